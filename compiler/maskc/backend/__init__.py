@@ -1,0 +1,1 @@
+"""From a share program to assembly, C and the report."""

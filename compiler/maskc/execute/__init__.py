@@ -1,0 +1,1 @@
+"""Assemble a build and run it in an emulator."""

@@ -1,0 +1,165 @@
+"""The built-in functions. All but `linear` only rearrange bits, and so cost no gate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
+
+from maskc.errors import SourceError
+from maskc.frontend.graph import Graph
+from maskc.frontend.operators import Part, select
+from maskc.frontend.values import (
+    Array,
+    Type,
+    Value,
+    Word,
+    check_size,
+    convert,
+    flatten,
+    make_array,
+    show,
+    type_of,
+    unflatten,
+)
+from maskc.ir.circuit import ZERO, Bits, is_constant
+from maskc.ir.source import Span
+
+
+class Arguments(NamedTuple):
+    """One call of a built-in function."""
+
+    graph: Graph
+    usage: str
+    span: Span
+    values: list[Value]
+    spans: list[Span]
+
+    def type(self, position: int) -> Type:
+        return type_of(self.values[position], self.spans[position])
+
+    def mismatch(self, position: int, wanted: str) -> SourceError:
+        message = f"expected {wanted}, found {self.type(position)}"
+        return SourceError(self.spans[position], message, f"write {self.usage}")
+
+    def word(self, position: int) -> Bits:
+        value = self.values[position]
+        if not isinstance(value, Word):
+            raise self.mismatch(position, "a word")
+        return value.bits
+
+    def array(self, position: int) -> tuple[Value, ...]:
+        value = self.values[position]
+        if not isinstance(value, Array):
+            raise self.mismatch(position, "an array")
+        return value.items
+
+    def words(self, position: int) -> list[Bits]:
+        kind = self.type(position)
+        if kind.width is None or len(kind.shape) != 1:
+            raise self.mismatch(position, "an array of words")
+        return [flatten(item) for item in self.array(position)]
+
+    def width(self, position: int) -> int:
+        width = self.graph.integer(self.values[position], "the width", self.spans[position])
+        check_size(Type(width), self.spans[position])
+        return width
+
+
+def _len(call: Arguments) -> Value:
+    return len(call.array(0))
+
+
+def _width(call: Arguments) -> Value:
+    return len(call.word(0))
+
+
+def _resize(call: Arguments) -> Value:
+    width = call.width(1)
+    if isinstance(call.values[0], int):
+        return convert(call.values[0], Type(width), call.spans[0])
+    return Word((call.word(0) + (ZERO,) * width)[:width])
+
+
+def _concat(call: Arguments) -> Value:
+    positions = range(len(call.values))
+    if isinstance(call.values[0], Array):
+        items = [item for position in positions for item in call.array(position)]
+        spans = [call.spans[position] for position in positions for _ in call.array(position)]
+        return make_array(items, spans, call.span)
+    check_size(Type(sum(len(call.word(position)) for position in positions)), call.span)
+    return Word(tuple(bit for position in positions for bit in call.word(position)))
+
+
+def _split(call: Arguments) -> Value:
+    bits, width = call.word(0), call.width(1)
+    if len(bits) % width:
+        message = f"a u{len(bits)} does not split into words of {show(width)} bits"
+        raise SourceError(call.spans[1], message, f"use a width that divides {len(bits)}")
+    return unflatten(bits, (len(bits) // width,))
+
+
+def _join(call: Arguments) -> Value:
+    return Word(tuple(bit for word in call.words(0) for bit in word))
+
+
+def _transpose(call: Arguments) -> Value:
+    if len(call.type(0).shape) > 1:
+        rows = [row.items for row in call.array(0) if isinstance(row, Array)]
+        return Array(tuple(map(Array, zip(*rows, strict=True))))
+    return Array(tuple(map(Word, zip(*call.words(0), strict=True))))
+
+
+def _reverse(call: Arguments) -> Value:
+    if isinstance(call.values[0], Array):
+        return Array(call.array(0)[::-1])
+    return Word(call.word(0)[::-1])
+
+
+def _permute(call: Arguments) -> Value:
+    source, at = call.values[0], call.spans[1]
+    if isinstance(source, int):
+        raise call.mismatch(0, "a word or an array")
+    indices = [call.graph.integer(item, "an index", at) for item in call.array(1)]
+    picked = [select(source, Part(index, None, at)) for index in indices]
+    array = make_array(picked, [at] * len(picked), call.span)
+    return Word(flatten(array)) if isinstance(source, Word) else array
+
+
+def _linear(call: Arguments) -> Value:
+    bits, at = call.word(0), call.spans[1]
+    wanted = Type(call.type(1).width or len(bits), (len(bits),))
+    if call.type(1).shape != wanted.shape:
+        raise call.mismatch(1, f"one image for each of the {len(bits)} input bits")
+    images = flatten(convert(call.values[1], check_size(wanted, at), at))
+    if not is_constant(images):
+        message = f"the images depend on {call.graph.origin(images)}"
+        raise SourceError(at, message, "a linear map is given by constants")
+    width = len(images) // len(bits)
+    sums = [
+        [bit for bit, used in zip(bits, images[row::width], strict=True) if used] or [ZERO]
+        for row in range(width)
+    ]
+    call.graph.spend(call.span, wires=len(images))
+    return Word(call.graph.linear(list(zip_longest(*sums, fillvalue=ZERO)), call.span))
+
+
+class Builtin(NamedTuple):
+    usage: str
+    arity: int | None
+    """None for one or more."""
+    apply: Callable[[Arguments], Value]
+
+
+BUILTINS = {
+    "concat": Builtin("concat(low, high, ...)", None, _concat),
+    "join": Builtin("join(words)", 1, _join),
+    "len": Builtin("len(array)", 1, _len),
+    "linear": Builtin("linear(word, images)", 2, _linear),
+    "permute": Builtin("permute(word_or_array, indices)", 2, _permute),
+    "resize": Builtin("resize(word_or_number, width)", 2, _resize),
+    "reverse": Builtin("reverse(word_or_array)", 1, _reverse),
+    "split": Builtin("split(word, width)", 2, _split),
+    "transpose": Builtin("transpose(words)", 1, _transpose),
+    "width": Builtin("width(word)", 1, _width),
+}

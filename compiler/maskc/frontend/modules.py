@@ -1,0 +1,112 @@
+"""Read a source file and the files that it imports."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from maskc import resources
+from maskc.errors import MaskcError, SourceError, suggest
+from maskc.frontend import syntax
+from maskc.frontend.limits import MAX_FILE_BYTES, MAX_IMPORT_DEPTH
+from maskc.frontend.parse import parse
+from maskc.frontend.values import Value
+from maskc.ir.source import Source, Span
+
+
+@dataclass(eq=False)
+class Definition:
+    """A top-level constant or function, with the file whose names it sees."""
+
+    item: syntax.Constant | syntax.Function
+    module: Module
+    value: Value | None = None
+    """Of a constant, once it has been computed."""
+    called: bool = False
+
+
+@dataclass(eq=False)
+class Module:
+    file: syntax.File
+    names: dict[str, Definition] = field(default_factory=dict)
+
+    def define(self, name: syntax.Name, definition: Definition) -> None:
+        if name.text in self.names:
+            first = self.names[name.text].item.name.span
+            raise SourceError(
+                name.span, f"'{name.text}' is defined twice", f"rename it; the other is at {first}"
+            )
+        self.names[name.text] = definition
+
+
+def read_source(path: Path, label: str) -> Source:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise MaskcError(f"cannot read '{path}': {cause}", "check the path") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise MaskcError(f"'{path}' is too large", f"the limit is {MAX_FILE_BYTES >> 20} MiB")
+    # Bytes that are no text are harmless in a comment, and get a diagnostic anywhere else.
+    return make_source(str(path), label, data.decode(json.detect_encoding(data), "replace"))
+
+
+def make_source(path: str, label: str, text: str) -> Source:
+    return Source(path, label, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class Loader:
+    def __init__(self) -> None:
+        self.modules: dict[str, Module] = {}
+        """By real path, each before the files that it imports."""
+        self._loading: list[Module] = []
+
+    def load(self, source: Source) -> Module:
+        module = self.modules[os.path.realpath(source.path)] = Module(parse(source))
+        self._loading.append(module)
+        for item in module.file.imports:
+            imported = self._import(item.origin)
+            for name, alias in item.names:
+                if name.text not in imported.names:
+                    hint = suggest(name.text, imported.names, "check the name in that file")
+                    message = f"'{item.origin.text}' does not define '{name.text}'"
+                    raise SourceError(name.span, message, hint)
+                module.define(alias, imported.names[name.text])
+        for definition in module.file.definitions:
+            module.define(definition.name, Definition(definition, module))
+        self._loading.pop()
+        return module
+
+    def _import(self, origin: syntax.Text) -> Module:
+        path, label = _locate(origin.text, origin.span)
+        known = self.modules.get(os.path.realpath(path))
+        if known in self._loading:
+            hint = "move what both files need into a third one"
+            raise SourceError(origin.span, f"'{origin.text}' is imported in a circle", hint)
+        if len(self._loading) >= MAX_IMPORT_DEPTH:
+            hint = f"the limit is {MAX_IMPORT_DEPTH}"
+            raise SourceError(origin.span, "imports nest too deeply", hint)
+        if known is not None:
+            return known
+        try:
+            source = read_source(path, label)
+        except MaskcError as error:
+            hint = "a path is taken from the folder of the file that imports it"
+            raise SourceError(origin.span, error.message, hint) from None
+        return self.load(source)
+
+
+def _locate(name: str, span: Span) -> tuple[Path, str]:
+    if name.endswith(".mc") and name.isprintable():
+        label = posixpath.normpath(posixpath.join(posixpath.dirname(span.source.label), name))
+        path = Path(span.source.path).parent / name
+        return path, path.name if Path(name).is_absolute() else label
+    built_in = resources.built_in_circuits()
+    if name not in built_in:
+        hint = suggest(name, built_in, "a file's name ends in .mc; `maskc list` shows the others")
+        raise SourceError(span, f"there is no built-in circuit named '{name}'", hint)
+    return built_in[name], built_in[name].name

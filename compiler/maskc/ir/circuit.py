@@ -1,0 +1,147 @@
+"""A circuit: gates on words of any width, with all wiring resolved to single bits.
+
+Shifts, slices, permutations and transpositions are no gates here. They only decide which bits a
+gate's operand is made of, which leaves the layout free to make them cheap. Loops and calls are
+unrolled, and `Scope` records which gates each one made, so that they can be rolled up again.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from math import prod
+from typing import NamedTuple
+
+from maskc.ir.source import Source, Span
+
+Bits = tuple[int, ...]
+"""Wires, least significant first. Each is `ZERO`, `ONE` or an output bit of a node."""
+
+ZERO, ONE = 0, 1
+_INDEX_BITS = 20
+MAX_WIDTH = 1 << _INDEX_BITS
+
+
+def bits_of(node: int, width: int) -> Bits:
+    first = (node + 1) << _INDEX_BITS
+    return tuple(range(first, first + width))
+
+
+def node_of(bit: int) -> int:
+    return (bit >> _INDEX_BITS) - 1
+
+
+def index_of(bit: int) -> int:
+    return bit & (MAX_WIDTH - 1)
+
+
+def nodes_of(bits: Bits) -> set[int]:
+    return {(bit >> _INDEX_BITS) - 1 for bit in bits if bit > ONE}
+
+
+def is_constant(bits: Bits) -> bool:
+    return max(bits) <= ONE
+
+
+def constant_bits(value: int, width: int) -> Bits:
+    digits = format(value & ((1 << width) - 1), f"0{width}b")
+    return tuple(map(int, reversed(digits)))
+
+
+def constant_value(bits: Bits) -> int:
+    return int("".join(map(str, reversed(bits))), 2)
+
+
+class Gate(Enum):
+    INPUT = "input"
+    XOR = "xor"
+    AND = "and"
+    LINEAR = "linear"
+    """The XOR of any number of operands, none of which is worth building on its own."""
+
+
+class Node(NamedTuple):
+    gate: Gate
+    width: int
+    operands: tuple[Bits, ...]
+    secret: bool
+    span: Span
+
+
+class ScopeKind(Enum):
+    CALL = "call"
+    LOOP = "loop"
+    ITERATION = "iteration"
+
+
+class Scope(NamedTuple):
+    """A call, a loop or one iteration, and the nodes that it made."""
+
+    kind: ScopeKind
+    name: str
+    nodes: range
+    children: tuple[Scope, ...]
+
+
+@dataclass(frozen=True)
+class Port:
+    """A named input or output. Within a circuit, one name is one port."""
+
+    name: str
+    width: int
+    shape: tuple[int, ...]
+    secret: bool
+    span: Span
+
+    @property
+    def bits(self) -> int:
+        return self.width * prod(self.shape)
+
+    @property
+    def element_bytes(self) -> int:
+        return -(-self.width // 8)
+
+    @property
+    def bytes(self) -> int:
+        return self.element_bytes * prod(self.shape)
+
+    @property
+    def type_name(self) -> str:
+        return f"u{self.width}" + "".join(f"[{size}]" for size in self.shape)
+
+    def byte_position(self, bit: int) -> int:
+        """Where a bit is in the port's byte string, counted in bits: words take whole bytes."""
+        element, index = divmod(bit, self.width)
+        return 8 * self.element_bytes * element + index
+
+
+@dataclass(frozen=True)
+class Export:
+    """An entry point. Node i is input i; every node comes after those that it reads."""
+
+    name: str
+    inputs: tuple[str, ...]
+    outputs: dict[str, Bits]
+    nodes: tuple[Node, ...]
+    scopes: tuple[Scope, ...]
+    span: Span
+
+
+@dataclass(frozen=True)
+class KnownAnswer:
+    """A `test` of the source."""
+
+    export: str
+    inputs: dict[str, bytes]
+    expected: dict[str, bytes]
+    span: Span
+
+
+@dataclass(frozen=True)
+class Circuit:
+    name: str
+    ports: dict[str, Port]
+    exports: dict[str, Export]
+    tests: tuple[KnownAnswer, ...]
+    sources: tuple[Source, ...]
+    """The main file first."""

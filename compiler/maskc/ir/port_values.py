@@ -1,0 +1,43 @@
+"""The byte strings that users give for ports."""
+
+from __future__ import annotations
+
+import re
+
+from maskc.errors import MaskcError, plural
+from maskc.ir.circuit import Port
+
+
+def parse_hex(port: str, text: str) -> bytes:
+    digits = "".join(re.sub(r"^0[xX]", "", group) for group in text.split())
+    if stray := re.search(r"[^0-9a-fA-F]", digits):
+        raise MaskcError(
+            f"the value of '{port}' holds '{stray[0]}', which is no hex digit",
+            "write two hex digits for each byte, byte 0 first",
+        )
+    if len(digits) % 2:
+        raise MaskcError(
+            f"the value of '{port}' has an odd number of hex digits ({len(digits)})",
+            "write two hex digits for each byte, byte 0 first",
+        )
+    return bytes.fromhex(digits)
+
+
+def split_blocks(port: Port, value: bytes, blocks: int) -> list[bytes]:
+    """One value for each block, from one block's bytes or from all blocks' bytes."""
+    if len(value) not in (port.bytes, port.bytes * blocks):
+        needed = plural(port.bytes, "byte")
+        if blocks > 1:
+            needed += f", or {port.bytes * blocks:,} for all {blocks} blocks"
+        raise MaskcError(
+            f"'{port.name}' needs {needed}, but has {len(value):,}",
+            f"it is a {port.type_name}: {2 * port.bytes} hex digits for a block",
+        )
+    for start in range(0, len(value), port.element_bytes):
+        if int.from_bytes(value[start : start + port.element_bytes], "little") >> port.width:
+            raise MaskcError(
+                f"the word at byte {start} of '{port.name}' does not fit a u{port.width}",
+                "words are little-endian, and the unused bits of their last byte are zero",
+            )
+    values = [value[start : start + port.bytes] for start in range(0, len(value), port.bytes)]
+    return values * (blocks // len(values))

@@ -1,0 +1,40 @@
+"""Source files and places in them. Every stage keeps these, down to the assembly's comments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: str
+    """For diagnostics: the file as the user would open it."""
+    label: str
+    """For generated files: the same wherever the sources are kept."""
+    text: str = field(repr=False)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+
+class Span(NamedTuple):
+    """Some characters of one line. Lines and columns count from 1."""
+
+    source: Source
+    line: int
+    column: int
+    length: int = 1
+
+    @property
+    def line_text(self) -> str:
+        return self.source.lines[self.line - 1]
+
+    @property
+    def label(self) -> str:
+        return f"{self.source.label}:{self.line}"
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}:{self.column}"

@@ -1,0 +1,1 @@
+"""From a circuit to a share program: layouts, refreshes, gadgets and loops."""

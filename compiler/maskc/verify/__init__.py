@@ -1,0 +1,1 @@
+"""Checkers. They import no pass, so that a pass cannot vouch for itself."""
