@@ -100,7 +100,9 @@ class Elaborator:
         for parameter, (value, at) in pairs:
             env.variables[parameter.name.text] = _Variable(value)
             found, declared = type_of(value, at), parameter.type
-            sizes = zip((declared.width, *declared.shape), (found.width, *found.shape), strict=False)
+            sizes = zip(
+                (declared.width, *declared.shape), (found.width, *found.shape), strict=False
+            )
             for written, size in sizes:
                 if isinstance(written, syntax.Name) and written.text in generics and size:
                     env.variables.setdefault(written.text, _Variable(size))
@@ -114,7 +116,7 @@ class Elaborator:
         return env
 
     def _run(self, function: syntax.Function, env: Environment) -> Value:
-        declared = [result.type for result in function.results] or [function.result_type]
+        declared = [function.result_type, *(result.type for result in function.results)]
         types = [self.type(name, env) for name in declared if name is not None]
         for result, kind in zip(function.results, types, strict=False):
             if variable := env.variables.get(result.name.text):
@@ -268,7 +270,7 @@ class Elaborator:
         parts = []
         for subscript in expression.subscripts:
             start = self._integer(subscript.start, "the index", env)
-            stop = subscript.stop and self._integer(subscript.stop, "the index", env)
+            stop = self._integer(subscript.stop, "the index", env) if subscript.stop else None
             parts.append(operators.Part(start, stop, subscript.span))
         return expression.base, parts
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import syntax
-from maskc.ir.calls import plan_calls
+from maskc.ir.calls import check_export, plan_calls
 from maskc.ir.circuit import Circuit, KnownAnswer
 from maskc.ir.port_values import parse_hex, split_blocks
 from maskc.ir.source import Span
@@ -15,9 +15,8 @@ from maskc.ir.source import Span
 
 def known_answer(test: syntax.Test, circuit: Circuit) -> KnownAnswer:
     name = test.export
-    if name.text not in circuit.exports:
-        hint = suggest(name.text, circuit.exports, "a test names an `export fn` of its own file")
-        raise SourceError(name.span, f"there is no export named '{name.text}'", hint)
+    with _located(name.span):
+        check_export(circuit, name.text)
     if not test.expected:
         raise SourceError(name.span, "this test expects nothing", "give an output after `->`")
     readable = [port for export in circuit.exports.values() for port in export.inputs]

@@ -105,7 +105,9 @@ class _Ports:
         port = Port(name, kind.width, kind.shape, secret, span)
         known = self.by_name.setdefault(name, port)
         if known.type_name != port.type_name:
-            message = f"'{name}' is a {port.type_name} here, but a {known.type_name} at {known.span}"
+            message = (
+                f"'{name}' is a {port.type_name} here, but a {known.type_name} at {known.span}"
+            )
             raise SourceError(span, message, "one port name has one type; rename one of them")
         if secret:
             self.by_name[name] = replace(known, secret=True)

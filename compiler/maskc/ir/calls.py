@@ -17,14 +17,18 @@ def plan_calls(circuit: Circuit, given: Collection[str], entry: str | None = Non
             raise MaskcError(f"no export takes an input named '{port}'", hint)
     if entry is None:
         return _shortest_plan(circuit, given)
-    if entry not in circuit.exports:
-        hint = suggest(entry, circuit.exports, f"the exports are {', '.join(circuit.exports)}")
-        raise MaskcError(f"there is no export named '{entry}'", hint)
+    check_export(circuit, entry)
     plan = _plan(circuit, given, (entry,))
     used = _inputs(circuit, plan)
     if unused := [port for port in given if port not in used]:
         raise MaskcError(f"'{entry}' does not use '{unused[0]}'", _signatures(circuit, [entry]))
     return plan
+
+
+def check_export(circuit: Circuit, name: str) -> None:
+    if name not in circuit.exports:
+        hint = suggest(name, circuit.exports, f"the exports are {', '.join(circuit.exports)}")
+        raise MaskcError(f"there is no export named '{name}'", hint)
 
 
 def _shortest_plan(circuit: Circuit, given: Collection[str]) -> list[str]:

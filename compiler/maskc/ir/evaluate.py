@@ -10,18 +10,17 @@ from maskc.ir.circuit import ONE, Bits, Circuit, Export, Gate, Port, index_of, n
 def evaluate_export(circuit: Circuit, name: str, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
     """One block through one export."""
     export = circuit.exports[name]
-    values = evaluate_nodes(circuit, export, inputs)
+    given = [port_bits(circuit.ports[port], inputs[port]) for port in export.inputs]
+    values = evaluate_gates(export, given)
     return {
         port: _pack(circuit.ports[port], read(bits, values))
         for port, bits in export.outputs.items()
     }
 
 
-def evaluate_nodes(
-    circuit: Circuit, export: Export, inputs: Mapping[str, bytes]
-) -> list[list[int]]:
-    """The bits of every node."""
-    values = [_unpack(circuit.ports[port], inputs[port]) for port in export.inputs]
+def evaluate_gates(export: Export, inputs: list[list[int]]) -> list[list[int]]:
+    """The bits of every node, from those of the inputs."""
+    values = list(inputs)
     for node in export.nodes[len(values) :]:
         columns = zip(*(read(operand, values) for operand in node.operands), strict=True)
         if node.gate is Gate.AND:
@@ -35,7 +34,7 @@ def read(bits: Bits, values: list[list[int]]) -> list[int]:
     return [bit if bit <= ONE else values[node_of(bit)][index_of(bit)] for bit in bits]
 
 
-def _unpack(port: Port, data: bytes) -> list[int]:
+def port_bits(port: Port, data: bytes) -> list[int]:
     positions = map(port.byte_position, range(port.bits))
     return [data[position // 8] >> position % 8 & 1 for position in positions]
 

@@ -1,0 +1,214 @@
+"""A share program: straight-line blocks on single shares, within loops and subroutines.
+
+Nothing stays in a register from one statement to the next. Values wait in the frame or in a port,
+and pointers (cursors) wait in the frame. So every block can be compiled and checked alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from maskc.ir.source import Span
+from maskc.ir.words import WordProgram
+
+WORD_BYTES = 4
+
+# Areas of the frame.
+STATE, PUBLIC = "state", "public"
+"""Shared and public words that pass between routines."""
+SCRATCH, PUBLIC_SCRATCH = "scratch", "public scratch"
+"""Those that pass between the statements of one routine."""
+SPILL = "spill"
+
+# Cursors, besides those into ports.
+RANDOM = "random"
+TABLE = "table"
+FRAME = "frame"
+"""Equals the stack pointer, except in a loop over shares, where it moves by one share a turn."""
+
+
+class Place(NamedTuple):
+    """A word of memory. Within a block, two places may overlap only if `cell` is equal."""
+
+    area: str
+    offset: int
+    cursor: str | None = None
+    """What the offset is counted from; None for the stack pointer."""
+
+    @property
+    def cell(self) -> tuple[str, int]:
+        return self.area, self.offset
+
+    def __str__(self) -> str:
+        return f"{self.area}+{self.offset}"
+
+
+def cursor_place(cursor: str) -> Place:
+    return Place(f"&{cursor}", 0)
+
+
+def port_area(port: str) -> str:
+    return f"port {port}"
+
+
+def port_cursor(port: str, writes: bool) -> str:
+    return f"{'output' if writes else 'input'} {port}"
+
+
+def parameter(index: int) -> str:
+    """The cursor, and the area, that a routine's pointer argument stands for."""
+    return f"argument {index}"
+
+
+class Origin(NamedTuple):
+    """Where a step comes from, for the reader of the assembly."""
+
+    span: Span | None
+    role: str
+
+
+class ShareOp(Enum):
+    LOAD = "load"
+    """Gives what the place held when the block began, whatever has been stored since."""
+    STORE = "store"
+    RANDOM = "random"
+    CONSTANT = "constant"
+    XOR = "xor"
+    AND = "and"
+    ROTATE = "ror"
+
+
+class Step(NamedTuple):
+    op: ShareOp
+    operands: tuple[int, ...]
+    value: int
+    place: Place | None
+    origin: Origin
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """No later pass reassociates the steps or merges random words: their order is the security."""
+
+    steps: tuple[Step, ...]
+    advances: tuple[tuple[str, int], ...] = ()
+    """Cursors to move at the end, in bytes. The random cursor moves by itself."""
+
+    @cached_property
+    def random_words(self) -> int:
+        return sum(step.op is ShareOp.RANDOM for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Loop:
+    count: int
+    body: Body
+    purpose: str
+
+    @cached_property
+    def random_words(self) -> int:
+        return self.count * random_words(self.body)
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    """Runs in its caller's frame. One with parameters is a single block."""
+
+    name: str
+    purpose: str
+    body: Body
+    parameters: int = 0
+
+    @cached_property
+    def random_words(self) -> int:
+        return random_words(self.body)
+
+    @cached_property
+    def loop_height(self) -> int:
+        return loop_height(self.body)
+
+
+@dataclass(frozen=True)
+class Call:
+    routine: Routine
+    pointers: tuple[Place, ...] = ()
+    origin: Origin | None = None
+
+    @property
+    def random_words(self) -> int:
+        return self.routine.random_words
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """Make this many random words readable, or fail."""
+
+    words: int
+    random_words = 0
+
+
+Statement = Block | Loop | Call | Reserve
+Body = tuple[Statement, ...]
+
+
+def random_words(body: Body) -> int:
+    return sum(statement.random_words for statement in body)
+
+
+def loop_height(body: Body) -> int:
+    """How deep loops nest, through calls too."""
+    loops = (1 + loop_height(s.body) for s in body if isinstance(s, Loop))
+    calls = (s.routine.loop_height for s in body if isinstance(s, Call))
+    return max((0, *loops, *calls))
+
+
+def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:
+    """Every statement as it is written: loops once, and each routine once."""
+    seen = set() if seen is None else seen
+    for statement in body:
+        yield statement
+        if isinstance(statement, Loop):
+            yield from walk(statement.body, seen)
+        elif isinstance(statement, Call) and statement.routine not in seen:
+            seen.add(statement.routine)
+            yield from walk(statement.routine.body, seen)
+
+
+class Argument(NamedTuple):
+    cursor: str
+    zeroed_words: int = 0
+    """How much of it a failure clears."""
+
+
+class Cut(NamedTuple):
+    """After one run of a routine, these words of the word program are in the frame."""
+
+    routine: str
+    words: tuple[tuple[int, Place], ...]
+
+
+@dataclass(frozen=True)
+class Function:
+    """A C-callable entry point. Its last argument, the `maskc_rng`, is not listed."""
+
+    name: str
+    purpose: str
+    arguments: tuple[Argument, ...]
+    body: Body
+    areas: dict[str, int]
+    """Bytes."""
+    table: tuple[int, ...] = ()
+    """Constants that differ between the turns of a loop."""
+    cuts: tuple[Cut, ...] = ()
+
+
+@dataclass(frozen=True)
+class ShareProgram:
+    words: WordProgram
+    shares: int
+    functions: dict[str, Function]
+    """By their C name, less the build's prefix."""

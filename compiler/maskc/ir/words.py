@@ -1,0 +1,121 @@
+"""A word program: the circuit packed into machine words, still unrolled and not yet shared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from maskc.ir.circuit import Circuit
+from maskc.ir.source import Span
+
+Layout = tuple[int, ...]
+"""For each bit of a value, `word * slots + slot`."""
+
+
+class Geometry(NamedTuple):
+    """A word is a row of slots, and a slot holds one bit of the circuit for each of `lanes` blocks.
+
+    Blocks are interleaved, so one rotation of the word rotates the value of every block.
+    """
+
+    word_bits: int
+    lanes: int
+
+    @property
+    def slots(self) -> int:
+        return self.word_bits // self.lanes
+
+    def words_for(self, width: int) -> int:
+        return -(-width // self.slots)
+
+    def words_in(self, layout: Layout) -> int:
+        return max(layout) // self.slots + 1
+
+    def passes(self, blocks: int) -> int:
+        return -(-blocks // self.lanes)
+
+    def spread(self, slots: int) -> int:
+        """From a set of slots to the mask of their bits."""
+        lanes = (1 << self.lanes) - 1
+        return sum(lanes << slot * self.lanes for slot in range(self.slots) if slots >> slot & 1)
+
+    def occupancy(self, layout: Layout) -> list[int]:
+        """The set of slots that a layout uses in each word. The others always hold zero."""
+        used = [0] * self.words_in(layout)
+        for position in layout:
+            used[position // self.slots] |= 1 << position % self.slots
+        return used
+
+
+def rotate_right(value: int, amount: int, bits: int) -> int:
+    amount %= bits
+    return (value >> amount | value << bits - amount) & ((1 << bits) - 1)
+
+
+class WordOp(Enum):
+    INPUT = "input"
+    CONSTANT = "constant"
+    XOR = "xor"
+    FLIP = "flip"
+    """XOR with a constant."""
+    MASK = "mask"
+    """AND with a constant."""
+    ROTATE = "ror"
+    AND = "and"
+    """At most one operand is secret."""
+    PRODUCT = "product"
+    """AND of two secrets: a gadget."""
+    REFRESH = "refresh"
+
+    @property
+    def is_gadget(self) -> bool:
+        return self is WordOp.PRODUCT or self is WordOp.REFRESH
+
+
+class Word(NamedTuple):
+    op: WordOp
+    operands: tuple[int, ...]
+    value: int
+    """The constant, or the rotation in bits."""
+    secret: bool
+    span: Span
+    region: int = -1
+    holds: tuple[int, int] | None = None
+    """Which node of the circuit this is, and which of its words."""
+
+
+@dataclass(frozen=True)
+class WordFunction:
+    """Inputs come first, then the words of each region in turn."""
+
+    name: str
+    words: tuple[Word, ...]
+    inputs: dict[str, tuple[int, ...]]
+    outputs: dict[str, tuple[int, ...]]
+    region_names: tuple[str, ...]
+    node_layouts: tuple[Layout, ...]
+
+    def count(self, op: WordOp) -> int:
+        return sum(word.op is op for word in self.words)
+
+
+@dataclass(frozen=True)
+class Refreshing:
+    """What the refresh pass did, and what its result rests on."""
+
+    policy: str = "none"
+    reasons: dict[Span, str] = field(default_factory=dict)
+    """Why each refreshed AND of the source is refreshed."""
+    limits: tuple[str, ...] = ()
+    """Conditions of use under which the analysis holds."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WordProgram:
+    circuit: Circuit
+    geometry: Geometry
+    port_layouts: dict[str, Layout]
+    functions: dict[str, WordFunction]
+    refreshing: Refreshing = field(default_factory=Refreshing)

@@ -1,0 +1,171 @@
+"""Expand a task into code on shares: linear words share by share, and ANDs as gadgets.
+
+Ensures that linear code never combines two share indices. A public value enters share 0 alone,
+unless it is ANDed in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from maskc.ir.shares import (
+    FRAME,
+    WORD_BYTES,
+    Block,
+    Body,
+    Call,
+    Loop,
+    Origin,
+    Place,
+    Routine,
+    ShareOp,
+    Statement,
+    parameter,
+)
+from maskc.ir.words import WordOp
+from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.homes import Home, Task
+from maskc.masking.stages import Stage, StageKind, Staging, Style
+
+_GADGET_NAMES = {WordOp.PRODUCT: "ISW AND", WordOp.REFRESH: "ISW refresh"}
+
+
+def expand_task(task: Task, staging: Staging, style: Style) -> Body:
+    return tuple(s for stage in staging.stages for s in _expand(task, staging, style, stage))
+
+
+def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterator[Statement]:
+    if stage.kind is StageKind.GADGET_CALL:
+        [[index]] = stage.groups
+        word = task.words[index]
+        homes = [*staging.write_to[index], *(staging.read_from[o] for o in word.operands)]
+        pointers = tuple(home.place(style.shares) for home in homes)
+        routine = _gadget_routine(word.op, style.shares, style.registers)
+        yield Call(routine, pointers, Origin(word.span, _GADGET_NAMES[word.op]))
+    elif stage.kind is StageKind.STRAIGHT:
+        yield _StageBuilder(task, staging, style).build(stage, range(style.shares))
+    else:
+        first = int(_first_share_differs(task, stage))
+        if first:
+            yield _StageBuilder(task, staging, style).build(stage, range(1))
+        body = _StageBuilder(task, staging, style, looped=True).build(
+            stage, range(first, first + 1)
+        )
+        turns = style.shares - first
+        yield Loop(turns, (body,), f"shares {first} to {style.shares - 1}")
+        yield Block((), tuple((cursor, -turns * step) for cursor, step in body.advances))
+
+
+def _first_share_differs(task: Task, stage: Stage) -> bool:
+    words = [task.words[index] for group in stage.groups for index in group]
+    added = [o for word in words if word.op is WordOp.XOR for o in word.operands]
+    added += [index for index, _ in stage.copies]
+    flips = any(word.op is WordOp.FLIP and word.value for word in words)
+    return flips or not all(task.words[index].secret for index in added)
+
+
+@cache
+def _gadget_routine(op: WordOp, shares: int, registers: int) -> Routine:
+    """Takes pointers to the result and to the operands."""
+    builder = BlockBuilder()
+    builder.origin = Origin(None, _GADGET_NAMES[op])
+    result, *operands = (
+        [Place(parameter(number), WORD_BYTES * i, parameter(number)) for i in range(shares)]
+        for number in range(3 if op is WordOp.PRODUCT else 2)
+    )
+    values = builder.gadget(op, [list(map(builder.load, o)) for o in operands], registers)
+    for value, place in zip(values, result, strict=True):
+        builder.add(ShareOp.STORE, value, place=place)
+    purpose = f"{_GADGET_NAMES[op]} on {shares} shares: argument 0 receives the result"
+    name = _GADGET_NAMES[op].lower().replace(" ", "_")
+    return Routine(name, purpose, (builder.finish(),), 1 + len(operands))
+
+
+class _StageBuilder:
+    def __init__(self, task: Task, staging: Staging, style: Style, looped: bool = False) -> None:
+        self._words = task.words
+        self._staging = staging
+        self._style = style
+        self._looped = looped
+        self._builder = BlockBuilder()
+        self._values: dict[tuple[int, int], int] = {}
+        self._cursors: dict[str, int] = {}
+
+    def build(self, stage: Stage, shares: range) -> Block:
+        """In a loop, the one share given stands for all that follow it."""
+        for group in stage.groups:
+            word = self._words[group[0]]
+            if word.op.is_gadget:
+                self._gadget(group[0])
+            else:
+                for share in shares if word.secret else (0,):
+                    for index in group:
+                        self._linear(index, share)
+        for share in shares:
+            self._builder.origin = Origin(None, f"copy {self._share_name(share)}")
+            for index, home in stage.copies:
+                self._store(index, home, [share] if home.shared or share == 0 else [])
+        return self._builder.finish(tuple(self._cursors.items()))
+
+    def _share_name(self, share: int) -> str:
+        return "share i" if self._looped else f"share {share}"
+
+    def _place(self, home: Home, share: int) -> Place:
+        place = home.place(self._style.shares, share)
+        if not (self._looped and home.shared):
+            return place
+        self._cursors[place.cursor or FRAME] = WORD_BYTES
+        return place._replace(cursor=place.cursor or FRAME)
+
+    def _value(self, index: int, share: int) -> int:
+        """A share of a secret word, or all of a public one."""
+        share = share if self._words[index].secret else 0
+        if (index, share) in self._values:
+            return self._values[index, share]
+        return self._builder.load(self._place(self._staging.read_from[index], share))
+
+    def _store(self, index: int, home: Home, shares: Iterable[int]) -> None:
+        for share in shares:
+            present = share == 0 or self._words[index].secret
+            value = self._value(index, share) if present else self._builder.constant(0)
+            self._builder.add(ShareOp.STORE, value, place=self._place(home, share))
+
+    def _gadget(self, index: int) -> None:
+        word, shares = self._words[index], range(self._style.shares)
+        self._builder.origin = Origin(word.span, _GADGET_NAMES[word.op])
+        operands = [[self._value(operand, share) for share in shares] for operand in word.operands]
+        results = self._builder.gadget(word.op, operands, self._style.registers)
+        self._values.update(((index, share), value) for share, value in enumerate(results))
+        for home in self._staging.write_to.get(index, ()):
+            self._store(index, home, shares)
+
+    def _linear(self, index: int, share: int) -> None:
+        word = self._words[index]
+        self._builder.origin = Origin(
+            word.span, self._share_name(share) if word.secret else "public"
+        )
+        self._values[index, share] = self._compute(index, share)
+        for home in self._staging.write_to.get(index, ()):
+            spreads = home.shared and not word.secret
+            self._store(index, home, range(self._style.shares) if spreads else [share])
+
+    def _compute(self, index: int, share: int) -> int:
+        word, builder = self._words[index], self._builder
+        if word.op is WordOp.CONSTANT:
+            return builder.constant(word.value)
+        present = [
+            self._value(operand, share)
+            for operand in word.operands
+            if share == 0 or self._words[operand].secret or word.op is WordOp.AND
+        ]
+        match word.op:
+            case WordOp.ROTATE:
+                return builder.add(ShareOp.ROTATE, *present, value=word.value)
+            case WordOp.MASK:
+                return builder.add(ShareOp.AND, *present, builder.constant(word.value))
+            case WordOp.AND:
+                return builder.add(ShareOp.AND, *present)
+            case WordOp.FLIP if share == 0 and word.value:
+                present.append(builder.constant(word.value))
+        return builder.add(ShareOp.XOR, *present) if len(present) == 2 else present[0]

@@ -1,0 +1,166 @@
+"""Group the regions of a function that can run the same code.
+
+Regions are one family if they differ only in constants and in which values they are given. A
+constant that differs is read from a table. A port is read or written in place if all members of
+the family walk it in step; anything else goes through the frame.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from maskc.ir.words import Word, WordFunction, WordOp
+
+_WITH_CONSTANT = {WordOp.CONSTANT: WordOp.INPUT, WordOp.FLIP: WordOp.XOR, WordOp.MASK: WordOp.AND}
+"""What each becomes when its constant comes from the table."""
+
+
+class PortWord(NamedTuple):
+    port: str
+    number: int
+
+
+class Access(NamedTuple):
+    """A family's word that is read from a port, or written to it."""
+
+    word: int
+    port: str
+    writes: bool
+    copy: int = 0
+    """Counts the writes of one word to one port."""
+
+
+@dataclass(eq=False)
+class Member:
+    region: int
+    words: list[int]
+    """The function's words under the family's numbers: first what it reads, then what it makes."""
+    accesses: dict[Access, int] = field(default_factory=dict)
+    bases: dict[str, int] = field(default_factory=dict)
+    """The word of each port that the family's offsets count from."""
+    constants: tuple[int, ...] = ()
+
+
+@dataclass(eq=False)
+class Family:
+    name: str
+    words: tuple[Word, ...]
+    inputs: int
+    members: list[Member] = field(default_factory=list)
+    offsets: dict[Access, int] = field(default_factory=dict)
+    table_words: list[int] = field(default_factory=list)
+    kept: list[int] = field(default_factory=list)
+    """What it makes that is needed later."""
+
+
+class Grouping:
+    def __init__(self, function: WordFunction) -> None:
+        self._function = function
+        self.port_words = {
+            word: PortWord(port, number)
+            for port, words in function.inputs.items()
+            for number, word in enumerate(words)
+        }
+        self.unwritten = {
+            PortWord(port, number): word
+            for port, words in function.outputs.items()
+            for number, word in enumerate(words)
+        }
+        """The outputs that no region writes."""
+        self.last_use = {o: word.region for word in function.words for o in word.operands}
+        self.order: list[tuple[Family, Member]] = []
+        self._group()
+
+    def _group(self) -> None:
+        function, end = self._function, len(self._function.region_names)
+        destinations: dict[int, list[PortWord]] = {}
+        for place, word in self.unwritten.items():
+            destinations.setdefault(word, []).append(place)
+        self.last_use.update((word, end) for word in destinations if word in self.port_words)
+        families: dict[tuple[Word, ...], Family] = {}
+        for region, group in groupby(
+            range(len(function.words)), lambda i: function.words[i].region
+        ):
+            if region >= 0:
+                member, shape = self._member(region, list(group))
+                self._note_accesses(member, destinations)
+                inputs = sum(word.op is WordOp.INPUT for word in shape)
+                family = Family(function.region_names[region], shape, inputs)
+                family = families.setdefault(shape, family)
+                family.members.append(member)
+                self.order.append((family, member))
+        for family in families.values():
+            self._keep_steady_accesses(family)
+            self._fill_in_constants(family)
+        self.last_use.update((word, end) for word in self.unwritten.values())
+        for family in families.values():
+            family.kept = [
+                local
+                for local in range(family.inputs, len(family.members[0].words))
+                if any(self.last_use.get(m.words[local], -1) > m.region for m in family.members)
+            ]
+
+    def _member(self, region: int, made: list[int]) -> tuple[Member, tuple[Word, ...]]:
+        words = self._function.words
+        readers = {o: index for index in reversed(made) for o in words[index].operands}
+        inputs = list(dict.fromkeys(o for i in made for o in words[i].operands if o < made[0]))
+        local = {word: number for number, word in enumerate(inputs + made)}
+        shape = [Word(WordOp.INPUT, (), 0, words[i].secret, words[readers[i]].span) for i in inputs]
+        for index in made:
+            op, operands, value, secret, span, *_ = words[index]
+            value = 0 if op in _WITH_CONSTANT else value
+            shape.append(Word(op, tuple(local[o] for o in operands), value, secret, span))
+        return Member(region, inputs + made), tuple(shape)
+
+    def _note_accesses(self, member: Member, destinations: dict[int, list[PortWord]]) -> None:
+        for local, word in enumerate(member.words):
+            if source := self.port_words.get(word):
+                member.accesses[Access(local, source.port, writes=False)] = source.number
+            elif self._function.words[word].region == member.region:
+                for copy, (port, number) in enumerate(destinations.get(word, ())):
+                    # The output may be the very object that the input of its name is.
+                    twin = self._function.inputs.get(port)
+                    if not twin or self.last_use.get(twin[number], -1) <= member.region:
+                        member.accesses[Access(local, port, True, copy)] = number
+
+    def _keep_steady_accesses(self, family: Family) -> None:
+        members = family.members
+        common = [a for a in members[0].accesses if all(a in m.accesses for m in members)]
+        for port in dict.fromkeys(access.port for access in common):
+            steps: dict[tuple[int, ...], list[Access]] = {}
+            for access in (access for access in common if access.port == port):
+                start = members[0].accesses[access]
+                walk = tuple(member.accesses[access] - start for member in members)
+                steps.setdefault(walk, []).append(access)
+            steady = max(steps.values(), key=len)
+            for member in members:
+                base = member.bases[port] = min(member.accesses[access] for access in steady)
+                for access in steady:
+                    family.offsets[access] = member.accesses[access] - base
+                    if access.writes:
+                        del self.unwritten[PortWord(port, member.accesses[access])]
+
+    def _fill_in_constants(self, family: Family) -> None:
+        words, columns = list(family.words), []
+        for local, word in enumerate(family.words):
+            if word.op not in _WITH_CONSTANT:
+                continue
+            values = [self._function.words[member.words[local]].value for member in family.members]
+            if len(set(values)) == 1:
+                words[local] = word._replace(value=values[0])
+                continue
+            columns.append(values)
+            loaded = Word(WordOp.INPUT, (), 0, False, word.span)
+            if word.op is WordOp.CONSTANT:
+                family.table_words.append(local)
+                words[local] = loaded
+            else:
+                family.table_words.append(len(words))
+                operands = (*word.operands, len(words))
+                words[local] = word._replace(op=_WITH_CONSTANT[word.op], operands=operands)
+                words.append(loaded)
+        family.words = tuple(words)
+        for row, member in enumerate(family.members):
+            member.constants = tuple(column[row] for column in columns)

@@ -1,0 +1,101 @@
+"""Order a task's words so that few values have to leave the registers.
+
+A gadget needs every register, so linear work is gathered into runs between gadgets. A run is then
+done for one share after another, and only one share's values compete for registers.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from maskc.ir.words import Word, WordOp
+
+_GREEDY_LIMIT = 600
+"""Longer runs are not worth the quadratic search."""
+
+
+def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
+    """Groups to run in turn: each is one gadget, or a run of linear words."""
+    depth = [0] * len(words)
+    linear, products = defaultdict(list), defaultdict(list)
+    for index, word in enumerate(words):
+        depth[index] = max((depth[operand] for operand in word.operands), default=0)
+        if word.op is WordOp.PRODUCT:
+            products[depth[index]].append(index)
+            depth[index] += 1
+        elif word.op not in (WordOp.INPUT, WordOp.REFRESH):
+            linear[depth[index]].append(index)
+    groups = []
+    for level in range(max(depth, default=0) + 1):
+        if run := linear[level]:
+            orders = [run, _depth_first(words, run)]
+            if len(run) <= _GREEDY_LIMIT:
+                orders.append(_greedy(words, run, registers))
+            groups.append(min(orders, key=lambda order: _traffic(words, order, registers)))
+        for index in products[level]:
+            groups += [[o] for o in words[index].operands if words[o].op is WordOp.REFRESH]
+            groups.append([index])
+    return groups
+
+
+def _depth_first(words: Sequence[Word], run: list[int]) -> list[int]:
+    """Finish one result before starting on the next."""
+    waiting = set(run)
+    read = {operand for index in run for operand in words[index].operands}
+    stack = [index for index in reversed(run) if index not in read]
+    order = []
+    while stack:
+        if missing := [o for o in words[stack[-1]].operands if o in waiting]:
+            stack.append(missing[0])
+        elif (index := stack.pop()) in waiting:
+            waiting.remove(index)
+            order.append(index)
+    return order
+
+
+def _greedy(words: Sequence[Word], run: list[int], registers: int) -> list[int]:
+    """Take the word that loads the fewest operands and retires the most, then the freshest."""
+    waiting = dict.fromkeys(run)
+    uses = Counter(operand for index in run for operand in words[index].operands)
+    touched: dict[int, int] = {}
+    order: list[int] = []
+
+    def cost(index: int) -> tuple[int, int]:
+        operands = words[index].operands
+        loads = sum(touched.get(o, -registers) <= len(order) - registers for o in operands)
+        retired = sum(uses[operand] == 1 for operand in operands) + (uses[index] == 0)
+        return loads - retired, -max((touched.get(o, -1) for o in operands), default=0)
+
+    while waiting:
+        ready = (i for i in waiting if not any(o in waiting for o in words[i].operands))
+        best = min(ready, key=cost)
+        uses.subtract(words[best].operands)
+        touched.update(dict.fromkeys((best, *words[best].operands), len(order)))
+        order.append(best)
+        del waiting[best]
+    return order
+
+
+def _traffic(words: Sequence[Word], order: list[int], registers: int) -> int:
+    """Evictions, if the value needed furthest ahead always goes. A rotation takes no register."""
+
+    def held(index: int) -> int:
+        return words[index].operands[0] if words[index].op is WordOp.ROTATE else index
+
+    steps = [i for i in order if words[i].op is not WordOp.ROTATE]
+    uses: dict[int, list[int]] = defaultdict(list)
+    for position in reversed(range(len(steps))):
+        for operand in words[steps[position]].operands:
+            uses[held(operand)].append(position)
+    live: set[int] = set()
+    evictions = 0
+    for index in steps:
+        operands = [held(operand) for operand in words[index].operands]
+        for operand in operands:
+            uses[operand].pop()
+        live = {value for value in (*live, *operands, index) if uses[value]}
+        while len(live) > registers:
+            live.remove(max(live, key=lambda value: (uses[value][-1], value)))
+            evictions += 1
+    return evictions

@@ -1,0 +1,49 @@
+"""Give a port's bits their places as the code first needs them.
+
+Encode and decode do the rewiring between bytes and these places, so that the kernel need not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+from maskc.ir.words import Layout
+
+UNPLACED = -1
+
+
+class PortLayout:
+    def __init__(self, bits: int, slots: int) -> None:
+        self.positions = [UNPLACED] * bits
+        self._slots = slots
+        self._words = 0
+
+    def place(self, wishes: Iterable[tuple[int, Hashable, int]]) -> None:
+        """Each wish is (bit, group, slot): a group gets a new word. Placed bits stay."""
+        words: dict[tuple[Hashable, int], dict[int, int]] = {}
+        seen = set()
+        for bit, group, slot in wishes:
+            if self.positions[bit] == UNPLACED and bit not in seen:
+                seen.add(bit)
+                copy = 0
+                while slot in words.setdefault((group, copy), {}):
+                    copy += 1
+                words[group, copy][slot] = bit
+        for word in words.values():
+            # Rotations are nearly free, and leaving them out keeps the first round like the rest.
+            origin = min(word, key=word.__getitem__)
+            for slot, bit in word.items():
+                self.positions[bit] = self._words * self._slots + (slot - origin) % self._slots
+            self._words += 1
+
+    def place_rest(self) -> None:
+        rest = [bit for bit, position in enumerate(self.positions) if position == UNPLACED]
+        self.place((bit, *divmod(rank, self._slots)) for rank, bit in enumerate(rest))
+
+    def finished(self) -> Layout:
+        """With words in the order of their bits, so that a loop walks them at an even pace."""
+        order: dict[int, int] = {}
+        return tuple(
+            order.setdefault(word, len(order)) * self._slots + slot
+            for word, slot in (divmod(position, self._slots) for position in self.positions)
+        )

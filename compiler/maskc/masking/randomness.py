@@ -1,0 +1,43 @@
+"""Place the checks that enough random words are left. A refill can happen only there."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from maskc.ir.shares import Body, Call, Loop, Reserve, Routine, Statement
+
+REQUEST_WORDS = 512
+"""The most that is asked for at once: 2 KiB of the caller's RAM, and one gadget at 32 shares."""
+
+
+class Reserver:
+    """Keeps routines that several functions call the same objects."""
+
+    def __init__(self) -> None:
+        self._routines: dict[Routine, Routine] = {}
+
+    def reserve(self, body: Body) -> Body:
+        """One check covers as many statements as it can, and never asks for a word too many."""
+        result: list[Statement] = []
+        check, covered = 0, 0
+        for statement in body:
+            words = statement.random_words
+            if words > REQUEST_WORDS:
+                statement, covered = self._inside(statement), 0
+            elif words:
+                if not covered or covered + words > REQUEST_WORDS:
+                    check, covered = len(result), 0
+                    result.append(Reserve(0))
+                covered += words
+                result[check] = Reserve(covered)
+            result.append(statement)
+        return tuple(result)
+
+    def _inside(self, statement: Statement) -> Statement:
+        if isinstance(statement, Loop):
+            return replace(statement, body=self.reserve(statement.body))
+        assert isinstance(statement, Call)
+        routine = statement.routine
+        if routine not in self._routines:
+            self._routines[routine] = replace(routine, body=self.reserve(routine.body))
+        return replace(statement, routine=self._routines[routine])

@@ -1,0 +1,121 @@
+"""Cut each export into regions: the pieces of code that loops and calls will share.
+
+Ensures that the regions cover all gates in order, and that dead gates are marked. Also picks how
+many blocks go in a word.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from maskc.ir.circuit import Circuit, Export, Gate, Scope, ScopeKind, nodes_of
+from maskc.ir.words import Geometry
+
+# Weights count word operations, with an AND as several.
+AND_WEIGHT = 6
+_OWN_ROUTINE = 100
+"""A call or an iteration this heavy repays passing its values through memory."""
+_OUTER_LOOP, _INNER_LOOP = 64, 1000
+"""A lighter loop stays unrolled."""
+_LOOP_BODY = 16
+"""Lighter iterations are grouped."""
+
+
+class Region(NamedTuple):
+    name: str
+    nodes: range
+
+
+class Outline(NamedTuple):
+    export: Export
+    live: list[bool]
+    regions: list[Region]
+
+
+@dataclass(frozen=True)
+class Plan:
+    circuit: Circuit
+    geometry: Geometry
+    outlines: dict[str, Outline]
+
+
+def plan_regions(circuit: Circuit, word_bits: int) -> Plan:
+    live = {name: _live_nodes(export) for name, export in circuit.exports.items()}
+    gates = [
+        node
+        for name, export in circuit.exports.items()
+        for node, used in zip(export.nodes, live[name], strict=True)
+        if used and node.gate is not Gate.INPUT
+    ]
+    # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
+    widths = [node.width for node in gates if node.gate is Gate.AND] or [n.width for n in gates]
+    slots = 1 << (max(widths, default=word_bits) - 1).bit_length()
+    geometry = Geometry(word_bits, max(1, word_bits // slots))
+    outlines = {
+        name: Outline(export, live[name], _Cutter(export, live[name], geometry).regions())
+        for name, export in circuit.exports.items()
+    }
+    return Plan(circuit, geometry, outlines)
+
+
+def _live_nodes(export: Export) -> list[bool]:
+    live = set().union(*map(nodes_of, export.outputs.values()))
+    for index in reversed(range(len(export.nodes))):
+        if index in live:
+            live.update(*map(nodes_of, export.nodes[index].operands))
+    return [index in live for index in range(len(export.nodes))]
+
+
+class _Cutter:
+    def __init__(self, export: Export, live: list[bool], geometry: Geometry) -> None:
+        self._export = export
+        weights = (
+            used
+            * geometry.words_for(node.width)
+            * (AND_WEIGHT if node.gate is Gate.AND else max(len(node.operands) - 1, 0))
+            for node, used in zip(export.nodes, live, strict=True)
+        )
+        self._weight_before = [0, *accumulate(weights)]
+
+    def regions(self) -> list[Region]:
+        export = self._export
+        cuts = {
+            region.nodes.start: region
+            for scope in export.scopes
+            for region in self._cuts(scope, export.name, in_loop=False)
+        }
+        ends = {len(export.inputs), len(export.nodes), *(r.nodes.stop for r in cuts.values())}
+        return [
+            cuts.get(start, Region(export.name, range(start, stop)))
+            for start, stop in pairwise(sorted(ends | set(cuts)))
+        ] or [Region(export.name, range(0))]
+
+    def _weight(self, nodes: range) -> int:
+        return self._weight_before[nodes.stop] - self._weight_before[nodes.start]
+
+    def _cuts(self, scope: Scope, function: str, in_loop: bool) -> list[Region]:
+        """The innermost scopes worth sharing. What lies between them repeats as they do."""
+        weight = self._weight(scope.nodes)
+        if scope.kind is ScopeKind.LOOP and len(scope.children) > 1:
+            heavy = weight >= min(_OWN_ROUTINE * len(scope.children), _INNER_LOOP)
+            if heavy or (weight >= _OUTER_LOOP and not in_loop):
+                return list(self._iterations(scope, function))
+        function = scope.name if scope.kind is ScopeKind.CALL else function
+        inner = [cut for child in scope.children for cut in self._cuts(child, function, in_loop)]
+        if not inner and scope.kind is ScopeKind.CALL and weight >= _OWN_ROUTINE:
+            return [Region(function, scope.nodes)]
+        return inner
+
+    def _iterations(self, loop: Scope, function: str) -> Iterator[Region]:
+        group = 1
+        while group * self._weight(loop.nodes) < _LOOP_BODY * len(loop.children):
+            group *= 2
+        for first in range(0, len(loop.children), group):
+            turns = loop.children[first : first + group]
+            inner = [cut for turn in turns for cut in self._cuts(turn, function, in_loop=True)]
+            yield from inner or [
+                Region(function, range(turns[0].nodes.start, turns[-1].nodes.stop))
+            ]

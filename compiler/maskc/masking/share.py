@@ -1,0 +1,203 @@
+"""From the word program to the share program: one function for each export and each secret port."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+
+from maskc.ir.shares import (
+    PUBLIC,
+    PUBLIC_SCRATCH,
+    SCRATCH,
+    STATE,
+    TABLE,
+    WORD_BYTES,
+    Argument,
+    Block,
+    Body,
+    Call,
+    Cut,
+    Function,
+    Loop,
+    Origin,
+    Place,
+    Routine,
+    ShareOp,
+    ShareProgram,
+    Statement,
+    port_area,
+    port_cursor,
+)
+from maskc.ir.words import WordFunction, WordOp, WordProgram
+from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.expand import expand_task
+from maskc.masking.homes import Task, Visit, assign_homes
+from maskc.masking.randomness import Reserver
+from maskc.masking.reroll import reroll
+from maskc.masking.stages import Staging, Style
+from maskc.options import Options
+
+# Instructions that a function may spend on unrolling. Below these share counts it always does.
+_INLINE_GADGETS, _ALWAYS_INLINE = 4000, 3
+_UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
+_PORT = "port"
+"""The area and the cursor of a port's refresh function."""
+
+
+def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
+    sharer = _Sharer(program, options, registers)
+    functions = {name: sharer.export(function) for name, function in program.functions.items()}
+    for name, port in program.circuit.ports.items():
+        functions[f"{name}_refresh"] = sharer.port_refresh(name, port.secret)
+    return ShareProgram(program, options.shares, functions)
+
+
+class _Sharer:
+    def __init__(self, program: WordProgram, options: Options, registers: int) -> None:
+        self._program = program
+        self._shares = options.shares
+        self._registers = registers
+        self._passes = program.geometry.passes(options.blocks)
+        self._reserver = Reserver()
+        self._routines: dict[tuple[Task, Style], tuple[Routine, Staging]] = {}
+        self._names: Counter[str] = Counter()
+
+    def export(self, function: WordFunction) -> Function:
+        visits, table = assign_homes(self._program, function)
+        tasks = list(dict.fromkeys(visit.task for visit in visits))
+        style = self._style(tasks)
+        routines = {task: self._routine(task, style) for task in tasks}
+        calls = [Call(routines[visit.task][0]) for visit in visits]
+        body = reroll(self._with_cursors(function, visits, calls))
+        if self._passes > 1:
+            lanes = self._program.geometry.lanes
+            body = (Loop(self._passes, body, f"{self._passes} passes of {lanes} block(s)"),)
+        homes = [home for task in tasks for _, home in task.reads + task.writes]
+        homes += [home for _, staging in routines.values() for home in staging.read_from.values()]
+        areas = dict.fromkeys((PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
+        for home in homes:
+            if home.cursor is None:
+                end = home.place(self._shares, self._shares - 1).offset + WORD_BYTES
+                areas[home.area] = max(areas[home.area], end)
+        arguments = (
+            *(
+                Argument(port_cursor(p, True), self._passes * self._size(p))
+                for p in function.outputs
+            ),
+            *(Argument(port_cursor(port, False)) for port in function.inputs),
+        )
+        cuts = tuple(
+            Cut(call.routine.name, tuple((w, home.place(self._shares)) for w, home in visit.leaves))
+            for call, visit in zip(calls, visits, strict=True)
+        )
+        span = self._program.circuit.exports[function.name].span
+        purpose = f"export {function.name} of {span.label}"
+        body = self._reserver.reserve(body)
+        return Function(function.name, purpose, arguments, body, areas, tuple(table), cuts)
+
+    def port_refresh(self, port: str, secret: bool) -> Function:
+        """Word by word and in place, so that a failure at any point keeps the port's value."""
+        body: Body = ()
+        if secret and self._shares > 1:
+            words = self._passes * self._size(port) // self._shares
+            call = Call(_refresh_in_place(self._shares, self._registers))
+            body = self._reserver.reserve((Loop(words, (call,), f"{words} word(s)"),))
+        return Function(f"{port}_refresh", f"refresh of {port}", (Argument(_PORT),), body, {})
+
+    def _stride(self, port: str) -> int:
+        return self._shares if self._program.circuit.ports[port].secret else 1
+
+    def _size(self, port: str) -> int:
+        """The machine words of a port that one pass works on."""
+        layout = self._program.port_layouts[port]
+        return self._program.geometry.words_in(layout) * self._stride(port)
+
+    def _style(self, tasks: list[Task]) -> Style:
+        shares = self._shares
+        ops = Counter(word.op for task in tasks for word in task.words if word.secret)
+        products, refreshes = ops.pop(WordOp.PRODUCT, 0), ops.pop(WordOp.REFRESH, 0)
+        gadget_code = shares * shares * (9 * products + 4 * refreshes) // 2
+        linear_code = 3 * shares * (ops.total() - ops[WordOp.ROTATE]) // 2
+        return Style(
+            shares,
+            self._registers,
+            call_gadgets=shares > _ALWAYS_INLINE and gadget_code > _INLINE_GADGETS,
+            loop_over_shares=shares > _ALWAYS_UNROLLED and linear_code > _UNROLLED_SHARES,
+        )
+
+    def _routine(self, task: Task, style: Style) -> tuple[Routine, Staging]:
+        if (task, style) not in self._routines:
+            staging = Staging(task, style)
+            self._names[task.name] += 1
+            routine = Routine(
+                f"{task.name}.{self._names[task.name]}",
+                _describe(task),
+                expand_task(task, staging, style),
+            )
+            self._routines[task, style] = routine, staging
+        return self._routines[task, style]
+
+    def _with_cursors(self, function: WordFunction, visits: list[Visit], calls: list[Call]) -> Body:
+        """The calls, each followed by the moves that take its cursors to their next use."""
+        moves: list[list[tuple[str, int]]] = [[] for _ in range(len(visits) + 1)]
+        areas = {TABLE: ([TABLE], 1, 0)}
+        for port in {**function.outputs, **function.inputs}:
+            sides = [(True, function.outputs), (False, function.inputs)]
+            cursors = [port_cursor(port, writes) for writes, ports in sides if port in ports]
+            areas[port_area(port)] = cursors, self._stride(port), self._size(port)
+        closing = []
+        for area, (cursors, stride, size) in areas.items():
+            uses = [
+                (n + 1, stride * v.bases[area]) for n, v in enumerate(visits) if area in v.bases
+            ]
+            steps, end = _cursor_steps(uses)
+            for after, step in steps:
+                moves[after] += [(cursor, WORD_BYTES * step) for cursor in cursors if step]
+            if uses and size != end and self._passes > 1:
+                closing += [(cursor, WORD_BYTES * (size - end)) for cursor in cursors]
+        body: list[Statement] = []
+        for call, advances in zip([None, *calls, None], [*moves, closing], strict=True):
+            body += [call] if call else []
+            body += [_advance(tuple(advances))] if advances else []
+        return tuple(body)
+
+
+def _cursor_steps(uses: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], int]:
+    """From (visit, position) pairs to (visit, step after it) pairs, and the final position."""
+    steps = []
+    step_from: dict[int, int] = {}
+    visit = position = step = 0
+    for next_visit, next_position in uses:
+        step = step_from[position] = next_position - position
+        steps.append((visit, step))
+        visit, position = next_visit, next_position
+    # The last step is free to choose. Repeating an earlier one keeps the last turn in its loop.
+    step = step_from.get(position, step) if len(uses) > 1 else 0
+    return [*steps, (visit, step)], position + step
+
+
+@cache
+def _advance(advances: tuple[tuple[str, int], ...]) -> Block:
+    """Equal moves are one object, so that `reroll` sees them repeat."""
+    return Block((), advances)
+
+
+@cache
+def _refresh_in_place(shares: int, registers: int) -> Routine:
+    builder = BlockBuilder()
+    builder.origin = Origin(None, "ISW refresh")
+    places = [Place(_PORT, WORD_BYTES * share, _PORT) for share in range(shares)]
+    values = builder.gadget(WordOp.REFRESH, [list(map(builder.load, places))], registers)
+    for value, place in zip(values, places, strict=True):
+        builder.add(ShareOp.STORE, value, place=place)
+    block = builder.finish(((_PORT, WORD_BYTES * shares),))
+    return Routine("refresh_word", "ISW refresh of one word of a port, in place", (block,))
+
+
+def _describe(task: Task) -> str:
+    lines: dict[str, list[int]] = {}
+    for word in task.words:
+        if word.op is not WordOp.INPUT:
+            lines.setdefault(word.span.source.label, []).append(word.span.line)
+    places = [f"{label} lines {min(found)} to {max(found)}" for label, found in lines.items()]
+    return ", ".join(places) or "copies words to where they are needed"

@@ -1,0 +1,135 @@
+"""Split a task into stages, and find a place for every word that passes from one to the next."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH
+from maskc.masking.homes import Home, Task
+from maskc.masking.order import order_words
+from maskc.masking.randomness import REQUEST_WORDS
+
+
+class Style(NamedTuple):
+    """How a function trades code size for speed."""
+
+    shares: int
+    registers: int
+    call_gadgets: bool
+    loop_over_shares: bool
+
+    @property
+    def gadget_randoms(self) -> int:
+        return self.shares * (self.shares - 1) // 2
+
+
+class StageKind(Enum):
+    STRAIGHT = auto()
+    SHARE_LOOP = auto()
+    GADGET_CALL = auto()
+
+
+@dataclass
+class Stage:
+    kind: StageKind
+    groups: list[list[int]] = field(default_factory=list)
+    copies: list[tuple[int, Home]] = field(default_factory=list)
+    """Writes of words that this stage does not compute."""
+
+
+class _Slots:
+    def __init__(self) -> None:
+        self._free: list[int] = []
+        self._in_use: list[tuple[int, int]] = []
+
+    def take(self, first_stage: int, last_stage: int) -> int:
+        while self._in_use and self._in_use[0][0] < first_stage:
+            heappush(self._free, heappop(self._in_use)[1])
+        slot = heappop(self._free) if self._free else len(self._in_use)
+        heappush(self._in_use, (last_stage, slot))
+        return slot
+
+
+class Staging:
+    def __init__(self, task: Task, style: Style) -> None:
+        self._task = task
+        self._style = style
+        self.stages: list[Stage] = []
+        self.read_from = dict(task.reads)
+        """Where stages find the words that they do not compute."""
+        self.write_to: dict[int, list[Home]] = {}
+        """Where the stage that computes a word puts it."""
+        self._split()
+        self._made_in = {w: n for n, s in enumerate(self.stages) for g in s.groups for w in g}
+        self._last_read = {o: n for w, n in self._made_in.items() for o in task.words[w].operands}
+        self._place_writes()
+        self._place_scratch()
+
+    def _split(self) -> None:
+        words, style, randoms = self._task.words, self._style, 0
+        for group in order_words(words, style.registers):
+            if words[group[0]].op.is_gadget and style.call_gadgets:
+                self._stage(StageKind.GADGET_CALL).groups.append(group)
+            elif words[group[0]].op.is_gadget:
+                randoms += style.gadget_randoms
+                if randoms > REQUEST_WORDS:
+                    self.stages.append(Stage(StageKind.STRAIGHT))
+                    randoms = style.gadget_randoms
+                self._stage(StageKind.STRAIGHT).groups.append(group)
+            else:
+                # Public words go first: every share may need them.
+                kind = StageKind.SHARE_LOOP if style.loop_over_shares else StageKind.STRAIGHT
+                if public := [word for word in group if not words[word].secret]:
+                    self._stage(StageKind.STRAIGHT).groups.append(public)
+                if secret := [word for word in group if words[word].secret]:
+                    self._stage(kind).groups.append(secret)
+
+    def _stage(self, kind: StageKind) -> Stage:
+        """A stage to add to. Only straight code runs on."""
+        if not (self.stages and self.stages[-1].kind is kind is StageKind.STRAIGHT):
+            self.stages.append(Stage(kind))
+        return self.stages[-1]
+
+    def _place_writes(self) -> None:
+        """Write a word when it is made, unless that would destroy an input that is still needed."""
+        end = len(self.stages)
+        needed_until = dict(self._last_read)
+        needed_until.update((w, end) for w, _ in self._task.writes if w not in self._made_in)
+        busy = {home.cell: needed_until.get(word, -1) for word, home in self._task.reads}
+        late = []
+        for word, home in self._task.writes:
+            stage = self._made_in.get(word, end)
+            in_time = stage < end and busy.get(home.cell, -1) <= stage
+            if in_time and self.stages[stage].kind is StageKind.GADGET_CALL:
+                # A gadget has one destination, apart from its operands. Ports are not read back.
+                in_time = busy.get(home.cell, -1) < stage and word not in self.write_to
+                in_time &= home.cursor is None or self._needed_only_at(word, home)
+            if in_time:
+                self.write_to.setdefault(word, []).append(home)
+            else:
+                late.append((word, home))
+        # Shared places first: those copies may read public places, and never the other way round.
+        for shared in (True, False):
+            if copies := [(word, home) for word, home in late if home.shared is shared]:
+                looped = shared and self._style.loop_over_shares
+                self._stage(StageKind.SHARE_LOOP if looped else StageKind.STRAIGHT).copies += copies
+                self._last_read.update((word, len(self.stages) - 1) for word, _ in copies)
+
+    def _needed_only_at(self, word: int, home: Home) -> bool:
+        others = (target for source, target in self._task.writes if source == word)
+        return word not in self._last_read and all(target == home for target in others)
+
+    def _place_scratch(self) -> None:
+        slots = {True: _Slots(), False: _Slots()}
+        for word, stage in self._made_in.items():
+            if self._last_read.get(word, stage) == stage:
+                continue
+            homes = self.write_to.setdefault(word, [])
+            if not any(home.cursor is None for home in homes):
+                secret = self._task.words[word].secret
+                slot = slots[secret].take(stage, self._last_read[word])
+                homes.append(Home(SCRATCH if secret else PUBLIC_SCRATCH, slot, secret))
+            self.read_from[word] = next(home for home in homes if home.cursor is None)

@@ -1,0 +1,64 @@
+"""Linear algebra over GF(2), on vectors held as integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+
+class Space:
+    """A subspace, as one basis vector for each leading bit."""
+
+    __slots__ = ("rows",)
+
+    def __init__(self, vectors: Iterable[int] = ()) -> None:
+        self.rows: dict[int, int] = {}
+        self.extend(vectors)
+
+    def copy(self) -> Space:
+        other = Space()
+        other.rows = dict(self.rows)
+        return other
+
+    def reduce(self, vector: int) -> int:
+        """Zero for a member; otherwise something with a leading bit that the basis lacks."""
+        rows = self.rows
+        while row := rows.get(vector.bit_length()):
+            vector ^= row
+        return vector
+
+    def extend(self, vectors: Iterable[int]) -> None:
+        for vector in vectors:
+            if rest := self.reduce(vector):
+                self.rows[rest.bit_length()] = rest
+
+    def canonical(self) -> tuple[int, ...]:
+        """The reduced echelon basis: equal for equal spaces."""
+        basis: list[int] = []
+        for vector in sorted(self.rows.values()):
+            for row in basis:
+                vector = min(vector, vector ^ row)
+            basis.append(vector)
+        return tuple(basis)
+
+    def meet(self, basis: tuple[int, ...]) -> tuple[int, ...]:
+        """The canonical basis of what this space shares with the span of `basis`."""
+        if len(basis) == 1:
+            return () if self.reduce(basis[0]) else basis
+        rows = {lead: (row, 0) for lead, row in self.rows.items()}
+        common = Space()
+        for vector in basis:
+            part = vector  # the share of `vector` that comes from `basis`
+            while pair := rows.get(vector.bit_length()):
+                vector, part = vector ^ pair[0], part ^ pair[1]
+            if vector:
+                rows[vector.bit_length()] = vector, part
+            else:
+                common.extend([part])
+        return common.canonical()
+
+
+def set_bits(vector: int) -> Iterator[int]:
+    while vector:
+        top = vector.bit_length() - 1
+        yield top
+        vector ^= 1 << top
