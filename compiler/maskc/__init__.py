@@ -1,0 +1,38 @@
+"""maskc: a masking compiler. Boolean circuits in, masked ARM assembly out."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+from maskc.version import __version__
+
+if TYPE_CHECKING:
+    from maskc.api import compile, evaluate, load, parse, run
+    from maskc.build import Build
+    from maskc.errors import CheckError, MaskcError, SourceError
+    from maskc.ir.circuit import Circuit
+    from maskc.options import Options
+
+__all__ = [
+    "Build",
+    "CheckError",
+    "Circuit",
+    "MaskcError",
+    "Options",
+    "SourceError",
+    "__version__",
+    "compile",
+    "evaluate",
+    "load",
+    "parse",
+    "run",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that `maskc --help` does not load the compiler."""
+    if name not in __all__:
+        raise AttributeError(f"module 'maskc' has no attribute '{name}'")
+    module = "errors" if name.endswith("Error") else "api"
+    return getattr(importlib.import_module(f"maskc.{module}"), name)

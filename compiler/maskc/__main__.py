@@ -1,0 +1,3 @@
+from maskc.cli.main import main
+
+main()

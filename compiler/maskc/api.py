@@ -1,0 +1,56 @@
+"""The Python interface. docs/python-api.md describes it; `maskc` re-exports it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from maskc.build import Build
+from maskc.frontend.load import load_circuit, parse_circuit
+from maskc.ir.calls import plan_calls
+from maskc.ir.circuit import Circuit
+from maskc.ir.evaluate import evaluate_export
+from maskc.ir.port_values import split_blocks
+from maskc.options import Options
+from maskc.pipeline import compile_circuit
+
+CircuitLike = Circuit | str | os.PathLike[str]
+
+
+def load(circuit: CircuitLike) -> Circuit:
+    """A built-in circuit by its name, or a `.mc` file by its path."""
+    if isinstance(circuit, Circuit):
+        return circuit
+    return load_circuit(circuit if isinstance(circuit, str) else Path(circuit))
+
+
+def parse(text: str, name: str = "circuit") -> Circuit:
+    """A circuit from source text."""
+    return parse_circuit(text, name)
+
+
+def evaluate(
+    circuit: CircuitLike, inputs: Mapping[str, bytes], entry: str | None = None
+) -> dict[str, bytes]:
+    """The outputs of one block, from the reference evaluator: no masking, no machine code."""
+    circuit = load(circuit)
+    calls = plan_calls(circuit, inputs, entry)
+    given = {port: split_blocks(circuit.ports[port], value, 1)[0] for port, value in inputs.items()}
+    made: dict[str, bytes] = {}
+    for name in calls:
+        outputs = evaluate_export(circuit, name, made | given)
+        made |= outputs
+    return outputs
+
+
+def compile(circuit: CircuitLike, options: Options | None = None) -> Build:
+    """Masked assembly, its C interface and its report. Nothing is written until `Build.write`."""
+    return compile_circuit(load(circuit), options or Options())
+
+
+def run(build: Build, inputs: Mapping[str, bytes], entry: str | None = None) -> dict[str, bytes]:
+    """The outputs of all blocks, from the build's machine code in the emulator."""
+    from maskc.execute.device import Device  # compiling alone needs no emulator
+
+    return Device(build).run(inputs, entry)

@@ -1,0 +1,91 @@
+"""Fill in the templates."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from typing import NamedTuple
+
+import jinja2
+
+from maskc import resources
+from maskc.backend.c_names import request_macro
+from maskc.backend.hints import make_hints
+from maskc.backend.link import Kernel
+from maskc.backend.listing import Procedure, lines
+from maskc.backend.report import Report, make_report
+from maskc.backend.text import assembly_lines, comment_text
+from maskc.build import Build
+from maskc.ir.words import WordProgram
+from maskc.options import Options
+
+
+class _PortTable(NamedTuple):
+    """What the C code needs to move a port between bytes and words."""
+
+    name: str
+    words: int
+    shares: int
+    block_bytes: int
+    bit_of_slot: list[int]
+    """1 + the position in a block's bytes of the bit in each slot, or 0 for an empty slot."""
+
+
+def emit(kernel: Kernel, options: Options) -> Build:
+    program, target = kernel.machine.shares.words, kernel.machine.target
+    report, name = make_report(kernel, options), kernel.name
+
+    def text(procedure: Procedure) -> str:
+        items = lines(procedure.items + procedure.cold)
+        return "\n".join(assembly_lines(items, target.register_names))
+
+    tables = [_port_table(program, port, report) for port in program.circuit.ports]
+    largest = max(max(table.bit_of_slot) for table in tables)
+    context = {
+        "name": name,
+        "report": report,
+        "request_macro": request_macro(name),
+        "source": program.circuit.sources[0].label,
+        "geometry": program.geometry,
+        "passes": program.geometry.passes(options.blocks),
+        "ports": tables,
+        "index_type": f"uint{8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32}_t",
+        "procedures": kernel.procedures(),
+        "text": text,
+    }
+    templates = {
+        f"{name}_kernel.S": target.template,
+        f"{name}.c": "ports.c.j2",
+        f"{name}.h": "interface.h.j2",
+        "maskc.h": "maskc.h.j2",
+    }
+    files = {file: template(source).render(context) for file, source in templates.items()}
+    files[f"{name}.json"] = json.dumps(report, indent=2) + "\n"
+    files[f"{name}.hints.json"] = json.dumps(make_hints(kernel), separators=(",", ":")) + "\n"
+    return Build(name, program.circuit, report, files)
+
+
+def template(name: str) -> jinja2.Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resources.folder("templates")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["comment"] = comment_text
+    return environment
+
+
+def _port_table(program: WordProgram, name: str, report: Report) -> _PortTable:
+    port, layout = program.circuit.ports[name], program.port_layouts[name]
+    words = program.geometry.words_in(layout)
+    table = [0] * (words * program.geometry.slots)
+    for bit, position in enumerate(layout):
+        table[position] = 1 + port.byte_position(bit)
+    return _PortTable(name, words, report["shares"] if port.secret else 1, port.bytes, table)

@@ -1,0 +1,76 @@
+"""The stack frame of a function. The stack pointer stays put, in subroutines too.
+
+From the bottom: control words, spills, and the areas of the share program. Control words hold only
+pointers and counts. They take the same room in every function of a build, so that the same routine
+can serve several functions.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from maskc.ir.shares import (
+    FRAME,
+    RANDOM,
+    SPILL,
+    TABLE,
+    WORD_BYTES,
+    Function,
+    Place,
+    cursor_place,
+    loop_height,
+)
+
+RANDOM_END, RNG = "random end", "rng"
+AFTER_REFILL = "return from refill"
+
+
+def return_slot(leaf: bool) -> str:
+    """Routines nest two deep: a region, and a gadget."""
+    return "return from gadget" if leaf else "return from routine"
+
+
+def counter_slot(height: int) -> str:
+    """Named by the loops inside, so that a routine's counter is the same for every caller."""
+    return f"counter {height}"
+
+
+def start_slot(cursor: str) -> str:
+    return f"start of {cursor}"
+
+
+def control_words(function: Function) -> list[str]:
+    return [
+        *(RANDOM, RANDOM_END, RNG, AFTER_REFILL, return_slot(True), return_slot(False)),
+        *(FRAME, TABLE, counter_slot(0)),
+        *(argument.cursor for argument in function.arguments),
+        *(start_slot(a.cursor) for a in function.arguments if a.zeroed_words),
+        *map(counter_slot, range(1, loop_height(function.body))),
+    ]
+
+
+@dataclass(frozen=True)
+class Frame:
+    starts: dict[str, int]
+    spills: range
+    data: range
+    """The bytes that may hold shares."""
+    size: int
+
+    def offset(self, place: Place) -> int:
+        """From the place's cursor, or from the stack pointer."""
+        return self.starts.get(place.area, 0) + place.offset
+
+    def control(self, name: str) -> int:
+        return self.starts[cursor_place(name).area]
+
+
+def lay_out_frame(function: Function, control: int, spill_bytes: int, remainder: int) -> Frame:
+    names = control_words(function)
+    starts = {cursor_place(name).area: WORD_BYTES * n for n, name in enumerate(names)}
+    end = WORD_BYTES * control
+    for area, size in {SPILL: spill_bytes, **function.areas}.items():
+        starts[area] = end
+        end += size
+    spills = range(starts[SPILL], starts[SPILL] + spill_bytes)
+    return Frame(starts, spills, range(spills.start, end), end + (remainder - end) % 8)

@@ -1,0 +1,126 @@
+"""Put blocks, loops and calls together into procedures.
+
+A routine with one call site is written in place. Routines that come out the same for several
+functions are emitted once.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from maskc.backend.blocks import MachineProgram
+from maskc.backend.code import Op
+from maskc.backend.listing import Item, Label, Note, Procedure, lines
+from maskc.errors import MaskcError
+from maskc.ir.shares import Block, Body, Call, Function, Loop, Routine, loop_height, walk
+
+
+class Entry(NamedTuple):
+    procedure: Procedure
+    stack_bytes: int
+    cut_labels: dict[str, str]
+    """The label at the end of each routine."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    machine: MachineProgram
+    entries: dict[str, Entry]
+
+    def procedures(self) -> list[Procedure]:
+        exported = [entry.procedure for entry in self.entries.values()]
+        return list(dict.fromkeys([*exported, *(p for e in exported for p in e.reachable())]))
+
+
+def link(machine: MachineProgram, name: str) -> Kernel:
+    shared: dict[object, tuple[Procedure, str]] = {}
+    entries = {
+        key: _Linker(machine, name, function, shared).entry()
+        for key, function in machine.shares.functions.items()
+    }
+    return Kernel(name, machine, entries)
+
+
+class _Linker:
+    def __init__(
+        self,
+        machine: MachineProgram,
+        name: str,
+        function: Function,
+        shared: dict[object, tuple[Procedure, str]],
+    ) -> None:
+        self._function = function
+        self._symbol = f"{name}_{function.name}"
+        self._blocks = machine.assigned[function.name]
+        self._linkage = machine.target.linkage(
+            self._symbol, function, machine.frames[function.name]
+        )
+        self._shared = shared
+        self._callees: dict[Routine, Procedure] = {}
+        self._cut_labels: dict[str, str] = {}
+        self._sites = Counter(s.routine for s in walk(function.body) if isinstance(s, Call))
+        # All ports are refreshed by the same routine, and gadgets serve all exports.
+        self._outlined = {
+            statement.routine
+            for other in machine.shares.functions.values()
+            if other is not function
+            for statement in walk(other.body)
+            if isinstance(statement, Call) and statement.routine.random_words
+        }
+
+    def entry(self) -> Entry:
+        procedure = self._linkage.function(self._body(self._function.body))
+        size = sum(part.size for part in procedure.reachable())
+        if size > self._linkage.code_limit:
+            message = f"the code of '{self._function.name}' would take {size >> 20} MiB"
+            raise MaskcError(message, "write repeated work as a loop, or use fewer shares")
+        return Entry(procedure, self._linkage.stack_bytes, self._cut_labels)
+
+    def _body(self, body: Body) -> list[Item]:
+        items: list[Item] = []
+        for statement in body:
+            if isinstance(statement, Block):
+                items += self._blocks[statement]
+            elif isinstance(statement, Loop):
+                height, inner = loop_height(statement.body), self._body(statement.body)
+                items.append(Note(f"loop: {statement.purpose}"))
+                items += self._linkage.loop(statement.count, height, inner)
+            elif isinstance(statement, Call):
+                items += self._call(statement)
+            else:
+                items += self._linkage.reserve(statement.words)
+        return items
+
+    def _call(self, call: Call) -> list[Item]:
+        routine = call.routine
+        if self._sites[routine] == 1 and not routine.parameters and routine not in self._outlined:
+            heading = Note(f"{routine.name}: {routine.purpose}")
+            return [heading, *self._body(routine.body), self._cut_label(routine)]
+        if routine not in self._callees:
+            self._callees[routine] = self._subroutine(routine)
+        return self._linkage.call(call, self._callees[routine])
+
+    def _cut_label(self, routine: Routine) -> Label:
+        # The prefix keeps a user's function name from being a macro of the C preprocessor.
+        self._cut_labels[routine.name] = f"{self._symbol}.after_{routine.name}"
+        return Label(self._cut_labels[routine.name])
+
+    def _subroutine(self, routine: Routine) -> Procedure:
+        body = self._body(routine.body)
+        key = (routine, *(_identity(line) for line in lines(body)))
+        if key not in self._shared:
+            label = self._cut_label(routine)
+            items = self._linkage.subroutine([*body, label], leaf=routine.parameters > 0)
+            symbol = f"{self._symbol}.do_{routine.name}"
+            self._shared[key] = Procedure(symbol, routine.purpose, items, []), label.name
+        procedure, self._cut_labels[routine.name] = self._shared[key]
+        return procedure
+
+
+def _identity(line: Op | Label | Note) -> object:
+    if isinstance(line, Op):
+        return line.opcode, line.result, line.sources, line.immediate, line.label
+    return line

@@ -1,0 +1,102 @@
+"""A whole kernel as nested lists of instructions: what is emitted, sized and timed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from maskc.backend.code import Op
+from maskc.ir.shares import Call
+
+
+class Label(NamedTuple):
+    name: str
+
+
+class Note(NamedTuple):
+    text: str
+
+
+class Repeat(NamedTuple):
+    """Runs `body` and `control` `turns` times. The last of `control` is the branch back."""
+
+    turns: int
+    body: list[Item]
+    control: list[Op]
+    leaves_early: bool = False
+    """The branch before the last leaves the loop, since a conditional one cannot reach back."""
+
+
+class Skip(NamedTuple):
+    """A branch that is taken over `body` when there is enough randomness."""
+
+    branch: Op
+    body: list[Item]
+
+
+class Jump(NamedTuple):
+    """A call of a subroutine."""
+
+    op: Op
+    callee: Procedure
+
+
+Item = Op | Label | Note | Repeat | Skip | Jump
+
+
+@dataclass(eq=False)
+class Procedure:
+    """One symbol in a section of its own, so that the linker can drop it."""
+
+    symbol: str
+    purpose: str
+    items: list[Item]
+    cold: list[Item]
+    """Runs only for a refill or a failure."""
+    exported: bool = False
+    table: tuple[int, ...] = ()
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.items + self.cold) + 4 * len(self.table)
+
+    def reachable(self) -> list[Procedure]:
+        """Itself and all that it calls."""
+        callees = {
+            item.callee: None for item in _nested(self.items + self.cold) if isinstance(item, Jump)
+        }
+        return list(dict.fromkeys([self, *(p for callee in callees for p in callee.reachable())]))
+
+
+def _nested(items: list[Item]) -> Iterator[Op | Label | Note | Jump]:
+    for item in items:
+        if isinstance(item, Repeat):
+            yield from _nested([*item.body, *item.control])
+        elif isinstance(item, Skip):
+            yield from _nested([item.branch, *item.body])
+        else:
+            yield item
+
+
+def lines(items: list[Item]) -> Iterator[Op | Label | Note]:
+    """In the order of the assembly text."""
+    return (item.op if isinstance(item, Jump) else item for item in _nested(items))
+
+
+def size_of(items: list[Item]) -> int:
+    return sum(line.size for line in lines(items) if isinstance(line, Op))
+
+
+class Linkage(Protocol):
+    """The code around the blocks of one function: its calling convention and control flow."""
+
+    stack_bytes: int
+    code_limit: int
+
+    def function(self, body: list[Item]) -> Procedure: ...
+    def subroutine(self, body: list[Item], leaf: bool) -> list[Item]: ...
+    def call(self, call: Call, callee: Procedure) -> list[Item]: ...
+    def loop(self, count: int, height: int, body: list[Item]) -> list[Item]: ...
+    def reserve(self, words: int) -> list[Item]: ...

@@ -1,0 +1,135 @@
+"""The Thumb-2 instructions that maskc uses, one row each.
+
+Instructions on shares are the 32-bit forms, which leave the flags alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from maskc.backend.code import Op, Opcode, Unit
+from maskc.ir.words import rotate_right
+
+ONES = 0xFFFF_FFFF
+REGISTER_NAMES = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
+SP, LR, PC = 13, 14, 15
+GENERAL = (*range(13), LR)
+REACH = 4096
+
+SHIFTS: dict[str, Callable[[int, int], int]] = {
+    "ror": lambda value, amount: rotate_right(value, amount, 32),
+    "lsl": lambda value, amount: value << amount & ONES,
+    "lsr": lambda value, amount: value >> amount,
+}
+_LOGIC: dict[str, Callable[[int, int], int]] = {
+    "eor": lambda n, m: n ^ m,
+    "and": lambda n, m: n & m,
+    "bic": lambda n, m: n & ~m,
+}
+
+
+def _shifted(name: str, shift: str) -> Opcode:
+    syntax = f"{name}.w {{d}}, {{0}}, {{1}}, {shift} #{{k}}"
+    return Opcode(syntax, meaning=lambda n, m, k: _LOGIC[name](n, SHIFTS[shift](m, k)))
+
+
+def _plain(name: str) -> Opcode:
+    return Opcode(f"{name}.w {{d}}, {{0}}, {{1}}", meaning=lambda n, m, _: _LOGIC[name](n, m))
+
+
+WITH_REGISTER = {name: _plain(name) for name in _LOGIC}
+WITH_SHIFT = {(name, shift): _shifted(name, shift) for name in _LOGIC for shift in SHIFTS}
+# These have no 16-bit form, and LLVM takes no suffix on them.
+WITH_IMMEDIATE = {n: Opcode(f"{n} {{d}}, {{0}}, #{{k:#x}}", meaning=f) for n, f in _LOGIC.items()}
+SHIFT = {n: Opcode(f"{n}.w {{d}}, {{0}}, #{{k}}", meaning=f) for n, f in SHIFTS.items()}
+
+MVN = Opcode("mvn.w {d}, {0}", meaning=lambda n, _: n ^ ONES)
+MOV_IMMEDIATE = Opcode("mov.w {d}, #{k:#x}", meaning=lambda k: k)
+MVN_IMMEDIATE = Opcode("mvn {d}, #{k:#x}", meaning=lambda k: k ^ ONES)
+MOVW = Opcode("movw {d}, #{k:#x}", meaning=lambda k: k)
+MOV32 = Opcode(
+    "movw {d}, #{low:#x}\nmovt {d}, #{high:#x}", meaning=lambda k: k, size=8, instructions=2
+)
+ADDW = Opcode("addw {d}, {0}, #{k}", meaning=lambda n, k: n + k & ONES)
+SUBW = Opcode("subw {d}, {0}, #{k}", meaning=lambda n, k: n - k & ONES)
+ADD_IMMEDIATE = Opcode("add.w {d}, {0}, #{k}", meaning=ADDW.meaning)
+SUB_IMMEDIATE = Opcode("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning)
+LDR = Opcode("ldr{w} {d}, [{0}, #{k}]", Unit.LOAD)
+STR = Opcode("str{w} {0}, [{1}, #{k}]", Unit.STORE)
+
+# Linkage: these never see a share.
+SUB = Opcode("sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
+SUBS = Opcode("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning)
+CMP = Opcode("cmp.w {0}, {1}")
+CMP_IMMEDIATE = Opcode("cmp.w {0}, #{k}")
+ADDRESS = Opcode("movw {d}, #:lower16:{label}\nmovt {d}, #:upper16:{label}", size=8, instructions=2)
+PUSH = Opcode("push.w {{{list}}}", Unit.MULTIPLE)
+POP = Opcode("pop.w {{{list}}}", Unit.MULTIPLE)
+STM_R0 = Opcode("stmia.w r0!, {{{list}}}", Unit.MULTIPLE)
+LDR_PC = Opcode("ldr.w pc, [{0}, #{k}]", Unit.RETURN)
+B, BL, BEQ, BNE, BGE, BLT = (
+    Opcode(f"{name} {{label}}", Unit.BRANCH)
+    for name in ("b.w", "bl", "beq.w", "bne.w", "bge.w", "blt.w")
+)
+BLX = Opcode("blx {0}\nnop.n", Unit.BRANCH, instructions=2)
+"""Padded, to keep what follows on a word boundary."""
+
+CONDITIONAL_RANGE = 1 << 20
+BRANCH_RANGE = 1 << 24
+
+
+def is_immediate(value: int) -> bool:
+    """Whether a data-processing instruction can encode it (ARMv7-M manual, A5.3.2)."""
+    low, second = value & 0xFF, value & 0xFF00
+    if value in (low * 0x0001_0001, second * 0x0001_0001, low * 0x0101_0101):
+        return True
+    return value.bit_length() - (value & -value).bit_length() < 8
+
+
+def load_constant(result: int | None, value: int) -> Op:
+    if is_immediate(value):
+        return Op(MOV_IMMEDIATE, result, immediate=value)
+    if is_immediate(value ^ ONES):
+        return Op(MVN_IMMEDIATE, result, immediate=value ^ ONES)
+    return Op(MOV32 if value >> 16 else MOVW, result, immediate=value)
+
+
+def offset_steps(offset: int) -> list[tuple[Opcode, int]]:
+    """Additions or subtractions of immediates that sum to `offset`. Never none."""
+    large, small = (ADD_IMMEDIATE, ADDW) if offset >= 0 else (SUB_IMMEDIATE, SUBW)
+    steps, rest = [], abs(offset)
+    while rest >= REACH:
+        below = rest.bit_length() - 8
+        steps.append((large, rest >> below << below))
+        rest &= (1 << below) - 1
+    return [*steps, (small, rest)] if rest or not steps else steps
+
+
+def add_offset(result: int, base: int, offset: int) -> list[Op]:
+    return [
+        Op(opcode, result, (result if number else base,), amount)
+        for number, (opcode, amount) in enumerate(offset_steps(offset))
+    ]
+
+
+def shorten(ops: list[Op]) -> None:
+    """Use 16-bit loads and stores, in close pairs.
+
+    A 32-bit instruction between the two straddles a fetch word. Three of those in a row cost a
+    cycle, and so does one at a branch target; pairs at most two apart cause neither.
+    """
+    waiting = None
+    for index, op in enumerate(ops):
+        if _has_short_form(op):
+            if waiting is not None and sum(o.size for o in ops[waiting + 1 : index][:3]) <= 8:
+                ops[waiting].narrow = op.narrow = True
+                waiting = None
+            else:
+                waiting = index
+
+
+def _has_short_form(op: Op) -> bool:
+    if op.opcode not in (LDR, STR):
+        return False
+    data, base = op.sources[0] if op.result is None else op.result, op.sources[-1]
+    return data < 8 and op.immediate < (1024 if base == SP else 128 if base < 8 else 0)

@@ -1,0 +1,201 @@
+"""Choose Thumb-2 instructions for a block.
+
+Shifts and rotations are not executed but remembered, until the barrel shifter of a later
+instruction can do them for free. Every value computed is a step of the block, or a rotation of one.
+"""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import NamedTuple
+
+from maskc.backend.code import Op, Opcode, Selected, Unit
+from maskc.backend.targets.cortex_m4 import instructions as thumb
+from maskc.backend.targets.cortex_m4.instructions import ONES
+from maskc.ir.shares import (
+    RANDOM,
+    WORD_BYTES,
+    Block,
+    Origin,
+    Place,
+    ShareOp,
+    Step,
+    cursor_place,
+    parameter,
+)
+from maskc.ir.words import rotate_right
+
+
+class _Operand(NamedTuple):
+    """A value, and a shift that is still to be applied to it."""
+
+    value: int
+    amount: int = 0
+    shift: str = "ror"
+
+
+def select(block: Block, arguments: int) -> Selected:
+    return _Selector(block, arguments).run()
+
+
+class _Selector:
+    def __init__(self, block: Block, arguments: int) -> None:
+        self._block = block
+        self._names = count()
+        self._code = Selected(arguments=tuple(next(self._names) for _ in range(arguments)))
+        self._code.pointers.update(zip(map(parameter, count()), self._code.arguments, strict=False))
+        self._operands: dict[int, _Operand] = {}
+        self._settled: dict[_Operand, int] = {}
+        self._constants: dict[int, int] = {}
+        self._inverse_of: dict[int, int] = {}
+        self._origin: Origin | None = None
+        self._draws = 0
+
+    def run(self) -> Selected:
+        for index, step in enumerate(self._block.steps):
+            self._origin = step.origin
+            if (operand := self._step(step)) is not None:
+                self._operands[index] = operand
+        self._origin = Origin(None, "move on")
+        drawn = ((RANDOM, WORD_BYTES * self._draws),) if self._draws else ()
+        for cursor, distance in (*drawn, *self._block.advances):
+            pointer = self._pointer(cursor)
+            for opcode, amount in thumb.offset_steps(distance):
+                pointer = self._emit(opcode, pointer, immediate=amount)
+            self._store(pointer, cursor_place(cursor))
+        self._code.ops = _tidied(self._code.ops)
+        return self._code
+
+    def _step(self, step: Step) -> _Operand | None:
+        match step.op:
+            case ShareOp.LOAD:
+                assert step.place is not None
+                return _Operand(self._resident(step.place))
+            case ShareOp.STORE:
+                assert step.place is not None
+                self._store(self._settle(self._operand(step.operands[0])), step.place)
+            case ShareOp.RANDOM:
+                place = Place(RANDOM, WORD_BYTES * self._draws, RANDOM)
+                self._draws += 1
+                return _Operand(self._emit(thumb.LDR, self._pointer(RANDOM), place=place))
+            case ShareOp.ROTATE:
+                return self._rotate(step)
+            case ShareOp.XOR | ShareOp.AND:
+                name = "eor" if step.op is ShareOp.XOR else "and"
+                left, right = step.operands
+                if (constant := self._known(right)) is not None:
+                    return self._with_constant(name, self._operand(left), constant)
+                return self._logic(name, self._operand(left), self._operand(right))
+        return None
+
+    def _known(self, index: int) -> int | None:
+        step = self._block.steps[index]
+        return step.value if step.op is ShareOp.CONSTANT else None
+
+    def _operand(self, index: int) -> _Operand:
+        known = self._known(index)
+        return self._operands[index] if known is None else self._constant(known)
+
+    def _constant(self, constant: int) -> _Operand:
+        if constant not in self._constants:
+            value = self._constants[constant] = next(self._names)
+            self._code.constants[value] = thumb.load_constant(value, constant)
+        return _Operand(self._constants[constant])
+
+    def _resident(self, place: Place) -> int:
+        if place.cursor:
+            self._pointer(place.cursor)
+        value = next(self._names)
+        self._code.homes[value] = place
+        return value
+
+    def _pointer(self, cursor: str) -> int:
+        if cursor not in self._code.pointers:
+            self._code.pointers[cursor] = self._resident(cursor_place(cursor))
+        return self._code.pointers[cursor]
+
+    def _emit(
+        self, opcode: Opcode, *sources: int, immediate: int = 0, place: Place | None = None
+    ) -> int:
+        value = next(self._names)
+        self._code.ops.append(Op(opcode, value, sources, immediate, place, self._origin))
+        return value
+
+    def _store(self, value: int, place: Place) -> None:
+        base = (self._pointer(place.cursor),) if place.cursor else ()
+        self._code.ops.append(Op(thumb.STR, None, (value, *base), 0, place, self._origin))
+
+    def _settle(self, operand: _Operand) -> int:
+        if not operand.amount:
+            return operand.value
+        if operand not in self._settled:
+            opcode = thumb.SHIFT[operand.shift]
+            self._settled[operand] = self._emit(opcode, operand.value, immediate=operand.amount)
+        return self._settled[operand]
+
+    def _rotated(self, operand: _Operand) -> _Operand:
+        """With nothing pending but a rotation, which commutes with XOR and AND."""
+        if operand.shift == "ror" and operand not in self._settled:
+            return operand
+        return _Operand(self._settle(operand))
+
+    def _rotate(self, step: Step) -> _Operand:
+        source, amount = self._block.steps[step.operands[0]], step.value
+        if source.op is ShareOp.AND:  # a mask that drops just the bits that would wrap round
+            shifts = {
+                ONES >> amount << amount: (amount, "lsr"),
+                (1 << amount) - 1: (32 - amount, "lsl"),
+            }
+            if shift := shifts.get(self._known(source.operands[1]) or 0):
+                return _Operand(self._settle(self._operand(source.operands[0])), *shift)
+        operand = self._rotated(self._operand(step.operands[0]))
+        return _Operand(operand.value, (operand.amount + amount) % 32)
+
+    def _with_constant(self, name: str, operand: _Operand, constant: int) -> _Operand:
+        value, pending, _ = self._rotated(operand)
+        turned = rotate_right(constant, -pending, 32)
+        if name == "eor" and constant == ONES:
+            result = self._emit(thumb.MVN, value)
+            self._inverse_of[result] = value
+        elif thumb.is_immediate(turned):
+            result = self._emit(thumb.WITH_IMMEDIATE[name], value, immediate=turned)
+        elif name == "and" and thumb.is_immediate(turned ^ ONES):
+            result = self._emit(thumb.WITH_IMMEDIATE["bic"], value, immediate=turned ^ ONES)
+        else:
+            return self._logic(name, self._constant(constant), _Operand(value, pending))
+        return _Operand(result, pending)
+
+    def _logic(self, name: str, a: _Operand, b: _Operand) -> _Operand:
+        if a.amount and b.amount:  # only the second operand goes through the shifter
+            a, b = (b, a) if a.shift != "ror" or b in self._settled else (a, b)
+            a = self._rotated(a)
+        elif a.amount:
+            a, b = b, a
+        if a.amount and b.shift != "ror":
+            a, b = _Operand(self._settle(b)), a
+        if name == "and":
+            if a.value in self._inverse_of and b.shift == "ror" and not b.amount:
+                a, b = b, a
+            if b.value in self._inverse_of and b.shift == "ror":
+                name, b = "bic", b._replace(value=self._inverse_of[b.value])
+        # A rotation pending on the first operand stays pending on the result.
+        amount = (b.amount - a.amount) % 32
+        opcode = thumb.WITH_SHIFT[name, b.shift] if amount else thumb.WITH_REGISTER[name]
+        return _Operand(self._emit(opcode, a.value, b.value, immediate=amount), a.amount)
+
+
+def _tidied(ops: list[Op]) -> list[Op]:
+    """Drop what a shift or `bic` has made dead, and store each result as soon as it exists."""
+    needed: set[int | None] = {None}
+    made = {op.result for op in ops}
+    stores: dict[int | None, list[Op]] = {}
+    kept = []
+    for op in reversed(ops):
+        if op.result not in needed:
+            continue
+        needed.update(op.sources)
+        if op.opcode.unit is Unit.STORE and op.sources[0] in made:
+            stores.setdefault(op.sources[0], []).append(op)
+        else:
+            kept += [*stores.get(op.result, ()), op]
+    return kept[::-1]

@@ -1,0 +1,60 @@
+"""Instructions as assembly text, and users' text as comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from maskc.backend.code import Op
+from maskc.backend.listing import Label, Note
+from maskc.ir.shares import Origin
+
+_COMMENT_COLUMN = 40
+_LONGEST_QUOTE = 60
+
+
+def comment_text(text: str) -> str:
+    """Text that is inert inside /* */, for the C preprocessor and for both assemblers."""
+    plain = re.sub(r"[^ -\[\]-~]", lambda found: f"<U+{ord(found[0]):04X}>", text)
+    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", plain)
+
+
+def instruction_text(op: Op, registers: Sequence[str]) -> str:
+    sources = [registers[source] for source in op.sources]
+    return op.opcode.syntax.format(
+        *sources,
+        d="" if op.result is None else registers[op.result],
+        k=op.immediate,
+        low=op.immediate & 0xFFFF,
+        high=op.immediate >> 16,
+        w=".n" if op.narrow else ".w",
+        label=op.label,
+        list=", ".join(sources),
+    )
+
+
+def assembly_lines(lines: Iterable[Op | Label | Note], registers: Sequence[str]) -> Iterator[str]:
+    """A transfer names its place. Other instructions name their source line when that changes."""
+    origin = None
+    for line in lines:
+        if isinstance(line, Label):
+            yield f"{line.name}:"
+        elif isinstance(line, Note):
+            yield f"    /* {comment_text(line.text)} */"
+        else:
+            comment = ""
+            if line.place:
+                comment = line.place.area[1:] if line.place.area[0] == "&" else str(line.place)
+            elif line.origin and (line.origin != origin or line.label):
+                origin, comment = line.origin, _describe(line.origin)
+            text = "    " + instruction_text(line, registers).replace("\n", "\n    ")
+            yield f"{text:<{_COMMENT_COLUMN}} /* {comment_text(comment)} */" if comment else text
+
+
+def _describe(origin: Origin) -> str:
+    if origin.span is None:
+        return origin.role
+    line = origin.span.line_text
+    start = 0 if origin.span.column < _LONGEST_QUOTE else origin.span.column - _LONGEST_QUOTE // 2
+    quote = " ".join(line[start : start + 2 * _LONGEST_QUOTE].split())[:_LONGEST_QUOTE]
+    return f"{origin.span.label}, {origin.role}: {quote}"

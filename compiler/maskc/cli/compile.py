@@ -1,0 +1,27 @@
+"""`maskc compile`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from maskc.cli.outcome import Outcome
+from maskc.cli.summary import summary
+from maskc.errors import MaskcError, printable
+from maskc.frontend.load import load_circuit
+from maskc.options import Options
+from maskc.pipeline import compile_circuit, show_stage
+
+
+def compile_command(name: str, options: Options, folder: Path | None, stage: str | None) -> Outcome:
+    circuit = load_circuit(name)
+    if stage is not None:
+        text = show_stage(circuit, options, stage)
+        if folder is not None:
+            compile_circuit(circuit, options).write(folder)
+        return Outcome({"stage": stage, "text": text}, "\n".join(map(printable, text.splitlines())))
+    if folder is None:
+        raise MaskcError("there is no folder to write to", "add -o DIR, or --emit STAGE to print")
+    build = compile_circuit(circuit, options)
+    build.write(folder)
+    written = printable(f"wrote {', '.join(build.files)} to {folder}")
+    return Outcome(build.report, f"{summary(build.report, circuit.exports)}\n{written}")

@@ -1,0 +1,159 @@
+"""The commands and their options. The compiler is imported only once a command runs."""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from maskc.cli.outcome import Outcome, failure
+from maskc.errors import CheckError, MaskcError
+from maskc.options import CHOICES, Options, shares_for
+from maskc.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _choice(option: str, text: str) -> Any:
+    return typer.Option(metavar="|".join(CHOICES[option]), help=text)
+
+
+CircuitName = Annotated[
+    str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, or the path of a .mc file.")
+]
+Target = Annotated[str, _choice("target", "The processor.")]
+Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
+Shares = Annotated[
+    int | None, typer.Option(metavar="D", help="From 1 (unmasked) to 32.  [default: 2]")
+]
+Order = Annotated[int | None, typer.Option(metavar="T", help="Take the shares that order T needs.")]
+Blocks = Annotated[int, typer.Option(metavar="B", help="Independent instances in a call, 1 to 32.")]
+Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
+Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
+Optimize = Annotated[str, _choice("optimize", "What to favour.")]
+Rng = Annotated[str, _choice("rng", "Where random words come from.")]
+Name = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"maskc {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A masking compiler: Boolean circuits in, masked ARM assembly out.
+
+    Exit status: 0 success, 1 a check failed, 2 bad input or usage.
+    """
+
+
+@app.command("compile")
+def _compile(
+    context: typer.Context,
+    circuit: CircuitName,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")
+    ] = None,
+    target: Target = Options.target,
+    scheme: Scheme = Options.scheme,
+    shares: Shares = None,
+    order: Order = None,
+    blocks: Blocks = Options.blocks,
+    refresh: Refresh = Options.refresh,
+    harden: Harden = Options.harden,
+    optimize: Optimize = Options.optimize,
+    rng: Rng = Options.rng,
+    name: Name = None,
+    emit: Annotated[
+        str | None,
+        typer.Option(
+            metavar="STAGE",
+            help="Print a stage: circuit, regions, layout, words, refresh, shares, select, spill, "
+            "schedule, allocate or assembly.",
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write masked assembly, its C interface and a report."""
+    from maskc.cli.compile import compile_command
+
+    _finish(lambda: compile_command(circuit, _options(context), output, emit), as_json)
+
+
+@app.command("run")
+def _run(
+    context: typer.Context,
+    circuit: CircuitName,
+    ports: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PORT=HEX]...", help="Inputs. With none, the file's tests run."),
+    ] = None,
+    entry: Annotated[str | None, typer.Option(metavar="F", help="The export to run.")] = None,
+    target: Target = Options.target,
+    scheme: Scheme = Options.scheme,
+    shares: Shares = None,
+    order: Order = None,
+    blocks: Blocks = Options.blocks,
+    refresh: Refresh = Options.refresh,
+    harden: Harden = Options.harden,
+    optimize: Optimize = Options.optimize,
+    rng: Rng = Options.rng,
+    name: Name = None,
+    as_json: Json = False,
+) -> None:
+    """Build a circuit and run its machine code in an emulator."""
+    from maskc.cli.run import run_command
+
+    _finish(lambda: run_command(circuit, _options(context), entry, ports or []), as_json)
+
+
+@app.command("list")
+def _list(as_json: Json = False) -> None:
+    """Show the built-in circuits and the values of each option."""
+    from maskc.cli.catalogue import list_command
+
+    _finish(list_command, as_json)
+
+
+def _options(context: typer.Context) -> Options:
+    given = context.params
+    chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
+    return Options(shares=shares_for(given["shares"], given["order"]), **chosen)
+
+
+def _finish(command: Callable[[], Outcome], as_json: bool) -> None:
+    try:
+        outcome = command()
+    except (MaskcError, CheckError) as error:
+        outcome = failure(error)
+    if as_json:
+        print(json.dumps(outcome.data, indent=2), flush=True)
+    elif outcome.text:
+        print(outcome.text, flush=True)
+    if outcome.remarks and (outcome.status or not as_json):
+        print(outcome.remarks, file=sys.stderr)
+    raise typer.Exit(outcome.status)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")  # a source line need not fit the locale
+    app(prog_name="maskc")

@@ -1,0 +1,102 @@
+"""`maskc run`. Results go to standard output, and costs to standard error."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from maskc.cli.outcome import CHECK_FAILED, Outcome
+from maskc.cli.summary import summary
+from maskc.errors import MaskcError, SourceError, printable
+from maskc.execute.device import Device
+from maskc.execute.toolchain import find_toolchain
+from maskc.frontend.load import load_circuit
+from maskc.ir.calls import check_export, plan_calls
+from maskc.ir.circuit import Circuit, KnownAnswer
+from maskc.ir.port_values import parse_hex, split_blocks
+from maskc.options import Options
+from maskc.pipeline import compile_circuit
+
+
+def run_command(name: str, options: Options, entry: str | None, ports: list[str]) -> Outcome:
+    circuit = load_circuit(name)
+    if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
+        return _run_tests(circuit, options, entry)
+    inputs = _parse_ports(ports)
+    calls = plan_calls(circuit, inputs, entry)
+    for port, value in inputs.items():  # before the slow part
+        split_blocks(circuit.ports[port], value, options.blocks)
+    device = _device(circuit, options)
+    outputs = {port: value.hex() for port, value in device.run(inputs, calls[-1]).items()}
+    report = device.build.report
+    cycles = report["exports"][calls[-1]]["cycles"]
+    data = {
+        "entry": calls[-1],
+        "calls": calls,
+        "outputs": outputs,
+        "cycles": cycles,
+        "report": report,
+    }
+    text = "\n".join(f"{port}={value}" for port, value in outputs.items())
+    return Outcome(data, text, summary(report, calls))
+
+
+def _device(circuit: Circuit, options: Options) -> Device:
+    toolchain = find_toolchain()
+    return Device(compile_circuit(circuit, options), toolchain)
+
+
+def _parse_ports(arguments: list[str]) -> dict[str, bytes]:
+    inputs: dict[str, bytes] = {}
+    for argument in arguments:
+        port, equals, text = argument.partition("=")
+        if not equals or not port:
+            raise MaskcError(f"'{argument}' is not PORT=HEX", "write an input as in key=00ff")
+        if port in inputs:
+            raise MaskcError(f"'{port}' is given twice", "remove one")
+        inputs[port] = parse_hex(port, text)
+    return inputs
+
+
+def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome:
+    if entry is not None:
+        check_export(circuit, entry)
+    tests = [
+        _for_blocks(circuit, t, options.blocks) for t in circuit.tests if entry in (None, t.export)
+    ]
+    if not tests:
+        subject = f"'{entry}'" if entry else circuit.sources[0].label
+        raise MaskcError(f"{subject} has no test", "add one, or give inputs as PORT=HEX")
+    device = _device(circuit, options)
+    results, lines = [], []
+    for test in tests:
+        found = device.run(test.inputs, test.export)
+        wrong = {port: value for port, value in test.expected.items() if found[port] != value}
+        lines.append(f"{'FAILED' if wrong else 'ok'}: {test.export} at {test.span}")
+        for port, value in wrong.items():
+            lines += [f"  expected {port}={value.hex()}", f"  found    {port}={found[port].hex()}"]
+        results.append(
+            {
+                "export": test.export,
+                "line": test.span.line,
+                "passed": not wrong,
+                "outputs": {port: value.hex() for port, value in found.items()},
+            }
+        )
+    failed = sum(not result["passed"] for result in results)
+    lines.append(f"{len(tests) - failed} passed, {failed} failed")
+    report = device.build.report
+    data = {"tests": results, "passed": len(tests) - failed, "failed": failed, "report": report}
+    text = "\n".join(map(printable, lines))
+    return Outcome(data, text, summary(report, circuit.exports), CHECK_FAILED if failed else 0)
+
+
+def _for_blocks(circuit: Circuit, test: KnownAnswer, blocks: int) -> KnownAnswer:
+    try:
+        inputs, expected = (
+            {p: b"".join(split_blocks(circuit.ports[p], v, blocks)) for p, v in side.items()}
+            for side in (test.inputs, test.expected)
+        )
+    except MaskcError as error:
+        hint = "this test is written for another number of blocks; set --blocks to that"
+        raise SourceError(test.span, error.message, hint) from None
+    return replace(test, inputs=inputs, expected=expected)

@@ -1,0 +1,68 @@
+"""A build's report, for people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from maskc.backend.report import Report
+from maskc.errors import plural, printable
+
+_SITES_SHOWN = 8
+_COLUMNS = {
+    "cycles": "cycles",
+    "random_bytes": "random bytes",
+    "stack_bytes": "stack bytes",
+    "code_bytes": "code bytes",
+    "and_gadgets": "AND gadgets",
+    "refreshes": "refreshes",
+}
+
+
+def summary(report: Report, exports: Iterable[str]) -> str:
+    lines = [
+        f"{report['name']}: {report['scheme']}, {plural(report['shares'], 'share')}, "
+        f"{plural(report['blocks'], 'block')}, {report['target']}, refresh {report['refresh']}",
+        *_costs(report, exports),
+        "Costs are for one call. Cycles are modelled, not measured on hardware.",
+        *_refreshes(report),
+        *_security(report),
+        *(f"note: {note}" for note in report["notes"]),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
+    rows: list[Sequence[str]] = [["export", *_COLUMNS.values()]]
+    for name in exports:
+        figures = dict(report["exports"][name])
+        rows.append([name, *(f"{figures[key]:,}" for key in _COLUMNS)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        yield "  ".join(["", name.ljust(widths[0]), *padded])
+
+
+def _refreshes(report: Report) -> Iterator[str]:
+    sites = dict.fromkeys(
+        f"refresh at {site['file']}:{site['line']}:{site['column']}: {site['reason']}"
+        for export in report["exports"].values()
+        for site in export["refresh_sites"]
+    )
+    yield from list(sites)[:_SITES_SHOWN]
+    if len(sites) > _SITES_SHOWN:
+        yield f"and {len(sites) - _SITES_SHOWN} more, which the JSON report lists"
+
+
+def _security(report: Report) -> Iterator[str]:
+    claim = report["security"]
+    if not claim["order"]:
+        yield f"security: none. {claim['assumptions'][0]}"
+        return
+    yield (
+        f"security: order {claim['order']} in the {claim['model']} model ({claim['basis']}), "
+        "under the assumptions in the JSON report"
+    )
+    if claim["transition_order"]:
+        yield f"against transitions, which real cores leak: order {claim['transition_order']}"
+    else:
+        yield "against transitions, which real cores leak: none; 3 shares give order 1"

@@ -1,0 +1,102 @@
+"""The compiler: one list of passes, and the loop that runs, checks and prints them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from maskc import printing
+from maskc.backend import blocks
+from maskc.backend.blocks import MachineProgram
+from maskc.backend.c_names import build_name
+from maskc.backend.emit import emit
+from maskc.backend.link import link
+from maskc.backend.targets import TARGETS
+from maskc.build import Build
+from maskc.errors import MaskcError, suggest
+from maskc.ir import printer
+from maskc.ir.circuit import Circuit
+from maskc.ir.words import WordProgram
+from maskc.masking.layout import choose_layouts
+from maskc.masking.pack import pack
+from maskc.masking.refresh import insert_refreshes
+from maskc.masking.regions import plan_regions
+from maskc.masking.share import share
+from maskc.options import Options
+from maskc.verify.allocation import check_allocation
+from maskc.verify.composition import check_composition
+from maskc.verify.packing import check_packing
+from maskc.verify.selection import check_selection
+from maskc.verify.sharing import check_sharing
+
+
+@dataclass(frozen=True)
+class Pass:
+    name: str
+    run: Callable[[Any], Any]
+    show: Callable[[Any], Iterator[str]]
+    check: Callable[[Any], None] | None = None
+    """Covers this pass, and those before it that have no checker of their own."""
+
+
+def passes(options: Options, name: str) -> tuple[Pass, ...]:
+    target = TARGETS[options.target]
+    registers = len(target.registers)
+    return (
+        Pass("circuit", lambda circuit: circuit, printer.circuit),
+        Pass("regions", lambda circuit: plan_regions(circuit, target.word_bits), printing.regions),
+        Pass("layout", choose_layouts, printing.layout),
+        Pass("words", pack, printer.words, check_packing),  # the last to merge operations
+        Pass("refresh", lambda words: insert_refreshes(words, options), printer.words, _composes),
+        Pass(
+            "shares", lambda words: share(words, options, registers), printer.shares, check_sharing
+        ),
+        Pass("select", lambda code: blocks.select_all(code, target), printing.selected, _selects),
+        Pass("spill", blocks.spill_all, printing.spilled),
+        Pass("schedule", blocks.schedule_all, printing.spilled),
+        Pass("allocate", blocks.assign_all, printing.assigned, _allocates),
+        Pass("assembly", lambda code: emit(link(code, name), options), printing.assembly),
+    )
+
+
+def compile_circuit(circuit: Circuit, options: Options) -> Build:
+    build: Build = _run(circuit, options, "assembly")[1]
+    return build
+
+
+def show_stage(circuit: Circuit, options: Options, stage: str) -> str:
+    last, result = _run(circuit, options, stage)
+    return "".join(f"{line}\n" for line in last.show(result))
+
+
+def _run(circuit: Circuit, options: Options, stage: str) -> tuple[Pass, Any]:
+    pipeline = passes(options, build_name(circuit, options.name))
+    names = [step.name for step in pipeline]
+    if stage not in names:
+        hint = suggest(stage, names, f"the stages are {', '.join(names)}")
+        raise MaskcError(f"there is no stage named '{stage}'", hint)
+    result: Any = circuit
+    for step in pipeline[: names.index(stage) + 1]:
+        result = step.run(result)
+        if step.check:
+            step.check(result)
+    return step, result
+
+
+def _composes(program: WordProgram) -> None:
+    # If nothing was inserted, the analysis has just passed this very program.
+    if program.refreshing.reasons:
+        check_composition(program)
+
+
+def _selects(program: MachineProgram) -> None:
+    for block, code in program.selected.items():
+        check_selection(block, code, program.target.word_bits)
+
+
+def _allocates(program: MachineProgram) -> None:
+    for function, assigned in program.assigned.items():
+        for block, code in assigned.items():
+            draws, frame = program.spilled[block].draws, program.frames[function]
+            check_allocation(program.selected[block], code, draws, frame, program.target)
