@@ -1,5 +1,6 @@
 """The commands and their options. The compiler is imported only once a command runs."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable
@@ -156,4 +157,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a source line need not fit the locale
+    gc.set_threshold(200_000)  # a compile makes millions of tuples and hardly a cycle
     app(prog_name="maskc")

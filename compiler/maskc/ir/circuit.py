@@ -7,6 +7,7 @@ unrolled, and `Scope` records which gates each one made, so that they can be rol
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from math import prod
@@ -37,6 +38,14 @@ def index_of(bit: int) -> int:
 
 def nodes_of(bits: Bits) -> set[int]:
     return {(bit >> _INDEX_BITS) - 1 for bit in bits if bit > ONE}
+
+
+def whole_node(bits: Bits, nodes: Sequence[Node]) -> int | None:
+    """The gate whose output these bits are, all of them and in order, as most operands are."""
+    node = node_of(bits[0])
+    if node >= 0 and nodes[node].operands and bits == bits_of(node, nodes[node].width):
+        return node
+    return None
 
 
 def is_constant(bits: Bits) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, index_of, node_of
+from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, index_of, node_of, whole_node
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.port_layout import UNPLACED, PortLayout
 from maskc.masking.regions import Outline, Plan
@@ -133,6 +133,7 @@ class _Solver:
         self._code: set[object] = set()
         self.cost = 0
         # Of the export in hand:
+        self._gates: Sequence[Node] = ()
         self._inputs: list[PortLayout] = []
         self._positions: list[Sequence[int]] = []
         self._widest_use: dict[int, Bits] = {}
@@ -147,6 +148,7 @@ class _Solver:
 
     def lay_out(self, outline: Outline, weight: int) -> None:
         export = outline.export
+        self._gates = export.nodes
         self._inputs = [self._ports[name] for name in export.inputs]
         self._positions = [port.positions for port in self._inputs]
         self._widest_use = _widest_uses(outline)
@@ -189,6 +191,8 @@ class _Solver:
 
     def _pattern(self, bits: Bits) -> _Pattern:
         slots, positions = self._slots, self._positions
+        if (whole := whole_node(bits, self._gates)) is not None:
+            return tuple(positions[whole])
         words: dict[tuple[int, int], int] = {}
         pattern = []
         for bit in bits:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from maskc.ir.circuit import ONE, Bits, Gate, index_of, node_of
+from maskc.ir.circuit import ONE, Bits, Gate, index_of, node_of, whole_node
 from maskc.ir.words import Layout, Word, WordFunction, WordOp, WordProgram
 from maskc.masking.layout import Placement
 from maskc.masking.regions import Outline
@@ -76,10 +76,15 @@ class _Packer:
             words = [self._gather(wish) for wish in self._wishes(node.operands, layout)]
         else:
             combine = builder.xor if node.gate is Gate.XOR else builder.and_
-            left, right = (self._wishes([operand], layout) for operand in node.operands)
-            pairs = zip(left, right, strict=True)
-            words = [combine(self._gather(a), self._gather(b)) for a, b in pairs]
+            left, right = (self._operand(operand, layout) for operand in node.operands)
+            words = [combine(a, b) for a, b in zip(left, right, strict=True)]
         self._store(index, words)
+
+    def _operand(self, bits: Bits, layout: Layout) -> Iterator[int]:
+        whole = whole_node(bits, self._export.nodes)
+        if whole is not None and self._layouts[whole] == layout:
+            return (stored.word for stored in self._stored[whole])
+        return map(self._gather, self._wishes([bits], layout))
 
     def _store(self, node: int, words: Sequence[int]) -> None:
         occupancy = self._geometry.occupancy(self._layouts[node])

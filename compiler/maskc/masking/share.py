@@ -199,5 +199,8 @@ def _describe(task: Task) -> str:
     for word in task.words:
         if word.op is not WordOp.INPUT:
             lines.setdefault(word.span.source.label, []).append(word.span.line)
-    places = [f"{label} lines {min(found)} to {max(found)}" for label, found in lines.items()]
+    places = [
+        f"{label}:{'-'.join(map(str, sorted({min(found), max(found)})))}"
+        for label, found in lines.items()
+    ]
     return ", ".join(places) or "copies words to where they are needed"

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from maskc.execute import toolchain
+from maskc.masking import homes, regions, share
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["gcc", "zig"])
+def each_toolchain(request):
+    return _toolchain(request.param)
+
+
+@pytest.fixture
+def gcc():
+    return _toolchain("gcc")
+
+
+def _toolchain(name):
+    found = getattr(toolchain, name)()
+    if found is None:
+        pytest.skip(f"{name} for ARM is not installed")
+    return found
+
+
+@pytest.fixture
+def compact(monkeypatch):
+    """Make small circuits take the paths of large ones: routines, share loops and moves."""
+    for name in ("_INLINE_GADGETS", "_UNROLLED_SHARES", "_ALWAYS_INLINE", "_ALWAYS_UNROLLED"):
+        monkeypatch.setattr(share, name, 1)
+    for name in ("_OUTER_LOOP", "_LOOP_BODY"):
+        monkeypatch.setattr(regions, name, 1)
+    monkeypatch.setattr(regions, "_OWN_ROUTINE", 6)
+    monkeypatch.setattr(homes, "_COPIES_WEIGHT", 0)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so a skip there means that something went untested."""
+    report = yield
+    if report.skipped and os.environ.get("MASKC_FORBID_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr[2]}"
+    return report

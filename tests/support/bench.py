@@ -1,0 +1,140 @@
+"""A build in the emulator, with every part of its C interface in the test's hands."""
+
+import random
+import struct
+from functools import cache
+
+import unicorn
+
+import maskc
+from maskc.execute.emulator import LR, REGISTERS, SP, Emulator
+from maskc.execute.toolchain import find_toolchain
+
+
+@cache
+def built_in(name):
+    return maskc.load(name)
+
+
+def build(source, **options):
+    """`source` is the text of a circuit, or the name of a built-in one."""
+    circuit = maskc.parse(source) if " " in source else built_in(source)
+    return maskc.compile(circuit, maskc.Options(**options))
+
+
+def xor_all(strings):
+    total = 0
+    for string in strings:
+        total ^= int.from_bytes(string, "little")
+    return total.to_bytes(len(strings[0]), "little")
+
+
+class Bench:
+    def __init__(self, built, toolchain=None, extra=None, flags=(), seed=1):
+        self.build, self.report = built, built.report
+        entry = f"{built.name}_{next(iter(built.circuit.exports))}"
+        files = built.files | (extra or {})
+        self.image = (toolchain or find_toolchain()).link(files, entry, flags)
+        self.emulator = Emulator(self.image)
+        self.core = self.emulator.core
+        self.random = random.Random(seed)
+
+    def words(self, count):
+        """The start and end of fresh random words."""
+        start = self.emulator.allocate(self.random.randbytes(4 * count))
+        return start, start + 4 * count
+
+    def rng(self, words=None, refill=None):
+        """By default, one that is refilled with just what is asked for."""
+        if words is None and refill is None:
+            refill = self.refill
+        pointer = self.emulator.callback(refill) if refill else 0
+        span = self.words(words) if words else (0, 0)
+        return self.emulator.allocate(struct.pack("<3I", *span, pointer))
+
+    def refill(self, rng, words):
+        self.emulator.write(rng, struct.pack("<2I", *self.words(words)))
+        return 0
+
+    def unread(self, rng):
+        """The fields `next` and `end`."""
+        return struct.unpack("<2I", self.emulator.read(rng, 8))
+
+    def call(self, function, *arguments):
+        return self.emulator.call(f"{self.build.name}_{function}", *arguments)
+
+    def port(self, name):
+        return self.emulator.allocate(self.random.randbytes(self.object_bytes(name)))
+
+    def object_bytes(self, name):
+        return self.report["ports"][name]["object_bytes"]
+
+    def raw(self, name, port):
+        return self.emulator.read(port, self.object_bytes(name))
+
+    def unaligned(self, contents):
+        return self.emulator.allocate(b"\0" + contents) + 1
+
+    def encode(self, name, value):
+        port = self.port(name)
+        assert self.call(f"{name}_encode", port, self.unaligned(value), self.rng()) == 0
+        return port
+
+    def decode(self, name, port):
+        size = self.report["ports"][name]["bytes"]
+        buffer = self.unaligned(b"\xa5" * (size + 1))
+        self.call(f"{name}_decode", buffer, port)
+        assert self.emulator.read(buffer + size, 1) == b"\xa5"
+        return self.emulator.read(buffer, size)
+
+    def random_value(self, name):
+        port = self.build.circuit.ports[name]
+        count = self.report["blocks"] * port.bits // port.width
+        words = (self.random.getrandbits(port.width) for _ in range(count))
+        return b"".join(word.to_bytes(port.element_bytes, "little") for word in words)
+
+    def prepare(self, export, values=None):
+        """Random inputs unless given. Gives their values, and the ports in call order."""
+        facts = self.report["exports"][export]
+        values = values or {name: self.random_value(name) for name in facts["inputs"]}
+        outputs = [self.port(name) for name in facts["outputs"]]
+        return values, outputs + [self.encode(name, values[name]) for name in facts["inputs"]]
+
+    def results(self, export, ports):
+        names = self.report["exports"][export]["outputs"]
+        return {name: self.decode(name, port) for name, port in zip(names, ports, strict=False)}
+
+    def by_blocks(self, values, function):
+        """Apply a function of one block's ports to every block."""
+        blocks = self.report["blocks"]
+        results = [
+            function({n: v[b * len(v) // blocks :][: len(v) // blocks] for n, v in values.items()})
+            for b in range(blocks)
+        ]
+        return {name: b"".join(result[name] for result in results) for name in results[0]}
+
+    def expected(self, export, values):
+        return self.by_blocks(values, lambda one: maskc.evaluate(self.build.circuit, one, export))
+
+    def check(self, export):
+        """One call on exactly the reported randomness, against the reference evaluator."""
+        values, ports = self.prepare(export)
+        rng = self.rng(self.report["exports"][export]["random_bytes"] // 4)
+        assert self.call(export, *ports, rng) == 0
+        assert len(set(self.unread(rng))) == 1
+        assert self.results(export, ports) == self.expected(export, values)
+
+    def registers(self):
+        return [self.core.reg_read(register) for register in (*REGISTERS, LR)]
+
+    def stack_pointer(self):
+        return self.core.reg_read(SP)
+
+    def watch(self, kind, hook):
+        """Calls `hook(address, size)` for each instruction, read or write."""
+        if kind == "code":
+            self.core.hook_add(unicorn.UC_HOOK_CODE, lambda _, at, size, __: hook(at, size))
+        else:
+            event = unicorn.UC_HOOK_MEM_READ if kind == "read" else unicorn.UC_HOOK_MEM_WRITE
+            self.core.hook_add(event, lambda _, __, at, size, *___: hook(at, size))
+        self.core.ctl_flush_tb()

@@ -1,0 +1,55 @@
+"""Random circuits, share counts and block counts, on emulated machine code."""
+
+import random
+
+import pytest
+
+import maskc
+from support.bench import Bench, build
+from support.programs import RandomProgram
+
+
+def check(seed, shares):
+    program, choose = RandomProgram(seed), random.Random(seed).choice
+    blocks = choose([1, 1, 2, 3, 5, 8, 17, 32])
+    refresh = choose(["auto", "auto", "every", "none"])
+    bench = Bench(build(program.text, shares=choose(shares), blocks=blocks, refresh=refresh))
+    values, ports = bench.prepare("f")
+    expected = bench.by_blocks(values, program.run)
+    assert bench.expected("f", values) == expected
+
+    inputs = dict(zip(values, ports[2:], strict=True))
+    before = {name: bench.raw(name, port) for name, port in inputs.items()}
+    rng = bench.rng(bench.report["exports"]["f"]["random_bytes"] // 4)
+    assert bench.call("f", *ports, rng) == 0
+    assert bench.results("f", ports) == expected
+    assert len(set(bench.unread(rng))) == 1
+    assert {name: bench.raw(name, port) for name, port in inputs.items()} == before
+
+    in_place = [inputs["state"], *ports[1:]]
+    assert bench.call("f", *in_place, bench.rng()) == 0
+    assert bench.results("f", in_place) == expected
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_machine_code_matches_the_evaluator(seed):
+    check(seed, [1, 2, 2, 3, 4, 5, 7, 12])
+
+
+@pytest.mark.parametrize("seed", range(1000, 1060))
+def test_with_routines_share_loops_and_moves(seed, compact):
+    check(seed, [2, 2, 3, 4, 5, 9])
+
+
+@pytest.mark.parametrize("seed", range(2000, 2150))
+def test_evaluator_matches_plain_python(seed):
+    program = RandomProgram(seed)
+    size, generator = -(-program.width // 8), random.Random(seed)
+    inputs = {
+        name: b"".join(
+            generator.getrandbits(program.width).to_bytes(size, "little")
+            for _ in range(program.size)
+        )
+        for name in ("state", "key", "tweak")
+    }
+    assert maskc.evaluate(maskc.parse(program.text), inputs) == program.run(inputs)
