@@ -274,7 +274,9 @@ class Elaborator:
             parts.append(operators.Part(start, stop, subscript.span))
         return expression.base, parts
 
-    def _read(self, expression: syntax.Name | syntax.Selection, env: Environment) -> Value:
+    def _read(
+        self, expression: syntax.Name | syntax.Selection, env: Environment, type_only: bool = False
+    ) -> Value:
         base, parts = self._path(expression, env)
         if not isinstance(base, syntax.Name):
             variable = _Variable(self._value(base, env))
@@ -287,7 +289,7 @@ class Elaborator:
         value = variable.value
         for part in parts:
             value = operators.select(value, part)
-        if variable.maybe_unset and UNSET in flatten(value):
+        if variable.maybe_unset and not type_only and UNSET in flatten(value):
             raise SourceError(expression.span, "this is read before it is set", "assign it first")
         return value
 
@@ -316,7 +318,13 @@ class Elaborator:
 
     def _call(self, call: syntax.Call, env: Environment) -> Value:
         name = call.function.text
-        values = [self._value(argument, env) for argument in call.arguments]
+        type_only = name in ("len", "width") and name not in env.module.names
+        values = [
+            self._read(argument, env, type_only)
+            if isinstance(argument, syntax.Name | syntax.Selection)
+            else self._value(argument, env)
+            for argument in call.arguments
+        ]
         spans = [argument.span for argument in call.arguments]
         self._graph.spend(call.span, steps=1)
         if definition := env.module.names.get(name):

@@ -114,6 +114,9 @@ class _Search:
                     self._holders[variable].append((gate, side))
 
     def attacks(self) -> list[tuple[int, ...]]:
+        """Some attacks, if there are any. Those on a single gate are far cheaper to find."""
+        if alone := [(gate,) for gate, (a, b) in enumerate(self._gates) if Space(a).meet(b)]:
+            return list(alone)
         found: dict[tuple[int, ...], None] = {}
         cleared: set[_Basis] = set()
         for start in dict.fromkeys(

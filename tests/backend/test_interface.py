@@ -1,0 +1,280 @@
+"""The contract of the generated functions, on their machine code."""
+
+import struct
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from maskc.execute.emulator import REGISTERS
+from support.bench import Bench, build, xor_all
+from support.sources import long_simon
+
+MANY_PORTS = """
+export fn f(secret a: u16, public p: u16, secret b: u16[3], secret c: u16, secret s: u16[2])
+    -> (s: u16[2], q: u16, o: u16) {
+    s = [s[1] & a ^ b[0], s[0] & c ^ p];
+    q = ~p;
+    o = b[1] & b[2];
+}"""
+BIG_FRAME = """
+export fn f(secret x: u32[48], secret k: u32) -> (y: u32[48]) {
+    let t: u32[48];
+    for i in 0..48 { t[i] = x[i] ^ (x[47 - i] <<< 1); }
+    let all = t[0];
+    for i in 1..48 { all ^= t[i] <<< i; }
+    all &= k;
+    for i in 0..48 { y[i] = t[(i * 7) % 48] ^ all; }
+}"""
+CASES = {
+    "loop": (long_simon(120), "encrypt", {"shares": 4}),
+    "ports": (MANY_PORTS, "f", {"shares": 16, "blocks": 5}),
+    "routines": ("aes_sbox", "sbox", {"shares": 12}),
+    "frame": (BIG_FRAME, "f", {"shares": 32}),
+}
+
+
+@cache
+def built(case):
+    source, _, options = CASES[case]
+    return build(source, **options)
+
+
+@pytest.fixture(params=[f"{case}-{kind}" for case in CASES for kind in ("export", "refresh")])
+def subject(request):
+    case, kind = request.param.split("-")
+    return Subject(Bench(built(case)), CASES[case][1], kind == "refresh")
+
+
+class Subject:
+    """One function, with arguments ready for a call."""
+
+    def __init__(self, bench, export, refresh):
+        self.bench, self.export, self.is_refresh = bench, export, refresh
+        facts = bench.report["exports"][export]
+        self.values, self.ports = bench.prepare(export)
+        self.names = facts["outputs"] + facts["inputs"]
+        self.function, self.cost, self.written = export, facts, len(facts["outputs"])
+        if refresh:
+            name = facts["inputs"][0]
+            self.names, self.ports = [name], [self.ports[self.written]]
+            self.function, self.cost = f"{name}_refresh", bench.report["ports"][name]["refresh"]
+            self.written = 1
+        self.words = self.cost["random_bytes"] // 4
+
+    def call(self, rng):
+        return self.bench.call(self.function, *self.ports, rng)
+
+    def raw(self):
+        return [self.bench.raw(*pair) for pair in zip(self.names, self.ports, strict=True)]
+
+    def is_right(self):
+        if self.is_refresh:
+            return self.bench.decode(self.names[0], self.ports[0]) == self.values[self.names[0]]
+        found = self.bench.results(self.export, self.ports)
+        return found == self.bench.expected(self.export, self.values)
+
+    def failing_rng(self):
+        """Gives about half of the words."""
+        given = []
+
+        def refill(rng, words):
+            given.append(words)
+            return -1 if sum(given) > self.words // 2 else self.bench.refill(rng, words)
+
+        return self.bench.rng(refill=refill)
+
+
+def harmless(bench, word):
+    """A small count or an address. A share is one by chance about once in 500 times."""
+    near = (bench.emulator.stack_top - 0x8000, 0x0700_0000, 0x0800_0000, 0x2000_0000, 0)
+    return any(0 <= word - start < 1 << 20 for start in near)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_registers_and_stack_on_return(subject, fails):
+    bench, top = subject.bench, subject.bench.emulator.stack_top
+    rng = subject.failing_rng() if fails else bench.rng()
+    saved = [bench.random.getrandbits(32) for _ in REGISTERS[4:12]]
+    for register, value in zip(REGISTERS[4:12], saved, strict=True):
+        bench.core.reg_write(register, value)
+    bench.emulator.write(top - 0x8000, bytes(0x8000))
+    assert (subject.call(rng) != 0) == fails
+    registers = bench.registers()
+    assert registers[4:12] == saved
+    assert bench.stack_pointer() == top
+    assert registers[1:4] + registers[12:] == [0] * 5
+    dead = struct.unpack("<8192I", bench.emulator.read(top - 0x8000, 0x8000))
+    assert [word for word in dead if not harmless(bench, word)] == saved
+
+
+def test_refill_sees_no_share_and_may_destroy_registers(subject):
+    bench, requests, ends = subject.bench, [], [0]
+
+    def refill(rng, words):
+        assert all(harmless(bench, word) for word in bench.registers())
+        assert bench.stack_pointer() % 8 == 0
+        assert bench.unread(rng) == (ends[-1], ends[-1])
+        requests.append(words)
+        bench.refill(rng, words)
+        ends.append(bench.unread(rng)[1])
+        bench.emulator.write(bench.stack_pointer() - 256, bench.random.randbytes(256))
+        for register in (*REGISTERS[:4], REGISTERS[12]):
+            bench.core.reg_write(register, bench.random.getrandbits(32))
+        return 0
+
+    assert subject.call(bench.rng(refill=refill)) == 0
+    assert sum(requests) == subject.words
+    assert max(requests) <= bench.report["max_request_words"] <= 4096
+    assert subject.is_right()
+
+
+@pytest.mark.parametrize("kind", ["fails midway", "null", "lies"])
+def test_without_randomness_outputs_are_zeroed_and_inputs_kept(subject, kind):
+    bench, before = subject.bench, subject.raw()
+    rng = {
+        "fails midway": subject.failing_rng,
+        "null": lambda: bench.rng(subject.words - 1),
+        "lies": lambda: bench.rng(refill=lambda rng, words: bench.refill(rng, words - 1)),
+    }[kind]()
+    assert subject.call(rng) != 0
+    if subject.is_refresh:
+        assert subject.is_right()
+    else:
+        cleared = [bytes(len(raw)) for raw in before[: subject.written]]
+        assert subject.raw() == cleared + before[subject.written :]
+    following, end = bench.unread(rng)
+    assert following <= end
+
+
+def test_every_random_word_is_read_once_and_none_again_in_the_next_call(subject):
+    bench, reads = subject.bench, Counter()
+    rng = bench.rng(2 * subject.words + 5)
+    start, end = bench.unread(rng)
+    bench.watch("read", lambda at, _: reads.update([at] if start <= at < end else []))
+    assert subject.call(rng) == subject.call(rng) == 0
+    assert reads == Counter(range(start, start + 8 * subject.words, 4))
+    assert bench.unread(rng) == (end - 20, end)
+
+
+def test_memory_use_and_the_reported_stack(subject):
+    bench, top = subject.bench, subject.bench.emulator.stack_top
+    rng, lowest, pending = bench.rng(subject.words), [top], []
+    sizes = map(bench.object_bytes, subject.names[: subject.written])
+    writable = [range(at, at + size) for at, size in zip(subject.ports, sizes, strict=False)]
+    writable.append(range(rng, rng + 4))
+
+    def access(at, size, writes):
+        assert size == 4 and at % 4 == 0
+        if top - 0x8000 < at < top:
+            pending.append((at, bench.stack_pointer()))
+        elif writes:
+            assert any(at in area for area in writable)
+
+    def step(*_):  # a push moves the stack pointer after its writes, and a pop after its reads
+        now = bench.stack_pointer()
+        assert all(at >= min(before, now) for at, before in pending)
+        pending.clear()
+        lowest[0] = min(lowest[0], now)
+
+    bench.watch("read", lambda at, size: access(at, size, False))
+    bench.watch("write", lambda at, size: access(at, size, True))
+    bench.watch("code", step)
+    assert subject.call(rng) == 0
+    assert top - lowest[0] == subject.cost["stack_bytes"]
+
+
+def test_the_path_and_the_addresses_do_not_depend_on_data(subject):
+    bench, trace, traces = subject.bench, [], []
+    rng = bench.rng(subject.words)
+    pool = bench.unread(rng)
+    for kind in ("code", "read", "write"):
+        bench.watch(kind, lambda at, _: trace.append(at))
+    for fill in (bytes, bench.random.randbytes):
+        for name, port in zip(subject.names, subject.ports, strict=True):
+            bench.emulator.write(port, fill(bench.object_bytes(name)))
+        bench.emulator.write(pool[0], fill(4 * subject.words))
+        bench.emulator.write(rng, struct.pack("<2I", *pool))
+        assert subject.call(rng) == 0
+        traces.append(trace.copy())
+        trace.clear()
+    assert traces[0] == traces[1]
+
+
+def test_a_frame_over_4_kib():
+    bench = Bench(built("frame"))
+    assert bench.report["exports"]["f"]["stack_bytes"] > 4096
+    bench.check("f")
+
+
+def test_spills_beyond_4_kib():
+    source = """export fn f(secret x: u12000, secret k: u12000) -> (y: u12000) {
+        let t = x ^ k;
+        y = t ^ join([t[0..32] & k[0..32]; 375]);
+    }"""
+    bench = Bench(build(source, shares=3))
+    assert "spill+4096" in bench.build.files["circuit_kernel.S"]
+    bench.check("f")
+
+
+def test_a_call_from_within_refill_does_not_disturb_the_first():
+    extra = """
+        #include "circuit.h"
+        static circuit_ciphertext_t spare;
+        static circuit_key_t key;
+        static circuit_plaintext_t block;
+        maskc_rng *other;
+        int reenter(maskc_rng *self, size_t words) {
+            return circuit_encrypt(&spare, &key, &block, other) || other->refill(self, words);
+        }"""
+    bench = Bench(built("loop"), extra={"extra.c": extra})
+    bench.emulator.write(bench.emulator.symbols["other"], struct.pack("<I", bench.rng()))
+    rng = bench.emulator.allocate(struct.pack("<3I", 0, 0, bench.emulator.symbols["reenter"]))
+    values, ports = bench.prepare("encrypt")
+    assert bench.call("encrypt", *ports, rng) == 0
+    assert bench.results("encrypt", ports) == bench.expected("encrypt", values)
+
+
+class TestPorts:
+    @pytest.fixture
+    def bench(self):
+        return Bench(built("ports"))
+
+    def shares(self, bench, name, port):
+        size = bench.report["ports"][name]["bytes"]
+        buffer = bench.unaligned(bench.random.randbytes(16 * size))
+        bench.call(f"{name}_to_shares", buffer, port)
+        return [bench.emulator.read(buffer + share * size, size) for share in range(16)]
+
+    def test_encode_and_refresh_really_mask(self, bench):
+        value = bytes(30)
+        port = bench.encode("b", value)
+        first = self.shares(bench, "b", port)
+        assert bench.call("b_refresh", port, bench.rng()) == 0
+        second = self.shares(bench, "b", port)
+        assert xor_all(first) == xor_all(second) == value
+        assert len({value, *first, *second}) == 33
+
+    def test_shares_pass_through_unchanged(self, bench):
+        shares, port = [bench.random_value("b") for _ in range(16)], bench.port("b")
+        bench.call("b_from_shares", port, bench.unaligned(b"".join(shares)))
+        assert bench.decode("b", port) == xor_all(shares)
+        assert self.shares(bench, "b", port) == shares
+
+    def test_a_public_port_needs_no_randomness(self, bench):
+        shares, port = [bench.random_value("p") for _ in range(16)], bench.port("p")
+        empty = bench.emulator.allocate(bytes(12))
+        assert bench.call("p_encode", port, bench.unaligned(shares[0]), empty) == 0
+        assert bench.call("p_refresh", port, empty) == 0
+        assert self.shares(bench, "p", port) == [shares[0]] + [bytes(10)] * 15
+        bench.call("p_from_shares", port, bench.unaligned(b"".join(shares)))
+        assert bench.decode("p", port) == xor_all(shares)
+
+    def test_encode_uses_what_the_report_says_and_fails_closed(self, bench):
+        words = bench.report["ports"]["b"]["encode_random_bytes"] // 4
+        port, value = bench.port("b"), bench.unaligned(bench.random_value("b"))
+        rng = bench.rng(words)
+        assert bench.call("b_encode", port, value, rng) == 0
+        assert len(set(bench.unread(rng))) == 1
+        assert bench.call("b_encode", port, value, bench.rng(words - 1)) != 0
+        assert not any(bench.raw("b", port))

@@ -1,0 +1,106 @@
+"""The report and the hints, against what the machine code does."""
+
+import json
+import struct
+from itertools import pairwise
+
+import capstone
+import pytest
+from capstone import arm_const as arm
+
+import maskc
+from maskc.ir.evaluate import evaluate_gates, port_bits
+from support.bench import Bench, build
+from support.sources import SIMON, long_simon
+
+
+def executed_cycles(bench, trace):
+    """The manual's rules once more, on decoded instructions in the order in which they ran."""
+    decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+    decoder.detail = True
+    decoded = {at: next(decoder.disasm(bench.emulator.read(at, 4), at, 1)) for at in set(trace)}
+    total, kind_before, written, straddling = 0, None, set(), 0
+    for at, following in pairwise([*trace, 0]):
+        instruction = decoded[at]
+        name, operands = instruction.mnemonic.split(".")[0], instruction.operands
+        taken = following != at + instruction.size
+        bases = {op.mem.base for op in operands if op.type == arm.ARM_OP_MEM}
+        if name in ("push", "pop", "stm"):
+            bases = {operands[0].reg if name == "stm" else arm.ARM_REG_SP}
+            total += len(operands) + (name != "stm") + 3 * taken
+        else:
+            total += 2 + 3 * taken if name == "ldr" else 1 + taken
+        waits = bool(bases & written)
+        if kind_before == "ldr":
+            total -= name in ("ldr", "str") and not waits
+        elif kind_before == "str":
+            total += name in ("ldr", "pop")
+        elif kind_before not in ("push", "stm"):
+            total += waits
+        straddling = straddling + 1 if instruction.size == 4 and at % 4 else 0
+        assert straddling < 3 and not (straddling and kind_before is None)
+        kind_before, written = (None, set()) if taken else (name, set(instruction.regs_access()[1]))
+    return total
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (SIMON, {}),
+        (long_simon(150), {"shares": 4, "blocks": 3}),
+        ("aes_sbox", {"shares": 7}),
+    ],
+    ids=["straight", "loops", "calls"],
+)
+def test_cycles_are_those_of_the_executed_path(source, options):
+    bench, trace = Bench(build(source, **options)), []
+    [(export, facts)] = bench.report["exports"].items()
+    _, ports = bench.prepare(export)
+    bench.watch("code", lambda at, _: trace.append(at))
+    assert bench.call(export, *ports, bench.rng(facts["random_bytes"] // 4)) == 0
+    assert executed_cycles(bench, trace) == facts["cycles"]
+
+
+def test_the_scheduler_saves_modelled_cycles(monkeypatch):
+    def cycles():
+        return build("aes_sbox", shares=4).report["exports"]["sbox"]["cycles"]
+
+    scheduled = cycles()
+    monkeypatch.setattr("maskc.backend.schedule._WINDOW", 0)
+    assert scheduled < 0.9 * cycles()
+
+
+def test_cut_points_hold_the_gates_that_the_hints_say():
+    bench = Bench(build(long_simon(30), shares=3))
+    hints = json.loads(bench.build.files["circuit.hints.json"])
+    circuit = maskc.parse(hints["sources"][0]["text"])
+    values, ports = bench.prepare("encrypt")
+    export = circuit.exports["encrypt"]
+    nodes = evaluate_gates(export, [port_bits(circuit.ports[p], values[p]) for p in export.inputs])
+    cuts, checked = hints["cuts"]["encrypt"], []
+
+    def step(at, _):
+        passed = set()
+        while cuts and at == bench.emulator.symbols[label := cuts[0]["label"]] & ~1:
+            if label in passed:
+                break
+            passed.add(label)
+            for word in cuts.pop(0)["words"]:
+                a, b, c = struct.unpack(
+                    "<3I", bench.emulator.read(bench.stack_pointer() + word["offset"], 12)
+                )
+                layout = hints["layouts"][word["layout"]]
+                bits = zip(nodes[word["node"]], layout, strict=True)
+                checked.append(a ^ b ^ c == sum(bit << position for bit, position in bits))
+
+    bench.watch("code", step)
+    assert bench.call("encrypt", *ports, bench.rng()) == 0
+    assert not cuts
+    assert len(checked) >= 28 and all(checked)
+
+
+def test_the_assembly_points_back_at_the_source():
+    text = build(SIMON).files["circuit_kernel.S"]
+    assert "circuit.mc:7, ISW AND: return ((x <<< 1) & (x <<< 8)) ^ (x <<< 2);" in text
+    assert "circuit.mc:14, share 1: let t = r ^ f(l) ^ key[i % 4] ^ RC[i];" in text
+    assert "circuit.mc:7:23: both operands carry the same secret bits" in text

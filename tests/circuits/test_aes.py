@@ -1,0 +1,96 @@
+import pytest
+
+import maskc
+from maskc import resources
+from support.bench import Bench, build, built_in
+
+# FIPS 197 appendices B and C.1, NIST SP 800-38A F.1.1, and the all-zero case.
+VECTORS = [
+    tuple(map(bytes.fromhex, line.split()))
+    for line in """
+2b7e151628aed2a6abf7158809cf4f3c 3243f6a8885a308d313198a2e0370734 3925841d02dc09fbdc118597196a0b32
+000102030405060708090a0b0c0d0e0f 00112233445566778899aabbccddeeff 69c4e0d86a7b0430d8cdb78070b4c55a
+2b7e151628aed2a6abf7158809cf4f3c 6bc1bee22e409f96e93d7e117393172a 3ad77bb40d7a3660a89ecaf32466ef97
+00000000000000000000000000000000 00000000000000000000000000000000 66e94bd4ef8a2c3b884cfa59ca342b2e
+""".strip().splitlines()
+]
+
+
+def multiply(a, b):
+    product = 0
+    for bit in range(8):
+        product ^= a * (b >> bit & 1)
+        a = a << 1 ^ 0x11B * (a >> 7)
+    return product
+
+
+def substitute(byte):
+    """The S-box from its definition."""
+    inverse = next((other for other in range(256) if multiply(byte, other) == 1), 0)
+    doubled = inverse * 0x101
+    return (inverse ^ doubled >> 7 ^ doubled >> 6 ^ doubled >> 5 ^ doubled >> 4 ^ 0x63) & 0xFF
+
+
+SBOX = bytes(map(substitute, range(256)))
+
+
+@pytest.mark.parametrize("name", resources.built_in_circuits())
+def test_every_export_has_tests_and_the_evaluator_passes_them(name):
+    circuit = built_in(name)
+    assert {test.export for test in circuit.tests} == set(circuit.exports)
+    for test in circuit.tests:
+        assert maskc.evaluate(circuit, test.inputs, test.export) == test.expected
+
+
+def test_sbox_and_its_inverse_on_all_bytes():
+    circuit = maskc.parse("""
+        import sub_planes, inv_sub_planes from "aes_sbox";
+        export fn f(secret x: u8[256]) -> (y: u8[256], z: u8[256]) {
+            y = transpose(sub_planes(transpose(x)));
+            z = transpose(inv_sub_planes(transpose(x)));
+        }""")
+    found = maskc.evaluate(circuit, {"x": bytes(range(256))})
+    assert found == {"y": SBOX, "z": bytes(map(SBOX.index, range(256)))}
+
+
+@pytest.mark.parametrize("shares", range(1, 33))
+def test_sbox_at_every_share_count(shares):
+    built = build("aes_sbox", shares=shares, blocks=32, refresh="every" if shares % 2 else "auto")
+    chosen = bytes((8 * block + shares) % 256 for block in range(32))
+    assert maskc.run(built, {"x": chosen}) == {"y": chosen.translate(SBOX)}
+
+
+@pytest.mark.parametrize(
+    ("shares", "blocks", "refresh"),
+    [
+        (1, 1, "auto"),
+        (2, 32, "auto"),
+        (3, 3, "every"),
+        (4, 2, "auto"),
+        (8, 4, "auto"),
+        (32, 2, "auto"),
+    ],
+)
+def test_aes_on_machine_code(shares, blocks, refresh):
+    bench = Bench(build("aes128", shares=shares, blocks=blocks, refresh=refresh))
+    cases = [VECTORS[block % len(VECTORS)] for block in range(blocks)]
+    key, plaintext, ciphertext = (b"".join(column) for column in zip(*cases, strict=True))
+    keys, encrypted, decrypted = map(bench.port, ("round_keys", "ciphertext", "plaintext"))
+    rng = bench.rng()
+    assert bench.call("expand_key", keys, bench.encode("key", key), rng) == 0
+    assert bench.call("encrypt", encrypted, keys, bench.encode("plaintext", plaintext), rng) == 0
+    assert bench.call("round_keys_refresh", keys, rng) == 0
+    assert bench.call("decrypt", decrypted, keys, encrypted, rng) == 0
+    assert bench.decode("ciphertext", encrypted) == ciphertext
+    assert bench.decode("plaintext", decrypted) == plaintext
+    assert (
+        bench.decode("round_keys", keys) == bench.expected("expand_key", {"key": key})["round_keys"]
+    )
+
+    passes = -(-blocks // 2)
+    for export in bench.report["exports"].values():
+        assert export["and_gadgets"] == 320 * passes
+        assert export["refreshes"] == (320 * passes if refresh == "every" else 0)
+        gadgets = export["and_gadgets"] + export["refreshes"]
+        assert export["random_bytes"] == 4 * gadgets * shares * (shares - 1) // 2
+    assert bench.report["exports"]["encrypt"]["code_bytes"] < 48 * 1024

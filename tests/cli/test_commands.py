@@ -1,0 +1,174 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from maskc import pipeline
+from maskc.cli.main import app
+from maskc.errors import CheckError
+from maskc.options import Options
+from support.sources import SIMON
+
+KEY, BLOCK = "key=000102030405060708090a0b0c0d0e0f", "plaintext=0011223344556677"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_simon(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "simon.mc").write_text(SIMON)
+
+
+def maskc(*arguments):
+    return CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_compile_writes_the_files_and_needs_no_toolchain(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    result = maskc("compile", "simon.mc", "--order", "2", "-o", "out")
+    assert result.exit_code == 0
+    assert "order 2 in the register-probing model (proved)" in result.stdout
+    assert "refresh at simon.mc:7:23" in result.stdout
+    files = contents(tmp_path / "out")
+    assert {"simon_kernel.S", "simon.c", "simon.h", "simon.json", "maskc.h"} < set(files)
+    report = json.loads(files["simon.json"])
+    wanted = {"format": 1, "circuit": "simon", "target": "cortex-m4", "scheme": "isw", "shares": 3}
+    assert wanted.items() <= report.items()
+    as_json = maskc("compile", "simon.mc", "--shares", "3", "-o", "out", "--json")
+    assert json.loads(as_json.stdout) == report
+
+
+@pytest.mark.parametrize("stage", [step.name for step in pipeline.passes(Options(), "")])
+def test_every_stage_prints(stage, tmp_path):
+    result = maskc("compile", "simon.mc", "--emit", stage)
+    assert result.exit_code == 0
+    assert "encrypt" in result.stdout
+    assert stage in " ".join(maskc("compile", "--help").stdout.split("--emit")[1].split())
+    assert list(contents(tmp_path)) == ["simon.mc"]
+
+
+def test_run_prints_only_the_outputs_on_stdout():
+    result = maskc("run", "simon.mc", "--shares", "3", KEY, BLOCK)
+    assert (result.exit_code, result.stdout) == (0, "ciphertext=db2176a68f8fe30d\n")
+    assert "cycles" in result.stderr
+
+
+def test_run_takes_one_block_or_all():
+    result = maskc(
+        "run",
+        "simon.mc",
+        "--blocks",
+        "2",
+        "--json",
+        KEY,
+        "plaintext=0x0000000000000000 0011223344556677",
+    )
+    found = json.loads(result.stdout)["outputs"]["ciphertext"]
+    assert found[16:] == "db2176a68f8fe30d" != found[:16]
+
+
+def test_run_without_ports_runs_the_tests(tmp_path):
+    assert maskc("run", "simon.mc", "--blocks", "3").stdout.endswith("1 passed, 0 failed\n")
+    (tmp_path / "wrong.mc").write_text(SIMON.replace("db21", "0000"))
+    result = maskc("run", "wrong.mc")
+    assert result.exit_code == 1
+    assert "FAILED: encrypt at wrong.mc:21" in result.stdout
+    assert "found    ciphertext=db2176a68f8fe30d" in result.stdout
+
+
+def test_list():
+    assert "encrypt(round_keys: u8[11][16], plaintext: u8[16])" in maskc("list").stdout
+    assert {"aes128", "aes_sbox"} <= set(json.loads(maskc("list", "--json").stdout)["circuits"])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("compile aes12 -o out", "did you mean 'aes128'"),
+        ("compile simon -o out", "did you mean 'simon.mc'"),
+        ("compile missing.mc -o out", "cannot read 'missing.mc'"),
+        ("compile . -o out", "cannot read"),
+        ("compile simon.mc", "add -o DIR"),
+        ("compile simon.mc -o simon.mc", "cannot write"),
+        ("compile simon.mc --emit shars", "did you mean 'shares'"),
+        ("compile simon.mc -o out --shares 33", "the nearest is --shares 32"),
+        ("compile simon.mc -o out --blocks 0", "the nearest is --blocks 1"),
+        ("compile simon.mc -o out --shares 3 --order 3", "only one of the two"),
+        ("compile simon.mc -o out --scheme nonesuch", "use --scheme isw"),
+        ("compile simon.mc -o out --name maskc", "reserved"),
+        (f"run simon.mc {KEY}", "encrypt takes key, plaintext"),
+        (f"run simon.mc {KEY} plaintext=00", "'plaintext' needs 8 bytes"),
+        (f"run simon.mc {KEY} plaintext=0", "odd number"),
+        (f"run simon.mc {KEY} {KEY}", "given twice"),
+        ("run simon.mc 0011", "not PORT=HEX"),
+        ("run simon.mc --entry decrypt", "no export named 'decrypt'"),
+    ],
+)
+def test_bad_usage(line, message, tmp_path):
+    result = maskc(*line.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert list(contents(tmp_path)) == ["simon.mc"]
+    assert set(json.loads(maskc(*line.split(), "--json").stdout)["error"]) == {"message", "hint"}
+
+
+def test_run_without_a_toolchain_says_how_to_get_one(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("MASKC_TOOLCHAIN", "gcc")
+    result = maskc("run", "simon.mc")
+    assert result.exit_code == 2
+    assert "pip install ziglang" in result.stderr
+
+
+def test_a_failed_compile_keeps_earlier_files(tmp_path, monkeypatch):
+    maskc("compile", "simon.mc", "-o", "out")
+    before = contents(tmp_path / "out")
+    (tmp_path / "simon.mc").write_text(SIMON.replace("<<< 8", "<<< x"))
+    result = maskc("compile", "simon.mc", "-o", "out", "--json")
+    assert result.exit_code == 2
+    assert result.stderr.startswith("simon.mc:7:32: error: ")
+    assert json.loads(result.stdout)["error"]["line"] == 7
+
+    (tmp_path / "simon.mc").write_text(SIMON)
+    write_text = type(tmp_path).write_text
+
+    def full_disk(path, *arguments, **options):
+        if path.name == "simon.h":
+            raise OSError(28, "No space left on device")
+        return write_text(path, *arguments, **options)
+
+    monkeypatch.setattr(type(tmp_path), "write_text", full_disk)
+    assert "No space" in maskc("compile", "simon.mc", "--shares", "3", "-o", "out").stderr
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_failed_self_check_is_status_1(tmp_path, monkeypatch):
+    def reject(_):
+        raise CheckError("rejected")
+
+    monkeypatch.setattr(pipeline, "check_sharing", reject)
+    result = maskc("compile", "simon.mc", "-o", "out")
+    assert (result.exit_code, (tmp_path / "out").exists()) == (1, False)
+
+
+def test_the_same_input_gives_the_same_bytes(tmp_path):
+    for seed, source in (("1", "simon.mc"), ("2", str(tmp_path / "simon.mc"))):
+        for circuit in (source, "aes128"):
+            command = [sys.executable, "-m", "maskc", "compile", circuit, "-o", seed]
+            environment = os.environ | {"PYTHONHASHSEED": seed, "LC_ALL": "C"}
+            subprocess.run(command, env=environment, check=True, capture_output=True)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    assert not any(b"/circuits" in text for text in contents(tmp_path / "1").values())
+
+
+def test_help_does_not_load_the_compiler():
+    command = [sys.executable, "-X", "importtime", "-m", "maskc", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imports
+    assert not any(name in imports for name in ("antlr4", "networkx", "jinja2", "unicorn"))

@@ -1,0 +1,65 @@
+"""Loops and calls survive, and layouts make wiring cheap."""
+
+import pytest
+
+import maskc
+from maskc.pipeline import show_stage
+from support.bench import Bench, build, built_in
+from support.sources import SIMON, function, long_simon, outputs
+
+
+def cost(source, key, **options):
+    [export] = build(source, **options).report["exports"].values()
+    return export[key]
+
+
+def test_more_rounds_add_only_their_constants():
+    short, long = (cost(long_simon(rounds), "code_bytes", shares=3) for rounds in (40, 400))
+    assert long - short < 4 * 360 + 100
+    Bench(build(long_simon(41), shares=3)).check("encrypt")
+
+
+def test_a_long_loop_with_a_light_body_is_rolled():
+    source = function("for i in 0..1000 { x = (x <<< 3) ^ (x >> 1) ^ y; } o[0] = x;", "x y", 32)
+    assert cost(source, "code_bytes") < 2000
+    Bench(build(source)).check("f")
+
+
+def test_round_keys_kept_in_the_frame_do_not_unroll_the_rounds():
+    source = """
+        import sub_planes from "aes_sbox";
+        export fn f(secret key: u32[8], secret x: u32[8]) -> (y: u32[8]) {
+            let keys: u32[%d][8];
+            for i in 0..len(keys) { key = sub_planes(key); keys[i] = key; }
+            y = x;
+            for i in 0..len(keys) { y = sub_planes(y ^ keys[i]); }
+        }"""
+    one_sbox = cost("aes_sbox", "code_bytes", shares=4)
+    assert cost(source % 10, "code_bytes", shares=4) < 3 * one_sbox
+    Bench(build(source % 10, shares=4)).check("f")
+
+
+def test_a_large_gadget_is_written_once():
+    one, six = (cost(s, "code_bytes", shares=32) for s in (outputs("x & y"), SIMON))
+    assert six < 2 * one
+
+
+def test_shift_rows_stays_pending():
+    """Were it applied, each plane of each round would take seven masks."""
+    words = show_stage(built_in("aes128"), maskc.Options(), "words")
+    encrypt = words.split("export encrypt")[1].split("export decrypt")[0]
+    assert encrypt.count("= mask") <= 3 * 8 * 9
+
+
+@pytest.mark.parametrize("width", [8, 16, 32, 64])
+def test_rotation_is_free_in_the_barrel_shifter(width):
+    def instructions(expression):
+        source = outputs(expression, "x ^ z", "y ^ z", width=width)
+        return show_stage(maskc.parse(source), maskc.Options(), "select").count(".w v")
+
+    assert instructions("x ^ (y <<< 3)") == instructions("x ^ y")
+
+
+@pytest.mark.parametrize("blocks", range(1, 33))
+def test_every_block_count(blocks):
+    Bench(build(outputs("(x & y) ^ (x <<< 1) ^ p", inputs="x y p"), blocks=blocks)).check("f")

@@ -1,0 +1,155 @@
+import pytest
+
+from maskc.masking import refresh
+from support.bench import Bench, build
+from support.sources import SIMON, function, outputs
+
+FANTOMAS_SBOX = """
+fn s5(w: u16[8]) -> (w: u16[8]) {
+    w[2] ^= w[0] & w[1]; w[1] ^= w[2]; w[3] ^= w[0] & w[4]; w[2] ^= w[3];
+    w[0] ^= w[1] & w[3]; w[4] ^= w[1]; w[1] ^= w[2] & w[4]; w[1] ^= w[0];
+}
+export fn f(secret x: u16[8]) -> (w: u16[8]) {
+    w = s5(x);
+    w[0..3] ^= w[5..8];
+    w[3..5] = ~w[3..5];
+    let (a, b, c) = (w[5], w[6], w[7]);
+    w[5..8] ^= [~b & c, ~c & a, ~a & b] ^ w[0..3];
+    w = s5(w);
+}"""
+BIT_BY_BIT = "export fn f(secret x: u1[4]) -> (o: u1[4]) { o = x & permute(x, [3, 0, 1, 2]); }"
+
+
+def refreshes(source, **options):
+    exports = build(source, **options).report["exports"]
+    return sum(export["refreshes"] for export in exports.values())
+
+
+@pytest.mark.parametrize(
+    ("source", "every", "tight"),
+    [
+        ("aes_sbox", 32, 0),
+        (FANTOMAS_SBOX, 11, 0),
+        *((outputs("x & (x <<< 1)", width=width), 1, 1) for width in (4, 16, 32)),
+        (BIT_BY_BIT, 4, 0),  # the same function, but no probe sees two of its bits
+        (outputs("x & x"), 0, 0),  # folded to x
+        (outputs("x & ~x"), 1, 1),
+        (outputs("x & (x ^ y)"), 1, 0),
+        (outputs("x & y", "x & (x ^ y)"), 2, 1),
+        (outputs("x & y", "(x ^ y) & (y ^ z)", "(x ^ y) & z"), 3, 1),
+        (outputs("(x & y) ^ x"), 1, 0),
+        (outputs("x | (x <<< 1)"), 1, 1),
+        (outputs("x & p", "p & (p <<< 1)", inputs="x p"), 0, 0),
+        (outputs("(x & p) & x", inputs="x p"), 1, 1),
+        (outputs("(x & p) & y", inputs="x y p"), 1, 0),
+        (outputs("((y & p) ^ x) & x", inputs="x y p"), 1, 1),  # p may be zero
+        (outputs("((x & p) ^ x ^ y) & y", inputs="x y p"), 1, 1),  # or all ones
+        (outputs("(x & 0x0f) & (x >> 4)"), 1, 0),  # constant masks do separate bits
+    ],
+)
+def test_counts(source, every, tight):
+    assert refreshes(source, refresh="every") == every
+    assert refreshes(source, refresh="tight") == refreshes(source, refresh="auto") == tight
+    assert refreshes(source, refresh="none") == 0
+
+
+def test_packing_two_ands_in_a_word_can_create_a_flaw():
+    def packed(left, right):
+        return function(f"o = split(concat({left}) & concat({right}), 16);", width=16, results=2)
+
+    assert refreshes(outputs("x & y", "y & z", width=16)) == 0
+    assert refreshes(packed("x, z", "y, y")) == 0
+    assert refreshes(packed("x, y", "y, z")) == 1
+
+
+def test_the_report_names_the_line_and_the_reason():
+    report = build(outputs("x ^ z", "x & y", "x & (x ^ y)")).report
+    [site] = report["exports"]["f"]["refresh_sites"]
+    assert (site["file"], site["line"], site["column"], site["count"]) == ("circuit.mc", 3, 10, 1)
+    assert "the AND at circuit.mc:4:10" in site["reason"]
+
+
+def test_a_refresh_belongs_to_its_site_in_all_iterations():
+    source = function("for i in 0..3 { o[i] = x & [y, z, x <<< 1][i]; }", results=3)
+    [site] = build(source).report["exports"]["f"]["refresh_sites"]
+    assert site["count"] == 3
+    assert refreshes(SIMON) == 6
+
+
+READER = "export fn use(secret keys: u8[2]) -> (o: u8) { o = keys[0] & keys[1]; }"
+
+
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [("[k, k <<< 1]", 1), ("[k, k ^ j]", 0), ("[k & j, k & j]", 1), ("[k, k ^ (j & p)]", 1)],
+)
+def test_a_port_is_analysed_as_its_maker_made_it(made, expected):
+    inputs = "secret k: u8, secret j: u8, public p: u8"
+    assert refreshes(READER) == 0
+    maker = f"export fn make({inputs}) -> (keys: u8[2]) {{ keys = {made}; }}"
+    assert refreshes(READER + maker) == expected
+
+
+def test_a_made_port_may_also_be_encoded():
+    """As made, the first operand is zero; as encoded by the caller, it is a secret."""
+    source = """
+        export fn make(secret k: u8) -> (keys: u8[2]) { keys = [k, k]; }
+        export fn use(secret keys: u8[2]) -> (o: u8) {
+            let sum = keys[0] ^ keys[1];
+            o = sum & (sum <<< 1);
+        }"""
+    assert refreshes(source) == 1
+
+
+def test_exports_that_read_one_port_are_analysed_together():
+    first = "export fn f(secret x: u8, secret y: u8) -> (a: u8) { a = x & y; }"
+    second = "export fn g(secret x: u8, secret y: u8) -> (b: u8) { b = x & (x ^ y); }"
+    assert (refreshes(first), refreshes(second), refreshes(first + second)) == (0, 0, 1)
+
+
+def feedback(update):
+    return f"""export fn step(secret s: u8[4]) -> (s: u8[4], o: u8) {{
+        o = s[0] & s[1];
+        s = {update};
+    }}"""
+
+
+def test_a_relation_that_appears_only_after_several_calls_is_found():
+    assert refreshes(feedback("[s[1], s[2], s[3], s[3] <<< 1]")) == 1
+
+
+def test_feedback_that_cannot_be_followed_to_the_end_is_an_assumption():
+    def limited(source, **options):
+        assumptions = build(source, **options).report["security"]["assumptions"]
+        return any("at most 8 calls in a row" in text for text in assumptions)
+
+    open_ended = feedback("[s[1], s[2], s[3], s[0] ^ (s[1] & s[2])]")
+    assert limited(open_ended)
+    assert not limited(open_ended, refresh="every")
+    assert not limited(feedback("s"))
+    chi = "s ^ (permute(s, [1, 2, 3, 0]) & permute(s, [2, 3, 0, 1]))"
+    assert not limited(f"export fn step(secret s: u8[4]) -> (s: u8[4]) {{ s = {chi}; }}")
+
+
+def test_a_circuit_too_large_to_analyse_is_refreshed_everywhere(monkeypatch):
+    monkeypatch.setattr(refresh, "WORK_LIMIT", 100)
+    bench = Bench(build("aes_sbox"))
+    assert bench.report["refresh"] == "every"
+    assert bench.report["exports"]["sbox"]["refreshes"] == 32
+    assert "too large" in bench.report["notes"][0]
+    bench.check("sbox")
+
+
+@pytest.mark.parametrize(
+    ("options", "claim"),
+    [
+        ({"shares": 1}, (0, "none", "none", 0)),
+        ({"shares": 2}, (1, "register-probing", "proved", 0)),
+        ({"shares": 4, "refresh": "every"}, (3, "register-probing", "proved", 1)),
+        ({"shares": 5, "refresh": "none"}, (0, "none", "none", 0)),
+    ],
+)
+def test_claim(options, claim):
+    security = build(outputs("x & y"), **options).report["security"]
+    assert tuple(security[key] for key in ("order", "model", "basis", "transition_order")) == claim
+    assert bool(security["transition_model"]) == bool(security["transition_order"])

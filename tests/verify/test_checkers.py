@@ -1,0 +1,168 @@
+"""Every checker that runs during a compile must reject broken work."""
+
+from dataclasses import replace
+
+import pytest
+
+import maskc
+from maskc import pipeline
+from maskc.backend import blocks
+from maskc.backend.code import Unit
+from maskc.backend.targets.cortex_m4 import instructions as thumb
+from maskc.ir.shares import Block, Place, Reserve, ShareOp, cursor_place
+from maskc.ir.words import WordOp
+from maskc.masking import block_builder, randomness
+from maskc.verify.allocation import check_allocation
+from maskc.verify.composition import check_composition
+from maskc.verify.packing import check_packing
+from maskc.verify.selection import check_selection
+from maskc.verify.sharing import check_block
+from support.bench import build
+from support.sources import SIMON, outputs
+
+
+def after(stage, source, **options):
+    result = maskc.parse(source)
+    for step in pipeline.passes(maskc.Options(**options), "circuit"):
+        result = step.run(result)
+        if step.name == stage:
+            return result
+    raise KeyError(stage)
+
+
+def with_word(program, kind, **changes):
+    [(name, function)] = program.functions.items()
+    words = list(function.words)
+    index = next(i for i, word in enumerate(words) if word.op is kind)
+    words[index] = words[index]._replace(**changes)
+    return replace(program, functions={name: replace(function, words=tuple(words))})
+
+
+def test_packing_rejects_a_wrong_rotation():
+    program = after("words", SIMON)
+    check_packing(program)
+    with pytest.raises(maskc.CheckError, match="changed the output"):
+        check_packing(with_word(program, WordOp.ROTATE, value=5))
+
+
+def test_packing_rejects_overlapping_bits():
+    program = after("words", SIMON)
+    layouts = program.port_layouts | {"key": (0,) * 128}
+    with pytest.raises(maskc.CheckError, match="overlap"):
+        check_packing(replace(program, port_layouts=layouts))
+
+
+@pytest.mark.parametrize("policy", ["tight", "every"])
+def test_composition_rejects_a_dropped_refresh(policy):
+    program = after("refresh", outputs("x & (x <<< 1)"), refresh=policy)
+    check_composition(program)
+    with pytest.raises(maskc.CheckError, match=r"circuit\.mc:2"):
+        check_composition(with_word(program, WordOp.REFRESH, op=WordOp.FLIP))
+
+
+def cross_sum_first(a, b, fresh, rows):
+    r = fresh()
+    return [(a[0] & b[0]) ^ r, (a[1] & b[1]) ^ (r ^ ((a[0] & b[1]) ^ (a[1] & b[0])))]
+
+
+def no_random(a, b, fresh, rows):
+    return [(a[0] & b[0]) ^ (a[0] & b[1]), (a[1] & b[1]) ^ (a[1] & b[0])]
+
+
+def random_used_again(a, b, fresh, rows):
+    r = fresh()
+    return [(a[0] & b[0]) ^ r ^ r ^ r, (a[1] & b[1]) ^ ((r ^ (a[0] & b[1])) ^ (a[1] & b[0]))]
+
+
+def unshared(a, b, fresh, rows):
+    return [(a[0] ^ a[1]) & b[0], (a[0] ^ a[1]) & b[1]]
+
+
+@pytest.mark.parametrize("gadget", [cross_sum_first, no_random, random_used_again, unshared])
+def test_a_compile_rejects_gadgets_that_are_right_and_leak(monkeypatch, gadget):
+    monkeypatch.setattr(block_builder, "isw_and", gadget)
+    with pytest.raises(maskc.CheckError):
+        build(outputs("x & y"))
+
+
+def test_sharing_rejects_a_share_stored_under_another_index():
+    block = next(iter(after("select", outputs("x ^ y")).selected))
+    check_block(block, 2, set())
+    steps = (
+        step._replace(place=step.place._replace(offset=0)) if step.op is ShareOp.STORE else step
+        for step in block.steps
+    )
+    with pytest.raises(maskc.CheckError, match="share 1 is stored as share 0"):
+        check_block(Block(tuple(steps)), 2, set())
+
+
+@pytest.mark.parametrize("error", [-1, 1])
+def test_a_compile_rejects_a_wrong_reservation(monkeypatch, error):
+    monkeypatch.setattr(randomness, "Reserve", lambda words: Reserve(words + error))
+    with pytest.raises(maskc.CheckError, match="reserve"):
+        build(SIMON)
+
+
+def test_selection_rejects_a_wrong_shift():
+    block, code = next(iter(after("select", SIMON).selected.items()))
+    check_selection(block, code, 32)
+    next(op for op in code.ops if op.opcode is thumb.WITH_SHIFT["eor", "ror"]).immediate ^= 1
+    with pytest.raises(maskc.CheckError):
+        check_selection(block, code, 32)
+
+
+def allocated(source, export, **options):
+    program = after("allocate", source, **options)
+    block, code = next(iter(program.assigned[export].items()))
+
+    def check(ops, draws=program.spilled[block].draws):
+        check_allocation(
+            program.selected[block], ops, draws, program.frames[export], program.target
+        )
+
+    check(code)
+    return code, check
+
+
+def test_allocation_rejects_every_dropped_or_altered_instruction():
+    code, check = allocated(outputs("(x & y) ^ (z <<< 3)", "y & z"), "f", shares=6)
+    assert any(op.place and op.place.area == "spill" for op in code)
+    for index, op in enumerate(code):
+        mutants = [[], [replace(op, immediate=op.immediate + 4)]]
+        mutants.append([replace(op, sources=((op.sources[0] + 1) % 13, *op.sources[1:]))])
+        if op.result is not None:
+            mutants.append([replace(op, result=(op.result + 1) % 13)])
+        for mutant in mutants:
+            with pytest.raises(maskc.CheckError):
+                check([*code[:index], *mutant, *code[index + 1 :]])
+
+
+def test_allocation_rejects_a_harmless_looking_extra_sum():
+    code, check = allocated(outputs("x ^ y"), "f")
+    xor = next(op for op in code if op.opcode.unit is Unit.ALU)
+    with pytest.raises(maskc.CheckError):
+        check([*code, replace(xor, sources=(xor.result, xor.result))])
+
+
+def test_allocation_rejects_a_random_word_read_twice():
+    code, check = allocated(outputs("x & y"), "f", shares=3)
+    index = next(i for i, op in enumerate(code) if op.place and op.place.area == "random")
+    with pytest.raises(maskc.CheckError):
+        check([*code[: index + 1], *code[index:]])
+    with pytest.raises(maskc.CheckError):
+        check(code, draws=(0, 0, 2))
+
+
+def test_allocation_rejects_reading_an_input_after_writing_its_twin():
+    source = "export fn f(secret s: u32[2]) -> (s: u32[2]) { s = [s[0] ^ s[1], ~s[0]]; }"
+    code, check = allocated(source, "f", shares=1)
+    base = next(op for op in code if op.place == cursor_place("input s"))
+    load = next(op for op in code if op.place == Place("port s", 0, "input s"))
+    with pytest.raises(maskc.CheckError):
+        check([*code, base, load])
+
+
+def test_the_allocation_checker_runs_on_every_compile(monkeypatch):
+    monkeypatch.setattr(blocks, "schedule", lambda block, _: replace(block, ops=block.ops[:-1]))
+    with pytest.raises(maskc.CheckError):
+        build(outputs("x ^ y"), shares=1)
