@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md: AES-128 encryption, two blocks a call."""
+"""Print the tables of docs/performance.md and docs/schemes.md: AES-128 encryption."""
 
 import json
 import os
@@ -10,28 +10,49 @@ from pathlib import Path
 
 BLOCKS = 2
 SHARES = (1, 2, 3, 4, 8, 16, 32)
-COLUMNS = ("Shares", "Cycles a block", "Random bytes a block", "Code bytes", "Stack bytes")
+SCHEMES = (
+    *(("isw", 4), ("pini", 4), ("bbp", 4), ("bcpz", 4), ("ti", 3), ("ti", 5)),
+    *(("gpss", 4), ("gpss", 8), ("bdf", 4), ("bdf", 32)),
+)
 
 
-def measure(shares: int) -> list[str]:
+def measure(scheme: str, shares: int) -> tuple[dict, str]:
+    """The report, and what the compile took."""
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--shares", str(shares), "--blocks", str(BLOCKS), "-o", folder]
-        command = [sys.executable, "-m", "maskc", "compile", "aes128", *options]
+        options = ["--scheme", scheme, "--shares", str(shares), "--blocks", str(BLOCKS)]
+        command = [sys.executable, "-m", "maskc", "compile", "aes128", *options, "-o", folder]
         started = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status:
-            sys.exit(f"the compile at {shares} shares failed")
-        cost = json.loads(Path(folder, "aes128.json").read_text())["exports"]["encrypt"]
-    per_block = (round(cost[key] / BLOCKS) for key in ("cycles", "random_bytes"))
-    figures = (shares, *per_block, cost["code_bytes"], cost["stack_bytes"])
+            sys.exit(f"the compile of {scheme} at {shares} shares failed")
+        report = json.loads(Path(folder, "aes128.json").read_text())
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return [*(f"{figure:,}" for figure in figures), f"{seconds:.1f} s, {peak_bytes >> 20} MiB"]
+    return report, f"{seconds:.1f} s, {peak_bytes >> 20} MiB"
+
+
+def costs(report: dict) -> list[str]:
+    cost = report["exports"]["encrypt"]
+    per_block = (round(cost[key] / BLOCKS) for key in ("cycles", "random_bytes"))
+    return [f"{figure:,}" for figure in (*per_block, cost["code_bytes"], cost["stack_bytes"])]
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":
-    print(f"| {' | '.join(COLUMNS)} | Compile |")
-    print("|" + "--:|" * (len(COLUMNS) + 1))
+    headings = ("Shares", "Cycles a block", "Random bytes a block", "Code bytes", "Stack bytes")
+    row(*headings, "Compile")
+    row(*["--:"] * 6)
     for count in SHARES:
-        print(f"| {' | '.join(measure(count))} |", flush=True)
+        report, compile_cost = measure("isw", count)
+        row(count, *costs(report), compile_cost)
+    print()
+    row("Scheme", *headings[:4], "Guarantee")
+    row("---", *["--:"] * 4, "---")
+    for name, count in SCHEMES:
+        report = measure(name, count)[0]
+        guarantee = "order {order}, {model}, {basis}".format(**report["security"])
+        row(f"`{name}`", count, *costs(report)[:3], guarantee)

@@ -5,15 +5,17 @@ import random
 import pytest
 
 import maskc
+from maskc.options import SHARE_COUNTS
 from support.bench import Bench, build
 from support.programs import RandomProgram
 
 
-def check(seed, shares):
+def check(seed, shares, scheme="isw"):
     program, choose = RandomProgram(seed), random.Random(seed).choice
     blocks = choose([1, 1, 2, 3, 5, 8, 17, 32])
-    refresh = choose(["auto", "auto", "every", "none"])
-    bench = Bench(build(program.text, shares=choose(shares), blocks=blocks, refresh=refresh))
+    refresh = choose(["auto", "auto", "typed", "typed" if scheme == "bbp" else "every", "none"])
+    options = {"scheme": scheme, "shares": choose(shares), "blocks": blocks, "refresh": refresh}
+    bench = Bench(build(program.text, **options))
     values, ports = bench.prepare("f")
     expected = bench.by_blocks(values, program.run)
     assert bench.expected("f", values) == expected
@@ -39,6 +41,14 @@ def test_machine_code_matches_the_evaluator(seed):
 @pytest.mark.parametrize("seed", range(1000, 1060))
 def test_with_routines_share_loops_and_moves(seed, compact):
     check(seed, [2, 2, 3, 4, 5, 9])
+
+
+@pytest.mark.parametrize("seed", range(3000, 3072))
+def test_other_schemes(seed, request):
+    if seed % 5 == 0:
+        request.getfixturevalue("compact")
+    scheme = ("pini", "bbp", "bcpz", "ti", "bdf", "bdf", "bdf", "gpss", "gpss")[seed % 9]
+    check(seed, [d for d in SHARE_COUNTS[scheme] if d < 10 or scheme == "bdf"], scheme)
 
 
 @pytest.mark.parametrize("seed", range(2000, 2150))

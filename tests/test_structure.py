@@ -17,7 +17,7 @@ ALLOWED = {
     "frontend": (),
     "verify": ("backend.code", "backend.frame", "backend.target"),  # data, and no pass
     "masking": ("verify",),
-    "backend": ("masking.claim", "build"),
+    "backend": ("masking.claim", "masking.schemes", "build"),
     "execute": ("backend.emit", "build"),
 }
 

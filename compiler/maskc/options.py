@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from maskc.errors import MaskcError
+from maskc.errors import MaskcError, plural
 
 MAX_SHARES = 32
 MAX_BLOCKS = 32
 
 CHOICES: dict[str, dict[str, str]] = {
     "target": {"cortex-m4": "plain ARMv7-M, so also M3, M7 and M33; timed as an M4"},
-    "scheme": {"isw": "Ishai-Sahai-Wagner, one share per register, 1 to 32 shares"},
+    "scheme": {
+        "isw": "Ishai-Sahai-Wagner; 1 to 32 shares",
+        "pini": "composes with no refresh and no analysis; 1 to 32 shares",
+        "bbp": "about half of isw's randomness in an AND, but more refreshes; 1 to 32 shares",
+        "bcpz": "handles no share often, against horizontal attacks; powers of two",
+        "ti": "threshold ANDs: order 1 with 3 shares, order 2 with 5",
+        "bdf": "all shares in one register; 2, 4, 8, 16 or 32 shares",
+        "gpss": "all shares in one register, with fewer refreshes than bdf; 4 or 8 shares",
+    },
     "refresh": {
         "auto": "the cheapest policy that is sound for the scheme",
         "every": "refresh one operand of every AND",
+        "typed": "refresh where two operands may descend from one sharing",
         "tight": "refresh only where probes could otherwise collect all shares",
         "none": "no refresh, and no security claim",
     },
@@ -23,6 +33,14 @@ CHOICES: dict[str, dict[str, str]] = {
     "rng": {"stream": "random words come from the caller's maskc_rng"},
 }
 """The values of each option, default first."""
+
+SHARE_COUNTS: dict[str, Sequence[int]] = {
+    **dict.fromkeys(("isw", "pini", "bbp"), range(1, MAX_SHARES + 1)),
+    "bcpz": (1, 2, 4, 8, 16, 32),
+    "ti": (3, 5),
+    "bdf": (2, 4, 8, 16, 32),
+    "gpss": (4, 8),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,24 +57,50 @@ class Options:
     """The prefix of files and C names. By default, the circuit's name."""
 
     def __post_init__(self) -> None:
-        for option, values in CHOICES.items():
-            if (value := getattr(self, option)) not in values:
-                others = f" (or {', '.join(list(values)[1:])})" if len(values) > 1 else ""
-                hint = f"use --{option} {next(iter(values))}{others}"
-                raise MaskcError(f"--{option} {value} is not supported", hint)
+        for option in CHOICES:
+            _check_choice(option, getattr(self, option))
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
+        check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
 
 
-def shares_for(shares: int | None, order: int | None) -> int:
+def order_of(scheme: str, shares: int) -> int:
+    """A probe in a threshold AND sees two share indices."""
+    return (shares - 1) // 2 if scheme == "ti" else shares - 1
+
+
+def shares_for(scheme: str, shares: int | None, order: int | None) -> int:
     """The share count that `--shares` and `--order` ask for."""
     if order is None:
         return Options.shares if shares is None else shares
-    _check_range("order", order, 0, MAX_SHARES - 1)
-    if shares not in (None, order + 1):
-        message = f"--order {order} means {order + 1} shares, but --shares is {shares}"
+    _check_choice("scheme", scheme)
+    _check_range("order", order, 0, order_of(scheme, SHARE_COUNTS[scheme][-1]))
+    fewest = next(count for count in SHARE_COUNTS[scheme] if order_of(scheme, count) >= order)
+    if shares not in (None, fewest):
+        message = f"--order {order} means {fewest} shares, but --shares is {shares}"
         raise MaskcError(message, "give only one of the two")
-    return order + 1
+    return fewest
+
+
+def check_share_count(subject: str, shares: int, allowed: Sequence[int]) -> None:
+    if shares not in allowed:
+        # Upwards if possible, since fewer shares than were asked for are less secure.
+        nearest = next((count for count in allowed if count > shares), allowed[-1])
+        hint = f"it takes {describe_counts(allowed)}; the nearest is --shares {nearest}"
+        raise MaskcError(f"{subject} does not work with {plural(shares, 'share')}", hint)
+
+
+def describe_counts(counts: Sequence[int]) -> str:
+    if isinstance(counts, range):
+        return f"{counts[0]} to {counts[-1]}" + ", even" * (counts.step == 2)
+    return ", ".join(map(str, counts))
+
+
+def _check_choice(option: str, value: str) -> None:
+    default, *others = CHOICES[option]
+    if value not in (default, *others):
+        hint = f"use --{option} {default}" + (f" (or {', '.join(others)})" if others else "")
+        raise MaskcError(f"--{option} {value} is not supported", hint)
 
 
 def _check_range(option: str, value: object, lowest: int, highest: int) -> None:

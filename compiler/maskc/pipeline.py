@@ -22,6 +22,7 @@ from maskc.masking.layout import choose_layouts
 from maskc.masking.pack import pack
 from maskc.masking.refresh import insert_refreshes
 from maskc.masking.regions import plan_regions
+from maskc.masking.schemes import candidates
 from maskc.masking.share import share
 from maskc.options import Options
 from maskc.verify.allocation import check_allocation
@@ -43,9 +44,11 @@ class Pass:
 def passes(options: Options, name: str) -> tuple[Pass, ...]:
     target = TARGETS[options.target]
     registers = len(target.registers)
+    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    word = design.share_bits, not design.packed
     return (
         Pass("circuit", lambda circuit: circuit, printer.circuit),
-        Pass("regions", lambda circuit: plan_regions(circuit, target.word_bits), printing.regions),
+        Pass("regions", lambda circuit: plan_regions(circuit, *word), printing.regions),
         Pass("layout", choose_layouts, printing.layout),
         Pass("words", pack, printer.words, check_packing),  # the last to merge operations
         Pass("refresh", lambda words: insert_refreshes(words, options), printer.words, _composes),

@@ -8,7 +8,7 @@ import pytest
 
 from maskc.execute.emulator import REGISTERS
 from support.bench import Bench, build, xor_all
-from support.sources import long_simon
+from support.sources import long_simon, outputs
 
 MANY_PORTS = """
 export fn f(secret a: u16, public p: u16, secret b: u16[3], secret c: u16, secret s: u16[2])
@@ -30,6 +30,8 @@ CASES = {
     "loop": (long_simon(120), "encrypt", {"shares": 4}),
     "ports": (MANY_PORTS, "f", {"shares": 16, "blocks": 5}),
     "routines": ("aes_sbox", "sbox", {"shares": 12}),
+    "packed": (MANY_PORTS, "f", {"scheme": "bdf", "shares": 16, "blocks": 20}),
+    "bcpz": (outputs("x & y", "y & z"), "f", {"scheme": "bcpz", "shares": 32, "blocks": 32}),
     "frame": (BIG_FRAME, "f", {"shares": 32}),
 }
 
@@ -236,9 +238,9 @@ def test_a_call_from_within_refill_does_not_disturb_the_first():
 
 
 class TestPorts:
-    @pytest.fixture
-    def bench(self):
-        return Bench(built("ports"))
+    @pytest.fixture(params=["isw", "bdf"])
+    def bench(self, request):
+        return Bench(build(MANY_PORTS, scheme=request.param, shares=16, blocks=5))
 
     def shares(self, bench, name, port):
         size = bench.report["ports"][name]["bytes"]

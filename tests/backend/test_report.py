@@ -101,6 +101,6 @@ def test_cut_points_hold_the_gates_that_the_hints_say():
 
 def test_the_assembly_points_back_at_the_source():
     text = build(SIMON).files["circuit_kernel.S"]
-    assert "circuit.mc:7, ISW AND: return ((x <<< 1) & (x <<< 8)) ^ (x <<< 2);" in text
+    assert "circuit.mc:7, isw AND: return ((x <<< 1) & (x <<< 8)) ^ (x <<< 2);" in text
     assert "circuit.mc:14, share 1: let t = r ^ f(l) ^ key[i % 4] ^ RC[i];" in text
-    assert "circuit.mc:7:23: both operands carry the same secret bits" in text
+    assert "circuit.mc:7:23 (left): both operands carry the same secret bits" in text

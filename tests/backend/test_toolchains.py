@@ -84,10 +84,10 @@ def test_assembles_for_other_cores(gcc, tmp_path, cpu):
     assert compile_only(gcc, tmp_path, files, "circuit_kernel.S", [f"-mcpu={cpu}"]) == ""
 
 
-@pytest.mark.parametrize("shares", [1, 2])
+@pytest.mark.parametrize(("scheme", "shares"), [("isw", 1), ("isw", 2), ("bdf", 32)])
 @pytest.mark.parametrize("standard", ["c99", "c17"])
-def test_c_is_clean(each_toolchain, tmp_path, standard, shares):
-    files = build(SIMON, shares=shares).files
+def test_c_is_clean(each_toolchain, tmp_path, standard, scheme, shares):
+    files = build(SIMON, scheme=scheme, shares=shares).files
     assert (
         compile_only(each_toolchain, tmp_path, files, "circuit.c", [f"-std={standard}", *STRICT])
         == ""
@@ -165,6 +165,7 @@ def test_awkward_names_are_only_names(each_toolchain, tmp_path):
         (outputs("x").replace("fn f", "fn t"), "uint32", "reserved"),
         (outputs("x").replace("fn f", "fn MAX_REQUEST_WORDS"), "A", "would both define"),
         (outputs("x"), "maskc", "reserved"),
+        (outputs("x"), "a" * 300, "characters long"),
         (outputs("x"), "stdint", "would hide"),
         (outputs("x"), "../up", "not a C identifier"),
     ],

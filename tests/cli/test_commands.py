@@ -82,7 +82,25 @@ def test_run_without_ports_runs_the_tests(tmp_path):
     assert "found    ciphertext=db2176a68f8fe30d" in result.stdout
 
 
+def test_gadget():
+    found = json.loads(maskc("gadget", "gpss", "--shares", "4", "--json").stdout)
+    assert [found[key] for key in ("ni", "sni", "free_sni", "pini")] == [True, True, False, False]
+    assert (found["gadget"], found["cost"]["randoms"], found["order"]) == ("g4", 5, 3)
+    text = maskc("gadget", "linear-refresh", "--shares", "3").stdout
+    assert "SNI:         no, with 2 probes:\n    a0 + r0\n    c1 = a1 + r0\n" in text
+    late = maskc("gadget", "isw", "--shares", "16", "--timeout", "0", "--json")
+    assert (late.exit_code, json.loads(late.stdout)["sni"]) == (0, None)
+
+
+def test_a_usage_error_is_json_too():
+    command = [sys.executable, "-m", "maskc", "run", "simon.mc", "--shares", "many", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert "--shares" in json.loads(done.stdout)["error"]["message"]
+
+
 def test_list():
+    assert "g8bad (8): flawed" in maskc("list").stdout
     assert "encrypt(round_keys: u8[11][16], plaintext: u8[16])" in maskc("list").stdout
     assert {"aes128", "aes_sbox"} <= set(json.loads(maskc("list", "--json").stdout)["circuits"])
 
@@ -106,6 +124,9 @@ def test_list():
         (f"run simon.mc {KEY} plaintext=00", "'plaintext' needs 8 bytes"),
         (f"run simon.mc {KEY} plaintext=0", "odd number"),
         (f"run simon.mc {KEY} {KEY}", "given twice"),
+        ("compile simon.mc -o out --scheme bbp --refresh tight", "use --refresh typed"),
+        ("gadget g4 --shares 8", "the nearest is --shares 4"),
+        ("gadget isww", "did you mean 'isw'"),
         ("run simon.mc 0011", "not PORT=HEX"),
         ("run simon.mc --entry decrypt", "no export named 'decrypt'"),
     ],

@@ -51,3 +51,5 @@ def test_a_value_with_bits_beyond_its_width_is_refused():
     circuit = maskc.parse("export fn f(secret x: u5) -> (y: u5) { y = x; }")
     with pytest.raises(maskc.MaskcError, match="does not fit a u5"):
         maskc.evaluate(circuit, {"x": b"\x20"})
+    with pytest.raises(maskc.MaskcError, match="not bytes"):
+        maskc.evaluate(circuit, {"x": "03"})

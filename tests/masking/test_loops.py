@@ -25,6 +25,15 @@ def test_a_long_loop_with_a_light_body_is_rolled():
     Bench(build(source)).check("f")
 
 
+def test_a_shift_register_and_an_operation_on_a_long_array_are_rolled():
+    step = "x = concat(x[1..32], x[0] ^ x[16] ^ (x[31] & x[26]));"
+    register = "for i in 0..%d { " + step + " } o[0] = x;"
+    short, long = (cost(function(register % n, "x", 32), "code_bytes") for n in (256, 1024))
+    assert long - short < 100
+    array = "export fn f(secret a: u32[500], secret b: u32[500]) -> (y: u32[500]) { y = a & b; }"
+    assert cost(array, "code_bytes") < 2000
+
+
 def test_round_keys_kept_in_the_frame_do_not_unroll_the_rounds():
     source = """
         import sub_planes from "aes_sbox";

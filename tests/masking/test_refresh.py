@@ -4,19 +4,6 @@ from maskc.masking import refresh
 from support.bench import Bench, build
 from support.sources import SIMON, function, outputs
 
-FANTOMAS_SBOX = """
-fn s5(w: u16[8]) -> (w: u16[8]) {
-    w[2] ^= w[0] & w[1]; w[1] ^= w[2]; w[3] ^= w[0] & w[4]; w[2] ^= w[3];
-    w[0] ^= w[1] & w[3]; w[4] ^= w[1]; w[1] ^= w[2] & w[4]; w[1] ^= w[0];
-}
-export fn f(secret x: u16[8]) -> (w: u16[8]) {
-    w = s5(x);
-    w[0..3] ^= w[5..8];
-    w[3..5] = ~w[3..5];
-    let (a, b, c) = (w[5], w[6], w[7]);
-    w[5..8] ^= [~b & c, ~c & a, ~a & b] ^ w[0..3];
-    w = s5(w);
-}"""
 BIT_BY_BIT = "export fn f(secret x: u1[4]) -> (o: u1[4]) { o = x & permute(x, [3, 0, 1, 2]); }"
 
 
@@ -29,7 +16,7 @@ def refreshes(source, **options):
     ("source", "every", "tight"),
     [
         ("aes_sbox", 32, 0),
-        (FANTOMAS_SBOX, 11, 0),
+        ("fantomas_sbox", 11, 0),
         *((outputs("x & (x <<< 1)", width=width), 1, 1) for width in (4, 16, 32)),
         (BIT_BY_BIT, 4, 0),  # the same function, but no probe sees two of its bits
         (outputs("x & x"), 0, 0),  # folded to x
@@ -66,7 +53,7 @@ def test_the_report_names_the_line_and_the_reason():
     report = build(outputs("x ^ z", "x & y", "x & (x ^ y)")).report
     [site] = report["exports"]["f"]["refresh_sites"]
     assert (site["file"], site["line"], site["column"], site["count"]) == ("circuit.mc", 3, 10, 1)
-    assert "the AND at circuit.mc:4:10" in site["reason"]
+    assert "circuit.mc:4:10" in site["reason"]
 
 
 def test_a_refresh_belongs_to_its_site_in_all_iterations():
@@ -120,22 +107,28 @@ def test_a_relation_that_appears_only_after_several_calls_is_found():
 
 def test_feedback_that_cannot_be_followed_to_the_end_is_an_assumption():
     def limited(source, **options):
-        assumptions = build(source, **options).report["security"]["assumptions"]
-        return any("at most 8 calls in a row" in text for text in assumptions)
+        built = build(source, **options)
+        texts = (
+            built.report["security"]["assumptions"],
+            built.report["notes"],
+            built.files["circuit.h"],
+        )
+        [found] = {"fed back as an input" in str(text) for text in texts}
+        return found
 
     open_ended = feedback("[s[1], s[2], s[3], s[0] ^ (s[1] & s[2])]")
     assert limited(open_ended)
-    assert not limited(open_ended, refresh="every")
+    assert not limited(open_ended, refresh="typed")
     assert not limited(feedback("s"))
     chi = "s ^ (permute(s, [1, 2, 3, 0]) & permute(s, [2, 3, 0, 1]))"
     assert not limited(f"export fn step(secret s: u8[4]) -> (s: u8[4]) {{ s = {chi}; }}")
 
 
-def test_a_circuit_too_large_to_analyse_is_refreshed_everywhere(monkeypatch):
+def test_a_circuit_too_large_to_analyse_gets_the_typed_rule(monkeypatch):
     monkeypatch.setattr(refresh, "WORK_LIMIT", 100)
     bench = Bench(build("aes_sbox"))
-    assert bench.report["refresh"] == "every"
-    assert bench.report["exports"]["sbox"]["refreshes"] == 32
+    assert bench.report["refresh"] == "typed"
+    assert bench.report["exports"]["sbox"]["refreshes"] == 31
     assert "too large" in bench.report["notes"][0]
     bench.check("sbox")
 

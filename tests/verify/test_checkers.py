@@ -11,7 +11,7 @@ from maskc.backend.code import Unit
 from maskc.backend.targets.cortex_m4 import instructions as thumb
 from maskc.ir.shares import Block, Place, Reserve, ShareOp, cursor_place
 from maskc.ir.words import WordOp
-from maskc.masking import block_builder, randomness
+from maskc.masking import randomness
 from maskc.verify.allocation import check_allocation
 from maskc.verify.composition import check_composition
 from maskc.verify.packing import check_packing
@@ -52,7 +52,7 @@ def test_packing_rejects_overlapping_bits():
         check_packing(replace(program, port_layouts=layouts))
 
 
-@pytest.mark.parametrize("policy", ["tight", "every"])
+@pytest.mark.parametrize("policy", ["tight", "typed", "every"])
 def test_composition_rejects_a_dropped_refresh(policy):
     program = after("refresh", outputs("x & (x <<< 1)"), refresh=policy)
     check_composition(program)
@@ -60,29 +60,72 @@ def test_composition_rejects_a_dropped_refresh(policy):
         check_composition(with_word(program, WordOp.REFRESH, op=WordOp.FLIP))
 
 
-def cross_sum_first(a, b, fresh, rows):
-    r = fresh()
-    return [(a[0] & b[0]) ^ r, (a[1] & b[1]) ^ (r ^ ((a[0] & b[1]) ^ (a[1] & b[0])))]
+def test_typed_composition_rejects_a_dropped_refresh_of_a_result():
+    program = after("refresh", outputs("(x & y) ^ x ^ y"), scheme="bbp", shares=3)
+    check_composition(program)
+    with pytest.raises(maskc.CheckError, match="only NI"):
+        check_composition(with_word(program, WordOp.REFRESH, op=WordOp.FLIP))
 
 
-def no_random(a, b, fresh, rows):
-    return [(a[0] & b[0]) ^ (a[0] & b[1]), (a[1] & b[1]) ^ (a[1] & b[0])]
+def first_block(source, **options):
+    program = after("select", source, **options)
+    block = next(iter(program.selected))
+    check_block(block, program.shares.registers, set())
+    return block
 
 
-def random_used_again(a, b, fresh, rows):
-    r = fresh()
-    return [(a[0] & b[0]) ^ r ^ r ^ r, (a[1] & b[1]) ^ ((r ^ (a[0] & b[1])) ^ (a[1] & b[0]))]
+def with_step(block, index, **changes):
+    steps = list(block.steps)
+    steps[index] = steps[index]._replace(**changes)
+    return replace(block, steps=tuple(steps))
 
 
-def unshared(a, b, fresh, rows):
-    return [(a[0] ^ a[1]) & b[0], (a[0] ^ a[1]) & b[1]]
+def last(block, op):
+    return max(index for index, step in enumerate(block.steps) if step.op is op)
 
 
-@pytest.mark.parametrize("gadget", [cross_sum_first, no_random, random_used_again, unshared])
-def test_a_compile_rejects_gadgets_that_are_right_and_leak(monkeypatch, gadget):
-    monkeypatch.setattr(block_builder, "isw_and", gadget)
-    with pytest.raises(maskc.CheckError):
-        build(outputs("x & y"))
+def test_sharing_rejects_a_sum_of_two_shares():
+    block = first_block(outputs("x ^ y"))
+    index = last(block, ShareOp.XOR)
+    with pytest.raises(maskc.CheckError, match="share 0 and share 1"):
+        check_block(with_step(block, index, operands=(0, index - 1)), 2, set())
+
+
+def test_sharing_rejects_a_gadget_s_inner_value_and_crossed_operands():
+    block = first_block(outputs("x & y"))
+    inner = (last(block, ShareOp.AND),)
+    with pytest.raises(maskc.CheckError, match="own value"):
+        check_block(with_step(block, last(block, ShareOp.STORE), operands=inner), 2, set())
+    [use] = block.gadgets
+    crossed = use._replace(operands=(use.operands[0][::-1], use.operands[1]))
+    with pytest.raises(maskc.CheckError, match="takes share 1 as share 0"):
+        check_block(replace(block, gadgets=(crossed,)), 2, set())
+
+
+@pytest.mark.parametrize("options", [{"shares": 2}, {"scheme": "gpss", "shares": 4}])
+def test_sharing_rejects_random_bits_that_serve_two_gadgets(options):
+    block = first_block(outputs("x & y", "y & z"), **options)
+    first, second = (
+        [
+            i
+            for i in use.steps
+            if any(block.steps[o].op is ShareOp.RANDOM for o in block.steps[i].operands)
+        ][-1]
+        for use in block.gadgets
+    )
+    reused = (o for o in block.steps[first].operands if block.steps[o].op is not ShareOp.AND)
+    operands = (*reused, block.steps[second].operands[-1])[:2]
+    with pytest.raises(maskc.CheckError, match="have been used"):
+        check_block(with_step(block, second, operands=operands), block.lane_bits // 32 + 1, set())
+
+
+def test_sharing_rejects_a_shift_across_lanes():
+    block = first_block(outputs("x ^ (y >> 1)", "x ^ y"), scheme="bdf", shares=4)
+    index = last(block, ShareOp.ROTATE)
+    unmasked = block.steps[block.steps[index].operands[0]].operands[:1]
+    for changes in ({"operands": unmasked}, {"value": 2}):
+        with pytest.raises(maskc.CheckError, match="lane of another share"):
+            check_block(with_step(block, index, **changes), 1, set())
 
 
 def test_sharing_rejects_a_share_stored_under_another_index():

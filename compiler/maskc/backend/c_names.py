@@ -9,6 +9,8 @@ from maskc.ir.circuit import Circuit
 
 PORT_SUFFIXES = ("t", "encode", "decode", "refresh", "from_shares", "to_shares")
 
+_LONGEST_NAME = 200
+"""So that every file name made from it fits in 255 bytes."""
 _STANDARD_HEADERS = (
     "assert complex ctype errno features fenv float inttypes iso646 limits locale math newlib "
     "setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn "
@@ -36,6 +38,8 @@ def build_name(circuit: Circuit, chosen: str | None) -> str:
         hint = "use ASCII letters, digits and _, and do not start with a digit"
         raise MaskcError(f"the name '{chosen}' is not a C identifier", hint)
     name = chosen or _identifier(circuit.name)
+    if len(name) > _LONGEST_NAME:
+        raise MaskcError(f"the name '{name[:40]}...' is over {_LONGEST_NAME} characters long", hint)
     if name.lower() == "maskc":
         raise MaskcError(f"the name '{name}' is reserved", hint)
     if name.lower() in _STANDARD_HEADERS.split():

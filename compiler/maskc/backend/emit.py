@@ -13,7 +13,7 @@ from maskc.backend.c_names import request_macro
 from maskc.backend.hints import make_hints
 from maskc.backend.link import Kernel
 from maskc.backend.listing import Procedure, lines
-from maskc.backend.report import Report, make_report
+from maskc.backend.report import make_report
 from maskc.backend.text import assembly_lines, comment_text
 from maskc.build import Build
 from maskc.ir.words import WordProgram
@@ -25,7 +25,7 @@ class _PortTable(NamedTuple):
 
     name: str
     words: int
-    shares: int
+    secret: bool
     block_bytes: int
     bit_of_slot: list[int]
     """1 + the position in a block's bytes of the bit in each slot, or 0 for an empty slot."""
@@ -39,7 +39,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
         items = lines(procedure.items + procedure.cold)
         return "\n".join(assembly_lines(items, target.register_names))
 
-    tables = [_port_table(program, port, report) for port in program.circuit.ports]
+    tables = [_port_table(program, port) for port in program.circuit.ports]
     largest = max(max(table.bit_of_slot) for table in tables)
     context = {
         "name": name,
@@ -48,6 +48,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
         "source": program.circuit.sources[0].label,
         "geometry": program.geometry,
         "passes": program.geometry.passes(options.blocks),
+        "packed": not program.geometry.cyclic,
         "ports": tables,
         "index_type": f"uint{8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32}_t",
         "procedures": kernel.procedures(),
@@ -82,10 +83,10 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _port_table(program: WordProgram, name: str, report: Report) -> _PortTable:
+def _port_table(program: WordProgram, name: str) -> _PortTable:
     port, layout = program.circuit.ports[name], program.port_layouts[name]
     words = program.geometry.words_in(layout)
     table = [0] * (words * program.geometry.slots)
     for bit, position in enumerate(layout):
         table[position] = 1 + port.byte_position(bit)
-    return _PortTable(name, words, report["shares"] if port.secret else 1, port.bytes, table)
+    return _PortTable(name, words, port.secret, port.bytes, table)

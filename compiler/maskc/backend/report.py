@@ -8,8 +8,9 @@ from typing import TypedDict
 from maskc.backend.cost import Stopwatch
 from maskc.backend.link import Kernel
 from maskc.ir.shares import WORD_BYTES, Reserve, random_words, walk
-from maskc.ir.words import WordFunction, WordOp, WordProgram
+from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
 from maskc.masking.claim import Security, security_claim
+from maskc.masking.schemes import applied_design
 from maskc.options import Options
 from maskc.version import __version__
 
@@ -18,6 +19,7 @@ class RefreshSite(TypedDict):
     file: str
     line: int
     column: int
+    side: str
     count: int
     reason: str
 
@@ -60,6 +62,7 @@ class Report(TypedDict):
     harden: str
     optimize: str
     rng: str
+    gadgets: dict[str, str]
     max_request_words: int
     exports: dict[str, ExportReport]
     ports: dict[str, PortReport]
@@ -70,6 +73,8 @@ class Report(TypedDict):
 def make_report(kernel: Kernel, options: Options) -> Report:
     functions, program = kernel.machine.shares.functions, kernel.machine.shares.words
     passes = program.geometry.passes(options.blocks)
+    design = applied_design(options, program.refreshing)
+    encode_words = 1 if design.packed else design.shares - 1
     stopwatch = Stopwatch(kernel.machine.target)
 
     def cost(name: str) -> Cost:
@@ -95,13 +100,12 @@ def make_report(kernel: Kernel, options: Options) -> Report:
     ports = {}
     for name, port in program.circuit.ports.items():
         one_share = WORD_BYTES * passes * program.geometry.words_in(program.port_layouts[name])
-        shares = options.shares if port.secret else 1
         ports[name] = PortReport(
             type=port.type_name,
             secret=port.secret,
             bytes=port.bytes * options.blocks,
-            object_bytes=one_share * shares,
-            encode_random_bytes=one_share * (shares - 1),
+            object_bytes=one_share * (design.registers if port.secret else 1),
+            encode_random_bytes=one_share * encode_words * port.secret,
             refresh=cost(f"{name}_refresh"),
         )
     requests = (s.words for f in functions.values() for s in walk(f.body) if isinstance(s, Reserve))
@@ -119,24 +123,25 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         harden=options.harden,
         optimize=options.optimize,
         rng=options.rng,
-        # Encode asks for shares - 1 words. At least 1, so that it can size a C array.
-        max_request_words=max(1, options.shares - 1, *requests),
+        gadgets={"and": design.product.name, "refresh": design.refresh.name},
+        max_request_words=max(1, encode_words, *requests),  # at least 1, to size a C array
         exports=exports,
         ports=ports,
-        security=security_claim(options.shares, program.refreshing),
-        notes=list(program.refreshing.notes),
+        security=security_claim(design, program.refreshing),
+        notes=[*program.refreshing.limits, *program.refreshing.notes],
     )
 
 
 def _refresh_sites(program: WordProgram, function: WordFunction, passes: int) -> list[RefreshSite]:
-    counts = Counter(word.span for word in function.words if word.op is WordOp.REFRESH)
+    counts = Counter(Site(w.span, Side(w.value)) for w in function.words if w.op is WordOp.REFRESH)
     return [
         RefreshSite(
             file=span.source.label,
             line=span.line,
             column=span.column,
+            side=side.name.lower(),
             count=passes * count,
-            reason=program.refreshing.reasons[span],
+            reason=program.refreshing.reasons[Site(span, side)],
         )
-        for span, count in counts.items()
+        for (span, side), count in counts.items()
     ]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from maskc import resources
 from maskc.cli.outcome import Outcome
 from maskc.frontend.load import load_circuit
-from maskc.options import CHOICES
+from maskc.masking.gadgets.catalogue import GADGETS
+from maskc.options import CHOICES, describe_counts
 
 
 def list_command() -> Outcome:
@@ -25,7 +26,12 @@ def list_command() -> Outcome:
         circuits[name] = {"description": description, "exports": exports}
     for option, values in CHOICES.items():
         lines += ["", f"--{option}", *(f"  {value}: {text}" for value, text in values.items())]
-    return Outcome({"circuits": circuits, "options": CHOICES}, "\n".join(lines))
+    lines += ["", "Gadgets, with the share counts that they take"]
+    gadgets = {}
+    for name, gadget in GADGETS.items():
+        gadgets[name] = {"description": gadget.summary, "shares": list(gadget.shares)}
+        lines.append(f"  {name} ({describe_counts(gadget.shares)}): {gadget.summary}")
+    return Outcome({"circuits": circuits, "options": CHOICES, "gadgets": gadgets}, "\n".join(lines))
 
 
 def _typed(ports: dict[str, str]) -> str:

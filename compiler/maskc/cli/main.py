@@ -35,7 +35,9 @@ Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
 Shares = Annotated[
     int | None, typer.Option(metavar="D", help="From 1 (unmasked) to 32.  [default: 2]")
 ]
-Order = Annotated[int | None, typer.Option(metavar="T", help="Take the shares that order T needs.")]
+Order = Annotated[
+    int | None, typer.Option(metavar="T", help="Take the fewest shares that give order T.")
+]
 Blocks = Annotated[int, typer.Option(metavar="B", help="Independent instances in a call, 1 to 32.")]
 Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
 Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
@@ -125,9 +127,29 @@ def _run(
     _finish(lambda: run_command(circuit, _options(context), entry, ports or []), as_json)
 
 
+@app.command("gadget")
+def _gadget(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A scheme, or a gadget of `maskc list`.")
+    ],
+    shares: Annotated[
+        int | None,
+        typer.Option(metavar="D", help="By default, the fewest from 2 on that it takes."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="The time allowed for each property.")
+    ] = 10,
+    as_json: Json = False,
+) -> None:
+    """Check a gadget's security properties exactly, and show its cost."""
+    from maskc.cli.gadget import gadget_command
+
+    _finish(lambda: gadget_command(name, shares, timeout), as_json)
+
+
 @app.command("list")
 def _list(as_json: Json = False) -> None:
-    """Show the built-in circuits and the values of each option."""
+    """Show the built-in circuits, the gadgets and the values of each option."""
     from maskc.cli.catalogue import list_command
 
     _finish(list_command, as_json)
@@ -136,7 +158,7 @@ def _list(as_json: Json = False) -> None:
 def _options(context: typer.Context) -> Options:
     given = context.params
     chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
-    return Options(shares=shares_for(given["shares"], given["order"]), **chosen)
+    return Options(shares=shares_for(given["scheme"], given["shares"], given["order"]), **chosen)
 
 
 def _finish(command: Callable[[], Outcome], as_json: bool) -> None:
@@ -158,4 +180,10 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a source line need not fit the locale
     gc.set_threshold(200_000)  # a compile makes millions of tuples and hardly a cycle
-    app(prog_name="maskc")
+    try:
+        app(prog_name="maskc")
+    except SystemExit as stop:  # typer has told a person about a usage error; tell a script too
+        describe = getattr(stop.__context__, "format_message", None)
+        if describe and "--json" in sys.argv:
+            print(json.dumps(failure(MaskcError(describe(), "see --help")).data, indent=2))
+        raise

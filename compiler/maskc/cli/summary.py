@@ -65,4 +65,6 @@ def _security(report: Report) -> Iterator[str]:
     if claim["transition_order"]:
         yield f"against transitions, which real cores leak: order {claim['transition_order']}"
     else:
-        yield "against transitions, which real cores leak: none; 3 shares give order 1"
+        yield "against transitions, which real cores leak: none; that takes an order of 2 or more"
+    if claim["model"] == "bounded-moment":
+        yield "this weaker claim holds only if the lanes of a register leak independently"

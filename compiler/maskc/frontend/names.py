@@ -126,7 +126,8 @@ class _Checker:
             hint = suggest(name, [*self._module.names, *BUILTINS], "define it, or import it")
             raise SourceError(call.function.span, f"there is no function named '{name}'", hint)
         if given != needed:
-            message = f"'{name}' takes {plural(needed, 'argument')}, not {given}"
+            least = "at least " * (definition is None and BUILTINS[name].arity is None)
+            message = f"'{name}' takes {least}{plural(needed, 'argument')}, not {given}"
             raise SourceError(call.span, message, f"write {usage}")
 
 

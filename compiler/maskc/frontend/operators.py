@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from maskc.errors import SourceError
 from maskc.frontend.graph import Graph
 from maskc.frontend.syntax import Operator
 from maskc.frontend.values import Array, Value, Word, convert, show, type_of
-from maskc.ir.circuit import MAX_WIDTH, ZERO, is_constant
+from maskc.ir.circuit import MAX_WIDTH, ZERO, ScopeKind, is_constant
 from maskc.ir.source import Span
 
 _GATES = {"^": Graph.xor, "&": Graph.and_, "|": Graph.or_}
+_LONG_ARRAY = 64
 _SHIFTS = ("<<", ">>", "<<<", ">>>")
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "^": operator.xor,
@@ -54,7 +56,19 @@ def unary(graph: Graph, op: Operator, value: Value) -> Value:
         return ~value
     if isinstance(value, Word):
         return Word(graph.not_(value.bits, op.span))
-    return Array(tuple(unary(graph, op, item) for item in value.items))
+    return _item_by_item(graph, [partial(unary, graph, op, item) for item in value.items])
+
+
+def _item_by_item(graph: Graph, steps: list[Callable[[], Value]]) -> Array:
+    """On a long array this is a loop, and is marked as one so that it can be rolled up."""
+    if len(steps) < _LONG_ARRAY:
+        return Array(tuple(step() for step in steps))
+    items = []
+    with graph.scope(ScopeKind.LOOP, "item"):
+        for step in steps:
+            with graph.scope(ScopeKind.ITERATION, "item"):
+                items.append(step())
+    return Array(tuple(items))
 
 
 def number(graph: Graph, op: Operator, value: Value) -> int:
@@ -71,6 +85,8 @@ def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
     if op.symbol in ("/", "%") and right == 0:
         raise SourceError(op.span, "division by zero", "check the divisor")
     if not (op.symbol == "<<" and right > MAX_WIDTH):
+        if op.symbol in ("*", "/", "%"):  # quadratic in the size of the numbers
+            graph.spend(op.span, wires=left.bit_length() * right.bit_length() >> 14)
         result = int(_ARITHMETIC[op.symbol](left, right))
         graph.spend(op.span, wires=max(left.bit_length(), result.bit_length()))
         if result.bit_length() <= MAX_WIDTH:
@@ -91,7 +107,7 @@ def _bitwise(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
         return _arithmetic(graph, op, left, right)
     if isinstance(left, Array) and isinstance(right, Array):
         pairs = zip(left.items, right.items, strict=True)
-        return Array(tuple(_bitwise(graph, op, a, b) for a, b in pairs))
+        return _item_by_item(graph, [partial(_bitwise, graph, op, a, b) for a, b in pairs])
     common = right_type if left_type.width is None else left_type
     a, b = convert(left, common, op.span), convert(right, common, op.span)
     assert isinstance(a, Word) and isinstance(b, Word)

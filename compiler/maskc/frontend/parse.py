@@ -16,6 +16,11 @@ from maskc.frontend.tree_builder import TreeBuilder, token_span
 from maskc.ir.source import Source
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_FOREIGN_WORDS = {
+    "while": "loops have fixed bounds: write `for i in 0..4 { ... }`",
+    "mut": "remove it: every variable can be assigned",
+    "var": "declare a variable with `let`",
+}
 _RULE_HINTS = {
     "module": "a file holds `import`, `const`, `fn`, `export fn` and `test` items",
     "importItem": 'write `import name, other from "file.mc";`',
@@ -59,7 +64,8 @@ def _check_tokens(source: Source, tokens: list[Any]) -> None:
         elif token.type == CircuitLexer.STRAY and token.text == '"':
             problem = "this string never ends", 'close it with " on the same line'
         elif token.type == CircuitLexer.STRAY:
-            problem = f"unexpected character {token.text!a}", "remove it; comments start with //"
+            hint = "XOR is ^, AND is &, OR is |, NOT is ~, and comments start with //"
+            problem = f"unexpected character {token.text!a}", hint
         elif token.text in _CLOSERS:
             opened.append(token)
             if len(opened) > MAX_BRACKET_DEPTH:
@@ -91,6 +97,11 @@ class _FirstError:
         if "';'" in expected and (token.line > previous.line or token.text == "}"):
             raise SourceError(after, f"expected ';' before {found}", "add a ';' here")
         span = after if token.type == Token.EOF else token_span(self._source, token)
+        if previous.text in _FOREIGN_WORDS and previous is not token:
+            message = f"there is no `{previous.text}` in this language"
+            raise SourceError(
+                token_span(self._source, previous), message, _FOREIGN_WORDS[previous.text]
+            )
         stack = parser.getRuleInvocationStack()
         if "a number" in expected and "'let'" not in expected:
             wanted, stack = "a value", ["unary"]

@@ -83,8 +83,8 @@ def words(program: WordProgram) -> Iterator[str]:
                 yield f"    w{index} = {word.op.value} {', '.join(operands)}  // {word.span.label}"
         for name, port in function.outputs.items():
             yield f"  {name} = {' '.join(f'w{word}' for word in port)}"
-    for span, reason in program.refreshing.reasons.items():
-        yield f"// refresh at {span.label}:{span.column}: {reason}"
+    for (span, side), reason in program.refreshing.reasons.items():
+        yield f"// refresh at {span.label}:{span.column} ({side.name.lower()}): {reason}"
 
 
 def shares(program: ShareProgram) -> Iterator[str]:

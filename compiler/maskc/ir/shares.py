@@ -16,6 +16,7 @@ from maskc.ir.source import Span
 from maskc.ir.words import WordProgram
 
 WORD_BYTES = 4
+WORD_BITS = 8 * WORD_BYTES
 
 # Areas of the frame.
 STATE, PUBLIC = "state", "public"
@@ -90,6 +91,15 @@ class Step(NamedTuple):
     origin: Origin
 
 
+class GadgetUse(NamedTuple):
+    """The steps of a block that are one gadget, and those that hold its operands and result."""
+
+    name: str
+    steps: range
+    operands: tuple[tuple[int, ...], ...]
+    results: tuple[int, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """No later pass reassociates the steps or merges random words: their order is the security."""
@@ -97,6 +107,9 @@ class Block:
     steps: tuple[Step, ...]
     advances: tuple[tuple[str, int], ...] = ()
     """Cursors to move at the end, in bytes. The random cursor moves by itself."""
+    gadgets: tuple[GadgetUse, ...] = ()
+    lane_bits: int = WORD_BITS
+    """The bits of a register that one share takes. No instruction may shift bits between lanes."""
 
     @cached_property
     def random_words(self) -> int:
@@ -209,6 +222,7 @@ class Function:
 @dataclass(frozen=True)
 class ShareProgram:
     words: WordProgram
-    shares: int
+    registers: int
+    """That the shares of one word take."""
     functions: dict[str, Function]
     """By their C name, less the build's prefix."""

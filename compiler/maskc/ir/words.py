@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from maskc.ir.circuit import Circuit
@@ -21,10 +22,16 @@ class Geometry(NamedTuple):
 
     word_bits: int
     lanes: int
+    cyclic: bool = True
+    """False if a word is one share's part of a register: no bit may then go round its end."""
 
     @property
     def slots(self) -> int:
         return self.word_bits // self.lanes
+
+    def distance(self, source: int, target: int) -> int:
+        """The rotation to the right, in slots, that takes one slot to the other."""
+        return (source - target) % self.slots if self.cyclic else source - target
 
     def words_for(self, width: int) -> int:
         return -(-width // self.slots)
@@ -77,7 +84,7 @@ class Word(NamedTuple):
     op: WordOp
     operands: tuple[int, ...]
     value: int
-    """The constant, or the rotation in bits."""
+    """The constant; the rotation in bits; or the `Side` of a refresh."""
     secret: bool
     span: Span
     region: int = -1
@@ -99,14 +106,36 @@ class WordFunction:
     def count(self, op: WordOp) -> int:
         return sum(word.op is op for word in self.words)
 
+    def uses(self) -> Counter[int]:
+        """As operands and as outputs."""
+        readers = (*(word.operands for word in self.words), *self.outputs.values())
+        return Counter(index for indices in readers for index in indices)
+
+    def is_refreshed(self, product: Word, uses: Counter[int]) -> bool:
+        """Whether an operand is a refresh that nothing else reads."""
+        return any(self.words[o].op is WordOp.REFRESH and uses[o] == 1 for o in product.operands)
+
+
+class Side(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+    RESULT = 2
+
+
+class Site(NamedTuple):
+    """Where a refresh can go: at an AND of the source."""
+
+    span: Span
+    side: Side
+
 
 @dataclass(frozen=True)
 class Refreshing:
     """What the refresh pass did, and what its result rests on."""
 
     policy: str = "none"
-    reasons: dict[Span, str] = field(default_factory=dict)
-    """Why each refreshed AND of the source is refreshed."""
+    product_is_sni: bool = False
+    reasons: dict[Site, str] = field(default_factory=dict)
     limits: tuple[str, ...] = ()
     """Conditions of use under which the analysis holds."""
     notes: tuple[str, ...] = ()

@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
-from maskc.ir.shares import Block, Origin, Place, ShareOp, Step
-from maskc.ir.words import WordOp
-from maskc.masking.gadgets import isw_and, isw_refresh
+from maskc.ir.shares import (
+    WORD_BITS,
+    WORD_BYTES,
+    Block,
+    GadgetUse,
+    Origin,
+    Place,
+    Routine,
+    ShareOp,
+    Step,
+    parameter,
+)
+from maskc.masking.gadgets.catalogue import Gadget
+from maskc.masking.gadgets.separate import Supply
 
 _POINTERS_AND_TEMPORARIES = 8
 """What a gadget needs besides the shares of its band."""
 
 
 class BlockBuilder:
-    def __init__(self) -> None:
+    def __init__(self, shares: int, packed: bool) -> None:
         self.origin = Origin(None, "")
+        self.shares = shares
+        self.lane_bits = WORD_BITS // shares if packed else WORD_BITS
         self._steps: list[Step] = []
+        self._gadgets: list[GadgetUse] = []
         self._known: dict[Place | int, int] = {}
+        self._unused_lanes = range(0)
+        self._partly_used = 0
 
     def add(self, op: ShareOp, *operands: int, value: int = 0, place: Place | None = None) -> int:
         self._steps.append(Step(op, operands, value, place, self.origin))
@@ -32,20 +49,39 @@ class BlockBuilder:
             self._known[value] = self.add(ShareOp.CONSTANT, value=value)
         return self._known[value]
 
-    def gadget(self, op: WordOp, operands: Sequence[Sequence[int]], registers: int) -> list[int]:
-        """The shares of a product or a refresh."""
-        a, b = ([_Wire(self, step) for step in shares] for shares in (operands[0], operands[-1]))
+    def rotate(self, step: int, bits: int) -> int:
+        return self.add(ShareOp.ROTATE, step, value=bits % WORD_BITS)
 
-        def fresh() -> _Wire:
-            return _Wire(self, self.add(ShareOp.RANDOM))
+    def random_lanes(self, period: int) -> int:
+        """A word whose lanes repeat. What is left of a random word serves the next such call."""
+        if len(self._unused_lanes) < period:
+            self._partly_used, self._unused_lanes = self.add(ShareOp.RANDOM), range(self.shares)
+        first, self._unused_lanes = self._unused_lanes[0], self._unused_lanes[period:]
+        bits = period * self.lane_bits
+        mask = self.constant(((1 << bits) - 1) << first * self.lane_bits)
+        step = self.add(ShareOp.AND, self._partly_used, mask)
+        while bits < WORD_BITS:
+            step, bits = self.add(ShareOp.XOR, step, self.rotate(step, bits)), 2 * bits
+        return step
 
-        spare = registers - _POINTERS_AND_TEMPORARIES
-        if op is WordOp.REFRESH:
-            return [wire.step() for wire in isw_refresh(a, fresh, rows=spare)]
-        return [wire.step() for wire in isw_and(a, b, fresh, rows=spare // 3)]
+    def gadget(
+        self, gadget: Gadget, operands: Sequence[Sequence[int]], registers: int
+    ) -> list[int]:
+        """Each operand, and the result, is a list of registers: one if packed."""
+        start = len(self._steps)
+        wires = [[_Wire(self, step) for step in operand] for operand in operands]
+        if gadget.packed:
+            outputs = [gadget.define(*(operand[0] for operand in wires))]
+        else:
+            supply = Supply(wires[0][0].fresh, registers - _POINTERS_AND_TEMPORARIES)
+            outputs = gadget.define(*wires, supply)
+        results = tuple(wire.step() for wire in outputs)
+        steps = range(start, len(self._steps))
+        self._gadgets.append(GadgetUse(gadget.name, steps, tuple(map(tuple, operands)), results))
+        return list(results)
 
     def finish(self, advances: tuple[tuple[str, int], ...] = ()) -> Block:
-        return Block(tuple(self._steps), advances)
+        return Block(tuple(self._steps), advances, tuple(self._gadgets), self.lane_bits)
 
 
 class _Wire:
@@ -54,6 +90,7 @@ class _Wire:
     def __init__(self, builder: BlockBuilder, source: int | tuple[_Wire, _Wire]) -> None:
         self._builder = builder
         self._source = source
+        self.shares = builder.shares
 
     def step(self) -> int:
         if isinstance(self._source, tuple):
@@ -65,3 +102,48 @@ class _Wire:
 
     def __xor__(self, other: _Wire) -> _Wire:
         return _Wire(self._builder, self._builder.add(ShareOp.XOR, self.step(), other.step()))
+
+    def __invert__(self) -> _Wire:
+        return self ^ _Wire(self._builder, self._builder.constant((1 << WORD_BITS) - 1))
+
+    def rot(self, amount: int) -> _Wire:
+        builder = self._builder
+        return _Wire(builder, builder.rotate(self.step(), amount * builder.lane_bits))
+
+    def fresh(self, period: int = 0) -> _Wire:
+        builder = self._builder
+        return _Wire(
+            builder, builder.random_lanes(period) if period else builder.add(ShareOp.RANDOM)
+        )
+
+
+def gadget_role(gadget: Gadget) -> str:
+    return f"{gadget.name} AND" if gadget.operands == 2 else gadget.name
+
+
+def gadget_block(
+    gadget: Gadget,
+    shares: int,
+    registers: int,
+    cursors: Sequence[str],
+    advances: tuple[tuple[str, int], ...] = (),
+) -> Block:
+    """From memory to memory. The first cursor points at the result, the others at the operands."""
+    builder = BlockBuilder(shares, gadget.packed)
+    builder.origin = Origin(None, gadget_role(gadget))
+    result, *operands = (
+        [Place(cursor, WORD_BYTES * i, cursor) for i in range(1 if gadget.packed else shares)]
+        for cursor in cursors
+    )
+    values = builder.gadget(gadget, [list(map(builder.load, o)) for o in operands], registers)
+    for value, place in zip(values, result, strict=True):
+        builder.add(ShareOp.STORE, value, place=place)
+    return builder.finish(advances)
+
+
+@cache
+def gadget_routine(gadget: Gadget, shares: int, registers: int) -> Routine:
+    cursors = [parameter(number) for number in range(1 + gadget.operands)]
+    purpose = f"{gadget_role(gadget)} on {shares} shares: argument 0 receives the result"
+    name = gadget_role(gadget).lower().replace(" ", "_").replace("-", "_")
+    return Routine(name, purpose, (gadget_block(gadget, shares, registers, cursors),), len(cursors))

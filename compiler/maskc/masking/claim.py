@@ -5,10 +5,18 @@ from __future__ import annotations
 from typing import TypedDict
 
 from maskc.ir.words import Refreshing
+from maskc.masking.gadgets.evidence import CONJECTURED
+from maskc.masking.schemes import Design
 
 _STORAGE = ["registers", "memory", "operand-latches", "result-latch", "load-bus", "store-bus"]
+_MODELS = {
+    "register-probing": "A probe sees one whole value that a register or a word of memory holds.",
+    "bounded-moment": "All shares lie in one register, so one probe on a register reveals the "
+    "secret. The order is that of the lowest statistical moment that leaks, less one, and holds "
+    "only if the shares' lanes leak independently and their leakage adds up. Cortex-M0 and M3 "
+    "cores have been measured to break this (Gao et al. 2020).",
+}
 _ASSUMPTIONS = [
-    "A probe sees one whole value that a register or a word of memory holds.",
     "Probes are counted over all calls that use one sharing of a key or of any other port. "
     "Refreshing a stored key limits how long one sharing is exposed; nothing is claimed against "
     "an attacker who places this many probes in every call.",
@@ -32,23 +40,35 @@ class Security(TypedDict):
     assumptions: list[str]
 
 
-def security_claim(shares: int, refreshing: Refreshing) -> Security:
-    """ISW's AND and refresh are proved SNI and free SNI, which is what both policies ask for."""
-    if refreshing.policy == "none":
-        why = (
-            "One share is no masking." if shares == 1 else "Without refreshes, nothing is claimed."
-        )
-        order, model, basis, assumptions = 0, "none", "none", [why]
+def security_claim(design: Design, refreshing: Refreshing) -> Security:
+    if design.policy == "none":
+        masked = design.shares > 1
+        why = "Without refreshes, nothing is claimed." if masked else "One share is no masking."
+        model, assumptions = "none", [why]
     else:
-        order, model, basis = shares - 1, "register-probing", "proved"
-        assumptions = [*_ASSUMPTIONS, *refreshing.limits]
+        model = "bounded-moment" if design.packed else "register-probing"
+        assumptions = [_MODELS[model], *_conjectures(design), *_ASSUMPTIONS, *refreshing.limits]
     # A transition tells no more than probes on its old and new value (Balasch et al. 2014).
-    transitions = order // 2
+    transitions = design.order // 2
     return Security(
-        order=order,
+        order=design.order,
         model=model,
-        basis=basis,
+        basis=design.basis,
         transition_order=transitions,
         transition_model=list(_STORAGE) if transitions else [],
         assumptions=assumptions,
     )
+
+
+def _conjectures(design: Design) -> list[str]:
+    if design.basis != CONJECTURED:
+        return []
+    if design.policy == "every":
+        return [
+            "This is the design of Journault and Standaert. No composition rule covers an AND "
+            "that is only NI with one operand refreshed; that it is secure is a conjecture."
+        ]
+    return [
+        f"That '{design.product.name}' is NI and '{design.refresh.name}' is SNI at "
+        f"{design.shares} shares is a conjecture: it has been checked only for fewer."
+    ]

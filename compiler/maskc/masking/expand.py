@@ -1,13 +1,12 @@
 """Expand a task into code on shares: linear words share by share, and ANDs as gadgets.
 
 Ensures that linear code never combines two share indices. A public value enters share 0 alone,
-unless it is ANDed in.
+unless it is ANDed in. Where shares are packed, a public word holds its value in every lane.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from maskc.ir.shares import (
     FRAME,
@@ -18,17 +17,13 @@ from maskc.ir.shares import (
     Loop,
     Origin,
     Place,
-    Routine,
     ShareOp,
     Statement,
-    parameter,
 )
 from maskc.ir.words import WordOp
-from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.block_builder import BlockBuilder, gadget_role
 from maskc.masking.homes import Home, Task
 from maskc.masking.stages import Stage, StageKind, Staging, Style
-
-_GADGET_NAMES = {WordOp.PRODUCT: "ISW AND", WordOp.REFRESH: "ISW refresh"}
 
 
 def expand_task(task: Task, staging: Staging, style: Style) -> Body:
@@ -36,15 +31,16 @@ def expand_task(task: Task, staging: Staging, style: Style) -> Body:
 
 
 def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterator[Statement]:
+    shares = style.design.registers
     if stage.kind is StageKind.GADGET_CALL:
         [[index]] = stage.groups
         word = task.words[index]
         homes = [*staging.write_to[index], *(staging.read_from[o] for o in word.operands)]
-        pointers = tuple(home.place(style.shares) for home in homes)
-        routine = _gadget_routine(word.op, style.shares, style.registers)
-        yield Call(routine, pointers, Origin(word.span, _GADGET_NAMES[word.op]))
+        pointers = tuple(home.place(shares) for home in homes)
+        origin = Origin(word.span, gadget_role(style.gadget(word.op)))
+        yield Call(style.routine(word.op), pointers, origin)
     elif stage.kind is StageKind.STRAIGHT:
-        yield _StageBuilder(task, staging, style).build(stage, range(style.shares))
+        yield _StageBuilder(task, staging, style).build(stage, range(shares))
     else:
         first = int(_first_share_differs(task, stage))
         if first:
@@ -52,8 +48,8 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
         body = _StageBuilder(task, staging, style, looped=True).build(
             stage, range(first, first + 1)
         )
-        turns = style.shares - first
-        yield Loop(turns, (body,), f"shares {first} to {style.shares - 1}")
+        turns = shares - first
+        yield Loop(turns, (body,), f"shares {first} to {shares - 1}")
         yield Block((), tuple((cursor, -turns * step) for cursor, step in body.advances))
 
 
@@ -65,30 +61,15 @@ def _first_share_differs(task: Task, stage: Stage) -> bool:
     return flips or not all(task.words[index].secret for index in added)
 
 
-@cache
-def _gadget_routine(op: WordOp, shares: int, registers: int) -> Routine:
-    """Takes pointers to the result and to the operands."""
-    builder = BlockBuilder()
-    builder.origin = Origin(None, _GADGET_NAMES[op])
-    result, *operands = (
-        [Place(parameter(number), WORD_BYTES * i, parameter(number)) for i in range(shares)]
-        for number in range(3 if op is WordOp.PRODUCT else 2)
-    )
-    values = builder.gadget(op, [list(map(builder.load, o)) for o in operands], registers)
-    for value, place in zip(values, result, strict=True):
-        builder.add(ShareOp.STORE, value, place=place)
-    purpose = f"{_GADGET_NAMES[op]} on {shares} shares: argument 0 receives the result"
-    name = _GADGET_NAMES[op].lower().replace(" ", "_")
-    return Routine(name, purpose, (builder.finish(),), 1 + len(operands))
-
-
 class _StageBuilder:
     def __init__(self, task: Task, staging: Staging, style: Style, looped: bool = False) -> None:
         self._words = task.words
         self._staging = staging
         self._style = style
         self._looped = looped
-        self._builder = BlockBuilder()
+        self._design = style.design
+        self._shares = style.design.registers
+        self._builder = BlockBuilder(style.design.shares, style.design.packed)
         self._values: dict[tuple[int, int], int] = {}
         self._cursors: dict[str, int] = {}
 
@@ -109,10 +90,12 @@ class _StageBuilder:
         return self._builder.finish(tuple(self._cursors.items()))
 
     def _share_name(self, share: int) -> str:
+        if self._design.packed:
+            return "all shares"
         return "share i" if self._looped else f"share {share}"
 
     def _place(self, home: Home, share: int) -> Place:
-        place = home.place(self._style.shares, share)
+        place = home.place(self._shares, share)
         if not (self._looped and home.shared):
             return place
         self._cursors[place.cursor or FRAME] = WORD_BYTES
@@ -125,17 +108,26 @@ class _StageBuilder:
             return self._values[index, share]
         return self._builder.load(self._place(self._staging.read_from[index], share))
 
+    def _as_share(self, index: int, share: int) -> int:
+        """Where a public word is added to shares, or stands for them, it is share 0 alone."""
+        value, builder = self._value(index, share), self._builder
+        if self._design.packed and not self._words[index].secret:
+            return builder.add(ShareOp.AND, value, builder.constant((1 << builder.lane_bits) - 1))
+        return value
+
     def _store(self, index: int, home: Home, shares: Iterable[int]) -> None:
         for share in shares:
             present = share == 0 or self._words[index].secret
-            value = self._value(index, share) if present else self._builder.constant(0)
+            read = self._as_share if home.shared else self._value
+            value = read(index, share) if present else self._builder.constant(0)
             self._builder.add(ShareOp.STORE, value, place=self._place(home, share))
 
     def _gadget(self, index: int) -> None:
-        word, shares = self._words[index], range(self._style.shares)
-        self._builder.origin = Origin(word.span, _GADGET_NAMES[word.op])
+        word, shares = self._words[index], range(self._shares)
+        gadget = self._style.gadget(word.op)
+        self._builder.origin = Origin(word.span, gadget_role(gadget))
         operands = [[self._value(operand, share) for share in shares] for operand in word.operands]
-        results = self._builder.gadget(word.op, operands, self._style.registers)
+        results = self._builder.gadget(gadget, operands, self._style.registers)
         self._values.update(((index, share), value) for share, value in enumerate(results))
         for home in self._staging.write_to.get(index, ()):
             self._store(index, home, shares)
@@ -148,24 +140,27 @@ class _StageBuilder:
         self._values[index, share] = self._compute(index, share)
         for home in self._staging.write_to.get(index, ()):
             spreads = home.shared and not word.secret
-            self._store(index, home, range(self._style.shares) if spreads else [share])
+            self._store(index, home, range(self._shares) if spreads else [share])
 
     def _compute(self, index: int, share: int) -> int:
         word, builder = self._words[index], self._builder
         if word.op is WordOp.CONSTANT:
-            return builder.constant(word.value)
+            return builder.constant(self._design.in_every_lane(word.value))
+        read = self._as_share if word.op is WordOp.XOR and word.secret else self._value
         present = [
-            self._value(operand, share)
+            read(operand, share)
             for operand in word.operands
             if share == 0 or self._words[operand].secret or word.op is WordOp.AND
         ]
         match word.op:
             case WordOp.ROTATE:
-                return builder.add(ShareOp.ROTATE, *present, value=word.value)
+                return builder.rotate(present[0], word.value)
             case WordOp.MASK:
-                return builder.add(ShareOp.AND, *present, builder.constant(word.value))
+                mask = builder.constant(self._design.in_every_lane(word.value))
+                return builder.add(ShareOp.AND, *present, mask)
             case WordOp.AND:
                 return builder.add(ShareOp.AND, *present)
             case WordOp.FLIP if share == 0 and word.value:
-                present.append(builder.constant(word.value))
+                flips = word.value if word.secret else self._design.in_every_lane(word.value)
+                present.append(builder.constant(flips))
         return builder.add(ShareOp.XOR, *present) if len(present) == 2 else present[0]

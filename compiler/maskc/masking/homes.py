@@ -16,8 +16,9 @@ from maskc.ir.words import Word, WordFunction, WordOp, WordProgram
 from maskc.masking.families import Family, Grouping, Member, PortWord
 from maskc.masking.regions import AND_WEIGHT
 
-_COPIES_WEIGHT = 256
-"""All copies of a family's code together weigh no more than this, unless there is only one."""
+_COPIES_WEIGHT, _LIGHT = 256, 32
+"""All copies of a family's code together weigh no more than this, unless there is only one. A light
+family may take four times as much: the slots of a shift register repeat only with its length."""
 
 
 class Home(NamedTuple):
@@ -86,7 +87,9 @@ class _Planner:
         known = self._bindings.setdefault(family, [])
         if binding not in known:
             weight = sum(AND_WEIGHT if word.op.is_gadget else 1 for word in family.words)
-            if known and (len(known) + 1) * weight > _COPIES_WEIGHT:
+            if known and (len(known) + 1) * weight > _COPIES_WEIGHT * (
+                4 if weight <= _LIGHT else 1
+            ):
                 binding = known[-1]
             else:
                 known.append(binding)

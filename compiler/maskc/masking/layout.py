@@ -95,6 +95,8 @@ def _inherited_layout(pattern: _Pattern, geometry: Geometry) -> Layout | None:
         return None
     if geometry.words_in(pattern) > geometry.words_for(len(pattern)):
         return None
+    if not geometry.cyclic:
+        return pattern
     # Each word is turned so that its first bit is in slot 0; else rotations would never repeat.
     origins: dict[int, int] = {}
     return tuple(
@@ -104,17 +106,19 @@ def _inherited_layout(pattern: _Pattern, geometry: Geometry) -> Layout | None:
 
 
 @lru_cache(maxsize=4096)
-def _wiring_cost(patterns: tuple[_Pattern, ...], layout: Layout, slots: int) -> int:
+def _wiring_cost(patterns: tuple[_Pattern, ...], layout: Layout, geometry: Geometry) -> int:
     """Operations to bring operands into a layout: see `wiring.gather`."""
-    cost = 0
+    cost, slots = 0, geometry.slots
     for pattern in patterns:
         terms = {
-            (source // slots, target // slots, (source - target) % slots)
+            (source // slots, target // slots, geometry.distance(source % slots, target % slots))
             for source, target in zip(pattern, layout, strict=True)
             if source != _ABSENT
         }
         uses = Counter(source for source, _, _ in terms)
-        masks = sum(count for count in uses.values() if count > 1)
+        masks = sum(
+            uses[source] > 1 or (turn != 0 and not geometry.cyclic) for source, _, turn in terms
+        )
         cost += masks + len(terms) - len({target for _, target, _ in terms})
     return cost
 
@@ -127,7 +131,7 @@ class _Solver:
         self._strategy = strategy
         self._slots = plan.geometry.slots
         self._ports = {
-            name: PortLayout(port.bits, self._slots) for name, port in plan.circuit.ports.items()
+            name: PortLayout(port.bits, plan.geometry) for name, port in plan.circuit.ports.items()
         }
         self._nodes: dict[str, list[Layout]] = {}
         self._code: set[object] = set()
@@ -174,12 +178,12 @@ class _Solver:
             # On a tie the latest layout wins, which keeps the words of one state alike.
             inherited = (_inherited_layout(pattern, geometry) for pattern in patterns)
             candidates = filter(None, (latest, layout, *inherited))
-            layout = min(candidates, key=lambda other: _wiring_cost(patterns, other, self._slots))
+            layout = min(candidates, key=lambda other: _wiring_cost(patterns, other, geometry))
         if any(_ABSENT in pattern for pattern in patterns):
             for operand in node.operands:
                 self._place_inputs(operand, layout, own_order=node.gate is not Gate.LINEAR)
             patterns = self._patterns(node)
-        cost = _wiring_cost(patterns, layout, self._slots)
+        cost = _wiring_cost(patterns, layout, geometry)
         self.cost += weight * cost
         if cost and (code := (node.span, patterns, layout)) not in self._code:
             self._code.add(code)
@@ -232,7 +236,7 @@ class _Solver:
             if position != _ABSENT
         )
         port.place_rest()
-        self.cost += weight * _wiring_cost((pattern,), tuple(port.positions), self._slots)
+        self.cost += weight * _wiring_cost((pattern,), tuple(port.positions), self._plan.geometry)
 
 
 def _widest_uses(outline: Outline) -> dict[int, Bits]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from maskc.ir.words import Word, WordOp
+from maskc.ir.words import Side, Word, WordOp
 
 _GREEDY_LIMIT = 600
 """Longer runs are not worth the quadratic search."""
@@ -24,6 +24,8 @@ def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
         if word.op is WordOp.PRODUCT:
             products[depth[index]].append(index)
             depth[index] += 1
+        elif word.op is WordOp.REFRESH and not _refreshes_operand(word):
+            products[depth[index] - 1].append(index)
         elif word.op not in (WordOp.INPUT, WordOp.REFRESH):
             linear[depth[index]].append(index)
     groups = []
@@ -34,9 +36,14 @@ def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
                 orders.append(_greedy(words, run, registers))
             groups.append(min(orders, key=lambda order: _traffic(words, order, registers)))
         for index in products[level]:
-            groups += [[o] for o in words[index].operands if words[o].op is WordOp.REFRESH]
+            groups += [[o] for o in words[index].operands if _refreshes_operand(words[o])]
             groups.append([index])
     return groups
+
+
+def _refreshes_operand(word: Word) -> bool:
+    """Such a refresh goes right before its product, and that of a result right after."""
+    return word.op is WordOp.REFRESH and word.value != Side.RESULT
 
 
 def _depth_first(words: Sequence[Word], run: list[int]) -> list[int]:

@@ -14,7 +14,7 @@ from maskc.ir.circuit import ONE, Bits, Gate, index_of, node_of, whole_node
 from maskc.ir.words import Layout, Word, WordFunction, WordOp, WordProgram
 from maskc.masking.layout import Placement
 from maskc.masking.regions import Outline
-from maskc.masking.wiring import Stored, gather
+from maskc.masking.wiring import Stored, Wanted, gather, gather_together
 from maskc.masking.word_builder import WordBuilder
 
 _Wish = list[tuple[int, int]]
@@ -34,7 +34,7 @@ class _Packer:
         self._export = outline.export
         self._geometry = placement.plan.geometry
         self._layouts = placement.nodes[self._export.name]
-        self._builder = WordBuilder(self._geometry.word_bits, self._export.span)
+        self._builder = WordBuilder(self._geometry, self._export.span)
         self._stored: dict[int, list[Stored]] = {}
 
     def function(self) -> WordFunction:
@@ -73,7 +73,8 @@ class _Packer:
         node, layout, builder = self._export.nodes[index], self._layouts[index], self._builder
         builder.span = node.span
         if node.gate is Gate.LINEAR:
-            words = [self._gather(wish) for wish in self._wishes(node.operands, layout)]
+            wanted = list(map(self._wanted, self._wishes(node.operands, layout)))
+            words = gather_together(builder, self._geometry, wanted)
         else:
             combine = builder.xor if node.gate is Gate.XOR else builder.and_
             left, right = (self._operand(operand, layout) for operand in node.operands)
@@ -102,6 +103,9 @@ class _Packer:
         return wishes
 
     def _gather(self, wish: _Wish) -> int:
+        return gather(self._builder, self._geometry, self._wanted(wish))
+
+    def _wanted(self, wish: _Wish) -> Wanted:
         slots, wires, ones = self._geometry.slots, [], 0
         for bit, target in wish:
             if bit <= ONE:
@@ -110,7 +114,7 @@ class _Packer:
                 node = node_of(bit)
                 word, slot = divmod(self._layouts[node][index_of(bit)], slots)
                 wires.append((self._stored[node][word], slot, target))
-        return gather(self._builder, self._geometry, wires, ones)
+        return Wanted(wires, ones)
 
 
 def _without_dead_words(

@@ -7,15 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
-from maskc.ir.words import Layout
+from maskc.ir.words import Geometry, Layout
 
 UNPLACED = -1
 
 
 class PortLayout:
-    def __init__(self, bits: int, slots: int) -> None:
+    def __init__(self, bits: int, geometry: Geometry) -> None:
         self.positions = [UNPLACED] * bits
-        self._slots = slots
+        self._slots = geometry.slots
+        self._cyclic = geometry.cyclic
         self._words = 0
 
     def place(self, wishes: Iterable[tuple[int, Hashable, int]]) -> None:
@@ -31,7 +32,7 @@ class PortLayout:
                 words[group, copy][slot] = bit
         for word in words.values():
             # Rotations are nearly free, and leaving them out keeps the first round like the rest.
-            origin = min(word, key=word.__getitem__)
+            origin = min(word, key=word.__getitem__) if self._cyclic else 0
             for slot, bit in word.items():
                 self.positions[bit] = self._words * self._slots + (slot - origin) % self._slots
             self._words += 1

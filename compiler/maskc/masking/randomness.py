@@ -7,7 +7,12 @@ from dataclasses import replace
 from maskc.ir.shares import Body, Call, Loop, Reserve, Routine, Statement
 
 REQUEST_WORDS = 512
-"""The most that is asked for at once: 2 KiB of the caller's RAM, and one gadget at 32 shares."""
+"""The most that is asked for at once, unless one gadget needs more: 2 KiB of the caller's RAM."""
+
+
+def _has_parts(statement: Statement) -> bool:
+    """A gadget's pointers arrive in registers, which a refill would clear."""
+    return isinstance(statement, Loop) or (isinstance(statement, Call) and not statement.pointers)
 
 
 class Reserver:
@@ -22,7 +27,7 @@ class Reserver:
         check, covered = 0, 0
         for statement in body:
             words = statement.random_words
-            if words > REQUEST_WORDS:
+            if words > REQUEST_WORDS and _has_parts(statement):
                 statement, covered = self._inside(statement), 0
             elif words:
                 if not covered or covered + words > REQUEST_WORDS:

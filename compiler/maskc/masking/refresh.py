@@ -1,8 +1,8 @@
 """Insert refreshes, so that the gadgets compose.
 
-Assumes packed words, since one probe sees a whole register. Attacks are found on the unrolled
-program, but a refresh belongs to an AND of the source, in all its iterations and for all callers:
-that keeps the turns of a loop alike.
+Assumes packed words, since one probe sees a whole register or lane. Violations are found on the
+unrolled program, but a refresh belongs to an AND of the source, in all its iterations and for all
+callers: that keeps the turns of a loop alike.
 """
 
 from __future__ import annotations
@@ -12,66 +12,101 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from maskc.ir.source import Span
-from maskc.ir.words import Refreshing, Word, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
+from maskc.masking.gadgets.trace import random_count
+from maskc.masking.refresh_search import find_refreshes
+from maskc.masking.schemes import Design, candidates, design
 from maskc.options import Options
 from maskc.verify.budget import Budget, BudgetExhaustedError
 from maskc.verify.composition import WORK_LIMIT
 from maskc.verify.flatten import Flattened, flatten
 from maskc.verify.tight import Attack, TightRule
+from maskc.verify.typed import TypedRule, Violation
+
+_TYPED_WORK = 1_000_000
+"""Words that the typed rule may scan to improve on its first valid set."""
 
 
 def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
-    if options.refresh == "none" or options.shares == 1:
-        return program
-    sites = dict.fromkeys(
+    products = Counter(
         word.span
         for function in program.functions.values()
         for word in function.words
         if word.op is WordOp.PRODUCT
     )
-    if options.refresh == "every":
-        refreshing = _every(sites)
-    elif not sites:
-        refreshing = Refreshing("tight")
-    else:
-        try:
-            refreshing = _tight(program, Budget(WORK_LIMIT))
-        except BudgetExhaustedError:
-            note = "the circuit is too large for the tight analysis, so every AND is refreshed"
-            refreshing = replace(_every(sites), notes=(note,))
+
+    def randomness(placed: tuple[Design, Refreshing]) -> int:
+        chosen, refreshes = placed[0], sum(products[site.span] for site in placed[1].reasons)
+        each = (random_count(gadget, chosen.shares) for gadget in (chosen.product, chosen.refresh))
+        return products.total() * next(each) + refreshes * next(each)
+
+    # With the same product, each policy refreshes no more than the next: only the first is tried.
+    designs = candidates(options.scheme, options.shares, options.refresh)
+    by_price = {random_count(d.product, d.shares): d for d in reversed(designs)}
+    placed = [_place(program, d, products, options) for d in designs if d in by_price.values()]
+    refreshing = min(placed, key=randomness)[1]
     functions = {n: _refreshed(f, refreshing.reasons) for n, f in program.functions.items()}
     return replace(program, functions=functions, refreshing=refreshing)
 
 
-def _every(sites: Collection[Span]) -> Refreshing:
-    return Refreshing("every", dict.fromkeys(sites, "the policy `every` refreshes each AND"))
+def _place(
+    program: WordProgram, chosen: Design, products: Counter[Span], options: Options
+) -> tuple[Design, Refreshing]:
+    refreshing = Refreshing(chosen.policy, chosen.product_is_sni)
+    if chosen.policy == "every":
+        sites = (Site(span, Side.LEFT) for span in products)
+        reasons = dict.fromkeys(sites, "the policy `every` refreshes each AND")
+        return chosen, replace(refreshing, reasons=reasons)
+    if chosen.policy == "typed" and products:
+        return chosen, replace(refreshing, reasons=_typed(program, chosen, products))
+    if chosen.policy == "tight" and products:
+        try:
+            reasons, limits = _tight(program, products)
+        except BudgetExhaustedError:
+            typed = design(options.scheme, options.shares, "typed")
+            note = "The circuit is too large for the tight rule, so the typed rule was applied."
+            return typed, replace(_place(program, typed, products, options)[1], notes=(note,))
+        return chosen, replace(refreshing, reasons=reasons, limits=limits)
+    return chosen, refreshing
 
 
-def _tight(program: WordProgram, budget: Budget) -> Refreshing:
+def _typed(program: WordProgram, chosen: Design, products: Counter[Span]) -> dict[Site, str]:
+    """Refreshing every result makes NI products SNI, and then two scans give a valid set."""
+    results = () if chosen.product_is_sni else (Site(span, Side.RESULT) for span in products)
+    start = dict.fromkeys(results, "the AND is only NI, and a refresh of its result makes it SNI")
+    scan = sum(len(function.words) for function in program.functions.values())
+    rule = TypedRule(program, chosen.product_is_sni, Budget(2 * scan + _TYPED_WORK))
+    return find_refreshes(rule.violations, lambda site: products[site.span], start)
+
+
+def _tight(
+    program: WordProgram, products: Counter[Span]
+) -> tuple[dict[Site, str], tuple[str, ...]]:
+    budget = Budget(WORK_LIMIT)
     flattened = flatten(program, budget)
     rule = TightRule(flattened.products, budget)
-    chosen: list[Span] = []
-    while attacks := rule.attacks(set(chosen)):
-        votes = Counter(site for attack in attacks for site in dict.fromkeys(attack))
-        # An AND that is flawed on its own is refreshed whatever else is.
-        alone = dict.fromkeys(attack[0] for attack in attacks if len(set(attack)) == 1)
-        chosen += alone or [votes.most_common(1)[0][0]]
-    reasons = {}
-    for site in list(chosen):
-        # The reason is an attack that this refresh alone prevents; with none, it is not needed.
-        if attacks := rule.attacks(set(chosen) - {site}):
-            reasons[site] = _reason(site, attacks[0])
-        else:
-            chosen.remove(site)
-    return Refreshing("tight", reasons, _limits(flattened))
+
+    def violations(chosen: Collection[Site]) -> list[Violation]:
+        spans = {site.span for site in chosen}
+        reason = "an operand sums inputs that may or may not descend from the same sharing"
+        doubts = [
+            Violation((Site(s, Side.LEFT),), reason) for s in flattened.doubtful if s not in spans
+        ]
+        return doubts or list(map(_violation, dict.fromkeys(rule.attacks(spans))))
+
+    return find_refreshes(violations, lambda site: products[site.span], {}), _limits(flattened)
 
 
-def _reason(site: Span, attack: Attack) -> str:
+def _violation(attack: Attack) -> Violation:
+    spans = dict.fromkeys(attack)
     if len(attack) == 1:
-        return "both operands carry the same secret bits, so one probe would see two shares of them"
-    others = dict.fromkeys(f"{other.label}:{other.column}" for other in attack if other != site)
-    partners = f"the AND at {', '.join(others)}" if others else "its other instances"
-    return f"probes in this AND and in {partners} would collect more shares than there are probes"
+        reason = (
+            "both operands carry the same secret bits, so one probe would see two shares of them"
+        )
+    else:
+        places = ", ".join(f"{span.label}:{span.column}" for span in spans)
+        reason = f"probes in the ANDs at {places} would collect more shares than there are probes"
+    return Violation(tuple(Site(span, Side.LEFT) for span in spans), reason)
 
 
 def _limits(flattened: Flattened) -> tuple[str, ...]:
@@ -79,23 +114,30 @@ def _limits(flattened: Flattened) -> tuple[str, ...]:
         return ()
     ports = ", ".join(f"'{port}'" for port in flattened.open_ports)
     return (
-        f"An output that is fed back as an input ({ports}) passes through at most "
-        f"{flattened.chain_limit} calls in a row before its refresh function is called. "
-        "`--refresh every` has no such limit.",
+        f"The claim holds only if an output that is fed back as an input ({ports}) passes through "
+        f"at most {flattened.chain_limit} calls in a row before its refresh function is called. "
+        "`--refresh typed` has no such limit.",
     )
 
 
-def _refreshed(function: WordFunction, sites: Collection[Span]) -> WordFunction:
+def _refreshed(function: WordFunction, sites: Collection[Site]) -> WordFunction:
     if not sites:
         return function
     words: list[Word] = []
+
+    def refresh(value: int, product: Word, side: Side) -> int:
+        if product.op is not WordOp.PRODUCT or Site(product.span, side) not in sites:
+            return value
+        holds = product.holds if side is Side.RESULT else None
+        words.append(
+            Word(WordOp.REFRESH, (value,), side, True, product.span, product.region, holds)
+        )
+        return len(words) - 1
+
     renamed: list[int] = []
     for word in function.words:
-        operands = tuple(renamed[operand] for operand in word.operands)
-        if word.op is WordOp.PRODUCT and word.span in sites:
-            words.append(Word(WordOp.REFRESH, operands[:1], 0, True, word.span, word.region))
-            operands = (len(words) - 1, operands[1])
-        renamed.append(len(words))
+        operands = tuple(refresh(renamed[o], word, Side(n)) for n, o in enumerate(word.operands))
         words.append(word._replace(operands=operands))
+        renamed.append(refresh(len(words) - 1, word, Side.RESULT))
     outputs = {name: tuple(renamed[w] for w in port) for name, port in function.outputs.items()}
     return replace(function, words=tuple(words), outputs=outputs)

@@ -42,7 +42,7 @@ class Plan:
     outlines: dict[str, Outline]
 
 
-def plan_regions(circuit: Circuit, word_bits: int) -> Plan:
+def plan_regions(circuit: Circuit, word_bits: int, cyclic: bool) -> Plan:
     live = {name: _live_nodes(export) for name, export in circuit.exports.items()}
     gates = [
         node
@@ -53,7 +53,7 @@ def plan_regions(circuit: Circuit, word_bits: int) -> Plan:
     # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
     widths = [node.width for node in gates if node.gate is Gate.AND] or [n.width for n in gates]
     slots = 1 << (max(widths, default=word_bits) - 1).bit_length()
-    geometry = Geometry(word_bits, max(1, word_bits // slots))
+    geometry = Geometry(word_bits, max(1, word_bits // slots), cyclic)
     outlines = {
         name: Outline(export, live[name], _Cutter(export, live[name], geometry).regions())
         for name, export in circuit.exports.items()

@@ -19,8 +19,6 @@ from maskc.ir.shares import (
     Cut,
     Function,
     Loop,
-    Origin,
-    Place,
     Routine,
     ShareOp,
     ShareProgram,
@@ -29,35 +27,39 @@ from maskc.ir.shares import (
     port_cursor,
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
-from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.block_builder import gadget_block
 from maskc.masking.expand import expand_task
 from maskc.masking.homes import Task, Visit, assign_homes
 from maskc.masking.randomness import Reserver
 from maskc.masking.reroll import reroll
+from maskc.masking.schemes import Design, applied_design
 from maskc.masking.stages import Staging, Style
 from maskc.options import Options
 
-# Instructions that a function may spend on unrolling. Below these share counts it always does.
-_INLINE_GADGETS, _ALWAYS_INLINE = 4000, 3
+# Instructions that a function may spend on unrolling; and the instructions of a gadget, and the
+# share count, up to which it unrolls regardless.
+_INLINE_GADGETS, _ALWAYS_INLINE = 4000, 42
 _UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
 _PORT = "port"
 """The area and the cursor of a port's refresh function."""
 
 
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
-    sharer = _Sharer(program, options, registers)
+    design = applied_design(options, program.refreshing)
+    sharer = _Sharer(program, design, program.geometry.passes(options.blocks), registers)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
     for name, port in program.circuit.ports.items():
         functions[f"{name}_refresh"] = sharer.port_refresh(name, port.secret)
-    return ShareProgram(program, options.shares, functions)
+    return ShareProgram(program, design.registers, functions)
 
 
 class _Sharer:
-    def __init__(self, program: WordProgram, options: Options, registers: int) -> None:
+    def __init__(self, program: WordProgram, design: Design, passes: int, registers: int) -> None:
         self._program = program
-        self._shares = options.shares
+        self._design = design
+        self._shares = design.registers
         self._registers = registers
-        self._passes = program.geometry.passes(options.blocks)
+        self._passes = passes
         self._reserver = Reserver()
         self._routines: dict[tuple[Task, Style], tuple[Routine, Staging]] = {}
         self._names: Counter[str] = Counter()
@@ -93,14 +95,15 @@ class _Sharer:
         span = self._program.circuit.exports[function.name].span
         purpose = f"export {function.name} of {span.label}"
         body = self._reserver.reserve(body)
-        return Function(function.name, purpose, arguments, body, areas, tuple(table), cuts)
+        constants = tuple(map(self._design.in_every_lane, table))
+        return Function(function.name, purpose, arguments, body, areas, constants, cuts)
 
     def port_refresh(self, port: str, secret: bool) -> Function:
         """Word by word and in place, so that a failure at any point keeps the port's value."""
         body: Body = ()
-        if secret and self._shares > 1:
+        if secret and self._design.shares > 1:
             words = self._passes * self._size(port) // self._shares
-            call = Call(_refresh_in_place(self._shares, self._registers))
+            call = Call(_refresh_in_place(self._design, self._registers))
             body = self._reserver.reserve((Loop(words, (call,), f"{words} word(s)"),))
         return Function(f"{port}_refresh", f"refresh of {port}", (Argument(_PORT),), body, {})
 
@@ -113,16 +116,14 @@ class _Sharer:
         return self._program.geometry.words_in(layout) * self._stride(port)
 
     def _style(self, tasks: list[Task]) -> Style:
-        shares = self._shares
+        style = Style(self._design, self._registers)
         ops = Counter(word.op for task in tasks for word in task.words if word.secret)
-        products, refreshes = ops.pop(WordOp.PRODUCT, 0), ops.pop(WordOp.REFRESH, 0)
-        gadget_code = shares * shares * (9 * products + 4 * refreshes) // 2
-        linear_code = 3 * shares * (ops.total() - ops[WordOp.ROTATE]) // 2
-        return Style(
-            shares,
-            self._registers,
-            call_gadgets=shares > _ALWAYS_INLINE and gadget_code > _INLINE_GADGETS,
-            loop_over_shares=shares > _ALWAYS_UNROLLED and linear_code > _UNROLLED_SHARES,
+        sizes = {op: _instructions(style.routine(op)) for op in list(ops) if op.is_gadget}
+        gadget_code = sum(size * ops.pop(op) for op, size in sizes.items())
+        linear_code = 3 * self._shares * (ops.total() - ops[WordOp.ROTATE]) // 2
+        return style._replace(
+            call_gadgets=gadget_code > _INLINE_GADGETS and max(sizes.values()) > _ALWAYS_INLINE,
+            loop_over_shares=linear_code > _UNROLLED_SHARES and self._shares > _ALWAYS_UNROLLED,
         )
 
     def _routine(self, task: Task, style: Style) -> tuple[Routine, Staging]:
@@ -182,16 +183,17 @@ def _advance(advances: tuple[tuple[str, int], ...]) -> Block:
     return Block((), advances)
 
 
+def _instructions(gadget: Routine) -> int:
+    """Roughly: rotations and constants fold into their users."""
+    steps = (step for block in gadget.body if isinstance(block, Block) for step in block.steps)
+    return sum(step.op not in (ShareOp.ROTATE, ShareOp.CONSTANT) for step in steps)
+
+
 @cache
-def _refresh_in_place(shares: int, registers: int) -> Routine:
-    builder = BlockBuilder()
-    builder.origin = Origin(None, "ISW refresh")
-    places = [Place(_PORT, WORD_BYTES * share, _PORT) for share in range(shares)]
-    values = builder.gadget(WordOp.REFRESH, [list(map(builder.load, places))], registers)
-    for value, place in zip(values, places, strict=True):
-        builder.add(ShareOp.STORE, value, place=place)
-    block = builder.finish(((_PORT, WORD_BYTES * shares),))
-    return Routine("refresh_word", "ISW refresh of one word of a port, in place", (block,))
+def _refresh_in_place(design: Design, registers: int) -> Routine:
+    advance = ((_PORT, WORD_BYTES * design.registers),)
+    block = gadget_block(design.refresh, design.shares, registers, [_PORT, _PORT], advance)
+    return Routine("refresh_word", "refresh of one word of a port, in place", (block,))
 
 
 def _describe(task: Task) -> str:

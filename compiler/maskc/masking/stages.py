@@ -7,23 +7,29 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH
+from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH, Routine
+from maskc.ir.words import WordOp
+from maskc.masking.block_builder import gadget_routine
+from maskc.masking.gadgets.catalogue import Gadget
 from maskc.masking.homes import Home, Task
 from maskc.masking.order import order_words
 from maskc.masking.randomness import REQUEST_WORDS
+from maskc.masking.schemes import Design
 
 
 class Style(NamedTuple):
     """How a function trades code size for speed."""
 
-    shares: int
+    design: Design
     registers: int
-    call_gadgets: bool
-    loop_over_shares: bool
+    call_gadgets: bool = False
+    loop_over_shares: bool = False
 
-    @property
-    def gadget_randoms(self) -> int:
-        return self.shares * (self.shares - 1) // 2
+    def gadget(self, op: WordOp) -> Gadget:
+        return self.design.product if op is WordOp.PRODUCT else self.design.refresh
+
+    def routine(self, op: WordOp) -> Routine:
+        return gadget_routine(self.gadget(op), self.design.shares, self.registers)
 
 
 class StageKind(Enum):
@@ -74,10 +80,11 @@ class Staging:
             if words[group[0]].op.is_gadget and style.call_gadgets:
                 self._stage(StageKind.GADGET_CALL).groups.append(group)
             elif words[group[0]].op.is_gadget:
-                randoms += style.gadget_randoms
-                if randoms > REQUEST_WORDS:
+                needed = style.routine(words[group[0]].op).random_words
+                if randoms and randoms + needed > REQUEST_WORDS:
                     self.stages.append(Stage(StageKind.STRAIGHT))
-                    randoms = style.gadget_randoms
+                    randoms = 0
+                randoms += needed
                 self._stage(StageKind.STRAIGHT).groups.append(group)
             else:
                 # Public words go first: every share may need them.

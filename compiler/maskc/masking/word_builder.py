@@ -6,14 +6,15 @@ This is the last place where operations may be merged: after it, each AND is a g
 from __future__ import annotations
 
 from maskc.ir.source import Span
-from maskc.ir.words import Word, WordOp, rotate_right
+from maskc.ir.words import Geometry, Word, WordOp, rotate_right
 
 
 class WordBuilder:
-    def __init__(self, word_bits: int, span: Span) -> None:
+    def __init__(self, geometry: Geometry, span: Span) -> None:
         self.words: list[Word] = []
         self.span = span
-        self._word_bits = word_bits
+        self._word_bits = geometry.word_bits
+        self._cyclic = geometry.cyclic
         self._region = -1
         self._known: dict[tuple[WordOp, frozenset[int], int], int] = {}
 
@@ -43,9 +44,10 @@ class WordBuilder:
         word = self.words[a]
         if word.op is WordOp.CONSTANT:
             return self.constant(rotate_right(word.value, amount, self._word_bits))
-        if word.op is WordOp.ROTATE and word.region == self._region:
-            a, amount = word.operands[0], amount + word.value
-        amount %= self._word_bits
+        if self._cyclic:  # otherwise the sign gives the direction, and no bit goes round
+            if word.op is WordOp.ROTATE and word.region == self._region:
+                a, amount = word.operands[0], amount + word.value
+            amount %= self._word_bits
         return self._add(WordOp.ROTATE, (a,), amount) if amount else a
 
     def xor(self, a: int, b: int) -> int:

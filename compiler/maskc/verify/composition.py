@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from maskc.errors import CheckError
-from maskc.ir.words import WordFunction, WordOp, WordProgram
+from maskc.ir.words import WordOp, WordProgram
 from maskc.verify.budget import Budget
 from maskc.verify.flatten import flatten
 from maskc.verify.tight import TightRule
+from maskc.verify.typed import TypedRule
 
 WORK_LIMIT = 30_000_000
-"""For one run of the tight analysis: of the order of ten seconds, and under a gigabyte."""
+"""For one run of the tight analysis: of the order of ten seconds, and about a gigabyte."""
 
 
 def check_composition(program: WordProgram) -> None:
-    if program.refreshing.policy == "every":
+    # Refresh outputs add variables, so this run may cost more than the one that placed them.
+    budget, refreshing = Budget(8 * WORK_LIMIT), program.refreshing
+    if refreshing.policy == "every":
         for function in program.functions.values():
-            _check_every_product_refreshed(function)
-    elif program.refreshing.policy == "tight":
-        # Refresh outputs add variables, so this run may cost more than the one that placed them.
-        budget = Budget(8 * WORK_LIMIT)
-        for attack in TightRule(flatten(program, budget).products, budget).attacks():
-            raise CheckError(f"a probing attack remains on {', '.join(map(str, attack))}")
-
-
-def _check_every_product_refreshed(function: WordFunction) -> None:
-    uses = Counter(operand for word in function.words for operand in word.operands)
-    uses.update(word for port in function.outputs.values() for word in port)
-    for word in function.words:
-        if word.op is WordOp.PRODUCT and not any(
-            function.words[operand].op is WordOp.REFRESH and uses[operand] == 1
-            for operand in word.operands
-        ):
-            raise CheckError(f"the AND at {word.span} has no refresh of its own")
+            uses = function.uses()
+            for word in function.words:
+                if word.op is WordOp.PRODUCT and not function.is_refreshed(word, uses):
+                    raise CheckError(f"the AND at {word.span} has no refresh of its own")
+    elif refreshing.policy == "typed":
+        for violation in TypedRule(program, refreshing.product_is_sni, budget).violations():
+            raise CheckError(f"at {violation.remedies[0].span}, {violation.reason}")
+    elif refreshing.policy == "tight":
+        flattened = flatten(program, budget)
+        doubtful = [(span,) for span in flattened.doubtful]
+        for attack in doubtful or TightRule(flattened.products, budget).attacks():
+            raise CheckError(f"a probing attack may remain on {', '.join(map(str, attack))}")

@@ -14,11 +14,6 @@ class Space:
         self.rows: dict[int, int] = {}
         self.extend(vectors)
 
-    def copy(self) -> Space:
-        other = Space()
-        other.rows = dict(self.rows)
-        return other
-
     def reduce(self, vector: int) -> int:
         """Zero for a member; otherwise something with a leading bit that the basis lacks."""
         rows = self.rows
@@ -40,18 +35,20 @@ class Space:
             basis.append(vector)
         return tuple(basis)
 
-    def meet(self, basis: tuple[int, ...]) -> tuple[int, ...]:
-        """The canonical basis of what this space shares with the span of `basis`."""
-        if len(basis) == 1:
-            return () if self.reduce(basis[0]) else basis
-        rows = {lead: (row, 0) for lead, row in self.rows.items()}
-        common = Space()
-        for vector in basis:
-            part = vector  # the share of `vector` that comes from `basis`
-            while pair := rows.get(vector.bit_length()):
-                vector, part = vector ^ pair[0], part ^ pair[1]
-            if vector:
-                rows[vector.bit_length()] = vector, part
+    def meet(self, basis: tuple[int, ...], also: tuple[int, ...] = ()) -> tuple[int, ...]:
+        """The canonical basis of the part of `basis`'s span that is in this space plus `also`."""
+        own, common = self.rows, Space()
+        # With each further row, the part of it that comes from `basis`.
+        further: dict[int, tuple[int, int]] = {}
+        for vector, part in (*((v, 0) for v in also), *((v, v) for v in basis)):
+            while vector:
+                if row := own.get(lead := vector.bit_length()):
+                    vector ^= row
+                elif pair := further.get(lead):
+                    vector, part = vector ^ pair[0], part ^ pair[1]
+                else:
+                    further[lead] = vector, part
+                    break
             else:
                 common.extend([part])
         return common.canonical()

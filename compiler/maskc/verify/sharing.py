@@ -1,19 +1,19 @@
 """Check the discipline of a share program.
 
-Linear code stays within one share index. Two indices meet only in a product, which is added to a
-random word before anything else. Each random word goes into exactly two sums, and is reserved
-before it is drawn. This does not prove a gadget secure; it catches code that is not the gadget.
+Outside gadgets, no value depends on two share indices, and in packed words no bit leaves its lane.
+A gadget is given its operands' shares in order, and only its results are used after it. Random bits
+belong to one gadget each, and are reserved before they are drawn. What happens inside a gadget is
+for `verify.gadget` to judge.
 """
 
 from __future__ import annotations
-
-from collections import Counter
 
 from maskc.errors import CheckError
 from maskc.ir.shares import (
     PUBLIC,
     PUBLIC_SCRATCH,
     TABLE,
+    WORD_BITS,
     WORD_BYTES,
     Block,
     Body,
@@ -27,9 +27,9 @@ from maskc.ir.shares import (
     walk,
 )
 
-# What a value is, if not the index of a share.
-_PUBLIC, _CROSS, _MASK = "a public value", "a product of two shares", "a masked sum"
+_PUBLIC, _INSIDE = "a public value", "a gadget's own value"
 _Kind = int | str
+"""One of those two, or the index of a share."""
 
 
 def check_sharing(program: ShareProgram) -> None:
@@ -37,41 +37,78 @@ def check_sharing(program: ShareProgram) -> None:
     public = {PUBLIC, PUBLIC_SCRATCH, TABLE, *(port_area(p.name) for p in ports if not p.secret)}
     statements = (s for function in program.functions.values() for s in walk(function.body))
     for block in dict.fromkeys(s for s in statements if isinstance(s, Block)):
-        check_block(block, program.shares, public)
+        check_block(block, program.registers, public)
     for function in program.functions.values():
         if _unused_after(function.body, 0):
             raise CheckError(f"'{function.name}' reserves random words that it does not use")
 
 
-def check_block(block: Block, shares: int, public_areas: set[str]) -> None:
+def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
+    """`registers` is how many the shares of one word take."""
+    inside = {index for use in block.gadgets for index in use.steps}
+    results = {step: share for use in block.gadgets for share, step in enumerate(use.results)}
     kinds: list[_Kind] = []
-    for step in block.steps:
-        operands = [kinds[operand] for operand in step.operands]
-        if step.place is None:
-            kinds.append(_combine(step, operands))
-            continue
-        public = step.place.area in public_areas
-        kinds.append(_PUBLIC if public else step.place.offset // WORD_BYTES % shares)
-        if step.op is ShareOp.STORE and operands[0] not in (_PUBLIC, kinds[-1]):
-            raise _violation(step, f"{_name(operands[0])} is stored as {_name(kinds[-1])}")
-    uses = Counter(operand for step in block.steps for operand in step.operands)
     for index, step in enumerate(block.steps):
-        if step.op is ShareOp.RANDOM and uses[index] != 2:
-            raise _violation(step, f"a random word is used {uses[index]} times")
+        operands = {kinds[operand] for operand in step.operands} - {_PUBLIC}
+        if index in inside and step.op is not ShareOp.CONSTANT:
+            kinds.append(results.get(index, _INSIDE))
+            continue
+        if step.op is ShareOp.RANDOM or _INSIDE in operands or len(operands) > 1:
+            what = " and ".join(sorted(map(_name, operands))) or "a random word"
+            raise _violation(step, f"{what} in {step.op.value}, outside a gadget")
+        if step.op is ShareOp.ROTATE and _leaves_its_lane(block, step):
+            raise _violation(step, "a rotation takes bits into the lane of another share")
+        kind = operands.pop() if operands else _PUBLIC
+        if step.place is not None:
+            public = step.place.area in public_areas
+            stored, kind = kind, _PUBLIC if public else step.place.offset // WORD_BYTES % registers
+            if stored not in (_PUBLIC, kind):
+                raise _violation(step, f"{_name(stored)} is stored as {_name(kind)}")
+        kinds.append(kind)
+    _check_gadget_inputs(block, kinds)
 
 
-def _combine(step: Step, operands: list[_Kind]) -> _Kind:
-    if step.op is ShareOp.RANDOM:
-        return _MASK
-    kinds = set(operands) - {_PUBLIC}
-    indices = [kind for kind in kinds if isinstance(kind, int)]
-    if len(kinds) == len(indices) <= 1:
-        return indices[0] if indices else _PUBLIC
-    if step.op is ShareOp.AND and len(indices) == 2:
-        return _CROSS
-    if step.op is ShareOp.XOR and _MASK in kinds and len(kinds) == 2:
-        return indices[0] if indices else _MASK
-    raise _violation(step, f"{' and '.join(map(_name, operands))} meet in {step.op.value}")
+def _leaves_its_lane(block: Block, step: Step) -> bool:
+    if block.lane_bits == WORD_BITS:
+        return False
+    moving = _kept_bits(block, block.steps[step.operands[0]])
+    return any(
+        bit // block.lane_bits != (bit - step.value) % WORD_BITS // block.lane_bits
+        for bit in range(WORD_BITS)
+        if moving >> bit & 1
+    )
+
+
+def _kept_bits(block: Block, step: Step) -> int:
+    """Of its first operand."""
+    if step.op is ShareOp.AND and (mask := block.steps[step.operands[1]]).op is ShareOp.CONSTANT:
+        return mask.value
+    return (1 << WORD_BITS) - 1
+
+
+def _check_gadget_inputs(block: Block, kinds: list[_Kind]) -> None:
+    spent: dict[int, int] = {}
+    for use in block.gadgets:
+        steps = block.steps[use.steps.start : use.steps.stop]
+        for share, index in (pair for operand in use.operands for pair in enumerate(operand)):
+            if kinds[index] not in (share, _PUBLIC):
+                raise _violation(
+                    steps[0], f"{use.name} takes {_name(kinds[index])} as share {share}"
+                )
+        given = {step for operand in use.operands for step in operand}
+        drawn: dict[int, int] = {}
+        for step in steps:
+            for operand in step.operands:
+                if block.steps[operand].op is ShareOp.RANDOM:
+                    drawn[operand] = drawn.get(operand, 0) | _kept_bits(block, step)
+                elif (
+                    operand not in given and operand not in use.steps and kinds[operand] != _PUBLIC
+                ):
+                    raise _violation(step, f"{use.name} reads a value that it was not given")
+        for operand, bits in drawn.items():
+            if spent.get(operand, 0) & bits:
+                raise _violation(steps[0], f"{use.name} takes random bits that have been used")
+            spent[operand] = spent.get(operand, 0) | bits
 
 
 def _unused_after(body: Body, reserved: int) -> int:

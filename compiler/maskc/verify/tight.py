@@ -13,8 +13,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import reduce
-from operator import or_
 
 from networkx.utils import UnionFind
 
@@ -61,7 +59,7 @@ def _coordinates(vectors: Iterable[int], budget: Budget) -> dict[int, tuple[int,
         rest, combination, steps = vector, 0, 1
         while row := rows.get(rest.bit_length()):
             rest, combination, steps = rest ^ row[0], combination ^ row[1], steps + 1
-        budget.spend(steps * (1 + vector.bit_length() // (8 * VECTOR_BITS_PER_UNIT)))
+        budget.spend(steps * (2 + vector.bit_length() // (64 * VECTOR_BITS_PER_UNIT)))
         if rest:
             coordinates[vector] = (len(rows),)
             rows[rest.bit_length()] = rest, combination | 1 << len(rows)
@@ -110,8 +108,8 @@ class _Search:
         self._holders: dict[int, list[_Operand]] = defaultdict(list)
         for gate, operands in enumerate(gates):
             for side, basis in enumerate(operands):
-                for variable in set_bits(reduce(or_, basis)):
-                    self._holders[variable].append((gate, side))
+                for lead in Space(basis).rows:
+                    self._holders[lead].append((gate, side))
 
     def attacks(self) -> list[tuple[int, ...]]:
         """Some attacks, if there are any. Those on a single gate are far cheaper to find."""
@@ -138,26 +136,22 @@ class _Search:
         self, candidates: _Basis, allowed: Collection[int]
     ) -> tuple[_Basis, set[int], list[_Basis]]:
         """The candidates that enter O, the gates absorbed, and the subspaces that absorb more."""
-        known = Space()
+        known, within_reach = Space(), Space(candidates)
         absorbed: set[_Operand] = set()
-        variables = reduce(or_, candidates)
         while True:
             narrower, before = [], len(absorbed)
-            # An operand that shares no variable with w or O cannot hold w.
-            near = {
-                operand for variable in set_bits(variables) for operand in self._holders[variable]
-            }
+            # A matching operand has a vector in span(w, O), and so one of its leading bits.
+            near = {operand for lead in within_reach.rows for operand in self._holders[lead]}
             for gate, side in sorted(near - absorbed):
                 if gate not in allowed:
                     continue
-                reach = known.copy()
-                reach.extend(self._gates[gate][side])
-                self._budget.spend(4 * (len(reach.rows) + len(candidates)))
-                matching = reach.meet(candidates)
+                operand = self._gates[gate][side]
+                self._budget.spend(8 * (len(operand) + len(candidates)))
+                matching = known.meet(candidates, operand)
                 if len(matching) == len(candidates):
                     absorbed.add((gate, side))
                     known.extend(other := self._gates[gate][1 - side])
-                    variables = reduce(or_, other, variables)
+                    within_reach.extend(other)
                     if exposed := known.meet(candidates):
                         return exposed, {gate for gate, _ in absorbed}, []
                 elif matching:

@@ -169,6 +169,8 @@ class _Selector:
         if a.amount and b.amount:  # only the second operand goes through the shifter
             a, b = (b, a) if a.shift != "ror" or b in self._settled else (a, b)
             a = self._rotated(a)
+            if a.amount % self._block.lane_bits and self._block.lane_bits < 32:
+                a = _Operand(self._settle(a))  # or else b's bits would pass through other lanes
         elif a.amount:
             a, b = b, a
         if a.amount and b.shift != "ror":

@@ -1,0 +1,59 @@
+"""What is known of a gadget: a published proof, a verdict of the checker, or a conjecture."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from pathlib import Path
+
+from maskc.errors import CheckError
+from maskc.masking.gadgets.catalogue import Gadget
+from maskc.masking.gadgets.trace import wires_of
+from maskc.verify.gadget.properties import PROPERTIES, check_gadget
+
+PROVED, CHECKED, CONJECTURED = BASES = ("proved", "checked", "conjectured")
+"""Strongest first."""
+TABLE = Path(__file__).with_name("verdicts.json")
+
+_MOST_SHARES, _MOST_IF_MULTIPLIED = 8, 4
+"""How far the table goes. Where randoms enter products, all sets of probes have to be tried."""
+
+Row = dict[str, bool | str | None]
+
+
+def basis(gadget: Gadget, shares: int, name: str) -> str | None:
+    """Why the gadget has a property; None if it lacks it, or if nobody knows."""
+    if name in gadget.proved:
+        return PROVED
+    if (holds := verdict(gadget, shares, name)) is not None:
+        return CHECKED if holds else None
+    return CONJECTURED if name in gadget.conjectured else None
+
+
+def verdict(gadget: Gadget, shares: int, name: str) -> bool | None:
+    row = _table().get(f"{gadget.name} {shares}")
+    if row is None:
+        return None
+    if row["wires"] != wires_of(gadget, shares).fingerprint:
+        raise CheckError(f"the gadget '{gadget.name}' has changed since `make verdicts` was run")
+    return bool(row[name])
+
+
+def tabulated_shares(gadget: Gadget) -> list[int]:
+    def affordable(shares: int) -> bool:
+        wires = wires_of(gadget, shares)
+        return shares <= _MOST_IF_MULTIPLIED or wires.added_randoms == wires.random_variables
+
+    return [d for d in gadget.shares if 2 <= d <= _MOST_SHARES and affordable(d)]
+
+
+def compute_row(gadget: Gadget, shares: int) -> Row:
+    wires = wires_of(gadget, shares)
+    verdicts = check_gadget(wires, [name for name in PROPERTIES if name != "probing"])
+    return {"wires": wires.fingerprint} | {name: found.holds for name, found in verdicts.items()}
+
+
+@cache
+def _table() -> dict[str, Row]:
+    rows: dict[str, Row] = json.loads(TABLE.read_text(encoding="ascii"))
+    return rows

@@ -1,0 +1,1 @@
+"""An exact checker of gadgets: probing security, NI, SNI, free SNI and PINI."""

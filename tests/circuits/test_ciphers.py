@@ -1,0 +1,67 @@
+"""Every scheme at every share count gives the vectors on machine code. `make test-all` runs all."""
+
+import pytest
+
+import maskc
+from maskc.options import SHARE_COUNTS
+from maskc.pipeline import show_stage
+from support.bench import build, built_in
+
+SAMPLE = {
+    "aes128": [("pini", 3), ("bbp", 4), ("bcpz", 8), ("ti", 5), ("bdf", 32), ("gpss", 4)],
+    "fantomas_star": [
+        *(("isw", 3), ("pini", 9), ("bbp", 7), ("bcpz", 32), ("ti", 3)),
+        *(("bdf", 2), ("bdf", 16), ("gpss", 8)),
+    ],
+}
+ALL = [
+    pytest.param(name, scheme, d, marks=() if (scheme, d) in sample else pytest.mark.slow)
+    for name, sample in SAMPLE.items()
+    for scheme, counts in SHARE_COUNTS.items()
+    for d in counts
+]
+
+
+@pytest.mark.parametrize(("name", "scheme", "shares"), ALL)
+def test_vectors(name, scheme, shares):
+    built = build(name, scheme=scheme, shares=shares)
+    for test in built.circuit.tests:
+        assert maskc.run(built, test.inputs, test.export) == test.expected
+
+
+@pytest.mark.parametrize(
+    ("key", "plaintext", "ciphertext"),
+    [  # FELICS, and github.com/rafajunio/fantomas-x86
+        ("ff" * 16, "00" * 16, "3c32bf7c318d95bd95b7b67f2ac02ca3"),
+        (bytes(range(1, 17)).hex(), bytes(range(16)).hex(), "7c56db0b18cacb391abab7c0e416a342"),
+    ],
+)
+def test_fantomas_both_ways(key, plaintext, ciphertext):
+    key, plaintext, ciphertext = map(bytes.fromhex, (key, plaintext, ciphertext))
+    built = build("fantomas")
+    assert maskc.run(built, {"key": key, "plaintext": plaintext}) == {"ciphertext": ciphertext}
+    assert maskc.run(built, {"key": key, "ciphertext": ciphertext}) == {"plaintext": plaintext}
+    assert [export["refreshes"] for export in built.report["exports"].values()] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "shares", "xors", "masks"), [("isw", 2, 15, 16), ("bdf", 32, 64, 0)]
+)
+def test_the_l_box_is_a_short_sequence(scheme, shares, xors, masks):
+    """Summed row by row, its matrix takes over 100 XORs."""
+    circuit = maskc.parse("""import L from "fantomas";
+        export fn f(secret x: u16) -> (y: u16) { y = linear(x, L); }""")
+    words = show_stage(circuit, maskc.Options(scheme=scheme, shares=shares), "words")
+    assert words.count("= xor") <= xors
+    assert words.count("= mask") <= masks
+
+
+@pytest.mark.parametrize(
+    ("shares", "policy", "expected"),
+    [(4, "every", 5760), (4, "auto", 3840), (8, "every", 25600), (8, "auto", 15360)],
+)
+def test_random_bytes_of_packed_aes(shares, policy, expected):
+    """Under `every`, these are the figures of Grégoire et al."""
+    options = maskc.Options(scheme="gpss", shares=shares, refresh=policy)
+    report = maskc.compile(built_in("aes128"), options).report
+    assert report["exports"]["encrypt"]["random_bytes"] == expected

@@ -1,0 +1,53 @@
+"""Regenerate the table of checked verdicts, and the table of bases in docs/schemes.md."""
+
+import json
+import re
+import time
+from itertools import groupby
+from pathlib import Path
+
+from maskc.errors import MaskcError
+from maskc.masking.gadgets import evidence
+from maskc.masking.gadgets.catalogue import GADGETS
+from maskc.masking.schemes import candidates
+from maskc.options import SHARE_COUNTS
+
+PAGE = Path(__file__).parents[1] / "docs" / "schemes.md"
+POLICIES = ("auto", "every", "typed", "tight")
+
+
+def verdict_table() -> str:
+    rows = []
+    for gadget in GADGETS.values():
+        for shares in evidence.tabulated_shares(gadget):
+            started = time.perf_counter()
+            row = evidence.compute_row(gadget, shares)
+            print(f"{gadget.name} at {shares} shares: {time.perf_counter() - started:.1f} s")
+            rows.append(f'"{gadget.name} {shares}": {json.dumps(row)}')
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+def _cell(scheme: str, shares: int, policy: str) -> str:
+    try:
+        first = candidates(scheme, shares, policy)[0]
+    except MaskcError:
+        return "refused"
+    return f"{first.basis} ({first.policy})" if policy == "auto" else first.basis
+
+
+def basis_table() -> str:
+    lines = [f"| Scheme | Shares | {' | '.join(f'`{p}`' for p in POLICIES)} |", "|---" * 6 + "|"]
+    for scheme, counts in SHARE_COUNTS.items():
+        rows = {d: [_cell(scheme, d, policy) for policy in POLICIES] for d in counts if d > 1}
+        for cells, group in groupby(rows, rows.get):
+            shares = list(group)
+            text = f"{shares[0]} to {shares[-1]}" if len(shares) > 5 else str(shares)[1:-1]
+            lines.append(f"| `{scheme}` | {text} | {' | '.join(cells)} |")
+    return "".join(f"{line}\n" for line in lines)
+
+
+if __name__ == "__main__":
+    evidence.TABLE.write_text(verdict_table(), encoding="ascii")
+    page = PAGE.read_text(encoding="utf-8")
+    page = re.sub(r"\| Scheme \| Shares \| `auto`.*\n(\|.*\n)*", basis_table(), page)
+    PAGE.write_text(page, encoding="utf-8")
