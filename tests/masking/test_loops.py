@@ -72,3 +72,9 @@ def test_rotation_is_free_in_the_barrel_shifter(width):
 @pytest.mark.parametrize("blocks", range(1, 33))
 def test_every_block_count(blocks):
     Bench(build(outputs("(x & y) ^ (x <<< 1) ^ p", inputs="x y p"), blocks=blocks)).check("f")
+
+
+def test_a_mask_that_guards_a_lane_stays_a_constant():
+    """From a table, nothing would show that the shift after it keeps bits in their lanes."""
+    body = "for i in 0..40 { x = (x & y) ^ ((x & (6 << i / 2 % 3)) >> 1); } o[0] = x;"
+    Bench(build(function(body, "x y"), scheme="bdf", shares=4)).check("f")

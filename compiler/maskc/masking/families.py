@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from maskc.ir.words import Word, WordFunction, WordOp
+from maskc.ir.words import Geometry, Word, WordFunction, WordOp
 
 _WITH_CONSTANT = {WordOp.CONSTANT: WordOp.INPUT, WordOp.FLIP: WordOp.XOR, WordOp.MASK: WordOp.AND}
 """What each becomes when its constant comes from the table."""
@@ -56,8 +56,11 @@ class Family:
 
 
 class Grouping:
-    def __init__(self, function: WordFunction) -> None:
+    def __init__(self, function: WordFunction, geometry: Geometry) -> None:
         self._function = function
+        rotated = (word.operands[0] for word in function.words if word.op is WordOp.ROTATE)
+        self._lane_guards = set() if geometry.cyclic else set(rotated)
+        """Masks that keep bits in their lanes stay in the code, where a checker can see them."""
         self.port_words = {
             word: PortWord(port, number)
             for port, words in function.inputs.items()
@@ -110,7 +113,7 @@ class Grouping:
         shape = [Word(WordOp.INPUT, (), 0, words[i].secret, words[readers[i]].span) for i in inputs]
         for index in made:
             op, operands, value, secret, span, *_ = words[index]
-            value = 0 if op in _WITH_CONSTANT else value
+            value = 0 if op in _WITH_CONSTANT and index not in self._lane_guards else value
             shape.append(Word(op, tuple(local[o] for o in operands), value, secret, span))
         return Member(region, inputs + made), tuple(shape)
 

@@ -73,7 +73,7 @@ class _Planner:
     def __init__(self, program: WordProgram, function: WordFunction) -> None:
         self._ports = program.circuit.ports
         self._function = function
-        self._grouping = Grouping(function)
+        self._grouping = Grouping(function, program.geometry)
         self._slot_of: dict[int, Home] = {}
         self._bindings: dict[Family, list[_Binding]] = {}
         self.visits: list[Visit] = []
