@@ -8,7 +8,7 @@ every XOR of the bits that they see is equally biased for all secrets.
 import struct
 from functools import reduce
 from itertools import combinations, compress, islice
-from operator import xor
+from operator import or_, xor
 
 import pytest
 
@@ -18,8 +18,8 @@ from support.sources import outputs
 
 
 class Experiment:
-    def __init__(self, source, shares, refresh):
-        self.bench = Bench(build(source, shares=shares, refresh=refresh))
+    def __init__(self, source, shares, refresh, scheme="isw"):
+        self.bench = Bench(build(source, scheme=scheme, shares=shares, refresh=refresh))
         report = self.bench.report
         self.shares, self.lanes = shares, report["blocks_per_pass"]
         self.slots = 32 // self.lanes
@@ -89,7 +89,7 @@ class Experiment:
             sums += [other ^ bits for other in sums]
         return sums[1:]
 
-    def leaks(self, public):
+    def leaks(self, public, order=None):
         observed = []
         for secrets in range(2 ** (len(self.secret) * self.slots)):
             values = {name: secrets >> n * self.slots for n, name in enumerate(self.secret)}
@@ -99,7 +99,7 @@ class Experiment:
         assert self.shares == 2 or self.slots == 1  # else pairs of probes would need more sums
         return any(
             len({reduce(xor, case).bit_count() for case in zip(*chosen, strict=True)}) > 1
-            for size in range(1, self.shares)
+            for size in range(1, (order or self.shares - 1) + 1)
             for chosen in combinations(bits, size)
         )
 
@@ -118,3 +118,45 @@ class Experiment:
 def test_no_attack_remains_and_those_without_refreshes_are_found(source, shares, public, flawed):
     assert not Experiment(source, shares, "auto").leaks(public)
     assert Experiment(source, shares, "none").leaks(public) == flawed
+
+
+@pytest.mark.parametrize(("scheme", "shares"), [("pini", 2), ("pini", 3), ("bbp", 3), ("ti", 3)])
+def test_other_schemes_have_their_order(scheme, shares):
+    experiment = Experiment(outputs("x & ~x", inputs="x", width=1), shares, "auto", scheme)
+    order = experiment.bench.report["security"]["order"]
+    assert not experiment.leaks({}, order)
+    assert experiment.leaks({}, order + 1)
+
+
+@pytest.mark.parametrize("shares", [2, 4, 8, 16])
+def test_packed_linear_code_keeps_each_share_in_its_lane(shares):
+    """Changing one share of the inputs changes that lane of each register, and no other."""
+    images = [(0x9E37 * bit + 5) % 65536 for bit in range(16)]
+    expressions = (
+        "(x <<< 3) ^ (y >> 5) ^ p",
+        f"linear(x ^ y, {images}) & p",
+        "~reverse(y) ^ (x << 1)",
+    )
+    bench = Bench(
+        build(outputs(*expressions, inputs="x y p", width=16), scheme="bdf", shares=shares)
+    )
+    _, ports = bench.prepare("f")
+    rng, trace = bench.rng(1), []
+    bench.watch("code", lambda *_: trace.extend(bench.registers()))
+
+    def run():
+        trace.clear()
+        assert bench.call("f", *ports, rng) == 0
+        return trace.copy()
+
+    run()  # so that what is left in the registers is the same from now on
+    before, bits = run(), 32 // shares
+    for share in range(shares):
+        lane = ((1 << bits) - 1) << share * bits
+        for name, port in zip("xy", ports[1:], strict=False):
+            words = struct.iter_unpack("<I", bench.raw(name, port))
+            changed = (word ^ bench.random.getrandbits(32) & lane for (word,) in words)
+            bench.emulator.write(port, b"".join(word.to_bytes(4, "little") for word in changed))
+        after = run()
+        assert reduce(or_, map(xor, before, after)) == lane
+        before = after

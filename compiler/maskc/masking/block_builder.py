@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 from maskc.ir.shares import (
     WORD_BITS,
-    WORD_BYTES,
     Block,
     GadgetUse,
     Origin,
     Place,
-    Routine,
     ShareOp,
     Step,
-    parameter,
 )
 from maskc.masking.gadgets.catalogue import Gadget
 from maskc.masking.gadgets.separate import Supply
@@ -115,35 +111,3 @@ class _Wire:
         return _Wire(
             builder, builder.random_lanes(period) if period else builder.add(ShareOp.RANDOM)
         )
-
-
-def gadget_role(gadget: Gadget) -> str:
-    return f"{gadget.name} AND" if gadget.operands == 2 else gadget.name
-
-
-def gadget_block(
-    gadget: Gadget,
-    shares: int,
-    registers: int,
-    cursors: Sequence[str],
-    advances: tuple[tuple[str, int], ...] = (),
-) -> Block:
-    """From memory to memory. The first cursor points at the result, the others at the operands."""
-    builder = BlockBuilder(shares, gadget.packed)
-    builder.origin = Origin(None, gadget_role(gadget))
-    result, *operands = (
-        [Place(cursor, WORD_BYTES * i, cursor) for i in range(1 if gadget.packed else shares)]
-        for cursor in cursors
-    )
-    values = builder.gadget(gadget, [list(map(builder.load, o)) for o in operands], registers)
-    for value, place in zip(values, result, strict=True):
-        builder.add(ShareOp.STORE, value, place=place)
-    return builder.finish(advances)
-
-
-@cache
-def gadget_routine(gadget: Gadget, shares: int, registers: int) -> Routine:
-    cursors = [parameter(number) for number in range(1 + gadget.operands)]
-    purpose = f"{gadget_role(gadget)} on {shares} shares: argument 0 receives the result"
-    name = gadget_role(gadget).lower().replace(" ", "_").replace("-", "_")
-    return Routine(name, purpose, (gadget_block(gadget, shares, registers, cursors),), len(cursors))

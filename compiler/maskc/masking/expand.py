@@ -20,8 +20,9 @@ from maskc.ir.shares import (
     ShareOp,
     Statement,
 )
-from maskc.ir.words import WordOp
-from maskc.masking.block_builder import BlockBuilder, gadget_role
+from maskc.ir.words import Side, WordOp
+from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.gadget_code import gadget_role, gadget_routine
 from maskc.masking.homes import Home, Task
 from maskc.masking.stages import Stage, StageKind, Staging, Style
 
@@ -33,12 +34,7 @@ def expand_task(task: Task, staging: Staging, style: Style) -> Body:
 def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterator[Statement]:
     shares = style.design.registers
     if stage.kind is StageKind.GADGET_CALL:
-        [[index]] = stage.groups
-        word = task.words[index]
-        homes = [*staging.write_to[index], *(staging.read_from[o] for o in word.operands)]
-        pointers = tuple(home.place(shares) for home in homes)
-        origin = Origin(word.span, gadget_role(style.gadget(word.op)))
-        yield Call(style.routine(word.op), pointers, origin)
+        yield _call(task, staging, style, stage.groups[0])
     elif stage.kind is StageKind.STRAIGHT:
         yield _StageBuilder(task, staging, style).build(stage, range(shares))
     else:
@@ -51,6 +47,17 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
         turns = shares - first
         yield Loop(turns, (body,), f"shares {first} to {shares - 1}")
         yield Block((), tuple((cursor, -turns * step) for cursor, step in body.advances))
+
+
+def _call(task: Task, staging: Staging, style: Style, group: list[int]) -> Call:
+    """One gadget, or a product with its refreshes."""
+    words = {index: task.words[index] for index in group}
+    main = next((w for w in words.values() if w.op is WordOp.PRODUCT), words[group[0]])
+    code = style.code(main.op, tuple(Side(w.value) for w in words.values() if w is not main))
+    operands = (words[o].operands[0] if o in words else o for o in main.operands)
+    homes = [*staging.write_to[group[-1]], *(staging.read_from[o] for o in operands)]
+    pointers = tuple(home.place(style.design.registers) for home in homes)
+    return Call(gadget_routine(code), pointers, Origin(main.span, code.role))
 
 
 def _first_share_differs(task: Task, stage: Stage) -> bool:

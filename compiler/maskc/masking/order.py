@@ -16,18 +16,20 @@ _GREEDY_LIMIT = 600
 
 
 def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
-    """Groups to run in turn: each is one gadget, or a run of linear words."""
+    """Groups to run in turn: each is a product with its refreshes, or a run of linear words."""
     depth = [0] * len(words)
-    linear, products = defaultdict(list), defaultdict(list)
+    linear: dict[int, list[int]] = defaultdict(list)
+    products: dict[int, dict[int, list[int]]] = defaultdict(dict)
     for index, word in enumerate(words):
-        depth[index] = max((depth[operand] for operand in word.operands), default=0)
+        level = depth[index] = max((depth[operand] for operand in word.operands), default=0)
         if word.op is WordOp.PRODUCT:
-            products[depth[index]].append(index)
+            before = [operand for operand in word.operands if _refreshes_operand(words[operand])]
+            products[level][index] = [*before, index]
             depth[index] += 1
         elif word.op is WordOp.REFRESH and not _refreshes_operand(word):
-            products[depth[index] - 1].append(index)
+            products[level - 1][word.operands[0]].append(index)
         elif word.op not in (WordOp.INPUT, WordOp.REFRESH):
-            linear[depth[index]].append(index)
+            linear[level].append(index)
     groups = []
     for level in range(max(depth, default=0) + 1):
         if run := linear[level]:
@@ -35,14 +37,11 @@ def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
             if len(run) <= _GREEDY_LIMIT:
                 orders.append(_greedy(words, run, registers))
             groups.append(min(orders, key=lambda order: _traffic(words, order, registers)))
-        for index in products[level]:
-            groups += [[o] for o in words[index].operands if _refreshes_operand(words[o])]
-            groups.append([index])
+        groups += products[level].values()
     return groups
 
 
 def _refreshes_operand(word: Word) -> bool:
-    """Such a refresh goes right before its product, and that of a result right after."""
     return word.op is WordOp.REFRESH and word.value != Side.RESULT
 
 

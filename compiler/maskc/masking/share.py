@@ -27,8 +27,8 @@ from maskc.ir.shares import (
     port_cursor,
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
-from maskc.masking.block_builder import gadget_block
 from maskc.masking.expand import expand_task
+from maskc.masking.gadget_code import GadgetCode, gadget_routine
 from maskc.masking.homes import Task, Visit, assign_homes
 from maskc.masking.randomness import Reserver
 from maskc.masking.reroll import reroll
@@ -118,7 +118,9 @@ class _Sharer:
     def _style(self, tasks: list[Task]) -> Style:
         style = Style(self._design, self._registers)
         ops = Counter(word.op for task in tasks for word in task.words if word.secret)
-        sizes = {op: _instructions(style.routine(op)) for op in list(ops) if op.is_gadget}
+        sizes = {
+            op: _instructions(gadget_routine(style.code(op))) for op in list(ops) if op.is_gadget
+        }
         gadget_code = sum(size * ops.pop(op) for op, size in sizes.items())
         linear_code = 3 * self._shares * (ops.total() - ops[WordOp.ROTATE]) // 2
         return style._replace(
@@ -192,7 +194,7 @@ def _instructions(gadget: Routine) -> int:
 @cache
 def _refresh_in_place(design: Design, registers: int) -> Routine:
     advance = ((_PORT, WORD_BYTES * design.registers),)
-    block = gadget_block(design.refresh, design.shares, registers, [_PORT, _PORT], advance)
+    block = GadgetCode(design, design.refresh, registers).block([_PORT, _PORT], advance)
     return Routine("refresh_word", "refresh of one word of a port, in place", (block,))
 
 

@@ -7,9 +7,9 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH, Routine
-from maskc.ir.words import WordOp
-from maskc.masking.block_builder import gadget_routine
+from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH
+from maskc.ir.words import Side, WordOp
+from maskc.masking.gadget_code import GadgetCode, gadget_routine
 from maskc.masking.gadgets.catalogue import Gadget
 from maskc.masking.homes import Home, Task
 from maskc.masking.order import order_words
@@ -28,8 +28,8 @@ class Style(NamedTuple):
     def gadget(self, op: WordOp) -> Gadget:
         return self.design.product if op is WordOp.PRODUCT else self.design.refresh
 
-    def routine(self, op: WordOp) -> Routine:
-        return gadget_routine(self.gadget(op), self.design.shares, self.registers)
+    def code(self, op: WordOp, refreshed: tuple[Side, ...] = ()) -> GadgetCode:
+        return GadgetCode(self.design, self.gadget(op), self.registers, refreshed)
 
 
 class StageKind(Enum):
@@ -78,14 +78,17 @@ class Staging:
         words, style, randoms = self._task.words, self._style, 0
         for group in order_words(words, style.registers):
             if words[group[0]].op.is_gadget and style.call_gadgets:
-                self._stage(StageKind.GADGET_CALL).groups.append(group)
+                # A packed gadget is short, so the call matters, and a second copy of it does not.
+                for part in [group] if style.design.packed else [[word] for word in group]:
+                    self._stage(StageKind.GADGET_CALL).groups.append(part)
             elif words[group[0]].op.is_gadget:
-                needed = style.routine(words[group[0]].op).random_words
-                if randoms and randoms + needed > REQUEST_WORDS:
-                    self.stages.append(Stage(StageKind.STRAIGHT))
-                    randoms = 0
-                randoms += needed
-                self._stage(StageKind.STRAIGHT).groups.append(group)
+                for word in group:
+                    needed = gadget_routine(style.code(words[word].op)).random_words
+                    if randoms and randoms + needed > REQUEST_WORDS:
+                        self.stages.append(Stage(StageKind.STRAIGHT))
+                        randoms = 0
+                    randoms += needed
+                    self._stage(StageKind.STRAIGHT).groups.append([word])
             else:
                 # Public words go first: every share may need them.
                 kind = StageKind.SHARE_LOOP if style.loop_over_shares else StageKind.STRAIGHT

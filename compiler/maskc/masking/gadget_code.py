@@ -1,0 +1,60 @@
+"""Gadgets as blocks and subroutines of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from maskc.ir.shares import WORD_BYTES, Block, Origin, Place, Routine, ShareOp, parameter
+from maskc.ir.words import Side
+from maskc.masking.block_builder import BlockBuilder
+from maskc.masking.gadgets.catalogue import Gadget
+from maskc.masking.schemes import Design
+
+
+def gadget_role(gadget: Gadget) -> str:
+    return f"{gadget.name} AND" if gadget.operands == 2 else gadget.name
+
+
+class GadgetCode(NamedTuple):
+    """A gadget from memory to memory, with any refreshes around it."""
+
+    design: Design
+    gadget: Gadget
+    registers: int
+    refreshed: tuple[Side, ...] = ()
+
+    @property
+    def role(self) -> str:
+        sides = " and ".join(side.name.lower() for side in self.refreshed)
+        return gadget_role(self.gadget) + f" with {sides} refreshed" * bool(sides)
+
+    def block(self, cursors: Sequence[str], advances: tuple[tuple[str, int], ...] = ()) -> Block:
+        """The first cursor points at the result, and the others at the operands."""
+        design = self.design
+        builder = BlockBuilder(design.shares, design.packed)
+
+        def run(gadget: Gadget, operands: list[list[int]]) -> list[int]:
+            builder.origin = Origin(None, gadget_role(gadget))
+            return builder.gadget(gadget, operands, self.registers)
+
+        def refresh(shares: list[int], side: Side) -> list[int]:
+            return run(design.refresh, [shares]) if side in self.refreshed else shares
+
+        result, *operands = (
+            [Place(cursor, WORD_BYTES * i, cursor) for i in range(design.registers)]
+            for cursor in cursors
+        )
+        given = [refresh(list(map(builder.load, o)), Side(n)) for n, o in enumerate(operands)]
+        for value, place in zip(refresh(run(self.gadget, given), Side.RESULT), result, strict=True):
+            builder.add(ShareOp.STORE, value, place=place)
+        return builder.finish(advances)
+
+
+@cache
+def gadget_routine(code: GadgetCode) -> Routine:
+    cursors = [parameter(number) for number in range(1 + code.gadget.operands)]
+    purpose = f"{code.role}, on {code.design.shares} shares: argument 0 receives the result"
+    name = code.role.lower().replace(" ", "_").replace("-", "_")
+    return Routine(name, purpose, (code.block(cursors),), len(cursors))
