@@ -71,9 +71,12 @@ def order_of(scheme: str, shares: int) -> int:
 
 def shares_for(scheme: str, shares: int | None, order: int | None) -> int:
     """The share count that `--shares` and `--order` ask for."""
+    _check_choice("scheme", scheme)
+    if order is None and shares is None:
+        subject = f"--shares is not given, and --scheme {scheme}"
+        check_share_count(subject, Options.shares, SHARE_COUNTS[scheme])
     if order is None:
         return Options.shares if shares is None else shares
-    _check_choice("scheme", scheme)
     _check_range("order", order, 0, order_of(scheme, SHARE_COUNTS[scheme][-1]))
     fewest = next(count for count in SHARE_COUNTS[scheme] if order_of(scheme, count) >= order)
     if shares not in (None, fewest):

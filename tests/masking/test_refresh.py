@@ -107,13 +107,13 @@ def test_a_relation_that_appears_only_after_several_calls_is_found():
 
 def test_feedback_that_cannot_be_followed_to_the_end_is_an_assumption():
     def limited(source, **options):
-        built = build(source, **options)
+        built = build(source, **{"refresh": "tight"} | options)
         texts = (
             built.report["security"]["assumptions"],
             built.report["notes"],
             built.files["circuit.h"],
         )
-        [found] = {"fed back as an input" in str(text) for text in texts}
+        [found] = {"can be fed back" in str(text) for text in texts}
         return found
 
     open_ended = feedback("[s[1], s[2], s[3], s[0] ^ (s[1] & s[2])]")
@@ -122,6 +122,36 @@ def test_feedback_that_cannot_be_followed_to_the_end_is_an_assumption():
     assert not limited(feedback("s"))
     chi = "s ^ (permute(s, [1, 2, 3, 0]) & permute(s, [2, 3, 0, 1]))"
     assert not limited(f"export fn step(secret s: u8[4]) -> (s: u8[4]) {{ s = {chi}; }}")
+
+
+def test_a_chain_without_feedback_is_followed_to_its_end():
+    source = """
+        export fn f(secret a: u32[100]) -> (b: u32[100]) { b = a; b[2] = a[1]; }
+        export fn g(secret b: u32[100]) -> (c: u32[100]) { c = b; c[0] = b[2]; }
+        export fn h(secret c: u32[100]) -> (y: u32) { y = c[0] & c[1]; }"""
+    report = build(source, refresh="tight").report
+    assert (report["exports"]["h"]["refreshes"], report["notes"]) == (1, [])
+
+
+def test_the_limit_on_feedback_counts_every_call_of_the_chain():
+    def delayed(calls):
+        """Its operands are one sharing in the call with this number."""
+        order = [*range(1, calls), calls - 1]
+        body = f"y = s[0] & ~s[1]; s = permute(s, {order});"
+        source = f"export fn f(secret s: u8[{calls}]) -> (s: u8[{calls}], y: u8) {{ {body} }}"
+        return build(source, refresh="tight").report
+
+    # With n words, s[0] and s[1] are equal after n - 1 calls, and so meet in call n.
+    assert delayed(8)["exports"]["f"]["refreshes"] == 1
+    assert delayed(9)["exports"]["f"]["refreshes"] == 0
+    assert "at most 8 calls in all" in delayed(9)["notes"][0]
+
+
+def test_auto_takes_the_typed_rule_where_that_is_cheaper():
+    source = """
+        export fn make(secret k: u8) -> (a: u8, b: u8) { a = k; b = k; }
+        export fn use(secret a: u8, secret b: u8, secret z: u8) -> (y: u8) { y = (a ^ b) & z; }"""
+    assert (refreshes(source, refresh="tight"), refreshes(source)) == (1, 0)
 
 
 def test_a_circuit_too_large_to_analyse_gets_the_typed_rule(monkeypatch):

@@ -54,6 +54,7 @@ def test_claim(scheme, shares, policy, expected):
     assert " ".join(map(str, found)) == expected
     words = " ".join(claim["assumptions"])
     assert ("leak independently" in words) == (claim["model"] == "bounded-moment")
+    assert ("unpublished" in words) == (scheme == "ti" or report["refresh"] in ("tight", "typed"))
     assert ("conjecture" in words) == (claim["basis"] == "conjectured")
 
 
@@ -62,9 +63,9 @@ def test_claim(scheme, shares, policy, expected):
     [
         ("bbp", 4, "tight", "'bbp' is not free SNI"),
         ("bbp", 2, "tight", "only NI"),
-        ("bbp", 16, "every", "not known to be SNI"),
+        ("bbp", 16, "every", "no proof or recorded check of being SNI"),
         ("bdf", 4, "tight", "'bdf' is not free SNI"),
-        ("bcpz", 8, "tight", "not known to be free SNI"),
+        ("bcpz", 8, "tight", "no proof or recorded check of being free SNI"),
         ("bcpz", 6, "auto", "the nearest is --shares 8"),
         ("ti", 2, "auto", "the nearest is --shares 3"),
         ("gpss", 16, "auto", "the nearest is --shares 8"),
@@ -114,6 +115,12 @@ def test_typed_counts(source, if_sni, most_if_ni):
     assert refreshes(source, shares=3, refresh="typed") == if_sni
     found = refreshes(source, scheme="bbp", shares=3)
     assert found == most_if_ni or (1 < found < most_if_ni and found > if_sni)
+
+
+def test_typed_keeps_a_product_apart_from_its_result_in_an_earlier_call():
+    body = "s = (k & (((s <<< 1) & k) ^ s)) ^ (k & (s <<< 1));"
+    source = f"export fn f(secret s: u32, secret k: u32) -> (s: u32) {{ {body} }}"
+    assert 0 < refreshes(source, scheme="bbp", shares=3) <= 6
 
 
 def test_typed_follows_ports():

@@ -9,6 +9,7 @@ from maskc import pipeline
 from maskc.backend import blocks
 from maskc.backend.code import Unit
 from maskc.backend.targets.cortex_m4 import instructions as thumb
+from maskc.backend.targets.cortex_m4.select import select
 from maskc.ir.shares import Block, Place, Reserve, ShareOp, cursor_place
 from maskc.ir.words import WordOp
 from maskc.masking import randomness
@@ -152,6 +153,23 @@ def test_selection_rejects_a_wrong_shift():
     next(op for op in code.ops if op.opcode is thumb.WITH_SHIFT["eor", "ror"]).immediate ^= 1
     with pytest.raises(maskc.CheckError):
         check_selection(block, code, 32)
+
+
+def test_selection_rejects_a_regrouped_sum_with_the_right_result():
+    block, code = next(iter(after("select", outputs("(x ^ y) ^ z"), shares=1).selected.items()))
+    first, second = (op for op in code.ops if op.opcode.unit is Unit.ALU)
+    (x, y), z = first.sources, second.sources[1]
+    first.sources, second.sources = (y, z), (first.result, x)
+    with pytest.raises(maskc.CheckError, match="a value that its block does not"):
+        check_selection(block, code, 32)
+
+
+def test_selection_rejects_bits_that_pass_through_another_lane():
+    source = outputs("(x >> 3) ^ (y >> 1)", "x & y")
+    block = first_block(source, scheme="gpss", shares=4)
+    unaware = select(replace(block, lane_bits=32), 0)
+    with pytest.raises(maskc.CheckError, match="a value that its block does not"):
+        check_selection(block, unaware, 32)
 
 
 def allocated(source, export, **options):

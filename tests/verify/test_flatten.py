@@ -64,20 +64,21 @@ def random_sequence(generator, exports, calls):
     return f"{heading} {{ {' '.join(lines)} }}"
 
 
-def words_of(circuit, stages):
-    for step in passes(maskc.Options(), "")[:stages]:
+def words_of(circuit, stages, policy="tight"):
+    for step in passes(maskc.Options(refresh=policy), "")[:stages]:
         circuit = step.run(circuit)
     return circuit
 
 
 @pytest.mark.parametrize("batch", range(4))
 def test_no_sequence_of_calls_has_an_attack(batch):
+    policy = "typed" if batch == 3 else "tight"
     attacked_without_refreshes = 0
     for seed in range(15 * batch, 15 * (batch + 1)):
         generator = random.Random(seed)
         exports = random_exports(generator)
         source = "\n".join(text for text, _, _ in exports)
-        refreshing = words_of(maskc.parse(source), 5).refreshing
+        refreshing = words_of(maskc.parse(source), 5, policy).refreshing
         refreshed = {site.span[1:3] for site in refreshing.reasons}
         calls = 2 if refreshing.limits else 4
         plain = source.replace("export ", "").replace("secret ", "").replace("public ", "")
@@ -108,14 +109,14 @@ def test_no_sequence_of_calls_has_an_attack(batch):
     ids=["two exports", "feedback", "a call later"],
 )
 def test_two_encodings_of_one_port_do_not_cancel(source):
-    assert build(source).report["exports"]["use"]["refreshes"] == 1
+    assert build(source, refresh="tight").report["exports"]["use"]["refreshes"] == 1
 
 
 def test_related_inputs_need_no_refresh_where_nothing_cancels():
     source = """
         export fn expand(secret k: u8[2]) -> (a: u8, b: u8) { a = k[0]; b = k[0] ^ k[1]; }
         export fn use(secret a: u8, secret b: u8) -> (y: u8) { y = a & b; }"""
-    assert build(source).report["exports"]["use"]["refreshes"] == 0
+    assert build(source, refresh="tight").report["exports"]["use"]["refreshes"] == 0
 
 
 def test_too_many_ways_to_call_fall_back_to_the_typed_rule():

@@ -67,8 +67,12 @@ def test_smallest_witness(name, shares, key, probes):
     assert (verdict.holds, len(verdict.witness)) == (False, probes)
 
 
-def test_out_of_time_is_neither_yes_nor_no():
-    assert check_gadget(wires_of(GADGETS["isw"], 12), ["sni"], seconds=0)["sni"].holds is None
+@pytest.mark.parametrize(
+    ("name", "shares", "key", "seconds"),
+    [("isw", 12, "sni", 0), ("isw", 24, "ni", 0.3), ("pini", 24, "free_sni", 0.3)],
+)
+def test_out_of_time_is_neither_yes_nor_no(name, shares, key, seconds):
+    assert check_gadget(wires_of(GADGETS[name], shares), [key], seconds)[key].holds is None
 
 
 @pytest.mark.parametrize("name", GADGETS)

@@ -47,7 +47,13 @@ def security_claim(design: Design, refreshing: Refreshing) -> Security:
         model, assumptions = "none", [why]
     else:
         model = "bounded-moment" if design.packed else "register-probing"
-        assumptions = [_MODELS[model], *_conjectures(design), *_ASSUMPTIONS, *refreshing.limits]
+        assumptions = [
+            _MODELS[model],
+            *_conjectures(design),
+            *_own_arguments(design),
+            *_ASSUMPTIONS,
+            *refreshing.limits,
+        ]
     # A transition tells no more than probes on its old and new value (Balasch et al. 2014).
     transitions = design.order // 2
     return Security(
@@ -58,6 +64,22 @@ def security_claim(design: Design, refreshing: Refreshing) -> Security:
         transition_model=list(_STORAGE) if transitions else [],
         assumptions=assumptions,
     )
+
+
+def _own_arguments(design: Design) -> list[str]:
+    """Steps of the reasoning that are in maskc's manual and in no publication."""
+    if design.product.name == "ti":
+        return [
+            "That threshold ANDs compose is maskc's own, unpublished use of the PINI argument, "
+            "with two share indices for each probe."
+        ]
+    if design.policy in ("tight", "typed"):
+        return [
+            "The published composition rule is for one call of a circuit with no public input. "
+            "Its extension to public operands and to ports that exports make is maskc's own, "
+            "unpublished argument."
+        ]
+    return []
 
 
 def _conjectures(design: Design) -> list[str]:

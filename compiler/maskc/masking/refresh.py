@@ -35,16 +35,19 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         if word.op is WordOp.PRODUCT
     )
 
-    def randomness(placed: tuple[Design, Refreshing]) -> int:
+    def price(placed: tuple[Design, Refreshing]) -> tuple[int, int]:
+        """Randomness, and then what the caller has to mind."""
         chosen, refreshes = placed[0], sum(products[site.span] for site in placed[1].reasons)
         each = (random_count(gadget, chosen.shares) for gadget in (chosen.product, chosen.refresh))
-        return products.total() * next(each) + refreshes * next(each)
+        return products.total() * next(each) + refreshes * next(each), len(placed[1].limits)
 
-    # With the same product, each policy refreshes no more than the next: only the first is tried.
-    designs = candidates(options.scheme, options.shares, options.refresh)
-    by_price = {random_count(d.product, d.shares): d for d in reversed(designs)}
-    placed = [_place(program, d, products, options) for d in designs if d in by_price.values()]
-    refreshing = min(placed, key=randomness)[1]
+    best, *others = candidates(options.scheme, options.shares, options.refresh)
+    placed = _place(program, best, products, options)
+    for other in others:
+        # `every` never beats `typed`; and no policy is cheaper than its products alone.
+        if other.policy == "typed" and price((other, Refreshing())) < price(placed):
+            placed = min(placed, _place(program, other, products, options), key=price)
+    refreshing = placed[1]
     functions = {n: _refreshed(f, refreshing.reasons) for n, f in program.functions.items()}
     return replace(program, functions=functions, refreshing=refreshing)
 
@@ -110,13 +113,12 @@ def _violation(attack: Attack) -> Violation:
 
 
 def _limits(flattened: Flattened) -> tuple[str, ...]:
-    if not flattened.open_ports:
+    if not flattened.chain_limit:
         return ()
-    ports = ", ".join(f"'{port}'" for port in flattened.open_ports)
     return (
-        f"The claim holds only if an output that is fed back as an input ({ports}) passes through "
-        f"at most {flattened.chain_limit} calls in a row before its refresh function is called. "
-        "`--refresh typed` has no such limit.",
+        "Outputs can be fed back as inputs. The claim covers chains of at most "
+        f"{flattened.chain_limit} calls in all, each taking an output of the one before; to go on, "
+        "refresh the ports that are passed along. `--refresh typed` has no such limit.",
     )
 
 

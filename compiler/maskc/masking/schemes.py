@@ -117,10 +117,11 @@ def design(name: str, shares: int, policy: str) -> Design:
     bases = []
     for gadget, wanted in conditions:
         if (basis := evidence.basis(gadget, shares, wanted)) is None:
-            known = "is not" if evidence.verdict(gadget, shares, wanted) is False else None
+            refuted = evidence.verdict(gadget, shares, wanted) is False
+            lacks = "is not" if refuted else "has no proof or recorded check of being"
             reason = (
                 f"it needs {PROPERTIES[wanted]} gadgets, and at {shares} shares "
-                f"'{gadget.name}' {known or 'is not known to be'} {PROPERTIES[wanted]}"
+                f"'{gadget.name}' {lacks} {PROPERTIES[wanted]}"
             )
             raise _refusal(name, policy, reason)
         bases.append(basis)

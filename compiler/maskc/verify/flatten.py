@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import product
+from itertools import count, product
 from math import prod
 from operator import or_
 from typing import NamedTuple
@@ -27,9 +27,8 @@ from maskc.verify.budget import Budget
 from maskc.verify.forms import Form, apply_linear, variables_in
 from maskc.verify.gf2 import Space
 
-LONGEST_CHAIN = 8
-_LONG_CHAIN_SLOTS = 12_000
-"""Chains of three calls or more are followed while all calls together have fewer gadget slots."""
+_LONG_CHAIN, _LONG_CHAIN_SLOTS = 8, 12_000
+"""Feedback is followed for up to this many calls, while all calls together have so few slots."""
 VECTOR_BITS_PER_UNIT = 128
 _CALL_UNITS = 2000
 
@@ -53,8 +52,7 @@ class Flattened:
     """Those with no refreshed operand: that takes an AND out of every attack."""
     doubtful: dict[Span, None] = field(default_factory=dict)
     chain_limit: int = 0
-    open_ports: list[str] = field(default_factory=list)
-    """Ports whose sharings were followed through `chain_limit` calls in a row, and no further."""
+    """The most calls, each taking an output of the one before, that were followed; 0 for all."""
 
 
 def flatten(program: WordProgram, budget: Budget) -> Flattened:
@@ -77,14 +75,17 @@ class _Flattener:
 
     def run(self) -> Flattened:
         before = dict.fromkeys(self._sources, 0)
-        for length in range(1, LONGEST_CHAIN + 2):
+        # A chain without feedback has each export at most once, and so is always followed.
+        certain = max(2, len(self._program.functions))
+        for length in count(1):
             sources = {port: list(sharings) for port, sharings in self._sources.items()}
             counts = {port: len(sharings) for port, sharings in sources.items()}
             grown = [port for port in counts if counts[port] > before[port]]
             if not grown:
                 break
-            if length > LONGEST_CHAIN or (length > 2 and self._slots(counts) > _LONG_CHAIN_SLOTS):
-                self._result.chain_limit, self._result.open_ports = length - 1, grown
+            too_long = length > _LONG_CHAIN or self._slots(counts) > _LONG_CHAIN_SLOTS
+            if length > certain and too_long:
+                self._result.chain_limit = length - 1
                 break
             for function in self._program.functions.values():
                 ports = [port for port in function.inputs if port in counts]

@@ -1,11 +1,15 @@
-"""Check selected instructions by running them and their block on one pseudo-random memory."""
+"""Check selected instructions by running them and their block on one pseudo-random memory.
+
+They must store what the block stores, and compute no value but the block's, rotated. Where shares
+are packed, only a rotation by whole lanes will do.
+"""
 
 from __future__ import annotations
 
 import random
 from collections import defaultdict
 
-from maskc.backend.code import Selected, Unit
+from maskc.backend.code import Op, Selected, Unit
 from maskc.errors import CheckError
 from maskc.ir.shares import RANDOM, WORD_BYTES, Block, Place, ShareOp, cursor_place
 from maskc.ir.words import rotate_right
@@ -16,13 +20,22 @@ _Memory = dict[Place, int]
 def check_selection(block: Block, code: Selected, word_bits: int) -> None:
     generator = random.Random(0)
     memory: _Memory = defaultdict(lambda: generator.getrandbits(word_bits))
-    expected, found = _run_block(block, memory, word_bits), _run_code(code, memory)
+    (expected, steps), (found, computed) = (
+        _run_block(block, memory, word_bits),
+        _run_code(code, memory),
+    )
+    turns = range(0, word_bits, block.lane_bits if block.lane_bits < word_bits else 1)
+    for op, value in computed:
+        if not any(rotate_right(value, turn, word_bits) in steps for turn in turns):
+            where = op.origin and (op.origin.span or op.origin.role)
+            raise CheckError(f"an instruction computes a value that its block does not ({where})")
     for place in (*expected, *found):
         if expected.get(place) != found.get(place):
             raise CheckError(f"the selected instructions leave another value at {place}")
 
 
-def _run_block(block: Block, memory: _Memory, word_bits: int) -> _Memory:
+def _run_block(block: Block, memory: _Memory, word_bits: int) -> tuple[_Memory, set[int]]:
+    """What it stores, and all its values."""
     values: list[int] = []
     stored, drawn = {}, 0
     for step in block.steps:
@@ -43,10 +56,12 @@ def _run_block(block: Block, memory: _Memory, word_bits: int) -> _Memory:
     for cursor, distance in ((RANDOM, drawn), *block.advances):
         if distance:
             stored[cursor_place(cursor)] = (memory[cursor_place(cursor)] + distance) % 2**word_bits
-    return stored
+    return stored, set(values)
 
 
-def _run_code(code: Selected, memory: _Memory) -> _Memory:
+def _run_code(code: Selected, memory: _Memory) -> tuple[_Memory, list[tuple[Op, int]]]:
+    """What it stores, and what it computes from anything but pointers."""
+    pointers, computed = set(code.pointers.values()), []
     values = {value: memory[place] for value, place in code.homes.items()}
     stored = {}
     for op in (*code.constants.values(), *code.ops):
@@ -57,4 +72,8 @@ def _run_code(code: Selected, memory: _Memory) -> _Memory:
         else:
             assert op.opcode.meaning and op.result is not None
             values[op.result] = op.opcode.meaning(*(values[s] for s in op.sources), op.immediate)
-    return stored
+            if not pointers.isdisjoint(op.sources):
+                pointers.add(op.result)
+            elif op.sources:
+                computed.append((op, values[op.result]))
+    return stored, computed

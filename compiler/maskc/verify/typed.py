@@ -7,15 +7,16 @@ product that is only NI, the ancestors of that product's operands. Then:
 1. the operands of a product have no ancestor in common;
 2. distinct heads that meet in an XOR have no ancestor in common.
 
-A word of a port also carries the heads of every output that can be passed there. That merges a head
-with its copies in other calls, which can only add violations as long as it has no other ancestors.
-So an NI product that reaches such a port must be refreshed first.
+A word of a port also carries the heads of every output that can be passed there. One head stands
+for its copies in all earlier calls. That can only add violations as long as it has no other
+ancestors, so an NI product that reaches such a port must be refreshed first.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import reduce
+from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
@@ -62,6 +63,9 @@ class TypedRule:
                 if program.circuit.ports[port].secret and port not in self._ports:
                     self._ports[port] = [1 << self._port_heads + n for n in range(len(words))]
                     self._port_heads += len(words)
+        # Heads are numbered: those of ports; those of earlier calls; those of the call in hand.
+        gadgets = (f.count(WordOp.PRODUCT) + f.count(WordOp.REFRESH) for f in self._functions)
+        *self._earlier_heads, self._own_heads = accumulate(gadgets, initial=self._port_heads)
         self._close_ports()
 
     def violations(self, refreshed: Collection[Site] = ()) -> list[Violation]:
@@ -75,17 +79,16 @@ class TypedRule:
         changed = any(port in self._ports for f in self._functions for port in f.outputs)
         while changed:
             changed = False
-            for scan in self._scans((), is_sni=True):
-                for port, number, heads in scan.made:
+            for scan, earlier in zip(self._scans((), True), self._earlier_heads, strict=True):
+                for port, number, made in scan.made:
+                    heads = made & (1 << self._own_heads) - 1 | made >> self._own_heads << earlier
                     changed |= bool(heads & ~self._ports[port][number])
                     self._ports[port][number] |= heads
 
     def _scans(self, refreshed: Collection[Site], is_sni: bool) -> Iterator[_Scan]:
-        first_head = self._port_heads
         for function in self._functions:
-            scan = _Scan(refreshed, is_sni, first_head)
+            scan = _Scan(refreshed, is_sni, self._own_heads)
             scan.run(function, self._ports)
-            first_head = scan.next_head
             yield scan
 
 
@@ -97,7 +100,7 @@ class _Scan:
         self._is_sni = is_sni
         self._products: dict[int, _Product] = {}
         self._product_heads = 0
-        self.next_head = first_head
+        self._next_head = first_head
         self.violations: dict[tuple[Span, Side | None], Violation] = {}
         """One for each place in the source."""
         self.made: list[tuple[str, int, int]] = []
@@ -133,7 +136,7 @@ class _Scan:
             self.violations[site] = Violation((site,), reason)
 
     def _new_head(self) -> _Value:
-        head, self.next_head = 1 << self.next_head, self.next_head + 1
+        head, self._next_head = 1 << self._next_head, self._next_head + 1
         return _Value(head, head)
 
     def _products_among(self, heads: int) -> Iterator[_Product]:

@@ -61,6 +61,7 @@ class _Freedom:
         ]
 
     def _reduce(self, probe: Probe) -> Probe:
+        self._tick()
         mask, rest = probe.mask, probe.rest
         for lead in sorted(self._pivots, reverse=True):
             if mask >> lead - 1 & 1:
@@ -68,10 +69,9 @@ class _Freedom:
         return Probe(mask, rest, 0, probe.wire)
 
     def fails(self, probes: _Set) -> bool:
-        self._tick()
         sums = [
             (rest & self._all, needs)
-            for mask, rest in subset_sums((*probes, *self._bare_outputs))
+            for mask, rest in subset_sums((*probes, *self._bare_outputs), self._tick)
             if not mask and (needs := self._encoding.needs(rest))
         ]
         for index in range(self._encoding.shares):

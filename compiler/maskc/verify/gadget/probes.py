@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from typing import NamedTuple
 from maskc.verify.gadget.polynomials import Polynomial, bias_support
 from maskc.verify.gadget.wires import Wires
 from maskc.verify.gf2 import set_bits
+
+_MOST_REMEMBERED = 200_000
 
 
 class OutOfTimeError(Exception):
@@ -39,22 +41,25 @@ class Probe(NamedTuple):
 
 
 class Encoding:
-    def __init__(self, wires: Wires) -> None:
+    def __init__(self, wires: Wires, tick: Callable[[], None]) -> None:
+        self._tick = tick
         self.wires = wires
         self.shares = wires.shares
         self.additive = wires.added_randoms == wires.random_variables
         added = wires.added_randoms
         self._monomials = sorted({m for wire in wires.all for m in wire if not m & added})
         self._bit = {m: 1 << self.shares + n for n, m in enumerate(self._monomials)}
-        self._holders = [
-            sum(bit for monomial, bit in self._bit.items() if monomial >> variable & 1)
-            for variable in range(wires.shares * wires.operands)
-        ]
+        self._holders = [0] * (wires.shares * wires.operands)
+        for monomial, bit in self._bit.items():
+            tick()
+            for variable in set_bits(monomial & ~wires.random_variables):
+                self._holders[variable] |= bit
         self._supports: dict[int, int | None] = {}
         self.probes = [self._probe(wire) for wire in wires.all]
         self.outputs = [self._probe(wire) for wire in wires.outputs]
 
     def _probe(self, wire: Polynomial) -> Probe:
+        self._tick()
         mask = reduce(or_, (m for m in wire if m not in self._bit), 0)
         rest = sum(self._bit.get(monomial, 0) for monomial in wire)
         outputs = self.wires.outputs
@@ -77,6 +82,8 @@ class Encoding:
         if self.additive:
             return self.mentions(rest)
         if rest not in self._supports:
+            if len(self._supports) > _MOST_REMEMBERED:
+                self._supports.clear()
             self._supports[rest] = bias_support(self.polynomial(rest), self.wires.random_variables)
         support = self._supports[rest]
         return None if support is None else self._by_operand(support)
@@ -88,9 +95,12 @@ class Encoding:
         return not any(monomial & self.wires.random_variables for monomial in probe.wire)
 
 
-def subset_sums(probes: tuple[Probe, ...]) -> Iterator[tuple[int, int]]:
-    """The (mask, rest) of every subset, the empty one too."""
-    sums = [(0, 0)]
-    for probe in probes:
-        sums += [(mask ^ probe.mask, rest ^ probe.rest) for mask, rest in sums]
-    return iter(sums)
+def subset_sums(probes: Sequence[Probe], tick: Callable[[], None]) -> Iterator[tuple[int, int]]:
+    """The (mask, rest) of every subset but the empty one, in the order of a Gray code."""
+    mask = rest = 0
+    for number in range(1, 1 << len(probes)):
+        if number % 64 == 1:
+            tick()
+        probe = probes[(number & -number).bit_length() - 1]
+        mask, rest = mask ^ probe.mask, rest ^ probe.rest
+        yield mask, rest

@@ -37,9 +37,12 @@ def check_gadget(
     single_sums: bool = True,
 ) -> dict[str, Verdict]:
     """`seconds` is for each property. Without `single_sums`, all sets of probes are tried."""
-    encoding = Encoding(wires)
-    verdicts: dict[str, Verdict] = {}
     wanted = list(properties)
+    try:
+        encoding = Encoding(wires, deadline(seconds))
+    except OutOfTimeError:
+        return dict.fromkeys(wanted, Verdict(None))
+    verdicts: dict[str, Verdict] = {}
 
     def decide(name: str) -> Verdict:
         if name not in verdicts:

@@ -75,9 +75,8 @@ def _pays_its_way(encoding: Encoding, probe: Probe, rule: Rule) -> bool:
 def _breaks(
     encoding: Encoding, rule: Rule, chosen: tuple[Probe, ...], tick: Callable[[], None]
 ) -> bool:
-    tick()
     a = b = 0
-    for mask, rest in subset_sums(chosen):
+    for mask, rest in subset_sums(chosen, tick):
         if not mask and (needs := encoding.needs(rest)):
             a, b = a | needs[0], b | needs[1]
     outputs = sum(probe.output for probe in chosen)

@@ -40,6 +40,7 @@ class ZeroSums:
         self._masks = [sum((m >> r & 1) << n for n, r in enumerate(order)) for m in classes]
         self._pairs: dict[int, list[int]] = defaultdict(list)
         for (i, first), (j, second) in combinations(enumerate(self._masks), 2):
+            tick()
             self._pairs[first ^ second].append(1 << i | 1 << j)
 
     def find(self, size: int, suspect: Suspect) -> Iterator[tuple[Probe, ...]]:

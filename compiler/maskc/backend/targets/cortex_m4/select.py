@@ -134,8 +134,13 @@ class _Selector:
         return self._settled[operand]
 
     def _rotated(self, operand: _Operand) -> _Operand:
-        """With nothing pending but a rotation, which commutes with XOR and AND."""
-        if operand.shift == "ror" and operand not in self._settled:
+        """With nothing pending but a rotation, which commutes with XOR and AND.
+
+        Between packed shares it must be by whole lanes, or other operands would straddle them.
+        """
+        lane_bits = self._block.lane_bits
+        aligned = lane_bits == 32 or operand.amount % lane_bits == 0
+        if operand.shift == "ror" and aligned and operand not in self._settled:
             return operand
         return _Operand(self._settle(operand))
 
@@ -169,8 +174,6 @@ class _Selector:
         if a.amount and b.amount:  # only the second operand goes through the shifter
             a, b = (b, a) if a.shift != "ror" or b in self._settled else (a, b)
             a = self._rotated(a)
-            if a.amount % self._block.lane_bits and self._block.lane_bits < 32:
-                a = _Operand(self._settle(a))  # or else b's bits would pass through other lanes
         elif a.amount:
             a, b = b, a
         if a.amount and b.shift != "ror":
