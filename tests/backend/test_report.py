@@ -29,7 +29,7 @@ def executed_cycles(bench, trace):
             bases = {operands[0].reg if name == "stm" else arm.ARM_REG_SP}
             total += len(operands) + (name != "stm") + 3 * taken
         else:
-            total += 2 + 3 * taken if name == "ldr" else 1 + taken
+            total += 2 + 3 * taken if name == "ldr" else 1 + taken + (name == "bx")
         waits = bool(bases & written)
         if kind_before == "ldr":
             total -= name in ("ldr", "str") and not waits
@@ -49,8 +49,9 @@ def executed_cycles(bench, trace):
         (SIMON, {}),
         (long_simon(150), {"shares": 4, "blocks": 3}),
         ("aes_sbox", {"shares": 7}),
+        (long_simon(8), {"scheme": "bdf", "shares": 32}),
     ],
-    ids=["straight", "loops", "calls"],
+    ids=["straight", "loops", "calls", "leaves"],
 )
 def test_cycles_are_those_of_the_executed_path(source, options):
     bench, trace = Bench(build(source, **options)), []

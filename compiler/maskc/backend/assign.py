@@ -25,8 +25,9 @@ def assign(block: Spilled, frame: Frame, target: Target) -> list[Op]:
         free.update(register[source] for source in op.sources if last_user[source] is op)
         chosen = None
         if op.result is not None:
-            # Low registers allow short loads and stores.
-            chosen = min(free) if op.place or op.result in in_memory else max(free)
+            # Low registers allow short loads and stores; the last holds a return address.
+            others = free - {usable[-1]} or free
+            chosen = min(free) if op.place or op.result in in_memory else max(others)
             register[op.result] = chosen
             free.remove(chosen)
         placed = Op(op.opcode, chosen, sources, op.immediate, op.place, op.origin)

@@ -13,7 +13,7 @@ from maskc.backend.code import Op, Spilled, Unit
 from maskc.backend.target import Target
 from maskc.ir.shares import RANDOM, WORD_BYTES
 
-_WINDOW = 12
+_WINDOW = 20
 
 
 def schedule(block: Spilled, target: Target) -> Spilled:

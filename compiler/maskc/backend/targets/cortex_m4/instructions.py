@@ -71,6 +71,7 @@ B, BL, BEQ, BNE, BGE, BLT = (
     Opcode(f"{name} {{label}}", Unit.BRANCH)
     for name in ("b.w", "bl", "beq.w", "bne.w", "bge.w", "blt.w")
 )
+BX_LR = Opcode("bx lr", Unit.BRANCH, size=2)
 BLX = Opcode("blx {0}\nnop.n", Unit.BRANCH, instructions=2)
 """Padded, to keep what follows on a word boundary."""
 

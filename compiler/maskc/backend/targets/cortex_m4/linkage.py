@@ -11,7 +11,7 @@ from itertools import count
 from maskc.backend import frame as slots
 from maskc.backend.code import Op, Opcode
 from maskc.backend.frame import Frame
-from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Skip, size_of
+from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Skip, lines, size_of
 from maskc.backend.targets.cortex_m4 import instructions as thumb
 from maskc.backend.targets.cortex_m4.instructions import LR, PC, SP, add_offset, load_constant
 from maskc.ir.shares import (
@@ -52,6 +52,9 @@ class ThumbLinkage:
         return Procedure(self._symbol, function.purpose, items, cold, True, function.table)
 
     def subroutine(self, body: list[Item], leaf: bool) -> list[Item]:
+        ops = (line for line in lines(body) if isinstance(line, Op))
+        if not any(op.result == LR or op.opcode is thumb.BL for op in ops):
+            return [*body, Op(thumb.BX_LR)]
         return [
             self._store(LR, slots.return_slot(leaf)),
             *body,

@@ -9,7 +9,7 @@ code aligned well enough to have none.
 from __future__ import annotations
 
 from maskc.backend.code import Op, Unit
-from maskc.backend.targets.cortex_m4.instructions import PC, POP, PUSH, SP, STM_R0
+from maskc.backend.targets.cortex_m4.instructions import BX_LR, PC, POP, PUSH, SP, STM_R0
 
 _ALU, _LOAD, _STORE, _MULTIPLE = Unit.ALU, Unit.LOAD, Unit.STORE, Unit.MULTIPLE
 _LOADED_TARGET = 3
@@ -19,6 +19,8 @@ _CYCLES = {_LOAD: 2, _STORE: 1, Unit.BRANCH: 2, Unit.RETURN: 2 + _LOADED_TARGET}
 
 def cycles(op: Op) -> int:
     """For an instruction on its own. A branch is priced as taken; one not taken costs a cycle."""
+    if op.opcode is BX_LR:  # its target is known later than that of other branches
+        return 3
     if op.opcode.unit is _MULTIPLE:
         return 1 + len(op.sources) + _LOADED_TARGET * (PC in op.sources)
     return _CYCLES.get(op.opcode.unit, op.opcode.instructions)
