@@ -1,7 +1,7 @@
 """Refreshes placed for a set of exports must also secure any actual sequence of calls.
 
 A sequence is written out as a single export, in which every encoding is an input of its own, and
-so nothing is merged.
+so nothing is merged. Public inputs are constants there, so nothing is overestimated either.
 """
 
 import random
@@ -26,8 +26,11 @@ def random_exports(generator):
         atoms = [f"{port}[{bit}]" for port in inputs for bit in (0, 1)]
 
         def term(atoms=atoms):
-            chosen = generator.sample(atoms, generator.randint(1, 2))
-            return " ^ ".join(f"({a} & p)" if generator.random() < 0.1 else a for a in chosen)
+            # Never p alone: with a constant p, the sequence would lose a gadget that really runs.
+            first, *rest = generator.sample(atoms, generator.randint(1, 2))
+            return " ^ ".join(
+                [first, *(f"({a} & p)" if generator.random() < 0.3 else a for a in rest)]
+            )
 
         lines = [f"let t{n} = ({term()}) & ~({term()});" for n in range(2)]
         atoms += generator.sample(["t0", "t1"], generator.randint(0, 2))
@@ -52,15 +55,16 @@ def random_sequence(generator, exports, calls):
                 encodings.append(f"e{len(encodings)}")
                 available[port].append(encodings[-1])
         arguments = "".join(f"{generator.choice(available[port][-2:])}, " for port in inputs)
+        public = generator.getrandbits(1)
         names = ", ".join(f"{port}{call}" for port in (*outputs, "sink"))
         lines.append(
-            f"let {f'({names})' if outputs else names} = {'fg'[index]}({arguments}p[{call}]);"
+            f"let {f'({names})' if outputs else names} = {'fg'[index]}({arguments}{public});"
         )
         lines.append(f"o[{call}] = sink{call};")
         for port in outputs:
             available[port].append(f"{port}{call}")
     parameters = "".join(f"secret {name}: u1[2], " for name in encodings)
-    heading = f"export fn all({parameters}public p: u1[{calls}]) -> (o: u1[{calls}][2])"
+    heading = f"export fn all({parameters}) -> (o: u1[{calls}][2])"
     return f"{heading} {{ {' '.join(lines)} }}"
 
 
