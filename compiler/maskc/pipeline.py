@@ -95,7 +95,7 @@ def _composes(program: WordProgram) -> None:
 
 def _selects(program: MachineProgram) -> None:
     for block, code in program.selected.items():
-        check_selection(block, code, program.target.word_bits)
+        check_selection(block, code)
 
 
 def _allocates(program: MachineProgram) -> None:

@@ -11,15 +11,13 @@ import maskc
 from maskc.ir.words import WordOp
 from maskc.masking.gadgets.trace import apply, random_count
 from maskc.masking.schemes import applied_design
-from maskc.pipeline import passes
+from support.bench import after
 from support.sources import function, outputs
 
 
 def refreshed(source, **options):
-    options, result = maskc.Options(**options), maskc.parse(source)
-    for step in passes(options, "")[:5]:
-        result = step.run(result)
-    return result.functions["f"], applied_design(options, result.refreshing)
+    program = after("refresh", source, **options)
+    return program.functions["f"], applied_design(maskc.Options(**options), program.refreshing)
 
 
 def random_circuit(seed, inputs, ands):

@@ -1,15 +1,10 @@
 import pytest
 
 from maskc.masking import refresh
-from support.bench import Bench, build
+from support.bench import Bench, build, refreshes
 from support.sources import SIMON, function, outputs
 
 BIT_BY_BIT = "export fn f(secret x: u1[4]) -> (o: u1[4]) { o = x & permute(x, [3, 0, 1, 2]); }"
-
-
-def refreshes(source, **options):
-    exports = build(source, **options).report["exports"]
-    return sum(export["refreshes"] for export in exports.values())
 
 
 @pytest.mark.parametrize(

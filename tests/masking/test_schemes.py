@@ -8,16 +8,10 @@ import pytest
 import maskc
 from maskc.masking import refresh_search
 from maskc.options import shares_for
-from support.bench import build, built_in
+from support.bench import build, built_in, refreshes
 from support.sources import function, outputs
 
 ROOT = Path(__file__).parents[2]
-
-
-def refreshes(source, **options):
-    return sum(
-        export["refreshes"] for export in build(source, **options).report["exports"].values()
-    )
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import unicorn
 import maskc
 from maskc.execute.emulator import LR, REGISTERS, SP, Emulator
 from maskc.execute.toolchain import find_toolchain
+from maskc.pipeline import passes
 
 
 @cache
@@ -20,6 +21,21 @@ def build(source, **options):
     """`source` is the text of a circuit, or the name of a built-in one."""
     circuit = maskc.parse(source) if " " in source else built_in(source)
     return maskc.compile(circuit, maskc.Options(**options))
+
+
+def refreshes(source, **options):
+    exports = build(source, **options).report["exports"]
+    return sum(export["refreshes"] for export in exports.values())
+
+
+def after(stage, source, **options):
+    """What a pass makes of a source, with no checker run."""
+    result = maskc.parse(source)
+    for step in passes(maskc.Options(**options), "circuit"):
+        result = step.run(result)
+        if step.name == stage:
+            return result
+    raise KeyError(stage)
 
 
 def xor_all(strings):

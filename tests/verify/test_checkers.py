@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 import maskc
-from maskc import pipeline
 from maskc.backend import blocks
 from maskc.backend.code import Unit
 from maskc.backend.targets.cortex_m4 import instructions as thumb
@@ -18,17 +17,8 @@ from maskc.verify.composition import check_composition
 from maskc.verify.packing import check_packing
 from maskc.verify.selection import check_selection
 from maskc.verify.sharing import check_block
-from support.bench import build
+from support.bench import after, build
 from support.sources import SIMON, outputs
-
-
-def after(stage, source, **options):
-    result = maskc.parse(source)
-    for step in pipeline.passes(maskc.Options(**options), "circuit"):
-        result = step.run(result)
-        if step.name == stage:
-            return result
-    raise KeyError(stage)
 
 
 def with_word(program, kind, **changes):
@@ -149,10 +139,10 @@ def test_a_compile_rejects_a_wrong_reservation(monkeypatch, error):
 
 def test_selection_rejects_a_wrong_shift():
     block, code = next(iter(after("select", SIMON).selected.items()))
-    check_selection(block, code, 32)
+    check_selection(block, code)
     next(op for op in code.ops if op.opcode is thumb.WITH_SHIFT["eor", "ror"]).immediate ^= 1
     with pytest.raises(maskc.CheckError):
-        check_selection(block, code, 32)
+        check_selection(block, code)
 
 
 def test_selection_rejects_a_regrouped_sum_with_the_right_result():
@@ -161,7 +151,7 @@ def test_selection_rejects_a_regrouped_sum_with_the_right_result():
     (x, y), z = first.sources, second.sources[1]
     first.sources, second.sources = (y, z), (first.result, x)
     with pytest.raises(maskc.CheckError, match="a value that its block does not"):
-        check_selection(block, code, 32)
+        check_selection(block, code)
 
 
 def test_selection_rejects_bits_that_pass_through_another_lane():
@@ -169,7 +159,7 @@ def test_selection_rejects_bits_that_pass_through_another_lane():
     block = first_block(source, scheme="gpss", shares=4)
     unaware = select(replace(block, lane_bits=32), 0)
     with pytest.raises(maskc.CheckError, match="a value that its block does not"):
-        check_selection(block, unaware, 32)
+        check_selection(block, unaware)
 
 
 def allocated(source, export, **options):

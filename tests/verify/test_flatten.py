@@ -8,12 +8,10 @@ import random
 
 import pytest
 
-import maskc
-from maskc.pipeline import passes
 from maskc.verify.budget import Budget
 from maskc.verify.flatten import flatten
 from maskc.verify.tight import TightRule
-from support.bench import build
+from support.bench import after, build
 
 PORTS = "abc"
 
@@ -68,12 +66,6 @@ def random_sequence(generator, exports, calls):
     return f"{heading} {{ {' '.join(lines)} }}"
 
 
-def words_of(circuit, stages, policy="tight"):
-    for step in passes(maskc.Options(refresh=policy), "")[:stages]:
-        circuit = step.run(circuit)
-    return circuit
-
-
 @pytest.mark.parametrize("batch", range(4))
 def test_no_sequence_of_calls_has_an_attack(batch):
     policy = "typed" if batch == 3 else "tight"
@@ -82,13 +74,13 @@ def test_no_sequence_of_calls_has_an_attack(batch):
         generator = random.Random(seed)
         exports = random_exports(generator)
         source = "\n".join(text for text, _, _ in exports)
-        refreshing = words_of(maskc.parse(source), 5, policy).refreshing
+        refreshing = after("refresh", source, refresh=policy).refreshing
         refreshed = {site.span[1:3] for site in refreshing.reasons}
         calls = 2 if refreshing.limits else 4
         plain = source.replace("export ", "").replace("secret ", "").replace("public ", "")
         for _ in range(6):
-            sequence = maskc.parse(f"{plain}\n{random_sequence(generator, exports, calls)}")
-            products = flatten(words_of(sequence, 4), Budget(10**9)).products
+            sequence = f"{plain}\n{random_sequence(generator, exports, calls)}"
+            products = flatten(after("words", sequence), Budget(10**9)).products
             rule = TightRule(products, Budget(10**9))
             attacked_without_refreshes += bool(rule.attacks())
             assert not rule.attacks({p.site for p in products if p.site[1:3] in refreshed}), seed

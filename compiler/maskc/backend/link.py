@@ -37,11 +37,18 @@ class Kernel:
 
 def link(machine: MachineProgram, name: str) -> Kernel:
     shared: dict[object, tuple[Procedure, str]] = {}
+    callers = Counter(r for f in machine.shares.functions.values() for r in _call_sites(f))
+    # All ports are refreshed by the same routine, and an S-box may serve several exports.
+    outlined = {routine for routine, count in callers.items() if count > 1 and routine.random_words}
     entries = {
-        key: _Linker(machine, name, function, shared).entry()
+        key: _Linker(machine, name, function, shared, outlined).entry()
         for key, function in machine.shares.functions.items()
     }
     return Kernel(name, machine, entries)
+
+
+def _call_sites(function: Function) -> Counter[Routine]:
+    return Counter(s.routine for s in walk(function.body) if isinstance(s, Call))
 
 
 class _Linker:
@@ -51,6 +58,7 @@ class _Linker:
         name: str,
         function: Function,
         shared: dict[object, tuple[Procedure, str]],
+        outlined: set[Routine],
     ) -> None:
         self._function = function
         self._symbol = f"{name}_{function.name}"
@@ -61,15 +69,8 @@ class _Linker:
         self._shared = shared
         self._callees: dict[Routine, Procedure] = {}
         self._cut_labels: dict[str, str] = {}
-        self._sites = Counter(s.routine for s in walk(function.body) if isinstance(s, Call))
-        # All ports are refreshed by the same routine, and gadgets serve all exports.
-        self._outlined = {
-            statement.routine
-            for other in machine.shares.functions.values()
-            if other is not function
-            for statement in walk(other.body)
-            if isinstance(statement, Call) and statement.routine.random_words
-        }
+        self._sites = _call_sites(function)
+        self._outlined = outlined
 
     def entry(self) -> Entry:
         procedure = self._linkage.function(self._body(self._function.body))

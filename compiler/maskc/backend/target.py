@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from maskc.backend.code import Op, Opcode, Selected
+from maskc.backend.frame import Frame
+from maskc.backend.listing import Linkage
 from maskc.ir.shares import Block, Function
-
-if TYPE_CHECKING:
-    from maskc.backend.frame import Frame
-    from maskc.backend.listing import Linkage
 
 
 @dataclass(frozen=True)
 class Target:
-    word_bits: int
     registers: tuple[int, ...]
     """Those that blocks may use; arguments arrive in the first ones."""
     register_names: tuple[str, ...]

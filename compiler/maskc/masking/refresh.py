@@ -15,7 +15,7 @@ from maskc.ir.source import Span
 from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.masking.gadgets.trace import random_count
 from maskc.masking.refresh_search import find_refreshes
-from maskc.masking.schemes import Design, candidates, design
+from maskc.masking.schemes import Design, applied_design, candidates, design
 from maskc.options import Options
 from maskc.verify.budget import Budget, BudgetExhaustedError
 from maskc.verify.composition import WORK_LIMIT
@@ -35,42 +35,43 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         if word.op is WordOp.PRODUCT
     )
 
-    def price(placed: tuple[Design, Refreshing]) -> tuple[int, int]:
+    def price(refreshing: Refreshing) -> tuple[int, int]:
         """Randomness, and then what the caller has to mind."""
-        chosen, refreshes = placed[0], sum(products[site.span] for site in placed[1].reasons)
-        each = (random_count(gadget, chosen.shares) for gadget in (chosen.product, chosen.refresh))
-        return products.total() * next(each) + refreshes * next(each), len(placed[1].limits)
+        chosen = applied_design(options, refreshing)
+        refreshes = sum(products[site.span] for site in refreshing.reasons)
+        randoms = products.total() * random_count(chosen.product, chosen.shares)
+        randoms += refreshes * random_count(chosen.refresh, chosen.shares)
+        return randoms, len(refreshing.limits)
 
     best, *others = candidates(options.scheme, options.shares, options.refresh)
-    placed = _place(program, best, products, options)
+    refreshing = _place(program, best, products, options)
     for other in others:
         # `every` never beats `typed`; and no policy is cheaper than its products alone.
-        if other.policy == "typed" and price((other, Refreshing())) < price(placed):
-            placed = min(placed, _place(program, other, products, options), key=price)
-    refreshing = placed[1]
+        if other.policy == "typed" and price(Refreshing("typed")) < price(refreshing):
+            refreshing = min(refreshing, _place(program, other, products, options), key=price)
     functions = {n: _refreshed(f, refreshing.reasons) for n, f in program.functions.items()}
     return replace(program, functions=functions, refreshing=refreshing)
 
 
 def _place(
     program: WordProgram, chosen: Design, products: Counter[Span], options: Options
-) -> tuple[Design, Refreshing]:
+) -> Refreshing:
     refreshing = Refreshing(chosen.policy, chosen.product_is_sni)
     if chosen.policy == "every":
         sites = (Site(span, Side.LEFT) for span in products)
         reasons = dict.fromkeys(sites, "the policy `every` refreshes each AND")
-        return chosen, replace(refreshing, reasons=reasons)
+        return replace(refreshing, reasons=reasons)
     if chosen.policy == "typed" and products:
-        return chosen, replace(refreshing, reasons=_typed(program, chosen, products))
+        return replace(refreshing, reasons=_typed(program, chosen, products))
     if chosen.policy == "tight" and products:
         try:
             reasons, limits = _tight(program, products)
         except BudgetExhaustedError:
             typed = design(options.scheme, options.shares, "typed")
             note = "The circuit is too large for the tight rule, so the typed rule was applied."
-            return typed, replace(_place(program, typed, products, options)[1], notes=(note,))
-        return chosen, replace(refreshing, reasons=reasons, limits=limits)
-    return chosen, refreshing
+            return replace(_place(program, typed, products, options), notes=(note,))
+        return replace(refreshing, reasons=reasons, limits=limits)
+    return refreshing
 
 
 def _typed(program: WordProgram, chosen: Design, products: Counter[Span]) -> dict[Site, str]:

@@ -11,22 +11,22 @@ from collections import defaultdict
 
 from maskc.backend.code import Op, Selected, Unit
 from maskc.errors import CheckError
-from maskc.ir.shares import RANDOM, WORD_BYTES, Block, Place, ShareOp, cursor_place
+from maskc.ir.shares import RANDOM, WORD_BITS, WORD_BYTES, Block, Place, ShareOp, cursor_place
 from maskc.ir.words import rotate_right
 
 _Memory = dict[Place, int]
 
 
-def check_selection(block: Block, code: Selected, word_bits: int) -> None:
+def check_selection(block: Block, code: Selected) -> None:
     generator = random.Random(0)
-    memory: _Memory = defaultdict(lambda: generator.getrandbits(word_bits))
+    memory: _Memory = defaultdict(lambda: generator.getrandbits(WORD_BITS))
     (expected, steps), (found, computed) = (
-        _run_block(block, memory, word_bits),
+        _run_block(block, memory),
         _run_code(code, memory),
     )
-    turns = range(0, word_bits, block.lane_bits if block.lane_bits < word_bits else 1)
+    turns = range(0, WORD_BITS, block.lane_bits if block.lane_bits < WORD_BITS else 1)
     for op, value in computed:
-        if not any(rotate_right(value, turn, word_bits) in steps for turn in turns):
+        if not any(rotate_right(value, turn, WORD_BITS) in steps for turn in turns):
             where = op.origin and (op.origin.span or op.origin.role)
             raise CheckError(f"an instruction computes a value that its block does not ({where})")
     for place in (*expected, *found):
@@ -34,7 +34,7 @@ def check_selection(block: Block, code: Selected, word_bits: int) -> None:
             raise CheckError(f"the selected instructions leave another value at {place}")
 
 
-def _run_block(block: Block, memory: _Memory, word_bits: int) -> tuple[_Memory, set[int]]:
+def _run_block(block: Block, memory: _Memory) -> tuple[_Memory, set[int]]:
     """What it stores, and all its values."""
     values: list[int] = []
     stored, drawn = {}, 0
@@ -43,7 +43,7 @@ def _run_block(block: Block, memory: _Memory, word_bits: int) -> tuple[_Memory, 
         if step.op is ShareOp.RANDOM:
             a, drawn = memory[Place(RANDOM, drawn, RANDOM)], drawn + WORD_BYTES
         elif step.op is ShareOp.ROTATE:
-            a = rotate_right(a, b, word_bits)
+            a = rotate_right(a, b, WORD_BITS)
         elif step.op is ShareOp.XOR:
             a ^= b
         elif step.op is ShareOp.AND:
@@ -55,7 +55,7 @@ def _run_block(block: Block, memory: _Memory, word_bits: int) -> tuple[_Memory, 
         values.append(a)
     for cursor, distance in ((RANDOM, drawn), *block.advances):
         if distance:
-            stored[cursor_place(cursor)] = (memory[cursor_place(cursor)] + distance) % 2**word_bits
+            stored[cursor_place(cursor)] = (memory[cursor_place(cursor)] + distance) % 2**WORD_BITS
     return stored, set(values)
 
 

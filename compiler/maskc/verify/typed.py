@@ -14,6 +14,7 @@ ancestors, so an NI product that reaches such a port must be refreshed first.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import reduce
 from itertools import accumulate
@@ -53,6 +54,7 @@ class _Product(NamedTuple):
 class TypedRule:
     def __init__(self, program: WordProgram, product_is_sni: bool, budget: Budget) -> None:
         self._functions = list(program.functions.values())
+        self._uses = [function.uses() for function in self._functions]
         self._is_sni = product_is_sni
         self._budget = budget
         self._ports: dict[str, list[int]] = {}
@@ -86,9 +88,9 @@ class TypedRule:
                     self._ports[port][number] |= heads
 
     def _scans(self, refreshed: Collection[Site], is_sni: bool) -> Iterator[_Scan]:
-        for function in self._functions:
+        for function, uses in zip(self._functions, self._uses, strict=True):
             scan = _Scan(refreshed, is_sni, self._own_heads)
-            scan.run(function, self._ports)
+            scan.run(function, uses, self._ports)
             yield scan
 
 
@@ -106,13 +108,12 @@ class _Scan:
         self.made: list[tuple[str, int, int]] = []
         """The heads of each word that goes to a port that is read."""
 
-    def run(self, function: WordFunction, ports: dict[str, list[int]]) -> None:
+    def run(self, function: WordFunction, uses: Counter[int], ports: dict[str, list[int]]) -> None:
         values = [_PUBLIC] * len(function.words)
         for port, words in function.inputs.items():
             for index, heads in zip(words, ports.get(port, ()), strict=False):
                 values[index] = _Value(heads, heads)
-        last_use = {o: index for index, word in enumerate(function.words) for o in word.operands}
-        last_use.update((index, -1) for words in function.outputs.values() for index in words)
+        unread = dict(uses)
         for index, word in enumerate(function.words):
             if word.op is WordOp.PRODUCT:
                 values[index] = self._product(word.span, *(values[o] for o in word.operands))
@@ -123,7 +124,8 @@ class _Scan:
             elif word.operands:
                 values[index] = values[word.operands[0]]
             for operand in word.operands:
-                if last_use[operand] == index:
+                unread[operand] -= 1
+                if not unread[operand]:
                     values[operand] = _PUBLIC  # to free its masks
         reaching = 0
         for port, words in function.outputs.items():

@@ -4,7 +4,6 @@ from maskc.backend.target import Target
 from maskc.backend.targets.cortex_m4 import instructions, linkage, select, timing
 
 CORTEX_M4 = Target(
-    word_bits=32,
     registers=instructions.GENERAL,
     register_names=instructions.REGISTER_NAMES,
     stack_pointer=instructions.SP,
