@@ -26,9 +26,16 @@ ALLOWED = {
     "verify/machine": (
         *("verify", "frontend", "execute.emulator", "execute.toolchain"),
         *("masking.claim", "masking.gadgets", "masking.schemes"),  # what is claimed, and of what
+        "masking.transitions",
     ),
     "masking": ("verify",),
-    "backend": ("masking.claim", "masking.schemes", "build"),
+    "backend": (
+        "masking.claim",
+        "masking.gadgets",
+        "masking.schemes",
+        "masking.transitions",
+        "build",
+    ),
     "execute": ("build",),
 }
 

@@ -1,4 +1,4 @@
-"""Regenerate the table of checked verdicts, and the table of bases in docs/schemes.md."""
+"""Regenerate the tables of checked verdicts and of further probes, and that in docs/schemes.md."""
 
 import json
 import re
@@ -7,9 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 from maskc.errors import MaskcError
-from maskc.masking.gadgets import evidence
+from maskc.masking.gadgets import evidence, further
 from maskc.masking.gadgets.catalogue import GADGETS
 from maskc.masking.schemes import candidates
+from maskc.masking.transitions import tabulated
 from maskc.options import SHARE_COUNTS
 
 PAGE = Path(__file__).parents[1] / "docs" / "schemes.md"
@@ -24,6 +25,15 @@ def verdict_table() -> str:
             row = evidence.compute_row(gadget, shares)
             print(f"{gadget.name} at {shares} shares: {time.perf_counter() - started:.1f} s")
             rows.append(f'"{gadget.name} {shares}": {json.dumps(row)}')
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+def further_table() -> str:
+    rows = []
+    for probes in tabulated():
+        started = time.perf_counter()
+        rows.append(f'"{probes.key}": {json.dumps(probes.search())}')
+        print(f"further probes of {probes.key}: {time.perf_counter() - started:.1f} s", flush=True)
     return "{\n" + ",\n".join(rows) + "\n}\n"
 
 
@@ -48,6 +58,7 @@ def basis_table() -> str:
 
 if __name__ == "__main__":
     evidence.TABLE.write_text(verdict_table(), encoding="ascii")
+    further.TABLE.write_text(further_table(), encoding="ascii")
     page = PAGE.read_text(encoding="utf-8")
     page = re.sub(r"\| Scheme \| Shares \| `auto`.*\n(\|.*\n)*", basis_table(), page)
     PAGE.write_text(page, encoding="utf-8")

@@ -31,7 +31,11 @@ CHOICES: dict[str, dict[str, str]] = {
         "tight": "refresh only where probes could otherwise collect all shares",
         "none": "no refresh, and no security claim",
     },
-    "harden": {"none": "no protection against the leakage of overwritten values"},
+    "harden": {
+        "transitions": "keep the order when registers, memory, latches and buses are overwritten",
+        "precharge": "overwrite registers, memory and buses through zero; latches are not covered",
+        "none": "no protection: overwritten values halve the order",
+    },
     "optimize": {"speed": "fewest cycles, within bounds on code size"},
     "rng": {"stream": "random words come from the caller's maskc_rng"},
 }
@@ -53,7 +57,7 @@ class Options:
     shares: int = 2
     blocks: int = 1
     refresh: str = "auto"
-    harden: str = "none"
+    harden: str = "transitions"
     optimize: str = "speed"
     rng: str = "stream"
     name: str | None = None

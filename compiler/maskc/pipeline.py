@@ -62,7 +62,12 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         Pass(
             "shares", lambda words: share(words, options, registers), printer.shares, check_sharing
         ),
-        Pass("select", lambda code: blocks.select_all(code, target), printing.selected, _selects),
+        Pass(
+            "select",
+            lambda code: blocks.select_all(code, target, options),
+            printing.selected,
+            _selects,
+        ),
         Pass("spill", blocks.spill_all, printing.spilled),
         Pass("schedule", blocks.schedule_all, printing.spilled),
         Pass("allocate", blocks.assign_all, printing.assigned, _allocates),

@@ -6,10 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.draws import place_draws
-from maskc.backend.frame import Frame, control_words, lay_out_frame
+from maskc.backend.frame import Frame, control_words, lay_out_frame, zero_words
+from maskc.backend.hardening.contents import Contents
+from maskc.backend.hardening.guard import Guard
 from maskc.backend.spill import spill
 from maskc.backend.target import Target
 from maskc.ir.shares import SPILL, Block, Call, Function, ShareProgram, walk
+from maskc.masking.schemes import applied_design
+from maskc.masking.transitions import Rule
+from maskc.options import Options
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class MachineProgram:
     shares: ShareProgram
     target: Target
     selected: dict[Block, Selected]
+    guards: dict[Block, Guard] = field(default_factory=dict)
+    """Empty unless the code is hardened."""
     spilled: dict[Block, Spilled] = field(default_factory=dict)
     frames: dict[str, Frame] = field(default_factory=dict)
     assigned: dict[str, dict[Block, list[Op]]] = field(default_factory=dict)
@@ -33,38 +40,39 @@ def blocks_of(function: Function) -> dict[Block, int]:
     return {block: arguments.get(block, 0) for block in statements if isinstance(block, Block)}
 
 
-def select_all(program: ShareProgram, target: Target) -> MachineProgram:
+def select_all(program: ShareProgram, target: Target, options: Options) -> MachineProgram:
     blocks = {b: n for f in program.functions.values() for b, n in blocks_of(f).items()}
-    return MachineProgram(program, target, {b: target.select(b, n) for b, n in blocks.items()})
+    kind = options.harden if options.shares > 1 else "none"
+    selected = {b: target.select(b, n, kind != "precharge") for b, n in blocks.items()}
+    register = program.words.geometry.register
+    rule, guards = Rule(applied_design(options, program.words), register), {}
+    for block, code in selected.items() if kind != "none" else ():
+        contents = Contents(block, rule, options.shares, program.public_areas)
+        contents.attach(code)
+        guards[block] = Guard(kind, rule, contents, register)
+    return MachineProgram(program, target, selected, guards)
 
 
 def spill_all(program: MachineProgram) -> MachineProgram:
-    """Where addresses compete with shares, a block with a far place gives up a register.
-
-    That may grow the frame, hence the loop.
-    """
-    target = program.target
-    spilled = {
-        block: spill(code, target, _cells(block, target))
-        for block, code in program.selected.items()
-    }
+    """A block with a far place may have to give up a register, which may grow the frame."""
+    spilled = {block: _spill(program, block, far=False) for block in program.selected}
     while True:
         frames, far = _frames(program, spilled), {}
         for name, function in program.shares.functions.items():
-            for block in blocks_of(function) if target.pointers == target.registers else ():
+            for block in blocks_of(function) if program.target.needs_far_register else ():
                 code = spilled[block]
                 offset = frames[name].offset
                 beyond = any(offset(op.place) >= op.opcode.reach for op in code.ops if op.place)
-                if beyond and code.registers == len(target.registers):
-                    far[block] = spill(program.selected[block], target, code.registers - 1)
+                if beyond and not code.far:
+                    far[block] = _spill(program, block, far=True)
         if not far:
             return replace(program, spilled=spilled, frames=frames)
         spilled.update(far)
 
 
 def schedule_all(program: MachineProgram) -> MachineProgram:
-    schedule = program.target.schedule
-    scheduled = {block: place_draws(schedule(code)) for block, code in program.spilled.items()}
+    schedule, guards = program.target.schedule, program.guards
+    scheduled = {b: place_draws(schedule(c, guards.get(b))) for b, c in program.spilled.items()}
     return replace(program, spilled=scheduled)
 
 
@@ -72,22 +80,28 @@ def assign_all(program: MachineProgram) -> MachineProgram:
     assign, selected, spilled = program.target.assign, program.selected, program.spilled
     assigned = {
         name: {
-            b: assign(selected[b], spilled[b], program.frames[name]) for b in blocks_of(function)
+            b: assign(selected[b], spilled[b], program.frames[name], program.guards.get(b))
+            for b in blocks_of(function)
         }
         for name, function in program.shares.functions.items()
     }
     return replace(program, assigned=assigned)
 
 
-def _cells(block: Block, target: Target) -> int:
+def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     """Where values come in two sizes, one cell stays free, so that gaps can always be closed."""
-    return len(target.registers) - block.register.half
+    target, guard = program.target, program.guards.get(block)
+    kept = far + block.register.half + (target.kept_by(guard) if guard else 0)
+    spilled = spill(program.selected[block], target, len(target.registers) - kept, guard)
+    return replace(spilled, far=far)
 
 
 def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str, Frame]:
     target, functions = program.target, program.shares.functions
-    names = {name: control_words(f, target.control_words) for name, f in functions.items()}
-    control, register = max(map(len, names.values())), program.shares.words.geometry.register
+    register = program.shares.words.geometry.register
+    first = zero_words(register) * bool(program.guards) + target.control_words
+    names = {name: control_words(f, first) for name, f in functions.items()}
+    control = max(map(len, names.values()))
     frames = {}
     for name, function in functions.items():
         spill_bytes = max((spilled[b].spill_bytes for b in blocks_of(function)), default=0)

@@ -9,6 +9,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from maskc.ir.shares import Origin, Place
+from maskc.masking.transitions import Content
 
 
 class Unit(Enum):
@@ -45,6 +46,10 @@ class Opcode:
     adds: int = 0
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
     copies: bool = False
+    commutes: bool = False
+    latches: tuple[tuple[int, int | None], ...] = ()
+    """Each operand latch that it sets, with the number of the source or None for an immediate.
+    Unless given, the sources take the latches in order."""
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +70,12 @@ class Op:
     narrow: bool = False
     writeback: bool = False
     """The base moves past what is transferred."""
+    holds: tuple[tuple[int, int], ...] = ()
+    """For each cell of the result, if it is a step of the block: that, and its rotation right."""
+    contents: tuple[Content | None, ...] = ()
+    """The same as hardening sees it. None is public."""
+    clears: bool = False
+    """It is only there to keep two values from meeting."""
 
     @property
     def size(self) -> int:
@@ -111,6 +122,8 @@ class Selected:
     advances: tuple[tuple[str, int], ...] = ()
     """Moves of cursors that are not among the instructions, and wait for addresses to be known."""
     pool: Pool | None = None
+    contents: dict[int, Content | None] = field(default_factory=dict)
+    """In hardened code, of each cell of the values that start in memory."""
 
 
 @dataclass
@@ -121,5 +134,7 @@ class Spilled:
     arguments: tuple[int, ...]
     registers: int
     spill_bytes: int
+    far: bool = False
+    """The last register is kept for the addresses of places that are out of reach."""
     draws: dict[int, int] = field(default_factory=dict)
     """After scheduling: the final offset of each of `Selected.draws`."""

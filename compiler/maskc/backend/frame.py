@@ -14,6 +14,13 @@ from maskc.ir.shares import FRAME, RANDOM, SPILL, TABLE, Function, Place, cursor
 
 RANDOM_END, RNG = "random end", "rng"
 AFTER_REFILL = "return from refill"
+ZEROS = "zeros"
+"""Only in hardened code, which clears the load bus from there."""
+
+
+def zero_words(register: Register) -> tuple[str, ...]:
+    """They come first, where no address has to be computed for them."""
+    return ZEROS, *(f"{ZEROS} {n}" for n in range(1, register.alignment // WORD_BYTES))
 
 
 def return_slot(leaf: bool) -> str:
@@ -52,6 +59,10 @@ class Frame:
     def offset(self, place: Place) -> int:
         """From the place's cursor, or from the stack pointer."""
         return self.starts.get(place.area, 0) + place.offset
+
+    @property
+    def is_hardened(self) -> bool:
+        return cursor_place(ZEROS).area in self.starts
 
     def control(self, name: str) -> int:
         return self.starts[cursor_place(name).area]

@@ -148,7 +148,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         alignment=register.alignment,
         exports=exports,
         ports=ports,
-        security=security_claim(design, program.refreshing),
+        security=security_claim(design, program.refreshing, options.harden),
         notes=[*program.refreshing.limits, *program.refreshing.notes],
     )
 

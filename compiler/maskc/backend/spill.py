@@ -8,11 +8,12 @@ interval and assignment cannot fail.
 from __future__ import annotations
 
 from collections import defaultdict
-from heapq import heappop, heappush
 from itertools import count
 
 from maskc.backend.code import Op, Selected, Spilled, Unit
-from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, room
+from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells, room
+from maskc.backend.hardening.guard import Guard
+from maskc.backend.slots import assign_slots
 from maskc.backend.target import Target
 from maskc.ir.shares import SPILL, Place
 
@@ -20,9 +21,9 @@ _CLEAN_BONUS = 2
 """A value that needs no store counts as this many times further away."""
 
 
-def spill(block: Selected, target: Target, registers: int) -> Spilled:
+def spill(block: Selected, target: Target, registers: int, guard: Guard | None = None) -> Spilled:
     ops = _Spiller(block, target, registers - target.headroom).run()
-    spill_bytes = _share_slots(ops, target.file.bits // 8)
+    spill_bytes = assign_slots(ops, target.file.bits // 8, guard)
     return Spilled(ops, tuple(range(len(block.arguments))), registers, spill_bytes)
 
 
@@ -42,6 +43,7 @@ class _Spiller:
         self._halves = {v & NUMBER: v & PAIR for v in (*block.arguments, *block.homes)}
         """Those that have been written. A value that does not exist yet has no entry."""
         self._halves.update((value & NUMBER, value & PAIR) for value in block.constants)
+        self._contents = dict(block.contents)
         self._ops: list[list[Op]] = [[]]
         """Each instruction, followed by the spills that are later found to belong after it."""
         self._last_touch = dict.fromkeys(block.arguments, 0)
@@ -114,6 +116,7 @@ class _Spiller:
             base.append(self._live[pointer])
             self._last_touch[pointer] = len(self._ops)
         load = Op(self._target.load(operand), place=place, origin=user.origin)
+        load.contents = tuple(map(self._contents.get, cells(operand)))
         self._emit(load, operand, (*base,), held)
 
     def _emit(self, op: Op, operand: int | None, sources: tuple[int, ...], held: list[int]) -> None:
@@ -129,7 +132,10 @@ class _Spiller:
             self._halves[value] = self._halves.get(value, 0) | operand & PAIR
             self._last_touch[value] = len(self._ops)
             result = self._live[value] | operand & PAIR
-        self._ops.append([Op(op.opcode, result, sources, op.immediate, op.place, op.origin)])
+            self._contents.update(zip(cells(operand), op.contents, strict=False))
+        made = Op(op.opcode, result, sources, op.immediate, op.place, op.origin)
+        made.contents = op.contents
+        self._ops.append([made])
 
     def _release(self, value: int) -> int:
         self._free += room(self._halves[value])
@@ -150,20 +156,3 @@ class _Spiller:
             after = min(self._last_touch[victim], len(self._ops) - 1)
             operand = name | self._halves[victim]
             self._ops[after].append(Op(self._target.store(operand), None, (operand,), place=place))
-
-
-def _share_slots(ops: list[Op], slot_bytes: int) -> int:
-    """Let spills that are not live together use one slot. Gives the bytes needed."""
-    spills = [op for op in ops if op.place and op.place.area == SPILL]
-    last = {op.place: op for op in spills}
-    slots: dict[Place | None, int] = {}
-    free: list[int] = []
-    used = 0
-    for op in spills:
-        if op.opcode.unit is Unit.STORE:
-            slots[op.place] = heappop(free) if free else used
-            used = max(used, slots[op.place] + 1)
-        if last[op.place] is op:
-            heappush(free, slots[op.place])
-        op.place = Place(SPILL, slot_bytes * slots[op.place])
-    return slot_bytes * used

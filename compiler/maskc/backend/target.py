@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from maskc.backend.code import Op, Opcode, Selected, Spilled
 from maskc.backend.frame import Frame
+from maskc.backend.hardening.guard import Guard
 from maskc.backend.listing import Linkage
 from maskc.ir.registers import RegisterFile
 from maskc.ir.shares import Block, Function
@@ -37,14 +38,18 @@ class Target:
     """Both take the operand."""
     frame_remainder: int
     """A frame's size is this, modulo 8, so that the stack stays aligned."""
-    select: Callable[[Block, int], Selected]
-    """Takes the number of pointer arguments."""
-    schedule: Callable[[Spilled], Spilled]
-    assign: Callable[[Selected, Spilled, Frame], list[Op]]
+    select: Callable[[Block, int, bool], Selected]
+    """Takes the number of pointer arguments, and whether an instruction may work in place."""
+    schedule: Callable[[Spilled, Guard | None], Spilled]
+    assign: Callable[[Selected, Spilled, Frame, Guard | None], list[Op]]
+    kept_by: Callable[[Guard], int]
+    """The cells that hardening takes: for a source of zeros, and for a result to go elsewhere."""
     clock: Clock
     linkage: Callable[[str, Function, Frame], Linkage]
     template: str
     headroom: int = 0
     """Cells that spilling leaves free, for the scheduler to overlap work in."""
+    needs_far_register: bool = False
+    """Whether a place beyond an instruction's reach takes one of `registers` for its address."""
     control_words: tuple[str, ...] = ()
     """What its linkage keeps in the frame, besides what every linkage does."""

@@ -44,8 +44,10 @@ def assembly_lines(
             yield f"    /* {comment_text(line.text)} */"
         else:
             comment = ""
-            if line.place:
-                comment = line.place.area[1:] if line.place.area[0] == "&" else str(line.place)
+            if line.clears:
+                comment = "clear"
+            elif line.place:
+                comment = line.place.area[1:] if line.place.is_cursor else str(line.place)
             elif line.origin and (line.origin != origin or line.label):
                 origin, comment = line.origin, _describe(line.origin)
             text = "    " + instruction_text(line, registers).replace("\n", "\n    ")

@@ -48,6 +48,11 @@ class Place(NamedTuple):
     def cell(self) -> tuple[str, int]:
         return self.area, self.offset
 
+    @property
+    def is_cursor(self) -> bool:
+        """Whether it is where a cursor, or another control word, is kept."""
+        return self.area.startswith("&")
+
     def __str__(self) -> str:
         return f"{self.area}+{self.offset}"
 
@@ -237,3 +242,8 @@ class ShareProgram:
     """That the shares of one word take."""
     functions: dict[str, Function]
     """By their C name, less the build's prefix."""
+
+    @cached_property
+    def public_areas(self) -> set[str]:
+        ports = (port for port in self.words.circuit.ports.values() if not port.secret)
+        return {PUBLIC, PUBLIC_SCRATCH, TABLE, *(port_area(port.name) for port in ports)}

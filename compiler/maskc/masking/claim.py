@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TypedDict
 
 from maskc.ir.words import Refreshing
-from maskc.masking.gadgets.evidence import CONJECTURED
+from maskc.masking.gadgets.evidence import BASES, CHECKED, CONJECTURED
 from maskc.masking.schemes import Design
+from maskc.masking.transitions import COVERED, OPERANDS, STORAGE
 
-_STORAGE = ["registers", "memory", "operand-latches", "result-latch", "load-bus", "store-bus"]
 _MODELS = {
     "register-probing": "A probe sees one whole value that a register or a word of memory holds.",
     "bounded-moment": "All shares lie in one register, so one probe on a register reveals the "
@@ -29,24 +29,49 @@ _ASSUMPTIONS = [
     "Each secret input was encoded or refreshed, was made by an export of this build under the "
     "same port name, or came through from_shares as a uniform sharing independent of all others. "
     "Two inputs of one call are never the same sharing.",
-    "Encode and decode handle clear bytes, and are outside the claim. from_shares and to_shares "
-    "are C, so what they leak depends on the C compiler.",
+    "Encode and decode handle clear bytes, and are outside the claim.",
     "Glitches, coupling between wires and faults are not modelled, and nothing was measured on "
     "hardware.",
 ]
+_GATHERED = (
+    "to_shares gathers bits of several words in one byte, and results of an AND that is only NI "
+    "may be related. So a port that an export has made is refreshed before it goes to to_shares."
+)
+_AROUND = (
+    "An output object holds an earlier value of its port, or nothing that is related to a secret. "
+    "What an interrupt does with the registers is not modelled."
+)
+_HARDENED = {
+    "transitions": [
+        "A transition is the XOR of the old and the new contents of the storage that "
+        "transition_model lists. A real core may have more. That those which remain keep the "
+        "order is maskc's own, unpublished argument, with the gadget checker's verdicts.",
+        _AROUND,
+    ],
+    "precharge": [
+        "Only registers, memory and the load and store buses are cleared (Agosta et al. 2016). "
+        "Shares still meet in the operand and result latches, where only half the order is left.",
+        _AROUND,
+    ],
+    "none": [],
+}
 
 
-class Security(TypedDict):
+class Guarantee(TypedDict):
     order: int
     model: str
     basis: str
     chain_limit: int | None
     transition_order: int
     transition_model: list[str]
+    transition_basis: str
+
+
+class Security(Guarantee):
     assumptions: list[str]
 
 
-def security_claim(design: Design, refreshing: Refreshing) -> Security:
+def security_claim(design: Design, refreshing: Refreshing, harden: str) -> Security:
     if design.policy == "none":
         masked = design.shares > 1
         why = "Without refreshes, nothing is claimed." if masked else "One share is no masking."
@@ -59,19 +84,31 @@ def security_claim(design: Design, refreshing: Refreshing) -> Security:
             *_conjectures(design),
             *_own_arguments(design),
             *_ASSUMPTIONS,
+            *[_GATHERED] * (design.of_product == ("ni",) and design.shares > 2),
+            *_HARDENED[harden],
             *refreshing.limits,
         ]
     # A transition tells no more than probes on its old and new value (Balasch et al. 2014).
-    transitions = design.order // 2
+    transitions = design.order if COVERED[harden] else design.order // 2
+    storage = list(COVERED[harden] or STORAGE) if transitions else []
     return Security(
         order=design.order,
         model=model,
         basis=design.basis,
         chain_limit=refreshing.chain_limit or None,
         transition_order=transitions,
-        transition_model=list(_STORAGE) if transitions else [],
+        transition_model=storage,
+        transition_basis=transition_basis(design, transitions, storage),
         assumptions=assumptions,
     )
+
+
+def transition_basis(design: Design, order: int, storage: list[str]) -> str:
+    """Halving and precharge are published lemmas. The rule for latches is maskc's own."""
+    if not order:
+        return "none"
+    by_rule = order > design.order // 2 and OPERANDS in storage
+    return max(design.basis, CHECKED, key=BASES.index) if by_rule else design.basis
 
 
 def _own_arguments(design: Design) -> list[str]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -10,7 +13,7 @@ from maskc.ir.registers import Register
 from maskc.ir.words import WordProgram
 from maskc.masking.gadgets import evidence
 from maskc.masking.gadgets.catalogue import GADGETS, Gadget
-from maskc.options import Options, order_of
+from maskc.options import SHARE_COUNTS, Options, order_of
 from maskc.verify.gadget.properties import PROPERTIES
 
 UNNEEDED = "unneeded"
@@ -41,10 +44,10 @@ SCHEMES = {
     "gpss": Scheme("g{d}", "gpss-refresh", tight_product="g{d}f"),
 }
 
-_CONDITIONS = {
-    "every": (["sni"], ["sni"]),
-    "typed": (["ni"], ["sni"]),
-    "tight": (["ni", "free_sni"], ["ni", "free_sni"]),
+_CONDITIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "every": (("sni",), ("sni",)),
+    "typed": (("ni",), ("sni",)),
+    "tight": (("ni", "free_sni"), ("ni", "free_sni")),
 }
 """What each rule asks of the product, and of the refresh."""
 
@@ -58,6 +61,9 @@ class Design:
     order: int = 0
     basis: str = "none"
     product_is_sni: bool = False
+    of_product: tuple[str, ...] = ("ni",)
+    of_refresh: tuple[str, ...] = ("sni",)
+    """The properties that the claim rests on."""
     register: Register = field(default_factory=Register)
 
     @property
@@ -96,9 +102,11 @@ def design(name: str, shares: int, policy: str) -> Design:
     product, refresh = GADGETS[(chosen or scheme.product).format(d=shares)], GADGETS[scheme.refresh]
     if policy == "none" or shares == 1:
         return Design(shares, "none", product, refresh)
+    of_product: tuple[str, ...]
+    of_refresh: tuple[str, ...]
     if scheme.composes_by:
         policy = policy if policy == "every" else UNNEEDED
-        of_product, of_refresh = [scheme.composes_by], ["pini"]
+        of_product, of_refresh = (scheme.composes_by,), ("pini",)
     else:
         of_product, of_refresh = _CONDITIONS[policy]
     order = order_of(name, shares)
@@ -107,7 +115,7 @@ def design(name: str, shares: int, policy: str) -> Design:
     # The typed rule needs far fewer refreshes for an SNI product, and then relies on that.
     is_sni = "every" in scheme.policies and evidence.basis(product, shares, "sni") is not None
     if policy == "typed" and is_sni:
-        of_product = ["sni"]
+        of_product = ("sni",)
     conditions = [(product, p) for p in of_product] + [(refresh, p) for p in of_refresh]
     bases = []
     for gadget, wanted in conditions:
@@ -124,7 +132,14 @@ def design(name: str, shares: int, policy: str) -> Design:
         reason = f"beyond {shares} shares its AND is only NI, and at {shares} it is that of isw"
         raise _refusal(name, policy, reason)
     weakest = max(bases, key=evidence.BASES.index)
-    return Design(shares, policy, product, refresh, order, weakest, is_sni)
+    return Design(shares, policy, product, refresh, order, weakest, is_sni, of_product, of_refresh)
+
+
+def sound_designs() -> Iterator[Design]:
+    for scheme, counts in SHARE_COUNTS.items():
+        for shares, policy in itertools.product(counts, _CONDITIONS):
+            with suppress(MaskcError):
+                yield design(scheme, shares, policy)
 
 
 def _refusal(scheme: str, policy: str, reason: str) -> MaskcError:

@@ -126,7 +126,7 @@ class _Replay:
             return (self._moved(sources[0][0], op.opcode.adds * op.immediate),)
         if op.label:
             return (self._terms[op.label,],)
-        name = op.opcode, op.immediate, sources
+        name = op.opcode, op.immediate, tuple(sorted(sources)) if op.opcode.commutes else sources
         if may_be_new:
             return self._new(op.result, name)
         return tuple(self._terms[name, half] for half in range(len(cells(op.result))))
@@ -157,6 +157,9 @@ class _Replay:
 
     def _step(self, op: Op) -> None:
         """Anything unknown is a `KeyError`."""
+        if op.clears:
+            self._clear(op)
+            return
         if op.opcode.unit is Unit.ALU:
             assert op.result is not None
             in_place = "{0}" not in op.opcode.syntax and op.sources
@@ -175,10 +178,27 @@ class _Replay:
         if op.writeback:
             self._set(op.sources[-1], (self._moved(pointer, op.opcode.moved),))
 
+    def _clear(self, op: Op) -> None:
+        """What it leaves is good for nothing, and it may store only where a store may."""
+        if op.result is not None:
+            self._set(op.result, self._new(op.result, "cleared"))
+        if op.opcode.unit is not Unit.ALU:
+            pointer = self._moved(self._get(op.sources[-1])[0], op.immediate)
+            if op.result is None:
+                written = self._spread(
+                    self._addresses[pointer], self._new(op.sources[0], "cleared")
+                )
+                self._overwrite(self._addresses[pointer], dict(written), anything=True)
+            if op.writeback:
+                self._set(op.sources[-1], (self._moved(pointer, op.opcode.moved),))
+
     def _store(self, start: _Address, value: _Value) -> None:
-        for address, term in self._spread(start, value):
+        self._overwrite(start, dict(self._spread(start, value)), anything=False)
+
+    def _overwrite(self, start: _Address, terms: dict[_Address, _Term], anything: bool) -> None:
+        for address, term in terms.items():
             if not (address[0] == _STACK and address[1] in self._frame.spills):
-                if term != self._expected[address]:
+                if term != self._expected[address] and not anything:
                     raise KeyError
                 self._written[self._places[address].cell] = start
             self._memory[address] = term

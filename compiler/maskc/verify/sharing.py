@@ -13,9 +13,6 @@ from collections.abc import Iterable
 from maskc.errors import CheckError
 from maskc.ir.registers import NOWHERE
 from maskc.ir.shares import (
-    PUBLIC,
-    PUBLIC_SCRATCH,
-    TABLE,
     Block,
     Body,
     Call,
@@ -24,7 +21,6 @@ from maskc.ir.shares import (
     ShareOp,
     ShareProgram,
     Step,
-    port_area,
     walk,
 )
 
@@ -34,11 +30,9 @@ _Kind = int | str
 
 
 def check_sharing(program: ShareProgram) -> None:
-    ports = program.words.circuit.ports.values()
-    public = {PUBLIC, PUBLIC_SCRATCH, TABLE, *(port_area(p.name) for p in ports if not p.secret)}
     statements = (s for function in program.functions.values() for s in walk(function.body))
     for block in dict.fromkeys(s for s in statements if isinstance(s, Block)):
-        check_block(block, program.registers, public)
+        check_block(block, program.registers, program.public_areas)
     for function in program.functions.values():
         if _unused_after(function.body, 0):
             raise CheckError(f"'{function.name}' reserves random words that it does not use")

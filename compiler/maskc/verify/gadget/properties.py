@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from maskc.verify.gadget import simulation
 from maskc.verify.gadget.freedom import find_unfree
-from maskc.verify.gadget.polynomials import bias_support, substitute
+from maskc.verify.gadget.polynomials import Polynomial, bias_support, substitute
 from maskc.verify.gadget.probes import Encoding, OutOfTimeError, Probe, deadline
 from maskc.verify.gadget.wires import Wires
 
@@ -56,23 +56,38 @@ def check_gadget(
     return {name: decide(name) for name in wanted}
 
 
+def find_breach(wires: Wires, properties: Iterable[str]) -> list[Polynomial] | None:
+    """Wires that break one of the properties, however long it takes to tell."""
+    tick = deadline(None)
+    encoding = Encoding(wires, tick)
+    for name in properties:
+        if (found := _witness(encoding, name, tick, single_sums=True)) is not None:
+            return [probe.wire for probe in found]
+    return None
+
+
 def _decide(encoding: Encoding, name: str, tick: Callable[[], None], single_sums: bool) -> Verdict:
+    try:
+        found = _witness(encoding, name, tick, single_sums)
+    except OutOfTimeError:
+        return Verdict(None)
+    return Verdict(found is None, tuple(encoding.wires.describe(p.wire) for p in found or ()))
+
+
+def _witness(
+    encoding: Encoding, name: str, tick: Callable[[], None], single_sums: bool
+) -> tuple[Probe, ...] | None:
     rules = {
         "ni": simulation.breaks_ni,
         "sni": simulation.breaks_sni,
         "pini": simulation.breaks_pini,
         "paired_pini": simulation.breaks_paired_pini(encoding.shares),
     }
-    try:
-        if name == "probing":
-            found = _find_attack(encoding, tick)
-        elif name == "free_sni":
-            found = find_unfree(encoding, tick, single_sums)
-        else:
-            found = simulation.find_violation(encoding, rules[name], tick, single_sums)
-    except OutOfTimeError:
-        return Verdict(None)
-    return Verdict(found is None, tuple(encoding.wires.describe(p.wire) for p in found or ()))
+    if name == "probing":
+        return _find_attack(encoding, tick)
+    if name == "free_sni":
+        return find_unfree(encoding, tick, single_sums)
+    return simulation.find_violation(encoding, rules[name], tick, single_sums)
 
 
 def _find_attack(encoding: Encoding, tick: Callable[[], None]) -> tuple[Probe, ...] | None:

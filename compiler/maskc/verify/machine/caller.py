@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from maskc.masking.transitions import COVERED
 from maskc.verify.machine.core import LR, SP, Core, Transitions, describe
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import SHARE, Graph, PortWord, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.memory import Held, Memory, Region
-from maskc.verify.machine.routing import mask, shift
+from maskc.verify.machine.routing import shift
 from maskc.verify.machine.stream import RNG
 
 RETURN = 0x0700_0000
@@ -20,18 +21,26 @@ _GAP = 0x1_0000
 _KEPT, _KEPT_DOUBLES = range(4, 12), range(8, 16)
 
 
+def constants(image: Image) -> Region:
+    def read(address: int, size: int) -> Held:
+        if len(data := image.read(address, size)) < size:
+            raise Objection(SAFETY, "it reads outside the build's constants")
+        return int.from_bytes(data, "little")
+
+    return Region(_CODE, _PORTS, "constants", read=read)
+
+
 class Caller:
     def __init__(
         self, subject: Subject, image: Image, routine: Routine, awkward: bool, watch: bool
     ) -> None:
         """An `awkward` one passes outputs in place of inputs, and aligns its stack to only 8."""
         self._subject = subject
-        self._image = image
         self._routine = routine
         self._top = _STACK_TOP - 8 * awkward
         self.graph = Graph(*subject.geometry.register)
         memory = Memory(self._top, min(subject.geometry.register.bytes, 8))
-        memory.map(Region(_CODE, _PORTS, "constants", read=self._constant))
+        memory.map(constants(image))
         self.core = Core(self.graph, memory, Transitions(self.graph) if watch else None)
         self._objects: dict[tuple[str, bool], int] = {}
         """The address of each port, as an output and as an input."""
@@ -54,30 +63,13 @@ class Caller:
         for port in routine.inputs:
             taint = SHARE * self._subject.circuit.ports[port].secret
             for word, at in self._words(port, False):
-                self._put(at, self.graph.leaf(word, taint))
+                self.core.put(at, self.graph.leaf(word, taint))
 
     def _words(self, port: str, output: bool) -> Iterator[tuple[PortWord, int]]:
         subject, registers = self._subject, self._subject.registers(port)
         for index in range(subject.passes * subject.words(port) * registers):
             address = self._objects[port, output] + index * subject.geometry.register.bytes
             yield PortWord(port, *divmod(index, registers)), address
-
-    def _put(self, address: int, value: Value) -> None:
-        graph, memory = self.graph, self.core.memory
-        if graph.bits < 128:
-            memory.poke(address, graph.bits // 8, value)
-        else:
-            memory.poke(address, 8, graph.route(value, mask(128, (1 << 64) - 1)))
-            memory.poke(address + 8, 8, graph.route(value, shift(128, 64)))
-
-    def _cells(self, core: Core, address: int) -> list[Held]:
-        size = self.graph.bits // 8
-        return [core.memory.peek(address + n, min(size, 8)) for n in range(0, size, 8)]
-
-    def _constant(self, address: int, size: int) -> Held:
-        if len(data := self._image.read(address, size)) < size:
-            raise Objection(SAFETY, "it reads outside the build's constants")
-        return int.from_bytes(data, "little")
 
     def _pass_arguments(self) -> None:
         routine, core = self._routine, self.core
@@ -110,10 +102,11 @@ class Caller:
     def _written(self, core: Core) -> dict[PortWord, Value]:
         graph, values = self.graph, {}
         for word, address in (w for port in self._routine.outputs for w in self._words(port, True)):
-            if any(isinstance(cell, str) for cell in self._cells(core, address)):
+            cells = core.memory.cells_of(address, graph.bits // 8)
+            if any(isinstance(cell, str) for cell in cells):
                 message = f"it returns without having set word {word.word} of '{word.port}'"
                 raise Objection(SAFETY, message)
-            low, *high = map(core.value, self._cells(core, address))
+            low, *high = map(core.value, cells)
             values[word] = graph.sum((low, *(graph.route(half, shift(128, -64)) for half in high)))
         return values
 
@@ -147,6 +140,11 @@ class Caller:
                     raise Objection(SAFETY, f"{what} {describe(taint)} in {kind}{number}")
         if self.graph.taint(core.flags):
             raise Objection(MASKING, f"{what} flags that depend on a share")
+        # Or it would meet whatever other code puts there next.
+        for (storage, _), terms in core.transitions.latches.items() if core.transitions else ():
+            taint = max(map(self.graph.taint, terms))
+            if taint and storage in COVERED[self._subject.options.harden]:
+                raise Objection(SAFETY, f"{what} {describe(taint)} in the {storage}")
 
     def _check_return(self, core: Core) -> None:
         entry, reported = self._entry, self._routine.stack_bytes

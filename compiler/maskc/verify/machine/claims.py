@@ -4,39 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from math import inf
-from typing import TypedDict
 
 from maskc.ir.words import Refreshing
-from maskc.masking.claim import security_claim
+from maskc.masking.claim import Guarantee, security_claim, transition_basis
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import Design
-from maskc.verify.machine.core import STORAGE
+from maskc.masking.transitions import STORAGE
 from maskc.verify.machine.folder import Claim
 from maskc.verify.machine.transitions import MODEL, SECURE
 
 
-class Derived(TypedDict):
-    order: int
-    model: str
-    basis: str
-    chain_limit: int | None
-    transition_order: int
-    transition_model: list[str]
+class Derived(Guarantee):
     leakage: str
 
 
-def derive(design: Design | None, chain_limit: int, verdicts: Iterable[dict[int, str]]) -> Derived:
-    """`design` is None unless the code has been found to follow it."""
-    known = security_claim(design, Refreshing()) if design else None
+def derive(
+    design: Design | None,
+    chain_limit: int,
+    verdicts: Iterable[dict[int, str]],
+    upheld: Claim | None,
+) -> Derived:
+    """`design` is None unless the code has been found to follow it.
+
+    The verdicts are for all storage. A claim for less of it counts if it has been upheld.
+    """
+    known = security_claim(design, Refreshing(), "none") if design else None
     order = known["order"] if known else 0
     secure = (sum(verdict == SECURE for verdict in each.values()) for each in verdicts)
+    transition_order, storage = min(order, *secure), list(STORAGE)
+    if upheld and transition_order < upheld.transition_order <= order:
+        transition_order = upheld.transition_order
+        storage = [kind for kind in STORAGE if kind in upheld.transition_model]
     return Derived(
         order=order,
         model=known["model"] if known else "none",
         basis=known["basis"] if known else "none",
         chain_limit=chain_limit or None,
-        transition_order=min(order, *secure),
-        transition_model=list(STORAGE),
+        transition_order=transition_order,
+        transition_model=storage,
+        transition_basis=transition_basis(design, transition_order, storage) if design else "none",
         leakage=MODEL,
     )
 
@@ -55,6 +61,15 @@ def _excesses(claim: Claim, derived: Derived) -> Iterator[tuple[str, str]]:
         yield f"the {claim.model} model", f"the model '{derived['model']}'"
     if weakness(claim.basis) < weakness(derived["basis"]):
         yield f"the basis '{claim.basis}'", f"'{derived['basis']}'"
+    same = (
+        claim.transition_order == derived["transition_order"]
+        and claim.transition_model == derived["transition_model"]
+    )
+    if same and weakness(claim.transition_basis) < weakness(derived["transition_basis"]):
+        yield (
+            f"the basis '{claim.transition_basis}' against transitions",
+            f"'{derived['transition_basis']}'",
+        )
     if claim.transition_order > order:
         yield f"order {claim.transition_order} against transitions", f"{order} even against values"
     if unknown := [kind for kind in claim.transition_model if kind not in STORAGE]:

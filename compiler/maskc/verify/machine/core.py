@@ -4,41 +4,62 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from functools import cache
+from typing import NamedTuple
 
+from maskc.masking.transitions import REGISTERS
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection, Undecided, Where
-from maskc.verify.machine.graph import RANDOM, Graph, Value
+from maskc.verify.machine.graph import LEFTOVER, RANDOM, Graph, Symbol, Value
 from maskc.verify.machine.memory import Held, Memory
+from maskc.verify.machine.routing import Routing, mask, merged, shift
+from maskc.verify.machine.templates import Instance
 
 SP, LR, PC = 13, 14, 15
 ONES = 0xFFFF_FFFF
-REGISTERS, MEMORY, OPERANDS, RESULT, LOAD_BUS, STORE_BUS = STORAGE = (
-    *("registers", "memory", "operand-latches"),
-    *("result-latch", "load-bus", "store-bus"),
-)
 
 Step = Callable[["Core"], int | None]
 """An instruction. It gives the address that it jumps to, if it does."""
-Terms = tuple[Value, ...]
-"""Values whose XOR is what some storage holds."""
+Terms = tuple[Held, ...]
+"""Values whose XOR is how some storage changes."""
+Change = tuple[str, Terms]
+_LOW, _DOWN, _UP = mask(128, (1 << 64) - 1), shift(128, 64), shift(128, -64)
+
+
+class Probe(NamedTuple):
+    storage: str
+    where: Where
+
+
+class Doubt(NamedTuple):
+    certain: bool
+    shares: tuple[int, ...]
 
 
 class Transitions:
-    """Each distinct change of a piece of storage that involves a share or a random word."""
+    """Each distinct change of a piece of storage in which two secret values meet."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.seen: dict[tuple[str, Terms], Where] = {}
+    def __init__(self, graph: Graph, initial: Sequence[Held] = ()) -> None:
+        """By default, what the caller left behind is taken to be unrelated to the secrets."""
+        self.seen: dict[Change, Where] = {}
+        self.latches: dict[tuple[str, object], Sequence[Held]] = {}
+        self.doubts: dict[Probe, Doubt] = {}
+        """Within subroutines that were skipped."""
         self._graph = graph
-        self._latches: dict[tuple[str, object], Sequence[Held]] = {}
+        self._initial = initial
+        self._doubted: set[int] = set()
 
     def change(self, storage: str, old: Iterable[Held], new: Iterable[Held]) -> None:
-        # What the caller left behind is taken to be unrelated to the secrets of this call.
-        terms = tuple(term for term in (*old, *new) if term and not isinstance(term, str))
-        if any(map(self._graph.taint, terms)):
+        if len(terms := tuple(filter(self._graph.taint, (*old, *new)))) > 1:
             self.seen.setdefault((storage, terms), self._graph.now)
 
     def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
-        self.change(storage, self._latches.get((storage, which), ()), new)
-        self._latches[storage, which] = new
+        self.change(storage, self.latches.get((storage, which), self._initial), new)
+        self.latches[storage, which] = new
+
+    def doubt(self, subroutine: int, doubts: Iterable[tuple[Probe, Doubt]], call: Where) -> None:
+        if subroutine not in self._doubted:
+            self._doubted.add(subroutine)
+            self.doubts.update((Probe(kind, at | call), doubt) for (kind, at), doubt in doubts)
 
 
 class Core:
@@ -57,11 +78,15 @@ class Core:
         """The first instruction that took a secret into the flags, or out of a vector register."""
         self.beside: dict[tuple[int, int], Where] = {}
         """Nodes that have been the two halves of a Q register, where that matters."""
+        self.gadgets: list[Instance] = []
+        """Those whose subroutines were skipped."""
+        self.shortcut: Callable[[int], int | None] | None = None
+        """Takes the target of a call, and gives the return address if it has done the call."""
 
     def fork(self) -> Core:
         other = copy(self)
         other.r, other.d, other.memory = list(self.r), list(self.d), self.memory.copy()
-        other.transitions, other.beside = None, {}
+        other.transitions, other.beside, other.shortcut = None, {}, None
         return other
 
     def set(self, number: int, value: Held) -> None:
@@ -76,6 +101,36 @@ class Core:
                 if taint := self.graph.taint(held):
                     where = f"offset {4 * offset} of the frame that it gives up"
                     raise Objection(SAFETY, f"it leaves {describe(taint)} at {where}")
+
+    def put(self, address: int, value: Value) -> None:
+        """A whole register's worth, with no instruction."""
+        if self.graph.bits < 128:
+            self.memory.poke(address, self.graph.bits // 8, value)
+        else:
+            self.memory.poke(address, 8, self.graph.route(value, _LOW))
+            self.memory.poke(address + 8, 8, self.graph.route(value, _DOWN))
+
+    def symbol_at(self, address: int) -> Symbol | None:
+        """If a whole register's worth there is one."""
+        low, *high = self.memory.cells_of(address, self.graph.bits // 8)
+        [whole, *others] = self.probed([low, *high])[0]
+        return whole if isinstance(whole, tuple) and not others else None
+
+    def probed(self, halves: Sequence[Held]) -> list[Sequence[Held]]:
+        """The terms of each part of a register that is a value of the build."""
+        if self.graph.bits < 128 or len(halves) == 1:
+            return [(half,) for half in halves]
+        low, high = halves
+        if not isinstance(high, tuple):
+            return [(low,) if low == high == LEFTOVER else (low, high)]
+        if isinstance(low, tuple) and low[0] == high[0]:
+            return [((low[0], side_by_side(low[1], high[1])),)]
+        return [(low, (high[0], high[1].then(_UP)))]
+
+    def overwrite(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+        if self.transitions:
+            for before, after in zip(self.probed(old), self.probed(new), strict=True):
+                self.transitions.change(storage, before, after)
 
     def value(self, held: Held) -> Value:
         if isinstance(held, str):
@@ -109,6 +164,11 @@ class Core:
                 MASKING, f"it does arithmetic on {describe(taint)}, which no gadget does"
             )
         raise Undecided(SAFETY, "it does arithmetic on a public input, which has no model here")
+
+
+@cache
+def side_by_side(low: Routing, high: Routing) -> Routing:
+    return merged(low, high.then(_UP))
 
 
 def describe(taint: int) -> str:

@@ -10,19 +10,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from maskc.ir.shares import MAX_REQUEST_WORDS
 from maskc.verify.machine import neon, operands, thumb
 from maskc.verify.machine.caller import RETURN, Caller
-from maskc.verify.machine.core import LR, ONES, Core, Step, Terms
+from maskc.verify.machine.core import LR, ONES, Change, Core, Doubt, Probe, Step
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import Graph, PortWord, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.stream import RNG, Stream
+from maskc.verify.machine.templates import Instance
 
 _REFILL = RETURN + 16
 _TICK = 1 << 14
@@ -38,7 +39,14 @@ class Trace:
     written_at: Where
     beside: dict[tuple[int, int], Where]
     escaped_at: Where | None
-    transitions: dict[tuple[str, Terms], Where]
+    transitions: dict[Change, Where]
+    gadgets: list[Instance] = field(default_factory=list)
+    doubts: dict[Probe, Doubt] = field(default_factory=dict)
+    """Both of subroutines that were skipped."""
+
+
+Shortcut = Callable[[Core, Stream, int], int]
+"""May do the call of a subroutine, and then gives the number of its instructions."""
 
 
 class Program:
@@ -48,6 +56,7 @@ class Program:
         self.subject = subject
         self.image = image
         self.steps: dict[int, tuple[Step, int]] = {}
+        self.mnemonics: dict[int, str] = {}
 
     def decode(self, address: int) -> tuple[Step, int]:
         if (decoded := self.image.decode(address)) is None:
@@ -59,13 +68,17 @@ class Program:
             step = neon.decode(name, datatype, operands.split(text), bits)
         else:
             step = thumb.decode(name, operands.split(text), address, size)
-        self.steps[address] = step, size
+        self.steps[address], self.mnemonics[address] = (step, size), name
         return step, size
 
-    def trace(self, routine: Routine, watch: bool, tick: Callable[[int], None]) -> Trace:
+    def trace(
+        self, routine: Routine, watch: bool, tick: Callable[[int], None], shortcut: Shortcut | None
+    ) -> Trace:
         """With `watch`, transitions are recorded. `tick` is told of instructions that have run."""
-        trace = _Call(self, routine, tick, {}, watch=watch).succeed(routine.random_bytes, 0)
-        again = partial(_Call, self, routine, tick, trace.outputs)
+        trace = _Call(self, routine, tick, shortcut, {}, watch=watch).succeed(
+            routine.random_bytes, 0
+        )
+        again = partial(_Call, self, routine, tick, shortcut, trace.outputs)
         if requests := self._compare_refilled(trace, again(awkward=True, watch=watch)):
             again().run_short(requests)
             for offset in range(4, self.subject.geometry.register.alignment, 4):
@@ -75,7 +88,15 @@ class Program:
     def _compare_refilled(self, first: Trace, call: _Call) -> list[int]:
         """Adds what only this run shows to the first, and gives its requests."""
         second = call.succeed(0, _REFILL | 1)
-        ours, theirs = ((t.graph.ops, t.graph.operands, t.graph.leaves) for t in (first, second))
+        ours, theirs = (
+            (
+                t.graph.ops,
+                t.graph.operands,
+                t.graph.leaves,
+                [(g.template, g.operands, g.results) for g in t.gadgets],
+            )
+            for t in (first, second)
+        )
         if ours != theirs or first.outputs != second.outputs:
             nodes = zip(first.graph.operands, second.graph.operands, strict=False)
             node = next((n for n, (a, b) in enumerate(nodes) if a != b), None)
@@ -83,6 +104,7 @@ class Program:
             message = "its values differ after a refill, or if an output is an input's object"
             raise Objection(SAFETY, message, where)
         first.transitions = second.transitions | first.transitions
+        first.doubts = second.doubts | first.doubts
         first.beside = second.beside | first.beside
         first.escaped_at = first.escaped_at or second.escaped_at
         first.graph.crossing = first.graph.crossing or second.graph.crossing
@@ -96,6 +118,7 @@ class _Call:
         program: Program,
         routine: Routine,
         tick: Callable[[int], None],
+        shortcut: Shortcut | None,
         success: dict[PortWord, Value],
         awkward: bool = False,
         watch: bool = False,
@@ -113,6 +136,7 @@ class _Call:
         self._stream = Stream(self._graph, self._unit)
         self.requests: list[int] = []
         """In bytes."""
+        self._core.shortcut = partial(self._skip, shortcut) if shortcut else None
 
     def succeed(self, at_hand: int, refill: int) -> Trace:
         core, graph = self._core, self._graph
@@ -133,8 +157,10 @@ class _Call:
             outputs = self._caller.outputs()
             if (used := self._stream.close(core)) != (reported := self._routine.random_bytes):
                 raise Objection(SAFETY, f"it takes {used} random bytes, and reports {reported}")
-        changes = core.transitions.seen if core.transitions else {}
-        return Trace(graph, outputs, graph.now, core.beside, core.escaped_at, changes)
+        trace = Trace(graph, outputs, graph.now, core.beside, core.escaped_at, {}, core.gadgets)
+        if core.transitions:
+            trace.transitions, trace.doubts = core.transitions.seen, core.transitions.doubts
+        return trace
 
     def run_short(self, requests: list[int]) -> None:
         """Each check finds almost enough. One that is content with that reads too far."""
@@ -166,6 +192,12 @@ class _Call:
         except Objection as objection:
             objection.places = objection.places or (self._graph.now,) * bool(self._graph.now)
             raise
+
+    def _skip(self, shortcut: Shortcut, entry: int) -> int | None:
+        back = self._core.number(self._core.r[LR], "the return address") - 1
+        if instructions := shortcut(self._core, self._stream, entry):
+            self._tick(instructions)
+        return back if instructions else None
 
     def _entry(self) -> int:
         symbol = f"{self._subject.name}_{self._routine.name}"

@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from maskc.verify.budget import Budget
 from maskc.verify.gf2 import Space
-from maskc.verify.machine.core import Terms
+from maskc.verify.machine.core import Probe, Terms
 from maskc.verify.machine.execution import Trace
-from maskc.verify.machine.findings import Where
 from maskc.verify.machine.folder import Routine, Subject
-from maskc.verify.machine.graph import LEAF, XOR, Draw, PortWord, Value
+from maskc.verify.machine.graph import LEAF, XOR, Draw, PortWord
+from maskc.verify.machine.memory import Held
 from maskc.verify.machine.routing import NONE, by_slots
 
 MOST_BITS, MOST_SLOTS = 20, 4
@@ -28,11 +28,6 @@ MOST_BITS, MOST_SLOTS = 20, 4
 _WORK, _WORK_FOR_A_CLAIM = 2_000_000, 100_000_000
 """In operations on 4,096 cases: a few seconds, and a few minutes."""
 VALUE = "value"
-
-
-class Probe(NamedTuple):
-    storage: str
-    where: Where
 
 
 class _View(NamedTuple):
@@ -57,20 +52,21 @@ def is_small(subject: Subject, routine: Routine, trace: Trace) -> bool:
     ):
         return False
     values = (v for terms in (*graph.operands, *(t for _, t in trace.transitions)) for v in terms)
-    return all(isinstance(v, int) or by_slots(v[1], lanes) is not None for v in values)
+    return all(not isinstance(v, tuple) or by_slots(v[1], lanes) is not None for v in values)
 
 
 class Exhaustive:
     """Inputs are fresh, independent sharings, and there is one call."""
 
     def __init__(self, subject: Subject, trace: Trace) -> None:
-        claims_more = subject.claim.transition_order > subject.design.order // 2
         self._subject = subject
         self._trace = trace
         self._blocks = subject.geometry.lanes
         self._slots = subject.geometry.slots
         self._positions = trace.graph.bits // self._blocks
-        self._budget = Budget(_WORK_FOR_A_CLAIM if claims_more else _WORK)
+        claims_more = subject.claim.transition_order > subject.design.order // 2
+        self._budgets = Budget(_WORK), Budget(_WORK_FOR_A_CLAIM if claims_more else _WORK)
+        self._budget = self._budgets[0]
         self._known_views: dict[frozenset[str], list[_View]] = {}
         sizes = self._count_variables()
         self._free, self._secrets, self._publics = sizes
@@ -88,8 +84,14 @@ class Exhaustive:
                 a, b = map(self._bits, trace.graph.operands[node])
                 self._nodes.append(list(map(xor if op == XOR else int.__and__, a, b)))
 
-    def attack(self, order: int, storage: Iterable[str]) -> tuple[Probe, ...] | None:
-        """Exactly this many probes that leak together. Raises if that is too much work."""
+    def attack(
+        self, order: int, storage: Iterable[str], hard: bool = True
+    ) -> tuple[Probe, ...] | None:
+        """Exactly this many probes that leak together. Raises if that is too much work.
+
+        It tries `hard` if nothing else can settle a claim.
+        """
+        self._budget = self._budgets[hard]
         if (kinds := frozenset(storage)) not in self._known_views:
             self._known_views[kinds] = self._views(kinds)
         views = self._known_views[kinds]
@@ -158,7 +160,8 @@ class Exhaustive:
         shares = self._sharings[leaf[:2]][leaf.share :]
         return [bit for share in shares for bit in share][: self._positions]
 
-    def _bits(self, value: Value) -> list[int]:
+    def _bits(self, value: Held) -> list[int]:
+        assert not isinstance(value, str)
         if isinstance(value, int):
             return [self._ones * (value >> n * self._blocks & 1) for n in range(self._positions)]
         bits = self._nodes[value[0]]

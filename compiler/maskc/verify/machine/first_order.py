@@ -7,31 +7,24 @@ A transition is then a linear part, plus some function of a few other linear val
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import xor
-from typing import NamedTuple
 
 from maskc.verify.budget import BudgetExhaustedError
 from maskc.verify.gadget.polynomials import Polynomial, multiply, variables
 from maskc.verify.gf2 import Space, set_bits
-from maskc.verify.machine.core import Terms
+from maskc.verify.machine.core import Change, Doubt, Probe, Terms
 from maskc.verify.machine.execution import Trace
-from maskc.verify.machine.exhaustive import Probe
 from maskc.verify.machine.findings import Undecided
 from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import XOR
 from maskc.verify.machine.hiding import Hiding, Item, Sharings, Split
-from maskc.verify.machine.recognition import Instance, Recognition
+from maskc.verify.machine.recognition import Recognition
 from maskc.verify.machine.routing import NONE, Routing, by_lanes
-from maskc.verify.machine.templates import Library
+from maskc.verify.machine.templates import Instance, Library
 from maskc.verify.machine.unmasking import Lane, Unmasked
-
-
-class Doubt(NamedTuple):
-    certain: bool
-    shares: tuple[int, ...]
 
 
 class FirstOrder:
@@ -56,12 +49,15 @@ class FirstOrder:
         self._variables: dict[tuple[int, int], int] = {}
         """The number of each lane of each leaf wire."""
 
-    def doubts(self) -> tuple[dict[Probe, Doubt], bool]:
+    def doubts(
+        self, kinds: Collection[str], among: Collection[Change] | None = None
+    ) -> tuple[dict[Probe, Doubt], bool]:
         """The first for each instruction and kind of storage; and whether the work sufficed."""
         found: dict[Probe, Doubt] = {}
         try:
             for (storage, terms), where in self._transitions.items():
-                for lane in range(self._count):
+                wanted = storage in kinds and (among is None or (storage, terms) in among)
+                for lane in range(self._count * wanted):
                     if Probe(storage, where) not in found and (doubt := self._doubt(terms, lane)):
                         found[Probe(storage, where)] = doubt
         except (BudgetExhaustedError, Undecided):
@@ -72,7 +68,8 @@ class FirstOrder:
         linear: list[Lane] = []
         inner: dict[tuple[Instance, Routing], Polynomial] = {}
         for term in terms:
-            if isinstance(term, int) or term[0] in self._unmasked.lanes:
+            assert isinstance(term, tuple)
+            if term[0] in self._unmasked.lanes:
                 linear.append(self._unmasked.lanes_of(term, self._graph)[lane])
             elif instance := self._owners.get(
                 term[0]

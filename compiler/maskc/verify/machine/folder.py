@@ -67,6 +67,7 @@ class Claim:
     basis: str
     transition_order: int
     transition_model: list[str]
+    transition_basis: str
     chain_limit: int
 
 
@@ -168,12 +169,18 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
 
 
 def _design(report: Document) -> tuple[Options, Design]:
-    target, scheme, policy = (report.get(str, key) for key in ("target", "scheme", "refresh"))
+    keys = "target", "scheme", "refresh", "harden"
+    target, scheme, policy, harden = (report.get(str, key) for key in keys)
     shares, blocks = (report.get(int, key) for key in ("shares", "blocks"))
     policy = "tight" if policy == UNNEEDED else policy
     try:
         options = Options(
-            target=target, scheme=scheme, shares=shares, blocks=blocks, refresh=policy
+            target=target,
+            scheme=scheme,
+            shares=shares,
+            blocks=blocks,
+            refresh=policy,
+            harden=harden,
         )
         if policy == "auto":
             raise MaskcError("it names no refresh policy", "")
@@ -185,17 +192,19 @@ def _design(report: Document) -> tuple[Options, Design]:
 
 
 def _claim(report: Document) -> Claim:
-    basis = report.get(str, "security", "basis")
-    if basis not in (*BASES, "none"):
-        raise report.error(
-            f"is unknown; {suggest(basis, BASES, 'see the manual')}", "security", "basis"
-        )
+    def basis(key: str) -> str:
+        if (found := report.get(str, "security", key)) not in (*BASES, "none"):
+            hint = suggest(found, BASES, "see the manual")
+            raise report.error(f"is unknown; {hint}", "security", key)
+        return found
+
     return Claim(
         report.get(int, "security", "order"),
         report.get(str, "security", "model"),
-        basis,
+        basis("basis"),
         report.get(int, "security", "transition_order"),
         report.each(str, "security", "transition_model"),
+        basis("transition_basis"),
         report.get(int, "security", "chain_limit", nullable=True),
     )
 

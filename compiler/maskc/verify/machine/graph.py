@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from maskc.masking.gadgets.netlist import AND as AND
+from maskc.masking.gadgets.netlist import LEAF as LEAF
+from maskc.masking.gadgets.netlist import XOR as XOR
 from maskc.verify.machine.findings import Where
 from maskc.verify.machine.routing import Routing, by_lanes, mask, merged, rotation
 
@@ -12,7 +15,6 @@ Symbol = tuple[int, Routing]
 """A node, routed."""
 Value = int | Symbol
 
-XOR, AND, LEAF = range(3)
 SHARE, RANDOM = 1, 2
 """What a node may depend on. One that has neither is public."""
 
@@ -30,6 +32,22 @@ class Draw(NamedTuple):
 
     position: int
     size: int
+
+
+class Result(NamedTuple):
+    """Of a gadget whose subroutine has been checked before, and so is skipped."""
+
+    share: int
+
+
+class Leftover(str):
+    """A secret of which nothing is known. Like any text, it cannot be computed with."""
+
+    def __new__(cls) -> Self:
+        return super().__new__(cls, "a value that a gadget has left behind")
+
+
+LEFTOVER = Leftover()
 
 
 class Graph:
@@ -97,7 +115,9 @@ class Graph:
         return value[1].support if bits == self.ones else value[1].apply(bits)
 
     def taint(self, value: object) -> int:
-        return self.taints[value[0]] if isinstance(value, tuple) and value[1].support else 0
+        if isinstance(value, tuple):
+            return self.taints[value[0]] if value[1].support else 0
+        return SHARE if type(value) is Leftover else 0
 
     def combine(self, op: int, a: Value, b: Value) -> Symbol:
         """`a` is symbolic. A constant that is added twice gives one node, as `bic` needs."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, name_shares
 from maskc.verify.machine.graph import LEAF, RANDOM
-from maskc.verify.machine.recognition import Instance, Recognition
+from maskc.verify.machine.recognition import Recognition
+from maskc.verify.machine.templates import Instance
 from maskc.verify.machine.unmasking import Unmasked
 
 

@@ -31,13 +31,13 @@ class Memory:
 
     def __init__(self, stack_top: int, symbol_bytes: int) -> None:
         self.cells: dict[int, Held] = {}
-        self._stack_top = stack_top
+        self.stack_top = stack_top
         self._symbol_bytes = symbol_bytes
         self._regions: list[Region] = []
         self._starts: list[int] = []
 
     def copy(self) -> Memory:
-        other = Memory(self._stack_top, self._symbol_bytes)
+        other = Memory(self.stack_top, self._symbol_bytes)
         other.cells, other._regions, other._starts = {**self.cells}, self._regions, self._starts
         return other
 
@@ -46,6 +46,25 @@ class Memory:
         others = (other for other in self._regions if other.name != region.name)
         self._regions = sorted([*others, region], key=lambda each: each.start)
         self._starts = [each.start for each in self._regions]
+
+    def has(self, address: int, size: int, sp: int) -> bool:
+        """Whether this lies in the frame or in a port."""
+        try:
+            region = self._region(address, size, sp, "")
+        except Objection:
+            return False
+        return not (region and region.read)
+
+    def old(self, address: int) -> Held:
+        """What a store there overwrites."""
+        return self.cells.get(address, UNSET)
+
+    def cells_of(self, address: int, size: int) -> list[Held]:
+        return [self.peek(address + start, min(size, 8)) for start in range(0, size, 8)]
+
+    def replace(self, cells: dict[int, Held]) -> None:
+        """Many at once. A double word that they cut in two can no longer be read."""
+        self.cells.update(cells)
 
     def load(self, address: int, size: int, sp: int) -> Held:
         region = self._region(address, size, sp, "reads")
@@ -96,14 +115,14 @@ class Memory:
 
     def release(self, start: int, end: int) -> list[Held]:
         """Forget a stretch of the stack, and give what it held."""
-        addresses = range(max(start, end - _LARGEST_FRAME) & ~3, min(end, self._stack_top), 4)
+        addresses = range(max(start, end - _LARGEST_FRAME) & ~3, min(end, self.stack_top), 4)
         return [self.cells.pop(address, UNSET) for address in addresses]
 
     def _region(self, address: int, size: int, sp: int, verb: str) -> Region | None:
         """None for the frame."""
         if address % min(size, 4):
             raise Objection(SAFETY, f"it {verb} {size} bytes at an address that is not aligned")
-        if sp <= address <= self._stack_top - size:
+        if sp <= address <= self.stack_top - size:
             return None
         region = self._regions[bisect_right(self._starts, address) - 1]
         if region.start <= address <= region.end - size:

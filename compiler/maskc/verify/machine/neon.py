@@ -11,24 +11,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from maskc.ir.registers import repeated
+from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import (
-    LOAD_BUS,
-    MEMORY,
-    OPERANDS,
-    REGISTERS,
-    RESULT,
-    SP,
-    STORE_BUS,
-    Core,
-    Step,
-    describe,
-)
-from maskc.verify.machine.findings import SAFETY, Objection
-from maskc.verify.machine.graph import Value
+from maskc.verify.machine.core import SP, Core, Step, describe, side_by_side
+from maskc.verify.machine.findings import MASKING, SAFETY, Objection
+from maskc.verify.machine.graph import LEFTOVER, Value
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.operands import NotModelled
-from maskc.verify.machine.routing import NONE, Routing, mask, merged, routing, shift
+from maskc.verify.machine.routing import NONE, Routing, mask, routing, shift
 
 D, Q = 64, 128
 _LOW, _DOWN, _UP = mask(Q, (1 << D) - 1), shift(Q, D), shift(Q, -D)
@@ -207,13 +197,8 @@ def _instruction(target: _Cells, sources: list[_Cells], compute: _Compute | None
 
 def _joined(core: Core, low: Held, high: Held = 0) -> Value:
     if isinstance(low, tuple) and isinstance(high, tuple) and low[0] == high[0]:  # as is usual
-        return core.graph.routed(low[0], _side_by_side(low[1], high[1]))
+        return core.graph.routed(low[0], side_by_side(low[1], high[1]))
     return core.graph.xor(core.value(low), core.graph.route(core.value(high), _UP))
-
-
-@cache
-def _side_by_side(low: Routing, high: Routing) -> Routing:
-    return merged(low, high.then(_UP))
 
 
 def _split(whole: Value) -> list[Value]:
@@ -222,30 +207,16 @@ def _split(whole: Value) -> list[Value]:
     return [(whole[0], whole[1].then(_LOW)), (whole[0], whole[1].then(_DOWN))]
 
 
-def _probed(core: Core, halves: Sequence[Held]) -> list[Sequence[Held]]:
-    """The terms of each part that is a value of the build."""
-    if core.graph.bits == D or len(halves) == 1:
-        return [(half,) for half in halves]
-    low, high = (0 if isinstance(half, str) else half for half in halves)
-    high = core.graph.route(high, _UP)
-    whole = isinstance(low, tuple) and isinstance(high, tuple) and low[0] == high[0]
-    return [(core.graph.xor(low, high),) if whole else (low, high)]
-
-
 def _latch(core: Core, storage: str, position: int, halves: Sequence[Held]) -> None:
     assert core.transitions
-    for part, terms in enumerate(_probed(core, halves)):
+    for part, terms in enumerate(core.probed(halves)):
         core.transitions.latch(storage, ("neon", position, part), terms)
-
-
-def _overwrite(core: Core, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
-    assert core.transitions
-    for before, after in zip(_probed(core, old), _probed(core, new), strict=True):
-        core.transitions.change(storage, before, after)
 
 
 def _note_pair(core: Core, halves: Sequence[Held]) -> None:
     low, high = halves[0], halves[-1]
+    if LEFTOVER in (low, high) and core.graph.taint(low) and core.graph.taint(high):
+        raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
     if not (isinstance(low, tuple) and isinstance(high, tuple)) or low[0] == high[0]:
         return
     if core.graph.taint(low) and core.graph.taint(high):
@@ -254,7 +225,7 @@ def _note_pair(core: Core, halves: Sequence[Held]) -> None:
 
 def _write(core: Core, cells: _Cells, values: Sequence[Held]) -> None:
     if core.transitions:
-        _overwrite(core, REGISTERS, [core.d[cell] for cell in cells], values)
+        core.overwrite(REGISTERS, [core.d[cell] for cell in cells], values)
     first, last = cells[0], cells[-1]
     core.d[first], core.d[last] = values[0], values[-1]
     if core.graph.lane_bits == Q:  # a probe sees both halves, however they came to be there
@@ -314,11 +285,8 @@ def _store(core: Core, cells: _Cells, address: int) -> None:
     values = [core.d[cell] for cell in cells]
     if core.transitions:
         _latch(core, STORE_BUS, 0, values)
-        _overwrite(
-            core,
-            MEMORY,
-            [core.memory.cells.get(address + 8 * n, 0) for n in range(len(cells))],
-            values,
+        core.overwrite(
+            MEMORY, [core.memory.old(address + 8 * n) for n in range(len(cells))], values
         )
     for number, value in enumerate(values):
         core.memory.store(address + 8 * number, 8, value, core.sp)

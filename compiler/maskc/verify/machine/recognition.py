@@ -12,22 +12,10 @@ from dataclasses import dataclass, field
 
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, Where, name_shares
-from maskc.verify.machine.graph import LEAF, XOR, PortWord, Symbol, Value
+from maskc.verify.machine.graph import LEAF, XOR, PortWord, Result, Symbol, Value
 from maskc.verify.machine.matching import Match, Matcher, Mismatch
 from maskc.verify.machine.routing import NONE, Routing, by_lanes
-from maskc.verify.machine.templates import Library, Template
-
-
-@dataclass(eq=False)
-class Instance:
-    """One use of a gadget."""
-
-    template: Template
-    operands: list[list[Symbol]]
-    results: list[Symbol]
-    where: Where
-    wires: dict[int, tuple[int, Routing]]
-    """For its own nodes: the wire, and how the node is routed to be that."""
+from maskc.verify.machine.templates import Instance, Library, Template
 
 
 @dataclass
@@ -82,6 +70,8 @@ class _Recogniser:
     def run(self) -> Recognition:
         graph, library = self._graph, self._library
         self._assign_roles()
+        for instance in self._trace.gadgets:
+            self._adopt(instance)
         for word, value in self._trace.outputs.items():
             if not isinstance(value, int):
                 roles = library.roles[self._roles[value[0]]]
@@ -115,6 +105,8 @@ class _Recogniser:
                 leaf, taint = graph.leaves[node], graph.taints[node]
                 if isinstance(leaf, PortWord):
                     roles.append(library.share(leaf.share) if taint else library.public)
+                elif isinstance(leaf, Result):
+                    roles.append(library.share(leaf.share))
                 else:
                     roles.append(library.random)
                 continue
@@ -128,6 +120,17 @@ class _Recogniser:
             if not (library.roles[found].wires or library.roles[found].public):
                 names = " or ".join(template.gadget.name for template in library.templates)
                 raise self._stray(node, f"that is no wire of {names}")
+
+    def _adopt(self, instance: Instance) -> None:
+        """A gadget that was found in its subroutine, and takes these values here."""
+        for share, (node, _) in (
+            each for operand in instance.operands for each in enumerate(operand)
+        ):
+            if self._library.roles[self._roles[node]].share != share:
+                raise Objection(
+                    MASKING, f"this does not pass share {share} as that", instance.where
+                )
+        self._result.instances.append(instance)
 
     def _stray(self, node: int, why: str) -> Objection:
         graph, shares, random = self._graph, set(), False

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from maskc.ir.words import WordFunction, WordOp
+from maskc.masking.gadgets import further
 from maskc.verify.machine.counterexample import find_counterexample
 from maskc.verify.machine.equivalence import Difference, check_function, check_shares_agree
-from maskc.verify.machine.execution import Program, Trace
+from maskc.verify.machine.execution import Program, Shortcut, Trace
 from maskc.verify.machine.exhaustive import MOST_BITS, input_bits
 from maskc.verify.machine.findings import (
     FUNCTION,
@@ -19,7 +20,10 @@ from maskc.verify.machine.findings import (
 )
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.halves import check_halves
+from maskc.verify.machine.image import Image
 from maskc.verify.machine.recognition import Recognition, recognise
+from maskc.verify.machine.shortcuts import Shortcuts
+from maskc.verify.machine.standing import Standing
 from maskc.verify.machine.templates import Library
 from maskc.verify.machine.unmasking import Unmasked, unmask
 from maskc.verify.machine.word_program import word_functions
@@ -32,8 +36,9 @@ class Examination(Checks):
     routine: Routine
     words: list[WordFunction] = field(default_factory=list)
     """For each pass, if the masking has been understood."""
+    standing: Standing | None = None
     trace: Trace | None = None
-    """Kept only if it has transitions to judge, as is what was found in it."""
+    """Kept only if transitions may be judged by more than the rule, as is what was found in it."""
     found: tuple[Recognition, Unmasked] | None = None
 
 
@@ -42,31 +47,56 @@ def needs_first_order(subject: Subject) -> bool:
     return subject.design.order < 2 and 1 < subject.options.shares <= _FIRST_ORDER_SHARES
 
 
-def examine(
-    program: Program, library: Library, routine: Routine, tick: Callable[[int], None]
-) -> Examination:
-    subject, result = program.subject, Examination(routine=routine)
-    small = subject.options.shares > 1 and input_bits(subject, routine) <= MOST_BITS
-    watch = small or needs_first_order(subject)
-    with result.checking(SAFETY):
-        result.trace = program.trace(routine, watch, tick)
-    if (trace := result.trace) is None:
+class Examiner:
+    def __init__(self, subject: Subject, image: Image, library: Library) -> None:
+        self._subject = subject
+        self._program = Program(subject, image)
+        self._library = library
+        beyond_values = subject.claim.transition_order > subject.design.order // 2
+        hardened = subject.options.harden != "none" and subject.options.shares > 1
+        self._watch = beyond_values or hardened or needs_first_order(subject)
+        self._shortcuts = Shortcuts(self._program, library, self._watch)
+
+    def examine(self, routine: Routine, tick: Callable[[int], None]) -> Examination:
+        """A fault is told from a run of every instruction, which can name the one to blame."""
+        subject, shortcuts = self._subject, self._shortcuts
+        small = subject.options.shares > 1 and input_bits(subject, routine) <= MOST_BITS
+        # With fewer shares, the transitions of all calls of a gadget may be judged together.
+        if subject.options.shares > further.MOST_SHARES and not small:
+            shortcuts.were_taken = False
+            result = self._examine(routine, tick, small, shortcuts.take)
+            if not (result.objections and shortcuts.were_taken):
+                return result
+        return self._examine(routine, tick, small, None)
+
+    def _examine(
+        self,
+        routine: Routine,
+        tick: Callable[[int], None],
+        small: bool,
+        shortcut: Shortcut | None,
+    ) -> Examination:
+        subject, result, watch = self._subject, Examination(routine=routine), self._watch or small
+        with result.checking(SAFETY):
+            result.trace = self._program.trace(routine, watch, tick, shortcut)
+        if (trace := result.trace) is None:
+            return result
+        with result.checking(MASKING):
+            recognition = recognise(trace, self._library, watch or bool(trace.beside))
+            unmasked = unmask(subject, trace, recognition)
+            pairs = check_halves(trace, recognition, unmasked)
+            check_shares_agree(subject, unmasked)
+            result.found = recognition, unmasked
+            result.words = word_functions(subject, routine, unmasked, pairs)
+            if routine.is_refresh and subject.circuit.ports[routine.inputs[0]].secret:
+                for function in result.words if subject.options.shares > 1 else ():
+                    _check_refresh(function)
+            result.standing = Standing(subject.design, trace, *result.found) if watch else None
+        _compare_with_source(subject, trace, result)
+        if not (small or needs_first_order(subject)):
+            trace.graph.discard()
+            result.trace = result.found = None
         return result
-    with result.checking(MASKING):
-        recognition = recognise(trace, library, watch or bool(trace.beside))
-        unmasked = unmask(subject, trace, recognition)
-        pairs = check_halves(trace, recognition, unmasked)
-        check_shares_agree(subject, unmasked)
-        result.found = recognition, unmasked
-        result.words = word_functions(subject, routine, unmasked, pairs)
-        if routine.is_refresh and subject.circuit.ports[routine.inputs[0]].secret:
-            for function in result.words if subject.options.shares > 1 else ():
-                _check_refresh(function)
-    _compare_with_source(subject, trace, result)
-    if not watch:
-        trace.graph.discard()
-        result.trace = result.found = None
-    return result
 
 
 def _check_refresh(function: WordFunction) -> None:
@@ -81,7 +111,7 @@ def _compare_with_source(subject: Subject, trace: Trace, result: Examination) ->
     if result.found:
         with result.checking(FUNCTION):
             check_function(subject, routine, result.found[1])
-    if FUNCTION in result.passed:
+    if FUNCTION in result.passed or trace.gadgets:
         return
     doubt = result.objections[before] if result.objections[before:] else None
     inputs = doubt.inputs if isinstance(doubt, Difference) else None

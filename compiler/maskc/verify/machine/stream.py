@@ -25,13 +25,34 @@ class Stream:
         self._covered: set[int] = set()
 
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
-        start = self._read_to = (self._buffer.start - size - _GAP & -_GAP) + misalignment
-        self._buffer, self._draws, self._covered = range(start, start + size), {}, set()
+        self.lay_out(memory, size, misalignment)
         memory.map(Region(RNG, RNG + 4, "the field `next`", writable=True))
         memory.map(Region(RNG + 4, RNG + 12, "the fields `end` and `refill`"))
-        memory.map(Region(start, start + size, STREAM, read=self._read))
-        for field, value in enumerate((start, start + size, refill)):
+        for field, value in enumerate((self._buffer.start, self._buffer.stop, refill)):
             memory.poke(RNG + 4 * field, 4, value)
+
+    def lay_out(self, memory: Memory, size: int, misalignment: int = 0) -> None:
+        start = self._read_to = (self._buffer.start - size - _GAP & -_GAP) + misalignment
+        self._buffer, self._draws, self._covered = range(start, start + size), {}, set()
+        memory.map(Region(start, start + size, STREAM, read=self._read))
+
+    @property
+    def buffer(self) -> range:
+        return self._buffer
+
+    @property
+    def bytes_read(self) -> int:
+        """Of the buffer in hand, up to the furthest."""
+        return self._read_to - self._buffer.start
+
+    def spend(self, address: int, size: int) -> None:
+        if not self._buffer.start <= address <= self._buffer.stop - size:
+            raise Objection(SAFETY, "it reads beyond the random words")
+        pairs = range(address & ~1, address + size, 2)
+        if not self._covered.isdisjoint(pairs):
+            raise Objection(MASKING, "it reads random bytes again, as a part of another word")
+        self._covered.update(pairs)
+        self._read_to = max(self._read_to, address + size)
 
     def offer(self, memory: Memory, size: int, misalignment: int) -> int:
         """Words that must not be read, since they are unfit or come with an error. Gives `next`."""
@@ -55,13 +76,9 @@ class Stream:
     def _read(self, address: int, size: int) -> Symbol:
         value, known_size = self._draws.get(address, (None, 0))
         if value is None or known_size != size:
-            pairs = range(address & ~1, address + size, 2)
-            if not self._covered.isdisjoint(pairs):
-                raise Objection(MASKING, "it reads random bytes again, as a part of another word")
-            self._covered.update(pairs)
+            self.spend(address, size)
             draw, bits = Draw(self._used + address - self._buffer.start, size), (1 << 8 * size) - 1
             node, _ = self._graph.leaf(draw, RANDOM)
             value = node, mask(self._graph.bits, bits)
             self._draws[address] = value, size
-            self._read_to = max(self._read_to, address + size)
         return value

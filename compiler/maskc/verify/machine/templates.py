@@ -3,24 +3,37 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from maskc.masking.gadgets.catalogue import Gadget
-from maskc.masking.gadgets.separate import Supply
+from maskc.masking.gadgets.netlist import LEAF, ONES, XOR, Edge, netlist
 from maskc.masking.schemes import Design
-from maskc.verify.machine.graph import AND, LEAF, XOR
-
-Edge = tuple[int, int]
-"""A wire, rotated by a number of lanes."""
+from maskc.verify.machine.findings import Where
+from maskc.verify.machine.graph import Symbol
+from maskc.verify.machine.routing import Routing
 
 
 @dataclass(eq=False)
 class Template:
     gadget: Gadget
-    operands: list[list[int]] = field(default_factory=list)
+    offset: int
+    """Of the numbers of its wires, from those in the gadget's own netlist."""
+    operands: list[list[int]]
     """The wire of each register of each operand."""
-    outputs: list[int] = field(default_factory=list)
+    outputs: list[int]
+
+
+@dataclass(eq=False)
+class Instance:
+    """One use of a gadget."""
+
+    template: Template
+    operands: list[list[Symbol]]
+    results: list[Symbol]
+    where: Where
+    wires: dict[int, tuple[int, Routing]]
+    """For its own nodes: the wire, and how the node is routed to be that."""
 
 
 class Roles(NamedTuple):
@@ -38,30 +51,20 @@ class Library:
 
     def __init__(self, design: Design) -> None:
         self.shares = design.shares
-        self.ops: list[int] = []
-        self.edges: list[tuple[Edge, ...]] = []
+        self.ops: list[int] = [LEAF]
+        self.edges: list[tuple[Edge, ...]] = [()]
         self.periods: dict[int, int] = {}
         """Of each random wire: how many of its lanes differ, or 0 for all."""
-        self._known: dict[tuple[int, tuple[Edge, ...]], int] = {}
         self._users: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
-        self.ones = self.wire(LEAF)
+        self.ones = ONES
         gadgets = (design.product, design.refresh)[: 1 + (design.shares > 1)]
-        self.templates = [self._trace(gadget, design.registers) for gadget in gadgets]
+        self.templates = list(map(self._include, gadgets))
         self.roles: list[Roles] = []
         self._numbers: dict[Roles, int] = {}
         self._combined: dict[tuple[int, int, int], int] = {}
         self.public = self._number(frozenset(), None, public=True)
         self.all_ones = self._number(frozenset({self.ones}), None, public=True)
         self.random = self._number(frozenset(self.periods), None)
-
-    def wire(self, op: int, *edges: Edge) -> int:
-        if not edges or (op, edges) not in self._known:
-            self._known[op, edges] = len(self.ops)
-            for (one, _), (other, _) in zip(edges, edges[::-1], strict=True):
-                self._users[op, one].append((other, len(self.ops)))
-            self.ops.append(op)
-            self.edges.append(edges)
-        return self._known[op, edges]
 
     def share(self, index: int) -> int:
         return self._number(frozenset(), index)
@@ -89,43 +92,18 @@ class Library:
             self.roles.append(roles)
         return self._numbers[roles]
 
-    def _trace(self, gadget: Gadget, registers: int) -> Template:
-        operands = [[self.wire(LEAF) for _ in range(registers)] for _ in range(gadget.operands)]
-        given = [[_Traced(self, wire) for wire in operand] for operand in operands]
-        if gadget.packed:
-            outputs = [gadget.define(*(operand[0] for operand in given))]
-        else:
-            outputs = gadget.define(*given, Supply(given[0][0].fresh))
-        return Template(gadget, operands, [output.wire for output in outputs])
+    def _include(self, gadget: Gadget) -> Template:
+        net, offset = netlist(gadget, self.shares), len(self.ops) - 1
 
+        def moved(wire: int) -> int:
+            return wire if wire == ONES else wire + offset
 
-@dataclass(frozen=True)
-class _Traced:
-    library: Library
-    wire: int
-    turn: int = 0
-
-    @property
-    def shares(self) -> int:
-        return self.library.shares
-
-    def _with(self, op: int, other: _Traced) -> _Traced:
-        edges = (self.wire, self.turn), (other.wire, other.turn)
-        return _Traced(self.library, self.library.wire(op, *edges))
-
-    def __xor__(self, other: _Traced) -> _Traced:
-        return self._with(XOR, other)
-
-    def __and__(self, other: _Traced) -> _Traced:
-        return self._with(AND, other)
-
-    def __invert__(self) -> _Traced:
-        return self ^ _Traced(self.library, self.library.ones)
-
-    def rot(self, amount: int) -> _Traced:
-        return _Traced(self.library, self.wire, (self.turn + amount) % self.shares)
-
-    def fresh(self, period: int = 0) -> _Traced:
-        wire = self.library.wire(LEAF)
-        self.library.periods[wire] = period
-        return _Traced(self.library, wire)
+        for op, own in zip(net.ops[1:], net.edges[1:], strict=True):
+            edges = tuple((moved(wire), turn) for wire, turn in own)
+            for (one, _), (other, _) in zip(edges, edges[::-1], strict=True):
+                self._users[op, one].append((other, len(self.ops)))
+            self.ops.append(op)
+            self.edges.append(edges)
+        self.periods.update((moved(wire), period) for wire, period in net.periods.items())
+        operands = [list(map(moved, operand)) for operand in net.operands]
+        return Template(gadget, offset, operands, list(map(moved, net.outputs)))

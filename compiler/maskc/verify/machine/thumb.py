@@ -8,20 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, RESULT, STORE_BUS
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import (
-    LOAD_BUS,
-    LR,
-    MEMORY,
-    ONES,
-    OPERANDS,
-    PC,
-    RESULT,
-    SP,
-    STORE_BUS,
-    Core,
-    Step,
-)
+from maskc.verify.machine.core import LR, ONES, PC, SP, Core, Step
 from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection, Undecided
 from maskc.verify.machine.graph import Value
 from maskc.verify.machine.memory import Held
@@ -185,7 +174,7 @@ def _load(core: Core, number: int, address: int, size: int = 4) -> int | None:
 def _store(core: Core, number: int, address: int, size: int = 4) -> None:
     if core.transitions:
         core.transitions.latch(STORE_BUS, 0, (core.r[number],))
-        core.transitions.change(MEMORY, (core.memory.cells.get(address, 0),), (core.r[number],))
+        core.transitions.change(MEMORY, (core.memory.old(address),), (core.r[number],))
     core.memory.store(address, size, core.r[number], core.sp)
 
 
@@ -277,10 +266,11 @@ def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
         if name in ("bl", "blx"):
             core.set(LR, at + size | 1)
             core.caller = at << CALLER_SHIFT if name == "bl" else core.caller
-        elif name[0] == "c":
+            return (core.shortcut and name == "bl" and core.shortcut(target)) or target
+        if name[0] == "c":
             zero = not core.number(core.r[parse.register(operands[0])], "a branch")
             return target if zero == (name == "cbz") else None
-        elif name not in ("b", "bx") and not _holds(core, name[1:]):
+        if name not in ("b", "bx") and not _holds(core, name[1:]):
             return None
         return target
 

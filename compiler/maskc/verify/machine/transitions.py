@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from maskc.errors import plural
-from maskc.verify.budget import BudgetExhaustedError
-from maskc.verify.machine.core import (
+from maskc.masking.transitions import (
     LOAD_BUS,
     MEMORY,
     OPERANDS,
@@ -16,14 +15,17 @@ from maskc.verify.machine.core import (
     STORAGE,
     STORE_BUS,
 )
-from maskc.verify.machine.exhaustive import VALUE, Exhaustive, Probe
+from maskc.verify.budget import BudgetExhaustedError
+from maskc.verify.machine.core import Doubt, Probe
+from maskc.verify.machine.exhaustive import VALUE, Exhaustive
 from maskc.verify.machine.findings import FAILED, TRANSITIONS, Objection, Undecided, name_shares
 from maskc.verify.machine.first_order import FirstOrder
+from maskc.verify.machine.standing import Standing
 
 MODEL = "hamming-distance"
 SECURE, UNCHECKED, MAY_LEAK, LEAKS = VERDICTS = ("secure", "unchecked", "may leak", "leaks")
 """Best first."""
-_PLACES = {
+PLACES = {
     REGISTERS: "the register that it overwrites",
     MEMORY: "the memory that it overwrites",
     OPERANDS: "an operand latch",
@@ -39,73 +41,83 @@ class Judgement:
     verdicts: dict[int, str] = field(default_factory=dict)
     leaks: list[Objection] = field(default_factory=list)
 
+    @property
+    def order(self) -> int:
+        return sum(verdict == SECURE for verdict in self.verdicts.values())
 
+    def uphold(self, order: int) -> None:
+        if self.verdicts[order] != SECURE:
+            unchecked = Undecided(TRANSITIONS, "that could not be checked")
+            leak = min(self.leaks, key=lambda each: each.status != FAILED, default=unchecked)
+            kind = Objection if self.verdicts[order] == LEAKS else Undecided
+            message = f"the report claims order {order} against transitions, but {leak.message}"
+            raise kind(TRANSITIONS, message, *leak.places, shares=leak.shares)
+
+
+@dataclass(frozen=True)
 class Judge:
-    def __init__(
-        self,
-        halved_order: int,
-        first_order: FirstOrder | None = None,
-        exhaustive: Exhaustive | None = None,
-        fresh_inputs: bool = False,
-    ) -> None:
-        """`halved_order` is what follows from the order against values."""
-        self._halved_order = halved_order
-        self._exhaustive = exhaustive
-        self._fresh_inputs = fresh_inputs
-        self._doubts, self._complete = first_order.doubts() if first_order else ({}, False)
+    value_order: int
+    """As far as that has been established."""
+    standing: Standing | None = None
+    first_order: FirstOrder | None = None
+    exhaustive: Exhaustive | None = None
+    fresh_inputs: bool = False
 
     def judge(self, orders: int, storage: Collection[str] = STORAGE) -> Judgement:
         result = Judgement()
         for order in range(1, orders + 1):
             below = result.verdicts.get(order - 1, SECURE)
-            if order <= self._halved_order:
+            if order <= self.value_order // 2:
                 verdict = SECURE
-            elif below == LEAKS:
-                verdict = LEAKS
-            elif order == 1:
-                verdict = self._first(storage, result)
+            elif below == LEAKS or (below == MAY_LEAK and not self.exhaustive):
+                verdict = below
             else:
-                verdict = self._exactly(order, storage, result)
-                verdict = verdict if verdict == LEAKS else max(verdict, below, key=VERDICTS.index)
+                verdict = max(self._at(order, storage, result), below, key=VERDICTS.index)
             result.verdicts[order] = verdict
         return result
 
-    def uphold(self, order: int, storage: Collection[str]) -> None:
-        """Raises unless a claim holds, in the storage that it names."""
-        judgement = self.judge(order, storage)
-        if judgement.verdicts[order] != SECURE:
-            unchecked = Undecided(TRANSITIONS, "that could not be checked")
-            leak = min(judgement.leaks, key=lambda each: each.status != FAILED, default=unchecked)
-            kind = Objection if judgement.verdicts[order] == LEAKS else Undecided
-            message = f"the report claims order {order} against transitions, but {leak.message}"
-            raise kind(TRANSITIONS, message, *leak.places, shares=leak.shares)
-
-    def _first(self, storage: Collection[str], result: Judgement) -> str:
-        doubts = {p: d for p, d in self._doubts.items() if p.storage in storage}
-        if self._complete and not doubts:
+    def _at(self, order: int, storage: Collection[str], result: Judgement) -> str:
+        doubts = self._doubts(order, storage)
+        attack, complete = self._attack(order, storage, hard=doubts != {})
+        if not attack and (doubts == {} or complete):
             return SECURE
-        exact = self._exactly(1, storage, Judgement() if doubts else result)
-        if exact == SECURE or not doubts:
-            return exact
-        for probe, (certain, shares) in doubts.items():
-            meet = f"{name_shares(shares)} meet" if shares else "random bits are rearranged"
-            message = f"{meet} in {_PLACES[probe.storage]}"
-            kind = Objection if certain else Undecided
-            result.leaks.append(kind(TRANSITIONS, message, probe.where, shares=shares))
-        return LEAKS if exact == LEAKS or any(d.certain for d in doubts.values()) else MAY_LEAK
+        certain = any(doubt.certain for doubt in (doubts or {}).values())
+        if attack and not certain:
+            result.leaks.append(_attack_found(attack))
+        elif doubts and not result.leaks:
+            result.leaks += (_doubted(probe, doubt) for probe, doubt in doubts.items())
+        return LEAKS if attack or certain else MAY_LEAK if doubts else UNCHECKED
 
-    def _exactly(self, order: int, storage: Collection[str], result: Judgement) -> str:
+    def _doubts(self, order: int, storage: Collection[str]) -> Mapping[Probe, Doubt] | None:
+        """The transitions that may lower the order. None if it is not known which they are."""
+        ruled = None
+        if self.standing and order <= self.value_order:
+            ruled = self.standing.doubts(storage, alone=self.value_order == 1)
+        if order == 1 and self.first_order and ruled != {}:
+            found, complete = self.first_order.doubts(storage, ruled)
+            if complete or any(doubt.certain for doubt in found.values()):
+                return found
+        return None if ruled is None else dict(ruled.values())
+
+    def _attack(
+        self, order: int, storage: Collection[str], hard: bool
+    ) -> tuple[Sequence[Probe] | None, bool]:
+        """And whether finding none settles it. Even what the rule admits is tried, for a while."""
         try:
-            attack = self._exhaustive.attack(order, storage) if self._exhaustive else None
+            attack = self.exhaustive.attack(order, storage, hard) if self.exhaustive else None
         except BudgetExhaustedError:
-            return UNCHECKED
-        if attack:
-            result.leaks.append(_objection(attack))
-            return LEAKS
-        return SECURE if self._exhaustive and self._fresh_inputs else UNCHECKED
+            return None, False
+        return attack, bool(self.exhaustive) and self.fresh_inputs
 
 
-def _objection(attack: Sequence[Probe]) -> Objection:
-    places = ", and on ".join(_PLACES[probe.storage] for probe in attack)
+def _doubted(probe: Probe, doubt: Doubt) -> Objection:
+    meet = name_shares(doubt.shares) if doubt.shares[1:] else "two values that the rule keeps apart"
+    kind = Objection if doubt.certain else Undecided
+    message = f"{meet} meet in {PLACES[probe.storage]}"
+    return kind(TRANSITIONS, message, probe.where, shares=doubt.shares)
+
+
+def _attack_found(attack: Sequence[Probe]) -> Objection:
+    places = ", and on ".join(PLACES[probe.storage] for probe in attack)
     message = f"a secret shows to {plural(len(attack), 'probe')}: on {places}"
     return Objection(TRANSITIONS, message, *(probe.where for probe in attack if probe.where))

@@ -7,7 +7,6 @@ from itertools import accumulate, islice
 
 from maskc.execute.toolchain import find_toolchain
 from maskc.verify.machine.claims import derive, overstatements
-from maskc.verify.machine.execution import Program
 from maskc.verify.machine.exhaustive import Exhaustive, is_small
 from maskc.verify.machine.exports import Exports
 from maskc.verify.machine.findings import (
@@ -29,9 +28,9 @@ from maskc.verify.machine.first_order import FirstOrder
 from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.ports import check_port
-from maskc.verify.machine.routines import Examination, examine, needs_first_order
+from maskc.verify.machine.routines import Examination, Examiner, needs_first_order
 from maskc.verify.machine.templates import Library
-from maskc.verify.machine.transitions import SECURE, Judge
+from maskc.verify.machine.transitions import Judge
 
 Progress = Callable[[str, float], None]
 """Is told what is being checked, and which fraction of the work is done."""
@@ -77,12 +76,14 @@ class _Verifier:
             with (checks := Checks()).checking(PORTS):
                 check_port(self._subject, self._image.bytes, port)
             self._record(f"{port}_encode", checks, PORTS)
-        self._check_claim(masked, exports.chain_limit)
+        upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
+        self._check_claim(masked, upheld, exports.chain_limit)
         self._progress("done", 1)
         return self._result
 
     def _examine_all(self) -> Iterator[Examination]:
-        program, routines = Program(self._subject, self._image), self._subject.routines
+        examiner = Examiner(self._subject, self._image, self._library)
+        routines = self._subject.routines
         marks = list(accumulate((_RUNS * routine.cycles for routine in routines), initial=0))
         name, done, most = "", 0, 0
 
@@ -93,40 +94,39 @@ class _Verifier:
 
         for number, routine in enumerate(routines):
             name, done, most = routine.name, marks[number], marks[number + 1]
-            yield examine(program, self._library, routine, tick)
+            yield examiner.examine(routine, tick)
 
     def _judge_transitions(self, examination: Examination, exports: Exports, masked: bool) -> None:
         subject, claim, name = self._subject, self._subject.claim, examination.routine.name
         # A build with no claim is still told about the first order.
         orders = max(subject.design.order, claim.transition_order, subject.options.shares > 1)
         orders = min(orders, subject.options.shares)
-        judge = self._judge(examination, exports, subject.design.order // 2 * masked)
+        judge = self._judge(examination, exports, subject.design.order * masked)
         judgement = judge.judge(orders)
         self._result.transitions[name] = judgement.verdicts
         self._result.leaks += (self._finding(name, leak) for leak in judgement.leaks)
         claimed = min(claim.transition_order, orders)
         if masked:  # or else what has been found is reason enough
             with examination.checking(TRANSITIONS):
-                if claimed and judgement.verdicts[claimed] != SECURE:
-                    judge.uphold(claimed, claim.transition_model)
+                if judgement.order < claimed:
+                    judge.judge(claimed, claim.transition_model).uphold(claimed)
 
-    def _judge(self, examination: Examination, exports: Exports, halved_order: int) -> Judge:
+    def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
         subject, trace, routine = self._subject, examination.trace, examination.routine
         if trace is None:
-            return Judge(halved_order)
+            return Judge(value_order, examination.standing)
         origins, first_order = exports.origins(routine.inputs), None
         if examination.found and origins and needs_first_order(subject):
             first_order = FirstOrder(subject, self._library, trace, *examination.found, origins)
         exhaustive = Exhaustive(subject, trace) if is_small(subject, routine, trace) else None
         made = {port for export in subject.circuit.exports.values() for port in export.outputs}
         fresh = origins == [{}] or made.isdisjoint(routine.inputs)
-        return Judge(halved_order, first_order, exhaustive, fresh)
+        return Judge(value_order, examination.standing, first_order, exhaustive, fresh)
 
-    def _check_claim(self, masked: bool, chain_limit: int) -> None:
+    def _check_claim(self, masked: bool, upheld: bool, chain_limit: int) -> None:
         subject, result, checks = self._subject, self._result, Checks({CLAIM})
-        derived = derive(
-            subject.design if masked else None, chain_limit, result.transitions.values()
-        )
+        design, claim = subject.design if masked else None, subject.claim if upheld else None
+        derived = derive(design, chain_limit, result.transitions.values(), claim)
         result.security = dict(derived)
         # A claim that could not be derived is open, and not refuted, unless a check has failed.
         kind = Undecided if not masked and result.status == UNFINISHED else Objection

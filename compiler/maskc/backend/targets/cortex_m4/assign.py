@@ -9,30 +9,42 @@ from collections.abc import Iterator
 
 from maskc.backend.code import Op, Selected, Spilled, Unit
 from maskc.backend.frame import Frame
+from maskc.backend.hardening.clearing import Clearer
+from maskc.backend.hardening.guard import Guard
+from maskc.backend.targets.cortex_m4.clears import clears_for
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.instructions import GENERAL, REACH, SP
 
 
-def assign(_: Selected, block: Spilled, frame: Frame) -> list[Op]:
+def assign(_: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> list[Op]:
+    clears = guard and clears_for(guard)
+    clearer = Clearer(guard, clears) if guard and clears else None
     last_user = {source: op for op in block.ops for source in op.sources}
     in_memory = {op.sources[0] for op in block.ops if op.opcode.unit is Unit.STORE}
-    usable = GENERAL[: block.registers]
+    usable = [r for r in GENERAL[: -1 if block.far else None] if not clears or r != clears.zero]
     register = {v: r for v, r in zip(block.arguments, usable, strict=False) if v in last_user}
     free = set(usable) - set(register.values())
-    addresses = _Addresses(frame)
-    result = []
+    ops = []
     for op in block.ops:
         sources = tuple(register[source] for source in op.sources)
         free.update(register[source] for source in op.sources if last_user[source] is op)
-        chosen = None
-        if op.result is not None:
-            # Low registers allow short loads and stores; the last holds a return address.
-            others = free - {usable[-1]} or free
-            chosen = min(free) if op.place or op.result in in_memory else max(others)
+        placed = Op(op.opcode, op.result, sources, op.immediate, op.place, op.origin)
+        # Low registers allow short loads and stores; the last holds a return address.
+        choices = sorted(free)
+        if not (op.place or op.result in in_memory):
+            choices.sort(key=lambda each: (each == usable[-1], -each))
+        if clearer:
+            placed.contents = op.contents
+            ops += clearer.place(placed, choices)
+        else:
+            placed.result = None if op.result is None else choices[0]
+            ops.append(placed)
+        if op.result is not None and (chosen := ops[-1].result) is not None:
             register[op.result] = chosen
             free.remove(chosen)
-        placed = Op(op.opcode, chosen, sources, op.immediate, op.place, op.origin)
-        result += addresses.resolve(placed)
+    addresses = _Addresses(frame)
+    opening = clearer.opening() if clearer else []
+    result = [resolved for op in (*opening, *ops) for resolved in addresses.resolve(op)]
     _shorten(result)
     return result
 

@@ -1,7 +1,8 @@
 """Move loads and stores to where the core's timing model makes them cheapest.
 
 Assumes spilled code, and ensures that it still fits the registers. Arithmetic keeps its order.
-This gathers loads into runs, and puts a store at the end of a run, where it is free.
+This gathers loads into runs, and puts a store at the end of a run, where it is free. Hardened code
+is first put in an order that needs few clearing instructions, which each bus then keeps.
 """
 
 from __future__ import annotations
@@ -10,31 +11,44 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from maskc.backend.code import Op, Spilled, Unit
+from maskc.backend.hardening.guard import Guard
+from maskc.backend.hardening.sequence import Effects, Sequence
+from maskc.backend.ordering import Dependences
 from maskc.backend.targets.cortex_m4.timing import overlap
 
 _WINDOW = 20
 
 
-def schedule(block: Spilled) -> Spilled:
-    scheduler = _Scheduler(block)
+def schedule(block: Spilled, guard: Guard | None) -> Spilled:
+    if guard and not guard.precharges:
+        ranking = _FewClears(block.ops, Sequence(Effects(block.ops, guard)))
+        order, ops = Dependences(block).order(ranking, _WINDOW), ranking.sequence.ops()
+        block = replace(block, ops=[ops[index] for index in order])
+    scheduler = _Scheduler(block, keeps_order=guard is not None)
     for unit in (Unit.LOAD, Unit.STORE, Unit.LOAD):
         scheduler.improve(unit)
     return replace(block, ops=scheduler.ops)
 
 
-def _conflict(first: Op, second: Op) -> bool:
-    if first.result in second.sources:
-        return True
-    return (
-        first.place is not None
-        and second.place is not None
-        and first.place.offset == second.place.offset
-        and first.place.area == second.place.area
-    )
+class _FewClears:
+    def __init__(self, ops: list[Op], sequence: Sequence) -> None:
+        self.sequence = sequence
+        self._units = [op.opcode.unit for op in ops]
+
+    def release(self, index: int) -> None:
+        pass
+
+    def rank(self, index: int, first: int) -> int:
+        """Work of another unit changes nothing for the first, but may bring more to choose from."""
+        return 2 if self.sequence.is_avoidable(index) else self._units[index] != self._units[first]
+
+    def issue(self, index: int) -> None:
+        self.sequence.issue(index)
 
 
 class _Scheduler:
-    def __init__(self, block: Spilled) -> None:
+    def __init__(self, block: Spilled, keeps_order: bool) -> None:
+        self._keeps_order = keeps_order
         self.ops = list(block.ops)
         self._registers = block.registers
         self._last_user = {source: op for op in self.ops for source in op.sources}
@@ -47,6 +61,14 @@ class _Scheduler:
         for index in range(len(self.ops)):
             if self.ops[index].opcode.unit is unit:
                 self._move(index, self._best_position(index))
+
+    def _conflict(self, first: Op, second: Op) -> bool:
+        if first.result in second.sources:
+            return True
+        if first.place is None or second.place is None:
+            return False
+        same_bus = self._keeps_order and first.opcode.unit is second.opcode.unit
+        return same_bus or first.place[:2] == second.place[:2]
 
     def _best_position(self, index: int) -> int:
         ops, op = self.ops, self.ops[index]
@@ -77,7 +99,7 @@ class _Scheduler:
         op = self.ops[index]
         growth = op.result is not None
         for position in range(index - 1, max(index - _WINDOW, 0) - 1, -1):
-            if _conflict(self.ops[position], op):
+            if self._conflict(self.ops[position], op):
                 return
             if max(self._live[position], self._live_before(position)) + growth > self._registers:
                 return
@@ -90,7 +112,8 @@ class _Scheduler:
         for position in range(index + 1, min(index + 1 + _WINDOW, len(self.ops))):
             ended.add(id(self.ops[position]))
             growth = sum(id(self._last_user[source]) in ended for source in op.sources)
-            if _conflict(op, self.ops[position]) or self._live[position] + growth > self._registers:
+            full = self._live[position] + growth > self._registers
+            if full or self._conflict(op, self.ops[position]):
                 return
             yield position
 

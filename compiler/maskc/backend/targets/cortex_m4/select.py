@@ -25,7 +25,8 @@ class _Operand(NamedTuple):
     shift: str = "ror"
 
 
-def select(block: Block, arguments: int) -> Selected:
+def select(block: Block, arguments: int, in_place: bool = True) -> Selected:
+    """No instruction here needs to work in place."""
     return _Selector(block, arguments).run()
 
 
@@ -37,6 +38,7 @@ class _Selector:
         self._code.parameters = arguments
         self._code.pointers.update(zip(map(parameter, count()), self._code.arguments, strict=False))
         self._operands: dict[int, _Operand] = {}
+        self._steps: dict[_Operand, int] = {}
         self._settled: dict[_Operand, int] = {}
         self._constants: dict[int, int] = {}
         self._inverse_of: dict[int, int] = {}
@@ -47,6 +49,10 @@ class _Selector:
             self._origin = step.origin
             if (operand := self._step(index, step)) is not None:
                 self._operands[index] = operand
+                self._steps.setdefault(operand, index)
+                last = self._code.ops[-1] if self._code.ops else None
+                if last and last.result == operand.value and not last.holds:
+                    last.holds = ((index, -operand.amount),) * (operand.shift == "ror")
         self._origin = Origin(None, "move on")
         drawn = [(RANDOM, WORD_BYTES * self._block.random_words)] * bool(self._code.draws)
         for cursor, distance in (*drawn, *self._block.advances):
@@ -122,6 +128,7 @@ class _Selector:
         if operand not in self._settled:
             opcode = thumb.SHIFT[operand.shift]
             self._settled[operand] = self._emit(opcode, operand.value, immediate=operand.amount)
+            self._code.ops[-1].holds = ((self._steps[operand], 0),)
         return self._settled[operand]
 
     def _rotated(self, operand: _Operand) -> _Operand:

@@ -17,6 +17,7 @@ NEON = Target(
     select=select.select,
     schedule=schedule.schedule,
     assign=addressing.assign,
+    kept_by=lambda _: 4,
     clock=timing.CortexA8(),
     linkage=linkage.NeonLinkage,
     template="neon.S.j2",

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.frame import Frame
+from maskc.backend.hardening.guard import Guard
 from maskc.backend.targets.neon.registers import assign_registers
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.instructions import SP
@@ -30,8 +31,8 @@ class _Address(NamedTuple):
     offset: int
 
 
-def assign(code: Selected, block: Spilled, frame: Frame) -> list[Op]:
-    return _Addresser(code, assign_registers(block.ops), frame).run()
+def assign(code: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> list[Op]:
+    return _Addresser(code, assign_registers(block.ops, guard), frame).run()
 
 
 class _Addresser:

@@ -7,7 +7,7 @@ description of that core gives them too.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -55,13 +55,16 @@ def _data(
     reads: tuple[int, ...],
     result: int = 3,
     by_halves: bool = False,
+    commutes: bool = False,
 ) -> dict[int, VectorOpcode]:
     """`meaning` takes the width first."""
     rows = {}
     for bits in (D, Q):
         slow = by_halves and bits == Q
         usage = Usage(DATA, 1 + slow, reads, result, slow)
-        rows[bits] = VectorOpcode(syntax, meaning=partial(meaning, bits), usage=usage, bits=bits)
+        rows[bits] = VectorOpcode(
+            syntax, meaning=partial(meaning, bits), commutes=commutes, usage=usage, bits=bits
+        )
     return rows
 
 
@@ -69,7 +72,8 @@ def _permute(
     syntax: str, meaning: Callable[..., int], bits: int, cycles: int, reads: tuple[int, ...] = (1,)
 ) -> VectorOpcode:
     usage = Usage(PERMUTE, cycles, reads, cycles + 1)
-    return VectorOpcode(syntax, meaning=meaning, usage=usage, bits=bits)
+    latches = ((0, 0), (1, 0)) if syntax.startswith("vext") else ()
+    return VectorOpcode(syntax, meaning=meaning, latches=latches, usage=usage, bits=bits)
 
 
 def _transfer(syntax: str, unit: Unit, bits: int, moved: int) -> VectorOpcode:
@@ -114,8 +118,8 @@ def _look_up(table: int, indices: int, _: int) -> int:
     return shuffle(table, indices, Q) & (1 << D) - 1
 
 
-VEOR = _data("veor {d}, {0}, {1}", lambda _, n, m, __: n ^ m, (2, 2))
-VAND = _data("vand {d}, {0}, {1}", lambda _, n, m, __: n & m, (2, 2))
+VEOR = _data("veor {d}, {0}, {1}", lambda _, n, m, __: n ^ m, (2, 2), commutes=True)
+VAND = _data("vand {d}, {0}, {1}", lambda _, n, m, __: n & m, (2, 2), commutes=True)
 VBIC = _data("vbic {d}, {0}, {1}", lambda _, n, m, __: n & ~m, (2, 2))
 VMVN = _data("vmvn {d}, {0}", lambda bits, n, _: n ^ (1 << bits) - 1, (2,))
 VMOV_BYTE = _data("vmov.i8 {d}, #{k:#x}", lambda bits, k: repeated(k, 8, bits), ())
@@ -149,9 +153,7 @@ VREV = {
 }
 VTBL = _permute("vtbl.8 {d}, {{{0}}}, {1}", _look_up, D, 2, reads=(2, 1))
 """Its table is a D or a Q register."""
-COPY = VectorOpcode(
-    "vext.8 {d}, {0}, {0}, #0", meaning=lambda n, _: n, copies=True, usage=VEXT[D].usage, bits=D
-)
+COPY = replace(VEXT[D], syntax="vext.8 {d}, {0}, {0}, #0", meaning=lambda n, _: n, copies=True)
 """Unlike vmov, it leaves the data pipe free."""
 
 VLD1 = {bits: _transfer("vld1.64 {{{d}}}", Unit.LOAD, bits, bits // 8) for bits in (D, Q)}

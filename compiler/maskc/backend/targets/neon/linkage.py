@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from maskc.backend import frame as slots
 from maskc.backend.code import Op
 from maskc.backend.listing import Item, Label, Note, Skip
@@ -36,15 +38,19 @@ class NeonLinkage(ThumbLinkage):
         stash = self._frame.offset(Place(STASH, 0))
         for done in range(0, words, MAX_REQUEST_WORDS):
             part = min(words - done, MAX_REQUEST_WORDS)
-            copy: list[Item] = [
-                Op(neon.VLD1[neon.Q], _ZERO, (1,), writeback=True),
-                Op(neon.VST1[neon.Q], None, (_ZERO, 0), writeback=True),
-            ]
+            copy = self._copy()
             items += super().reserve(part)
             items += [self._load(1, RANDOM), *add_offset(0, SP, stash + WORD_BYTES * done)]
             items += self._repeat(WORD_BYTES * part // VECTOR_BYTES, "collect", copy)
             items.append(self._store(1, RANDOM))
         return [*items, *self._write_rng(), *add_offset(0, SP, stash), self._store(0, RANDOM)]
+
+    def _copy(self) -> list[Item]:
+        """From r1 to r0."""
+        load = Op(neon.VLD1[neon.Q], _ZERO, (1,), writeback=True)
+        store = Op(neon.VST1[neon.Q], None, (_ZERO, 0), writeback=True)
+        clears = [replace(load, sources=(SP,), writeback=False), replace(store, writeback=False)]
+        return [*(clears if self._frame.is_hardened else ()), load, store]
 
     def release(self, words: int) -> list[Item]:
         if words <= MAX_REQUEST_WORDS:
@@ -68,7 +74,16 @@ class NeonLinkage(ThumbLinkage):
 
     def _clear_vectors(self, leaving: bool) -> list[Op]:
         restored = neon.QUADS[4:8] if leaving else ()
-        return [Op(neon.VMOV_BYTE[neon.Q], quad) for quad in neon.QUADS if quad not in restored]
+        ops = [Op(neon.VMOV_BYTE[neon.Q], quad) for quad in neon.QUADS if quad not in restored]
+        return ops + self._clear_latches()
+
+    def _set_zeros(self) -> list[Op]:
+        return [Op(neon.VMOV_BYTE[neon.Q], _ZERO), Op(neon.VST1[neon.Q], None, (_ZERO, SP))]
+
+    def _clear_latches(self) -> list[Op]:
+        """Of the vector unit, which no other code around the blocks passes through."""
+        ops = [Op(neon.VAND[neon.Q], _ZERO, (_ZERO, _ZERO)), *self._set_zeros()[1:]]
+        return [*ops, Op(neon.VLD1[neon.Q], _ZERO, (SP,))] if self._frame.is_hardened else []
 
     def _clear_port(self, size: int) -> list[Item]:
         """By D registers, so that a failure asks no more of a port's alignment than a success."""

@@ -32,7 +32,8 @@ def as_shift(possible: int, amount: int, element: int, bits: int) -> Shift | Non
 
 
 class Mover:
-    def __init__(self, values: Values, register: Register) -> None:
+    def __init__(self, values: Values, register: Register, in_place: bool) -> None:
+        self._in_place = in_place
         self._values = values
         self._register = register
         self._whole_rotations: dict[tuple[int, int], tuple[int, int]] = {}
@@ -95,6 +96,9 @@ class Mover:
     def _funnel(self, low: int, high: int, amount: int, element: int) -> int:
         """Each element of `low`, shifted right, with that of `high` coming in."""
         result = self._values.compute(neon.VSHL[element], high, immediate=element - amount)
+        if not self._in_place:
+            rest = self._values.compute(neon.VSHR[element], low, immediate=amount)
+            return self._values.compute(neon.VEOR, result, rest)
         # No bit is on both sides, so adding is inserting; and on a Q register it is a cycle less.
         rows = neon.VSRA if self._register.bits == neon.Q else neon.VSRI
         return self._values.update(rows[element], result, low, immediate=amount)

@@ -10,16 +10,24 @@ from dataclasses import replace
 
 from maskc.backend.code import Op
 from maskc.backend.halves import NUMBER, PAIR, cells
+from maskc.backend.hardening.clearing import Clearer
+from maskc.backend.hardening.guard import Guard
 from maskc.backend.targets.neon import instructions as neon
+from maskc.backend.targets.neon.clears import ZEROS, NeonClears
 
 
-def assign_registers(ops: list[Op]) -> list[Op]:
-    return _Assigner(ops).run()
+def assign_registers(ops: list[Op], guard: Guard | None = None) -> list[Op]:
+    clearer = Clearer(guard, NeonClears()) if guard else None
+    assigned = _Assigner(ops, clearer).run()
+    return [*clearer.opening(), *assigned] if clearer else assigned
 
 
 class _Assigner:
-    def __init__(self, ops: list[Op]) -> None:
+    def __init__(self, ops: list[Op], clearer: Clearer | None) -> None:
         self._ops = ops
+        self._clearer = clearer
+        self._quads = [quad for quad in neon.QUADS if not clearer or quad != ZEROS]
+        self._doubles = [cell for quad in self._quads for cell in cells(quad)]
         self._last_user = {source & NUMBER: op for op in ops for source in op.sources}
         self._registers: dict[int, int] = {}
         self._tenants: dict[int, int] = {}
@@ -30,18 +38,33 @@ class _Assigner:
         for op in self._ops:
             dying = {s & NUMBER for s in op.sources if self._last_user[s & NUMBER] is op}
             new = op.result is not None and op.result & NUMBER not in self._registers
-            if new and op.result and op.result & PAIR and self._free_quad(dying) is None:
-                assigned.append(self._close_gap(dying))
-            sources = tuple(map(self._register, op.sources))
+            # Hardened code must be able to leave its sources as they are.
+            reusable = set() if self._clearer else dying
+            if new and op.result and op.result & PAIR and not self._free_quads(reusable):
+                assigned += self._close_gap(reusable)
+            placed = replace(op, sources=tuple(map(self._register, op.sources)))
             for value in dying:
                 self._release(value)
-            if new and op.result is not None:
-                chosen = self._free_quad(set()) if op.result & PAIR else self._free_double()
-                assert chosen is not None
-                self._take(op.result & NUMBER, chosen)
-            result = None if op.result is None else self._register(op.result)
-            assigned.append(replace(op, result=result, sources=sources))
+            assigned += self._place(placed, self._choices(placed))
+            if new and op.result is not None and (chosen := assigned[-1].result) is not None:
+                self._take(op.result & NUMBER, chosen | PAIR * bool(op.result & PAIR))
         return assigned
+
+    def _choices(self, op: Op) -> list[int]:
+        """For its result, best first."""
+        if op.result is None:
+            return []
+        if op.result & NUMBER in self._registers:
+            return [self._register(op.result)]
+        if op.result & PAIR:
+            return [quad & NUMBER | op.result & PAIR for quad in self._free_quads(set())]
+        return self._free_doubles()
+
+    def _place(self, op: Op, choices: list[int]) -> list[Op]:
+        if self._clearer:
+            return self._clearer.place(op, choices)
+        op.result = choices[0] if choices else None
+        return [op]
 
     def _register(self, operand: int) -> int:
         register = self._registers[operand & NUMBER]
@@ -58,20 +81,20 @@ class _Assigner:
     def _stays(self, cell: int, dying: set[int]) -> bool:
         return cell in self._tenants and self._tenants[cell] not in dying
 
-    def _free_quad(self, dying: set[int]) -> int | None:
-        free = (q for q in neon.QUADS if not any(self._stays(cell, dying) for cell in cells(q)))
-        return next(free, None)
+    def _free_quads(self, dying: set[int]) -> list[int]:
+        taken = {cell & NUMBER for cell, value in self._tenants.items() if value not in dying}
+        return [quad for quad in self._quads if quad & NUMBER not in taken]
 
-    def _free_double(self) -> int:
-        """A gap if there is one, so that whole Q registers stay free."""
-        free = [cell for cell in neon.DOUBLES if cell not in self._tenants]
-        return next((cell for cell in free if cell ^ PAIR in self._tenants), free[0])
+    def _free_doubles(self) -> list[int]:
+        """Gaps first, so that whole Q registers stay free."""
+        free = (cell for cell in self._doubles if cell not in self._tenants)
+        return sorted(free, key=lambda cell: cell ^ PAIR not in self._tenants)
 
-    def _close_gap(self, dying: set[int]) -> Op:
-        gap = self._free_double()
+    def _close_gap(self, dying: set[int]) -> list[Op]:
+        gap = self._free_doubles()[0]
         lone = next(
             cell
-            for cell in neon.DOUBLES
+            for cell in self._doubles
             if cell != gap ^ PAIR
             and self._stays(cell, dying)
             and not self._stays(cell ^ PAIR, dying)
@@ -79,4 +102,4 @@ class _Assigner:
         value = self._tenants[lone]
         self._release(value)
         self._take(value, gap)
-        return Op(neon.COPY, gap, (lone,))
+        return self._place(Op(neon.COPY, gap, (lone,)), [gap])

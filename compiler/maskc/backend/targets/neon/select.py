@@ -30,20 +30,21 @@ class _Term(NamedTuple):
     element: int
 
 
-def select(block: Block, arguments: int) -> Selected:
-    code = _Selector(block).run()
+def select(block: Block, arguments: int, in_place: bool = True) -> Selected:
+    code = _Selector(block, in_place).run()
     drawn = ((RANDOM, WORD_BYTES * block.random_words),) if block.random_words else ()
     code.parameters, code.advances = arguments, (*drawn, *block.advances)
     return code
 
 
 class _Selector:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, in_place: bool) -> None:
+        self._in_place = in_place
         self._block = block
         self._steps = block.steps
         self._register = block.register
         self._values = Values(block.register.bits)
-        self._mover = Mover(self._values, block.register)
+        self._mover = Mover(self._values, block.register, in_place)
         self._made: dict[int, int] = {}
         self._uses = Counter(operand for step in block.steps for operand in step.operands)
         self._possible: list[int] = []
@@ -52,16 +53,21 @@ class _Selector:
             self._possible.append(self._possible_bits(step))
 
     def run(self) -> Selected:
+        values, inside = self._values, {n for use in self._block.gadgets for n in use.steps}
         for index, step in enumerate(self._steps):
-            self._values.origin = step.origin
+            values.origin, start = step.origin, values.count
             if index in self._block.partners:
                 both = index, self._block.partners[index]
                 self._made.update(zip(both, cells(self._paired(*both)), strict=True))
+                values.label(start, {self._made[each]: each for each in both})
             elif step.op is ShareOp.STORE and step.place:
-                self._values.store(self._value(step.operands[0]), step.place)
+                values.store(self._value(step.operands[0]), step.place)
             elif step.op is not ShareOp.CONSTANT and index not in self._made:
                 self._made[index] = self._alone(index, step)
-        return self._values.finish()
+                values.label(start, dict.fromkeys(cells(self._made[index]), index))
+                if step.op is ShareOp.ROTATE and index in inside:
+                    values.label_pieces(start, index, step.value)
+        return values.finish()
 
     def _possible_bits(self, step: Step) -> int:
         given, bits = [self._possible[operand] for operand in step.operands], self._register.bits
@@ -150,7 +156,7 @@ class _Selector:
     def _xor(self, left: int, right: int) -> int:
         if self._known(right) == self._register.ones:
             return self._values.compute(neon.VMVN, self._value(left))
-        if not self._possible[left] & self._possible[right]:
+        if self._in_place and not self._possible[left] & self._possible[right]:
             for merge in (self._blend, self._insert):
                 for first, second in ((left, right), (right, left)):
                     if (merged := merge(first, second)) is not None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from maskc.backend.code import Op, Opcode, Pool, Selected
-from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR
+from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells
 from maskc.backend.targets.neon import instructions as neon
 from maskc.backend.tidy import tidied
 from maskc.ir.registers import VECTOR_BYTES
@@ -47,6 +47,25 @@ class Values:
         self._code.draws[place.offset] = steps
         self._code.ops.append(Op(opcode, result, place=place, origin=self.origin))
         return result
+
+    @property
+    def count(self) -> int:
+        """Of the instructions so far."""
+        return len(self._code.ops)
+
+    def label(self, start: int, steps: dict[int, int]) -> None:
+        """Say which steps some cells are, on the last instructions since `start` to write them."""
+        for op in reversed(self._code.ops[start:]):
+            written = () if op.result is None else cells(op.result)
+            if written and all(cell in steps for cell in written):
+                op.holds = tuple((steps.pop(cell), 0) for cell in written)
+
+    def label_pieces(self, start: int, step: int, amount: int) -> None:
+        """On the way to a rotation by lanes, a value has some lanes of it or of half a turn."""
+        for op in self._code.ops[start:]:
+            if op.result is not None and not op.holds:
+                rotation = neon.D - amount if op.opcode is neon.VEXT[neon.Q] else 0
+                op.holds = ((step, rotation),) * len(cells(op.result))
 
     def resident(self, place: Place) -> int:
         self._code.homes[value := self.new()] = place

@@ -6,6 +6,7 @@ Instructions on shares are the 32-bit forms, which leave the flags alone.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from maskc.backend.code import Op, Opcode, Unit
 from maskc.ir.registers import rotate_right
@@ -34,26 +35,33 @@ def _shifted(name: str, shift: str) -> Opcode:
 
 
 def _plain(name: str) -> Opcode:
-    return Opcode(f"{name}.w {{d}}, {{0}}, {{1}}", meaning=lambda n, m, _: _LOGIC[name](n, m))
+    syntax = f"{name}.w {{d}}, {{0}}, {{1}}"
+    return Opcode(syntax, meaning=lambda n, m, _: _LOGIC[name](n, m), commutes=name != "bic")
 
+
+_with_immediate = partial(Opcode, latches=((0, 0), (1, None)))
+_unary = partial(Opcode, latches=((1, 0),))
+_constant = partial(Opcode, latches=((1, None),))
 
 WITH_REGISTER = {name: _plain(name) for name in _LOGIC}
 WITH_SHIFT = {(name, shift): _shifted(name, shift) for name in _LOGIC for shift in SHIFTS}
 # These have no 16-bit form, and LLVM takes no suffix on them.
-WITH_IMMEDIATE = {n: Opcode(f"{n} {{d}}, {{0}}, #{{k:#x}}", meaning=f) for n, f in _LOGIC.items()}
-SHIFT = {n: Opcode(f"{n}.w {{d}}, {{0}}, #{{k}}", meaning=f) for n, f in SHIFTS.items()}
+WITH_IMMEDIATE = {
+    n: _with_immediate(f"{n} {{d}}, {{0}}, #{{k:#x}}", meaning=f) for n, f in _LOGIC.items()
+}
+SHIFT = {n: _unary(f"{n}.w {{d}}, {{0}}, #{{k}}", meaning=f) for n, f in SHIFTS.items()}
 
-MVN = Opcode("mvn.w {d}, {0}", meaning=lambda n, _: n ^ ONES)
-MOV_IMMEDIATE = Opcode("mov.w {d}, #{k:#x}", meaning=lambda k: k)
-MVN_IMMEDIATE = Opcode("mvn {d}, #{k:#x}", meaning=lambda k: k ^ ONES)
-MOVW = Opcode("movw {d}, #{k:#x}", meaning=lambda k: k)
-MOV32 = Opcode(
+MVN = _unary("mvn.w {d}, {0}", meaning=lambda n, _: n ^ ONES)
+MOV_IMMEDIATE = _constant("mov.w {d}, #{k:#x}", meaning=lambda k: k)
+MVN_IMMEDIATE = _constant("mvn {d}, #{k:#x}", meaning=lambda k: k ^ ONES)
+MOVW = _constant("movw {d}, #{k:#x}", meaning=lambda k: k)
+MOV32 = _constant(
     "movw {d}, #{low:#x}\nmovt {d}, #{high:#x}", meaning=lambda k: k, size=8, instructions=2
 )
-ADDW = Opcode("addw {d}, {0}, #{k}", meaning=lambda n, k: n + k & ONES, adds=1)
-SUBW = Opcode("subw {d}, {0}, #{k}", meaning=lambda n, k: n - k & ONES, adds=-1)
-ADD_IMMEDIATE = Opcode("add.w {d}, {0}, #{k}", meaning=ADDW.meaning, adds=1)
-SUB_IMMEDIATE = Opcode("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning, adds=-1)
+ADDW = _with_immediate("addw {d}, {0}, #{k}", meaning=lambda n, k: n + k & ONES, adds=1)
+SUBW = _with_immediate("subw {d}, {0}, #{k}", meaning=lambda n, k: n - k & ONES, adds=-1)
+ADD_IMMEDIATE = _with_immediate("add.w {d}, {0}, #{k}", meaning=ADDW.meaning, adds=1)
+SUB_IMMEDIATE = _with_immediate("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning, adds=-1)
 LDR = Opcode("ldr{w} {d}, [{0}, #{k}]", Unit.LOAD, reach=REACH)
 STR = Opcode("str{w} {0}, [{1}, #{k}]", Unit.STORE, reach=REACH)
 

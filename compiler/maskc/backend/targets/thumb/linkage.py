@@ -114,9 +114,14 @@ class ThumbLinkage:
             ops += [self._store(register, name) for name in destinations]
         ops += self._read_rng(min(len(names), _ARGUMENT_REGISTERS), 6, 7)
         ops += [*add_offset(0, SP, 0), self._store(0, FRAME)]
+        if self._frame.is_hardened:
+            ops += self._set_zeros()
         if function.table:
             ops += [Op(self._address, 0, label=f"{self._symbol}.table"), self._store(0, TABLE)]
         return ops
+
+    def _set_zeros(self) -> list[Op]:
+        return [load_constant(0, 0), self._store(0, slots.ZEROS)]
 
     def _save_registers(self) -> list[Op]:
         return [Op(thumb.PUSH, sources=(*_CALLEE_SAVED, LR))]

@@ -1,0 +1,225 @@
+"""What each value of a block is, in the terms of the rule on transitions."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import reduce
+from itertools import count
+from operator import or_
+from typing import NamedTuple
+
+from maskc.backend.code import Op, Selected
+from maskc.backend.halves import cells
+from maskc.backend.hardening.masks import Cover, Share
+from maskc.ir.registers import rotate_right
+from maskc.ir.shares import SPILL, Block, GadgetUse, Place, ShareOp, Step
+from maskc.masking.gadgets.catalogue import GADGETS
+from maskc.masking.gadgets.further import FurtherProbes
+from maskc.masking.transitions import Content, Role, Rule
+
+Known = Content | None
+"""None for a public value."""
+ZERO, UNKNOWN = Content(), Content()
+"""The latter is what earlier blocks have left behind."""
+
+
+class _Root(NamedTuple):
+    """A step that is no mere rotation of another."""
+
+    indices: int | None = None
+    heads: int | None = None
+    cover: Cover | None = None
+
+
+class Contents:
+    def __init__(self, block: Block, rule: Rule, shares: int, public: Collection[str]) -> None:
+        self.covers: dict[Content, Cover] = {}
+        """Only at two shares."""
+        self._block = block
+        self._register = block.register
+        self._rule = rule
+        self._shares = shares
+        self._public = public
+        self._heads = (1 << number for number in count())
+        self._rotations: list[tuple[int, int]] = []
+        """Each step is this root, rotated right by so many bits."""
+        self._roots: dict[int, _Root] = {}
+        """Of all that are not public."""
+        self._roles: dict[int, dict[int, list[Role]]] = defaultdict(lambda: defaultdict(list))
+        self._made: dict[tuple[int, int], Content] = {}
+        self._halves: dict[tuple[Content, bool], Content] = {}
+        self._loads = {s.place: n for n, s in enumerate(block.steps) if s.op is ShareOp.LOAD}
+        self._analyse()
+
+    def attach(self, code: Selected) -> None:
+        """To each instruction's result, and to the values that start in memory."""
+        held: dict[int, Known] = {}
+        for value, place in code.homes.items():
+            content = self.at(place) if place in self._loads else None
+            held.update(dict.fromkeys(cells(value), content))
+        code.contents = dict(held)
+        for op in (*code.constants.values(), *code.ops):
+            if op.result is not None:
+                op.contents = self._of_result(op, op.result, held)
+                held.update(zip(cells(op.result), op.contents, strict=True))
+
+    def at(self, place: Place) -> Known:
+        """When the block begins. A home only ever holds shares of one index."""
+        if place in self._loads:
+            return self._of_step(self._loads[place], 0)
+        if place.area == SPILL:
+            return UNKNOWN
+        if place.area in self._public or place.is_cursor:
+            return None
+        index = self._index_at(place)
+        return self._new(1 << index, None, Cover(Share(index, {})))
+
+    def half(self, content: Known, upper: bool) -> Known:
+        """As a D register shows it, if the whole takes a Q register."""
+        if content is None or content in (ZERO, UNKNOWN):
+            return content
+        if (content, upper) not in self._halves:
+            indices = self._turned(content.indices, upper * self._register.bits // 2)
+            self._halves[content, upper] = self._part(indices, content.heads, [content])
+        return self._halves[content, upper]
+
+    def _of_result(self, op: Op, result: int, held: dict[int, Known]) -> tuple[Known, ...]:
+        if op.holds:
+            return tuple(self._of_step(*each) for each in op.holds)
+        sources = [held.get(cell) for source in op.sources for cell in cells(source)]
+        if op.opcode.copies:
+            return tuple(sources)
+        content: Known = None
+        if secret := [source for source in sources if source and source is not ZERO]:
+            linear = all(source.heads for source in secret)
+            indices = reduce(or_, (source.indices or 0 for source in secret))
+            heads = reduce(or_, (source.heads or 0 for source in secret))
+            content = self._part(indices, heads, secret) if linear else Content()
+        elif op.place:
+            content = Content()
+        elif not sources and op.opcode.meaning and not op.opcode.meaning(op.immediate):
+            content = ZERO
+        return (content,) * len(cells(result))
+
+    def _part(self, indices: int | None, heads: int | None, of: list[Content]) -> Content:
+        """Some function of these, on the way to a step."""
+        covers = [self.covers.get(each) for each in of]
+        if not (indices and heads and all(cover and cover.added for cover in covers)):
+            return Content(indices, heads)
+        masks = {g: None for cover in covers if cover and cover.added for g in cover.added.masks}
+        return self._new(indices, heads, Cover(Share(indices.bit_length() - 1, masks)))
+
+    def _new(self, indices: int | None, heads: int | None, cover: Cover | None) -> Content:
+        content = Content(indices, heads)
+        if cover and self._shares == 2:
+            self.covers[content] = cover
+        return content
+
+    def _of_step(self, step: int, rotation: int) -> Known:
+        root, bits = self._rotations[step][0], self._register.bits
+        rotation = (rotation + self._rotations[step][1]) % bits
+        if root not in self._roots:
+            return None
+        if (root, rotation) not in self._made:
+            indices, heads, cover = self._roots[root]
+            cover = cover and self._rotated(cover, rotation)
+            content = self._new(self._turned(indices, rotation), heads, cover)
+            content.roles = {
+                use: tuple(r._replace(rotation=(r.rotation + rotation) % bits) for r in roles)
+                for use, roles in self._roles[root].items()
+            }
+            self._made[root, rotation] = content
+        return self._made[root, rotation]
+
+    def _turned(self, indices: int | None, rotation: int) -> int | None:
+        turn = rotation // self._register.lane_bits
+        return indices and rotate_right(indices, -turn, self._shares)
+
+    def _rotated(self, cover: Cover, rotation: int) -> Cover:
+        turn, within = divmod(rotation, self._register.lane_bits)
+
+        def moved(share: Share) -> Share:
+            share = share.rotated(within, self._register.lane_bits)
+            return share._replace(number=(share.number + turn) % self._shares)
+
+        support = tuple(map(moved, cover.support))
+        return cover._replace(added=cover.added and moved(cover.added), support=support)
+
+    def _index_at(self, place: Place) -> int:
+        return 0 if self._register.packed else place.offset // self._register.bytes % self._shares
+
+    def _analyse(self) -> None:
+        steps, (bits, lane_bits) = self._block.steps, self._register
+        inside = {index for use in self._block.gadgets for index in use.steps}
+        ends = {use.steps.stop - 1: n for n, use in enumerate(self._block.gadgets) if use.steps}
+        for index, step in enumerate(steps):
+            if step.op is ShareOp.ROTATE and (index in inside or lane_bits == bits):
+                root, rotation = self._rotations[step.operands[0]]
+                self._rotations.append((root, rotation + step.value))
+            else:
+                self._rotations.append((index, 0))
+                if step.op is not ShareOp.CONSTANT:
+                    root_of = _Root() if index in inside else self._linear(step)
+                    self._roots.update({index: root_of} if root_of else {})
+            if index in ends:
+                self._gadget(ends[index], self._block.gadgets[ends[index]])
+
+    def _root_of(self, step: int) -> _Root | None:
+        index, rotation = self._rotations[step]
+        root = self._roots.get(index)
+        return root and root._replace(cover=root.cover and self._rotated(root.cover, rotation))
+
+    def _linear(self, step: Step) -> _Root | None:
+        if step.op is ShareOp.LOAD and step.place and step.place.area not in self._public:
+            index = self._index_at(step.place)
+            return _Root(1 << index, next(self._heads), Cover(Share(index, {})))
+        if not (given := list(filter(None, map(self._root_of, step.operands)))):
+            return None
+        shares = [root.cover.added for root in given if root.cover and root.cover.added]
+        cover = None
+        if self._shares == 2:
+            added = reduce(Share.added, shares)
+            cover = Cover(added if step.op is ShareOp.XOR else added.scrambled())
+        return _Root(given[0].indices, reduce(or_, (root.heads or 0 for root in given)), cover)
+
+    def _gadget(self, number: int, use: GadgetUse) -> None:
+        probes, head = self._rule.probes(GADGETS[use.name]), next(self._heads)
+        for step, wire in self._wires(use, probes):
+            root, rotation = self._rotations[step]
+            self._roles[root][number].append(Role(probes, wire, -rotation))
+            if step in use.steps and step in self._roots:
+                support = probes.support((wire, 0))
+                cover = self._cover(number, use, probes, wire) if self._shares == 2 else None
+                self._roots[step] = _Root(reduce(or_, support) if support else None, None, cover)
+        for index, step in enumerate(use.results):
+            self._roots[step] = _Root(1 << index, head, Cover(Share(index, {number: 1})))
+
+    def _wires(self, use: GadgetUse, probes: FurtherProbes) -> Iterator[tuple[int, int]]:
+        """Each step with its wire, by going back from the results."""
+        pending = list(zip(use.results, probes.netlist.outputs, strict=True))
+        seen = set(pending)
+        while pending:
+            yield (found := pending.pop())
+            edges = probes.netlist.edges[found[1]]
+            for step, (wire, turn) in zip(
+                self._block.steps[found[0]].operands, edges, strict=False
+            ):
+                child = self._block.steps[step].operands[0] if turn else step, wire
+                pending += [child] * (child not in seen)
+                seen.add(child)
+
+    def _cover(self, number: int, use: GadgetUse, probes: FurtherProbes, wire: int) -> Cover:
+        support = probes.support((wire, 0))
+        shares = [
+            root.cover.added._replace(number=index)
+            for position, operand in enumerate(use.operands)
+            for index in range(self._shares)
+            if support is None or support[position] >> index & 1
+            if (root := self._root_of(operand[index % len(operand)]))
+            and root.cover
+            and root.cover.added
+        ]
+        if support is None:
+            return Cover(None, tuple(shares), number, probes.is_blinded(wire))
+        return Cover(None, tuple(shares))

@@ -1,0 +1,101 @@
+"""Which transitions leave the order as it is. The manual's page on hardening says why they do.
+
+The compiler and the verifier each find out for themselves what a piece of storage holds. This
+module only judges the change from one such content to another.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from maskc.ir.registers import Register
+from maskc.masking.gadgets.catalogue import Gadget
+from maskc.masking.gadgets.further import MOST_SHARES, FurtherProbes, Pair, further_probes
+from maskc.masking.schemes import Design, sound_designs
+
+REGISTERS, MEMORY, OPERANDS, RESULT, LOAD_BUS, STORE_BUS = STORAGE = (
+    *("registers", "memory", "operand-latches"),
+    *("result-latch", "load-bus", "store-bus"),
+)
+COVERED = {
+    "transitions": STORAGE,
+    "precharge": (REGISTERS, MEMORY, LOAD_BUS, STORE_BUS),
+    "none": (),
+}
+"""The storage in which each kind of hardening keeps the order."""
+
+
+class Role(NamedTuple):
+    """Rotated right by `rotation` bits, a wire of a gadget gives the content."""
+
+    probes: FurtherProbes
+    wire: int
+    rotation: int
+
+
+@dataclass(eq=False)
+class Content:
+    """A value that depends on shares or random words. Of the default, nothing more is known."""
+
+    indices: int | None = None
+    """If it is a function of share-wise linear values alone: their share indices, in lane 0."""
+    heads: int | None = None
+    """If it is linear: the port words and gadget results that reach it, a bit for each."""
+    roles: Mapping[Hashable, tuple[Role, ...]] = field(default_factory=dict)
+    """For each use of a gadget in which it is a wire."""
+
+
+def tabulated() -> list[FurtherProbes]:
+    """Those that have a row in the table."""
+    designs = (design for design in sound_designs() if 1 < design.shares <= MOST_SHARES)
+    rules = [(Rule(d, d.register), gadget) for d in designs for gadget in (d.product, d.refresh)]
+    return [each for each in dict.fromkeys(r.probes(g) for r, g in rules) if each.checkable]
+
+
+class Rule:
+    def __init__(self, design: Design, register: Register) -> None:
+        self._design = design
+        self._lane_bits = register.lane_bits
+        self._most_indices = 2 if "paired_pini" in design.of_product else 1
+        # An output of a gadget that is only NI may cost a share of its operands at another index.
+        self.sums_are_safe = design.of_product != ("ni",) or design.shares == 2
+
+    def probes(self, gadget: Gadget) -> FurtherProbes:
+        design = self._design
+        properties = design.of_product if gadget is design.product else design.of_refresh
+        return further_probes(gadget, design.shares, properties)
+
+    def always_stands(self, old: Content, new: Content) -> bool:
+        """At any share count, and whatever other transitions there are."""
+        if old is new or self._is_one_probe(old, new):
+            return True
+        for first, second in self._in_one_gadget(old, new):
+            edges = [(role.wire, role.rotation // self._lane_bits) for role in (first, second)]
+            if first.probes.is_paid_for(*edges):
+                return True
+        return any(probes.exists(pair) for probes, pair in self.as_further_probes(old, new))
+
+    def as_further_probes(self, old: Content, new: Content) -> Iterator[tuple[FurtherProbes, Pair]]:
+        """Each way to see it as the sum of two wires. The bits of a lane must line up for that."""
+        for first, second in self._in_one_gadget(old, new):
+            if not (first.rotation - second.rotation) % self._lane_bits:
+                edges = ((role.wire, role.rotation // self._lane_bits) for role in (first, second))
+                yield first.probes, first.probes.pair(*edges)
+
+    def _is_one_probe(self, old: Content, new: Content) -> bool:
+        """On share-wise linear values."""
+        if old.indices is None or new.indices is None:
+            return False
+        if (old.indices | new.indices).bit_count() > self._most_indices:
+            return False
+        if self.sums_are_safe:
+            return True
+        if old.heads is None or new.heads is None:
+            return False
+        return old.heads | new.heads in (old.heads, new.heads)
+
+    def _in_one_gadget(self, old: Content, new: Content) -> Iterator[tuple[Role, Role]]:
+        for use in old.roles.keys() & new.roles.keys():
+            yield from ((first, second) for first in old.roles[use] for second in new.roles[use])

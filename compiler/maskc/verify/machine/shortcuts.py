@@ -1,0 +1,264 @@
+"""Check a subroutine that is nothing but gadgets once, and skip it at every later call.
+
+It runs alone on fresh symbols, with its pointers good only for adding to, and with leftovers in all
+other storage. If that shows whole gadgets from operands to results, a call becomes those gadgets.
+Any other subroutine, and any call that is not like the first, is executed as usual.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from maskc.masking.transitions import MEMORY
+from maskc.verify.machine.caller import RETURN, constants
+from maskc.verify.machine.core import LR, SP, Core, Doubt, Probe, Transitions
+from maskc.verify.machine.execution import Program, Trace
+from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection
+from maskc.verify.machine.graph import LEFTOVER, SHARE, Graph, Leftover, PortWord, Result, Symbol
+from maskc.verify.machine.memory import Held, Region
+from maskc.verify.machine.operands import NotModelled
+from maskc.verify.machine.recognition import recognise
+from maskc.verify.machine.sandbox import ARGUMENTS, Pointer, Sandbox
+from maskc.verify.machine.standing import Standing
+from maskc.verify.machine.stream import Stream
+from maskc.verify.machine.templates import Instance, Library
+from maskc.verify.machine.unmasking import unmask
+
+_POINTERS = 3
+_BRANCH = re.compile(r"(b(?!ic|x)|cb|it).*")
+_SPENT = "what a gadget has left"
+
+
+class _Key(NamedTuple):
+    entry: int
+    sp: int
+    arguments: tuple[tuple[int, int] | None, ...]
+    """For each pointer: the first that equals it, and its alignment."""
+
+
+@dataclass
+class _Summary:
+    instructions: int
+    required: dict[int, Held]
+    """Numbers in the frame that it reads."""
+    cursor: int
+    """Where in the frame the pointer to the random words is."""
+    random_bytes: int
+    cursor_moves: int
+    operands: dict[int, tuple[int, int]]
+    """For each leaf that a gadget takes: the pointer, and the offset."""
+    instances: list[Instance]
+    results: dict[tuple[int, int], tuple[list[Held], bool]]
+    """By pointer and offset: the cells stored, and whether they meet what was there."""
+    frame: dict[int, Held]
+    touched: range
+    registers: tuple[dict[int, Held], dict[int, Held]]
+    latches: dict[tuple[str, object], tuple[Held, ...]]
+    doubts: list[tuple[Probe, Doubt]]
+
+
+class Shortcuts:
+    def __init__(self, program: Program, library: Library, watch: bool) -> None:
+        self.were_taken = False
+        self._program = program
+        self._library = library
+        self._watch = watch
+        self._register = program.subject.geometry.register
+        self._word_bytes = program.subject.design.registers * self._register.bytes
+        self._summaries: dict[_Key, _Summary] = {}
+        self._refused: set[int] = set()
+
+    def take(self, core: Core, stream: Stream, entry: int) -> int:
+        """In place of running a call. Gives the instructions that it stands for, or 0 for none."""
+        if entry in self._refused or (key := self._key(core, entry)) is None:
+            return 0
+        if key not in self._summaries:
+            try:
+                self._summaries[key] = self._summarise(key, core, stream)
+            except (Objection, NotModelled):
+                self._refused.add(entry)
+                return 0
+        summary = self._summaries[key]
+        if (operands := self._operands(summary, core)) is None:
+            return 0
+        self.were_taken = True
+        self._apply(summary, core, stream, operands)
+        return summary.instructions
+
+    def _key(self, core: Core, entry: int) -> _Key | None:
+        size = self._word_bytes
+        given = [
+            r if isinstance(r, int) and core.memory.has(r, size, core.sp) else None
+            for r in core.r[:_POINTERS]
+        ]
+        pointers = [pointer for pointer in given if pointer is not None]
+        if any(0 < a - b < size for a in pointers for b in pointers):
+            return None
+        shapes = (
+            None if p is None else (given.index(p), p % self._register.alignment) for p in given
+        )
+        return _Key(entry, core.sp, tuple(shapes))
+
+    def _summarise(self, key: _Key, outer: Core, outer_stream: Stream) -> _Summary:
+        graph = Graph(*self._register)
+        stream = Stream(graph, self._register.alignment)
+        memory = Sandbox(outer.memory, outer_stream.buffer, stream, self._register)
+        memory.map(constants(self._program.image))
+        core = Core(graph, memory, Transitions(graph, (LEFTOVER,)) if self._watch else None)
+        core.r, core.d = [Leftover() for _ in core.r], [Leftover() for _ in core.d]
+        core.set(SP, key.sp)
+        core.r[LR] = RETURN | 1
+        places: dict[int, tuple[int, int, int]] = {}
+        for number, shape in enumerate(key.arguments):
+            if shape:
+                core.r[number] = start = Pointer(ARGUMENTS * (shape[0] + 1) + shape[1])
+                if shape[0] == number:
+                    places.update(self._fill(core, number, start))
+        before, before_d = list(core.r), list(core.d)
+        instructions = self._run(core, key.entry)
+        seen = core.transitions.seen if core.transitions else {}
+        trace = Trace(graph, {}, 0, core.beside, core.escaped_at, seen)
+        recognition = recognise(trace, self._library, self._watch)
+        instances = sorted(recognition.instances, key=lambda each: each.results[0][0])
+        made = {node for each in instances for node, _ in each.results}
+        taken = {node for each in instances for operand in each.operands for node, _ in operand}
+        loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
+        plain = recognition.linear <= made | places.keys() and loaded <= taken and not core.beside
+        _require(plain and core.lowest_sp == core.sp == key.sp and memory.cursor is not None)
+        results = {}
+        for leaf, (number, offset, address) in places.items():
+            if memory.has_stored(address):
+                cells = memory.cells_of(address, self._register.bytes)
+                nodes = {cell[0] if isinstance(cell, tuple) else -1 for cell in cells}
+                _require(len(nodes) == 1 and nodes <= made)
+                results[number, offset] = cells, leaf not in loaded and _meets(trace, leaf, nodes)
+        doubts = []
+        if self._watch:
+            unmasked = unmask(self._program.subject, trace, recognition)
+            standing = Standing(self._program.subject.design, trace, recognition, unmasked)
+            doubts = [(probe, Doubt(False, shares)) for probe, shares, _ in standing.open.values()]
+        frame, moved = memory.frame_left()
+        return _Summary(
+            instructions,
+            memory.required,
+            memory.cursor or 0,
+            stream.bytes_read,
+            moved,
+            {leaf: places[leaf][:2] for leaf in taken - made},
+            [replace(each, wires={}) for each in instances],
+            results,
+            {address: _left(graph, held) for address, held in frame.items()},
+            memory.touched,
+            (
+                {n: _left(graph, r) for n, r in enumerate(core.r) if r is not before[n]},
+                {n: _left(graph, d) for n, d in enumerate(core.d) if d is not before_d[n]},
+            ),
+            {
+                latch: tuple(_left(graph, term) for term in terms)
+                for latch, terms in (core.transitions.latches.items() if core.transitions else ())
+            },
+            doubts,
+        )
+
+    def _fill(
+        self, core: Core, number: int, start: int
+    ) -> Iterator[tuple[int, tuple[int, int, int]]]:
+        name, size = f"argument {number}", self._register.bytes
+        core.memory.map(Region(int(start), int(start) + self._word_bytes, name, writable=True))
+        for share, offset in enumerate(range(0, self._word_bytes, size)):
+            value = core.graph.leaf(PortWord(name, 0, share), SHARE)
+            core.put(int(start) + offset, value)
+            yield value[0], (number, offset, int(start) + offset)
+
+    def _run(self, core: Core, address: int) -> int:
+        program, count = self._program, 0
+        while address != RETURN:
+            core.graph.now, count = address, count + 1
+            step, size = program.steps.get(address) or program.decode(address)
+            _require(not _BRANCH.fullmatch(program.mnemonics[address]))
+            _require((target := step(core)) in (None, RETURN))
+            address = target or address + size
+        return count
+
+    def _operands(self, summary: _Summary, core: Core) -> dict[int, Symbol] | None:
+        """None unless this call is like the one that was checked."""
+        cells, touched = core.memory.cells, summary.touched
+        pointers = [r for r in core.r[:_POINTERS] if isinstance(r, int)]
+        if any(touched.start - self._word_bytes < pointer < touched.stop for pointer in pointers):
+            return None
+        cursor = cells.get(summary.cursor)
+        if not isinstance(cursor, int) or cursor % self._register.alignment:
+            return None
+        if any(cells.get(address) != value for address, value in summary.required.items()):
+            return None
+        operands = {}
+        for leaf, (number, offset) in summary.operands.items():
+            if (value := core.symbol_at(core.number(core.r[number], "") + offset)) is None:
+                return None
+            operands[leaf] = value
+        return operands
+
+    def _apply(
+        self, summary: _Summary, core: Core, stream: Stream, values: dict[int, Symbol]
+    ) -> None:
+        graph, memory = core.graph, core.memory
+        cursor = core.number(memory.cells[summary.cursor], "")
+        stream.spend(cursor, summary.random_bytes)
+
+        def outer(symbol: Symbol) -> Symbol:
+            node, how = values[symbol[0]]
+            return graph.routed(node, how.then(symbol[1]))
+
+        for instance in summary.instances:
+            operands = [list(map(outer, operand)) for operand in instance.operands]
+            for share, (node, _) in enumerate(instance.results):
+                values[node] = graph.leaf(Result(share), SHARE)
+            results = [(values[node][0], how) for node, how in instance.results]
+            core.gadgets.append(Instance(instance.template, operands, results, graph.now, {}))
+        size = min(self._register.bytes, 8)
+        for (number, offset), (cells, meets) in summary.results.items():
+            address = core.number(core.r[number], "") + offset
+            new = [(values[cell[0]][0], cell[1]) for cell in cells if isinstance(cell, tuple)]
+            if meets:
+                core.overwrite(
+                    MEMORY, [memory.old(address + size * n) for n in range(len(new))], new
+                )
+            for half, value in enumerate(new):
+                memory.store(address + size * half, size, value, core.sp)
+        memory.replace(summary.frame)
+        memory.poke(summary.cursor, 4, cursor + summary.cursor_moves)
+        for file, changes in zip((core.r, core.d), summary.registers, strict=True):
+            for number, held in changes.items():
+                file[number] = held
+        core.flags = _SPENT
+        if core.transitions:
+            core.transitions.latches.update(summary.latches)
+            call = graph.now % (1 << CALLER_SHIFT) << CALLER_SHIFT
+            core.transitions.doubt(id(summary), summary.doubts, call)
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise Objection(SAFETY, "the subroutine is more than gadgets")
+
+
+def _meets(trace: Trace, leaf: int, results: set[int]) -> bool:
+    """What a result overwrites is known only at a call, so such a transition is judged there."""
+    found = False
+    for change in [change for change in trace.transitions if change[0] == MEMORY]:
+        nodes = {term[0] if isinstance(term, tuple) else -1 for term in change[1]}
+        if leaf in nodes:
+            _require(nodes == {leaf, *results})
+            found = True
+            del trace.transitions[change]
+    return found
+
+
+def _left(graph: Graph, held: Held) -> Held:
+    if graph.taint(held):
+        return LEFTOVER
+    exact = type(held) is int and held != RETURN | 1
+    return held if exact or isinstance(held, str) else _SPENT
