@@ -149,7 +149,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         exports=exports,
         ports=ports,
         security=security_claim(design, program.refreshing),
-        notes=[*program.refreshing.limits, *program.refreshing.notes],
+        notes=[*program.refreshing.limits, *program.refreshing.notes, *program.circuit.notes],
     )
 
 

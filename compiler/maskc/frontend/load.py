@@ -25,6 +25,7 @@ from maskc.frontend.modules import (
     read_source,
 )
 from maskc.frontend.names import check_names
+from maskc.frontend.notes import collect_notes
 from maskc.frontend.values import Tuple, Type, flatten, unflatten
 from maskc.ir.circuit import Circuit, Export, Port
 from maskc.ir.source import Source, Span
@@ -86,7 +87,7 @@ def _circuit(name: str, source: Source, loader: Loader) -> Circuit:
     numbers = {module: number for number, module in enumerate(loader.modules.values())}
     sources = tuple(module.file.source for module in numbers)
     imports = tuple({text: numbers[m] for text, m in each.imports.items()} for each in numbers)
-    circuit = Circuit(name, ports.by_name, exports, (), sources, imports)
+    circuit = Circuit(name, ports.by_name, exports, (), sources, imports, collect_notes(sources))
     return replace(circuit, tests=tuple(known_answer(test, circuit) for test in main.file.tests))
 
 

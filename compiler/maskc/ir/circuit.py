@@ -156,3 +156,5 @@ class Circuit:
     """The main file first."""
     imports: tuple[dict[str, int], ...]
     """For each source, which of them every name that it imports from stands for."""
+    notes: tuple[str, ...]
+    """What the sources, imported ones too, tell the user of every build."""
