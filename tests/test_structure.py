@@ -30,6 +30,10 @@ ALLOWED = {
     "masking": ("verify",),
     "backend": ("masking.claim", "masking.schemes", "build"),
     "execute": ("build",),
+    "modes": (
+        *("build", "pipeline", "frontend.load", "execute.device"),
+        *("backend.c_names", "backend.report"),
+    ),
 }
 
 

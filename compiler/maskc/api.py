@@ -12,8 +12,8 @@ from maskc.ir.calls import plan_calls
 from maskc.ir.circuit import Circuit
 from maskc.ir.evaluate import evaluate_export
 from maskc.ir.port_values import split_blocks
+from maskc.modes.catalogue import compile_with_mode, plan_job
 from maskc.options import Options
-from maskc.pipeline import compile_circuit
 from maskc.verify.machine.findings import Verification
 
 CircuitLike = Circuit | str | os.PathLike[str]
@@ -47,13 +47,15 @@ def evaluate(
 
 def compile(circuit: CircuitLike, options: Options | None = None) -> Build:
     """Masked assembly, its C interface and its report. Nothing is written until `Build.write`."""
-    return compile_circuit(load(circuit), options or Options())
+    return compile_with_mode(load(circuit), options or Options())
 
 
 def run(build: Build, inputs: Mapping[str, bytes], entry: str | None = None) -> dict[str, bytes]:
     """The outputs of all blocks, from the build's machine code in the emulator."""
     from maskc.execute.device import Device  # compiling alone needs no emulator
 
+    if job := plan_job(build.report["mode"], build.circuit, build.report["blocks"], inputs, entry):
+        return job.run(Device(build))
     return Device(build).run(inputs, entry)
 
 
@@ -62,5 +64,6 @@ def verify_build(build: Build | str | os.PathLike[str]) -> list[Verification]:
     from maskc.verify.machine import folder, verifier
 
     if isinstance(build, Build):
-        return [verifier.verify(folder.subject(build.name, build.files))]
+        builds = (build, *build.companions)
+        return [verifier.verify(folder.subject(each.name, build.files)) for each in builds]
     return list(map(verifier.verify, folder.read_folder(Path(build))))

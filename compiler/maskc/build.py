@@ -19,6 +19,8 @@ class Build:
     report: Report = field(repr=False)
     files: dict[str, str] = field(repr=False)
     """Text by file name."""
+    companions: tuple[Build, ...] = field(default=(), repr=False)
+    """Other builds that its mode calls. Their files are among `files`."""
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Earlier files are replaced only once all the new ones are complete."""

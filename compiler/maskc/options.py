@@ -34,6 +34,10 @@ CHOICES: dict[str, dict[str, str]] = {
     "harden": {"none": "no protection against the leakage of overwritten values"},
     "optimize": {"speed": "fewest cycles, within bounds on code size"},
     "rng": {"stream": "random words come from the caller's maskc_rng"},
+    "mode": {
+        "none": "only the circuit's own exports",
+        "encase": "also a byte API with the circuit before and after an unprotected block cipher",
+    },
 }
 """The values of each option, default first."""
 
@@ -56,6 +60,7 @@ class Options:
     harden: str = "none"
     optimize: str = "speed"
     rng: str = "stream"
+    mode: str = "none"
     name: str | None = None
     """The prefix of files and C names. By default, the circuit's name."""
 

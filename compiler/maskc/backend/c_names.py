@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from maskc.errors import MaskcError, SourceError
 from maskc.ir.circuit import Circuit
+from maskc.ir.source import Span
 
 PORT_SUFFIXES = ("t", "encode", "decode", "refresh", "from_shares", "to_shares")
 
@@ -59,15 +61,27 @@ def request_macro(name: str) -> str:
     return f"{name.upper()}_MAX_REQUEST_WORDS"
 
 
-def _check_symbols(circuit: Circuit, name: str) -> None:
-    macros = (request_macro(name), f"{name}_H_INCLUDED", "MASKC_H_INCLUDED", "MASKC_MUST_USE")
-    owners = dict.fromkeys(macros, "the headers")
-    wanted = [
+def check_prefixes_are_free(circuit: Circuit, name: str, words: Sequence[str], user: str) -> None:
+    """`user` keeps all names that start with NAME_word_ for itself, in any case."""
+    for symbol, owner, span in _symbols(circuit, name):
+        for prefix in (f"{name}_{word}_" for word in words):
+            if symbol.lower().startswith(prefix.lower()):
+                message = f"{owner} would be called {symbol} in C, but {user} keeps {prefix}*"
+                raise SourceError(span, message, "rename it")
+
+
+def _symbols(circuit: Circuit, name: str) -> list[tuple[str, str, Span]]:
+    return [
         (f"{name}_{port.name}_{suffix}", f"the port '{port.name}'", port.span)
         for port in circuit.ports.values()
         for suffix in PORT_SUFFIXES
     ] + [(f"{name}_{e.name}", f"the export '{e.name}'", e.span) for e in circuit.exports.values()]
-    for symbol, owner, span in wanted:
+
+
+def _check_symbols(circuit: Circuit, name: str) -> None:
+    macros = (request_macro(name), f"{name}_H_INCLUDED", "MASKC_H_INCLUDED", "MASKC_MUST_USE")
+    owners = dict.fromkeys(macros, "the headers")
+    for symbol, owner, span in _symbols(circuit, name):
         if _TAKEN.fullmatch(symbol):
             message = f"{owner} would be called {symbol} in C, where that name is reserved"
             raise SourceError(span, message, "rename it, or choose another prefix with --name")

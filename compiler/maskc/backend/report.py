@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from typing import NamedTuple, TypedDict
 
@@ -64,6 +65,7 @@ class Report(TypedDict):
     harden: str
     optimize: str
     rng: str
+    mode: str
     gadgets: dict[str, str]
     max_request_words: int
     alignment: int
@@ -143,6 +145,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         harden=options.harden,
         optimize=options.optimize,
         rng=options.rng,
+        mode=options.mode,
         gadgets={"and": design.product.name, "refresh": design.refresh.name},
         max_request_words=min(largest, MAX_REQUEST_WORDS),
         alignment=register.alignment,
@@ -151,6 +154,10 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         security=security_claim(design, program.refreshing),
         notes=[*program.refreshing.limits, *program.refreshing.notes, *program.circuit.notes],
     )
+
+
+def report_text(report: Report) -> str:
+    return json.dumps(report, indent=2) + "\n"
 
 
 def _pairs(function: WordFunction) -> int:

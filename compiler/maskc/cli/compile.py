@@ -8,8 +8,9 @@ from maskc.cli.outcome import Outcome
 from maskc.cli.summary import summary
 from maskc.errors import MaskcError, printable
 from maskc.frontend.load import load_circuit
+from maskc.modes.catalogue import compile_with_mode
 from maskc.options import Options
-from maskc.pipeline import compile_circuit, show_stage
+from maskc.pipeline import show_stage
 
 
 def compile_command(name: str, options: Options, folder: Path | None, stage: str | None) -> Outcome:
@@ -17,11 +18,11 @@ def compile_command(name: str, options: Options, folder: Path | None, stage: str
     if stage is not None:
         text = show_stage(circuit, options, stage)
         if folder is not None:
-            compile_circuit(circuit, options).write(folder)
+            compile_with_mode(circuit, options).write(folder)
         return Outcome({"stage": stage, "text": text}, "\n".join(map(printable, text.splitlines())))
     if folder is None:
         raise MaskcError("there is no folder to write to", "add -o DIR, or --emit STAGE to print")
-    build = compile_circuit(circuit, options)
+    build = compile_with_mode(circuit, options)
     build.write(folder)
     written = printable(f"wrote {', '.join(build.files)} to {folder}")
     return Outcome(build.report, f"{summary(build.report, circuit.exports)}\n{written}")

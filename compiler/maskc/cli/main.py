@@ -45,6 +45,7 @@ Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
 Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
 Optimize = Annotated[str, _choice("optimize", "What to favour.")]
 Rng = Annotated[str, _choice("rng", "Where random words come from.")]
+Mode = Annotated[str, _choice("mode", "A construction whose byte API to add.")]
 Name = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
 ]
@@ -85,6 +86,7 @@ def _compile(
     harden: Harden = Options.harden,
     optimize: Optimize = Options.optimize,
     rng: Rng = Options.rng,
+    mode: Mode = Options.mode,
     name: Name = None,
     emit: Annotated[
         str | None,
@@ -120,6 +122,7 @@ def _run(
     harden: Harden = Options.harden,
     optimize: Optimize = Options.optimize,
     rng: Rng = Options.rng,
+    mode: Mode = Options.mode,
     name: Name = None,
     as_json: Json = False,
 ) -> None:

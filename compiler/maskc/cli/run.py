@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from maskc.backend.report import Report
 from maskc.cli.outcome import CHECK_FAILED, Outcome
 from maskc.cli.summary import summary
 from maskc.errors import MaskcError, SourceError, printable
@@ -13,8 +14,8 @@ from maskc.frontend.load import load_circuit
 from maskc.ir.calls import check_export, plan_calls
 from maskc.ir.circuit import Circuit, KnownAnswer
 from maskc.ir.port_values import parse_hex, split_blocks
+from maskc.modes.catalogue import compile_with_mode, plan_job
 from maskc.options import Options
-from maskc.pipeline import compile_circuit
 
 
 def run_command(name: str, options: Options, entry: str | None, ports: list[str]) -> Outcome:
@@ -22,27 +23,31 @@ def run_command(name: str, options: Options, entry: str | None, ports: list[str]
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry)
     inputs = _parse_ports(ports)
+    if job := plan_job(options.mode, circuit, options.blocks, inputs, entry):
+        device = _device(circuit, options)
+        # Much of a mode is C, whose cycles are not modelled.
+        return _result(job.function, job.exports, job.run(device), None, device.build.report)
     calls = plan_calls(circuit, inputs, entry)
     for port, value in inputs.items():  # before the slow part
         split_blocks(circuit.ports[port], value, options.blocks)
     device = _device(circuit, options)
-    outputs = {port: value.hex() for port, value in device.run(inputs, calls[-1]).items()}
     report = device.build.report
     cycles = report["exports"][calls[-1]]["cycles"]
-    data = {
-        "entry": calls[-1],
-        "calls": calls,
-        "outputs": outputs,
-        "cycles": cycles,
-        "report": report,
-    }
+    return _result(calls[-1], calls, device.run(inputs, calls[-1]), cycles, report)
+
+
+def _result(
+    entry: str, calls: list[str], values: dict[str, bytes], cycles: int | None, report: Report
+) -> Outcome:
+    outputs = {port: value.hex() for port, value in values.items()}
+    data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles, "report": report}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
     return Outcome(data, text, summary(report, calls))
 
 
 def _device(circuit: Circuit, options: Options) -> Device:
     toolchain = find_toolchain(options.target)
-    return Device(compile_circuit(circuit, options), toolchain)
+    return Device(compile_with_mode(circuit, options), toolchain)
 
 
 def _parse_ports(arguments: list[str]) -> dict[str, bytes]:

@@ -22,7 +22,9 @@ _COLUMNS = {
 def summary(report: Report, exports: Iterable[str]) -> str:
     lines = [
         f"{report['name']}: {report['scheme']}, {plural(report['shares'], 'share')}, "
-        f"{plural(report['blocks'], 'block')}, {report['target']}, refresh {report['refresh']}",
+        f"{plural(report['blocks'], 'block')}, {report['target']}, refresh {report['refresh']}"
+        + f", mode {report['mode']}"
+        * (report["mode"] != "none"),
         *_costs(report, exports),
         "Costs are for one call. Cycles are modelled, not measured on hardware.",
         *_refreshes(report),

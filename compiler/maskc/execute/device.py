@@ -28,7 +28,7 @@ class Device:
         self._generator = random.Random(0)
         self._pool = self.emulator.allocate(bytes(4 * _POOL_WORDS))
         refill = self.emulator.callback(self._refill)
-        self._rng = self.emulator.allocate(struct.pack("<3I", 0, 0, refill))
+        self.rng = self.emulator.allocate(struct.pack("<3I", 0, 0, refill))
         ports = build.report["ports"]
         self._objects = {
             name: self.emulator.allocate(bytes(port["object_bytes"]))
@@ -46,12 +46,13 @@ class Device:
             for port in export.inputs:
                 if port in values:  # each time, since an earlier call may have written this port
                     self.emulator.write(self._bytes, values[port])
-                    self._call(f"{port}_encode", self._objects[port], self._bytes, self._rng)
+                    self.call(f"{port}_encode", self._objects[port], self._bytes, self.rng)
             pointers = (self._objects[port] for port in (*export.outputs, *export.inputs))
-            self._call(name, *pointers, self._rng)
+            self.call(name, *pointers, self.rng)
         return {port: self._decode(port) for port in circuit.exports[calls[-1]].outputs}
 
-    def _call(self, function: str, *arguments: int) -> None:
+    def call(self, function: str, *arguments: int) -> None:
+        """`function` is without the build's prefix, and must return 0."""
         if status := self.emulator.call(f"{self.build.name}_{function}", *arguments):
             raise CheckError(f"{self.build.name}_{function} returned {status}")
 

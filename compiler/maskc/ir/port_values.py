@@ -23,11 +23,15 @@ def parse_hex(port: str, text: str) -> bytes:
     return bytes.fromhex(digits)
 
 
+def check_bytes(port: str, value: object) -> None:
+    if not isinstance(value, bytes | bytearray):
+        message = f"the value of '{port}' is a {type(value).__name__}, not bytes"
+        raise MaskcError(message, "convert it with bytes.fromhex() or int.to_bytes()")
+
+
 def split_blocks(port: Port, value: bytes, blocks: int) -> list[bytes]:
     """One value for each block, from one block's bytes or from all blocks' bytes."""
-    if not isinstance(value, bytes | bytearray):
-        message = f"the value of '{port.name}' is a {type(value).__name__}, not bytes"
-        raise MaskcError(message, "convert it with bytes.fromhex() or int.to_bytes()")
+    check_bytes(port.name, value)
     if len(value) not in (port.bytes, port.bytes * blocks):
         needed = plural(port.bytes, "byte")
         if blocks > 1:

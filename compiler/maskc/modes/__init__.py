@@ -1,0 +1,1 @@
+"""Constructions around a compiled circuit, each with a byte API in C."""

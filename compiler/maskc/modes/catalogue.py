@@ -1,0 +1,43 @@
+"""The modes, and how a build comes by one. `options.CHOICES` describes them to users."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from maskc.backend.c_names import build_name
+from maskc.backend.report import report_text
+from maskc.build import Build
+from maskc.ir.circuit import Circuit
+from maskc.modes.encase.driver import plan_encase
+from maskc.modes.encase.emit import check_encase, emit_encase
+from maskc.modes.mode import Job, Mode
+from maskc.options import Options
+from maskc.pipeline import compile_circuit
+
+MODES = {
+    "encase": Mode(check_encase, emit_encase, plan_encase),
+}
+
+
+def compile_with_mode(circuit: Circuit, options: Options) -> Build:
+    mode = MODES.get(options.mode)
+    if mode is None:
+        return compile_circuit(circuit, options)
+    mode.check(circuit, build_name(circuit, options.name))
+    bare = compile_circuit(circuit, options)
+    addition = mode.emit(bare, options)
+    report = bare.report.copy()
+    report["notes"] = [*report["notes"], *addition.notes]
+    files = bare.files | {f"{bare.name}.json": report_text(report)} | addition.files
+    for companion in addition.companions:
+        files |= companion.files
+    return Build(bare.name, circuit, report, files, addition.companions)
+
+
+def plan_job(
+    mode: str, circuit: Circuit, blocks: int, inputs: Mapping[str, bytes], entry: str | None
+) -> Job | None:
+    """None if the inputs are for an export: there is no mode, or `entry` names one."""
+    if mode not in MODES or entry is not None:
+        return None
+    return MODES[mode].plan(circuit, blocks, inputs)

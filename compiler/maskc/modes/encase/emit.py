@@ -1,0 +1,56 @@
+"""The C files of the encase API, and the build of its default inner cipher."""
+
+from __future__ import annotations
+
+from maskc.backend.c_names import check_prefixes_are_free
+from maskc.build import Build
+from maskc.frontend.load import load_circuit
+from maskc.ir.circuit import Circuit
+from maskc.modes.encase import shape
+from maskc.modes.mode import Addition
+from maskc.options import Options
+from maskc.pipeline import compile_circuit
+from maskc.templating import template
+
+_INNER_CIPHER = "aes128"
+_UNMASKED = (
+    "--mode encase leaves unmasked: the key derivation, the inner cipher with its key, and the "
+    "input and output of each T. The security claim covers T alone."
+)
+_TEMPLATES = {".h": "api.h", ".c": "api.c", "_derive.c": "derive.c", "_aes.c": "aes.c"}
+"""By the end of the file's name. Separate files let a linker drop the parts that are not used."""
+
+
+def check_encase(circuit: Circuit, name: str) -> None:
+    shape.find_shape(circuit)
+    check_prefixes_are_free(circuit, name, ("encase", _INNER_CIPHER), "--mode encase")
+
+
+def emit_encase(build: Build, options: Options) -> Addition:
+    unprotected = Options(
+        target=options.target,
+        shares=1,
+        harden="none",
+        optimize=options.optimize,
+        name=f"{build.name}_{_INNER_CIPHER}",
+    )
+    inner = compile_circuit(load_circuit(_INNER_CIPHER), unprotected)
+    api = f"{build.name}_encase"
+    context = {
+        "name": build.name,
+        "api": api,
+        "API": api.upper(),
+        "inner": inner.name,
+        "report": build.report,
+        "source": build.circuit.sources[0].label,
+        "unmasked": _UNMASKED,
+        "shape": shape.find_shape(build.circuit),
+        "block_bytes": shape.BLOCK_BYTES,
+        "key_e_bytes": shape.KEY_E_BYTES,
+        "min_master_key_bytes": shape.MIN_MASTER_KEY_BYTES,
+    }
+    files = {
+        api + ending: template(f"encase/{source}.j2").render(context)
+        for ending, source in _TEMPLATES.items()
+    }
+    return Addition(files, [_UNMASKED], (inner,))

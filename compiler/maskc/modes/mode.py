@@ -1,0 +1,38 @@
+"""What a mode has to provide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from maskc.build import Build
+from maskc.ir.circuit import Circuit
+from maskc.options import Options
+
+if TYPE_CHECKING:  # compiling alone needs no emulator
+    from maskc.execute.device import Device
+
+
+class Addition(NamedTuple):
+    """What a mode puts beside the circuit's own files."""
+
+    files: dict[str, str]
+    notes: list[str]
+    companions: tuple[Build, ...]
+
+
+class Job(NamedTuple):
+    """One use of a mode's API, with inputs that have been checked."""
+
+    function: str
+    """Without the build's prefix."""
+    exports: list[str]
+    run: Callable[[Device], dict[str, bytes]]
+
+
+class Mode(NamedTuple):
+    check: Callable[[Circuit, str], None]
+    """Refuses a circuit that does not fit, given the name of its build."""
+    emit: Callable[[Build, Options], Addition]
+    plan: Callable[[Circuit, int, Mapping[str, bytes]], Job]
+    """From the number of blocks and the inputs of `run`."""

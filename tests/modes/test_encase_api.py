@@ -1,0 +1,286 @@
+"""The C API of `--mode encase`, called as firmware would."""
+
+import io
+import struct
+from functools import cache
+from itertools import product
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from maskc.options import CHOICES
+from support import tet
+from support.bench import Bench, build
+
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
+NO_RANDOMNESS, CIPHER_FAILED, REFUSED = 1, 2, 3
+V = tet.VECTORS[0]
+
+TOY = """
+#include "tet_encase.h"
+
+/* Like a peripheral: it holds its key, and is busy after so many calls. */
+typedef struct { uint8_t key[16]; uint32_t calls_left, wipes; } toy;
+
+static int set_key(void *context, const uint8_t *key)
+{
+    toy *t = (toy *)context;
+    for (int i = 0; i < 16; i++)
+        ((volatile uint8_t *)t->key)[i] = key[i];
+    return t->calls_left-- == 0;
+}
+
+static int encrypt(void *context, uint8_t *out, const uint8_t *in)
+{
+    toy *t = (toy *)context;
+    for (int i = 0; i < 16; i++)
+        out[i] = (uint8_t)(in[15 - i] + t->key[i]);
+    return t->calls_left-- == 0 ? -5 : 0;
+}
+
+static int decrypt(void *context, uint8_t *out, const uint8_t *in)
+{
+    toy *t = (toy *)context;
+    for (int i = 0; i < 16; i++)
+        out[15 - i] = (uint8_t)(in[i] - t->key[i]);
+    return t->calls_left-- == 0;
+}
+
+static void wipe(void *context) { ((toy *)context)->wipes++; }
+
+void use_toy(tet_encase_cipher_t *cipher, toy *t)
+{
+    cipher->set_key = set_key;
+    cipher->encrypt = encrypt;
+    cipher->decrypt = decrypt;
+    cipher->wipe = wipe;
+    cipher->context = t;
+}
+
+size_t context_bytes(void) { return sizeof(tet_encase_t); }
+"""
+
+
+def toy_cipher(key, block):
+    return bytes((a + b) % 256 for a, b in zip(reversed(block), key, strict=True))
+
+
+def encased_toy(key_e, key_t, text):
+    blocks = (text[start : start + 16] for start in range(0, len(text), 16))
+    return b"".join(
+        tet.transform(key_t, toy_cipher(key_e, tet.transform(key_t, block))) for block in blocks
+    )
+
+
+@cache
+def encased(target="cortex-m4", **options):
+    return build("tet", mode="encase", target=target, **options)
+
+
+@cache
+def bench_for(target):
+    return Bench(encased(target, blocks=3), extra={"toy.c": TOY}, flags=STRICT)
+
+
+class Caller:
+    """One context, which starts as garbage, around the toy cipher."""
+
+    def __init__(self, bench, cipher_calls=1000):
+        self.bench, self.emulator = bench, bench.emulator
+        self.size = self.emulator.call("context_bytes")
+        self.context = self.emulator.allocate(bench.random.randbytes(self.size))
+        self.toy = self.emulator.allocate(bytes(16) + struct.pack("<2I", cipher_calls, 0))
+        self.cipher = self.emulator.allocate(bytes(20))
+        self.emulator.call("use_toy", self.cipher, self.toy)
+        self.rng = bench.rng(words=5000)
+
+    def call(self, function, *arguments):
+        values = (self.bench.unaligned(a) if isinstance(a, bytes) else a for a in arguments)
+        return self.bench.call(f"encase_{function}", self.context, *values)
+
+    def init_keys(self, rng=None):
+        return self.call("init_keys", self.cipher, V["key_e"], V["key_t"], rng or self.rng)
+
+    def process(self, function, text, rng=None, in_place=False):
+        out = self.bench.unaligned((text if in_place else b"\xa5" * len(text)) + b"end")
+        source = out if in_place else text
+        status = self.call(function, out, source, len(text) // 16, self.rng if rng is None else rng)
+        assert self.emulator.read(out + len(text), 3) == b"end"
+        return status, self.emulator.read(out, len(text))
+
+    def stored(self):
+        return self.emulator.read(self.context, self.size)
+
+    def assert_closed(self):
+        assert self.stored() == bytes(self.size)
+        for function in ("encrypt", "decrypt"):
+            assert self.process(function, V["plaintext"]) == (REFUSED, bytes(16))
+        assert self.call("refresh", self.rng) == REFUSED
+
+    def wipes(self):
+        return int.from_bytes(self.emulator.read(self.toy + 20, 4), "little")
+
+
+@pytest.fixture
+def caller(target):
+    return Caller(bench_for(target))
+
+
+@pytest.mark.parametrize("blocks", [0, 1, 3, 7])
+@pytest.mark.parametrize("in_place", [False, True])
+def test_any_number_of_blocks_around_a_cipher_of_the_user(caller, blocks, in_place):
+    text = caller.bench.random.randbytes(16 * blocks)
+    expected = encased_toy(V["key_e"], V["key_t"], text)
+    assert caller.init_keys() == 0
+    assert caller.process("encrypt", text, in_place=in_place) == (0, expected)
+    assert caller.process("decrypt", expected, in_place=in_place) == (0, text)
+
+
+@pytest.mark.parametrize("size", [16, 32, 102, 103, 104, 207, 300])
+def test_key_derivation_is_sha3_384(caller, size):
+    """With its prefix, a key of 103 bytes fills the hash's block."""
+    master = caller.bench.random.randbytes(size)
+    assert caller.call("init", caller.cipher, master, size, caller.rng) == 0
+    key_e, key_t = tet.derive(master)
+    assert caller.emulator.read(caller.toy, 16) == key_e
+    assert caller.bench.decode("key_t", caller.context) == 3 * key_t
+
+
+def test_pass_through_is_the_inner_cipher_and_needs_no_randomness(caller):
+    assert caller.call("init_legacy", caller.cipher, V["key_e"]) == 0
+    expected = toy_cipher(V["key_e"], V["plaintext"])
+    assert caller.call("refresh", 0) == 0
+    assert caller.process("encrypt", 4 * V["plaintext"], rng=0) == (0, 4 * expected)
+    assert caller.process("decrypt", expected, rng=0) == (0, V["plaintext"])
+
+
+def test_refresh_changes_the_masks_and_keeps_the_key(caller):
+    assert caller.init_keys() == 0
+    before = caller.stored()
+    assert caller.call("refresh", caller.rng) == 0
+    assert caller.stored() != before
+    assert caller.bench.decode("key_t", caller.context) == 3 * V["key_t"]
+
+
+def test_wipe_reaches_the_default_cipher(caller):
+    size = caller.bench.build.companions[0].report["ports"]["round_keys"]["object_bytes"]
+    aes = caller.emulator.allocate(bytes(size))
+    caller.bench.call("encase_use_aes", caller.cipher, aes)
+    assert caller.init_keys() == 0
+    assert caller.process("encrypt", V["plaintext"]) == (0, V["ciphertext"])
+    assert any(caller.emulator.read(aes, size))
+    caller.call("wipe")
+    assert not any(caller.emulator.read(aes, size))
+    caller.assert_closed()
+
+
+@pytest.mark.parametrize("function", ["encrypt", "decrypt"])
+def test_randomness_may_run_out_at_any_point(caller, function):
+    text, bench = 4 * V["plaintext"], caller.bench
+    assert caller.init_keys() == 0
+    start = bench.unread(caller.rng)[0]
+    assert caller.process(function, text)[0] == 0
+    needed = (bench.unread(caller.rng)[0] - start) // 4
+    for words in (*range(0, needed, needed // 13), needed - 1):
+        caller = Caller(bench)
+        assert caller.init_keys() == 0
+        assert caller.process(function, text, bench.rng(words)) == (NO_RANDOMNESS, bytes(64))
+        caller.assert_closed()
+        assert caller.wipes() == 1
+    assert caller.init_keys() == 0
+    assert caller.process(function, text, bench.rng(needed))[0] == 0
+
+
+def test_set_up_and_refresh_close_the_context_when_the_source_fails(caller):
+    broken = caller.bench.rng(refill=lambda rng, words: 1)
+    assert caller.init_keys(broken) == NO_RANDOMNESS
+    caller.assert_closed()
+    assert caller.call("init", caller.cipher, V["master_key"], 16, broken) == NO_RANDOMNESS
+    caller.assert_closed()
+    assert caller.init_keys() == 0
+    assert caller.call("refresh", broken) == NO_RANDOMNESS
+    caller.assert_closed()
+    assert caller.wipes() == 3
+
+
+@pytest.mark.parametrize("calls", [0, 1, 4])
+def test_the_inner_cipher_may_fail(calls):
+    caller = Caller(bench_for("cortex-m4"), calls)
+    assert caller.init_keys() == (0 if calls else CIPHER_FAILED)
+    status = CIPHER_FAILED if calls else REFUSED
+    assert caller.process("encrypt", 4 * V["plaintext"], in_place=True) == (status, bytes(64))
+    caller.assert_closed()
+    assert caller.wipes() == 1
+
+
+def test_a_cipher_may_hold_its_own_key_and_only_encrypt(caller):
+    for field in (0, 2, 3):  # set_key, decrypt and wipe
+        caller.emulator.write(caller.cipher + 4 * field, bytes(4))
+    caller.emulator.write(caller.toy, V["key_e"])
+    assert caller.call("init", caller.cipher, bytes(15), 15, caller.rng) == REFUSED
+    assert caller.call("init_keys", caller.cipher, 0, V["key_t"], caller.rng) == 0
+    expected = encased_toy(V["key_e"], V["key_t"], V["plaintext"])
+    assert caller.process("encrypt", V["plaintext"]) == (0, expected)
+    assert caller.process("decrypt", expected) == (CIPHER_FAILED, bytes(16))
+    caller.assert_closed()
+
+
+def test_set_up_refuses_what_is_missing(caller):
+    for function, *arguments in (
+        ("init", caller.cipher, bytes(15), 15),
+        ("init", caller.cipher, 0, 16),
+        ("init_keys", 0, V["key_e"], V["key_t"]),
+        ("init_keys", caller.cipher, 0, V["key_t"]),
+        ("init_keys", caller.cipher, V["key_e"], 0),
+        ("init_legacy", caller.cipher, 0),
+    ):
+        assert caller.init_keys() == 0
+        assert caller.call(function, *arguments, caller.rng) == REFUSED
+        caller.assert_closed()
+
+
+@pytest.mark.parametrize(
+    ("target", "level"),
+    [
+        pytest.param(*case, marks=() if case == ("cortex-m4", "-Os") else pytest.mark.slow)
+        for case in product(CHOICES["target"], ("-O0", "-O3", "-Os", "-Oz"))
+    ],
+)
+def test_two_builds_link_with_no_warning_and_no_library(each_toolchain, target, level):
+    other = encased(target, name="other", scheme="ti", shares=3)
+    extra = other.files | {"toy.c": TOY}
+    bench = Bench(encased(target, blocks=3), each_toolchain, extra, [level, "-std=c99", *STRICT])
+    caller = Caller(bench)
+    aes = caller.emulator.allocate(
+        bytes(other.companions[0].report["ports"]["round_keys"]["object_bytes"])
+    )
+    caller.emulator.call("other_encase_use_aes", caller.cipher, aes)
+    assert caller.call("init", caller.cipher, V["master_key"], 16, caller.rng) == 0
+    assert caller.process("encrypt", V["plaintext"]) == (0, V["ciphertext"])
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return [name for name in files if name.endswith((".c", ".S"))]
+
+
+def test_the_linker_drops_the_default_cipher_and_the_hash(gcc, target, tmp_path):
+    sources = write(tmp_path, encased(target, blocks=3).files | {"toy.c": TOY})
+    roots = "-Wl,--gc-sections,-e,use_toy,-u,tet_encase_init_keys,-u,tet_encase_encrypt"
+    gcc.run(["-ffreestanding", "-nostdlib", roots, *sources, "-o", "image"], tmp_path)
+    image = ELFFile(io.BytesIO((tmp_path / "image").read_bytes()))
+    symbols = image.get_section_by_name(".symtab").iter_symbols()
+    functions = [s.name for s in symbols if s["st_info"]["type"] == "STT_FUNC"]
+    assert "tet_transform" in functions
+    assert [name for name in functions if "aes" in name or name == "tet_encase_init"] == []
+
+
+def test_an_ignored_result_is_a_warning_in_cpp_too(gcc, target, tmp_path):
+    calls = ["init(c, 0, 0, 0, 0)", "init_keys(c, 0, 0, 0, 0)", "init_legacy(c, 0, 0)"]
+    calls += ["encrypt(c, 0, 0, 0, 0)", "decrypt(c, 0, 0, 0, 0)", "refresh(c, 0)"]
+    body = "".join(f"tet_encase_{call};\n" for call in calls)
+    careless = f'#include "tet_encase.h"\nvoid f(tet_encase_t *c) {{\n{body}}}\n'
+    write(tmp_path, encased(target, blocks=3).files | {"careless.cpp": careless})
+    warnings = gcc.run(["-ffreestanding", "-Wall", "-c", "careless.cpp"], tmp_path)
+    assert warnings.count("warning:") == warnings.count("[-Wunused-result]") == len(calls)
