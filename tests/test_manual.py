@@ -47,6 +47,16 @@ def test_the_firmware_example():
     assert emulator.read(block, 16).hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
 
 
+def test_the_encase_example():
+    [code] = [code for code in blocks("c") if "tet_encase.h" in code]
+    bench = Bench(build("tet", mode="encase"), extra={"caller.c": code}, flags=["-Wall", "-Werror"])
+    emulator, rng = bench.emulator, bench.rng()
+    block = emulator.allocate(bytes(range(0, 256, 17)))
+    assert emulator.call("set_key", emulator.allocate(bytes(range(16))), rng) == 0
+    assert emulator.call("encrypt_block", block, rng) == 0
+    assert emulator.read(block, 16).hex() == "aed37081729cf9b79f43167fc306ae1d"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
