@@ -54,6 +54,7 @@ def test_run_encrypts_with_two_keys():
     assert (result.exit_code, result.stdout.split()) == (0, ports("ciphertext"))
 
 
+@pytest.mark.slow
 def test_run_decrypts_with_a_master_key():
     result = command("run", "tet", "--mode", "encase", "--json", *ports("master_key", "ciphertext"))
     found = json.loads(result.stdout)
@@ -65,9 +66,15 @@ def test_run_decrypts_with_a_master_key():
     )
 
 
-def test_python_runs_the_pass_through_and_the_exports():
-    legacy = {"legacy_key": V["key_e"], "plaintext": V["t"]}
-    assert maskc.run(encased(), legacy) == {"ciphertext": V["aes"]}
+def test_the_pass_through_is_plain_aes_and_claims_nothing():
+    inputs = [f"legacy_key={V['key_e'].hex()}", f"plaintext={V['t'].hex()}"]
+    result = command("run", "tet", "--mode", "encase", *inputs)
+    assert result.stdout == f"ciphertext={V['aes'].hex()}\n"
+    assert result.stderr.startswith("security: none")
+
+
+def test_python_runs_the_mode_and_the_exports():
+    assert maskc.run(encased(), pick("master_key", "ciphertext")) == pick("plaintext")
     inputs = {"key_t": V["key_t"], "x": V["plaintext"]}
     assert maskc.run(encased(), inputs, "transform") == {"y": V["t"]}
 

@@ -42,7 +42,8 @@ def _result(
     outputs = {port: value.hex() for port, value in values.items()}
     data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles, "report": report}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
-    return Outcome(data, text, summary(report, calls))
+    remarks = summary(report, calls) if calls else "security: none, since no masked export ran"
+    return Outcome(data, text, remarks)
 
 
 def _device(circuit: Circuit, options: Options) -> Device:
