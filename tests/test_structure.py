@@ -37,6 +37,10 @@ ALLOWED = {
         "build",
     ),
     "execute": ("build",),
+    "modes": (
+        *("build", "pipeline", "frontend.load", "execute.device"),
+        *("backend.c_names", "backend.report"),
+    ),
 }
 
 
