@@ -63,8 +63,13 @@ def _security(report: Report) -> Iterator[str]:
         "under the assumptions in the JSON report"
     )
     if claim["transition_order"]:
-        yield f"against transitions, which real cores leak: order {claim['transition_order']}"
+        yield (
+            f"against transitions, which real cores leak: order {claim['transition_order']} "
+            f"({claim['transition_basis']}) in {', '.join(claim['transition_model'])}"
+        )
     else:
-        yield "against transitions, which real cores leak: none; that takes an order of 2 or more"
+        yield "against transitions, which real cores leak: none; use --harden transitions"
+    if report["harden"] == "precharge":
+        yield f"precharge does not clear the latches, where the order is {claim['order'] // 2}"
     if claim["model"] == "bounded-moment":
         yield "this weaker claim holds only if the lanes of a register leak independently"

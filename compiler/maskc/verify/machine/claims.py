@@ -47,12 +47,12 @@ def derive(
     )
 
 
-def overstatements(claim: Claim, derived: Derived) -> Iterator[str]:
-    for said, found in _excesses(claim, derived):
+def overstatements(claim: Claim, derived: Derived, design: Design) -> Iterator[str]:
+    for said, found in _excesses(claim, derived, design):
         yield f"the report claims {said}; the code shows {found}"
 
 
-def _excesses(claim: Claim, derived: Derived) -> Iterator[tuple[str, str]]:
+def _excesses(claim: Claim, derived: Derived, design: Design) -> Iterator[tuple[str, str]]:
     """An order against transitions is judged function by function, and not here."""
     order, weakness = derived["order"], [*BASES, "none"].index
     if claim.order > order:
@@ -61,15 +61,9 @@ def _excesses(claim: Claim, derived: Derived) -> Iterator[tuple[str, str]]:
         yield f"the {claim.model} model", f"the model '{derived['model']}'"
     if weakness(claim.basis) < weakness(derived["basis"]):
         yield f"the basis '{claim.basis}'", f"'{derived['basis']}'"
-    same = (
-        claim.transition_order == derived["transition_order"]
-        and claim.transition_model == derived["transition_model"]
-    )
-    if same and weakness(claim.transition_basis) < weakness(derived["transition_basis"]):
-        yield (
-            f"the basis '{claim.transition_basis}' against transitions",
-            f"'{derived['transition_basis']}'",
-        )
+    rests_on = transition_basis(design, claim.transition_order, claim.transition_model)
+    if claim.transition_order and weakness(claim.transition_basis) < weakness(rests_on):
+        yield f"the basis '{claim.transition_basis}' against transitions", f"'{rests_on}'"
     if claim.transition_order > order:
         yield f"order {claim.transition_order} against transitions", f"{order} even against values"
     if unknown := [kind for kind in claim.transition_model if kind not in STORAGE]:

@@ -130,7 +130,8 @@ class _Verifier:
         result.security = dict(derived)
         # A claim that could not be derived is open, and not refuted, unless a check has failed.
         kind = Undecided if not masked and result.status == UNFINISHED else Objection
-        for message in islice(overstatements(subject.claim, derived), None if masked else 1):
+        messages = overstatements(subject.claim, derived, subject.design)
+        for message in islice(messages, None if masked else 1):
             checks.objections.append(kind(CLAIM, message))
         self._record(WHOLE_BUILD, checks, CLAIM)
 
