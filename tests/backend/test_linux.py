@@ -75,3 +75,22 @@ def test_as_a_shared_library(folder):
     link(folder, "libaes.so", "-fPIC", "-shared", *KERNEL)
     link(folder, "example", "-fPIE", "-pie", EXAMPLE, "-L.", "-laes", "-Wl,-rpath,$ORIGIN")
     assert run(folder, "getrandom") == (0, CIPHERTEXT)
+
+
+@pytest.mark.parametrize("caller", ["-mthumb", "-marm"])
+def test_shares_go_through_a_shared_library(tmp_path, caller):
+    build(outputs("x & y", inputs="x y"), target="neon", shares=3).write(tmp_path)
+    (tmp_path / "main.c").write_text("""
+        #include <stdio.h>
+        #include "circuit.h"
+        int main(void) {
+            uint8_t given[] = {0x12, 0x34, 0x80}, back[3], sum;
+            circuit_x_t x;
+            circuit_x_from_shares(&x, given);
+            circuit_x_to_shares(back, &x);
+            circuit_x_decode(&sum, &x);
+            return printf("%x %x %x %x", back[0], back[1], back[2], sum) < 0;
+        }""")
+    link(tmp_path, "libf.so", "-fPIC", "-shared", "circuit.c", "circuit_kernel.S")
+    link(tmp_path, "example", caller, "-fPIE", "-pie", "main.c", "-L.", "-lf", "-Wl,-rpath,$ORIGIN")
+    assert run(tmp_path) == (0, "12 34 80 a6")

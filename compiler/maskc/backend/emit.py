@@ -20,9 +20,11 @@ from maskc.templating import template
 
 
 class _PortTable(NamedTuple):
-    """What the C code needs to move a port between bytes and words."""
+    """What it takes to move a port between bytes and words."""
 
     name: str
+    symbol: str
+    """Of `bit_of_slot`, which the C code and the assembly share."""
     words: int
     secret: bool
     block_bytes: int
@@ -38,7 +40,11 @@ def emit(kernel: Kernel, options: Options) -> Build:
         items = lines(procedure.items + procedure.cold)
         return "\n".join(assembly_lines(items, target.register_names))
 
-    tables = [_port_table(program, port) for port in program.circuit.ports]
+    # No name in a circuit starts with a digit, so these symbols are free.
+    tables = [
+        _port_table(program, port, f"{name}_{number}_bits")
+        for number, port in enumerate(program.circuit.ports, 1)
+    ]
     largest = max(max(table.bit_of_slot) for table in tables)
     context = {
         "name": name,
@@ -50,7 +56,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
         "packed": program.geometry.register.packed,
         "masks": mask_draw(applied_design(options, program)),
         "ports": tables,
-        "index_type": f"uint{8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32}_t",
+        "index_bits": 8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32,
         "procedures": kernel.procedures(),
         "data": {
             label: _words(pool)
@@ -76,10 +82,10 @@ def _words(pool: Pool) -> list[int]:
     return [constant >> shift & 0xFFFF_FFFF for constant in pool.constants for shift in shifts]
 
 
-def _port_table(program: WordProgram, name: str) -> _PortTable:
+def _port_table(program: WordProgram, name: str, symbol: str) -> _PortTable:
     port, layout = program.circuit.ports[name], program.port_layouts[name]
     words = program.geometry.words_in(layout)
     table = [0] * (words * program.geometry.slots)
     for bit, position in enumerate(layout):
         table[position] = 1 + port.byte_position(bit)
-    return _PortTable(name, words, port.secret, port.bytes, table)
+    return _PortTable(name, symbol, words, port.secret, port.bytes, table)

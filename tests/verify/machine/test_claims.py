@@ -98,8 +98,6 @@ DRAW = "[index] = *rng->next++;"
         ("            return 1;", "            return 0;", "does not fail"),
         ("& 1u) << index;", "& 1u) << (index ^ 8);", "encode does not lay out"),
         ("(value >> index) & 1u", "(value >> (index ^ 8)) & 1u", "decode does not read"),
-        ("share < layout->shares ? share : 0", "0", "from_shares does not lay out"),
-        ("getShare(layout, port, &at, share));", "getShare(layout, port, &at, 0));", "to_shares"),
         (
             "    do\n        scatter(layout, &at, bytes,",
             "    for (;;) ;\n    do scatter(layout, &at, bytes,",
