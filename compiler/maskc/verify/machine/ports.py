@@ -1,4 +1,4 @@
-"""Test the C functions of a port in the emulator. They are run on numbers, so this is no proof.
+"""Test the functions that fill and read a port. They are run on numbers, so this is no proof.
 
 Bit i of the value in run t is bit t of i + 1, so the runs together name the place of every bit.
 """
@@ -8,22 +8,34 @@ from __future__ import annotations
 import random
 import struct
 from functools import reduce
+from itertools import combinations, count, cycle, islice
+from math import comb
 from operator import xor
+
+from unicorn import UC_PROT_READ, UC_PROT_WRITE
 
 from maskc.errors import CheckError
 from maskc.execute.emulator import Emulator
 from maskc.ir.evaluate import pack_bits
 from maskc.ir.registers import repeated
-from maskc.verify.machine.findings import PORTS, Objection
+from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.folder import Subject
+from maskc.verify.machine.moves import Constants, Move, check_move
 
 _RANDOM_RUNS, _GUARD = 3, 32
 _INSTRUCTIONS_A_BIT = 2000
+_UNMAPPED, _PAGE = 0x4000_0000, 4096
 
 
 def check_port(subject: Subject, image: bytes, port: str) -> None:
     try:
-        _PortTest(subject, Emulator(image, subject.options.target), port).run()
+        test = _PortTest(subject, Emulator(image, subject.options.target), port)
+        try:
+            test.check_leakage(Constants(image))
+        except Undecided:
+            test.run()  # a wrong result is the firmer finding
+            raise
+        test.run()
     except CheckError as error:
         raise Objection(PORTS, str(error)) from None
 
@@ -38,26 +50,43 @@ class _PortTest:
         self._shares = subject.options.shares
         self._bytes = self._port.bytes * subject.options.blocks
         self._object = emulator.allocate(bytes(self._size + _GUARD))
-        self._buffer = emulator.allocate(bytes(self._shares * self._bytes + _GUARD))
+        self._buffer = emulator.allocate(bytes(self._bytes + _GUARD))
         self._pool = emulator.allocate(bytes(2 * self._size))
         self._rng = emulator.allocate(bytes(12))
         geometry = subject.geometry
         self._fields = subject.registers(name) * geometry.register_bits // geometry.word_bits
         """Of one word."""
+        self._limit = _INSTRUCTIONS_A_BIT * 8 * self._size * self._shares
+        self._fenced_bytes = (max(self._size, self._shares * self._bytes) // _PAGE + 1) * _PAGE
+        self._fenced = _UNMAPPED, _UNMAPPED + 2 * self._fenced_bytes
+        for start in self._fenced:
+            emulator.core.mem_map(start, self._fenced_bytes, UC_PROT_READ | UC_PROT_WRITE)
+        self._at_end = {function: cycle((True, False)) for function in ("from_shares", "to_shares")}
+
+    def check_leakage(self, constants: Constants) -> None:
+        for function, units in (("from_shares", (1, 4)), ("to_shares", (4, 1))):
+            address = self._emulator.symbols[self._symbol(function)]
+            try:
+                check_move(constants, Move(address, *units, sums=not self._port.secret))
+            except Objection as objection:
+                message = f"in {function}, {objection.message}"
+                raise type(objection)(PORTS, message, *objection.places) from None
 
     def run(self) -> None:
-        count = self._port.bits * self._subject.options.blocks
-        patterns = [[n + 1 >> run & 1 for n in range(count)] for run in range(count.bit_length())]
-        patterns += [self._random_bits(count) for _ in range(_RANDOM_RUNS)]
+        size = self._port.bits * self._subject.options.blocks
+        patterns = [[n + 1 >> run & 1 for n in range(size)] for run in range(size.bit_length())]
+        patterns += [self._random_bits(size) for _ in range(_RANDOM_RUNS)]
         runs = [self._encode(bits) for bits in patterns]
         if self._port.secret and self._shares > 1:
             self._check_masks(runs)
             self._check_shortage(len(runs[0][1]))
         for _ in range(_RANDOM_RUNS):
-            self._check_shares([self._random_bits(count) for _ in range(self._shares)])
+            self._check_shares([self._random_bits(size) for _ in range(self._shares)])
+        if self._port.secret and self._shares > 1:
+            self._check_separation()
 
-    def _random_bits(self, count: int) -> list[int]:
-        return self._generator.choices((0, 1), k=count)
+    def _random_bits(self, size: int) -> list[int]:
+        return self._generator.choices((0, 1), k=size)
 
     def _as_bytes(self, bits: list[int]) -> bytes:
         size = self._port.bits
@@ -75,14 +104,16 @@ class _PortTest:
             words[word] |= 1 << position % slots * lanes + block % lanes
         return words
 
-    def _call(self, function: str, *arguments: int) -> int:
+    def _symbol(self, function: str) -> str:
         symbol = f"{self._subject.name}_{self._port.name}_{function}"
         if symbol not in self._emulator.symbols:
             raise CheckError(f"there is no function {symbol}")
-        guard = self._generator.randbytes(_GUARD)
+        return symbol
+
+    def _call(self, function: str, *arguments: int) -> int:
+        symbol, guard = self._symbol(function), self._generator.randbytes(_GUARD)
         self._emulator.write(self._object + self._size, guard)
-        limit = _INSTRUCTIONS_A_BIT * 8 * self._size * self._shares
-        result = self._emulator.call(symbol, *arguments, limit=limit)
+        result = self._emulator.call(symbol, *arguments, limit=self._limit)
         if self._emulator.read(self._object + self._size, _GUARD) != guard:
             raise CheckError(f"{symbol} writes beyond its port")
         return result
@@ -157,19 +188,65 @@ class _PortTest:
                 )
 
     def _check_shares(self, shares: list[list[int]]) -> None:
-        emulator, name = self._emulator, self._port.name
-        given = b"".join(map(self._as_bytes, shares))
-        emulator.write(self._buffer, given)
-        self._call("from_shares", self._object, self._buffer)
-        total = [reduce(xor, column) for column in zip(*shares, strict=True)]
-        kept = self._stored() == list(map(list, zip(*map(self._as_words, shares), strict=True)))
-        if not (kept if self._port.secret else self._holds(total)):
-            raise CheckError(f"from_shares does not lay out '{name}' as the assembly takes it")
-        emulator.write(self._buffer, self._generator.randbytes(len(given)))
-        self._call("to_shares", self._buffer, self._object)
-        expected = given if self._port.secret else self._as_bytes(total).ljust(len(given), b"\0")
-        if emulator.read(self._buffer, len(given)) != expected:
-            raise CheckError(f"to_shares does not read '{name}' as the assembly leaves it")
+        """A public port holds the sum, and gives that and zeros."""
+        given = back = b"".join(map(self._as_bytes, shares))
+        if not self._port.secret:
+            total = [reduce(xor, column) for column in zip(*shares, strict=True)]
+            shares, back = [total] * self._fields, self._as_bytes(total).ljust(len(given), b"\0")
+        held = self._as_object(list(map(self._as_words, shares)))
+        self._check_move("from_shares", given, held)
+        self._check_move("to_shares", held, back)
+
+    def _check_separation(self) -> None:
+        """No bit of a result may take in another share than its own.
+
+        `check_move` has shown each to be an OR of source bits. So it is enough that for any two
+        shares, in some run the one is all ones and the other all zeros.
+        """
+        runs = next(n for n in count(2) if comb(n, n // 2) >= self._shares)
+        codes = list(islice(combinations(range(runs), runs // 2), self._shares))
+        bits = [1] * (self._port.bits * self._subject.options.blocks)
+        used, string = self._as_words(bits), self._as_bytes(bits)
+        whole = [(1 << self._subject.geometry.word_bits) - 1] * len(used)
+        for run in range(runs):
+            ones = [run in code for code in codes]
+            given, back = (
+                b"".join(each if one else bytes(len(each)) for one in ones)
+                for each in (b"\xff" * len(string), string)
+            )
+            filled, held = (
+                self._as_object([each if one else [0] * len(each) for one in ones])
+                for each in (whole, used)
+            )
+            self._check_move("from_shares", given, held)
+            self._check_move("to_shares", filled, back)
+
+    def _as_object(self, fields: list[list[int]]) -> bytes:
+        """From the words of each field."""
+        width = self._subject.geometry.word_bits
+        words = (
+            sum(field << n * width for n, field in enumerate(word))
+            for word in zip(*fields, strict=True)
+        )
+        data = b"".join(word.to_bytes(self._fields * width // 8, "little") for word in words)
+        return data.ljust(self._size, b"\0")
+
+    def _check_move(self, function: str, source: bytes, expected: bytes) -> None:
+        """The buffers lie against unmapped memory, by turns with their start and their end."""
+        emulator, at_end = self._emulator, next(self._at_end[function])
+        destination, origin = (
+            start + at_end * (self._fenced_bytes - len(contents))
+            for start, contents in zip(self._fenced, (expected, source), strict=True)
+        )
+        emulator.write(origin, source)
+        emulator.write(destination, b"\xff" * len(expected))
+        emulator.call(self._symbol(function), destination, origin, limit=self._limit)
+        if emulator.read(destination, len(expected)) != expected:
+            wrong = {
+                "from_shares": "lay out '{}' as the assembly takes it",
+                "to_shares": "read '{}' as the assembly leaves it",
+            }
+            raise CheckError(f"{function} does not {wrong[function].format(self._port.name)}")
 
 
 def _words(data: bytes) -> tuple[int, ...]:

@@ -1,0 +1,163 @@
+"""The storage of the leakage model in `from_shares` or `to_shares`, and the rules for changing it.
+
+Two values that depend on shares may meet in one way only: a place in the destination is loaded, a
+bit of the source is ORed in, and the result goes back to that place. So whatever has met stays in
+the destination, where a test sees whether it was of one share.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from maskc.verify.machine.core import ONES, SP
+from maskc.verify.machine.findings import PORTS, Objection, Undecided
+from maskc.verify.machine.move_values import Kind, Known, exactly, join
+from maskc.verify.machine.operands import NotModelled
+
+FIRST_LATCH, SECOND_LATCH = "the first operand latch", "the second operand latch"
+RESULT_LATCH, LOAD_BUS, STORE_BUS = "the result latch", "the load bus", "the store bus"
+_CALLEE_SAVED = range(4, 12)
+_LARGEST_FRAME = 1024
+_DIRTY = Known(Kind.CALLER)
+
+
+class Operand(NamedTuple):
+    """A place in memory as an instruction names it: the same one, until a register changes."""
+
+    text: str
+    registers: tuple[int, ...]
+
+
+class Update(NamedTuple):
+    """Of a place in the destination, from its load to its store."""
+
+    operand: Operand
+    merged: bool = False
+    cleared: bool = False
+
+
+def _on_entry() -> dict[str, Known]:
+    storage = {f"r{number}": Known(Kind.CALLER, number) for number in range(15)}
+    storage |= dict.fromkeys((FIRST_LATCH, SECOND_LATCH, RESULT_LATCH, LOAD_BUS, STORE_BUS), _DIRTY)
+    pointers = {0: Kind.DESTINATION, 1: Kind.SOURCE, SP: Kind.STACK}
+    return storage | {f"r{number}": exactly(0, kind) for number, kind in pointers.items()}
+
+
+@dataclass
+class State:
+    storage: dict[str, Known] = field(default_factory=_on_entry)
+    """By name. It has every word of the frame."""
+    depth: int = 0
+    """Of the frame, in bytes."""
+    own_flags: bool = False
+    filling: bool = False
+    """Whether a share has been stored in the destination."""
+    update: Update | None = None
+
+    @property
+    def phase(self) -> tuple[object, ...]:
+        """States that differ in this are kept apart."""
+        return self.depth, self.own_flags, self.filling, self.update
+
+    def copy(self) -> State:
+        return replace(self, storage=dict(self.storage))
+
+    def joined(self, other: State) -> State:
+        both = {name: join(value, other.storage[name]) for name, value in self.storage.items()}
+        return replace(self, storage=both)
+
+    def register(self, number: int) -> Known:
+        return self.storage[f"r{number}"]
+
+    def write(self, name: str, new: Known) -> None:
+        old = self.storage[name]
+        if not (old.public or new.public) and (old.secret or new.secret):
+            other = "another" if old.secret and new.secret else "what the caller left"
+            raise Objection(PORTS, f"a share meets {other} in {name}, which was not cleared")
+        self.storage[name] = new
+
+    def may_write(self, name: str, new: Known) -> None:
+        """Where the model leaves open whether the storage changes."""
+        old = self.storage[name]
+        self.write(name, new)
+        self.storage[name] = join(old, new)
+
+    def set_register(self, number: int, new: Known) -> None:
+        if self.update and number in self.update.operand.registers:
+            raise Undecided(PORTS, "it changes an address between a load and its store")
+        if number == SP:
+            self._resize_frame(_depth(new))
+        self.write(f"r{number}", new)
+
+    def _resize_frame(self, depth: int) -> None:
+        for word in range(self.depth + 4, depth + 4, 4):
+            self.storage[_word_name(word)] = _DIRTY
+        for word in range(depth + 4, self.depth + 4, 4):
+            if self.storage.pop(_word_name(word)).secret:
+                raise Objection(PORTS, "it leaves a share in the frame that it gives up")
+        self.depth = depth
+
+    def frame_word(self, address: Known) -> str:
+        if (name := _word_name(_depth(address))) not in self.storage:
+            raise Objection(PORTS, "it touches the stack outside its frame")
+        return name
+
+    def begin_update(self, operand: Operand) -> Known:
+        self._require_no_update()
+        self.update = Update(operand)
+        return Known(Kind.OLD)
+
+    def merge(self, bit: Known, size: int) -> Known:
+        if not self.update or self.update.merged or bit.bits >> 8 * size:
+            raise Undecided(PORTS, "it combines two values that may be of different shares")
+        self.update = self.update._replace(merged=True)
+        return Known(Kind.MERGED)
+
+    def store_in_destination(self, operand: Operand, value: Known) -> None:
+        update = self.update
+        if not update and not self.filling and value.public:
+            return
+        if not update or update.operand != operand:
+            raise Undecided(PORTS, "it overwrites a place of its result that it has not loaded")
+        if value.public:
+            self.update = update._replace(cleared=True)
+        elif not update.cleared:
+            raise Objection(PORTS, "a share meets another in memory, which was not cleared")
+        elif value.kind is not Kind.MERGED:
+            raise Undecided(PORTS, "it stores other than what it has loaded, with one bit added")
+        else:
+            self.update, self.filling = None, True
+            for name, held in self.storage.items():
+                if held.kind in (Kind.OLD, Kind.MERGED):  # they are no part of the next update
+                    self.storage[name] = Known(Kind.SECRET)
+
+    def _require_no_update(self) -> None:
+        if self.update:
+            raise Undecided(PORTS, "it has not stored back what it last loaded from its result")
+
+    def leave(self) -> None:
+        if self.depth:
+            raise Objection(PORTS, "it does not restore sp")
+        for name, value in self.storage.items():
+            if value.secret:
+                raise Objection(PORTS, f"it leaves a share in {name}")
+        for number in _CALLEE_SAVED:
+            if self.register(number) != Known(Kind.CALLER, number):
+                raise Objection(PORTS, f"it does not restore r{number}")
+        self._require_no_update()
+
+
+def _depth(address: Known) -> int:
+    if address.kind is not Kind.STACK or address.number is None or address.number % 4:
+        raise NotModelled
+    depth = -address.number & ONES
+    if depth >> 31:
+        raise Objection(PORTS, "it reaches into its caller's frame")
+    if depth > _LARGEST_FRAME:
+        raise NotModelled
+    return depth
+
+
+def _word_name(depth: int) -> str:
+    return f"the stack word {depth} bytes below the caller's"
