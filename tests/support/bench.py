@@ -48,6 +48,7 @@ def assert_verified(built):
     assert result.passed
     for key in ("order", "model", "basis"):
         assert result.security[key] == built.report["security"][key]
+    assert result.security["transition_order"] >= built.report["security"]["transition_order"]
 
 
 def xor_all(strings):

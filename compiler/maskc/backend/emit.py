@@ -10,7 +10,7 @@ from maskc.backend.code import Pool
 from maskc.backend.hints import make_hints
 from maskc.backend.link import Kernel
 from maskc.backend.listing import Procedure, lines
-from maskc.backend.report import make_report, mask_draw
+from maskc.backend.report import make_report, mask_draw, report_text
 from maskc.backend.text import assembly_lines
 from maskc.build import Build
 from maskc.ir.words import WordProgram
@@ -72,7 +72,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
         "maskc.h": "maskc.h.j2",
     }
     files = {file: template(source).render(context) for file, source in templates.items()}
-    files[f"{name}.json"] = json.dumps(report, indent=2) + "\n"
+    files[f"{name}.json"] = report_text(report)
     files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
     return Build(name, program.circuit, report, files)
 

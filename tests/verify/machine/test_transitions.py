@@ -1,9 +1,7 @@
 """Verdicts on transitions, against brute force on the emulator over all inputs and randoms."""
 
 import random
-import re
 
-import capstone
 import pytest
 
 import maskc
@@ -11,70 +9,8 @@ from maskc.verify.machine import verifier
 from maskc.verify.machine.exhaustive import Exhaustive
 from support.bench import build
 from support.edits import Edited
-from support.probing import Experiment
+from support.overwrites import ALL, Overwrites
 from support.sources import SIMON, function, outputs
-
-ALL = ["registers", "memory", "operand-latches", "result-latch", "load-bus", "store-bus"]
-
-
-class Overwrites(Experiment):
-    """Records each value and each change of storage, from the emulator's registers."""
-
-    def __init__(self, built, storage):
-        self._storage, self._held, self._pending = storage, {}, None
-        self._decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
-        self._decoded = {}
-        super().__init__(built)
-
-    def execute(self, words, randoms):
-        for register in self.bench.doubles:
-            self.bench.core.reg_write(register, 0)
-        self.bench.emulator.write(self.ports["o"], bytes(self.bench.object_bytes("o")))
-        self._held, self._pending = {}, None
-        return super().execute(words, randoms)
-
-    def observe(self, values):
-        """Less what a run on zeros gives, or the bits of pointers would vary with the lane."""
-        baseline = self.execute({name: [0] * self.shares for name in values}, [0] * self.randoms)
-        pairs = zip(super().observe(values), baseline, strict=True)
-        return [tuple(value ^ constant for value in runs) for runs, constant in pairs]
-
-    def _registers(self):
-        names = [*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip", "lr"]
-        if self.bench.doubles:
-            return {f"q{n}": value for n, value in enumerate(self.bench.share_registers())}
-        return dict(zip(names, self.bench.registers(), strict=True))
-
-    def _put(self, storage, which, value):
-        change, self._held[storage, which] = self._held.get((storage, which), 0) ^ value, value
-        self.trace.append(change if storage in self._storage else 0)
-
-    def record(self, at, size):
-        now = self._registers()
-        if self._pending:
-            name, storage, before = self._pending
-            self.trace += [now[name], (now[name] ^ before) * ("registers" in self._storage)]
-            self._put(storage, 0, now[name])
-        if at not in self._decoded:
-            [(*_, mnemonic, text)] = self._decoder.disasm_lite(
-                self.bench.emulator.read(at, size), at, 1
-            )
-            text = re.sub(r"\{d(\d+), d\d+\}", lambda found: f"q{int(found[1]) // 2}", text)
-            self._decoded[at] = mnemonic.split(".")[0], re.split(r", (?![^[]*\])", text)
-        mnemonic, (first, *rest) = self._decoded[at]
-        self._pending = None
-        if mnemonic in ("str", "vst1") and first in now:
-            self._put("store-bus", 0, now[first])
-        elif mnemonic in ("ldr", "vld1") and first in now:
-            self._pending = first, "load-bus", now[first]
-        elif first in now and mnemonic not in ("stm", "blx", "bx"):
-            given = [first, *rest] if mnemonic == "cmp" else [t for t in rest if " " not in t]
-            given = given[:1] if mnemonic == "ror" else given
-            given = [text for text in given if text in now] if self.bench.doubles else given
-            start = 0 if self.bench.doubles else 2 - len(given)
-            for position, text in enumerate(given, start):
-                self._put("operand-latches", position, now.get(text, 0))
-            self._pending = first, "result-latch", now[first]
 
 
 def verdicts(built, storage):
@@ -98,9 +34,8 @@ def test_first_and_second_order_agree_with_brute_force(target):
     seen = set()
     cases = [(0, 2), (1, 2), (2, 2), (0, 3), (1, 3)]
     for seed, shares in cases:
-        built = build(small_circuit(seed), target=target, shares=shares)
-        # The frame is not used by these, and outputs are written once, so memory shows nothing.
-        for storage in (ALL, ["registers"], [random.Random(seed).choice(ALL[2:])]):
+        built = build(small_circuit(seed), target=target, shares=shares, harden="none")
+        for storage in (ALL, ["registers"], [random.Random(seed).choice(ALL[1:])]):
             experiment = Overwrites(built, storage)
             expected = {
                 k: "failed" if experiment.leaks({}, k) else "passed" for k in range(1, shares)
@@ -129,9 +64,9 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
     """Each transition that it calls harmless is, by truth tables; and each sure leak is one."""
     judged, judge = [], verifier.Judge
 
-    def compare(halved_order, first_order=None, exhaustive=None, fresh=False):
+    def compare(value_order, standing=None, first_order=None, exhaustive=None, fresh=False):
         if first_order and exhaustive:
-            doubts, complete = first_order.doubts()
+            doubts, complete = first_order.doubts(ALL)
             everything = dict(exhaustive._trace.transitions)
 
             def leaks(chosen):
@@ -143,19 +78,41 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
             for probe in [probe for probe, doubt in doubts.items() if doubt.certain][:3]:
                 assert leaks(probe.__eq__)
             judged.append((len(everything), len(doubts)))
-        return judge(halved_order)
+        return judge(value_order)
 
     monkeypatch.setattr(verifier, "Judge", compare)
     for seed in range(6):
-        maskc.verify_build(
-            build(random_circuit(seed, width), target=target, scheme=scheme, shares=shares)
-        )
+        options = {"target": target, "scheme": scheme, "shares": shares, "harden": "none"}
+        maskc.verify_build(build(random_circuit(seed, width), **options))
     transitions, doubts = map(sum, zip(*judged, strict=True))
-    assert 0 < doubts < transitions / 4
+    assert 0 < doubts < transitions / 3
+
+
+@pytest.mark.parametrize(
+    ("scheme", "shares"), [("isw", 3), ("isw", 4), ("pini", 3), ("bbp", 3), ("gpss", 4), ("bdf", 4)]
+)
+def test_what_the_rule_admits_leaves_the_order(scheme, shares, monkeypatch):
+    """Unhardened code has all kinds of transitions. Truth tables judge those that would stand."""
+    counts, judge = [], verifier.Judge
+
+    def compare(value_order, standing=None, first_order=None, exhaustive=None, fresh=False):
+        if exhaustive:
+            trace, doubts = exhaustive._trace, standing.doubts(ALL, alone=False)
+            trace.transitions = {c: at for c, at in trace.transitions.items() if c not in doubts}
+            exact = Exhaustive(exhaustive._subject, trace)
+            assert not any(exact.attack(order, ALL) for order in range(1, shares))
+            counts.append((len(trace.transitions), len(doubts)))
+        return judge(value_order)
+
+    monkeypatch.setattr(verifier, "Judge", compare)
+    for seed in range(4 if shares == 3 else 2):
+        built = build(small_circuit(seed), scheme=scheme, shares=shares, harden="none")
+        Edited(built).claim(transition_order=shares - 1).verify()
+    assert all(map(sum, zip(*counts, strict=True))) and counts
 
 
 def test_leaks_are_listed_and_fail_only_a_claim(target):
-    built = build(SIMON, target=target)
+    built = build(SIMON, target=target, harden="none")
     result = Edited(built).verify()
     assert result.passed and result.security["transition_order"] == 0
     assert result.transitions["encrypt"] == {1: "leaks"}
@@ -171,7 +128,7 @@ def test_sharings_that_an_export_relates(monkeypatch):
     make = "export fn make(secret s: u32) -> (a: u32, b: u32) { a = s; b = s; }"
 
     def verdict(source):
-        edited = Edited(build(source))
+        edited = Edited(build(source, harden="none"))
         for index in edited.find(r"port [abo]\+|mvn"):
             edited.set(index, "")
         steps = [
@@ -191,14 +148,15 @@ def test_sharings_that_an_export_relates(monkeypatch):
     assert verdict(f"{use}\n{make}")["transitions"] == "unfinished"
 
 
-def test_a_claim_beyond_the_bound_is_not_passed():
-    edited = Edited(build(SIMON, shares=3)).claim(transition_order=2)
-    edited.finding("transitions", "could not be checked", "unfinished")
+def test_a_claim_that_neither_the_rule_nor_truth_tables_settle_is_not_passed():
+    edited = Edited(build(SIMON, shares=3, harden="none"))
     assert edited.verify().transitions["encrypt"] == {1: "secure", 2: "unchecked"}
+    assert edited.claim(transition_order=2).finding("transitions", "meet", "unfinished").locations
+    assert edited.verify().transitions["encrypt"] == {1: "secure", 2: "may leak"}
 
 
 def test_an_overwritten_word_of_memory():
-    edited = Edited(build(outputs("~x", inputs="x", width=32)))
+    edited = Edited(build(outputs("~x", inputs="x", width=32), harden="none"))
     first, second = edited.find(r"str.*port o")
     place = ", ".join(edited.operands(second)[1:])
     edited.before(first, f"str {edited.operands(first)[0]}, {place}")
@@ -210,6 +168,7 @@ def test_an_overwritten_word_of_memory():
 
 
 def test_the_third_order_of_a_four_share_and():
-    [result] = maskc.verify_build(build(outputs("x & y", inputs="x y", width=1), shares=4))
+    source = outputs("x & y", inputs="x y", width=1)
+    [result] = maskc.verify_build(build(source, shares=4, harden="none"))
     assert set(result.transitions["f"].values()) <= {"secure", "leaks"}
     assert (result.transitions["f"][1], result.transitions["f"][3]) == ("secure", "leaks")

@@ -5,17 +5,13 @@ Both ways of every branch are followed to a fixed point, so the time does not gr
 
 from __future__ import annotations
 
-import io
 import re
 from typing import NamedTuple
-
-import capstone
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
 
 from maskc.verify.machine import operands as parse
 from maskc.verify.machine.core import LR, PC, SP
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
+from maskc.verify.machine.image import Image
 from maskc.verify.machine.move_state import (
     FIRST_LATCH,
     LOAD_BUS,
@@ -48,27 +44,9 @@ class Move(NamedTuple):
     """Whether it is meant to add the shares up, as for a public port."""
 
 
-class Constants:
-    """The code and read-only data of an ELF image."""
-
-    def __init__(self, image: bytes) -> None:
-        self._sections = [
-            (section["sh_addr"], section.data())
-            for section in ELFFile(io.BytesIO(image)).iter_sections()
-            if section["sh_flags"] & (SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_WRITE) == SH_FLAGS.SHF_ALLOC
-        ]
-
-    def read(self, address: int, size: int) -> bytes:
-        for start, data in self._sections:
-            if 0 <= address - start < len(data):
-                return bytes(data[address - start : address - start + size])
-        raise NotModelled
-
-
-def check_move(constants: Constants, move: Move) -> None:
+def check_move(image: Image, move: Move) -> None:
     if not move.address & 1:
         raise Undecided(PORTS, "it is ARM code, which has no model here", move.address)
-    decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
     first = move.address - 1, State().phase
     states, waiting = {first: State()}, {first: None}
     for _ in range(_MOST_STEPS):
@@ -76,10 +54,9 @@ def check_move(constants: Constants, move: Move) -> None:
         del waiting[key]
         at, state = key[0], states[key].copy()
         try:
-            decoded = next(decoder.disasm_lite(constants.read(at, 4), at, 1), None)
-            if decoded is None:
+            if (decoded := image.decode(at)) is None:
                 raise NotModelled
-            following = _Instruction(constants, move, state, at).run(*decoded[1:])
+            following = _Instruction(image, move, state, at).run(*decoded)
         except NotModelled:
             raise Undecided(PORTS, "this use of an instruction has no model here", at) from None
         except Objection as objection:
@@ -95,8 +72,8 @@ def check_move(constants: Constants, move: Move) -> None:
 
 
 class _Instruction:
-    def __init__(self, constants: Constants, move: Move, state: State, at: int) -> None:
-        self._constants = constants
+    def __init__(self, image: Image, move: Move, state: State, at: int) -> None:
+        self._image = image
         self._move = move
         self._state = state
         self._at = at
@@ -200,7 +177,9 @@ class _Instruction:
         elif address.kind is Kind.CONSTANTS and address.number is None:
             value = Known(Kind.NUMBER)
         elif address.kind is Kind.CONSTANTS and address.number is not None:
-            value = exactly(int.from_bytes(self._constants.read(address.number, size), "little"))
+            if len(data := self._image.read(address.number, size)) < size:
+                raise NotModelled
+            value = exactly(int.from_bytes(data, "little"))
         elif address.kind is Kind.SOURCE:
             _require_unit(address, size, move.source_unit)
             value = Known(Kind.LOADED)

@@ -20,18 +20,19 @@ from maskc.ir.evaluate import pack_bits
 from maskc.ir.registers import repeated
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.folder import Subject
-from maskc.verify.machine.moves import Constants, Move, check_move
+from maskc.verify.machine.image import Image
+from maskc.verify.machine.moves import Move, check_move
 
 _RANDOM_RUNS, _GUARD = 3, 32
 _INSTRUCTIONS_A_BIT = 2000
 _UNMAPPED, _PAGE = 0x4000_0000, 4096
 
 
-def check_port(subject: Subject, image: bytes, port: str) -> None:
+def check_port(subject: Subject, image: Image, port: str) -> None:
     try:
-        test = _PortTest(subject, Emulator(image, subject.options.target), port)
+        test = _PortTest(subject, Emulator(image.bytes, subject.options.target), port)
         try:
-            test.check_leakage(Constants(image))
+            test.check_leakage(image)
         except Undecided:
             test.run()  # a wrong result is the firmer finding
             raise
@@ -63,11 +64,11 @@ class _PortTest:
             emulator.core.mem_map(start, self._fenced_bytes, UC_PROT_READ | UC_PROT_WRITE)
         self._at_end = {function: cycle((True, False)) for function in ("from_shares", "to_shares")}
 
-    def check_leakage(self, constants: Constants) -> None:
+    def check_leakage(self, image: Image) -> None:
         for function, units in (("from_shares", (1, 4)), ("to_shares", (4, 1))):
             address = self._emulator.symbols[self._symbol(function)]
             try:
-                check_move(constants, Move(address, *units, sums=not self._port.secret))
+                check_move(image, Move(address, *units, sums=not self._port.secret))
             except Objection as objection:
                 message = f"in {function}, {objection.message}"
                 raise type(objection)(PORTS, message, *objection.places) from None

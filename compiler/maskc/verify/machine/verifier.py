@@ -72,9 +72,9 @@ class _Verifier:
             note = f"Transitions were followed through chains of {exports.origins_limit} calls."
             self._result.notes.append(note)
         for port in self._subject.circuit.ports:
-            self._progress(f"the C functions of {port}", _TESTING_PORTS)
+            self._progress(f"the port {port}", _TESTING_PORTS)
             with (checks := Checks()).checking(PORTS):
-                check_port(self._subject, self._image.bytes, port)
+                check_port(self._subject, self._image, port)
             self._record(f"{port}_encode", checks, PORTS)
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
         self._check_claim(masked, upheld, exports.chain_limit)

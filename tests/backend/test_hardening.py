@@ -1,0 +1,196 @@
+"""Hardened code, by brute force on the emulator and by the verifier."""
+
+import random
+import re
+from itertools import pairwise
+
+import pytest
+
+import maskc
+from maskc.backend.hardening.masks import Cover, Share, is_hidden
+from maskc.resources import folder
+from support.bench import Bench, assert_verified, build
+from support.edits import Edited
+from support.overwrites import ALL, Overwrites
+from support.sources import SIMON, outputs
+
+CLEARED = ["registers", "memory", "load-bus", "store-bus"]
+AND = outputs("(x & y) ^ x", inputs="x y", width=1)
+TWO_ANDS = outputs("((x & y) ^ x) & y", "x ^ y", inputs="x y", width=1)
+BUILT_IN = sorted(path.stem for path in folder("circuits").glob("*.mc"))
+
+
+@pytest.mark.parametrize(
+    ("source", "scheme", "shares"),
+    [(TWO_ANDS, "isw", 2), (TWO_ANDS, "pini", 2), (AND, "isw", 3), (AND, "ti", 3), (AND, "bbp", 3)],
+)
+def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares):
+    built = build(source, target=target, scheme=scheme, shares=shares)
+    claim = built.report["security"]
+    assert (claim["transition_order"], claim["transition_model"]) == (claim["order"], ALL)
+    assert not Overwrites(built, ALL).leaks({}, claim["order"])
+
+
+@pytest.mark.parametrize(("source", "shares"), [(TWO_ANDS, 2), (AND, 3)])
+def test_the_same_probes_break_unhardened_code(target, source, shares):
+    built = build(source, target=target, shares=shares, harden="none")
+    assert built.report["security"]["transition_order"] == (shares - 1) // 2
+    assert Overwrites(built, ALL).leaks({}, shares - 1)
+
+
+def test_precharge_covers_what_it_claims(target):
+    built = build(TWO_ANDS, target=target, harden="precharge")
+    claim = built.report["security"]
+    assert (claim["transition_order"], claim["transition_model"]) == (1, CLEARED)
+    assert any("latches" in assumption for assumption in claim["assumptions"])
+    assert not Overwrites(built, CLEARED).leaks({}, 1)
+
+
+def histories(bench, export):
+    """What each register, bus and word of memory holds in turn during a call."""
+    found, accesses = {}, []
+
+    def step(*_):
+        for number, value in enumerate(bench.vectors() or bench.registers()):
+            found.setdefault(number, []).append(value)
+        for kind, address, length in accesses:
+            value = int.from_bytes(bench.emulator.read(address, length), "little")
+            found.setdefault((kind, length, address % 16 // 8 * (length == 8)), []).append(value)
+            found.setdefault(address, []).append(value)
+        accesses.clear()
+
+    def run():
+        found.clear()
+        values = {
+            name: bench.random_value(name) for name in bench.report["exports"][export]["inputs"]
+        }
+        for name, port in zip(values, ports[-len(values) :], strict=True):
+            bench.emulator.write(port, bench.random.randbytes(bench.object_bytes(name)))
+        bench.emulator.write(rng, start)
+        bench.emulator.write(pool, bench.random.randbytes(size))
+        assert bench.call(export, *ports, rng) == 0
+        return {key: list(each) for key, each in found.items()}
+
+    _, ports = bench.prepare(export)
+    size = bench.report["exports"][export]["random_bytes"]
+    rng = bench.rng(size // 4)
+    pool, start = bench.unread(rng)[0], bench.emulator.read(rng, 8)
+    bench.watch("code", step)
+    for kind in ("read", "write"):
+        bench.watch(kind, lambda at, size, kind=kind: accesses.append((kind, at, size)))
+    return run(), run(), run()
+
+
+@pytest.mark.parametrize("harden", ["precharge", "transitions"])
+def test_under_precharge_no_secret_overwrites_another_or_a_constant(target, harden):
+    """A value is secret if it differs between two runs."""
+    _, first, second = histories(Bench(build(SIMON, target=target, harden=harden)), "encrypt")
+    direct = [
+        key
+        for key in first
+        for (old, other), (new, another) in pairwise(zip(first[key], second[key], strict=True))
+        if new != another and (old, other) not in ((0, 0), (new, another))
+    ]
+    assert bool(direct) == (harden != "precharge")
+
+
+@pytest.mark.parametrize("harden", ["precharge", "transitions"])
+def test_nothing_is_cleared_with_a_share_for_an_operand(target, harden):
+    text = build(SIMON, target=target, harden=harden).files["circuit_kernel.S"]
+    clears = re.findall(r"^ +(\S+) (.*?) +/\* clear \*/", text[: text.index("from_shares")], re.M)
+    computed = [operands for name, operands in clears if not re.match("v?(ld|st)", name)]
+    assert computed
+    assert all(re.search(r"(sp, #0|#0x0|q15, q15|d30, d30)$", each) for each in computed)
+
+
+@pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])
+def test_choices_spare_most_clearing_instructions(shares, most):
+    plain, hardened, precharged = (
+        build("aes_sbox", shares=shares, harden=kind).report["exports"]["sbox"]["cycles"]
+        for kind in ("none", "transitions", "precharge")
+    )
+    assert plain < hardened < most * plain < precharged
+
+
+@pytest.mark.parametrize("harden", ["precharge", "transitions"])
+def test_one_share_has_nothing_to_harden(harden):
+    plain, hardened = (build(SIMON, shares=1, harden=kind).report for kind in ("none", harden))
+    assert plain["exports"] == hardened["exports"]
+    assert hardened["security"]["transition_order"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "order", "basis"),
+    [
+        ({"shares": 8}, 7, "checked"),
+        ({"shares": 8, "harden": "precharge"}, 7, "proved"),
+        ({"shares": 8, "harden": "none"}, 3, "proved"),
+        ({"shares": 5, "scheme": "ti"}, 2, "checked"),
+        ({"shares": 16, "scheme": "bdf"}, 15, "conjectured"),
+        ({"shares": 4, "refresh": "none"}, 0, "none"),
+    ],
+)
+def test_the_claim(options, order, basis):
+    claim = build(AND, **options).report["security"]
+    assert (claim["transition_order"], claim["transition_basis"]) == (order, basis)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "shares"),
+    [("isw", 3), ("pini", 4), ("bbp", 4), ("bcpz", 4), ("ti", 5), ("bdf", 4), ("gpss", 8)],
+)
+def test_precharged_code_is_right_and_verifies(target, scheme, shares):
+    source = outputs("(x & (y <<< 3)) ^ (z >> 1)", "(x | z) <<< 5", width=16)
+    built = build(source, target=target, scheme=scheme, shares=shares, harden="precharge")
+    Bench(built).check("f")
+    assert_verified(built)
+
+
+@pytest.mark.parametrize(("scheme", "shares"), [("isw", 2), ("ti", 3)])
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n in ("aes128", "fantomas"))) for n in BUILT_IN],
+)
+def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
+    [result] = maskc.verify_build(build(name, target=target, scheme=scheme, shares=shares))
+    assert result.passed and not result.leaks
+    assert {each[1] for each in result.transitions.values()} == {"secure"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"shares": 2}, {"shares": 4}, {"shares": 4, "scheme": "gpss"}], ids=str
+)
+def test_a_dropped_clearing_instruction_is_named(target, options):
+    """Some are there for what another block may have left, and are not missed in this one."""
+    built = build(outputs("(x & y) ^ z", "(x ^ z) & y", width=32), target=target, **options)
+    clears, missed = Edited(built).find(r"^ +v?(ld|and|add).*/\* clear"), 0
+    for index in random.Random(0).sample(clears[len(clears) // 2 :], 3):
+        result = Edited(built).set(index, "").verify()
+        assert result.checks["f"]["masking"] == "passed"
+        for finding in result.findings:
+            assert finding.check == "transitions" and finding.locations[0].line > index
+            missed += 1
+    assert missed
+
+
+def test_a_share_left_in_a_vector_latch_is_found():
+    edited = Edited(build(AND, target="neon"))
+    edited.set(edited.find(r"vand q0, q0, q0", edited.find(r"\.leave:")[0])[0], "")
+    edited.finding("safety", "returns with a share in the operand-latches")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hidden"),
+    [
+        (Share(0, {}), Share(1, {}), False),
+        (Share(0, {}), Share(1, {7: 1}), True),
+        (Share(0, {7: 1}), Share(1, {7: 1}), False),
+        (Share(0, {7: 1}), Share(1, {7: 0b10}), False),  # x + rot(x) has lost a bit of the mask
+        (Share(0, {7: 1}), Share(1, {7: 0b110}), True),
+        (Share(0, {7: None}), Share(1, {}), False),
+        (Share(0, {7: 1, 8: 1}), Share(1, {7: 1}), True),
+    ],
+)
+def test_masks_that_a_block_draws(old, new, hidden):
+    assert is_hidden(Cover(old), Cover(new)) == hidden
+    assert not is_hidden(Cover(old), Cover(support=(old._replace(number=1),)))

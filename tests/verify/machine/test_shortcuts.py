@@ -1,0 +1,110 @@
+"""A gadget's subroutine is checked once. Faults in it, and at its calls, are still found."""
+
+import re
+
+import pytest
+
+import maskc
+from maskc.verify.machine import routines, shortcuts
+from support.bench import build
+from support.edits import Edited
+from support.sources import outputs
+
+SOURCE = outputs("(x & y) ^ z", "(x ^ z) & (y & z)", "x & (x <<< 1)", width=16)
+
+
+@pytest.fixture
+def taken(monkeypatch, compact):
+    """Whether each call of a subroutine was skipped."""
+    found, take = [], shortcuts.Shortcuts.take
+
+    def counted(*arguments):
+        found.append(take(*arguments))
+        return found[-1]
+
+    monkeypatch.setattr(shortcuts.Shortcuts, "take", counted)
+    return found
+
+
+def subroutine(edited, pattern, name="do_isw_and"):
+    start = next(n for n, line in enumerate(edited.lines) if line.endswith(f"{name}:"))
+    end = next(n for n in range(start, len(edited.lines)) if ".size" in edited.lines[n])
+    return [n for n in range(start, end) if re.search(pattern, edited.lines[n])]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"shares": 6},
+        {"shares": 6, "harden": "precharge"},
+        {"shares": 6, "scheme": "bbp"},
+        {"shares": 8, "scheme": "gpss", "blocks": 2},
+    ],
+    ids=str,
+)
+def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, taken, monkeypatch):
+    built = build(SOURCE, target=target, **options)
+    [quick] = maskc.verify_build(built)
+    assert quick.passed and any(taken)
+    monkeypatch.setattr(routines.further, "MOST_SHARES", 99)
+    monkeypatch.setattr(routines.further.FurtherProbes, "checkable", False)
+    taken.clear()
+    [slow] = maskc.verify_build(built)
+    assert not taken
+    assert (quick.checks, quick.security, quick.transitions) == (
+        slow.checks,
+        slow.security,
+        slow.transitions,
+    )
+
+
+def test_a_fault_in_the_subroutine(target, taken):
+    edited = Edited(build(SOURCE, target=target, shares=6))
+    index = subroutine(edited, r"^ +v?eor")[9]
+    assert edited.sub(index, "eor", "and").finding("masking").locations[0].line == index + 1
+
+
+def test_a_transition_in_the_subroutine(target, taken):
+    edited = Edited(build(SOURCE, target=target, shares=6))
+    index = subroutine(edited, r"^ +v?(and|add).*clear")[9]
+    finding = edited.set(index, "").finding("transitions", "meet", "unfinished")
+    assert finding.locations[0].line > index and finding.locations[0].source and any(taken)
+
+
+def test_a_subroutine_that_does_not_move_on_in_the_random_words(target, taken):
+    edited = Edited(build(SOURCE, target=target, shares=6))
+    assert not edited.set(subroutine(edited, r"str.*/\* random \*/")[0], "").verify().passed
+
+
+@pytest.mark.parametrize(
+    ("inserted", "check"),
+    [("add r1, r1, #4", "safety|masking"), ("mov r1, r2", "function"), ("mov r0, r1", "safety")],
+)
+def test_a_call_with_other_pointers(inserted, check, taken):
+    edited = Edited(build(SOURCE, shares=6))
+    edited.before(edited.find(r"bl .*do_isw_and\b")[1], inserted)
+    assert any(re.fullmatch(check, finding.check) for finding in edited.verify().findings)
+
+
+def test_shares_that_a_call_gets_in_the_wrong_order(taken):
+    edited = Edited(build(SOURCE, shares=6, harden="none"))
+    swap = "ldr r4, [r1]; ldr r5, [r1, #4]; str r5, [r1]; str r4, [r1, #4]"
+    call = next(
+        n for n in edited.find(r"bl .*do_isw_and\b") if "r1, sp" in "".join(edited.lines[n - 3 : n])
+    )
+    edited.before(call, swap).finding("masking")
+
+
+def test_computing_with_what_a_subroutine_leaves_behind(taken):
+    edited = Edited(build(SOURCE, shares=6, harden="none"))
+    sums = "; ".join(f"eor r3, r3, r{number}" for number in range(4, 13))
+    edited.before(edited.find(r"bl .*do_isw_and\b")[1] + 1, sums)
+    assert not edited.verify().passed
+
+
+def test_a_subroutine_that_looks_at_its_pointers_is_never_skipped(taken):
+    edited = Edited(build(SOURCE, shares=6, harden="none"))
+    skipped = edited.verify().passed and sum(map(bool, taken))
+    taken.clear()
+    edited.before(subroutine(edited, r"^ +ldr")[0], "bic r1, r1, #3")
+    assert edited.verify().passed and sum(map(bool, taken)) < skipped
