@@ -1,8 +1,7 @@
 """Hardened code, by brute force on the emulator and by the verifier."""
 
-import random
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import pytest
 
@@ -164,7 +163,7 @@ def test_a_dropped_clearing_instruction_is_named(target, options):
     """Some are there for what another block may have left, and are not missed in this one."""
     built = build(outputs("(x & y) ^ z", "(x ^ z) & y", width=32), target=target, **options)
     clears, missed = Edited(built).find(r"^ +v?(ld|and|add).*/\* clear"), 0
-    for index in random.Random(0).sample(clears[len(clears) // 2 :], 3):
+    for index in takewhile(lambda _: missed < 2, reversed(clears)):
         result = Edited(built).set(index, "").verify()
         assert result.checks["f"]["masking"] == "passed"
         for finding in result.findings:
