@@ -56,30 +56,43 @@ def costs(report: dict) -> list[str]:
     return [f"{figure:,}" for figure in (*per_block, cost["code_bytes"], cost["stack_bytes"])]
 
 
+def cycles_by_hardening(options: str, report: dict) -> list[str]:
+    """The report is that of the default."""
+    others = (measure(f"{options} --harden {kind}")[0] for kind in ("precharge", "none"))
+    return [costs(each)[0] for each in (report, *others)]
+
+
 def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":
-    headings = ("Shares", "Cycles a block", "Random bytes a block", "Code bytes", "Stack bytes")
-    row(*headings, "Compile")
-    row(*["--:"] * 6)
-    for count in SHARES:
-        report, compile_cost = measure(f"--shares {count} --blocks {BLOCKS}")
-        row(count, *costs(report), compile_cost)
-    print()
-    row("Options", *headings[1:], "Compile")
-    row("---", *["--:"] * 5)
-    for chosen in NEON:
-        report, compile_cost = measure(f"--target neon {chosen}")
-        row(f"`{chosen}`", *costs(report), compile_cost)
-    print()
-    row("Scheme", *headings[:4], "Guarantee")
-    row("---", *["--:"] * 4, "---")
+    cycles = ("Cycles a block", "With `precharge`", "With `none`")
+    sizes = ("Random bytes a block", "Code bytes", "Stack bytes")
+    tables = {
+        "Shares": {str(count): f"--shares {count} --blocks {BLOCKS}" for count in SHARES},
+        "Options": {f"`{chosen}`": f"--target neon {chosen}" for chosen in NEON},
+    }
+    for heading, builds in tables.items():
+        row(heading, *cycles, *sizes, "Compile")
+        row("---", *["--:"] * 7)
+        for label, options in builds.items():
+            report, compile_cost = measure(options)
+            row(label, *cycles_by_hardening(options, report), *costs(report)[1:], compile_cost)
+        print()
+    row("Scheme", "Shares", *cycles, *sizes[:2], "Guarantee")
+    row("---", *["--:"] * 6, "---")
     for name, count in SCHEMES:
-        report = measure(f"--scheme {name} --shares {count} --blocks {BLOCKS}")[0]
+        options = f"--scheme {name} --shares {count} --blocks {BLOCKS}"
+        report = measure(options)[0]
         guarantee = "order {order}, {model}, {basis}".format(**report["security"])
-        row(f"`{name}`", count, *costs(report)[:3], guarantee)
+        row(
+            f"`{name}`",
+            count,
+            *cycles_by_hardening(options, report),
+            *costs(report)[1:3],
+            guarantee,
+        )
     print()
     row("Options", "Verify")
     row("---", "--:")

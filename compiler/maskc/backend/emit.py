@@ -10,7 +10,8 @@ from maskc.backend.code import Pool
 from maskc.backend.hints import make_hints
 from maskc.backend.link import Kernel
 from maskc.backend.listing import Procedure, lines
-from maskc.backend.report import make_report, mask_draw, report_text
+from maskc.backend.mask_draw import mask_draw
+from maskc.backend.report import make_report, report_text
 from maskc.backend.text import assembly_lines
 from maskc.build import Build
 from maskc.ir.words import WordProgram

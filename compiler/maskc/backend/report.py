@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from maskc.backend.cost import Stopwatch
 from maskc.backend.link import Kernel
+from maskc.backend.mask_draw import mask_draw
 from maskc.ir.registers import WORD_BYTES
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, random_words, walk
 from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
 from maskc.masking.claim import Security, security_claim
-from maskc.masking.schemes import Design, applied_design
+from maskc.masking.schemes import applied_design
 from maskc.options import Options
 from maskc.version import __version__
 
@@ -73,20 +74,6 @@ class Report(TypedDict):
     ports: dict[str, PortReport]
     security: Security
     notes: list[str]
-
-
-class MaskDraw(NamedTuple):
-    """Encode draws this many words at a time: the last among so many of a port."""
-
-    words: int
-    among: int
-
-
-def mask_draw(design: Design) -> MaskDraw:
-    size = design.register.alignment // WORD_BYTES
-    if design.packed:
-        return MaskDraw(size, size)
-    return MaskDraw(size * (design.shares - 1), size * design.shares)
 
 
 def make_report(kernel: Kernel, options: Options) -> Report:
