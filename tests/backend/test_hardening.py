@@ -1,7 +1,7 @@
 """Hardened code, by brute force on the emulator and by the verifier."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import pytest
 
@@ -157,18 +157,20 @@ def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares
 
 
 @pytest.mark.parametrize(
-    "options", [{"shares": 2}, {"shares": 4}, {"shares": 4, "scheme": "gpss"}], ids=str
+    "options", [{"shares": 3}, {"shares": 4}, {"shares": 4, "scheme": "gpss"}], ids=str
 )
 def test_a_dropped_clearing_instruction_is_named(target, options):
     """Some are there for what another block may have left, and are not missed in this one."""
     built = build(outputs("(x & y) ^ z", "(x ^ z) & y", width=32), target=target, **options)
     clears, missed = Edited(built).find(r"^ +v?(ld|and|add).*/\* clear"), 0
-    for index in takewhile(lambda _: missed < 2, reversed(clears)):
+    for index in reversed(clears):
         result = Edited(built).set(index, "").verify()
         assert result.checks["f"]["masking"] == "passed"
         for finding in result.findings:
             assert finding.check == "transitions" and finding.locations[0].line > index
             missed += 1
+        if missed > 1:
+            break
     assert missed
 
 

@@ -22,7 +22,8 @@ from support.sources import function, outputs
 def mnemonics(source, **options):
     """Of the export's blocks, which must also give the right result."""
     Bench(build(source, target="neon", **options)).check("f")
-    blocks = after("allocate", source, target="neon", **options).assigned["f"].values()
+    program = after("allocate", source, target="neon", harden="none", **options)
+    blocks = program.assigned["f"].values()
     names = (op.opcode.syntax.split()[0].split(".")[0] for ops in blocks for op in ops)
     return Counter(name for name in names if name[0] == "v" and name not in ("vld1", "vst1"))
 
@@ -40,7 +41,7 @@ def mnemonics(source, **options):
     ],
 )
 def test_what_a_register_holds(width, options, register, blocks):
-    built = build(outputs("x & y", width=width), target="neon", **options)
+    built = build(outputs("x & y", width=width), target="neon", harden="none", **options)
     assert set(re.findall(r"vand (\w)", built.files["circuit_kernel.S"])) == {register}
     assert built.report["blocks_per_pass"] == blocks
     Bench(built).check("f")
@@ -147,7 +148,7 @@ def test_the_timing_model_on_the_manual_s_rules(ops, cycles):
 
 def test_interleaving_fills_the_data_pipe(monkeypatch):
     def measure():
-        built = build("aes_sbox", target="neon", shares=4)
+        built = build("aes_sbox", target="neon", shares=4, harden="none")
         text = built.files["aes_sbox_kernel.S"].split("aes_sbox_x_refresh")[0]
         work = len(re.findall(r"^ +v(?:eor|and|mvn)", text, re.M))
         return work / built.report["exports"]["sbox"]["cycles"], text.count("spill+")

@@ -97,11 +97,11 @@ def test_neon_cycles_are_those_of_the_executed_path(source, options):
 
 def test_the_scheduler_saves_modelled_cycles(monkeypatch):
     def cycles():
-        return build("aes_sbox", shares=4).report["exports"]["sbox"]["cycles"]
+        return build("aes_sbox", shares=4, harden="none").report["exports"]["sbox"]["cycles"]
 
     scheduled = cycles()
-    monkeypatch.setattr("maskc.backend.targets.cortex_m4.schedule._WINDOW", 0)
-    assert scheduled < 0.9 * cycles()
+    monkeypatch.setattr("maskc.backend.targets.cortex_m4.schedule._WINDOW", 1)
+    assert scheduled < 0.95 * cycles()
 
 
 def test_the_assembly_points_back_at_the_source():

@@ -20,7 +20,7 @@ def verify(*arguments):
 
 @pytest.fixture
 def folder(tmp_path):
-    build(SIMON).write(tmp_path)
+    build(SIMON, harden="none").write(tmp_path)
     return tmp_path
 
 

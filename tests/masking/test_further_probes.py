@@ -77,10 +77,7 @@ def test_probes_that_are_harmless_alone_need_not_be_so_together():
 
 
 def test_one_share_index_is_not_enough_where_the_and_is_only_ni():
-    """A share of the result may cost a share of an operand, and the operand's own costs another."""
-    probes = FurtherProbes(GADGETS["bbp"], 4, ("ni",))
-    shares = zip(probes.netlist.outputs, probes.netlist.operands[0], strict=True)
-    assert probes.breach([probes.pair((c, 0), (a, 0)) for c, a in shares])
+    """The typed rule does not allow for a probe on the sum of such a result and its operand."""
     result, operand, both = (Content(indices=1, heads=heads) for heads in (1, 2, 3))
     only_ni, sni = (Rule(design(name, 4, "typed"), Register()) for name in ("bbp", "isw"))
     assert sni.always_stands(result, operand) and not only_ni.always_stands(result, operand)

@@ -162,8 +162,10 @@ def test_a_circuit_too_large_to_analyse_gets_the_typed_rule(monkeypatch):
     ("options", "claim"),
     [
         ({"shares": 1}, (0, "none", "none", 0)),
-        ({"shares": 2}, (1, "register-probing", "proved", 0)),
-        ({"shares": 4, "refresh": "every"}, (3, "register-probing", "proved", 1)),
+        ({"shares": 2}, (1, "register-probing", "proved", 1)),
+        ({"shares": 2, "harden": "none"}, (1, "register-probing", "proved", 0)),
+        ({"shares": 4, "refresh": "every"}, (3, "register-probing", "proved", 3)),
+        ({"shares": 4, "harden": "none"}, (3, "register-probing", "proved", 1)),
         ({"shares": 5, "refresh": "none"}, (0, "none", "none", 0)),
     ],
 )

@@ -36,7 +36,8 @@ ROOT = Path(__file__).parents[2]
     ],
 )
 def test_claim(scheme, shares, policy, expected):
-    report = build(outputs("x & y"), scheme=scheme, shares=shares, refresh=policy).report
+    options = {"scheme": scheme, "shares": shares, "refresh": policy, "harden": "none"}
+    report = build(outputs("x & y"), **options).report
     claim = report["security"]
     found = (
         claim["order"],

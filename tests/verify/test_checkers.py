@@ -168,7 +168,7 @@ def test_selection_rejects_bits_that_pass_through_another_lane():
 
 
 def allocated(source, export, **options):
-    program = after("allocate", source, **options)
+    program = after("allocate", source, harden="none", **options)
     block, code = next(iter(program.assigned[export].items()))
 
     def check(ops, draws=program.spilled[block].draws):

@@ -5,10 +5,11 @@ from functools import cache
 
 import pytest
 
-from maskc.execute.emulator import Emulator
 from maskc.execute.toolchain import find_toolchain
 from maskc.verify.machine.findings import Objection
-from maskc.verify.machine.moves import Constants, Move, check_move
+from maskc.verify.machine.folder import subject
+from maskc.verify.machine.image import Image
+from maskc.verify.machine.moves import Move, check_move
 from support.bench import build
 from support.edits import Edited
 
@@ -35,11 +36,12 @@ def objection(edited, routine):
     """Of the leakage check alone, which needs no C and so is quick."""
     kind, direction = routine.split(".")
     symbol = f"circuit_{'x' if kind == 'secret' else 'p'}_{direction}"
-    image = find_toolchain("cortex-m4").link({"k.S": "\n".join(edited.lines)}, symbol)
+    files = edited.result().files | {"circuit.c": ""}
+    image = Image(subject("circuit", files), find_toolchain("cortex-m4"))
     units = (1, 4) if direction == "from_shares" else (4, 1)
-    move = Move(Emulator(image, "cortex-m4").symbols[symbol], *units, sums=kind == "public")
+    move = Move(image.symbols[symbol], *units, sums=kind == "public")
     try:
-        check_move(Constants(image), move)
+        check_move(image, move)
     except Objection as found:
         return found.status, found.message
     return "passed", ""

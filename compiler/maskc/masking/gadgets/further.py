@@ -22,7 +22,7 @@ from maskc.verify.gadget.wires import Wires
 
 TABLE = Path(__file__).with_name("further.json")
 MOST_SHARES, _MOST_IF_MULTIPLIED = 4, 3
-"""Beyond these a row takes many minutes. Where randoms enter products, all sets of probes are tried."""
+"""Beyond these a row takes many minutes. Where randoms enter products, every probe set is tried."""
 
 Pair = tuple[int, int, int]
 """Two wires, and by how many lanes the second is rotated."""
