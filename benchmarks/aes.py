@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 BLOCKS = 2
@@ -30,8 +29,7 @@ VERIFIED = (
 
 
 def timed(*arguments: str) -> str:
-    """The time and the memory that a command takes."""
-    started = time.perf_counter()
+    """The processor time and the memory that a command takes, with the tools that it runs."""
     with subprocess.Popen(
         [sys.executable, "-m", "maskc", *arguments], stdout=subprocess.DEVNULL
     ) as process:
@@ -39,7 +37,7 @@ def timed(*arguments: str) -> str:
     if status:
         sys.exit(f"maskc {' '.join(arguments)} failed")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return f"{time.perf_counter() - started:.1f} s, {peak_bytes >> 20} MiB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {peak_bytes >> 20} MiB"
 
 
 def measure(options: str, verify: bool = False) -> tuple[dict, str]:
