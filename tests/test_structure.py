@@ -16,7 +16,8 @@ PACKAGE = ROOT / "compiler" / "maskc"
 COMMON = ("ir", "errors", "options", "resources", "templating", "version")
 ALLOWED = {
     "ir": (),
-    "frontend": (),
+    "logic": ("verify.gf2",),
+    "frontend": ("logic",),
     "verify": (
         "backend.code",
         "backend.frame",
@@ -28,7 +29,7 @@ ALLOWED = {
         *("masking.claim", "masking.gadgets", "masking.schemes"),  # what is claimed, and of what
         "masking.transitions",
     ),
-    "masking": ("verify",),
+    "masking": ("verify", "logic"),
     "backend": (
         "masking.claim",
         "masking.gadgets",

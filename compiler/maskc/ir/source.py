@@ -27,6 +27,8 @@ class Span(NamedTuple):
     line: int
     column: int
     length: int = 1
+    part: int = 0
+    """Tells apart the gates that one piece of text makes, so that each can have its own refresh."""
 
     @property
     def line_text(self) -> str:

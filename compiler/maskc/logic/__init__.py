@@ -1,0 +1,1 @@
+"""Boolean functions as truth tables, and small circuits for them."""
