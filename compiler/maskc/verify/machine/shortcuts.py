@@ -20,7 +20,7 @@ from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection
 from maskc.verify.machine.graph import LEFTOVER, SHARE, Graph, Leftover, PortWord, Result, Symbol
 from maskc.verify.machine.memory import Held, Region
 from maskc.verify.machine.operands import NotModelled
-from maskc.verify.machine.recognition import recognise
+from maskc.verify.machine.recognition import Recognition, recognise
 from maskc.verify.machine.sandbox import ARGUMENTS, Pointer, Sandbox
 from maskc.verify.machine.standing import Standing
 from maskc.verify.machine.stream import Stream
@@ -30,6 +30,8 @@ from maskc.verify.machine.unmasking import unmask
 _POINTERS = 3
 _BRANCH = re.compile(r"(b(?!ic|x)|cb|it).*")
 _SPENT = "what a gadget has left"
+_Place = tuple[int, int, int]
+"""Of an argument's share: the pointer, the offset and the address."""
 
 
 class _Key(NamedTuple):
@@ -108,15 +110,7 @@ class Shortcuts:
         memory = Sandbox(outer.memory, outer_stream.buffer, stream, self._register)
         memory.map(constants(self._program.image))
         core = Core(graph, memory, Transitions(graph, (LEFTOVER,)) if self._watch else None)
-        core.r, core.d = [Leftover() for _ in core.r], [Leftover() for _ in core.d]
-        core.set(SP, key.sp)
-        core.r[LR] = RETURN | 1
-        places: dict[int, tuple[int, int, int]] = {}
-        for number, shape in enumerate(key.arguments):
-            if shape:
-                core.r[number] = start = Pointer(ARGUMENTS * (shape[0] + 1) + shape[1])
-                if shape[0] == number:
-                    places.update(self._fill(core, number, start))
+        places = self._enter(core, key)
         before, before_d = list(core.r), list(core.d)
         instructions = self._run(core, key.entry)
         seen = core.transitions.seen if core.transitions else {}
@@ -128,18 +122,8 @@ class Shortcuts:
         loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
         plain = recognition.linear <= made | places.keys() and loaded <= taken and not core.beside
         _require(plain and core.lowest_sp == core.sp == key.sp and memory.cursor is not None)
-        results = {}
-        for leaf, (number, offset, address) in places.items():
-            if memory.has_stored(address):
-                cells = memory.cells_of(address, self._register.bytes)
-                nodes = {cell[0] if isinstance(cell, tuple) else -1 for cell in cells}
-                _require(len(nodes) == 1 and nodes <= made)
-                results[number, offset] = cells, leaf not in loaded and _meets(trace, leaf, nodes)
-        doubts = []
-        if self._watch:
-            unmasked = unmask(self._program.subject, trace, recognition)
-            standing = Standing(self._program.subject.design, trace, recognition, unmasked)
-            doubts = [(probe, Doubt(False, shares)) for probe, shares, _ in standing.open.values()]
+        results = dict(self._results(memory, trace, places, made))
+        doubts = self._doubts(trace, recognition) if self._watch else []
         frame, moved = memory.frame_left()
         return _Summary(
             instructions,
@@ -163,9 +147,36 @@ class Shortcuts:
             doubts,
         )
 
-    def _fill(
-        self, core: Core, number: int, start: int
-    ) -> Iterator[tuple[int, tuple[int, int, int]]]:
+    def _enter(self, core: Core, key: _Key) -> dict[int, _Place]:
+        """Set up a call on fresh symbols. Gives the place of each."""
+        core.r, core.d = [Leftover() for _ in core.r], [Leftover() for _ in core.d]
+        core.set(SP, key.sp)
+        core.r[LR] = RETURN | 1
+        places: dict[int, _Place] = {}
+        for number, shape in enumerate(key.arguments):
+            if shape:
+                core.r[number] = start = Pointer(ARGUMENTS * (shape[0] + 1) + shape[1])
+                if shape[0] == number:
+                    places.update(self._fill(core, number, start))
+        return places
+
+    def _results(
+        self, memory: Sandbox, trace: Trace, places: dict[int, _Place], made: set[int]
+    ) -> Iterator[tuple[tuple[int, int], tuple[list[Held], bool]]]:
+        for leaf, (number, offset, address) in places.items():
+            if memory.has_stored(address):
+                cells = memory.cells_of(address, self._register.bytes)
+                nodes = {cell[0] if isinstance(cell, tuple) else -1 for cell in cells}
+                _require(len(nodes) == 1 and nodes <= made)
+                meets = not memory.has_loaded(address) and _meets(trace, leaf, nodes)
+                yield (number, offset), (cells, meets)
+
+    def _doubts(self, trace: Trace, recognition: Recognition) -> list[tuple[Probe, Doubt]]:
+        subject = self._program.subject
+        standing = Standing(subject.design, trace, recognition, unmask(subject, trace, recognition))
+        return [(probe, Doubt(False, shares)) for probe, shares, _ in standing.open.values()]
+
+    def _fill(self, core: Core, number: int, start: int) -> Iterator[tuple[int, _Place]]:
         name, size = f"argument {number}", self._register.bytes
         core.memory.map(Region(int(start), int(start) + self._word_bytes, name, writable=True))
         for share, offset in enumerate(range(0, self._word_bytes, size)):
