@@ -16,7 +16,7 @@ PACKAGE = ROOT / "compiler" / "maskc"
 COMMON = ("ir", "errors", "options", "resources", "templating", "version")
 ALLOWED = {
     "ir": (),
-    "logic": ("verify.gf2",),
+    "logic": ("verify.budget", "verify.gf2"),
     "frontend": ("logic",),
     "verify": (
         "backend.code",

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from maskc.ir.registers import NOWHERE, rotate_right
 from maskc.ir.words import Geometry
+from maskc.logic.xor_network import share_sums
 from maskc.masking.word_builder import WordBuilder
-from maskc.masking.xor_network import share_sums
 
 _FEW_TERMS = 8
 """With more, a rotation that all have in common saves too little to look for."""

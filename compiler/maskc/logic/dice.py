@@ -1,0 +1,22 @@
+"""Arbitrary choices that no version of Python changes, which `random` does not promise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Dice:
+    """Knuth's linear congruential generator for MMIX."""
+
+    def __init__(self) -> None:
+        self._state = 0
+
+    def below(self, bound: int) -> int:
+        self._state = (self._state * 6364136223846793005 + 1442695040888963407) % (1 << 64)
+        return self._state * bound >> 64
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self.below(1 << 32))
