@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from maskc import printing
@@ -18,7 +18,9 @@ from maskc.errors import MaskcError, suggest
 from maskc.ir import printer
 from maskc.ir.circuit import Circuit
 from maskc.ir.words import WordProgram
-from maskc.masking.geometry import choose_geometry
+from maskc.masking.gates.simplify import simplify
+from maskc.masking.gates.widen import widen
+from maskc.masking.geometry import choose_geometry, free_slots
 from maskc.masking.layout import choose_layouts
 from maskc.masking.pack import pack
 from maskc.masking.pairing import pair_products
@@ -47,14 +49,22 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     target = TARGETS[options.target]
     registers = target.file.size
     design = candidates(options.scheme, options.shares, options.refresh)[0]
+    machine = target.file, design.shares if design.packed else 1, options.blocks
 
     def plan(circuit: Circuit) -> Plan:
-        packed = design.shares if design.packed else 1
-        return plan_regions(circuit, choose_geometry(circuit, target.file, packed, options.blocks))
+        return plan_regions(circuit, choose_geometry(circuit.exports.values(), *machine))
+
+    def fill_words(plan: Plan) -> Plan:
+        # Unmasked, an AND costs less than moving its bits.
+        wide = widen(plan, free_slots(plan.geometry, *machine) if design.shares > 1 else 1)
+        exports = (outline.export for outline in wide.outlines.values())
+        return replace(wide, geometry=choose_geometry(exports, *machine))
 
     return (
         Pass("circuit", lambda circuit: circuit, printer.circuit),
         Pass("regions", plan, printing.regions),
+        Pass("simplify", simplify, printing.gates),
+        Pass("widen", fill_words, printing.gates),
         Pass("layout", choose_layouts, printing.layout),
         Pass("words", pack, printer.words, check_packing),  # the last to merge operations
         Pass("refresh", lambda words: insert_refreshes(words, options), printer.words, _composes),

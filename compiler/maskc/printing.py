@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from maskc.backend.blocks import MachineProgram, blocks_of
 from maskc.backend.code import Op
 from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells
 from maskc.backend.text import assembly_lines
 from maskc.build import Build
+from maskc.ir import printer
 from maskc.ir.shares import Block
 from maskc.masking.layout import Placement
 from maskc.masking.regions import Plan
@@ -20,6 +22,11 @@ def regions(plan: Plan) -> Iterator[str]:
         yield f"export {name}"
         for number, (function, nodes) in enumerate(outline.regions):
             yield f"  region {number}: {function}, nodes {nodes.start}..{nodes.stop}"
+
+
+def gates(plan: Plan) -> Iterator[str]:
+    exports = {name: outline.export for name, outline in plan.outlines.items()}
+    return printer.circuit(replace(plan.circuit, exports=exports))
 
 
 def layout(placement: Placement) -> Iterator[str]:

@@ -40,3 +40,13 @@ def all_ones(inputs: int) -> Column:
 
 def input_columns(inputs: int) -> list[Column]:
     return [all_ones(inputs) // (all_ones(n) + 2) << (1 << n) for n in range(inputs)]
+
+
+class Cone(NamedTuple):
+    """A claim that some gates of an export compute a network, bit by bit, of earlier values."""
+
+    leaves: tuple[tuple[int, int], ...]
+    """The network's inputs, each as a gate and one of its operands."""
+    roots: tuple[int, ...]
+    """Its outputs. All leaves exist before the first."""
+    network: Network

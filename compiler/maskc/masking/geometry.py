@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from maskc.ir.circuit import Circuit, Gate
+from collections.abc import Iterable
+
+from maskc.ir.circuit import Export, Gate
 from maskc.ir.registers import Register, RegisterFile
 from maskc.ir.words import Geometry
 from maskc.masking.regions import live_nodes
 
 
-def choose_geometry(circuit: Circuit, file: RegisterFile, packed: int, blocks: int) -> Geometry:
+def choose_geometry(
+    exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int
+) -> Geometry:
     """`packed` is the number of shares in one register."""
     gates = [
         node
-        for export in circuit.exports.values()
+        for export in exports
         for node, used in zip(export.nodes, live_nodes(export), strict=True)
         if used and node.gate is not Gate.INPUT
     ]
@@ -27,3 +31,13 @@ def choose_geometry(circuit: Circuit, file: RegisterFile, packed: int, blocks: i
         register = half
     lanes = max(1, register.lane_bits // slots)
     return Geometry(register.lane_bits, lanes, register.rotates_shares, register.bits)
+
+
+def free_slots(geometry: Geometry, file: RegisterFile, packed: int, blocks: int) -> int:
+    """How many one-bit gates can share a word, and leave all blocks their room."""
+    if geometry.slots > 1:
+        return geometry.slots
+    register = Register(file.bits, file.bits // packed)
+    # A whole vector register moves bytes in one instruction, and single bits in several.
+    lanes = max(blocks, 8 if register.vector and not register.packed else 1)
+    return max(1, register.lane_bits >> (lanes - 1).bit_length())

@@ -6,11 +6,12 @@ Ensures that the regions cover all gates in order, and that dead gates are marke
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from maskc.ir.circuit import Circuit, Export, Gate, Scope, ScopeKind, nodes_of
+from maskc.ir.network import Cone
 from maskc.ir.words import Geometry
 
 # Weights count word operations, with an AND as several.
@@ -39,6 +40,8 @@ class Plan:
     circuit: Circuit
     geometry: Geometry
     outlines: dict[str, Outline]
+    cones: dict[str, tuple[Cone, ...]] = field(default_factory=dict)
+    """What simplification has replaced in the circuit's exports, which the outlines' then lack."""
 
 
 def plan_regions(circuit: Circuit, geometry: Geometry) -> Plan:

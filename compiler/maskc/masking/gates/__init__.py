@@ -1,0 +1,1 @@
+"""Passes on gates, before they are laid out in words."""

@@ -1,0 +1,73 @@
+"""Make an export anew, region by region, with other gates in place of some."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import reduce
+from operator import xor
+
+from maskc.ir.circuit import (
+    ONE,
+    Bits,
+    Gate,
+    Node,
+    bits_of,
+    index_of,
+    is_constant,
+    node_of,
+    nodes_of,
+)
+from maskc.ir.source import Span
+from maskc.masking.regions import Outline, Region, live_nodes
+
+
+class Rebuilder:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self.nodes = list(outline.export.nodes[: len(outline.export.inputs)])
+        self.new_bits = {n: bits_of(n, node.width) for n, node in enumerate(self.nodes)}
+        """What stands for each gate of the old export."""
+
+    def run(self, rebuild: Callable[[list[int]], None]) -> Outline:
+        """`rebuild` is given the live gates of each region, and fills in `new_bits`."""
+        old, regions = self._outline, []
+        for name, nodes in old.regions:
+            start = len(self.nodes)
+            rebuild([node for node in nodes if old.live[node]])
+            regions.append(Region(name, range(start, len(self.nodes))))
+        outputs = {port: self.moved(bits) for port, bits in old.export.outputs.items()}
+        export = replace(old.export, nodes=tuple(self.nodes), outputs=outputs, scopes=())
+        return Outline(export, live_nodes(export), regions)
+
+    def moved(self, bits: Bits) -> Bits:
+        new = self.new_bits
+        return tuple([bit if bit <= ONE else new[node_of(bit)][index_of(bit)] for bit in bits])
+
+    def copy(self, index: int) -> None:
+        node = self._outline.export.nodes[index]
+        self.new_bits[index] = self.add(node.gate, map(self.moved, node.operands), node.span)
+
+    def add(self, gate: Gate, operands: Iterable[Bits], span: Span) -> Bits:
+        given = tuple(operands)
+        if gate is not Gate.AND and all(map(is_constant, given)):
+            return tuple(reduce(xor, column) for column in zip(*given, strict=True))
+        self.nodes.append(Node(gate, len(given[0]), given, any(map(self.is_secret, given)), span))
+        return bits_of(len(self.nodes) - 1, len(given[0]))
+
+    def is_secret(self, bits: Bits) -> bool:
+        return any(self.nodes[node].secret for node in nodes_of(bits))
+
+
+def last_readers(outline: Outline) -> list[int]:
+    """For each gate, the last live one that reads it; past the end if an output does."""
+    export = outline.export
+    last = [-1] * len(export.nodes)
+    for index, node in enumerate(export.nodes):
+        for operand in node.operands if outline.live[index] else ():
+            for read in nodes_of(operand):
+                last[read] = index
+    for bits in export.outputs.values():
+        for read in nodes_of(bits):
+            last[read] = len(last)
+    return last
