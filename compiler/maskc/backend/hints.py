@@ -13,4 +13,16 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         "register_bits": program.geometry.register_bits,
         "lanes": program.geometry.lanes,
         "ports": program.port_layouts,
+        "cones": {
+            name: [
+                {
+                    "leaves": cone.leaves,
+                    "roots": cone.roots,
+                    "products": cone.network.products,
+                    "outputs": cone.network.outputs,
+                }
+                for cone in cones
+            ]
+            for name, cones in program.cones.items()
+        },
     }

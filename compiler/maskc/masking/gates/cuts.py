@@ -36,6 +36,7 @@ class Signal(NamedTuple):
 
 
 class Improvement(NamedTuple):
+    window: frozenset[int]
     leaves: tuple[int, ...]
     roots: tuple[int, ...]
     gates: tuple[int, ...]
@@ -46,14 +47,14 @@ class Improvement(NamedTuple):
 
 @lru_cache(maxsize=64)
 def improvements(signals: tuple[Signal, ...]) -> list[Improvement]:
-    """No two replace the same gate."""
+    """No two of their windows overlap."""
     logic = _Logic(signals)
     found = filter(None, map(logic.improve, dict.fromkeys(logic.windows())))
     taken: set[int] = set()
     chosen = []
     for each in sorted(found, key=lambda each: (-each.gain, len(each.gates))):
-        if taken.isdisjoint(each.gates):
-            taken.update(each.gates)
+        if taken.isdisjoint(each.window):
+            taken.update(each.window)
             chosen.append(each)
     return chosen
 
@@ -138,7 +139,7 @@ class _Logic:
         if network is None:
             return None
         gain = gadgets - len(network.products)
-        return Improvement(leaves, roots, tuple(sorted(gates)), network, gain)
+        return Improvement(window, leaves, roots, tuple(sorted(gates)), network, gain)
 
     def _roots(self, gates: frozenset[int]) -> tuple[int, ...]:
         return tuple(

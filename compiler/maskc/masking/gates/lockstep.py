@@ -1,7 +1,7 @@
 """Find one-bit gates that can run side by side in one word.
 
 A netlist has lost the fact that its S-boxes are alike. It is found again from a seed: ANDs that
-are equally deep, look the same and lie apart. The gates that feed them, place by place, form further
+are equally deep, look the same and lie apart. The gates that feed them, place by place, form more
 groups as long as they stay alike. So do the gates whose operands all come from the same groups at
 the same distance. What is left of the ANDs fills words depth by depth.
 

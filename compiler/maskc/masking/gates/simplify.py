@@ -68,17 +68,13 @@ class _Logic:
         return self._numbers[self._inputs.get(bits) or (node_of(bits[0]), -1)]
 
     def cone(self, found: Improvement) -> Cone:
-        """A leaf that is a gate is named by a gate of the window that reads it."""
-        leaves = {leaf: self.origins[leaf] for leaf in found.leaves}
-        for leaf, (_, side) in leaves.items():
-            if side < 0:
-                leaves[leaf] = next(
-                    (self.origins[reader][0], self.signals[reader].operands.index(leaf))
-                    for reader in range(leaf + 1, len(self.signals))
-                    if leaf in self.signals[reader].operands
-                )
+        uses = {
+            operand: (self.origins[gate][0], side)
+            for gate in sorted(found.window)
+            for side, operand in enumerate(self.signals[gate].operands)
+        }
         roots = tuple(self.origins[root][0] for root in found.roots)
-        return Cone(tuple(leaves.values()), roots, found.network)
+        return Cone(tuple(uses[leaf] for leaf in found.leaves), roots, found.network)
 
 
 def _is_uniform(bits: Bits) -> bool:

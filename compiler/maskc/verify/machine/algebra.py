@@ -25,6 +25,8 @@ class Algebra:
         self.size = taken
         self.products: dict[tuple[int, int], int] = {}
         """The number of the variable that stands for each."""
+        self._planes: dict[int, tuple[int, int]] = {}
+        """The first product of each three forms a, b and a + b, by a hash of them."""
         self._room = room
 
     def variable(self) -> int:
@@ -36,6 +38,10 @@ class Algebra:
         if a <= 1 or a ^ b <= 1:
             return b if a in (1, b) else 0
         if (a, b) not in self.products:
+            plane = {a | 1, b | 1, a ^ b | 1}
+            x, y = self._planes.setdefault(hash(frozenset(plane)), (a, b))
+            if (x, y) != (a, b) and plane == {x | 1, y | 1, x ^ y | 1}:
+                return 1 << self.products[x, y] ^ _linear_part(a, b, x, y)
             self.products[a, b] = self.variable().bit_length() - 1
             self.hold(2)
         return 1 << self.products[a, b]
@@ -45,6 +51,17 @@ class Algebra:
         self._room -= forms * (self.size // 8)
         if self._room < 0:
             raise Undecided(FUNCTION, "the normal forms outgrow their limit of 2 GiB")
+
+
+def _linear_part(a: int, b: int, x: int, y: int) -> int:
+    """Of the product ab, where a and b are sums of x, y and 1. The rest of it is xy."""
+
+    def at(form: int, value_x: int, value_y: int) -> int:
+        sums = {x: value_x, y: value_y, x ^ y: value_x ^ value_y}
+        return sums[form] if form in sums else sums[form ^ 1] ^ 1
+
+    origin, at_x, at_y = (at(a, *point) & at(b, *point) for point in ((0, 0), (1, 0), (0, 1)))
+    return origin ^ x * (at_x ^ origin) ^ y * (at_y ^ origin)
 
 
 def in_order(

@@ -9,6 +9,7 @@ from operator import xor
 
 from maskc.ir.circuit import ONE, Bits, Export, Gate, index_of, node_of, nodes_of
 from maskc.verify.machine.algebra import Algebra, Evaluator, Forms, in_order
+from maskc.verify.machine.cones import holds, leaf_bits, root_forms
 from maskc.verify.machine.findings import (
     FUNCTION,
     MASKING,
@@ -133,17 +134,24 @@ class _Comparison:
     def _source(self, export: Export) -> dict[str, Forms]:
         nodes: dict[int, Forms] = dict(enumerate(self._inputs.values()))
         reads = [set().union(*map(nodes_of, node.operands)) for node in export.nodes]
+        cones = {c.roots[0]: c for c in self._subject.cones[export.name] if holds(c, export)}
+        for first, cone in cones.items():
+            reads[first].update(*map(nodes_of, leaf_bits(cone, export)))
         last_use = {read: index for index, each in enumerate(reads) for read in each}
         last_use.update((n, len(reads)) for bits in export.outputs.values() for n in nodes_of(bits))
 
         def read(bits: Bits) -> Forms:
             return [bit if bit <= ONE else nodes[node_of(bit)][index_of(bit)] for bit in bits]
 
+        rewritten: dict[int, Forms] = {}
         for index in range(len(nodes), len(export.nodes)):
             node = export.nodes[index]
-            operands = list(map(read, node.operands))
+            if index in cones:
+                leaves = list(map(read, leaf_bits(cones[index], export)))
+                rewritten |= root_forms(cones[index], leaves, self._algebra)
+            columns = zip(*map(read, node.operands), strict=True)
             combine = self._algebra.and_ if node.gate is Gate.AND else xor
-            nodes[index] = [reduce(combine, column) for column in zip(*operands, strict=True)]
+            nodes[index] = rewritten.pop(index, ()) or [reduce(combine, c) for c in columns]
             self._in_source.update(map(hash, nodes[index]))
             for done in (*reads[index], index):
                 if last_use.get(done, index) == index:

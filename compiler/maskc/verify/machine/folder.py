@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from maskc.errors import MaskcError, suggest
 from maskc.frontend.load import restore_circuit
 from maskc.frontend.modules import StoredSource
 from maskc.ir.circuit import Circuit
+from maskc.ir.network import Cone, Network
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
@@ -97,6 +98,8 @@ class Subject:
     layouts: dict[str, Layout]
     routines: list[Routine]
     max_request_words: int
+    cones: dict[str, list[Cone]]
+    """By export: where the code is said to compute otherwise than the source."""
 
     @cached_property
     def passes(self) -> int:
@@ -159,8 +162,9 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
     routines = _routines(report, circuit)
     compiled = {file: files[file] for file in code}
     claim = _claim(report)
+    cones = {export: list(_cones(hints, export)) for export in circuit.exports}
     found = Subject(
-        name, compiled, options, chosen, claim, circuit, geometry, layouts, routines, most
+        name, compiled, options, chosen, claim, circuit, geometry, layouts, routines, most, cones
     )
     for port in circuit.ports:
         if report.get(int, "ports", port, "object_bytes") != found.object_bytes(port):
@@ -238,6 +242,20 @@ def _layout(hints: Document, port: str, bits: int) -> Layout:
     if not len(layout) == len(set(layout)) == bits or max(layout) >= 128 * bits:
         raise hints.error("does not give each bit a place of its own", "ports", port)
     return layout
+
+
+def _cones(hints: Document, export: str) -> Iterator[Cone]:
+    def pairs(*path: str | int) -> tuple[tuple[int, int], ...]:
+        count = len(hints.get(list, *path))
+        return tuple(
+            (hints.get(int, *path, n, 0), hints.get(int, *path, n, 1)) for n in range(count)
+        )
+
+    for number in range(len(hints.get(list, "cones", export))):
+        path = "cones", export, number
+        leaves, outputs = pairs(*path, "leaves"), tuple(hints.each(int, *path, "outputs"))
+        network = Network(len(leaves), pairs(*path, "products"), outputs)
+        yield Cone(leaves, tuple(hints.each(int, *path, "roots")), network)
 
 
 def _routines(report: Document, circuit: Circuit) -> list[Routine]:
