@@ -57,6 +57,13 @@ def test_bad_input_is_status_2(folder):
         assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
 
 
+def test_a_build_without_its_hints_does_not_pass_beside_another(folder):
+    build(SIMON, name="other").write(folder)
+    (folder / "other.hints.json").unlink()
+    done = verify(folder)
+    assert done.returncode == 2 and "other.hints.json" in done.stderr
+
+
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(folder):
     ours, theirs = os.openpty()

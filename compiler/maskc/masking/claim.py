@@ -103,11 +103,14 @@ def security_claim(design: Design, refreshing: Refreshing, harden: str) -> Secur
     )
 
 
-def transition_basis(design: Design, order: int, storage: list[str]) -> str:
-    """Halving and precharge are published lemmas. The rule for latches is maskc's own."""
+def transition_basis(design: Design, order: int, storage: list[str], direct: bool = False) -> str:
+    """Halving and precharge are published lemmas. The rule is maskc's own.
+
+    It is needed for latches, and if secret values follow each other `direct`ly in the storage.
+    """
     if not order:
         return "none"
-    by_rule = order > design.order // 2 and OPERANDS in storage
+    by_rule = order > design.order // 2 and (direct or OPERANDS in storage)
     return max(design.basis, CHECKED, key=BASES.index) if by_rule else design.basis
 
 

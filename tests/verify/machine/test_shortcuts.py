@@ -108,3 +108,16 @@ def test_a_subroutine_that_looks_at_its_pointers_is_never_skipped(taken):
     taken.clear()
     edited.before(subroutine(edited, r"^ +ldr")[0], "bic r1, r1, #3")
     assert edited.verify().passed and sum(map(bool, taken)) < skipped
+
+
+def test_a_result_that_first_overwrites_its_place_turned_is_found(compact):
+    edited = Edited(build(outputs("((x & y) ^ x) & z", "x & z"), scheme="gpss", shares=8))
+    stores = [n for n, line in enumerate(edited.lines) if re.match(r" +str.*argument 0", line)]
+    assert stores
+    for line in stores:
+        data = edited.operands(line)[0]
+        spare = "r2" if data != "r2" else "r1"
+        zero = f"mov.w {spare}, #0; str.w {spare}"
+        turned = f"ror.w {spare}, {data}, #4; str.w {spare}, [r0]"
+        edited.before(line, f"{zero}, [sp]; {turned}; {zero}, [r0]")
+    edited.finding("transitions", "the memory that it overwrites", "unfinished")

@@ -5,9 +5,9 @@ import random
 import pytest
 
 import maskc
-from maskc.verify.machine import verifier
+from maskc.verify.machine import exports, verifier
 from maskc.verify.machine.exhaustive import Exhaustive
-from support.bench import build
+from support.bench import assert_verified, build
 from support.edits import Edited
 from support.overwrites import ALL, Overwrites
 from support.sources import SIMON, function, outputs
@@ -172,3 +172,52 @@ def test_the_third_order_of_a_four_share_and():
     [result] = maskc.verify_build(build(source, shares=4, harden="none"))
     assert set(result.transitions["f"].values()) <= {"secure", "leaks"}
     assert (result.transitions["f"][1], result.transitions["f"][3]) == ("secure", "leaks")
+
+
+NOT = "export fn f(secret a: u32) -> (o: u32) { o = ~a; }"
+
+
+def test_an_output_may_hold_the_shares_of_an_earlier_call():
+    edited = Edited(build(NOT))
+    [clear] = edited.find(r"str.w sp, \[r2, #0\].*clear")
+    edited.before(clear, "str.w r0, [r2, #0]")  # share 1, in the place of share 0
+    edited.finding("transitions", "the memory that it overwrites", "unfinished")
+
+
+def test_what_is_claimed_must_be_left_clean_whatever_the_report_calls_the_hardening():
+    edited = Edited(build(NOT, target="neon"))
+    for line in edited.find(r"^    (vst1.64|vld1.64) \{q0\}, \[sp:128\]$")[1:]:
+        edited.set(line, "")
+    edited.replace(".json", '"harden": "transitions"', '"harden": "none"')
+    edited.finding("safety", "returns with a share in the store-bus")
+
+
+def test_only_precharged_storage_has_a_proof():
+    claim = {"transition_order": 2, "transition_model": ["memory"], "transition_basis": "proved"}
+    edited = Edited(build(NOT, shares=3, harden="none"))
+    edited.claim(**claim).finding("claim", "'proved' against transitions")
+    assert edited.claim(transition_basis="checked").verify().passed
+    edited.claim(transition_model=[]).finding("claim", "names no storage")
+    assert Edited(build(NOT, shares=3, harden="precharge")).claim(**claim).verify().passed
+
+
+TWO_IN_PLACE = """export fn f(secret a: u32, secret b: u32) -> (a: u32, b: u32) {
+    a ^= b & (b <<< 1);
+    b ^= a & (a <<< 1);
+}"""
+
+
+def test_inputs_with_too_many_origins_still_verify(target):
+    assert_verified(build(TWO_IN_PLACE, target=target))
+
+
+def test_the_masks_of_inputs_with_too_many_origins_hide_nothing(monkeypatch):
+    source = "export fn f(secret a: u32, secret b: u32) -> (o: u32) { o = a ^ b; }"
+    edited = Edited(build(source))
+    first = edited.find(r"ldr.* \[r\d+, #0\].*\ba\b")[0]
+    pointer = edited.operands(first)[1].strip("[")
+    other = edited.operands(edited.find(r"ldr.* \[r\d+, #0\].*\bb\b")[0])[1].strip("[")
+    edited.before(first, f"ldr lr, [{pointer}]; ldr lr, [{other}, #4]; ldr lr, [sp]")
+    assert edited.verify().passed
+    monkeypatch.setattr(exports, "_MOST_ORIGINS", 0)
+    edited.finding("transitions", "shares 0 and 1 meet", "unfinished")

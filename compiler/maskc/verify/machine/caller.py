@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from maskc.masking.transitions import COVERED
 from maskc.verify.machine.core import LR, SP, Core, Transitions, describe
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import SHARE, Graph, PortWord, Value
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.memory import Held, Memory, Region
+from maskc.verify.machine.memory import Earlier, Held, Memory, Region
 from maskc.verify.machine.routing import shift
 from maskc.verify.machine.stream import RNG
 
@@ -60,6 +59,13 @@ class Caller:
                 name = f"the {'output' if output else 'input'} '{port}'"
                 self.core.memory.map(Region(address, end, name, output))
                 address = end + _GAP
+        for port in routine.outputs:
+            if self._subject.circuit.ports[port].secret and not (
+                in_place and port in routine.inputs
+            ):
+                for word, at in self._words(port, True):
+                    cells = range(at, at + self.graph.bits // 8, 4)
+                    self.core.memory.replace(dict.fromkeys(cells, Earlier(word.share)))
         for port in routine.inputs:
             taint = SHARE * self._subject.circuit.ports[port].secret
             for word, at in self._words(port, False):
@@ -143,7 +149,7 @@ class Caller:
         # Or it would meet whatever other code puts there next.
         for (storage, _), terms in core.transitions.latches.items() if core.transitions else ():
             taint = max(map(self.graph.taint, terms))
-            if taint and storage in COVERED[self._subject.options.harden]:
+            if taint and storage in self._subject.hardened_storage:
                 raise Objection(SAFETY, f"{what} {describe(taint)} in the {storage}")
 
     def _check_return(self, core: Core) -> None:

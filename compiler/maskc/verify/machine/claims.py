@@ -23,6 +23,7 @@ def derive(
     chain_limit: int,
     verdicts: Iterable[dict[int, str]],
     upheld: Claim | None,
+    direct: set[str],
 ) -> Derived:
     """`design` is None unless the code has been found to follow it.
 
@@ -35,6 +36,8 @@ def derive(
     if upheld and transition_order < upheld.transition_order <= order:
         transition_order = upheld.transition_order
         storage = [kind for kind in STORAGE if kind in upheld.transition_model]
+    by_rule = not direct.isdisjoint(storage)
+    basis = transition_basis(design, transition_order, storage, by_rule) if design else "none"
     return Derived(
         order=order,
         model=known["model"] if known else "none",
@@ -42,17 +45,21 @@ def derive(
         chain_limit=chain_limit or None,
         transition_order=transition_order,
         transition_model=storage,
-        transition_basis=transition_basis(design, transition_order, storage) if design else "none",
+        transition_basis=basis,
         leakage=MODEL,
     )
 
 
-def overstatements(claim: Claim, derived: Derived, design: Design) -> Iterator[str]:
-    for said, found in _excesses(claim, derived, design):
+def overstatements(
+    claim: Claim, derived: Derived, design: Design, direct: set[str]
+) -> Iterator[str]:
+    by_rule = not direct.isdisjoint(claim.transition_model)
+    rests_on = transition_basis(design, claim.transition_order, claim.transition_model, by_rule)
+    for said, found in _excesses(claim, derived, rests_on):
         yield f"the report claims {said}; the code shows {found}"
 
 
-def _excesses(claim: Claim, derived: Derived, design: Design) -> Iterator[tuple[str, str]]:
+def _excesses(claim: Claim, derived: Derived, rests_on: str) -> Iterator[tuple[str, str]]:
     """An order against transitions is judged function by function, and not here."""
     order, weakness = derived["order"], [*BASES, "none"].index
     if claim.order > order:
@@ -61,11 +68,12 @@ def _excesses(claim: Claim, derived: Derived, design: Design) -> Iterator[tuple[
         yield f"the {claim.model} model", f"the model '{derived['model']}'"
     if weakness(claim.basis) < weakness(derived["basis"]):
         yield f"the basis '{claim.basis}'", f"'{derived['basis']}'"
-    rests_on = transition_basis(design, claim.transition_order, claim.transition_model)
     if claim.transition_order and weakness(claim.transition_basis) < weakness(rests_on):
         yield f"the basis '{claim.transition_basis}' against transitions", f"'{rests_on}'"
     if claim.transition_order > order:
         yield f"order {claim.transition_order} against transitions", f"{order} even against values"
+    if claim.transition_order and not claim.transition_model:
+        yield "an order against transitions", "none, since the report names no storage"
     if unknown := [kind for kind in claim.transition_model if kind not in STORAGE]:
         yield f"to cover {', '.join(unknown)}", "no such storage in its model"
     if claim.order and (claim.chain_limit or inf) > (derived["chain_limit"] or inf):

@@ -7,10 +7,10 @@ from copy import copy
 from functools import cache
 from typing import NamedTuple
 
-from maskc.masking.transitions import REGISTERS
+from maskc.masking.transitions import MEMORY, REGISTERS
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.graph import LEFTOVER, RANDOM, Graph, Symbol, Value
-from maskc.verify.machine.memory import Held, Memory
+from maskc.verify.machine.memory import Earlier, Held, Memory
 from maskc.verify.machine.routing import Routing, mask, merged, shift
 from maskc.verify.machine.templates import Instance
 
@@ -41,6 +41,10 @@ class Transitions:
     def __init__(self, graph: Graph, initial: Sequence[Held] = ()) -> None:
         """By default, what the caller left behind is taken to be unrelated to the secrets."""
         self.seen: dict[Change, Where] = {}
+        self.over_earlier: dict[tuple[int, Terms], Where] = {}
+        """The first stores to outputs, each with the share that it overwrites."""
+        self.direct: set[str] = set()
+        """The storage in which a secret value has followed another with no public one between."""
         self.latches: dict[tuple[str, object], Sequence[Held]] = {}
         self.doubts: dict[Probe, Doubt] = {}
         """Within subroutines that were skipped."""
@@ -48,9 +52,17 @@ class Transitions:
         self._initial = initial
         self._doubted: set[int] = set()
 
-    def change(self, storage: str, old: Iterable[Held], new: Iterable[Held]) -> None:
-        if len(terms := tuple(filter(self._graph.taint, (*old, *new)))) > 1:
-            self.seen.setdefault((storage, terms), self._graph.now)
+    def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+        taint = self._graph.taint
+        before, after = tuple(filter(taint, old)), tuple(filter(taint, new))
+        if len(before) + len(after) > 1:
+            self.seen.setdefault((storage, before + after), self._graph.now)
+        for earlier in old if after and storage == MEMORY else ():
+            if isinstance(earlier, Earlier):
+                self.over_earlier.setdefault((earlier.share, after), self._graph.now)
+                self.direct.add(storage)
+        if before and after:
+            self.direct.add(storage)
 
     def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
         self.change(storage, self.latches.get((storage, which), self._initial), new)

@@ -43,21 +43,23 @@ class Exports:
         if self._policy == "tight" and any(each.flattened.products for each in self._compositions):
             self.chain_limit = self._limit()
 
-    def origins(self, inputs: Iterable[str]) -> list[Sharings] | None:
+    def origins(self, inputs: Iterable[str]) -> list[Sharings | None]:
         """The ways in which these ports may be related, a fresh encoding of each coming first.
 
-        None if they are not known, or too many.
+        If they are not known, or too many, None stands for them all.
         """
-        origins: list[Sharings] = [{}]
+        origins: list[Sharings | None] = [{}]
         try:
             for sharings in (each.flattened.sharings for each in self._compositions):
                 ports = [port for port in inputs if port in sharings]
                 choices = islice(product(*(sharings[port] for port in ports)), 1, _MOST_ORIGINS + 1)
                 origins += (dict(zip(ports, choice, strict=True)) for choice in choices)
         except BudgetExhaustedError:
-            return None
+            return [{}, None]
+        if not self._compositions or len(origins) > _MOST_ORIGINS:
+            return [{}, None]
         self.origins_limit = self._limit()
-        return origins if self._compositions and len(origins) <= _MOST_ORIGINS else None
+        return origins
 
     def _limit(self) -> int:
         limits = (each.flattened.chain_limit for each in self._compositions)

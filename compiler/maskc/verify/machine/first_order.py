@@ -35,7 +35,7 @@ class FirstOrder:
         trace: Trace,
         recognition: Recognition,
         unmasked: Unmasked,
-        origins: Sequence[Sharings],
+        origins: Sequence[Sharings | None],
     ) -> None:
         self._shares = subject.options.shares
         self._library = library

@@ -17,9 +17,10 @@ from maskc.ir.circuit import Circuit
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
+from maskc.masking.transitions import COVERED
 from maskc.options import Options
 
-_HINTS = ".hints.json"
+_HINTS, _KERNEL = ".hints.json", "_kernel.S"
 _FORMAT = 1
 _AGAIN = "compile it again, or restore the file"
 _REGISTER_BITS = {"cortex-m4": (32,), "neon": (64, 128)}
@@ -106,6 +107,12 @@ class Subject:
     def occupancy(self) -> dict[str, list[int]]:
         return {port: self.geometry.occupancy(layout) for port, layout in self.layouts.items()}
 
+    @cached_property
+    def hardened_storage(self) -> set[str]:
+        """What the build says it has hardened, or claims more of than halving the order gives."""
+        beyond_values = self.claim.transition_order > self.design.order // 2
+        return {*COVERED[self.options.harden], *self.claim.transition_model * beyond_values}
+
     def words(self, port: str) -> int:
         """In one pass."""
         return len(self.occupancy[port])
@@ -125,7 +132,9 @@ def read_folder(folder: Path) -> list[Subject]:
     if not folder.is_dir():
         hint = "give the folder that `maskc compile -o` wrote"
         raise MaskcError(f"'{folder}' is not a folder", hint)
-    names = sorted(path.name.removesuffix(_HINTS) for path in folder.glob(f"*{_HINTS}"))
+    # By the code too, or a build that has lost its hints would pass unseen beside another.
+    ends = _HINTS, _KERNEL
+    names = sorted({path.name.removesuffix(end) for end in ends for path in folder.glob(f"*{end}")})
     if not names:
         hint = f"give the folder that `maskc compile -o` wrote, with its NAME{_HINTS}"
         raise MaskcError(f"there is no build in '{folder}'", hint)
@@ -133,7 +142,7 @@ def read_folder(folder: Path) -> list[Subject]:
 
 
 def _file_names(name: str) -> list[str]:
-    return [f"{name}_kernel.S", f"{name}.c", f"{name}.h", "maskc.h", f"{name}.json", name + _HINTS]
+    return [name + _KERNEL, f"{name}.c", f"{name}.h", "maskc.h", f"{name}.json", name + _HINTS]
 
 
 def _read(path: Path) -> str:

@@ -41,11 +41,15 @@ class _Variables(Algebra):
 class _Masks:
     """Words as sums of the variables that mask them, for one choice of the inputs' origins."""
 
-    def __init__(self, subject: Subject, words: WordGraph, sharings: Sharings, room: int) -> None:
+    def __init__(
+        self, subject: Subject, words: WordGraph, sharings: Sharings | None, room: int
+    ) -> None:
+        """Inputs of unknown origin may be related in any way, so their masks do not count."""
         self._subject = subject
         self._words = words
-        self._sharings = sharings
-        given = [form for forms in sharings.values() for form in forms]
+        self._sharings = sharings or {}
+        self._trusts_ports = sharings is not None
+        given = [form for forms in self._sharings.values() for form in forms]
         widths = (vector.bit_length() for form in given for vector in form.generators())
         self.algebra = _Variables(1 + max(widths, default=0), room)
         self.forms = Evaluator(words, subject.geometry.lanes, self.algebra, self._leaf).forms
@@ -77,11 +81,17 @@ class _Masks:
             through = (node, words.identity), *words.operands[node]
             own = (form for v in through if words.ops[node] == AND for form in self.forms(v))
             known[node] = reduce(or_, (*own, *(known[each] for each in operands(node))), 0)
-        return reduce(or_, (known[root] for root in roots), self._optional)
+        found = reduce(or_, (known[root] for root in roots), self._optional)
+        if self._trusts_ports:
+            return found
+        present = (form for root in roots for form in self.forms((root, words.identity)))
+        return found | reduce(or_, present, 0) & self.of_ports
 
 
 class Hiding:
-    def __init__(self, subject: Subject, words: WordGraph, origins: Sequence[Sharings]) -> None:
+    def __init__(
+        self, subject: Subject, words: WordGraph, origins: Sequence[Sharings | None]
+    ) -> None:
         """The first origin is a fresh encoding of every port."""
         self._shares = subject.options.shares
         self._identity = words.identity

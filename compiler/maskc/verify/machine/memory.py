@@ -17,6 +17,17 @@ _LARGEST_FRAME = 1 << 26
 _UPPER = "the upper half of a double word"
 
 
+class Earlier(str):
+    """In an output that has not been set: a share of an earlier value of its port."""
+
+    share: int
+
+    def __new__(cls, share: int) -> Earlier:
+        made = super().__new__(cls, UNSET)
+        made.share = share
+        return made
+
+
 class Region(NamedTuple):
     start: int
     end: int

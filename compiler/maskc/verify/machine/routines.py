@@ -37,6 +37,8 @@ class Examination(Checks):
     words: list[WordFunction] = field(default_factory=list)
     """For each pass, if the masking has been understood."""
     standing: Standing | None = None
+    direct: set[str] = field(default_factory=set)
+    """The storage in which secret values follow each other, as far as that was watched."""
     trace: Trace | None = None
     """Kept only if transitions may be judged by more than the rule, as is what was found in it."""
     found: tuple[Recognition, Unmasked] | None = None
@@ -52,9 +54,8 @@ class Examiner:
         self._subject = subject
         self._program = Program(subject, image)
         self._library = library
-        beyond_values = subject.claim.transition_order > subject.design.order // 2
-        hardened = subject.options.harden != "none" and subject.options.shares > 1
-        self._watch = beyond_values or hardened or needs_first_order(subject)
+        hardened = bool(subject.hardened_storage) and subject.options.shares > 1
+        self._watch = hardened or needs_first_order(subject)
         self._shortcuts = Shortcuts(self._program, library, self._watch)
 
     def examine(self, routine: Routine, tick: Callable[[int], None]) -> Examination:
@@ -81,6 +82,7 @@ class Examiner:
             result.trace = self._program.trace(routine, watch, tick, shortcut)
         if (trace := result.trace) is None:
             return result
+        result.direct = trace.direct
         with result.checking(MASKING):
             recognition = recognise(trace, self._library, watch or bool(trace.beside))
             unmasked = unmask(subject, trace, recognition)

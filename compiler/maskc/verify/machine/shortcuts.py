@@ -60,6 +60,7 @@ class _Summary:
     registers: tuple[dict[int, Held], dict[int, Held]]
     latches: dict[tuple[str, object], tuple[Held, ...]]
     doubts: list[tuple[Probe, Doubt]]
+    direct: set[str]
 
 
 class Shortcuts:
@@ -122,7 +123,7 @@ class Shortcuts:
         loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
         plain = recognition.linear <= made | places.keys() and loaded <= taken and not core.beside
         _require(plain and core.lowest_sp == core.sp == key.sp and memory.cursor is not None)
-        results = dict(self._results(memory, trace, places, made))
+        results = dict(self._results(core, memory, trace, places, made))
         doubts = self._doubts(trace, recognition) if self._watch else []
         frame, moved = memory.frame_left()
         return _Summary(
@@ -145,6 +146,7 @@ class Shortcuts:
                 for latch, terms in (core.transitions.latches.items() if core.transitions else ())
             },
             doubts,
+            core.transitions.direct if core.transitions else set(),
         )
 
     def _enter(self, core: Core, key: _Key) -> dict[int, _Place]:
@@ -161,14 +163,15 @@ class Shortcuts:
         return places
 
     def _results(
-        self, memory: Sandbox, trace: Trace, places: dict[int, _Place], made: set[int]
+        self, core: Core, memory: Sandbox, trace: Trace, places: dict[int, _Place], made: set[int]
     ) -> Iterator[tuple[tuple[int, int], tuple[list[Held], bool]]]:
         for leaf, (number, offset, address) in places.items():
             if memory.has_stored(address):
                 cells = memory.cells_of(address, self._register.bytes)
                 nodes = {cell[0] if isinstance(cell, tuple) else -1 for cell in cells}
                 _require(len(nodes) == 1 and nodes <= made)
-                meets = not memory.has_loaded(address) and _meets(trace, leaf, nodes)
+                stored = {term for part in core.probed(cells) for term in part}
+                meets = not memory.has_loaded(address) and _meets(trace, leaf, stored)
                 yield (number, offset), (cells, meets)
 
     def _doubts(self, trace: Trace, recognition: Recognition) -> list[tuple[Probe, Doubt]]:
@@ -247,6 +250,7 @@ class Shortcuts:
         core.flags = _SPENT
         if core.transitions:
             core.transitions.latches.update(summary.latches)
+            core.transitions.direct |= summary.direct
             call = graph.now % (1 << CALLER_SHIFT) << CALLER_SHIFT
             core.transitions.doubt(id(summary), summary.doubts, call)
 
@@ -256,13 +260,13 @@ def _require(condition: bool) -> None:
         raise Objection(SAFETY, "the subroutine is more than gadgets")
 
 
-def _meets(trace: Trace, leaf: int, results: set[int]) -> bool:
+def _meets(trace: Trace, leaf: int, stored: set[Held]) -> bool:
     """What a result overwrites is known only at a call, so such a transition is judged there."""
     found = False
     for change in [change for change in trace.transitions if change[0] == MEMORY]:
-        nodes = {term[0] if isinstance(term, tuple) else -1 for term in change[1]}
-        if leaf in nodes:
-            _require(nodes == {leaf, *results})
+        new = {term for term in change[1] if not isinstance(term, tuple) or term[0] != leaf}
+        if new != set(change[1]):
+            _require(new == stored)
             found = True
             del trace.transitions[change]
     return found

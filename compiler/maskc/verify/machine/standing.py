@@ -11,7 +11,7 @@ from operator import or_
 from maskc.ir.registers import Register, rotate_right
 from maskc.masking.gadgets.further import FurtherProbes, Pair
 from maskc.masking.schemes import Design
-from maskc.masking.transitions import Content, Role, Rule
+from maskc.masking.transitions import MEMORY, Content, Role, Rule
 from maskc.verify.gf2 import set_bits
 from maskc.verify.machine.algebra import in_order
 from maskc.verify.machine.core import Change, Doubt, Probe, Terms
@@ -40,6 +40,12 @@ class Standing:
         for (storage, terms), where in trace.transitions.items():
             if found := describe.question(terms):
                 self.open[storage, terms] = Probe(storage, where), *found
+        self.over_earlier = {
+            Probe(MEMORY, where): Doubt(False, ())
+            for (share, terms), where in trace.over_earlier.items()
+            if not describe.may_overwrite(share, terms)
+        }
+        """Nothing is known of an earlier value but its share, so only the rule can judge these."""
 
     def doubts(self, storage: Collection[str], alone: bool) -> dict[Change, tuple[Probe, Doubt]]:
         """With `alone`, for one probe. Otherwise the checker takes a gadget's probes together."""
@@ -105,6 +111,11 @@ class _Describer:
                     return tuple(set_bits((old.indices or 0) | (new.indices or 0))), None
                 further.append(max(ways, key=lambda way: way[1] in way[0].recorded))
         return ((), further) if further else None
+
+    def may_overwrite(self, share: int, terms: Terms) -> bool:
+        """A linear value of an earlier call."""
+        old = Content(1 << share)
+        return all(self._rule.always_stands(old, self._content(term)) for term in terms)
 
     def _lanes(self, term: Held) -> int:
         """Those in which it has bits."""

@@ -80,7 +80,9 @@ class Judge:
         doubts = self._doubts(order, storage)
         attack, complete = self._attack(order, storage, hard=doubts != {})
         if not attack and (doubts == {} or complete):
-            return SECURE
+            doubts = self.standing.over_earlier if self.standing and MEMORY in storage else {}
+            if not doubts:
+                return SECURE
         certain = any(doubt.certain for doubt in (doubts or {}).values())
         if attack and not certain:
             result.leaks.append(_attack_found(attack))

@@ -77,7 +77,8 @@ class _Verifier:
                 check_port(self._subject, self._image, port)
             self._record(f"{port}_encode", checks, PORTS)
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
-        self._check_claim(masked, upheld, exports.chain_limit)
+        direct = set().union(*(each.direct for each in examinations))
+        self._check_claim(masked, upheld, exports.chain_limit, direct)
         self._progress("done", 1)
         return self._result
 
@@ -116,21 +117,21 @@ class _Verifier:
         if trace is None:
             return Judge(value_order, examination.standing)
         origins, first_order = exports.origins(routine.inputs), None
-        if examination.found and origins and needs_first_order(subject):
+        if examination.found and needs_first_order(subject):
             first_order = FirstOrder(subject, self._library, trace, *examination.found, origins)
         exhaustive = Exhaustive(subject, trace) if is_small(subject, routine, trace) else None
         made = {port for export in subject.circuit.exports.values() for port in export.outputs}
         fresh = origins == [{}] or made.isdisjoint(routine.inputs)
         return Judge(value_order, examination.standing, first_order, exhaustive, fresh)
 
-    def _check_claim(self, masked: bool, upheld: bool, chain_limit: int) -> None:
+    def _check_claim(self, masked: bool, upheld: bool, chain_limit: int, direct: set[str]) -> None:
         subject, result, checks = self._subject, self._result, Checks({CLAIM})
         design, claim = subject.design if masked else None, subject.claim if upheld else None
-        derived = derive(design, chain_limit, result.transitions.values(), claim)
+        derived = derive(design, chain_limit, result.transitions.values(), claim, direct)
         result.security = dict(derived)
         # A claim that could not be derived is open, and not refuted, unless a check has failed.
         kind = Undecided if not masked and result.status == UNFINISHED else Objection
-        messages = overstatements(subject.claim, derived, subject.design)
+        messages = overstatements(subject.claim, derived, subject.design, direct)
         for message in islice(messages, None if masked else 1):
             checks.objections.append(kind(CLAIM, message))
         self._record(WHOLE_BUILD, checks, CLAIM)
