@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from maskc.errors import CheckError
 from maskc.ir.network import Column, Network, Sum, add_up
 from maskc.logic.columns import affine_terms
 
@@ -66,6 +67,18 @@ def factors_of(network: Network, sources: Iterable[Column] | None = None) -> Fac
         factors.append((left, right))
         terms.append(left & right)
     return tuple(factors)
+
+
+def checked(network: Network, columns: tuple[Column, ...]) -> Network:
+    if network.columns() != columns:
+        raise CheckError("a synthesised circuit differs from its truth table")
+    return network
+
+
+def weight(network: Network) -> int:
+    """The terms in all its sums: a rough measure of its XORs."""
+    operands = (operand for pair in network.products for operand in pair)
+    return sum(chosen.bit_count() for chosen in (*operands, *network.outputs))
 
 
 def _lightest(left: Sum, right: Sum) -> tuple[Sum, Sum]:

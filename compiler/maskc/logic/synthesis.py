@@ -1,0 +1,51 @@
+"""The best circuit for a table that a fixed amount of work finds."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from maskc.ir.network import Column, Network
+from maskc.logic.columns import Targets, least_ands, targets_of
+from maskc.logic.factors import assemble, checked, factors_of
+from maskc.logic.fewest import REMEMBERED, Effort, Found, fewest_factors
+from maskc.logic.polish import polish
+from maskc.logic.solver import solve_factors
+
+_SEARCH = 1_000_000
+_DECOMPOSITIONS = {5: 120, 6: 60, 7: 24, 8: 8}
+"""By inputs, for a table of up to 8 outputs."""
+_SOLVER_STEPS = 20_000_000
+_MOST_SOLVER_INPUTS = 6
+_MOST_SOLVER_ANDS = 8
+"""Beyond these z3 answers neither way within its steps."""
+
+
+class Synthesis(NamedTuple):
+    network: Network
+    minimal: bool
+    """Whether it is proved that no circuit of ANDs, XORs and NOTs has fewer ANDs."""
+
+
+@lru_cache(maxsize=REMEMBERED)
+def synthesise(inputs: int, columns: tuple[Column, ...]) -> Synthesis:
+    found = _fewest(inputs, targets_of(inputs, columns))
+    network = polish(assemble(inputs, found.factors, columns))
+    return Synthesis(checked(network, columns), found.minimal)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _fewest(inputs: int, targets: Targets) -> Found:
+    rounds = max(2, _DECOMPOSITIONS.get(inputs, 20) * 64 // max(8, len(targets)) ** 2)
+    effort = Effort(_SEARCH, rounds, 24 if len(targets) <= 16 else 6, 8)
+    found = fewest_factors(inputs, targets, effort, 1 << inputs)
+    while not found.minimal and inputs <= _MOST_SOLVER_INPUTS:
+        ands = len(found.factors) - 1
+        if ands > _MOST_SOLVER_ANDS:
+            break
+        outcome = solve_factors(inputs, targets, ands, _SOLVER_STEPS)
+        if outcome.factors is None:
+            return Found(found.factors, outcome.impossible)
+        factors = factors_of(assemble(inputs, outcome.factors, targets))
+        found = Found(factors, len(factors) == least_ands(inputs, targets))
+    return found
