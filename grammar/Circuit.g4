@@ -3,7 +3,7 @@
 // is a flat node and not a tree a thousand deep.
 grammar Circuit;
 
-module: (importItem | constant | function | testItem)* EOF;
+module: (importItem | constant | function | testItem | assertion)* EOF;
 
 importItem: 'import' importName (',' importName)* 'from' STRING ';';
 importName: name ('as' name)?;
@@ -21,6 +21,8 @@ typeName: NAME ('<' additive '>')? ('[' expression ']')*;
 testItem: 'test' name portValues '->' portValues ';';
 portValues: '(' (portValue (',' portValue)* ','?)? ')';
 portValue: name '=' STRING;
+
+assertion: 'assert' name ('<' additive (',' additive)* '>')? '==' expression ';';
 
 block: '{' statement* '}';
 statement: constant | declaration | loop | conditional | returnStatement | assignment;
@@ -53,7 +55,7 @@ array: '[' expression (repeated = ';' expression | (',' expression)* ','?) ']';
 group: '(' expression (',' expression)* ')';
 
 // Words that are keywords only where the grammar needs them.
-name: NAME | 'as' | 'from' | 'import' | 'in' | 'test' | EXPORT | PUBLIC | SECRET;
+name: NAME | 'as' | 'assert' | 'from' | 'import' | 'in' | 'test' | EXPORT | PUBLIC | SECRET;
 
 EXPORT: 'export';
 PUBLIC: 'public';

@@ -10,7 +10,7 @@ from maskc.version import __version__
 if TYPE_CHECKING:
     from maskc.api import compile, evaluate, load, parse, run, verify_build
     from maskc.build import Build
-    from maskc.errors import CheckError, MaskcError, SourceError
+    from maskc.errors import CheckError, MaskcError, RefutationError, SourceError
     from maskc.ir.circuit import Circuit
     from maskc.options import Options
     from maskc.verify.machine.findings import Verification
@@ -21,6 +21,7 @@ __all__ = [
     "Circuit",
     "MaskcError",
     "Options",
+    "RefutationError",
     "SourceError",
     "Verification",
     "__version__",

@@ -47,6 +47,10 @@ class SourceError(MaskcError):
         return "\n".join(map(printable, lines))
 
 
+class RefutationError(SourceError):
+    """An `assert` is well formed, and false."""
+
+
 class CheckError(Exception):
     """A checker rejected the compiler's own work, or emitted code misbehaved: a bug in maskc."""
 

@@ -13,4 +13,5 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         "register_bits": program.geometry.register_bits,
         "lanes": program.geometry.lanes,
         "ports": program.port_layouts,
+        "tables": [table.network._asdict() for table in program.circuit.tables],
     }

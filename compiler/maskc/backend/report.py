@@ -9,8 +9,10 @@ from typing import TypedDict
 from maskc.backend.cost import Stopwatch
 from maskc.backend.link import Kernel
 from maskc.backend.mask_draw import mask_draw
+from maskc.ir.circuit import Assertion, Table
 from maskc.ir.registers import WORD_BYTES
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, random_words, walk
+from maskc.ir.source import Span
 from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
 from maskc.masking.claim import Security, security_claim
 from maskc.masking.schemes import applied_design
@@ -52,6 +54,25 @@ class PortReport(TypedDict):
     refresh: Cost
 
 
+class Place(TypedDict):
+    file: str
+    line: int
+    column: int
+
+
+class TableReport(Place):
+    input_bits: int
+    output_bits: int
+    ands: int
+    minimal: bool
+
+
+class AssertionReport(Place):
+    function: str
+    input_bits: int
+    output_bits: int
+
+
 class Report(TypedDict):
     format: int
     compiler: str
@@ -72,6 +93,8 @@ class Report(TypedDict):
     alignment: int
     exports: dict[str, ExportReport]
     ports: dict[str, PortReport]
+    tables: list[TableReport]
+    assertions: list[AssertionReport]
     security: Security
     notes: list[str]
 
@@ -138,6 +161,8 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         alignment=register.alignment,
         exports=exports,
         ports=ports,
+        tables=list(map(_table, program.circuit.tables)),
+        assertions=list(map(_assertion, program.circuit.assertions)),
         security=security_claim(design, program.refreshing, options.harden),
         notes=[*program.refreshing.limits, *program.refreshing.notes, *program.circuit.notes],
     )
@@ -145,6 +170,29 @@ def make_report(kernel: Kernel, options: Options) -> Report:
 
 def report_text(report: Report) -> str:
     return json.dumps(report, indent=2) + "\n"
+
+
+def _place(span: Span) -> Place:
+    return Place(file=span.source.label, line=span.line, column=span.column)
+
+
+def _table(table: Table) -> TableReport:
+    return TableReport(
+        **_place(table.span),
+        input_bits=table.network.inputs,
+        output_bits=len(table.network.outputs),
+        ands=len(table.network.products),
+        minimal=table.minimal,
+    )
+
+
+def _assertion(assertion: Assertion) -> AssertionReport:
+    return AssertionReport(
+        **_place(assertion.span),
+        function=assertion.function,
+        input_bits=assertion.input_bits,
+        output_bits=assertion.output_bits,
+    )
 
 
 def _pairs(function: WordFunction) -> int:

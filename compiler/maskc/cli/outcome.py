@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from maskc.errors import CheckError, MaskcError, SourceError
+from maskc.errors import CheckError, MaskcError, RefutationError, SourceError
 
 CHECK_FAILED, BAD_INPUT = 1, 2
 
@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 def failure(error: MaskcError | CheckError) -> Outcome:
-    status = BAD_INPUT
+    status = CHECK_FAILED if isinstance(error, RefutationError) else BAD_INPUT
     if isinstance(error, CheckError):
         hint = "this is a bug in maskc, and nothing was written; please report it with the source"
         error, status = MaskcError(f"a self-check failed: {error}", hint), CHECK_FAILED

@@ -27,6 +27,7 @@ def summary(report: Report, exports: Iterable[str]) -> str:
         * (report["mode"] != "none"),
         *_costs(report, exports),
         "Costs are for one call. Cycles are modelled, not measured on hardware.",
+        *_tables(report),
         *_refreshes(report),
         *_security(report),
         *(f"note: {note}" for note in report["notes"]),
@@ -40,6 +41,21 @@ def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
         figures = dict(report["exports"][name])
         rows.append([name, *(f"{figures[key]:,}" for key in _COLUMNS)])
     return table(rows)
+
+
+def _tables(report: Report) -> Iterator[str]:
+    for each in report["tables"]:
+        yield (
+            f"table at {each['file']}:{each['line']}:{each['column']}: "
+            f"{plural(each['input_bits'], 'bit')} to {each['output_bits']} "
+            f"in {plural(each['ands'], 'AND')}, "
+            + ("proved minimal" if each["minimal"] else "not proved minimal")
+        )
+    for proved in report["assertions"]:
+        yield (
+            f"assert at {proved['file']}:{proved['line']}: {proved['function']} equals its table, "
+            f"proved on all {1 << proved['input_bits']:,} inputs"
+        )
 
 
 def _refreshes(report: Report) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The built-in functions. All but `linear` only rearrange bits, and so cost no gate."""
+"""The built-in functions. All but `linear` and `lookup` only rearrange bits, at no cost."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from maskc.errors import SourceError
 from maskc.frontend.graph import Graph
 from maskc.frontend.operators import Part, select
+from maskc.frontend.tables import check_lookup_size, lookup, table_entries
 from maskc.frontend.values import (
     Array,
     Type,
@@ -144,6 +145,21 @@ def _linear(call: Arguments) -> Value:
     return Word(call.graph.linear(list(zip_longest(*sums, fillvalue=ZERO)), call.span))
 
 
+def _lookup(call: Arguments) -> Value:
+    indices, table = call.type(0), call.type(1)
+    if not table.shape:
+        raise call.mismatch(1, "a table")
+    width = indices.width or max(1, (table.shape[0] - 1).bit_length())
+    output_bits = table.width or width
+    check_lookup_size(width, output_bits, call.span)
+    check_size(Type(output_bits, indices.shape), call.span)
+    entries = table_entries(call.graph, call.values[1], width, output_bits, call.spans[1])
+    bits = flatten(convert(call.values[0], Type(width, indices.shape), call.spans[0]))
+    planes = [bits[bit::width] for bit in range(width)]
+    found = lookup(call.graph, planes, entries, output_bits, call.span)
+    return unflatten(tuple(bit for word in zip(*found, strict=True) for bit in word), indices.shape)
+
+
 class Builtin(NamedTuple):
     usage: str
     arity: int | None
@@ -156,6 +172,7 @@ BUILTINS = {
     "join": Builtin("join(words)", 1, _join),
     "len": Builtin("len(array)", 1, _len),
     "linear": Builtin("linear(word, images)", 2, _linear),
+    "lookup": Builtin("lookup(word_or_words, table)", 2, _lookup),
     "permute": Builtin("permute(word_or_array, indices)", 2, _permute),
     "resize": Builtin("resize(word_or_number, width)", 2, _resize),
     "reverse": Builtin("reverse(word_or_array)", 1, _reverse),

@@ -78,6 +78,28 @@ class Elaborator:
             self._active.pop()
         return result
 
+    def evaluate(self, expression: syntax.Expression, module: Module) -> Value:
+        """Outside any function."""
+        return self._value(expression, Environment(module))
+
+    def call_on_inputs(self, definition: Definition, sizes: list[int], span: Span) -> Value:
+        """With a new input for each parameter, and `sizes` for the generic ones."""
+        function, env = definition.item, Environment(definition.module)
+        assert isinstance(function, syntax.Function)
+        for name, size in zip(function.generics, sizes, strict=True):
+            env.variables[name.text] = _Variable(size)
+        arguments = []
+        for parameter in function.parameters:
+            name, kind = parameter.name, self.type(parameter.type, env)
+            if kind.width is None:
+                message = f"the parameter '{name.text}' is an int, which has no bits"
+                raise SourceError(span, message, "wrap the call in a function that fixes it")
+            self._graph.spend(span, wires=kind.bits)
+            value = unflatten(self._graph.input(name.text, kind.bits, True, name.span), kind.shape)
+            env.variables[name.text] = _Variable(value)
+            arguments.append((value, span))
+        return self.call(definition, arguments, span)
+
     def type(self, name: syntax.TypeName, env: Environment) -> Type:
         width = None if name.width is None else self._integer(name.width, "the width", env)
         shape = tuple(self._integer(size, "the length", env) for size in name.shape)
@@ -269,7 +291,9 @@ class Elaborator:
             return expression, []
         parts = []
         for subscript in expression.subscripts:
-            start = self._integer(subscript.start, "the index", env)
+            index = self._value(subscript.start, env)
+            hint = None if isinstance(index, int) else _lookup_hint(expression.base, env)
+            start = self._graph.integer(index, "the index", subscript.start.span, hint)
             stop = self._integer(subscript.stop, "the index", env) if subscript.stop else None
             parts.append(operators.Part(start, stop, subscript.span))
         return expression.base, parts
@@ -334,6 +358,17 @@ class Elaborator:
         result = builtin.apply(Arguments(self._graph, builtin.usage, call.span, values, spans))
         self._graph.spend(call.span, wires=type_of(result, call.span).bits)
         return result
+
+
+def _lookup_hint(base: syntax.Expression, env: Environment) -> str | None:
+    """For an index that is no constant, if `base` looks like a table."""
+    if not isinstance(base, syntax.Name):
+        return None
+    if (local := env.variables.get(base.text)) is not None:
+        first = next(words_in(local.value), None)
+        if not isinstance(local.value, Array) or (first and not is_constant(first.bits)):
+            return None
+    return f"to turn a table into gates, write lookup(index, {base.text})"
 
 
 def _unset(kind: Type, span: Span) -> _Variable:

@@ -9,6 +9,7 @@ from operator import xor
 
 from maskc.errors import SourceError
 from maskc.frontend.limits import MAX_STEPS, MAX_WIRES
+from maskc.frontend.table_book import TableBook
 from maskc.frontend.values import Value, Word, type_of
 from maskc.ir.circuit import (
     ONE,
@@ -27,7 +28,8 @@ from maskc.ir.source import Span
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, tables: TableBook | None = None) -> None:
+        self.tables = tables or TableBook()
         self.nodes: list[Node] = []
         self.scopes: list[Scope] = []
         self._input_names: list[str] = []
@@ -70,11 +72,11 @@ class Graph:
     def is_secret(self, bits: Bits) -> bool:
         return any(self.nodes[node].secret for node in nodes_of(bits))
 
-    def integer(self, value: Value, role: str, span: Span) -> int:
+    def integer(self, value: Value, role: str, span: Span, hint: str | None = None) -> int:
         """A value that must be known at compile time; `role` says what it is for."""
         if isinstance(value, int):
             return value
-        hint = "use a constant or a loop counter"
+        hint = hint or "use a constant or a loop counter"
         if not isinstance(value, Word):
             raise SourceError(span, f"{role} is a {type_of(value, span)}, not a number", hint)
         if not is_constant(value.bits):

@@ -10,3 +10,11 @@ MAX_STEPS = 1_000_000
 """Statements and loop iterations of one export, once unrolled."""
 MAX_WIRES = 32_000_000
 """Bits that the operations of one export produce, once unrolled."""
+MAX_INDEX_BITS = 8
+MAX_ENTRY_BITS = 64
+MAX_TABLE_ENTRIES = 8192
+"""In all the different tables that a circuit looks up, each of which takes a search."""
+MAX_ASSERTED_INPUT_BITS = 16
+MAX_ASSERTED_WIRES = 1 << 20
+MAX_ASSERTED_WORK = 1 << 31
+"""The bits that an asserted function computes, times the number of its inputs' values."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from maskc import resources
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import syntax
+from maskc.frontend.assertions import prove
 from maskc.frontend.elaborate import Elaborator, Environment, Located
 from maskc.frontend.graph import Graph
 from maskc.frontend.known_answers import known_answer
@@ -26,6 +27,7 @@ from maskc.frontend.modules import (
 )
 from maskc.frontend.names import check_names
 from maskc.frontend.notes import collect_notes
+from maskc.frontend.table_book import DraftBook, TableBook
 from maskc.frontend.values import Tuple, Type, flatten, unflatten
 from maskc.ir.circuit import Circuit, Export, Port
 from maskc.ir.source import Source, Span
@@ -50,10 +52,12 @@ def parse_circuit(text: str, name: str = "circuit") -> Circuit:
     return _circuit(name, make_source(f"{name}.mc", f"{name}.mc", text), Loader())
 
 
-def restore_circuit(name: str, sources: Sequence[StoredSource]) -> Circuit:
+def restore_circuit(
+    name: str, sources: Sequence[StoredSource], book: TableBook | None = None
+) -> Circuit:
     """A circuit from what a build has kept of it. No file is read."""
     loader = StoredLoader(sources)
-    return _circuit(name, loader.sources[0], loader)
+    return _circuit(name, loader.sources[0], loader, book)
 
 
 @contextmanager
@@ -67,15 +71,16 @@ def _deep_stack() -> Iterator[None]:
 
 
 @_deep_stack()
-def _circuit(name: str, source: Source, loader: Loader) -> Circuit:
+def _circuit(name: str, source: Source, loader: Loader, book: TableBook | None = None) -> Circuit:
     main = loader.load(source)
     for module in loader.modules.values():
         check_names(module)
         _check_secrecy_marks(module)
+    proved = tuple(prove(a, m) for m in loader.modules.values() for a in m.file.assertions)
     own = [main.names[item.name.text] for item in main.file.definitions]
-    ports = _Ports()
+    ports, book = _Ports(), book or TableBook()
     exports = {
-        definition.item.name.text: _export(definition, ports)
+        definition.item.name.text: _export(definition, ports, book)
         for definition in own
         if isinstance(definition.item, syntax.Function) and definition.item.exported
     }
@@ -88,6 +93,7 @@ def _circuit(name: str, source: Source, loader: Loader) -> Circuit:
     sources = tuple(module.file.source for module in numbers)
     imports = tuple({text: numbers[m] for text, m in each.imports.items()} for each in numbers)
     circuit = Circuit(name, ports.by_name, exports, (), sources, imports, collect_notes(sources))
+    circuit = replace(circuit, tables=book.tables, assertions=proved)
     return replace(circuit, tests=tuple(known_answer(test, circuit) for test in main.file.tests))
 
 
@@ -134,11 +140,11 @@ class _Ports:
             raise SourceError(span, message, "a secret is never unmasked; rename one of the two")
 
 
-def _export(definition: Definition, ports: _Ports) -> Export:
+def _export(definition: Definition, ports: _Ports, book: TableBook) -> Export:
     function = definition.item
     assert isinstance(function, syntax.Function)
     _check_signature(function)
-    graph, env = Graph(), Environment(definition.module)
+    graph, env = Graph(book), Environment(definition.module)
     elaborator = Elaborator(graph)
     for parameter in function.parameters:
         ports.add(parameter, elaborator.type(parameter.type, env), _is_secret(parameter))
@@ -191,7 +197,7 @@ def _inputs(function: syntax.Function, graph: Graph, env: Environment) -> list[L
 
 def _try_out(definition: Definition) -> None:
     """Run a definition that no export uses, if it can run alone, so that its mistakes show."""
-    graph, item, env = Graph(), definition.item, Environment(definition.module)
+    graph, item, env = Graph(DraftBook()), definition.item, Environment(definition.module)
     if isinstance(item, syntax.Constant):
         Elaborator(graph).constant(definition, item.name.span)
     elif not (definition.called or item.generics) and all(

@@ -21,6 +21,8 @@ def check_names(module: Module) -> None:
             checker.statement(item, ChainMap())
         else:
             checker.function(item)
+    for assertion in module.file.assertions:
+        checker.assertion(assertion)
 
 
 class _Checker:
@@ -38,6 +40,23 @@ class _Checker:
         self._type(function.result_type, names)
         names.update((result.name.text, _RESULT) for result in function.results)
         self._block(function.body, names)
+
+    def assertion(self, assertion: syntax.Assertion) -> None:
+        name = assertion.function
+        definition = self._module.names.get(name.text)
+        if definition is None:
+            hint = suggest(name.text, self._module.names, "define it, or import it")
+            raise SourceError(name.span, f"there is no function named '{name.text}'", hint)
+        if not isinstance(definition.item, syntax.Function):
+            hint = "the function comes first: `assert name == TABLE;`"
+            raise SourceError(name.span, f"'{name.text}' is no function", hint)
+        needed, given = len(definition.item.generics), len(assertion.sizes)
+        if needed != given:
+            message = f"'{name.text}' takes {plural(needed, 'size')} in < >, not {given}"
+            sizes = f"<{', '.join('1' * needed)}>" if needed else ""
+            raise SourceError(name.span, message, f"write `assert {name.text}{sizes} == ...;`")
+        for expression in (*assertion.sizes, assertion.table):
+            self._expression(expression, ChainMap())
 
     def _block(self, block: syntax.Block, names: _Locals) -> None:
         inner = names.new_child()

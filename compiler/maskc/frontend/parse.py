@@ -22,7 +22,7 @@ _FOREIGN_WORDS = {
     "var": "declare a variable with `let`",
 }
 _RULE_HINTS = {
-    "module": "a file holds `import`, `const`, `fn`, `export fn` and `test` items",
+    "module": "a file holds `import`, `const`, `fn`, `export fn`, `test` and `assert` items",
     "importItem": 'write `import name, other from "file.mc";`',
     "constant": "write `const NAME = 1;` or `const NAME: u8[2] = [1, 2];`",
     "function": "write `fn name(x: u8) -> u8 { ... }`",
@@ -30,6 +30,7 @@ _RULE_HINTS = {
     "results": "write a type, or named results such as `(y: u8)`",
     "typeName": "types look like `u8`, `u<W>`, `u32[4]` or `int`",
     "testItem": 'write `test name(x = "00") -> (y = "63");`',
+    "assertion": "write `assert name == TABLE;`, or `assert name<1> == TABLE;` if it is generic",
     "portValue": 'write `port = "hex digits"`',
     "declaration": "write `let name = value;` or `let name: u8[4];`",
     "loop": "write `for i in 0..4 { ... }`",

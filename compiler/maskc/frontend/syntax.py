@@ -176,8 +176,18 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Assertion:
+    span: Span
+    function: Name
+    sizes: tuple[Expression, ...]
+    """One for each generic parameter."""
+    table: Expression
+
+
+@dataclass(frozen=True)
 class File:
     source: Source
     imports: tuple[Import, ...]
     definitions: tuple[Constant | Function, ...]
     tests: tuple[Test, ...]
+    assertions: tuple[Assertion, ...] = ()

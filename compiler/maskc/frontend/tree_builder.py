@@ -30,6 +30,7 @@ class TreeBuilder:
             tuple(map(self._import, tree.importItem())),
             tuple(definitions),
             tuple(map(self._test, tree.testItem())),
+            tuple(map(self._assertion, tree.assertion())),
         )
 
     def _span(self, tree: Any) -> Span:
@@ -59,6 +60,11 @@ class TreeBuilder:
             for side in tree.portValues()
         )
         return syntax.Test(self._name(tree.name()), inputs, expected)
+
+    def _assertion(self, tree: Any) -> syntax.Assertion:
+        sizes = tuple(map(self._expression, tree.additive()))
+        table = self._expression(tree.expression())
+        return syntax.Assertion(self._span(tree), self._name(tree.name()), sizes, table)
 
     def _constant(self, tree: Any) -> syntax.Constant:
         value = self._expression(tree.expression())

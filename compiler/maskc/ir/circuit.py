@@ -13,6 +13,7 @@ from enum import Enum
 from math import prod
 from typing import NamedTuple
 
+from maskc.ir.network import Network
 from maskc.ir.source import Source, Span
 
 Bits = tuple[int, ...]
@@ -146,6 +147,24 @@ class KnownAnswer:
     span: Span
 
 
+class Table(NamedTuple):
+    """What a table was turned into, and where it is first looked up."""
+
+    network: Network
+    minimal: bool
+    """Whether it is proved that no circuit for the table has fewer ANDs."""
+    span: Span
+
+
+class Assertion(NamedTuple):
+    """A function that is proved equal to a table."""
+
+    function: str
+    input_bits: int
+    output_bits: int
+    span: Span
+
+
 @dataclass(frozen=True)
 class Circuit:
     name: str
@@ -158,3 +177,5 @@ class Circuit:
     """For each source, which of them every name that it imports from stands for."""
     notes: tuple[str, ...]
     """What the sources, imported ones too, tell the user of every build."""
+    tables: tuple[Table, ...] = ()
+    assertions: tuple[Assertion, ...] = ()

@@ -69,6 +69,10 @@ def factors_of(network: Network, sources: Iterable[Column] | None = None) -> Fac
     return tuple(factors)
 
 
+def needed(inputs: int, factors: Factors, columns: Sequence[Column]) -> Factors:
+    return factors_of(assemble(inputs, factors, columns))
+
+
 def checked(network: Network, columns: tuple[Column, ...]) -> Network:
     if network.columns() != columns:
         raise CheckError("a synthesised circuit differs from its truth table")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from maskc.logic.columns import Targets, degree, derivative, least_ands
 from maskc.logic.decomposition import ample_monomials, decompose
 from maskc.logic.dice import Dice
-from maskc.logic.factors import Factors, assemble, factors_of, weight
+from maskc.logic.factors import Factors, assemble, factors_of, needed, weight
 from maskc.logic.quadratic import quadratic_factors
 from maskc.logic.search import find_factors, plain_gains
 from maskc.logic.splitting import Split, slopes_by_direction, split
@@ -31,8 +31,8 @@ class Effort(NamedTuple):
 
 class Found(NamedTuple):
     factors: Factors
-    minimal: bool
-    """Proved so."""
+    least: int
+    """It is proved that no network has fewer ANDs."""
 
 
 def quick_effort(inputs: int) -> Effort:
@@ -45,24 +45,23 @@ _searched = lru_cache(maxsize=REMEMBERED)(find_factors)
 def fewest_factors(inputs: int, targets: Targets, effort: Effort, below: int) -> Found:
     """No search is spent on `below` ANDs or more, though the result may have so many."""
     if not targets:
-        return Found((), True)
+        return Found((), 0)
     if len(targets) == 1 and degree(inputs, targets[0]) == 2:
-        return Found(quadratic_factors(inputs, targets[0]), True)
+        factors = quadratic_factors(inputs, targets[0])
+        return Found(factors, len(factors))
     if inputs > 4 and (smaller := _without_linear_input(inputs, targets)):
         more = effort._replace(search=max(effort.search, quick_effort(inputs - 1).search))
         found = fewest_factors(inputs - 1, smaller.targets, more, below)
-        return Found(smaller.lift(found.factors), found.minimal)
+        return Found(smaller.lift(found.factors), found.least)
     first = least = least_ands(inputs, targets)
     for ands in range(first, first + _COUNTS_SEARCHED):
         if ands > first and ands >= min(below, len(_constructed(inputs, targets, effort))):
             break
         outcome = _searched(inputs, targets, ands, effort.search)
         if outcome.factors:
-            factors = _needed(inputs, outcome.factors, targets)
-            return Found(factors, len(factors) == least)
+            return Found(needed(inputs, outcome.factors, targets), least)
         least = ands + 1 if outcome.impossible else least
-    factors = _constructed(inputs, targets, effort)
-    return Found(factors, len(factors) == least)
+    return Found(_constructed(inputs, targets, effort), least)
 
 
 def _without_linear_input(inputs: int, targets: Targets) -> Split | None:
@@ -117,7 +116,3 @@ def _by_groups(inputs: int, targets: Targets) -> Iterator[Factors]:
 
 def _quickly(inputs: int, targets: Targets) -> Factors:
     return fewest_factors(inputs, targets, quick_effort(inputs), 1 << inputs).factors
-
-
-def _needed(inputs: int, factors: Factors, targets: Targets) -> Factors:
-    return factors_of(assemble(inputs, factors, targets))

@@ -14,7 +14,8 @@ from maskc.verify.gf2 import Space
 
 _MOST_TERMS = 28
 _MOST_TERMS_TO_ENUMERATE = 8
-_WORK = 100_000
+_WORK = 6_000_000
+"""Scheduling a candidate takes about the square of its cost."""
 _STEPS_PER_AND = 400
 
 
@@ -26,7 +27,7 @@ def polish(network: Network) -> Network:
     dice, best = Dice(), network
     cost = lowest = schedule(network).linear_cost
     costs: dict[Network, int] = {}
-    for _ in range(min(_STEPS_PER_AND * len(factors), _WORK // (cost + 10))):
+    for _ in range(min(_STEPS_PER_AND * len(factors), _WORK // (cost + 10) ** 2)):
         moved = _move(inputs, factors, dice)
         if (candidate := _written(inputs, moved, columns)) is None:
             continue

@@ -10,16 +10,18 @@ from maskc.logic.factors import factors_of
 from maskc.logic.search import Outcome
 
 
-def solve_factors(inputs: int, targets: Targets, ands: int, steps: int) -> Outcome:
-    """`steps` is z3's resource limit, which does not depend on the machine."""
+def solve_factors(inputs: int, targets: Targets, ands: int, steps: int) -> tuple[Outcome, int]:
+    """Also gives the steps spent. They are z3's resource count, which is no measure of time."""
     import z3  # slow to load, and most tables are settled without it
 
     context = z3.Context()
     solver = z3.SolverFor("QF_FD", ctx=context)
     solver.set(rlimit=steps)
     solver.from_string(_problem(inputs, targets, ands))
-    if (answer := solver.check()) != z3.sat:
-        return Outcome(None, answer == z3.unsat)
+    answer = solver.check()
+    spent = solver.statistics().get_key_value("rlimit count")
+    if answer != z3.sat:
+        return Outcome(None, answer == z3.unsat), spent
     model = solver.model()
     true = {variable.name() for variable in model if z3.is_true(model[variable])}
 
@@ -27,7 +29,7 @@ def solve_factors(inputs: int, targets: Targets, ands: int, steps: int) -> Outco
         return sum(2 << term for term in range(inputs + ands) if f"{name}_{term}" in true)
 
     products = tuple((chosen(f"left{gate}"), chosen(f"right{gate}")) for gate in range(ands))
-    return Outcome(factors_of(Network(inputs, products, ())))
+    return Outcome(factors_of(Network(inputs, products, ()))), spent
 
 
 def _problem(inputs: int, targets: Targets, ands: int) -> str:

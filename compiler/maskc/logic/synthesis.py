@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from maskc.ir.network import Column, Network
-from maskc.logic.columns import Targets, least_ands, targets_of
-from maskc.logic.factors import assemble, checked, factors_of
+from maskc.logic.columns import Targets, targets_of
+from maskc.logic.factors import assemble, checked, needed
 from maskc.logic.fewest import REMEMBERED, Effort, Found, fewest_factors
 from maskc.logic.polish import polish
 from maskc.logic.solver import solve_factors
@@ -17,7 +17,7 @@ _DECOMPOSITIONS = {5: 120, 6: 60, 7: 24, 8: 8}
 """By inputs, for a table of up to 8 outputs."""
 _SOLVER_STEPS = 20_000_000
 _MOST_SOLVER_INPUTS = 6
-_MOST_SOLVER_ANDS = 8
+_MOST_SOLVER_ANDS = 7
 """Beyond these z3 answers neither way within its steps."""
 
 
@@ -31,21 +31,18 @@ class Synthesis(NamedTuple):
 def synthesise(inputs: int, columns: tuple[Column, ...]) -> Synthesis:
     found = _fewest(inputs, targets_of(inputs, columns))
     network = polish(assemble(inputs, found.factors, columns))
-    return Synthesis(checked(network, columns), found.minimal)
+    return Synthesis(checked(network, columns), len(network.products) == found.least)
 
 
 @lru_cache(maxsize=REMEMBERED)
 def _fewest(inputs: int, targets: Targets) -> Found:
     rounds = max(2, _DECOMPOSITIONS.get(inputs, 20) * 64 // max(8, len(targets)) ** 2)
     effort = Effort(_SEARCH, rounds, 24 if len(targets) <= 16 else 6, 8)
-    found = fewest_factors(inputs, targets, effort, 1 << inputs)
-    while not found.minimal and inputs <= _MOST_SOLVER_INPUTS:
-        ands = len(found.factors) - 1
-        if ands > _MOST_SOLVER_ANDS:
-            break
-        outcome = solve_factors(inputs, targets, ands, _SOLVER_STEPS)
+    factors, least = fewest_factors(inputs, targets, effort, 1 << inputs)
+    steps = _SOLVER_STEPS if inputs <= _MOST_SOLVER_INPUTS else 0
+    while steps > 0 and least <= len(factors) - 1 <= _MOST_SOLVER_ANDS:
+        outcome, spent = solve_factors(inputs, targets, len(factors) - 1, steps)
         if outcome.factors is None:
-            return Found(found.factors, outcome.impossible)
-        factors = factors_of(assemble(inputs, outcome.factors, targets))
-        found = Found(factors, len(factors) == least_ands(inputs, targets))
-    return found
+            return Found(factors, len(factors) if outcome.impossible else least)
+        factors, steps = needed(inputs, outcome.factors, targets), steps - spent
+    return Found(factors, least)

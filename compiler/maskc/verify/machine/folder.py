@@ -18,6 +18,7 @@ from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
 from maskc.options import Options
+from maskc.verify.machine.stored_tables import stored_tables
 
 _HINTS = ".hints.json"
 _FORMAT = 1
@@ -220,7 +221,7 @@ def _circuit(name: str, hints: Document) -> Circuit:
         sources.append(StoredSource(file, text, imports))
     if not sources:
         raise hints.error("is empty", "sources")
-    return restore_circuit(name, sources)
+    return restore_circuit(name, sources, stored_tables(hints))
 
 
 def _geometry(hints: Document, options: Options, chosen: Design) -> Geometry:

@@ -1,0 +1,61 @@
+"""Where a circuit's tables get their networks, and the record of which they got."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from maskc.errors import SourceError
+from maskc.frontend.limits import MAX_TABLE_ENTRIES
+from maskc.ir.circuit import Table
+from maskc.ir.network import Column, Network
+from maskc.ir.source import Span
+from maskc.logic.columns import columns_of
+from maskc.logic.lowering import fewer_ands
+from maskc.logic.synthesis import Synthesis, synthesise
+
+
+class TableBook:
+    def __init__(self) -> None:
+        self._tables: dict[tuple[tuple[int, ...], int], Table] = {}
+        self._entries = 0
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(self._tables.values())
+
+    def network(self, entries: tuple[int, ...], output_bits: int, span: Span) -> Network:
+        if (key := (entries, output_bits)) not in self._tables:
+            self._entries += len(entries)
+            if self._entries > MAX_TABLE_ENTRIES:
+                hint = f"the limit is {MAX_TABLE_ENTRIES:,} entries in all; XOR constants outside"
+                raise SourceError(span, "this circuit has too many different tables", hint)
+            inputs = len(entries).bit_length() - 1
+            found = self._find(inputs, columns_of(entries, output_bits), span)
+            self._tables[key] = Table(found.network, found.minimal, span)
+        return self._tables[key].network
+
+    def _find(self, inputs: int, columns: tuple[Column, ...], span: Span) -> Synthesis:
+        return synthesise(inputs, columns)
+
+
+class DraftBook(TableBook):
+    """For gates that are only checked and never compiled, where any correct network will do."""
+
+    def _find(self, inputs: int, columns: tuple[Column, ...], span: Span) -> Synthesis:
+        network = fewer_ands(inputs, columns, 2 << inputs)
+        assert network is not None, "there are fewer independent functions than that"
+        return Synthesis(network, False)
+
+
+class StoredBook(TableBook):
+    """The networks that a build has kept. Each serves only the table that it is seen to compute."""
+
+    def __init__(self, networks: Iterable[Network]) -> None:
+        super().__init__()
+        self._networks = {(network.inputs, network.columns()): network for network in networks}
+
+    def _find(self, inputs: int, columns: tuple[Column, ...], span: Span) -> Synthesis:
+        if (network := self._networks.get((inputs, columns))) is None:
+            message = "the build has kept no circuit that computes this table"
+            raise SourceError(span, message, "compile the circuit again")
+        return Synthesis(network, False)
