@@ -25,4 +25,5 @@ def make_hints(program: WordProgram) -> dict[str, object]:
             ]
             for name, cones in program.cones.items()
         },
+        "tables": [table.network._asdict() for table in program.circuit.tables],
     }

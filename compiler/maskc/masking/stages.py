@@ -16,6 +16,9 @@ from maskc.masking.order import order_words
 from maskc.masking.randomness import request_words
 from maskc.masking.schemes import Design
 
+_LONGEST_STAGE = 1024
+"""In words. The back end's work on a block grows faster than its length."""
+
 
 class Style(NamedTuple):
     """How a function trades code size for speed."""
@@ -44,6 +47,7 @@ class Stage:
     groups: list[list[int]] = field(default_factory=list)
     copies: list[tuple[int, Home]] = field(default_factory=list)
     """Writes of words that this stage does not compute."""
+    words: int = 0
 
 
 class _Slots:
@@ -92,18 +96,23 @@ class Staging:
                         self.stages.append(Stage(StageKind.STRAIGHT))
                         randoms = 0
                     randoms += needed
-                    self._stage(StageKind.STRAIGHT).groups.append([word])
+                    self._add(StageKind.STRAIGHT, [word])
             else:
                 # Public words go first: every share may need them.
                 kind = StageKind.SHARE_LOOP if style.loop_over_shares else StageKind.STRAIGHT
-                if public := [word for word in group if not words[word].secret]:
-                    self._stage(StageKind.STRAIGHT).groups.append(public)
-                if secret := [word for word in group if words[word].secret]:
-                    self._stage(kind).groups.append(secret)
+                self._add(StageKind.STRAIGHT, [word for word in group if not words[word].secret])
+                self._add(kind, [word for word in group if words[word].secret])
+
+    def _add(self, kind: StageKind, group: list[int]) -> None:
+        for start in range(0, len(group), _LONGEST_STAGE):
+            stage = self._stage(kind)
+            stage.groups.append(part := group[start : start + _LONGEST_STAGE])
+            stage.words += len(part)
 
     def _stage(self, kind: StageKind) -> Stage:
         """A stage to add to. Only straight code runs on."""
-        if not (self.stages and self.stages[-1].kind is kind is StageKind.STRAIGHT):
+        has_room = self.stages and self.stages[-1].words < _LONGEST_STAGE
+        if not (has_room and self.stages[-1].kind is kind is StageKind.STRAIGHT):
             self.stages.append(Stage(kind))
         return self.stages[-1]
 
