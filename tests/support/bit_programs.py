@@ -41,7 +41,10 @@ class BitProgram:
             [
                 f"export fn f(secret x: {array}, secret k: {array}, public t: {array})",
                 f"    -> (y: {array}) {{",
-                *(f"let w{n} = {form.format(*read)};" for n, (form, read) in enumerate(self._steps)),
+                *(
+                    f"let w{n} = {form.format(*read)};"
+                    for n, (form, read) in enumerate(self._steps)
+                ),
                 f"y = [{', '.join(state)}];",
                 "}",
             ]

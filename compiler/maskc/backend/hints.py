@@ -21,9 +21,9 @@ def make_hints(program: WordProgram) -> dict[str, object]:
                     "products": cone.network.products,
                     "outputs": cone.network.outputs,
                 }
-                for cone in cones
+                for cone in simplified.cones
             ]
-            for name, cones in program.cones.items()
+            for name, simplified in program.simplified.items()
         },
         "tables": [table.network._asdict() for table in program.circuit.tables],
     }

@@ -39,6 +39,8 @@ class Cost(TypedDict):
 class ExportReport(Cost):
     inputs: list[str]
     outputs: list[str]
+    source_ands: int
+    ands: int
     and_gadgets: int
     paired_and_gadgets: int
     refreshes: int
@@ -120,6 +122,8 @@ def make_report(kernel: Kernel, options: Options) -> Report:
             **cost(name),
             inputs=list(function.inputs),
             outputs=list(function.outputs),
+            source_ands=program.simplified[name].source_ands,
+            ands=program.simplified[name].ands,
             and_gadgets=passes * function.count(WordOp.PRODUCT),
             paired_and_gadgets=2 * passes * _pairs(function),
             refreshes=passes * function.count(WordOp.REFRESH),

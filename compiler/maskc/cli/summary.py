@@ -28,6 +28,7 @@ def summary(report: Report, exports: Iterable[str]) -> str:
         *_costs(report, exports),
         "Costs are for one call. Cycles are modelled, not measured on hardware.",
         *_tables(report),
+        *_savings(report),
         *_refreshes(report),
         *_security(report),
         *(f"note: {note}" for note in report["notes"]),
@@ -56,6 +57,15 @@ def _tables(report: Report) -> Iterator[str]:
             f"assert at {proved['file']}:{proved['line']}: {proved['function']} equals its table, "
             f"proved on all {1 << proved['input_bits']:,} inputs"
         )
+
+
+def _savings(report: Report) -> Iterator[str]:
+    for name, export in report["exports"].items():
+        if export["ands"] < export["source_ands"]:
+            yield (
+                f"simplified {name} from {export['source_ands']:,} ANDs of secret bits "
+                f"to {export['ands']:,}"
+            )
 
 
 def _refreshes(report: Report) -> Iterator[str]:

@@ -49,6 +49,11 @@ def whole_node(bits: Bits, nodes: Sequence[Node]) -> int | None:
     return None
 
 
+def multiplies_secrets(node: Node, nodes: Sequence[Node]) -> bool:
+    secrecy = (any(nodes[read].secret for read in nodes_of(bits)) for bits in node.operands)
+    return node.gate is Gate.AND and all(secrecy)
+
+
 def is_constant(bits: Bits) -> bool:
     return max(bits) <= ONE
 

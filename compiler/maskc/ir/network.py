@@ -50,3 +50,11 @@ class Cone(NamedTuple):
     roots: tuple[int, ...]
     """Its outputs. All leaves exist before the first."""
     network: Network
+
+
+class Simplified(NamedTuple):
+    """What became of an export. ANDs are counted in bits, where both operands are secret."""
+
+    cones: tuple[Cone, ...]
+    source_ands: int
+    ands: int

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from maskc.ir.circuit import Circuit
-from maskc.ir.network import Cone
+from maskc.ir.network import Simplified
 from maskc.ir.registers import Register
 from maskc.ir.source import Span
 
@@ -187,5 +187,4 @@ class WordProgram:
     port_layouts: dict[str, Layout]
     functions: dict[str, WordFunction]
     refreshing: Refreshing = field(default_factory=Refreshing)
-    cones: dict[str, tuple[Cone, ...]] = field(default_factory=dict)
-    """By export: where the words compute otherwise than the circuit."""
+    simplified: dict[str, Simplified] = field(default_factory=dict)

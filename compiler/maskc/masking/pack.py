@@ -24,7 +24,9 @@ _Wish = list[tuple[int, int]]
 def pack(placement: Placement) -> WordProgram:
     plan = placement.plan
     functions = {name: _Packer(placement, o).function() for name, o in plan.outlines.items()}
-    return WordProgram(plan.circuit, plan.geometry, placement.ports, functions, cones=plan.cones)
+    return WordProgram(
+        plan.circuit, plan.geometry, placement.ports, functions, simplified=plan.simplified
+    )
 
 
 class _Packer:

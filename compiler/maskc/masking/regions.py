@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from maskc.ir.circuit import Circuit, Export, Gate, Scope, ScopeKind, nodes_of
-from maskc.ir.network import Cone
+from maskc.ir.circuit import Circuit, Export, Gate, Scope, ScopeKind, multiplies_secrets, nodes_of
+from maskc.ir.network import Simplified
 from maskc.ir.words import Geometry
 
 # Weights count word operations, with an AND as several.
@@ -34,14 +34,23 @@ class Outline(NamedTuple):
     live: list[bool]
     regions: list[Region]
 
+    def secret_ands(self) -> int:
+        """In bits, with both operands secret."""
+        nodes = self.export.nodes
+        return sum(
+            node.width
+            for node, live in zip(nodes, self.live, strict=True)
+            if live and multiplies_secrets(node, nodes)
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
     circuit: Circuit
     geometry: Geometry
     outlines: dict[str, Outline]
-    cones: dict[str, tuple[Cone, ...]] = field(default_factory=dict)
-    """What simplification has replaced in the circuit's exports, which the outlines' then lack."""
+    simplified: dict[str, Simplified] = field(default_factory=dict)
+    """How the outlines' exports differ from the circuit's."""
 
 
 def plan_regions(circuit: Circuit, geometry: Geometry) -> Plan:

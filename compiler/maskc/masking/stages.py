@@ -104,9 +104,18 @@ class Staging:
                 self._add(kind, [word for word in group if words[word].secret])
 
     def _add(self, kind: StageKind, group: list[int]) -> None:
-        for start in range(0, len(group), _LONGEST_STAGE):
+        """In parts, if it is long. A rotation stays with the mask that keeps it in its lane."""
+        parts: dict[int, list[int]] = {}
+        numbers: dict[int, int] = {}
+        for position, index in enumerate(group):
+            word, number = self._task.words[index], position // _LONGEST_STAGE
+            if word.op is WordOp.ROTATE:
+                number = numbers.get(word.operands[0], number)
+            numbers[index] = number
+            parts.setdefault(number, []).append(index)
+        for part in parts.values():
             stage = self._stage(kind)
-            stage.groups.append(part := group[start : start + _LONGEST_STAGE])
+            stage.groups.append(part)
             stage.words += len(part)
 
     def _stage(self, kind: StageKind) -> Stage:

@@ -7,8 +7,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, node_of, nodes_of, whole_node
-from maskc.ir.network import Cone
+from maskc.ir.circuit import (
+    ONE,
+    ZERO,
+    Bits,
+    Gate,
+    multiplies_secrets,
+    node_of,
+    nodes_of,
+    whole_node,
+)
+from maskc.ir.network import Cone, Simplified
 from maskc.logic.sums import Operation, schedule
 from maskc.masking.gates.cuts import FALSE, TRUE, Improvement, Signal, improvements
 from maskc.masking.gates.planes import Folder
@@ -17,11 +26,13 @@ from maskc.masking.regions import Outline, Plan
 
 
 def simplify(plan: Plan) -> Plan:
-    outlines, cones = {}, {}
+    outlines, simplified = {}, {}
     for name, outline in plan.outlines.items():
         simplifier = _Simplifier(outline)
-        outlines[name], cones[name] = simplifier.run(), tuple(simplifier.cones)
-    return replace(plan, outlines=outlines, cones=cones)
+        outlines[name] = simplifier.run()
+        counts = outline.secret_ands(), outlines[name].secret_ands()
+        simplified[name] = Simplified(tuple(simplifier.cones), *counts)
+    return replace(plan, outlines=outlines, simplified=simplified)
 
 
 class _Logic:
@@ -56,11 +67,9 @@ class _Logic:
 
     def _signal(self, gate: int, escapes: bool) -> Signal:
         node = self._nodes[gate]
-        is_and = node.gate is Gate.AND
-        secret = (any(self._nodes[n].secret for n in nodes_of(bits)) for bits in node.operands)
-        return Signal(
-            tuple(map(self._number, node.operands)), is_and, is_and and all(secret), escapes
-        )
+        operands = tuple(map(self._number, node.operands))
+        is_gadget = multiplies_secrets(node, self._nodes)
+        return Signal(operands, node.gate is Gate.AND, is_gadget, escapes)
 
     def _number(self, bits: Bits) -> int:
         if _is_uniform(bits):
