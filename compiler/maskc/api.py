@@ -3,32 +3,62 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from maskc.build import Build
+from maskc.errors import MaskcError
 from maskc.frontend.load import load_circuit, parse_circuit
 from maskc.ir.calls import plan_calls
 from maskc.ir.circuit import Circuit
 from maskc.ir.evaluate import evaluate_export
 from maskc.ir.port_values import split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
-from maskc.options import Options
+from maskc.options import NetlistOptions, Options
 from maskc.verify.machine.findings import Verification
 
 CircuitLike = Circuit | str | os.PathLike[str]
 
 
-def load(circuit: CircuitLike) -> Circuit:
-    """A built-in circuit by its name, or a `.mc` file by its path."""
-    if isinstance(circuit, Circuit):
-        return circuit
-    return load_circuit(circuit if isinstance(circuit, str) else Path(circuit))
+def load(
+    circuit: CircuitLike,
+    *,
+    reverse: Iterable[str] = (),
+    rename: Mapping[str, str] | None = None,
+    public: Iterable[str] = (),
+    top: str | None = None,
+) -> Circuit:
+    """A built-in circuit by its name, or a file by its path. The keywords are for netlists."""
+    options = _netlist_options(reverse, rename, public, top)
+    if not isinstance(circuit, Circuit):
+        return load_circuit(circuit if isinstance(circuit, str) else Path(circuit), options)
+    if given := options.given():
+        raise MaskcError(f"'{given[0]}' cannot change a loaded circuit", "pass the file's path")
+    return circuit
 
 
-def parse(text: str, name: str = "circuit") -> Circuit:
-    """A circuit from source text."""
-    return parse_circuit(text, name)
+def parse(
+    text: str,
+    name: str = "circuit",
+    *,
+    reverse: Iterable[str] = (),
+    rename: Mapping[str, str] | None = None,
+    public: Iterable[str] = (),
+    top: str | None = None,
+) -> Circuit:
+    """A circuit from source text, or from that of a netlist."""
+    return parse_circuit(text, name, _netlist_options(reverse, rename, public, top))
+
+
+def _netlist_options(
+    reverse: Iterable[str], rename: Mapping[str, str] | None, public: Iterable[str], top: str | None
+) -> NetlistOptions:
+    def names(ports: Iterable[str]) -> tuple[str, ...]:
+        return (ports,) if isinstance(ports, str) else tuple(ports)
+
+    return NetlistOptions(
+        reverse=names(reverse), rename=dict(rename or {}), public=names(public), top=top
+    )
 
 
 def evaluate(

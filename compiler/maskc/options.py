@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from maskc.errors import MaskcError, plural
 
@@ -74,6 +74,19 @@ class Options:
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
         check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetlistOptions:
+    """What a netlist's file does not say about its ports, and which module is meant."""
+
+    reverse: tuple[str, ...] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+    public: tuple[str, ...] = ()
+    top: str | None = None
+
+    def given(self) -> list[str]:
+        return [option for option, value in vars(self).items() if value]
 
 
 def order_of(scheme: str, shares: int) -> int:

@@ -7,10 +7,21 @@ from maskc.ir.words import WordProgram
 
 def make_hints(program: WordProgram) -> dict[str, object]:
     sources = zip(program.circuit.sources, program.circuit.imports, strict=True)
-    return {
+    hints: dict[str, object] = {
         "format": 1,
         "sources": [{"file": s.label, "text": s.text, "imports": named} for s, named in sources],
         "register_bits": program.geometry.register_bits,
         "lanes": program.geometry.lanes,
         "ports": program.port_layouts,
     }
+    if origin := program.circuit.netlist:
+        options = origin.options
+        hints["netlist"] = {
+            "format": origin.format,
+            "reverse": sorted(set(options.reverse)),
+            "rename": dict(sorted(options.rename.items())),
+            "public": sorted(set(options.public)),
+            "top": options.top,
+            "gates": origin.gates,
+        }
+    return hints

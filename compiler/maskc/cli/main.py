@@ -11,7 +11,7 @@ import typer
 
 from maskc.cli.outcome import Outcome, failure
 from maskc.errors import CheckError, MaskcError
-from maskc.options import CHOICES, Options, shares_for
+from maskc.options import CHOICES, NetlistOptions, Options, shares_for
 from maskc.version import __version__
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ def _choice(option: str, text: str) -> Any:
 
 
 CircuitName = Annotated[
-    str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, or the path of a .mc file.")
+    str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, a .mc file or a netlist.")
 ]
 Target = Annotated[str, _choice("target", "The processor.")]
 Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
@@ -48,6 +48,18 @@ Rng = Annotated[str, _choice("rng", "Where random words come from.")]
 Mode = Annotated[str, _choice("mode", "A construction whose byte API to add.")]
 Name = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
+]
+Reverse = Annotated[
+    list[str] | None, typer.Option(metavar="PORT", help="Reverse the bits of a netlist's port.")
+]
+Rename = Annotated[
+    list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a netlist's port.")
+]
+Public = Annotated[
+    list[str] | None, typer.Option(metavar="PORT", help="Leave a netlist's input unmasked.")
+]
+Top = Annotated[
+    str | None, typer.Option(metavar="MODULE", help="The netlist's module, model or table to use.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
 
@@ -88,6 +100,10 @@ def _compile(
     rng: Rng = Options.rng,
     mode: Mode = Options.mode,
     name: Name = None,
+    reverse: Reverse = None,
+    rename: Rename = None,
+    public: Public = None,
+    top: Top = None,
     emit: Annotated[
         str | None,
         typer.Option(
@@ -101,7 +117,10 @@ def _compile(
     """Write masked assembly, its C interface and a report."""
     from maskc.cli.compile import compile_command
 
-    _finish(lambda: compile_command(circuit, _options(context), output, emit), as_json)
+    _finish(
+        lambda: compile_command(circuit, _reading(context), _options(context), output, emit),
+        as_json,
+    )
 
 
 @app.command("run")
@@ -124,12 +143,42 @@ def _run(
     rng: Rng = Options.rng,
     mode: Mode = Options.mode,
     name: Name = None,
+    reverse: Reverse = None,
+    rename: Rename = None,
+    public: Public = None,
+    top: Top = None,
     as_json: Json = False,
 ) -> None:
     """Build a circuit and run its machine code in an emulator."""
     from maskc.cli.run import run_command
 
-    _finish(lambda: run_command(circuit, _options(context), entry, ports or []), as_json)
+    _finish(
+        lambda: run_command(circuit, _reading(context), _options(context), entry, ports or []),
+        as_json,
+    )
+
+
+@app.command("import")
+def _import(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A netlist, a table or Verilog.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="The file to write.  [default: FILE's stem + .mc]"
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    reverse: Reverse = None,
+    rename: Rename = None,
+    public: Public = None,
+    top: Top = None,
+    as_json: Json = False,
+) -> None:
+    """Write a netlist as a .mc file, and show its ports and gate counts."""
+    from maskc.cli.import_netlist import import_command
+
+    _finish(lambda: import_command(file, _reading(context), output, force), as_json)
 
 
 @app.command("verify")
@@ -175,6 +224,19 @@ def _options(context: typer.Context) -> Options:
     given = context.params
     chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
     return Options(shares=shares_for(given["scheme"], given["shares"], given["order"]), **chosen)
+
+
+def _reading(context: typer.Context) -> NetlistOptions:
+    given = context.params
+    renames: dict[str, str] = {}
+    for pair in given["rename"] or ():
+        old, _, new = pair.rpartition("=")
+        if not (old and new):
+            raise MaskcError(f"--rename: '{pair}' is not OLD=NEW", "write it as in in0=key")
+        if renames.setdefault(old, new) != new:
+            raise MaskcError(f"--rename: '{old}' is renamed twice", "remove one")
+    reverse, public = (tuple(given[option] or ()) for option in ("reverse", "public"))
+    return NetlistOptions(reverse=reverse, rename=renames, public=public, top=given["top"])
 
 
 def _finish(command: Callable[[], Outcome], as_json: bool) -> None:

@@ -15,11 +15,13 @@ from maskc.ir.calls import check_export, plan_calls
 from maskc.ir.circuit import Circuit, KnownAnswer
 from maskc.ir.port_values import parse_hex, split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
-from maskc.options import Options
+from maskc.options import NetlistOptions, Options
 
 
-def run_command(name: str, options: Options, entry: str | None, ports: list[str]) -> Outcome:
-    circuit = load_circuit(name)
+def run_command(
+    name: str, reading: NetlistOptions, options: Options, entry: str | None, ports: list[str]
+) -> Outcome:
+    circuit = load_circuit(name, reading)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry)
     inputs = _parse_ports(ports)

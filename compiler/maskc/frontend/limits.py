@@ -10,3 +10,14 @@ MAX_STEPS = 1_000_000
 """Statements and loop iterations of one export, once unrolled."""
 MAX_WIRES = 32_000_000
 """Bits that the operations of one export produce, once unrolled."""
+
+MAX_NETLIST_BYTES = 512 << 20
+MAX_FILE_LINES = 32_000_000
+MAX_NETLIST_GATES = 4_000_000
+"""Once flattened, with a copy for each wire that enters or leaves an instance."""
+MAX_NETLIST_STEPS = 16_000_000
+"""The XORs and ANDs that those gates are made of."""
+MAX_NETLIST_WIRES = 16_000_000
+MAX_PORT_BITS = 1 << 20
+"""Of all the inputs of a netlist, and of all its outputs."""
+MAX_YOSYS_SECONDS = 120

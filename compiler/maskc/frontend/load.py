@@ -12,48 +12,77 @@ from maskc import resources
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import syntax
 from maskc.frontend.elaborate import Elaborator, Environment, Located
+from maskc.frontend.files import make_source, read_source, too_large
 from maskc.frontend.graph import Graph
 from maskc.frontend.known_answers import known_answer
-from maskc.frontend.limits import MAX_PORTS
+from maskc.frontend.limits import MAX_FILE_BYTES, MAX_NETLIST_BYTES, MAX_PORTS
 from maskc.frontend.modules import (
     Definition,
     Loader,
     Module,
     StoredLoader,
     StoredSource,
-    make_source,
-    read_source,
 )
 from maskc.frontend.names import check_names
+from maskc.frontend.netlists.read import find_origin, netlist_circuit
 from maskc.frontend.notes import collect_notes
 from maskc.frontend.values import Tuple, Type, flatten, unflatten
-from maskc.ir.circuit import Circuit, Export, Port
+from maskc.ir.circuit import Circuit, Export, NetlistOrigin, Port
 from maskc.ir.source import Source, Span
+from maskc.options import NetlistOptions
 
 _PYTHON_FRAMES = 100_000
 """Enough for the deepest nesting that `limits` allows."""
 
 
-def load_circuit(circuit: str | Path) -> Circuit:
-    """A built-in circuit by its name, or a file by its path."""
+def load_circuit(circuit: str | Path, options: NetlistOptions | None = None) -> Circuit:
+    """A built-in circuit by its name, or a file in any format by its path."""
+    source = find_source(circuit)
+    return _in_any_format(circuit_name(source), source, options or NetlistOptions())
+
+
+def parse_circuit(
+    text: str, name: str = "circuit", options: NetlistOptions | None = None
+) -> Circuit:
+    """A circuit from its text. It imports files from the current folder."""
+    source = make_source(f"{name}.mc", f"{name}.mc", text)
+    return _in_any_format(name, source, options or NetlistOptions())
+
+
+def restore_circuit(
+    name: str, sources: Sequence[StoredSource], netlist: NetlistOrigin | None = None
+) -> Circuit:
+    """A circuit from what a build has kept of it. No file is read, and no program is run."""
+    loader = StoredLoader(sources)
+    if netlist:
+        return netlist_circuit(name, loader.sources[0], netlist)
+    return _circuit(name, loader.sources[0], loader)
+
+
+def find_source(circuit: str | Path) -> Source:
     built_in = resources.built_in_circuits()
     path = built_in.get(circuit, Path(circuit)) if isinstance(circuit, str) else circuit
     if path.name == str(circuit) and not path.suffix and not path.is_file():
         known = [*built_in, *(file.name for file in Path().glob("*.mc"))]
         hint = suggest(path.name, known, f"the built-in circuits are {', '.join(built_in)}")
         raise MaskcError(f"'{circuit}' is neither a built-in circuit nor a file", hint)
-    return _circuit(path.stem, read_source(path, path.name), Loader())
+    label = path.stem if path.suffix.lower() == ".gz" else path.name
+    return read_source(path, label, MAX_NETLIST_BYTES)
 
 
-def parse_circuit(text: str, name: str = "circuit") -> Circuit:
-    """A circuit from its text. It imports files from the current folder."""
-    return _circuit(name, make_source(f"{name}.mc", f"{name}.mc", text), Loader())
+def circuit_name(source: Source) -> str:
+    return Path(source.label).stem
 
 
-def restore_circuit(name: str, sources: Sequence[StoredSource]) -> Circuit:
-    """A circuit from what a build has kept of it. No file is read."""
-    loader = StoredLoader(sources)
-    return _circuit(name, loader.sources[0], loader)
+def _in_any_format(name: str, source: Source, options: NetlistOptions) -> Circuit:
+    if origin := find_origin(source, options):
+        return netlist_circuit(name, source, origin)
+    if given := options.given():
+        message = f"--{given[0]} is for netlists, but {source.label} is in maskc's own language"
+        raise MaskcError(message, "change the export in the source, or wrap it in one of your own")
+    if len(source.text) > MAX_FILE_BYTES:
+        raise too_large(source.path, MAX_FILE_BYTES)
+    return _circuit(name, source, Loader())
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import posixpath
 from collections.abc import Sequence
@@ -13,7 +12,8 @@ from typing import NamedTuple
 from maskc import resources
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import syntax
-from maskc.frontend.limits import MAX_FILE_BYTES, MAX_IMPORT_DEPTH
+from maskc.frontend.files import make_source, read_source
+from maskc.frontend.limits import MAX_IMPORT_DEPTH
 from maskc.frontend.parse import parse
 from maskc.frontend.values import Value
 from maskc.ir.source import Source, Span
@@ -43,23 +43,6 @@ class Module:
                 name.span, f"'{name.text}' is defined twice", f"rename it; the other is at {first}"
             )
         self.names[name.text] = definition
-
-
-def read_source(path: Path, label: str) -> Source:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise MaskcError(f"cannot read '{path}': {cause}", "check the path") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise MaskcError(f"'{path}' is too large", f"the limit is {MAX_FILE_BYTES >> 20} MiB")
-    # Bytes that are no text are harmless in a comment, and get a diagnostic anywhere else.
-    return make_source(str(path), label, data.decode(json.detect_encoding(data), "replace"))
-
-
-def make_source(path: str, label: str, text: str) -> Source:
-    return Source(path, label, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 class Loader:

@@ -14,6 +14,7 @@ from math import prod
 from typing import NamedTuple
 
 from maskc.ir.source import Source, Span
+from maskc.options import NetlistOptions
 
 Bits = tuple[int, ...]
 """Wires, least significant first. Each is `ZERO`, `ONE` or an output bit of a node."""
@@ -146,6 +147,15 @@ class KnownAnswer:
     span: Span
 
 
+class NetlistOrigin(NamedTuple):
+    """What it takes, besides the text, to read a netlist again in the same way."""
+
+    format: str
+    options: NetlistOptions
+    gates: str
+    """What Yosys made of the text, if that is Verilog."""
+
+
 @dataclass(frozen=True)
 class Circuit:
     name: str
@@ -158,3 +168,5 @@ class Circuit:
     """For each source, which of them every name that it imports from stands for."""
     notes: tuple[str, ...]
     """What the sources, imported ones too, tell the user of every build."""
+    netlist: NetlistOrigin | None = None
+    """None if the main file is in maskc's own language."""

@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 from maskc.errors import MaskcError, suggest
 from maskc.frontend.load import restore_circuit
 from maskc.frontend.modules import StoredSource
-from maskc.ir.circuit import Circuit
+from maskc.frontend.netlists.formats import FORMATS
+from maskc.ir.circuit import Circuit, NetlistOrigin
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
-from maskc.options import Options
+from maskc.options import NetlistOptions, Options
 
 _HINTS = ".hints.json"
 _FORMAT = 1
@@ -220,7 +221,21 @@ def _circuit(name: str, hints: Document) -> Circuit:
         sources.append(StoredSource(file, text, imports))
     if not sources:
         raise hints.error("is empty", "sources")
-    return restore_circuit(name, sources)
+    origin = _netlist_origin(hints) if "netlist" in hints.get(dict) else None
+    return restore_circuit(name, sources, origin)
+
+
+def _netlist_origin(hints: Document) -> NetlistOrigin:
+    if (found := hints.get(str, "netlist", "format")) not in FORMATS:
+        raise hints.error("is unknown", "netlist", "format")
+    renames = "netlist", "rename"
+    options = NetlistOptions(
+        reverse=tuple(hints.each(str, "netlist", "reverse")),
+        rename={old: hints.get(str, *renames, old) for old in hints.get(dict, *renames)},
+        public=tuple(hints.each(str, "netlist", "public")),
+        top=hints.get(str, "netlist", "top", nullable=True) or None,
+    )
+    return NetlistOrigin(found, options, hints.get(str, "netlist", "gates"))
 
 
 def _geometry(hints: Document, options: Options, chosen: Design) -> Geometry:

@@ -1,0 +1,123 @@
+"""Verilog, which Yosys turns into gates."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from maskc.errors import MaskcError, SourceError
+from maskc.frontend.limits import MAX_YOSYS_SECONDS
+from maskc.frontend.netlists.netlist import Netlist
+from maskc.frontend.netlists.yosys_json import read_yosys_json
+from maskc.ir.source import Source, Span
+
+_SCRIPT = Path(__file__).with_name("synthesis.ys")
+_FATAL_WARNING = "Driver-driver conflict"
+"""Yosys would settle it by dropping a driver."""
+_PLACE = re.compile(r"<stdin>:([1-9][0-9]*)(?:\.([0-9]+)-([0-9]+)\.([0-9]+))?")
+
+
+def synthesize(source: Source) -> str:
+    """The gates, as `read_verilog` takes them. They hold no path and need no Yosys."""
+    if (yosys := shutil.which("yosys")) is None:
+        hint = "install it (on Debian, `apt install yosys`), or give a netlist that it wrote"
+        raise MaskcError(f"'{source.path}' is Verilog, and yosys is not on PATH", hint)
+    failures = []
+    # Each language has names that are keywords in the other, or are missing from it.
+    for frontend in ("verilog -noblackbox", "verilog -noblackbox -sv"):
+        result = _run(Path(yosys).absolute(), frontend, source)
+        if result.returncode == 0:
+            return _essentials(result.stdout, source)
+        failures.append(_failure(result, source))
+        if not _PLACE.search(result.stderr):
+            break
+    raise max(reversed(failures), key=lambda failure: failure.span.line)
+
+
+def read_verilog(source: Source, gates: str, top: str | None) -> Netlist:
+    def relocate(item: dict[str, Any]) -> Span:
+        match item.get("at"):
+            case [int(line), int(column), int(length)] if 0 < line <= len(source.lines):
+                return Span(source, line, max(column, 1), length)
+        return Span(source, 1, 1)
+
+    return read_yosys_json(Source(source.path, source.label, gates), top, relocate)
+
+
+def _run(yosys: Path, frontend: str, source: Source) -> subprocess.CompletedProcess[str]:
+    """The text goes in by a pipe, so no path of the user's is ever part of a Yosys command."""
+    try:
+        return subprocess.run(
+            [yosys, "-q", "-e", _FATAL_WARNING, "-f", frontend, "-s", _SCRIPT, "-"],
+            input=source.text + "\n",
+            cwd=Path(source.path).parent,  # for `include and $readmemh
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=MAX_YOSYS_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        message = f"yosys has not finished after {MAX_YOSYS_SECONDS} seconds"
+        hint = "check loop bounds, or run it yourself and give the netlist that it writes"
+        raise SourceError(Span(source, 1, 1), message, hint) from None
+    except OSError as error:
+        raise MaskcError(f"cannot run '{yosys}': {error.strerror}", "install it again") from None
+
+
+def _failure(result: subprocess.CompletedProcess[str], source: Source) -> SourceError:
+    complaint = next((line for line in result.stderr.splitlines() if "ERROR: " in line), "")
+    where, _, cause = complaint.partition("ERROR: ")
+    place = _PLACE.search(complaint)
+    line = min(int(place[1]), source.text.rstrip().count("\n") + 1) if place else 1
+    if _FATAL_WARNING in cause:
+        cause = f"a wire is driven twice: {cause}"
+    if not _PLACE.match(where):  # in an included file
+        cause = where + cause
+    cause = cause.replace("<stdin>", source.label)[:300] or f"it ended with {result.returncode}"
+    span = Span(source, line, 1, len(source.lines[line - 1]))
+    return SourceError(span, f"yosys: {cause}", "maskc reads the Verilog that Yosys can synthesise")
+
+
+def _essentials(output: str, source: Source) -> str:
+    """Yosys names cells after the files of its library, so names go, and only places stay."""
+    try:
+        modules = json.loads(output, strict=False)["modules"]
+    except (ValueError, KeyError, TypeError):
+        hint = "check that `yosys` is Yosys 0.23 or later"
+        raise MaskcError(f"yosys wrote no netlist for '{source.path}'", hint) from None
+    kept = {name: _module_essentials(module) for name, module in modules.items()}
+    return json.dumps({"modules": kept}, separators=(",", ":"))
+
+
+def _module_essentials(module: dict[str, Any]) -> dict[str, Any]:
+    start = _place(module, [1, 1, 1])
+    nets = {name: net for name, net in module["netnames"].items() if "$" not in name}
+    marks = {
+        key: value for key, value in module["attributes"].items() if key in ("top", "blackbox")
+    }
+    cells = [
+        {"type": cell["type"], "connections": cell["connections"], "at": _place(cell, start)}
+        for cell in module["cells"].values()
+    ]
+    cells.sort(key=lambda cell: cell["at"])
+    return {
+        "attributes": marks | {"at": start},
+        "ports": {
+            name: port | {"at": _place(nets.get(name, {}), start)}
+            for name, port in module["ports"].items()
+        },
+        "cells": dict(enumerate(cells)),
+        "netnames": {name: {"bits": net["bits"]} for name, net in nets.items()},
+    }
+
+
+def _place(item: dict[str, Any], otherwise: list[int]) -> list[int]:
+    """A line, a column and a length."""
+    if not (found := _PLACE.search(item.get("attributes", {}).get("src", ""))):
+        return otherwise
+    line, column, last_line, end = (int(part or 1) for part in found.groups())
+    return [line, column, end - column if last_line == line else 1]
