@@ -20,4 +20,4 @@ MAX_NETLIST_STEPS = 16_000_000
 MAX_NETLIST_WIRES = 16_000_000
 MAX_PORT_BITS = 1 << 20
 """Of all the inputs of a netlist, and of all its outputs."""
-MAX_YOSYS_SECONDS = 120
+MAX_YOSYS_SECONDS = 60

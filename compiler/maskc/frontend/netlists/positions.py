@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from maskc.ir.source import Source, Span
 
 
@@ -20,3 +22,8 @@ class Positions:
             self._line_start = self._source.text.rindex("\n", self._offset, offset) + 1
         self._offset = offset
         return Span(self._source, self._line, offset - self._line_start + 1, length)
+
+
+def without_comments(text: str, comment: re.Pattern[str]) -> str:
+    """Every offset stays. A match of the group `keep` is no comment."""
+    return comment.sub(lambda m: m[0] if m.lastgroup == "keep" else " " * len(m[0]), text)

@@ -10,6 +10,7 @@ from maskc.frontend.netlists.lowering import lower
 from maskc.frontend.netlists.netlist import Netlist
 from maskc.frontend.netlists.peralta import read_peralta
 from maskc.frontend.netlists.slp import read_slp
+from maskc.frontend.netlists.usuba import read_usuba
 from maskc.frontend.netlists.verilog import read_verilog, synthesize
 from maskc.frontend.netlists.yosys_json import read_yosys_json
 from maskc.ir.circuit import Circuit, NetlistOrigin
@@ -22,7 +23,7 @@ _FLAT = {
     "bristol-fashion": read_fashion,
     "bristol-old": read_old,
 }
-_WITH_A_TOP = {"yosys-json": read_yosys_json, "blif": read_blif}
+_WITH_A_TOP = {"yosys-json": read_yosys_json, "blif": read_blif, "usuba": read_usuba}
 
 
 def find_origin(source: Source, options: NetlistOptions) -> NetlistOrigin | None:

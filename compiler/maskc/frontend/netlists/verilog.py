@@ -11,13 +11,16 @@ from typing import Any
 
 from maskc.errors import MaskcError, SourceError
 from maskc.frontend.limits import MAX_YOSYS_SECONDS
+from maskc.frontend.netlists.lines import at_word, last_line, quoted
 from maskc.frontend.netlists.netlist import Netlist
+from maskc.frontend.netlists.verilog_recursion import check_includes_and_functions, check_modules
 from maskc.frontend.netlists.yosys_json import read_yosys_json
 from maskc.ir.source import Source, Span
 
 _SCRIPT = Path(__file__).with_name("synthesis.ys")
-_FATAL_WARNING = "Driver-driver conflict"
-"""Yosys would settle it by dropping a driver."""
+_FATAL_WARNING = "multiple conflicting drivers"
+"""Yosys would settle that by dropping one."""
+_CONFLICT = re.compile(rf"{_FATAL_WARNING} for [^.]*\.\\?([^\s:]+)")
 _PLACE = re.compile(r"<stdin>:([1-9][0-9]*)(?:\.([0-9]+)-([0-9]+)\.([0-9]+))?")
 
 
@@ -26,12 +29,15 @@ def synthesize(source: Source) -> str:
     if (yosys := shutil.which("yosys")) is None:
         hint = "install it (on Debian, `apt install yosys`), or give a netlist that it wrote"
         raise MaskcError(f"'{source.path}' is Verilog, and yosys is not on PATH", hint)
+    check_includes_and_functions(source)
     failures = []
     # Each language has names that are keywords in the other, or are missing from it.
     for frontend in ("verilog -noblackbox", "verilog -noblackbox -sv"):
         result = _run(Path(yosys).absolute(), frontend, source)
         if result.returncode == 0:
             return _essentials(result.stdout, source)
+        if result.returncode != 1:
+            check_modules(source)
         failures.append(_failure(result, source))
         if not _PLACE.search(result.stderr):
             break
@@ -72,14 +78,31 @@ def _failure(result: subprocess.CompletedProcess[str], source: Source) -> Source
     complaint = next((line for line in result.stderr.splitlines() if "ERROR: " in line), "")
     where, _, cause = complaint.partition("ERROR: ")
     place = _PLACE.search(complaint)
-    line = min(int(place[1]), source.text.rstrip().count("\n") + 1) if place else 1
-    if _FATAL_WARNING in cause:
-        cause = f"a wire is driven twice: {cause}"
+    if conflict := _CONFLICT.search(cause):
+        return _driven_twice(source, conflict[1])
+    last = last_line(source).line
+    line = last if "end of file" in cause else min(int(place[1]), last) if place else 1
     if not _PLACE.match(where):  # in an included file
         cause = where + cause
-    cause = cause.replace("<stdin>", source.label)[:300] or f"it ended with {result.returncode}"
+    cause = (
+        cause.replace("<stdin>", source.label)[:300] or f"it ended with status {result.returncode}"
+    )
     span = Span(source, line, 1, len(source.lines[line - 1]))
     return SourceError(span, f"yosys: {cause}", "maskc reads the Verilog that Yosys can synthesise")
+
+
+def _driven_twice(source: Source, wire: str) -> SourceError:
+    """Yosys names no line, so take the last that assigns the wire, or else that mentions it."""
+    mention = re.compile(rf"(?<!\w){re.escape(wire)}(?!\w)(\s*(?:\[[^]]*\]\s*)?<?=(?!=))?")
+    mentions = (
+        (bool(found[1]), number)
+        for number, text in enumerate(source.lines, 1)
+        for found in mention.finditer(text.partition("//")[0])
+    )
+    _, line = max(mentions, default=(False, 1))
+    span = at_word(Span(source, line, 1, len(source.lines[line - 1])), wire)
+    hint = "give each result a wire of its own"
+    return SourceError(span, f"the wire {quoted(wire)} is driven twice", hint)
 
 
 def _essentials(output: str, source: Source) -> str:

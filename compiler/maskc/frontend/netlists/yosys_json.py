@@ -47,7 +47,7 @@ class _Definition:
         return "1" in str(self.attributes.get(attribute))
 
     def wire_name(self, wire: Wire) -> str:
-        return self._names.get(wire) or (wire if isinstance(wire, str) else f"n{wire}")
+        return self._names.get(wire) or (f"1'b{wire}" if isinstance(wire, str) else f"n{wire}")
 
     @cached_property
     def _names(self) -> dict[Wire, str]:
