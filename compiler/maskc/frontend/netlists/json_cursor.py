@@ -23,7 +23,7 @@ class JsonCursor:
         self._source = source
         self._text = source.text
         self._positions = Positions(source)
-        self._decoder = json.JSONDecoder()
+        self._decoder = json.JSONDecoder(strict=False)
         self._offset = 0
         self._skip_space()
 
