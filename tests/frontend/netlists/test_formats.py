@@ -2,6 +2,7 @@ import gzip
 import random
 import re
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -206,3 +207,13 @@ def test_verilog_includes_from_its_own_folder(tmp_path):
     (folder / "parts.vh").write_text(netlists.VERILOG)
     (folder / "-top.v").write_text('`include "parts.vh"\n')
     assert table_of(maskc.load(folder / "-top.v")) == SUMS
+
+
+def test_the_examples_of_the_manual():
+    page = (Path(__file__).parents[3] / "docs" / "netlists.md").read_text(encoding="utf-8")
+    slp, program, table = (
+        code for kind, code in re.findall(r"```(\w*)\n(.*?)```", page, re.S) if not kind
+    )
+    assert table_of(maskc.parse(slp)) == [(x & x >> 3 ^ x >> 1) & 1 for x in range(16)]
+    assert table_of(maskc.parse(program)) == [0, 0, 0, 1, 1, 1, 1, 0]
+    assert table_of(maskc.parse(table, reverse=["a", "out"]))[:4] == [12, 5, 6, 11]

@@ -31,7 +31,7 @@ _OPENINGS = {
     "peralta": r"[0-9]+\s+(gate|input|output)s?\b|(in|out)puts\b|begin\b|\w+(\[[0-9]+\])?\s*=",
     "bristol-fashion": r"[0-9]+\b",
     "usuba": r"(_\w+\s+)*(table(\s*\[\])?\s+\w+\s*\([^)]*\)\s*returns|node|perm)\b|_\w+\s+table\b",
-    "verilog": r"`|(macro)?module\b|(package|primitive|typedef|interface)\b",
+    "verilog": r"`\w|(macro)?module\b|(package|primitive|typedef|interface)\b",
 }
 _LANGUAGE = re.compile(r"(import|const|fn|export|test)\b")
 

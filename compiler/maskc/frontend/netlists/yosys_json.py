@@ -149,7 +149,7 @@ def _module(definition: _Definition, definitions: dict[str, _Definition]) -> Mod
     for direction, bus in definition.ports.values():
         if direction not in ("input", "output"):
             message = f"the port {quoted(bus.name)} is neither an input nor an output"
-            raise SourceError(bus.span, message, "a circuit has no `inout` ports")
+            raise SourceError(bus.span, message, "its direction must be `input` or `output`")
         (inputs if direction == "input" else outputs).append(bus)
     cells = [Cell(CONSTANTS[value], str(value), (), definition.span) for value in (0, 1)]
     instances = []
