@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import maskc
 from maskc.cli.main import app
+from maskc.frontend import table_book
 from maskc.frontend.generated.CircuitParser import CircuitParser
 from maskc.frontend.netlists import verilog
 from support import netlists
@@ -45,6 +46,13 @@ def test_verify_needs_neither_the_file_nor_yosys(text, tmp_path, monkeypatch):
     hints["netlist"]["reverse"] = []
     Path("out/add.hints.json").write_text(json.dumps(hints))
     assert command("verify", "out").exit_code == 1
+
+
+def test_a_build_reports_and_keeps_the_circuit_of_a_usuba_table(monkeypatch):
+    build = maskc.compile(maskc.parse(netlists.USUBA, reverse=["x"]))
+    assert [table["input_bits"] for table in build.report["tables"]] == [3]
+    monkeypatch.delattr(table_book, "synthesise")
+    assert maskc.verify_build(build)[0].passed
 
 
 @each_adder

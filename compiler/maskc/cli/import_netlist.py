@@ -15,6 +15,7 @@ from maskc.frontend.netlists.formats import FORMATS
 from maskc.frontend.netlists.lowering import lower
 from maskc.frontend.netlists.read import find_origin, read_netlist
 from maskc.frontend.netlists.writer import count_readers, write_source
+from maskc.frontend.table_book import TableBook
 from maskc.ir.circuit import ONE, Export, Gate
 from maskc.options import NetlistOptions
 
@@ -27,7 +28,7 @@ def import_command(file: str, options: NetlistOptions, output: Path | None, forc
     if (origin := find_origin(source, options)) is None:
         hint = "give it to `maskc compile` or `maskc run` as it is"
         raise MaskcError(f"'{file}' is in maskc's own language already", hint)
-    netlist = read_netlist(source, origin)
+    netlist = read_netlist(source, origin, TableBook())
     lowered = lower(netlist, options)
     title = f"{source.label} ({FORMATS[origin.format]})"
     text = write_source(netlist, lowered, f"Imported from {title}.")

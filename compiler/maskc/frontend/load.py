@@ -11,6 +11,7 @@ from pathlib import Path
 from maskc import resources
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import syntax
+from maskc.frontend.assertions import prove
 from maskc.frontend.elaborate import Elaborator, Environment, Located
 from maskc.frontend.files import make_source, read_source, too_large
 from maskc.frontend.graph import Graph
@@ -26,6 +27,7 @@ from maskc.frontend.modules import (
 from maskc.frontend.names import check_names
 from maskc.frontend.netlists.read import find_origin, netlist_circuit
 from maskc.frontend.notes import collect_notes
+from maskc.frontend.table_book import DraftBook, TableBook
 from maskc.frontend.values import Tuple, Type, flatten, unflatten
 from maskc.ir.circuit import Circuit, Export, NetlistOrigin, Port
 from maskc.ir.source import Source, Span
@@ -50,13 +52,16 @@ def parse_circuit(
 
 
 def restore_circuit(
-    name: str, sources: Sequence[StoredSource], netlist: NetlistOrigin | None = None
+    name: str,
+    sources: Sequence[StoredSource],
+    book: TableBook | None = None,
+    netlist: NetlistOrigin | None = None,
 ) -> Circuit:
     """A circuit from what a build has kept of it. No file is read, and no program is run."""
     loader = StoredLoader(sources)
     if netlist:
-        return netlist_circuit(name, loader.sources[0], netlist)
-    return _circuit(name, loader.sources[0], loader)
+        return netlist_circuit(name, loader.sources[0], netlist, book or TableBook())
+    return _circuit(name, loader.sources[0], loader, book)
 
 
 def find_source(circuit: str | Path) -> Source:
@@ -76,7 +81,7 @@ def circuit_name(source: Source) -> str:
 
 def _in_any_format(name: str, source: Source, options: NetlistOptions) -> Circuit:
     if origin := find_origin(source, options):
-        return netlist_circuit(name, source, origin)
+        return netlist_circuit(name, source, origin, TableBook())
     if given := options.given():
         message = f"--{given[0]} is for netlists, but {source.label} is in maskc's own language"
         raise MaskcError(message, "change the export in the source, or wrap it in one of your own")
@@ -96,15 +101,16 @@ def _deep_stack() -> Iterator[None]:
 
 
 @_deep_stack()
-def _circuit(name: str, source: Source, loader: Loader) -> Circuit:
+def _circuit(name: str, source: Source, loader: Loader, book: TableBook | None = None) -> Circuit:
     main = loader.load(source)
     for module in loader.modules.values():
         check_names(module)
         _check_secrecy_marks(module)
+    proved = tuple(prove(a, m) for m in loader.modules.values() for a in m.file.assertions)
     own = [main.names[item.name.text] for item in main.file.definitions]
-    ports = _Ports()
+    ports, book = _Ports(), book or TableBook()
     exports = {
-        definition.item.name.text: _export(definition, ports)
+        definition.item.name.text: _export(definition, ports, book)
         for definition in own
         if isinstance(definition.item, syntax.Function) and definition.item.exported
     }
@@ -117,6 +123,7 @@ def _circuit(name: str, source: Source, loader: Loader) -> Circuit:
     sources = tuple(module.file.source for module in numbers)
     imports = tuple({text: numbers[m] for text, m in each.imports.items()} for each in numbers)
     circuit = Circuit(name, ports.by_name, exports, (), sources, imports, collect_notes(sources))
+    circuit = replace(circuit, tables=book.tables, assertions=proved)
     return replace(circuit, tests=tuple(known_answer(test, circuit) for test in main.file.tests))
 
 
@@ -163,11 +170,11 @@ class _Ports:
             raise SourceError(span, message, "a secret is never unmasked; rename one of the two")
 
 
-def _export(definition: Definition, ports: _Ports) -> Export:
+def _export(definition: Definition, ports: _Ports, book: TableBook) -> Export:
     function = definition.item
     assert isinstance(function, syntax.Function)
     _check_signature(function)
-    graph, env = Graph(), Environment(definition.module)
+    graph, env = Graph(book), Environment(definition.module)
     elaborator = Elaborator(graph)
     for parameter in function.parameters:
         ports.add(parameter, elaborator.type(parameter.type, env), _is_secret(parameter))
@@ -220,7 +227,7 @@ def _inputs(function: syntax.Function, graph: Graph, env: Environment) -> list[L
 
 def _try_out(definition: Definition) -> None:
     """Run a definition that no export uses, if it can run alone, so that its mistakes show."""
-    graph, item, env = Graph(), definition.item, Environment(definition.module)
+    graph, item, env = Graph(DraftBook()), definition.item, Environment(definition.module)
     if isinstance(item, syntax.Constant):
         Elaborator(graph).constant(definition, item.name.span)
     elif not (definition.called or item.generics) and all(

@@ -13,6 +13,7 @@ from enum import Enum
 from math import prod
 from typing import NamedTuple
 
+from maskc.ir.network import Network
 from maskc.ir.source import Source, Span
 from maskc.options import NetlistOptions
 
@@ -147,6 +148,24 @@ class KnownAnswer:
     span: Span
 
 
+class Table(NamedTuple):
+    """What a table was turned into, and where it is first looked up."""
+
+    network: Network
+    minimal: bool
+    """Whether it is proved that no circuit for the table has fewer ANDs."""
+    span: Span
+
+
+class Assertion(NamedTuple):
+    """A function that is proved equal to a table."""
+
+    function: str
+    input_bits: int
+    output_bits: int
+    span: Span
+
+
 class NetlistOrigin(NamedTuple):
     """What it takes, besides the text, to read a netlist again in the same way."""
 
@@ -168,5 +187,7 @@ class Circuit:
     """For each source, which of them every name that it imports from stands for."""
     notes: tuple[str, ...]
     """What the sources, imported ones too, tell the user of every build."""
+    tables: tuple[Table, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
     netlist: NetlistOrigin | None = None
     """None if the main file is in maskc's own language."""

@@ -33,7 +33,7 @@ _OPENINGS = {
     "usuba": r"(_\w+\s+)*(table(\s*\[\])?\s+\w+\s*\([^)]*\)\s*returns|node|perm)\b|_\w+\s+table\b",
     "verilog": r"`\w|(macro)?module\b|(package|primitive|typedef|interface)\b",
 }
-_LANGUAGE = re.compile(r"(import|const|fn|export|test)\b")
+_LANGUAGE = re.compile(r"(import|const|fn|export|test|assert)\b")
 
 
 def detect_format(source: Source) -> str | None:

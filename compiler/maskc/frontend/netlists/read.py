@@ -13,6 +13,7 @@ from maskc.frontend.netlists.slp import read_slp
 from maskc.frontend.netlists.usuba import read_usuba
 from maskc.frontend.netlists.verilog import read_verilog, synthesize
 from maskc.frontend.netlists.yosys_json import read_yosys_json
+from maskc.frontend.table_book import TableBook
 from maskc.ir.circuit import Circuit, NetlistOrigin
 from maskc.ir.source import Source
 from maskc.options import NetlistOptions
@@ -23,7 +24,7 @@ _FLAT = {
     "bristol-fashion": read_fashion,
     "bristol-old": read_old,
 }
-_WITH_A_TOP = {"yosys-json": read_yosys_json, "blif": read_blif, "usuba": read_usuba}
+_WITH_A_TOP = {"yosys-json": read_yosys_json, "blif": read_blif}
 
 
 def find_origin(source: Source, options: NetlistOptions) -> NetlistOrigin | None:
@@ -33,10 +34,12 @@ def find_origin(source: Source, options: NetlistOptions) -> NetlistOrigin | None
     return NetlistOrigin(found, options, synthesize(source) if found == "verilog" else "")
 
 
-def read_netlist(source: Source, origin: NetlistOrigin) -> Netlist:
+def read_netlist(source: Source, origin: NetlistOrigin, book: TableBook) -> Netlist:
     top = origin.options.top
     if origin.format == "verilog":
         return read_verilog(source, origin.gates, top)
+    if origin.format == "usuba":
+        return read_usuba(source, top, book)
     if origin.format in _WITH_A_TOP:
         return _WITH_A_TOP[origin.format](source, top)
     if top is not None:
@@ -45,6 +48,8 @@ def read_netlist(source: Source, origin: NetlistOrigin) -> Netlist:
     return _FLAT[origin.format](source)
 
 
-def netlist_circuit(name: str, source: Source, origin: NetlistOrigin) -> Circuit:
-    ports, export, _ = lower(read_netlist(source, origin), origin.options)
-    return Circuit(name, ports, {export.name: export}, (), (source,), ({},), (), netlist=origin)
+def netlist_circuit(name: str, source: Source, origin: NetlistOrigin, book: TableBook) -> Circuit:
+    ports, export, _ = lower(read_netlist(source, origin, book), origin.options)
+    return Circuit(
+        name, ports, {export.name: export}, (), (source,), ({},), (), book.tables, netlist=origin
+    )

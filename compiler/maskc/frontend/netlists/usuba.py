@@ -6,17 +6,17 @@ import re
 
 from maskc.errors import SourceError, plural
 from maskc.frontend.graph import Graph
+from maskc.frontend.limits import MAX_ENTRY_BITS, MAX_INDEX_BITS
 from maskc.frontend.netlists.gates import CONSTANTS, GATES
 from maskc.frontend.netlists.hierarchy import check_top, listed
 from maskc.frontend.netlists.lines import quoted, truncated
 from maskc.frontend.netlists.netlist import Bus, Cell, Netlist, Wire
 from maskc.frontend.netlists.positions import Positions, without_comments
+from maskc.frontend.table_book import TableBook
 from maskc.frontend.tables import lookup
 from maskc.ir.circuit import ONE, ZERO, Gate, bits_of, node_of
 from maskc.ir.source import Source, Span
 
-_MAX_INPUT_BITS = 8
-_MAX_OUTPUT_BITS = 64
 _COMMENT = re.compile(r"#.*|//.*|\(\*(?s:.*?)(\*\)|\Z)")
 _DEFINITION = re.compile(r"\b(table|node|perm)\b(\s*\[\s*\])?\s*(\w*)", re.IGNORECASE)
 _PORT = r"\(\s*(\w+)\s*:\s*[vb]([0-9]{1,6})\s*\)"
@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"0[xX]([0-9a-fA-F]{1,32})|[0-9]{1,32}")
 _HINT = "write `table NAME (a : v4) returns (b : v4) { 12, 5, ... }`"
 
 
-def read_usuba(source: Source, top: str | None) -> Netlist:
+def read_usuba(source: Source, top: str | None, book: TableBook) -> Netlist:
     text, positions = without_comments(source.text, _COMMENT), Positions(source)
     definition = _choose(source, list(_DEFINITION.finditer(text)), top)
     span = positions.span(definition.start(), len(definition[0]))
@@ -37,8 +37,8 @@ def read_usuba(source: Source, top: str | None) -> Netlist:
     if not (signature := _SIGNATURE.match(text, definition.end())):
         raise SourceError(span, "expected one input and one output, each a vN", _HINT)
     inputs, outputs = int(signature[2]), int(signature[4])
-    if not (0 < inputs <= _MAX_INPUT_BITS and 0 < outputs <= _MAX_OUTPUT_BITS):
-        hint = f"the limits are 1 to {_MAX_INPUT_BITS} bits in, and 1 to {_MAX_OUTPUT_BITS} out"
+    if not (0 < inputs <= MAX_INDEX_BITS and 0 < outputs <= MAX_ENTRY_BITS):
+        hint = f"the limits are 1 to {MAX_INDEX_BITS} bits in, and 1 to {MAX_ENTRY_BITS} out"
         raise SourceError(span, f"this table has {inputs} bits in and {outputs} out", hint)
     table = [
         _entry(found[0], outputs, positions.span(found.start(), len(found[0])))
@@ -49,7 +49,7 @@ def read_usuba(source: Source, top: str | None) -> Netlist:
             f"this table has {plural(len(table), 'value')}, but a v{inputs} needs {1 << inputs}"
         )
         raise SourceError(span, message, "give one for each input")
-    return _netlist(signature[1], inputs, signature[3], outputs, table, span)
+    return _netlist(Graph(book), signature[1], inputs, signature[3], outputs, table, span)
 
 
 def _choose(source: Source, definitions: list[re.Match[str]], top: str | None) -> re.Match[str]:
@@ -75,9 +75,8 @@ def _entry(word: str, bits: int, span: Span) -> int:
 
 
 def _netlist(
-    index: str, inputs: int, result: str, outputs: int, table: list[int], span: Span
+    graph: Graph, index: str, inputs: int, result: str, outputs: int, table: list[int], span: Span
 ) -> Netlist:
-    graph = Graph()
     bits = graph.input(index, inputs, True, span)
     planes = lookup(graph, [(bit,) for bit in bits], table, outputs, span)
     cells = [Cell(CONSTANTS[bit], bit, (), span) for bit in (ZERO, ONE)]

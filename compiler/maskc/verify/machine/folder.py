@@ -19,6 +19,7 @@ from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
 from maskc.options import NetlistOptions, Options
+from maskc.verify.machine.stored_tables import stored_tables
 
 _HINTS = ".hints.json"
 _FORMAT = 1
@@ -222,7 +223,7 @@ def _circuit(name: str, hints: Document) -> Circuit:
     if not sources:
         raise hints.error("is empty", "sources")
     origin = _netlist_origin(hints) if "netlist" in hints.get(dict) else None
-    return restore_circuit(name, sources, origin)
+    return restore_circuit(name, sources, stored_tables(hints), origin)
 
 
 def _netlist_origin(hints: Document) -> NetlistOrigin:
