@@ -18,3 +18,14 @@ MAX_ASSERTED_INPUT_BITS = 16
 MAX_ASSERTED_WIRES = 1 << 20
 MAX_ASSERTED_WORK = 1 << 31
 """The bits that an asserted function computes, times the number of its inputs' values."""
+
+MAX_NETLIST_BYTES = 512 << 20
+MAX_FILE_LINES = 32_000_000
+MAX_NETLIST_GATES = 4_000_000
+"""Once flattened, with a copy for each wire that enters or leaves an instance."""
+MAX_NETLIST_STEPS = 16_000_000
+"""The XORs and ANDs that those gates are made of."""
+MAX_NETLIST_WIRES = 16_000_000
+MAX_PORT_BITS = 1 << 20
+"""Of all the inputs of a netlist, and of all its outputs."""
+MAX_YOSYS_SECONDS = 60

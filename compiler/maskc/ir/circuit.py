@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from maskc.ir.network import Network
 from maskc.ir.source import Source, Span
+from maskc.options import NetlistOptions
 
 Bits = tuple[int, ...]
 """Wires, least significant first. Each is `ZERO`, `ONE` or an output bit of a node."""
@@ -170,6 +171,15 @@ class Assertion(NamedTuple):
     span: Span
 
 
+class NetlistOrigin(NamedTuple):
+    """What it takes, besides the text, to read a netlist again in the same way."""
+
+    format: str
+    options: NetlistOptions
+    gates: str
+    """What Yosys made of the text, if that is Verilog."""
+
+
 @dataclass(frozen=True)
 class Circuit:
     name: str
@@ -184,3 +194,5 @@ class Circuit:
     """What the sources, imported ones too, tell the user of every build."""
     tables: tuple[Table, ...] = ()
     assertions: tuple[Assertion, ...] = ()
+    netlist: NetlistOrigin | None = None
+    """None if the main file is in maskc's own language."""
