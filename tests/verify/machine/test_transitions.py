@@ -189,7 +189,7 @@ def test_what_is_claimed_must_be_left_clean_whatever_the_report_calls_the_harden
     for line in edited.find(r"^    (vst1.64|vld1.64) \{q0\}, \[sp:128\]$")[1:]:
         edited.set(line, "")
     edited.replace(".json", '"harden": "transitions"', '"harden": "none"')
-    edited.finding("safety", "returns with a share in the store-bus")
+    edited.finding("claim", "covers the store-bus, but a function leaves")
 
 
 def test_only_precharged_storage_has_a_proof():

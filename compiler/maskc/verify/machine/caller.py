@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from maskc.masking.transitions import COVERED
 from maskc.verify.machine.core import LR, SP, Core, Transitions, describe
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.folder import Routine, Subject
@@ -146,11 +147,13 @@ class Caller:
                     raise Objection(SAFETY, f"{what} {describe(taint)} in {kind}{number}")
         if self.graph.taint(core.flags):
             raise Objection(MASKING, f"{what} flags that depend on a share")
-        # Or it would meet whatever other code puts there next.
-        for (storage, _), terms in core.transitions.latches.items() if core.transitions else ():
-            taint = max(map(self.graph.taint, terms))
-            if taint and storage in self._subject.hardened_storage:
-                raise Objection(SAFETY, f"{what} {describe(taint)} in the {storage}")
+        if core.transitions is None:
+            return
+        for (storage, _), terms in core.transitions.latches.items():
+            if taint := max(map(self.graph.taint, terms)):
+                core.transitions.exposure.left.add(storage)
+                if storage in COVERED[self._subject.options.harden]:
+                    raise Objection(SAFETY, f"{what} {describe(taint)} in the {storage}")
 
     def _check_return(self, core: Core) -> None:
         entry, reported = self._entry, self._routine.stack_bytes

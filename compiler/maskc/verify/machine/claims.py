@@ -10,6 +10,7 @@ from maskc.masking.claim import Guarantee, security_claim, transition_basis
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import Design
 from maskc.masking.transitions import STORAGE
+from maskc.verify.machine.core import Exposure
 from maskc.verify.machine.folder import Claim
 from maskc.verify.machine.transitions import MODEL, SECURE
 
@@ -23,7 +24,7 @@ def derive(
     chain_limit: int,
     verdicts: Iterable[dict[int, str]],
     upheld: Claim | None,
-    direct: set[str],
+    exposure: Exposure,
 ) -> Derived:
     """`design` is None unless the code has been found to follow it.
 
@@ -36,7 +37,9 @@ def derive(
     if upheld and transition_order < upheld.transition_order <= order:
         transition_order = upheld.transition_order
         storage = [kind for kind in STORAGE if kind in upheld.transition_model]
-    by_rule = not direct.isdisjoint(storage)
+    if transition_order > order // 2:
+        storage = [kind for kind in storage if kind not in exposure.left]
+    by_rule = not exposure.direct.isdisjoint(storage)
     basis = transition_basis(design, transition_order, storage, by_rule) if design else "none"
     return Derived(
         order=order,
@@ -51,9 +54,12 @@ def derive(
 
 
 def overstatements(
-    claim: Claim, derived: Derived, design: Design, direct: set[str]
+    claim: Claim, derived: Derived, design: Design, exposure: Exposure
 ) -> Iterator[str]:
-    by_rule = not direct.isdisjoint(claim.transition_model)
+    if claim.transition_order > design.order // 2:
+        for kind in filter(exposure.left.__contains__, claim.transition_model):
+            yield f"the report's claim covers the {kind}, but a function leaves a secret there"
+    by_rule = not exposure.direct.isdisjoint(claim.transition_model)
     rests_on = transition_basis(design, claim.transition_order, claim.transition_model, by_rule)
     for said, found in _excesses(claim, derived, rests_on):
         yield f"the report claims {said}; the code shows {found}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -35,6 +36,20 @@ class Doubt(NamedTuple):
     shares: tuple[int, ...]
 
 
+@dataclass
+class Exposure:
+    """Kinds of storage, by what a claim on them has to mind."""
+
+    direct: set[str] = field(default_factory=set)
+    """A secret value has followed another there, with no public one between."""
+    left: set[str] = field(default_factory=set)
+    """A secret value is left there, to meet whatever other code puts there next."""
+
+    def add(self, other: Exposure) -> None:
+        self.direct |= other.direct
+        self.left |= other.left
+
+
 class Transitions:
     """Each distinct change of a piece of storage in which two secret values meet."""
 
@@ -43,8 +58,7 @@ class Transitions:
         self.seen: dict[Change, Where] = {}
         self.over_earlier: dict[tuple[int, Terms], Where] = {}
         """The first stores to outputs, each with the share that it overwrites."""
-        self.direct: set[str] = set()
-        """The storage in which a secret value has followed another with no public one between."""
+        self.exposure = Exposure()
         self.latches: dict[tuple[str, object], Sequence[Held]] = {}
         self.doubts: dict[Probe, Doubt] = {}
         """Within subroutines that were skipped."""
@@ -60,9 +74,9 @@ class Transitions:
         for earlier in old if after and storage == MEMORY else ():
             if isinstance(earlier, Earlier):
                 self.over_earlier.setdefault((earlier.share, after), self._graph.now)
-                self.direct.add(storage)
+                self.exposure.direct.add(storage)
         if before and after:
-            self.direct.add(storage)
+            self.exposure.direct.add(storage)
 
     def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
         self.change(storage, self.latches.get((storage, which), self._initial), new)

@@ -16,7 +16,7 @@ from functools import partial
 from maskc.ir.shares import MAX_REQUEST_WORDS
 from maskc.verify.machine import neon, operands, thumb
 from maskc.verify.machine.caller import RETURN, Caller
-from maskc.verify.machine.core import LR, ONES, Change, Core, Doubt, Probe, Step, Terms
+from maskc.verify.machine.core import LR, ONES, Change, Core, Doubt, Exposure, Probe, Step, Terms
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import Graph, PortWord, Value
@@ -44,7 +44,7 @@ class Trace:
     doubts: dict[Probe, Doubt] = field(default_factory=dict)
     """Both of subroutines that were skipped."""
     over_earlier: dict[tuple[int, Terms], Where] = field(default_factory=dict)
-    direct: set[str] = field(default_factory=set)
+    exposure: Exposure = field(default_factory=Exposure)
 
 
 Shortcut = Callable[[Core, Stream, int], int]
@@ -108,7 +108,7 @@ class Program:
         first.transitions = second.transitions | first.transitions
         first.doubts = second.doubts | first.doubts
         first.over_earlier = second.over_earlier | first.over_earlier
-        first.direct |= second.direct
+        first.exposure.add(second.exposure)
         first.beside = second.beside | first.beside
         first.escaped_at = first.escaped_at or second.escaped_at
         first.graph.crossing = first.graph.crossing or second.graph.crossing
@@ -164,7 +164,7 @@ class _Call:
         trace = Trace(graph, outputs, graph.now, core.beside, core.escaped_at, {}, core.gadgets)
         if watched := core.transitions:
             trace.transitions, trace.doubts = watched.seen, watched.doubts
-            trace.over_earlier, trace.direct = watched.over_earlier, watched.direct
+            trace.over_earlier, trace.exposure = watched.over_earlier, watched.exposure
         return trace
 
     def run_short(self, requests: list[int]) -> None:

@@ -17,7 +17,6 @@ from maskc.ir.circuit import Circuit
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import UNNEEDED, Design, design
-from maskc.masking.transitions import COVERED
 from maskc.options import Options
 
 _HINTS, _KERNEL = ".hints.json", "_kernel.S"
@@ -106,12 +105,6 @@ class Subject:
     @cached_property
     def occupancy(self) -> dict[str, list[int]]:
         return {port: self.geometry.occupancy(layout) for port, layout in self.layouts.items()}
-
-    @cached_property
-    def hardened_storage(self) -> set[str]:
-        """What the build says it has hardened, or claims more of than halving the order gives."""
-        beyond_values = self.claim.transition_order > self.design.order // 2
-        return {*COVERED[self.options.harden], *self.claim.transition_model * beyond_values}
 
     def words(self, port: str) -> int:
         """In one pass."""

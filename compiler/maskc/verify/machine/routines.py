@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from maskc.ir.words import WordFunction, WordOp
 from maskc.masking.gadgets import further
+from maskc.verify.machine.core import Exposure
 from maskc.verify.machine.counterexample import find_counterexample
 from maskc.verify.machine.equivalence import Difference, check_function, check_shares_agree
 from maskc.verify.machine.execution import Program, Shortcut, Trace
@@ -37,8 +38,7 @@ class Examination(Checks):
     words: list[WordFunction] = field(default_factory=list)
     """For each pass, if the masking has been understood."""
     standing: Standing | None = None
-    direct: set[str] = field(default_factory=set)
-    """The storage in which secret values follow each other, as far as that was watched."""
+    exposure: Exposure = field(default_factory=Exposure)
     trace: Trace | None = None
     """Kept only if transitions may be judged by more than the rule, as is what was found in it."""
     found: tuple[Recognition, Unmasked] | None = None
@@ -54,8 +54,9 @@ class Examiner:
         self._subject = subject
         self._program = Program(subject, image)
         self._library = library
-        hardened = bool(subject.hardened_storage) and subject.options.shares > 1
-        self._watch = hardened or needs_first_order(subject)
+        beyond_values = subject.claim.transition_order > subject.design.order // 2
+        hardened = subject.options.harden != "none" and subject.options.shares > 1
+        self._watch = beyond_values or hardened or needs_first_order(subject)
         self._shortcuts = Shortcuts(self._program, library, self._watch)
 
     def examine(self, routine: Routine, tick: Callable[[int], None]) -> Examination:
@@ -82,7 +83,7 @@ class Examiner:
             result.trace = self._program.trace(routine, watch, tick, shortcut)
         if (trace := result.trace) is None:
             return result
-        result.direct = trace.direct
+        result.exposure = trace.exposure
         with result.checking(MASKING):
             recognition = recognise(trace, self._library, watch or bool(trace.beside))
             unmasked = unmask(subject, trace, recognition)

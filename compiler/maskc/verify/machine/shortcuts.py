@@ -146,7 +146,7 @@ class Shortcuts:
                 for latch, terms in (core.transitions.latches.items() if core.transitions else ())
             },
             doubts,
-            core.transitions.direct if core.transitions else set(),
+            core.transitions.exposure.direct if core.transitions else set(),
         )
 
     def _enter(self, core: Core, key: _Key) -> dict[int, _Place]:
@@ -250,7 +250,7 @@ class Shortcuts:
         core.flags = _SPENT
         if core.transitions:
             core.transitions.latches.update(summary.latches)
-            core.transitions.direct |= summary.direct
+            core.transitions.exposure.direct |= summary.direct
             call = graph.now % (1 << CALLER_SHIFT) << CALLER_SHIFT
             core.transitions.doubt(id(summary), summary.doubts, call)
 

@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 
 from maskc.execute.toolchain import find_toolchain
 from maskc.verify.machine.claims import derive, overstatements
+from maskc.verify.machine.core import Exposure
 from maskc.verify.machine.exhaustive import Exhaustive, is_small
 from maskc.verify.machine.exports import Exports
 from maskc.verify.machine.findings import (
@@ -77,8 +78,10 @@ class _Verifier:
                 check_port(self._subject, self._image, port)
             self._record(f"{port}_encode", checks, PORTS)
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
-        direct = set().union(*(each.direct for each in examinations))
-        self._check_claim(masked, upheld, exports.chain_limit, direct)
+        exposure = Exposure()
+        for each in examinations:
+            exposure.add(each.exposure)
+        self._check_claim(masked, upheld, exports.chain_limit, exposure)
         self._progress("done", 1)
         return self._result
 
@@ -124,14 +127,16 @@ class _Verifier:
         fresh = origins == [{}] or made.isdisjoint(routine.inputs)
         return Judge(value_order, examination.standing, first_order, exhaustive, fresh)
 
-    def _check_claim(self, masked: bool, upheld: bool, chain_limit: int, direct: set[str]) -> None:
+    def _check_claim(
+        self, masked: bool, upheld: bool, chain_limit: int, exposure: Exposure
+    ) -> None:
         subject, result, checks = self._subject, self._result, Checks({CLAIM})
         design, claim = subject.design if masked else None, subject.claim if upheld else None
-        derived = derive(design, chain_limit, result.transitions.values(), claim, direct)
+        derived = derive(design, chain_limit, result.transitions.values(), claim, exposure)
         result.security = dict(derived)
         # A claim that could not be derived is open, and not refuted, unless a check has failed.
         kind = Undecided if not masked and result.status == UNFINISHED else Objection
-        messages = overstatements(subject.claim, derived, subject.design, direct)
+        messages = overstatements(subject.claim, derived, subject.design, exposure)
         for message in islice(messages, None if masked else 1):
             checks.objections.append(kind(CLAIM, message))
         self._record(WHOLE_BUILD, checks, CLAIM)
