@@ -17,6 +17,7 @@ CLEARED = ["registers", "memory", "load-bus", "store-bus"]
 AND = outputs("(x & y) ^ x", inputs="x y", width=1)
 TWO_ANDS = outputs("((x & y) ^ x) & y", "x ^ y", inputs="x y", width=1)
 BUILT_IN = sorted(path.stem for path in folder("circuits").glob("*.mc"))
+LARGE = ("aes128", "ascon", "fantomas", "gift128", "keccak", "present80")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
 @pytest.mark.parametrize(("scheme", "shares"), [("isw", 2), ("ti", 3)])
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n in ("aes128", "fantomas"))) for n in BUILT_IN],
+    [pytest.param(n, marks=[pytest.mark.slow] * (n in LARGE)) for n in BUILT_IN],
 )
 def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
     [result] = maskc.verify_build(build(name, target=target, scheme=scheme, shares=shares))
