@@ -1,7 +1,8 @@
 """Decide where words wait between regions, so that members of a family find them in one place.
 
-A result takes the lowest free slot, which for most ciphers repeats from round to round. Where it
-does not, a light family gets another copy of its code, and a heavy one has its operands moved.
+A result takes the slot where its first reader is known to look for it, or else the lowest free one.
+For most ciphers that repeats from round to round. Where it does not, a light family gets another
+copy of its code, and a heavy one has its operands moved.
 """
 
 from __future__ import annotations
@@ -55,11 +56,14 @@ class Visit(NamedTuple):
     """The word that the cursor into each area must point at."""
 
 
+_Homes = tuple[tuple[int, Home], ...]
+
+
 class _Binding(NamedTuple):
     """The frame slots of a family's inputs and results."""
 
-    reads: tuple[tuple[int, Home], ...]
-    writes: tuple[tuple[int, Home], ...]
+    reads: _Homes
+    writes: _Homes
 
 
 def assign_homes(program: WordProgram, function: WordFunction) -> tuple[list[Visit], list[int]]:
@@ -75,6 +79,11 @@ class _Planner:
         self._grouping = Grouping(function, program.geometry)
         self._slot_of: dict[int, Home] = {}
         self._bindings: dict[Family, list[_Binding]] = {}
+        self._first_reader = {
+            member.words[local]: (family, local)
+            for family, member in reversed(self._grouping.order)
+            for local in range(family.inputs)
+        }
         self.visits: list[Visit] = []
         self.table: list[int] = []
         for family, member in self._grouping.order:
@@ -112,16 +121,31 @@ class _Planner:
         return {w: home for w, home in self._slot_of.items() if last_use.get(w, -1) > member.region}
 
     def _natural_binding(self, family: Family, member: Member) -> _Binding:
-        """Inputs where they are, and results in the lowest slots that are free afterwards."""
+        """Inputs where they are, and results in slots that are free afterwards."""
         in_place = {access.word for access in family.offsets if not access.writes}
         inputs = [local for local in range(family.inputs) if local not in in_place]
         homes = {local: self._slot_of.get(member.words[local]) for local in inputs}
         arriving = [local for local in inputs if homes[local] is None]
         fresh = _free_slots(self._slot_of.values(), (family.words[w].secret for w in arriving))
         reads = tuple((local, homes[local] or next(fresh)) for local in inputs)
-        secrecy = (family.words[local].secret for local in family.kept)
-        results = _free_slots(self._survivors(member).values(), secrecy)
-        return _Binding(reads, tuple(zip(family.kept, results, strict=True)))
+        taken = set(self._survivors(member).values())
+        results: dict[int, Home] = {}
+        for local in family.kept:
+            home = self._expected_home(member.words[local], family, reads)
+            if home and home not in taken:
+                taken.add(results.setdefault(local, home))
+        rest = [local for local in family.kept if local not in results]
+        free = _free_slots(taken, (family.words[local].secret for local in rest))
+        results.update(zip(rest, free, strict=True))
+        return _Binding(reads, tuple(sorted(results.items())))
+
+    def _expected_home(self, word: int, maker: Family, maker_reads: _Homes) -> Home | None:
+        """Where the code that first reads a word took that operand from the last time."""
+        family, local = self._first_reader.get(word, (None, -1))
+        if family is maker:
+            return dict(maker_reads).get(local)
+        known = self._bindings.get(family) if family else None
+        return dict(known[-1].reads).get(local) if known else None
 
     def _make_room(self, binding: _Binding, member: Member) -> None:
         """Bring inputs to their slots, and take what must survive out of the way."""
