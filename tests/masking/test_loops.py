@@ -1,5 +1,8 @@
 """Loops and calls survive, and layouts make wiring cheap."""
 
+import random
+import re
+
 import pytest
 
 import maskc
@@ -53,11 +56,43 @@ def test_a_large_gadget_is_written_once():
     assert six < 2 * one
 
 
+def masks_in_encrypt(name):
+    words = show_stage(built_in(name), maskc.Options(), "words")
+    return words.split("export encrypt")[1].split("export decrypt")[0].count("= mask")
+
+
 def test_shift_rows_stays_pending():
     """Were it applied, each plane of each round would take seven masks."""
-    words = show_stage(built_in("aes128"), maskc.Options(), "words")
-    encrypt = words.split("export encrypt")[1].split("export decrypt")[0]
-    assert encrypt.count("= mask") <= 3 * 8 * 9
+    assert masks_in_encrypt("aes128") <= 3 * 8 * 9
+
+
+def test_of_several_permutations_the_one_with_the_shortest_period_stays_pending():
+    """Were they applied, each of the four would take about 30 masks in each of 40 rounds."""
+    assert masks_in_encrypt("gift128") <= 6 * 40
+
+
+def test_bits_from_several_words_move_together():
+    """One mask for each pair of planes, and not one for each bit."""
+    assert masks_in_encrypt("present80") <= 16 * 31
+
+
+@pytest.mark.parametrize("options", [{}, {"blocks": 3}, {"scheme": "bdf", "shares": 4}], ids=str)
+@pytest.mark.parametrize("seed", range(4))
+def test_words_that_are_permuted_in_different_ways(target, seed, options):
+    generator = random.Random(seed)
+    first, second = (generator.sample(range(8), 8) for _ in range(2))
+    body = f"""for i in 0..12 {{
+        (x, y) = (permute(x ^ (y & (y <<< 1)), {first}), permute(y ^ x, {second}));
+        (x, y) = (concat(x[0..4], y[4..8]) ^ i, concat(y[0..4], x[4..8]) ^ x);
+    }} o[0] = x ^ y;"""
+    Bench(build(function(body, "x y"), target=target, **options)).check("f")
+
+
+def test_a_round_leaves_its_results_where_the_next_one_reads_them():
+    circuit = maskc.parse("""import p12 from "ascon";
+        export fn f(secret x: u64[5]) -> (y: u64[5]) { y = p12(x); }""")
+    shares = show_stage(circuit, maskc.Options(), "shares")
+    assert set(re.findall(r"\bmove\.\d+", shares)) == {"move.1"}  # from the port, at the start
 
 
 @pytest.mark.parametrize("width", [8, 16, 32, 64])

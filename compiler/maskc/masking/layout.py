@@ -17,6 +17,7 @@ import networkx as nx
 
 from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, index_of, node_of, whole_node
 from maskc.ir.words import Geometry, Layout
+from maskc.masking.anchors import find_anchors
 from maskc.masking.port_layout import UNPLACED, PortLayout
 from maskc.masking.regions import Outline, Plan
 
@@ -34,6 +35,8 @@ class Strategy(NamedTuple):
     cyclic: bool
     """Spread a narrow word over all slots and interleave a wide one, to make rotation free."""
     pending: bool
+    anchored: bool = False
+    """Of several permutations side by side, only one stays pending: see `anchors`."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,18 @@ def choose_layouts(plan: Plan) -> Placement:
         _plain_layout(width, geometry, True) != _plain_layout(width, geometry, False)
         for width in {node.width for node in gates}
     )
+    anchors = {name: find_anchors(outline) for name, outline in plan.outlines.items()}
+    manners = [(False, False)]
+    if geometry.slots > 1:
+        manners += [(True, False), (True, True)] if any(anchors.values()) else [(True, False)]
     solvers = [
-        _Solver(plan, Strategy(cyclic, pending))
-        for pending in ((False, True) if geometry.slots > 1 else (False,))
+        _Solver(plan, Strategy(cyclic, pending, anchored))
+        for pending, anchored in manners
         for cyclic in ((True, False) if differ else (True,))
     ]
     for name, weight in _by_importance(plan.circuit):
         for solver in solvers:
-            solver.lay_out(plan.outlines[name], weight)
+            solver.lay_out(plan.outlines[name], anchors[name], weight)
     return min(solvers, key=lambda solver: solver.cost).placement()
 
 
@@ -91,12 +98,13 @@ def _plain_layout(width: int, geometry: Geometry, cyclic: bool) -> Layout:
 
 @lru_cache(maxsize=4096)
 def _inherited_layout(pattern: _Pattern, geometry: Geometry) -> Layout | None:
-    """The layout in which an operand needs no rewiring, if it fills no more words than it must."""
+    """The layout in which an operand needs least rewiring, in no more words than it must fill."""
     slots = geometry.slots
     if _ABSENT in pattern or len(set(pattern)) < len(pattern):
         return None
     if geometry.words_in(pattern) > geometry.words_for(len(pattern)):
-        return None
+        merged = _merged(pattern, geometry)
+        return merged and _inherited_layout(merged, geometry)
     if not geometry.cyclic:
         return pattern
     # Each word is turned so that its first bit is in slot 0; else rotations would never repeat.
@@ -105,6 +113,24 @@ def _inherited_layout(pattern: _Pattern, geometry: Geometry) -> Layout | None:
         word * slots + (slot - origins.setdefault(word, slot)) % slots
         for word, slot in (divmod(position, slots) for position in pattern)
     )
+
+
+def _merged(pattern: _Pattern, geometry: Geometry) -> Layout | None:
+    """Bits from several words in one, if those of each word can move together into free slots."""
+    slots = geometry.slots
+    groups: dict[int, list[int]] = {}
+    for position in pattern:
+        groups.setdefault(position // slots, []).append(position)
+    free = set(range(slots))
+    moved: dict[int, int] = {}
+    for group in groups.values():
+        turns = (slot - min(group) for slot in sorted(free))
+        turn = next((t for t in turns if all(position + t in free for position in group)), None)
+        if turn is None:
+            return None
+        moved.update((position, position + turn) for position in group)
+        free.difference_update(position + turn for position in group)
+    return tuple(moved[position] for position in pattern)
 
 
 @lru_cache(maxsize=4096)
@@ -158,7 +184,7 @@ class _Solver:
         }
         return Placement(self._plan, self._strategy, ports, nodes)
 
-    def lay_out(self, outline: Outline, weight: int) -> None:
+    def lay_out(self, outline: Outline, anchors: dict[int, Bits], weight: int) -> None:
         export = outline.export
         self._gates = export.nodes
         self._inputs = [self._ports[name] for name in export.inputs]
@@ -170,7 +196,9 @@ class _Solver:
             node = export.nodes[index]
             layout: Layout = ()
             if outline.live[index]:
-                layout = latest[node.width] = self._gate(node, latest.get(node.width), weight)
+                layout = self._choose(node, latest.get(node.width), anchors.get(index))
+                latest[node.width] = layout
+                self._adopt(node, layout, weight)
             layouts.append(layout)
             self._positions.append(layout)
         for name, bits in export.outputs.items():
@@ -178,15 +206,23 @@ class _Solver:
         for port in self._inputs:
             port.place_rest()
 
-    def _gate(self, node: Node, latest: Layout | None, weight: int) -> Layout:
+    def _choose(self, node: Node, latest: Layout | None, anchor: Bits | None) -> Layout:
+        geometry = self._plan.geometry
+        plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
+        if not self._strategy.pending:
+            return plain
+        if anchor and self._strategy.anchored:
+            return _inherited_layout(self._pattern(anchor), geometry) or plain
+        patterns = self._patterns(node)
+        # On a tie the latest layout wins, which keeps the words of one state alike.
+        inherited = (_inherited_layout(pattern, geometry) for pattern in patterns)
+        candidates = filter(None, (latest, plain, *inherited))
+        return min(candidates, key=lambda layout: _wiring_cost(patterns, layout, geometry))
+
+    def _adopt(self, node: Node, layout: Layout, weight: int) -> None:
+        """Place the input bits that the gate is the first to read, and count its cost."""
         geometry = self._plan.geometry
         patterns = self._patterns(node)
-        layout = _plain_layout(node.width, geometry, self._strategy.cyclic)
-        if self._strategy.pending:
-            # On a tie the latest layout wins, which keeps the words of one state alike.
-            inherited = (_inherited_layout(pattern, geometry) for pattern in patterns)
-            candidates = filter(None, (latest, layout, *inherited))
-            layout = min(candidates, key=lambda other: _wiring_cost(patterns, other, geometry))
         if any(_ABSENT in pattern for pattern in patterns):
             for operand in node.operands:
                 self._place_inputs(operand, layout, own_order=node.gate is not Gate.LINEAR)
@@ -196,7 +232,6 @@ class _Solver:
         if cost and (code := (node.span, patterns, layout)) not in self._code:
             self._code.add(code)
             self.cost += _CODE_COST * cost
-        return layout
 
     def _patterns(self, node: Node) -> tuple[_Pattern, ...]:
         return tuple(map(self._pattern, node.operands))
