@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from maskc.backend.report import Report
 from maskc.cli.outcome import CHECK_FAILED, Outcome
+from maskc.cli.reversals import Reversal, find_reversal
 from maskc.cli.summary import summary
 from maskc.errors import MaskcError, SourceError, printable
 from maskc.execute.device import Device
 from maskc.execute.toolchain import find_toolchain
 from maskc.frontend.load import load_circuit
 from maskc.ir.calls import check_export, plan_calls
-from maskc.ir.circuit import Circuit, KnownAnswer
-from maskc.ir.port_values import parse_hex, split_blocks
+from maskc.ir.circuit import Circuit, KnownAnswer, Port
+from maskc.ir.port_values import is_hex, parse_hex, split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
 from maskc.options import Options
 
@@ -22,7 +24,7 @@ def run_command(name: str, options: Options, entry: str | None, ports: list[str]
     circuit = load_circuit(name)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry)
-    inputs = _parse_ports(ports)
+    inputs = _parse_ports(ports, circuit.ports)
     if job := plan_job(options.mode, circuit, options.blocks, inputs, entry):
         device = _device(circuit, options)
         # Much of a mode is C, whose cycles are not modelled.
@@ -39,7 +41,7 @@ def run_command(name: str, options: Options, entry: str | None, ports: list[str]
 def _result(
     entry: str, calls: list[str], values: dict[str, bytes], cycles: int | None, report: Report
 ) -> Outcome:
-    outputs = {port: value.hex() for port, value in values.items()}
+    outputs = _in_hex(values)
     data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles, "report": report}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
     remarks = summary(report, calls) if calls else "security: none, since no masked export ran"
@@ -51,16 +53,19 @@ def _device(circuit: Circuit, options: Options) -> Device:
     return Device(compile_with_mode(circuit, options), toolchain)
 
 
-def _parse_ports(arguments: list[str]) -> dict[str, bytes]:
-    inputs: dict[str, bytes] = {}
+def _parse_ports(arguments: list[str], ports: Mapping[str, Port]) -> dict[str, bytes]:
+    texts: dict[str, str] = {}
     for argument in arguments:
+        if texts and is_hex(argument):  # the shell has split a value at its spaces
+            texts[next(reversed(texts))] += f" {argument}"
+            continue
         port, equals, text = argument.partition("=")
         if not equals or not port:
             raise MaskcError(f"'{argument}' is not PORT=HEX", "write an input as in key=00ff")
-        if port in inputs:
+        if port in texts:
             raise MaskcError(f"'{port}' is given twice", "remove one")
-        inputs[port] = parse_hex(port, text)
-    return inputs
+        texts[port] = text
+    return {port: parse_hex(port, text, ports.get(port)) for port, text in texts.items()}
 
 
 def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome:
@@ -80,12 +85,16 @@ def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome
         lines.append(f"{'FAILED' if wrong else 'ok'}: {test.export} at {test.span}")
         for port, value in wrong.items():
             lines += [f"  expected {port}={value.hex()}", f"  found    {port}={found[port].hex()}"]
+        reversal = find_reversal(circuit, test, options.blocks) if wrong else None
+        if reversal:
+            lines.append(f"  {reversal}")
         results.append(
             {
                 "export": test.export,
                 "line": test.span.line,
                 "passed": not wrong,
-                "outputs": {port: value.hex() for port, value in found.items()},
+                "outputs": _in_hex(found),
+                "reversal": _reversal_data(reversal) if reversal else None,
             }
         )
     failed = sum(not result["passed"] for result in results)
@@ -94,6 +103,15 @@ def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome
     data = {"tests": results, "passed": len(tests) - failed, "failed": failed, "report": report}
     text = "\n".join(map(printable, lines))
     return Outcome(data, text, summary(report, circuit.exports), CHECK_FAILED if failed else 0)
+
+
+def _in_hex(values: Mapping[str, bytes]) -> dict[str, str]:
+    return {port: value.hex() for port, value in values.items()}
+
+
+def _reversal_data(reversal: Reversal) -> dict[str, object]:
+    order, inputs, expected = reversal
+    return {"order": order, "inputs": _in_hex(inputs), "expected": _in_hex(expected)}
 
 
 def _for_blocks(circuit: Circuit, test: KnownAnswer, blocks: int) -> KnownAnswer:

@@ -7,20 +7,35 @@ import re
 from maskc.errors import MaskcError, plural
 from maskc.ir.circuit import Port
 
+_TWO_DIGITS = "write two hex digits for each byte, byte 0 first"
+_STRAY = re.compile(r"[^0-9a-fA-F]")
 
-def parse_hex(port: str, text: str) -> bytes:
-    digits = "".join(re.sub(r"^0[xX]", "", group) for group in text.split())
-    if stray := re.search(r"[^0-9a-fA-F]", digits):
+
+def _digits(text: str) -> str:
+    return "".join(re.sub(r"^0[xX]", "", group) for group in text.split())
+
+
+def is_hex(text: str) -> bool:
+    return not _STRAY.search(_digits(text))
+
+
+def parse_hex(port: str, text: str, declared: Port | None = None) -> bytes:
+    digits = _digits(text)
+    if stray := _STRAY.search(digits):
         raise MaskcError(
             f"the value of '{port}' holds '{stray[0]}', which is no hex digit",
-            "write two hex digits for each byte, byte 0 first",
+            _TWO_DIGITS,
         )
     if len(digits) % 2:
         raise MaskcError(
             f"the value of '{port}' has an odd number of hex digits ({len(digits)})",
-            "write two hex digits for each byte, byte 0 first",
+            _length_hint(declared) if declared else _TWO_DIGITS,
         )
     return bytes.fromhex(digits)
+
+
+def _length_hint(port: Port) -> str:
+    return f"it is a {port.type_name}: {2 * port.bytes} hex digits for a block"
 
 
 def check_bytes(port: str, value: object) -> None:
@@ -38,7 +53,7 @@ def split_blocks(port: Port, value: bytes, blocks: int) -> list[bytes]:
             needed += f", or {port.bytes * blocks:,} for all {blocks} blocks"
         raise MaskcError(
             f"'{port.name}' needs {needed}, but has {len(value):,}",
-            f"it is a {port.type_name}: {2 * port.bytes} hex digits for a block",
+            _length_hint(port),
         )
     for start in range(0, len(value), port.element_bytes):
         if int.from_bytes(value[start : start + port.element_bytes], "little") >> port.width:
