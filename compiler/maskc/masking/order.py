@@ -7,7 +7,9 @@ done for one share after another, and only one share's values compete for regist
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from networkx.utils import UnionFind
 
 from maskc.ir.words import Side, Word, WordOp
 
@@ -15,12 +17,67 @@ _GREEDY_LIMIT = 600
 """Longer runs are not worth the quadratic search."""
 
 
-def order_words(words: Sequence[Word], registers: int) -> list[list[int]]:
+def order_words(words: Sequence[Word], registers: int, by_strands: bool) -> list[list[int]]:
     """Groups to run in turn: a product or a pair with its refreshes, or a run of linear words."""
+    strands = _strands(words) if by_strands else []
+    if not strands:
+        return _by_level(words, list(range(len(words))), registers)
+    levels = (_by_level(words, strand, registers) for strand in strands)
+    return [group for groups in levels for group in _eagerly(words, groups)]
+
+
+def _eagerly(words: Sequence[Word], groups: list[list[int]]) -> Iterator[list[int]]:
+    """Linear words follow the last gadget that they need, which frees that one's registers."""
+    turn: dict[int, int] = {}
+    runs: dict[int, list[int]] = defaultdict(list)
+    gadgets = [group for group in groups if words[group[0]].op.is_gadget]
+    turn.update((index, number) for number, group in enumerate(gadgets, 1) for index in group)
+    for index in (index for group in groups for index in group if index not in turn):
+        turn[index] = max((turn.get(operand, 0) for operand in words[index].operands), default=0)
+        runs[turn[index]].append(index)
+    for number, gadget in enumerate([[], *gadgets]):
+        yield from filter(None, (gadget, runs[number]))
+
+
+def _strands(words: Sequence[Word]) -> list[list[int]]:
+    """Gadgets that share no secret operand, however far back, each with the words around them.
+
+    One is finished before the next begins, so its values stay in registers. Public words come
+    first, and words that join strands last. Empty unless there are several.
+    """
+    related: UnionFind[int] = UnionFind()
+    needed = {index for index, word in enumerate(words) if word.op.is_gadget}
+    for index in reversed(range(len(words))):
+        if index in needed:
+            operands = [operand for operand in words[index].operands if words[operand].secret]
+            needed.update(operands)
+            related.union(index, index - words[index].paired, *operands)
+    strand_of = {index: related[index] for index in sorted(needed)}
+    if len(set(strand_of.values())) < 2:
+        return []
+    strands: dict[int, list[int]] = {}
+    public: list[int] = []
+    last: list[int] = []
+    for index, word in enumerate(words):
+        around = {strand_of.get(operand) for operand in word.operands if words[operand].secret}
+        # A rotation stays with the mask that keeps it in its lane.
+        masked = word.op is WordOp.ROTATE and words[word.operands[0]].op is WordOp.MASK
+        follows = index not in strand_of and (masked or word.op in (WordOp.XOR, WordOp.FLIP))
+        if follows and len(around) == 1 and (only := around.pop()) is not None:
+            strand_of[index] = only
+        if index in strand_of:
+            strands.setdefault(strand_of[index], []).append(index)
+        else:
+            (last if word.secret else public).append(index)
+    return [public, *strands.values(), last]
+
+
+def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[list[int]]:
     depth = [0] * len(words)
     linear: dict[int, list[int]] = defaultdict(list)
     products: dict[int, dict[int, list[int]]] = defaultdict(dict)
-    for index, word in enumerate(words):
+    for index in strand:
+        word = words[index]
         level = depth[index] = max((depth[operand] for operand in word.operands), default=0)
         if word.op is WordOp.PRODUCT:
             before = [operand for operand in word.operands if _refreshes_operand(words[operand])]

@@ -80,7 +80,9 @@ class Staging:
 
     def _split(self) -> None:
         words, style, randoms = self._task.words, self._style, 0
-        for group in order_words(words, style.registers):
+        # Otherwise no value outlasts a gadget in its registers.
+        roomy = not style.call_gadgets and 3 * style.design.registers <= style.registers
+        for group in order_words(words, style.registers, by_strands=roomy):
             if words[group[0]].op.is_gadget and style.call_gadgets:
                 # A packed gadget is short, so the call matters, and a second copy of it does not.
                 for part in [group] if style.design.packed else [[word] for word in group]:

@@ -41,15 +41,11 @@ class _Variables(Algebra):
 class _Masks:
     """Words as sums of the variables that mask them, for one choice of the inputs' origins."""
 
-    def __init__(
-        self, subject: Subject, words: WordGraph, sharings: Sharings | None, room: int
-    ) -> None:
-        """Inputs of unknown origin may be related in any way, so their masks do not count."""
+    def __init__(self, subject: Subject, words: WordGraph, sharings: Sharings, room: int) -> None:
         self._subject = subject
         self._words = words
-        self._sharings = sharings or {}
-        self._trusts_ports = sharings is not None
-        given = [form for forms in self._sharings.values() for form in forms]
+        self._sharings = sharings
+        given = [form for forms in sharings.values() for form in forms]
         widths = (vector.bit_length() for form in given for vector in form.generators())
         self.algebra = _Variables(1 + max(widths, default=0), room)
         self.forms = Evaluator(words, subject.geometry.lanes, self.algebra, self._leaf).forms
@@ -81,21 +77,19 @@ class _Masks:
             through = (node, words.identity), *words.operands[node]
             own = (form for v in through if words.ops[node] == AND for form in self.forms(v))
             known[node] = reduce(or_, (*own, *(known[each] for each in operands(node))), 0)
-        found = reduce(or_, (known[root] for root in roots), self._optional)
-        if self._trusts_ports:
-            return found
-        present = (form for root in roots for form in self.forms((root, words.identity)))
-        return found | reduce(or_, present, 0) & self.of_ports
+        return reduce(or_, (known[root] for root in roots), self._optional)
 
 
 class Hiding:
     def __init__(
         self, subject: Subject, words: WordGraph, origins: Sequence[Sharings | None]
     ) -> None:
-        """The first origin is a fresh encoding of every port."""
+        """The first origin is a fresh encoding of every port. None stands for any at all."""
         self._shares = subject.options.shares
         self._identity = words.identity
-        self._origins = [_Masks(subject, words, o, MOST_BYTES // len(origins)) for o in origins]
+        known = [origin for origin in origins if origin is not None]
+        self._origins = [_Masks(subject, words, o, MOST_BYTES // len(known)) for o in known]
+        self._knows_all = len(known) == len(origins)
         # Secrets are never taken to cancel because of where they came from.
         self._fresh = self._origins[0]
         self._budget = Budget(_WORK)
@@ -109,9 +103,12 @@ class Hiding:
         if len({share for share, _ in items}) < self._shares:
             return True
         if split not in self._verdicts:
-            reads_ports = self._present([value for _, value in items]) & self._fresh.of_ports
-            origins = self._origins if reads_ports else self._origins[:1]
-            self._verdicts[split] = all(self._is_hidden(split, masks) for masks in origins)
+            of_ports = self._present([value for _, value in items]) & self._fresh.of_ports
+            # What the masks of gadgets hide alone is hidden wherever the ports came from.
+            hidden = self._is_hidden(split, self._fresh, ignored=of_ports)
+            if of_ports and self._knows_all and not hidden:
+                hidden = all(self._is_hidden(split, masks) for masks in self._origins)
+            self._verdicts[split] = hidden
         return self._verdicts[split]
 
     def surely_leaks(self, split: Split) -> bool:
@@ -123,9 +120,10 @@ class Hiding:
         forms = (form for value in values for form in self._fresh.forms(value))
         return reduce(or_, forms, self._fresh.unreliable(values))
 
-    def _is_hidden(self, split: Split, masks: _Masks) -> bool:
+    def _is_hidden(self, split: Split, masks: _Masks, ignored: int = 0) -> bool:
         """Which share carries the secret matters only if some masks do not count."""
         unreliable = masks.unreliable(value for _, value in (*split.linear, *split.support))
+        unreliable |= ignored
         carriers = range(self._shares if unreliable else 1)
         return any(self._hides(split, masks, ~unreliable, carrier) for carrier in carriers)
 
