@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from maskc.execute import toolchain
 from maskc.masking import homes, regions, share
+from maskc.masking.gates import simplify, widen
 from maskc.options import CHOICES
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -44,6 +45,13 @@ def compact(monkeypatch):
         monkeypatch.setattr(regions, name, 1)
     monkeypatch.setattr(regions, "_OWN_ROUTINE", 6)
     monkeypatch.setattr(homes, "_COPIES_WEIGHT", 0)
+
+
+@pytest.fixture
+def as_written(monkeypatch):
+    """Keep each gate, so that a tiny circuit such as `x & ~x` can put later passes to the test."""
+    monkeypatch.setattr(simplify._Simplifier, "run", lambda self: self._outline)
+    monkeypatch.setattr(widen._Widener, "run", lambda self: self._outline)
 
 
 @pytest.hookimpl(wrapper=True)

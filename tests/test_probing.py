@@ -10,6 +10,8 @@ from support.bench import Bench, build, xor_all
 from support.probing import Experiment, packed
 from support.sources import outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 
 @pytest.mark.parametrize(
     ("source", "shares", "public", "flawed"),

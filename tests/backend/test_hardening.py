@@ -24,6 +24,7 @@ LARGE = ("aes128", "ascon", "fantomas", "gift128", "keccak", "present80")
     ("source", "scheme", "shares"),
     [(TWO_ANDS, "isw", 2), (TWO_ANDS, "pini", 2), (AND, "isw", 3), (AND, "ti", 3), (AND, "bbp", 3)],
 )
+@pytest.mark.usefixtures("as_written")
 def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares):
     built = build(source, target=target, scheme=scheme, shares=shares)
     claim = built.report["security"]
@@ -32,12 +33,14 @@ def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares
 
 
 @pytest.mark.parametrize(("source", "shares"), [(TWO_ANDS, 2), (AND, 3)])
+@pytest.mark.usefixtures("as_written")
 def test_the_same_probes_break_unhardened_code(target, source, shares):
     built = build(source, target=target, shares=shares, harden="none")
     assert built.report["security"]["transition_order"] == (shares - 1) // 2
     assert Overwrites(built, ALL).leaks({}, shares - 1)
 
 
+@pytest.mark.usefixtures("as_written")
 def test_precharge_covers_what_it_claims(target):
     built = build(TWO_ANDS, target=target, harden="precharge")
     claim = built.report["security"]

@@ -148,7 +148,7 @@ def test_the_timing_model_on_the_manual_s_rules(ops, cycles):
 
 def test_interleaving_fills_the_data_pipe(monkeypatch):
     def measure():
-        built = build("aes_sbox", target="neon", shares=4, harden="none")
+        built = build("aes_sbox", target="neon", shares=4, blocks=128, harden="none")
         text = built.files["aes_sbox_kernel.S"].split("aes_sbox_x_refresh")[0]
         work = len(re.findall(r"^ +v(?:eor|and|mvn)", text, re.M))
         return work / built.report["exports"]["sbox"]["cycles"], text.count("spill+")

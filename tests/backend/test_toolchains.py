@@ -139,7 +139,7 @@ def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     original = link._Linker._call
 
     def padded(linker, call):
-        padding = [Op(filler, immediate=filler.size // 4)] * (call.routine.name == "encrypt.2")
+        padding = [Op(filler, immediate=filler.size // 4)] * (call.routine.name == "encrypt.1")
         return original(linker, call) + padding
 
     source = long_simon(18).replace("key[i % 4]", "key[0]")

@@ -14,6 +14,8 @@ from maskc.masking.schemes import applied_design
 from support.bench import after
 from support.sources import function, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 
 def refreshed(source, **options):
     program = after("refresh", source, **options)

@@ -46,7 +46,7 @@ def test_round_keys_kept_in_the_frame_do_not_unroll_the_rounds():
             y = x;
             for i in 0..len(keys) { y = sub_planes(y ^ keys[i]); }
         }"""
-    one_sbox = cost("aes_sbox", "code_bytes", shares=4)
+    one_sbox = cost("aes_sbox", "code_bytes", shares=4, blocks=32)
     assert cost(source % 10, "code_bytes", shares=4) < 3 * one_sbox
     Bench(build(source % 10, shares=4)).check("f")
 

@@ -16,6 +16,8 @@ from maskc.verify.composition import Composition, check_composition
 from support.bench import Bench, after, build
 from support.sources import function, long_simon, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 HALVES = {"target": "neon", "scheme": "gpss", "shares": 4}
 
 

@@ -4,6 +4,8 @@ from maskc.masking import refresh
 from support.bench import Bench, build, refreshes
 from support.sources import SIMON, function, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 BIT_BY_BIT = "export fn f(secret x: u1[4]) -> (o: u1[4]) { o = x & permute(x, [3, 0, 1, 2]); }"
 
 

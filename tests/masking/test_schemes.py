@@ -11,6 +11,8 @@ from maskc.options import shares_for
 from support.bench import build, built_in, refreshes
 from support.sources import function, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 ROOT = Path(__file__).parents[2]
 
 

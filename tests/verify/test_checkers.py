@@ -23,6 +23,8 @@ from maskc.verify.sharing import check_block
 from support.bench import after, build
 from support.sources import SIMON, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 
 def with_word(program, kind, **changes):
     [(name, function)] = program.functions.items()

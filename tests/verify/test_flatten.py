@@ -13,6 +13,8 @@ from maskc.verify.flatten import flatten
 from maskc.verify.tight import TightRule
 from support.bench import after, build
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 PORTS = "abc"
 
 

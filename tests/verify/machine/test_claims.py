@@ -10,6 +10,8 @@ from support.bench import assert_verified, build
 from support.edits import Edited
 from support.sources import SIMON, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 FEEDBACK = """export fn f(secret s: u8[2]) -> (s: u8[2]) { s = [s[1] ^ (s[0] & s[1]), s[0]]; }"""
 
 

@@ -22,6 +22,8 @@ from support.mutants import (
 )
 from support.sources import SIMON, function, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 
 def test_a_changed_opcode_is_named_with_a_counterexample(target):
     edited = edit(AND, target, shares=3)

@@ -10,6 +10,8 @@ from support.bench import build
 from support.edits import Edited
 from support.sources import outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 SOURCE = outputs("(x & y) ^ z", "(x ^ z) & (y & z)", "x & (x <<< 1)", width=16)
 
 

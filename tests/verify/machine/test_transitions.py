@@ -12,6 +12,8 @@ from support.edits import Edited
 from support.overwrites import ALL, Overwrites
 from support.sources import SIMON, function, outputs
 
+pytestmark = pytest.mark.usefixtures("as_written")
+
 
 def verdicts(built, storage):
     """Of the verifier, by order, where the report is made to claim them."""
