@@ -5,6 +5,8 @@ import re
 import pytest
 
 import maskc
+from maskc.backend.targets.neon import linkage
+from maskc.masking import randomness, share
 from maskc.verify.machine import routines, shortcuts
 from support.bench import build
 from support.edits import Edited
@@ -123,3 +125,33 @@ def test_a_result_that_first_overwrites_its_place_turned_is_found(compact):
         turned = f"ror.w {spare}, {data}, #4; str.w {spare}, [r0]"
         edited.before(line, f"{zero}, [sp]; {turned}; {zero}, [r0]")
     edited.finding("transitions", "the memory that it overwrites", "unfinished")
+
+
+COPY = r"vst1.64 \{q0\}, \[r0:128\]"
+
+
+@pytest.fixture
+def collected(monkeypatch, taken):
+    """A build whose ANDs need more than one refill gives, as `bcpz` does at 32 shares."""
+    monkeypatch.setattr(randomness, "_REQUEST_REGISTERS", 32)
+    for module in (share, linkage):
+        monkeypatch.setattr(module, "MAX_REQUEST_WORDS", 128)
+    return Edited(
+        build(outputs("x & y", "y & z", width=16), target="neon", scheme="bcpz", shares=8)
+    )
+
+
+def test_random_words_that_wait_in_the_frame(collected, taken):
+    assert collected.find("collect them in the frame")
+    assert collected.verify().passed and sum(map(bool, taken)) >= 2
+
+
+def test_random_words_in_the_frame_must_be_there(collected):
+    store = collected.find(COPY, collected.find("collect.*:")[0])[1]
+    assert not collected.set(store, "add r0, r0, #16").verify().passed
+
+
+def test_random_words_in_the_frame_serve_once(collected):
+    """The last part is not copied, so the second AND finds what the first has used."""
+    clear, store, *_ = collected.find(COPY, collected.find("collect.*:")[-1])
+    collected.set(clear, "").set(store, "add r0, r0, #16").finding("masking", "served")

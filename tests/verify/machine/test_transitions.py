@@ -223,3 +223,9 @@ def test_the_masks_of_inputs_with_too_many_origins_hide_nothing(monkeypatch):
     assert edited.verify().passed
     monkeypatch.setattr(exports, "_MOST_ORIGINS", 0)
     edited.finding("transitions", "shares 0 and 1 meet", "unfinished")
+
+
+@pytest.mark.parametrize("shares", [2, 3])
+def test_a_share_less_itself_is_public(target, shares):
+    source = outputs("~~x ^ x ^ p", "(x ^ 0) ^ x ^ p", inputs="x p", width=32)
+    assert_verified(build(source, target=target, shares=shares))

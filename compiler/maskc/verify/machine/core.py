@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from maskc.masking.transitions import MEMORY, REGISTERS
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection, Undecided, Where
-from maskc.verify.machine.graph import LEFTOVER, RANDOM, Graph, Symbol, Value
+from maskc.verify.machine.graph import LEFTOVER, RANDOM, Draw, Graph, Symbol, Value
 from maskc.verify.machine.memory import Earlier, Held, Memory
 from maskc.verify.machine.routing import Routing, mask, merged, shift
 from maskc.verify.machine.templates import Instance
@@ -106,6 +106,8 @@ class Core:
         """Nodes that have been the two halves of a Q register, where that matters."""
         self.gadgets: list[Instance] = []
         """Those whose subroutines were skipped."""
+        self.lent: list[Symbol] = []
+        """Random words that those took from the frame."""
         self.shortcut: Callable[[int], int | None] | None = None
         """Takes the target of a call, and gives the return address if it has done the call."""
 
@@ -141,6 +143,14 @@ class Core:
         low, *high = self.memory.cells_of(address, self.graph.bits // 8)
         [whole, *others] = self.probed([low, *high])[0]
         return whole if isinstance(whole, tuple) and not others else None
+
+    def random_at(self, address: int) -> Symbol | None:
+        """If a whole register's worth there is a random word, as it was drawn."""
+        cell = self.memory.cells.get(address)
+        if not isinstance(cell, tuple) or not isinstance(self.graph.leaves.get(cell[0]), Draw):
+            return None
+        whole = self.symbol_at(address)
+        return whole if whole and whole[1] is self.graph.identity else None
 
     def probed(self, halves: Sequence[Held]) -> list[Sequence[Held]]:
         """The terms of each part of a register that is a value of the build."""

@@ -19,7 +19,7 @@ from maskc.verify.machine.caller import RETURN, Caller
 from maskc.verify.machine.core import LR, ONES, Change, Core, Doubt, Exposure, Probe, Step, Terms
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.folder import Routine, Subject
-from maskc.verify.machine.graph import Graph, PortWord, Value
+from maskc.verify.machine.graph import Graph, PortWord, Symbol, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.stream import RNG, Stream
@@ -43,6 +43,7 @@ class Trace:
     gadgets: list[Instance] = field(default_factory=list)
     doubts: dict[Probe, Doubt] = field(default_factory=dict)
     """Both of subroutines that were skipped."""
+    lent: list[Symbol] = field(default_factory=list)
     over_earlier: dict[tuple[int, Terms], Where] = field(default_factory=dict)
     exposure: Exposure = field(default_factory=Exposure)
 
@@ -96,6 +97,7 @@ class Program:
                 t.graph.operands,
                 t.graph.leaves,
                 [(g.template, g.operands, g.results) for g in t.gadgets],
+                t.lent,
             )
             for t in (first, second)
         )
@@ -162,6 +164,7 @@ class _Call:
             if (used := self._stream.close(core)) != (reported := self._routine.random_bytes):
                 raise Objection(SAFETY, f"it takes {used} random bytes, and reports {reported}")
         trace = Trace(graph, outputs, graph.now, core.beside, core.escaped_at, {}, core.gadgets)
+        trace.lent = core.lent
         if watched := core.transitions:
             trace.transitions, trace.doubts = watched.seen, watched.doubts
             trace.over_earlier, trace.exposure = watched.over_earlier, watched.exposure

@@ -72,6 +72,8 @@ class _Recogniser:
         self._assign_roles()
         for instance in self._trace.gadgets:
             self._adopt(instance)
+        for random in self._trace.lent:
+            self._spend(random, 0)
         for word, value in self._trace.outputs.items():
             if not isinstance(value, int):
                 roles = library.roles[self._roles[value[0]]]

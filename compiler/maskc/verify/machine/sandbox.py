@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NoReturn
 
 from maskc.ir.registers import Register
@@ -39,13 +40,16 @@ class Pointer(int):
 class Sandbox(Memory):
     """It has the caller's frame, in which it may read only numbers and what it has put there."""
 
-    def __init__(self, outer: Memory, buffer: range, stream: Stream, register: Register) -> None:
+    def __init__(
+        self, outer: Memory, is_random: Callable[[int], bool], stream: Stream, register: Register
+    ) -> None:
+        """`is_random` tells whether a number of the caller's is the address of random words."""
         super().__init__(outer.stack_top, min(register.bytes, 8))
         stream.lay_out(self, _RANDOM_BYTES)
         self.required: dict[int, Held] = {}
         self.cursor: int | None = None
         self._outer = outer
-        self._buffer = buffer
+        self._is_random = is_random
         self._start = stream.buffer.start
         self._size = register.bytes
         self._loaded: set[int] = set()
@@ -106,7 +110,7 @@ class Sandbox(Memory):
     def _borrow(self, address: int) -> None:
         if not isinstance(value := self._outer.cells.get(address), int):
             raise NotModelled
-        if value in self._buffer and self.cursor is None:
+        if self.cursor is None and self._is_random(value):
             self.cursor, self.cells[address] = address, Pointer(self._start)
         else:
             self.cells[address] = self.required[address] = value

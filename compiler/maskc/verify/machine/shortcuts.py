@@ -85,10 +85,11 @@ class Shortcuts:
                 self._refused.add(entry)
                 return 0
         summary = self._summaries[key]
-        if (operands := self._operands(summary, core)) is None:
+        operands = self._operands(summary, core)
+        if operands is None or not self._take_randoms(summary, core, stream):
             return 0
         self.were_taken = True
-        self._apply(summary, core, stream, operands)
+        self._apply(summary, core, operands)
         return summary.instructions
 
     def _key(self, core: Core, entry: int) -> _Key | None:
@@ -108,7 +109,11 @@ class Shortcuts:
     def _summarise(self, key: _Key, outer: Core, outer_stream: Stream) -> _Summary:
         graph = Graph(*self._register)
         stream = Stream(graph, self._register.alignment)
-        memory = Sandbox(outer.memory, outer_stream.buffer, stream, self._register)
+
+        def is_random(address: int) -> bool:
+            return address in outer_stream.buffer or outer.random_at(address) is not None
+
+        memory = Sandbox(outer.memory, is_random, stream, self._register)
         memory.map(constants(self._program.image))
         core = Core(graph, memory, Transitions(graph, (LEFTOVER,)) if self._watch else None)
         places = self._enter(core, key)
@@ -215,12 +220,24 @@ class Shortcuts:
             operands[leaf] = value
         return operands
 
-    def _apply(
-        self, summary: _Summary, core: Core, stream: Stream, values: dict[int, Symbol]
-    ) -> None:
+    def _take_randoms(self, summary: _Summary, core: Core, stream: Stream) -> bool:
+        """From the stream; or from the frame, where they are if one refill gives too few."""
+        start = core.number(core.memory.cells[summary.cursor], "")
+        if not core.sp <= start < core.memory.stack_top:
+            stream.spend(start, summary.random_bytes)
+            return True
+        end, touched = start + summary.random_bytes, summary.touched
+        pointers = [r for r in core.r[:_POINTERS] if isinstance(r, int)]
+        used = [touched, *(range(pointer, pointer + self._word_bytes) for pointer in pointers)]
+        if any(start < other.stop and other.start < end for other in used):
+            return False
+        randoms = list(map(core.random_at, range(start, end, self._register.bytes)))
+        core.lent += filter(None, randoms if all(randoms) else ())
+        return all(randoms)
+
+    def _apply(self, summary: _Summary, core: Core, values: dict[int, Symbol]) -> None:
         graph, memory = core.graph, core.memory
         cursor = core.number(memory.cells[summary.cursor], "")
-        stream.spend(cursor, summary.random_bytes)
 
         def outer(symbol: Symbol) -> Symbol:
             node, how = values[symbol[0]]

@@ -115,11 +115,17 @@ class _Describer:
     def may_overwrite(self, share: int, terms: Terms) -> bool:
         """A linear value of an earlier call."""
         old = Content(1 << share)
-        return all(self._rule.always_stands(old, self._content(term)) for term in terms)
+        secret = filter(self._lanes, terms)
+        return all(self._rule.always_stands(old, self._content(term)) for term in secret)
 
     def _lanes(self, term: Held) -> int:
-        """Those in which it has bits."""
-        return _occupied(term[1], self._graph.lane_bits) if isinstance(term, tuple) else -1
+        """Those in which it has bits; none if it is public, as a share less itself may be."""
+        if not isinstance(term, tuple):
+            return -1
+        lanes = self._unmasked.lanes.get(term[0])
+        if lanes and all(lane.share is None for lane in lanes):
+            return 0
+        return _occupied(term[1], self._graph.lane_bits)
 
     def _content(self, term: Held) -> Content:
         if not isinstance(term, tuple):
