@@ -64,6 +64,7 @@ IN_A_BODY = [
     ("§3 = x;", "cannot be assigned"),
     ("for i in 4..§0 { }", "ends below its start"),
     ("for i in 0..§1000000000 { }", "too large once its loops are unrolled"),
+    ("for i in 0..§900 { for j in 0..900 { for k in 0..900 { } } }", "too large once"),
     ("o = split(x, §3)[0];", "does not split"),
     ("o = permute(x, §[0, 8]);", "out of range"),
     ("o = linear(x, §[1, 2]);", "one image for each"),

@@ -156,3 +156,18 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline):
     path.write_bytes(f"// café\n{SIMON}".replace("\n", newline).rstrip().encode(encoding))
     circuit = maskc.load(path)
     assert maskc.evaluate(circuit, circuit.tests[0].inputs) == circuit.tests[0].expected
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "let N = 1; for j in 0..N { }",
+        "for N in 0..1 { for j in 0..N { } }",
+        "if i < 0 { for j in 0..N { } }",
+        "if i == 1 { return x; } for j in 0..N { }",
+    ],
+)
+def test_loops_that_only_look_too_long_run(inner):
+    source = f"""const N = 2000;
+        export fn f(secret x: u8) -> (y: u8) {{ for i in 0..1000 {{ {inner} }} y = x; }}"""
+    assert maskc.evaluate(maskc.parse(source), {"x": b"a"}) == {"y": b"a"}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from dataclasses import dataclass, field
+from functools import partial
 
 from maskc.errors import SourceError
 from maskc.frontend import operators, syntax
@@ -14,6 +15,7 @@ from maskc.frontend.builtins import BUILTINS, Arguments
 from maskc.frontend.graph import Graph
 from maskc.frontend.limits import MAX_CALL_DEPTH
 from maskc.frontend.modules import Definition, Module
+from maskc.frontend.turns import least_turns
 from maskc.frontend.values import (
     UNSET,
     Array,
@@ -251,6 +253,8 @@ class Elaborator:
             hint = f"loops count up; to go down, use `N - 1 - {loop.counter.text}` in the body"
             raise SourceError(loop.stop.span, "the loop ends below its start", hint)
         self._graph.spend(loop.stop.span, steps=stop - start)
+        within = least_turns(loop.body, partial(self._fixed, env=env), {loop.counter.text})
+        self._graph.expect(loop.stop.span, steps=(stop - start) * within)
         inner = env.nested()
         with self._graph.scope(ScopeKind.LOOP, loop.counter.text):
             for counter in range(start, stop):
@@ -260,6 +264,12 @@ class Elaborator:
                 if returned is not None:
                     return returned
         return None
+
+    def _fixed(self, name: syntax.Name, env: Environment) -> int | None:
+        known = None if name.text in env.variables else env.module.names.get(name.text)
+        if known is None or not isinstance(known.item, syntax.Constant):
+            return None
+        return known.item.value.value if isinstance(known.item.value, syntax.Number) else None
 
     def _integer(self, expression: syntax.Expression, role: str, env: Environment) -> int:
         return self._graph.integer(self._value(expression, env), role, expression.span)

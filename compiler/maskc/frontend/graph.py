@@ -95,7 +95,11 @@ class Graph:
     def spend(self, span: Span, steps: int = 0, wires: int = 0) -> None:
         self._steps += steps
         self._wires += wires
-        if self._steps > MAX_STEPS or self._wires > MAX_WIRES:
+        self.expect(span, 0)
+
+    def expect(self, span: Span, steps: int) -> None:
+        """Refuse now what so many more steps would make too large."""
+        if self._steps + steps > MAX_STEPS or self._wires > MAX_WIRES:
             hint = f"the limits are {MAX_STEPS:,} steps and {MAX_WIRES:,} bits; check loop bounds"
             raise SourceError(span, "the circuit is too large once its loops are unrolled", hint)
 

@@ -111,6 +111,9 @@ MISTAKES = [
 ]
 IN_VERILOG = [
     ("§always @(posedge a) y <= b;", "flip-flop"),
+    ("reg r;\n§always @(posedge a) r <= 1; assign y = r & b;", "is a flip-flop"),
+    ("§assign y = a ? b : 1'bz;", "unknown cell '$_TBUF_'"),
+    ("wire [1:0] w = {a, b};\n§assign y = ^w[2:1];", "select out of bounds"),
     ("§always @* if (a) y = b;", "latch"),
     ("§assign y = a & t; assign t = y ^ b;", "cycle"),
     ("§assign y = a & typo;", "'typo' is undefined"),

@@ -20,7 +20,10 @@ from maskc.ir.source import Source, Span
 _SCRIPT = Path(__file__).with_name("synthesis.ys")
 _FATAL_WARNING = "multiple conflicting drivers"
 """Yosys would settle that by dropping one."""
+_OUT_OF_BOUNDS = "select out of bounds"
+"""Or Yosys would take those bits for whatever suits it."""
 _CONFLICT = re.compile(rf"{_FATAL_WARNING} for [^.]*\.\\?([^\s:]+)")
+_SELECT = re.compile(rf"(\[[^]]*\])? ?{_OUT_OF_BOUNDS} on signal `\\?([^']+)'")
 _PLACE = re.compile(r"<stdin>:([1-9][0-9]*)(?:\.([0-9]+)-([0-9]+)\.([0-9]+))?")
 
 
@@ -58,7 +61,17 @@ def _run(yosys: Path, frontend: str, source: Source) -> subprocess.CompletedProc
     """The text goes in by a pipe, so no path of the user's is ever part of a Yosys command."""
     try:
         return subprocess.run(
-            [yosys, "-q", "-e", _FATAL_WARNING, "-f", frontend, "-s", _SCRIPT, "-"],
+            [
+                yosys,
+                "-q",
+                "-e",
+                f"{_FATAL_WARNING}|{_OUT_OF_BOUNDS}",
+                "-f",
+                frontend,
+                "-s",
+                _SCRIPT,
+                "-",
+            ],
             input=source.text + "\n",
             cwd=Path(source.path).parent,  # for `include and $readmemh
             capture_output=True,
@@ -82,6 +95,11 @@ def _failure(result: subprocess.CompletedProcess[str], source: Source) -> Source
         return _driven_twice(source, conflict[1])
     last = last_line(source).line
     line = last if "end of file" in cause else min(int(place[1]), last) if place else 1
+    if select := _SELECT.search(cause):  # for which Yosys names no line
+        wanted = select[2] + (select[1] or "[")
+        line = next(
+            (n for n, s in enumerate(source.lines, 1) if wanted in s.replace(" ", "")), line
+        )
     if not _PLACE.match(where):  # in an included file
         cause = where + cause
     cause = (
