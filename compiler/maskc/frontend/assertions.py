@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import and_, xor
+from itertools import islice
 
 from maskc.errors import RefutationError, SourceError, plural
 from maskc.frontend import syntax
@@ -15,8 +14,9 @@ from maskc.frontend.modules import Module
 from maskc.frontend.table_book import DraftBook
 from maskc.frontend.tables import table_entries
 from maskc.frontend.values import Tuple, flatten, type_of
-from maskc.ir.circuit import ONE, Assertion, Bits, Gate, Node, index_of, node_of
-from maskc.ir.network import Column, all_ones, input_columns
+from maskc.ir.circuit import Assertion, Bits, Gate, Node
+from maskc.ir.evaluate import evaluate_gates, read
+from maskc.ir.network import all_ones, input_columns
 
 
 def prove(assertion: syntax.Assertion, module: Module) -> Assertion:
@@ -53,20 +53,10 @@ def _check_size(name: syntax.Name, inputs: int, wires: int) -> None:
 
 
 def _tabulate(nodes: Sequence[Node], inputs: int, outputs: Bits) -> list[int]:
-    constants, unused = (0, all_ones(inputs)), iter(input_columns(inputs))
-    values: list[list[Column]] = []
-
-    def read(bits: Bits) -> list[Column]:
-        return [constants[b] if b <= ONE else values[node_of(b)][index_of(b)] for b in bits]
-
-    for node in nodes:
-        if node.gate is Gate.INPUT:
-            values.append([next(unused) for _ in range(node.width)])
-        else:
-            gate = and_ if node.gate is Gate.AND else xor
-            rows = zip(*map(read, node.operands), strict=True)
-            values.append([reduce(gate, row) for row in rows])
-    digits = [format(column, f"0{1 << inputs}b") for column in reversed(read(outputs))]
+    unused, one = iter(input_columns(inputs)), all_ones(inputs)
+    given = [list(islice(unused, node.width)) for node in nodes if node.gate is Gate.INPUT]
+    columns = read(outputs, evaluate_gates(nodes, given, one), one)
+    digits = [format(column, f"0{1 << inputs}b") for column in reversed(columns)]
     return [int("".join(entry), 2) for entry in zip(*digits, strict=True)][::-1]
 
 

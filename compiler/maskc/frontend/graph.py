@@ -22,6 +22,7 @@ from maskc.ir.circuit import (
     bits_of,
     constant_value,
     is_constant,
+    is_secret,
     nodes_of,
 )
 from maskc.ir.source import Span
@@ -70,7 +71,7 @@ class Graph:
         return self._add(Gate.LINEAR, tuple(terms), span)
 
     def is_secret(self, bits: Bits) -> bool:
-        return any(self.nodes[node].secret for node in nodes_of(bits))
+        return is_secret(bits, self.nodes)
 
     def integer(self, value: Value, role: str, span: Span, hint: str | None = None) -> int:
         """A value that must be known at compile time; `role` says what it is for."""

@@ -50,9 +50,17 @@ def whole_node(bits: Bits, nodes: Sequence[Node]) -> int | None:
     return None
 
 
+def is_secret(bits: Bits, nodes: Sequence[Node]) -> bool:
+    return any(nodes[node].secret for node in nodes_of(bits))
+
+
 def multiplies_secrets(node: Node, nodes: Sequence[Node]) -> bool:
-    secrecy = (any(nodes[read].secret for read in nodes_of(bits)) for bits in node.operands)
-    return node.gate is Gate.AND and all(secrecy)
+    return node.gate is Gate.AND and all(is_secret(bits, nodes) for bits in node.operands)
+
+
+def is_uniform(bits: Bits) -> bool:
+    """All zeros, or all ones."""
+    return bits[0] <= ONE and len(set(bits)) == 1
 
 
 def is_constant(bits: Bits) -> bool:

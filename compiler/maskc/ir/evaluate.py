@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import and_, xor
 
-from maskc.ir.circuit import ONE, Bits, Circuit, Export, Gate, Port, index_of, node_of
+from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, Port, index_of, node_of
 
 
 def evaluate_export(circuit: Circuit, name: str, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
     """One block through one export."""
     export = circuit.exports[name]
     given = [port_bits(circuit.ports[port], inputs[port]) for port in export.inputs]
-    values = evaluate_gates(export, given)
+    values = evaluate_gates(export.nodes, given)
     return {
         port: pack_bits(circuit.ports[port], read(bits, values))
         for port, bits in export.outputs.items()
     }
 
 
-def evaluate_gates(export: Export, inputs: list[list[int]]) -> list[list[int]]:
-    """The bits of every node, from those of the inputs."""
-    values = list(inputs)
-    for node in export.nodes[len(values) :]:
-        columns = zip(*(read(operand, values) for operand in node.operands), strict=True)
-        if node.gate is Gate.AND:
-            values.append([a & b for a, b in columns])
-        else:
-            values.append([sum(column) & 1 for column in columns])
+def evaluate_gates(nodes: Sequence[Node], inputs: list[list[int]], one: int = 1) -> list[list[int]]:
+    """The bits of every node, from those of the inputs. Each bit set in `one` is one case."""
+    given = iter(inputs)
+    values: list[list[int]] = []
+    for node in nodes:
+        if node.gate is Gate.INPUT:
+            values.append(next(given))
+            continue
+        columns = zip(*(read(operand, values, one) for operand in node.operands), strict=True)
+        values.append([reduce(and_ if node.gate is Gate.AND else xor, each) for each in columns])
     return values
 
 
-def read(bits: Bits, values: list[list[int]]) -> list[int]:
-    return [bit if bit <= ONE else values[node_of(bit)][index_of(bit)] for bit in bits]
+def read(bits: Bits, values: list[list[int]], one: int = 1) -> list[int]:
+    return [bit * one if bit <= ONE else values[node_of(bit)][index_of(bit)] for bit in bits]
 
 
 def port_bits(port: Port, data: bytes) -> list[int]:

@@ -41,7 +41,7 @@ def _check_function(program: WordProgram, export: Export, function: WordFunction
             values[index] = shuffle(a, b, geometry.word_bits)
         elif word.op is not WordOp.INPUT:
             values[index] = a
-    nodes = evaluate_gates(export, inputs)
+    nodes = evaluate_gates(export.nodes, inputs)
     for port, wires in export.outputs.items():
         expected = _packed(read(wires, nodes), program.port_layouts[port], geometry)
         if [values[word] for word in function.outputs[port]] != expected:

@@ -18,8 +18,8 @@ from maskc.ir.circuit import (
     Node,
     Port,
     bits_of,
+    is_secret,
     node_of,
-    nodes_of,
 )
 from maskc.ir.source import Span
 from maskc.options import NetlistOptions
@@ -52,8 +52,7 @@ def lower(netlist: Netlist, options: NetlistOptions) -> Lowered:
         bits[output] = values[recipe.result]
     results = {name: tuple(bits[wire] for wire in wires) for name, wires, _ in outputs}
     for name, wires, span in outputs:
-        secret = any(gates.nodes[node].secret for node in nodes_of(results[name]))
-        ports[name] = Port(name, len(wires), (), secret, span)
+        ports[name] = Port(name, len(wires), (), is_secret(results[name], gates.nodes), span)
     names = tuple(bus.name for bus in inputs)
     return Lowered(
         ports, Export(EXPORT_NAME, names, results, tuple(gates.nodes), (), netlist.span), bits

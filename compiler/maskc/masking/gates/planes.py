@@ -10,7 +10,7 @@ from __future__ import annotations
 import random
 from typing import NamedTuple
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, is_constant
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, is_constant, is_uniform
 from maskc.ir.source import Span
 from maskc.masking.gates.rebuild import Rebuilder
 
@@ -51,8 +51,9 @@ class Folder:
 
     def _number(self, bits: Bits) -> int:
         if bits not in self._numbers:
-            uniform = len(set(bits)) == 1 and bits[0] <= ONE
-            self._numbers[bits] = bits[0] if uniform else self._random.getrandbits(128) << 1
+            self._numbers[bits] = (
+                bits[0] if is_uniform(bits) else self._random.getrandbits(128) << 1
+            )
         return self._numbers[bits]
 
     def _without_gate(self, a: Bits, b: Bits) -> Bits | None:

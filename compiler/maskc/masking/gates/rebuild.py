@@ -15,6 +15,7 @@ from maskc.ir.circuit import (
     bits_of,
     index_of,
     is_constant,
+    is_secret,
     node_of,
     nodes_of,
 )
@@ -56,7 +57,7 @@ class Rebuilder:
         return bits_of(len(self.nodes) - 1, len(given[0]))
 
     def is_secret(self, bits: Bits) -> bool:
-        return any(self.nodes[node].secret for node in nodes_of(bits))
+        return is_secret(bits, self.nodes)
 
 
 def last_readers(outline: Outline) -> list[int]:

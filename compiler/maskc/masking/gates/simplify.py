@@ -12,6 +12,7 @@ from maskc.ir.circuit import (
     ZERO,
     Bits,
     Gate,
+    is_uniform,
     multiplies_secrets,
     node_of,
     nodes_of,
@@ -50,7 +51,7 @@ class _Logic:
                 if gate in own and whole_node(bits, nodes) in own:
                     continue
                 escaping |= nodes_of(bits)
-                if gate in own and not _is_uniform(bits):
+                if gate in own and not is_uniform(bits):
                     inputs.setdefault(bits, (gate, side))
         # An input follows the last gate that it takes bits from, so that order means the same here.
         first = gates[0] - 1
@@ -72,7 +73,7 @@ class _Logic:
         return Signal(operands, node.gate is Gate.AND, is_gadget, escapes)
 
     def _number(self, bits: Bits) -> int:
-        if _is_uniform(bits):
+        if is_uniform(bits):
             return TRUE if bits[0] else FALSE
         return self._numbers[self._inputs.get(bits) or (node_of(bits[0]), -1)]
 
@@ -84,10 +85,6 @@ class _Logic:
         }
         roots = tuple(self.origins[root][0] for root in found.roots)
         return Cone(tuple(uses[leaf] for leaf in found.leaves), roots, found.network)
-
-
-def _is_uniform(bits: Bits) -> bool:
-    return bits[0] <= ONE and len(set(bits)) == 1
 
 
 class _Simplifier:

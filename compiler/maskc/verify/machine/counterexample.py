@@ -56,7 +56,7 @@ def _expected(subject: Subject, routine: Routine, inputs: Inputs) -> Inputs:
     if routine.is_refresh:
         return inputs
     export = subject.circuit.exports[routine.name]
-    nodes = evaluate_gates(export, [inputs[port] for port in export.inputs])
+    nodes = evaluate_gates(export.nodes, [inputs[port] for port in export.inputs])
     return {port: read(bits, nodes) for port, bits in export.outputs.items()}
 
 
