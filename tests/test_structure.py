@@ -13,7 +13,7 @@ import maskc
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "compiler" / "maskc"
-COMMON = ("ir", "errors", "options", "resources", "templating", "version")
+COMMON = ("ir", "errors", "generators", "options", "resources", "templating", "version")
 ALLOWED = {
     "ir": (),
     "logic": ("verify.budget", "verify.gf2"),

@@ -23,16 +23,17 @@ CircuitLike = Circuit | str | os.PathLike[str]
 def load(
     circuit: CircuitLike,
     *,
+    define: Mapping[str, int] | None = None,
     reverse: Iterable[str] = (),
     rename: Mapping[str, str] | None = None,
     public: Iterable[str] = (),
     top: str | None = None,
 ) -> Circuit:
-    """A built-in circuit by its name, or a file by its path. The keywords are for netlists."""
+    """A built-in circuit by its name, or a file by its path. All but `define` is for netlists."""
     options = _netlist_options(reverse, rename, public, top)
     if not isinstance(circuit, Circuit):
-        return load_circuit(circuit if isinstance(circuit, str) else Path(circuit), options)
-    if given := options.given():
+        return load_circuit(circuit if isinstance(circuit, str) else Path(circuit), options, define)
+    if given := options.given() + ["define"] * bool(define):
         raise MaskcError(f"'{given[0]}' cannot change a loaded circuit", "pass the file's path")
     return circuit
 
@@ -41,13 +42,14 @@ def parse(
     text: str,
     name: str = "circuit",
     *,
+    define: Mapping[str, int] | None = None,
     reverse: Iterable[str] = (),
     rename: Mapping[str, str] | None = None,
     public: Iterable[str] = (),
     top: str | None = None,
 ) -> Circuit:
     """A circuit from source text, or from that of a netlist."""
-    return parse_circuit(text, name, _netlist_options(reverse, rename, public, top))
+    return parse_circuit(text, name, _netlist_options(reverse, rename, public, top), define)
 
 
 def _netlist_options(

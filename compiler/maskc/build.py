@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,8 @@ class Build:
     report: Report = field(repr=False)
     files: dict[str, str] = field(repr=False)
     """Text by file name."""
+    paced_cycles: Callable[[str, int], int] = field(repr=False, compare=False)
+    """The modelled cycles of a call of an export, if a random word takes that many cycles."""
     companions: tuple[Build, ...] = field(default=(), repr=False)
     """Other builds that its mode calls. Their files are among `files`."""
 

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
 
 from maskc.errors import MaskcError, plural
+from maskc.generators import GENERATORS, Generator
 
 MAX_SHARES = 32
 MAX_BLOCKS = 128
+MAX_RNG_PERIOD = 10_000
+_DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
+"""In the ARMv7-M address map. Elsewhere a core may merge, reorder or cache reads."""
 
 CHOICES: dict[str, dict[str, str]] = {
     "target": {
@@ -37,7 +43,11 @@ CHOICES: dict[str, dict[str, str]] = {
         "none": "no protection: overwritten values halve the order",
     },
     "optimize": {"speed": "fewest cycles, within bounds on code size"},
-    "rng": {"stream": "random words come from the caller's maskc_rng"},
+    "rng": {
+        "stream": "random words come from the caller's maskc_rng",
+        "stm32f4": "the kernel reads the STM32F4's RNG itself; cortex-m4 only",
+        "sam4c": "the kernel reads the SAM4C's TRNG itself; cortex-m4 only",
+    },
     "mode": {
         "none": "only the circuit's own exports",
         "encase": "also a byte API with the circuit before and after an unprotected block cipher",
@@ -64,6 +74,8 @@ class Options:
     harden: str = "transitions"
     optimize: str = "speed"
     rng: str = "stream"
+    rng_base: int | None = None
+    """Where the generator's registers are, if not at the usual address."""
     mode: str = "none"
     name: str | None = None
     """The prefix of files and C names. By default, the circuit's name."""
@@ -74,6 +86,32 @@ class Options:
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
         check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
+        self._check_generator()
+
+    @property
+    def generator(self) -> Generator | None:
+        """The peripheral that the kernel reads, if it reads one."""
+        usual = GENERATORS.get(self.rng)
+        return replace(usual, base=self.rng_base) if usual and self.rng_base else usual
+
+    def _check_generator(self) -> None:
+        if self.rng in GENERATORS and self.target != "cortex-m4":
+            message = f"--rng {self.rng} is a Cortex-M peripheral, but --target is {self.target}"
+            raise MaskcError(message, "use --rng stream, or --target cortex-m4")
+        if (base := self.rng_base) is None:
+            return
+        if self.rng not in GENERATORS:
+            hint = f"add --rng {' or --rng '.join(GENERATORS)}, or remove it"
+            raise MaskcError(f"--rng-base means nothing with --rng {self.rng}", hint)
+        if type(base) is not int:
+            raise MaskcError(f"rng_base is {base!r}, not a whole number", "pass an int")
+        usual = f"the usual one is {GENERATORS[self.rng].base:#x}"
+        if base % 4:
+            raise MaskcError(f"--rng-base {base:#x} is not a multiple of 4", usual)
+        if not any(base in region and base + 0xFF in region for region in _DEVICE_MEMORY):
+            regions = " or ".join(f"{r[0]:#x} to {r[-1]:#x}" for r in _DEVICE_MEMORY)
+            message = f"--rng-base {base:#x} is not in device memory, which is {regions}"
+            raise MaskcError(message, usual)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +125,18 @@ class NetlistOptions:
 
     def given(self) -> list[str]:
         return [option for option, value in vars(self).items() if value]
+
+
+class CircuitChoice(NamedTuple):
+    """Which circuit is meant, and how to read it: the arguments of `load_circuit`."""
+
+    circuit: str | Path
+    netlist: NetlistOptions
+    define: Mapping[str, int]
+
+
+def check_rng_period(period: int) -> None:
+    _check_range("rng-period", period, 0, MAX_RNG_PERIOD)
 
 
 def order_of(scheme: str, shares: int) -> int:

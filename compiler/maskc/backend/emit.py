@@ -71,11 +71,17 @@ def emit(kernel: Kernel, options: Options) -> Build:
         f"{name}.c": "ports.c.j2",
         f"{name}.h": "interface.h.j2",
         "maskc.h": "maskc.h.j2",
+        "maskc_chacha20.h": "maskc_chacha20.h.j2",
     }
     files = {file: template(source).render(context) for file, source in templates.items()}
     files[f"{name}.json"] = report_text(report)
     files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
-    return Build(name, program.circuit, report, files)
+
+    def paced_cycles(export: str, period: int) -> int:
+        cost = report["exports"][export]
+        return cost["cycles"] + period * cost["random_bytes"] // 4
+
+    return Build(name, program.circuit, report, files, paced_cycles)
 
 
 def _words(pool: Pool) -> list[int]:

@@ -10,6 +10,7 @@ def make_hints(program: WordProgram) -> dict[str, object]:
     hints: dict[str, object] = {
         "format": 1,
         "sources": [{"file": s.label, "text": s.text, "imports": named} for s, named in sources],
+        "define": program.circuit.define,
         "register_bits": program.geometry.register_bits,
         "lanes": program.geometry.lanes,
         "ports": program.port_layouts,

@@ -79,6 +79,7 @@ class Report(TypedDict):
     format: int
     compiler: str
     circuit: str
+    define: dict[str, int]
     name: str
     target: str
     scheme: str
@@ -89,6 +90,7 @@ class Report(TypedDict):
     harden: str
     optimize: str
     rng: str
+    rng_base: int | None
     mode: str
     gadgets: dict[str, str]
     max_request_words: int
@@ -149,6 +151,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         format=1,
         compiler=f"maskc {__version__}",
         circuit=program.circuit.name,
+        define=program.circuit.define,
         name=kernel.name,
         target=options.target,
         scheme=options.scheme,
@@ -159,6 +162,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         harden=options.harden,
         optimize=options.optimize,
         rng=options.rng,
+        rng_base=options.generator.base if options.generator else None,
         mode=options.mode,
         gadgets={"and": design.product.name, "refresh": design.refresh.name},
         max_request_words=min(largest, MAX_REQUEST_WORDS),

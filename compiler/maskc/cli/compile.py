@@ -9,14 +9,14 @@ from maskc.cli.summary import summary
 from maskc.errors import MaskcError, printable
 from maskc.frontend.load import load_circuit
 from maskc.modes.catalogue import compile_with_mode
-from maskc.options import NetlistOptions, Options
+from maskc.options import CircuitChoice, Options
 from maskc.pipeline import show_stage
 
 
 def compile_command(
-    name: str, reading: NetlistOptions, options: Options, folder: Path | None, stage: str | None
+    choice: CircuitChoice, options: Options, folder: Path | None, stage: str | None
 ) -> Outcome:
-    circuit = load_circuit(name, reading)
+    circuit = load_circuit(*choice)
     if stage is not None:
         text = show_stage(circuit, options, stage)
         if folder is not None:

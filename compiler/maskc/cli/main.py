@@ -5,13 +5,40 @@ import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from maskc.cli.outcome import Outcome, failure
+from maskc.cli.parameters import (
+    Blocks,
+    CircuitName,
+    Define,
+    Harden,
+    Jobs,
+    Json,
+    Mode,
+    Name,
+    Optimize,
+    Order,
+    Public,
+    Refresh,
+    Rename,
+    Reverse,
+    Rng,
+    RngBase,
+    RngPeriod,
+    Scheme,
+    Shares,
+    Target,
+    Top,
+    chosen_base,
+    chosen_circuit,
+    chosen_netlist_options,
+    chosen_options,
+)
 from maskc.errors import CheckError, MaskcError
-from maskc.options import CHOICES, NetlistOptions, Options, shares_for
+from maskc.options import Options
 from maskc.version import __version__
 
 app = typer.Typer(
@@ -21,47 +48,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _choice(option: str, text: str) -> Any:
-    return typer.Option(metavar="|".join(CHOICES[option]), help=text)
-
-
-CircuitName = Annotated[
-    str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, a .mc file or a netlist.")
-]
-Target = Annotated[str, _choice("target", "The processor.")]
-Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
-Shares = Annotated[
-    int | None, typer.Option(metavar="D", help="From 1 (unmasked) to 32.  [default: 2]")
-]
-Order = Annotated[
-    int | None, typer.Option(metavar="T", help="Take the fewest shares that give order T.")
-]
-Blocks = Annotated[
-    int, typer.Option(metavar="B", help="Independent instances in a call, 1 to 128.")
-]
-Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
-Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
-Optimize = Annotated[str, _choice("optimize", "What to favour.")]
-Rng = Annotated[str, _choice("rng", "Where random words come from.")]
-Mode = Annotated[str, _choice("mode", "A construction whose byte API to add.")]
-Name = Annotated[
-    str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
-]
-Reverse = Annotated[
-    list[str] | None, typer.Option(metavar="PORT", help="Reverse the bits of a netlist's port.")
-]
-Rename = Annotated[
-    list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a netlist's port.")
-]
-Public = Annotated[
-    list[str] | None, typer.Option(metavar="PORT", help="Leave a netlist's input unmasked.")
-]
-Top = Annotated[
-    str | None, typer.Option(metavar="MODULE", help="The netlist's module, model or table to use.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -98,8 +84,10 @@ def _compile(
     harden: Harden = Options.harden,
     optimize: Optimize = Options.optimize,
     rng: Rng = Options.rng,
+    rng_base: RngBase = None,
     mode: Mode = Options.mode,
     name: Name = None,
+    define: Define = None,
     reverse: Reverse = None,
     rename: Rename = None,
     public: Public = None,
@@ -118,7 +106,7 @@ def _compile(
     from maskc.cli.compile import compile_command
 
     _finish(
-        lambda: compile_command(circuit, _reading(context), _options(context), output, emit),
+        lambda: compile_command(chosen_circuit(context), chosen_options(context), output, emit),
         as_json,
     )
 
@@ -132,6 +120,7 @@ def _run(
         typer.Argument(metavar="[PORT=HEX]...", help="Inputs. With none, the file's tests run."),
     ] = None,
     entry: Annotated[str | None, typer.Option(metavar="F", help="The export to run.")] = None,
+    rng_period: RngPeriod = None,
     target: Target = Options.target,
     scheme: Scheme = Options.scheme,
     shares: Shares = None,
@@ -141,8 +130,10 @@ def _run(
     harden: Harden = Options.harden,
     optimize: Optimize = Options.optimize,
     rng: Rng = Options.rng,
+    rng_base: RngBase = None,
     mode: Mode = Options.mode,
     name: Name = None,
+    define: Define = None,
     reverse: Reverse = None,
     rename: Rename = None,
     public: Public = None,
@@ -153,7 +144,9 @@ def _run(
     from maskc.cli.run import run_command
 
     _finish(
-        lambda: run_command(circuit, _reading(context), _options(context), entry, ports or []),
+        lambda: run_command(
+            chosen_circuit(context), chosen_options(context), entry, ports or [], rng_period
+        ),
         as_json,
     )
 
@@ -178,7 +171,7 @@ def _import(
     """Write a netlist as a .mc file, and show its ports and gate counts."""
     from maskc.cli.import_netlist import import_command
 
-    _finish(lambda: import_command(file, _reading(context), output, force), as_json)
+    _finish(lambda: import_command(file, chosen_netlist_options(context), output, force), as_json)
 
 
 @app.command("verify")
@@ -190,6 +183,67 @@ def _verify(
     from maskc.cli.verify import verify_command
 
     _finish(lambda: verify_command(folder), as_json)
+
+
+@app.command("build")
+def _build(
+    builds: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BUILD]...", help="Builds of the file.  [default: all]"),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The list of builds.  [default: maskc.toml]")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; fail if a folder is out of date.")
+    ] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Also verify each build's machine code.")
+    ] = False,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")
+    ] = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Make the builds that maskc.toml lists, and hold them to their budgets."""
+    from maskc.cli.build import build_command
+
+    _finish(lambda: build_command(config, builds or [], check, verify, junit, jobs), as_json)
+
+
+@app.command("explore")
+def _explore(
+    context: typer.Context,
+    circuit: CircuitName,
+    order: Annotated[int, typer.Option(metavar="T", help="The least order of security.")],
+    entry: Annotated[str | None, typer.Option(metavar="F", help="The export to compare.")] = None,
+    max_code: Annotated[
+        int | None, typer.Option(metavar="BYTES", min=0, help="The flash that it may take.")
+    ] = None,
+    max_stack: Annotated[
+        int | None, typer.Option(metavar="BYTES", min=0, help="The stack that it may take.")
+    ] = None,
+    rng_period: RngPeriod = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw cost against the share count.")
+    ] = None,
+    target: Target = Options.target,
+    harden: Harden = Options.harden,
+    rng: Rng = Options.rng,
+    rng_base: RngBase = None,
+    define: Define = None,
+    reverse: Reverse = None,
+    rename: Rename = None,
+    public: Public = None,
+    top: Top = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Compile the sound choices for an order, and compare their costs."""
+    from maskc.cli.explore import explore_command
+
+    _finish(lambda: explore_command(chosen_circuit(context), chosen_base(context)), as_json)
 
 
 @app.command("gadget")
@@ -218,25 +272,6 @@ def _list(as_json: Json = False) -> None:
     from maskc.cli.catalogue import list_command
 
     _finish(list_command, as_json)
-
-
-def _options(context: typer.Context) -> Options:
-    given = context.params
-    chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
-    return Options(shares=shares_for(given["scheme"], given["shares"], given["order"]), **chosen)
-
-
-def _reading(context: typer.Context) -> NetlistOptions:
-    given = context.params
-    renames: dict[str, str] = {}
-    for pair in given["rename"] or ():
-        old, _, new = pair.rpartition("=")
-        if not (old and new):
-            raise MaskcError(f"--rename: '{pair}' is not OLD=NEW", "write it as in in0=key")
-        if renames.setdefault(old, new) != new:
-            raise MaskcError(f"--rename: '{old}' is renamed twice", "remove one")
-    reverse, public = (tuple(given[option] or ()) for option in ("reverse", "public"))
-    return NetlistOptions(reverse=reverse, rename=renames, public=public, top=given["top"])
 
 
 def _finish(command: Callable[[], Outcome], as_json: bool) -> None:

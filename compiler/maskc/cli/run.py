@@ -17,13 +17,13 @@ from maskc.ir.calls import check_export, plan_calls
 from maskc.ir.circuit import Circuit, KnownAnswer, Port
 from maskc.ir.port_values import is_hex, parse_hex, split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
-from maskc.options import NetlistOptions, Options
+from maskc.options import CircuitChoice, Options
 
 
 def run_command(
-    name: str, reading: NetlistOptions, options: Options, entry: str | None, ports: list[str]
+    choice: CircuitChoice, options: Options, entry: str | None, ports: list[str], period: int | None
 ) -> Outcome:
-    circuit = load_circuit(name, reading)
+    circuit = load_circuit(*choice)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry)
     inputs = _parse_ports(ports, circuit.ports)
@@ -76,6 +76,8 @@ def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome
     tests = [
         _for_blocks(circuit, t, options.blocks) for t in circuit.tests if entry in (None, t.export)
     ]
+    if circuit.define:
+        raise MaskcError("the source's tests do not apply with --define", "give inputs as PORT=HEX")
     if not tests:
         subject = f"'{entry}'" if entry else circuit.sources[0].label
         raise MaskcError(f"{subject} has no test", "add one, or give inputs as PORT=HEX")

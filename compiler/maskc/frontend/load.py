@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from maskc import resources
 from maskc.errors import MaskcError, SourceError, suggest
-from maskc.frontend import syntax
+from maskc.frontend import overrides, syntax
 from maskc.frontend.assertions import prove
 from maskc.frontend.elaborate import Elaborator, Environment, Located
 from maskc.frontend.files import make_source, read_source, too_large
@@ -37,18 +37,25 @@ _PYTHON_FRAMES = 100_000
 """Enough for the deepest nesting that `limits` allows."""
 
 
-def load_circuit(circuit: str | Path, options: NetlistOptions | None = None) -> Circuit:
+def load_circuit(
+    circuit: str | Path,
+    options: NetlistOptions | None = None,
+    define: Mapping[str, int] | None = None,
+) -> Circuit:
     """A built-in circuit by its name, or a file in any format by its path."""
     source = find_source(circuit)
-    return _in_any_format(circuit_name(source), source, options or NetlistOptions())
+    return _in_any_format(circuit_name(source), source, options or NetlistOptions(), define or {})
 
 
 def parse_circuit(
-    text: str, name: str = "circuit", options: NetlistOptions | None = None
+    text: str,
+    name: str = "circuit",
+    options: NetlistOptions | None = None,
+    define: Mapping[str, int] | None = None,
 ) -> Circuit:
     """A circuit from its text. It imports files from the current folder."""
     source = make_source(f"{name}.mc", f"{name}.mc", text)
-    return _in_any_format(name, source, options or NetlistOptions())
+    return _in_any_format(name, source, options or NetlistOptions(), define or {})
 
 
 def restore_circuit(
@@ -56,12 +63,13 @@ def restore_circuit(
     sources: Sequence[StoredSource],
     book: TableBook | None = None,
     netlist: NetlistOrigin | None = None,
+    define: Mapping[str, int] | None = None,
 ) -> Circuit:
     """A circuit from what a build has kept of it. No file is read, and no program is run."""
     loader = StoredLoader(sources)
     if netlist:
         return netlist_circuit(name, loader.sources[0], netlist, book or TableBook())
-    return _circuit(name, loader.sources[0], loader, book)
+    return _circuit(name, loader.sources[0], loader, define or {}, book)
 
 
 def find_source(circuit: str | Path) -> Source:
@@ -79,15 +87,20 @@ def circuit_name(source: Source) -> str:
     return Path(source.label).stem
 
 
-def _in_any_format(name: str, source: Source, options: NetlistOptions) -> Circuit:
+def _in_any_format(
+    name: str, source: Source, options: NetlistOptions, define: Mapping[str, int]
+) -> Circuit:
     if origin := find_origin(source, options):
+        if define:
+            message = f"--define sets constants of a .mc file, but {source.label} is a netlist"
+            raise MaskcError(message, "remove it")
         return netlist_circuit(name, source, origin, TableBook())
     if given := options.given():
         message = f"--{given[0]} is for netlists, but {source.label} is in maskc's own language"
         raise MaskcError(message, "change the export in the source, or wrap it in one of your own")
     if len(source.text) > MAX_FILE_BYTES:
         raise too_large(source.path, MAX_FILE_BYTES)
-    return _circuit(name, source, Loader())
+    return _circuit(name, source, Loader(), define)
 
 
 @contextmanager
@@ -101,14 +114,29 @@ def _deep_stack() -> Iterator[None]:
 
 
 @_deep_stack()
-def _circuit(name: str, source: Source, loader: Loader, book: TableBook | None = None) -> Circuit:
+def _circuit(
+    name: str,
+    source: Source,
+    loader: Loader,
+    define: Mapping[str, int],
+    book: TableBook | None = None,
+) -> Circuit:
     main = loader.load(source)
     for module in loader.modules.values():
         check_names(module)
         _check_secrecy_marks(module)
+    define = overrides.override(loader.modules.values(), define)
+    with overrides.naming(define):
+        circuit = _elaborated(name, main, loader, book or TableBook())
+    if define:
+        return replace(circuit, define=define, notes=(overrides.note(define), *circuit.notes))
+    return replace(circuit, tests=tuple(known_answer(test, circuit) for test in main.file.tests))
+
+
+def _elaborated(name: str, main: Module, loader: Loader, book: TableBook) -> Circuit:
     proved = tuple(prove(a, m) for m in loader.modules.values() for a in m.file.assertions)
     own = [main.names[item.name.text] for item in main.file.definitions]
-    ports, book = _Ports(), book or TableBook()
+    ports = _Ports()
     exports = {
         definition.item.name.text: _export(definition, ports, book)
         for definition in own
@@ -118,13 +146,12 @@ def _circuit(name: str, source: Source, loader: Loader, book: TableBook | None =
         _try_out(definition)
     if not exports:
         hint = "add one, as in `export fn f(secret x: u8) -> (y: u8) { y = x; }`"
-        raise SourceError(Span(source, 1, 1), "this file has no export", hint)
+        raise SourceError(Span(main.file.source, 1, 1), "this file has no export", hint)
     numbers = {module: number for number, module in enumerate(loader.modules.values())}
     sources = tuple(module.file.source for module in numbers)
     imports = tuple({text: numbers[m] for text, m in each.imports.items()} for each in numbers)
     circuit = Circuit(name, ports.by_name, exports, (), sources, imports, collect_notes(sources))
-    circuit = replace(circuit, tables=book.tables, assertions=proved)
-    return replace(circuit, tests=tuple(known_answer(test, circuit) for test in main.file.tests))
+    return replace(circuit, tables=book.tables, assertions=proved)
 
 
 def _check_secrecy_marks(module: Module) -> None:

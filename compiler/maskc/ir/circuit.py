@@ -8,7 +8,7 @@ unrolled, and `Scope` records which gates each one made, so that they can be rol
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from math import prod
 from typing import NamedTuple
@@ -204,3 +204,5 @@ class Circuit:
     assertions: tuple[Assertion, ...] = ()
     netlist: NetlistOrigin | None = None
     """None if the main file is in maskc's own language."""
+    define: dict[str, int] = field(default_factory=dict)
+    """Constants of the sources that were given another value."""

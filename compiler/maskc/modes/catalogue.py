@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from maskc.backend.c_names import build_name
 from maskc.backend.report import report_text
@@ -31,7 +32,7 @@ def compile_with_mode(circuit: Circuit, options: Options) -> Build:
     files = bare.files | {f"{bare.name}.json": report_text(report)} | addition.files
     for companion in addition.companions:
         files |= companion.files
-    return Build(bare.name, circuit, report, files, addition.companions)
+    return replace(bare, report=report, files=files, companions=addition.companions)
 
 
 def plan_job(

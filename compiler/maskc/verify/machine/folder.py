@@ -229,7 +229,10 @@ def _circuit(name: str, hints: Document) -> Circuit:
     if not sources:
         raise hints.error("is empty", "sources")
     origin = _netlist_origin(hints) if "netlist" in hints.get(dict) else None
-    return restore_circuit(name, sources, stored_tables(hints), origin)
+    define = {
+        constant: hints.get(int, "define", constant) for constant in hints.get(dict, "define")
+    }
+    return restore_circuit(name, sources, stored_tables(hints), origin, define)
 
 
 def _netlist_origin(hints: Document) -> NetlistOrigin:

@@ -1,0 +1,108 @@
+"""The options that several commands take, and what they mean."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from maskc.errors import MaskcError
+from maskc.options import CHOICES, CircuitChoice, NetlistOptions, Options, shares_for
+
+
+def _choice(option: str, text: str) -> Any:
+    return typer.Option(metavar="|".join(CHOICES[option]), help=text)
+
+
+CircuitName = Annotated[
+    str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, a .mc file or a netlist.")
+]
+Target = Annotated[str, _choice("target", "The processor.")]
+Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
+Shares = Annotated[
+    int | None, typer.Option(metavar="D", help="From 1 (unmasked) to 32.  [default: 2]")
+]
+Order = Annotated[
+    int | None, typer.Option(metavar="T", help="Take the fewest shares that give order T.")
+]
+Blocks = Annotated[
+    int, typer.Option(metavar="B", help="Independent instances in a call, 1 to 128.")
+]
+Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
+Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
+Optimize = Annotated[str, _choice("optimize", "What to favour.")]
+Rng = Annotated[str, _choice("rng", "Where random words come from.")]
+RngBase = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="The generator's base, if not the usual one.")
+]
+RngPeriod = Annotated[
+    int | None, typer.Option(metavar="N", help="Time it as if a random word took N cycles.")
+]
+Define = Annotated[
+    list[str] | None,
+    typer.Option("--define", "-D", metavar="NAME=V", help="Override a constant of the source."),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes.  [default: one a core]"),
+]
+Mode = Annotated[str, _choice("mode", "A construction whose byte API to add.")]
+Name = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
+]
+Reverse = Annotated[
+    list[str] | None, typer.Option(metavar="PORT", help="Reverse the bits of a netlist's port.")
+]
+Rename = Annotated[
+    list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a netlist's port.")
+]
+Public = Annotated[
+    list[str] | None, typer.Option(metavar="PORT", help="Leave a netlist's input unmasked.")
+]
+Top = Annotated[
+    str | None, typer.Option(metavar="MODULE", help="The netlist's module, model or table to use.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
+
+
+def chosen_options(context: typer.Context) -> Options:
+    given = context.params
+    chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
+    shares = shares_for(given["scheme"], given["shares"], given["order"])
+    return Options(shares=shares, rng_base=chosen_base(context), **chosen)
+
+
+def chosen_base(context: typer.Context) -> int | None:
+    text = context.params["rng_base"]
+    return None if text is None else _number("--rng-base", text)
+
+
+def chosen_circuit(context: typer.Context) -> CircuitChoice:
+    pairs = _pairs("--define", context.params["define"] or (), "NAME=V", "ROUNDS=1", "defined")
+    define = {name: _number(f"--define {name}", text) for name, text in pairs.items()}
+    return CircuitChoice(context.params["circuit"], chosen_netlist_options(context), define)
+
+
+def chosen_netlist_options(context: typer.Context) -> NetlistOptions:
+    given = context.params
+    renames = _pairs("--rename", given["rename"] or (), "OLD=NEW", "in0=key", "renamed")
+    reverse, public = (tuple(given[option] or ()) for option in ("reverse", "public"))
+    return NetlistOptions(reverse=reverse, rename=renames, public=public, top=given["top"])
+
+
+def _pairs(option: str, texts: Iterable[str], form: str, example: str, verb: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, _, value = text.rpartition("=")
+        if not (key and value):
+            raise MaskcError(f"{option}: '{text}' is not {form}", f"write it as in {example}")
+        if pairs.setdefault(key, value) != value:
+            raise MaskcError(f"{option}: '{key}' is {verb} twice", "remove one")
+    return pairs
+
+
+def _number(option: str, text: str) -> int:
+    try:
+        return int(text, 0)
+    except ValueError:
+        hint = "write 42 (no leading zero), 0x2a or 0b101010"
+        raise MaskcError(f"{option}: '{text[:40]}' is not a number", hint) from None
