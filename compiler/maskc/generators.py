@@ -7,6 +7,7 @@ SAM4C16C. None was measured on a board.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 READY = 1
 """The bit of the status register that says that there is a word."""
@@ -14,6 +15,21 @@ MAX_POLLS = 1 << 14
 """Reads of the status for one word. The slowest clocks that ST allows give a word in 640 cycles."""
 MAX_REJECTS = 3
 """Zero or repeated words in a row that are passed over. One more is a failure."""
+
+
+class ClockGate(NamedTuple):
+    """The bit that switches a peripheral's bus clock on."""
+
+    name: str
+    address: int
+    bit: int
+
+
+_CLOCK_GATES = {
+    ("stm32f4", 0x5006_0800): ClockGate("RCC_AHB2ENR", 0x4002_3834, 6),
+    ("stm32f4", 0x4008_0000): ClockGate("RCC_AHB1ENR of the STM32F410", 0x4002_3830, 31),
+    ("sam4c", 0x4004_8000): ClockGate("PMC_PCER1", 0x400E_0500, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -25,14 +41,22 @@ class Generator:
     """Both are offsets from the base."""
     errors: int
     """The bits of the status that make a word unfit."""
-    status_clears: bool
-    """Whether reading the status takes the ready bit down. Otherwise reading the word does."""
+
+    @property
+    def judged(self) -> int:
+        """Of these bits of the status, just `READY` must be set."""
+        return READY | self.errors
+
+    @property
+    def clock_gate(self) -> ClockGate | None:
+        """None if no known chip has the generator at this address."""
+        return _CLOCK_GATES.get((self.name, self.base))
 
 
 GENERATORS = {
     generator.name: generator
     for generator in (
-        Generator("stm32f4", 0x5006_0800, status=0x04, data=0x08, errors=0x66, status_clears=False),
-        Generator("sam4c", 0x4004_8000, status=0x1C, data=0x50, errors=0, status_clears=True),
+        Generator("stm32f4", 0x5006_0800, status=0x04, data=0x08, errors=0x66),
+        Generator("sam4c", 0x4004_8000, status=0x1C, data=0x50, errors=0),
     )
 }

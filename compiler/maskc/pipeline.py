@@ -9,10 +9,10 @@ from typing import Any
 from maskc import printing
 from maskc.backend import blocks
 from maskc.backend.blocks import MachineProgram
-from maskc.backend.c_names import build_name
+from maskc.backend.c_names import build_name, check_prefixes_are_free
 from maskc.backend.emit import emit
 from maskc.backend.link import link
-from maskc.backend.targets import TARGETS
+from maskc.backend.targets import target_for
 from maskc.build import Build
 from maskc.errors import MaskcError, suggest
 from maskc.ir import printer
@@ -46,7 +46,7 @@ class Pass:
 
 
 def passes(options: Options, name: str) -> tuple[Pass, ...]:
-    target = TARGETS[options.target]
+    target = target_for(options)
     registers = target.file.size
     design = candidates(options.scheme, options.shares, options.refresh)[0]
     machine = target.file, design.shares if design.packed else 1, options.blocks
@@ -78,6 +78,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
             printing.selected,
             _selects,
         ),
+        Pass("spread", blocks.spread_all, printing.selected),
         Pass("spill", blocks.spill_all, printing.spilled),
         Pass("schedule", blocks.schedule_all, printing.spilled),
         Pass("allocate", blocks.assign_all, printing.assigned, _allocates),
@@ -96,7 +97,10 @@ def show_stage(circuit: Circuit, options: Options, stage: str) -> str:
 
 
 def _run(circuit: Circuit, options: Options, stage: str) -> tuple[Pass, Any]:
-    pipeline = passes(options, build_name(circuit, options.name))
+    name = build_name(circuit, options.name)
+    if options.generator:
+        check_prefixes_are_free(circuit, name, ("trng",), f"--rng {options.rng}")
+    pipeline = passes(options, name)
     names = [step.name for step in pipeline]
     if stage not in names:
         hint = suggest(stage, names, f"the stages are {', '.join(names)}")

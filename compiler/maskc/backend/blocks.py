@@ -10,6 +10,7 @@ from maskc.backend.frame import Frame, control_words, lay_out_frame, zero_words
 from maskc.backend.hardening.contents import Contents
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.spill import spill
+from maskc.backend.spread import spread
 from maskc.backend.target import Target
 from maskc.ir.shares import SPILL, Block, Call, Function, ShareProgram, walk
 from maskc.masking.schemes import applied_design
@@ -53,6 +54,15 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
     return MachineProgram(program, target, selected, guards)
 
 
+def spread_all(program: MachineProgram) -> MachineProgram:
+    """A function that zeroes nothing when it fails has to leave its port's value as it is."""
+    functions = program.shares.functions.values()
+    keeping = (f for f in functions if not any(each.zeroed_bytes for each in f.arguments))
+    atomic = {block for function in keeping for block in blocks_of(function)}
+    selected = {block: spread(code, block in atomic) for block, code in program.selected.items()}
+    return replace(program, selected=selected)
+
+
 def spill_all(program: MachineProgram) -> MachineProgram:
     """A block with a far place may have to give up a register, which may grow the frame."""
     spilled = {block: _spill(program, block, far=False) for block in program.selected}
@@ -91,7 +101,8 @@ def assign_all(program: MachineProgram) -> MachineProgram:
 def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     """Where values come in two sizes, one cell stays free, so that gaps can always be closed."""
     target, guard = program.target, program.guards.get(block)
-    kept = far + block.register.half + (target.kept_by(guard) if guard else 0)
+    reserved = max(far, len(target.draw_registers) * bool(block.random_words))
+    kept = reserved + block.register.half + (target.kept_by(guard) if guard else 0)
     spilled = spill(program.selected[block], target, len(target.registers) - kept, guard)
     return replace(spilled, far=far)
 

@@ -65,7 +65,7 @@ def check_prefixes_are_free(circuit: Circuit, name: str, words: Sequence[str], u
     """`user` keeps all names that start with NAME_word_ for itself, in any case."""
     for symbol, owner, span in _symbols(circuit, name):
         for prefix in (f"{name}_{word}_" for word in words):
-            if symbol.lower().startswith(prefix.lower()):
+            if f"{symbol}_".lower().startswith(prefix.lower()):
                 message = f"{owner} would be called {symbol} in C, but {user} keeps {prefix}*"
                 raise SourceError(span, message, "rename it")
 

@@ -47,6 +47,10 @@ class Opcode:
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
     copies: bool = False
     commutes: bool = False
+    polls: bool = False
+    """It waits for a word of a hardware generator, and leaves the function if none comes."""
+    takes_word: bool = False
+    """It copies that word. Its immediate says which of the block's draws this is."""
     latches: tuple[tuple[int, int | None], ...] = ()
     """Each operand latch that it sets, with the number of the source or None for an immediate.
     Unless given, the sources take the latches in order."""
@@ -80,6 +84,10 @@ class Op:
     @property
     def size(self) -> int:
         return 2 if self.narrow else self.opcode.size
+
+    @property
+    def writes_through_pointer(self) -> bool:
+        return self.result is None and self.place is not None and self.place.cursor is not None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from maskc.backend.c_names import request_macro
 from maskc.backend.code import Pool
+from maskc.backend.cost import Stopwatch
 from maskc.backend.hints import make_hints
 from maskc.backend.link import Kernel
 from maskc.backend.listing import Procedure, lines
@@ -14,9 +15,11 @@ from maskc.backend.mask_draw import mask_draw
 from maskc.backend.report import make_report, report_text
 from maskc.backend.text import assembly_lines
 from maskc.build import Build
+from maskc.generators import MAX_POLLS, MAX_REJECTS
+from maskc.ir.registers import WORD_BYTES
 from maskc.ir.words import WordProgram
 from maskc.masking.schemes import applied_design
-from maskc.options import Options
+from maskc.options import Options, check_rng_period
 from maskc.templating import template
 
 
@@ -56,6 +59,8 @@ def emit(kernel: Kernel, options: Options) -> Build:
         "passes": program.geometry.passes(options.blocks),
         "packed": program.geometry.register.packed,
         "masks": mask_draw(applied_design(options, program)),
+        "generator": options.generator,
+        "limits": {"polls": MAX_POLLS, "rejects": MAX_REJECTS},
         "ports": tables,
         "index_bits": 8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32,
         "procedures": kernel.procedures(),
@@ -76,10 +81,16 @@ def emit(kernel: Kernel, options: Options) -> Build:
     files = {file: template(source).render(context) for file, source in templates.items()}
     files[f"{name}.json"] = report_text(report)
     files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
+    # Not the kernel, which would keep every stage of the compile alive.
+    polling = kernel.entries.items() if options.generator else ()
+    clock, procedures = target.clock, {key: entry.procedure for key, entry in polling}
 
     def paced_cycles(export: str, period: int) -> int:
-        cost = report["exports"][export]
-        return cost["cycles"] + period * cost["random_bytes"] // 4
+        check_rng_period(period)
+        if options.generator:
+            return Stopwatch(clock, period).procedure(procedures[export])
+        cost = report["exports"][export]  # a refill waits for every word, and hides nothing
+        return cost["cycles"] + period * cost["random_bytes"] // WORD_BYTES
 
     return Build(name, program.circuit, report, files, paced_cycles)
 

@@ -1,7 +1,7 @@
 """The stack frame of a function. The stack pointer stays put, in subroutines too.
 
-From the bottom: control words, spills, and the areas of the share program. Control words hold only
-pointers and counts. They take the same room in every function of a build, so that the same routine
+From the bottom: control words, spills, and the areas of the share program. Control words hold no
+share. They take the same room in every function of a build, so that the same routine
 can serve several functions.
 """
 
@@ -14,6 +14,10 @@ from maskc.ir.shares import FRAME, RANDOM, SPILL, TABLE, Function, Place, cursor
 
 RANDOM_END, RNG = "random end", "rng"
 AFTER_REFILL = "return from refill"
+POLLING_WORDS = AFTER_DRAW, ON_FAILURE, POLLS_LEFT, LATEST_WORD = (
+    *("return from draw", "exit on failure", "polls left", "latest random word"),
+)
+"""Only in a kernel that reads a hardware generator."""
 ZEROS = "zeros"
 """Only in hardened code, which clears the load bus from there."""
 

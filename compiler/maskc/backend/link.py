@@ -7,14 +7,25 @@ functions are emitted once.
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from maskc.backend.blocks import MachineProgram
 from maskc.backend.code import Op, Pool
-from maskc.backend.listing import Item, Label, Note, Procedure, lines
+from maskc.backend.listing import Item, Jump, Label, Note, Procedure, lines
 from maskc.errors import MaskcError
-from maskc.ir.shares import Block, Body, Call, Function, Loop, Reserve, Routine, loop_height, walk
+from maskc.ir.shares import (
+    Block,
+    Body,
+    Call,
+    Function,
+    Loop,
+    Reserve,
+    Routine,
+    loop_height,
+    random_words,
+    walk,
+)
 
 
 class Entry(NamedTuple):
@@ -45,8 +56,10 @@ def link(machine: MachineProgram, name: str) -> Kernel:
     callers = Counter(r for f in machine.shares.functions.values() for r in _call_sites(f))
     # All ports are refreshed by the same routine, and an S-box may serve several exports.
     outlined = {routine for routine, count in callers.items() if count > 1 and routine.random_words}
+    frame = next(iter(machine.frames.values()))  # all have the same control words
+    draw = machine.target.draw(f"{name}.draw", frame) if machine.target.draw else None
     entries = {
-        key: _Linker(machine, name, function, shared, outlined).entry()
+        key: _Linker(machine, name, function, shared, outlined, draw).entry()
         for key, function in machine.shares.functions.items()
     }
     return Kernel(name, machine, entries)
@@ -64,6 +77,7 @@ class _Linker:
         function: Function,
         shared: dict[object, Procedure],
         outlined: set[Routine],
+        draw: Procedure | None,
     ) -> None:
         self._function = function
         self._symbol = f"{name}_{function.name}"
@@ -80,9 +94,13 @@ class _Linker:
         self._callees: dict[Routine, Procedure] = {}
         self._sites = _call_sites(function)
         self._outlined = outlined
+        self._draw = draw
 
     def entry(self) -> Entry:
-        procedure = self._linkage.function(self._body(self._function.body))
+        body = self._body(self._function.body)
+        if self._draw and random_words(self._function.body):
+            body = [*self._linkage.start_polling(self._draw), *body]
+        procedure = self._linkage.function(body)
         size = sum(part.size for part in procedure.reachable())
         if size > self._linkage.code_limit:
             message = f"the code of '{self._function.name}' would take {size >> 20} MiB"
@@ -93,7 +111,7 @@ class _Linker:
         items: list[Item] = []
         for previous, statement in zip((None, *body), body, strict=False):
             if isinstance(statement, Block):
-                items += self._blocks[statement]
+                items += map(self._linked, self._blocks[statement])
             elif isinstance(statement, Loop):
                 height, inner = loop_height(statement.body), self._body(statement.body)
                 items.append(Note(f"loop: {statement.purpose}"))
@@ -105,6 +123,11 @@ class _Linker:
             if isinstance(previous, Reserve):
                 items += self._linkage.release(previous.words)
         return items
+
+    def _linked(self, op: Op) -> Item:
+        if self._draw and op.opcode.polls:
+            return Jump(replace(op, label=self._draw.symbol), self._draw)
+        return op
 
     def _call(self, call: Call) -> list[Item]:
         routine = call.routine

@@ -43,7 +43,16 @@ class Jump(NamedTuple):
     callee: Procedure
 
 
-Item = Op | Label | Note | Repeat | Skip | Jump
+class Poll(NamedTuple):
+    """Waits for a word of a hardware generator, and reads it. It is entered at `test`."""
+
+    again: list[Item]
+    test: list[Item]
+    """From the read of the status to the branch back."""
+    read: Op
+
+
+Item = Op | Label | Note | Repeat | Skip | Jump | Poll
 
 
 @dataclass(eq=False)
@@ -61,6 +70,11 @@ class Procedure:
     def size(self) -> int:
         return size_of(self.items + self.cold)
 
+    @cached_property
+    def polled_words(self) -> int:
+        """That one call reads from a hardware generator, if none has to be retried."""
+        return _polled_words(self.items)
+
     def reachable(self) -> list[Procedure]:
         """Itself and all that it calls."""
         callees = {
@@ -69,12 +83,20 @@ class Procedure:
         return list(dict.fromkeys([self, *(p for callee in callees for p in callee.reachable())]))
 
 
+def _polled_words(items: list[Item]) -> int:
+    loops = (item.turns * _polled_words(item.body) for item in items if isinstance(item, Repeat))
+    calls = (item.callee.polled_words for item in items if isinstance(item, Jump))
+    return sum((*loops, *calls, *(isinstance(item, Poll) for item in items)))
+
+
 def _nested(items: list[Item]) -> Iterator[Op | Label | Note | Jump]:
     for item in items:
         if isinstance(item, Repeat):
             yield from _nested([*item.body, *item.control])
         elif isinstance(item, Skip):
             yield from _nested([item.branch, *item.body])
+        elif isinstance(item, Poll):
+            yield from _nested([*item.again, *item.test, item.read])
         else:
             yield item
 
@@ -102,3 +124,6 @@ class Linkage(Protocol):
     def reserve(self, words: int) -> list[Item]: ...
     def release(self, words: int) -> list[Item]:
         """Follows the statement after a reservation."""
+
+    def start_polling(self, draw: Procedure) -> list[Item]:
+        """Comes first in a function that reads a hardware generator."""

@@ -44,6 +44,10 @@ class Dependences:
             written: list[Hashable] = [cell for result in results for cell in cells(result)]
             if op.place and op.place.area != RANDOM:
                 (written if op.opcode.unit is Unit.STORE else read).append(op.place.cell)
+            if op.opcode.polls:  # it may fail, so it keeps its place among the writes of ports
+                written.append(RANDOM)
+            elif op.writes_through_pointer:
+                read.append(RANDOM)
             before = {writer[thing] for thing in (*read, *written) if thing in writer}
             before.update(reader for thing in written for reader in readers.pop(thing, ()))
             for thing in read:

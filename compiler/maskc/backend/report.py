@@ -19,6 +19,12 @@ from maskc.masking.schemes import applied_design
 from maskc.options import Options
 from maskc.version import __version__
 
+_UNUSED_WORDS = (
+    "Up to every other word of the generator is read and left unused, so that the test for repeats "
+    "brings no two masks together in a latch. `--harden precharge` reads none in vain, and does "
+    "not cover latches."
+)
+
 
 class RefreshSite(TypedDict):
     file: str
@@ -112,9 +118,10 @@ def make_report(kernel: Kernel, options: Options) -> Report:
 
     def cost(name: str) -> Cost:
         entry = kernel.entries[name]
+        words = entry.procedure.polled_words or random_words(functions[name].body)
         return Cost(
             cycles=stopwatch.procedure(entry.procedure),
-            random_bytes=WORD_BYTES * random_words(functions[name].body),
+            random_bytes=WORD_BYTES * words,
             stack_bytes=entry.stack_bytes,
             code_bytes=entry.size,
         )
@@ -171,13 +178,25 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         ports=ports,
         tables=list(map(_table, program.circuit.tables)),
         assertions=list(map(_assertion, program.circuit.assertions)),
-        security=security_claim(design, program.refreshing, options.harden),
-        notes=[*program.refreshing.limits, *program.refreshing.notes, *program.circuit.notes],
+        security=security_claim(
+            design, program.refreshing, options.harden, bool(options.generator)
+        ),
+        notes=[
+            *program.refreshing.limits,
+            *program.refreshing.notes,
+            *_unused_words(kernel),
+            *program.circuit.notes,
+        ],
     )
 
 
 def report_text(report: Report) -> str:
     return json.dumps(report, indent=2) + "\n"
+
+
+def _unused_words(kernel: Kernel) -> list[str]:
+    blocks = (ops for each in kernel.machine.assigned.values() for ops in each.values())
+    return [_UNUSED_WORDS] * any(op.opcode.polls and op.clears for ops in blocks for op in ops)
 
 
 def _place(span: Span) -> Place:

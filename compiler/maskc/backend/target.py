@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from maskc.backend.code import Op, Opcode, Selected, Spilled
 from maskc.backend.frame import Frame
 from maskc.backend.hardening.guard import Guard
-from maskc.backend.listing import Linkage
+from maskc.backend.listing import Linkage, Procedure
 from maskc.ir.registers import RegisterFile
 from maskc.ir.shares import Block, Function
 
@@ -53,3 +53,7 @@ class Target:
     """Whether a place beyond an instruction's reach takes one of `registers` for its address."""
     control_words: tuple[str, ...] = ()
     """What its linkage keeps in the frame, besides what every linkage does."""
+    draw: Callable[[str, Frame], Procedure] | None = None
+    """Given a symbol: the subroutine that reads a hardware generator, if the kernel does that."""
+    draw_registers: tuple[int, ...] = ()
+    """Those that it changes, the word's first. They include the one for far places."""

@@ -97,7 +97,7 @@ def _compile(
         typer.Option(
             metavar="STAGE",
             help="Print a stage: circuit, regions, simplify, widen, layout, words, refresh, "
-            "pairs, shares, select, spill, schedule, allocate or assembly.",
+            "pairs, shares, select, spread, spill, schedule, allocate or assembly.",
         ),
     ] = None,
     as_json: Json = False,

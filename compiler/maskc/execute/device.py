@@ -5,11 +5,13 @@ from __future__ import annotations
 import random
 import struct
 from collections.abc import Mapping
+from dataclasses import replace
 
 from maskc.build import Build
 from maskc.errors import CheckError
 from maskc.execute.emulator import Emulator
 from maskc.execute.toolchain import Toolchain, find_toolchain
+from maskc.generators import GENERATORS, READY, Generator
 from maskc.ir.calls import plan_calls
 from maskc.ir.port_values import split_blocks
 
@@ -29,6 +31,8 @@ class Device:
         self._pool = self.emulator.allocate(bytes(4 * _POOL_WORDS))
         refill = self.emulator.callback(self._refill)
         self.rng = self.emulator.allocate(struct.pack("<3I", 0, 0, refill))
+        if base := build.report["rng_base"]:
+            self._attach_generator(replace(GENERATORS[build.report["rng"]], base=base))
         ports = build.report["ports"]
         self._objects = {
             name: self.emulator.allocate(bytes(port["object_bytes"]))
@@ -55,6 +59,15 @@ class Device:
         """`function` is without the build's prefix, and must return 0."""
         if status := self.emulator.call(f"{self.build.name}_{function}", *arguments):
             raise CheckError(f"{self.build.name}_{function} returned {status}")
+
+    def _attach_generator(self, generator: Generator) -> None:
+        """One that is always ready."""
+
+        def read(address: int) -> int:
+            is_data = address == generator.base + generator.data
+            return self._generator.getrandbits(32) if is_data else READY
+
+        self.emulator.peripheral(generator.base, read, lambda *_: None)
 
     def _decode(self, port: str) -> bytes:
         self.emulator.call(f"{self.build.name}_{port}_decode", self._bytes, self._objects[port])

@@ -23,6 +23,7 @@ _STUBS = 0x0700_0000
 """Where the address to return to is, followed by the entry points of callbacks."""
 _BX_LR = struct.pack("<H", 0x4770)
 _ALIGNMENT = 16
+_PAGE = 4096
 
 
 def _core(target: str) -> unicorn.Uc:
@@ -78,6 +79,20 @@ class Emulator:
         address = _STUBS + 4 * self._callbacks
         self.core.hook_add(unicorn.UC_HOOK_CODE, hook, begin=address, end=address)
         return address | 1
+
+    def peripheral(
+        self, address: int, read: Callable[[int], int], write: Callable[[int, int], None]
+    ) -> None:
+        """Both functions take an address, among the 256 bytes or more from this one on."""
+        start = address & -_PAGE
+        self.core.mmio_map(
+            start,
+            (address + 0xFF & -_PAGE) + _PAGE - start,
+            lambda _core, offset, _size, _: read(start + offset),
+            None,
+            lambda _core, offset, _size, value, _: write(start + offset, value),
+            None,
+        )
 
     def call(self, symbol: str, *arguments: int, limit: int = 0) -> int:
         """`limit` is on the number of instructions."""

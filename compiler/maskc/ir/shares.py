@@ -242,6 +242,8 @@ class ShareProgram:
     """That the shares of one word take."""
     functions: dict[str, Function]
     """By their C name, less the build's prefix."""
+    stream: bool = True
+    """Whether random words are reserved in the caller's stream, and not polled for one by one."""
 
     @cached_property
     def public_areas(self) -> set[str]:

@@ -37,6 +37,11 @@ _GATHERED = (
     "to_shares gathers bits of several words in one byte, and results of an AND that is only NI "
     "may be related. So a port that an export has made is refreshed before it goes to to_shares."
 )
+_GENERATOR = (
+    "The generator's own registers and its bus are not probed. The kernel notices one that is "
+    "stopped, flags an error or repeats a word, but no bias. That test puts the XOR of two "
+    "successive words in no register or flag, but in the result latch."
+)
 _AROUND = (
     "An output object holds an earlier value of its port, or nothing that is related to a secret. "
     "What an interrupt does with the registers is not modelled."
@@ -71,7 +76,10 @@ class Security(Guarantee):
     assumptions: list[str]
 
 
-def security_claim(design: Design, refreshing: Refreshing, harden: str) -> Security:
+def security_claim(
+    design: Design, refreshing: Refreshing, harden: str, polls: bool = False
+) -> Security:
+    """With `polls`, the kernel reads a hardware generator."""
     if design.policy == "none":
         masked = design.shares > 1
         why = "Without refreshes, nothing is claimed." if masked else "One share is no masking."
@@ -84,6 +92,7 @@ def security_claim(design: Design, refreshing: Refreshing, harden: str) -> Secur
             *_conjectures(design),
             *_own_arguments(design),
             *_ASSUMPTIONS,
+            *[_GENERATOR] * polls,
             *[_GATHERED] * (design.of_product == ("ni",) and design.shares > 2),
             *_HARDENED[harden],
             *refreshing.limits,

@@ -49,22 +49,25 @@ _PORT = "port"
 
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
     design = applied_design(options, program)
-    sharer = _Sharer(program, design, program.geometry.passes(options.blocks), registers)
+    passes, stream = program.geometry.passes(options.blocks), options.generator is None
+    sharer = _Sharer(program, design, passes, registers, stream)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
     for name, port in program.circuit.ports.items():
         functions[f"{name}_refresh"] = sharer.port_refresh(name, port.secret)
-    return ShareProgram(program, design.registers, functions)
+    return ShareProgram(program, design.registers, functions, stream)
 
 
 class _Sharer:
-    def __init__(self, program: WordProgram, design: Design, passes: int, registers: int) -> None:
+    def __init__(
+        self, program: WordProgram, design: Design, passes: int, registers: int, stream: bool
+    ) -> None:
         self._program = program
         self._design = design
         self._shares = design.registers
         self._registers = registers
         self._passes = passes
         self._bytes = design.register.bytes
-        self._reserver = Reserver(design.register)
+        self._reserver = Reserver(design.register) if stream else None
         self._routines: dict[tuple[Task, Style], tuple[Routine, Staging]] = {}
         self._names: Counter[str] = Counter()
 
@@ -91,7 +94,7 @@ class _Sharer:
         )
         span = self._program.circuit.exports[function.name].span
         purpose = f"export {function.name} of {span.label}"
-        body = self._reserver.reserve(body)
+        body = self._reserved(body)
         requests = (statement.words for statement in walk(body) if isinstance(statement, Reserve))
         if (largest := max(requests, default=0)) > MAX_REQUEST_WORDS:
             areas[STASH] = WORD_BYTES * largest
@@ -109,8 +112,11 @@ class _Sharer:
                 if turns:
                     call = Call(refresh_in_place(self._design, self._registers, _PORT, size))
                     body += (Loop(turns, (call,), f"{turns * size} word(s)"),)
-            body = self._reserver.reserve(body)
+            body = self._reserved(body)
         return Function(f"{port}_refresh", f"refresh of {port}", (Argument(_PORT),), body, {})
+
+    def _reserved(self, body: Body) -> Body:
+        return self._reserver.reserve(body) if self._reserver else body
 
     def _stride(self, port: str) -> int:
         return self._shares if self._program.circuit.ports[port].secret else 1

@@ -57,6 +57,7 @@ def tabulated() -> list[FurtherProbes]:
 class Rule:
     def __init__(self, design: Design, register: Register) -> None:
         self._design = design
+        self.order = design.order
         self._lane_bits = register.lane_bits
         self._most_indices = 2 if "paired_pini" in design.of_product else 1
         # An output of a gadget that is only NI may cost a share of its operands at another index.

@@ -30,7 +30,7 @@ def check_allocation(
     block: Selected, code: Sequence[Op], draws: Mapping[int, int], frame: Frame, target: Target
 ) -> None:
     """`draws` is a hint: where in the random stream each draw of the block is."""
-    loads = [op for op in block.ops if op.opcode.unit is Unit.LOAD and op.place]
+    loads = [op for op in block.ops if op.result is not None and op.place]
     spans = sorted((draws.get(op.place.offset, -1), op.opcode.moved) for op in loads if op.place)
     if any(start + size != end for (start, size), (end, _) in pairwise([(0, 0), *spans])):
         raise CheckError("the random words are not drawn once each")
@@ -157,6 +157,9 @@ class _Replay:
 
     def _step(self, op: Op) -> None:
         """Anything unknown is a `KeyError`."""
+        if op.opcode.polls or op.opcode.takes_word:
+            self._poll(op)
+            return
         if op.clears:
             self._clear(op)
             return
@@ -177,6 +180,18 @@ class _Replay:
             self._set(op.result, self._load(op, address))
         if op.writeback:
             self._set(op.sources[-1], (self._moved(pointer, op.opcode.moved),))
+
+    def _poll(self, op: Op) -> None:
+        """A word of a generator can be taken once, or be left."""
+        fresh = self._term("a word of the generator")
+        if op.result is None:
+            for register in self._target.draw_registers:
+                self._registers.pop(register, None)
+            self._registers[self._target.draw_registers[0]] = fresh
+        elif self._registers.pop(op.sources[0]) == fresh:
+            self._set(op.result, self._randoms.pop((self._base(RANDOM), op.immediate))[1])
+        else:
+            raise KeyError
 
     def _clear(self, op: Op) -> None:
         """What it leaves is good for nothing, and it may store only where a store may."""

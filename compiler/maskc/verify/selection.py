@@ -83,7 +83,8 @@ class _Comparison:
             else:
                 self._check_part(op.result)
                 self._write(op.result, self._draw(op) if op.place else self._compute(op))
-        drawn = (RANDOM, WORD_BYTES * block.random_words)
+        polled = sum(op.opcode.polls for op in code.ops)
+        drawn = (RANDOM, WORD_BYTES * (block.random_words - polled))
         expected = self._expected | self._moved_cursors((drawn, *block.advances))
         for place in (*expected, *found):
             if expected.get(place) != found.get(place):

@@ -34,7 +34,7 @@ def check_sharing(program: ShareProgram) -> None:
     for block in dict.fromkeys(s for s in statements if isinstance(s, Block)):
         check_block(block, program.registers, program.public_areas)
     for function in program.functions.values():
-        if _unused_after(function.body, 0):
+        if program.stream and _unused_after(function.body, 0):
             raise CheckError(f"'{function.name}' reserves random words that it does not use")
 
 

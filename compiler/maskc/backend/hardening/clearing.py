@@ -12,7 +12,7 @@ from typing import Protocol
 from maskc.backend.code import Op, Unit
 from maskc.backend.halves import cells
 from maskc.backend.hardening.contents import UNKNOWN, ZERO, Known
-from maskc.backend.hardening.guard import DIRTY, Guard, Memory, after, results
+from maskc.backend.hardening.guard import DIRTY, PUBLIC, Guard, Memory, after, results
 from maskc.errors import CheckError
 
 
@@ -38,6 +38,7 @@ class Clearer:
         self._memory: Memory = {}
         self._latches = dict.fromkeys(Unit, DIRTY)
         self._has_cleared = False
+        self._latest_word: Known = UNKNOWN
 
     def opening(self) -> list[Op]:
         """Ask for it last."""
@@ -73,6 +74,16 @@ class Clearer:
             chosen = chosen if cleared is not None else max(apart, key=self._dirt)
             clear = self._clears.load(chosen if cleared is None else cleared)
         return self._run([clear], replace(op, result=chosen))
+
+    def draw(self, register: int, word: Known) -> bool:
+        """The subroutine that reads a generator has run, and left only its word behind.
+
+        Gives whether the word may be compared with the one before it.
+        """
+        previous, self._latest_word = self._latest_word, word
+        self._held[register] = word
+        self._latches = dict.fromkeys(Unit, PUBLIC)
+        return self._guard.may_compare(previous, word)
 
     def _dirt(self, register: int) -> int:
         """How unlikely it is that some other value could take this register as it is."""

@@ -22,6 +22,7 @@ Memory = dict[tuple[Place, int], Known]
 
 _RESULT = 3
 DIRTY: Latches = (UNKNOWN,) * 2 * (_RESULT + 1)
+PUBLIC: Latches = (None,) * len(DIRTY)
 
 
 class Guard:
@@ -41,6 +42,10 @@ class Guard:
         if (verdict := self._verdicts.get((old, new))) is None:
             verdict = self._verdicts[old, new] = not self.precharges and self._stands(old, new)
         return verdict
+
+    def may_compare(self, first: Known, second: Known) -> bool:
+        """Two random words, whose XOR passes the result latch. A lone probe learns nothing there."""
+        return not self._has_latches or self._rule.order < 2 or self.allows(first, second)
 
     def admits(self, latches: Latches, inputs: Inputs) -> bool:
         return all(self.allows(latches[latch], content) for latch, content in inputs)

@@ -10,11 +10,19 @@ from dataclasses import replace
 
 from maskc.backend.code import Op, Unit
 from maskc.backend.hardening.contents import Known
-from maskc.backend.hardening.guard import DIRTY, Guard, Inputs, Latches, Memory, after, results
+from maskc.backend.hardening.guard import (
+    DIRTY,
+    PUBLIC,
+    Guard,
+    Inputs,
+    Latches,
+    Memory,
+    after,
+    results,
+)
 
 _Swaps = tuple[int, "_Swaps"] | None
 """The instructions whose operands change places, latest first."""
-_CLEAN: Latches = (None,) * len(DIRTY)
 
 
 class Effects:
@@ -58,12 +66,12 @@ class Sequence:
         unit = self._effects.ops[index].opcode.unit
         states = self._states[unit]
         if cleared := index in self._effects.cleared or self._is_blocked(index):
-            states = {_CLEAN: next(iter(states.values()))}
+            states = {PUBLIC: next(iter(states.values()))}
         following: dict[Latches, _Swaps] = {}
         self._states[unit] = following
         for latches, swaps in states.items():
             for swapped, inputs in enumerate(self._effects.ways[index]):
-                if latches is _CLEAN or self._admits(latches, inputs):
+                if latches is PUBLIC or self._admits(latches, inputs):
                     following.setdefault(
                         after(latches, inputs), (index, swaps) if swapped else swaps
                     )

@@ -1,6 +1,14 @@
 """The machines that maskc emits code for."""
 
+from maskc.backend.target import Target
 from maskc.backend.targets.cortex_m4 import CORTEX_M4
+from maskc.backend.targets.cortex_m4.polling import polling
 from maskc.backend.targets.neon import NEON
+from maskc.options import Options
 
-TARGETS = {"cortex-m4": CORTEX_M4, "neon": NEON}
+_TARGETS = {"cortex-m4": CORTEX_M4, "neon": NEON}
+
+
+def target_for(options: Options) -> Target:
+    target = _TARGETS[options.target]
+    return polling(target, options.generator) if options.generator else target

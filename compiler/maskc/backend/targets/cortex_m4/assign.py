@@ -21,17 +21,26 @@ def assign(_: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> li
     clearer = Clearer(guard, clears) if guard and clears else None
     last_user = {source: op for op in block.ops for source in op.sources}
     in_memory = {op.sources[0] for op in block.ops if op.opcode.unit is Unit.STORE}
-    usable = [r for r in GENERAL[: -1 if block.far else None] if not clears or r != clears.zero]
+    kept = {clears.zero} if clears else set()
+    kept.update(thumb.DRAW_REGISTERS if any(op.opcode.polls for op in block.ops) else ())
+    usable = [r for r in GENERAL[: -1 if block.far else None] if r not in kept]
     register = {v: r for v, r in zip(block.arguments, usable, strict=False) if v in last_user}
     free = set(usable) - set(register.values())
-    ops = []
+    ops: list[Op] = []
     for op in block.ops:
         sources = tuple(register[source] for source in op.sources)
         free.update(register[source] for source in op.sources if last_user[source] is op)
         placed = Op(op.opcode, op.result, sources, op.immediate, op.place, op.origin)
+        if op.opcode.polls:
+            assert op.place is not None
+            # A word that is not used can stand between two that must not be compared.
+            calls = 2 if clearer and not clearer.draw(thumb.WORD_REGISTER, *op.contents) else 1
+            ops += (Op(thumb.CALL_DRAW, clears=bool(left)) for left in reversed(range(calls)))
+            placed = Op(thumb.TAKE_WORD, op.result, (thumb.WORD_REGISTER,), op.place.offset)
+            placed.origin = op.origin
         # Low registers allow short loads and stores; the last holds a return address.
         choices = sorted(free)
-        if not (op.place or op.result in in_memory):
+        if not (placed.place or op.result in in_memory):
             choices.sort(key=lambda each: (each == usable[-1], -each))
         if clearer:
             placed.contents = op.contents
@@ -68,7 +77,7 @@ class _Addresses:
                     setup = list(self._turn_to(pages, spare, base))
                 self._page, base = (base, pages), spare
             op.sources = (*data, base)
-        if self._page and op.result == self._page[0]:
+        if self._page and (op.result == self._page[0] or op.opcode.polls):
             self._page = None
         return [*setup, op]
 

@@ -63,7 +63,7 @@ class _Scheduler:
                 self._move(index, self._best_position(index))
 
     def _conflict(self, first: Op, second: Op) -> bool:
-        if first.result in second.sources:
+        if first.result in second.sources or (first.opcode.polls and second.writes_through_pointer):
             return True
         if first.place is None or second.place is None:
             return False

@@ -25,14 +25,15 @@ class _Operand(NamedTuple):
     shift: str = "ror"
 
 
-def select(block: Block, arguments: int, in_place: bool = True) -> Selected:
-    """No instruction here needs to work in place."""
-    return _Selector(block, arguments).run()
+def select(block: Block, arguments: int, in_place: bool = True, polls: bool = False) -> Selected:
+    """No instruction here needs to work in place. With `polls`, there is no stream to load from."""
+    return _Selector(block, arguments, polls).run()
 
 
 class _Selector:
-    def __init__(self, block: Block, arguments: int) -> None:
+    def __init__(self, block: Block, arguments: int, polls: bool) -> None:
         self._block = block
+        self._polls = polls
         self._names = count()
         self._code = Selected(arguments=tuple(next(self._names) for _ in range(arguments)))
         self._code.parameters = arguments
@@ -54,7 +55,8 @@ class _Selector:
                 if last and last.result == operand.value and not last.holds:
                     last.holds = ((index, -operand.amount),) * (operand.shift == "ror")
         self._origin = Origin(None, "move on")
-        drawn = [(RANDOM, WORD_BYTES * self._block.random_words)] * bool(self._code.draws)
+        moves_on = bool(self._code.draws) and not self._polls
+        drawn = [(RANDOM, WORD_BYTES * self._block.random_words)] * moves_on
         for cursor, distance in (*drawn, *self._block.advances):
             pointer = self._pointer(cursor)
             for opcode, amount in thumb.offset_steps(distance):
@@ -74,6 +76,8 @@ class _Selector:
             case ShareOp.RANDOM:
                 place = Place(RANDOM, WORD_BYTES * len(self._code.draws), RANDOM)
                 self._code.draws[place.offset] = (index,)
+                if self._polls:
+                    return _Operand(self._emit(thumb.DRAW, place=place._replace(cursor=None)))
                 return _Operand(self._emit(thumb.LDR, self._pointer(RANDOM), place=place))
             case ShareOp.ROTATE:
                 return self._rotate(step)

@@ -71,6 +71,8 @@ SUB = Opcode("sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
 SUBS = Opcode("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning)
 CMP = Opcode("cmp.w {0}, {1}")
 CMP_IMMEDIATE = Opcode("cmp.w {0}, #{k}")
+TEQ = Opcode("teq {0}, {1}")
+SBCS_SHIFTED = Opcode("sbcs.w {d}, {0}, {1}, lsl #{k}")
 TST_IMMEDIATE = Opcode("tst {0}, #{k}")
 ADDRESS = Opcode("movw {d}, #:lower16:{label}\nmovt {d}, #:upper16:{label}", size=8, instructions=2)
 RELATIVE_ADDRESS = Opcode(
@@ -84,14 +86,21 @@ PUSH = Opcode("push.w {{{list}}}", Unit.MULTIPLE)
 POP = Opcode("pop.w {{{list}}}", Unit.MULTIPLE)
 STM_R0 = Opcode("stmia.w r0!, {{{list}}}", Unit.MULTIPLE)
 LDR_PC = Opcode("ldr.w pc, [{0}, #{k}]", Unit.RETURN)
-B, BL, BEQ, BNE, BGE, BLT = (
+B, BL, BEQ, BNE, BGE, BLT, BGT, BLE = (
     Opcode(f"{name} {{label}}", Unit.BRANCH)
-    for name in ("b.w", "bl", "beq.w", "bne.w", "bge.w", "blt.w")
+    for name in ("b.w", "bl", "beq.w", "bne.w", "bge.w", "blt.w", "bgt.w", "ble.w")
 )
-CONDITIONAL = (BEQ, BNE, BGE, BLT)
+CONDITIONAL = (BEQ, BNE, BGE, BLT, BGT, BLE)
 BX_LR = Opcode("bx lr", Unit.BRANCH, size=2)
 BLX = Opcode("blx {0}\nnop.n", Unit.BRANCH, instructions=2)
 """Padded, to keep what follows on a word boundary."""
+
+# A hardware generator is read by a subroutine, which gives its word in the first of these.
+DRAW_REGISTERS = WORD_REGISTER, _, _ = 10, 11, LR
+DRAW = _constant("draw {d}", polls=True)
+"""Stands for the next two until registers are assigned."""
+CALL_DRAW = Opcode("bl {label}", Unit.BRANCH, polls=True)
+TAKE_WORD = _unary("mov.w {d}, {0}", copies=True, takes_word=True)
 
 CONDITIONAL_RANGE = 1 << 20
 BRANCH_RANGE = 1 << 24

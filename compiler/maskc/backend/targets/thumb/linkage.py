@@ -31,7 +31,10 @@ class ThumbLinkage:
     _address = thumb.ADDRESS
     _saved_bytes = SAVED_BYTES
 
-    def __init__(self, symbol: str, function: Function, frame: Frame) -> None:
+    def __init__(self, symbol: str, function: Function, frame: Frame, stream: bool = True) -> None:
+        """Without a `stream`, the function leaves its `maskc_rng` alone."""
+        self._stream = stream
+        self._polls = False
         self._symbol = symbol
         self._function = function
         self._frame = frame
@@ -44,12 +47,13 @@ class ThumbLinkage:
 
     def function(self, body: list[Item]) -> Procedure:
         items = [*self._prologue(), *body, *self._epilogue()]
-        cold = [*self._refill(), *self._failure()] if self._can_fail else []
+        refill = self._refill() if self._stream else []
+        cold = [*refill, *self._failure()] if self._can_fail else []
         return Procedure(self._symbol, self._function.purpose, items, cold, True)
 
     def subroutine(self, body: list[Item], leaf: bool) -> list[Item]:
         ops = (line for line in lines(body) if isinstance(line, Op))
-        if not any(op.result == LR or op.opcode is thumb.BL for op in ops):
+        if not any(op.result == LR or op.opcode in (thumb.BL, thumb.CALL_DRAW) for op in ops):
             return [*body, Op(thumb.BX_LR)]
         return [
             self._store(LR, slots.return_slot(leaf)),
@@ -94,25 +98,37 @@ class ThumbLinkage:
     def release(self, words: int) -> list[Item]:
         return []
 
+    def start_polling(self, draw: Procedure) -> list[Item]:
+        self._can_fail = self._polls = True
+        return [
+            Note("the first word only gives the next something to be compared with"),
+            Op(self._address, 0, label=f"{self._symbol}.fail + 1"),
+            self._store(0, slots.ON_FAILURE),
+            load_constant(0, 0),
+            self._store(0, slots.LATEST_WORD),
+            Jump(Op(thumb.CALL_DRAW, label=draw.symbol), draw),
+        ]
+
     def _prologue(self) -> list[Item]:
         function = self._function
         ops: list[Item] = [
             Note("save registers, and keep the arguments in the frame"),
             *self._save_registers(),
         ]
-        if len(function.arguments) >= _ARGUMENT_REGISTERS:
+        if len(function.arguments) + self._stream > _ARGUMENT_REGISTERS:
             ops += add_offset(5, SP, self._saved_bytes)
         ops += self._open_frame()
         names = [
             [a.cursor, *[slots.start_slot(a.cursor)] * bool(a.zeroed_bytes)]
             for a in function.arguments
         ]
-        for number, destinations in enumerate([*names, [slots.RNG]]):
+        for number, destinations in enumerate([*names, *[[slots.RNG]] * self._stream]):
             register = min(number, _ARGUMENT_REGISTERS)
             if number >= _ARGUMENT_REGISTERS:
                 ops.append(Op(thumb.LDR, register, (5,), WORD_BYTES * (number - register)))
             ops += [self._store(register, name) for name in destinations]
-        ops += self._read_rng(min(len(names), _ARGUMENT_REGISTERS), 6, 7)
+        if self._stream:
+            ops += self._read_rng(min(len(names), _ARGUMENT_REGISTERS), 6, 7)
         ops += [*add_offset(0, SP, 0), self._store(0, FRAME)]
         if self._frame.is_hardened:
             ops += self._set_zeros()
@@ -143,13 +159,15 @@ class ThumbLinkage:
 
     def _epilogue(self) -> list[Item]:
         data = self._frame.data
+        handing_back: list[Item] = [Note("hand back the unread random words"), *self._write_rng()]
         return [
-            Note("hand back the unread random words; clear the frame and the registers"),
-            *self._write_rng(),
+            *(handing_back if self._stream else []),
+            Note("clear the frame and the registers"),
             load_constant(8, 0),
             Label(f"{self._symbol}.leave"),
             *(load_constant(register, 0) for register in _ZEROS),
             *self._clear_vectors(leaving=True),
+            *([self._store(1, slots.LATEST_WORD)] if self._polls else []),
             *add_offset(0, SP, data.start),
             *self._clear(len(data)),
             *self._close_frame(),
@@ -227,16 +245,24 @@ class ThumbLinkage:
         return [self._load(0, slots.RNG), self._load(2, RANDOM), Op(thumb.STR, None, (2, 0), _NEXT)]
 
     def _load(self, register: int, name: str) -> Op:
-        return Op(thumb.LDR, register, (SP,), self._frame.control(name), cursor_place(name))
+        return load_control(self._frame, register, name)
 
     def _store(self, register: int, name: str) -> Op:
-        return Op(thumb.STR, None, (register, SP), self._frame.control(name), cursor_place(name))
+        return store_control(self._frame, register, name)
 
     def _return(self, name: str) -> Op:
         return Op(thumb.LDR_PC, None, (SP,), self._frame.control(name))
 
     def _label(self, role: str) -> str:
         return f".L{self._symbol}.{role}{next(self._labels)}"
+
+
+def load_control(frame: Frame, register: int, name: str) -> Op:
+    return Op(thumb.LDR, register, (SP,), frame.control(name), cursor_place(name))
+
+
+def store_control(frame: Frame, register: int, name: str) -> Op:
+    return Op(thumb.STR, None, (register, SP), frame.control(name), cursor_place(name))
 
 
 def _compare_unread() -> list[Op]:

@@ -1,0 +1,95 @@
+"""A kernel that reads a hardware generator itself, with one subroutine for every word.
+
+That routine may be called in the middle of any block. It puts a public value into each register,
+latch and bus before a random one, and leaves only the word behind, so it suits every `--harden`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from maskc.backend import frame as slots
+from maskc.backend.code import Op
+from maskc.backend.frame import Frame
+from maskc.backend.listing import Item, Label, Note, Poll, Procedure
+from maskc.backend.target import Target
+from maskc.backend.targets.cortex_m4.select import select
+from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.thumb.instructions import SP, load_constant
+from maskc.backend.targets.thumb.linkage import ThumbLinkage, load_control, store_control
+from maskc.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
+
+_SIGN = 1 << 31
+
+
+def polling(target: Target, generator: Generator) -> Target:
+    return replace(
+        target,
+        select=partial(select, polls=True),
+        linkage=partial(ThumbLinkage, stream=False),
+        control_words=slots.POLLING_WORDS,
+        draw=partial(_draw, generator),
+        draw_registers=thumb.DRAW_REGISTERS,
+    )
+
+
+def _draw(generator: Generator, symbol: str, frame: Frame) -> Procedure:
+    word, spare, left = thumb.DRAW_REGISTERS
+    load, store = partial(load_control, frame), partial(store_control, frame)
+    retry, again, poll, reject, fail = (
+        f".L{symbol}.{role}" for role in ("retry", "again", "poll", "reject", "fail")
+    )
+    count: list[Item] = [
+        Label(again),
+        Note(
+            "no word yet takes one poll off, by the borrow; an error flag takes all that are left"
+        ),
+        Op(thumb.SBCS_SHIFTED, left, (left, word), MAX_POLLS.bit_length()),
+        Op(thumb.BLE, label=fail),
+    ]
+    test: list[Item] = [
+        Label(poll),
+        Op(thumb.LDR, word, (spare,), generator.status),
+        Op(thumb.WITH_IMMEDIATE["and"], word, (word,), generator.judged),
+        Op(thumb.CMP_IMMEDIATE, None, (word,), READY),
+        Op(thumb.BNE, label=again),
+    ]
+    items: list[Item] = [
+        store(left, slots.AFTER_DRAW),
+        load_constant(left, MAX_POLLS),
+        Label(retry),
+        load_constant(spare, generator.base),
+        Op(thumb.B, label=poll),
+        Poll(count, test, Op(thumb.LDR, word, (spare,), generator.data)),
+        _clearing(load(spare, slots.AFTER_DRAW)),
+        store(left, slots.POLLS_LEFT),
+        Op(thumb.CMP_IMMEDIATE, None, (word,), 0),
+        Op(thumb.BEQ, label=reject),
+        Note("compared without bit 31, or the sign flag would hold the XOR of two masks"),
+        Op(thumb.WITH_IMMEDIATE["bic"], spare, (word,), _SIGN),
+        load(left, slots.LATEST_WORD),
+        _clearing(store(SP, slots.LATEST_WORD)),
+        store(spare, slots.LATEST_WORD),
+        Op(thumb.TEQ, None, (spare, left)),
+        Op(thumb.BEQ, label=reject),
+        _clearing(Op(thumb.ADDW, spare, (SP,))),
+        load(left, slots.AFTER_DRAW),
+        _clearing(store(spare, slots.POLLS_LEFT)),
+        Op(thumb.BX_LR),
+    ]
+    cold: list[Item] = [
+        Label(reject),
+        Note(f"zero or repeated: {MAX_REJECTS} such words in a row are passed over"),
+        load(left, slots.POLLS_LEFT),
+        Op(thumb.SUBS, left, (left,), MAX_POLLS // (MAX_REJECTS + 1)),
+        Op(thumb.BGT, label=retry),
+        Label(fail),
+        Op(thumb.LDR_PC, None, (SP,), frame.control(slots.ON_FAILURE)),
+    ]
+    purpose = f"a tested word of the {generator.name} generator in r10; changes r11 and lr"
+    return Procedure(symbol, purpose, items, cold)
+
+
+def _clearing(op: Op) -> Op:
+    return replace(op, clears=True)
