@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from maskc.backend.report import Report
+from maskc.build import Build
 from maskc.cli.outcome import CHECK_FAILED, Outcome
 from maskc.cli.reversals import Reversal, find_reversal
-from maskc.cli.summary import summary
+from maskc.cli.summary import Pace, summary
 from maskc.errors import MaskcError, SourceError, printable
 from maskc.execute.device import Device
 from maskc.execute.toolchain import find_toolchain
@@ -17,37 +17,47 @@ from maskc.ir.calls import check_export, plan_calls
 from maskc.ir.circuit import Circuit, KnownAnswer, Port
 from maskc.ir.port_values import is_hex, parse_hex, split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
-from maskc.options import CircuitChoice, Options
+from maskc.options import CircuitChoice, Options, check_rng_period
 
 
 def run_command(
     choice: CircuitChoice, options: Options, entry: str | None, ports: list[str], period: int | None
 ) -> Outcome:
+    if period is not None:
+        check_rng_period(period)
     circuit = load_circuit(*choice)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
-        return _run_tests(circuit, options, entry)
+        return _run_tests(circuit, options, entry, period)
     inputs = _parse_ports(ports, circuit.ports)
     if job := plan_job(options.mode, circuit, options.blocks, inputs, entry):
         device = _device(circuit, options)
-        # Much of a mode is C, whose cycles are not modelled.
-        return _result(job.function, job.exports, job.run(device), None, device.build.report)
+        return _result(job.function, job.exports, job.run(device), device.build, period)
     calls = plan_calls(circuit, inputs, entry)
     for port, value in inputs.items():  # before the slow part
         split_blocks(circuit.ports[port], value, options.blocks)
     device = _device(circuit, options)
-    report = device.build.report
-    cycles = report["exports"][calls[-1]]["cycles"]
-    return _result(calls[-1], calls, device.run(inputs, calls[-1]), cycles, report)
+    return _result(calls[-1], calls, device.run(inputs, calls[-1]), device.build, period)
 
 
 def _result(
-    entry: str, calls: list[str], values: dict[str, bytes], cycles: int | None, report: Report
+    entry: str, calls: list[str], values: dict[str, bytes], build: Build, period: int | None
 ) -> Outcome:
-    outputs = _in_hex(values)
-    data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles, "report": report}
+    outputs, report, pace = _in_hex(values), build.report, _pace(build, calls, period)
+    # Much of a mode is C, whose cycles are not modelled.
+    is_export = calls[-1:] == [entry]
+    cycles = build.paced_cycles(entry, period or 0) if is_export else None
+    data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
-    remarks = summary(report, calls) if calls else "security: none, since no masked export ran"
-    return Outcome(data, text, remarks)
+    remarks = (
+        summary(report, calls, pace) if calls else "security: none, since no masked export ran"
+    )
+    return Outcome(data | {"pace": pace, "report": report}, text, remarks)
+
+
+def _pace(build: Build, exports: Iterable[str], period: int | None) -> Pace | None:
+    if period is None:
+        return None
+    return Pace(period=period, cycles={name: build.paced_cycles(name, period) for name in exports})
 
 
 def _device(circuit: Circuit, options: Options) -> Device:
@@ -70,7 +80,9 @@ def _parse_ports(arguments: list[str], ports: Mapping[str, Port]) -> dict[str, b
     return {port: parse_hex(port, text, ports.get(port)) for port, text in texts.items()}
 
 
-def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome:
+def _run_tests(
+    circuit: Circuit, options: Options, entry: str | None, period: int | None
+) -> Outcome:
     if entry is not None:
         check_export(circuit, entry)
     tests = [
@@ -103,10 +115,13 @@ def _run_tests(circuit: Circuit, options: Options, entry: str | None) -> Outcome
         )
     failed = sum(not result["passed"] for result in results)
     lines.append(f"{len(tests) - failed} passed, {failed} failed")
-    report = device.build.report
-    data = {"tests": results, "passed": len(tests) - failed, "failed": failed, "report": report}
+    report, pace = device.build.report, _pace(device.build, circuit.exports, period)
+    counts = {"passed": len(tests) - failed, "failed": failed}
+    data = {"tests": results, **counts, "pace": pace, "report": report}
     text = "\n".join(map(printable, lines))
-    return Outcome(data, text, summary(report, circuit.exports), CHECK_FAILED if failed else 0)
+    return Outcome(
+        data, text, summary(report, circuit.exports, pace), CHECK_FAILED if failed else 0
+    )
 
 
 def _in_hex(values: Mapping[str, bytes]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypedDict
 
 from maskc.backend.report import Report
 from maskc.cli.table import table
@@ -19,14 +20,21 @@ _COLUMNS = {
 }
 
 
-def summary(report: Report, exports: Iterable[str]) -> str:
+class Pace(TypedDict):
+    period: int
+    cycles: dict[str, int]
+    """Of each export, with the waits for random words."""
+
+
+def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) -> str:
     lines = [
         f"{report['name']}: {report['scheme']}, {plural(report['shares'], 'share')}, "
         f"{plural(report['blocks'], 'block')}, {report['target']}, refresh {report['refresh']}"
-        + f", mode {report['mode']}"
-        * (report["mode"] != "none"),
+        + f", rng {report['rng']}" * (report["rng"] != "stream")
+        + f", mode {report['mode']}" * (report["mode"] != "none"),
         *_costs(report, exports),
         "Costs are for one call. Cycles are modelled, not measured on hardware.",
+        *_waits(report, pace),
         *_tables(report),
         *_savings(report),
         *_refreshes(report),
@@ -42,6 +50,15 @@ def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
         figures = dict(report["exports"][name])
         rows.append([name, *(f"{figures[key]:,}" for key in _COLUMNS)])
     return table(rows)
+
+
+def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
+    if pace:
+        figures = ", ".join(f"{name} {cycles:,}" for name, cycles in pace["cycles"].items())
+        how = "" if report["rng_base"] else ", which a refill waits for,"
+        yield f"cycles with a random word{how} every {pace['period']:,}: {figures}"
+    elif report["rng_base"]:
+        yield "They leave out the waits for the generator: see `maskc run --rng-period`."
 
 
 def _tables(report: Report) -> Iterator[str]:

@@ -44,7 +44,7 @@ class Guard:
         return verdict
 
     def may_compare(self, first: Known, second: Known) -> bool:
-        """Two random words, whose XOR passes the result latch. A lone probe learns nothing there."""
+        """Two random words, whose XOR passes the result latch. A lone probe learns nothing."""
         return not self._has_latches or self._rule.order < 2 or self.allows(first, second)
 
     def admits(self, latches: Latches, inputs: Inputs) -> bool:

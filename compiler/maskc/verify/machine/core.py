@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from maskc.masking.transitions import MEMORY, REGISTERS
+from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.graph import LEFTOVER, RANDOM, Draw, Graph, Symbol, Value
 from maskc.verify.machine.memory import Earlier, Held, Memory
@@ -17,6 +17,8 @@ from maskc.verify.machine.templates import Instance
 
 SP, LR, PC = 13, 14, 15
 ONES = 0xFFFF_FFFF
+LATCHES = {(OPERANDS, 0), (OPERANDS, 1), (RESULT, 0), (LOAD_BUS, 0), (STORE_BUS, 0)}
+"""Those of the core, without NEON's."""
 
 Step = Callable[["Core"], int | None]
 """An instruction. It gives the address that it jumps to, if it does."""
@@ -110,6 +112,8 @@ class Core:
         """Random words that those took from the frame."""
         self.shortcut: Callable[[int], int | None] | None = None
         """Takes the target of a call, and gives the return address if it has done the call."""
+        self.decide: Callable[[Symbol], list[bool | None]] | None = None
+        """Gives the flags of a symbolic result, where a branch may depend on one."""
 
     def fork(self) -> Core:
         other = copy(self)
@@ -183,6 +187,14 @@ class Core:
         if taint := self.graph.taint(held):
             raise Objection(SAFETY, f"{what} depends on {describe(taint)}")
         raise Undecided(SAFETY, f"{what} depends on a public input, which has no model here")
+
+    def jump_target(self, held: Held) -> int:
+        address = self.number(held, "the target of a jump")
+        if not address:
+            raise Objection(SAFETY, "it calls a null pointer")
+        if not address & 1:
+            raise Undecided(SAFETY, "it jumps to ARM code, which has no model here")
+        return address - 1
 
     def cleared(self, held: Held) -> Value:
         """What x ^ x is. It stays a share: the other shares of its word need not be zero."""

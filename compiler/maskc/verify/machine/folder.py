@@ -177,9 +177,10 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
 
 
 def _design(report: Document) -> tuple[Options, Design]:
-    keys = "target", "scheme", "refresh", "harden"
-    target, scheme, policy, harden = (report.get(str, key) for key in keys)
+    keys = "target", "scheme", "refresh", "harden", "rng"
+    target, scheme, policy, harden, rng = (report.get(str, key) for key in keys)
     shares, blocks = (report.get(int, key) for key in ("shares", "blocks"))
+    base = report.get(int, "rng_base", nullable=True)
     policy = "tight" if policy == UNNEEDED else policy
     try:
         options = Options(
@@ -189,6 +190,8 @@ def _design(report: Document) -> tuple[Options, Design]:
             blocks=blocks,
             refresh=policy,
             harden=harden,
+            rng=rng,
+            rng_base=base or None,
         )
         if policy == "auto":
             raise MaskcError("it names no refresh policy", "")

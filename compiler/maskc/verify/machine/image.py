@@ -38,6 +38,9 @@ class Image:
             for s in table.iter_symbols()
             if s["st_info"]["bind"] != "STB_LOCAL"
         }
+        self.locals: dict[str, int] = {
+            s.name: s["st_value"] for s in table.iter_symbols() if s.name not in self.symbols
+        }
         self._constant = [
             (section["sh_addr"], section.data())
             for section in self._elf.iter_sections()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from maskc.ir.words import WordFunction, WordOp
 from maskc.masking.gadgets import further
 from maskc.verify.machine.core import Exposure
 from maskc.verify.machine.counterexample import find_counterexample
 from maskc.verify.machine.equivalence import Difference, check_function, check_shares_agree
-from maskc.verify.machine.execution import Program, Shortcut, Trace
+from maskc.verify.machine.execution import Program, Trace
 from maskc.verify.machine.exhaustive import MOST_BITS, input_bits
 from maskc.verify.machine.findings import (
     FUNCTION,
@@ -22,7 +23,9 @@ from maskc.verify.machine.findings import (
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.halves import check_halves
 from maskc.verify.machine.image import Image
+from maskc.verify.machine.polls import Polling
 from maskc.verify.machine.recognition import Recognition, recognise
+from maskc.verify.machine.refills import trace_with_stream
 from maskc.verify.machine.shortcuts import Shortcuts
 from maskc.verify.machine.standing import Standing
 from maskc.verify.machine.templates import Library
@@ -52,12 +55,14 @@ def needs_first_order(subject: Subject) -> bool:
 class Examiner:
     def __init__(self, subject: Subject, image: Image, library: Library) -> None:
         self._subject = subject
-        self._program = Program(subject, image)
+        program = Program(subject, image)
+        polls = subject.options.generator is not None
+        self._trace = Polling(program).trace if polls else partial(trace_with_stream, program)
         self._library = library
         beyond_values = subject.claim.transition_order > subject.design.order // 2
         hardened = subject.options.harden != "none" and subject.options.shares > 1
         self._watch = beyond_values or hardened or needs_first_order(subject)
-        self._shortcuts = Shortcuts(self._program, library, self._watch)
+        self._shortcuts = Shortcuts(program, library, self._watch)
 
     def examine(self, routine: Routine, tick: Callable[[int], None]) -> Examination:
         """A fault is told from a run of every instruction, which can name the one to blame."""
@@ -66,7 +71,7 @@ class Examiner:
         # With fewer shares, the transitions of all calls of a gadget may be judged together.
         if subject.options.shares > further.MOST_SHARES and not small:
             shortcuts.were_taken = False
-            result = self._examine(routine, tick, small, shortcuts.take)
+            result = self._examine(routine, tick, small, shortcuts)
             if not (result.objections and shortcuts.were_taken):
                 return result
         return self._examine(routine, tick, small, None)
@@ -76,11 +81,11 @@ class Examiner:
         routine: Routine,
         tick: Callable[[int], None],
         small: bool,
-        shortcut: Shortcut | None,
+        shortcuts: Shortcuts | None,
     ) -> Examination:
         subject, result, watch = self._subject, Examination(routine=routine), self._watch or small
         with result.checking(SAFETY):
-            result.trace = self._program.trace(routine, watch, tick, shortcut)
+            result.trace = self._trace(routine, watch, tick, shortcuts)
         if (trace := result.trace) is None:
             return result
         result.exposure = trace.exposure

@@ -69,7 +69,7 @@ class Sandbox(Memory):
 
     def frame_left(self) -> tuple[dict[int, Held], int]:
         """The words that it has written but for the cursor, and how far that has moved."""
-        cursor = self.cells[self.cursor or 0]
+        cursor = Pointer(self._start) if self.cursor is None else self.cells[self.cursor]
         if not (isinstance(cursor, Pointer) and 0 <= int(cursor) - self._start < _RANDOM_BYTES):
             raise NotModelled
         written = (address for address in self._frame & self._stored if address != self.cursor)

@@ -20,6 +20,7 @@ from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection
 from maskc.verify.machine.graph import LEFTOVER, SHARE, Graph, Leftover, PortWord, Result, Symbol
 from maskc.verify.machine.memory import Held, Region
 from maskc.verify.machine.operands import NotModelled
+from maskc.verify.machine.peripheral import LATEST, Peripheral
 from maskc.verify.machine.recognition import Recognition, recognise
 from maskc.verify.machine.sandbox import ARGUMENTS, Pointer, Sandbox
 from maskc.verify.machine.standing import Standing
@@ -46,8 +47,8 @@ class _Summary:
     instructions: int
     required: dict[int, Held]
     """Numbers in the frame that it reads."""
-    cursor: int
-    """Where in the frame the pointer to the random words is."""
+    cursor: int | None
+    """Where in the frame the pointer to the random words is, if they come from a stream."""
     random_bytes: int
     cursor_moves: int
     operands: dict[int, tuple[int, int]]
@@ -74,19 +75,19 @@ class Shortcuts:
         self._summaries: dict[_Key, _Summary] = {}
         self._refused: set[int] = set()
 
-    def take(self, core: Core, stream: Stream, entry: int) -> int:
+    def take(self, core: Core, source: Stream | Peripheral, entry: int) -> int:
         """In place of running a call. Gives the instructions that it stands for, or 0 for none."""
         if entry in self._refused or (key := self._key(core, entry)) is None:
             return 0
         if key not in self._summaries:
             try:
-                self._summaries[key] = self._summarise(key, core, stream)
+                self._summaries[key] = self._summarise(key, core, source)
             except (Objection, NotModelled):
                 self._refused.add(entry)
                 return 0
         summary = self._summaries[key]
         operands = self._operands(summary, core)
-        if operands is None or not self._take_randoms(summary, core, stream):
+        if operands is None or not self._take_randoms(summary, core, source):
             return 0
         self.were_taken = True
         self._apply(summary, core, operands)
@@ -106,19 +107,25 @@ class Shortcuts:
         )
         return _Key(entry, core.sp, tuple(shapes))
 
-    def _summarise(self, key: _Key, outer: Core, outer_stream: Stream) -> _Summary:
+    def _summarise(self, key: _Key, outer: Core, source: Stream | Peripheral) -> _Summary:
         graph = Graph(*self._register)
         stream = Stream(graph, self._register.alignment)
 
+        peripheral = source.resumed() if isinstance(source, Peripheral) else None
+
         def is_random(address: int) -> bool:
-            return address in outer_stream.buffer or outer.random_at(address) is not None
+            if isinstance(source, Peripheral):
+                return False
+            return address in source.buffer or outer.random_at(address) is not None
 
         memory = Sandbox(outer.memory, is_random, stream, self._register)
         memory.map(constants(self._program.image))
         core = Core(graph, memory, Transitions(graph, (LEFTOVER,)) if self._watch else None)
         places = self._enter(core, key)
         before, before_d = list(core.r), list(core.d)
-        instructions = self._run(core, key.entry)
+        instructions = self._run(core, key.entry, peripheral)
+        if peripheral:
+            peripheral.close(core, (), self._program.subject.design.order)
         seen = core.transitions.seen if core.transitions else {}
         trace = Trace(graph, {}, 0, core.beside, core.escaped_at, seen)
         recognition = recognise(trace, self._library, self._watch)
@@ -127,15 +134,16 @@ class Shortcuts:
         taken = {node for each in instances for operand in each.operands for node, _ in operand}
         loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
         plain = recognition.linear <= made | places.keys() and loaded <= taken and not core.beside
-        _require(plain and core.lowest_sp == core.sp == key.sp and memory.cursor is not None)
+        _require(plain and core.lowest_sp == core.sp == key.sp)
+        _require(peripheral is not None or memory.cursor is not None)
         results = dict(self._results(core, memory, trace, places, made))
         doubts = self._doubts(trace, recognition) if self._watch else []
         frame, moved = memory.frame_left()
         return _Summary(
             instructions,
             memory.required,
-            memory.cursor or 0,
-            stream.bytes_read,
+            memory.cursor,
+            4 * peripheral.words if peripheral else stream.bytes_read,
             moved,
             {leaf: places[leaf][:2] for leaf in taken - made},
             [replace(each, wires={}) for each in instances],
@@ -192,11 +200,16 @@ class Shortcuts:
             core.put(int(start) + offset, value)
             yield value[0], (number, offset, int(start) + offset)
 
-    def _run(self, core: Core, address: int) -> int:
+    def _run(self, core: Core, address: int, peripheral: Peripheral | None) -> int:
         program, count = self._program, 0
         while address != RETURN:
             core.graph.now, count = address, count + 1
             step, size = program.steps.get(address) or program.decode(address)
+            if peripheral and program.mnemonics[address] == "bl":
+                _require(step(core) == peripheral.entry)
+                peripheral.draw(core)
+                address += size
+                continue
             _require(not _BRANCH.fullmatch(program.mnemonics[address]))
             _require((target := step(core)) in (None, RETURN))
             address = target or address + size
@@ -208,7 +221,7 @@ class Shortcuts:
         pointers = [r for r in core.r[:_POINTERS] if isinstance(r, int)]
         if any(touched.start - self._word_bytes < pointer < touched.stop for pointer in pointers):
             return None
-        cursor = cells.get(summary.cursor)
+        cursor = 0 if summary.cursor is None else cells.get(summary.cursor)
         if not isinstance(cursor, int) or cursor % self._register.alignment:
             return None
         if any(cells.get(address) != value for address, value in summary.required.items()):
@@ -220,11 +233,14 @@ class Shortcuts:
             operands[leaf] = value
         return operands
 
-    def _take_randoms(self, summary: _Summary, core: Core, stream: Stream) -> bool:
-        """From the stream; or from the frame, where they are if one refill gives too few."""
+    def _take_randoms(self, summary: _Summary, core: Core, source: Stream | Peripheral) -> bool:
+        """From their source; or from the frame, where they are if one refill gives too few."""
+        if isinstance(source, Peripheral):
+            return source.skip(core, summary.random_bytes // 4)
+        assert summary.cursor is not None
         start = core.number(core.memory.cells[summary.cursor], "")
         if not core.sp <= start < core.memory.stack_top:
-            stream.spend(start, summary.random_bytes)
+            source.spend(start, summary.random_bytes)
             return True
         end, touched = start + summary.random_bytes, summary.touched
         pointers = [r for r in core.r[:_POINTERS] if isinstance(r, int)]
@@ -237,7 +253,6 @@ class Shortcuts:
 
     def _apply(self, summary: _Summary, core: Core, values: dict[int, Symbol]) -> None:
         graph, memory = core.graph, core.memory
-        cursor = core.number(memory.cells[summary.cursor], "")
 
         def outer(symbol: Symbol) -> Symbol:
             node, how = values[symbol[0]]
@@ -260,7 +275,8 @@ class Shortcuts:
             for half, value in enumerate(new):
                 memory.store(address + size * half, size, value, core.sp)
         memory.replace(summary.frame)
-        memory.poke(summary.cursor, 4, cursor + summary.cursor_moves)
+        if (cursor := summary.cursor) is not None:
+            memory.poke(cursor, 4, core.number(memory.cells[cursor], "") + summary.cursor_moves)
         for file, changes in zip((core.r, core.d), summary.registers, strict=True):
             for number, held in changes.items():
                 file[number] = held
@@ -291,6 +307,6 @@ def _meets(trace: Trace, leaf: int, stored: set[Held]) -> bool:
 
 def _left(graph: Graph, held: Held) -> Held:
     if graph.taint(held):
-        return LEFTOVER
+        return held if held is LATEST else LEFTOVER
     exact = type(held) is int and held != RETURN | 1
     return held if exact or isinstance(held, str) else _SPENT

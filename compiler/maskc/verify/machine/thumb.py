@@ -48,6 +48,8 @@ def decode(name: str, operands: list[str], at: int, size: int) -> Step:
         return lambda _: None
     if found := _DATA.fullmatch(name):
         return _data(found[1], found[2] == "s", operands, at)
+    if name == "sbcs" and len(operands) == 4:
+        return _with_borrow(operands)
     if _ARITHMETIC.fullmatch(name):
         return _arithmetic(operands)
     if re.fullmatch(r"(ldr|str)(d|s?[bh])?", name):
@@ -131,7 +133,9 @@ def _sum(core: Core, a: Value, b: Value, subtracts: bool, target: int | None) ->
     return core.add(a, b)
 
 
-def _set_flags(core: Core, result: Held, summed: tuple[Held, Held, bool] | None) -> None:
+def _set_flags(
+    core: Core, result: Held, summed: tuple[Held, Held, bool] | None, borrow: bool = False
+) -> None:
     if isinstance(result, tuple) and not result[1].support:
         result = 0
     if not isinstance(result, int):
@@ -143,8 +147,31 @@ def _set_flags(core: Core, result: Held, summed: tuple[Held, Held, bool] | None)
     if summed:
         a, b = (core.number(operand, "a sum") for operand in summed[:2])
         b = b ^ ONES if summed[2] else b
-        carry, overflow = a + b + summed[2] > ONES, bool((a ^ result) & (b ^ result) & 1 << 31)
+        carry, overflow = (
+            a + b + summed[2] - borrow > ONES,
+            bool((a ^ result) & (b ^ result) & 1 << 31),
+        )
     core.flags = [result >= 1 << 31, result == 0, carry, overflow]
+
+
+def _with_borrow(operands: list[str]) -> Step:
+    target, *sources = map(parse.register, operands[:3])
+    how, otherwise = _shifter(operands[3]), _arithmetic(operands[:3])
+
+    def step(core: Core) -> None:
+        a, b = (core.r[number] for number in sources)
+        carry = core.flags[2] if isinstance(core.flags, list) else None
+        if not (isinstance(a, int) and isinstance(b, int)) or carry is None:
+            otherwise(core)
+            return
+        result = a - how.apply(b) - (not carry) & ONES
+        _set_flags(core, result, (a, how.apply(b), True), borrow=not carry)
+        if core.transitions:
+            for storage, which, value in ((OPERANDS, 0, a), (OPERANDS, 1, b), (RESULT, 0, result)):
+                core.transitions.latch(storage, which, (value,))
+        core.set(target, result)
+
+    return step
 
 
 def _arithmetic(operands: list[str]) -> Step:
@@ -166,7 +193,7 @@ def _load(core: Core, number: int, address: int, size: int = 4) -> int | None:
     if core.transitions:
         core.transitions.latch(LOAD_BUS, 0, (value,))
     if number == PC:
-        return _target(core, value)
+        return core.jump_target(value)
     core.set(number, value)
     return None
 
@@ -222,16 +249,11 @@ def _multiple(name: str, operands: list[str]) -> Step:
     return step
 
 
-def _target(core: Core, held: Held) -> int:
-    address = core.number(held, "the target of a jump")
-    if not address:
-        raise Objection(SAFETY, "it calls a null pointer")
-    if not address & 1:
-        raise Undecided(SAFETY, "it jumps to ARM code, which has no model here")
-    return address - 1
-
-
 def _holds(core: Core, condition: str) -> bool:
+    if core.decide and isinstance(core.flags, tuple):
+        if condition not in ("eq", "ne"):
+            raise NotModelled
+        core.flags = core.decide(core.flags)
     if not isinstance(core.flags, list):
         core.number(core.flags, "a branch")
     assert isinstance(core.flags, list)
@@ -262,7 +284,7 @@ def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
         raise NotModelled
 
     def step(core: Core) -> int | None:
-        target = _target(core, read(core))
+        target = core.jump_target(read(core))
         if name in ("bl", "blx"):
             core.set(LR, at + size | 1)
             core.caller = at << CALLER_SHIFT if name == "bl" else core.caller

@@ -1,0 +1,243 @@
+"""Examine the subroutine that reads a hardware generator, so that each call can count as a word.
+
+It runs alone against scripted generators: with every status, one that is never ready, and zero and
+repeated words. Words are symbols, each with a number that decides the branches. All other storage
+holds leftover secrets, since the routine is called in the middle of gadgets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from maskc.generators import MAX_REJECTS, READY, Generator
+from maskc.masking.transitions import RESULT
+from maskc.verify.machine.caller import RETURN
+from maskc.verify.machine.core import LATCHES, LR, ONES, SP, Core, Transitions, describe
+from maskc.verify.machine.execution import Program, blaming
+from maskc.verify.machine.findings import MASKING, SAFETY, Objection
+from maskc.verify.machine.graph import LEAF, LEFTOVER, RANDOM, XOR, Graph, Leftover, Symbol, Value
+from maskc.verify.machine.memory import Held, Memory
+from maskc.verify.machine.routing import Routing
+
+_FAILURE = RETURN + 32
+_MOST_STEPS, _MOST_WORDS = 1 << 19, 64
+_SLOW = 128
+"""Polls that a healthy generator may take."""
+_FIRST, _SECOND, _THIRD = 0x9E37_79B9, 0x7F4A_7C15, 0xB5AD_4ECE
+_SIGN = 1 << 31
+
+
+class Contract(NamedTuple):
+    """What a call does. Places in the frame are counted from the stack pointer."""
+
+    word: int
+    """The register that it gives the word in."""
+    changed: frozenset[int]
+    """The registers that it leaves public values in."""
+    latest: int
+    """Where it keeps the word, to compare the next with."""
+    scratch: frozenset[int]
+    exit: int
+    """Where the address is that it jumps to on a failure."""
+
+
+class _Board(Memory):
+    """A frame, and a generator that follows a script."""
+
+    def __init__(
+        self, graph: Graph, generator: Generator, statuses: Iterator[int], words: Iterator[int]
+    ) -> None:
+        super().__init__(0x7000_0000, 4)
+        self.numbers: dict[int, int] = {}
+        """Of the leaves."""
+        self.read: list[Symbol] = []
+        self.borrowed: set[int] = set()
+        self._graph = graph
+        self._generator = generator
+        self._statuses = statuses
+        self._words = words
+        self._status = 0
+
+    def word(self, number: int) -> Symbol:
+        symbol = self._graph.leaf(len(self.numbers), RANDOM)
+        self.numbers[symbol[0]] = number
+        return symbol
+
+    def old(self, address: int) -> Held:
+        return self.cells.get(address, LEFTOVER)
+
+    def load(self, address: int, size: int, sp: int) -> Held:
+        generator = self._generator
+        if address == generator.base + generator.status:
+            if self._status & generator.judged == READY:  # on the SAM4C, that would lose it
+                raise Objection(SAFETY, "it polls again, though the generator has a word")
+            self._status = next(self._statuses)
+            return self._status
+        if address == generator.base + generator.data:
+            if self._status & generator.judged != READY:
+                raise Objection(SAFETY, "it reads a word that no poll has found ready and sound")
+            if len(self.read) == _MOST_WORDS:
+                raise Objection(SAFETY, "it never gives up on a generator that is stuck")
+            self._status = 0
+            self.read.append(self.word(next(self._words)))
+            return self.read[-1]
+        if sp <= address < self.stack_top and address not in self.cells:
+            self.borrowed.add(address - sp)
+            return _FAILURE | 1
+        return super().load(address, size, sp)
+
+
+class _Run:
+    def __init__(
+        self,
+        program: Program,
+        entry: int,
+        statuses: Sequence[int],
+        words: Sequence[int],
+        latest: tuple[int, Routing] | None = None,
+    ) -> None:
+        """Scripts repeat their last item. `latest` is where the word before is kept, and how."""
+        generator = program.subject.options.generator
+        assert generator is not None
+        self.graph = graph = Graph(32, 32)
+        scripts = (chain(each, repeat(each[-1])) for each in (statuses, words))
+        self.board = board = _Board(graph, generator, *scripts)
+        self.transitions = Transitions(graph, (LEFTOVER,))
+        self.core = core = Core(graph, board, self.transitions)
+        core.r = [Leftover() for _ in core.r]
+        self.sp = board.stack_top - 4096
+        core.set(SP, self.sp)
+        core.r[LR] = RETURN | 1
+        core.decide = self._flags
+        self.before = list(core.r)
+        if latest:
+            board.poke(self.sp + latest[0], 4, graph.route(board.word(_FIRST), latest[1]))
+        with blaming(graph):
+            self.failed = self._run(program, entry) == _FAILURE
+            self._check_storage()
+
+    def _run(self, program: Program, address: int) -> int:
+        core, graph, nodes = self.core, self.graph, 0
+        for _ in range(_MOST_STEPS):
+            graph.now = address
+            step, size = program.steps.get(address) or program.decode(address)
+            address = step(core) or address + size
+            if nodes != (nodes := len(graph.ops)) and graph.ops[-1] != LEAF:
+                self._check_comparison()
+            if address in (RETURN, _FAILURE):
+                return address
+        raise Objection(SAFETY, "it never gives up on a generator that has no word")
+
+    def _check_comparison(self) -> None:
+        """The one thing that it may compute from words, and only for the zero flag."""
+        graph, flags = self.graph, self.core.flags
+        made = len(graph.ops) - 1, graph.identity
+        if graph.ops[-1] != XOR or made in self.core.r or flags != made:
+            raise Objection(MASKING, "it computes with a random word, other than to compare it")
+        if graph.possible(made) & _SIGN:
+            raise Objection(MASKING, "it puts the XOR of two random bits into the sign flag")
+
+    def _flags(self, result: Symbol) -> list[bool | None]:
+        number = self._number(result)
+        return [number >= _SIGN, not number, None, None]
+
+    def _number(self, value: Value) -> int:
+        if isinstance(value, int):
+            return value
+        node, how = value
+        if self.graph.ops[node] == LEAF:
+            return how.apply(self.board.numbers[node])
+        first, second = map(self._number, self.graph.operands[node])
+        return how.apply(first ^ second)
+
+    def _check_storage(self) -> None:
+        """A word may follow itself. In the result latch, so may its XOR with the one before."""
+        for (storage, terms), where in self.transitions.seen.items():
+            nodes = sorted({term[0] if isinstance(term, tuple) else -1 for term in terms})
+            parts = [node for node, _ in self.graph.symbols(nodes[-1])] if storage == RESULT else []
+            if nodes[0] < 0 or (nodes[1:] and nodes[0] not in parts):
+                message = f"it lets a random word meet another secret in the {storage}"
+                raise Objection(MASKING, message, where)
+        if self.core.sp != self.sp or self.core.lowest_sp != self.sp:
+            raise Objection(SAFETY, "it moves the stack pointer")
+
+    def changed(self) -> dict[int, Held]:
+        pairs = enumerate(zip(self.core.r, self.before, strict=True))
+        return {number: new for number, (new, old) in pairs if new is not old}
+
+    def frame(self) -> dict[int, Held]:
+        return {address - self.sp: held for address, held in self.board.cells.items()}
+
+
+def examine_draw(program: Program, entry: int) -> Contract:
+    return _Examiner(program, entry).run()
+
+
+class _Examiner:
+    def __init__(self, program: Program, entry: int) -> None:
+        self._program = program
+        self._entry = entry
+        first = _Run(program, entry, [READY], [_SECOND])
+        kept = [(at, held) for at, held in first.frame().items() if isinstance(held, tuple)]
+        given = [n for n, held in first.changed().items() if held in first.board.read]
+        if first.failed or len(kept) != 1 or len(given) != 1:
+            raise self._objection("it does not give a sound word in a register, and keep one copy")
+        self._latest = kept[0][0], kept[0][1][1]
+        [self._word] = given
+        self._changed: set[int] = set()
+        self._scratch: set[int] = set()
+        self._exits: set[int] = set()
+
+    def run(self) -> Contract:
+        generator = self._program.subject.options.generator
+        assert generator is not None
+        self._expect([0] * _SLOW + [READY], [_SECOND], "it gives up on a slow generator")
+        self._expect([0], [_SECOND], None)
+        # A flag that is latched stays, and one that is not must not be waited out either.
+        for status in (*range(1, 128), ONES ^ generator.errors, ONES ^ generator.judged):
+            healthy = None if status & generator.errors else f"it fails on the status {status:#x}"
+            self._expect([status, READY], [_SECOND], healthy)
+        for unfit, name in ((0, "zero"), (_FIRST, "repeated")):
+            self._expect([READY], [unfit], None)
+            for count in range(1, MAX_REJECTS + 1):
+                self._expect([READY], [unfit] * count + [_THIRD], f"it fails on a {name} word")
+        if len(self._exits) != 1 or self._exits & self._scratch:
+            raise self._objection("it reads more of the frame than the latest word and an address")
+        place = self._latest[0]
+        changed, scratch = self._changed - {self._word}, self._scratch - {place}
+        return Contract(self._word, frozenset(changed), place, frozenset(scratch), *self._exits)
+
+    def _expect(self, statuses: list[int], words: list[int], otherwise: str | None) -> None:
+        """The last of the words; or a failure, if there is nothing to say `otherwise`."""
+        run = _Run(self._program, self._entry, statuses, words, self._latest)
+        changed, frame = run.changed(), run.frame()
+        self._changed.update(changed)
+        self._scratch.update(frame)
+        self._exits |= run.board.borrowed
+        latest = frame.pop(self._latest[0])
+        if any(map(run.graph.taint, frame.values())):
+            raise self._objection("it leaves a second copy of a random word in the frame")
+        if otherwise is None:
+            if not run.failed:
+                what = "an error flag" if statuses[1:] else "a zero or repeated word"
+                raise self._objection(f"it gives a word in spite of {what}")
+            return
+        if run.failed:
+            raise self._objection(otherwise)
+        word = run.board.read[-1] if len(run.board.read) == len(words) else None
+        if word is None or changed.pop(self._word, None) != word:
+            raise self._objection(
+                "it does not give the first word that is neither zero nor repeated"
+            )
+        if latest != run.graph.route(word, self._latest[1]):
+            raise self._objection("it does not keep its word, for the next to be compared with")
+        latches = [term for terms in run.transitions.latches.values() for term in terms]
+        if taint := max(map(run.graph.taint, (*changed.values(), *latches, run.core.flags))):
+            raise self._objection(f"it leaves {describe(taint)} in a register, a latch or a bus")
+        if run.transitions.latches.keys() != LATCHES:
+            raise self._objection("it does not clear every latch and bus")
+
+    def _objection(self, message: str) -> Objection:
+        return Objection(SAFETY, f"of the generator's subroutine: {message}", self._entry)
