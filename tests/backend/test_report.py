@@ -2,9 +2,7 @@
 
 from itertools import pairwise
 
-import capstone
 import pytest
-from capstone import arm_const as arm
 
 from maskc import resources
 from maskc.backend.code import Op
@@ -12,36 +10,8 @@ from maskc.backend.link import link
 from maskc.backend.listing import lines
 from maskc.backend.targets.neon.timing import CortexA8
 from support.bench import Bench, after, build
+from support.cycles import Clock
 from support.sources import SIMON, long_simon
-
-
-def executed_cycles(bench, trace):
-    """The manual's rules once more, on decoded instructions in the order in which they ran."""
-    decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
-    decoder.detail = True
-    decoded = {at: next(decoder.disasm(bench.emulator.read(at, 4), at, 1)) for at in set(trace)}
-    total, kind_before, written, straddling = 0, None, set(), 0
-    for at, following in pairwise([*trace, 0]):
-        instruction = decoded[at]
-        name, operands = instruction.mnemonic.split(".")[0], instruction.operands
-        taken = following != at + instruction.size
-        bases = {op.mem.base for op in operands if op.type == arm.ARM_OP_MEM}
-        if name in ("push", "pop", "stm"):
-            bases = {operands[0].reg if name == "stm" else arm.ARM_REG_SP}
-            total += len(operands) + (name != "stm") + 3 * taken
-        else:
-            total += 2 + 3 * taken if name == "ldr" else 1 + taken + (name == "bx")
-        waits = bool(bases & written)
-        if kind_before == "ldr":
-            total -= name in ("ldr", "str") and not waits
-        elif kind_before == "str":
-            total += name in ("ldr", "pop")
-        elif kind_before not in ("push", "stm"):
-            total += waits
-        straddling = straddling + 1 if instruction.size == 4 and at % 4 else 0
-        assert straddling < 3 and not (straddling and kind_before is None)
-        kind_before, written = (None, set()) if taken else (name, set(instruction.regs_access()[1]))
-    return total
 
 
 @pytest.mark.parametrize(
@@ -55,12 +25,13 @@ def executed_cycles(bench, trace):
     ids=["straight", "loops", "calls", "leaves"],
 )
 def test_cycles_are_those_of_the_executed_path(source, options):
-    bench, trace = Bench(build(source, **options)), []
+    bench = Bench(build(source, **options))
     [(export, facts)] = bench.report["exports"].items()
     _, ports = bench.prepare(export)
-    bench.watch("code", lambda at, _: trace.append(at))
+    bench.watch("code", (clock := Clock(bench)).step)
     assert bench.call(export, *ports, bench.rng(facts["random_bytes"] // 4)) == 0
-    assert executed_cycles(bench, trace) == facts["cycles"]
+    clock.step(0)
+    assert clock.cycles == facts["cycles"]
 
 
 @pytest.mark.parametrize(

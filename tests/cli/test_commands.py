@@ -194,3 +194,37 @@ def test_help_does_not_load_the_compiler():
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imports
     assert not any(name in imports for name in ("antlr4", "networkx", "jinja2", "unicorn"))
+
+
+def test_run_times_a_build_against_a_generator():
+    def run(*options):
+        return json.loads(maskc("run", "simon.mc", KEY, BLOCK, "--json", *options).stdout)
+
+    stream, polled = run("--rng-period", "200"), run("--rng-period", "200", "--rng", "sam4c")
+    assert stream["outputs"] == polled["outputs"] == {"ciphertext": "db2176a68f8fe30d"}
+    facts = stream["report"]["exports"]["encrypt"]
+    assert stream["cycles"] == facts["cycles"] + 50 * facts["random_bytes"]
+    assert 50 * facts["random_bytes"] < polled["cycles"] == polled["pace"]["cycles"]["encrypt"]
+    assert polled["cycles"] > run("--rng", "sam4c", "--rng-base", "0x40090000")["cycles"]
+    told = maskc("run", "simon.mc", "--rng", "sam4c", "--rng-period", "200").stderr
+    assert f"every 200: encrypt {polled['cycles']:,}" in told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--rng-period", "-1"], "--rng-period -1 is out of range"),
+        (["--rng", "sam4c", "--rng-base", "4000h"], "'4000h' is not a number"),
+        (["--define", "ROUNDS"], "'ROUNDS' is not NAME=V"),
+        (["-D", "ROUNDS=1", "-D", "ROUNDS=2"], "defined twice"),
+        (["-D", "ROUNDS=one"], "'one' is not a number"),
+    ],
+)
+def test_bad_generators_and_definitions(arguments, message):
+    result = maskc("run", "simon.mc", *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_the_source_s_tests_do_not_apply_to_other_constants():
+    result = maskc("run", "aes128", "-D", "ROUNDS=1")
+    assert result.exit_code == 2 and "do not apply with --define" in result.stderr

@@ -69,10 +69,16 @@ class Overwrites(Experiment):
         elif mnemonic in ("ldr", "vld1") and first in now:
             self._pending = first, "load-bus", now[first]
         elif first in now and mnemonic not in ("stm", "blx", "bx"):
-            given = [first, *rest] if mnemonic == "cmp" else [t for t in rest if " " not in t]
+            given = (
+                [first, *rest] if mnemonic in ("cmp", "teq") else [t for t in rest if " " not in t]
+            )
             given = given[:1] if mnemonic == "ror" else given
             given = [text for text in given if text in now] if self.bench.doubles else given
             start = 0 if self.bench.doubles else 2 - len(given)
             for position, text in enumerate(given, start):
                 self._put("operand-latches", position, now.get(text, 0))
-            self._pending = first, "result-latch", now[first]
+            if mnemonic == "teq":
+                self.trace.append(result := now[first] ^ now[rest[0]])
+                self._put("result-latch", 0, result)
+            else:
+                self._pending = first, "result-latch", now[first]

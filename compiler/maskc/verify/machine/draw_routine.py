@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from maskc.generators import MAX_REJECTS, READY, Generator
 from maskc.masking.transitions import RESULT
-from maskc.verify.machine.caller import RETURN
+from maskc.verify.machine.caller import RETURN, constants
 from maskc.verify.machine.core import LATCHES, LR, ONES, SP, Core, Transitions, describe
 from maskc.verify.machine.execution import Program, blaming
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
@@ -22,7 +22,7 @@ from maskc.verify.machine.memory import Held, Memory
 from maskc.verify.machine.routing import Routing
 
 _FAILURE = RETURN + 32
-_MOST_STEPS, _MOST_WORDS = 1 << 19, 64
+_MOST_STEPS, _MOST_WORDS = 1 << 18, 64
 _SLOW = 128
 """Polls that a healthy generator may take."""
 _FIRST, _SECOND, _THIRD = 0x9E37_79B9, 0x7F4A_7C15, 0xB5AD_4ECE
@@ -104,6 +104,7 @@ class _Run:
         self.graph = graph = Graph(32, 32)
         scripts = (chain(each, repeat(each[-1])) for each in (statuses, words))
         self.board = board = _Board(graph, generator, *scripts)
+        board.map(constants(program.image))
         self.transitions = Transitions(graph, (LEFTOVER,))
         self.core = core = Core(graph, board, self.transitions)
         core.r = [Leftover() for _ in core.r]

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
-from maskc.verify.machine.draw_routine import examine_draw
+from maskc.verify.machine.draw_routine import Contract, examine_draw
 from maskc.verify.machine.execution import Call, Program, Trace, blaming
-from maskc.verify.machine.findings import CALLER_SHIFT
+from maskc.verify.machine.findings import CALLER_SHIFT, Objection
 from maskc.verify.machine.folder import Routine
 from maskc.verify.machine.graph import PortWord, Value
 from maskc.verify.machine.peripheral import Peripheral
@@ -27,7 +27,7 @@ class Polling:
         self._program = program
         # Only a name to look under: no other code gets to touch the generator.
         self._entry = program.image.locals.get(f"{program.subject.name}.draw", 1) - 1
-        self._contract = cache(partial(examine_draw, program, self._entry))
+        self._examined: Contract | Objection | None = None
 
     def trace(
         self,
@@ -47,6 +47,16 @@ class Polling:
         trace = run({}, False)
         trace.absorb(run(trace.outputs, True))
         return trace
+
+    def _contract(self) -> Contract:
+        if self._examined is None:
+            try:
+                self._examined = examine_draw(self._program, self._entry)
+            except Objection as objection:
+                self._examined = objection
+        if isinstance(self._examined, Objection):
+            raise self._examined
+        return self._examined
 
 
 class _PollingCall(Call):

@@ -34,7 +34,6 @@ class ThumbLinkage:
     def __init__(self, symbol: str, function: Function, frame: Frame, stream: bool = True) -> None:
         """Without a `stream`, the function leaves its `maskc_rng` alone."""
         self._stream = stream
-        self._polls = False
         self._symbol = symbol
         self._function = function
         self._frame = frame
@@ -99,7 +98,7 @@ class ThumbLinkage:
         return []
 
     def start_polling(self, draw: Procedure) -> list[Item]:
-        self._can_fail = self._polls = True
+        self._can_fail = True
         return [
             Note("the first word only gives the next something to be compared with"),
             Op(self._address, 0, label=f"{self._symbol}.fail + 1"),
@@ -167,7 +166,8 @@ class ThumbLinkage:
             Label(f"{self._symbol}.leave"),
             *(load_constant(register, 0) for register in _ZEROS),
             *self._clear_vectors(leaving=True),
-            *([self._store(1, slots.LATEST_WORD)] if self._polls else []),
+            # This or handing back takes the last share off the store bus, if no frame is cleared.
+            *([] if self._stream else [self._store(1, slots.LATEST_WORD)]),
             *add_offset(0, SP, data.start),
             *self._clear(len(data)),
             *self._close_frame(),

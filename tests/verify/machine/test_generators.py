@@ -1,0 +1,173 @@
+"""Builds that read a hardware generator: sound ones verify, and each edit is found."""
+
+import re
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from maskc.backend import blocks
+from maskc.backend.hardening.guard import Guard
+from maskc.backend.spread import spread
+from maskc.masking.schemes import design
+from maskc.masking.transitions import Rule
+from support.bench import assert_verified, build
+from support.edits import Edited
+from support.generators import Sam4c
+from support.overwrites import ALL, Overwrites
+from support.sources import SIMON, outputs
+
+AND = outputs("(x & y) ^ x", inputs="x y", width=32)
+
+
+@cache
+def built(shares=3, rng="stm32f4", **options):
+    return build(AND, rng=rng, shares=shares, **options)
+
+
+def edit_draw(old, new, **options):
+    edited = Edited(built(**options))
+    start = edited.lines.index("circuit.draw:")
+    edited.sub(
+        next(n for n in range(start, start + 50) if re.search(old, edited.lines[n])), old, new
+    )
+    return edited
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"shares": 2},
+        {"shares": 4, "rng": "sam4c", "rng_base": 0xA000_0FC0},
+        {"shares": 3, "harden": "precharge"},
+        {"shares": 2, "harden": "none"},
+        {"scheme": "gpss", "shares": 4},
+    ],
+    ids=str,
+)
+def test_sound_builds_verify(options):
+    assert_verified(build(SIMON, **{"rng": "stm32f4"} | options))
+
+
+@pytest.mark.usefixtures("compact")
+def test_gadget_subroutines_are_skipped_and_still_judged(monkeypatch):
+    assert_verified(build(SIMON, rng="sam4c", shares=5))
+    monkeypatch.setattr(Guard, "may_compare", lambda *_: True)
+    Edited(build(SIMON, rng="sam4c", shares=5)).finding("transitions", "result latch", "unfinished")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check", "message"),
+    [
+        (r"bne\.w \S+", "nop.w", "safety", "no poll has found ready"),
+        ("#0x67", "#0x7", "safety", "in spite of an error flag"),
+        ("#0x67", "#0x7f", "safety", "fails on the status|polls again"),
+        (r"ble\.w \S+", "nop.w", "safety", "never gives up on a generator that has no word"),
+        (r"sbcs\.w.*", "subs.w lr, lr, #1", "safety", "in spite of an error flag"),
+        ("#0x4000", "#0x10", "safety", "gives up on a slow generator"),
+        (r"cmp\.w r10, #0", "cmp.w sp, #0", "safety", "in spite of a zero or repeated"),
+        ("teq r11, lr", "cmp.w sp, #0", "safety", "in spite of a zero or repeated"),
+        ("#4096", "#0", "safety", "never gives up on a generator that is stuck"),
+        ("#4096", "#8192", "safety", "fails on a zero word"),
+        (r"bic r11, r10, \S+", "mov.w r11, r10", "masking", "sign flag"),
+        ("teq r11, lr", "eors.w r11, r11, lr", "masking", "other than to compare it"),
+        (r"str\.w sp,.*", "", "masking", "meet another secret in the memory"),
+        (r"ldr\.w r11, \[sp.*", "", "masking", "meet another secret in the load-bus"),
+        (r"addw r11, sp.*", "mov.w r11, #0", "safety", "leaves a random word"),
+        ("bx lr", "lsr.w r10, r10, #1; bx lr", "safety", "does not give a sound word"),
+        (r"movt r11, \S+", "movt r11, #0x5007", "safety", "outside the ports"),
+    ],
+)
+def test_an_edit_of_the_subroutine_is_found(old, new, check, message):
+    edit_draw(old, new).finding(check, message)
+
+
+def test_a_function_with_no_frame_leaves_no_share_on_the_store_bus():
+    assert_verified(build(outputs("x ^ y", inputs="x y"), rng="sam4c"))
+
+
+def test_a_register_that_the_subroutine_destroys_is_followed():
+    edit_draw("bx lr", "mov.w r0, #0; mov.w r1, #0; bx lr").finding("safety", "has left")
+
+
+def test_a_read_that_bypasses_the_subroutine():
+    edited = Edited(built())
+    edited.set(
+        edited.find("bl circuit.draw")[-1], "movw r10, #0x808; movt r10, #0x5006; ldr r10, [r10]"
+    )
+    edited.finding("safety", "outside the ports")
+
+
+def test_a_word_that_serves_twice():
+    edited = Edited(built(harden="none"))
+    last = edited.find("bl circuit.draw")[-1]
+    edited.set(last, "").set(edited.find(r"\.leave:")[0] - 1, "bl circuit.draw; mov.w r8, #0")
+    edited.finding("masking")
+
+
+def test_the_first_word_may_not_be_used():
+    edited = Edited(built(2))
+    edited.set(edited.find("bl circuit.draw")[0], "")
+    edited.files["circuit.json"] = edited.files["circuit.json"].replace(
+        'bytes": 8,', 'bytes": 4,', 1
+    )
+    edited.finding("safety", "first word")
+
+
+def test_the_latest_word_must_be_kept_and_then_cleared():
+    edited = Edited(built())
+    first, last = edited.find("latest random word")
+    Edited(built()).set(last, "").finding("safety", "of the frame that it gives up")
+    edited.before(edited.find("bl circuit.draw")[-1], edited.lines[first].split("/*")[0])
+    edited.finding("safety", "overwritten the word that the next is compared with")
+
+
+def test_a_failure_must_zero_the_outputs():
+    edited = Edited(built())
+    edited.sub(edited.find(r"\.fail \+ 1")[0], r"\.fail", ".leave").finding("safety")
+
+
+def test_a_refresh_that_stores_before_its_last_word(monkeypatch):
+    monkeypatch.setattr(blocks, "spread", lambda block, _: block)
+    Edited(build(AND, rng="sam4c", shares=5)).finding("safety", "changes the value")
+    monkeypatch.setattr(blocks, "spread", spread)
+    assert_verified(build(AND, rng="sam4c", shares=5))
+
+
+def test_a_report_with_another_generator():
+    Edited(built()).replace(".json", '"stm32f4"', '"sam4c"').finding("safety")
+    Edited(built()).replace(".json", '"stm32f4"', '"stream"').replace(
+        ".json", "1342572544", "null"
+    ).finding("safety")
+
+
+def test_comparing_two_masks_can_break_isw():
+    """This is why hardened code leaves words unused."""
+    chosen = design("isw", 4, "tight")
+    probes = Rule(chosen, chosen.register).probes(chosen.product)
+    pairs = [probes.pair((a, 0), (b, 0)) for a, b in combinations(probes.netlist.periods, 2)]
+    assert any(probes.breach([pair]) for pair in pairs)
+
+
+class Polled(Overwrites):
+    """Cases run in the lower half of each word. The upper half keeps it from being retried."""
+
+    def __init__(self, built, storage):
+        super().__init__(built, storage)
+        self.lanes, self.generator = 16, Sam4c(self.bench.emulator)
+
+    def execute(self, words, randoms):
+        script = (word & 0xFFFF | number << 16 for number, word in enumerate(randoms, 1))
+        self.generator.restart(script=script)
+        return super().execute(words, randoms)
+
+
+@pytest.mark.parametrize(
+    ("shares", "harden", "leaks"),
+    [(2, "transitions", False), (3, "transitions", False), (2, "none", True)],
+)
+@pytest.mark.usefixtures("as_written")
+def test_probes_on_transitions_by_brute_force(shares, harden, leaks):
+    source = outputs("(x & y) ^ x", inputs="x y", width=1)
+    made = build(source, rng="sam4c", shares=shares, harden=harden)
+    assert Polled(made, ALL).leaks({}, shares - 1) == leaks
