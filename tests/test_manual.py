@@ -7,6 +7,7 @@ import pytest
 
 import maskc
 from support.bench import Bench, build
+from support.generators import Board, seed_error, stick
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,6 +46,18 @@ def test_the_firmware_example():
     assert emulator.call("set_key", emulator.allocate(bytes(range(16)))) == 0
     assert emulator.call("encrypt_block", block, block) == 0
     assert emulator.read(block, 16).hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
+
+
+def test_the_generator_example():
+    [code] = [code for code in blocks("c") if "aes128_trng_recover" in code]
+    board = Board(build("aes128", rng="stm32f4"), extra={"caller.c": code}, flags=["-Werror"])
+    key = board.emulator.allocate(bytes(16))
+    board.generator.enabled = False
+    board.generator.restart({200: seed_error})
+    assert board.emulator.call("start", key) == 0
+    assert len(board.generator.given) > 200 + 320
+    board.generator.restart({200: stick()})
+    assert board.emulator.call("start", key) != 0
 
 
 def test_the_encase_example():
