@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from maskc.backend.report import Report
-from maskc.errors import MaskcError
 from maskc.ir.circuit import Circuit
+from maskc.staging import Change, apply_changes, holds, sweep
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,9 @@ class Build:
     """Other builds that its mode calls. Their files are among `files`."""
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Earlier files are replaced only once all the new ones are complete."""
-        paths = [Path(folder) / name for name in self.files]
-        hint = "choose a folder that can be written with -o"
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            if blocked := [path for path in paths if path.is_dir()]:
-                raise MaskcError(f"cannot write '{blocked[0]}': it is a folder", hint)
-            with tempfile.TemporaryDirectory(dir=folder, prefix=".maskc-") as staging:
-                for name, text in self.files.items():
-                    Path(staging, name).write_text(text, encoding="ascii", newline="\n")
-                for path in paths:
-                    Path(staging, path.name).replace(path)
-        except OSError as error:
-            raise MaskcError(f"cannot write to '{folder}': {error.strerror}", hint) from None
-        return paths
+        """Files that differ are replaced, and only once all the new ones are complete."""
+        texts = {Path(folder) / name: text for name, text in self.files.items()}
+        sweep(Path(folder))
+        changes = [Change(path, text) for path, text in texts.items() if not holds(path, text)]
+        apply_changes(changes, "choose a folder that can be written with -o")
+        return list(texts)

@@ -161,7 +161,7 @@ def test_a_failed_compile_keeps_earlier_files(tmp_path, monkeypatch):
     write_text = type(tmp_path).write_text
 
     def full_disk(path, *arguments, **options):
-        if path.name == "simon.h":
+        if "simon.h." in path.name:
             raise OSError(28, "No space left on device")
         return write_text(path, *arguments, **options)
 
