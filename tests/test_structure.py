@@ -42,6 +42,10 @@ ALLOWED = {
         *("build", "pipeline", "frontend.load", "execute.device"),
         *("backend.c_names", "backend.report"),
     ),
+    "project": (
+        *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
+        *("backend.report", "masking.transitions", "verify.machine.findings"),
+    ),
 }
 
 

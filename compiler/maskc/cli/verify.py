@@ -24,8 +24,8 @@ _LEAKS_SHOWN = 5
 def verify_command(folder: Path) -> Outcome:
     results = list(map(_with_progress_bar, read_folder(folder)))
     passed = all(result.passed for result in results)
-    data = {"passed": passed, "builds": list(map(_as_json, results))}
-    lines = (line for result in results for line in _describe(result, folder))
+    data = {"passed": passed, "builds": list(map(verification_data, results))}
+    lines = (line for result in results for line in verification_lines(result, folder))
     return Outcome(data, "\n".join(map(printable, lines)), status=0 if passed else CHECK_FAILED)
 
 
@@ -42,7 +42,7 @@ def _with_progress_bar(subject: Subject) -> Verification:
         return verify(subject, show)
 
 
-def _as_json(result: Verification) -> dict[str, object]:
+def verification_data(result: Verification) -> dict[str, object]:
     def findings(found: list[Finding]) -> list[dict[str, object]]:
         return [asdict(f) | {"locations": [at._asdict() for at in f.locations]} for f in found]
 
@@ -50,7 +50,7 @@ def _as_json(result: Verification) -> dict[str, object]:
     return {"name": result.name, "status": result.status, **vars(result), **listed}
 
 
-def _describe(result: Verification, folder: Path) -> Iterator[str]:
+def verification_lines(result: Verification, folder: Path) -> Iterator[str]:
     rows = [[name, *(found.get(c, "") for c in CHECKS)] for name, found in result.checks.items()]
     yield f"{result.name}:"
     yield from table([["", *CHECKS], *rows])

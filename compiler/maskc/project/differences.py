@@ -1,0 +1,93 @@
+"""How a file differs from what a build makes, in a few short lines."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from maskc.errors import plural
+
+_MOST_LINES = 12
+_WIDTH = 90
+_COMPARED_LINES = 300
+"""difflib takes quadratic time on assembly, and only the first differences are shown."""
+_LEADING_KEYS = "security", "exports"
+_ABSENT = "nothing"
+
+
+def value_changes(old: str, new: str) -> list[str]:
+    """For JSON. Empty if the values are the same, or cannot be read."""
+    try:
+        changes = list(_changed_values(json.loads(old), json.loads(new), ()))
+    except (ValueError, RecursionError):
+        return []
+    # The claim and the costs come before the details that follow from them.
+    changes.sort(key=lambda each: len(each[0]) > 3 or not set(each[0][:1]) & {*_LEADING_KEYS})
+    lines = [f"{'.'.join(path)[:_WIDTH]}: {_change(*values)}" for path, *values in changes]
+    rest = lines[_MOST_LINES:]
+    return lines[:_MOST_LINES] + [f"and {plural(len(rest), 'more value')}"] * bool(rest)
+
+
+def line_changes(old: str, new: str) -> tuple[int, list[str]]:
+    """The first line that differs, and a diff from there."""
+    before, after = old.split("\n"), new.split("\n")
+    same = _common_start(before, after)
+    if old.rstrip("\n") == new.rstrip("\n"):
+        return same, ["only the newlines at the end differ"]
+    end = _common_start(before[same:][::-1], after[same:][::-1])
+    removed, added = before[same : len(before) - end], after[same : len(after) - end]
+    lines = list(islice(_diff(removed, added, same), _MOST_LINES + 1))
+    if lines[_MOST_LINES:] or removed[_COMPARED_LINES:] or added[_COMPARED_LINES:]:
+        sizes = f"{plural(len(before) - 1, 'line')} in the folder, {len(after) - 1:,} when built"
+        lines[_MOST_LINES:] = [f"... ({sizes})"]
+    return same + 1, lines
+
+
+def _diff(before: Sequence[str], after: Sequence[str], start: int) -> Iterator[str]:
+    old, new = before[:_COMPARED_LINES], after[:_COMPARED_LINES]
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        at_the_cut = _COMPARED_LINES in (old_end, new_end)  # it may be due to the cut alone
+        if kind == "equal" or (at_the_cut and (old_start or new_start)):
+            continue
+        removed, added = old[old_start:old_end], new[new_start:new_end]
+        column = _common_start(removed[0], added[0]) if removed and added else 0
+        if old_start or new_start:
+            yield f"@@ line {start + old_start + 1}"
+        for sign, lines in (("-", removed), ("+", added)):
+            for number, line in enumerate(lines[: _MOST_LINES // 3]):
+                yield f"{sign} {_excerpt(line, 0 if number else column, _WIDTH)}"
+            if rest := lines[_MOST_LINES // 3 :]:
+                yield f"{sign} ... and {plural(len(rest), 'more line')}"
+
+
+def _changed_values(
+    old: object, new: object, path: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], object, object]]:
+    if isinstance(old, list) and isinstance(new, list) and any(isinstance(v, dict) for v in new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in new | old:
+            yield from _changed_values(old.get(key, ...), new.get(key, ...), (*path, str(key)))
+    elif old != new:
+        yield path, old, new
+
+
+def _change(old: object, new: object) -> str:
+    if type(old) is int and type(new) is int and max(abs(old), abs(new)) < 1 << 64:
+        return f"{old:,} -> {new:,}" + (f" ({new / old - 1:+.1%})" if old >= 100 else "")
+    texts = [_ABSENT if value is ... else json.dumps(value) for value in (old, new)]
+    column = _common_start(*texts)
+    return " -> ".join(_excerpt(text, column, _WIDTH // 2) for text in texts)
+
+
+def _common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    unequal = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
+
+
+def _excerpt(text: str, column: int, width: int) -> str:
+    start = max(0, min(column - width // 3, len(text) - width))
+    return "..." * bool(start) + text[start : start + width] + "..." * (start + width < len(text))

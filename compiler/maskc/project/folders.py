@@ -1,0 +1,155 @@
+"""An output folder as it is, beside what the builds would make of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from maskc.errors import MaskcError
+from maskc.project.config import Project
+from maskc.project.conflicts import identity, source_files
+from maskc.project.making import Made
+from maskc.project.records import Manifest, Record, digest, read_manifest
+
+
+@dataclass
+class Folder:
+    project: Project
+    output: str
+    made: Mapping[str, Made]
+    """All builds of this run, wherever they go."""
+
+    @cached_property
+    def path(self) -> Path:
+        return self.project.path(self.output)
+
+    @cached_property
+    def builds(self) -> dict[str, Made]:
+        """Those of this run that go here."""
+        listed = self.project.builds
+        return {n: each for n, each in self.made.items() if listed[n].output == self.output}
+
+    @cached_property
+    def wanted(self) -> dict[str, str]:
+        return {file: text for each in self.builds.values() for file, text in each.files.items()}
+
+    @cached_property
+    def found(self) -> dict[str, bytes | None]:
+        """The outputs that exist, old and new. None is for a link, a folder or a device."""
+        names = {*self.wanted, *(record.file for record in self.recorded)}
+        try:
+            # From a listing, which tells names apart that differ only in case.
+            paths = [path for path in self.path.iterdir() if path.name in names]
+            return {
+                p.name: None if p.is_symlink() or not p.is_file() else p.read_bytes() for p in paths
+            }
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            message = f"cannot read '{error.filename}': {error.strerror}"
+            raise MaskcError(
+                message, f"check it, or change 'output' in {self.project.file}"
+            ) from None
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        return read_manifest(self.path)
+
+    @cached_property
+    def way_to_project(self) -> str:
+        file = Path(os.path.realpath(self.project.file.parent), self.project.file.name)
+        try:
+            return Path(os.path.relpath(file, os.path.realpath(self.path))).as_posix()
+        except ValueError:  # on another drive
+            return file.as_posix()
+
+    @property
+    def recorded(self) -> frozenset[Record]:
+        return self.manifest.records if self.manifest else frozenset()
+
+    @cached_property
+    def fresh(self) -> frozenset[Record]:
+        return frozenset(
+            Record(name, file, digest(text.encode()))
+            for name, each in self.builds.items()
+            for file, text in each.files.items()
+        )
+
+    @cached_property
+    def spared(self) -> frozenset[Record]:
+        """A run of some builds cannot tell what the others make, and leaves their files alone."""
+        if len(self.made) == len(self.project.builds):
+            return frozenset()
+        return frozenset(
+            record
+            for record in self.recorded
+            if record.build not in self.made
+            and (record.file not in self.wanted or self.is_listed_here(record.build))
+        )
+
+    @cached_property
+    def stale(self) -> list[str]:
+        sources = source_files(self.project, self.made)
+        needed = {*self.wanted, *(record.file for record in self.spared)}
+        return sorted(
+            f for f in self.found.keys() - needed if identity(self.path / f) not in sources
+        )
+
+    @cached_property
+    def next_manifest(self) -> Manifest | None:
+        """A stale file that cannot be removed stays on record, so that checks keep failing."""
+        left = {r for r in self.recorded if r.file in self.stale and not self.is_intact(r.file)}
+        records = self.fresh | self.spared | left
+        return Manifest(self.way_to_project, records) if records else None
+
+    def is_listed_here(self, build: str) -> bool:
+        return build in self.project.builds and self.project.builds[build].output == self.output
+
+    def is_current(self, file: str) -> bool:
+        return self.found.get(file) == self.wanted[file].encode()
+
+    def is_recorded(self, file: str) -> bool:
+        return any(record.file == file for record in self.recorded)
+
+    def is_intact(self, file: str) -> bool:
+        """Whether it is just what a run has written, or what this one would."""
+        data = self.found.get(file)
+        known = {record.sha256 for record in self.recorded | self.fresh if record.file == file}
+        return data is not None and digest(data) in known
+
+
+def survey(project: Project, made: Mapping[str, Made], earlier: set[str]) -> Iterator[Folder]:
+    """The folders that these builds go to, and those of `earlier` that the project still owns."""
+    listed = {build.output for build in project.builds.values()}
+    current = {project.builds[name].output for name in made}
+    seen = [project.path(output) for output in listed]
+    for output in sorted(listed | earlier):
+        folder = Folder(project, output, made)
+        if output in current:
+            _check_owner(folder)
+            yield folder
+            continue
+        is_alias = output not in listed and any(_same(folder.path, other) for other in seen)
+        if not is_alias and folder.manifest and folder.manifest.project == folder.way_to_project:
+            seen.append(folder.path)
+            yield folder
+
+
+def _check_owner(folder: Folder) -> None:
+    """Or each of two projects would remove the other's files. One that has moved takes over."""
+    if folder.manifest:
+        owner = folder.path / folder.manifest.project
+        if os.path.lexists(owner) and not _same(owner, folder.project.file):
+            blamed = folder.project.builds[next(iter(folder.builds))].settings["output"]
+            message = f"'{folder.path}' holds the builds of '{os.path.normpath(owner)}'"
+            raise blamed.error(message, "choose another folder, or list all its builds in one file")
+
+
+def _same(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False

@@ -1,0 +1,93 @@
+"""Bringing folders up to date, in an order that the next run can take up after any step."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from maskc.errors import MaskcError
+from maskc.interrupts import interrupts_deferred
+from maskc.project.conflicts import APART
+from maskc.project.folders import Folder
+from maskc.project.records import MANIFEST, Manifest, folder_list_text
+from maskc.staging import Change, apply_changes, sweep
+
+_HINT = "check that there is room, and that the folder can be written"
+
+
+def update(
+    folders: Sequence[Folder], folder_list: Path, old: set[str] | None, new: set[str]
+) -> None:
+    """A file is on record before it is written, and until it has been removed."""
+    for folder in folders:
+        _check_neighbours(folder)
+        _check_nothing_is_in_the_way(folder)
+    both = new | (old or set())
+    changes = [change for folder in folders for change in _changes(folder)]
+    changes += [Change(folder_list, folder_list_text(new))] * (new != both)
+    for output in {".", *both}:
+        sweep(folder_list.parent / output)
+    with interrupts_deferred(), _listed_meanwhile(folder_list, old, both):
+        apply_changes(changes, _HINT)
+    for folder in folders:
+        if folder.next_manifest is None:
+            with suppress(OSError):  # it stays if anything else is in it
+                folder.path.rmdir()
+
+
+@contextmanager
+def _listed_meanwhile(path: Path, old: set[str] | None, folders: set[str]) -> Iterator[None]:
+    """Before the first draft, or a kill could leave one in a folder that no later run visits."""
+    if folders != old:
+        apply_changes([Change(path, folder_list_text(folders))], _HINT)
+    try:
+        yield
+    except MaskcError:
+        added = folders - (old or set())
+        if added and not any(os.path.lexists(path.parent / each / MANIFEST) for each in added):
+            with suppress(MaskcError):
+                apply_changes([Change(path, None if old is None else folder_list_text(old))], _HINT)
+        raise
+
+
+def _changes(folder: Folder) -> Iterator[Change]:
+    manifest, final = folder.manifest, folder.next_manifest
+    outdated = [file for file in folder.wanted if not folder.is_current(file)]
+    both = Manifest(folder.way_to_project, folder.recorded | folder.fresh)
+    if outdated and both != manifest:
+        manifest = both
+        yield Change(folder.path / MANIFEST, both.text())
+    # Removals first: where case is ignored, a stale AES.h is the new aes.h.
+    yield from (Change(folder.path / f, None) for f in folder.stale if folder.is_intact(f))
+    yield from (Change(folder.path / file, folder.wanted[file]) for file in outdated)
+    if final != manifest:
+        yield Change(folder.path / MANIFEST, final.text() if final else None)
+
+
+def _check_neighbours(folder: Folder) -> None:
+    """Builds that share the folder, but are not part of this run."""
+    fresh = {record.file.lower(): record for record in sorted(folder.fresh)}
+    for theirs in sorted(folder.spared):
+        ours = fresh.get(theirs.file.lower())
+        clashes = ours and (ours.file, ours.sha256) != (theirs.file, theirs.sha256)
+        if ours and clashes and folder.is_listed_here(theirs.build):
+            path = folder.path / theirs.file
+            message = f"the build '{ours.build}' would change '{path}', a file of '{theirs.build}'"
+            table = folder.project.builds[ours.build].table
+            raise table.error(message, f"make both builds in one run, or {APART}")
+
+
+def _check_nothing_is_in_the_way(folder: Folder) -> None:
+    leaving = {file.lower() for file in folder.stale if folder.is_intact(file)}
+    for file in folder.wanted:
+        path = folder.path / file
+        if file in folder.found:
+            regular = folder.found[file] is not None
+            free = regular and (folder.is_recorded(file) or folder.is_intact(file))
+        else:  # it may yet exist, in another case
+            free = file.lower() in leaving or not os.path.lexists(path)
+        if not free:
+            message = f"'{path}' is in the way: `maskc build` has no record of writing it"
+            raise MaskcError(message, "move or delete it, or choose another 'output' or 'name'")

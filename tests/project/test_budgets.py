@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from support.projects import GATE, build, configure, table
+
+BOTH = GATE + "export fn copy(secret a: u32) -> (c: u32) { c = a; }"
+
+
+def breaches(budget, defaults="", **settings):
+    configure(table(**settings), "[builds.one.budget]\n", budget, "\n[defaults.budget]\n", defaults)
+    Path("both.mc").write_text(BOTH)
+    result = build("--json")
+    [found] = json.loads(result.stdout)["builds"]
+    assert result.exit_code == bool(found["problems"])
+    return [problem["message"].removeprefix("budget broken: ") for problem in found["problems"]]
+
+
+@pytest.mark.parametrize("figure", ["cycles", "code_bytes", "stack_bytes", "random_bytes"])
+def test_a_cost_may_reach_its_limit(figure):
+    assert breaches("") == []
+    cost = json.loads(Path("out/gate.json").read_text())["exports"]["gate"][figure]
+    assert breaches(f"max_{figure} = {cost}") == []
+    [message] = breaches(f"max_{figure} = {cost - 1}")
+    assert message.endswith(f"1 over max_{figure} = {cost - 1}")
+    checked = build("--check")
+    assert checked.exit_code == 1
+    assert "maskc.toml:5: budget broken: gate takes" in checked.stdout
+
+
+@pytest.mark.parametrize(
+    ("budget", "defaults", "exports"),
+    [
+        ("max_cycles = 1", "", ["gate", "copy"]),
+        ("exports.copy.max_cycles = 1", "", ["copy"]),
+        ("max_cycles = 1\nexports.copy.max_cycles = 999", "", ["gate"]),
+        ("max_code_bytes = 9999", "max_cycles = 1", ["gate", "copy"]),
+        ("max_cycles = 999", "max_cycles = 1", []),
+        ("exports.copy.max_code_bytes = 9999", "exports.copy.max_cycles = 1", ["copy"]),
+    ],
+)
+def test_which_exports_a_limit_is_for(budget, defaults, exports):
+    found = breaches(budget, defaults, circuit="both.mc")
+    assert [message.split()[0] for message in found] == exports
+
+
+@pytest.mark.parametrize(
+    ("budget", "settings", "words"),
+    [
+        ("min_order = 1\nmin_transition_order = 1", {}, None),
+        ("min_order = 2", {}, "against values is 1"),
+        ("min_order = 1", {"refresh": "none"}, "claims no security"),
+        ("min_order = 0", {"shares": 1}, None),
+        ("min_transition_order = 1", {"harden": "none"}, "against transitions is 0"),
+        ("min_transition_order = 1", {"harden": "none", "shares": 3}, None),
+        ("min_transition_order = 1", {"harden": "precharge"}, "operand-latches, result-latch is 0"),
+        ("min_transition_order = 1\ntransition_model = ['memory']", {"harden": "precharge"}, None),
+        ("min_order = 1", {"scheme": "bdf", "shares": 4}, "only within a model"),
+        ("min_transition_order = 1", {"scheme": "bdf", "shares": 4}, "only within a model"),
+        ("min_order = 3\nmodel = 'bounded-moment'", {"scheme": "bdf", "shares": 4}, None),
+        ("model = 'bounded-moment'", {}, "only within a model"),
+    ],
+)
+def test_orders(budget, settings, words):
+    assert [words in message for message in breaches(budget, **settings)] == [True] * bool(words)

@@ -1,0 +1,215 @@
+"""Real processes: the same bytes from each, and whole files however one ends."""
+
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+import maskc
+from maskc import staging
+from maskc.cli.build import build_command
+from maskc.project import making
+from maskc.project.config import read_project
+from maskc.project.run import run_project
+from support.projects import FOLDER_LIST, MANIFEST, build, configure, problems, table, tree
+from support.sources import SIMON
+
+COMMAND = [sys.executable, "-m", "maskc", "build"]
+OLD = table("a") + table("b", output="dropped")
+NEW = table("a", shares=3) + table("c", output="added")
+
+
+def test_the_same_bytes_anywhere(tmp_path):
+    runs = {
+        "first": ({"PYTHONHASHSEED": "1", "LC_ALL": "C", "PYTHONUTF8": "0", "TZ": "UTC"}, "1"),
+        "zwëiter ort/deep": ({"PYTHONHASHSEED": "2", "LC_ALL": "C.UTF-8", "TZ": "XXX-14"}, "3"),
+    }
+    for name, (environment, jobs) in runs.items():
+        folder = tmp_path / name
+        (folder / "lib").mkdir(parents=True)
+        (folder / "lib/simon.mc").write_text(f"// Grégoire\n{SIMON}", encoding="utf-8")
+        simon = table('"sïmon"', circuit="lib/simon.mc", shares=3)
+        neon = table("neon", circuit="tet_f", output="n", target="neon", scheme="gpss", shares=4)
+        configure(table(), simon, neon, folder=folder)
+        where = ["--config", str(folder)] if jobs == "3" else []
+        subprocess.run(
+            [*COMMAND, "--jobs", jobs, *where],
+            cwd=tmp_path if where else folder,
+            env=os.environ | environment,
+            capture_output=True,
+            check=True,
+        )
+    first, second = (tree(tmp_path / name) for name in runs)
+    assert {"out/simon_kernel.S", "n/tet_f_kernel.S", FOLDER_LIST} < first.keys()
+    assert first == second
+    telltales = tmp_path.name, str(Path(maskc.__file__).parents[2]), time.strftime("%Y-%m")
+    assert [f for f, data in first.items() for text in telltales if text.encode() in data] == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
+def test_a_path_that_the_locale_cannot_spell():
+    configure(table(output="ë"))
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    done = subprocess.run(COMMAND, env=environment, capture_output=True, text=True)
+    assert (done.returncode, "use a UTF-8 locale" in done.stderr) == (2, True)
+
+
+@pytest.fixture
+def compiled_once(monkeypatch):
+    """These tests repeat the writing, which is what they are about."""
+    make, made = making.make, {}
+
+    def remembered(build, verify):
+        if build.options not in made:
+            made[build.options] = make(build, verify)
+        return made[build.options]
+
+    monkeypatch.setattr(making, "make", remembered)
+
+
+def status_if_stopped(work, step, number):
+    """Forks a process that gets the signal as it is about to make its step-th change on disk."""
+
+    def child():
+        steps = count(1)
+
+        def watch(event, arguments):
+            writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            if (writes or event in ("os.rename", "os.remove")) and next(steps) == step:
+                os.kill(os.getpid(), number)
+
+        sys.addaudithook(watch)
+        os._exit(work())
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def restore(files):
+    for folder in ("out", "dropped", "added"):
+        shutil.rmtree(folder, ignore_errors=True)
+    for name, data in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(data)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interruption_at_each_step(number, compiled_once):
+    configure(OLD)
+    build()
+    Path("out/mine.h").write_text("mine")
+    Path("out/.mine.maskc-draft").write_text("mine")
+    old = tree()
+    configure(NEW)
+    start = tree()
+    build()
+    new = tree()
+    for step in count(1):
+        restore(start)
+        status = status_if_stopped(
+            lambda: build_command(None, [], False, False, None, 1).status, step, number
+        )
+        if status == 0:
+            break
+        if number != signal.SIGKILL:
+            assert (status, tree()) == (128 + number, new)
+            continue
+        assert status == -number
+        for name, data in tree().items():
+            if not name.endswith((MANIFEST, FOLDER_LIST, ".maskc-draft")):
+                assert data in (old.get(name), new.get(name))
+        # The next run tidies up, whether it is for the same builds or for the earlier ones.
+        configure((NEW, OLD)[step % 2])
+        assert problems() == []
+        assert tree() == (new, old)[step % 2]
+    assert step > 30
+
+
+def test_a_killed_compile_is_tidied_up_by_the_next():
+    configure("")
+    compiled = maskc.compile("gate.mc")
+    assert status_if_stopped(lambda: compiled.write("out"), 3, signal.SIGKILL) == -signal.SIGKILL
+    assert [name.endswith(".maskc-draft") for name in tree(Path("out"))] == [True, True]
+    with staging.locked(Path("out"), shared=True):  # as if their writer were still at work
+        staging.sweep(Path("out"))
+    assert len(tree(Path("out"))) == 2
+    compiled.write("out")
+    assert tree(Path("out")).keys() == compiled.files.keys()
+
+
+def test_a_write_that_fails_halfway_changes_nothing():
+    configure(OLD)
+    build()
+    configure(NEW)
+    before = tree()
+    done = subprocess.run(
+        [*COMMAND, "--jobs", "1"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, tree()) == (2, before)
+    assert "File too large" in done.stderr
+
+
+STALLED = """if True:
+    import multiprocessing, os, time
+    from maskc import api
+    from maskc.cli.main import main
+    multiprocessing.set_start_method("fork")
+    api.compile = lambda *_: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(100))
+    main()"""
+
+
+@pytest.mark.parametrize(
+    ("victim", "number", "status", "words"),
+    [
+        ("all", signal.SIGINT, 130, "error: interrupted by SIGINT"),
+        ("parent", signal.SIGTERM, 143, "error: interrupted by SIGTERM"),
+        ("parent", signal.SIGKILL, -9, ""),
+        ("worker", signal.SIGKILL, 2, "error: a worker process died"),
+    ],
+)
+def test_a_signal_while_compiling(victim, number, status, words):
+    configure(OLD)
+    command = [sys.executable, "-c", STALLED, "build", "--jobs", "2"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        workers = [int(run.stdout.readline()) for _ in range(2)]
+        victims = {"all": [*workers, run.pid], "parent": [run.pid], "worker": workers[1:]}
+        for process in victims[victim]:
+            os.kill(process, number)
+        _, errors = run.communicate(timeout=30)  # the pipes stay open while a worker lives
+    assert (run.returncode, errors.startswith(words), "Traceback" in errors) == (
+        status,
+        True,
+        False,
+    )
+    assert sorted(tree()) == ["gate.mc", "maskc.toml"]
+
+
+def test_a_caller_can_bring_an_executor():
+    class Counting(ThreadPoolExecutor):
+        jobs = 0
+
+        def submit(self, *arguments):
+            self.jobs += 1
+            return super().submit(*arguments)
+
+    configure(OLD)
+    with Counting(1) as executor:
+        assert run_project(read_project(Path("maskc.toml")), executor=executor).passed
+    assert (executor.jobs, problems("--check")) == (2, [])

@@ -1,0 +1,76 @@
+"""`--verify` and `--junit`."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from maskc import api
+from support.projects import build, configure, table, tree
+
+
+def verdicts():
+    suite = ElementTree.parse("reports/junit.xml").find("testsuite")
+    cases = {(c.get("classname"), c.get("name")): [each.tag for each in c] for c in suite}
+    tags = [tag for each in cases.values() for tag in each]
+    counts = [len(cases), tags.count("failure"), tags.count("error")]
+    assert [int(suite.get(key)) for key in ("tests", "failures", "errors")] == counts
+    return cases
+
+
+def test_verify_says_what_it_verified():
+    configure(table())
+    checked = build("--check", "--verify")
+    assert checked.exit_code == 1
+    assert "verified the fresh build, NOT the differing files in out" in checked.stdout
+    [plain] = json.loads(build("--json").stdout)["builds"]
+    assert plain["verification"] is None
+    checked = build("--check", "--verify")
+    assert checked.exit_code == 0
+    assert "verified the fresh build, which equals the files in out" in checked.stdout
+
+
+def test_verify_rejects_wrong_code(monkeypatch):
+    compile_rightly = api.compile
+
+    def miscompile(*arguments):
+        built = compile_rightly(*arguments)
+        wrong = re.sub(r"(?m)^    and\.w", "    orr.w", built.files["gate_kernel.S"], count=1)
+        return replace(built, files=built.files | {"gate_kernel.S": wrong})
+
+    monkeypatch.setattr(api, "compile", miscompile)
+    configure(table("a"), table("b", output="other"))
+    result = build("--verify", "--json", "--junit", "reports/junit.xml", "a")
+    assert result.exit_code == 1
+    assert json.loads(result.stdout)["builds"][0]["verification"][0]["status"] == "failed"
+    assert [case for case, tags in verdicts().items() if tags] == [("maskc.a", "verify")]
+
+
+def test_junit_is_valid_for_any_text():
+    name = '"<a&\\"\\u0001\\uffff]]>"'
+    configure(table(name), "budget.max_cycles = 1")
+    build()
+    Path("out/gate.h").write_bytes(b"\x00\x1b\xff<&]]>")
+    assert build("--check", "--junit", "reports/junit.xml").exit_code == 1
+    group = 'maskc.<a&"\\x01\\uffff]]>'
+    assert verdicts() == {
+        (group, "up to date"): ["failure"],
+        (group, "budget"): ["failure"],
+        ("maskc", "stale files and records"): [],
+    }
+    configure("\x02")
+    assert build("--junit", "reports/junit.xml").exit_code == 2
+    assert verdicts() == {("maskc", "build"): ["error"]}
+
+
+@pytest.mark.parametrize("file", ["maskc.toml", "gate.mc", "out/gate.h", "out"])
+def test_junit_overwrites_nothing_else(file):
+    configure(table())
+    build()
+    before = tree()
+    result = build("--junit", file)
+    assert (result.exit_code, tree()) == (2, before)
+    assert "is not a JUnit report" in result.stderr

@@ -1,0 +1,44 @@
+"""Small projects for `maskc build`."""
+
+import json
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from maskc.cli.main import app
+
+GATE = """const TURN = 1;
+export fn gate(secret a: u32, secret b: u32) -> (c: u32) { c = (a <<< TURN) & b; }
+"""
+MANIFEST, FOLDER_LIST = "maskc.manifest.json", "maskc.outputs.json"
+
+
+def table(build="one", **settings):
+    settings = {"circuit": "gate.mc", "output": "out"} | settings
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
+    return f"[builds.{build}]\n" + "".join(lines)
+
+
+def configure(*parts, folder=Path()):
+    (folder / "gate.mc").write_text(GATE)
+    (folder / "maskc.toml").write_text("".join(parts), encoding="utf-8")
+
+
+def build(*arguments):
+    if "--jobs" not in arguments:
+        arguments += "--jobs", "1"
+    return CliRunner().invoke(app, ["build", *arguments], catch_exceptions=False)
+
+
+def problems(*arguments):
+    """The kind and the file of each."""
+    result = build(*arguments, "--json")
+    data = json.loads(result.stdout)
+    found = [p for each in (*data["builds"], data) for p in each["problems"]]
+    assert (result.exit_code, data["passed"]) == ((1, False) if found else (0, True))
+    return [(problem["kind"], problem["file"]) for problem in found]
+
+
+def tree(folder=Path()):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
