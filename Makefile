@@ -12,7 +12,7 @@ PARSER := compiler/maskc/frontend/generated
 KEY := 000102030405060708090a0b0c0d0e0f
 PLAINTEXT := 00112233445566778899aabbccddeeff
 
-.PHONY: demo test test-all verdicts lint bench parser check-parser build/parser clean
+.PHONY: demo test test-all verdicts generated lint bench parser check-parser build/parser clean
 
 demo: $(VENV)/.installed
 	$(BIN)/maskc compile aes128 --shares $(SHARES) -o build/aes128
@@ -26,6 +26,9 @@ test-all: $(VENV)/.installed-dev
 
 verdicts: $(VENV)/.installed
 	$(BIN)/python tools/verdicts.py
+
+generated: $(VENV)/.installed
+	$(BIN)/maskc build
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
