@@ -42,6 +42,10 @@ ALLOWED = {
         *("build", "pipeline", "frontend.load", "execute.device"),
         *("backend.c_names", "backend.report"),
     ),
+    "explore": (
+        *("pipeline", "backend.c_names", "backend.report", "backend.targets"),
+        *("masking.claim", "masking.gadgets", "masking.geometry", "masking.schemes"),
+    ),
 }
 
 

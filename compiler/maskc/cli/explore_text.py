@@ -1,0 +1,110 @@
+"""An exploration, for people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from maskc.cli.table import table
+from maskc.errors import plural
+from maskc.explore.ranking import Row
+from maskc.explore.search import Exploration
+from maskc.explore.trial import Trial, own_arguments
+
+_HEADINGS = (
+    *("", "scheme", "shares", "blocks", "refresh", "cycles", "random", "code", "stack"),
+    *("order", "model", "basis", "transitions"),
+)
+
+
+def comparison(found: Exploration, commands: Sequence[str]) -> Iterator[str]:
+    common, orders = found.question.common, ", ".join(map(str, found.question.orders))
+    yield (
+        f"{found.circuit}: {found.entry} at order {orders}, {common.target}, "
+        f"harden {common.harden}, rng {common.rng}"
+    )
+    if found.rows:
+        yield from _table(found.rows)
+        yield ""
+        yield from _legend(found)
+        yield from _notes(found.rows)
+        yield ""
+    for number, (row, command) in enumerate(zip(found.rows, commands, strict=True), 1):
+        yield f"  {_label(number, row)}  {command}"
+        yield from (f"{'':7}the same code as {own_arguments(other)}" for other in row.same_code)
+    for options, reason in found.refusals:
+        yield f"refused {own_arguments(options)}: {reason}"
+    for scheme, most in found.out_of_reach.items():
+        yield f"{scheme} stops at order {most}"
+
+
+def shortfalls(found: Exploration) -> Iterator[str]:
+    for order, row in found.unmet().items():
+        if row is None:
+            yield f"every candidate for order {order} was refused"
+            continue
+        needs = " and ".join(
+            f"{plural(needed, 'byte')} of {limit} ({needed - allowed:,} too many)"
+            for limit, (needed, allowed) in row.over.items()
+        )
+        yield (
+            f"no candidate for order {order} fits; the nearest is row {found.rows.index(row) + 1} "
+            f"({row.trial.options.scheme}, {row.trial.security['model']}), which needs {needs}"
+        )
+
+
+def _label(number: int, row: Row) -> str:
+    return f"{number:2}{'*' if row.pareto else '!' if row.over else ' '}"
+
+
+def _table(rows: Sequence[Row]) -> Iterator[str]:
+    lines = [list(_HEADINGS)]
+    lines += ([_label(n, row), *_cells(row.trial)] for n, row in enumerate(rows, 1))
+    chains = [row.trial.security["chain_limit"] for row in rows]
+    if any(chains):
+        cells = ("chain limit", *(plural(calls, "call") if calls else "none" for calls in chains))
+        lines = [[*line, cell] for line, cell in zip(lines, cells, strict=True)]
+    return table(lines)
+
+
+def _cells(trial: Trial) -> list[str]:
+    options, claim = trial.options, trial.security
+    transitions = f"{claim['transition_order']}, {claim['transition_basis']}"
+    return [
+        *(options.scheme, str(options.shares), str(options.blocks), trial.report["refresh"]),
+        *(f"{round(cost):,}" if cost >= 10 else f"{float(cost):.2g}" for cost in trial.costs),
+        *(str(claim["order"]), claim["model"], claim["basis"]),
+        transitions if claim["transition_order"] else "none",
+    ]
+
+
+def _legend(found: Exploration) -> Iterator[str]:
+    period, claims = found.question.rng_period, [row.trial.security for row in found.rows]
+    yield "* Pareto-best: no other that fits costs as little and claims as much in the same model."
+    if any(row.over for row in found.rows):
+        yield "! Over a limit."
+    yield "Cycles and random bytes are for a block. Cycles are modelled, not measured on hardware,"
+    if period is None:
+        yield "and leave out the waits for random words; --rng-period adds them."
+    else:
+        yield f"and include the waits for a random word every {plural(period, 'cycle')}."
+    yield (
+        f"Code is the flash of {found.entry} with its subroutines and tables: "
+        "no other export, and no port function."
+    )
+    for storage in dict.fromkeys(", ".join(claim["transition_model"]) for claim in claims):
+        if storage:
+            yield f"The order against transitions holds in {storage}."
+    if found.question.common.harden == "precharge":
+        yield "Precharge does not clear the latches, where only half the order is left."
+    if any(claim["model"] == "bounded-moment" for claim in claims):
+        yield "bounded-moment is weaker: it holds only if a register's lanes leak independently."
+
+
+def _notes(rows: Sequence[Row]) -> Iterator[str]:
+    numbers: dict[str, list[str]] = {}
+    for number, row in enumerate(rows, 1):
+        for note in row.trial.report["notes"]:
+            numbers.setdefault(note, []).append(str(number))
+    for note, those in numbers.items():
+        subject = f" on {'rows' if those[1:] else 'row'} {', '.join(those)}"
+        yield f"note{subject * (len(those) < len(rows))}: {note}"

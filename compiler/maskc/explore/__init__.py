@@ -1,0 +1,1 @@
+"""Compile the sound choices for an order, and compare them."""

@@ -1,0 +1,152 @@
+"""Cost against the share count, as a picture."""
+
+from __future__ import annotations
+
+import io
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from maskc.errors import MaskcError, plural, printable
+from maskc.explore.ranking import Row
+from maskc.explore.search import Exploration
+from maskc.options import SHARE_COUNTS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_UNDATED: dict[str, dict[str, None]] = {
+    ".svg": {"Date": None, "Creator": None},
+    ".png": {"Software": None},
+    ".pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+"""For each format, the metadata that would make the bytes vary."""
+_STYLE = {
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "maskc",
+    "text.parse_math": False,  # a file's name may hold a $
+}
+_PANELS = ("modelled cycles a block", "random bytes a block", "code bytes", "stack bytes")
+"""In the order of `Costs`."""
+_MARKERS = "osD^v<>"
+_LONGEST_NAME = 30
+
+
+def check_plot_path(path: Path) -> None:
+    if path.suffix.lower() not in _UNDATED:
+        hint = f"end its name with one of {', '.join(_UNDATED)}"
+        raise MaskcError(f"cannot tell the format of the plot '{path}'", hint)
+    try:
+        existed = os.path.lexists(path)
+        path.open("ab").close()
+        if not existed:
+            path.unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def write_plot(exploration: Exploration, path: Path) -> None:
+    from matplotlib import style
+
+    suffix, picture = path.suffix.lower(), io.BytesIO()
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = draw(exploration)
+        figure.savefig(picture, format=suffix[1:], dpi=130, metadata=_UNDATED[suffix])
+    try:
+        path.write_bytes(picture.getvalue())
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def curves(exploration: Exploration) -> dict[str, list[Row]]:
+    """For each scheme and share count, the fastest build; one that fits, if any does."""
+    best: dict[str, dict[int, Row]] = {scheme: {} for scheme in SHARE_COUNTS}
+    for row in sorted(exploration.rows, key=lambda row: (bool(row.over), row.trial.costs)):
+        best[row.trial.options.scheme].setdefault(row.trial.options.shares, row)
+    return {scheme: [rows[d] for d in sorted(rows)] for scheme, rows in best.items() if rows}
+
+
+def draw(exploration: Exploration) -> Figure:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 6.4), layout="constrained")
+    figure.suptitle(_title(exploration))
+    question = exploration.question
+    limits = (None, None, question.max_flash, question.max_stack)
+    for cost, axes in enumerate(figure.subplots(2, 2).flat):
+        _panel(axes, curves(exploration), cost, limits[cost])
+    legend = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None) -> None:
+    from matplotlib import ticker
+
+    def points(rows: list[Row]) -> tuple[list[int], list[float]]:
+        return [r.trial.options.shares for r in rows], [float(r.trial.costs[cost]) for r in rows]
+
+    for scheme, rows in lines.items():
+        number, model = list(SHARE_COUNTS).index(scheme), rows[0].trial.security["model"]
+        axes.plot(
+            *points(rows),
+            label=f"{scheme} ({model})",
+            color=f"C{number}",
+            marker=_MARKERS[number % len(_MARKERS)],
+            markersize=4,
+            linestyle="-" if model == "register-probing" else "--",
+        )
+    drawn = [row for rows in lines.values() for row in rows]
+    remarks = (
+        ("conjectured", "o", [r for r in drawn if r.trial.security["basis"] == "conjectured"]),
+        ("over a limit", "x", [r for r in drawn if r.over]),
+    )
+    for label, marker, rows in remarks:
+        if rows:
+            axes.plot(*points(rows), f"k{marker}", label=label, markersize=9, fillstyle="none")
+    if limit:
+        axes.axhline(limit, color="grey", linestyle=":", label="limit")
+    counts, values = points(drawn)
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(ticks := _ticks(counts), map(str, ticks))
+    # A circuit with no AND takes no randomness, and a narrow range has no round powers of ten.
+    if 0 < 10 * min(values) <= max(values):
+        axes.set_yscale("log")
+    else:
+        axes.set_ylim(0, 1.1 * max(1, limit or 0, *values))
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_formatter("{x:,.10g}")
+    axes.minorticks_off()
+    axes.set(xlabel="shares d", ylabel=_PANELS[cost])
+    axes.grid(alpha=0.3)
+
+
+def _ticks(counts: list[int]) -> list[int]:
+    ticks: list[int] = []
+    for count in sorted(counts):
+        if not ticks or count > 1.15 * ticks[-1]:  # closer labels would overlap
+            ticks.append(count)
+    return ticks
+
+
+def _title(exploration: Exploration) -> str:
+    common, period = exploration.question.common, exploration.question.rng_period
+    circuit, entry = (
+        name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
+        for name in (printable(exploration.circuit), exploration.entry)
+    )
+    pace = f"a random word every {plural(period, 'cycle')}" if period else "no wait for randomness"
+    return f"{entry} of {circuit}\n{common.target}, harden {common.harden}, {pace}"
+
+
+def _unwritable(path: Path, error: OSError) -> MaskcError:
+    message = f"cannot write the plot '{path}': {error.strerror}"
+    return MaskcError(message, "give --plot a file in a folder that can be written")

@@ -1,0 +1,56 @@
+"""What a user wants compared, and within which limits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from maskc.errors import MaskcError
+from maskc.ir.calls import check_export
+from maskc.ir.circuit import Circuit, Export
+from maskc.options import MAX_SHARES, Options, check_rng_period, shares_for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    orders: tuple[int, ...]
+    common: Options = field(default_factory=Options)
+    """What all candidates share. Each has its own scheme, shares and blocks."""
+    schemes: tuple[str, ...] = ()
+    blocks: tuple[int, ...] = ()
+    """If either is empty, the choice is left to the search."""
+    entry: str | None = None
+    rng_period: int | None = None
+    max_flash: int | None = None
+    max_stack: int | None = None
+
+    def __post_init__(self) -> None:
+        hint = f"it runs from 1 to {MAX_SHARES - 1}"
+        if not self.orders:
+            raise MaskcError("there is no order to compare at", f"give --order; {hint}")
+        for order in self.orders:
+            if not 0 < order < MAX_SHARES:
+                raise MaskcError(f"--order {order} is out of range", hint)
+        for scheme in self.schemes:
+            shares_for(scheme, None, 1)  # refuses an unknown scheme
+        for blocks in self.blocks:
+            replace(self.common, blocks=blocks)  # refuses a count out of range
+        if self.common.refresh == "none":
+            message = "--refresh none has no security claim, so it reaches no order"
+            raise MaskcError(message, "leave the choice to --refresh auto")
+        if self.rng_period is not None:
+            check_rng_period(self.rng_period)
+
+
+def chosen_export(circuit: Circuit, entry: str | None) -> str:
+    """By default the first that is more than a preparation for others, as a key schedule is."""
+    if entry is not None:
+        check_export(circuit, entry)
+        return entry
+    exports = list(circuit.exports.values())
+    made = {port for export in exports for port in export.outputs}
+    read = {port for export in exports for port in export.inputs}
+
+    def prepares(export: Export) -> bool:
+        return read.issuperset(export.outputs) and made.isdisjoint(export.inputs)
+
+    return min(exports, key=prepares).name

@@ -1,0 +1,112 @@
+"""Which builds are alike, which fit the limits, and which no other beats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import inf
+from typing import NamedTuple
+
+from maskc.explore.question import Question
+from maskc.explore.trial import Trial
+from maskc.masking.claim import Guarantee
+from maskc.masking.gadgets.evidence import BASES
+from maskc.options import CHOICES, Options
+
+
+class Excess(NamedTuple):
+    needed: int
+    allowed: int
+
+
+class Row(NamedTuple):
+    trial: Trial
+    same_code: tuple[Options, ...]
+    """The other candidates that came out as this one, with no stronger claim."""
+    over: dict[str, Excess]
+    """The limits that it breaks: `flash` and `stack`."""
+    pareto: bool
+
+
+def rank(trials: Iterable[Trial], question: Question) -> list[Row]:
+    """Model by model, the fastest first. The order of `trials` does not matter."""
+    distinct = _distinct(trials)
+    fitting = [trial for trial, _ in distinct if not _over(trial, question)]
+    rows = []
+    for trial, alike in distinct:
+        over = _over(trial, question)
+        pareto = not over and not any(beats(other, trial) for other in fitting)
+        rows.append(Row(trial, tuple(alike), over, pareto))
+
+    def place(row: Row) -> tuple[object, ...]:
+        claim = row.trial.security
+        several = len(set(question.orders)) > 1
+        return claim["model"] != "register-probing", claim["order"] * several, row.trial.costs
+
+    return sorted(rows, key=place)
+
+
+def nearest(rows: Sequence[Row]) -> Row:
+    """Of rows that do not fit, the one whose worse limit would have to grow by the least factor."""
+    return min(rows, key=lambda row: max(Fraction(n, a or 1) for n, a in row.over.values()))
+
+
+def beats(one: Trial, other: Trial) -> bool:
+    return _no_worse(one, other) and not _no_worse(other, one)
+
+
+def claims_as_much(one: Guarantee, other: Guarantee) -> bool:
+    """Never across models, whose orders mean different things."""
+    return (
+        one["model"] == other["model"]
+        and set(one["transition_model"]) >= set(other["transition_model"])
+        and all(a >= b for a, b in zip(_strength(one), _strength(other), strict=True))
+    )
+
+
+def listing_order(options: Options) -> tuple[int, ...]:
+    scheme, refresh = (list(CHOICES[o]).index(getattr(options, o)) for o in ("scheme", "refresh"))
+    return scheme, options.shares, options.blocks, refresh
+
+
+def _no_worse(one: Trial, other: Trial) -> bool:
+    cheaper = all(a <= b for a, b in zip(one.costs, other.costs, strict=True))
+    return cheaper and claims_as_much(one.security, other.security)
+
+
+def _strength(claim: Guarantee) -> tuple[float, ...]:
+    """More is better in each place."""
+    ranks = (*BASES, "none")
+    return (
+        claim["order"],
+        -ranks.index(claim["basis"]),
+        claim["chain_limit"] or inf,
+        claim["transition_order"],
+        -ranks.index(claim["transition_basis"]),
+    )
+
+
+def _distinct(trials: Iterable[Trial]) -> list[tuple[Trial, list[Options]]]:
+    listed = sorted(trials, key=lambda trial: listing_order(trial.options))
+    kept: list[tuple[Trial, list[Options]]] = []
+    for trial in sorted(listed, key=lambda each: _strength(each.security), reverse=True):
+        for other, alike in kept:
+            same = (other.code_digest, other.costs) == (trial.code_digest, trial.costs)
+            if same and claims_as_much(other.security, trial.security):
+                alike.append(trial.options)
+                break
+        else:
+            kept.append((trial, []))
+    return kept
+
+
+def _over(trial: Trial, question: Question) -> dict[str, Excess]:
+    limits = (
+        ("flash", trial.costs.code_bytes, question.max_flash),
+        ("stack", trial.costs.stack_bytes, question.max_stack),
+    )
+    return {
+        name: Excess(needed, allowed)
+        for name, needed, allowed in limits
+        if allowed is not None and needed > allowed
+    }

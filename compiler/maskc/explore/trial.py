@@ -1,0 +1,86 @@
+"""Compile one candidate, and keep what a comparison needs. This runs in a worker."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from maskc.backend.report import ExportReport, Report
+from maskc.errors import CheckError, MaskcError, SourceError
+from maskc.ir.circuit import Circuit
+from maskc.masking.claim import Security
+from maskc.options import Options
+from maskc.pipeline import compile_circuit
+
+
+class Costs(NamedTuple):
+    cycles_per_block: Fraction
+    """With the waits for random words."""
+    random_bytes_per_block: Fraction
+    code_bytes: int
+    stack_bytes: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    options: Options
+    report: Report
+    entry: str
+    paced_cycles: int
+    """Of one call, with the waits for random words."""
+    code_digest: str
+
+    @property
+    def export(self) -> ExportReport:
+        return self.report["exports"][self.entry]
+
+    @property
+    def security(self) -> Security:
+        return self.report["security"]
+
+    @property
+    def costs(self) -> Costs:
+        return Costs(
+            Fraction(self.paced_cycles, self.options.blocks),
+            Fraction(self.export["random_bytes"], self.options.blocks),
+            self.export["code_bytes"],
+            self.export["stack_bytes"],
+        )
+
+
+class Refusal(NamedTuple):
+    options: Options
+    reason: str
+
+
+def try_candidate(
+    circuit: Circuit, options: Options, entry: str, period: int | None
+) -> Trial | Refusal:
+    """All exports are compiled, since they share layouts and the analysis of refreshes."""
+    try:
+        build = compile_circuit(circuit, options)
+    except SourceError:
+        raise
+    except MaskcError as error:
+        return Refusal(options, error.message)
+    except CheckError as error:
+        raise CheckError(f"with {own_arguments(options)}: {error}") from None
+    unpaced = build.report["exports"][entry]["cycles"]
+    cycles = unpaced if period is None else build.paced_cycles(entry, period)
+    digest = code_digest(build.files[f"{build.name}_kernel.S"])
+    return Trial(options, build.report, entry, cycles, digest)
+
+
+def own_arguments(options: Options) -> str:
+    """The options in which candidates differ."""
+    policy = f" --refresh {options.refresh}" * (options.refresh != "auto")
+    return f"--scheme {options.scheme} --shares {options.shares} --blocks {options.blocks}{policy}"
+
+
+def code_digest(assembly: str) -> str:
+    """Comments name the scheme and the policy, so they are left out."""
+    words = re.sub(r"/\*.*?\*/", " ", assembly, flags=re.DOTALL).split()
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()
