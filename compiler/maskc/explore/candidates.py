@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from maskc.backend.report import Report
-from maskc.backend.targets import TARGETS
+from maskc.backend.targets import target_for
 from maskc.errors import MaskcError
 from maskc.explore.question import Question
 from maskc.ir.circuit import Circuit
@@ -61,5 +61,5 @@ def further_candidates(options: Options, report: Report, question: Question) -> 
 def _full_register(circuit: Circuit, options: Options) -> int:
     """A build of one block may not show this: it takes a half register, or widens its gates."""
     packed = sound_designs(options.scheme, options.shares, "auto")[0].packed
-    machine = TARGETS[options.target].file, options.shares if packed else 1, MAX_BLOCKS
+    machine = target_for(options).file, options.shares if packed else 1, MAX_BLOCKS
     return min(choose_geometry(circuit.exports.values(), *machine).lanes, MAX_BLOCKS)

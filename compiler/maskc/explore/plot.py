@@ -66,7 +66,8 @@ def curves(exploration: Exploration) -> dict[str, list[Row]]:
     """For each scheme and share count, the fastest build; one that fits, if any does."""
     best: dict[str, dict[int, Row]] = {scheme: {} for scheme in SHARE_COUNTS}
     for row in sorted(exploration.rows, key=lambda row: (bool(row.over), row.trial.costs)):
-        best[row.trial.options.scheme].setdefault(row.trial.options.shares, row)
+        for options in (row.trial.options, *row.same_code):
+            best[options.scheme].setdefault(options.shares, row)
     return {scheme: [rows[d] for d in sorted(rows)] for scheme, rows in best.items() if rows}
 
 
@@ -96,9 +97,10 @@ def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None
 
     for scheme, rows in lines.items():
         number, model = list(SHARE_COUNTS).index(scheme), rows[0].trial.security["model"]
+        lower = any(r.trial.security["order"] < r.trial.options.shares - 1 for r in rows)
         axes.plot(
             *points(rows),
-            label=f"{scheme} ({model})",
+            label=f"{scheme} ({model}{', order below d - 1' * lower})",
             color=f"C{number}",
             marker=_MARKERS[number % len(_MARKERS)],
             markersize=4,
@@ -117,9 +119,11 @@ def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None
     counts, values = points(drawn)
     axes.set_xscale("log", base=2)
     axes.set_xticks(ticks := _ticks(counts), map(str, ticks))
-    # A circuit with no AND takes no randomness, and a narrow range has no round powers of ten.
+    # A log scale has no room for a circuit that takes no randomness, nor ticks in a narrow range.
     if 0 < 10 * min(values) <= max(values):
         axes.set_yscale("log")
+        if max(values) < 100 * min(values):
+            axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     else:
         axes.set_ylim(0, 1.1 * max(1, limit or 0, *values))
         axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import inf
@@ -70,7 +71,7 @@ def listing_order(options: Options) -> tuple[int, ...]:
 
 
 def _no_worse(one: Trial, other: Trial) -> bool:
-    cheaper = all(a <= b for a, b in zip(one.costs, other.costs, strict=True))
+    cheaper = all(map(operator.le, one.costs, other.costs))
     return cheaper and claims_as_much(one.security, other.security)
 
 

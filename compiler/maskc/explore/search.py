@@ -11,7 +11,7 @@ from maskc.errors import MaskcError
 from maskc.explore.candidates import first_candidates, further_candidates, out_of_reach
 from maskc.explore.question import Question, chosen_export
 from maskc.explore.ranking import Row, listing_order, nearest, rank
-from maskc.explore.trial import Refusal, Trial, try_candidate
+from maskc.explore.trial import Refusal, Trial, pickled, try_candidate
 from maskc.ir.circuit import Circuit
 from maskc.options import Options, order_of
 
@@ -59,6 +59,7 @@ def explore(
 def _try_all(
     circuit: Circuit, question: Question, entry: str, executor: Executor, progress: Progress | None
 ) -> list[Trial | Refusal]:
+    parcel = pickled(circuit)
     known: set[Options] = set()
     pending: set[Future[Trial | Refusal]] = set()
     results: list[Trial | Refusal] = []
@@ -67,7 +68,7 @@ def _try_all(
         for each in candidates:
             if each not in known:
                 known.add(each)
-                job = executor.submit(try_candidate, circuit, each, entry, question.rng_period)
+                job = executor.submit(try_candidate, parcel, each, entry, question.rng_period)
                 pending.add(job)
 
     try:

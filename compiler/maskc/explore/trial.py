@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import pickle
 import re
+import sys
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -56,12 +58,22 @@ class Refusal(NamedTuple):
     reason: str
 
 
+def pickled(circuit: Circuit) -> bytes:
+    """Once for all candidates. Pickle takes more frames for a nested scope than the passes do."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(4 * limit)
+    try:
+        return pickle.dumps(circuit)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
 def try_candidate(
-    circuit: Circuit, options: Options, entry: str, period: int | None
+    circuit: bytes, options: Options, entry: str, period: int | None
 ) -> Trial | Refusal:
     """All exports are compiled, since they share layouts and the analysis of refreshes."""
     try:
-        build = compile_circuit(circuit, options)
+        build = compile_circuit(pickle.loads(circuit), options)
     except SourceError:
         raise
     except MaskcError as error:

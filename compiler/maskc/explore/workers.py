@@ -14,6 +14,8 @@ from typing import ParamSpec, TypeVar
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_MOST_WORKERS = 61
+"""Windows allows no more."""
 
 
 @contextmanager
@@ -29,10 +31,6 @@ def worker_pool(jobs: int | None) -> Iterator[Executor]:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()
             raise
-
-
-_MOST_WORKERS = 61
-"""Windows allows no more."""
 
 
 class _Pool(ProcessPoolExecutor):
