@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from maskc.explore.question import Question
 from maskc.explore.trial import Trial
@@ -71,7 +70,8 @@ def listing_order(options: Options) -> tuple[int, ...]:
 
 
 def _no_worse(one: Trial, other: Trial) -> bool:
-    cheaper = all(map(operator.le, one.costs, other.costs))
+    pairs: Iterable[tuple[Any, Any]] = zip(one.costs, other.costs, strict=True)
+    cheaper = all(a <= b for a, b in pairs)
     return cheaper and claims_as_much(one.security, other.security)
 
 

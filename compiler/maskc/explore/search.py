@@ -42,7 +42,7 @@ class Exploration:
 def explore(
     circuit: Circuit, question: Question, executor: Executor, progress: Progress | None = None
 ) -> Exploration:
-    """The result is the same for any executor. The caller shuts it down."""
+    """The result is the same for any executor. Its owner ends the jobs that an error leaves."""
     entry, short = chosen_export(circuit, question.entry), out_of_reach(question)
     build_name(circuit, question.common.name)  # a clash of names would refuse every candidate
     try:
@@ -71,19 +71,15 @@ def _try_all(
                 job = executor.submit(try_candidate, parcel, each, entry, question.rng_period)
                 pending.add(job)
 
-    try:
-        start(first_candidates(circuit, question))
-        while pending:
-            if progress:
-                progress(len(results), len(known))
-            for job in wait(pending, return_when=FIRST_COMPLETED).done:
-                pending.remove(job)
-                results.append(result := _held_to_its_order(job.result()))
-                if isinstance(result, Trial):
-                    start(further_candidates(result.options, result.report, question))
-    finally:
-        for job in pending:
-            job.cancel()
+    start(first_candidates(circuit, question))
+    while pending:
+        if progress:
+            progress(len(results), len(known))
+        for job in wait(pending, return_when=FIRST_COMPLETED).done:
+            pending.remove(job)
+            results.append(result := _held_to_its_order(job.result()))
+            if isinstance(result, Trial):
+                start(further_candidates(result.options, result.report, question))
     return results
 
 

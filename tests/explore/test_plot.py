@@ -1,0 +1,83 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import matplotlib
+import pytest
+
+import maskc
+from maskc.errors import MaskcError
+from maskc.explore.plot import check_plot_path, curves, draw, write_plot
+from maskc.explore.question import Question
+from maskc.explore.ranking import rank
+from maskc.explore.search import explore
+
+
+def explored(operator, **question):
+    source = f"export fn f(secret a: u16, secret b: u16) -> (c: u16) {{ c = a {operator} b; }}"
+    with ThreadPoolExecutor(1) as pool:
+        return explore(maskc.parse(source), Question(**question), pool)
+
+
+@pytest.fixture(scope="module")
+def found():
+    return explored("&", orders=(1, 3), schemes=("isw", "bcpz", "bdf"), rng_period=10)
+
+
+def lines(figure, panel=0):
+    return {line.get_label(): line.get_xydata().tolist() for line in figure.axes[panel].lines}
+
+
+def test_a_line_has_the_fastest_build_at_each_share_count(found):
+    drawn = lines(draw(found))
+    assert list(drawn) == [
+        *("isw (register-probing)", "bcpz (register-probing)", "bdf (bounded-moment)")
+    ]
+    isw = [row.trial for row in found.rows if row.trial.options.scheme == "isw"]
+    wanted = [[t.options.shares, t.paced_cycles / 2] for t in isw if t.options.blocks == 2]
+    assert drawn["isw (register-probing)"] == wanted
+    assert drawn["bcpz (register-probing)"][0] == wanted[0]  # it shares that row
+
+
+def test_broken_limits_and_conjectures_are_marked(found):
+    question = replace(found.question, max_flash=curves(found)["isw"][0].trial.costs.code_bytes)
+    trials = [row.trial for row in found.rows]
+    claim = trials[-1].security | {"basis": "conjectured"}
+    trials[-1] = replace(trials[-1], report=trials[-1].report | {"security": claim})
+    drawn = lines(draw(replace(found, question=question, rows=rank(trials, question))), panel=2)
+    assert drawn["conjectured"] == [[4, trials[-1].costs.code_bytes]]
+    assert min(code for _, code in drawn["over a limit"]) > question.max_flash
+    assert drawn["limit"][0][1] == question.max_flash
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")]
+)
+def test_the_bytes_depend_on_neither_time_nor_settings(found, tmp_path, monkeypatch, suffix, start):
+    first, second = (tmp_path / f"{name}.{suffix}" for name in "ab")
+    write_plot(found, first)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
+    with matplotlib.rc_context({"lines.linewidth": 9}):
+        write_plot(found, second)
+    assert first.read_bytes() == second.read_bytes()
+    assert first.read_bytes().startswith(start)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_name_stays_text_and_zero_can_be_drawn(tmp_path):
+    linear = explored("^", orders=(1,), schemes=("isw",), blocks=(1,))
+    write_plot(replace(linear, circuit="$\\frac{$ <b>\x1b\u6f22"), tmp_path / "a.svg")
+    texts = list(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    assert "f of $\\frac{$ <b>\\x1b\u6f22" in texts
+
+
+def test_checking_a_path_changes_nothing(tmp_path):
+    (tmp_path / "old.svg").write_text("old")
+    for name in ("old.svg", "new.svg"):
+        check_plot_path(tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_folder_that_has_gone_is_an_error(found, tmp_path):
+    with pytest.raises(MaskcError, match="cannot write the plot"):
+        write_plot(found, tmp_path / "gone" / "a.svg")
