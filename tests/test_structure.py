@@ -46,6 +46,10 @@ ALLOWED = {
         *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
         *("backend.report", "masking.transitions", "verify.machine.findings"),
     ),
+    "explore": (
+        *("pipeline", "backend.c_names", "backend.report", "backend.targets"),
+        *("masking.claim", "masking.gadgets", "masking.geometry", "masking.schemes"),
+    ),
 }
 
 
