@@ -13,7 +13,16 @@ import maskc
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "compiler" / "maskc"
-COMMON = ("ir", "errors", "generators", "options", "resources", "templating", "version")
+COMMON = (
+    "ir",
+    "deep_stack",
+    "errors",
+    "generators",
+    "options",
+    "resources",
+    "templating",
+    "version",
+)
 ALLOWED = {
     "ir": (),
     "logic": ("verify.budget", "verify.gf2"),

@@ -14,6 +14,7 @@ from maskc.backend.emit import emit
 from maskc.backend.link import link
 from maskc.backend.targets import target_for
 from maskc.build import Build
+from maskc.deep_stack import deep_stack
 from maskc.errors import MaskcError, suggest
 from maskc.ir import printer
 from maskc.ir.circuit import Circuit
@@ -91,11 +92,13 @@ def compile_circuit(circuit: Circuit, options: Options) -> Build:
     return build
 
 
+@deep_stack()
 def show_stage(circuit: Circuit, options: Options, stage: str) -> str:
     last, result = _run(circuit, options, stage)
     return "".join(f"{line}\n" for line in last.show(result))
 
 
+@deep_stack()
 def _run(circuit: Circuit, options: Options, stage: str) -> tuple[Pass, Any]:
     name = build_name(circuit, options.name)
     if options.generator:

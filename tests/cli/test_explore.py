@@ -177,7 +177,10 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_all():
         output = process.communicate(timeout=60)[0]
     shown += os.read(ours, 1 << 16)
     os.close(ours)
-    assert (process.returncode, json.loads(output)["error"]["message"]) == (130, "interrupted")
+    assert (process.returncode, json.loads(output)["error"]["message"]) == (
+        130,
+        "interrupted by SIGINT",
+    )
     assert b"compiling" in shown
     assert b"error: interrupted" in shown
     assert b"Traceback" not in shown

@@ -11,8 +11,8 @@ from maskc.explore import trial
 from maskc.explore.candidates import first_candidates
 from maskc.explore.question import Question, chosen_export
 from maskc.explore.search import explore
-from maskc.explore.workers import worker_pool
 from maskc.options import Options
+from maskc.workers import worker_pool
 
 AND = maskc.parse("export fn f(secret a: u16, secret b: u16) -> (c: u16) { c = a & b; }")
 

@@ -171,3 +171,16 @@ def test_loops_that_only_look_too_long_run(inner):
     source = f"""const N = 2000;
         export fn f(secret x: u8) -> (y: u8) {{ for i in 0..1000 {{ {inner} }} y = x; }}"""
     assert maskc.evaluate(maskc.parse(source), {"x": b"a"}) == {"y": b"a"}
+
+
+def test_deeply_nested_calls_and_loops_compile():
+    loops = "".join(f"for i{n} in 0..1 {{ " for n in range(4))
+    chain = (
+        f"fn f{n}(x: u8) -> (y: u8) {{ {loops} y = f{n - 1}(x) ^ 1; }} }} }} }} }}"
+        for n in range(1, 60)
+    )
+    source = "fn f0(x: u8) -> u8 { return x & (x <<< 1); }" + "\n".join(chain)
+    circuit = maskc.parse(source + "export fn f(secret x: u8) -> (y: u8) { y = f59(x); }")
+    built = maskc.compile(circuit)
+    assert maskc.run(built, {"x": b"\x03"}) == {"y": b"\x03"}
+    assert maskc.verify_build(built)[0].passed

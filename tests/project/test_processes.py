@@ -164,13 +164,14 @@ def test_a_write_that_fails_halfway_changes_nothing():
     assert "File too large" in done.stderr
 
 
-STALLED = """if True:
-    import multiprocessing, os, time
-    from maskc import api
-    from maskc.cli.main import main
-    multiprocessing.set_start_method("fork")
-    api.compile = lambda *_: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(100))
-    main()"""
+STALLED = """
+import os, time
+from maskc import api
+from maskc.cli.main import main
+api.compile = lambda *_: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(100))
+if __name__ == "__main__":
+    main()
+"""
 
 
 @pytest.mark.parametrize(
@@ -182,9 +183,10 @@ STALLED = """if True:
         ("worker", signal.SIGKILL, 2, "error: a worker process died"),
     ],
 )
-def test_a_signal_while_compiling(victim, number, status, words):
+def test_a_signal_while_compiling(victim, number, status, words, tmp_path_factory):
     configure(OLD)
-    command = [sys.executable, "-c", STALLED, "build", "--jobs", "2"]
+    (script := tmp_path_factory.mktemp("script") / "stalled.py").write_text(STALLED)
+    command = [sys.executable, script, "build", "--jobs", "2"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:

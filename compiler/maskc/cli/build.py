@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from maskc.cli.build_results import junit_cases, result_data, result_lines
-from maskc.cli.outcome import CHECK_FAILED, Outcome, failure
+from maskc.cli.outcome import CHECK_FAILED, Outcome, failure, interrupted
 from maskc.errors import CheckError, MaskcError, printable
 from maskc.interrupts import Interrupted, interrupts_raised
 from maskc.project.config import FILE_NAME, read_project
 from maskc.project.junit import ERROR, Case, check_junit_path, write_junit
 from maskc.project.results import ProjectResult
 from maskc.project.run import run_project
-from maskc.project.workers import cores, worker_pool
+from maskc.workers import cores, worker_pool
 
-_BY_SIGNAL = 128
-"""A shell adds the signal's number to this."""
+_WHOLE = "every file is whole, old or new; run it again to finish"
 
 
 def build_command(
@@ -36,7 +36,7 @@ def build_command(
         with interrupts_raised():
             result = _run(config or Path(FILE_NAME), builds, check, verify, jobs or cores())
     except (MaskcError, CheckError, Interrupted) as error:
-        outcome = _interrupted(error) if isinstance(error, Interrupted) else failure(error)
+        outcome = interrupted(error, _WHOLE) if isinstance(error, Interrupted) else failure(error)
         # Or a CI server would show an earlier report.
         cases = [Case("maskc", "build", outcome.remarks.split("\n"), ERROR)]
     else:
@@ -53,30 +53,22 @@ def _run(file: Path, names: Sequence[str], check: bool, verify: bool, jobs: int)
     project = read_project(file)
     count = len(project.select(names))
     console = Console(stderr=True)
-    # With no thread of its own, since workers may be forked meanwhile.
     bar = Progress(
         "building",
         BarColumn(),
         MofNCompleteColumn(),
         console=console,
         transient=True,
-        auto_refresh=False,
         disable=not console.is_terminal,
     )
     task = bar.add_task("", total=count)
-    with bar, worker_pool(min(jobs, count)) as executor:
+    workers = min(jobs, count)
+    with bar, worker_pool(workers) if workers > 1 else nullcontext() as executor:
         return run_project(
             project,
             names,
             check=check,
             verify=verify,
             executor=executor,
-            on_made=lambda _: bar.update(task, advance=1, refresh=True),
+            on_made=lambda _: bar.update(task, advance=1),
         )
-
-
-def _interrupted(stop: Interrupted) -> Outcome:
-    error = MaskcError(
-        f"interrupted by {stop.signal.name}", "no file is half-written; run it again"
-    )
-    return failure(error)._replace(status=_BY_SIGNAL + stop.signal)

@@ -8,29 +8,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from maskc.cli.explore_text import comparison, shortfalls
-from maskc.cli.outcome import CHECK_FAILED, Outcome, failure
-from maskc.errors import MaskcError, printable
+from maskc.cli.outcome import CHECK_FAILED, Outcome, interrupted
+from maskc.errors import printable
 from maskc.explore.command import compile_line
 from maskc.explore.plot import check_plot_path, write_plot
 from maskc.explore.question import Question
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration, Progress, explore
-from maskc.explore.workers import worker_pool
 from maskc.frontend.load import load_circuit
+from maskc.interrupts import Interrupted, interrupts_raised
 from maskc.options import CircuitChoice, Options
-
-INTERRUPTED = 130
-"""As a shell reports a command that Ctrl-C has ended."""
+from maskc.workers import worker_pool
 
 
 def explore_command(
     choice: CircuitChoice, question: Question, plot: Path | None, jobs: int | None
 ) -> Outcome:
     try:
-        return _explore(choice, question, plot, jobs)
-    except KeyboardInterrupt:
-        hint = "--scheme and --blocks leave fewer candidates to compile"
-        return failure(MaskcError("interrupted", hint))._replace(status=INTERRUPTED)
+        with interrupts_raised():
+            return _explore(choice, question, plot, jobs)
+    except Interrupted as stop:
+        return interrupted(stop, "--scheme and --blocks leave fewer candidates to compile")
 
 
 def _explore(

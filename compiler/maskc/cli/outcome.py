@@ -5,8 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from maskc.errors import CheckError, MaskcError, RefutationError, SourceError
+from maskc.interrupts import Interrupted
 
 CHECK_FAILED, BAD_INPUT = 1, 2
+_BY_SIGNAL = 128
+"""A shell adds the signal's number to this."""
 
 
 class Outcome(NamedTuple):
@@ -17,6 +20,11 @@ class Outcome(NamedTuple):
     remarks: str = ""
     """For standard error."""
     status: int = 0
+
+
+def interrupted(stop: Interrupted, hint: str) -> Outcome:
+    error = MaskcError(f"interrupted by {stop.signal.name}", hint)
+    return failure(error)._replace(status=_BY_SIGNAL + stop.signal)
 
 
 def failure(error: MaskcError | CheckError) -> Outcome:

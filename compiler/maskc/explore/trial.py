@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import pickle
 import re
-import sys
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 from maskc.backend.report import ExportReport, Report
+from maskc.deep_stack import deep_stack
 from maskc.errors import CheckError, MaskcError, SourceError
 from maskc.ir.circuit import Circuit
 from maskc.masking.claim import Security
@@ -59,13 +59,9 @@ class Refusal(NamedTuple):
 
 
 def pickled(circuit: Circuit) -> bytes:
-    """Once for all candidates. Pickle takes more frames for a nested scope than the passes do."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(4 * limit)
-    try:
+    """Once for all candidates, and with no scopes too deep for the executor to pickle."""
+    with deep_stack():
         return pickle.dumps(circuit)
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 def try_candidate(

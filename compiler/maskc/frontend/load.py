@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from maskc import resources
+from maskc.deep_stack import deep_stack
 from maskc.errors import MaskcError, SourceError, suggest
 from maskc.frontend import overrides, syntax
 from maskc.frontend.assertions import prove
@@ -32,9 +31,6 @@ from maskc.frontend.values import Tuple, Type, flatten, unflatten
 from maskc.ir.circuit import Circuit, Export, NetlistOrigin, Port
 from maskc.ir.source import Source, Span
 from maskc.options import NetlistOptions
-
-_PYTHON_FRAMES = 100_000
-"""Enough for the deepest nesting that `limits` allows."""
 
 
 def load_circuit(
@@ -103,17 +99,7 @@ def _in_any_format(
     return _circuit(name, source, Loader(), define)
 
 
-@contextmanager
-def _deep_stack() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _PYTHON_FRAMES))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
-@_deep_stack()
+@deep_stack()
 def _circuit(
     name: str,
     source: Source,

@@ -12,7 +12,6 @@ from maskc import api, resources
 from maskc.backend.report import Report
 from maskc.errors import CheckError, MaskcError, suggest
 from maskc.frontend.load import load_circuit
-from maskc.interrupts import interrupts_deferred
 from maskc.project.budgets import check_exports
 from maskc.project.config import ListedBuild
 from maskc.project.settings import blamed_on
@@ -38,8 +37,7 @@ def make_all(
         yield from (make(build, verify) for build in builds)
         return
     try:
-        with interrupts_deferred():  # this starts the workers, which must not be lost track of
-            jobs = [executor.submit(make, build, verify) for build in builds]
+        jobs = [executor.submit(make, build, verify) for build in builds]
         yield from (job.result() for job in jobs)
     except BrokenExecutor:
         hint = "it may have run out of memory; try --jobs 1"

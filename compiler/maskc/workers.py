@@ -1,4 +1,4 @@
-"""Processes for compiles. They end with the process that started them, and leave Ctrl-C to it."""
+"""Worker processes. They end with the process that started them, and leave Ctrl-C to it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
+from maskc.interrupts import interrupts_deferred
+
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _MOST_WORKERS = 61
@@ -20,16 +22,17 @@ _MOST_WORKERS = 61
 
 @contextmanager
 def worker_pool(jobs: int | None) -> Iterator[Executor]:
-    """By default, one process a core. After an error or Ctrl-C, no compile is waited for."""
+    """By default, one process a core. After an error or Ctrl-C, no work is waited for."""
     others = set(multiprocessing.active_children())
     # Forking is unsafe beside the thread that draws progress.
     context = multiprocessing.get_context("spawn")
-    with _Pool(min(jobs or _cores(), _MOST_WORKERS), context, _prepare) as pool:
+    with _Pool(min(jobs or cores(), _MOST_WORKERS), context, _prepare) as pool:
         try:
             yield pool
         except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
+            with interrupts_deferred():
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()
             raise
 
 
@@ -41,7 +44,7 @@ class _Pool(ProcessPoolExecutor):
         *arguments: _Arguments.args,
         **keywords: _Arguments.kwargs,
     ) -> Future[_Result]:
-        with _interrupts_blocked():
+        with interrupts_deferred(), _interrupts_blocked():  # no new worker is lost track of
             return super().submit(function, *arguments, **keywords)
 
 
@@ -58,7 +61,7 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _cores() -> int:
+def cores() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
 
