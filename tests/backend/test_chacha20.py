@@ -1,8 +1,10 @@
 """The machine code of maskc_chacha20.h."""
 
 import random
+import re
 import struct
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -299,3 +301,15 @@ def test_it_feeds_a_build_from_the_smallest_buffer(target, options):
         assert bench.call(export, *ports, generator.state) == 0
         assert bench.results(export, ports) == bench.expected(export, values)
     assert bench.call(export, *ports, Generator(bench, capacity=words - 1).state) != 0
+
+
+def test_the_example_in_the_manual(target):
+    page = (Path(__file__).parents[2] / "docs" / "chacha20.md").read_text(encoding="utf-8")
+    [code] = re.findall(r"```c\n(.*?)```", page, re.S)
+    built = build(outputs("key", inputs="key"), target=target, name="aes128")
+    bench = Bench(built, extra={"caller.c": code}, flags=STRICT)
+    key, value = bench.port("key"), bench.unaligned(b"\x5a")
+    assert bench.emulator.call("load_key", key, value) != 0
+    assert bench.emulator.call("start", bench.unaligned(SEED)) == 0
+    assert bench.emulator.call("load_key", key, value) == 0
+    assert bench.decode("key", key) == b"\x5a"
