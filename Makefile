@@ -34,6 +34,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/mypy --strict examples/firmware/host/*.py examples/firmware/kernel_facts.py
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/aes.py
