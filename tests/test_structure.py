@@ -55,6 +55,13 @@ ALLOWED = {
         *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
         *("backend.report", "masking.transitions", "verify.machine.findings"),
     ),
+    "leakage": (
+        "verify.machine",
+        "masking.gadgets",
+        "masking.transitions",
+        "frontend.overrides",
+        "execute.toolchain",
+    ),
     "explore": (
         *("pipeline", "backend.c_names", "backend.report", "backend.targets"),
         *("masking.claim", "masking.gadgets", "masking.geometry", "masking.schemes"),

@@ -1,0 +1,1 @@
+"""Leakage evaluation: simulated or measured traces in, statistics and a report out."""

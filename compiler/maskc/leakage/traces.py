@@ -1,0 +1,47 @@
+"""A set of traces, simulated or measured, as the statistics see it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+FIXED, RANDOM = 0, 1
+BATCH_VALUES = 1 << 24
+"""A batch has at most this many samples in all, unless one trace alone is longer."""
+_BATCH_TRACES = 1 << 13
+
+Floats = NDArray[np.float64]
+
+
+class Batch(NamedTuple):
+    samples: NDArray[Any]
+    """By sample and trace: finite integers or floats."""
+    labels: NDArray[np.uint8]
+    """`FIXED` or `RANDOM`, for each trace."""
+    bits: NDArray[np.uint8] | None = None
+    """By bit and trace, if a word that the device handles is known: its bits, the lowest first."""
+
+
+class Traces(Protocol):
+    """It is sent to worker processes, so it can be pickled and holds no open file."""
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def length(self) -> int:
+        """The samples of one trace."""
+
+    @property
+    def known_bits(self) -> int:
+        """Of `Batch.bits`, or 0."""
+
+    def batches(self, traces: range, samples: range) -> Iterator[Batch]:
+        """These samples of these traces, in bounded memory."""
+
+
+def batch_size(samples: int) -> int:
+    return max(1, min(_BATCH_TRACES, BATCH_VALUES // samples))
