@@ -9,8 +9,9 @@ import maskc
 from maskc.errors import CheckError, MaskcError, SourceError
 from maskc.explore import trial
 from maskc.explore.candidates import first_candidates
-from maskc.explore.question import Question, chosen_export
+from maskc.explore.question import Question
 from maskc.explore.search import explore
+from maskc.ir.calls import chosen_export
 from maskc.options import Options
 from maskc.workers import worker_pool
 

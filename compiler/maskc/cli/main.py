@@ -3,13 +3,14 @@
 import gc
 import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from maskc.cli.outcome import Outcome, failure
+from maskc.cli.finish import finish
+from maskc.cli.leakage_options import leakage
+from maskc.cli.outcome import failure
 from maskc.cli.parameters import (
     Blocks,
     CircuitName,
@@ -37,7 +38,7 @@ from maskc.cli.parameters import (
     chosen_netlist_options,
     chosen_options,
 )
-from maskc.errors import CheckError, MaskcError
+from maskc.errors import MaskcError
 from maskc.options import Options
 from maskc.version import __version__
 
@@ -105,7 +106,7 @@ def _compile(
     """Write masked assembly, its C interface and a report."""
     from maskc.cli.compile import compile_command
 
-    _finish(
+    finish(
         lambda: compile_command(chosen_circuit(context), chosen_options(context), output, emit),
         as_json,
     )
@@ -143,7 +144,7 @@ def _run(
     """Build a circuit and run its machine code in an emulator."""
     from maskc.cli.run import run_command
 
-    _finish(
+    finish(
         lambda: run_command(
             chosen_circuit(context), chosen_options(context), entry, ports or [], rng_period
         ),
@@ -171,7 +172,7 @@ def _import(
     """Write a netlist as a .mc file, and show its ports and gate counts."""
     from maskc.cli.import_netlist import import_command
 
-    _finish(lambda: import_command(file, chosen_netlist_options(context), output, force), as_json)
+    finish(lambda: import_command(file, chosen_netlist_options(context), output, force), as_json)
 
 
 @app.command("verify")
@@ -182,7 +183,10 @@ def _verify(
     """Check a build's result and its security claim, from its machine code."""
     from maskc.cli.verify import verify_command
 
-    _finish(lambda: verify_command(folder), as_json)
+    finish(lambda: verify_command(folder), as_json)
+
+
+app.command("leakage")(leakage)
 
 
 @app.command("build")
@@ -209,7 +213,7 @@ def _build(
     """Make the builds that maskc.toml lists, and hold them to their budgets."""
     from maskc.cli.build import build_command
 
-    _finish(lambda: build_command(config, builds or [], check, verify, junit, jobs), as_json)
+    finish(lambda: build_command(config, builds or [], check, verify, junit, jobs), as_json)
 
 
 @app.command("explore")
@@ -289,7 +293,7 @@ def _explore(
             max_stack=values.size("--max-stack", max_stack),
         )
 
-    _finish(lambda: explore_command(chosen_circuit(context), question(), plot, jobs), as_json)
+    finish(lambda: explore_command(chosen_circuit(context), question(), plot, jobs), as_json)
 
 
 @app.command("gadget")
@@ -309,7 +313,7 @@ def _gadget(
     """Check a gadget's security properties exactly, and show its cost."""
     from maskc.cli.gadget import gadget_command
 
-    _finish(lambda: gadget_command(name, shares, timeout), as_json)
+    finish(lambda: gadget_command(name, shares, timeout), as_json)
 
 
 @app.command("list")
@@ -317,21 +321,7 @@ def _list(as_json: Json = False) -> None:
     """Show the built-in circuits, the gadgets and the values of each option."""
     from maskc.cli.catalogue import list_command
 
-    _finish(list_command, as_json)
-
-
-def _finish(command: Callable[[], Outcome], as_json: bool) -> None:
-    try:
-        outcome = command()
-    except (MaskcError, CheckError) as error:
-        outcome = failure(error)
-    if as_json:
-        print(json.dumps(outcome.data, indent=2), flush=True)
-    elif outcome.text:
-        print(outcome.text, flush=True)
-    if outcome.remarks and (outcome.status or not as_json):
-        print(outcome.remarks, file=sys.stderr)
-    raise typer.Exit(outcome.status)
+    finish(list_command, as_json)
 
 
 def main() -> None:

@@ -89,6 +89,23 @@ def chosen_netlist_options(context: typer.Context) -> NetlistOptions:
     return NetlistOptions(reverse=reverse, rename=renames, public=public, top=given["top"])
 
 
+def port_texts(arguments: Iterable[str]) -> dict[str, str]:
+    from maskc.ir.port_values import is_hex  # not for --help
+
+    texts: dict[str, str] = {}
+    for argument in arguments:
+        if texts and is_hex(argument):  # the shell has split a value at its spaces
+            texts[next(reversed(texts))] += f" {argument}"
+            continue
+        port, equals, text = argument.partition("=")
+        if not equals or not port:
+            raise MaskcError(f"'{argument}' is not PORT=HEX", "write an input as in key=00ff")
+        if port in texts:
+            raise MaskcError(f"'{port}' is given twice", "remove one")
+        texts[port] = text
+    return texts
+
+
 def _pairs(option: str, texts: Iterable[str], form: str, example: str, verb: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for text in texts:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from maskc.build import Build
 from maskc.cli.outcome import CHECK_FAILED, Outcome
+from maskc.cli.parameters import port_texts
 from maskc.cli.reversals import Reversal, find_reversal
 from maskc.cli.summary import Pace, summary
 from maskc.errors import MaskcError, SourceError, printable
@@ -14,8 +15,8 @@ from maskc.execute.device import Device
 from maskc.execute.toolchain import find_toolchain
 from maskc.frontend.load import load_circuit
 from maskc.ir.calls import check_export, plan_calls
-from maskc.ir.circuit import Circuit, KnownAnswer, Port
-from maskc.ir.port_values import is_hex, parse_hex, split_blocks
+from maskc.ir.circuit import Circuit, KnownAnswer
+from maskc.ir.port_values import parse_hex, split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
 from maskc.options import CircuitChoice, Options, check_rng_period
 
@@ -28,7 +29,8 @@ def run_command(
     circuit = load_circuit(*choice)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry, period)
-    inputs = _parse_ports(ports, circuit.ports)
+    texts = port_texts(ports)
+    inputs = {port: parse_hex(port, text, circuit.ports.get(port)) for port, text in texts.items()}
     if job := plan_job(options.mode, circuit, options.blocks, inputs, entry):
         device = _device(circuit, options)
         return _result(job.function, job.exports, job.run(device), device.build, period)
@@ -63,21 +65,6 @@ def _pace(build: Build, exports: Iterable[str], period: int | None) -> Pace | No
 def _device(circuit: Circuit, options: Options) -> Device:
     toolchain = find_toolchain(options.target)
     return Device(compile_with_mode(circuit, options), toolchain)
-
-
-def _parse_ports(arguments: list[str], ports: Mapping[str, Port]) -> dict[str, bytes]:
-    texts: dict[str, str] = {}
-    for argument in arguments:
-        if texts and is_hex(argument):  # the shell has split a value at its spaces
-            texts[next(reversed(texts))] += f" {argument}"
-            continue
-        port, equals, text = argument.partition("=")
-        if not equals or not port:
-            raise MaskcError(f"'{argument}' is not PORT=HEX", "write an input as in key=00ff")
-        if port in texts:
-            raise MaskcError(f"'{port}' is given twice", "remove one")
-        texts[port] = text
-    return {port: parse_hex(port, text, ports.get(port)) for port, text in texts.items()}
 
 
 def _run_tests(

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from maskc.errors import MaskcError
-from maskc.ir.calls import check_export
-from maskc.ir.circuit import Circuit, Export
 from maskc.options import MAX_SHARES, Options, check_rng_period, shares_for
 
 
@@ -39,18 +37,3 @@ class Question:
             raise MaskcError(message, "leave the choice to --refresh auto")
         if self.rng_period is not None:
             check_rng_period(self.rng_period)
-
-
-def chosen_export(circuit: Circuit, entry: str | None) -> str:
-    """By default the first that is more than a preparation for others, as a key schedule is."""
-    if entry is not None:
-        check_export(circuit, entry)
-        return entry
-    exports = list(circuit.exports.values())
-    made = {port for export in exports for port in export.outputs}
-    read = {port for export in exports for port in export.inputs}
-
-    def prepares(export: Export) -> bool:
-        return read.issuperset(export.outputs) and made.isdisjoint(export.inputs)
-
-    return min(exports, key=prepares).name

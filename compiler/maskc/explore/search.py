@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from maskc.backend.c_names import build_name
 from maskc.errors import MaskcError
 from maskc.explore.candidates import first_candidates, further_candidates, out_of_reach
-from maskc.explore.question import Question, chosen_export
+from maskc.explore.question import Question
 from maskc.explore.ranking import Row, listing_order, nearest, rank
 from maskc.explore.trial import Refusal, Trial, pickled, try_candidate
+from maskc.ir.calls import chosen_export
 from maskc.ir.circuit import Circuit
 from maskc.options import Options, order_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from maskc.errors import MaskcError, suggest
-from maskc.ir.circuit import Circuit
+from maskc.ir.circuit import Circuit, Export
 
 
 def plan_calls(circuit: Circuit, given: Collection[str], entry: str | None = None) -> list[str]:
@@ -29,6 +29,21 @@ def check_export(circuit: Circuit, name: str) -> None:
     if name not in circuit.exports:
         hint = suggest(name, circuit.exports, f"the exports are {', '.join(circuit.exports)}")
         raise MaskcError(f"there is no export named '{name}'", hint)
+
+
+def chosen_export(circuit: Circuit, entry: str | None) -> str:
+    """By default the first that is more than a preparation for others, as a key schedule is."""
+    if entry is not None:
+        check_export(circuit, entry)
+        return entry
+    exports = list(circuit.exports.values())
+    made = {port for export in exports for port in export.outputs}
+    read = {port for export in exports for port in export.inputs}
+
+    def prepares(export: Export) -> bool:
+        return read.issuperset(export.outputs) and made.isdisjoint(export.inputs)
+
+    return min(exports, key=prepares).name
 
 
 def _shortest_plan(circuit: Circuit, given: Collection[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -85,6 +85,7 @@ class Routine:
     cycles: int
     random_bytes: int
     stack_bytes: int
+    and_gadgets: int = 0
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,16 @@ class Subject:
         """Of one word."""
         return self.design.registers if self.circuit.ports[port].secret else 1
 
+    def as_words(self, port: str, bits: Sequence[int]) -> list[int]:
+        """The value in each word of a port, from the bits of all blocks."""
+        slots, lanes, layout = self.geometry.slots, self.geometry.lanes, self.layouts[port]
+        words = [0] * (self.passes * self.words(port))
+        for index in (index for index, bit in enumerate(bits) if bit):
+            block, position = index // len(layout), layout[index % len(layout)]
+            word = block // lanes * self.words(port) + position // slots
+            words[word] |= 1 << position % slots * lanes + block % lanes
+        return words
+
     def object_bytes(self, port: str) -> int:
         register = self.geometry.register
         registers = self.passes * self.words(port) * self.registers(port)
@@ -127,6 +138,14 @@ class Subject:
 
 def read_folder(folder: Path) -> list[Subject]:
     """Every build in it."""
+    return [read_build(folder, name) for name in build_names(folder)]
+
+
+def read_build(folder: Path, name: str) -> Subject:
+    return subject(name, {file: _read(folder / file) for file in _file_names(name)})
+
+
+def build_names(folder: Path) -> list[str]:
     if not folder.is_dir():
         hint = "give the folder that `maskc compile -o` wrote"
         raise MaskcError(f"'{folder}' is not a folder", hint)
@@ -136,7 +155,7 @@ def read_folder(folder: Path) -> list[Subject]:
     if not names:
         hint = f"give the folder that `maskc compile -o` wrote, with its NAME{_HINTS}"
         raise MaskcError(f"there is no build in '{folder}'", hint)
-    return [subject(name, {f: _read(folder / f) for f in _file_names(name)}) for name in names]
+    return names
 
 
 def _file_names(name: str) -> list[str]:
@@ -289,7 +308,14 @@ def _routines(report: Document, circuit: Circuit) -> list[Routine]:
         return [report.get(int, *path, key) for key in ("cycles", "random_bytes", "stack_bytes")]
 
     exports = [
-        Routine(name, tuple(export.outputs), export.inputs, False, *cost("exports", name))
+        Routine(
+            name,
+            tuple(export.outputs),
+            export.inputs,
+            False,
+            *cost("exports", name),
+            report.get(int, "exports", name, "and_gadgets"),
+        )
         for name, export in circuit.exports.items()
     ]
     return exports + [

@@ -8,12 +8,13 @@ from itertools import chain
 from maskc.masking.transitions import RESULT
 from maskc.verify.machine.core import LATCHES, Core
 from maskc.verify.machine.draw_routine import Contract
-from maskc.verify.machine.findings import SAFETY, Objection, Where
+from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection, Where
 from maskc.verify.machine.graph import LEFTOVER, RANDOM, Draw, Leftover, Symbol, Value
 from maskc.verify.machine.memory import Held
 
 LATEST = Leftover()
 """What the subroutine keeps in the frame."""
+_INSTRUCTIONS = 30
 _SPENT = "what the generator's subroutine has left"
 
 
@@ -29,6 +30,14 @@ class Peripheral:
 
     def resumed(self) -> Peripheral:
         return Peripheral(self.entry, self._contract, resumes=True)
+
+    def take(self, core: Core, entry: int) -> int:
+        """In place of a call, if it is one of the subroutine. Gives its instructions, roughly."""
+        if entry != self.entry:
+            return 0
+        core.caller = core.graph.now >> CALLER_SHIFT << CALLER_SHIFT
+        self.draw(core)
+        return _INSTRUCTIONS
 
     def draw(self, core: Core) -> None:
         contract, memory = self._contract(), core.memory

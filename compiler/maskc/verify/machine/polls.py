@@ -19,7 +19,6 @@ from maskc.verify.machine.peripheral import Peripheral
 from maskc.verify.machine.shortcuts import Shortcuts
 
 _FAILURES_AT_A_CALL = 2
-_INSTRUCTIONS_OF_A_DRAW = 30
 
 
 class Polling:
@@ -42,11 +41,14 @@ class Polling:
 
         def run(success: dict[PortWord, Value], awkward: bool) -> Trace:
             call = _PollingCall(self._program, routine, tick, success, awkward, watch)
-            return call.run(Peripheral(self._entry, self._contract), skipping, failing=awkward)
+            return call.run(self.peripheral(), skipping, failing=awkward)
 
         trace = run({}, False)
         trace.absorb(run(trace.outputs, True))
         return trace
+
+    def peripheral(self) -> Peripheral:
+        return Peripheral(self._entry, self._contract)
 
     def _contract(self) -> Contract:
         if self._examined is None:
@@ -64,12 +66,8 @@ class _PollingCall(Call):
         core, graph, visits = self._core, self._graph, Counter[int]()
 
         def called(entry: int) -> int:
-            words, instructions = peripheral.words, 0
-            if entry == peripheral.entry:
-                core.caller = graph.now >> CALLER_SHIFT << CALLER_SHIFT
-                peripheral.draw(core)
-                instructions = _INSTRUCTIONS_OF_A_DRAW
-            elif shortcuts:
+            words, instructions = peripheral.words, peripheral.take(core, entry)
+            if shortcuts and not instructions:
                 instructions = shortcuts.take(core, peripheral, entry)
             if failing and peripheral.words != words:
                 visits[site := graph.now % (1 << CALLER_SHIFT)] += 1

@@ -95,16 +95,6 @@ class _PortTest:
             pack_bits(self._port, bits[n : n + size]) for n in range(0, len(bits), size)
         )
 
-    def _as_words(self, bits: list[int]) -> list[int]:
-        subject, name = self._subject, self._port.name
-        slots, lanes = subject.geometry.slots, subject.geometry.lanes
-        words, layout = [0] * (subject.passes * subject.words(name)), subject.layouts[name]
-        for index in (index for index, bit in enumerate(bits) if bit):
-            block, position = index // len(layout), layout[index % len(layout)]
-            word = block // lanes * subject.words(name) + position // slots
-            words[word] |= 1 << position % slots * lanes + block % lanes
-        return words
-
     def _symbol(self, function: str) -> str:
         symbol = f"{self._subject.name}_{self._port.name}_{function}"
         if symbol not in self._emulator.symbols:
@@ -130,7 +120,7 @@ class _PortTest:
         ]
 
     def _holds(self, bits: list[int]) -> bool:
-        pairs = zip(self._stored(), self._as_words(bits), strict=True)
+        pairs = zip(self._stored(), self._subject.as_words(self._port.name, bits), strict=True)
         if self._port.secret:
             return all(reduce(xor, fields) == word for fields, word in pairs)
         return all(set(fields) == {word} for fields, word in pairs)
@@ -194,7 +184,7 @@ class _PortTest:
         if not self._port.secret:
             total = [reduce(xor, column) for column in zip(*shares, strict=True)]
             shares, back = [total] * self._fields, self._as_bytes(total).ljust(len(given), b"\0")
-        held = self._as_object(list(map(self._as_words, shares)))
+        held = self._as_object([self._subject.as_words(self._port.name, s) for s in shares])
         self._check_move("from_shares", given, held)
         self._check_move("to_shares", held, back)
 
@@ -207,7 +197,7 @@ class _PortTest:
         runs = next(n for n in count(2) if comb(n, n // 2) >= self._shares)
         codes = list(islice(combinations(range(runs), runs // 2), self._shares))
         bits = [1] * (self._port.bits * self._subject.options.blocks)
-        used, string = self._as_words(bits), self._as_bytes(bits)
+        used, string = self._subject.as_words(self._port.name, bits), self._as_bytes(bits)
         whole = [(1 << self._subject.geometry.word_bits) - 1] * len(used)
         for run in range(runs):
             ones = [run in code for code in codes]

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, Where, name_shares
-from maskc.verify.machine.graph import LEAF, XOR, PortWord, Result, Symbol, Value
+from maskc.verify.machine.graph import LEAF, XOR, Graph, PortWord, Result, Symbol, Value
 from maskc.verify.machine.matching import Match, Matcher, Mismatch
 from maskc.verify.machine.routing import NONE, Routing, by_lanes
-from maskc.verify.machine.templates import Instance, Library, Template
+from maskc.verify.machine.templates import Instance, Library, Roles, Template
 
 
 @dataclass
@@ -52,6 +52,12 @@ def recognise(trace: Trace, library: Library, detailed: bool) -> Recognition:
     return _Recogniser(trace, library, detailed).run()
 
 
+def roles_in(graph: Graph, library: Library) -> list[Roles]:
+    """Of each node, going only by how it is built. The graph may end within a gadget."""
+    numbers = _Recogniser(Trace(graph, {}, 0, {}, None, {}), library, False).assign_roles()
+    return [library.roles[number] for number in numbers]
+
+
 class _Recogniser:
     def __init__(self, trace: Trace, library: Library, detailed: bool) -> None:
         self._trace = trace
@@ -69,7 +75,7 @@ class _Recogniser:
 
     def run(self) -> Recognition:
         graph, library = self._graph, self._library
-        self._assign_roles()
+        self.assign_roles()
         for instance in self._trace.gadgets:
             self._adopt(instance)
         for random in self._trace.lent:
@@ -99,7 +105,7 @@ class _Recogniser:
                 raise self._stray(node, "it belongs to no gadget that is carried through")
         return self._result
 
-    def _assign_roles(self) -> None:
+    def assign_roles(self) -> list[int]:
         graph, library, roles = self._graph, self._library, self._roles
         combine = library.combine
         for node, op in enumerate(graph.ops):
@@ -122,6 +128,7 @@ class _Recogniser:
             if not (library.roles[found].wires or library.roles[found].public):
                 names = " or ".join(template.gadget.name for template in library.templates)
                 raise self._stray(node, f"that is no wire of {names}")
+        return roles
 
     def _adopt(self, instance: Instance) -> None:
         """A gadget that was found in its subroutine, and takes these values here."""

@@ -1,0 +1,100 @@
+"""`maskc leakage`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.progress import Progress as Bar
+
+from maskc.cli.leakage_text import evaluation_lines
+from maskc.cli.outcome import CHECK_FAILED, Outcome, interrupted
+from maskc.errors import MaskcError, printable
+from maskc.interrupts import Interrupted, interrupts_raised
+from maskc.leakage.campaign import Campaign
+from maskc.leakage.evaluate import Progress, evaluate
+from maskc.leakage.files.open import open_traces
+from maskc.leakage.measured import measured
+from maskc.leakage.report.data import evaluation_data
+from maskc.leakage.report.page import page
+from maskc.leakage.results import FAILED, Evaluation
+from maskc.leakage.settings import Analysis, Code, Simulation
+from maskc.leakage.simulation.simulate import simulate
+from maskc.leakage.statistics.detection import Workers
+from maskc.staging import Change, apply_changes
+from maskc.workers import cores, worker_pool
+
+_WORTH_WORKERS = 1 << 25
+"""Fewer values are done before a process would have started."""
+_ELSEWHERE = "choose another file with -o"
+
+
+class Measurement(NamedTuple):
+    path: Path
+    labels: str | None
+    values: str | None
+
+
+def leakage_command(
+    code: Code | None,
+    source: Simulation | Measurement,
+    analysis: Analysis,
+    output: Path | None,
+    jobs: int | None,
+) -> Outcome:
+    try:
+        with interrupts_raised(), ExitStack() as stack:
+            if isinstance(source, Measurement):
+                traces = stack.enter_context(open_traces(*source, analysis.average))
+                campaign, stem = measured(source.path, traces, code, analysis), source.path.stem
+            else:
+                assert code is not None
+                campaign = simulate(code, source, analysis)
+                stem = campaign.name
+            _check_output(output := output or Path(f"{stem}.leakage.html"))
+            result = _evaluate(campaign, analysis, jobs or cores())
+            apply_changes([Change(output, page(result))], _ELSEWHERE)
+    except Interrupted as stop:
+        return interrupted(stop, "--count, --window and --max-order make it shorter")
+    except BrokenExecutor:
+        raise MaskcError("a worker process died", "it may lack memory; try --jobs 1") from None
+    text = "\n".join(map(printable, [*evaluation_lines(result), f"wrote {output}"]))
+    data = evaluation_data(result) | {"report": str(output)}
+    return Outcome(data, text, status=CHECK_FAILED if result.verdict == FAILED else 0)
+
+
+def _check_output(path: Path) -> None:
+    """Before the slow part. Only a page is replaced, so that a slip costs no traces."""
+    try:
+        if os.path.lexists(path):
+            if not path.is_file():
+                raise MaskcError(f"cannot write '{path}': it is no regular file", _ELSEWHERE)
+            with path.open("rb") as file:
+                if file.read(15).lower() not in (b"", b"<!doctype html>"):
+                    raise MaskcError(f"'{path}' exists, and is no HTML page", _ELSEWHERE)
+        folder = next(each for each in path.absolute().parents if each.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise MaskcError(f"cannot write to '{folder}'", _ELSEWHERE)
+    except OSError as error:
+        raise MaskcError(f"cannot write '{path}': {error.strerror}", _ELSEWHERE) from None
+
+
+def _evaluate(campaign: Campaign, analysis: Analysis, jobs: int) -> Evaluation:
+    with _progress(campaign.traces.count) as progress:
+        if jobs == 1 or campaign.traces.count * len(campaign.window) < _WORTH_WORKERS:
+            return evaluate(campaign, analysis, Workers(), progress)
+        with worker_pool(jobs) as pool:
+            return evaluate(campaign, analysis, Workers(pool, jobs), progress)
+
+
+@contextmanager
+def _progress(traces: int) -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("t-tests", total=traces)
+        yield lambda what, more: bar.update(task, description=what, advance=more)

@@ -1,0 +1,44 @@
+"""Traces, with all that is known of where they come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from maskc.leakage.bounds import Encoding, Operations
+from maskc.leakage.traces import Traces
+
+
+class Origin(NamedTuple):
+    """The instruction that a simulated sample belongs to."""
+
+    file: str
+    line: int
+    instruction: str
+    source: str | None
+    """A file and a line of the circuit."""
+    source_text: str | None
+    storage: list[str]
+
+
+@dataclass(kw_only=True)
+class Campaign:
+    name: str
+    traces: Traces
+    window: range
+    claimed_order: int
+    setup: dict[str, object]
+    """What a reader needs to know to repeat it."""
+    notes: list[str] = field(default_factory=list)
+    locate: Callable[[int], Origin] | None = None
+    """Only simulations have it."""
+    control: Traces | None = None
+    """The same with the masks off."""
+    snr: float | None = None
+    encoding: Encoding | None = None
+    operations: Operations | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return self.locate is not None

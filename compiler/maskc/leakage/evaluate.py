@@ -1,0 +1,119 @@
+"""Evaluate a campaign: detection first, then the leakage function and the bounds that follow."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from math import comb
+
+import numpy as np
+
+from maskc.errors import MaskcError, plural
+from maskc.leakage.bounds import Encoding, bound
+from maskc.leakage.campaign import Campaign
+from maskc.leakage.results import Bounds, Control, Evaluation, Peak, Test
+from maskc.leakage.settings import Analysis
+from maskc.leakage.statistics.certification import certify
+from maskc.leakage.statistics.detection import Detection, Question, Workers, detect
+from maskc.leakage.statistics.regression import regress
+from maskc.leakage.statistics.welch import sidak_threshold
+from maskc.leakage.traces import Floats
+
+Progress = Callable[[str, int], None]
+"""Is told what is being done, and of how many more traces that has been done."""
+_PEAKS = 10
+_FEW_TRACES = 1000
+"""With fewer in a class, t of a higher order is far from normal."""
+
+
+def evaluate(
+    campaign: Campaign, analysis: Analysis, workers: Workers, progress: Progress
+) -> Evaluation:
+    window, traces = campaign.window, campaign.traces
+    question = Question(window, analysis.max_order, analysis.paired(window))
+    [found] = deque(detect(traces, question, workers, lambda n: progress("t-tests", n)), maxlen=1)
+    if found.constant_samples == len(window):
+        hint = "check the probe, the trigger and the range of the oscilloscope"
+        raise MaskcError("every trace is the same, so there is nothing to test", hint)
+    threshold = sidak_threshold(len(window), analysis.alpha)
+    tests = [_test(campaign, n, t, window, threshold) for n, t in enumerate(found.t, 1)]
+    result = Evaluation(campaign, analysis.alpha, found, tests, _pairs(campaign, found, analysis))
+    progress("control", 0)
+    result.control = _control(campaign, threshold, workers)
+    progress("leakage function", 0)
+    if traces.known_bits:
+        result.regression = regress(traces, window, analysis.alpha)
+    telling = min(tests, key=lambda test: (not test.leaks, test.order * test.leaks, -test.max_t))
+    result.certification = certify(traces, telling.peaks[0].samples[0], seed=0)
+    result.bounds = _bounds(result, analysis)
+    result.notes = [*_notes(result), *campaign.notes]
+    return result
+
+
+def _test(campaign: Campaign, order: int, t: Floats, samples: range, threshold: float) -> Test:
+    """`t` has an axis for each sample of a peak."""
+    size = abs(t).ravel()
+    leaking = int(np.sum(size > threshold))
+    peaks = []
+    for index in np.argsort(-size, kind="stable")[: max(1, min(leaking, _PEAKS))]:
+        at = tuple(samples[int(each)] for each in np.unravel_index(index, t.shape))
+        origins = tuple(map(campaign.locate, at)) if campaign.locate else ()
+        peaks.append(Peak(float(t.flat[index]), at, origins))
+    return Test(order, threshold, float(size.max()), leaking, peaks)
+
+
+def _pairs(campaign: Campaign, found: Detection, analysis: Analysis) -> Test | None:
+    if not (pairs := found.question.pairs):
+        return None
+    threshold = sidak_threshold(comb(len(pairs), 2), analysis.alpha)
+    return _test(campaign, 2, np.triu(found.pair_t), pairs, threshold)
+
+
+def _control(campaign: Campaign, threshold: float, workers: Workers) -> Control | None:
+    """A test that finds nothing with the masks off says nothing. It stops at the first leak."""
+    if campaign.control is None:
+        return None
+    question = Question(campaign.window, 1, range(0))
+    for found in detect(campaign.control, question, workers, lambda _: None):
+        if (max_t := float(abs(found.t).max())) > threshold:
+            break
+    return Control(sum(found.counts), max_t, max_t > threshold)
+
+
+def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
+    """Without a build, the shares are taken to leak apart, each like the known word."""
+    campaign, regression = result.campaign, result.regression
+    bits = campaign.traces.known_bits or 32
+    encoding = campaign.encoding or Encoding(campaign.claimed_order + 1, False, bits, bits)
+    snr = campaign.snr
+    if snr is None and regression and regression.significant:
+        # The bits that are not known, or do not vary, would leak as much as the others.
+        snr = min(max(regression.best_snr * encoding.register_bits / regression.bits, 1e-6), 1e4)
+    if snr is None:
+        return None
+    found = encoding.shares / (result.lowest_order or encoding.shares)
+    factors = sorted({1, min(analysis.reduction, encoding.shares), max(found, 1)})
+    return Bounds(encoding, snr, {f: bound(encoding, snr, campaign.operations, f) for f in factors})
+
+
+def _notes(result: Evaluation) -> Iterator[str]:
+    campaign, found, bounds = result.campaign, result.detection, result.bounds
+    pairs, claimed = found.question.pairs, campaign.claimed_order
+    if claimed > len(result.tests):
+        yield f"Orders {len(result.tests) + 1} to {claimed} were not tested."
+    if claimed > 1 and not (campaign.encoding and campaign.encoding.packed):
+        yield (
+            "Shares in separate registers leak at different times. Two samples were combined only "
+            + (f"within {pairs.start}:{pairs.stop}, and three never." if pairs else "with --pairs.")
+        )
+    if found.constant_samples:
+        yield f"{plural(found.constant_samples, 'sample')} never changed, and count as t = 0."
+    if min(found.counts) < _FEW_TRACES:
+        yield (
+            f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "
+            "pass the threshold by chance more often than alpha says."
+        )
+    if bounds and (result.lowest_order or bounds.encoding.shares) < bounds.encoding.shares:
+        yield f"Bounds for more than {plural(result.lowest_order or 0, 'share')} do not apply here."
+    if bounds is None and result.regression:
+        yield "No sample depends on the known word, so there is no SNR and no bound."

@@ -1,0 +1,27 @@
+"""From a file of traces, and perhaps the build that they were taken of, to a campaign."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from maskc.leakage.campaign import Campaign
+from maskc.leakage.settings import Analysis, Code, Window
+from maskc.leakage.simulation.target import Target
+from maskc.leakage.traces import Traces
+
+
+def measured(path: Path, traces: Traces, code: Code | None, analysis: Analysis) -> Campaign:
+    campaign = Campaign(
+        name=path.name,
+        traces=traces,
+        window=(analysis.window or Window()).within(range(traces.length), "--window"),
+        claimed_order=1 if analysis.order is None else analysis.order,
+        setup={"file": path.name, "average": analysis.average},
+        snr=analysis.snr,
+    )
+    if code:
+        target = Target(code)
+        campaign.setup |= target.setup()
+        campaign.encoding = target.encoding(target.subject.claim.order)
+        campaign.operations = target.operations(target.record(None, None))
+    return campaign

@@ -1,0 +1,67 @@
+"""An evaluation as JSON. docs/leakage.md lists the keys."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from maskc.leakage.results import Bounds, Evaluation, Test
+from maskc.leakage.statistics.certification import MODELS, Certification
+from maskc.leakage.statistics.regression import Regression
+
+
+def evaluation_data(result: Evaluation) -> dict[str, object]:
+    campaign, found = result.campaign, result.detection
+    pairs = found.question.pairs
+    return {
+        "format": 1,
+        "name": campaign.name,
+        "simulated": campaign.simulated,
+        "verdict": result.verdict,
+        "claimed_order": campaign.claimed_order,
+        "lowest_order": result.lowest_order,
+        "traces": dict(zip(("fixed", "random"), found.counts, strict=True)),
+        "window": [campaign.window.start, campaign.window.stop],
+        "constant_samples": found.constant_samples,
+        "alpha": result.alpha,
+        "threshold": result.threshold,
+        "orders": {str(test.order): _test(test) for test in result.tests},
+        "bivariate": result.bivariate
+        and {
+            "window": [pairs.start, pairs.stop],
+            "threshold": result.bivariate.threshold,
+            **_test(result.bivariate),
+        },
+        "control": result.control and result.control._asdict(),
+        "regression": result.regression and _regression(result.regression),
+        "certification": result.certification and _certification(result.certification),
+        "bounds": result.bounds and _bounds(result.bounds),
+        "operations": campaign.operations and campaign.operations._asdict(),
+        "setup": campaign.setup,
+        "notes": result.notes,
+    }
+
+
+def _test(test: Test) -> dict[str, object]:
+    peaks = [
+        {"t": peak.t, "samples": peak.samples, "origins": [o._asdict() for o in peak.origins]}
+        for peak in test.peaks
+    ]
+    return {"max_t": test.max_t, "leaks": test.leaks, "leaking": test.leaking, "peaks": peaks}
+
+
+def _regression(regression: Regression) -> dict[str, object]:
+    keys = "traces", "sample", "weights", "noise", "significant"
+    return {"snr": regression.best_snr, **{key: getattr(regression, key) for key in keys}}
+
+
+def _certification(certification: Certification) -> dict[str, object]:
+    return {
+        "sample": certification.sample,
+        "traces": certification.sizes[-1],
+        "p_values": {model: certification.final(model) for model in MODELS},
+        "rejected": {model: certification.rejected(model) for model in MODELS},
+    }
+
+
+def _bounds(bounds: Bounds) -> list[dict[str, object]]:
+    return [{"reduction": factor, **asdict(each)} for factor, each in bounds.reductions.items()]

@@ -1,0 +1,180 @@
+"""The figures of an evaluation, as SVG. None has a user's text in it."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from maskc.leakage.bounds import bound
+from maskc.leakage.results import Evaluation, Test
+from maskc.leakage.statistics.certification import LEVEL, MODELS, MOMENTS
+from maskc.leakage.traces import Floats
+
+_STYLE = {
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "maskc",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.1,
+    "legend.frameon": False,
+}
+_WIDTH = 9.0
+_COLUMNS, _PIXELS = 1500, 256
+"""More samples than that are shown by their extremes, so that no peak is lost."""
+_LINE, _LEAK = "#1f5f8b", "#b3261e"
+MODEL_NAMES = {"gaussian": "Gaussian template", "pearson-i": "Pearson type I"}
+
+
+def plots(result: Evaluation) -> dict[str, bytes]:
+    drawings: dict[str, tuple[object, Callable[[Evaluation], Figure]]] = {
+        "time": (True, _against_time),
+        "growth": (True, _against_count),
+        "pairs": (result.bivariate, _pairs),
+        "regression": (result.regression, _regression),
+        "certification": (result.certification, _certification),
+        "bounds": (result.bounds, _bounds),
+    }
+    with style.context(["default", _STYLE]):
+        return {name: _svg(draw(result)) for name, (has, draw) in drawings.items() if has}
+
+
+def _svg(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
+    return picture.getvalue()
+
+
+def _figure(height: float, rows: int, columns: int) -> tuple[Figure, list[Axes]]:
+    figure = Figure((_WIDTH, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def _curve(axes: Axes, values: Floats, samples: range) -> None:
+    starts = np.arange(0, len(values), -(-len(values) // _COLUMNS))
+    extremes = np.stack([np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)])
+    marker = "." if len(values) < 30 else ""
+    axes.plot(
+        np.repeat(starts + samples.start, 2),
+        extremes.T.ravel(),
+        marker=marker,
+        color=_LINE,
+        linewidth=0.6,
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.margins(x=0.01)
+
+
+def _against_time(result: Evaluation) -> Figure:
+    figure, panels = _figure(0.5 + 1.5 * len(result.tests), len(result.tests), 1)
+    for axes, test, t in zip(panels, result.tests, result.detection.t, strict=True):
+        _curve(axes, t, result.campaign.window)
+        for level in (test.threshold, -test.threshold):
+            axes.axhline(level, color=_LEAK, linestyle="--", linewidth=0.8)
+        for peak in test.peaks if test.leaks else ():
+            axes.plot(peak.samples[0], peak.t, "o", color=_LEAK, markersize=3.5)
+        if test.max_t > 100 * test.threshold:
+            axes.set_yscale("symlog", linthresh=10)
+        axes.set_ylabel(f"t, order {test.order}")
+    panels[-1].set_xlabel("sample")
+    return figure
+
+
+def _against_count(result: Evaluation) -> Figure:
+    figure, [axes] = _figure(3.2, 1, 1)
+    counts, largest = zip(*result.detection.growth, strict=True)
+    for test, curve in zip(result.all_tests, np.array(largest).T, strict=False):
+        label = f"order {test.order}" + ", pairs" * (test is result.bivariate)
+        axes.loglog(counts, np.maximum(curve, 0.1), marker=".", label=label)
+    for label, test, dashes in _thresholds(result):
+        axes.axhline(test.threshold, color="black", linestyle=dashes, linewidth=0.8, label=label)
+    axes.set(xlabel="traces", ylabel="largest |t|")
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def _thresholds(result: Evaluation) -> Iterator[tuple[str, Test, str]]:
+    yield "threshold", result.tests[0], "--"
+    if result.bivariate:
+        yield "threshold of pairs", result.bivariate, ":"
+
+
+def _pairs(result: Evaluation) -> Figure:
+    assert result.bivariate
+    figure, [axes] = _figure(4.6, 1, 1)
+    samples, size = result.detection.question.pairs, abs(result.detection.pair_t)
+    starts = np.arange(0, len(samples), -(-len(samples) // _PIXELS))
+    size = np.maximum.reduceat(np.maximum.reduceat(size, starts), starts, axis=1)
+    threshold, edges = result.bivariate.threshold, (samples.start - 0.5, samples.stop - 0.5)
+    common = {"origin": "lower", "extent": (*edges, *edges), "interpolation": "none"}
+    quiet = axes.imshow(size, cmap="Greys", vmin=0, vmax=4 * threshold, **common)  # type: ignore[arg-type]
+    if result.bivariate.leaks:
+        scale = LogNorm(threshold / 4, max(result.bivariate.max_t, 2 * threshold))
+        loud = axes.imshow(
+            np.ma.masked_less_equal(size, threshold), cmap="Reds", norm=scale, **common
+        )  # type: ignore[arg-type]
+        figure.colorbar(loud, label="|t| over the threshold").ax.set_ylim(bottom=threshold)
+    else:
+        figure.colorbar(quiet, label="|t|").ax.set_ylim(top=threshold)
+    axes.set(xlabel="sample", ylabel="sample")
+    return figure
+
+
+def _regression(result: Evaluation) -> Figure:
+    regression = result.regression
+    assert regression
+    figure, (left, right) = _figure(2.6, 1, 2)
+    _curve(left, regression.snr, result.campaign.window)
+    left.set(xlabel="sample", ylabel="SNR of the known word")
+    right.bar(range(len(regression.weights)), regression.weights, color=_LINE)
+    right.set(xlabel="bit", ylabel=f"weight at sample {regression.sample}")
+    return figure
+
+
+def _certification(result: Evaluation) -> Figure:
+    certification = result.certification
+    assert certification
+    figure, panels = _figure(3.8, len(MODELS), len(MOMENTS))
+    cells = ((model, moment) for model in MODELS for moment in range(len(MOMENTS)))
+    for axes, (model, moment) in zip(panels, cells, strict=True):
+        for label, p in zip(
+            ("fixed", "random"), certification.p_values[model][moment], strict=True
+        ):
+            axes.loglog(certification.sizes, np.maximum(p, 1e-8), marker=".", label=label)
+        axes.axhline(LEVEL, color=_LEAK, linestyle="--", linewidth=0.8)
+        axes.minorticks_off()
+        axes.set(ylim=(5e-9, 2), ylabel=f"p, {MODEL_NAMES[model]}" * (not moment))
+    for moment, top, bottom in zip(MOMENTS, panels, panels[-len(MOMENTS) :], strict=False):
+        top.set_title(moment)
+        bottom.set_xlabel("traces of a class")
+    panels[0].legend(loc="lower left")
+    return figure
+
+
+def _bounds(result: Evaluation) -> Figure:
+    bounds, operations = result.bounds, result.campaign.operations
+    assert bounds
+    figure, (left, right) = _figure(3.6, 1, 2)
+    ratios = np.geomspace(min(1e-3, bounds.snr), max(10, bounds.snr), 17)
+    attacks = {"one_tuple": "-", "all_tuples": "--", "averaged": ":"}
+    for number, (factor, at) in enumerate(bounds.reductions.items()):
+        curve = [bound(bounds.encoding, float(snr), operations, factor) for snr in ratios]
+        information = [each.log10_information for each in curve]
+        left.semilogx(ratios, information, color=f"C{number}", label=f"order {at.shares - 1}")
+        for attack, dashes in attacks.items():
+            if getattr(at, attack) is not None:
+                label = attack.replace("_", " ") if not number else None
+                values = [getattr(each, attack) for each in curve]
+                right.semilogx(ratios, values, dashes, color=f"C{number}", label=label)
+    for axes, quantity in ((left, "log10 of the information"), (right, "log2 of the measurements")):
+        axes.axvline(bounds.snr, color="grey", linewidth=0.8)
+        axes.set(xlabel="SNR", ylabel=quantity)
+        axes.legend()
+    return figure

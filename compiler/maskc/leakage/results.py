@@ -1,0 +1,101 @@
+"""What an evaluation has found, and the verdict that follows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from maskc.leakage.bounds import Bound, Encoding
+from maskc.leakage.campaign import Campaign, Origin
+from maskc.leakage.statistics.certification import Certification
+from maskc.leakage.statistics.detection import Detection
+from maskc.leakage.statistics.regression import Regression
+
+FAILED, ABOVE_CLAIM, NONE_FOUND, INCONCLUSIVE = VERDICTS = (
+    *("failed", "leaks-above-claim", "none-found", "inconclusive"),
+)
+
+
+class Peak(NamedTuple):
+    t: float
+    samples: tuple[int, ...]
+    """One, or the two of a pair."""
+    origins: tuple[Origin, ...]
+    """Of each, in a simulation."""
+
+
+@dataclass(frozen=True)
+class Test:
+    order: int
+    threshold: float
+    max_t: float
+    leaking: int
+    """How many samples or pairs pass the threshold."""
+    peaks: list[Peak]
+    """The highest of those; or the highest of all, if there is none."""
+
+    @property
+    def leaks(self) -> bool:
+        return self.leaking > 0
+
+
+class Control(NamedTuple):
+    traces: int
+    max_t: float
+    leaks: bool
+
+
+@dataclass(frozen=True)
+class Bounds:
+    encoding: Encoding
+    snr: float
+    reductions: dict[float, Bound]
+    """At that SNR, by the factor that divides the number of shares."""
+
+
+@dataclass
+class Evaluation:
+    campaign: Campaign
+    alpha: float
+    detection: Detection
+    tests: list[Test]
+    """Univariate, from the first order on."""
+    bivariate: Test | None
+    control: Control | None = None
+    regression: Regression | None = None
+    certification: Certification | None = None
+    bounds: Bounds | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def threshold(self) -> float:
+        return self.tests[0].threshold
+
+    @property
+    def all_tests(self) -> list[Test]:
+        return [*self.tests, *filter(None, [self.bivariate])]
+
+    @property
+    def lowest_order(self) -> int | None:
+        """At which leakage was found."""
+        return min((test.order for test in self.all_tests if test.leaks), default=None)
+
+    @property
+    def verdict(self) -> str:
+        if (lowest := self.lowest_order) is not None:
+            return FAILED if lowest <= self.campaign.claimed_order else ABOVE_CLAIM
+        return INCONCLUSIVE if self.control and not self.control.leaks else NONE_FOUND
+
+    @property
+    def conclusion(self) -> str:
+        """The verdict, as a sentence."""
+        claimed, lowest = self.campaign.claimed_order, self.lowest_order
+        traces = f"{sum(self.detection.counts):,} {'simulated' if self.campaign.simulated else 'measured'} traces"
+        wanted = f"order {claimed} must hold" if claimed else "no order is claimed"
+        if self.verdict == INCONCLUSIVE:
+            return f"Inconclusive: {traces} show no leakage even with the masks off."
+        if lowest is None:
+            return f"No leakage found up to order {len(self.tests)} in {traces}; {wanted}."
+        if self.verdict == FAILED:
+            return f"Leakage at order {lowest} in {traces}, where {wanted}."
+        return f"Leakage at order {lowest}{', and none found below,' * (lowest > 1)} in {traces}; {wanted}."

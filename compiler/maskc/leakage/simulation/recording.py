@@ -1,0 +1,131 @@
+"""Run an export on the verifier's core, and note how each instruction changes secret storage."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from maskc.masking.transitions import LOAD_BUS, REGISTERS, STORE_BUS
+from maskc.verify.machine.caller import RETURN
+from maskc.verify.machine.core import Transitions
+from maskc.verify.machine.execution import Call, Program, blaming
+from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
+from maskc.verify.machine.folder import Routine
+from maskc.verify.machine.graph import AND, Graph, Value
+from maskc.verify.machine.memory import Held
+from maskc.verify.machine.polls import Polling
+from maskc.verify.machine.stream import Stream
+
+
+class Change(NamedTuple):
+    storage: str
+    terms: tuple[Value, ...]
+    """The bits that are set in their XOR leak."""
+
+
+class Sample(NamedTuple):
+    where: Where
+    changes: list[Change]
+
+
+class End(NamedTuple):
+    """The recording stops at whichever comes first. None is no limit."""
+
+    samples: int | None
+    ands: int | None
+    """Of two secret values."""
+
+
+@dataclass
+class Recording:
+    graph: Graph
+    samples: list[Sample]
+    skipped: int
+    """Samples before those."""
+    nodes: range
+    """Those that the samples' instructions have made."""
+    transfers: Counter[int]
+    """How often those load or store each node."""
+    is_whole: bool
+    """Whether it goes on until the function returns."""
+
+
+class _Watcher(Transitions):
+    def __init__(self, graph: Graph, storage: Collection[str] | None) -> None:
+        super().__init__(graph)
+        self.changes: list[Change] = []
+        self.transferred: set[int] = set()
+        self._storage = storage
+
+    def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+        if storage in (LOAD_BUS, STORE_BUS):
+            self.transferred.update(term[0] for term in new if isinstance(term, tuple))
+        if self._storage is None:
+            terms = new if storage in (REGISTERS, STORE_BUS) else ()
+        else:
+            terms = (*old, *new) if storage in self._storage else ()
+        # What the caller has left behind counts as zero.
+        known = tuple(term for term in terms if not isinstance(term, str))
+        if any(map(self._graph.taint, known)):
+            self.changes.append(Change(storage, known))
+
+
+def record(
+    program: Program, routine: Routine, storage: Collection[str] | None, first: int, end: End
+) -> Recording:
+    """From sample `first` on. With no `storage`, of the values that are written and stored."""
+    return _Recorder(program, routine, lambda _: None, {}).run(storage, first, end)
+
+
+class _Recorder(Call):
+    def run(self, storage: Collection[str] | None, first: int, end: End) -> Recording:
+        core, graph, program = self._core, self._graph, self._program
+        core.transitions = watcher = _Watcher(graph, storage)
+        self._supply_randomness()
+        recording = Recording(graph, [], 0, range(0), Counter(), is_whole=False)
+        samples = ands = 0
+        with blaming(graph):
+            address = self._entry()
+            for _ in range(self._left):
+                if address == RETURN or samples == end.samples:
+                    break
+                graph.now, nodes = address | core.caller, len(graph.ops)
+                step, size = program.steps.get(address) or program.decode(address)
+                address = step(core) or address + size
+                ands += sum(map(self._is_secret_and, range(nodes, len(graph.ops))))
+                if end.ands is not None and ands > end.ands:
+                    break
+                if core.escaped_at:
+                    raise Undecided(SAFETY, "it takes a secret into the flags, or out of a vector")
+                if samples >= first:
+                    start = recording.nodes.start if recording.nodes else nodes
+                    recording.nodes = range(start, len(graph.ops))
+                    recording.transfers.update(watcher.transferred)
+                    recording.samples += [Sample(graph.now, watcher.changes)] * bool(
+                        watcher.changes
+                    )
+                samples += bool(watcher.changes)
+                watcher.changes, watcher.transferred = [], set()
+            else:
+                raise Undecided(SAFETY, "it runs far longer than its report says")
+            recording.skipped = min(samples, first)
+            recording.is_whole = address == RETURN
+            if recording.is_whole and core.r[0] != 0:
+                raise Objection(SAFETY, "it fails, though it has the random bytes that it reports")
+        return recording
+
+    def _supply_randomness(self) -> None:
+        core, subject = self._core, self._subject
+        if subject.options.generator:
+            peripheral = Polling(self._program).peripheral()
+            core.shortcut = partial(self._skip, partial(peripheral.take, core))
+        else:
+            stream = Stream(self._graph, subject.geometry.register.alignment)
+            stream.open(core.memory, self._routine.random_bytes, 0)
+
+    def _is_secret_and(self, node: int) -> bool:
+        graph = self._graph
+        return graph.ops[node] == AND and all(map(graph.taint, graph.operands[node]))

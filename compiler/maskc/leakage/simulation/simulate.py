@@ -1,0 +1,142 @@
+"""From a build folder and a user's choices to a campaign of simulated traces."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import sqrt
+
+from maskc.errors import MaskcError, plural, suggest
+from maskc.frontend import overrides
+from maskc.leakage.campaign import Campaign
+from maskc.leakage.settings import DISTANCE, Analysis, Code, Simulation, Window
+from maskc.leakage.simulation.recording import Change, Recording
+from maskc.leakage.simulation.stimulus import fixed_values, stimulus, varied_ports
+from maskc.leakage.simulation.tape import write_tape
+from maskc.leakage.simulation.target import Target
+from maskc.leakage.simulation.traces import SimulatedTraces
+from maskc.masking.transitions import STORAGE
+from maskc.verify.machine.folder import Subject
+
+DEFAULT_SNR = 10.0
+"""Far above a real chip's, so that few traces show what leaks."""
+
+
+def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign:
+    target = Target(code)
+    subject, routine = target.subject, target.routine
+    storage, random_shares = _storage(subject, simulation), _random_shares(subject, simulation)
+    varied, fixed = (
+        varied_ports(subject, routine, simulation),
+        fixed_values(subject, routine, simulation),
+    )
+    recording = target.record(storage, analysis.window)
+    window = _window(recording, analysis.window)
+    snr = analysis.snr or DEFAULT_SNR
+    # A uniform register's weight has a variance of a quarter for each bit.
+    noise = sqrt(subject.geometry.register_bits / 4 / snr / analysis.average)
+    tape, inputs = (
+        write_tape(recording, _widest(recording)),
+        stimulus(subject, fixed, varied, random_shares),
+    )
+    traces = SimulatedTraces(tape, inputs, simulation.count, window, noise, simulation.seed)
+    control = replace(traces, stimulus=replace(inputs, random_shares=1))
+    claimed = _claimed_order(subject, storage)
+    if simulation.random_shares:
+        claimed = (claimed + 1) * random_shares // subject.options.shares - 1
+    extent = "the whole call" if recording.is_whole and not window.start else None
+    return Campaign(
+        name=f"{subject.name}_{routine.name}",
+        traces=traces,
+        window=window,
+        claimed_order=max(claimed, 0) if analysis.order is None else analysis.order,
+        setup={
+            **target.setup(),
+            "model": simulation.model,
+            "storage": storage,
+            "extent": extent
+            or (None if analysis.window else f"the first {plural(code.rounds, 'round')}"),
+            "snr": snr,
+            "average": analysis.average,
+            "seed": simulation.seed,
+            "masks_off": simulation.masks_off,
+            "random_shares": simulation.random_shares,
+            "varied": varied,
+            "fixed": {port: b"".join(blocks).hex() for port, blocks in fixed.items()},
+        },
+        notes=_notes(subject, simulation),
+        locate=lambda sample: target.locate(recording.samples[sample - window.start]),
+        control=control if random_shares > 1 else None,
+        snr=snr,
+        encoding=target.encoding(subject.claim.order),
+        operations=target.operations(recording),
+    )
+
+
+def _storage(subject: Subject, simulation: Simulation) -> list[str] | None:
+    """By default, that which the build's claim covers."""
+    if simulation.model != DISTANCE:
+        return None
+    for kind in simulation.storage:
+        if kind not in STORAGE:
+            hint = suggest(kind, STORAGE, f"the kinds are {', '.join(STORAGE)}")
+            raise MaskcError(f"--storage: there is no '{kind}'", hint)
+    chosen = simulation.storage or subject.claim.transition_model
+    return [kind for kind in STORAGE if kind in chosen] or list(STORAGE)
+
+
+def _random_shares(subject: Subject, simulation: Simulation) -> int:
+    shares, chosen = subject.options.shares, simulation.random_shares
+    if chosen is None:
+        return 1 if simulation.masks_off else shares
+    if not subject.design.packed:
+        message = f"--random-shares is for shares in one register, and '{subject.name}' has none"
+        raise MaskcError(message, "compile it with fewer --shares")
+    if not 2 <= chosen <= shares:
+        raise MaskcError(f"--random-shares {chosen} is out of range", f"it runs from 2 to {shares}")
+    return chosen
+
+
+def _claimed_order(subject: Subject, storage: list[str] | None) -> int:
+    claim = subject.claim
+    if storage is None:
+        return claim.order
+    return (
+        claim.transition_order if set(storage) <= set(claim.transition_model) else claim.order // 2
+    )
+
+
+def _window(recording: Recording, window: Window | None) -> range:
+    end = recording.skipped + len(recording.samples)
+    if not end:
+        hint = "choose another export, model or storage"
+        raise MaskcError(
+            "no instruction handles a secret in this model, so there is no trace", hint
+        )
+    return window.within(range(end), "--window") if window else range(end)
+
+
+def _widest(recording: Recording) -> Change:
+    """The first with as many bits as any: the word that the regression knows."""
+
+    def bits(change: Change) -> int:
+        symbols = filter(recording.graph.taint, change.terms)
+        return max(recording.graph.possible(term).bit_count() for term in symbols)
+
+    return max((change for sample in recording.samples for change in sample.changes), key=bits)
+
+
+def _notes(subject: Subject, simulation: Simulation) -> list[str]:
+    notes = [overrides.note(subject.circuit.define)] if subject.circuit.define else []
+    if simulation.masks_off:
+        notes.append("The masks are off: this is the control, which must leak.")
+    if simulation.random_shares:
+        notes.append(
+            f"Only {simulation.random_shares} lanes of each mask are random, and the order that "
+            "must hold is scaled down with them. That is an extrapolation, which the build does "
+            "not claim."
+        )
+    if subject.options.generator:
+        notes.append("The subroutine that reads the generator is left out of the traces.")
+    if simulation.model != DISTANCE and subject.options.shares > 1:
+        notes.append(f"Real cores leak transitions too: try --model {DISTANCE}.")
+    return notes

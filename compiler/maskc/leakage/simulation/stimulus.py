@@ -1,0 +1,74 @@
+"""The values that the two classes of a simulation give to an export's inputs."""
+
+from __future__ import annotations
+
+import random
+
+from maskc.errors import MaskcError, suggest
+from maskc.ir.calls import plan_calls
+from maskc.ir.evaluate import evaluate_export, pack_bits, port_bits
+from maskc.ir.port_values import parse_hex, split_blocks
+from maskc.leakage.settings import Simulation
+from maskc.leakage.simulation.inputs import PortValues, Stimulus
+from maskc.verify.machine.folder import Routine, Subject
+
+
+def varied_ports(subject: Subject, routine: Routine, simulation: Simulation) -> list[str]:
+    secret = [port for port in routine.inputs if subject.circuit.ports[port].secret]
+    if not secret:
+        raise MaskcError(f"'{routine.name}' has no secret input", "choose another with --entry")
+    for port in simulation.vary:
+        if port not in secret:
+            hint = suggest(port, secret, f"those are {', '.join(secret)}")
+            raise MaskcError(f"--vary: '{port}' is no secret input of '{routine.name}'", hint)
+    return [port for port in secret if port in (simulation.vary or secret)]
+
+
+def fixed_values(
+    subject: Subject, routine: Routine, simulation: Simulation
+) -> dict[str, list[bytes]]:
+    """For each block of each input. One that is not given may be made from those that are.
+
+    Otherwise a secret is zero, so that all its bits lean the same way; and a public one is drawn,
+    since zeros could switch off parts of the circuit.
+    """
+    circuit, blocks = subject.circuit, subject.options.blocks
+    for port in simulation.fixed:
+        if port not in circuit.ports:
+            hint = suggest(port, circuit.ports, f"the inputs are {', '.join(routine.inputs)}")
+            raise MaskcError(f"there is no port named '{port}'", hint)
+    values = {
+        name: split_blocks(port := circuit.ports[name], parse_hex(name, text, port), blocks)
+        for name, text in simulation.fixed.items()
+    }
+    generator, wanted = random.Random(simulation.seed), set(values) - set(routine.inputs)
+    made = {
+        port
+        for each in circuit.exports.values()
+        if wanted & set(each.inputs)
+        for port in each.outputs
+    }
+    for name in routine.inputs:
+        if name not in values and name not in made:
+            port = circuit.ports[name]
+            bits = [0 if port.secret else generator.getrandbits(1) for _ in range(port.bits)]
+            values[name] = [pack_bits(port, bits)] * blocks
+    for export in plan_calls(circuit, values, routine.name)[:-1]:
+        results = [
+            evaluate_export(circuit, export, {port: each[block] for port, each in values.items()})
+            for block in range(blocks)
+        ]
+        values = {port: [result[port] for result in results] for port in results[0]} | values
+    return {name: values[name] for name in routine.inputs}
+
+
+def stimulus(
+    subject: Subject, fixed: dict[str, list[bytes]], varied: list[str], random_shares: int
+) -> Stimulus:
+    ports = {}
+    for name, blocks in fixed.items():
+        port = subject.circuit.ports[name]
+        bits = [bit for block in blocks for bit in port_bits(port, block)]
+        uniform = subject.as_words(name, [name in varied] * len(bits))
+        ports[name] = PortValues(port.secret, subject.as_words(name, bits), uniform)
+    return Stimulus(subject.geometry.register, subject.options.shares, random_shares, ports)

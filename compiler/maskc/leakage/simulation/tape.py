@@ -1,0 +1,172 @@
+"""A recording as straight code for numpy, in which one operation works on many traces.
+
+A register is one or two limbs. Each step makes one array, and is named by its number.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maskc.leakage.simulation.recording import Change, Recording
+from maskc.verify.machine import graph as symbolic
+from maskc.verify.machine.graph import Value
+from maskc.verify.machine.routing import NONE, Routing
+
+XOR, AND, LEFT, RIGHT, WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(9)
+"""The first four take two steps, and `WEIGHT` one. The last two put a step into a row."""
+_BINARY = np.bitwise_xor, np.bitwise_and, np.left_shift, np.right_shift
+
+Limb = NDArray[Any]
+Supply = Callable[[Any, int], Limb]
+"""Gives a limb of a leaf of the graph, for every trace."""
+_Step = tuple[int, int, int]
+
+
+def limb_bits(register_bits: int) -> int:
+    return min(register_bits, 64)
+
+
+class Tape(NamedTuple):
+    steps: NDArray[np.int32]
+    constants: Limb
+    leaves: list[object]
+
+    def only(self, samples: range) -> Player:
+        return Player(self, samples)
+
+
+class Player:
+    """Runs just the steps that some samples need, and drops each array after its last use."""
+
+    def __init__(self, tape: Tape, samples: range) -> None:
+        self._tape = tape
+        self._steps: list[tuple[int, int, int, int, list[int]]] = []
+        needed: set[int] = set()
+        for number, (kind, a, b) in reversed(list(enumerate(tape.steps.tolist()))):
+            if number in needed or kind == KNOWN or (kind == LEAK and b in samples):
+                reads = {a, b} if kind < WEIGHT else set() if kind in (CONSTANT, LEAF) else {a}
+                row = b - samples.start if kind == LEAK else b
+                self._steps.append((number, kind, a, row, list(reads - needed)))
+                needed |= reads
+        self._steps.reverse()
+
+    def play(self, supply: Supply, traces: NDArray[np.float32]) -> list[Limb]:
+        """Adds each sample's leakage to its row. Gives the limbs of the known word."""
+        tape, known = self._tape, []
+        live: dict[int, Any] = {}
+        for number, kind, a, b, dying in self._steps:
+            if kind < WEIGHT:
+                live[number] = _BINARY[kind](live[a], live[b])
+            elif kind == LEAK:
+                traces[b] += live[a]
+            elif kind == WEIGHT:
+                live[number] = np.bitwise_count(live[a])
+            elif kind == CONSTANT:
+                live[number] = tape.constants[a]
+            elif kind == LEAF:
+                live[number] = supply(tape.leaves[a], b)
+            else:
+                known.append(np.broadcast_to(live[a], traces.shape[1]))
+            for step in dying:
+                del live[step]
+        return known
+
+
+def write_tape(recording: Recording, known: Change) -> Tape:
+    return _Writer(recording).run(known)
+
+
+class _Writer:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._graph = recording.graph
+        self._bits = limb_bits(self._graph.bits)
+        self._ones = (1 << self._bits) - 1
+        self._limbs = range(self._graph.bits // self._bits)
+        self._steps: dict[_Step, int] = {}
+        """Equal steps are one, so that a value which moves about is counted once."""
+        self._constants: dict[int, int] = {}
+        self._leaves: list[object] = []
+        self._nodes: list[list[int]] = []
+        self._leaks: dict[int, list[_Step]] = defaultdict(list)
+        """Those that follow each step. They are no values, so equal ones all count."""
+        self._zero = self._constant(0)
+
+    def run(self, known: Change) -> Tape:
+        for row, sample in enumerate(self._recording.samples):
+            for limb in (limb for change in sample.changes for limb in self._sum(change.terms)):
+                if limb != self._zero:
+                    weight = self._step(WEIGHT, limb, 0)
+                    self._leaks[len(self._steps) - 1].append((LEAK, weight, row))
+        last = [(KNOWN, limb, 0) for limb in self._sum(known.terms)]
+        self._leaks[len(self._steps) - 1] += last
+        constants = np.array(list(self._constants), f"uint{self._bits}")
+        return Tape(np.array(self._numbered(), np.int32), constants, self._leaves)
+
+    def _numbered(self) -> list[_Step]:
+        steps: list[_Step] = []
+        numbers: list[int] = []
+        for value, step in enumerate(self._steps):
+            numbers.append(len(steps))
+            for kind, a, b in (step, *self._leaks.get(value, ())):
+                first = a if kind in (CONSTANT, LEAF) else numbers[a]
+                steps.append((kind, first, numbers[b] if kind < WEIGHT else b))
+        return steps
+
+    def _step(self, kind: int, a: int, b: int) -> int:
+        return self._steps.setdefault((kind, a, b), len(self._steps))
+
+    def _constant(self, value: int) -> int:
+        return self._step(CONSTANT, self._constants.setdefault(value, len(self._constants)), 0)
+
+    def _xor(self, a: int, b: int) -> int:
+        if self._zero in (a, b):
+            return a if b == self._zero else b
+        return self._zero if a == b else self._step(XOR, min(a, b), max(a, b))
+
+    def _sum(self, terms: Iterable[Value]) -> list[int]:
+        return [reduce(self._xor, limbs) for limbs in zip(*map(self._value, terms), strict=True)]
+
+    def _value(self, value: Value) -> list[int]:
+        if isinstance(value, int):
+            return [self._constant(value >> self._bits * n & self._ones) for n in self._limbs]
+        while len(self._nodes) <= value[0]:
+            self._nodes.append(self._node(len(self._nodes)))
+        sources = self._nodes[value[0]]
+        return [
+            reduce(self._xor, (self._moved(sources[n], *move) for n, *move in moves), self._zero)
+            for moves in _moves(value[1], self._bits)
+        ]
+
+    def _node(self, node: int) -> list[int]:
+        graph = self._graph
+        if graph.ops[node] == symbolic.LEAF:
+            self._leaves.append(graph.leaves[node])
+            return [self._step(LEAF, len(self._leaves) - 1, limb) for limb in self._limbs]
+        if graph.ops[node] == symbolic.XOR:
+            return self._sum(graph.operands[node])
+        pairs = zip(*map(self._value, graph.operands[node]), strict=True)
+        return [self._step(AND, a, b) for a, b in pairs]
+
+    def _moved(self, limb: int, distance: int, kept: int) -> int:
+        """To the right, and then masked."""
+        if distance:
+            limb = self._step(RIGHT if distance > 0 else LEFT, limb, self._constant(abs(distance)))
+        filled = self._ones >> distance if distance > 0 else self._ones << -distance & self._ones
+        return limb if kept == filled else self._step(AND, limb, self._constant(kept))
+
+
+@cache
+def _moves(how: Routing, bits: int) -> list[list[tuple[int, int, int]]]:
+    """For each limb of the result: a limb of the source, its shift, and the bits that it gives."""
+    limbs: list[dict[tuple[int, int], int]] = [defaultdict(int) for _ in how.sources[::bits]]
+    for bit, source in enumerate(how.sources):
+        if source != NONE:
+            limbs[bit // bits][source // bits, source % bits - bit % bits] |= 1 << bit % bits
+    return [[(*move, kept) for move, kept in moves.items()] for moves in limbs]

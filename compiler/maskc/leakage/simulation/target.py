@@ -1,0 +1,85 @@
+"""One export of a build, ready to be recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from maskc.errors import MaskcError, suggest
+from maskc.execute.toolchain import find_toolchain
+from maskc.ir.calls import chosen_export
+from maskc.leakage.bounds import Encoding, Operations
+from maskc.leakage.campaign import Origin
+from maskc.leakage.settings import Code, Window
+from maskc.leakage.simulation.counts import count_operations
+from maskc.leakage.simulation.recording import End, Recording, Sample, record
+from maskc.leakage.simulation.rounds import ands_in_rounds
+from maskc.verify.machine.execution import Program
+from maskc.verify.machine.findings import Objection
+from maskc.verify.machine.folder import Subject, build_names, read_build
+from maskc.verify.machine.image import Image
+from maskc.verify.machine.templates import Library
+
+
+class Target:
+    def __init__(self, code: Code) -> None:
+        self.subject = subject = _chosen_build(code)
+        export = chosen_export(subject.circuit, code.entry)
+        self.routine = next(routine for routine in subject.routines if routine.name == export)
+        self._rounds = code.rounds
+        self._image = Image(subject, find_toolchain(subject.options.target))
+
+    def record(self, storage: Collection[str] | None, window: Window | None) -> Recording:
+        """By default, the first rounds."""
+        if window:
+            first, end = window.start, End(window.stop, None)
+        else:
+            first, end = 0, End(None, ands_in_rounds(self.subject, self.routine, self._rounds))
+        try:
+            return record(Program(self.subject, self._image), self.routine, storage, first, end)
+        except Objection as objection:
+            at = [self._image.locate(where) for where in objection.places[:1]]
+            place = "".join(f" at {each.file}:{each.line} ({each.instruction})" for each in at)
+            message = f"'{self.routine.name}' cannot be simulated{place}: {objection.message}"
+            raise MaskcError(message, "`maskc verify` tells more") from None
+
+    def operations(self, recording: Recording) -> Operations | None:
+        """None if the code is not made of its scheme's gadgets."""
+        try:
+            return count_operations(recording, Library(self.subject.design))
+        except Objection:
+            return None
+
+    def encoding(self, order: int) -> Encoding:
+        geometry = self.subject.geometry
+        packed = self.subject.design.packed
+        return Encoding(order + 1, packed, geometry.word_bits, geometry.register_bits)
+
+    def locate(self, sample: Sample) -> Origin:
+        at = self._image.locate(sample.where)
+        label, _, line = (at.source or ":0").rpartition(":")
+        sources = (source for source in self.subject.circuit.sources if source.label == label)
+        texts = (text.strip() for source in sources for text in source.lines[int(line) - 1 :])
+        storage = list(dict.fromkeys(change.storage for change in sample.changes))
+        return Origin(*at, next(texts, None), storage)
+
+    def setup(self) -> dict[str, object]:
+        options = self.subject.options
+        keys = "target", "scheme", "shares", "blocks", "harden", "rng"
+        chosen = {key: getattr(options, key) for key in keys}
+        return {"build": self.subject.name, "export": self.routine.name, **chosen}
+
+
+def _chosen_build(code: Code) -> Subject:
+    """Beside the unmasked builds that a mode calls, a masked one needs no name."""
+    names = build_names(code.folder)
+    listed = f"choose one of {', '.join(names)} with --name"
+    if code.name is not None:
+        if code.name not in names:
+            message = f"there is no build '{code.name}' in '{code.folder}'"
+            raise MaskcError(message, suggest(code.name, names, listed))
+        return read_build(code.folder, code.name)
+    builds = [read_build(code.folder, name) for name in names]
+    masked = [build for build in builds if build.options.shares > 1] or builds
+    if len(masked) > 1:
+        raise MaskcError(f"there are several builds in '{code.folder}'", listed)
+    return masked[0]

@@ -1,0 +1,1 @@
+"""Statistics on traces. They know nothing of where the traces come from."""

@@ -1,0 +1,144 @@
+"""The pass over all traces: independent parts go to an executor, and are merged in their order."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from maskc.errors import MaskcError
+from maskc.leakage.statistics import welch
+from maskc.leakage.statistics.moments import Moments
+from maskc.leakage.statistics.products import Products
+from maskc.leakage.traces import FIXED, RANDOM, Batch, Floats, Traces
+
+_FIRST_PART, _LARGEST_PART = 500, 1 << 16
+"""Traces. Parts grow, so that their ends also serve to plot t against the count."""
+_PART_VALUES = 1 << 27
+_SMALLEST_VARIANCE = 1e-60
+"""Its fourth power must still be a float."""
+
+
+class Question(NamedTuple):
+    samples: range
+    orders: int
+    pairs: range
+    """The samples of the bivariate test, which may be none."""
+
+
+class Workers(NamedTuple):
+    executor: Executor | None = None
+    count: int = 1
+
+
+class Tally:
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.moments = [Moments(len(question.samples), 2 * question.orders) for _ in range(2)]
+        self.products = [Products(len(question.pairs)) for _ in range(2)]
+
+    def add(self, batch: Batch) -> None:
+        samples, _, pairs = self.question
+        for label in (FIXED, RANDOM):
+            own = _of_class(batch, label)
+            self.moments[label].add(own)
+            if pairs:
+                self.products[label].add(own[pairs.start - samples.start :][: len(pairs)])
+
+    def merge(self, other: Tally) -> None:
+        for label in (FIXED, RANDOM):
+            self.moments[label].merge(other.moments[label])
+            self.products[label].merge(other.products[label])
+
+
+@dataclass
+class Detection:
+    question: Question
+    counts: tuple[int, int] = (0, 0)
+    """Of fixed and of random traces."""
+    t: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """By order, from the first, and by sample."""
+    pair_t: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    constant_samples: int = 0
+    """Those that are the same in every trace."""
+    growth: list[tuple[int, list[float]]] = field(default_factory=list)
+    """After so many traces, the largest |t| of each order, and then that of the pairs."""
+
+
+def detect(
+    traces: Traces, question: Question, workers: Workers, advance: Callable[[int], None]
+) -> Iterator[Detection]:
+    """The state after each part, from the first that leaves two traces in each class."""
+    total, state = Tally(question), Detection(question)
+    for part in _tallies(traces, question, workers):
+        with np.errstate(all="ignore"):
+            total.merge(part)
+            advance(sum(each.count for each in part.moments))
+            fixed, random = total.moments
+            if min(fixed.count, random.count) < 2:
+                continue
+            state.counts, state.constant_samples = (fixed.count, random.count), _constants(total)
+            state.t = welch.univariate(fixed, random, question.orders)
+            if question.pairs:
+                state.pair_t = welch.bivariate(*total.products)
+        largest = [*abs(state.t).max(axis=1), abs(state.pair_t).max(initial=0)]
+        state.growth.append((sum(state.counts), list(map(float, largest))))
+        yield state
+
+
+def tally(traces: Traces, part: range, question: Question) -> Tally:
+    result = Tally(question)
+    # One thread, since there is a process for each core, and so that sums keep their order.
+    with threadpool_limits(1), np.errstate(all="ignore"):
+        for batch in traces.batches(part, question.samples):
+            result.add(batch)
+    return result
+
+
+def _tallies(traces: Traces, question: Question, workers: Workers) -> Iterator[Tally]:
+    parts = _parts(traces.count, len(question.samples))
+    if workers.executor is None:
+        yield from (tally(traces, part, question) for part in parts)
+        return
+    pending: deque[Future[Tally]] = deque()
+    for part in parts:
+        pending.append(workers.executor.submit(tally, traces, part, question))
+        if len(pending) > workers.count:  # or results would pile up
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _parts(count: int, samples: int) -> Iterator[range]:
+    largest = max(2 * _FIRST_PART, min(_LARGEST_PART, _PART_VALUES // samples))
+    start = 0
+    while start < count:
+        stop = min(count, start + max(_FIRST_PART, min(start // 2, largest)))
+        yield range(start, stop)
+        start = stop
+
+
+def _of_class(batch: Batch, label: int) -> NDArray[Any]:
+    columns = np.flatnonzero(batch.labels == label)
+    if len(columns) and columns[-1] - columns[0] + 1 == len(columns):
+        return batch.samples[:, columns[0] : columns[-1] + 1]
+    return batch.samples.T[columns].T
+
+
+def _constants(total: Tally) -> int:
+    """Also makes sure that no moment has left the range of floats, and so hides a leak."""
+    fixed, random = total.moments
+    central = np.array([fixed.central(), random.central()])
+    variances = central[:, 2]
+    tiny = (variances > 0) & (variances < _SMALLEST_VARIANCE)
+    if (unfit := tiny.any(axis=0) | ~np.isfinite(central).all(axis=(0, 1))).any():
+        sample = total.question.samples[int(unfit.argmax())]
+        message = f"the values of sample {sample:,} are too large or too small to take moments of"
+        raise MaskcError(message, "scale the traces, or leave it out with --window")
+    return int(np.sum((variances <= 0).all(axis=0) & (fixed.mean == random.mean)))

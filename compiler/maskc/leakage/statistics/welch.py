@@ -1,0 +1,66 @@
+"""Welch's t-test between the fixed and the random class, at any order, and its threshold."""
+
+from __future__ import annotations
+
+from math import expm1, log1p
+from statistics import NormalDist
+
+import numpy as np
+
+from maskc.leakage.statistics.moments import Moments
+from maskc.leakage.statistics.products import Products
+from maskc.leakage.traces import Floats
+
+CERTAIN = 1e9
+"""Stands for an infinite t: the classes differ, and neither varies."""
+_ROUNDING = 1e-14
+"""Means that differ by no larger a fraction are equal, even if nothing varies."""
+
+_Estimate = tuple[Floats, Floats, int]
+"""The mean and the variance of what is tested, and the number of traces."""
+
+
+def sidak_threshold(tests: int, alpha: float) -> float:
+    """Some |t| among that many passes it by chance with a probability of `alpha`."""
+    each = -expm1(log1p(-alpha) / tests)
+    return -NormalDist().inv_cdf(each / 2)
+
+
+def univariate(fixed: Moments, random: Moments, orders: int) -> Floats:
+    """By order, from the first, and by sample.
+
+    Order 2 tests (x - mean)^2, and an order k above that ((x - mean) / deviation)^k. There is no
+    such thing for a class that is constant: t is then 0, and a lower order shows any difference.
+    """
+    classes = [(each, each.central()) for each in (fixed, random)]
+    varies = (classes[0][1][2] > 0) & (classes[1][1][2] > 0)
+    rows = []
+    for order in range(1, orders + 1):
+        t = _welch(*(_tested(each, central, order) for each, central in classes))
+        rows.append(t if order <= 2 else np.where(varies, t, 0))
+    return np.array(rows)
+
+
+def bivariate(fixed: Products, random: Products) -> Floats:
+    """By two samples. The diagonal is the univariate test, and is left at 0."""
+    t = _welch(*((*each.mean_and_variance(), each.count) for each in (fixed, random)))
+    np.fill_diagonal(t, 0)
+    return t
+
+
+def _tested(moments: Moments, central: Floats, order: int) -> _Estimate:
+    if order == 1:
+        return moments.mean, central[2], moments.count
+    scale = np.where(central[2] > 0, central[2], 1) ** (order / 2) if order > 2 else 1
+    mean = central[order] / scale
+    return mean, central[2 * order] / scale / scale - mean**2, moments.count
+
+
+def _welch(fixed: _Estimate, random: _Estimate) -> Floats:
+    difference = fixed[0] - random[0]
+    error = sum(np.maximum(variance, 0) / (count - 1) for _, variance, count in (fixed, random))
+    rounding = _ROUNDING * np.maximum(abs(fixed[0]), abs(random[0]))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.where(abs(difference) > rounding, difference / np.sqrt(error), 0)
+    clipped: Floats = np.clip(t, -CERTAIN, CERTAIN)
+    return clipped
