@@ -1,0 +1,1 @@
+"""Measured traces: `.npz`, `.npy` and `.trs` files, read in bounded memory."""

@@ -1,0 +1,58 @@
+"""What must hold of a set before its samples are read."""
+
+from __future__ import annotations
+
+from maskc.errors import MaskcError, plural
+from maskc.leakage.files.labels import scan
+from maskc.leakage.files.measured import MeasuredTraces
+from maskc.leakage.files.stored import StoredArray
+
+_LEAST_PER_CLASS = 2
+"""A variance needs as many."""
+
+
+def check_samples(samples: StoredArray) -> None:
+    if 0 in samples.shape:
+        missing = "traces" if samples.rows == 0 else "samples"
+        raise MaskcError(f"{samples.name} has no {missing}", "check the acquisition")
+    if len(samples.shape) != 2:
+        message = f"{samples.name} has shape {samples.shape}, but traces need two dimensions"
+        raise MaskcError(message, "save one row for each trace, and one column for each sample")
+
+
+def check_set(traces: MeasuredTraces) -> None:
+    samples, labels = traces.samples, traces.labels.array
+    if samples.rows != labels.rows == samples.columns:
+        message = f"{samples.name} looks transposed: shape {samples.shape}, {labels.rows:,} labels"
+        raise MaskcError(message, "save one row for each trace: traces.T")
+    per_trace = {"label": labels} | ({"value": traces.values.array} if traces.values else {})
+    for noun, array in per_trace.items():
+        if array.rows != samples.rows:
+            message = f"{samples.name} has {plural(samples.rows, 'trace')}, but {array.name} has"
+            raise MaskcError(f"{message} {plural(array.rows, noun)}", f"give one {noun} a trace")
+    random = traces.labels.count_random()
+    if traces.average > 1:
+        for noun, array in per_trace.items():
+            _check_repeats(array, noun, traces.average)
+    _check_classes(traces, random // traces.average)
+
+
+def _check_repeats(array: StoredArray, noun: str, repeats: int) -> None:
+    hint = f"--average {repeats} takes each {repeats} consecutive traces for repeats of one"
+    if array.rows % repeats:
+        raise MaskcError(f"the number of traces, {array.rows:,}, is no multiple of {repeats}", hint)
+    for piece in scan(array.rows - 1):
+        found = array.read(range(piece.start, piece.stop + 1))
+        changes = (found[1:] != found[:-1]).any(axis=1).nonzero()[0] + piece.start + 1
+        for trace in changes[changes % repeats != 0][:1]:
+            message = f"traces {trace - 1} and {trace} differ in their {noun} in {array.name}"
+            raise MaskcError(message, hint)
+
+
+def _check_classes(traces: MeasuredTraces, random: int) -> None:
+    fixed = traces.count - random
+    if min(fixed, random) < _LEAST_PER_CLASS:
+        problem = "too few traces of one class" if fixed and random else "one class only"
+        message = f"{traces.labels.array.name} has {problem}: {fixed:,} fixed, {random:,} random"
+        hint = f"the test needs at least {_LEAST_PER_CLASS} fixed (0) and as many random (1) traces"
+        raise MaskcError(message + (" after averaging" if traces.average > 1 else ""), hint)

@@ -1,0 +1,103 @@
+"""Labels as text: one column, one row, or a table whose heading names their column."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from io import TextIOWrapper
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from maskc.errors import MaskcError
+from maskc.leakage.files.access import Scratch, reading, stamp_of
+from maskc.leakage.files.labels import LABELS_HINT, names_labels
+from maskc.leakage.files.stored import StoredArray
+
+_PIECE = 1 << 16
+_WORD = re.compile(r"""[^\s,;"']+""")
+_LAYOUTS = "give one label a line, or all on one line, or a table with a column named 'label'"
+
+_Numbered = Iterator[tuple[int, str]]
+"""Texts with the numbers of their lines."""
+
+
+def read_text_labels(path: Path, scratch: Scratch) -> StoredArray:
+    """They are copied to a file of bytes, which has random access."""
+    copy = scratch.save(str(path), _chunks(path))
+    with reading(copy) as file:
+        stamp = stamp_of(file)
+    return StoredArray(str(path), copy, stamp, 0, np.dtype(np.uint8), (stamp[0],), (1, 1))
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with reading(path) as file, TextIOWrapper(file, "utf-8-sig") as text:
+        labels = _labels(_cells(_lines(text), path), path)
+        try:
+            while chunk := bytes(islice(labels, _PIECE)):
+                yield chunk
+        except (UnicodeDecodeError, csv.Error) as error:
+            message = f"{path} is neither a .npy file nor UTF-8 text"
+            raise MaskcError(message, "save the labels as one of these") from error
+
+
+def _lines(text: TextIO) -> _Numbered:
+    """A long line comes in pieces, so that a row of any length fits in memory."""
+    number = 1
+    while piece := text.readline(_PIECE):
+        while _WORD.match(piece[-1]) and len(piece) < 2 * _PIECE and (more := text.read(1)):
+            piece += more
+        if not piece.startswith("#") and _WORD.search(piece):
+            yield number, piece
+        number += piece.endswith("\n")
+
+
+def _cells(lines: _Numbered, path: Path) -> _Numbered:
+    first = next(lines, None)
+    if first is None:
+        return
+    for delimiter in ",;\t ":
+        heading = next(csv.reader([first[1]], delimiter=delimiter))
+        named = [index for index, name in enumerate(heading) if names_labels(name)]
+        if len(heading) > 1 and len(named) == 1:
+            for number, line in lines:
+                cells = next(csv.reader([line], delimiter=delimiter))
+                if len(cells) != len(heading):
+                    message = f"{path}, line {number}: the columns do not match the heading"
+                    raise MaskcError(message, f"give each line {len(heading)} columns")
+                yield number, cells[named[0]]
+            return
+    is_heading = all(_number(word) is None for word in _WORD.findall(first[1]))
+    yield from _row_or_column(lines if is_heading else chain([first], lines), path)
+
+
+def _row_or_column(lines: _Numbered, path: Path) -> _Numbered:
+    count = rows = previous = 0
+    for number, line in lines:
+        words = _WORD.findall(line)
+        count, rows, previous = count + len(words), rows + (number != previous), number
+        if 1 < rows < count:
+            raise MaskcError(f"{path}, line {number}: several rows and columns", _LAYOUTS)
+        for word in words:
+            yield number, word
+
+
+def _labels(cells: _Numbered, path: Path) -> Iterator[int]:
+    for trace, (number, cell) in enumerate(cells):
+        label = _number(cell)
+        if label is None or label not in (0, 1):
+            message = f"{path}, line {number}: the label of trace {trace} is '{cell[:40]}'"
+            raise MaskcError(message, LABELS_HINT)
+        yield int(label)
+
+
+@lru_cache(maxsize=16)
+def _number(word: str) -> float | None:
+    try:
+        return float({"false": "0", "true": "1"}.get(word.strip().lower(), word))
+    except ValueError:
+        return None
