@@ -254,6 +254,8 @@ def test_labels_beside_the_traces():
         ("", "{1:.3e} "),
         ("\ufeff", '"{1}"\r\n\r\n'),
         ("# bench 2\nis random\n", "{2}\r"),
+        ("class label\n", "{1}\n"),
+        ("Run 7\nsep=,\nn,label\n", "{0},{1}\n"),
         (",label\n", "{0},{1}\n"),
         ("trace number;Class;note\n", "{0};{1};\n"),
     ],
@@ -269,7 +271,7 @@ def test_labels_as_text(heading, form, monkeypatch):
     ("text", "words"),
     [
         (b"0\n\n1\n2\n", "line 4: the label of trace 2 is '2'"),
-        (b"0\nx\n", "trace 1 is 'x'"),
+        (b"0\n#N/A\n", "trace 1 is '#N/A'"),
         (b"0,1\n" * 6, "line 2: several rows and columns"),
         (b"n,label\n0,1\n1\n", "line 3: the columns do not match"),
         (b"\n", "0 labels"),

@@ -44,7 +44,7 @@ class MeasuredTraces:
         step = max(1, batch_size(len(samples)) // repeats)
         for start in traces[::step]:
             rows = range(start * repeats, min(start + step, traces.stop) * repeats)
-            firsts = rows[: len(rows) - repeats + 1]  # the last repeats add nothing, however many
+            firsts = rows[: len(rows) - repeats + 1]  # one group alone may exceed a batch
             bits = None
             if self.values:
                 words = self.values.read(firsts)[::repeats]

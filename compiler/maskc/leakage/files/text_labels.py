@@ -19,6 +19,9 @@ from maskc.leakage.files.labels import LABELS_HINT, names_labels
 from maskc.leakage.files.stored import StoredArray
 
 _PIECE = 1 << 16
+_HEADING_WITHIN = 10
+"""Lines, since a title may come first."""
+_COMMENT = re.compile(r"#+\s")  # a spreadsheet's #N/A is none
 _WORD = re.compile(r"""[^\s,;"']+""")
 _LAYOUTS = "give one label a line, or all on one line, or a table with a column named 'label'"
 
@@ -36,8 +39,8 @@ def read_text_labels(path: Path, scratch: Scratch) -> StoredArray:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with reading(path) as file, TextIOWrapper(file, "utf-8-sig") as text:
-        labels = _labels(_cells(_lines(text), path), path)
         try:
+            labels = _labels(_cells(_lines(text), path), path)
             while chunk := bytes(islice(labels, _PIECE)):
                 yield chunk
         except (UnicodeDecodeError, csv.Error) as error:
@@ -51,28 +54,33 @@ def _lines(text: TextIO) -> _Numbered:
     while piece := text.readline(_PIECE):
         while _WORD.match(piece[-1]) and len(piece) < 2 * _PIECE and (more := text.read(1)):
             piece += more
-        if not piece.startswith("#") and _WORD.search(piece):
+        if not _COMMENT.match(piece) and _WORD.search(piece):
             yield number, piece
         number += piece.endswith("\n")
 
 
 def _cells(lines: _Numbered, path: Path) -> _Numbered:
-    first = next(lines, None)
-    if first is None:
-        return
-    for delimiter in ",;\t ":
-        heading = next(csv.reader([first[1]], delimiter=delimiter))
-        named = [index for index, name in enumerate(heading) if names_labels(name)]
-        if len(heading) > 1 and len(named) == 1:
-            for number, line in lines:
-                cells = next(csv.reader([line], delimiter=delimiter))
-                if len(cells) != len(heading):
-                    message = f"{path}, line {number}: the columns do not match the heading"
-                    raise MaskcError(message, f"give each line {len(heading)} columns")
-                yield number, cells[named[0]]
-            return
-    is_heading = all(_number(word) is None for word in _WORD.findall(first[1]))
-    yield from _row_or_column(lines if is_heading else chain([first], lines), path)
+    top = list(islice(lines, _HEADING_WITHIN))
+    for index, (_, line) in enumerate(top):
+        for delimiter in ",;\t ":
+            heading = next(csv.reader([line], delimiter=delimiter))
+            below = top[index + 1 :]
+            is_table = len(heading) > 1 and any(delimiter in row for _, row in below)
+            if is_table and sum(map(names_labels, heading)) == 1:
+                return _table_column(chain(below, lines), heading, delimiter, path)
+    if top and all(_number(word) is None for word in _WORD.findall(top[0][1])):
+        del top[0]
+    return _row_or_column(chain(top, lines), path)
+
+
+def _table_column(lines: _Numbered, heading: list[str], delimiter: str, path: Path) -> _Numbered:
+    column = [names_labels(name) for name in heading].index(True)
+    for number, line in lines:
+        cells = next(csv.reader([line], delimiter=delimiter))
+        if len(cells) != len(heading):
+            message = f"{path}, line {number}: the columns do not match the heading"
+            raise MaskcError(message, f"give each line {len(heading)} columns")
+        yield number, cells[column]
 
 
 def _row_or_column(lines: _Numbered, path: Path) -> _Numbered:
