@@ -33,6 +33,21 @@ def test_verify_says_what_it_verified():
     assert "verified the fresh build, which equals the files in out" in checked.stdout
 
 
+@pytest.mark.parametrize(
+    ("settings", "notes"),
+    [
+        ({}, []),
+        ({"shares": 1}, ["it claims no security. One share is no masking."]),
+        ({"refresh": "none"}, ["it claims no security. Without refreshes, nothing is claimed."]),
+        ({"scheme": "bdf", "shares": 16}, ["its order of 15 is conjectured; its report says why"]),
+    ],
+)
+def test_a_build_with_a_weak_claim_does_not_pass_in_silence(settings, notes):
+    configure(table(**settings))
+    result = build()
+    assert (result.exit_code, re.findall("note: (.*)", result.stdout)) == (0, notes)
+
+
 def test_verify_rejects_wrong_code(monkeypatch):
     compile_rightly = api.compile
 

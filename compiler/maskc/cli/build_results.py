@@ -15,7 +15,7 @@ def result_lines(result: ProjectResult, check: bool) -> Iterator[str]:
     for build in result.builds.values():
         yield f"{build.build}: {'FAILED: ' * (not build.passed)}{_state(build)}"
         details = [*_lines(build.breaches), *_lines(build.drift), *_verification(build)]
-        yield from (f"  {line}" for line in details)
+        yield from (f"  {line}" for line in (*details, *_caveats(build)))
     yield from (f"replaced {path}, which had been edited" for path in result.restored)
     yield from (f"removed {path}, which was stale" for path in result.removed)
     yield from _lines(result.problems)
@@ -71,6 +71,15 @@ def _state(build: BuildResult) -> str:
     else:
         state = f"{build.output} is up to date"
     return state + ", but a check failed" * (not build.passed)
+
+
+def _caveats(build: BuildResult) -> Iterator[str]:
+    """Or "passed" and "verified" would suggest more than the report claims."""
+    claim = build.report["security"]
+    if not claim["order"]:
+        yield f"note: it claims no security. {claim['assumptions'][0]}"
+    elif claim["basis"] == "conjectured":
+        yield f"note: its order of {claim['order']} is conjectured; its report says why"
 
 
 def _verification(build: BuildResult) -> Iterator[str]:
