@@ -86,6 +86,7 @@ def test_files_as_windows_saves_them(encoding):
         (BUDGET + "model = 'bounded moment'", 5, "did you mean 'bounded-moment'?"),
         (BUDGET + "transition_model = ['register']", 5, "did you mean 'registers'?"),
         (BUDGET + "transition_model = []", 5, "is empty"),
+        (BUDGET + "transition_model = ['memory']", 5, "checks nothing without"),
         (BUDGET + "exports.gat.max_cycles = 1", 5, "did you mean 'gate'?"),
         (BUDGET + "[builds.one.budget.exports.gat]", 5, "no export named 'gat'"),
         (ONE + "format = 1", 4, "at the top of the file"),

@@ -117,5 +117,8 @@ def _build(table: Value, defaults: _Section, folder: Path) -> ListedBuild:
     if circuit not in resources.built_in_circuits():
         circuit = folder / circuit
     choice = CircuitChoice(circuit, netlist, given.get("define", {}))
-    budget = defaults.budget | budget
+    storage, budget = budget.limits.get("transition_model"), defaults.budget | budget
+    if storage and "min_transition_order" not in budget.limits:
+        message = "'transition_model' checks nothing without 'min_transition_order'"
+        raise storage.error(message, "add one, as in min_transition_order = 1")
     return ListedBuild(table.key, choice, options, given["output"], budget, table, settings)
