@@ -310,6 +310,13 @@ def test_an_image_that_does_not_fit_is_refused(in_kernel_image, tmp_path):
     assert "region `RAM' overflowed" in log
 
 
+@pytest.mark.parametrize("timeout", ["-1", "inf", "nan"])
+def test_the_host_script_refuses_an_impossible_timeout(timeout, capsys):
+    with pytest.raises(SystemExit):
+        drive.main(["check", "--qemu", "none.elf", "--timeout", timeout])
+    assert "more than 0 seconds" in capsys.readouterr().err
+
+
 def test_the_check_of_the_host_script(image):
     status, log = run(sys.executable, "-B", SOURCE / "host" / "drive.py", "check", "--qemu", image)
     assert status == 0

@@ -74,6 +74,12 @@ def block(text: str) -> bytes:
     return value
 
 
+def seconds(text: str) -> float:
+    if not 0 < (value := float(text)) <= 86_400:
+        raise argparse.ArgumentTypeError("give more than 0 seconds, and at most a day")
+    return value
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=("check", "campaign"))
@@ -85,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--count", type=int, default=1000, help="encryptions in a campaign")
     parser.add_argument("--masks-off", action="store_true", help="make all masks zero")
     parser.add_argument("--seed", type=int, help="repeat the host's random choices")
-    parser.add_argument("--timeout", type=float, default=20, metavar="SECONDS")
+    parser.add_argument("--timeout", type=seconds, default=20, metavar="SECONDS")
     return parser
 
 
