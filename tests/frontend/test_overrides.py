@@ -44,6 +44,10 @@ def test_the_build_says_so_and_verifies():
     assert "--define ROUNDS=2" in built.files["circuit.h"]
     Bench(built).check("encrypt")
     assert_verified(built)
+    assert "--define ROUNDS=2" in maskc.verify_build(built)[0].notes[0]
+    built.files["circuit.json"] = built.files["circuit.json"].replace('S": 2', 'S": 3')
+    with pytest.raises(maskc.MaskcError, match="'define' is not what"):
+        maskc.verify_build(built)
     built.files["circuit.hints.json"] = built.files["circuit.hints.json"].replace('S":2', 'S":3')
     assert not maskc.verify_build(built)[0].passed
 

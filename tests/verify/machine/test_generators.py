@@ -60,15 +60,19 @@ def test_gadget_subroutines_are_skipped_and_still_judged(monkeypatch):
     ("old", "new", "check", "message"),
     [
         (r"bne\.w \S+", "nop.w", "safety", "no poll has found ready"),
-        ("#0x67", "#0x7", "safety", "in spite of an error flag"),
-        ("#0x67", "#0x7f", "safety", "fails on the status|polls again"),
-        (r"ble\.w \S+", "nop.w", "safety", "never gives up on a generator that has no word"),
-        (r"sbcs\.w.*", "subs.w lr, lr, #1", "safety", "in spite of an error flag"),
+        ("#0x67", "#0x7", "safety", "in spite of the status"),
+        ("#0x67", "#0x7f", "safety", "gives up on the status|polls again"),
+        (r"ble\.w \S+", "nop.w", "safety", "in spite of 16,384 polls"),
+        (r"sbcs\.w.*", "subs.w lr, lr, #1", "safety", "in spite of the status"),
         ("#0x4000", "#0x10", "safety", "gives up on a slow generator"),
-        (r"cmp\.w r10, #0", "cmp.w sp, #0", "safety", "in spite of a zero or repeated"),
-        ("teq r11, lr", "cmp.w sp, #0", "safety", "in spite of a zero or repeated"),
-        ("#4096", "#0", "safety", "never gives up on a generator that is stuck"),
-        ("#4096", "#8192", "safety", "fails on a zero word"),
+        (r"cmp\.w r10, #0", "cmp.w sp, #0", "safety", "does not give the first word that"),
+        ("teq r11, lr", "cmp.w sp, #0", "safety", "does not give the first word that"),
+        ("#4096", "#0", "safety", "in spite of 4 zero or repeated"),
+        ("#4096", "#512", "safety", "in spite of 4 zero or repeated"),
+        ("#0x4000", "#0x4100", "safety", "in spite of 16,384 polls"),
+        (r"bic r11, r10, \S+", "and r11, r10, #4", "safety", "only a part of a word"),
+        (r"cmp\.w r10, #0", "tst r10, #0xff", "safety", "only a part of a word"),
+        ("#4096", "#8192", "safety", "gives up on 2 zero"),
         (r"bic r11, r10, \S+", "mov.w r11, r10", "masking", "sign flag"),
         ("teq r11, lr", "eors.w r11, r11, lr", "masking", "other than to compare it"),
         (r"str\.w sp,.*", "", "masking", "meet another secret in the memory"),
@@ -80,6 +84,25 @@ def test_gadget_subroutines_are_skipped_and_still_judged(monkeypatch):
 )
 def test_an_edit_of_the_subroutine_is_found(old, new, check, message):
     edit_draw(old, new).finding(check, message)
+
+
+@pytest.mark.parametrize("test", ["cmp.w r10, #1", "cmp.w r10, r11", "lsls.w r11, r10, #1"])
+def test_a_zero_test_that_has_no_exact_model_is_not_taken_for_one(test):
+    assert not edit_draw(r"cmp\.w r10, #0", test).verify().passed
+
+
+def test_error_flags_count_at_later_polls_too():
+    loop = "ldr.w r10, [r11, #4]; and r10, r10, #1; cmp.w r10, #1; bne.w .Lcircuit.draw.again"
+    edited = edit_draw(r"(ble\.w \S+)", rf"\1; {loop}; b.w 7f")
+    [read] = [n for n, line in enumerate(edited.lines) if "[r11, #8]" in line]
+    edited.sub(read, "ldr", "7: ldr").finding("safety", "no poll has found|in spite of")
+
+
+def test_a_zero_word_may_not_hide_a_repeat():
+    edited = edit_draw(r"cmp\.w r10, #0", "cmp.w sp, #0")
+    test = "addw r11, sp, #0; cmp.w r10, #0; beq.w .Lcircuit.draw.reject"
+    edited.before(edited.lines.index("    teq r11, lr") + 2, test)
+    edited.finding("safety", "does not give the first word that")
 
 
 def test_a_function_with_no_frame_leaves_no_share_on_the_store_bus():

@@ -1,17 +1,18 @@
 """Examine the subroutine that reads a hardware generator, so that each call can count as a word.
 
-It runs alone against scripted generators: with every status, one that is never ready, and zero and
-repeated words. Words are symbols, each with a number that decides the branches. All other storage
-holds leftover secrets, since the routine is called in the middle of gadgets.
+It runs alone against scripted generators: with every status, one that is too slow, and every run of
+zero and repeated words. Words are symbols, each with a number that decides the branches. All
+other storage holds leftover secrets, since the routine is called in the middle of gadgets.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, product, repeat
 from typing import NamedTuple
 
-from maskc.generators import MAX_REJECTS, READY, Generator
+from maskc.errors import plural
+from maskc.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
 from maskc.masking.transitions import RESULT
 from maskc.verify.machine.caller import RETURN, constants
 from maskc.verify.machine.core import LATCHES, LR, ONES, SP, Core, Transitions, describe
@@ -22,10 +23,8 @@ from maskc.verify.machine.memory import Held, Memory
 from maskc.verify.machine.routing import Routing
 
 _FAILURE = RETURN + 32
-_MOST_STEPS, _MOST_WORDS = 1 << 18, 64
-_SLOW = 128
-"""Polls that a healthy generator may take."""
-_FIRST, _SECOND, _THIRD = 0x9E37_79B9, 0x7F4A_7C15, 0xB5AD_4ECE
+_MOST_STEPS = 16 * MAX_POLLS
+_FIRST, _SECOND = 0x9E37_79B9, 0x7F4A_7C15
 _SIGN = 1 << 31
 
 
@@ -78,8 +77,6 @@ class _Board(Memory):
         if address == generator.base + generator.data:
             if self._status & generator.judged != READY:
                 raise Objection(SAFETY, "it reads a word that no poll has found ready and sound")
-            if len(self.read) == _MOST_WORDS:
-                raise Objection(SAFETY, "it never gives up on a generator that is stuck")
             self._status = 0
             self.read.append(self.word(next(self._words)))
             return self.read[-1]
@@ -111,7 +108,7 @@ class _Run:
         self.sp = board.stack_top - 4096
         core.set(SP, self.sp)
         core.r[LR] = RETURN | 1
-        core.decide = self._flags
+        core.decide, self._has_latest = self._flags, latest is not None
         self.before = list(core.r)
         if latest:
             board.poke(self.sp + latest[0], 4, graph.route(board.word(_FIRST), latest[1]))
@@ -129,7 +126,7 @@ class _Run:
                 self._check_comparison()
             if address in (RETURN, _FAILURE):
                 return address
-        raise Objection(SAFETY, "it never gives up on a generator that has no word")
+        raise Objection(SAFETY, "it neither gives a word nor fails")
 
     def _check_comparison(self) -> None:
         """The one thing that it may compute from words, and only for the zero flag."""
@@ -141,6 +138,13 @@ class _Run:
             raise Objection(MASKING, "it puts the XOR of two random bits into the sign flag")
 
     def _flags(self, result: Symbol) -> list[bool | None]:
+        """Only tests of whole words may decide, so that a few numbers stand for all."""
+        graph, (node, how) = self.graph, result
+        ways = [way for _, way in graph.symbols(node)]
+        compares = len(ways) == 2 and ways[0] is ways[1] and ways[0].used == ONES ^ _SIGN
+        whole = how is graph.identity and (compares or graph.ops[node] == LEAF)
+        if self._has_latest and not whole:
+            raise Objection(SAFETY, "it tests only a part of a word, which would bias the masks")
         number = self._number(result)
         return [number >= _SIGN, not number, None, None]
 
@@ -194,39 +198,47 @@ class _Examiner:
     def run(self) -> Contract:
         generator = self._program.subject.options.generator
         assert generator is not None
-        self._expect([0] * _SLOW + [READY], [_SECOND], "it gives up on a slow generator")
-        self._expect([0], [_SECOND], None)
-        # A flag that is latched stays, and one that is not must not be waited out either.
-        for status in (*range(1, 128), ONES ^ generator.errors, ONES ^ generator.judged):
-            healthy = None if status & generator.errors else f"it fails on the status {status:#x}"
-            self._expect([status, READY], [_SECOND], healthy)
-        for unfit, name in ((0, "zero"), (_FIRST, "repeated")):
-            self._expect([READY], [unfit], None)
-            for count in range(1, MAX_REJECTS + 1):
-                self._expect([READY], [unfit] * count + [_THIRD], f"it fails on a {name} word")
+        self._gives([0] * (MAX_POLLS - 1) + [READY], [_SECOND], "a slow generator")
+        self._fails([0] * MAX_POLLS + [READY], [_SECOND], f"{MAX_POLLS:,} polls in vain")
+        # At the first poll, at a later one, and after a word that was passed over.
+        for before, unfit in (
+            ([], []),
+            ([0], []),
+            ([0, 0], []),
+            ([READY], [0]),
+            ([READY], [_FIRST]),
+        ):
+            for status in (*range(1, 128), ONES ^ generator.errors, ONES ^ generator.judged):
+                expect = self._fails if status & generator.errors else self._gives
+                expect([*before, status, READY], [*unfit, _SECOND], f"the status {status:#x}")
+        for count in range(1, MAX_REJECTS + 2):
+            for run in product((0, _FIRST), repeat=count):
+                expect = self._fails if count > MAX_REJECTS else self._gives
+                expect([READY], [*run, _SECOND], plural(count, "zero or repeated word"))
         if len(self._exits) != 1 or self._exits & self._scratch:
             raise self._objection("it reads more of the frame than the latest word and an address")
         place = self._latest[0]
         changed, scratch = self._changed - {self._word}, self._scratch - {place}
         return Contract(self._word, frozenset(changed), place, frozenset(scratch), *self._exits)
 
-    def _expect(self, statuses: list[int], words: list[int], otherwise: str | None) -> None:
-        """The last of the words; or a failure, if there is nothing to say `otherwise`."""
+    def _try(self, statuses: list[int], words: list[int]) -> _Run:
         run = _Run(self._program, self._entry, statuses, words, self._latest)
-        changed, frame = run.changed(), run.frame()
-        self._changed.update(changed)
-        self._scratch.update(frame)
+        self._changed.update(run.changed())
+        self._scratch.update(frame := run.frame())
         self._exits |= run.board.borrowed
-        latest = frame.pop(self._latest[0])
-        if any(map(run.graph.taint, frame.values())):
+        if any(run.graph.taint(held) for at, held in frame.items() if at != self._latest[0]):
             raise self._objection("it leaves a second copy of a random word in the frame")
-        if otherwise is None:
-            if not run.failed:
-                what = "an error flag" if statuses[1:] else "a zero or repeated word"
-                raise self._objection(f"it gives a word in spite of {what}")
-            return
-        if run.failed:
-            raise self._objection(otherwise)
+        return run
+
+    def _fails(self, statuses: list[int], words: list[int], event: str) -> None:
+        if not self._try(statuses, words).failed:
+            raise self._objection(f"it gives a word in spite of {event}")
+
+    def _gives(self, statuses: list[int], words: list[int], event: str) -> None:
+        """The last of the words."""
+        if (run := self._try(statuses, words)).failed:
+            raise self._objection(f"it gives up on {event}")
+        changed, latest = run.changed(), run.frame()[self._latest[0]]
         word = run.board.read[-1] if len(run.board.read) == len(words) else None
         if word is None or changed.pop(self._word, None) != word:
             raise self._objection(

@@ -156,6 +156,8 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
     report, hints = (Document(file, files[file]) for file in (report_file, hints_file))
     options, chosen = _design(report)
     circuit = _circuit(name, hints)
+    if report.get(dict, "define") != circuit.define:
+        raise report.error(f"is not what {hints_file} has", "define")
     geometry = _geometry(hints, options, chosen)
     layouts = {port: _layout(hints, port, circuit.ports[port].bits) for port in circuit.ports}
     # Callers size their buffers by the header.

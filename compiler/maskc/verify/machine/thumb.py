@@ -114,6 +114,9 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
         if sets_flags:
             # The carry takes a bit that is shifted out, so that the result need not show it.
             seen = unshifted if how and core.graph.taint(unshifted) else result
+            stands_in = seen is not result or not (logic or b == 0)
+            if core.decide and stands_in and isinstance(seen, tuple):
+                raise NotModelled  # it tells what the flags depend on, and not what they are
             _set_flags(core, seen, None if logic else (a, b, name == "sub"))
         if core.transitions:
             core.transitions.latch(RESULT, 0, (result,))

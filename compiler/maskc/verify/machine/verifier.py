@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
 from maskc.execute.toolchain import find_toolchain
+from maskc.frontend import overrides
 from maskc.verify.machine.claims import derive, overstatements
 from maskc.verify.machine.core import Exposure
 from maskc.verify.machine.exhaustive import Exhaustive, is_small
@@ -56,6 +57,8 @@ class _Verifier:
         self._library = Library(subject.design)
 
     def run(self) -> Verification:
+        if define := self._subject.circuit.define:
+            self._result.notes.append(overrides.note(define))
         examinations = list(self._examine_all())
         self._progress("composition", _COMPOSING)
         words = [each.words for each in examinations if not each.routine.is_refresh]
