@@ -149,6 +149,17 @@ def test_a_foreign_file_with_the_name_of_an_output(place):
     assert refused("'out/gate.h' is in the way")
 
 
+def test_a_file_that_no_run_has_written_is_never_removed():
+    configure(table())
+    maskc.compile(Path("gate.mc")).write("out")
+    assert problems() == problems("--check") == []
+    configure(table(shares=3))
+    assert problems() == []
+    configure(table(output="elsewhere"))
+    assert problems() == problems("--check") == []
+    assert sorted(tree(Path("out"))) == ["gate.hints.json", "maskc.h", "maskc_chacha20.h"]
+
+
 def test_equal_files_of_a_compile_are_taken_over():
     configure(table())
     maskc.compile("gate.mc").write("out")

@@ -71,6 +71,11 @@ class Folder:
         return self.manifest.records if self.manifest else frozenset()
 
     @cached_property
+    def adopted(self) -> frozenset[str]:
+        found = (f for f in self.wanted if self.is_current(f) and not self.is_recorded(f))
+        return frozenset([*found, *(self.manifest.adopted if self.manifest else ())])
+
+    @cached_property
     def fresh(self) -> frozenset[Record]:
         return frozenset(
             Record(name, file, digest(text.encode()))
@@ -93,7 +98,7 @@ class Folder:
     @cached_property
     def stale(self) -> list[str]:
         sources = source_files(self.project, self.made)
-        needed = {*self.wanted, *(record.file for record in self.spared)}
+        needed = {*self.wanted, *self.adopted, *(record.file for record in self.spared)}
         return sorted(
             f for f in self.found.keys() - needed if identity(self.path / f) not in sources
         )
@@ -103,7 +108,9 @@ class Folder:
         """A stale file that cannot be removed stays on record, so that checks keep failing."""
         left = {r for r in self.recorded if r.file in self.stale and not self.is_intact(r.file)}
         records = self.fresh | self.spared | left
-        return Manifest(self.way_to_project, records) if records else None
+        written = {file for file in self.wanted if not self.is_current(file)}
+        adopted = self.adopted.intersection(record.file for record in records) - written
+        return Manifest(self.way_to_project, records, adopted) if records else None
 
     def is_listed_here(self, build: str) -> bool:
         return build in self.project.builds and self.project.builds[build].output == self.output

@@ -33,9 +33,13 @@ class Manifest(NamedTuple):
     """The path from the folder to the list of builds."""
     records: frozenset[Record]
     """While a folder is being changed, those of both the old files and the new."""
+    adopted: frozenset[str] = frozenset()
+    """Outputs that were there already, and that no run has had to write. They are never removed."""
 
     def text(self) -> str:
-        return _text(project=self.project, files=[r._asdict() for r in sorted(self.records)])
+        adopted = {"adopted": sorted(self.adopted)} if self.adopted else {}
+        files = [record._asdict() for record in sorted(self.records)]
+        return _text(project=self.project, files=files, **adopted)
 
 
 def digest(data: bytes) -> str:
@@ -53,7 +57,8 @@ def read_manifest(folder: Path) -> Manifest | None:
             if not _PLAIN_NAME.fullmatch(record.file) or record.file.lower() == MANIFEST:
                 raise ValueError(f"'{record.file}' is not the name of an output in this folder")
         _check_paths([document["project"]])
-        return Manifest(document["project"], records)
+        _check_strings(adopted := document.get("adopted", ()))
+        return Manifest(document["project"], records, frozenset(adopted))
 
 
 def folder_list_path(project: Path) -> Path:

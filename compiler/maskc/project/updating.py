@@ -55,7 +55,7 @@ def _listed_meanwhile(path: Path, old: set[str] | None, folders: set[str]) -> It
 def _changes(folder: Folder) -> Iterator[Change]:
     manifest, final = folder.manifest, folder.next_manifest
     outdated = [file for file in folder.wanted if not folder.is_current(file)]
-    both = Manifest(folder.way_to_project, folder.recorded | folder.fresh)
+    both = Manifest(folder.way_to_project, folder.recorded | folder.fresh, folder.adopted)
     if outdated and both != manifest:
         manifest = both
         yield Change(folder.path / MANIFEST, both.text())
