@@ -26,8 +26,12 @@ def worker_pool(jobs: int | None) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())
     # Forking is unsafe beside the thread that draws progress.
     context = multiprocessing.get_context("spawn")
-    with _Pool(min(jobs or cores(), _MOST_WORKERS), context, _prepare) as pool:
+    count = min(jobs or cores(), _MOST_WORKERS)
+    with _Pool(count, context, _prepare) as pool:
         try:
+            # The pool watches a worker for its death only from the submission after its start.
+            for _ in range(count + 1):
+                pool.submit(int)
             yield pool
         except BaseException:
             with interrupts_deferred():
