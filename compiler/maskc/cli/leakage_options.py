@@ -65,7 +65,7 @@ def leakage(
         str | None, _option("START:END|none", "Test these in pairs.  [default: the first 512]")
     ] = None,
     alpha: Annotated[float, _option("P", "The chance of a false alarm.")] = Analysis.alpha,
-    reduction: Annotated[float, _option("F", "Also bound with d/F shares.")] = Analysis.reduction,
+    reduction: Annotated[float, _option("F", "Also bound at order T/F.")] = Analysis.reduction,
     output: Annotated[
         Path | None, _option("FILE", "The report.  [default: NAME.leakage.html]", "--output", "-o")
     ] = None,

@@ -46,7 +46,8 @@ def _row(name: str, max_t: float, threshold: float, leaks: bool) -> list[str]:
 def _peaks(test: Test) -> Iterator[str]:
     for peak in test.peaks[:_PEAKS_SHOWN]:
         samples = " and ".join(map(str, peak.samples))
-        yield f"t = {peak.t:,.2f} at order {test.order}, sample{'s' * len(peak.samples[1:])} {samples}"
+        noun = "samples" if peak.samples[1:] else "sample"
+        yield f"t = {peak.t:,.2f} at order {test.order}, {noun} {samples}"
         for at in peak.origins:
             source = f"    (from {at.source})" if at.source else ""
             yield f"    {at.file}:{at.line}: {at.instruction}{source}"

@@ -36,6 +36,7 @@ class Campaign:
     control: Traces | None = None
     """The same with the masks off."""
     snr: float | None = None
+    """For the bounds. Without it, the regression's is taken."""
     encoding: Encoding | None = None
     operations: Operations | None = None
 

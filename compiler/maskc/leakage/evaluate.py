@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from maskc.errors import MaskcError, plural
-from maskc.leakage.bounds import Encoding, bound
+from maskc.leakage.bounds import Encoding, bound, reduced_shares
 from maskc.leakage.campaign import Campaign
 from maskc.leakage.results import Bounds, Control, Evaluation, Peak, Test
 from maskc.leakage.settings import Analysis
@@ -21,7 +21,7 @@ from maskc.leakage.traces import Floats
 
 Progress = Callable[[str, int], None]
 """Is told what is being done, and of how many more traces that has been done."""
-_PEAKS = 10
+_PEAKS = 100
 _FEW_TRACES = 1000
 """With fewer in a class, t of a higher order is far from normal."""
 
@@ -91,8 +91,11 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
         snr = min(max(regression.best_snr * encoding.register_bits / regression.bits, 1e-6), 1e4)
     if snr is None:
         return None
-    found = encoding.shares / (result.lowest_order or encoding.shares)
-    factors = sorted({1, min(analysis.reduction, encoding.shares), max(found, 1)})
+    # The greatest factor that leaves as many shares as the lowest order that leaks.
+    left = min(result.lowest_order or encoding.shares, encoding.shares)
+    shown = round((encoding.shares - 1) / (left - 1) - 0.005, 2) if left > 1 else encoding.shares
+    chosen = (max(shown, 1), analysis.reduction, 1)
+    factors = sorted({reduced_shares(encoding.shares, f): f for f in chosen}.values())
     return Bounds(encoding, snr, {f: bound(encoding, snr, campaign.operations, f) for f in factors})
 
 

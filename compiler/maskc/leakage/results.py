@@ -50,7 +50,7 @@ class Bounds:
     encoding: Encoding
     snr: float
     reductions: dict[float, Bound]
-    """At that SNR, by the factor that divides the number of shares."""
+    """At that SNR, by the factor that divides the order."""
 
 
 @dataclass
@@ -90,12 +90,14 @@ class Evaluation:
     def conclusion(self) -> str:
         """The verdict, as a sentence."""
         claimed, lowest = self.campaign.claimed_order, self.lowest_order
-        traces = f"{sum(self.detection.counts):,} {'simulated' if self.campaign.simulated else 'measured'} traces"
-        wanted = f"order {claimed} must hold" if claimed else "no order is claimed"
+        kind = "simulated" if self.campaign.simulated else "measured"
+        traces = f"{sum(self.detection.counts):,} {kind} traces"
+        wanted = f"order {claimed} must hold" if claimed else "none is claimed in this model"
         if self.verdict == INCONCLUSIVE:
             return f"Inconclusive: {traces} show no leakage even with the masks off."
         if lowest is None:
             return f"No leakage found up to order {len(self.tests)} in {traces}; {wanted}."
         if self.verdict == FAILED:
             return f"Leakage at order {lowest} in {traces}, where {wanted}."
-        return f"Leakage at order {lowest}{', and none found below,' * (lowest > 1)} in {traces}; {wanted}."
+        below = ", and none found below," * (lowest > 1)
+        return f"Leakage at order {lowest}{below} in {traces}; {wanted}."

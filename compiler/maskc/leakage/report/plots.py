@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from matplotlib import style
@@ -109,17 +110,16 @@ def _thresholds(result: Evaluation) -> Iterator[tuple[str, Test, str]]:
 def _pairs(result: Evaluation) -> Figure:
     assert result.bivariate
     figure, [axes] = _figure(4.6, 1, 1)
+    figure.set_layout_engine("compressed")
     samples, size = result.detection.question.pairs, abs(result.detection.pair_t)
     starts = np.arange(0, len(samples), -(-len(samples) // _PIXELS))
     size = np.maximum.reduceat(np.maximum.reduceat(size, starts), starts, axis=1)
     threshold, edges = result.bivariate.threshold, (samples.start - 0.5, samples.stop - 0.5)
-    common = {"origin": "lower", "extent": (*edges, *edges), "interpolation": "none"}
-    quiet = axes.imshow(size, cmap="Greys", vmin=0, vmax=4 * threshold, **common)  # type: ignore[arg-type]
+    show = partial(axes.imshow, origin="lower", extent=(*edges, *edges), interpolation="none")
+    quiet = show(size, cmap="Greys", vmin=0, vmax=4 * threshold)
     if result.bivariate.leaks:
         scale = LogNorm(threshold / 4, max(result.bivariate.max_t, 2 * threshold))
-        loud = axes.imshow(
-            np.ma.masked_less_equal(size, threshold), cmap="Reds", norm=scale, **common
-        )  # type: ignore[arg-type]
+        loud = show(np.ma.masked_less_equal(size, threshold), cmap="Reds", norm=scale)
         figure.colorbar(loud, label="|t| over the threshold").ax.set_ylim(bottom=threshold)
     else:
         figure.colorbar(quiet, label="|t|").ax.set_ylim(top=threshold)
@@ -151,8 +151,8 @@ def _certification(result: Evaluation) -> Figure:
         axes.axhline(LEVEL, color=_LEAK, linestyle="--", linewidth=0.8)
         axes.minorticks_off()
         axes.set(ylim=(5e-9, 2), ylabel=f"p, {MODEL_NAMES[model]}" * (not moment))
-    for moment, top, bottom in zip(MOMENTS, panels, panels[-len(MOMENTS) :], strict=False):
-        top.set_title(moment)
+    for title, top, bottom in zip(MOMENTS, panels, panels[-len(MOMENTS) :], strict=False):
+        top.set_title(title)
         bottom.set_xlabel("traces of a class")
     panels[0].legend(loc="lower left")
     return figure
@@ -163,7 +163,7 @@ def _bounds(result: Evaluation) -> Figure:
     assert bounds
     figure, (left, right) = _figure(3.6, 1, 2)
     ratios = np.geomspace(min(1e-3, bounds.snr), max(10, bounds.snr), 17)
-    attacks = {"one_tuple": "-", "all_tuples": "--", "averaged": ":"}
+    attacks = {"one_tuple": "-", "all_tuples": "--", "averaged_across": "-.", "averaged": ":"}
     for number, (factor, at) in enumerate(bounds.reductions.items()):
         curve = [bound(bounds.encoding, float(snr), operations, factor) for snr in ratios]
         information = [each.log10_information for each in curve]

@@ -1,4 +1,4 @@
-"""Count a recording's operations on whole sharings, and how often the code handles their operands."""
+"""Count a recording's operations on whole sharings, and how often their operands are handled."""
 
 from __future__ import annotations
 

@@ -60,7 +60,9 @@ class Inputs:
 
     def _uniform(self, bits: int, limb: int) -> Limb:
         raw = self._generator.bit_generator.random_raw(-(-self._count * self._bits // 64))
-        return raw.view(self._dtype)[: self._count] & self._dtype.type(self._part(bits, limb))
+        drawn: Limb = raw.view(self._dtype)[: self._count]
+        drawn &= self._part(bits, limb)
+        return drawn
 
     def _shared(self, port: PortValues, word: int) -> list[list[Limb]]:
         stimulus, register = self._stimulus, self._stimulus.register

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from math import sqrt
 
-from maskc.errors import MaskcError, plural, suggest
+from maskc.errors import MaskcError, suggest
 from maskc.frontend import overrides
 from maskc.leakage.campaign import Campaign
 from maskc.leakage.settings import DISTANCE, Analysis, Code, Simulation, Window
@@ -19,31 +19,28 @@ from maskc.verify.machine.folder import Subject
 
 DEFAULT_SNR = 10.0
 """Far above a real chip's, so that few traces show what leaks."""
+_SNR_OF_A_CHIP = 0.05
+"""For the bounds, by default: what Journault and Standaert measured on a Cortex-M4."""
 
 
 def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign:
     target = Target(code)
     subject, routine = target.subject, target.routine
     storage, random_shares = _storage(subject, simulation), _random_shares(subject, simulation)
-    varied, fixed = (
-        varied_ports(subject, routine, simulation),
-        fixed_values(subject, routine, simulation),
-    )
+    varied = varied_ports(subject, routine, simulation)
+    fixed = fixed_values(subject, routine, simulation)
     recording = target.record(storage, analysis.window)
     window = _window(recording, analysis.window)
     snr = analysis.snr or DEFAULT_SNR
     # A uniform register's weight has a variance of a quarter for each bit.
     noise = sqrt(subject.geometry.register_bits / 4 / snr / analysis.average)
-    tape, inputs = (
-        write_tape(recording, _widest(recording)),
-        stimulus(subject, fixed, varied, random_shares),
-    )
+    tape = write_tape(recording, _widest(recording))
+    inputs = stimulus(subject, fixed, varied, random_shares)
     traces = SimulatedTraces(tape, inputs, simulation.count, window, noise, simulation.seed)
     control = replace(traces, stimulus=replace(inputs, random_shares=1))
     claimed = _claimed_order(subject, storage)
     if simulation.random_shares:
         claimed = (claimed + 1) * random_shares // subject.options.shares - 1
-    extent = "the whole call" if recording.is_whole and not window.start else None
     return Campaign(
         name=f"{subject.name}_{routine.name}",
         traces=traces,
@@ -53,8 +50,7 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
             **target.setup(),
             "model": simulation.model,
             "storage": storage,
-            "extent": extent
-            or (None if analysis.window else f"the first {plural(code.rounds, 'round')}"),
+            "extent": _extent(recording, code, analysis),
             "snr": snr,
             "average": analysis.average,
             "seed": simulation.seed,
@@ -66,7 +62,7 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
         notes=_notes(subject, simulation),
         locate=lambda sample: target.locate(recording.samples[sample - window.start]),
         control=control if random_shares > 1 else None,
-        snr=snr,
+        snr=analysis.snr or _SNR_OF_A_CHIP,
         encoding=target.encoding(subject.claim.order),
         operations=target.operations(recording),
     )
@@ -113,6 +109,13 @@ def _window(recording: Recording, window: Window | None) -> range:
             "no instruction handles a secret in this model, so there is no trace", hint
         )
     return window.within(range(end), "--window") if window else range(end)
+
+
+def _extent(recording: Recording, code: Code, analysis: Analysis) -> str | None:
+    if recording.is_whole and not recording.skipped:
+        return "the whole call"
+    rounds = "the first round" if code.rounds == 1 else f"the first {code.rounds} rounds"
+    return None if analysis.window else rounds
 
 
 def _widest(recording: Recording) -> Change:

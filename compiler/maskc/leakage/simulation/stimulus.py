@@ -33,21 +33,15 @@ def fixed_values(
     since zeros could switch off parts of the circuit.
     """
     circuit, blocks = subject.circuit, subject.options.blocks
-    for port in simulation.fixed:
-        if port not in circuit.ports:
-            hint = suggest(port, circuit.ports, f"the inputs are {', '.join(routine.inputs)}")
-            raise MaskcError(f"there is no port named '{port}'", hint)
-    values = {
-        name: split_blocks(port := circuit.ports[name], parse_hex(name, text, port), blocks)
-        for name, text in simulation.fixed.items()
-    }
-    generator, wanted = random.Random(simulation.seed), set(values) - set(routine.inputs)
-    made = {
-        port
-        for each in circuit.exports.values()
-        if wanted & set(each.inputs)
-        for port in each.outputs
-    }
+    values = {}
+    for name, text in simulation.fixed.items():
+        if (port := circuit.ports.get(name)) is None:
+            hint = suggest(name, circuit.ports, f"the inputs are {', '.join(routine.inputs)}")
+            raise MaskcError(f"there is no port named '{name}'", hint)
+        values[name] = split_blocks(port, parse_hex(name, text, port), blocks)
+    generator, others = random.Random(simulation.seed), values.keys() - routine.inputs
+    makers = (each for each in circuit.exports.values() if others.intersection(each.inputs))
+    made = {name for each in makers for name in each.outputs}
     for name in routine.inputs:
         if name not in values and name not in made:
             port = circuit.ports[name]

@@ -7,6 +7,7 @@ model's assumption, and not its estimation, is what limits it.
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
@@ -92,9 +93,9 @@ def _p_values(values: Floats, model: _Model, generator: np.random.Generator) -> 
             _moments(mean + sqrt(variance) * model(generator, skew, kurtosis, folds.shape[1]))
         )
     found, expected = np.array(list(map(_moments, folds))), np.array(drawn)
-    summaries = (part for x in (found, expected) for part in (x.mean(0), x.std(0, ddof=1), _FOLDS))
-    with np.errstate(all="ignore"):
-        p_values = stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # of folds that are all alike
+        p_values = stats.ttest_ind(found, expected, equal_var=False).pvalue
     return np.nan_to_num(p_values, nan=1.0)
 
 

@@ -34,7 +34,7 @@ class Question(NamedTuple):
 
 class Workers(NamedTuple):
     executor: Executor | None = None
-    count: int = 1
+    processes: int = 1
 
 
 class Tally:
@@ -109,7 +109,7 @@ def _tallies(traces: Traces, question: Question, workers: Workers) -> Iterator[T
     pending: deque[Future[Tally]] = deque()
     for part in parts:
         pending.append(workers.executor.submit(tally, traces, part, question))
-        if len(pending) > workers.count:  # or results would pile up
+        if len(pending) > workers.processes:  # or results would pile up
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()

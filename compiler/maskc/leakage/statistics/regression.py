@@ -47,7 +47,7 @@ def regress(traces: Traces, samples: range, alpha: float) -> Regression | None:
     if not bits or (freedom := count - bits - 1) < 1:
         return None
     weights = np.linalg.pinv(covariance, 1e-10, hermitian=True) @ cross
-    explained = np.vecdot(weights, cross, axis=0)
+    explained = np.vecdot(weights.T, cross.T)
     variance = np.maximum(squares - explained, 1e-9 * squares) / freedom
     ratio = np.divide(explained, variance, out=np.zeros(len(samples)), where=variance > 0)
     snr = np.maximum(ratio - bits, 0) / count
@@ -60,7 +60,7 @@ def regress(traces: Traces, samples: range, alpha: float) -> Regression | None:
 
 
 def _sums(traces: Traces, samples: range) -> tuple[Floats, Floats, Floats]:
-    """Of the products of a constant and the bits with each other and with the samples; of squares."""
+    """Of basis times basis, of basis times samples and of squares. The basis is 1 and the bits."""
     size, centre = 1 + traces.known_bits, None
     gram, cross = np.zeros((size, size)), np.zeros((size, len(samples)))
     squares = np.zeros(len(samples))

@@ -305,17 +305,11 @@ def _cones(hints: Document, export: str) -> Iterator[Cone]:
 
 def _routines(report: Document, circuit: Circuit) -> list[Routine]:
     def cost(*path: str) -> list[int]:
-        return [report.get(int, *path, key) for key in ("cycles", "random_bytes", "stack_bytes")]
+        keys = "cycles", "random_bytes", "stack_bytes", *["and_gadgets"] * (path[0] == "exports")
+        return [report.get(int, *path, key) for key in keys]
 
     exports = [
-        Routine(
-            name,
-            tuple(export.outputs),
-            export.inputs,
-            False,
-            *cost("exports", name),
-            report.get(int, "exports", name, "and_gadgets"),
-        )
+        Routine(name, tuple(export.outputs), export.inputs, False, *cost("exports", name))
         for name, export in circuit.exports.items()
     ]
     return exports + [
