@@ -46,7 +46,7 @@ def leakage(
     ] = None,
     snr: Annotated[float | None, _option("X", "Of a whole register.  [simulated: 10]")] = None,
     count: Annotated[
-        int | None, _option("N", "Traces to simulate.  [default: 100000]", "--count", "-n")
+        int | None, _option("N", "Traces to simulate.  [default: by their length]", "--count", "-n")
     ] = None,
     seed: Annotated[int | None, _option("N", "Of the simulation.  [default: 0]")] = None,
     vary: Annotated[

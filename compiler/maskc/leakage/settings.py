@@ -47,7 +47,7 @@ class Code:
 class Simulation:
     model: str = WEIGHT
     storage: tuple[str, ...] = ()
-    count: int = 100_000
+    count: int | None = None
     seed: int = 0
     fixed: Mapping[str, str] = field(default_factory=dict)
     """Hex digits, by port."""

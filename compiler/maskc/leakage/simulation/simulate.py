@@ -36,7 +36,8 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
     noise = sqrt(subject.geometry.register_bits / 4 / snr / analysis.average)
     tape = write_tape(recording, _widest(recording))
     inputs = stimulus(subject, fixed, varied, random_shares)
-    traces = SimulatedTraces(tape, inputs, simulation.count, window, noise, simulation.seed)
+    count = simulation.count or _default_count(len(window))
+    traces = SimulatedTraces(tape, inputs, count, window, noise, simulation.seed)
     control = replace(traces, stimulus=replace(inputs, random_shares=1))
     claimed = _claimed_order(subject, storage)
     if simulation.random_shares:
@@ -66,6 +67,12 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
         encoding=target.encoding(subject.claim.order),
         operations=target.operations(recording),
     )
+
+
+def _default_count(samples: int) -> int:
+    """As many as take under a minute, to one digit."""
+    count = max(10_000, min(1_000_000, 500_000_000 // samples))
+    return round(count, 1 - len(str(count)))
 
 
 def _storage(subject: Subject, simulation: Simulation) -> list[str] | None:

@@ -95,7 +95,7 @@ def _p_values(values: Floats, model: _Model, generator: np.random.Generator) -> 
     found, expected = np.array(list(map(_moments, folds))), np.array(drawn)
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # of folds that are all alike
-        p_values = stats.ttest_ind(found, expected, equal_var=False).pvalue
+        p_values: Floats = stats.ttest_ind(found, expected, equal_var=False).pvalue
     return np.nan_to_num(p_values, nan=1.0)
 
 

@@ -21,8 +21,8 @@ from maskc.leakage.traces import FIXED, RANDOM, Batch, Floats, Traces
 _FIRST_PART, _LARGEST_PART = 500, 1 << 16
 """Traces. Parts grow, so that their ends also serve to plot t against the count."""
 _PART_VALUES = 1 << 27
-_SMALLEST_VARIANCE = 1e-60
-"""Its fourth power must still be a float."""
+_SMALLEST_DEVIATION = 1e-30
+"""Its eighth power must still be a float."""
 
 
 class Question(NamedTuple):
@@ -136,9 +136,11 @@ def _constants(total: Tally) -> int:
     fixed, random = total.moments
     central = np.array([fixed.central(), random.central()])
     variances = central[:, 2]
-    tiny = (variances > 0) & (variances < _SMALLEST_VARIANCE)
+    means = np.array([fixed.mean, random.mean])
+    sizes = np.where(variances > 0, np.sqrt(variances), abs(means))
+    tiny = (sizes > 0) & (sizes < _SMALLEST_DEVIATION)
     if (unfit := tiny.any(axis=0) | ~np.isfinite(central).all(axis=(0, 1))).any():
         sample = total.question.samples[int(unfit.argmax())]
         message = f"the values of sample {sample:,} are too large or too small to take moments of"
         raise MaskcError(message, "scale the traces, or leave it out with --window")
-    return int(np.sum((variances <= 0).all(axis=0) & (fixed.mean == random.mean)))
+    return int(np.sum((variances <= 0).all(axis=0) & (means[0] == means[1])))

@@ -1,0 +1,291 @@
+"""`maskc leakage`, with controls in both directions."""
+
+import json
+import re
+from base64 import b64decode
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from maskc.cli import leakage as command
+from maskc.cli.main import app
+from support.bench import build
+from support.edits import Edited
+from support.sources import SIMON, outputs
+
+AND = outputs("(x & y) ^ x", inputs="x y", width=32)
+NARROW = outputs("(x & y) ^ x", inputs="x y", width=8)
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_page(monkeypatch):
+    """Plots take longer than these simulations."""
+    monkeypatch.setattr(command, "page", lambda _: "")
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["leakage", "-j", "1", *arguments], catch_exceptions=False)
+
+
+def found(*arguments):
+    result = run(*arguments, "--json")
+    data = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert result.exit_code == (data["verdict"] == "failed")
+    return data
+
+
+def simulated(source, *arguments, count=20_000, **options):
+    build(source, **options).write("out")
+    return found("out", "-n", str(count), *arguments)
+
+
+def leaking(data):
+    return [int(order) for order, test in data["orders"].items() if test["leaks"]]
+
+
+def measurement(count=4000, length=30):
+    generator = np.random.default_rng(0)
+    return generator.normal(0, 1, (count, length)), generator.integers(0, 2, count)
+
+
+@pytest.mark.usefixtures("no_page")
+class TestControls:
+    def test_masks_off_leaks_at_the_first_order(self, target):
+        data = simulated(SIMON, "--masks-off", target=target)
+        assert (data["verdict"], data["lowest_order"], data["control"]) == ("failed", 1, None)
+
+    def test_two_shares_leak_their_weights_only_in_pairs(self, target):
+        data = simulated(SIMON, target=target, blocks=4)
+        assert (leaking(data), data["bivariate"]["leaks"]) == ([], True)
+        assert (data["verdict"], data["control"]["leaks"]) == ("leaks-above-claim", True)
+
+    def test_three_shares_do_not_leak_in_pairs(self):
+        assert simulated(SIMON, shares=3)["verdict"] == "none-found"
+
+    @pytest.mark.parametrize(
+        ("harden", "leaks", "claimed"),
+        [("none", True, 0), ("transitions", False, 1), ("precharge", False, 1)],
+    )
+    def test_transitions_at_two_shares(self, target, harden, leaks, claimed):
+        data = simulated(SIMON, "--model", "hd", target=target, harden=harden)
+        assert (data["orders"]["1"]["leaks"], data["claimed_order"]) == (leaks, claimed)
+
+    def test_storage_beyond_the_claim(self):
+        options = "--model", "hd", "--storage", "operand-latches,result-latch"
+        data = simulated("aes_sbox", *options, count=5000, harden="precharge")
+        assert (data["lowest_order"], data["verdict"]) == (1, "leaks-above-claim")
+        assert found("out", "-n", "5000", *options, "--order", "1")["verdict"] == "failed"
+
+    @pytest.mark.parametrize("scheme", ["gpss", "bdf"])
+    def test_four_packed_shares_leak_at_the_fourth_order_and_not_below(self, scheme):
+        data = simulated(NARROW, "--snr", "100", count=600_000, scheme=scheme, shares=4)
+        assert (leaking(data), data["bivariate"]["leaks"]) == ([4], False)
+        assert data["certification"]["rejected"]["gaussian"] == ["kurtosis"]
+
+    def test_thirty_two_shares_with_two_of_them_random(self):
+        source = outputs("x & y", inputs="x y", width=1)
+        data = simulated(source, "--random-shares", "2", scheme="bdf", shares=32)
+        assert (data["claimed_order"], data["lowest_order"]) == (1, 2)
+
+    def test_averaging_shows_what_noise_hides(self):
+        options = "--snr", "0.02", "--pairs", "none"
+        assert leaking(simulated(NARROW, *options, scheme="bdf")) == []
+        assert leaking(found("out", "-n", "20000", *options, "--average", "200")) == [2]
+
+    def test_a_test_too_weak_for_the_control_is_inconclusive(self):
+        assert simulated(AND, "--snr", "1e-6", count=2000)["verdict"] == "inconclusive"
+
+    def test_an_edit_that_unmasks_is_found_at_its_line(self):
+        edited = Edited(build(AND, harden="none"))
+        last = edited.find(r"str.* port o\+")[-1]
+        pointer = re.search(r"\[(\w+)", edited.lines[last])[1]
+        spare = [f"r{n}" for n in range(8, 11)]
+        edited.set(
+            last,
+            edited.lines[last].split("/*")[0]
+            + f"; ldrd {spare[0]}, {spare[1]}, [{pointer}]; eor {spare[2]}, {spare[0]}, {spare[1]}",
+        )
+        edited.result().write("out")
+        data = found("out", "-n", "2000")
+        [origin] = data["orders"]["1"]["peaks"][0]["origins"]
+        assert (data["verdict"], data["operations"]) == ("failed", None)
+        assert (origin["line"], origin["instruction"][:3]) == (last + 1, "eor")
+        assert (origin["source"], origin["source_text"]) == ("circuit.mc:2", "o[0] = (x & y) ^ x;")
+
+    def test_the_seed_decides_and_the_jobs_do_not(self, monkeypatch):
+        monkeypatch.setattr(command, "_WORTH_WORKERS", 0)
+        first = simulated(AND, count=3000)
+        assert found("out", "-n", "3000", "-j", "2") == first
+        assert found("out", "-n", "3000", "--seed", "1")["orders"] != first["orders"]
+
+
+@pytest.mark.usefixtures("no_page")
+class TestMeasured:
+    def test_the_order_that_must_hold_is_the_first(self):
+        traces, labels = measurement()
+        traces[:, 7] *= 1 + labels
+        np.savez("t.npz", traces=traces, labels=labels)
+        data = found("--traces", "t.npz")
+        assert (leaking(data), data["orders"]["2"]["peaks"][0]["samples"]) == ([2], [7])
+        assert (data["verdict"], round(data["threshold"], 2)) == ("leaks-above-claim", 5.1)
+        assert found("--traces", "t.npz", "--order", "2")["verdict"] == "failed"
+        assert (
+            found("--traces", "t.npz", "--order", "2", "--window", "8:")["verdict"] == "none-found"
+        )
+
+    def test_two_shares_at_different_times(self):
+        traces, labels = measurement()
+        traces[:, 20] += traces[:, 4] * (2 * labels - 1)
+        np.savez("t.npz", traces=traces, labels=labels)
+        data = found("--traces", "t.npz", "--order", "2")
+        assert (leaking(data), data["verdict"]) == ([], "failed")
+        assert data["bivariate"]["peaks"][0]["samples"] == [4, 20]
+
+    def test_a_known_word_gives_the_snr_and_with_a_build_the_bounds(self):
+        traces, labels = measurement(20_000)
+        values = np.random.default_rng(1).integers(0, 1 << 32, 20_000, np.uint32)
+        np.savez("noise.npz", traces=traces, labels=labels, values=values)
+        traces[:, 3] += np.bitwise_count(values) / 10
+        np.savez("t.npz", traces=traces, labels=labels, values=values)
+        build(SIMON, shares=3).write("out")
+        data = found("out", "--traces", "t.npz")
+        assert data["regression"]["sample"] == 3
+        assert data["bounds"][0]["snr"] == pytest.approx(0.08, rel=0.1)
+        assert data["bounds"][0]["one_tuple"] > data["bounds"][0]["all_tuples"] > 0
+        assert found("--traces", "noise.npz")["bounds"] is None
+
+    def test_a_leak_adds_the_bound_for_its_order(self):
+        traces, labels = measurement()
+        traces[:, 7] *= 1 + labels
+        np.savez("t.npz", traces=traces, labels=labels)
+        data = found("--traces", "t.npz", "--order", "7", "--snr", "0.1")
+        assert [each["shares"] for each in data["bounds"]] == [8, 4, 2]
+        assert any("do not apply" in note for note in data["notes"])
+        assert any("5 to 7 were not tested" in note for note in data["notes"])
+
+    def test_constant_samples_are_told_of(self):
+        traces, labels = measurement()
+        traces[:, :2] = 127
+        np.savez("t.npz", traces=traces, labels=labels)
+        assert "2 samples never changed" in run("--traces", "t.npz").stdout
+        result = run("--traces", "t.npz", "--window", "0:2")
+        assert result.exit_code == 2 and "every trace is the same" in result.stderr
+
+    def test_nan_ends_the_run_with_no_report(self):
+        traces, labels = measurement()
+        traces[3210, 5] = np.nan
+        np.savez("t.npz", traces=traces, labels=labels)
+        result = run("--traces", "t.npz")
+        assert (result.exit_code, result.stdout, list(Path().glob("*.html"))) == (2, "", [])
+        assert "3,210" in result.stderr or "3210" in result.stderr
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_is_self_contained_and_keeps_text_as_text():
+    script = "<script>alert(1)</script>"
+    source = NARROW.replace(";", f"; // {script}", 1)
+    data = simulated(source, "--model", "hd", count=2000, harden="none")
+    page = Page(data["report"])
+    assert data["report"] == "circuit_f.leakage.html" and script in page.text
+    assert not {"script", "link", "a", "iframe"} & {tag for tag, _ in page.tags}
+    pictures = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
+    assert len(pictures) == 6
+    for picture in pictures:
+        svg = ElementTree.fromstring(b64decode(picture.removeprefix("data:image/svg+xml;base64,")))
+        assert svg.tag.endswith("svg")
+    body = page.text[page.text.rindex("Leakage of") :]
+    assert body.index("Leakage at order 1") < body.index("a model, not a measurement") < 200
+    assert data["orders"]["1"]["peaks"][0]["origins"][0]["instruction"] in page.text
+
+
+def test_a_file_s_name_stays_text():
+    traces, labels = measurement(count=40, length=1)
+    np.savez(name := "<img src=x onerror=f()>\x1b$&.npz", traces=traces, labels=labels)
+    result = run("--traces", name, "-o", "new/page.html")
+    page = Page("new/page.html")
+    assert "<img src=x onerror=f()>\\x1b$&.npz" in page.text and "\x1b" not in result.stdout
+    assert "simulation" not in page.text and "A class has only" in page.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "nothing to test"),
+        (["nowhere"], "is not a folder"),
+        (["out", "--traces", "100000"], "--count"),
+        (["out", "--traces", "t.npz", "--masks-off"], "--masks-off is for a simulation"),
+        (["--traces", "t.npz", "--entry", "f"], "--entry is about a build"),
+        (["--traces", "t.npz", "--window", "20:31"], "not within the samples 0:30"),
+        (["--traces", "t.npz", "-o", "t.npz"], "is no HTML page"),
+        (["out", "-o", "out"], "no regular file"),
+        (["out", "-o", "t.npz/page.html"], "cannot write"),
+        (["out", "--labels", "x.npy"], "--labels is for measured traces"),
+        (["out", "--window", "5"], "not START:END"),
+        (["out", "--window", "5:5"], "is empty"),
+        (["out", "--window", "9999:"], "not within the samples"),
+        (["out", "--window", "all", "--rounds", "2"], "both choose the samples"),
+        (["out", "--pairs", "3:4"], "is 1 wide"),
+        (["out", "--pairs", "0:4", "--max-order", "1"], "test of order 2"),
+        (["out", "--model", "hamming"], "no leakage model"),
+        (["out", "--storage", "memory"], "--storage is for transitions"),
+        (["out", "--model", "hd", "--storage", "register"], "did you mean 'registers'"),
+        (["out", "--snr", "nan"], "out of range"),
+        (["out", "--snr", "0"], "out of range"),
+        (["out", "--count", "0"], "out of range"),
+        (["out", "--entry", "g"], "no export named 'g'"),
+        (["out", "--name", "other"], "no build 'other'"),
+        (["out", "--vary", "o"], "no secret input"),
+        (["out", "x=00"], "needs 4 bytes"),
+        (["out", "z=00"], "no port named 'z'"),
+        (["out", "o=00000000"], "no export takes an input named 'o'"),
+        (["out", "--random-shares", "2"], "for shares in one register"),
+    ],
+    ids=lambda each: " ".join(each) if isinstance(each, list) else "",
+)
+def test_bad_usage(arguments, message):
+    build(AND).write("out")
+    np.savez("t.npz", **dict(zip(("traces", "labels"), measurement(count=20), strict=True)))
+    before = Path("t.npz").read_bytes()
+    result = run(*arguments)
+    assert result.exit_code == 2 and message in result.stderr
+    assert Path("t.npz").read_bytes() == before
+
+
+@pytest.mark.usefixtures("no_page")
+def test_several_builds_in_a_folder():
+    build(AND, name="plain", shares=1).write("out")
+    assert simulated(AND, count=200)["setup"]["build"] == "circuit"
+    build(AND, name="third").write("out")
+    assert "several builds" in run("out").stderr
+    assert found("out", "--name", "plain", "-n", "200")["lowest_order"] == 1
+
+
+def test_code_that_has_no_model_is_refused():
+    edited = Edited(build(AND))
+    edited.sub(line := edited.find("and.w")[0], "and.w", "mul").result().write("out")
+    result = run("out")
+    assert (
+        result.exit_code == 2
+        and f"cannot be simulated at circuit_kernel.S:{line + 1}" in result.stderr
+    )

@@ -1,0 +1,200 @@
+"""The simulator, against Unicorn and against what the build's report says."""
+
+import struct
+from dataclasses import replace
+from functools import reduce
+from operator import xor
+
+import numpy as np
+import pytest
+
+from maskc.leakage.settings import DISTANCE, WEIGHT, Analysis, Code, Simulation, Window
+from maskc.leakage.simulation.inputs import Inputs
+from maskc.leakage.simulation.simulate import simulate
+from maskc.leakage.simulation.target import Target
+from maskc.masking.transitions import STORAGE
+from maskc.verify.machine.caller import Caller
+from maskc.verify.machine.graph import Draw, PortWord
+from maskc.verify.machine.stream import RNG, Stream
+from support.bench import Bench, build
+from support.power import Oscilloscope, leakage
+from support.sources import SIMON, long_simon, outputs
+
+WHOLE = Analysis(window=Window())
+TRACES = 6
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def write(source=SIMON, **options):
+        build(source, **options).write(tmp_path)
+        return tmp_path
+
+    return write
+
+
+def number(limbs, trace):
+    return sum(int(limb[trace]) << 64 * n for n, limb in enumerate(limbs))
+
+
+def captures(target, given):
+    """With everything where the verifier's caller puts it, since pointers leak too."""
+    subject, routine = target.subject, target.routine
+    register, image = subject.geometry.register, target._image
+    caller = Caller(subject, image, routine, awkward=False, watch=False)
+    stream = Stream(caller.graph, register.alignment)
+    stream.open(caller.core.memory, routine.random_bytes, 0)
+    scope = Oscilloscope(image.bytes, subject.options.target, register.bits)
+    emulator, arguments = scope.emulator, caller.core.r[: 1 + len(routine.outputs + routine.inputs)]
+    top = emulator.stack_top = caller.core.sp
+    for start, size in ((top - 0x4000, 0x5000), (RNG, 0x1000), (0xEFFF_0000, 0x1_0000)):
+        emulator.core.mem_map(start, size)
+    ports = dict(zip(routine.inputs, arguments[len(routine.outputs) :], strict=False))
+    for trace in range(TRACES):
+        emulator.write(top - 0x4000, bytes(0x4000))
+        emulator.write(arguments[0], bytes(subject.object_bytes(routine.outputs[0])))
+        emulator.write(RNG, struct.pack("<3I", stream.buffer.start, stream.buffer.stop, 0))
+        for leaf, limbs in given.items():
+            data = number(limbs, trace).to_bytes(register.bytes, "little")
+            if isinstance(leaf, Draw):
+                emulator.write(stream.buffer.start + leaf.position, data[: leaf.size])
+            else:
+                index = leaf.word * subject.registers(leaf.port) + leaf.share
+                emulator.write(ports[leaf.port] + index * register.bytes, data)
+        yield scope.capture(f"{subject.name}_{routine.name}", *arguments)
+
+
+@pytest.mark.parametrize("model", [WEIGHT, DISTANCE])
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (long_simon(3), {"shares": 3, "harden": "none"}),
+        (SIMON, {"blocks": 3}),
+        (long_simon(2), {"scheme": "bdf", "shares": 4, "harden": "none"}),
+        ("aes_sbox", {"scheme": "gpss", "shares": 4, "blocks": 16, "harden": "none"}),
+        (long_simon(2), {"scheme": "gpss", "shares": 8, "harden": "precharge"}),
+    ],
+    ids=["isw", "hardened", "bdf", "gpss-4", "gpss-8"],
+)
+def test_every_sample_is_what_unicorn_gives(folder, target, source, options, model):
+    code = Code(folder=folder(source, target=target, **options))
+    storage = STORAGE if model == DISTANCE else ()
+    traces = simulate(code, Simulation(model=model, storage=storage), WHOLE).traces
+    inputs, given = Inputs(traces.stimulus, np.random.default_rng(1), TRACES, 0), {}
+
+    def supply(leaf, limb):
+        given.setdefault(leaf, [np.zeros(TRACES, int)] * 2)[limb] = value = inputs(leaf, limb)
+        return value
+
+    found = np.zeros((traces.length, TRACES), np.float32)
+    traces.tape.only(range(traces.length)).play(supply, found)
+    assert found.tolist() == leakage(list(captures(Target(code), given)), storage)
+
+
+@pytest.mark.parametrize(
+    "options", [{"shares": 3, "blocks": 3}, {"scheme": "bdf", "shares": 8, "blocks": 2}], ids=str
+)
+def test_inputs_decode_to_their_classes(folder, target, options):
+    source = outputs("(x & p) & y", inputs="x y p", width=12)
+    simulation = Simulation(fixed={"x": "2301", "y": "ff0f", "p": "5a00"}, vary=("x",))
+    stimulus = simulate(
+        Code(folder=folder(source, target=target, **options)), simulation, WHOLE
+    ).traces.stimulus
+    bench, register = Bench(build(source, target=target, **options)), stimulus.register
+    inputs = Inputs(stimulus, np.random.default_rng(0), 8, 4)
+
+    def held(port, trace):
+        shares = 1 if register.packed or port == "p" else options["shares"]
+        leaves = (
+            PortWord(port, w, s)
+            for w in range(len(stimulus.ports[port].fixed))
+            for s in range(shares)
+        )
+        limbs = ([inputs(leaf, n) for n in range(-(-register.bits // 64))] for leaf in leaves)
+        return b"".join(number(each, trace).to_bytes(register.bytes, "little") for each in limbs)
+
+    def decoded(port):
+        objects = (bench.emulator.allocate(held(port, trace) + bytes(16)) for trace in range(8))
+        return [bench.decode(port, each).hex() for each in objects]
+
+    blocks = options["blocks"]
+    assert decoded("x")[:4] == ["2301" * blocks] * 4 and len(set(decoded("x"))) == 5
+    assert all(value[:4] != value[4:8] for value in decoded("x")[4:])
+    assert (decoded("y"), decoded("p")) == (["ff0f" * blocks] * 8, ["5a00" * blocks] * 8)
+    assert len({held("y", trace) for trace in range(8)}) == 8
+
+
+def test_a_key_is_expanded_for_the_fixed_class(folder):
+    source = """
+        export fn expand(secret key: u8) -> (keys: u8[2]) { keys = [key, ~key]; }
+        export fn f(secret keys: u8[2], secret x: u8) -> (y: u8) { y = (x & keys[0]) ^ keys[1]; }"""
+    setup = simulate(Code(folder=folder(source)), Simulation(fixed={"key": "0f"}), WHOLE).setup
+    assert (setup["export"], setup["fixed"]) == ("f", {"keys": "0ff0", "x": "00"})
+
+
+def test_reduced_masks_leave_the_other_lanes_alone(folder):
+    code = Code(folder=folder(outputs("x & y", inputs="x y", width=1), scheme="bdf", shares=32))
+    campaign = simulate(code, Simulation(random_shares=4), WHOLE)
+    inputs = Inputs(campaign.traces.stimulus, np.random.default_rng(0), 200, 200)
+    for leaf in (Draw(0, 4), PortWord("x", 0, 0)):
+        assert reduce(np.bitwise_or, inputs(leaf, 0)) == 0xF
+    assert not reduce(xor, (inputs(PortWord("x", 0, 0), 0) >> n & 1 for n in range(4))).any()
+    assert campaign.claimed_order == 3
+
+
+@pytest.mark.parametrize("average", [1, 4])
+def test_noise_has_the_snr_that_was_asked_for(folder, average):
+    analysis = Analysis(window=Window(0, 1), snr=0.5, average=average)
+    traces = simulate(Code(folder=folder()), Simulation(), analysis).traces
+    [batch] = traces.batches(range(8000), range(1))
+    signal = batch.bits.sum(axis=0)
+    assert signal.var() / (batch.samples[0] - signal).var() == pytest.approx(0.5 * average, rel=0.1)
+
+
+def test_a_window_is_a_part_of_the_whole(folder):
+    code = Code(folder=folder())
+    whole, part = (
+        simulate(code, Simulation(masks_off=True), Analysis(window=window))
+        for window in (Window(), Window(40, 70))
+    )
+    first, second = (
+        next(replace(each.traces, noise=0).batches(range(2), range(40, 70))).samples[:, 0]
+        for each in (whole, part)
+    )
+    assert first.any() and first.tolist() == second.tolist()
+    assert whole.locate(55) == part.locate(55)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(
+            {"scheme": scheme, "shares": 4}
+            for scheme in ("isw", "pini", "bbp", "bcpz", "bdf", "gpss")
+        ),
+        {"scheme": "ti", "shares": 3},
+        {"shares": 1},
+        {"refresh": "every", "rng": "sam4c"},
+        {"scheme": "gpss", "shares": 4, "target": "neon"},
+    ],
+    ids=str,
+)
+def test_rounds_and_counts_agree_with_the_report(folder, options):
+    source = long_simon(24)
+    facts, path = build(source, **options).report["exports"]["encrypt"], folder(source, **options)
+
+    def counts(rounds):
+        operations = simulate(Code(folder=path, rounds=rounds), Simulation(), Analysis()).operations
+        return [sum(each.values()) for each in operations]
+
+    assert counts(24)[1:] == [facts["refreshes"], facts["and_gadgets"]]
+    assert [counts(n)[2] for n in (1, 3)] == [n * facts["and_gadgets"] // 24 for n in (1, 3)]
+
+
+def test_an_operand_that_is_handled_more_often_counts_so(folder):
+    def repetitions(*expressions):
+        code = Code(folder=folder(outputs(*expressions, width=32), harden="none"))
+        return simulate(code, Simulation(), WHOLE).operations
+
+    assert repetitions("x & y").products == {2: 1}
+    assert repetitions("x & y", "x & z", "x ^ y") == ({4: 1}, {}, {4: 2})

@@ -1,0 +1,124 @@
+"""Leakage once more, from Unicorn's registers and memory, with no code of the simulator's."""
+
+import re
+
+import capstone
+import unicorn
+from unicorn import arm_const
+
+from maskc.execute.emulator import LR, REGISTERS, SP, Emulator
+from support.bench import DOUBLES
+
+CORE = dict(zip([*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip"], REGISTERS, strict=True))
+CORE |= {"sp": SP, "lr": LR, "pc": arm_const.UC_ARM_REG_PC}
+IN_PLACE = ("vsli", "vsri", "vsra", "vbit")
+
+
+class Oscilloscope:
+    """For each instruction: every storage that it writes, with the old and the new contents."""
+
+    def __init__(self, image, target, register_bits):
+        self.emulator = Emulator(image, target)
+        self._core, self._in_halves = self.emulator.core, register_bits == 64
+        self._decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+        self._vectors = DOUBLES if target == "neon" else []
+        self._core.hook_add(unicorn.UC_HOOK_CODE, lambda _, at, size, __: self._step(at, size))
+        self._core.hook_add(unicorn.UC_HOOK_MEM_WRITE, self._written)
+
+    def capture(self, symbol, *arguments):
+        self.trace, self._latches, self._pending = [], {}, None
+        for register in (*REGISTERS, *self._vectors):
+            self._core.reg_write(register, 0)
+        assert self.emulator.call(symbol, *arguments) == 0
+        self._step(None, 0)
+        return self.trace
+
+    def _written(self, core, _, address, size, value, __):
+        old = int.from_bytes(core.mem_read(address, size), "little")
+        self.trace[-1].append(("memory", old, value % 256**size))
+
+    def _step(self, at, size):
+        now = {name: self._core.reg_read(register) for name, register in CORE.items()}
+        now |= {f"d{n}": self._core.reg_read(each) for n, each in enumerate(self._vectors)}
+        if self._pending:
+            self._account(*self._pending, now)
+        if at:
+            [(*_, name, text)] = self._decoder.disasm_lite(self.emulator.read(at, size), at, 1)
+            self._pending = name.split(".")[0], re.findall(r"\{.*?\}|\[.*?\]|[^, ][^,]*", text), now
+            self.trace.append([])
+
+    def _latch(self, storage, which, value):
+        self.trace[-1].append((storage, self._latches.get((storage, which), 0), value))
+        self._latches[storage, which] = value
+
+    def _account(self, name, operands, before, after):
+        if name[0] == "v":
+            self._vector(name, operands, before, after)
+        elif name in ("str", "push", "stm", "ldr", "pop"):
+            for register in operands[name == "stm"].strip("{}").split(", "):
+                loads = name in ("ldr", "pop")
+                value = (after if loads else before)[register] | (register == "pc")
+                self._latch("load-bus" if loads else "store-bus", 0, value)
+                if loads and register != "pc":
+                    self.trace[-1].append(("registers", before[register], value))
+        elif name in ("bl", "blx"):
+            self.trace[-1].append(("registers", before["lr"], after["lr"]))
+        elif not re.fullmatch("b(x|eq|ne|ge|lt|hs|lo)?|nop", name):
+            self._data(name, operands, before, after)
+
+    def _data(self, name, operands, before, after):
+        given = [each for each in operands if " " not in each]
+        given = given[:2] if name in ("ror", "lsl", "lsr") else given
+        unary = name.removesuffix("w") in ("mov", "mvn", "ror", "lsl", "lsr")
+        values = [before[each] if each in before else int(each[1:], 0) % 2**32 for each in given]
+        for position, value in ((1, values[-1]),) if unary else enumerate(values[-2:]):
+            self._latch("operand-latches", position, value)
+        if name in ("cmp", "tst"):
+            result = values[0] & values[1] if name == "tst" else (values[0] - values[1]) % 2**32
+            self._latch("result-latch", 0, result)
+        else:
+            self._latch("result-latch", 0, after[given[0]])
+            self.trace[-1].append(("registers", before[given[0]], after[given[0]]))
+
+    def _vector(self, name, operands, before, after):
+        def latch(storage, position, halves, state):
+            values = [state[half] for half in halves]
+            parts = values if self._in_halves else [sum(v << 64 * n for n, v in enumerate(values))]
+            for part, value in enumerate(parts):
+                self._latch(storage, ("neon", position, part), value)
+
+        target, *sources = (halves_of(each) for each in operands if each[0] in "dq{")
+        stores = name in ("vst1", "vpush")
+        if name in ("vld1", "vpop") or stores:
+            for start in range(0, len(target), 2):
+                bus, state = ("store-bus", before) if stores else ("load-bus", after)
+                latch(bus, 0, target[start : start + 2], state)
+        else:
+            for position, source in enumerate([target] * (name in IN_PLACE) + sources):
+                latch("operand-latches", position, source, before)
+            latch("result-latch", 0, target, after)
+        if not stores:
+            self.trace[-1] += [("registers", before[half], after[half]) for half in target]
+
+
+def halves_of(operand):
+    names = re.findall(r"([dq])(\d+)", operand)
+    return [
+        f"d{n}"
+        for kind, number in names
+        for n in ([number] if kind == "d" else (2 * int(number), 2 * int(number) + 1))
+    ]
+
+
+def leakage(captures, storage):
+    """By sample and capture. Only what differs between captures counts; no `storage` is weights."""
+    samples = []
+    for instruction in zip(*captures, strict=True):
+        rows = []
+        for change in zip(*instruction, strict=True):
+            kind = change[0][0]
+            seen = [(old * bool(storage), new) for _, old, new in change]
+            if kind in (storage or ("registers", "store-bus")) and len(set(seen)) > 1:
+                rows.append([(old ^ new).bit_count() for old, new in seen])
+        samples += [list(map(sum, zip(*rows, strict=True)))] * bool(rows)
+    return samples
