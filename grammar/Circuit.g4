@@ -3,19 +3,21 @@
 // is a flat node and not a tree a thousand deep.
 grammar Circuit;
 
-module: (importItem | constant | function | testItem | assertion)* EOF;
+module: (importItem | constant | field | function | testItem | assertion)* EOF;
 
 importItem: 'import' importName (',' importName)* 'from' STRING ';';
 importName: name ('as' name)?;
 
 constant: 'const' name (':' typeName)? '=' expression ';';
 
+field: 'field' NAME '=' expression ';';
+
 function: EXPORT? 'fn' name generics? '(' (parameter (',' parameter)* ','?)? ')' '->' results block;
 generics: '<' name (',' name)* '>';
 parameter: secrecy = (SECRET | PUBLIC)? name ':' typeName;
 results: typeName | '(' parameter (',' parameter)* ','? ')';
 
-// `u32`, `u<W>` and `int` are ordinary names here, which leaves them free for ports and variables.
+// `u32`, `u<W>`, `int` and fields are ordinary names, which leaves them free for ports and variables.
 typeName: NAME ('<' additive '>')? ('[' expression ']')*;
 
 testItem: 'test' name portValues '->' portValues ';';
@@ -47,7 +49,8 @@ comparison: shift (('<' | '<=' | '>' | '>=') shift)*;
 shift: additive (('<<' | '>>' | '<<<' | '>>>') additive)*;
 additive: multiplicative (('+' | '-') multiplicative)*;
 multiplicative: unary (('*' | '/' | '%') unary)*;
-unary: ('~' | '-' | '!')* postfix;
+unary: ('~' | '-' | '!')* power;
+power: postfix ('**' postfix)?;
 postfix: (NUMBER | call | name | array | group) subscript*;
 subscript: '[' expression ('..' expression)? ']';
 call: name '(' (expression (',' expression)* ','?)? ')';
@@ -55,7 +58,8 @@ array: '[' expression (repeated = ';' expression | (',' expression)* ','?) ']';
 group: '(' expression (',' expression)* ')';
 
 // Words that are keywords only where the grammar needs them.
-name: NAME | 'as' | 'assert' | 'from' | 'import' | 'in' | 'test' | EXPORT | PUBLIC | SECRET;
+name:
+    NAME | 'as' | 'assert' | 'field' | 'from' | 'import' | 'in' | 'test' | EXPORT | PUBLIC | SECRET;
 
 EXPORT: 'export';
 PUBLIC: 'public';

@@ -37,6 +37,11 @@ CHOICES: dict[str, dict[str, str]] = {
         "tight": "refresh only where probes could otherwise collect all shares",
         "none": "no refresh, and no security claim",
     },
+    "quadratic": {
+        "auto": "for x * g(x) in a field, the cheaper of the two: the refresh",
+        "refresh": "refresh one factor, where the policy asks for that, and multiply",
+        "sech": "the gadget SecH, with no refresh; fields of up to 8 bits, on neon under isw",
+    },
     "harden": {
         "transitions": "keep the order when registers, memory, latches and buses are overwritten",
         "precharge": "overwrite registers, memory and buses through zero; latches are not covered",
@@ -71,6 +76,7 @@ class Options:
     shares: int = 2
     blocks: int = 1
     refresh: str = "auto"
+    quadratic: str = "auto"
     harden: str = "transitions"
     optimize: str = "speed"
     rng: str = "stream"

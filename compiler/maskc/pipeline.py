@@ -19,6 +19,7 @@ from maskc.errors import MaskcError, suggest
 from maskc.ir import printer
 from maskc.ir.circuit import Circuit
 from maskc.ir.words import WordProgram
+from maskc.masking.fields.lower import lower_fields
 from maskc.masking.gates.simplify import simplify
 from maskc.masking.gates.widen import widen
 from maskc.masking.geometry import choose_geometry, free_slots
@@ -50,12 +51,16 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     target = target_for(options)
     registers = target.file.size
     design = candidates(options.scheme, options.shares, options.refresh)[0]
-    machine = target.file, design.shares if design.packed else 1, options.blocks
+    # Of the gadgets, only ISW is proved for products other than the AND.
+    file = target.file._replace(multiplies=target.file.multiplies and options.scheme == "isw")
+    machine = file, design.shares if design.packed else 1, options.blocks
 
     def plan(circuit: Circuit) -> Plan:
         return plan_regions(circuit, choose_geometry(circuit.exports.values(), *machine))
 
     def fill_words(plan: Plan) -> Plan:
+        if plan.geometry.natural:
+            return plan
         # Unmasked, an AND costs less than moving its bits.
         wide = widen(plan, free_slots(plan.geometry, *machine) if design.shares > 1 else 1)
         exports = (outline.export for outline in wide.outlines.values())
@@ -64,6 +69,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     return (
         Pass("circuit", lambda circuit: circuit, printer.circuit),
         Pass("regions", plan, printing.regions),
+        Pass("fields", lambda plan: lower_fields(plan, options), printing.gates),
         Pass("simplify", simplify, printing.gates),
         Pass("widen", fill_words, printing.gates),
         Pass("layout", choose_layouts, printing.layout),

@@ -48,7 +48,9 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
     register = program.words.geometry.register
     rule, guards = Rule(applied_design(options, program.words), register), {}
     for block, code in selected.items() if kind != "none" else ():
-        contents = Contents(block, rule, options.shares, program.public_areas)
+        # The verifier follows masks only through bitwise operations.
+        bitwise = not program.words.geometry.bytewise
+        contents = Contents(block, rule, options.shares, program.public_areas, bitwise)
         contents.attach(code)
         guards[block] = Guard(kind, rule, contents, register)
     return MachineProgram(program, target, selected, guards)

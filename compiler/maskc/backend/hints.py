@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from maskc.ir.words import WordProgram
+from maskc.masking.fields.lower import limb_sizes
 
 
 def make_hints(program: WordProgram) -> dict[str, object]:
@@ -28,6 +29,8 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         },
         "tables": [table.network._asdict() for table in program.circuit.tables],
     }
+    if limbs := limb_sizes(program.circuit, program.geometry):
+        hints["fields"] = {"bytewise": program.geometry.bytewise, "limbs": limbs}
     if origin := program.circuit.netlist:
         options = origin.options
         hints["netlist"] = {

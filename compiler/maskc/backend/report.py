@@ -49,6 +49,7 @@ class ExportReport(Cost):
     ands: int
     and_gadgets: int
     paired_and_gadgets: int
+    sech_gadgets: int
     refreshes: int
     refresh_sites: list[RefreshSite]
 
@@ -93,6 +94,7 @@ class Report(TypedDict):
     blocks: int
     blocks_per_pass: int
     refresh: str
+    quadratic: str
     harden: str
     optimize: str
     rng: str
@@ -133,8 +135,9 @@ def make_report(kernel: Kernel, options: Options) -> Report:
             outputs=list(function.outputs),
             source_ands=program.simplified[name].source_ands,
             ands=program.simplified[name].ands,
-            and_gadgets=passes * function.count(WordOp.PRODUCT),
+            and_gadgets=passes * sum(map(function.count, (WordOp.PRODUCT, WordOp.QUADRATIC))),
             paired_and_gadgets=2 * passes * _pairs(function),
+            sech_gadgets=passes * function.count(WordOp.QUADRATIC),
             refreshes=passes * function.count(WordOp.REFRESH),
             refresh_sites=_refresh_sites(program, function, passes),
         )
@@ -166,6 +169,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         blocks=options.blocks,
         blocks_per_pass=program.geometry.lanes,
         refresh=program.refreshing.policy,
+        quadratic=options.quadratic,
         harden=options.harden,
         optimize=options.optimize,
         rng=options.rng,

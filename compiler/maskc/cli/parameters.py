@@ -28,6 +28,7 @@ Blocks = Annotated[
     int, typer.Option(metavar="B", help="Independent instances in a call, 1 to 128.")
 ]
 Refresh = Annotated[str, _choice("refresh", "Where refreshes go.")]
+Quadratic = Annotated[str, _choice("quadratic", "How x * g(x) is masked in a field.")]
 Harden = Annotated[str, _choice("harden", "Protection against transitions.")]
 Optimize = Annotated[str, _choice("optimize", "What to favour.")]
 Rng = Annotated[str, _choice("rng", "Where random words come from.")]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import zip_longest
+from math import prod
 from typing import NamedTuple
 
 from maskc.errors import SourceError
+from maskc.frontend.field_operators import map_items
 from maskc.frontend.graph import Graph
 from maskc.frontend.operators import Part, select
 from maskc.frontend.tables import check_lookup_size, lookup, table_entries
@@ -22,8 +23,9 @@ from maskc.frontend.values import (
     show,
     type_of,
     unflatten,
+    words_in,
 )
-from maskc.ir.circuit import ZERO, Bits, is_constant
+from maskc.ir.circuit import ZERO, Bits, constant_value, is_constant
 from maskc.ir.source import Span
 
 
@@ -128,21 +130,19 @@ def _permute(call: Arguments) -> Value:
 
 
 def _linear(call: Arguments) -> Value:
-    bits, at = call.word(0), call.spans[1]
-    wanted = Type(call.type(1).width or len(bits), (len(bits),))
-    if call.type(1).shape != wanted.shape:
-        raise call.mismatch(1, f"one image for each of the {len(bits)} input bits")
-    images = flatten(convert(call.values[1], check_size(wanted, at), at))
-    if not is_constant(images):
-        message = f"the images depend on {call.graph.origin(images)}"
+    given, typed, at = call.type(0), call.type(1), call.spans[1]
+    if given.width is None:
+        raise call.mismatch(0, "a word")
+    wanted = (typed if typed.width else given)._replace(shape=(given.width,))
+    if typed.shape != wanted.shape:
+        raise call.mismatch(1, f"one image for each of the {given.width} input bits")
+    table = convert(call.values[1], check_size(wanted, at), at)
+    if not is_constant(bits := flatten(table)):
+        message = f"the images depend on {call.graph.origin(bits)}"
         raise SourceError(at, message, "a linear map is given by constants")
-    width = len(images) // len(bits)
-    sums = [
-        [bit for bit, used in zip(bits, images[row::width], strict=True) if used] or [ZERO]
-        for row in range(width)
-    ]
-    call.graph.spend(call.span, wires=len(images))
-    return Word(call.graph.linear(list(zip_longest(*sums, fillvalue=ZERO)), call.span))
+    maps = [[constant_value(word.bits) for word in words_in(table)]] * prod(given.shape)
+    result = check_size(wanted._replace(shape=given.shape), call.span)
+    return map_items(call.graph, flatten(call.values[0]), maps, result, call.span)
 
 
 def _lookup(call: Arguments) -> Value:
@@ -171,7 +171,7 @@ BUILTINS = {
     "concat": Builtin("concat(low, high, ...)", None, _concat),
     "join": Builtin("join(words)", 1, _join),
     "len": Builtin("len(array)", 1, _len),
-    "linear": Builtin("linear(word, images)", 2, _linear),
+    "linear": Builtin("linear(word_or_words, images)", 2, _linear),
     "lookup": Builtin("lookup(word_or_words, table)", 2, _lookup),
     "permute": Builtin("permute(word_or_array, indices)", 2, _permute),
     "resize": Builtin("resize(word_or_number, width)", 2, _resize),

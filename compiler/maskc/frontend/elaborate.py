@@ -12,6 +12,7 @@ from functools import partial
 from maskc.errors import SourceError
 from maskc.frontend import operators, syntax
 from maskc.frontend.builtins import BUILTINS, Arguments
+from maskc.frontend.field_operators import checked_field
 from maskc.frontend.graph import Graph
 from maskc.frontend.limits import MAX_CALL_DEPTH
 from maskc.frontend.modules import Definition, Module
@@ -31,6 +32,7 @@ from maskc.frontend.values import (
     words_in,
 )
 from maskc.ir.circuit import ScopeKind, is_constant
+from maskc.ir.fields import Field
 from maskc.ir.source import Span
 
 Located = tuple[Value, Span]
@@ -63,6 +65,14 @@ class Elaborator:
             definition.value = self._constant(definition.item, Environment(definition.module))
             self._active.pop()
         return definition.value
+
+    def field(self, definition: Definition, span: Span) -> Field:
+        item = definition.item
+        assert isinstance(item, syntax.Field)
+        self._enter(definition, span)
+        modulus = self._integer(item.modulus, "the modulus", Environment(definition.module))
+        self._active.pop()
+        return checked_field(item.name.text, modulus, item.modulus.span)
 
     def call(self, definition: Definition, arguments: list[Located], span: Span) -> Value:
         function = definition.item
@@ -97,7 +107,8 @@ class Elaborator:
                 message = f"the parameter '{name.text}' is an int, which has no bits"
                 raise SourceError(span, message, "wrap the call in a function that fixes it")
             self._graph.spend(span, wires=kind.bits)
-            value = unflatten(self._graph.input(name.text, kind.bits, True, name.span), kind.shape)
+            bits = self._graph.input(name.text, kind.bits, True, name.span)
+            value = unflatten(bits, kind.shape, kind.field)
             env.variables[name.text] = _Variable(value)
             arguments.append((value, span))
         return self.call(definition, arguments, span)
@@ -105,7 +116,8 @@ class Elaborator:
     def type(self, name: syntax.TypeName, env: Environment) -> Type:
         width = None if name.width is None else self._integer(name.width, "the width", env)
         shape = tuple(self._integer(size, "the length", env) for size in name.shape)
-        return check_size(Type(width, shape), name.span)
+        found = self.field(env.module.names[name.field.text], name.span) if name.field else None
+        return check_size(Type(found.degree if found else width, shape, found), name.span)
 
     def _enter(self, definition: Definition, span: Span) -> None:
         if definition in self._active:
@@ -144,7 +156,7 @@ class Elaborator:
         types = [self.type(name, env) for name in declared if name is not None]
         for result, kind in zip(function.results, types, strict=False):
             if variable := env.variables.get(result.name.text):
-                convert(variable.value, kind, result.type.span)
+                variable.value = convert(variable.value, kind, result.type.span)
             else:
                 env.variables[result.name.text] = _unset(kind, result.type.span)
         returned = self._block(function.body, env)
@@ -384,7 +396,7 @@ def _lookup_hint(base: syntax.Expression, env: Environment) -> str | None:
 def _unset(kind: Type, span: Span) -> _Variable:
     if kind.width is None:
         raise SourceError(span, "an int needs a value from the start", "write `let n = 0;`")
-    return _Variable(unflatten((UNSET,) * kind.bits, kind.shape), maybe_unset=True)
+    return _Variable(unflatten((UNSET,) * kind.bits, kind.shape, kind.field), maybe_unset=True)
 
 
 def _unpack(located: Located, count: int) -> tuple[Value, ...]:

@@ -25,6 +25,7 @@ from maskc.ir.circuit import (
     is_secret,
     nodes_of,
 )
+from maskc.ir.fields import Field
 from maskc.ir.source import Span
 
 
@@ -42,11 +43,11 @@ class Graph:
         self.nodes.append(Node(Gate.INPUT, width, (), secret, span))
         return bits_of(len(self.nodes) - 1, width)
 
-    def xor(self, a: Bits, b: Bits, span: Span) -> Bits:
+    def xor(self, a: Bits, b: Bits, span: Span, field: Field | None = None) -> Bits:
         # XOR with zero stays a gate: a round constant that is zero must not make its round differ.
         if is_constant(a) and is_constant(b):
             return tuple(map(xor, a, b))
-        return self._add(Gate.XOR, (a, b), span)
+        return self._add(Gate.XOR, (a, b), span, field)
 
     def and_(self, a: Bits, b: Bits, span: Span) -> Bits:
         if is_constant(a):
@@ -65,10 +66,13 @@ class Graph:
     def not_(self, a: Bits, span: Span) -> Bits:
         return self.xor(a, (ONE,) * len(a), span)
 
-    def linear(self, terms: list[Bits], span: Span) -> Bits:
+    def multiply(self, a: Bits, b: Bits, span: Span, field: Field) -> Bits:
+        return self._add(Gate.FIELD, (a, b), span, field)
+
+    def linear(self, terms: list[Bits], span: Span, field: Field | None = None) -> Bits:
         if len(terms) == 1 or all(map(is_constant, terms)):
             return tuple(reduce(xor, column) for column in zip(*terms, strict=True))
-        return self._add(Gate.LINEAR, tuple(terms), span)
+        return self._add(Gate.LINEAR, tuple(terms), span, field)
 
     def is_secret(self, bits: Bits) -> bool:
         return is_secret(bits, self.nodes)
@@ -113,8 +117,10 @@ class Graph:
             outer.append(Scope(kind, name, range(start, len(self.nodes)), tuple(self.scopes)))
         self.scopes = outer
 
-    def _add(self, gate: Gate, operands: tuple[Bits, ...], span: Span) -> Bits:
-        width = len(operands[0])
+    def _add(
+        self, gate: Gate, operands: tuple[Bits, ...], span: Span, field: Field | None = None
+    ) -> Bits:
+        width, secret = len(operands[0]), any(map(self.is_secret, operands))
         self.spend(span, steps=1)
-        self.nodes.append(Node(gate, width, operands, any(map(self.is_secret, operands)), span))
+        self.nodes.append(Node(gate, width, operands, secret, span, field))
         return bits_of(len(self.nodes) - 1, width)

@@ -167,7 +167,7 @@ class _Ports:
         if kind.width is None:
             hint = "an int exists at compile time only; use a word such as u32"
             raise SourceError(parameter.type.span, "a port cannot be an int", hint)
-        port = Port(name, kind.width, kind.shape, secret, span)
+        port = Port(name, kind.width, kind.shape, secret, span, kind.field)
         known = self.by_name.setdefault(name, port)
         if known.type_name != port.type_name:
             message = (
@@ -243,8 +243,10 @@ def _try_out(definition: Definition) -> None:
     graph, item, env = Graph(DraftBook()), definition.item, Environment(definition.module)
     if isinstance(item, syntax.Constant):
         Elaborator(graph).constant(definition, item.name.span)
+    elif isinstance(item, syntax.Field):
+        Elaborator(graph).field(definition, item.name.span)
     elif not (definition.called or item.generics) and all(
-        parameter.type.width is not None and _sizes_are_global(parameter, env)
+        (parameter.type.width or parameter.type.field) and _sizes_are_global(parameter, env)
         for parameter in item.parameters
     ):
         Elaborator(graph).call(definition, _inputs(item, graph, env), item.name.span)

@@ -21,9 +21,9 @@ from maskc.ir.source import Source, Span
 
 @dataclass(eq=False)
 class Definition:
-    """A top-level constant or function, with the file whose names it sees."""
+    """A top-level constant, field or function, with the file whose names it sees."""
 
-    item: syntax.Constant | syntax.Function
+    item: syntax.Constant | syntax.Field | syntax.Function
     module: Module
     value: Value | None = None
     """Of a constant, once it has been computed."""

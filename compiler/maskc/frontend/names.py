@@ -19,6 +19,8 @@ def check_names(module: Module) -> None:
     for item in module.file.definitions:
         if isinstance(item, syntax.Constant):
             checker.statement(item, ChainMap())
+        elif isinstance(item, syntax.Field):
+            checker.field(item)
         else:
             checker.function(item)
     for assertion in module.file.assertions:
@@ -28,6 +30,9 @@ def check_names(module: Module) -> None:
 class _Checker:
     def __init__(self, module: Module) -> None:
         self._module = module
+
+    def field(self, field: syntax.Field) -> None:
+        self._expression(field.modulus, ChainMap())
 
     def function(self, function: syntax.Function) -> None:
         inputs = [*function.generics, *(parameter.name for parameter in function.parameters)]
@@ -100,6 +105,12 @@ class _Checker:
         if type_name is not None:
             for part in (type_name.width, *type_name.shape):
                 self._expression(part, names)
+        if type_name is not None and (name := type_name.field):
+            known = self._module.names.items()
+            fields = [text for text, each in known if isinstance(each.item, syntax.Field)]
+            if name.text not in fields:
+                hint = suggest(name.text, fields, syntax.TYPE_HINT)
+                raise SourceError(name.span, f"unknown type '{name.text}'", hint)
 
     def _expression(self, expression: syntax.Expression | None, names: _Locals) -> None:
         parts: Iterable[syntax.Expression | None] = ()
@@ -131,12 +142,18 @@ class _Checker:
             raise SourceError(name.span, f"'{name.text}' is not defined", hint)
         if isinstance(definition.item, syntax.Function):
             raise SourceError(name.span, f"'{name.text}' is a function", f"write {name.text}(...)")
+        if isinstance(definition.item, syntax.Field):
+            hint = f"use it as a type, as in `let y: {name.text} = x;`"
+            raise SourceError(name.span, f"'{name.text}' is a field", hint)
 
     def _call(self, call: syntax.Call) -> None:
         name, given = call.function.text, len(call.arguments)
         if definition := self._module.names.get(name):
             if not isinstance(definition.item, syntax.Function):
-                raise SourceError(call.span, f"'{name}' is no function", f"index it as {name}[i]")
+                hint = f"index it as {name}[i]"
+                if isinstance(definition.item, syntax.Field):
+                    hint = f"use it as a type, as in `let y: {name} = x;`"
+                raise SourceError(call.span, f"'{name}' is no function", hint)
             parameters = [parameter.name.text for parameter in definition.item.parameters]
             needed, usage = len(parameters), f"{name}({', '.join(parameters)})"
         elif builtin := BUILTINS.get(name):

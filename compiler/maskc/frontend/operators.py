@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from maskc.errors import SourceError
+from maskc.frontend.field_operators import SYMBOLS, field_binary
 from maskc.frontend.graph import Graph
 from maskc.frontend.syntax import Operator
 from maskc.frontend.values import Array, Value, Word, convert, show, type_of
@@ -26,6 +27,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    "**": operator.pow,
     "/": operator.floordiv,
     "%": operator.mod,
     "==": operator.eq,
@@ -38,6 +40,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
+    if op.symbol in SYMBOLS and any(type_of(each, op.span).field for each in (left, right)):
+        return field_binary(graph, op, left, right, right_span)
     if op.symbol in _GATES:
         return _bitwise(graph, op, left, right)
     if op.symbol in _SHIFTS:
@@ -76,7 +80,7 @@ def number(graph: Graph, op: Operator, value: Value) -> int:
         raise SourceError(
             op.span,
             f"'{op.symbol}' works on constants, but this depends on {graph.origin(value.bits)}",
-            "words have ^ (XOR), & (AND), | (OR), ~ (NOT), shifts and rotations",
+            "words have ^ (XOR), & (AND), | (OR), ~ (NOT), shifts and rotations; fields +, * and **",
         )
     return graph.integer(value, f"an operand of '{op.symbol}'", op.span)
 
@@ -84,7 +88,10 @@ def number(graph: Graph, op: Operator, value: Value) -> int:
 def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
     if op.symbol in ("/", "%") and right == 0:
         raise SourceError(op.span, "division by zero", "check the divisor")
-    if not (op.symbol == "<<" and right > MAX_WIDTH):
+    if op.symbol == "**" and right < 0:
+        raise SourceError(op.span, f"the exponent is negative: {show(right)}", "use 0 or more")
+    growth = {"<<": right, "**": right * max(left.bit_length() - 1, 1)}.get(op.symbol, 0)
+    if growth <= MAX_WIDTH:
         if op.symbol in ("*", "/", "%"):  # quadratic in the size of the numbers
             graph.spend(op.span, wires=left.bit_length() * right.bit_length() >> 14)
         result = int(_ARITHMETIC[op.symbol](left, right))
@@ -109,6 +116,7 @@ def _bitwise(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
         pairs = zip(left.items, right.items, strict=True)
         return _item_by_item(graph, [partial(_bitwise, graph, op, a, b) for a, b in pairs])
     common = right_type if left_type.width is None else left_type
+    common = common._replace(field=None)
     a, b = convert(left, common, op.span), convert(right, common, op.span)
     assert isinstance(a, Word) and isinstance(b, Word)
     graph.spend(op.span, wires=common.bits)
@@ -163,7 +171,9 @@ def replace(whole: Value, parts: list[Part], new: Value, span: Span) -> Value:
     chosen = _checked_slice(whole, part)
     if isinstance(whole, Word):
         assert isinstance(inner, Word)
-        return Word(whole.bits[: chosen.start] + inner.bits + whole.bits[chosen.stop :])
+        return Word(
+            whole.bits[: chosen.start] + inner.bits + whole.bits[chosen.stop :], whole.field
+        )
     assert isinstance(whole, Array)
     middle = inner.items if part.stop is not None and isinstance(inner, Array) else (inner,)
     return Array(whole.items[: chosen.start] + middle + whole.items[chosen.stop :])

@@ -22,13 +22,14 @@ _FOREIGN_WORDS = {
     "var": "declare a variable with `let`",
 }
 _RULE_HINTS = {
-    "module": "a file holds `import`, `const`, `fn`, `export fn`, `test` and `assert` items",
+    "module": "a file holds `import`, `const`, `field`, `fn`, `export fn`, `test` and `assert` items",
     "importItem": 'write `import name, other from "file.mc";`',
     "constant": "write `const NAME = 1;` or `const NAME: u8[2] = [1, 2];`",
+    "field": "write `field gf256 = 0x11b;`",
     "function": "write `fn name(x: u8) -> u8 { ... }`",
     "parameter": "write `name: u8`, with `secret` or `public` before it in an export",
     "results": "write a type, or named results such as `(y: u8)`",
-    "typeName": "types look like `u8`, `u<W>`, `u32[4]` or `int`",
+    "typeName": syntax.TYPE_HINT,
     "testItem": 'write `test name(x = "00") -> (y = "63");`',
     "assertion": "write `assert name == TABLE;`, or `assert name<1> == TABLE;` if it is generic",
     "portValue": 'write `port = "hex digits"`',

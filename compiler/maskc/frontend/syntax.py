@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from maskc.ir.source import Source, Span
 
+TYPE_HINT = "types look like `u8`, `u<W>`, `u32[4]` or `int`"
+
 
 @dataclass(frozen=True)
 class Name:
@@ -92,8 +94,9 @@ Expression = Name | Number | Chain | Unary | Selection | Call | ArrayLiteral | T
 class TypeName:
     span: Span
     width: Expression | None
-    """None for `int`."""
+    """None for `int`, and for a field."""
     shape: tuple[Expression, ...]
+    field: Name | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,12 @@ class Constant:
     name: Name
     type: TypeName | None
     value: Expression
+
+
+@dataclass(frozen=True)
+class Field:
+    name: Name
+    modulus: Expression
 
 
 @dataclass(frozen=True)
@@ -188,6 +197,6 @@ class Assertion:
 class File:
     source: Source
     imports: tuple[Import, ...]
-    definitions: tuple[Constant | Function, ...]
+    definitions: tuple[Constant | Field | Function, ...]
     tests: tuple[Test, ...]
     assertions: tuple[Assertion, ...] = ()

@@ -21,8 +21,10 @@ class TreeBuilder:
         self._source = source
 
     def file(self, tree: Any) -> syntax.File:
-        definitions = [self._constant(item) for item in tree.constant()] + [
-            self._function(item) for item in tree.function()
+        definitions: list[syntax.Constant | syntax.Field | syntax.Function] = [
+            *map(self._constant, tree.constant()),
+            *map(self._field, tree.field()),
+            *map(self._function, tree.function()),
         ]
         definitions.sort(key=lambda item: (item.name.span.line, item.name.span.column))
         return syntax.File(
@@ -70,6 +72,13 @@ class TreeBuilder:
         value = self._expression(tree.expression())
         return syntax.Constant(self._name(tree.name()), self._optional_type(tree), value)
 
+    def _field(self, tree: Any) -> syntax.Field:
+        name = self._token_name(tree.NAME().symbol)
+        if re.fullmatch(r"u\d*|int", name.text):
+            hint = "give the field a name of its own, such as gf256"
+            raise SourceError(name.span, f"'{name.text}' is a type already", hint)
+        return syntax.Field(name, self._expression(tree.expression()))
+
     def _function(self, tree: Any) -> syntax.Function:
         return syntax.Function(
             self._name(tree.name()),
@@ -90,18 +99,16 @@ class TreeBuilder:
 
     def _type(self, tree: Any) -> syntax.TypeName:
         name = self._token_name(tree.start)
-        width: syntax.Expression | None
+        width: syntax.Expression | None = None
         if name.text == "u" and tree.additive():
             width = self._expression(tree.additive())
         elif re.fullmatch(r"u\d{1,40}", name.text) and not tree.additive():
             width = syntax.Number(name.span, int(name.text[1:]))
-        elif name.text == "int" and not tree.additive():
-            width = None
-        else:
-            hint = "types look like `u8`, `u<W>`, `u32[4]` or `int`"
-            raise SourceError(name.span, f"unknown type '{name.text}'", hint)
+        elif tree.additive():
+            raise SourceError(name.span, f"unknown type '{name.text}'", syntax.TYPE_HINT)
+        field = None if width or name.text == "int" else name
         shape = tuple(map(self._expression, tree.expression()))
-        return syntax.TypeName(self._span(tree), width, shape)
+        return syntax.TypeName(self._span(tree), width, shape, field)
 
     def _block(self, tree: Any) -> syntax.Block:
         return tuple(self._statement(item.children[0]) for item in tree.statement())

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from maskc.errors import SourceError
 from maskc.frontend.limits import MAX_DIMENSIONS
 from maskc.ir.circuit import MAX_WIDTH, Bits, constant_bits
+from maskc.ir.fields import Field
 from maskc.ir.source import Span
 
 UNSET = -1
@@ -19,6 +20,7 @@ UNSET = -1
 @dataclass(frozen=True, slots=True)
 class Word:
     bits: Bits
+    field: Field | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Type(NamedTuple):
     width: int | None
     """None for integers, which exist at compile time only."""
     shape: tuple[int, ...] = ()
+    field: Field | None = None
 
     @property
     def bits(self) -> int:
@@ -49,6 +52,7 @@ class Type(NamedTuple):
 
     def __str__(self) -> str:
         element = "int" if self.width is None else f"u{show(self.width)}"
+        element = self.field.name if self.field else element
         return element + "".join(f"[{show(size)}]" for size in self.shape)
 
 
@@ -63,7 +67,9 @@ def type_of(value: Value, span: Span) -> Type:
         value = value.items[0]
     if isinstance(value, Tuple):
         raise SourceError(span, "expected one value, found several", "unpack with `let (a, b) = `")
-    return Type(len(value.bits) if isinstance(value, Word) else None, tuple(shape))
+    if isinstance(value, int):
+        return Type(None, tuple(shape))
+    return Type(len(value.bits), tuple(shape), value.field)
 
 
 def check_size(kind: Type, span: Span) -> Type:
@@ -77,17 +83,21 @@ def check_size(kind: Type, span: Span) -> Type:
 
 
 def convert(value: Value, wanted: Type, span: Span) -> Value:
-    """`value` as a `wanted`. Integers become words; nothing else changes type silently."""
+    """`value` as a `wanted`. Integers become words, and words enter or leave a field."""
     found = type_of(value, span)
     if found == wanted:
         return value
     if found.width is None and found.shape == wanted.shape and wanted.width is not None:
-        return _to_words(value, wanted.width, span)
+        value, found = _to_words(value, wanted.width, span), Type(wanted.width, wanted.shape)
+    if found[:2] == wanted[:2] and not (found.field and wanted.field):
+        return value if found == wanted else unflatten(flatten(value), wanted.shape, wanted.field)
     hint = "change a width with resize(), a slice or concat()"
     if found.shape != wanted.shape:
         hint = "regroup with split(), join() or transpose(), or write an array of that length"
     elif wanted.width is None:
         hint = "an int is a constant or a loop counter"
+    elif found.field and wanted.field:
+        hint = "map one field into another with linear()"
     raise SourceError(span, f"expected {wanted}, found {found}", hint)
 
 
@@ -102,9 +112,9 @@ def _to_words(value: Value, width: int, span: Span) -> Value:
 
 
 def make_array(items: list[Value], spans: list[Span], span: Span) -> Array:
-    """Integers among words take the type of the words."""
+    """Integers among words take the type of the words, and words that of a field."""
     types = [type_of(item, at) for item, at in zip(items, spans, strict=True)]
-    common = next((kind for kind in types if kind.width is not None), types[0])
+    common = max(types, key=lambda kind: (kind.field is not None, kind.width is not None))
     check_size(Type(common.width, (len(items), *common.shape)), span)
     return Array(tuple(convert(item, common, at) for item, at in zip(items, spans, strict=True)))
 
@@ -121,8 +131,9 @@ def flatten(value: Value) -> Bits:
     return tuple(bit for word in words_in(value) for bit in word.bits)
 
 
-def unflatten(bits: Bits, shape: tuple[int, ...]) -> Value:
+def unflatten(bits: Bits, shape: tuple[int, ...], field: Field | None = None) -> Value:
     if not shape:
-        return Word(bits)
+        return Word(bits, field)
     size = len(bits) // shape[0]
-    return Array(tuple(unflatten(bits[i : i + size], shape[1:]) for i in range(0, len(bits), size)))
+    parts = (bits[start : start + size] for start in range(0, len(bits), size))
+    return Array(tuple(unflatten(part, shape[1:], field) for part in parts))

@@ -13,6 +13,8 @@ from enum import Enum
 from math import prod
 from typing import NamedTuple
 
+from maskc.ir.fields import Field
+from maskc.ir.multipliers import Product
 from maskc.ir.network import Network
 from maskc.ir.source import Source, Span
 from maskc.options import NetlistOptions
@@ -55,7 +57,7 @@ def is_secret(bits: Bits, nodes: Sequence[Node]) -> bool:
 
 
 def multiplies_secrets(node: Node, nodes: Sequence[Node]) -> bool:
-    return node.gate is Gate.AND and all(is_secret(bits, nodes) for bits in node.operands)
+    return node.gate.multiplies and all(is_secret(bits, nodes) for bits in node.operands)
 
 
 def is_uniform(bits: Bits) -> bool:
@@ -82,6 +84,14 @@ class Gate(Enum):
     AND = "and"
     LINEAR = "linear"
     """The XOR of any number of operands, none of which is worth building on its own."""
+    FIELD = "product"
+    """Of two rows of elements of a field, element by element."""
+    MULTIPLY = "multiply"
+    """What that is lowered to, where a register's bytes can be multiplied."""
+
+    @property
+    def multiplies(self) -> bool:
+        return self in (Gate.AND, Gate.FIELD, Gate.MULTIPLY)
 
 
 class Node(NamedTuple):
@@ -90,6 +100,10 @@ class Node(NamedTuple):
     operands: tuple[Bits, ...]
     secret: bool
     span: Span
+    field: Field | None = None
+    """If its result is a row of elements of one."""
+    product: Product | None = None
+    """Of a `MULTIPLY`."""
 
 
 class ScopeKind(Enum):
@@ -116,6 +130,7 @@ class Port:
     shape: tuple[int, ...]
     secret: bool
     span: Span
+    field: Field | None = None
 
     @property
     def bits(self) -> int:
@@ -131,7 +146,8 @@ class Port:
 
     @property
     def type_name(self) -> str:
-        return f"u{self.width}" + "".join(f"[{size}]" for size in self.shape)
+        element = self.field.name if self.field else f"u{self.width}"
+        return element + "".join(f"[{size}]" for size in self.shape)
 
     def byte_position(self, bit: int) -> int:
         """Where a bit is in the port's byte string, counted in bits: words take whole bytes."""

@@ -7,6 +7,7 @@ from functools import reduce
 from operator import and_, xor
 
 from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, Port, index_of, node_of
+from maskc.ir.fields import multiply_bits
 
 
 def evaluate_export(circuit: Circuit, name: str, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -28,7 +29,13 @@ def evaluate_gates(nodes: Sequence[Node], inputs: list[list[int]], one: int = 1)
         if node.gate is Gate.INPUT:
             values.append(next(given))
             continue
-        columns = zip(*(read(operand, values, one) for operand in node.operands), strict=True)
+        operands = [read(operand, values, one) for operand in node.operands]
+        if node.gate is Gate.FIELD and node.field:
+            values.append(
+                multiply_bits(node.field, operands[0], operands[1], and_, node.field.degree)
+            )
+            continue
+        columns = zip(*operands, strict=True)
         values.append([reduce(and_ if node.gate is Gate.AND else xor, each) for each in columns])
     return values
 

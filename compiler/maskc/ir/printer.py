@@ -10,12 +10,14 @@ from maskc.ir.circuit import (
     Bits,
     Circuit,
     Export,
+    Node,
     Scope,
     constant_value,
     index_of,
     is_constant,
     node_of,
 )
+from maskc.ir.multipliers import Product
 from maskc.ir.shares import Block, Body, Call, Loop, ShareOp, ShareProgram, walk
 from maskc.ir.words import WordOp, WordProgram
 
@@ -42,9 +44,16 @@ def _scope(export: Export, nodes: range, scopes: tuple[Scope, ...], indent: str)
         else:
             node = export.nodes[index]
             operands = ", ".join(_wires(export, operand) for operand in node.operands)
-            gate = f"{node.gate.value} {operands}"
-            yield f"{indent}n{index}: u{node.width} = {gate}  // {node.span.label}"
+            gate = f"{node.gate.value} {operands}" + f", {node.product}" * bool(node.product)
+            yield f"{indent}n{index}: {_type(node)} = {gate}  // {node.span.label}"
             index += 1
+
+
+def _type(node: Node) -> str:
+    if node.field is None:
+        return f"u{node.width}"
+    count = node.width // node.field.degree
+    return node.field.name + f"[{count}]" * (count > 1)
 
 
 def _wires(export: Export, bits: Bits) -> str:
@@ -79,8 +88,16 @@ def words(program: WordProgram) -> Iterator[str]:
             operands = [f"w{operand}" for operand in word.operands]
             if word.op is WordOp.ROTATE:
                 operands.append(str(word.value))
-            elif word.op in (WordOp.CONSTANT, WordOp.FLIP, WordOp.MASK, WordOp.SHUFFLE):
+            elif word.op in (
+                WordOp.CONSTANT,
+                WordOp.FLIP,
+                WordOp.MASK,
+                WordOp.SHUFFLE,
+                WordOp.LOOKUP,
+            ):
                 operands.append(hex(word.value))
+            elif word.value and word.op is not WordOp.REFRESH:
+                operands.append(str(Product.from_code(word.value)))
             if word.op is not WordOp.INPUT:
                 where = word.span.label + f", paired with w{index - 1}" * word.paired
                 yield f"    w{index} = {word.op.value} {', '.join(operands)}  // {where}"
@@ -120,8 +137,10 @@ def _block(block: Block) -> Iterator[str]:
         operands = [f"s{operand}" for operand in step.operands]
         if step.place:
             operands.append(f"[{step.place}]")
-        elif step.op in (ShareOp.CONSTANT, ShareOp.SHUFFLE):
+        elif step.op in (ShareOp.CONSTANT, ShareOp.SHUFFLE, ShareOp.LOOKUP):
             operands.append(hex(step.value))
+        elif step.op is ShareOp.MULTIPLY:
+            operands.append(str(Product.from_code(step.value)))
         elif step.op in (ShareOp.ROTATE, ShareOp.TURN, ShareOp.RANDOM):
             operands.append(str(step.value))
         result = "" if step.op is ShareOp.STORE else f"s{index} = "

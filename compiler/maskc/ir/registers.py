@@ -17,6 +17,8 @@ class RegisterFile(NamedTuple):
     bits: int
     size: int
     """How many there are."""
+    multiplies: bool = False
+    """Whether their bytes can be multiplied with no carry, and looked up in tables."""
 
 
 class Register(NamedTuple):

@@ -95,6 +95,10 @@ class ShareOp(Enum):
     TURN = "turn"
     """Rotates each lane alone."""
     SHUFFLE = "shuffle"
+    MULTIPLY = "multiply"
+    """By the `Multiplier` that is its value."""
+    LOOKUP = "lookup"
+    """Each byte in the table that is its value."""
 
 
 class Step(NamedTuple):
@@ -126,6 +130,8 @@ class Block:
     gadgets: tuple[GadgetUse, ...] = ()
     register: Register = field(default_factory=Register)
     """No instruction may shift bits from one of its lanes into another."""
+    unshared: frozenset[int] = frozenset()
+    """Shuffles and lookups of what is public, or the only share: they may lie beside anything."""
 
     @cached_property
     def random_words(self) -> int:

@@ -29,6 +29,10 @@ class Geometry(NamedTuple):
     cyclic: bool = True
     """False if a word is a lane that the machine cannot rotate: no bit may go round its end."""
     register_bits: int = 32
+    natural: bool = False
+    """Bits lie in the order of their bytes, with each element of a field in whole bytes."""
+    bytewise: bool = False
+    """Bytes are multiplied and looked up. A word is then a whole register, for one block."""
 
     @property
     def register(self) -> Register:
@@ -82,20 +86,26 @@ class WordOp(Enum):
     """Of whole bytes, by a table: see `registers.shuffle`."""
     AND = "and"
     """At most one operand is secret."""
+    MULTIPLY = "multiply"
+    """The same with a `Multiplier` of bytes."""
+    LOOKUP = "lookup"
+    """Each byte, which is below 16 in every share, in the table of a linear map."""
     PRODUCT = "product"
-    """AND of two secrets: a gadget."""
+    """Of two secrets: a gadget."""
+    QUADRATIC = "quadratic"
+    """Of a secret and a linear map of it: a gadget."""
     REFRESH = "refresh"
 
     @property
     def is_gadget(self) -> bool:
-        return self is WordOp.PRODUCT or self is WordOp.REFRESH
+        return self is WordOp.PRODUCT or self is WordOp.REFRESH or self is WordOp.QUADRATIC
 
 
 class Word(NamedTuple):
     op: WordOp
     operands: tuple[int, ...]
     value: int
-    """The constant or table; the rotation in bits; or the `Side` of a refresh."""
+    """The constant or table; the rotation in bits; a `Product`'s code; or a refresh's `Side`."""
     secret: bool
     span: Span
     region: int = -1

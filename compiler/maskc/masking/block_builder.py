@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from maskc.ir.multipliers import LOW_NIBBLES, Images, Multiplier, Product, nibble_table
 from maskc.ir.registers import NOWHERE, Register
 from maskc.ir.shares import Block, GadgetUse, Origin, Place, ShareOp, Step
 from maskc.masking.gadgets.catalogue import Gadget
@@ -23,6 +24,9 @@ class BlockBuilder:
         self._known: dict[Place | int, int] = {}
         self._unused_lanes = range(0)
         self._partly_used = 0
+        self.product = Product()
+        """Of the gadget in hand."""
+        self.unshared: set[int] = set()
 
     def add(self, op: ShareOp, *operands: int, value: int = 0, place: Place | None = None) -> int:
         self._steps.append(Step(op, operands, value, place, self.origin))
@@ -56,6 +60,18 @@ class BlockBuilder:
         )
         return self.add(ShareOp.SHUFFLE, step, value=int.from_bytes(sources, "little"))
 
+    def multiply(self, multiplier: Multiplier, a: int, b: int) -> int:
+        return self.add(ShareOp.MULTIPLY if multiplier else ShareOp.AND, a, b, value=multiplier)
+
+    def map_bytes(self, step: int, images: Images) -> int:
+        parts = []
+        for first in (first for first in (0, 4) if any(images[first : first + 4])):
+            index = self.add(ShareOp.AND, step, self.constant(LOW_NIBBLES << first))
+            index = self.rotate(index, first) if first else index
+            table = nibble_table(images[first : first + 4])
+            parts.append(self.add(ShareOp.LOOKUP, index, value=table))
+        return self.add(ShareOp.XOR, *parts) if parts[1:] else parts[0]
+
     def random(self) -> int:
         return self.add(ShareOp.RANDOM, value=self.register.bytes)
 
@@ -80,9 +96,10 @@ class BlockBuilder:
         operands: Sequence[Sequence[int]],
         registers: int,
         paired: bool = False,
+        product: int = 0,
     ) -> list[int]:
         """Each operand, and the result, is a list of registers: one if packed."""
-        start = len(self._steps)
+        start, self.product = len(self._steps), Product.from_code(product)
         wires = [[_Wire(self, step) for step in operand] for operand in operands]
         if gadget.packed:
             outputs = [gadget.define(*(operand[0] for operand in wires))]
@@ -96,7 +113,8 @@ class BlockBuilder:
         return list(results)
 
     def finish(self, advances: tuple[tuple[str, int], ...] = ()) -> Block:
-        return Block(tuple(self._steps), advances, tuple(self._gadgets), self.register)
+        steps, gadgets = tuple(self._steps), tuple(self._gadgets)
+        return Block(steps, advances, gadgets, self.register, frozenset(self.unshared))
 
 
 class _Wire:
@@ -109,7 +127,8 @@ class _Wire:
 
     def step(self) -> int:
         if isinstance(self._source, tuple):
-            self._source = self._builder.add(ShareOp.AND, *(wire.step() for wire in self._source))
+            a, b = (wire.step() for wire in self._source)
+            self._source = self._builder.multiply(self._builder.product.multiplier, a, b)
         return self._source
 
     def __and__(self, other: _Wire) -> _Wire:
@@ -120,6 +139,10 @@ class _Wire:
 
     def __invert__(self) -> _Wire:
         return self ^ _Wire(self._builder, self._builder.constant(self._builder.register.ones))
+
+    def mapped(self) -> _Wire:
+        builder = self._builder
+        return _Wire(builder, builder.map_bytes(self.step(), builder.product.images))
 
     def rot(self, amount: int) -> _Wire:
         builder = self._builder

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from maskc.ir.multipliers import Multiplier
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
 from maskc.ir.words import Side, WordOp
 from maskc.masking.block_builder import BlockBuilder
-from maskc.masking.gadget_code import gadget_role, gadget_routine
+from maskc.masking.gadget_code import gadget_routine
 from maskc.masking.homes import Home, Task
 from maskc.masking.stages import Stage, StageKind, Staging, Style
 
@@ -42,7 +43,7 @@ def _call(task: Task, staging: Staging, style: Style, group: list[int]) -> Call:
     """One gadget, or a product with its refreshes."""
     words = {index: task.words[index] for index in group}
     main = next((w for w in words.values() if w.op is WordOp.PRODUCT), words[group[0]])
-    code = style.code(main.op, tuple(Side(w.value) for w in words.values() if w is not main))
+    code = style.code(main, tuple(Side(w.value) for w in words.values() if w is not main))
     operands = (words[o].operands[0] if o in words else o for o in main.operands)
     homes = [*staging.write_to[group[-1]], *(staging.read_from[o] for o in operands)]
     pointers = tuple(home.place(style.design) for home in homes)
@@ -123,12 +124,14 @@ class _StageBuilder:
     def _gadgets(self, unit: list[int]) -> None:
         """One, or a pair, whose operands must all be at hand before the first begins."""
         words, shares = [self._words[index] for index in unit], range(self._shares)
-        gadget = self._style.gadget(words[0].op)
-        role = gadget_role(gadget) + f", paired with {words[-1].span.label}" * words[-1].paired
+        code = self._style.code(words[0])
+        role = code.role + f", paired with {words[-1].span.label}" * words[-1].paired
         self._builder.origin = Origin(words[0].span, role)
         given = [[[self._value(o, share) for share in shares] for o in w.operands] for w in words]
         for index, word, operands in zip(unit, words, given, strict=True):
-            results = self._builder.gadget(gadget, operands, self._style.registers, word.paired)
+            results = self._builder.gadget(
+                code.gadget, operands, code.registers, word.paired, code.product
+            )
             self._values.update(((index, share), value) for share, value in enumerate(results))
         for index in unit:
             for home in self._staging.write_to.get(index, ()):
@@ -149,21 +152,28 @@ class _StageBuilder:
         if word.op is WordOp.CONSTANT:
             return builder.constant(self._register.in_every_lane(word.value))
         read = self._as_share if word.op is WordOp.XOR and word.secret else self._value
+        multiplies = word.op in (WordOp.AND, WordOp.MULTIPLY)
         present = [
             read(operand, share)
             for operand in word.operands
-            if share == 0 or self._words[operand].secret or word.op is WordOp.AND
+            if share == 0 or self._words[operand].secret or multiplies
         ]
         match word.op:
             case WordOp.ROTATE:
                 return builder.rotate_shares(present[0], word.value)
-            case WordOp.SHUFFLE:
-                return builder.shuffle_shares(present[0], word.value)
+            case WordOp.SHUFFLE | WordOp.LOOKUP:
+                if word.op is WordOp.SHUFFLE:
+                    step = builder.shuffle_shares(present[0], word.value)
+                else:
+                    step = builder.add(ShareOp.LOOKUP, present[0], value=word.value)
+                if not word.secret or self._design.shares == 1:
+                    builder.unshared.add(step)
+                return step
             case WordOp.MASK:
                 mask = builder.constant(self._register.in_every_lane(word.value))
                 return builder.add(ShareOp.AND, *present, mask)
-            case WordOp.AND:
-                return builder.add(ShareOp.AND, *present)
+            case WordOp.AND | WordOp.MULTIPLY:
+                return builder.multiply(Multiplier(word.value), *present)
             case WordOp.FLIP if share == 0 and word.value:
                 flips = word.value if word.secret else self._register.in_every_lane(word.value)
                 present.append(builder.constant(flips))

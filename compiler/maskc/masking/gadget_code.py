@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from maskc.ir.multipliers import Product
 from maskc.ir.shares import Block, Origin, Place, Routine, ShareOp, parameter
 from maskc.ir.words import Side
 from maskc.masking.block_builder import BlockBuilder
@@ -13,7 +14,9 @@ from maskc.masking.gadgets.catalogue import Gadget
 from maskc.masking.schemes import Design
 
 
-def gadget_role(gadget: Gadget) -> str:
+def gadget_role(gadget: Gadget, product: int = 0) -> str:
+    if product:
+        return f"{gadget.name} product {Product.from_code(product)}"
     return f"{gadget.name} AND" if gadget.operands == 2 else gadget.name
 
 
@@ -24,20 +27,21 @@ class GadgetCode(NamedTuple):
     gadget: Gadget
     registers: int
     refreshed: tuple[Side, ...] = ()
+    product: int = 0
 
     @property
     def role(self) -> str:
         sides = " and ".join(side.name.lower() for side in self.refreshed)
-        return gadget_role(self.gadget) + f" with {sides} refreshed" * bool(sides)
+        return gadget_role(self.gadget, self.product) + f" with {sides} refreshed" * bool(sides)
 
     def block(self, cursors: Sequence[str]) -> Block:
         """The first cursor points at the result, and the others at the operands."""
         design = self.design
         builder = BlockBuilder(design.shares, design.register)
 
-        def run(gadget: Gadget, operands: list[list[int]]) -> list[int]:
-            builder.origin = Origin(None, gadget_role(gadget))
-            return builder.gadget(gadget, operands, self.registers)
+        def run(gadget: Gadget, operands: list[list[int]], product: int = 0) -> list[int]:
+            builder.origin = Origin(None, gadget_role(gadget, product))
+            return builder.gadget(gadget, operands, self.registers, product=product)
 
         def refresh(shares: list[int], side: Side) -> list[int]:
             return run(design.refresh, [shares]) if side in self.refreshed else shares
@@ -47,7 +51,8 @@ class GadgetCode(NamedTuple):
             for cursor in cursors
         )
         given = [refresh(list(map(builder.load, o)), Side(n)) for n, o in enumerate(operands)]
-        for value, place in zip(refresh(run(self.gadget, given), Side.RESULT), result, strict=True):
+        made = refresh(run(self.gadget, given, self.product), Side.RESULT)
+        for value, place in zip(made, result, strict=True):
             builder.add(ShareOp.STORE, value, place=place)
         return builder.finish()
 

@@ -9,6 +9,8 @@ from maskc.ir.registers import Register, RegisterFile
 from maskc.ir.words import Geometry
 from maskc.masking.regions import live_nodes
 
+WORD_LIMB = 32
+
 
 def choose_geometry(
     exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int
@@ -21,8 +23,13 @@ def choose_geometry(
         if used and node.gate is not Gate.INPUT
     ]
     register = Register(file.bits, file.bits // packed)
+    products = [(n.width, n.field.degree) for n in gates if n.field and n.gate is Gate.FIELD]
+    if products and file.multiplies:
+        return Geometry(file.bits, 1, True, file.bits, natural=True, bytewise=True)
     # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
-    widths = [node.width for node in gates if node.gate is Gate.AND] or [n.width for n in gates]
+    widths = [node.width for node in gates if node.gate is Gate.AND]
+    widths += [width // degree if is_sliced(degree) else WORD_LIMB for width, degree in products]
+    widths = widths or [node.width for node in gates]
     slots = 1 << (max(widths, default=register.lane_bits) - 1).bit_length()
     # Half a vector register takes half the randomness. Separate shares never get one: a probe on
     # the whole register would see two of them.
@@ -30,7 +37,13 @@ def choose_geometry(
     if register.packed and half.half and half.rotates_shares and slots * blocks <= half.lane_bits:
         register = half
     lanes = max(1, register.lane_bits // slots)
-    return Geometry(register.lane_bits, lanes, register.rotates_shares, register.bits)
+    natural = not all(is_sliced(degree) for _, degree in products)
+    return Geometry(register.lane_bits, lanes, register.rotates_shares, register.bits, natural)
+
+
+def is_sliced(degree: int) -> bool:
+    """Whether Boolean gates take a field's elements bit by bit, and not in limbs."""
+    return degree <= 16
 
 
 def free_slots(geometry: Geometry, file: RegisterFile, packed: int, blocks: int) -> int:

@@ -50,6 +50,8 @@ class Placement:
 
 def choose_layouts(plan: Plan) -> Placement:
     geometry = plan.geometry
+    if geometry.natural:
+        return _natural_layouts(plan)
     gates = [node for o in plan.outlines.values() for node in o.export.nodes if node.operands]
     differ = any(
         _plain_layout(width, geometry, True) != _plain_layout(width, geometry, False)
@@ -68,6 +70,29 @@ def choose_layouts(plan: Plan) -> Placement:
         for solver in solvers:
             solver.lay_out(plan.outlines[name], anchors[name], weight)
     return min(solvers, key=lambda solver: solver.cost).placement()
+
+
+def _natural_layouts(plan: Plan) -> Placement:
+    """Multipliers want their operands in order, and messages then need no rewiring either."""
+    ports = {name: _in_bytes(port.bits, port.width) for name, port in plan.circuit.ports.items()}
+    nodes = {
+        name: (
+            *(ports[port] for port in export.inputs),
+            *(
+                _in_bytes(node.width, node.field.degree if node.field else 8) if used else ()
+                for node, used in zip(export.nodes, live, strict=True)
+                if node.operands
+            ),
+        )
+        for name, (export, live, _) in plan.outlines.items()
+    }
+    return Placement(plan, Strategy(cyclic=False, pending=False), ports, nodes)
+
+
+@lru_cache(maxsize=256)
+def _in_bytes(width: int, element: int) -> Layout:
+    stride = element + -element % 8
+    return tuple(bit // element * stride + bit % element for bit in range(width))
 
 
 def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:

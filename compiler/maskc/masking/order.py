@@ -76,11 +76,15 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
     depth = [0] * len(words)
     linear: dict[int, list[int]] = defaultdict(list)
     products: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    refreshed: set[int] = set()
     for index in strand:
         word = words[index]
         level = depth[index] = max((depth[operand] for operand in word.operands), default=0)
-        if word.op is WordOp.PRODUCT:
-            before = [operand for operand in word.operands if _refreshes_operand(words[operand])]
+        if word.op in (WordOp.PRODUCT, WordOp.QUADRATIC):
+            before = {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
+            refreshed |= before
+            for refresh in before:  # others that share it come no earlier
+                depth[refresh] = level
             group = products[level].setdefault(index - word.paired, [])
             group[:] = sorted((*group, *before, index))
             depth[index] += 1

@@ -67,7 +67,7 @@ class _Packer:
         due = defaultdict(list)
         for name, bits in self._export.outputs.items():
             for index, wish in enumerate(self._wishes([bits], self._placement.ports[name])):
-                last = node_of(max(bit for bit, _ in wish))
+                last = node_of(max((bit for bit, _ in wish), default=0))
                 due[max(bisect_right(starts, last) - 1, 0)].append((name, index, wish))
         return due
 
@@ -77,6 +77,9 @@ class _Packer:
         if node.gate is Gate.LINEAR:
             wanted = list(map(self._wanted, self._wishes(node.operands, layout)))
             words = gather_together(builder, self._geometry, wanted)
+        elif node.product:
+            given = (word for operand in node.operands for word in self._operand(operand, layout))
+            words = [builder.multiply(node.product, *given)]
         else:
             combine = builder.xor if node.gate is Gate.XOR else builder.and_
             left, right = (self._operand(operand, layout) for operand in node.operands)

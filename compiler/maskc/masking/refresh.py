@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
+from maskc.errors import MaskcError
 from maskc.ir.source import Span
 from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.masking.gadgets.trace import random_count
@@ -43,14 +44,26 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         randoms += refreshes * random_count(chosen.refresh, chosen.shares)
         return randoms, len(refreshing.limits)
 
-    best, *others = candidates(options.scheme, options.shares, options.refresh)
+    best, *others = _candidates(program, options)
     refreshing = _place(program, best, products, options)
     for other in others:
         # `every` never beats `typed`; and no policy is cheaper than its products alone.
         if other.policy == "typed" and price(Refreshing("typed")) < price(refreshing):
             refreshing = min(refreshing, _place(program, other, products, options), key=price)
-    functions = {n: _refreshed(f, refreshing.reasons) for n, f in program.functions.items()}
+    # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
+    shared = program.geometry.natural and refreshing.policy == "typed" and refreshing.product_is_sni
+    functions = {n: _refreshed(f, refreshing.reasons, shared) for n, f in program.functions.items()}
     return replace(program, functions=functions, refreshing=refreshing)
+
+
+def _candidates(program: WordProgram, options: Options) -> list[Design]:
+    designs = candidates(options.scheme, options.shares, options.refresh)
+    if program.geometry.natural and options.refresh == "auto":
+        return [each for each in designs if each.policy != "tight"]
+    if program.geometry.bytewise and designs[0].policy == "tight":
+        message = "--refresh tight is not sound here: products in a field have no tight rule"
+        raise MaskcError(message, "use --refresh typed, or leave the choice to --refresh auto")
+    return designs
 
 
 def _place(
@@ -111,16 +124,20 @@ def _violation(attack: Attack) -> Violation:
     return Violation(tuple(Site(span, Side.LEFT) for span in spans), reason)
 
 
-def _refreshed(function: WordFunction, sites: Collection[Site]) -> WordFunction:
+def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) -> WordFunction:
     if not sites:
         return function
     words: list[Word] = []
+    made: dict[Word, int] = {}
 
     def refresh(value: int, product: Word, side: Side) -> int:
         if product.op is not WordOp.PRODUCT or Site(product.span, side) not in sites:
             return value
-        words.append(Word(WordOp.REFRESH, (value,), side, True, product.span, product.region))
-        return len(words) - 1
+        word = Word(WordOp.REFRESH, (value,), side, True, product.span, product.region)
+        if not (shared and word in made):
+            made[word] = len(words)
+            words.append(word)
+        return made[word]
 
     renamed: list[int] = []
     for word in function.words:

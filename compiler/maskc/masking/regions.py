@@ -16,6 +16,7 @@ from maskc.ir.words import Geometry
 
 # Weights count word operations, with an AND as several.
 AND_WEIGHT = 6
+_GATE_WEIGHTS = {Gate.AND: AND_WEIGHT, Gate.FIELD: 4 * AND_WEIGHT}
 _OWN_ROUTINE = 100
 """A call or an iteration this heavy repays passing its values through memory."""
 _OUTER_LOOP, _INNER_LOOP = 64, 1000
@@ -40,7 +41,7 @@ class Outline(NamedTuple):
         return sum(
             node.width
             for node, live in zip(nodes, self.live, strict=True)
-            if live and multiplies_secrets(node, nodes)
+            if live and node.gate is Gate.AND and multiplies_secrets(node, nodes)
         )
 
 
@@ -76,7 +77,7 @@ class _Cutter:
         weights = (
             used
             * geometry.words_for(node.width)
-            * (AND_WEIGHT if node.gate is Gate.AND else max(len(node.operands) - 1, 0))
+            * _GATE_WEIGHTS.get(node.gate, max(len(node.operands) - 1, 0))
             for node, used in zip(export.nodes, live, strict=True)
         )
         self._weight_before = [0, *accumulate(weights)]

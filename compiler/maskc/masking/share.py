@@ -131,11 +131,11 @@ class _Sharer:
 
     def _style(self, tasks: list[Task]) -> Style:
         style = Style(self._design, self._registers)
-        ops = Counter(word.op for task in tasks for word in task.words if word.secret)
-        sizes = {
-            op: _instructions(gadget_routine(style.code(op))) for op in list(ops) if op.is_gadget
-        }
-        gadget_code = sum(size * ops.pop(op) for op, size in sizes.items())
+        words = [word for task in tasks for word in task.words if word.secret]
+        ops = Counter(word.op for word in words if not word.op.is_gadget)
+        gadgets = Counter(style.code(word) for word in words if word.op.is_gadget)
+        sizes = {code: _instructions(gadget_routine(code)) for code in gadgets}
+        gadget_code = sum(size * gadgets[code] for code, size in sizes.items())
         free_rotations = 0 if self._design.register.vector else ops[WordOp.ROTATE]
         linear_code = 3 * self._shares * (ops.total() - free_rotations) // 2
         too_long = gadget_code > _INLINE_GADGETS and max(sizes.values()) > _ALWAYS_INLINE

@@ -8,9 +8,9 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH
-from maskc.ir.words import Side, WordOp
+from maskc.ir.words import Side, Word, WordOp
 from maskc.masking.gadget_code import GadgetCode, gadget_routine
-from maskc.masking.gadgets.catalogue import Gadget
+from maskc.masking.gadgets.catalogue import SECH
 from maskc.masking.homes import Home, Task
 from maskc.masking.order import order_words
 from maskc.masking.randomness import request_words
@@ -28,11 +28,11 @@ class Style(NamedTuple):
     call_gadgets: bool = False
     loop_over_shares: bool = False
 
-    def gadget(self, op: WordOp) -> Gadget:
-        return self.design.product if op is WordOp.PRODUCT else self.design.refresh
-
-    def code(self, op: WordOp, refreshed: tuple[Side, ...] = ()) -> GadgetCode:
-        return GadgetCode(self.design, self.gadget(op), self.registers, refreshed)
+    def code(self, word: Word, refreshed: tuple[Side, ...] = ()) -> GadgetCode:
+        if word.op is WordOp.REFRESH:
+            return GadgetCode(self.design, self.design.refresh, self.registers)
+        gadget = SECH if word.op is WordOp.QUADRATIC else self.design.product
+        return GadgetCode(self.design, gadget, self.registers, refreshed, word.value)
 
 
 class StageKind(Enum):
@@ -92,7 +92,7 @@ class Staging:
                     if words[word].paired:
                         self.stages[-1].groups[-1].append(word)
                         continue
-                    needed = gadget_routine(style.code(words[word].op)).random_words
+                    needed = gadget_routine(style.code(words[word])).random_words
                     needed *= 1 + (word + 1 in group and words[word + 1].paired)
                     if randoms and randoms + needed > request_words(style.design.register):
                         self.stages.append(Stage(StageKind.STRAIGHT))

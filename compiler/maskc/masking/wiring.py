@@ -15,6 +15,7 @@ from typing import NamedTuple
 from maskc.ir.registers import NOWHERE, rotate_right
 from maskc.ir.words import Geometry
 from maskc.logic.xor_network import share_sums
+from maskc.masking.byte_wiring import gather_bytes
 from maskc.masking.word_builder import WordBuilder
 
 _FEW_TERMS = 8
@@ -44,6 +45,8 @@ class _Term(NamedTuple):
 
 
 def gather(builder: WordBuilder, geometry: Geometry, wanted: Wanted) -> int:
+    if geometry.bytewise:
+        return _finish(builder, geometry, gather_bytes(builder, wanted.wires), 0, wanted.ones)
     terms = _terms(geometry, wanted)
     base = _common_turn(geometry, terms)
     parts = (_build(builder, geometry, term, base) for term in terms)
@@ -54,6 +57,8 @@ def gather_together(
     builder: WordBuilder, geometry: Geometry, wanted: Sequence[Wanted]
 ) -> list[int]:
     """Several words of one map, which share the partial sums that they have in common."""
+    if geometry.bytewise:
+        return [gather(builder, geometry, word) for word in wanted]
     rows = [_terms(geometry, word) for word in wanted]
     numbers = {term: n for n, term in enumerate(sorted({term for row in rows for term in row}))}
     pairs, sums = share_sums(tuple(tuple(numbers[t] for t in row) for row in rows), len(numbers))

@@ -5,6 +5,7 @@ This is the last place where operations may be merged: after it, each AND is a g
 
 from __future__ import annotations
 
+from maskc.ir.multipliers import LOW_NIBBLES, VECTOR_BITS, Product, multiply
 from maskc.ir.registers import rotate_right, shuffle
 from maskc.ir.source import Span
 from maskc.ir.words import Geometry, Word, WordOp
@@ -72,6 +73,32 @@ class WordBuilder:
                 return self.mask(other, known)
         both_secret = self.words[a].secret and self.words[b].secret
         return self._add(WordOp.PRODUCT if both_secret else WordOp.AND, (a, b))
+
+    def multiply(self, product: Product, *factors: int) -> int:
+        if product.images:
+            return self._add(WordOp.QUADRATIC, factors, product.code)
+        a, b = map(self._value, factors)
+        if 0 in (a, b) or (a is not None and b is not None):
+            return self.constant(multiply(product.multiplier, a or 0, b or 0))
+        both_secret = all(self.words[factor].secret for factor in factors)
+        return self._add(WordOp.PRODUCT if both_secret else WordOp.MULTIPLY, factors, product.code)
+
+    def lookup(self, a: int, table: int) -> int:
+        """Of the low nibble of each byte."""
+        a = a if self._is_nibbles(a) else self.mask(a, LOW_NIBBLES)
+        if (known := self._value(a)) is not None:
+            return self.constant(shuffle(table, known, VECTOR_BITS))
+        return self._add(WordOp.LOOKUP, (a,), table)
+
+    def _is_nibbles(self, a: int) -> bool:
+        """In every share. Slots that are empty only in the sum of the shares do not count."""
+        word = self.words[a]
+        if word.region != self._region:
+            return False
+        if word.op is WordOp.ROTATE and self.words[word.operands[0]].op is WordOp.MASK:
+            kept = rotate_right(self.words[word.operands[0]].value, word.value, self._word_bits)
+            return not kept & ~LOW_NIBBLES
+        return word.op in (WordOp.MASK, WordOp.LOOKUP) and not word.value & ~LOW_NIBBLES
 
     def _value(self, a: int) -> int | None:
         word = self.words[a]

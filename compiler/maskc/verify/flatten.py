@@ -21,6 +21,7 @@ from math import prod
 from operator import or_
 from typing import NamedTuple
 
+from maskc.errors import CheckError
 from maskc.ir.source import Span
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.verify.budget import Budget
@@ -58,6 +59,10 @@ class Flattened:
 
 
 def flatten(program: WordProgram, budget: Budget) -> Flattened:
+    if program.geometry.bytewise:
+        raise CheckError(
+            "products in a field are not sums of bits' ANDs, so they have no tight rule"
+        )
     return _Flattener(program, budget).run()
 
 

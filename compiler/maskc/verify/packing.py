@@ -7,6 +7,7 @@ import random
 from maskc.errors import CheckError
 from maskc.ir.circuit import Export
 from maskc.ir.evaluate import evaluate_gates, read
+from maskc.ir.multipliers import Product, map_bytes, multiply
 from maskc.ir.registers import rotate_right, shuffle
 from maskc.ir.words import Geometry, Layout, WordFunction, WordOp, WordProgram
 
@@ -33,8 +34,13 @@ def _check_function(program: WordProgram, export: Export, function: WordFunction
         a, b = (*(values[operand] for operand in word.operands), word.value, word.value)[:2]
         if word.op in (WordOp.XOR, WordOp.FLIP):
             values[index] = a ^ b
-        elif word.op in (WordOp.AND, WordOp.MASK, WordOp.PRODUCT):
+        elif word.op in (WordOp.AND, WordOp.MASK):
             values[index] = a & b
+        elif word.op in (WordOp.MULTIPLY, WordOp.PRODUCT, WordOp.QUADRATIC):
+            multiplier, images = Product.from_code(word.value)
+            values[index] = multiply(multiplier, a, map_bytes(images, a) if images else b)
+        elif word.op is WordOp.LOOKUP:
+            values[index] = shuffle(b, a, geometry.word_bits)
         elif word.op is WordOp.ROTATE:
             values[index] = rotate_right(a, b, geometry.word_bits)
         elif word.op is WordOp.SHUFFLE:

@@ -14,6 +14,7 @@ from collections import defaultdict
 from maskc.backend.code import Op, Selected, Unit
 from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells, is_pair
 from maskc.errors import CheckError
+from maskc.ir.multipliers import Multiplier, multiply
 from maskc.ir.registers import WORD_BYTES, repeated, rotate_lanes, rotate_right, shuffle
 from maskc.ir.shares import RANDOM, Block, Place, ShareOp, Step, cursor_place
 
@@ -56,6 +57,10 @@ class _Comparison:
                 return rotate_lanes(a, b, lane_bits, bits)
             case ShareOp.SHUFFLE:
                 return shuffle(a, b, bits)
+            case ShareOp.LOOKUP:
+                return shuffle(b, a, bits)
+            case ShareOp.MULTIPLY:
+                return multiply(Multiplier(step.value), a, b)
             case ShareOp.XOR:
                 return a ^ b
             case ShareOp.AND:
@@ -81,7 +86,8 @@ class _Comparison:
                 assert op.place is not None
                 found[op.place] = self._read(op.sources[0])
             else:
-                self._check_part(op.result)
+                if not (op.holds and op.holds[0][0] in block.unshared):
+                    self._check_part(op.result)
                 self._write(op.result, self._draw(op) if op.place else self._compute(op))
         polled = sum(op.opcode.polls for op in code.ops)
         drawn = (RANDOM, WORD_BYTES * (block.random_words - polled))

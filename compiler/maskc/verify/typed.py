@@ -70,7 +70,7 @@ class TypedRule:
                     self._ports[port] = [1 << self._port_heads + n for n in range(len(words))]
                     self._port_heads += len(words)
         # Heads are numbered: those of ports; those of earlier calls; those of the call in hand.
-        gadgets = (f.count(WordOp.PRODUCT) + f.count(WordOp.REFRESH) for f in self._functions)
+        gadgets = (sum(word.op.is_gadget for word in f.words) for f in self._functions)
         *self._earlier_heads, self._own_heads = accumulate(gadgets, initial=self._port_heads)
         self._close_ports()
 
@@ -138,7 +138,7 @@ class _Scan:
                 )
             if word.op is WordOp.PRODUCT:
                 value = self._product(word.span, *operands)
-            elif word.op is WordOp.REFRESH:
+            elif word.op.is_gadget:  # with one operand, and SNI
                 value = self._new_head()
             elif len(operands) == 2:
                 value = self._sum(word.span, *operands)

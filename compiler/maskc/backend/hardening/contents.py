@@ -14,7 +14,7 @@ from maskc.backend.halves import cells
 from maskc.backend.hardening.masks import Cover, Share
 from maskc.ir.registers import rotate_right
 from maskc.ir.shares import SPILL, Block, GadgetUse, Place, ShareOp, Step
-from maskc.masking.gadgets.catalogue import GADGETS
+from maskc.masking.gadgets.catalogue import GADGETS, SECH
 from maskc.masking.gadgets.further import FurtherProbes
 from maskc.masking.transitions import Content, Role, Rule
 
@@ -33,13 +33,17 @@ class _Root(NamedTuple):
 
 
 class Contents:
-    def __init__(self, block: Block, rule: Rule, shares: int, public: Collection[str]) -> None:
+    def __init__(
+        self, block: Block, rule: Rule, shares: int, public: Collection[str], masks: bool = True
+    ) -> None:
+        """Without `masks`, the block's own masks are not relied on to hide a transition."""
         self.covers: dict[Content, Cover] = {}
         """Only at two shares."""
         self._block = block
         self._register = block.register
         self._rule = rule
         self._shares = shares
+        self._has_covers = masks and shares == 2
         self._public = public
         self._heads = (1 << number for number in count())
         self._rotations: list[tuple[int, int]] = []
@@ -112,7 +116,7 @@ class Contents:
 
     def _new(self, indices: int | None, heads: int | None, cover: Cover | None) -> Content:
         content = Content(indices, heads)
-        if cover and self._shares == 2:
+        if cover and self._has_covers:
             self.covers[content] = cover
         return content
 
@@ -178,19 +182,19 @@ class Contents:
             return None
         shares = [root.cover.added for root in given if root.cover and root.cover.added]
         cover = None
-        if self._shares == 2:
+        if self._has_covers:
             added = reduce(Share.added, shares)
             cover = Cover(added if step.op is ShareOp.XOR else added.scrambled())
         return _Root(given[0].indices, reduce(or_, (root.heads or 0 for root in given)), cover)
 
     def _gadget(self, number: int, use: GadgetUse) -> None:
-        probes, head = self._rule.probes(GADGETS[use.name]), next(self._heads)
+        probes, head = self._rule.probes(GADGETS.get(use.name, SECH)), next(self._heads)
         for step, wire in self._wires(use, probes):
             root, rotation = self._rotations[step]
             self._roles[root][number].append(Role(probes, wire, -rotation))
             if step in use.steps and step in self._roots:
                 support = probes.support((wire, 0))
-                cover = self._cover(number, use, probes, wire) if self._shares == 2 else None
+                cover = self._cover(number, use, probes, wire) if self._has_covers else None
                 self._roots[step] = _Root(reduce(or_, support) if support else None, None, cover)
         for index, step in enumerate(use.results):
             self._roots[step] = _Root(1 << index, head, Cover(Share(index, {number: 1})))

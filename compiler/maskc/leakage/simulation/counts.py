@@ -28,7 +28,7 @@ def count_operations(recording: Recording, library: Library) -> Operations:
         results = roles[node].results
         handled.update([node, *(() if results and roles[node].share else operands)])
         if roles[node].share == 0:
-            is_product = any(template is library.templates[0] for template, _ in results)
+            is_product = any(len(template.operands) == 2 for template, _ in results)
             found.append((products if is_product else refreshes if results else linear, operands))
     for kind, operands in found:
         kind[max(map(handled.__getitem__, operands), default=1)] += 1

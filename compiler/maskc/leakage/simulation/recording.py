@@ -14,7 +14,7 @@ from maskc.verify.machine.core import Transitions
 from maskc.verify.machine.execution import Call, Program, blaming
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.folder import Routine
-from maskc.verify.machine.graph import AND, Graph, Value
+from maskc.verify.machine.graph import MULTIPLIERS, Graph, Value
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.polls import Polling
 from maskc.verify.machine.stream import Stream
@@ -128,4 +128,4 @@ class _Recorder(Call):
 
     def _is_secret_and(self, node: int) -> bool:
         graph = self._graph
-        return graph.ops[node] == AND and all(map(graph.taint, graph.operands[node]))
+        return graph.ops[node] in MULTIPLIERS and all(map(graph.taint, graph.operands[node]))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from maskc.ir.circuit import Export, Scope, ScopeKind, multiplies_secrets
+from maskc.masking.gadgets.catalogue import SECH
 from maskc.masking.gadgets.netlist import AND, netlist
 from maskc.verify.machine.folder import Routine, Subject
 
@@ -19,7 +20,10 @@ def ands_in_rounds(subject: Subject, routine: Routine, rounds: int) -> int | Non
         return None
     share, whole = before[loop.children[rounds - 1].nodes.stop], before[-1] * subject.passes
     gadgets = -(-routine.and_gadgets * share // whole)
-    return gadgets * netlist(subject.design.product, subject.design.shares).ops.count(AND)
+    by_sech = routine.sech_gadgets * share // whole
+    counts = {subject.design.product: gadgets - by_sech, SECH: by_sech}
+    shares = subject.design.shares
+    return sum(n * netlist(gadget, shares).ops.count(AND) for gadget, n in counts.items() if n)
 
 
 def _ands_before(export: Export) -> list[int]:

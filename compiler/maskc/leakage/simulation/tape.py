@@ -7,25 +7,45 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from maskc.ir.multipliers import Multiplier
+from maskc.ir.registers import repeated
 from maskc.leakage.simulation.recording import Change, Recording
 from maskc.verify.machine import graph as symbolic
 from maskc.verify.machine.graph import Value
-from maskc.verify.machine.routing import NONE, Routing
+from maskc.verify.machine.routing import NONE, Routing, routing
 
-XOR, AND, LEFT, RIGHT, WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(9)
-"""The first four take two steps, and `WEIGHT` one. The last two put a step into a row."""
-_BINARY = np.bitwise_xor, np.bitwise_and, np.left_shift, np.right_shift
+XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(11)
+"""Those before `WEIGHT` take two steps, and that takes one. The last two put a step into a row."""
 
 Limb = NDArray[Any]
 Supply = Callable[[Any, int], Limb]
 """Gives a limb of a leaf of the graph, for every trace."""
 _Step = tuple[int, int, int]
+_INTERLEAVED = routing(bit // 16 * 8 + bit % 8 + 64 * (bit // 8 % 2) for bit in range(128))
+"""A byte of the first limb, and then one of the second."""
+
+
+def _byte_products(upper: bool, a: Limb, b: Limb) -> Limb:
+    """The low or the high byte of each, with no carry."""
+    total = a ^ a
+    for bit in range(upper, 8):
+        kept = np.uint64(repeated(0xFF << bit >> 8 * upper & 0xFF, 8, 64))
+        moved = a >> np.uint64(8 - bit) if upper else a << np.uint64(bit)
+        chosen = (b >> np.uint64(bit) & np.uint64(repeated(1, 8, 64))) * np.uint64(0xFF)
+        total = total ^ moved & kept & chosen
+    return total
+
+
+_BINARY: tuple[Callable[[Limb, Limb], Limb], ...] = (
+    *(np.bitwise_xor, np.bitwise_and, np.left_shift, np.right_shift),
+    *(partial(_byte_products, upper) for upper in (False, True)),
+)
 
 
 def limb_bits(register_bits: int) -> int:
@@ -138,10 +158,12 @@ class _Writer:
             return [self._constant(value >> self._bits * n & self._ones) for n in self._limbs]
         while len(self._nodes) <= value[0]:
             self._nodes.append(self._node(len(self._nodes)))
-        sources = self._nodes[value[0]]
+        return self._routed(self._nodes[value[0]], value[1])
+
+    def _routed(self, sources: list[int], how: Routing) -> list[int]:
         return [
             reduce(self._xor, (self._moved(sources[n], *move) for n, *move in moves), self._zero)
-            for moves in _moves(value[1], self._bits)
+            for moves in _moves(how, self._bits)
         ]
 
     def _node(self, node: int) -> list[int]:
@@ -151,8 +173,12 @@ class _Writer:
             return [self._step(LEAF, len(self._leaves) - 1, limb) for limb in self._limbs]
         if graph.ops[node] == symbolic.XOR:
             return self._sum(graph.operands[node])
-        pairs = zip(*map(self._value, graph.operands[node]), strict=True)
-        return [self._step(AND, a, b) for a, b in pairs]
+        pairs = list(zip(*map(self._value, graph.operands[node]), strict=True))
+        multiplier = symbolic.MULTIPLIERS[graph.ops[node]]
+        if multiplier in (Multiplier.BITS, Multiplier.BYTES):
+            return [self._step(LOW_BYTES if multiplier else AND, a, b) for a, b in pairs]
+        a, b = pairs[multiplier is Multiplier.HIGH]
+        return self._routed([self._step(k, a, b) for k in (LOW_BYTES, HIGH_BYTES)], _INTERLEAVED)
 
     def _moved(self, limb: int, distance: int, kept: int) -> int:
         """To the right, and then masked."""

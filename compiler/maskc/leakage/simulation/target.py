@@ -17,7 +17,7 @@ from maskc.verify.machine.execution import Program
 from maskc.verify.machine.findings import Objection
 from maskc.verify.machine.folder import Subject, build_names, read_build
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.templates import Library
+from maskc.verify.machine.templates import library_for
 
 
 class Target:
@@ -45,7 +45,7 @@ class Target:
     def operations(self, recording: Recording) -> Operations | None:
         """None if the code is not made of its scheme's gadgets."""
         try:
-            return count_operations(recording, Library(self.subject.design))
+            return count_operations(recording, library_for(self.subject))
         except Objection:
             return None
 

@@ -88,3 +88,6 @@ GADGETS = {gadget.name: gadget for gadget in (
            range(2, 33, 2)),
 )}
 # fmt: on
+
+SECH = Gadget("sech", "x * g(x) in a field", separate.sech, ANY, 1, proved=("ni", "sni"))
+"""Proved by Barthe et al. (2016). The checker knows no linear maps, so it has no row above."""

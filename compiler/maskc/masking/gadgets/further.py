@@ -94,6 +94,8 @@ class FurtherProbes:
 
     def breach(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Some of these that together break a property; none if the checker confirms them all."""
+        if self.netlist.images:  # it would take those for independent of what they are images of
+            return list(pairs)
         plain = dict.fromkeys(self._wires.all)
         sums = {total: pair for pair in pairs for total in self._sums(pair) if total not in plain}
         extended = replace(self._wires, all=(*plain, *sums))
@@ -136,6 +138,8 @@ class FurtherProbes:
         for number, wires in enumerate(operands):
             for share, wire in enumerate(wires):
                 self._supports[wire] = tuple((n == number) << share for n in range(len(operands)))
+        for wire, source in self.netlist.images.items():
+            self._supports[wire] = self._supports[source]
         for wire, edges in enumerate(self.netlist.edges):
             if edges and (a := self.support(edges[0])) and (b := self.support(edges[1])):
                 self._supports[wire] = tuple(x | y for x, y in zip(a, b, strict=True))

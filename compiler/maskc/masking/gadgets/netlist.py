@@ -5,10 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 
+from maskc.ir.multipliers import Multiplier
 from maskc.masking.gadgets.catalogue import Gadget
 from maskc.masking.gadgets.separate import Supply
 
 XOR, AND, LEAF = range(3)
+PRODUCTS = {kind: LEAF + kind if kind else AND for kind in Multiplier}
+"""The operation that stands for each."""
+MULTIPLIERS = {op: kind for kind, op in PRODUCTS.items()}
 ONES = 0
 """The wire of that constant."""
 Edge = tuple[int, int]
@@ -24,6 +28,8 @@ class Netlist:
         self.edges: list[tuple[Edge, ...]] = []
         self.periods: dict[int, int] = {}
         """Of each random wire: how many of its lanes differ, or 0 for all."""
+        self.images: dict[int, int] = {}
+        """Leaves that are the gadget's linear map of another, each with that one."""
         self._known: dict[tuple[int, tuple[Edge, ...]], int] = {}
         self.wire(LEAF)
         registers = range(shares // self.lanes)
@@ -72,6 +78,11 @@ class _Traced:
 
     def rot(self, amount: int) -> _Traced:
         return _Traced(self.netlist, self.wire, (self.turn + amount) % self.shares)
+
+    def mapped(self) -> _Traced:
+        wire = self.netlist.wire(LEAF)
+        self.netlist.images[wire] = self.wire
+        return _Traced(self.netlist, wire)
 
     def fresh(self, period: int = 0) -> _Traced:
         wire = self.netlist.wire(LEAF)

@@ -16,7 +16,12 @@ class BitVector(Protocol):
     def __invert__(self) -> Self: ...
 
 
+class Mappable(BitVector, Protocol):
+    def mapped(self) -> Self: ...
+
+
 W = TypeVar("W", bound=BitVector)
+M = TypeVar("M", bound=Mappable)
 
 
 class Supply(Generic[W]):
@@ -61,6 +66,19 @@ def _isw_sum(term: Callable[[int, int], W], shares: int, supply: Supply[W]) -> l
         cross = (r ^ term(i, j)) ^ term(j, i)  # r first: the bare cross sum leaks
         c[j] = (c[j] if j in c else term(j, j)) ^ cross
     return [c[i] if i in c else term(i, i) for i in range(shares)]
+
+
+def sech(a: Sequence[M], supply: Supply[M]) -> list[M]:
+    """x * g(x) for a linear g, by Coron, Prouff, Rivain and Roche (2013). `&` is the product."""
+    b = [share.mapped() for share in a]
+    c = [x & y for x, y in zip(a, b, strict=True)]
+    for i, j in supply.pairs(len(c), arrays=3):
+        r, u = supply.fresh(), supply.fresh()
+        image = u.mapped()
+        c[i] ^= r
+        cross = (r ^ (a[i] & image)) ^ (u & b[i])
+        c[j] ^= (cross ^ (a[i] & (b[j] ^ image))) ^ ((a[j] ^ u) & b[i])
+    return c
 
 
 def bcpz_and(a: Sequence[W], b: Sequence[W], supply: Supply[W]) -> list[W]:

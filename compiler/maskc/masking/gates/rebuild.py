@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 from operator import xor
 
 from maskc.ir.circuit import (
@@ -19,6 +20,8 @@ from maskc.ir.circuit import (
     node_of,
     nodes_of,
 )
+from maskc.ir.fields import Field
+from maskc.ir.multipliers import Product
 from maskc.ir.source import Span
 from maskc.masking.regions import Outline, Region, live_nodes
 
@@ -29,17 +32,23 @@ class Rebuilder:
         self.nodes = list(outline.export.nodes[: len(outline.export.inputs)])
         self.new_bits = {n: bits_of(n, node.width) for n, node in enumerate(self.nodes)}
         """What stands for each gate of the old export."""
+        self._starts: list[tuple[str, int]] = []
 
     def run(self, rebuild: Callable[[list[int]], None]) -> Outline:
         """`rebuild` is given the live gates of each region, and fills in `new_bits`."""
-        old, regions = self._outline, []
+        old = self._outline
         for name, nodes in old.regions:
-            start = len(self.nodes)
+            self.cut(name)
             rebuild([node for node in nodes if old.live[node]])
-            regions.append(Region(name, range(start, len(self.nodes))))
+        bounds = pairwise([*self._starts, ("", len(self.nodes))])
+        regions = [Region(name, range(start, stop)) for (name, start), (_, stop) in bounds]
         outputs = {port: self.moved(bits) for port, bits in old.export.outputs.items()}
         export = replace(old.export, nodes=tuple(self.nodes), outputs=outputs, scopes=())
         return Outline(export, live_nodes(export), regions)
+
+    def cut(self, name: str) -> None:
+        """Begin a region."""
+        self._starts.append((name, len(self.nodes)))
 
     def moved(self, bits: Bits) -> Bits:
         new = self.new_bits
@@ -47,13 +56,22 @@ class Rebuilder:
 
     def copy(self, index: int) -> None:
         node = self._outline.export.nodes[index]
-        self.new_bits[index] = self.add(node.gate, map(self.moved, node.operands), node.span)
+        operands = map(self.moved, node.operands)
+        self.new_bits[index] = self.add(node.gate, operands, node.span, node.field, node.product)
 
-    def add(self, gate: Gate, operands: Iterable[Bits], span: Span) -> Bits:
+    def add(
+        self,
+        gate: Gate,
+        operands: Iterable[Bits],
+        span: Span,
+        field: Field | None = None,
+        product: Product | None = None,
+    ) -> Bits:
         given = tuple(operands)
-        if gate is not Gate.AND and all(map(is_constant, given)):
+        if not gate.multiplies and all(map(is_constant, given)):
             return tuple(reduce(xor, column) for column in zip(*given, strict=True))
-        self.nodes.append(Node(gate, len(given[0]), given, any(map(self.is_secret, given)), span))
+        secret = any(map(self.is_secret, given))
+        self.nodes.append(Node(gate, len(given[0]), given, secret, span, field, product))
         return bits_of(len(self.nodes) - 1, len(given[0]))
 
     def is_secret(self, bits: Bits) -> bool:

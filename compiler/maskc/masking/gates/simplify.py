@@ -30,7 +30,9 @@ def simplify(plan: Plan) -> Plan:
     outlines, simplified = {}, {}
     for name, outline in plan.outlines.items():
         simplifier = _Simplifier(outline)
-        outlines[name] = simplifier.run()
+        # Hints name gates of the source, which lowering a field has replaced.
+        is_lowered = outline.export is not plan.circuit.exports[name]
+        outlines[name] = outline if is_lowered else simplifier.run()
         counts = outline.secret_ands(), outlines[name].secret_ands()
         simplified[name] = Simplified(tuple(simplifier.cones), *counts)
     return replace(plan, outlines=outlines, simplified=simplified)

@@ -7,10 +7,12 @@ rewires and regroups sums has the very forms of its source, so most comparisons 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
 from operator import xor
 
+from maskc.ir.multipliers import bit_products
 from maskc.verify.machine.findings import FUNCTION, MASKING, Objection, Undecided
-from maskc.verify.machine.graph import LEAF, XOR, Value
+from maskc.verify.machine.graph import AND, LEAF, MULTIPLIERS, XOR, Value
 from maskc.verify.machine.routing import NONE, by_slots
 from maskc.verify.machine.unmasking import WordGraph
 
@@ -43,7 +45,8 @@ class Algebra:
             if (x, y) != (a, b) and plane == {x | 1, y | 1, x ^ y | 1}:
                 return 1 << self.products[x, y] ^ _linear_part(a, b, x, y)
             self.products[a, b] = self.variable().bit_length() - 1
-            self.hold(2)
+            self._room -= (a.bit_length() + b.bit_length()) // 8
+            self.hold(0)
         return 1 << self.products[a, b]
 
     def hold(self, forms: int) -> None:
@@ -114,10 +117,17 @@ class Evaluator:
         words = self._words
         if node not in self.known and (words.ops[node] != LEAF or not self._is_given(node)):
             a, *b = (self._routed(v, node) for v in words.gadgets.get(node) or words.operands[node])
-            combine = xor if words.ops[node] == XOR else self._algebra.and_
-            self.known[node] = list(map(combine, a, b[0])) if b else a
+            op = words.templates[node].product if node in words.templates else words.ops[node]
+            self.known[node] = self._combined(op, a, b[0]) if b else a
             self._algebra.hold(len(a))
         return self.known[node]
+
+    def _combined(self, op: int, a: Forms, b: Forms) -> Forms:
+        and_ = self._algebra.and_
+        if op in (XOR, AND):
+            return list(map(xor if op == XOR else and_, a, b))
+        sums = bit_products(MULTIPLIERS[op])
+        return [reduce(xor, (and_(a[i], b[j]) for i, j in pairs), 0) for pairs in sums]
 
     def forget(self, node: int) -> None:
         self._algebra.hold(-len(self.known.pop(node)))

@@ -38,7 +38,7 @@ class Caller:
         self._subject = subject
         self._routine = routine
         self._top = _STACK_TOP - 8 * awkward
-        self.graph = Graph(*subject.geometry.register)
+        self.graph = Graph(*subject.geometry.register, subject.geometry.bytewise)
         memory = Memory(self._top, min(subject.geometry.register.bytes, 8))
         memory.map(constants(image))
         self.core = Core(self.graph, memory, Transitions(self.graph) if watch else None)

@@ -8,10 +8,11 @@ from functools import reduce
 from operator import xor
 
 from maskc.ir.evaluate import evaluate_gates, pack_bits, read
+from maskc.ir.multipliers import multiply
 from maskc.verify.machine.equivalence import Inputs
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.folder import Routine, Subject
-from maskc.verify.machine.graph import LEAF, XOR, Draw, PortWord, Value
+from maskc.verify.machine.graph import LEAF, MULTIPLIERS, XOR, Draw, PortWord, Value
 
 _TRIALS, _MOST_NODES = 16, 2_000_000
 """Fewer trials are made of a large graph."""
@@ -105,7 +106,7 @@ def _simulate(
             )
         else:
             a, b = map(number, graph.operands[node])
-            values.append(a ^ b if op == XOR else a & b)
+            values.append(a ^ b if op == XOR else multiply(MULTIPLIERS[op], a, b))
     words: dict[tuple[str, int], int] = {}
     for (port, index, _), value in trace.outputs.items():
         width = graph.bits if subject.circuit.ports[port].secret else graph.lane_bits

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import xor
 
-from maskc.ir.circuit import ONE, Bits, Export, Gate, index_of, node_of, nodes_of
+from maskc.ir.circuit import ONE, Bits, Export, Gate, Node, index_of, node_of, nodes_of
+from maskc.ir.fields import multiply_bits
 from maskc.verify.machine.algebra import Algebra, Evaluator, Forms, in_order
 from maskc.verify.machine.cones import holds, leaf_bits, root_forms
 from maskc.verify.machine.findings import (
@@ -149,14 +150,20 @@ class _Comparison:
             if index in cones:
                 leaves = list(map(read, leaf_bits(cones[index], export)))
                 rewritten |= root_forms(cones[index], leaves, self._algebra)
-            columns = zip(*map(read, node.operands), strict=True)
-            combine = self._algebra.and_ if node.gate is Gate.AND else xor
-            nodes[index] = rewritten.pop(index, ()) or [reduce(combine, c) for c in columns]
+            nodes[index] = rewritten.pop(index, ()) or self._gate(node, *map(read, node.operands))
             self._in_source.update(map(hash, nodes[index]))
             for done in (*reads[index], index):
                 if last_use.get(done, index) == index:
                     del nodes[done]
         return {port: read(bits) for port, bits in export.outputs.items()}
+
+    def _gate(self, node: Node, *operands: Forms) -> Forms:
+        if node.gate is Gate.FIELD and node.field:
+            # Any size of limb gives the same product. The right one gives the code's normal forms.
+            limb = self._subject.limbs.get(node.field.degree, node.field.degree)
+            return multiply_bits(node.field, operands[0], operands[1], self._algebra.and_, limb)
+        combine = self._algebra.and_ if node.gate is Gate.AND else xor
+        return [reduce(combine, column) for column in zip(*operands, strict=True)]
 
     def _evaluate(self, outputs: list[Value]) -> None:
         """Keeps only the forms of the outputs."""

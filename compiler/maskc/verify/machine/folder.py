@@ -15,6 +15,7 @@ from maskc.frontend.load import restore_circuit
 from maskc.frontend.modules import StoredSource
 from maskc.frontend.netlists.formats import FORMATS
 from maskc.ir.circuit import Circuit, NetlistOrigin
+from maskc.ir.fields import MAX_DEGREE
 from maskc.ir.network import Cone, Network
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.gadgets.evidence import BASES
@@ -86,6 +87,7 @@ class Routine:
     random_bytes: int
     stack_bytes: int
     and_gadgets: int = 0
+    sech_gadgets: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,8 @@ class Subject:
     max_request_words: int
     cones: dict[str, list[Cone]]
     """By export: where the code is said to compute otherwise than the source."""
+    limbs: dict[int, int]
+    """By the degree of a field: down to how many bits the code is said to split a product."""
 
     @cached_property
     def passes(self) -> int:
@@ -189,7 +193,18 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
     claim = _claim(report)
     cones = {export: list(_cones(hints, export)) for export in circuit.exports}
     found = Subject(
-        name, compiled, options, chosen, claim, circuit, geometry, layouts, routines, most, cones
+        name,
+        compiled,
+        options,
+        chosen,
+        claim,
+        circuit,
+        geometry,
+        layouts,
+        routines,
+        most,
+        cones,
+        _limbs(hints),
     )
     for port in circuit.ports:
         if report.get(int, "ports", port, "object_bytes") != found.object_bytes(port):
@@ -198,8 +213,8 @@ def subject(name: str, files: Mapping[str, str]) -> Subject:
 
 
 def _design(report: Document) -> tuple[Options, Design]:
-    keys = "target", "scheme", "refresh", "harden", "rng"
-    target, scheme, policy, harden, rng = (report.get(str, key) for key in keys)
+    keys = "target", "scheme", "refresh", "quadratic", "harden", "rng"
+    target, scheme, policy, quadratic, harden, rng = (report.get(str, key) for key in keys)
     shares, blocks = (report.get(int, key) for key in ("shares", "blocks"))
     base = report.get(int, "rng_base", nullable=True)
     policy = "tight" if policy == UNNEEDED else policy
@@ -210,6 +225,7 @@ def _design(report: Document) -> tuple[Options, Design]:
             shares=shares,
             blocks=blocks,
             refresh=policy,
+            quadratic=quadratic,
             harden=harden,
             rng=rng,
             rng_base=base or None,
@@ -279,7 +295,20 @@ def _geometry(hints: Document, options: Options, chosen: Design) -> Geometry:
     share_bits = bits // options.shares if chosen.packed else bits
     if not lanes or share_bits % lanes:
         raise hints.error("does not divide the width of a share", "lanes")
-    return Geometry(share_bits, lanes, True, bits)
+    bytewise = "fields" in hints.get(dict) and hints.get(bool, "fields", "bytewise")
+    if bytewise and ((bits, lanes, options.scheme) != (128, 1, "isw") or chosen.policy == "tight"):
+        raise hints.error("does not suit the target, scheme and policy", "fields", "bytewise")
+    return Geometry(share_bits, lanes, True, bits, bytewise=bytewise)
+
+
+def _limbs(hints: Document) -> dict[int, int]:
+    limbs = {}
+    for degree in hints.get(dict, "fields", "limbs") if "fields" in hints.get(dict) else ():
+        size = hints.get(int, "fields", "limbs", degree)
+        if not (re.fullmatch("[0-9]{1,3}", degree) and 0 < size <= MAX_DEGREE):
+            raise hints.error("is no size of a limb", "fields", "limbs", degree)
+        limbs[int(degree)] = size
+    return limbs
 
 
 def _layout(hints: Document, port: str, bits: int) -> Layout:
@@ -304,8 +333,10 @@ def _cones(hints: Document, export: str) -> Iterator[Cone]:
 
 
 def _routines(report: Document, circuit: Circuit) -> list[Routine]:
+    counts = "and_gadgets", "sech_gadgets"
+
     def cost(*path: str) -> list[int]:
-        keys = "cycles", "random_bytes", "stack_bytes", *["and_gadgets"] * (path[0] == "exports")
+        keys = "cycles", "random_bytes", "stack_bytes", *counts * (path[0] == "exports")
         return [report.get(int, *path, key) for key in keys]
 
     exports = [

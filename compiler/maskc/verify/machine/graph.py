@@ -1,15 +1,18 @@
-"""Symbolic values: a graph of XORs and ANDs on whole registers, with routings on its edges."""
+"""Symbolic values: a graph of XORs and products on whole registers, with routings on its edges."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple, Self
 
+from maskc.ir.multipliers import bit_products, multiply
 from maskc.masking.gadgets.netlist import AND as AND
 from maskc.masking.gadgets.netlist import LEAF as LEAF
+from maskc.masking.gadgets.netlist import MULTIPLIERS as MULTIPLIERS
 from maskc.masking.gadgets.netlist import XOR as XOR
 from maskc.verify.machine.findings import Where
-from maskc.verify.machine.routing import Routing, by_lanes, mask, merged, rotation
+from maskc.verify.machine.routing import Routing, by_lanes, mask, merged, rotation, summands
 
 Symbol = tuple[int, Routing]
 """A node, routed."""
@@ -53,8 +56,12 @@ LEFTOVER = Leftover()
 class Graph:
     """Nothing secret is folded away, since that would hide values that the machine does hold."""
 
-    def __init__(self, bits: int, lane_bits: int) -> None:
+    def __init__(self, bits: int, lane_bits: int, bytewise: bool = False) -> None:
         self.bits = bits
+        self.bytewise = bytewise
+        """Whether bytes may be multiplied and looked up."""
+        self.remembered: dict[object, Value] = {}
+        """Values that stand for no instruction's result, so that each has one node."""
         self.lane_bits = lane_bits
         self.ones = (1 << bits) - 1
         self.identity = rotation(bits, 0)
@@ -100,6 +107,17 @@ class Graph:
             return a & b if isinstance(a, int) else self.route(a, mask(self.bits, b))
         return self.combine(AND, a, b)
 
+    def multiply(self, op: int, a: Value, b: Value) -> Value:
+        if op == AND:
+            return self.and_(a, b)
+        if isinstance(a, int):
+            a, b = b, a
+        if isinstance(b, int):
+            if isinstance(a, int):
+                return multiply(MULTIPLIERS[op], a, b)
+            return self.sum(self.route(a, how) for how in _times_constant(op, b))
+        return self.combine(op, a, b)
+
     def or_(self, a: Value, b: Value) -> Value:
         either = self.xor(a, b)
         return self.xor(either, self.and_(a, b)) if self.overlap(a, b) else either
@@ -136,6 +154,7 @@ class Graph:
         for column in (self.ops, self.operands, self.taints, self.made_at, self._possible):
             column.clear()
         self.leaves.clear()
+        self.remembered.clear()
 
     def symbols(self, node: int) -> Iterator[Symbol]:
         return (operand for operand in self.operands[node] if not isinstance(operand, int))
@@ -152,7 +171,7 @@ class Graph:
     def _fresh(self, op: int, a: Symbol, b: Value) -> Symbol:
         taint = self.taints[a[0]] | (0 if isinstance(b, int) else self.taints[b[0]])
         left, right = self.possible(a), self.possible(b)
-        possible = left | right if op == XOR else left & right
+        possible = left | right if op == XOR else left & right if op == AND else self.ones
         return self._add(op, (a, b), taint, self.ones if possible == self.ones else possible)
 
     def _add(self, op: int, operands: tuple[Value, ...], taint: int, possible: int) -> Symbol:
@@ -167,3 +186,9 @@ class Graph:
         if self.lane_bits < self.bits and by_lanes(how, self.lane_bits) is None:
             self.crossing = self.crossing or (self.now, how)
         return node, how
+
+
+@cache
+def _times_constant(op: int, constant: int) -> list[Routing]:
+    pairs = bit_products(MULTIPLIERS[op])
+    return summands([i for i, j in each if constant >> j & 1] for each in pairs)

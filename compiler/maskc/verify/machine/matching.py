@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from maskc.verify.machine.graph import Graph, Symbol, Value
+from maskc.verify.machine.graph import AND, XOR, Graph, Symbol, Value
 from maskc.verify.machine.routing import Routing, rotation
 from maskc.verify.machine.templates import Library
 
@@ -96,6 +96,8 @@ class Matcher:
         (node, how), graph, library = value, self._graph, self._library
         if graph.ops[node] != library.ops[wire]:
             return []
+        if graph.ops[node] not in (XOR, AND) and how is not graph.identity:
+            return []  # only bitwise operations commute with routings
         (left, left_turn), (right, right_turn) = library.edges[wire]
         a, b = graph.operands[node]
         return [

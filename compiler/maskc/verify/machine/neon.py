@@ -8,14 +8,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
+from maskc.ir.multipliers import LOW_NIBBLES, Multiplier
 from maskc.ir.registers import repeated
+from maskc.masking.gadgets.netlist import PRODUCTS
 from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
 from maskc.verify.machine import operands as parse
 from maskc.verify.machine.core import SP, Core, Step, describe, side_by_side
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.graph import LEFTOVER, Value
+from maskc.verify.machine.lookups import look_up
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.routing import NONE, Routing, mask, routing, shift
@@ -47,9 +50,14 @@ def decode(name: str, datatype: str, operands: list[str], bits: int) -> Step:
         return _transfer(name, datatype, operands)
     if name == "vmov" and parse.is_register(operands[0]):
         return _to_core(operands)
-    if not re.fullmatch(r"[iu]?\d*", datatype):
+    multiplies = name in ("vmul", "vmull") and datatype == "p8"
+    if not (multiplies or re.fullmatch(r"[iu]?\d*", datatype)):
         raise NotModelled
     target, *sources = (_cells(text) for text in operands if text[0] != "#")
+    if multiplies:
+        return _instruction(target, sources, partial(_multiply, name == "vmull", sources))
+    if name == "vtbl":
+        return _instruction(target, sources, partial(_look_up, sources[1][0]))
     amount = parse.immediate(operands[-1]) if operands[-1][0] == "#" else None
     element, width = int(datatype.lstrip("iu") or 0), D * len(target)
     if name in ("vsli", "vsri", "vsra", "vbit", "vbif", "vbsl"):
@@ -91,8 +99,6 @@ def _meaning(
         return lambda core, given: [
             _select(core, ones, *parts) for parts in zip(*(given[n] for n in order), strict=True)
         ]
-    if name == "vtbl":
-        return lambda core, given: _follow(core, _look_up(core, given, bits), given)
     if name in ("vadd", "vsub", "vmul"):
         return lambda core, given: _refuse(core, given)
     plan = _plan(_origins(name, element, amount, width), bits)
@@ -104,6 +110,9 @@ def _meaning(
 def _origins(name: str, element: int, amount: int | None, width: int) -> list[_Origin]:
     if name in ("vrev16", "vrev32", "vrev64") and element:
         return [(0, bit ^ int(name[4:]) - element) for bit in range(width)]
+    if name in ("vmovn", "vshrn") and element:
+        size, shifted = element // 2, amount or 0
+        return [(0, bit // size * element + bit % size + shifted) for bit in range(width)]
     if amount is None or not element:
         raise NotModelled
     if name == "vext":
@@ -136,10 +145,47 @@ def _follow(core: Core, plan: _Plan, given: list[list[Value]]) -> list[Value]:
     return [graph.sum(graph.route(given[n][part], how) for n, part, how in parts) for parts in plan]
 
 
-def _look_up(core: Core, given: list[list[Value]], bits: int) -> _Plan:
+def _look_up(cell: int, core: Core, given: list[list[Value]]) -> list[Value]:
     """Bytes beyond a table of one D register are empty already, or else are not there."""
-    indices = core.number(given[1][0], "the index of a table lookup")
-    return _table_plan(indices, len(given[0]) * bits, bits)
+    graph, table, index = core.graph, given[0][0], given[1][0]
+    if graph.bytewise and isinstance(table, int) and not isinstance(index, int):
+        # Both halves of the result are then one node, as they are after any other instruction.
+        whole = _around(core, cell)
+        if graph.possible(whole) & ~LOW_NIBBLES:
+            return [look_up(graph, table, index)]
+        return [_split(look_up(graph, table, whole))[cell % 2]]
+    indices = core.number(index, "the index of a table lookup")
+    return _follow(core, _table_plan(indices, len(given[0]) * graph.bits, graph.bits), given)
+
+
+def _multiply(
+    widens: bool, sources: list[_Cells], core: Core, given: list[list[Value]]
+) -> list[Value]:
+    """A gadget's operands are whole registers, of which a widening product takes one half."""
+    if not core.graph.bytewise:
+        return _refuse(core, given)
+    (a,), (b,) = given
+    multiplier = Multiplier.LOW if widens else Multiplier.BYTES
+    if widens and (half := sources[0][0] % 2) == sources[1][0] % 2:
+        a, b = (_around(core, cell) for (cell,) in sources)
+        multiplier = Multiplier.HIGH if half else Multiplier.LOW
+    return [core.graph.multiply(PRODUCTS[multiplier], a, b)]
+
+
+def _around(core: Core, cell: int) -> Value:
+    """The Q register that a D register is in. What cannot be computed with is left out."""
+    _unite(core, (cell & ~1, cell | 1))
+    halves = core.d[cell & ~1], core.d[cell | 1]
+    return _joined(core, *(0 if isinstance(half, str) else half for half in halves))
+
+
+def _unite(core: Core, cells: _Cells) -> None:
+    """Halves that were made apart become one value, which can be a gadget's operand."""
+    graph, low, high = core.graph, core.d[cells[0]], core.d[cells[-1]]
+    if graph.bytewise and isinstance(low, tuple) and isinstance(high, tuple) and low[0] != high[0]:
+        if (low, high) not in graph.remembered:
+            graph.remembered[low, high] = _joined(core, low, high)
+        core.d[cells[0]], core.d[cells[-1]] = _split(graph.remembered[low, high])
 
 
 @cache
@@ -175,6 +221,8 @@ def _instruction(target: _Cells, sources: list[_Cells], compute: _Compute | None
         raise NotModelled
 
     def step(core: Core) -> None:
+        for source in sources if compute else ():
+            _unite(core, source)
         held: list[Sequence[Held]] = [[core.d[cell] for cell in source] for source in sources]
         results: Sequence[Held]
         if compute is None:
@@ -282,6 +330,7 @@ def _load(core: Core, cells: _Cells, address: int, size: int) -> None:
 
 
 def _store(core: Core, cells: _Cells, address: int) -> None:
+    _unite(core, cells)
     values = [core.d[cell] for cell in cells]
     if core.transitions:
         _latch(core, STORE_BUS, 0, values)

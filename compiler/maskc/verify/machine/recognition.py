@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, Where, name_shares
 from maskc.verify.machine.graph import LEAF, XOR, Graph, PortWord, Result, Symbol, Value
+from maskc.verify.machine.images import check_images
 from maskc.verify.machine.matching import Match, Matcher, Mismatch
 from maskc.verify.machine.routing import NONE, Routing, by_lanes
 from maskc.verify.machine.templates import Instance, Library, Roles, Template
@@ -72,10 +73,13 @@ class _Recogniser:
         """By random node, while they are not whole."""
         self._spent: dict[int, int] = {}
         """The bits of each random node that gadgets have taken."""
+        self._in_sech: set[int] = set()
+        """Nodes that go into what can only be a wire of SecH."""
 
     def run(self) -> Recognition:
         graph, library = self._graph, self._library
         self.assign_roles()
+        self._find_sech()
         for instance in self._trace.gadgets:
             self._adopt(instance)
         for random in self._trace.lent:
@@ -126,9 +130,22 @@ class _Recogniser:
                 second = roles[b[0]]
             roles.append(found := combine(op, roles[a[0]], second))
             if not (library.roles[found].wires or library.roles[found].public):
-                names = " or ".join(template.gadget.name for template in library.templates)
+                names = " or ".join(dict.fromkeys(each.gadget.name for each in library.templates))
                 raise self._stray(node, f"that is no wire of {names}")
         return roles
+
+    def _find_sech(self) -> None:
+        """Its first result is built like ISW's, so only its random words can tell which it is."""
+        library, graph = self._library, self._graph
+        if first := next((each.offset for each in library.templates if each.images), 0):
+            only = [min(roles.wires, default=0) > first for roles in library.roles]
+            for node, number in enumerate(self._roles):
+                if graph.ops[node] == XOR and only[number]:
+                    self._in_sech.update(operand for operand, _ in graph.symbols(node))
+
+    def _is_in_sech(self, node: int) -> bool:
+        operands = (operand for operand, _ in self._graph.symbols(node))
+        return any(n in self._in_sech and self._graph.ops[n] == LEAF for n in operands)
 
     def _adopt(self, instance: Instance) -> None:
         """A gadget that was found in its subroutine, and takes these values here."""
@@ -182,7 +199,7 @@ class _Recogniser:
             if (node := pending.pop()) not in linear:
                 linear.add(node)
                 if results := self._library.roles[self._roles[node]].results:
-                    pending += self._gather(node, *results[0])
+                    pending += self._gather(node, *results[-self._is_in_sech(node)])
                 else:
                     pending += (operand for operand, _ in self._graph.symbols(node))
 
@@ -228,7 +245,7 @@ class _Recogniser:
             self._spend(value, self._library.periods[wire])
             self._groups.pop(value[0], None)
         wires = {}
-        for wire, own in (*match.inner, *randoms.items()):
+        for wire, own in (*self._images(template, match, last), *match.inner, *randoms.items()):
             node, how = _symbol(own)
             self._inner[node] = 1
             if self._detailed:
@@ -237,6 +254,17 @@ class _Recogniser:
         instance = Instance(template, operands, results, self._graph.made_at[last], wires)
         self._result.instances.append(instance)
         return instance
+
+    def _images(self, template: Template, match: Match, last: int) -> Iterator[tuple[int, Value]]:
+        """Those of random words, which are the gadget's own wires."""
+        leaves, images = match.leaves, template.images.items()
+        if pairs := [(_symbol(leaves[source]), _symbol(leaves[wire])) for wire, source in images]:
+            found = check_images(self._graph, pairs, last)
+            for (wire, source), between in zip(images, found, strict=True):
+                if source in self._library.periods and between:
+                    for node in between:
+                        self._inner[node] = 1
+                    yield wire, leaves[wire]
 
     def _aligned(self, group: _Group) -> list[Symbol]:
         """A result may have been left rotated; a random word in two of them tells how far."""

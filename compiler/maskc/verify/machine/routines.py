@@ -92,7 +92,7 @@ class Examiner:
         with result.checking(MASKING):
             recognition = recognise(trace, self._library, watch or bool(trace.beside))
             unmasked = unmask(subject, trace, recognition)
-            pairs = check_halves(trace, recognition, unmasked)
+            pairs = check_halves(trace, recognition, unmasked) if subject.options.shares > 1 else {}
             check_shares_agree(subject, unmasked)
             result.found = recognition, unmasked
             result.words = word_functions(subject, routine, unmasked, pairs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import zip_longest
 
 NONE = -1
 
@@ -50,6 +51,11 @@ _interned = cache(Routing)
 
 def routing(sources: Iterable[int]) -> Routing:
     return _interned(tuple(sources))
+
+
+def summands(rows: Iterable[Iterable[int]]) -> list[Routing]:
+    """Whose sum is a linear map: each bit of the result adds up a row of bits."""
+    return list(map(routing, zip_longest(*rows, fillvalue=NONE)))
 
 
 @cache

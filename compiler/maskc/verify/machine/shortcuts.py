@@ -108,7 +108,7 @@ class Shortcuts:
         return _Key(entry, core.sp, tuple(shapes))
 
     def _summarise(self, key: _Key, outer: Core, source: Stream | Peripheral) -> _Summary:
-        graph = Graph(*self._register)
+        graph = Graph(*self._register, outer.graph.bytewise)
         stream = Stream(graph, self._register.alignment)
 
         peripheral = source.resumed() if isinstance(source, Peripheral) else None

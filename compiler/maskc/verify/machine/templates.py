@@ -6,10 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from maskc.masking.gadgets.catalogue import Gadget
-from maskc.masking.gadgets.netlist import LEAF, ONES, XOR, Edge, netlist
+from maskc.ir.multipliers import Multiplier
+from maskc.masking.gadgets.catalogue import SECH, Gadget
+from maskc.masking.gadgets.netlist import AND, LEAF, ONES, PRODUCTS, XOR, Edge, netlist
 from maskc.masking.schemes import Design
 from maskc.verify.machine.findings import Where
+from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import Symbol
 from maskc.verify.machine.routing import Routing
 
@@ -22,6 +24,11 @@ class Template:
     operands: list[list[int]]
     """The wire of each register of each operand."""
     outputs: list[int]
+    product: int
+    """The operation that it multiplies with."""
+    images: dict[int, int]
+    """Wires that are one linear map of others, each with the other. Those of the operand's shares
+    count as a second operand."""
 
 
 @dataclass(eq=False)
@@ -49,7 +56,7 @@ class Roles(NamedTuple):
 class Library:
     """The wires of a design's gadgets under one numbering. Sets of roles are numbered too."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, bytewise: bool = False, sech: bool = False) -> None:
         self.shares = design.shares
         self.ops: list[int] = [LEAF]
         self.edges: list[tuple[Edge, ...]] = [()]
@@ -57,14 +64,21 @@ class Library:
         """Of each random wire: how many of its lanes differ, or 0 for all."""
         self._users: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
         self.ones = ONES
-        gadgets = (design.product, design.refresh)[: 1 + (design.shares > 1)]
-        self.templates = list(map(self._include, gadgets))
+        gadgets = [(design.product, AND), (design.refresh, AND)][: 1 + (design.shares > 1)]
+        for gadget in (design.product, SECH)[: bytewise + (bytewise and sech)]:
+            gadgets += [
+                (gadget, op) for kind, op in PRODUCTS.items() if kind is not Multiplier.BITS
+            ]
+        self.templates = [self._include(*each) for each in gadgets]
+        self._of_randoms = frozenset(
+            wire for t in self.templates for wire, of in t.images.items() if of in self.periods
+        )
         self.roles: list[Roles] = []
         self._numbers: dict[Roles, int] = {}
         self._combined: dict[tuple[int, int, int], int] = {}
         self.public = self._number(frozenset(), None, public=True)
         self.all_ones = self._number(frozenset({self.ones}), None, public=True)
-        self.random = self._number(frozenset(self.periods), None)
+        self.random = self._number(self._of_randoms.union(self.periods), None)
 
     def share(self, index: int) -> int:
         return self._number(frozenset(), index)
@@ -74,6 +88,8 @@ class Library:
             a, b = sorted((self.roles[first], self.roles[second]), key=lambda r: len(r.wires))
             users = (self._users[op, wire] for wire in a.wires)
             wires = frozenset(user for each in users for other, user in each if other in b.wires)
+            if op == XOR:  # `images` sees to it that all is a map of one random word
+                wires |= self._of_randoms & a.wires & b.wires
             indices = {roles.share for roles in (a, b) if not roles.public}
             linear = len(indices) == 1 and (op == XOR or a.public or b.public)
             number = self._number(wires, indices.pop() if linear else None, a.public and b.public)
@@ -92,13 +108,14 @@ class Library:
             self.roles.append(roles)
         return self._numbers[roles]
 
-    def _include(self, gadget: Gadget) -> Template:
+    def _include(self, gadget: Gadget, product: int) -> Template:
         net, offset = netlist(gadget, self.shares), len(self.ops) - 1
 
         def moved(wire: int) -> int:
             return wire if wire == ONES else wire + offset
 
-        for op, own in zip(net.ops[1:], net.edges[1:], strict=True):
+        for traced, own in zip(net.ops[1:], net.edges[1:], strict=True):
+            op = product if traced == AND else traced
             edges = tuple((moved(wire), turn) for wire, turn in own)
             for (one, _), (other, _) in zip(edges, edges[::-1], strict=True):
                 self._users[op, one].append((other, len(self.ops)))
@@ -106,4 +123,11 @@ class Library:
             self.edges.append(edges)
         self.periods.update((moved(wire), period) for wire, period in net.periods.items())
         operands = [list(map(moved, operand)) for operand in net.operands]
-        return Template(gadget, offset, operands, list(map(moved, net.outputs)))
+        images = {moved(wire): moved(source) for wire, source in net.images.items()}
+        operands += [[wire for wire, of in images.items() if of in operands[0]]] * bool(images)
+        return Template(gadget, offset, operands, list(map(moved, net.outputs)), product, images)
+
+
+def library_for(subject: Subject) -> Library:
+    sech = subject.options.quadratic == "sech" and subject.options.shares > 1
+    return Library(subject.design, subject.geometry.bytewise, sech)

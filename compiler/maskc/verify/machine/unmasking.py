@@ -15,10 +15,10 @@ from typing import NamedTuple
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, Where, name_shares
 from maskc.verify.machine.folder import Subject
-from maskc.verify.machine.graph import LEAF, SHARE, XOR, Graph, PortWord, Symbol, Value
+from maskc.verify.machine.graph import AND, LEAF, SHARE, XOR, Graph, PortWord, Symbol, Value
 from maskc.verify.machine.recognition import Recognition
 from maskc.verify.machine.routing import NONE, Routing, by_lanes, rotation
-from maskc.verify.machine.templates import Instance
+from maskc.verify.machine.templates import Instance, Template
 
 
 class WordGraph(Graph):
@@ -28,12 +28,15 @@ class WordGraph(Graph):
         super().__init__(bits, bits)
         self.gadgets: dict[int, tuple[Value, ...]] = {}
         """The operands of each leaf that is a gadget's result: one for a refresh."""
+        self.templates: dict[int, Template] = {}
 
     def combine(self, op: int, a: Value, b: Value) -> Symbol:
         if isinstance(a, int) or isinstance(b, int):
             return super().combine(op, a, b)
         a, b = sorted((a, b), key=lambda value: value[0])
-        first, second, turn = _turned_home(a[1], b[1], a[0] == b[0])
+        first, second, turn = a[1], b[1], self.identity
+        if op in (XOR, AND):
+            first, second, turn = _turned_home(first, second, a[0] == b[0])
         key = op, (a[0], first), (b[0], second)
         if key not in self._known:
             self._known[key] = super().combine(*key)
@@ -129,6 +132,7 @@ class _Unmasker:
         for instance, head in result.heads.items():
             operands = (self._sum(self._all_lanes(o), instance.where) for o in instance.operands)
             self._words.gadgets[head] = tuple(operands)
+            self._words.templates[head] = instance.template
         registers: dict[tuple[str, int], list[Value]] = {}
         for word, value in self._trace.outputs.items():
             registers.setdefault((word.port, word.word), []).append(value)
@@ -176,11 +180,13 @@ class _Unmasker:
             shares = a.share or 0, b.share or 0
             message = f"it adds {name_shares(shares)} in one lane, outside a gadget"
             raise Objection(MASKING, message, self._graph.made_at[node], shares=shares)
-        if self._graph.ops[node] == XOR:
+        if (op := self._graph.ops[node]) == XOR:
             linear = words.xor(a.linear, b.linear)
             plain = a.whole == a.linear and b.whole == b.linear
             return Lane(a.share, linear, linear if plain else words.xor(a.whole, b.whole))
-        return Lane(a.share, words.and_(a.linear, b.whole), words.and_(a.whole, b.whole))
+        return Lane(
+            a.share, words.multiply(op, a.linear, b.whole), words.multiply(op, a.whole, b.whole)
+        )
 
     def _sum(self, lanes: list[Lane], where: Where) -> Value:
         """The word that these are the shares of."""

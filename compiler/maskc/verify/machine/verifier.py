@@ -31,7 +31,7 @@ from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.ports import check_port
 from maskc.verify.machine.routines import Examination, Examiner, needs_first_order
-from maskc.verify.machine.templates import Library
+from maskc.verify.machine.templates import library_for
 from maskc.verify.machine.transitions import Judge
 
 Progress = Callable[[str, float], None]
@@ -54,7 +54,7 @@ class _Verifier:
         self._result = Verification(subject.name)
         progress("assembling", 0)
         self._image = Image(subject, find_toolchain(subject.options.target))
-        self._library = Library(subject.design)
+        self._library = library_for(subject)
 
     def run(self) -> Verification:
         if define := self._subject.circuit.define:
@@ -121,6 +121,8 @@ class _Verifier:
     def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
         subject, trace, routine = self._subject, examination.trace, examination.routine
         if trace is None:
+            return Judge(value_order, examination.standing)
+        if subject.geometry.bytewise:  # the other means follow only bitwise operations
             return Judge(value_order, examination.standing)
         origins, first_order = exports.origins(routine.inputs), None
         if examination.found and needs_first_order(subject):

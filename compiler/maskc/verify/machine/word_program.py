@@ -11,12 +11,13 @@ from maskc.ir.words import Word, WordFunction, WordOp
 from maskc.verify.machine.algebra import in_order
 from maskc.verify.machine.findings import MASKING, Undecided
 from maskc.verify.machine.folder import Routine, Subject
-from maskc.verify.machine.graph import LEAF, XOR, PortWord, Value
+from maskc.verify.machine.graph import AND, LEAF, XOR, PortWord, Value
 from maskc.verify.machine.routing import Routing, by_slots
 from maskc.verify.machine.unmasking import Unmasked
 
 _CODE = Source("machine code", "machine code", "")
 """A span in it has an instruction's `Where` for its line."""
+_LINEAR = {XOR: WordOp.XOR, AND: WordOp.AND}
 
 
 def word_functions(
@@ -119,9 +120,11 @@ class _Writer:
                 index = self._inputs[leaf.port][leaf.word % self._subject.words(leaf.port)]
             elif graph.ops[node] == LEAF:
                 op = WordOp.PRODUCT if len(given) == 2 else WordOp.REFRESH
+                if graph.templates[node].images:
+                    op, given = WordOp.QUADRATIC, given[:1]
                 index = self._add(op, *given, paired=node != nodes[0])
             else:
-                index = self._add(WordOp.XOR if graph.ops[node] == XOR else WordOp.AND, *given)
+                index = self._add(_LINEAR.get(graph.ops[node], WordOp.MULTIPLY), *given)
             self._written[node, how] = index
 
     def _value(self, value: Value) -> int:

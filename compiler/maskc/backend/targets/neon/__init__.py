@@ -6,7 +6,7 @@ from maskc.backend.targets.thumb.instructions import SP
 from maskc.ir.registers import RegisterFile
 
 NEON = Target(
-    file=RegisterFile(128, len(instructions.QUADS)),
+    file=RegisterFile(128, len(instructions.QUADS), multiplies=True),
     registers=instructions.DOUBLES,
     pointers=addressing.POINTERS,
     register_names=instructions.REGISTER_NAMES,

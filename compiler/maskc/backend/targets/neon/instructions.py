@@ -14,6 +14,7 @@ from typing import NamedTuple
 from maskc.backend.code import Op, Opcode, Unit
 from maskc.backend.halves import HIGH, LOW, PAIR, is_pair
 from maskc.backend.targets.thumb import instructions as thumb
+from maskc.ir.multipliers import Multiplier, multiply
 from maskc.ir.registers import repeated, rotate_lanes, rotate_right, shuffle
 
 D, Q = 64, 128
@@ -114,6 +115,10 @@ def _extract(bits: int, value: int, amount: int) -> int:
     return rotate_right(value, 8 * amount, bits)
 
 
+def _narrow(upper: bool, value: int, _: int) -> int:
+    return int.from_bytes(value.to_bytes(Q // 8, "little")[upper::2], "little")
+
+
 def _look_up(table: int, indices: int, _: int) -> int:
     return shuffle(table, indices, Q) & (1 << D) - 1
 
@@ -126,6 +131,23 @@ VMOV_BYTE = _data("vmov.i8 {d}, #{k:#x}", lambda bits, k: repeated(k, 8, bits), 
 VMOV_BYTE_MASK = _data("vmov.i64 {d}, #{k:#x}", lambda bits, k: repeated(k, 64, bits), ())
 VSHL = {e: _data(f"vshl.i{e} {{d}}, {{0}}, #{{k}}", partial(_left, e), (1,)) for e in ELEMENTS}
 VSHR = {e: _data(f"vshr.u{e} {{d}}, {{0}}, #{{k}}", partial(_right, e), (1,)) for e in ELEMENTS}
+
+VMUL = _data(
+    "vmul.p8 {d}, {0}, {1}",
+    lambda _, n, m, __: multiply(Multiplier.BYTES, n, m),
+    (2, 2),
+    result=6,
+    by_halves=True,
+    commutes=True,
+)
+VMULL = _data(
+    "vmull.p8 {d}, {0}, {1}",
+    lambda _, n, m, __: multiply(Multiplier.LOW, n, m),
+    (2, 2),
+    result=6,
+    commutes=True,
+)[Q]
+"""Its sources are D registers."""
 
 # These change their first source, which is therefore also the result.
 VBIT = _data(
@@ -153,6 +175,8 @@ VREV = {
 }
 VTBL = _permute("vtbl.8 {d}, {{{0}}}, {1}", _look_up, D, 2, reads=(2, 1))
 """Its table is a D or a Q register."""
+EVEN_BYTES = _permute("vmovn.i16 {d}, {0}", partial(_narrow, False), D, 1)
+ODD_BYTES = _data("vshrn.i16 {d}, {0}, #8", lambda _, n, k: _narrow(True, n, k), (1,))[D]
 COPY = replace(VEXT[D], syntax="vext.8 {d}, {0}, {0}, #0", meaning=lambda n, _: n, copies=True)
 """Unlike vmov, it leaves the data pipe free."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import NamedTuple
 
 from maskc.backend.halves import cells
@@ -22,11 +23,12 @@ class Shift(NamedTuple):
 
 def as_shift(possible: int, amount: int, element: int, bits: int) -> Shift | None:
     """`possible` has the bits of the operand that may be set."""
-    unit = min(element, neon.D)
-    for right, distance in ((True, amount), (False, element - amount)):
-        if distance < unit:
-            kept = ((1 << unit - distance) - 1) << distance * right
-            if not possible & ~(survivors := repeated(kept, unit, bits)):
+    widest = min(element, neon.D)
+    for unit, right in product((8, widest), (True, False)):
+        if (distance := amount if right else element - amount) < unit <= widest:
+            survivors = repeated(((1 << unit - distance) - 1) << distance * right, unit, bits)
+            # Bytes are shifted alone only where that saves the mask.
+            if possible == survivors or (unit == widest and not possible & ~survivors):
                 return Shift(unit, distance, right, survivors)
     return None
 
@@ -66,19 +68,48 @@ class Mover:
             self._values.write(half, neon.VEXT[neon.D], source, immediate=amount // 8)
         return result
 
-    def shuffle(self, value: int, table: int) -> int:
+    def shuffle(self, value: int, table: int, unshared: bool) -> int:
         values, register = self._values, self._register
-        result, tables = values.new(), (value, value)
         sources = table.to_bytes(register.bytes, "little")
-        if register.packed:  # bytes stay in their half
-            tables = cells(value)[0], cells(value)[-1]
-            sources = bytes(source if source == NOWHERE else source % 8 for source in sources)
-        else:  # or a half of whatever share was there before would lie beside the first new half
-            values.write(result, neon.VMOV_BYTE[neon.Q])
+        for element, rows in neon.VREV.items():
+            if all(source == place ^ element // 16 for place, source in enumerate(sources)):
+                return values.compute(rows, value)
+        if not register.packed:
+            return self.from_halves((value, value), table, unshared)
+        result = values.new()  # bytes stay in their half
+        sources = bytes(source if source == NOWHERE else source % 8 for source in sources)
         indices = cells(values.constant(int.from_bytes(sources, "little")))
-        for half, source, index in zip(cells(result), tables, indices, strict=False):
+        for half, source, index in zip(cells(result), cells(value), indices, strict=True):
             values.write(half, neon.VTBL, source, index)
         return result
+
+    def from_halves(self, origins: tuple[int, int], table: int, unshared: bool) -> int:
+        """A shuffle of a Q register in which each half may take from another value."""
+        values, result = self._values, self._for_halves(unshared)
+        for upper, (half, value) in enumerate(zip(cells(result), origins, strict=True)):
+            sources = list(table.to_bytes(neon.Q // 8, "little")[8 * upper :][:8])
+            first = sources[0]
+            if set(sources) == {NOWHERE}:
+                if unshared:
+                    values.write(half, neon.VMOV_BYTE[neon.D])
+            elif sources == list(range(first, 16, 2)):
+                values.write(half, neon.ODD_BYTES if first else neon.EVEN_BYTES, value)
+            elif sources == [first & 8 | first + place & 7 for place in range(8)]:
+                values.write(half, neon.VEXT[neon.D], cells(value)[first // 8], immediate=first % 8)
+            else:
+                values.write(half, neon.VTBL, value, cells(values.constant(table))[upper])
+        return result
+
+    def look_up(self, value: int, table: int, unshared: bool) -> int:
+        result = self._for_halves(unshared)
+        for half, index in zip(cells(result), cells(value), strict=True):
+            self._values.write(half, neon.VTBL, self._values.constant(table), index)
+        return result
+
+    def _for_halves(self, unshared: bool) -> int:
+        """Cleared, or a half of whatever share was there would lie beside the first new half."""
+        result = self._values.new()
+        return result if unshared else self._values.write(result, neon.VMOV_BYTE[neon.Q])
 
     def _rotate_whole(self, value: int, amount: int) -> int:
         """No shift crosses the middle of a Q register."""

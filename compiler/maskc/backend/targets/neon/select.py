@@ -14,6 +14,7 @@ from maskc.backend.halves import cells
 from maskc.backend.targets.neon import instructions as neon
 from maskc.backend.targets.neon.moves import Mover, Shift, as_shift
 from maskc.backend.targets.neon.values import Values
+from maskc.ir.multipliers import Multiplier
 from maskc.ir.registers import WORD_BYTES, rotate_lanes, shuffle
 from maskc.ir.shares import RANDOM, Block, ShareOp, Step
 
@@ -110,6 +111,7 @@ class _Selector:
         return values.compute(_LOGIC[step.op], *sources)
 
     def _alone(self, index: int, step: Step) -> int:
+        unshared = index in self._block.unshared
         match step.op:
             case ShareOp.LOAD:
                 assert step.place is not None
@@ -117,7 +119,11 @@ class _Selector:
             case ShareOp.RANDOM:
                 return self._random(index, step.value)
             case ShareOp.SHUFFLE:
-                return self._mover.shuffle(self._value(step.operands[0]), step.value)
+                return self._mover.shuffle(self._value(step.operands[0]), step.value, unshared)
+            case ShareOp.LOOKUP:
+                return self._mover.look_up(self._value(step.operands[0]), step.value, unshared)
+            case ShareOp.MULTIPLY:
+                return self._multiply(Multiplier(step.value), *map(self._value, step.operands))
             case ShareOp.AND:
                 return self._and(*step.operands)
             case ShareOp.XOR:
@@ -129,6 +135,12 @@ class _Selector:
                 self._value(step.operands[0]), step.value, self._element(step)
             )
         return self._mover.shift(self._value(shifted[0]), shifted[1])
+
+    def _multiply(self, multiplier: Multiplier, *factors: int) -> int:
+        if multiplier is Multiplier.BYTES:
+            return self._values.compute(neon.VMUL, *factors)
+        halves = (cells(factor)[multiplier is Multiplier.HIGH] for factor in factors)
+        return self._values.write(self._values.new(), neon.VMULL, *halves)
 
     def _random(self, index: int, size: int) -> int:
         values, bits = self._values, self._register.bits
@@ -156,12 +168,25 @@ class _Selector:
     def _xor(self, left: int, right: int) -> int:
         if self._known(right) == self._register.ones:
             return self._values.compute(neon.VMVN, self._value(left))
+        for low, high in ((left, right), (right, left)):
+            if (joined := self._halves(low, high)) is not None:
+                return joined
         if self._in_place and not self._possible[left] & self._possible[right]:
             for merge in (self._blend, self._insert):
                 for first, second in ((left, right), (right, left)):
                     if (merged := merge(first, second)) is not None:
                         return merged
         return self._values.compute(neon.VEOR, self._value(left), self._value(right))
+
+    def _halves(self, low: int, high: int) -> int | None:
+        """Two shuffles that fill a half each write one register, and need no sum."""
+        first, second, ones = self._steps[low], self._steps[high], (1 << neon.D) - 1
+        if self._register.packed or {first.op, second.op} != {ShareOp.SHUFFLE}:
+            return None
+        if (first.value >> neon.D, second.value & ones) != (ones, ones):
+            return None
+        origins = self._value(first.operands[0]), self._value(second.operands[0])
+        return self._mover.from_halves(origins, first.value & second.value, unshared=False)
 
     def _mask_of(self, index: int) -> int | None:
         step = self._steps[index]

@@ -1,0 +1,1 @@
+"""Lower arithmetic in binary fields to what the target can compute."""
