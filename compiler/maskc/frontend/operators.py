@@ -80,7 +80,8 @@ def number(graph: Graph, op: Operator, value: Value) -> int:
         raise SourceError(
             op.span,
             f"'{op.symbol}' works on constants, but this depends on {graph.origin(value.bits)}",
-            "words have ^ (XOR), & (AND), | (OR), ~ (NOT), shifts and rotations; fields +, * and **",
+            "words have ^ (XOR), & (AND), | (OR), ~ (NOT), shifts and rotations; "
+            "elements of a field have +, * and **",
         )
     return graph.integer(value, f"an operand of '{op.symbol}'", op.span)
 

@@ -22,7 +22,7 @@ _FOREIGN_WORDS = {
     "var": "declare a variable with `let`",
 }
 _RULE_HINTS = {
-    "module": "a file holds `import`, `const`, `field`, `fn`, `export fn`, `test` and `assert` items",
+    "module": "a file holds `import`, `const`, `field`, `fn`, `export fn`, `test` and `assert`",
     "importItem": 'write `import name, other from "file.mc";`',
     "constant": "write `const NAME = 1;` or `const NAME: u8[2] = [1, 2];`",
     "field": "write `field gf256 = 0x11b;`",

@@ -26,6 +26,12 @@ def order_words(words: Sequence[Word], registers: int, by_strands: bool) -> list
     return [group for groups in levels for group in _eagerly(words, groups)]
 
 
+def order_unmasked(words: Sequence[Word], registers: int) -> list[int]:
+    """With one share, a product is an operation like any other."""
+    run = [index for index, word in enumerate(words) if word.op is not WordOp.INPUT]
+    return _best_order(words, run, registers)
+
+
 def _eagerly(words: Sequence[Word], groups: list[list[int]]) -> Iterator[list[int]]:
     """Linear words follow the last gadget that they need, which frees that one's registers."""
     turn: dict[int, int] = {}
@@ -96,12 +102,16 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
     groups = []
     for level in range(max(depth, default=0) + 1):
         if run := linear[level]:
-            orders = [run, _depth_first(words, run)]
-            if len(run) <= _GREEDY_LIMIT:
-                orders.append(_greedy(words, run, registers))
-            groups.append(min(orders, key=lambda order: _traffic(words, order, registers)))
+            groups.append(_best_order(words, run, registers))
         groups += products[level].values()
     return groups
+
+
+def _best_order(words: Sequence[Word], run: list[int], registers: int) -> list[int]:
+    orders = [run, _depth_first(words, run)]
+    if len(run) <= _GREEDY_LIMIT:
+        orders.append(_greedy(words, run, registers))
+    return min(orders, key=lambda order: _traffic(words, order, registers))
 
 
 def _refreshes_operand(word: Word) -> bool:

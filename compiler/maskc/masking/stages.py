@@ -12,7 +12,7 @@ from maskc.ir.words import Side, Word, WordOp
 from maskc.masking.gadget_code import GadgetCode, gadget_routine
 from maskc.masking.gadgets.catalogue import SECH
 from maskc.masking.homes import Home, Task
-from maskc.masking.order import order_words
+from maskc.masking.order import order_unmasked, order_words
 from maskc.masking.randomness import request_words
 from maskc.masking.schemes import Design
 
@@ -72,11 +72,19 @@ class Staging:
         """Where stages find the words that they do not compute."""
         self.write_to: dict[int, list[Home]] = {}
         """Where the stage that computes a word puts it."""
-        self._split()
+        if style.design.shares > 1:
+            self._split()
+        else:
+            self._run_through()
         self._made_in = {w: n for n, s in enumerate(self.stages) for g in s.groups for w in g}
         self._last_read = {o: n for w, n in self._made_in.items() for o in task.words[w].operands}
         self._place_writes()
         self._place_scratch()
+
+    def _run_through(self) -> None:
+        words = self._task.words
+        for index in order_unmasked(words, self._style.registers):
+            self._add(StageKind.STRAIGHT, [index])
 
     def _split(self) -> None:
         words, style, randoms = self._task.words, self._style, 0

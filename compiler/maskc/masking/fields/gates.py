@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from itertools import zip_longest
 
 from maskc.ir.circuit import ZERO, Bits, Gate, is_constant
@@ -24,8 +23,11 @@ class Gates:
         self.span = span
 
     def sum(self, terms: Iterable[Bits], width: int) -> Bits:
-        present = [term for term in terms if set(term) != {ZERO}] or [(ZERO,) * width]
-        return reduce(lambda a, b: self.rebuilder.add(Gate.XOR, (a, b), self.span), present)
+        present = (term for term in terms if set(term) != {ZERO})
+        total = next(present, (ZERO,) * width)
+        for term in present:
+            total = self.rebuilder.add(Gate.XOR, (total, term), self.span)
+        return total
 
     def sums(self, rows: Iterable[Iterable[Bits]], width: int) -> list[Bits]:
         """Which share the work that they have in common."""

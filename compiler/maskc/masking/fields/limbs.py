@@ -7,6 +7,9 @@ alike in all products, so they are added before anything is moved.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import groupby, product
+
 from maskc.ir.circuit import Bits
 from maskc.ir.fields import Field, PartialProduct, karatsuba
 from maskc.ir.multipliers import VECTOR_BITS, Multiplier, Product
@@ -56,19 +59,27 @@ def _by_parity(gates: Gates, rows: _Rows) -> Bits:
 def _by_bytes(gates: Gates, degree: int, factors: Factors) -> Bits:
     size, limbs = VECTOR_LIMB, -(-degree // VECTOR_LIMB)
     whole: _Rows = [[] for _ in range(2 * size * limbs)]
-    for part in karatsuba(limbs):
-        # A single limb is multiplied where it lies, so one rotated register serves two.
-        multiplier = Multiplier.HIGH if part.limbs == {1} else Multiplier.LOW
-        given = _limb_sums(gates, factors, part, size) if len(part.limbs) > 1 else factors
-        rows: _Rows = [[] for _ in range(2 * size)]
-        for turn in range(size // 8):
-            products = (
-                gates.multiply(Product(multiplier), at, padded(a), _turned(padded(b), turn))
-                for a, b, at in given
-            )
-            _place(rows, gates.sum(products, VECTOR_BITS), turn, 8)
-        _add(whole, gates.linear(rows), part, size)
+    # Single limbs are multiplied where they lie, so one rotated register serves two of them.
+    for _, found in groupby(karatsuba(limbs), lambda part: len(part.limbs)):
+        parts = list(found)
+        given = _limb_sums(gates, factors, parts[0], size) if len(parts[0].limbs) > 1 else factors
+        multipliers = (Multiplier.LOW, Multiplier.HIGH)[: len(parts)]
+        for part, terms in zip(parts, _halves(gates, given, multipliers), strict=True):
+            _add(whole, terms, part, size)
     return gates.linear(whole)
+
+
+def _halves(gates: Gates, factors: Factors, multipliers: Sequence[Multiplier]) -> list[Bits]:
+    """In an order that keeps few values alive."""
+    rows: list[_Rows] = [[[] for _ in range(VECTOR_BITS)] for _ in multipliers]
+    for turn in range(VECTOR_LIMB // 8):
+        totals = [padded(())] * len(multipliers)
+        for (a, b, at), (half, multiplier) in product(factors, enumerate(multipliers)):
+            term = gates.multiply(Product(multiplier), at, padded(a), _turned(padded(b), turn))
+            totals[half] = gates.sum((totals[half], term), VECTOR_BITS)
+        for own, total in zip(rows, totals, strict=True):
+            _place(own, total, turn, 8)
+    return list(map(gates.linear, rows))
 
 
 def _turned(bits: Bits, turn: int) -> Bits:
