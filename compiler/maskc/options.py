@@ -38,7 +38,7 @@ CHOICES: dict[str, dict[str, str]] = {
         "none": "no refresh, and no security claim",
     },
     "quadratic": {
-        "auto": "for x * g(x) in a field, the cheaper of the two: the refresh",
+        "auto": "for x * g(x) in a field, whichever of the two makes the cheaper build",
         "refresh": "refresh one factor, where the policy asks for that, and multiply",
         "sech": "the gadget SecH, with no refresh; fields of up to 8 bits, on neon under isw",
     },

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from operator import le
 from typing import Any
 
 from maskc import printing
@@ -17,9 +18,9 @@ from maskc.build import Build
 from maskc.deep_stack import deep_stack
 from maskc.errors import MaskcError, suggest
 from maskc.ir import printer
-from maskc.ir.circuit import Circuit
+from maskc.ir.circuit import Circuit, Gate
 from maskc.ir.words import WordProgram
-from maskc.masking.fields.lower import lower_fields
+from maskc.masking.fields.lower import NothingQuadraticError, lower_fields
 from maskc.masking.gates.simplify import simplify
 from maskc.masking.gates.widen import widen
 from maskc.masking.geometry import choose_geometry, free_slots
@@ -94,12 +95,34 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
 
 
 def compile_circuit(circuit: Circuit, options: Options) -> Build:
-    build: Build = _run(circuit, options, "assembly")[1]
-    return build
+    if options.quadratic != "auto":
+        build: Build = _run(circuit, options, "assembly")[1]
+        return build
+    refreshed = compile_circuit(circuit, replace(options, quadratic="refresh"))
+    if not _may_take_sech(circuit, options):
+        return refreshed
+    try:
+        other = compile_circuit(circuit, replace(options, quadratic="sech"))
+    except NothingQuadraticError:
+        return refreshed
+    ours, theirs = _costs(refreshed), _costs(other)
+    return other if theirs != ours and all(map(le, theirs, ours)) else refreshed
+
+
+def _may_take_sech(circuit: Circuit, options: Options) -> bool:
+    nodes = (node for export in circuit.exports.values() for node in export.nodes)
+    return options.shares > 1 and any(node.gate is Gate.FIELD for node in nodes)
+
+
+def _costs(build: Build) -> tuple[int, int]:
+    exports = build.report["exports"].values()
+    return sum(each["cycles"] for each in exports), sum(each["random_bytes"] for each in exports)
 
 
 @deep_stack()
 def show_stage(circuit: Circuit, options: Options, stage: str) -> str:
+    if options.quadratic == "auto" and _may_take_sech(circuit, options):
+        options = replace(options, quadratic=compile_circuit(circuit, options).report["quadratic"])
     last, result = _run(circuit, options, stage)
     return "".join(f"{line}\n" for line in last.show(result))
 

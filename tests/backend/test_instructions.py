@@ -76,6 +76,8 @@ def vector_cases(row):
     count = len(row.usage.reads)
     sources = names[:count] if "{0}" not in row.syntax else names[1 : count + 1]
     mnemonic = row.syntax.split()[0]
+    if row in (neon.VMULL, neon.EVEN_BYTES, neon.ODD_BYTES):  # they change the width
+        sources = (neon.DOUBLES[12:18:3] if row is neon.VMULL else neon.QUADS[5:])[:count]
     if row is neon.VTBL:
         yield Op(row, names[0], (neon.QUADS[2], names[2]))
     amounts = [0]

@@ -15,6 +15,7 @@ from maskc.cli import leakage as command
 from maskc.cli.main import app
 from support.bench import build
 from support.edits import Edited
+from support.fields import in_field
 from support.sources import SIMON, outputs
 
 AND = outputs("(x & y) ^ x", inputs="x y", width=32)
@@ -67,6 +68,24 @@ class TestControls:
         data = simulated(SIMON, target=target, blocks=4)
         assert (leaking(data), data["bivariate"]["leaks"]) == ([], True)
         assert (data["verdict"], data["control"]["leaks"]) == ("leaks-above-claim", True)
+
+    @pytest.mark.parametrize("model", ["hw", "hd"])
+    @pytest.mark.parametrize("quadratic", ["refresh", "sech"])
+    @pytest.mark.parametrize("modulus", [0x13, 0x11B])
+    def test_products_in_fields_leak_only_in_pairs(self, modulus, quadratic, model):
+        source = in_field("x * x ** 2 * y", modulus)
+        data = simulated(source, "--model", model, target="neon", quadratic=quadratic)
+        assert (data["lowest_order"], data["control"]["leaks"]) == (2, True)
+
+    @pytest.mark.parametrize(
+        ("options", "model"),
+        [({"refresh": "none"}, "hw"), ({"harden": "none"}, "hd")],
+        ids=["unrefreshed", "unhardened"],
+    )
+    def test_products_in_fields_need_their_refreshes_and_hardening(self, options, model):
+        source = in_field("x * x ** 2 * y", 0x13)
+        data = simulated(source, "--model", model, "--order", "1", target="neon", **options)
+        assert data["lowest_order"] == 1
 
     def test_three_shares_do_not_leak_in_pairs(self):
         assert simulated(SIMON, shares=3)["verdict"] == "none-found"

@@ -17,6 +17,7 @@ from maskc.verify.machine.caller import Caller
 from maskc.verify.machine.graph import Draw, PortWord
 from maskc.verify.machine.stream import RNG, Stream
 from support.bench import Bench, build
+from support.fields import in_field
 from support.power import Oscilloscope, leakage
 from support.sources import SIMON, long_simon, outputs
 
@@ -77,6 +78,23 @@ def captures(target, given):
     ids=["isw", "hardened", "bdf", "gpss-4", "gpss-8"],
 )
 def test_every_sample_is_what_unicorn_gives(folder, target, source, options, model):
+    compare_with_unicorn(folder, target, source, options, model)
+
+
+@pytest.mark.parametrize("model", [WEIGHT, DISTANCE])
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (in_field("x * x ** 4 + 3 * x * y").replace("secret y", "public y"), {"harden": "none"}),
+        (in_field("x * x ** 2 * y", 0x13), {"shares": 3, "quadratic": "sech"}),
+    ],
+    ids=["vmull", "vmul"],
+)
+def test_so_is_every_sample_of_products_in_fields(folder, source, options, model):
+    compare_with_unicorn(folder, "neon", source, options, model)
+
+
+def compare_with_unicorn(folder, target, source, options, model):
     code = Code(folder=folder(source, target=target, **options))
     storage = STORAGE if model == DISTANCE else ()
     traces = simulate(code, Simulation(model=model, storage=storage), WHOLE).traces

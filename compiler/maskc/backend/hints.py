@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from maskc.ir.circuit import Gate
+from maskc.ir.fields import limb_bits
 from maskc.ir.words import WordProgram
-from maskc.masking.fields.lower import limb_sizes
 
 
 def make_hints(program: WordProgram) -> dict[str, object]:
@@ -29,8 +30,11 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         },
         "tables": [table.network._asdict() for table in program.circuit.tables],
     }
-    if limbs := limb_sizes(program.circuit, program.geometry):
-        hints["fields"] = {"bytewise": program.geometry.bytewise, "limbs": limbs}
+    nodes = (node for export in program.circuit.exports.values() for node in export.nodes)
+    if degrees := {node.field.degree for node in nodes if node.field and node.gate is Gate.FIELD}:
+        bytewise = program.geometry.bytewise
+        limbs = {degree: limb_bits(degree, bytewise) for degree in sorted(degrees)}
+        hints["fields"] = {"bytewise": bytewise, "limbs": limbs}
     if origin := program.circuit.netlist:
         options = origin.options
         hints["netlist"] = {

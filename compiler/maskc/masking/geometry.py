@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from maskc.ir.circuit import Export, Gate
+from maskc.ir.fields import WORD_LIMB, is_sliced
 from maskc.ir.registers import Register, RegisterFile
 from maskc.ir.words import Geometry
 from maskc.masking.regions import live_nodes
-
-WORD_LIMB = 32
 
 
 def choose_geometry(
@@ -39,11 +38,6 @@ def choose_geometry(
     lanes = max(1, register.lane_bits // slots)
     natural = not all(is_sliced(degree) for _, degree in products)
     return Geometry(register.lane_bits, lanes, register.rotates_shares, register.bits, natural)
-
-
-def is_sliced(degree: int) -> bool:
-    """Whether Boolean gates take a field's elements bit by bit, and not in limbs."""
-    return degree <= 16
 
 
 def free_slots(geometry: Geometry, file: RegisterFile, packed: int, blocks: int) -> int:

@@ -11,12 +11,10 @@ from collections.abc import Sequence
 from itertools import groupby, product
 
 from maskc.ir.circuit import Bits
-from maskc.ir.fields import Field, PartialProduct, karatsuba
+from maskc.ir.fields import VECTOR_LIMB, WORD_LIMB, Field, PartialProduct, karatsuba
 from maskc.ir.multipliers import VECTOR_BITS, Multiplier, Product
 from maskc.masking.fields.gates import Factors, Gates, mapped, padded, pieces
-from maskc.masking.geometry import WORD_LIMB
 
-VECTOR_LIMB = VECTOR_BITS // 2
 _Rows = list[list[int]]
 
 

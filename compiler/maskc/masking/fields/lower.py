@@ -6,21 +6,24 @@ from collections import Counter
 from dataclasses import replace
 
 from maskc.errors import MaskcError
-from maskc.ir.circuit import Bits, Circuit, Gate, multiplies_secrets, nodes_of, whole_node
-from maskc.ir.fields import Field
+from maskc.ir.circuit import Bits, Gate, multiplies_secrets, nodes_of, whole_node
+from maskc.ir.fields import Field, is_sliced
 from maskc.ir.words import Geometry
 from maskc.masking.fields.bytewise import Term, product_in_bytes
 from maskc.masking.fields.gates import Gates
-from maskc.masking.fields.limbs import VECTOR_LIMB, product_in_limbs
+from maskc.masking.fields.limbs import product_in_limbs
 from maskc.masking.fields.planes import linear_in_planes, product_in_planes
 from maskc.masking.fields.quadratic import as_quadratic
 from maskc.masking.gates.rebuild import Rebuilder
-from maskc.masking.geometry import WORD_LIMB, is_sliced
 from maskc.masking.regions import Outline, Plan
 from maskc.options import Options
 
 _MOST_PRODUCTS = 16
 """In one sum, whose code is not a loop."""
+
+
+class NothingQuadraticError(MaskcError):
+    pass
 
 
 def lower_fields(plan: Plan, options: Options) -> Plan:
@@ -34,17 +37,9 @@ def lower_fields(plan: Plan, options: Options) -> Plan:
     made = (node.product for outline in outlines.values() for node in outline.export.nodes)
     if sech and not any(product and product.images for product in made):
         hint = "remove it: it is for fields of up to 8 bits, with --target neon and --scheme isw"
-        raise MaskcError("--quadratic sech finds no product x * g(x) that it can take", hint)
+        message = "--quadratic sech finds no product x * g(x) that it can take"
+        raise NothingQuadraticError(message, hint)
     return replace(plan, outlines=outlines)
-
-
-def limb_sizes(circuit: Circuit, geometry: Geometry) -> dict[int, int]:
-    """By degree: down to how many bits Karatsuba's rule splits a product."""
-    nodes = (node for export in circuit.exports.values() for node in export.nodes)
-    degrees = {node.field.degree for node in nodes if node.field and node.gate is Gate.FIELD}
-    if geometry.bytewise:
-        return {degree: degree if degree <= 8 else VECTOR_LIMB for degree in sorted(degrees)}
-    return {degree: 1 if is_sliced(degree) else WORD_LIMB for degree in sorted(degrees)}
 
 
 class _Lowering:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import xor
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, index_of, is_secret, node_of
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, index_of, node_of
 from maskc.ir.multipliers import Images
+from maskc.masking.fields.gates import pieces
 
 _MOST_GATES = 16
 """Between x and g(x)."""
@@ -18,15 +19,15 @@ def as_quadratic(product: Node, nodes: Sequence[Node]) -> tuple[Bits, Images] | 
     assert product.field
     degree = product.field.degree
     for x, image in (product.operands, product.operands[::-1]):
-        if is_secret(x, nodes) and (forms := _forms(image, x, nodes)):
-            rows = forms[:degree]
-            if forms == [row << start for start in range(0, len(x), degree) for row in rows]:
-                images = (sum((r >> n & 1) << k for k, r in enumerate(rows)) for n in range(degree))
-                return (x, tuple(images)) if any(rows) else None
+        elements = zip(pieces(image, degree), pieces(x, degree), strict=True)
+        rows, *others = {_forms(bits, basis, nodes) for bits, basis in elements}
+        if rows and any(rows) and not others:
+            images = (sum((r >> n & 1) << k for k, r in enumerate(rows)) for n in range(degree))
+            return x, tuple(images)
     return None
 
 
-def _forms(bits: Bits, basis: Bits, nodes: Sequence[Node]) -> list[int] | None:
+def _forms(bits: Bits, basis: Bits, nodes: Sequence[Node]) -> tuple[int, ...] | None:
     """Each as a sum of bits of the basis, if all are that."""
     known = {bit: 1 << number for number, bit in enumerate(basis)} | {ZERO: 0}
     pending, gates = list(bits), set[int]()
@@ -44,4 +45,4 @@ def _forms(bits: Bits, basis: Bits, nodes: Sequence[Node]) -> list[int] | None:
             pending += missing
         else:
             known[bit] = reduce(xor, (known[term] for term in terms))
-    return [known[bit] for bit in bits]
+    return tuple(known[bit] for bit in bits)

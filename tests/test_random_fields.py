@@ -1,0 +1,65 @@
+"""Random circuits in random fields, on emulated machine code, against plain Python."""
+
+import random
+
+import pytest
+
+from maskc.options import SHARE_COUNTS
+from support.bench import Bench, assert_verified, build
+from support.fields import LARGE_MODULI, MODULI, RandomFieldProgram
+
+
+def check(program, seed, **options):
+    choose = random.Random(seed).choice
+    shares = [d for d in SHARE_COUNTS[options.get("scheme", "isw")] if d <= 5]
+    options = {
+        "shares": choose(shares),
+        "blocks": choose([1, 1, 2, 3]),
+        "harden": choose(["transitions", "transitions", "precharge", "none"]),
+        "refresh": choose(["auto", "typed", "auto" if "scheme" in options else "every"]),
+    } | options
+    bench = Bench(build(program.text, **options))
+    values, ports = bench.prepare("f")
+    expected = bench.by_blocks(values, program.run)
+    assert bench.expected("f", values) == expected
+    rng = bench.rng(bench.report["exports"]["f"]["random_bytes"] // 4)
+    assert bench.call("f", *ports, rng) == 0
+    assert bench.results("f", ports) == expected
+    if bench.report["exports"]["f"]["cycles"] < 12_000:
+        assert_verified(bench.build)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_small_fields_on_the_multiplier(seed, request):
+    if seed % 4 == 0:
+        request.getfixturevalue("compact")
+    check(RandomFieldProgram(seed, MODULI[:9], [1, 3, 8, 16, 16, 19], 4), seed, target="neon")
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_sech(seed, request):
+    if seed % 4 == 0:
+        request.getfixturevalue("compact")
+    program = RandomFieldProgram(seed, MODULI[:9], [1, 9, 16], 2, quadratic=True)
+    check(program, seed, target="neon", quadratic="sech", shares=2 + seed % 4)
+
+
+@pytest.mark.parametrize("seed", range(200, 214))
+def test_small_fields_on_boolean_gates(seed):
+    scheme = ("isw", "isw", "pini", "bbp", "ti", "bdf", "gpss")[seed % 7]
+    target = "neon" if seed % 2 and scheme != "isw" else "cortex-m4"
+    program = RandomFieldProgram(seed, MODULI[:8], [1, 2, 5, 16], 2)
+    check(program, seed, target=target, scheme=scheme)
+
+
+@pytest.mark.parametrize("modulus", MODULI[9:] + LARGE_MODULI, ids=hex)
+def test_large_fields(target, modulus):
+    program = RandomFieldProgram(modulus, [modulus], [1, 1, 2], 1)
+    check(
+        program,
+        modulus,
+        target=target,
+        shares=1 + modulus.bit_length() % 2,
+        blocks=1,
+        refresh="typed",
+    )
