@@ -90,11 +90,13 @@ class WordBuilder:
             return self.constant(shuffle(table, known, VECTOR_BITS))
         return self._add(WordOp.LOOKUP, (a,), table)
 
-    def _is_nibbles(self, a: int) -> bool:
+    def _is_nibbles(self, a: int, depth: int = 4) -> bool:
         """In every share. Slots that are empty only in the sum of the shares do not count."""
         word = self.words[a]
         if word.region != self._region:
             return False
+        if word.op is WordOp.XOR and depth:
+            return all(self._is_nibbles(operand, depth - 1) for operand in word.operands)
         if word.op is WordOp.ROTATE and self.words[word.operands[0]].op is WordOp.MASK:
             kept = rotate_right(self.words[word.operands[0]].value, word.value, self._word_bits)
             return not kept & ~LOW_NIBBLES

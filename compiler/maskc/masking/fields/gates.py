@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
-from maskc.ir.circuit import ZERO, Bits, Gate, is_constant
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, index_of, is_constant, nodes_of
 from maskc.ir.fields import Field
 from maskc.ir.multipliers import VECTOR_BITS, Product
 from maskc.ir.source import Span
@@ -61,6 +61,22 @@ class Gates:
     def copy(self, bits: Bits, field: Field | None = None) -> Bits:
         """So that wiring is done once, and in a step of its own."""
         return self.linear([(bit,) for bit in bits], field)
+
+
+def composed(terms: list[Bits], nodes: Sequence[Node]) -> list[Bits]:
+    """The terms of a linear map; if it reads a map of one gate, those of both together."""
+    inner, *others = (nodes[number] for number in nodes_of(tuple(chain(*terms))) or (0,))
+    if others or inner.gate is not Gate.LINEAR or len(nodes_of(tuple(chain(*inner.operands)))) > 1:
+        return terms
+    rows = (
+        [wire for bit in row for wire in _sum_of(bit, inner) if wire != ZERO] or [ZERO]
+        for row in zip(*terms, strict=True)
+    )
+    return list(zip_longest(*rows, fillvalue=ZERO))
+
+
+def _sum_of(bit: int, linear: Node) -> list[int]:
+    return [bit] if bit <= ONE else [term[index_of(bit)] for term in linear.operands]
 
 
 def padded(bits: Bits, width: int = VECTOR_BITS) -> Bits:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 
 from maskc.errors import MaskcError
-from maskc.ir.circuit import Bits, Gate, multiplies_secrets, nodes_of, whole_node
+from maskc.ir.circuit import Bits, Gate, Node, multiplies_secrets, nodes_of, whole_node
 from maskc.ir.fields import Field, is_sliced
 from maskc.ir.words import Geometry
 from maskc.masking.fields.bytewise import Term, product_in_bytes
-from maskc.masking.fields.gates import Gates
+from maskc.masking.fields.gates import Gates, composed
 from maskc.masking.fields.limbs import product_in_limbs
 from maskc.masking.fields.planes import linear_in_planes, product_in_planes
 from maskc.masking.fields.quadratic import as_quadratic
@@ -42,6 +43,11 @@ def lower_fields(plan: Plan, options: Options) -> Plan:
     return replace(plan, outlines=outlines)
 
 
+def _operands(node: Node) -> tuple[Bits, ...]:
+    """The terms of a linear map are one use of what they read."""
+    return (tuple(chain(*node.operands)),) if node.gate is Gate.LINEAR else node.operands
+
+
 class _Lowering:
     def __init__(self, outline: Outline, geometry: Geometry, sech: bool) -> None:
         self._outline = outline
@@ -49,6 +55,10 @@ class _Lowering:
         self._bytewise = geometry.bytewise
         self._sech = sech
         self._rebuilder = Rebuilder(outline)
+        self._live = [index for index, used in enumerate(outline.live) if used]
+        read = [bits for index in self._live for bits in _operands(self._nodes[index])]
+        read += outline.export.outputs.values()
+        self._uses = Counter(node for bits in read for node in nodes_of(bits))
         self._sums: dict[int, tuple[list[int], list[Bits]]] = {}
         """For the last gate of each sum of products: those, and its other terms."""
         self._absorbed: set[int] = set()
@@ -58,14 +68,8 @@ class _Lowering:
         return self._rebuilder.run(self._region)
 
     def _find_sums(self) -> None:
-        nodes, outline = self._nodes, self._outline
-        live = [index for index, used in enumerate(outline.live) if used]
-        read = (
-            *(bits for n in live for bits in nodes[n].operands),
-            *outline.export.outputs.values(),
-        )
-        uses = Counter(node for bits in read for node in nodes_of(bits))
-        for index in live:
+        nodes, uses = self._nodes, self._uses
+        for index in self._live:
             node = nodes[index]
             if node.gate is Gate.FIELD:
                 self._sums[index] = [index], []
@@ -100,7 +104,15 @@ class _Lowering:
                 rebuilder.new_bits[index] = total
             else:
                 operands = list(map(rebuilder.moved, node.operands))
+                if self._follows_a_map(node, node.field, gates[0]):
+                    operands = composed(operands, rebuilder.nodes)
                 rebuilder.new_bits[index] = self._linear(node.field, node.gate, operands, index)
+
+    def _follows_a_map(self, node: Node, field: Field, first: int) -> bool:
+        """A map of bytes is two lookups at most, however many maps it is made of."""
+        inner, *others = nodes_of(_operands(node)[0]) or [-1]
+        is_of_bytes = self._bytewise and node.gate is Gate.LINEAR and field.degree <= 8
+        return is_of_bytes and not others and inner >= first and self._uses[inner] == 1
 
     def _linear(self, field: Field, gate: Gate, operands: list[Bits], index: int) -> Bits:
         span = self._nodes[index].span
