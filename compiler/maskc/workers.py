@@ -7,10 +7,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any, ParamSpec, TypeVar
 
 from maskc.interrupts import interrupts_deferred
 
@@ -23,24 +25,39 @@ _MOST_WORKERS = 61
 @contextmanager
 def worker_pool(jobs: int | None) -> Iterator[Executor]:
     """By default, one process a core. After an error or Ctrl-C, no work is waited for."""
-    others = set(multiprocessing.active_children())
     # Forking is unsafe beside the thread that draws progress.
     context = multiprocessing.get_context("spawn")
-    count = min(jobs or cores(), _MOST_WORKERS)
-    with _Pool(count, context, _prepare) as pool:
+    with _Pool(min(jobs or cores(), _MOST_WORKERS), context, _prepare) as pool:
         try:
-            # The pool watches a worker for its death only from the submission after its start.
-            for _ in range(count + 1):
-                pool.submit(int)
+            with interrupts_deferred(), _interrupts_blocked():  # no new worker is lost track of
+                pool.start()
             yield pool
+            pool.shutdown()  # here, so that Ctrl-C also ends the wait for work that is left
         except BaseException:
             with interrupts_deferred():
-                for worker in set(multiprocessing.active_children()) - others:
-                    worker.kill()
+                pool.kill()
             raise
 
 
 class _Pool(ProcessPoolExecutor):
+    """Its workers share one pipe for results, which its thread reads a whole message at a time.
+
+    If one dies halfway through a message, only the pipe's end stops that read. So this process
+    keeps no writing end, and no worker outlives another.
+    """
+
+    def start(self) -> None:
+        private: Any = self  # the executor has no public way to do either
+        private._launch_processes()
+        private._result_queue._writer.close()
+        workers = list(self._processes.values())
+        threading.Thread(target=_end_together, args=(workers,), daemon=True).start()
+        self.submit(int)  # starts the thread that ends the workers at shutdown
+
+    def kill(self) -> None:
+        for worker in list((self._processes or {}).values()):
+            worker.kill()
+
     def submit(
         self,
         function: Callable[_Arguments, _Result],
@@ -48,8 +65,15 @@ class _Pool(ProcessPoolExecutor):
         *arguments: _Arguments.args,
         **keywords: _Arguments.kwargs,
     ) -> Future[_Result]:
-        with interrupts_deferred(), _interrupts_blocked():  # no new worker is lost track of
+        with interrupts_deferred():  # or a job could be pending that no worker gets
             return super().submit(function, *arguments, **keywords)
+
+
+def _end_together(workers: Sequence[BaseProcess]) -> None:
+    """A worker ends by itself only when no work is left."""
+    wait([worker.sentinel for worker in workers])
+    for worker in workers:
+        worker.kill()
 
 
 @contextmanager
