@@ -57,6 +57,11 @@ def measurement(count=4000, length=30):
     return generator.normal(0, 1, (count, length)), generator.integers(0, 2, count)
 
 
+def saved(traces, labels, **more):
+    np.savez("t.npz", traces=traces, labels=labels, **more)
+    return "--traces", "t.npz"
+
+
 @pytest.mark.usefixtures("no_page")
 class TestControls:
     def test_masks_off_leaks_at_the_first_order(self, target):
@@ -171,6 +176,13 @@ class TestMeasured:
         assert [each["shares"] for each in data["bounds"]] == [8, 4, 2]
         assert any("do not apply" in note for note in data["notes"])
         assert any("5 to 7 were not tested" in note for note in data["notes"])
+
+    @pytest.mark.parametrize(
+        ("pairs", "samples"), [(":10", [5, 10]), ("10:", [10, 15]), ("all", [5, 15])]
+    )
+    def test_an_open_end_of_the_pairs_is_the_window_s(self, pairs, samples):
+        data = found(*saved(*measurement(200)), "--window", "5:15", "--pairs", pairs)
+        assert data["bivariate"]["window"] == samples
 
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()

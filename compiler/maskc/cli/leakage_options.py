@@ -136,7 +136,7 @@ def _window(option: str, text: str | None) -> Window | None:
         return None
     if not (found := re.fullmatch(r"all|(\d{0,18}):(\d{0,18})", text)):
         raise MaskcError(f"{option}: '{text}' is not START:END", "write it as in 100:600, or all")
-    window = Window(int(found[1] or 0), int(found[2]) if found[2] else None)
-    if window.stop is not None and window.stop <= window.start:
+    window = Window(*(int(end) if end else None for end in found.groups()))
+    if window.stop is not None and window.stop <= (window.start or 0):
         raise MaskcError(f"{option} {text} is empty", "END is the sample after the last")
     return window

@@ -14,20 +14,22 @@ MAX_ORDER, MAX_PAIRED, DEFAULT_PAIRED = 4, 2048, 512
 
 @dataclass(frozen=True)
 class Window:
-    """Samples from `start` up to `stop`, or to the end."""
+    """Samples from `start` up to `stop`. An open end is that of the samples it is within."""
 
-    start: int = 0
+    start: int | None = None
     stop: int | None = None
 
     def within(self, whole: range, option: str) -> range:
+        start = whole.start if self.start is None else self.start
         stop = whole.stop if self.stop is None else self.stop
-        if not whole.start <= self.start < stop <= whole.stop:
+        if not whole.start <= start < stop <= whole.stop:
             message = f"{option} {self} is not within the samples {whole.start}:{whole.stop}"
             raise MaskcError(message, "START:END has the first sample, and the one after the last")
-        return range(self.start, stop)
+        return range(start, stop)
 
     def __str__(self) -> str:
-        return f"{self.start}:{'' if self.stop is None else self.stop}"
+        text = ":".join("" if end is None else str(end) for end in (self.start, self.stop))
+        return "all" if text == ":" else text
 
 
 @dataclass(frozen=True, kw_only=True)

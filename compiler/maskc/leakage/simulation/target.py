@@ -31,7 +31,7 @@ class Target:
     def record(self, storage: Collection[str] | None, window: Window | None) -> Recording:
         """By default, the first rounds."""
         if window:
-            first, end = window.start, End(window.stop, None)
+            first, end = window.start or 0, End(window.stop, None)
         else:
             first, end = 0, End(None, ands_in_rounds(self.subject, self.routine, self._rounds))
         try:
