@@ -270,7 +270,7 @@ def test_a_file_s_name_stays_text():
         (["out", "--vary", "o"], "no secret input"),
         (["out", "x=00"], "needs 4 bytes"),
         (["out", "z=00"], "no port named 'z'"),
-        (["out", "o=00000000"], "no export takes an input named 'o'"),
+        (["out", "o=00000000"], "'o' is an output of 'f'"),
         (["out", "--random-shares", "2"], "for shares in one register"),
     ],
     ids=lambda each: " ".join(each) if isinstance(each, list) else "",
@@ -291,6 +291,12 @@ def test_several_builds_in_a_folder():
     build(AND, name="third").write("out")
     assert "several builds" in run("out").stderr
     assert found("out", "--name", "plain", "-n", "200")["lowest_order"] == 1
+
+
+def test_an_output_does_not_stand_for_an_input():
+    build("aes128").write("out")
+    result = run("out", "-n", "100", f"ciphertext={'00' * 16}")
+    assert result.exit_code == 2 and "'ciphertext' is an output of 'encrypt'" in result.stderr
 
 
 def test_code_that_has_no_model_is_refused():

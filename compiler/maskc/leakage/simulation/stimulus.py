@@ -33,11 +33,14 @@ def fixed_values(
     since zeros could switch off parts of the circuit.
     """
     circuit, blocks = subject.circuit, subject.options.blocks
-    values = {}
+    values, inputs = {}, f"the inputs are {', '.join(routine.inputs)}"
     for name, text in simulation.fixed.items():
         if (port := circuit.ports.get(name)) is None:
-            hint = suggest(name, circuit.ports, f"the inputs are {', '.join(routine.inputs)}")
+            hint = suggest(name, circuit.ports, inputs)
             raise MaskcError(f"there is no port named '{name}'", hint)
+        # An inverse export could make an input from it, which is hardly what was meant.
+        if name in circuit.exports[routine.name].outputs and name not in routine.inputs:
+            raise MaskcError(f"'{name}' is an output of '{routine.name}', and no input", inputs)
         values[name] = split_blocks(port, parse_hex(name, text, port), blocks)
     generator, others = random.Random(simulation.seed), values.keys() - routine.inputs
     makers = (each for each in circuit.exports.values() if others.intersection(each.inputs))
