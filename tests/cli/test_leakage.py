@@ -184,6 +184,27 @@ class TestMeasured:
         data = found(*saved(*measurement(200)), "--window", "5:15", "--pairs", pairs)
         assert data["bivariate"]["window"] == samples
 
+    @pytest.mark.parametrize("average", [1, 2])
+    @pytest.mark.parametrize(
+        "offset", [np.float64(1e15), np.int64(2**62), np.int64(-(2**63)), np.uint64(2**64 - 9)]
+    )
+    def test_an_offset_changes_nothing(self, offset, average):
+        labels = np.arange(400) // 2 % 2
+        traces = np.random.default_rng(0).integers(0, 4, (400, 2)) + 2 * labels[:, None]
+        traces[:, 1] = labels
+        options = "--average", str(average)
+        plain = found(*saved(traces.astype(np.uint8), labels), *options)
+        moved = found(*saved(traces.astype(offset.dtype) + offset, labels), *options)
+        assert moved["orders"]["1"]["leaking"] == 2
+        for order, test in plain["orders"].items():
+            expected = pytest.approx([peak["t"] for peak in test["peaks"]], abs=1e-9)
+            assert [peak["t"] for peak in moved["orders"][order]["peaks"]] == expected
+
+    def test_integers_of_the_whole_range_do_not_wrap(self):
+        labels = np.arange(100) % 2
+        data = found(*saved(np.array([[-(2**63)], [2**63 - 1]])[labels], labels))
+        assert data["orders"]["1"]["peaks"][0]["t"] == -1e9
+
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
         traces[:, :2] = 127

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from maskc.leakage.campaign import Campaign
+from maskc.leakage.files.measured import MeasuredTraces
 from maskc.leakage.settings import Analysis, Code, Window
 from maskc.leakage.simulation.target import Target
-from maskc.leakage.traces import Traces
 
 
-def measured(path: Path, traces: Traces, code: Code | None, analysis: Analysis) -> Campaign:
+def measured(path: Path, traces: MeasuredTraces, code: Code | None, analysis: Analysis) -> Campaign:
+    traces = replace(traces, centred=True)
     campaign = Campaign(
         name=path.name,
         traces=traces,

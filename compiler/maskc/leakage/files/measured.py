@@ -22,6 +22,8 @@ class MeasuredTraces:
     labels: Labels
     values: Values | None
     average: int
+    centred: bool = False
+    """Samples of 64 bits come less the first trace: their offset can leave a float no digits."""
 
     @property
     def count(self) -> int:
@@ -49,8 +51,14 @@ class MeasuredTraces:
             if self.values:
                 words = self.values.read(firsts)[::repeats]
                 bits = np.unpackbits(words, axis=1, bitorder="little").T
-            found = self._finite(rows, samples) if repeats == 1 else self._means(rows, samples)
+            found = self._read(rows, samples) if repeats == 1 else self._means(rows, samples)
             yield Batch(found.T, self.labels.read(firsts)[::repeats], bits)
+
+    def _read(self, rows: range, samples: range) -> NDArray[Any]:
+        if not self.centred or self.samples.dtype.itemsize < 8:
+            return self._finite(rows, samples)
+        first = self._finite(range(1), samples)
+        return _difference(self._finite(rows, samples), first)
 
     def _finite(self, rows: range, samples: range) -> NDArray[Any]:
         found = self.samples.read(rows, samples)
@@ -67,10 +75,21 @@ class MeasuredTraces:
         step = batch_size(len(samples))  # exceeded only by the repeats of a single trace
         with np.errstate(over="ignore", invalid="ignore"):
             for start in range(0, len(rows), step):
-                found = self._finite(rows[start : start + step], samples)
+                found = self._read(rows[start : start + step], samples)
                 sums += found.reshape(len(sums), -1, len(samples)).sum(axis=1, dtype=np.float64)
         if not np.isfinite(sums).all():
             message = f"the samples in {self.samples.name} are too large to average"
             raise MaskcError(message, "scale them down")
         sums /= self.average
         return sums
+
+
+def _difference(found: NDArray[Any], first: NDArray[Any]) -> Floats:
+    """It is rounded only once it is taken. The statistics refuse what overflows."""
+    if found.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            found -= first
+        return found
+    # The larger less the smaller always fits without a sign.
+    size = (np.maximum(found, first) - np.minimum(found, first)).view(np.uint64).astype(np.float64)
+    return np.where(found < first, -size, size)

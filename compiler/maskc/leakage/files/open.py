@@ -15,13 +15,12 @@ from maskc.leakage.files.formats import detect_format
 from maskc.leakage.files.measured import MeasuredTraces
 from maskc.leakage.files.npz import Archive
 from maskc.leakage.files.trs import TraceSet
-from maskc.leakage.traces import Traces
 
 
 @contextmanager
 def open_traces(
     path: Path, labels: str | None = None, values: str | None = None, average: int = 1
-) -> Iterator[Traces]:
+) -> Iterator[MeasuredTraces]:
     """The arguments are those of `--traces`, `--labels`, `--values` and `--average`."""
     if average < 1:
         raise MaskcError(f"--average is {average}", "give the number of repeats, at least 1")
