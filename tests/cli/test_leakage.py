@@ -205,6 +205,18 @@ class TestMeasured:
         data = found(*saved(np.array([[-(2**63)], [2**63 - 1]])[labels], labels))
         assert data["orders"]["1"]["peaks"][0]["t"] == -1e9
 
+    def test_noise_of_two_values_is_no_leak_and_hides_none(self):
+        generator, labels = np.random.default_rng(0), np.arange(2000) % 2
+        traces = generator.integers(0, 2, (2000, 400)).astype(float)
+        options = "--order", "3", "--pairs", "none"
+        data = found(*saved(traces, labels), *options)
+        assert data["orders"]["3"]["max_t"] > data["threshold"] and leaking(data) == []
+        assert data["orders"]["3"]["discounted"] and "two values" in str(data["notes"])
+        traces[:, 7] = ((generator.random(2000) < 0.3) - 0.3) * (2 * labels - 1)
+        data = found(*saved(traces, labels), *options)
+        assert leaking(data) == [3]
+        assert [peak["samples"] for peak in data["orders"]["3"]["peaks"]] == [[7]]
+
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
         traces[:, :2] = 127

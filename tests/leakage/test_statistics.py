@@ -116,6 +116,20 @@ def test_false_alarms_are_as_rare_as_alpha_says():
     assert np.mean(abs(t).max(axis=1) > sidak_threshold(50, 0.2)) == pytest.approx(0.2, abs=0.06)
 
 
+@pytest.mark.parametrize("blur", [0, 0.05])
+def test_calibrated_t_is_normal_for_noise_of_two_values(blur):
+    generator, labels = np.random.default_rng(3), np.arange(1000, dtype=np.uint8) % 2
+    samples = generator.integers(0, 2, (1000, 2000)) + generator.normal(0, blur, (1000, 2000))
+    found = detected(samples, labels)
+    usual, calibrated = (np.sqrt(np.mean(t**2, axis=1)) for t in (found.t, found.calibrated))
+    assert usual[2] > 1.7 and calibrated[2] == pytest.approx(1, abs=0.05) and calibrated[3] < 1.05
+
+
+def test_calibration_leaves_bell_shaped_samples_alone():
+    found = detected(*skewed())
+    assert found.calibrated.tolist() == abs(found.t).tolist()
+
+
 def test_constant_samples_have_a_defined_result():
     samples, labels = skewed(length=4)
     samples = samples.astype(float)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskc.errors import MaskcError, plural
 from maskc.leakage.bounds import Encoding, bound, reduced_shares
@@ -36,7 +37,10 @@ def evaluate(
         hint = "check the probe, the trigger and the range of the oscilloscope"
         raise MaskcError("every trace is the same, so there is nothing to test", hint)
     threshold = sidak_threshold(len(window), analysis.alpha)
-    tests = [_test(campaign, n, t, window, threshold) for n, t in enumerate(found.t, 1)]
+    tests = [
+        _test(campaign, order, t, found.calibrated[order - 1] > threshold, window, threshold)
+        for order, t in enumerate(found.t, 1)
+    ]
     result = Evaluation(campaign, analysis.alpha, found, tests, _pairs(campaign, found, analysis))
     progress("control", 0)
     result.control = _control(campaign, threshold, workers)
@@ -50,23 +54,33 @@ def evaluate(
     return result
 
 
-def _test(campaign: Campaign, order: int, t: Floats, samples: range, threshold: float) -> Test:
+def _test(
+    campaign: Campaign,
+    order: int,
+    t: Floats,
+    leaks: NDArray[np.bool_],
+    samples: range,
+    threshold: float,
+) -> Test:
     """`t` has an axis for each sample of a peak."""
     size = abs(t).ravel()
-    leaking = int(np.sum(size > threshold))
+    leaking = int(leaks.sum())
+    ranked = np.argsort(-size * leaks.ravel() if leaking else -size, kind="stable")
     peaks = []
-    for index in np.argsort(-size, kind="stable")[: max(1, min(leaking, _PEAKS))]:
+    for index in ranked[: max(1, min(leaking, _PEAKS))]:
         at = tuple(samples[int(each)] for each in np.unravel_index(index, t.shape))
         origins = tuple(map(campaign.locate, at)) if campaign.locate else ()
         peaks.append(Peak(float(t.flat[index]), at, origins))
-    return Test(order, threshold, float(size.max()), leaking, peaks)
+    discounted = int(np.sum(size > threshold)) - leaking
+    return Test(order, threshold, float(size.max()), leaking, discounted, peaks)
 
 
 def _pairs(campaign: Campaign, found: Detection, analysis: Analysis) -> Test | None:
     if not (pairs := found.question.pairs):
         return None
     threshold = sidak_threshold(comb(len(pairs), 2), analysis.alpha)
-    return _test(campaign, 2, np.triu(found.pair_t), pairs, threshold)
+    t = np.triu(found.pair_t)
+    return _test(campaign, 2, t, abs(t) > threshold, pairs, threshold)
 
 
 def _control(campaign: Campaign, threshold: float, workers: Workers) -> Control | None:
@@ -111,6 +125,13 @@ def _notes(result: Evaluation) -> Iterator[str]:
         )
     if found.constant_samples:
         yield f"{plural(found.constant_samples, 'sample')} never changed, and count as t = 0."
+    for test in result.tests:
+        if test.discounted:
+            yield (
+                f"At order {test.order}, {plural(test.discounted, 'sample')} passed the threshold "
+                "only because t is too large for such a distribution, as for one of two values. "
+                "That does not count as a leak."
+            )
     if min(found.counts) < _FEW_TRACES:
         yield (
             f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "

@@ -30,9 +30,11 @@ class Test:
     threshold: float
     max_t: float
     leaking: int
-    """How many samples or pairs pass the threshold."""
+    """How many samples or pairs leak."""
+    discounted: int
+    """How many more pass the threshold, but not once their t is calibrated."""
     peaks: list[Peak]
-    """The highest of those; or the highest of all, if there is none."""
+    """The highest that leak; or the highest of all, if there is none."""
 
     @property
     def leaks(self) -> bool:

@@ -46,7 +46,13 @@ def _test(test: Test) -> dict[str, object]:
         {"t": peak.t, "samples": peak.samples, "origins": [o._asdict() for o in peak.origins]}
         for peak in test.peaks
     ]
-    return {"max_t": test.max_t, "leaks": test.leaks, "leaking": test.leaking, "peaks": peaks}
+    return {
+        "max_t": test.max_t,
+        "leaks": test.leaks,
+        "leaking": test.leaking,
+        "discounted": test.discounted,
+        "peaks": peaks,
+    }
 
 
 def _regression(regression: Regression) -> dict[str, object]:

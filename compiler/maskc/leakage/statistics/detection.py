@@ -64,6 +64,8 @@ class Detection:
     """Of fixed and of random traces."""
     t: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """By order, from the first, and by sample."""
+    calibrated: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """The same, as the |t| that decides."""
     pair_t: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     constant_samples: int = 0
     """Those that are the same in every trace."""
@@ -85,6 +87,7 @@ def detect(
                 continue
             state.counts, state.constant_samples = (fixed.count, random.count), _constants(total)
             state.t = welch.univariate(fixed, random, question.orders)
+            state.calibrated = welch.calibrated(fixed, random, state.t)
             if question.pairs:
                 state.pair_t = welch.bivariate(*total.products)
         largest = [*abs(state.t).max(axis=1), abs(state.pair_t).max(initial=0)]

@@ -41,6 +41,20 @@ def univariate(fixed: Moments, random: Moments, orders: int) -> Floats:
     return np.array(rows)
 
 
+def calibrated(fixed: Moments, random: Moments, t: Floats) -> Floats:
+    """|t|, but no more than a standard error gives that allows for the standardising.
+
+    The usual t takes each class's mean and deviation as known. That is cautious for bell-shaped
+    noise, but doubles t at order 3 for a sample with two equally likely values.
+    """
+    size: Floats = abs(t)
+    classes = [(each.central(), each.count) for each in (fixed, random)]
+    for order in range(3, len(t) + 1):
+        exact = _welch(*((*_standardised(central, order), count) for central, count in classes))
+        size[order - 1] = np.minimum(size[order - 1], abs(exact))
+    return size
+
+
 def bivariate(fixed: Products, random: Products) -> Floats:
     """By two samples. The diagonal is the univariate test, and is left at 0."""
     t = _welch(*((*each.mean_and_variance(), each.count) for each in (fixed, random)))
@@ -54,6 +68,14 @@ def _tested(moments: Moments, central: Floats, order: int) -> _Estimate:
     scale = np.where(central[2] > 0, central[2], 1) ** (order / 2) if order > 2 else 1
     mean = central[order] / scale
     return mean, central[2 * order] / scale / scale - mean**2, moments.count
+
+
+def _standardised(central: Floats, k: int) -> tuple[Floats, Floats]:
+    """The moment, and the variance of z^k - a z - b z^2: one trace's influence on it."""
+    m = central / np.where(central[2] > 0, central[2], 1) ** (np.arange(len(central))[:, None] / 2)
+    a, b = k * m[k - 1], k / 2 * m[k]
+    square = m[2 * k] + a * a + b * b * m[4] + 2 * (a * b * m[3] - a * m[k + 1] - b * m[k + 2])
+    return m[k], square - (m[k] - b) ** 2
 
 
 def _welch(fixed: _Estimate, random: _Estimate) -> Floats:
