@@ -217,6 +217,14 @@ class TestMeasured:
         assert leaking(data) == [3]
         assert [peak["samples"] for peak in data["orders"]["3"]["peaks"]] == [[7]]
 
+    @pytest.mark.parametrize(("order", "fewest"), [("1", 20), ("2", 50), ("4", 50)])
+    def test_each_order_needs_enough_traces_of_each_class(self, order, fewest):
+        traces, _ = measurement(200, 1)
+        for fixed in (2, fewest - 1):
+            result = run(*saved(traces, np.arange(200) >= fixed), "--max-order", order)
+            assert result.exit_code == 2 and f"needs {fewest} of each class" in result.stderr
+        assert leaking(found(*saved(traces, np.arange(200) >= fewest), "--max-order", order)) == []
+
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
         traces[:, :2] = 127
@@ -265,7 +273,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text():
 
 
 def test_a_file_s_name_stays_text():
-    traces, labels = measurement(count=40, length=1)
+    traces, labels = measurement(count=200, length=1)
     np.savez(name := "<img src=x onerror=f()>\x1b$&.npz", traces=traces, labels=labels)
     result = run("--traces", name, "-o", "new/page.html")
     page = Page("new/page.html")

@@ -17,7 +17,7 @@ from maskc.leakage.settings import Analysis
 from maskc.leakage.statistics.certification import certify
 from maskc.leakage.statistics.detection import Detection, Question, Workers, detect
 from maskc.leakage.statistics.regression import regress
-from maskc.leakage.statistics.welch import sidak_threshold
+from maskc.leakage.statistics.welch import fewest_traces, sidak_threshold
 from maskc.leakage.traces import Floats
 
 Progress = Callable[[str, int], None]
@@ -33,9 +33,7 @@ def evaluate(
     window, traces = campaign.window, campaign.traces
     question = Question(window, analysis.max_order, analysis.paired(window))
     [found] = deque(detect(traces, question, workers, lambda n: progress("t-tests", n)), maxlen=1)
-    if found.constant_samples == len(window):
-        hint = "check the probe, the trigger and the range of the oscilloscope"
-        raise MaskcError("every trace is the same, so there is nothing to test", hint)
+    _check_testable(found)
     threshold = sidak_threshold(len(window), analysis.alpha)
     tests = [
         _test(campaign, order, t, found.calibrated[order - 1] > threshold, window, threshold)
@@ -52,6 +50,18 @@ def evaluate(
     result.bounds = _bounds(result, analysis)
     result.notes = [*_notes(result), *campaign.notes]
     return result
+
+
+def _check_testable(found: Detection) -> None:
+    samples, orders, _ = found.question
+    if min(found.counts) < (fewest := fewest_traces(orders)):
+        counts = "{:,} fixed and {:,} random traces".format(*found.counts)
+        lower = f", or {fewest_traces(1)} with --max-order 1" * (orders > 1)
+        hint = f"it needs {fewest} of each class{lower}"
+        raise MaskcError(f"{counts} are too few for a test of order {orders}", hint)
+    if found.constant_samples == len(samples):
+        hint = "check the probe, the trigger and the range of the oscilloscope"
+        raise MaskcError("every trace is the same, so there is nothing to test", hint)
 
 
 def _test(

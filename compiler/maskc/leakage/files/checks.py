@@ -6,9 +6,10 @@ from maskc.errors import MaskcError, plural
 from maskc.leakage.files.labels import scan
 from maskc.leakage.files.measured import MeasuredTraces
 from maskc.leakage.files.stored import StoredArray
+from maskc.leakage.statistics.welch import fewest_traces
 
 _LEAST_PER_CLASS = 2
-"""A variance needs as many."""
+"""A variance needs as many. The evaluation asks for more, by the orders that it tests."""
 
 
 def check_samples(samples: StoredArray) -> None:
@@ -54,5 +55,5 @@ def _check_classes(traces: MeasuredTraces, random: int) -> None:
     if min(fixed, random) < _LEAST_PER_CLASS:
         problem = "too few traces of one class" if fixed and random else "one class only"
         message = f"{traces.labels.array.name} has {problem}: {fixed:,} fixed, {random:,} random"
-        hint = f"the test needs at least {_LEAST_PER_CLASS} fixed (0) and as many random (1) traces"
+        hint = f"the test needs at least {fewest_traces(1)} fixed (0) and as many random (1) traces"
         raise MaskcError(message + (" after averaging" if traces.average > 1 else ""), hint)

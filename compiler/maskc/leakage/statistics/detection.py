@@ -91,7 +91,8 @@ def detect(
             if question.pairs:
                 state.pair_t = welch.bivariate(*total.products)
         largest = [*abs(state.t).max(axis=1), abs(state.pair_t).max(initial=0)]
-        state.growth.append((sum(state.counts), list(map(float, largest))))
+        if min(state.counts) >= welch.fewest_traces(question.orders):
+            state.growth.append((sum(state.counts), list(map(float, largest))))
         yield state
 
 

@@ -26,6 +26,11 @@ def sidak_threshold(tests: int, alpha: float) -> float:
     return -NormalDist().inv_cdf(each / 2)
 
 
+def fewest_traces(orders: int) -> int:
+    """Of each class. With fewer, a variance is so uncertain that noise alone gives any t."""
+    return 20 if orders == 1 else 50
+
+
 def univariate(fixed: Moments, random: Moments, orders: int) -> Floats:
     """By order, from the first, and by sample.
 
