@@ -39,7 +39,7 @@ def run(*arguments):
 def found(*arguments):
     result = run(*arguments, "--json")
     data = json.loads(result.stdout, parse_constant=pytest.fail)
-    assert result.exit_code == (data["verdict"] == "failed")
+    assert result.exit_code == (data["verdict"] in ("failed", "inconclusive"))
     return data
 
 
@@ -109,6 +109,17 @@ class TestControls:
     def test_a_test_too_weak_for_the_control_is_inconclusive(self):
         assert simulated(AND, "--snr", "1e-6", count=2000)["verdict"] == "inconclusive"
 
+    @pytest.mark.parametrize(("shares", "options"), [(2, ["--masks-off"]), (1, [])])
+    def test_finding_nothing_without_masks_is_inconclusive(self, shares, options):
+        data = simulated(AND, "--snr", "1e-6", *options, count=100, shares=shares)
+        assert data["verdict"] == "inconclusive"
+        measured = found("out", *saved(*measurement(200)))
+        assert measured["verdict"] == ("inconclusive" if shares == 1 else "none-found")
+
+    def test_finding_nothing_with_a_control_that_leaks_passes(self):
+        data = simulated(AND, "--max-order", "2", "--pairs", "none", count=2000)
+        assert data["verdict"] == "none-found"
+
     def test_an_edit_that_unmasks_is_found_at_its_line(self):
         edited = Edited(build(AND, harden="none"))
         last = edited.find(r"str.* port o\+")[-1]
@@ -172,10 +183,10 @@ class TestMeasured:
         traces, labels = measurement()
         traces[:, 7] *= 1 + labels
         np.savez("t.npz", traces=traces, labels=labels)
-        data = found("--traces", "t.npz", "--order", "7", "--snr", "0.1")
+        build(AND, shares=8).write("out")
+        data = found("out", "--traces", "t.npz", "--snr", "0.1")
         assert [each["shares"] for each in data["bounds"]] == [8, 4, 2]
         assert any("do not apply" in note for note in data["notes"])
-        assert any("5 to 7 were not tested" in note for note in data["notes"])
 
     @pytest.mark.parametrize(
         ("pairs", "samples"), [(":10", [5, 10]), ("10:", [10, 15]), ("all", [5, 15])]
@@ -300,6 +311,8 @@ def test_a_file_s_name_stays_text():
         (["out", "--window", "all", "--rounds", "2"], "both choose the samples"),
         (["out", "--pairs", "3:4"], "is 1 wide"),
         (["out", "--pairs", "0:4", "--max-order", "1"], "test of order 2"),
+        (["out", "--order", "2", "--max-order", "1"], "raise --max-order"),
+        (["--traces", "t.npz", "--order", "5"], "tests stop at order 4"),
         (["out", "--model", "hamming"], "no leakage model"),
         (["out", "--storage", "memory"], "--storage is for transitions"),
         (["out", "--model", "hd", "--storage", "register"], "did you mean 'registers'"),

@@ -22,7 +22,7 @@ from maskc.leakage.files.open import open_traces
 from maskc.leakage.measured import measured
 from maskc.leakage.report.data import evaluation_data
 from maskc.leakage.report.page import page
-from maskc.leakage.results import FAILED, Evaluation
+from maskc.leakage.results import Evaluation
 from maskc.leakage.settings import Analysis, Code, Simulation
 from maskc.leakage.simulation.simulate import simulate
 from maskc.leakage.statistics.detection import Workers
@@ -65,7 +65,7 @@ def leakage_command(
         raise MaskcError("a worker process died", "it may lack memory; try --jobs 1") from None
     text = "\n".join(map(printable, [*evaluation_lines(result), f"wrote {output}"]))
     data = evaluation_data(result) | {"report": str(output)}
-    return Outcome(data, text, status=CHECK_FAILED if result.verdict == FAILED else 0)
+    return Outcome(data, text, status=0 if result.passed else CHECK_FAILED)
 
 
 def _check_output(path: Path) -> None:

@@ -35,6 +35,8 @@ class Campaign:
     """Only simulations have it."""
     control: Traces | None = None
     """The same with the masks off."""
+    unmasked: bool = False
+    """Then it is its own control, and must leak."""
     snr: float | None = None
     """For the bounds. Without it, the regression's is taken."""
     encoding: Encoding | None = None

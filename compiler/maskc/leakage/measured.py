@@ -24,6 +24,7 @@ def measured(path: Path, traces: MeasuredTraces, code: Code | None, analysis: An
     if code:
         target = Target(code)
         campaign.setup |= target.setup()
+        campaign.unmasked = target.subject.options.shares == 1
         campaign.encoding = target.encoding(target.subject.claim.order)
         campaign.operations = target.operations(target.record(None, None))
     return campaign

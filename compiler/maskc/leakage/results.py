@@ -86,7 +86,12 @@ class Evaluation:
     def verdict(self) -> str:
         if (lowest := self.lowest_order) is not None:
             return FAILED if lowest <= self.campaign.claimed_order else ABOVE_CLAIM
-        return INCONCLUSIVE if self.control and not self.control.leaks else NONE_FOUND
+        too_weak = self.campaign.unmasked or (self.control and not self.control.leaks)
+        return INCONCLUSIVE if too_weak else NONE_FOUND
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict in (ABOVE_CLAIM, NONE_FOUND)
 
     @property
     def conclusion(self) -> str:
@@ -96,7 +101,7 @@ class Evaluation:
         traces = f"{sum(self.detection.counts):,} {kind} traces"
         wanted = f"order {claimed} must hold" if claimed else "none is claimed in this model"
         if self.verdict == INCONCLUSIVE:
-            return f"Inconclusive: {traces} show no leakage even with the masks off."
+            return f"Inconclusive: {traces} show no leakage even without masks."
         if lowest is None:
             return f"No leakage found up to order {len(self.tests)} in {traces}; {wanted}."
         if self.verdict == FAILED:

@@ -63,6 +63,7 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
         notes=_notes(subject, simulation),
         locate=lambda sample: target.locate(recording.samples[sample - window.start]),
         control=control if random_shares > 1 else None,
+        unmasked=random_shares == 1,
         snr=analysis.snr or _SNR_OF_A_CHIP,
         encoding=target.encoding(subject.claim.order),
         operations=target.operations(recording),
