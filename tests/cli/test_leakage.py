@@ -120,6 +120,22 @@ class TestControls:
         data = simulated(AND, "--max-order", "2", "--pairs", "none", count=2000)
         assert data["verdict"] == "none-found"
 
+    @pytest.mark.parametrize(
+        ("scheme", "options", "ending"),
+        [
+            ("isw", ["--pairs", "none"], ", but separate shares were tested only up to order 1."),
+            ("isw", [], ", but separate shares were tested only up to order 2."),
+            ("bdf", ["--max-order", "2"], ", but it was tested only up to order 2."),
+            ("bdf", ["--max-order", "3"], "."),
+        ],
+    )
+    def test_the_headline_says_how_much_of_the_claim_was_tested(self, scheme, options, ending):
+        build(NARROW, scheme=scheme, shares=4).write("out")
+        result = run("out", "-n", "2000", *options)
+        headline = result.stdout.splitlines()[0]
+        assert result.exit_code == 0 and headline.endswith(f"order 3 must hold{ending}")
+        assert ("pairs" in headline) == ("none" not in options)
+
     def test_an_edit_that_unmasks_is_found_at_its_line(self):
         edited = Edited(build(AND, harden="none"))
         last = edited.find(r"str.* port o\+")[-1]
@@ -235,6 +251,13 @@ class TestMeasured:
             result = run(*saved(traces, np.arange(200) >= fixed), "--max-order", order)
             assert result.exit_code == 2 and f"needs {fewest} of each class" in result.stderr
         assert leaking(found(*saved(traces, np.arange(200) >= fewest), "--max-order", order)) == []
+
+    def test_pairs_of_a_part_of_the_window_are_told_of(self):
+        arguments = saved(*measurement(200, 513))
+        headline, *rest = run(*arguments).stdout.splitlines()
+        assert "single samples up to order 4 or in pairs within 0:512" in headline
+        assert "order 2, pairs in 0:512" in str(rest) and "only within 0:512, of" in str(rest)
+        assert "only within" not in run(*arguments, "--pairs", "all").stdout
 
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()

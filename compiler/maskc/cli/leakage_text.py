@@ -6,18 +6,21 @@ from collections.abc import Iterator
 
 from maskc.cli.table import table
 from maskc.errors import plural
+from maskc.leakage.report.conclusion import conclusion
 from maskc.leakage.results import Evaluation, Test
 
 _PEAKS_SHOWN = 3
 
 
 def evaluation_lines(result: Evaluation) -> Iterator[str]:
-    campaign = result.campaign
-    yield f"{campaign.name}: {result.conclusion}"
+    campaign, pairs = result.campaign, result.detection.question.pairs
+    yield f"{campaign.name}: {conclusion(result)}"
     yield _setup(result)
     rows = [["test", "largest |t|", "threshold", "result"]]
     for test in result.all_tests:
-        name = f"order {test.order}" + ", pairs" * (test is result.bivariate)
+        name = f"order {test.order}" + f", pairs in {pairs.start}:{pairs.stop}" * (
+            test is result.bivariate
+        )
         rows.append(_row(name, test.max_t, test.threshold, test.leaks))
     if control := result.control:
         rows.append(_row("masks off", control.max_t, result.threshold, control.leaks))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
 
-from maskc.errors import MaskcError, plural
+from maskc.errors import MaskcError
 from maskc.leakage.bounds import Encoding, bound, reduced_shares
 from maskc.leakage.campaign import Campaign
+from maskc.leakage.notes import notes
 from maskc.leakage.results import Bounds, Control, Evaluation, Peak, Test
 from maskc.leakage.settings import Analysis
 from maskc.leakage.statistics.certification import certify
@@ -23,8 +24,6 @@ from maskc.leakage.traces import Floats
 Progress = Callable[[str, int], None]
 """Is told what is being done, and of how many more traces that has been done."""
 _PEAKS = 100
-_FEW_TRACES = 1000
-"""With fewer in a class, t of a higher order is far from normal."""
 
 
 def evaluate(
@@ -48,7 +47,7 @@ def evaluate(
     telling = min(tests, key=lambda test: (not test.leaks, test.order * test.leaks, -test.max_t))
     result.certification = certify(traces, telling.peaks[0].samples[0], seed=0)
     result.bounds = _bounds(result, analysis)
-    result.notes = [*_notes(result), *campaign.notes]
+    result.notes = [*notes(result), *campaign.notes]
     return result
 
 
@@ -121,33 +120,3 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     chosen = (max(shown, 1), analysis.reduction, 1)
     factors = sorted({reduced_shares(encoding.shares, f): f for f in chosen}.values())
     return Bounds(encoding, snr, {f: bound(encoding, snr, campaign.operations, f) for f in factors})
-
-
-def _notes(result: Evaluation) -> Iterator[str]:
-    campaign, found, bounds = result.campaign, result.detection, result.bounds
-    pairs, claimed = found.question.pairs, campaign.claimed_order
-    if claimed > len(result.tests):
-        yield f"Orders {len(result.tests) + 1} to {claimed} were not tested."
-    if claimed > 1 and not (campaign.encoding and campaign.encoding.packed):
-        yield (
-            "Shares in separate registers leak at different times. Two samples were combined only "
-            + (f"within {pairs.start}:{pairs.stop}, and three never." if pairs else "with --pairs.")
-        )
-    if found.constant_samples:
-        yield f"{plural(found.constant_samples, 'sample')} never changed, and count as t = 0."
-    for test in result.tests:
-        if test.discounted:
-            yield (
-                f"At order {test.order}, {plural(test.discounted, 'sample')} passed the threshold "
-                "only because t is too large for such a distribution, as for one of two values. "
-                "That does not count as a leak."
-            )
-    if min(found.counts) < _FEW_TRACES:
-        yield (
-            f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "
-            "pass the threshold by chance more often than alpha says."
-        )
-    if bounds and (result.lowest_order or bounds.encoding.shares) < bounds.encoding.shares:
-        yield f"Bounds for more than {plural(result.lowest_order or 0, 'share')} do not apply here."
-    if bounds is None and result.regression:
-        yield "No sample depends on the known word, so there is no SNR and no bound."

@@ -92,19 +92,3 @@ class Evaluation:
     @property
     def passed(self) -> bool:
         return self.verdict in (ABOVE_CLAIM, NONE_FOUND)
-
-    @property
-    def conclusion(self) -> str:
-        """The verdict, as a sentence."""
-        claimed, lowest = self.campaign.claimed_order, self.lowest_order
-        kind = "simulated" if self.campaign.simulated else "measured"
-        traces = f"{sum(self.detection.counts):,} {kind} traces"
-        wanted = f"order {claimed} must hold" if claimed else "none is claimed in this model"
-        if self.verdict == INCONCLUSIVE:
-            return f"Inconclusive: {traces} show no leakage even without masks."
-        if lowest is None:
-            return f"No leakage found up to order {len(self.tests)} in {traces}; {wanted}."
-        if self.verdict == FAILED:
-            return f"Leakage at order {lowest} in {traces}, where {wanted}."
-        below = ", and none found below," * (lowest > 1)
-        return f"Leakage at order {lowest}{below} in {traces}; {wanted}."

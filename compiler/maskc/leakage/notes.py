@@ -1,0 +1,53 @@
+"""What the reader of an evaluation must not miss."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from maskc.errors import plural
+from maskc.leakage.results import Evaluation
+
+_FEW_TRACES = 1000
+"""With fewer in a class, t of a higher order is far from normal."""
+
+
+def notes(result: Evaluation) -> Iterator[str]:
+    found, bounds = result.detection, result.bounds
+    yield from _coverage(result)
+    if found.constant_samples:
+        yield f"{plural(found.constant_samples, 'sample')} never changed, and count as t = 0."
+    for test in result.tests:
+        if test.discounted:
+            yield (
+                f"At order {test.order}, {plural(test.discounted, 'sample')} passed the threshold "
+                "only because t is too large for such a distribution, as for one of two values. "
+                "That does not count as a leak."
+            )
+    if min(found.counts) < _FEW_TRACES:
+        yield (
+            f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "
+            "pass the threshold by chance more often than alpha says."
+        )
+    if bounds and (result.lowest_order or bounds.encoding.shares) < bounds.encoding.shares:
+        yield f"Bounds for more than {plural(result.lowest_order or 0, 'share')} do not apply here."
+    if bounds is None and result.regression:
+        yield "No sample depends on the known word, so there is no SNR and no bound."
+
+
+def _coverage(result: Evaluation) -> Iterator[str]:
+    campaign, (window, orders, pairs) = result.campaign, result.detection.question
+    if (claimed := campaign.claimed_order) == orders + 1:
+        yield f"Order {claimed} was not tested."
+    elif claimed > orders:
+        yield f"Orders {orders + 1} to {claimed} were not tested."
+    if pairs and pairs != window:
+        yield (
+            f"Pairs were tested only within {pairs.start}:{pairs.stop}, of the samples "
+            f"{window.start}:{window.stop}. --pairs chooses others."
+        )
+    combined = 2 if pairs else 1
+    if claimed > combined and not (campaign.encoding and campaign.encoding.packed):
+        yield (
+            "Shares in separate registers leak at different times, and no test combined "
+            f"{'three' if pairs else 'two'} samples."
+        )
