@@ -259,6 +259,16 @@ class TestMeasured:
         assert "order 2, pairs in 0:512" in str(rest) and "only within 0:512, of" in str(rest)
         assert "only within" not in run(*arguments, "--pairs", "all").stdout
 
+    @pytest.mark.parametrize(("leaking_bytes", "scale"), [(1, 4), (8, 1)])
+    def test_the_snr_is_scaled_up_from_the_bits_that_leak(self, leaking_bytes, scale):
+        traces, labels = measurement(2000, 1)
+        values = np.random.default_rng(1).integers(0, 256, (2000, 16), np.uint8)
+        traces[:, 0] += np.bitwise_count(values[:, :leaking_bytes]).sum(axis=1)
+        build(AND).write("out")
+        data = found("out", *saved(traces, labels, values=values))
+        assert data["regression"]["leaking_bits"] == 8 * leaking_bytes
+        assert data["bounds"][0]["snr"] == pytest.approx(scale * data["regression"]["snr"])
+
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
         traces[:, :2] = 127

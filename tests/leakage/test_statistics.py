@@ -162,6 +162,7 @@ class TestRegression:
         expected = np.linalg.lstsq(basis, samples[:, 2])[0]
         np.testing.assert_allclose(found.weights[1:8], expected[1:8], rtol=1e-6)
         assert (found.sample, found.bits, found.significant) == (2, 8, True)
+        assert found.leaking_bits == 7
         assert found.best_snr == pytest.approx(np.sum(weights**2) / 4 / 9, rel=0.06)
         assert found.noise == pytest.approx(3, rel=0.02)
 

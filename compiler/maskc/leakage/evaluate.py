@@ -110,8 +110,9 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     encoding = campaign.encoding or Encoding(campaign.claimed_order + 1, False, bits, bits)
     snr = campaign.snr
     if snr is None and regression and regression.significant:
-        # The bits that are not known, or do not vary, would leak as much as the others.
-        snr = min(max(regression.best_snr * encoding.register_bits / regression.bits, 1e-6), 1e4)
+        # The rest of a register would leak as much as the bits that are seen to.
+        scale = max(1, encoding.register_bits / max(regression.leaking_bits, 1))
+        snr = min(max(regression.best_snr * scale, 1e-6), 1e4)
     if snr is None:
         return None
     # The greatest factor that leaves as many shares as the lowest order that leaks.

@@ -56,7 +56,7 @@ def _test(test: Test) -> dict[str, object]:
 
 
 def _regression(regression: Regression) -> dict[str, object]:
-    keys = "traces", "sample", "weights", "noise", "significant"
+    keys = "traces", "sample", "weights", "noise", "leaking_bits", "significant"
     return {"snr": regression.best_snr, **{key: getattr(regression, key) for key in keys}}
 
 

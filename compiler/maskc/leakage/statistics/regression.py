@@ -9,11 +9,14 @@ from scipy import stats
 
 from maskc.leakage.statistics.moments import centre_of
 from maskc.leakage.statistics.selection import some_batches
+from maskc.leakage.statistics.welch import sidak_threshold
 from maskc.leakage.traces import Floats, Traces
 
 _VALUES, _FEWEST_TRACES, _MOST_TRACES = 1 << 27, 2_000, 200_000
 _ROWS = 256
 """Samples that are worked on at a time."""
+_BIT_ALPHA = 1e-3
+"""The chance that some bit is wrongly taken to leak."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Regression:
     """Its standard deviation."""
     bits: int
     """How many of them vary independently."""
+    leaking_bits: int
+    """How many of those have a weight that chance does not explain."""
     significant: bool
     """Whether chance would not explain as much, in any of the samples."""
 
@@ -43,10 +48,11 @@ def regress(traces: Traces, samples: range, alpha: float) -> Regression | None:
     means, totals = gram[0, 1:] / count, cross[0]
     covariance = gram[1:, 1:] - count * np.outer(means, means)
     cross, squares = cross[1:] - np.outer(means, totals), squares - totals**2 / count
-    bits = int(np.linalg.matrix_rank(covariance, 1e-6, hermitian=True))
+    bits = _rank(covariance)
     if not bits or (freedom := count - bits - 1) < 1:
         return None
-    weights = np.linalg.pinv(covariance, 1e-10, hermitian=True) @ cross
+    inverse = np.linalg.pinv(covariance, 1e-10, hermitian=True)
+    weights = inverse @ cross
     explained = np.vecdot(weights.T, cross.T)
     variance = np.maximum(squares - explained, 1e-9 * squares) / freedom
     ratio = np.divide(explained, variance, out=np.zeros(len(samples)), where=variance > 0)
@@ -54,9 +60,16 @@ def regress(traces: Traces, samples: range, alpha: float) -> Regression | None:
     best = int(snr.argmax())
     significant = bool(stats.f.sf(ratio[best] / bits, bits, freedom) * len(samples) < alpha)
     noise = float(np.sqrt(variance[best]))
+    errors = noise * np.sqrt(abs(inverse.diagonal()))
+    leaks = abs(weights[:, best]) > sidak_threshold(bits, _BIT_ALPHA) * errors
+    leaking = _rank(covariance * np.outer(leaks, leaks))
     return Regression(
-        int(count), snr, samples[best], weights[:, best].tolist(), noise, bits, significant
+        int(count), snr, samples[best], weights[:, best].tolist(), noise, bits, leaking, significant
     )
+
+
+def _rank(covariance: Floats) -> int:
+    return int(np.linalg.matrix_rank(covariance, 1e-6, hermitian=True))
 
 
 def _sums(traces: Traces, samples: range) -> tuple[Floats, Floats, Floats]:
