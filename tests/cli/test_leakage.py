@@ -269,6 +269,18 @@ class TestMeasured:
         assert data["regression"]["leaking_bits"] == 8 * leaking_bytes
         assert data["bounds"][0]["snr"] == pytest.approx(scale * data["regression"]["snr"])
 
+    @pytest.mark.parametrize("shared_noise", [0, 1])
+    def test_the_bounds_count_single_measurements(self, shared_noise):
+        generator, (traces, labels) = np.random.default_rng(1), measurement(10_000, 1)
+        values = generator.integers(0, 256, 1000, np.uint8)
+        signal = np.bitwise_count(values) + generator.normal(0, shared_noise, 1000)
+        traces[:, 0] += signal.repeat(10)
+        arguments = saved(traces, labels[:1000].repeat(10), values=values.repeat(10))
+        single, means = found(*arguments), found(*arguments, "--average", "10")
+        assert means["regression"]["snr"] > 1.5 * single["regression"]["snr"]
+        assert means["bounds"][0]["snr"] == pytest.approx(single["bounds"][0]["snr"], rel=0.05)
+        assert "not means of 10" in str(means["notes"])
+
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
         traces[:, :2] = 127

@@ -37,6 +37,8 @@ class Campaign:
     """The same with the masks off."""
     unmasked: bool = False
     """Then it is its own control, and must leak."""
+    unaveraged: Traces | None = None
+    """The measurements, if the traces are means of them."""
     snr: float | None = None
     """For the bounds. Without it, the regression's is taken."""
     encoding: Encoding | None = None

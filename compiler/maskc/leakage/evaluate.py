@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from maskc.errors import MaskcError
 from maskc.leakage.bounds import Encoding, bound, reduced_shares
 from maskc.leakage.campaign import Campaign
-from maskc.leakage.notes import notes
+from maskc.leakage.notes import bound_notes, notes
 from maskc.leakage.results import Bounds, Control, Evaluation, Peak, Test
 from maskc.leakage.settings import Analysis
 from maskc.leakage.statistics.certification import certify
 from maskc.leakage.statistics.detection import Detection, Question, Workers, detect
-from maskc.leakage.statistics.regression import regress
+from maskc.leakage.statistics.regression import Regression, regress
 from maskc.leakage.statistics.welch import fewest_traces, sidak_threshold
 from maskc.leakage.traces import Floats
 
@@ -112,7 +112,7 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     if snr is None and regression and regression.significant:
         # The rest of a register would leak as much as the bits that are seen to.
         scale = max(1, encoding.register_bits / max(regression.leaking_bits, 1))
-        snr = min(max(regression.best_snr * scale, 1e-6), 1e4)
+        snr = min(max(_single_snr(campaign, regression, analysis) * scale, 1e-6), 1e4)
     if snr is None:
         return None
     # The greatest factor that leaves as many shares as the lowest order that leaks.
@@ -120,4 +120,12 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     shown = round((encoding.shares - 1) / (left - 1) - 0.005, 2) if left > 1 else encoding.shares
     chosen = (max(shown, 1), analysis.reduction, 1)
     factors = sorted({reduced_shares(encoding.shares, f): f for f in chosen}.values())
-    return Bounds(encoding, snr, {f: bound(encoding, snr, campaign.operations, f) for f in factors})
+    reductions = {f: bound(encoding, snr, campaign.operations, f) for f in factors}
+    return Bounds(encoding, snr, reductions, list(bound_notes(result, encoding, analysis.average)))
+
+
+def _single_snr(campaign: Campaign, regression: Regression, analysis: Analysis) -> float:
+    """Of one measurement. It is fitted anew, since noise that repeats share does not average."""
+    sample = range(regression.sample, regression.sample + 1)
+    single = campaign.unaveraged and regress(campaign.unaveraged, sample, analysis.alpha)
+    return max(regression.best_snr / analysis.average, single.best_snr if single else 0)

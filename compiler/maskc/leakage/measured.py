@@ -20,6 +20,7 @@ def measured(path: Path, traces: MeasuredTraces, code: Code | None, analysis: An
         claimed_order=1 if analysis.order is None else analysis.order,
         setup={"file": path.name, "average": analysis.average},
         snr=analysis.snr,
+        unaveraged=replace(traces, average=1) if traces.average > 1 else None,
     )
     if code:
         target = Target(code)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from maskc.errors import plural
+from maskc.leakage.bounds import Encoding
 from maskc.leakage.results import Evaluation
 
 _FEW_TRACES = 1000
@@ -28,10 +29,17 @@ def notes(result: Evaluation) -> Iterator[str]:
             f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "
             "pass the threshold by chance more often than alpha says."
         )
-    if bounds and (result.lowest_order or bounds.encoding.shares) < bounds.encoding.shares:
-        yield f"Bounds for more than {plural(result.lowest_order or 0, 'share')} do not apply here."
-    if bounds is None and result.regression:
+    if bounds:
+        yield from bounds.notes
+    elif result.regression:
         yield "No sample depends on the known word, so there is no SNR and no bound."
+
+
+def bound_notes(result: Evaluation, encoding: Encoding, average: int) -> Iterator[str]:
+    if (lowest := result.lowest_order) and lowest < encoding.shares:
+        yield f"Bounds for more than {plural(lowest, 'share')} do not apply here."
+    if average > 1:
+        yield f"The bounds and their SNR are for single measurements, not means of {average:,}."
 
 
 def _coverage(result: Evaluation) -> Iterator[str]:

@@ -53,6 +53,8 @@ class Bounds:
     snr: float
     reductions: dict[float, Bound]
     """At that SNR, by the factor that divides the order."""
+    notes: list[str]
+    """On what they apply to."""
 
 
 @dataclass
