@@ -136,6 +136,21 @@ class TestControls:
         assert result.exit_code == 0 and headline.endswith(f"order 3 must hold{ending}")
         assert ("pairs" in headline) == ("none" not in options)
 
+    @pytest.mark.parametrize(
+        ("options", "weakened"),
+        [
+            (["--masks-off"], True),
+            (["--random-shares", "2"], True),
+            (["--model", "hd"], True),
+            (["--random-shares", "4"], False),
+            ([], False),
+        ],
+    )
+    def test_the_bounds_of_a_weakened_run_say_what_they_are_for(self, options, weakened):
+        data = simulated(NARROW, *options, count=100, scheme="bdf", shares=4, harden="none")
+        notes = [note for note in data["notes"] if "for the whole build" in note]
+        assert [options[0] in note for note in notes] == [True] * weakened
+
     def test_an_edit_that_unmasks_is_found_at_its_line(self):
         edited = Edited(build(AND, harden="none"))
         last = edited.find(r"str.* port o\+")[-1]

@@ -43,6 +43,8 @@ class Campaign:
     """For the bounds. Without it, the regression's is taken."""
     encoding: Encoding | None = None
     operations: Operations | None = None
+    weakened_by: str | None = None
+    """The options that make it leak at a lower order than the bounds assume."""
 
     @property
     def simulated(self) -> bool:

@@ -36,6 +36,11 @@ def notes(result: Evaluation) -> Iterator[str]:
 
 
 def bound_notes(result: Evaluation, encoding: Encoding, average: int) -> Iterator[str]:
+    if options := result.campaign.weakened_by:
+        yield (
+            "The bounds are for the whole build, with every mask random and only Hamming weights "
+            f"leaking. They take no account of {options}."
+        )
     if (lowest := result.lowest_order) and lowest < encoding.shares:
         yield f"Bounds for more than {plural(lowest, 'share')} do not apply here."
     if average > 1:

@@ -67,6 +67,7 @@ def simulate(code: Code, simulation: Simulation, analysis: Analysis) -> Campaign
         snr=analysis.snr or _SNR_OF_A_CHIP,
         encoding=target.encoding(subject.claim.order),
         operations=target.operations(recording),
+        weakened_by=_weakened_by(subject, simulation, storage),
     )
 
 
@@ -107,6 +108,16 @@ def _claimed_order(subject: Subject, storage: list[str] | None) -> int:
     return (
         claim.transition_order if set(storage) <= set(claim.transition_model) else claim.order // 2
     )
+
+
+def _weakened_by(subject: Subject, simulation: Simulation, storage: list[str] | None) -> str | None:
+    shares = subject.options.shares
+    options = {
+        "--masks-off": simulation.masks_off and shares > 1,
+        "--random-shares": (simulation.random_shares or shares) < shares,
+        f"--model {DISTANCE}": _claimed_order(subject, storage) < subject.claim.order,
+    }
+    return " and ".join(option for option, weakens in options.items() if weakens) or None
 
 
 def _window(recording: Recording, window: Window | None) -> range:
