@@ -120,7 +120,10 @@ def _pairs(result: Evaluation) -> Figure:
     if result.bivariate.leaks:
         scale = LogNorm(threshold / 4, max(result.bivariate.max_t, 2 * threshold))
         loud = show(np.ma.masked_less_equal(size, threshold), cmap="Reds", norm=scale)
-        figure.colorbar(loud, label="|t| over the threshold").ax.set_ylim(bottom=threshold)
+        ticks = np.geomspace(threshold, max(result.bivariate.max_t, 2 * threshold), 4)
+        bar = figure.colorbar(loud, label="|t| over the threshold", ticks=ticks, format="%.3g")
+        bar.ax.set_ylim(bottom=threshold)
+        bar.minorticks_off()
     else:
         figure.colorbar(quiet, label="|t|").ax.set_ylim(top=threshold)
     axes.set(xlabel="sample", ylabel="sample")
@@ -132,6 +135,7 @@ def _regression(result: Evaluation) -> Figure:
     assert regression
     figure, (left, right) = _figure(2.6, 1, 2)
     _curve(left, regression.snr, result.campaign.window)
+    left.plot(regression.sample, regression.best_snr, "o", color=_LINE, markersize=3.5)
     left.set(xlabel="sample", ylabel="SNR of the known word")
     right.bar(range(len(regression.weights)), regression.weights, color=_LINE)
     right.set(xlabel="bit", ylabel=f"weight at sample {regression.sample}")
@@ -150,6 +154,8 @@ def _certification(result: Evaluation) -> Figure:
             axes.loglog(certification.sizes, np.maximum(p, 1e-8), marker=".", label=label)
         axes.axhline(LEVEL, color=_LEAK, linestyle="--", linewidth=0.8)
         axes.minorticks_off()
+        ends = certification.sizes[0], certification.sizes[-1]  # they may span no power of ten
+        axes.set_xticks(ends, [f"{size:,}" for size in ends])
         axes.set(ylim=(5e-9, 2), ylabel=f"p, {MODEL_NAMES[model]}" * (not moment))
     for title, top, bottom in zip(MOMENTS, panels, panels[-len(MOMENTS) :], strict=False):
         top.set_title(title)
