@@ -40,7 +40,7 @@ def run(*arguments):
 def found(*arguments):
     result = run(*arguments, "--json")
     data = json.loads(result.stdout, parse_constant=pytest.fail)
-    assert result.exit_code == (data["verdict"] == "failed")
+    assert result.exit_code == (data["verdict"] in ("failed", "inconclusive"))
     return data
 
 
@@ -56,6 +56,11 @@ def leaking(data):
 def measurement(count=4000, length=30):
     generator = np.random.default_rng(0)
     return generator.normal(0, 1, (count, length)), generator.integers(0, 2, count)
+
+
+def saved(traces, labels, **more):
+    np.savez("t.npz", traces=traces, labels=labels, **more)
+    return "--traces", "t.npz"
 
 
 @pytest.mark.usefixtures("no_page")
@@ -123,6 +128,48 @@ class TestControls:
     def test_a_test_too_weak_for_the_control_is_inconclusive(self):
         assert simulated(AND, "--snr", "1e-6", count=2000)["verdict"] == "inconclusive"
 
+    @pytest.mark.parametrize(("shares", "options"), [(2, ["--masks-off"]), (1, [])])
+    def test_finding_nothing_without_masks_is_inconclusive(self, shares, options):
+        data = simulated(AND, "--snr", "1e-6", *options, count=100, shares=shares)
+        assert data["verdict"] == "inconclusive"
+        measured = found("out", *saved(*measurement(200)))
+        assert measured["verdict"] == ("inconclusive" if shares == 1 else "none-found")
+
+    def test_finding_nothing_with_a_control_that_leaks_passes(self):
+        data = simulated(AND, "--max-order", "2", "--pairs", "none", count=2000)
+        assert data["verdict"] == "none-found"
+
+    @pytest.mark.parametrize(
+        ("scheme", "options", "ending"),
+        [
+            ("isw", ["--pairs", "none"], ", but separate shares were tested only up to order 1."),
+            ("isw", [], ", but separate shares were tested only up to order 2."),
+            ("bdf", ["--max-order", "2"], ", but it was tested only up to order 2."),
+            ("bdf", ["--max-order", "3"], "."),
+        ],
+    )
+    def test_the_headline_says_how_much_of_the_claim_was_tested(self, scheme, options, ending):
+        build(NARROW, scheme=scheme, shares=4).write("out")
+        result = run("out", "-n", "2000", *options)
+        headline = result.stdout.splitlines()[0]
+        assert result.exit_code == 0 and headline.endswith(f"order 3 must hold{ending}")
+        assert ("pairs" in headline) == ("none" not in options)
+
+    @pytest.mark.parametrize(
+        ("options", "weakened"),
+        [
+            (["--masks-off"], True),
+            (["--random-shares", "2"], True),
+            (["--model", "hd"], True),
+            (["--random-shares", "4"], False),
+            ([], False),
+        ],
+    )
+    def test_the_bounds_of_a_weakened_run_say_what_they_are_for(self, options, weakened):
+        data = simulated(NARROW, *options, count=100, scheme="bdf", shares=4, harden="none")
+        notes = [note for note in data["notes"] if "for the whole build" in note]
+        assert [options[0] in note for note in notes] == [True] * weakened
+
     def test_an_edit_that_unmasks_is_found_at_its_line(self):
         edited = Edited(build(AND, harden="none"))
         last = edited.find(r"str.* port o\+")[-1]
@@ -186,10 +233,87 @@ class TestMeasured:
         traces, labels = measurement()
         traces[:, 7] *= 1 + labels
         np.savez("t.npz", traces=traces, labels=labels)
-        data = found("--traces", "t.npz", "--order", "7", "--snr", "0.1")
+        build(AND, shares=8).write("out")
+        data = found("out", "--traces", "t.npz", "--snr", "0.1")
         assert [each["shares"] for each in data["bounds"]] == [8, 4, 2]
         assert any("do not apply" in note for note in data["notes"])
-        assert any("5 to 7 were not tested" in note for note in data["notes"])
+
+    @pytest.mark.parametrize(
+        ("pairs", "samples"), [(":10", [5, 10]), ("10:", [10, 15]), ("all", [5, 15])]
+    )
+    def test_an_open_end_of_the_pairs_is_the_window_s(self, pairs, samples):
+        data = found(*saved(*measurement(200)), "--window", "5:15", "--pairs", pairs)
+        assert data["bivariate"]["window"] == samples
+
+    @pytest.mark.parametrize("average", [1, 2])
+    @pytest.mark.parametrize(
+        "offset", [np.float64(1e15), np.int64(2**62), np.int64(-(2**63)), np.uint64(2**64 - 9)]
+    )
+    def test_an_offset_changes_nothing(self, offset, average):
+        labels = np.arange(400) // 2 % 2
+        traces = np.random.default_rng(0).integers(0, 4, (400, 2)) + 2 * labels[:, None]
+        traces[:, 1] = labels
+        options = "--average", str(average)
+        plain = found(*saved(traces.astype(np.uint8), labels), *options)
+        moved = found(*saved(traces.astype(offset.dtype) + offset, labels), *options)
+        assert moved["orders"]["1"]["leaking"] == 2
+        for order, test in plain["orders"].items():
+            expected = pytest.approx([peak["t"] for peak in test["peaks"]], abs=1e-9)
+            assert [peak["t"] for peak in moved["orders"][order]["peaks"]] == expected
+
+    def test_integers_of_the_whole_range_do_not_wrap(self):
+        labels = np.arange(100) % 2
+        data = found(*saved(np.array([[-(2**63)], [2**63 - 1]])[labels], labels))
+        assert data["orders"]["1"]["peaks"][0]["t"] == -1e9
+
+    def test_noise_of_two_values_is_no_leak_and_hides_none(self):
+        generator, labels = np.random.default_rng(0), np.arange(2000) % 2
+        traces = generator.integers(0, 2, (2000, 400)).astype(float)
+        options = "--order", "3", "--pairs", "none"
+        data = found(*saved(traces, labels), *options)
+        assert data["orders"]["3"]["max_t"] > data["threshold"] and leaking(data) == []
+        assert data["orders"]["3"]["discounted"] and "two values" in str(data["notes"])
+        traces[:, 7] = ((generator.random(2000) < 0.3) - 0.3) * (2 * labels - 1)
+        data = found(*saved(traces, labels), *options)
+        assert leaking(data) == [3]
+        assert [peak["samples"] for peak in data["orders"]["3"]["peaks"]] == [[7]]
+
+    @pytest.mark.parametrize(("order", "fewest"), [("1", 20), ("2", 50), ("4", 50)])
+    def test_each_order_needs_enough_traces_of_each_class(self, order, fewest):
+        traces, _ = measurement(200, 1)
+        for fixed in (2, fewest - 1):
+            result = run(*saved(traces, np.arange(200) >= fixed), "--max-order", order)
+            assert result.exit_code == 2 and f"needs {fewest} of each class" in result.stderr
+        assert leaking(found(*saved(traces, np.arange(200) >= fewest), "--max-order", order)) == []
+
+    def test_pairs_of_a_part_of_the_window_are_told_of(self):
+        arguments = saved(*measurement(200, 513))
+        headline, *rest = run(*arguments).stdout.splitlines()
+        assert "single samples up to order 4 or in pairs within 0:512" in headline
+        assert "order 2, pairs in 0:512" in str(rest) and "only within 0:512, of" in str(rest)
+        assert "only within" not in run(*arguments, "--pairs", "all").stdout
+
+    @pytest.mark.parametrize(("leaking_bytes", "scale"), [(1, 4), (8, 1)])
+    def test_the_snr_is_scaled_up_from_the_bits_that_leak(self, leaking_bytes, scale):
+        traces, labels = measurement(2000, 1)
+        values = np.random.default_rng(1).integers(0, 256, (2000, 16), np.uint8)
+        traces[:, 0] += np.bitwise_count(values[:, :leaking_bytes]).sum(axis=1)
+        build(AND).write("out")
+        data = found("out", *saved(traces, labels, values=values))
+        assert data["regression"]["leaking_bits"] == 8 * leaking_bytes
+        assert data["bounds"][0]["snr"] == pytest.approx(scale * data["regression"]["snr"])
+
+    @pytest.mark.parametrize("shared_noise", [0, 1])
+    def test_the_bounds_count_single_measurements(self, shared_noise):
+        generator, (traces, labels) = np.random.default_rng(1), measurement(10_000, 1)
+        values = generator.integers(0, 256, 1000, np.uint8)
+        signal = np.bitwise_count(values) + generator.normal(0, shared_noise, 1000)
+        traces[:, 0] += signal.repeat(10)
+        arguments = saved(traces, labels[:1000].repeat(10), values=values.repeat(10))
+        single, means = found(*arguments), found(*arguments, "--average", "10")
+        assert means["regression"]["snr"] > 1.5 * single["regression"]["snr"]
+        assert means["bounds"][0]["snr"] == pytest.approx(single["bounds"][0]["snr"], rel=0.05)
+        assert "not means of 10" in str(means["notes"])
 
     def test_constant_samples_are_told_of(self):
         traces, labels = measurement()
@@ -239,7 +363,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text():
 
 
 def test_a_file_s_name_stays_text():
-    traces, labels = measurement(count=40, length=1)
+    traces, labels = measurement(count=200, length=1)
     np.savez(name := "<img src=x onerror=f()>\x1b$&.npz", traces=traces, labels=labels)
     result = run("--traces", name, "-o", "new/page.html")
     page = Page("new/page.html")
@@ -266,6 +390,8 @@ def test_a_file_s_name_stays_text():
         (["out", "--window", "all", "--rounds", "2"], "both choose the samples"),
         (["out", "--pairs", "3:4"], "is 1 wide"),
         (["out", "--pairs", "0:4", "--max-order", "1"], "test of order 2"),
+        (["out", "--order", "2", "--max-order", "1"], "raise --max-order"),
+        (["--traces", "t.npz", "--order", "5"], "tests stop at order 4"),
         (["out", "--model", "hamming"], "no leakage model"),
         (["out", "--storage", "memory"], "--storage is for transitions"),
         (["out", "--model", "hd", "--storage", "register"], "did you mean 'registers'"),
@@ -277,7 +403,7 @@ def test_a_file_s_name_stays_text():
         (["out", "--vary", "o"], "no secret input"),
         (["out", "x=00"], "needs 4 bytes"),
         (["out", "z=00"], "no port named 'z'"),
-        (["out", "o=00000000"], "no export takes an input named 'o'"),
+        (["out", "o=00000000"], "'o' is an output of 'f'"),
         (["out", "--random-shares", "2"], "for shares in one register"),
     ],
     ids=lambda each: " ".join(each) if isinstance(each, list) else "",
@@ -298,6 +424,12 @@ def test_several_builds_in_a_folder():
     build(AND, name="third").write("out")
     assert "several builds" in run("out").stderr
     assert found("out", "--name", "plain", "-n", "200")["lowest_order"] == 1
+
+
+def test_an_output_does_not_stand_for_an_input():
+    build("aes128").write("out")
+    result = run("out", "-n", "100", f"ciphertext={'00' * 16}")
+    assert result.exit_code == 2 and "'ciphertext' is an output of 'encrypt'" in result.stderr
 
 
 def test_code_that_has_no_model_is_refused():

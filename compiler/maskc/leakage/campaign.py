@@ -35,10 +35,16 @@ class Campaign:
     """Only simulations have it."""
     control: Traces | None = None
     """The same with the masks off."""
+    unmasked: bool = False
+    """Then it is its own control, and must leak."""
+    unaveraged: Traces | None = None
+    """The measurements, if the traces are means of them."""
     snr: float | None = None
     """For the bounds. Without it, the regression's is taken."""
     encoding: Encoding | None = None
     operations: Operations | None = None
+    weakened_by: str | None = None
+    """The options that make it leak at a lower order than the bounds assume."""
 
     @property
     def simulated(self) -> bool:

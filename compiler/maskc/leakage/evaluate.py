@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
-from maskc.errors import MaskcError, plural
+from maskc.errors import MaskcError
 from maskc.leakage.bounds import Encoding, bound, reduced_shares
 from maskc.leakage.campaign import Campaign
+from maskc.leakage.notes import bound_notes, notes
 from maskc.leakage.results import Bounds, Control, Evaluation, Peak, Test
 from maskc.leakage.settings import Analysis
 from maskc.leakage.statistics.certification import certify
 from maskc.leakage.statistics.detection import Detection, Question, Workers, detect
-from maskc.leakage.statistics.regression import regress
-from maskc.leakage.statistics.welch import sidak_threshold
+from maskc.leakage.statistics.regression import Regression, regress
+from maskc.leakage.statistics.welch import fewest_traces, sidak_threshold
 from maskc.leakage.traces import Floats
 
 Progress = Callable[[str, int], None]
 """Is told what is being done, and of how many more traces that has been done."""
 _PEAKS = 100
-_FEW_TRACES = 1000
-"""With fewer in a class, t of a higher order is far from normal."""
 
 
 def evaluate(
@@ -32,11 +32,12 @@ def evaluate(
     window, traces = campaign.window, campaign.traces
     question = Question(window, analysis.max_order, analysis.paired(window))
     [found] = deque(detect(traces, question, workers, lambda n: progress("t-tests", n)), maxlen=1)
-    if found.constant_samples == len(window):
-        hint = "check the probe, the trigger and the range of the oscilloscope"
-        raise MaskcError("every trace is the same, so there is nothing to test", hint)
+    _check_testable(found)
     threshold = sidak_threshold(len(window), analysis.alpha)
-    tests = [_test(campaign, n, t, window, threshold) for n, t in enumerate(found.t, 1)]
+    tests = [
+        _test(campaign, order, t, found.calibrated[order - 1] > threshold, window, threshold)
+        for order, t in enumerate(found.t, 1)
+    ]
     result = Evaluation(campaign, analysis.alpha, found, tests, _pairs(campaign, found, analysis))
     progress("control", 0)
     result.control = _control(campaign, threshold, workers)
@@ -46,27 +47,49 @@ def evaluate(
     telling = min(tests, key=lambda test: (not test.leaks, test.order * test.leaks, -test.max_t))
     result.certification = certify(traces, telling.peaks[0].samples[0], seed=0)
     result.bounds = _bounds(result, analysis)
-    result.notes = [*_notes(result), *campaign.notes]
+    result.notes = [*notes(result), *campaign.notes]
     return result
 
 
-def _test(campaign: Campaign, order: int, t: Floats, samples: range, threshold: float) -> Test:
+def _check_testable(found: Detection) -> None:
+    samples, orders, _ = found.question
+    if min(found.counts) < (fewest := fewest_traces(orders)):
+        counts = "{:,} fixed and {:,} random traces".format(*found.counts)
+        lower = f", or {fewest_traces(1)} with --max-order 1" * (orders > 1)
+        hint = f"it needs {fewest} of each class{lower}"
+        raise MaskcError(f"{counts} are too few for a test of order {orders}", hint)
+    if found.constant_samples == len(samples):
+        hint = "check the probe, the trigger and the range of the oscilloscope"
+        raise MaskcError("every trace is the same, so there is nothing to test", hint)
+
+
+def _test(
+    campaign: Campaign,
+    order: int,
+    t: Floats,
+    leaks: NDArray[np.bool_],
+    samples: range,
+    threshold: float,
+) -> Test:
     """`t` has an axis for each sample of a peak."""
     size = abs(t).ravel()
-    leaking = int(np.sum(size > threshold))
+    leaking = int(leaks.sum())
+    ranked = np.argsort(-size * leaks.ravel() if leaking else -size, kind="stable")
     peaks = []
-    for index in np.argsort(-size, kind="stable")[: max(1, min(leaking, _PEAKS))]:
+    for index in ranked[: max(1, min(leaking, _PEAKS))]:
         at = tuple(samples[int(each)] for each in np.unravel_index(index, t.shape))
         origins = tuple(map(campaign.locate, at)) if campaign.locate else ()
         peaks.append(Peak(float(t.flat[index]), at, origins))
-    return Test(order, threshold, float(size.max()), leaking, peaks)
+    discounted = int(np.sum(size > threshold)) - leaking
+    return Test(order, threshold, float(size.max()), leaking, discounted, peaks)
 
 
 def _pairs(campaign: Campaign, found: Detection, analysis: Analysis) -> Test | None:
     if not (pairs := found.question.pairs):
         return None
     threshold = sidak_threshold(comb(len(pairs), 2), analysis.alpha)
-    return _test(campaign, 2, np.triu(found.pair_t), pairs, threshold)
+    t = np.triu(found.pair_t)
+    return _test(campaign, 2, t, abs(t) > threshold, pairs, threshold)
 
 
 def _control(campaign: Campaign, threshold: float, workers: Workers) -> Control | None:
@@ -87,8 +110,9 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     encoding = campaign.encoding or Encoding(campaign.claimed_order + 1, False, bits, bits)
     snr = campaign.snr
     if snr is None and regression and regression.significant:
-        # The bits that are not known, or do not vary, would leak as much as the others.
-        snr = min(max(regression.best_snr * encoding.register_bits / regression.bits, 1e-6), 1e4)
+        # The rest of a register would leak as much as the bits that are seen to.
+        scale = max(1, encoding.register_bits / max(regression.leaking_bits, 1))
+        snr = min(max(_single_snr(campaign, regression, analysis) * scale, 1e-6), 1e4)
     if snr is None:
         return None
     # The greatest factor that leaves as many shares as the lowest order that leaks.
@@ -96,27 +120,12 @@ def _bounds(result: Evaluation, analysis: Analysis) -> Bounds | None:
     shown = round((encoding.shares - 1) / (left - 1) - 0.005, 2) if left > 1 else encoding.shares
     chosen = (max(shown, 1), analysis.reduction, 1)
     factors = sorted({reduced_shares(encoding.shares, f): f for f in chosen}.values())
-    return Bounds(encoding, snr, {f: bound(encoding, snr, campaign.operations, f) for f in factors})
+    reductions = {f: bound(encoding, snr, campaign.operations, f) for f in factors}
+    return Bounds(encoding, snr, reductions, list(bound_notes(result, encoding, analysis.average)))
 
 
-def _notes(result: Evaluation) -> Iterator[str]:
-    campaign, found, bounds = result.campaign, result.detection, result.bounds
-    pairs, claimed = found.question.pairs, campaign.claimed_order
-    if claimed > len(result.tests):
-        yield f"Orders {len(result.tests) + 1} to {claimed} were not tested."
-    if claimed > 1 and not (campaign.encoding and campaign.encoding.packed):
-        yield (
-            "Shares in separate registers leak at different times. Two samples were combined only "
-            + (f"within {pairs.start}:{pairs.stop}, and three never." if pairs else "with --pairs.")
-        )
-    if found.constant_samples:
-        yield f"{plural(found.constant_samples, 'sample')} never changed, and count as t = 0."
-    if min(found.counts) < _FEW_TRACES:
-        yield (
-            f"A class has only {min(found.counts):,} traces. So few show only a strong leak, and "
-            "pass the threshold by chance more often than alpha says."
-        )
-    if bounds and (result.lowest_order or bounds.encoding.shares) < bounds.encoding.shares:
-        yield f"Bounds for more than {plural(result.lowest_order or 0, 'share')} do not apply here."
-    if bounds is None and result.regression:
-        yield "No sample depends on the known word, so there is no SNR and no bound."
+def _single_snr(campaign: Campaign, regression: Regression, analysis: Analysis) -> float:
+    """Of one measurement. It is fitted anew, since noise that repeats share does not average."""
+    sample = range(regression.sample, regression.sample + 1)
+    single = campaign.unaveraged and regress(campaign.unaveraged, sample, analysis.alpha)
+    return max(regression.best_snr / analysis.average, single.best_snr if single else 0)

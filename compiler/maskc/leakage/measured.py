@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from maskc.leakage.campaign import Campaign
+from maskc.leakage.files.measured import MeasuredTraces
 from maskc.leakage.settings import Analysis, Code, Window
 from maskc.leakage.simulation.target import Target
-from maskc.leakage.traces import Traces
 
 
-def measured(path: Path, traces: Traces, code: Code | None, analysis: Analysis) -> Campaign:
+def measured(path: Path, traces: MeasuredTraces, code: Code | None, analysis: Analysis) -> Campaign:
+    traces = replace(traces, centred=True)
     campaign = Campaign(
         name=path.name,
         traces=traces,
@@ -18,10 +20,12 @@ def measured(path: Path, traces: Traces, code: Code | None, analysis: Analysis) 
         claimed_order=1 if analysis.order is None else analysis.order,
         setup={"file": path.name, "average": analysis.average},
         snr=analysis.snr,
+        unaveraged=replace(traces, average=1) if traces.average > 1 else None,
     )
     if code:
         target = Target(code)
         campaign.setup |= target.setup()
+        campaign.unmasked = target.subject.options.shares == 1
         campaign.encoding = target.encoding(target.subject.claim.order)
         campaign.operations = target.operations(target.record(None, None))
     return campaign

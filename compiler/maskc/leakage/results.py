@@ -30,9 +30,11 @@ class Test:
     threshold: float
     max_t: float
     leaking: int
-    """How many samples or pairs pass the threshold."""
+    """How many samples or pairs leak."""
+    discounted: int
+    """How many more pass the threshold, but not once their t is calibrated."""
     peaks: list[Peak]
-    """The highest of those; or the highest of all, if there is none."""
+    """The highest that leak; or the highest of all, if there is none."""
 
     @property
     def leaks(self) -> bool:
@@ -51,6 +53,8 @@ class Bounds:
     snr: float
     reductions: dict[float, Bound]
     """At that SNR, by the factor that divides the order."""
+    notes: list[str]
+    """On what they apply to."""
 
 
 @dataclass
@@ -84,20 +88,9 @@ class Evaluation:
     def verdict(self) -> str:
         if (lowest := self.lowest_order) is not None:
             return FAILED if lowest <= self.campaign.claimed_order else ABOVE_CLAIM
-        return INCONCLUSIVE if self.control and not self.control.leaks else NONE_FOUND
+        too_weak = self.campaign.unmasked or (self.control and not self.control.leaks)
+        return INCONCLUSIVE if too_weak else NONE_FOUND
 
     @property
-    def conclusion(self) -> str:
-        """The verdict, as a sentence."""
-        claimed, lowest = self.campaign.claimed_order, self.lowest_order
-        kind = "simulated" if self.campaign.simulated else "measured"
-        traces = f"{sum(self.detection.counts):,} {kind} traces"
-        wanted = f"order {claimed} must hold" if claimed else "none is claimed in this model"
-        if self.verdict == INCONCLUSIVE:
-            return f"Inconclusive: {traces} show no leakage even with the masks off."
-        if lowest is None:
-            return f"No leakage found up to order {len(self.tests)} in {traces}; {wanted}."
-        if self.verdict == FAILED:
-            return f"Leakage at order {lowest} in {traces}, where {wanted}."
-        below = ", and none found below," * (lowest > 1)
-        return f"Leakage at order {lowest}{below} in {traces}; {wanted}."
+    def passed(self) -> bool:
+        return self.verdict in (ABOVE_CLAIM, NONE_FOUND)
