@@ -391,7 +391,7 @@ def test_a_file_s_name_stays_text():
         (["out", "--pairs", "3:4"], "is 1 wide"),
         (["out", "--pairs", "0:4", "--max-order", "1"], "test of order 2"),
         (["out", "--order", "2", "--max-order", "1"], "raise --max-order"),
-        (["--traces", "t.npz", "--order", "5"], "tests stop at order 4"),
+        (["--traces", "t.npz", "--order", "5", "--max-order", "3"], "tests stop at order 3"),
         (["out", "--model", "hamming"], "no leakage model"),
         (["out", "--storage", "memory"], "--storage is for transitions"),
         (["out", "--model", "hd", "--storage", "register"], "did you mean 'registers'"),

@@ -91,14 +91,9 @@ class Analysis:
         _check("--average", self.average, 1, 1_000_000)
         _check("--snr", self.snr, 1e-6, 1000)
         _check("--reduction", self.reduction, 1, 32)
-        if self.order is not None and self.order > self.max_order:
+        if min(self.order or 0, MAX_ORDER) > self.max_order:
             message = f"--order {self.order} must hold, but tests stop at order {self.max_order}"
-            hint = "raise --max-order, or lower --order"
-            if self.order > MAX_ORDER:
-                hint = (
-                    f"none goes higher than {MAX_ORDER}; the bounds take a build's order from DIR"
-                )
-            raise MaskcError(message, hint)
+            raise MaskcError(message, "raise --max-order, or lower --order")
         if self.pairs and self.max_order < 2:
             raise MaskcError("--pairs is a test of order 2", "raise --max-order, or remove --pairs")
 
