@@ -67,44 +67,71 @@ fn in_column(word: u4[8], c: int) -> (state: u16[8]) {
     }
 }
 
-// 5.2. round_keys[n] is w[4n] to w[4n + 3].
-export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ROUNDS + 1][16]) {
-    let w = to_state(key);
-    round_keys[0] = key;
-    for round in 1..ROUNDS + 1 {
-        let rot_word = move_bytes(column(w, 3), [1, 2, 3, 0]);
-        let temp = sub_planes(rot_word) ^ transpose([RCON[round - 1], 0, 0, 0]);
-        for c in 0..4 {
-            w ^= in_column(temp, c);  // w[i] = w[i - 4] ^ temp
+// 5.2, for any key length. round_keys[n] is w[4n] to w[4n + 3].
+fn key_expansion<K>(key: u8[K], rounds: int) -> (round_keys: u8[rounds + 1][16]) {
+    const NK = K / 4;
+    for round in 0..NK / 4 {
+        round_keys[round] = key[16 * round..16 * round + 16];
+    }
+    for round in NK / 4..rounds + 1 {
+        let earlier: u8[16];  // w[i - Nk], or w[i] if that is part of the key
+        for byte in 0..16 {
+            let at = 16 * round + byte;
+            if at < K {
+                earlier[byte] = key[at];
+            } else if at < 2 * K {
+                earlier[byte] = key[at - K];
+            } else {
+                earlier[byte] = round_keys[(at - K) / 16][(at - K) % 16];
+            }
+        }
+        let w = to_state(earlier);
+        let temp = column(to_state(round_keys[round - 1]), 3);
+        // The column whose temp goes through the S-box, or 4 for none. It is 0 unless Nk is 6.
+        let boxed = 0;
+        if NK == 6 {
+            boxed = -4 * round % NK;
+        }
+        for c in 0..boxed {
+            if 4 * round + c >= NK {
+                w ^= in_column(temp, c);
+            }
+            temp = column(w, c);
+        }
+        let i = 4 * round + boxed;
+        if i % NK != 0 {
+            temp = sub_planes(temp);
+        } else if boxed < 4 {
+            let rot_word = move_bytes(temp, [1, 2, 3, 0]);
+            temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0, 0, 0]);
+        }
+        for c in boxed..4 {
+            w ^= in_column(temp, c);  // w[i] = w[i - Nk] ^ temp
             temp = column(w, c);
         }
         round_keys[round] = to_bytes(w);
     }
 }
 
-// 5.1
-export fn encrypt(secret round_keys: u8[ROUNDS + 1][16], secret plaintext: u8[16])
-    -> (ciphertext: u8[16])
-{
-    let state = to_state(plaintext) ^ to_state(round_keys[0]);
-    for round in 1..ROUNDS + 1 {
+// 5.1, in N - 1 rounds.
+fn cipher<N>(round_keys: u8[N][16], block: u8[16]) -> u8[16] {
+    let state = to_state(block) ^ to_state(round_keys[0]);
+    for round in 1..N {
         state = sub_planes(state);
         state = move_bytes(state, SHIFT_ROWS);
-        if round < ROUNDS {
+        if round < N - 1 {
             state = mix_columns(state);
         }
         state ^= to_state(round_keys[round]);
     }
-    ciphertext = to_bytes(state);
+    return to_bytes(state);
 }
 
 // 5.3
-export fn decrypt(secret round_keys: u8[ROUNDS + 1][16], secret ciphertext: u8[16])
-    -> (plaintext: u8[16])
-{
-    let state = to_state(ciphertext) ^ to_state(round_keys[ROUNDS]);
-    for step in 1..ROUNDS + 1 {
-        let round = ROUNDS - step;
+fn inv_cipher<N>(round_keys: u8[N][16], block: u8[16]) -> u8[16] {
+    let state = to_state(block) ^ to_state(round_keys[N - 1]);
+    for step in 1..N {
+        let round = N - 1 - step;
         state = move_bytes(state, INV_SHIFT_ROWS);
         state = inv_sub_planes(state);
         state ^= to_state(round_keys[round]);
@@ -112,7 +139,23 @@ export fn decrypt(secret round_keys: u8[ROUNDS + 1][16], secret ciphertext: u8[1
             state = inv_mix_columns(state);
         }
     }
-    plaintext = to_bytes(state);
+    return to_bytes(state);
+}
+
+export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ROUNDS + 1][16]) {
+    round_keys = key_expansion(key, ROUNDS);
+}
+
+export fn encrypt(secret round_keys: u8[ROUNDS + 1][16], secret plaintext: u8[16])
+    -> (ciphertext: u8[16])
+{
+    ciphertext = cipher(round_keys, plaintext);
+}
+
+export fn decrypt(secret round_keys: u8[ROUNDS + 1][16], secret ciphertext: u8[16])
+    -> (plaintext: u8[16])
+{
+    plaintext = inv_cipher(round_keys, ciphertext);
 }
 
 // FIPS 197, appendix A.1.

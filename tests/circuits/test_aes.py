@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 import maskc
 from maskc import resources
-from support.bench import Bench, build, built_in
+from support.bench import Bench, assert_verified, build, built_in
+from support.counter_modes import aes
 
 # FIPS 197 appendices B and C.1, NIST SP 800-38A F.1.1, and the all-zero case.
 VECTORS = [
@@ -40,6 +43,40 @@ def test_every_export_has_tests_and_the_evaluator_passes_them(name):
     assert {test.export for test in circuit.tests} == set(circuit.exports)
     for test in circuit.tests:
         assert maskc.evaluate(circuit, test.inputs, test.export) == test.expected
+
+
+# NIST SP 800-38A, F.1.3 and F.1.5: the keys, and the first block of ciphertext.
+LONGER_KEYS = {
+    "aes192": (
+        "8e73b0f7da0e6452c810f32b809079e562f8ead2522c6b7b",
+        "bd334f1d6e45f25ff712a214571fa5cc",
+    ),
+    "aes256": (
+        "603deb1015ca71be2b73aef0857d77811f352c073b6108d72d9810a30914dff4",
+        "f3eed1bdb5d2a03c064b5a7e3db181f8",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LONGER_KEYS)
+def test_longer_keys_agree_with_nist_and_with_cryptography(name):
+    key, ciphertext = map(bytes.fromhex, LONGER_KEYS[name])
+    circuit, draw = built_in(name), random.Random(name).randbytes
+    cases = [(key, VECTORS[2][1], ciphertext)]
+    cases += [(k := draw(len(key)), text := draw(16), aes(k)(text)) for _ in range(3)]
+    for key, plaintext, ciphertext in cases:
+        texts = {"plaintext": plaintext}, {"ciphertext": ciphertext}
+        for given, made in (texts, reversed(texts)):
+            assert maskc.evaluate(circuit, {"key": key} | given) == made
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LONGER_KEYS)
+def test_longer_keys_on_machine_code(target, name):
+    built = build(name, target=target)
+    for test in built.circuit.tests:
+        assert maskc.run(built, test.inputs, test.export) == test.expected
+    assert_verified(built)
 
 
 def test_sbox_and_its_inverse_on_all_bytes():
