@@ -49,7 +49,7 @@ ALLOWED = {
     "execute": ("build",),
     "modes": (
         *("build", "pipeline", "frontend.load", "execute.device"),
-        *("backend.c_names", "backend.report"),
+        *("backend.c_names", "backend.report", "masking.claim", "masking.gadgets.evidence"),
     ),
     "project": (
         *("api", "interrupts", "staging", "frontend.files", "frontend.load"),

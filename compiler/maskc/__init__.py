@@ -10,12 +10,19 @@ from maskc.version import __version__
 if TYPE_CHECKING:
     from maskc.api import compile, evaluate, load, parse, run, verify_build
     from maskc.build import Build
-    from maskc.errors import CheckError, MaskcError, RefutationError, SourceError
+    from maskc.errors import (
+        AuthenticationError,
+        CheckError,
+        MaskcError,
+        RefutationError,
+        SourceError,
+    )
     from maskc.ir.circuit import Circuit
     from maskc.options import Options
     from maskc.verify.machine.findings import Verification
 
 __all__ = [
+    "AuthenticationError",
     "Build",
     "CheckError",
     "Circuit",

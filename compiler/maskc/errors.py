@@ -51,6 +51,10 @@ class RefutationError(SourceError):
     """An `assert` is well formed, and false."""
 
 
+class AuthenticationError(MaskcError):
+    """A message is well formed, and its tag is wrong."""
+
+
 class CheckError(Exception):
     """A checker rejected the compiler's own work, or emitted code misbehaved: a bug in maskc."""
 

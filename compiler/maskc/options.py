@@ -51,6 +51,8 @@ CHOICES: dict[str, dict[str, str]] = {
     "mode": {
         "none": "only the circuit's own exports",
         "encase": "also a byte API with the circuit before and after an unprotected block cipher",
+        "ctr": "also a byte API for counter mode, over a cipher with a 128-bit block",
+        "gcm": "also a byte API for GCM, over such a cipher, with GHASH masked too",
     },
 }
 """The values of each option, default first."""

@@ -1,6 +1,7 @@
 """The C APIs of CTR and GCM in a test's hands, and references for them."""
 
 from functools import cache
+from itertools import pairwise
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
@@ -100,7 +101,7 @@ def iv_that_hashes_to(h, counter):
 def pieces(generator, text):
     """Cut at three random places, which may coincide."""
     cuts = [0, *sorted(generator.randint(0, len(text)) for _ in range(3)), len(text)]
-    return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 class Caller:

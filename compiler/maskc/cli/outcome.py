@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from maskc.errors import CheckError, MaskcError, RefutationError, SourceError
+from maskc.errors import AuthenticationError, CheckError, MaskcError, RefutationError, SourceError
 from maskc.interrupts import Interrupted
 
 CHECK_FAILED, BAD_INPUT = 1, 2
@@ -28,7 +28,7 @@ def interrupted(stop: Interrupted, hint: str) -> Outcome:
 
 
 def failure(error: MaskcError | CheckError) -> Outcome:
-    status = CHECK_FAILED if isinstance(error, RefutationError) else BAD_INPUT
+    status = CHECK_FAILED if isinstance(error, RefutationError | AuthenticationError) else BAD_INPUT
     if isinstance(error, CheckError):
         hint = "this is a bug in maskc, and nothing was written; please report it with the source"
         error, status = MaskcError(f"a self-check failed: {error}", hint), CHECK_FAILED

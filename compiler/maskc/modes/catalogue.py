@@ -9,6 +9,8 @@ from maskc.backend.c_names import build_name
 from maskc.backend.report import report_text
 from maskc.build import Build
 from maskc.ir.circuit import Circuit
+from maskc.modes.counter.driver import plan_ctr, plan_gcm
+from maskc.modes.counter.emit import check_ctr, check_gcm, emit_ctr, emit_gcm
 from maskc.modes.encase.driver import plan_encase
 from maskc.modes.encase.emit import check_encase, emit_encase
 from maskc.modes.mode import Job, Mode
@@ -17,6 +19,8 @@ from maskc.pipeline import compile_circuit
 
 MODES = {
     "encase": Mode(check_encase, emit_encase, plan_encase),
+    "ctr": Mode(check_ctr, emit_ctr, plan_ctr),
+    "gcm": Mode(check_gcm, emit_gcm, plan_gcm),
 }
 
 
@@ -27,8 +31,7 @@ def compile_with_mode(circuit: Circuit, options: Options) -> Build:
     mode.check(circuit, build_name(circuit, options.name))
     bare = compile_circuit(circuit, options)
     addition = mode.emit(bare, options)
-    report = bare.report.copy()
-    report["notes"] = [*report["notes"], *addition.notes]
+    report = addition.applied_to(bare.report)
     files = bare.files | {f"{bare.name}.json": report_text(report)} | addition.files
     for companion in addition.companions:
         files |= companion.files

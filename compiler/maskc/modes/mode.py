@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from maskc.backend.report import Report
 from maskc.build import Build
 from maskc.ir.circuit import Circuit
+from maskc.masking.claim import Security
 from maskc.options import Options
 
 if TYPE_CHECKING:  # compiling alone needs no emulator
@@ -19,6 +21,14 @@ class Addition(NamedTuple):
     files: dict[str, str]
     notes: list[str]
     companions: tuple[Build, ...]
+    security: Security | None = None
+    """The claim for the whole, if a companion handles its secrets too."""
+
+    def applied_to(self, bare: Report) -> Report:
+        report = bare.copy()
+        report["notes"] = [*bare["notes"], *self.notes]
+        report["security"] = self.security or bare["security"]
+        return report
 
 
 class Job(NamedTuple):

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from maskc.errors import MaskcError, suggest
+from maskc.errors import MaskcError
 from maskc.ir.circuit import Circuit
-from maskc.ir.port_values import check_bytes
 from maskc.modes.encase.shape import (
     BACKWARD,
     BLOCK_BYTES,
@@ -17,6 +16,7 @@ from maskc.modes.encase.shape import (
     MIN_MASTER_KEY_BYTES,
     find_shape,
 )
+from maskc.modes.inputs import check_inputs
 from maskc.modes.mode import Job
 
 if TYPE_CHECKING:
@@ -29,18 +29,16 @@ _DIRECTIONS = {
     "ciphertext": ("encase_decrypt", BACKWARD, "plaintext"),
 }
 _USAGE = "give master_key, or key_e and key_t, or legacy_key; and plaintext or ciphertext"
-_MAX_INPUT_BYTES = 1 << 20
 _BOOKKEEPING_BYTES = 64
 """Room for a cipher's descriptor, or for what a context holds besides the masked key."""
 
 
 def plan_encase(circuit: Circuit, blocks: int, inputs: Mapping[str, bytes]) -> Job:
     key_t_bytes = find_shape(circuit).key.bytes
-    given = _check_names(circuit, inputs)
-    for name, value in inputs.items():
-        check_bytes(name, value)
+    values = check_inputs("encase", circuit, inputs, (*_KEYS, *_DIRECTIONS), _USAGE)
+    given = _check_names(values)
+    for name, value in values.items():
         _check_size(name, len(value), key_t_bytes)
-    values = {name: bytes(value) for name, value in inputs.items()}
     if len(values[given]) == BLOCK_BYTES:
         values[given] *= blocks
     function, export, _ = _DIRECTIONS[given]
@@ -48,15 +46,8 @@ def plan_encase(circuit: Circuit, blocks: int, inputs: Mapping[str, bytes]) -> J
     return Job(function, exports, partial(_run, values, given))
 
 
-def _check_names(circuit: Circuit, inputs: Mapping[str, bytes]) -> str:
+def _check_names(inputs: Mapping[str, bytes]) -> str:
     """Gives the name of the text."""
-    known = (*_KEYS, *_DIRECTIONS)
-    for name in inputs:
-        if name not in known:
-            hint = suggest(name, known, _USAGE)
-            if name in circuit.ports:
-                hint = f"{_USAGE}; or run an export with --entry"
-            raise MaskcError(f"--mode encase takes no input named '{name}'", hint)
     texts = [name for name in _DIRECTIONS if name in inputs]
     if len(texts) != 1 or [name for name in _KEYS if name in inputs] not in _KEY_SETS:
         raise MaskcError(f"--mode encase cannot run from {', '.join(inputs) or 'nothing'}", _USAGE)
@@ -64,9 +55,7 @@ def _check_names(circuit: Circuit, inputs: Mapping[str, bytes]) -> str:
 
 
 def _check_size(name: str, size: int, key_t_bytes: int) -> None:
-    if size > _MAX_INPUT_BYTES:
-        fits, needed = False, f"at most {_MAX_INPUT_BYTES:,} bytes"
-    elif name in _DIRECTIONS:
+    if name in _DIRECTIONS:
         fits, needed = size > 0 and size % BLOCK_BYTES == 0, f"whole blocks of {BLOCK_BYTES} bytes"
     elif name == "master_key":
         fits, needed = size >= MIN_MASTER_KEY_BYTES, f"at least {MIN_MASTER_KEY_BYTES} bytes"

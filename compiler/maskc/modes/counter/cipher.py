@@ -1,0 +1,95 @@
+"""Find a block cipher in a circuit, by the shape of its exports."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from maskc.errors import MaskcError, SourceError
+from maskc.ir.circuit import Circuit, Export, Port
+
+BLOCK_BYTES = 16
+_ENCRYPT = "encrypt"
+_BLOCK = f"u8[{BLOCK_BYTES}]"
+_SIGNATURE = (
+    f"`export fn {_ENCRYPT}(secret key: u8[16], secret plaintext: {_BLOCK}) "
+    f"-> (ciphertext: {_BLOCK})`"
+)
+
+
+class Cipher(NamedTuple):
+    export: str
+    schedule: str | None
+    """The export that makes `stored` from `key`. Without one, the two are the same port."""
+    key: Port
+    stored: Port
+    source: Port
+    result: Port
+    key_first: bool
+
+    @property
+    def exports(self) -> list[str]:
+        return [self.schedule, self.export] if self.schedule else [self.export]
+
+
+def find_cipher(circuit: Circuit, mode: str) -> Cipher:
+    needs = f"--mode {mode} needs"
+    if _ENCRYPT not in circuit.exports:
+        message = f"{needs} a block cipher, but {circuit.sources[0].label} has no export 'encrypt'"
+        raise MaskcError(message, f"drop --mode, use a cipher such as aes128, or add {_SIGNATURE}")
+    export = circuit.exports[_ENCRYPT]
+    if (len(export.inputs), len(export.outputs)) != (2, 1):
+        message = f"{needs} '{_ENCRYPT}' to take a key and a block, and to give a block"
+        raise SourceError(export.span, message, f"write {_SIGNATURE}")
+    stored, source = _key_and_block(circuit, export)
+    result = circuit.ports[next(iter(export.outputs))]
+    for port in (source, result):
+        if not _is_block(port):
+            message = f"{needs} blocks of {BLOCK_BYTES} full bytes, but '{port.name}' is a "
+            raise SourceError(port.span, message + port.type_name, "use a 128-bit block cipher")
+    schedule = _schedule(circuit, stored, needs)
+    key = circuit.ports[schedule.inputs[0]] if schedule else stored
+    for port in (key, stored):
+        if not port.secret:
+            message = f"--mode {mode} keeps the key masked, but '{port.name}' is public"
+            raise SourceError(port.span, message, f"write `secret {port.name}`")
+    if not result.secret:
+        message = f"{needs} a cipher, but '{result.name}' does not depend on the key"
+        raise SourceError(result.span, message, f"use '{stored.name}' in '{_ENCRYPT}'")
+    key_first = export.inputs[0] == stored.name
+    return Cipher(
+        _ENCRYPT, schedule.name if schedule else None, key, stored, source, result, key_first
+    )
+
+
+def _is_block(port: Port) -> bool:
+    return (port.bits, port.bytes) == (8 * BLOCK_BYTES, BLOCK_BYTES)
+
+
+def _key_and_block(circuit: Circuit, export: Export) -> tuple[Port, Port]:
+    """The key comes first, unless something speaks for the other order."""
+
+    def evidence(order: tuple[Port, Port]) -> tuple[bool, ...]:
+        key, block = order
+        scheduled = any(len(maker.inputs) == 1 for maker in _makers(circuit, key))
+        return _is_block(block), "key" in key.name.lower(), key.secret, scheduled
+
+    first, second = (circuit.ports[name] for name in export.inputs)
+    return max((first, second), (second, first), key=evidence)
+
+
+def _makers(circuit: Circuit, port: Port) -> list[Export]:
+    exports = circuit.exports.values()
+    return [each for each in exports if port.name in each.outputs and port.name not in each.inputs]
+
+
+def _schedule(circuit: Circuit, stored: Port, needs: str) -> Export | None:
+    makers = _makers(circuit, stored)
+    fitting = [each for each in makers if (len(each.inputs), len(each.outputs)) == (1, 1)]
+    if len(fitting) > 1:
+        names = f"'{fitting[0].name}' and '{fitting[1].name}'"
+        message = f"{needs} one key schedule, but {names} both make '{stored.name}'"
+        raise SourceError(fitting[1].span, message, "export only one of them")
+    if makers and not fitting:
+        message = f"{needs} '{makers[0].name}' to take only a key, and to give only '{stored.name}'"
+        raise SourceError(makers[0].span, message, "move its other ports to another export")
+    return fitting[0] if fitting else None

@@ -1,0 +1,82 @@
+"""The C files of CTR and GCM, and what they add to the report."""
+
+from __future__ import annotations
+
+from maskc.backend.c_names import check_prefixes_are_free
+from maskc.build import Build
+from maskc.ir.circuit import Circuit
+from maskc.modes.claim import weakest
+from maskc.modes.counter import companion
+from maskc.modes.counter.cipher import BLOCK_BYTES, find_cipher
+from maskc.modes.counter.limits import GCM_LIMITS
+from maskc.modes.mode import Addition
+from maskc.options import Options
+from maskc.templating import template
+
+_CTR_UNMASKED = (
+    "--mode ctr leaves unmasked: the counter, the keystream, the texts, and a key that is given "
+    "as bytes. Its C code is tested, and not verified."
+)
+_GCM_UNMASKED = (
+    "--mode gcm leaves unmasked: the IV, the AAD, the keystream, the texts, a tag that it makes, "
+    "the verdict on one that it checks, and a key that is given as bytes. Its C code is tested, "
+    "and not verified."
+)
+_COMPOSITION = (
+    "Secrets pass between the cipher and {ghash} as shares, with a refresh on each side. The claim "
+    "is the weaker of the two builds'; that it holds for both together is maskc's own, unpublished "
+    "argument, which no checker covers."
+)
+_PUBLIC_BLOCK = (
+    "--mode gcm takes only IVs of {size} bytes with this cipher: any other makes the counter "
+    "secret, and '{port}' is public."
+)
+
+
+def check_ctr(circuit: Circuit, name: str) -> None:
+    find_cipher(circuit, "ctr")
+    check_prefixes_are_free(circuit, name, ("ctr",), "--mode ctr")
+
+
+def check_gcm(circuit: Circuit, name: str) -> None:
+    find_cipher(circuit, "gcm")
+    check_prefixes_are_free(circuit, name, ("gcm", companion.SUFFIX), "--mode gcm")
+
+
+def emit_ctr(build: Build, _options: Options) -> Addition:
+    return _with_files(build, "ctr", Addition({}, [_CTR_UNMASKED], ()))
+
+
+def emit_gcm(build: Build, options: Options) -> Addition:
+    ghash = companion.compile_companion(build.name, options)
+    argument = _COMPOSITION.format(ghash=ghash.name)
+    security = weakest(build.report["security"], ghash.report["security"], argument)
+    notes = [_GCM_UNMASKED, *[argument] * bool(security["order"])]
+    if not (source := find_cipher(build.circuit, "gcm").source).secret:
+        notes.append(_PUBLIC_BLOCK.format(size=GCM_LIMITS.iv_bytes, port=source.name))
+    return _with_files(
+        build,
+        "gcm",
+        Addition({}, notes, (ghash,), security),
+        ghash=ghash.name,
+        run_bytes=ghash.circuit.ports["blocks"].bytes,
+        limits=GCM_LIMITS,
+    )
+
+
+def _with_files(build: Build, mode: str, addition: Addition, **facts: object) -> Addition:
+    api, builds = f"{build.name}_{mode}", (build, *addition.companions)
+    context = facts | {
+        "name": build.name,
+        "api": api,
+        "API": api.upper(),
+        "title": mode.upper(),
+        "builds": builds,
+        "alignment": max(each.report["alignment"] for each in builds),
+        "report": addition.applied_to(build.report),
+        "source": build.circuit.sources[0].label,
+        "cipher": find_cipher(build.circuit, mode),
+        "block_bytes": BLOCK_BYTES,
+    }
+    files = {f"{api}.{end}": template(f"counter/{mode}.{end}.j2").render(context) for end in "hc"}
+    return addition._replace(files=files)

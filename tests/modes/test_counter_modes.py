@@ -1,0 +1,199 @@
+"""`--mode ctr` and `--mode gcm` from the command line and from Python."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import maskc
+from maskc.cli.main import app
+from maskc.execute.device import Device
+from maskc.modes.catalogue import plan_job
+from maskc.modes.claim import weakest
+from support.bench import build
+from support.counter_modes import TOY, block_function, ctr, gcm, mode_bench, mode_build
+
+# McGrew and Viega 2005, "The Galois/Counter Mode of Operation": test cases 1, 4, 5, 10 and 16.
+_KEY = "feffe9928665731c6d6a8f9467308308"
+_MESSAGE = {
+    "iv": "cafebabefacedbaddecaf888",
+    "aad": "feedfacedeadbeeffeedfacedeadbeefabaddad2",
+    "plaintext": "d9313225f88406e5a55909c5aff5269a86a7a9531534f7da2e4c303d8a318a72"
+    "1c3c0c95956809532fcf0e2449a6b525b16aedf5aa0de657ba637b39",
+}
+PUBLISHED = {
+    "aes128": [
+        ({"key": "00" * 16, "iv": "00" * 12}, "58e2fccefa7e3061367f1d57a4e7455a"),
+        (_MESSAGE | {"key": _KEY}, "5bc94fbc3221a5db94fae95ae7121a47"),
+        (_MESSAGE | {"key": _KEY, "iv": "cafebabefacedbad"}, "3612d2e79e3b0785561be14aaca2fccb"),
+    ],
+    "aes192": [(_MESSAGE | {"key": _KEY + _KEY[:16]}, "2519498e80f1478f37ba55bd6d27618c")],
+    "aes256": [(_MESSAGE | {"key": 2 * _KEY}, "76fc6ece0f4e1768cddf8853bb2d551b")],
+}
+KEY, IV, TEXT = bytes(range(16)), bytes(range(16, 32)), b"not a whole number of blocks"
+
+
+def command(*arguments, **ports):
+    given = (f"{name}={value.hex()}" for name, value in ports.items())
+    return CliRunner().invoke(app, [*map(str, arguments), *given])
+
+
+@pytest.fixture
+def toy(tmp_path):
+    (tmp_path / "toy.mc").write_text(TOY)
+    return tmp_path / "toy.mc"
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        pytest.param(name, t, marks=() if (name, t) == ("aes128", "neon") else pytest.mark.slow)
+        for name in PUBLISHED
+        for t in ("cortex-m4", "neon")
+    ],
+)
+def test_published_tags(name, target):
+    """A tag covers the ciphertext too."""
+    device = Device(mode_build(name, "gcm", target=target, blocks=3))
+
+    def run(inputs):
+        return plan_job("gcm", device.build.circuit, 3, inputs, None).run(device)
+
+    for given, tag in PUBLISHED[name]:
+        inputs = {port: bytes.fromhex(text) for port, text in given.items()}
+        sealed = run(inputs)
+        assert sealed["tag"].hex() == tag
+        plaintext = inputs.pop("plaintext", b"")
+        assert run(inputs | sealed) == {"plaintext": plaintext}
+
+
+def test_run_prints_the_ciphertext_of_ctr(toy):
+    result = command("run", toy, "--mode", "ctr", key=KEY, iv=IV, plaintext=TEXT)
+    wanted = ctr(block_function(build(TOY), KEY), IV, TEXT)
+    assert (result.exit_code, result.stdout) == (0, f"ciphertext={wanted.hex()}\n")
+
+
+def test_run_prints_a_tag_and_fails_on_a_wrong_one(toy):
+    run = "run", toy, "--mode", "gcm", "--target", "neon", "--shares", 1
+    ciphertext, tag = gcm(block_function(build(TOY), KEY), IV, b"", TEXT)
+    result = command(*run, key=KEY, iv=IV, aad=b"", plaintext=TEXT)
+    assert result.stdout.split() == [f"ciphertext={ciphertext.hex()}", f"tag={tag.hex()}"]
+    result = command(*run, key=KEY, iv=IV, ciphertext=ciphertext, tag=tag[::-1])
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "the tag is wrong" in result.stderr
+
+
+SCHEDULED = """
+export fn prepare(secret key: u8[5]) -> (subkeys: u8[16]) {
+    subkeys = concat(key, key, ~key, key[0..1]);
+}
+export fn encrypt(secret state: u8[16], secret subkeys: u8[16]) -> (state: u8[16]) {
+    state = reverse(state) ^ subkeys;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "key", "options"),
+    [
+        (SCHEDULED, KEY[:5], {"scheme": "bdf", "shares": 4, "blocks": 2}),
+        (TOY.replace("secret text", "public text"), KEY, {"scheme": "ti", "shares": 3}),
+        pytest.param("fantomas", KEY, {}, marks=pytest.mark.slow),
+        pytest.param("gift128", KEY, {}, marks=pytest.mark.slow),
+    ],
+    ids=["key last", "public block", "fantomas", "gift128"],
+)
+def test_any_cipher_of_the_right_shape_fits(source, key, options):
+    built = build(source, mode="ctr", **options)
+    found = maskc.run(built, {"key": key, "iv": IV, "ciphertext": TEXT})
+    assert found == {"plaintext": ctr(block_function(built, key), IV, TEXT)}
+
+
+def extra(export):
+    return SCHEDULED + f"export fn {export} {{ subkeys = a; }}"
+
+
+UNFIT = {
+    "has no export 'encrypt'": TOY.replace("encrypt", "seal"),
+    "to take a key and a block": TOY.replace("(secret key", "(public tweak: u8, secret key"),
+    "blocks of 16 full bytes, but 'text' is a u24[4]": TOY.replace("u32", "u24"),
+    "'key' is public": TOY.replace("secret key", "public key"),
+    "does not depend on the key": TOY.replace("secret text", "public text").replace(" ^ key", ""),
+    "one key schedule": extra("other(secret a: u8[16]) -> (subkeys: u8[16])"),
+    "'prepare' to take only a key": SCHEDULED.replace("u8[5]", "u8[5], public salt: u8"),
+    "keeps unfit_gcm_*": TOY + "export fn gcm_init(secret a: u8) -> (b: u8) { b = a; }",
+    "keeps unfit_ghash_*": TOY + "export fn f(secret ghash: u8) -> (b: u8) { b = ghash; }",
+}
+
+
+@pytest.mark.parametrize("reason", UNFIT)
+def test_other_circuits_are_refused(reason):
+    with pytest.raises(maskc.MaskcError, match=re.escape(reason)):
+        maskc.compile(maskc.parse(UNFIT[reason], "unfit"), maskc.Options(mode="gcm"))
+
+
+@pytest.mark.parametrize(
+    ("mode", "ports", "reason"),
+    [
+        ("ctr", {"iv": IV}, "cannot run from key, iv"),
+        ("ctr", {"iv": IV, "plaintext": b"", "ciphertext": b""}, "cannot run from"),
+        ("ctr", {"iv": IV[:12], "plaintext": b""}, "'iv' needs 16 bytes, but has 12"),
+        ("ctr", {"iv": IV, "plaintext": b"", "aad": b""}, "no input named 'aad'"),
+        ("gcm", {"plaintext": b""}, "cannot run from key, plaintext"),
+        ("gcm", {"iv": b""}, "'iv' is empty"),
+        ("gcm", {"iv": IV, "key": 2 * KEY}, "'key' needs 16 bytes, but has 32"),
+        ("gcm", {"iv": IV, "ciphertext": TEXT}, "cannot run from"),
+        ("gcm", {"iv": IV, "plaintext": TEXT, "tag": IV}, "cannot run from"),
+        ("gcm", {"iv": IV, "tag": IV[:8]}, "'tag' needs 12 to 16 bytes, but has 8"),
+    ],
+)
+def test_bad_inputs_are_refused(toy, mode, ports, reason):
+    result = command("run", toy, "--mode", mode, **{"key": KEY} | ports)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert reason in result.stderr
+
+
+@pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
+def test_verify_checks_both_builds_and_the_report_says_what_it_does_not(tmp_path, target):
+    built = mode_build(TOY, "gcm", target=target, blocks=3)
+    built.write(tmp_path)
+    verdicts = json.loads(command("verify", tmp_path, "--json").stdout)
+    found = [(each["name"], each["security"]["order"]) for each in verdicts["builds"]]
+    assert (verdicts["passed"], found) == (True, [("circuit", 1), ("circuit_ghash", 1)])
+    report = json.loads((tmp_path / "circuit.json").read_text())
+    assert "tested, and not verified" in report["notes"][-2]
+    assert "own, unpublished argument" in report["notes"][-1]
+    assert report["notes"][-1] in report["security"]["assumptions"]
+
+
+def test_the_claim_is_that_of_the_weakest_part():
+    strong = build(TOY, shares=3, refresh="typed").report["security"]
+    unmasked = build(TOY, shares=1).report["security"]
+    weaker = {
+        "order": 1,
+        "model": "bounded-moment",
+        "basis": "conjectured",
+        "chain_limit": 2,
+        "transition_order": 1,
+        "transition_model": ["memory"],
+        "transition_basis": "conjectured",
+    }
+    for key, value in weaker.items():
+        weak = strong | {key: value}
+        wanted = weak | {"assumptions": [*strong["assumptions"], "why"]}
+        assert weakest(strong, weak, "why") == weakest(weak, strong, "why") == wanted != weak
+        assert strong[key] != value
+    assert weakest(strong, unmasked, "why") == weakest(unmasked, strong, "why") == unmasked
+
+
+def test_the_manual_s_example():
+    page = (Path(__file__).parents[2] / "docs" / "modes.md").read_text(encoding="utf-8")
+    [code] = re.findall("```c\n(.*?)```", page, re.S)
+    bench = mode_bench(mode_build("aes128", "gcm", target="neon", blocks=3), code)
+    emulator, rng = bench.emulator, bench.rng(words=100_000)
+    packet = emulator.allocate(bytes(12 + 16))
+    assert emulator.call("set_key", emulator.allocate(bytes(16)), rng) == 0
+    assert emulator.call("seal", packet, 0, rng) == 0
+    assert emulator.read(packet + 12, 16).hex() == PUBLISHED["aes128"][0][1]

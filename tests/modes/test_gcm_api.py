@@ -1,0 +1,369 @@
+"""The C API of `--mode gcm`, called as firmware would."""
+
+from functools import cache
+
+import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from maskc.options import SHARE_COUNTS
+from support.bench import xor_all
+from support.counter_modes import (
+    BAD_LENGTH,
+    BAD_TAG,
+    NO_RANDOMNESS,
+    REFUSED,
+    TOY,
+    Caller,
+    aes,
+    block_function,
+    first_counter,
+    gcm,
+    ghash,
+    iv_that_hashes_to,
+    mode_bench,
+    mode_build,
+    pieces,
+    times,
+)
+from support.generators import Board, stop
+
+KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
+AAD, TEXT = bytes(range(100, 190)), bytes(range(1, 54))
+BOTH_IVS = pytest.mark.parametrize("iv", [IV, LONG_IV], ids=["clear", "hashed"])
+MAX_TEXT, MAX_AAD = 2**36 - 32, 2**61 - 1
+
+# Reaches into a context, since no test can send 64 GiB.
+INSIDE = """
+void skip(circuit_gcm_t *context, const uint64_t *aad_and_text)
+{
+    context->message.aadBytes = aad_and_text[0];
+    context->message.textBytes = aad_and_text[1];
+    context->message.blocksMade = (uint32_t)(aad_and_text[1] >> 4);
+}
+void *powers(circuit_gcm_t *context) { return &context->powers; }
+void *keystream(circuit_gcm_t *context) { return context->message.keystream; }
+"""
+
+
+@cache
+def toy_bench(target):
+    return mode_bench(mode_build(TOY, "gcm", target=target, blocks=3), INSIDE)
+
+
+@pytest.fixture
+def caller(target):
+    return Caller(toy_bench(target), KEY)
+
+
+@pytest.fixture
+def watched():
+    """With an emulator of its own, since hooks stay."""
+    return Caller(toy_bench.__wrapped__("neon"), KEY)
+
+
+def sealed(caller, iv=IV, aad=AAD, text=TEXT):
+    return gcm(block_function(caller.bench.build, KEY), iv, aad, text)
+
+
+def assert_round_trips(caller):
+    for iv in (IV, LONG_IV):
+        ciphertext, tag = sealed(caller, iv)
+        assert caller.seal(iv, AAD, TEXT) == (0, ciphertext, tag)
+        assert caller.open(iv, AAD, ciphertext, tag) == (0, TEXT)
+
+
+def stream(caller, direction, iv, aad_parts, text_parts):
+    assert caller.call("start", iv, len(iv)) == 0
+    for part in aad_parts:
+        assert caller.call("update_aad", part, len(part)) == 0
+    return caller.stream(f"{direction}_update", text_parts)
+
+
+def finish(caller):
+    tag, read = caller.buffer(b"\xa5" * 16)
+    return caller.call("encrypt_finish", tag, 16), read()
+
+
+def skip(caller, aad, text):
+    lengths = caller.emulator.allocate(aad.to_bytes(8, "little") + text.to_bytes(8, "little"))
+    caller.emulator.call("skip", caller.context, lengths)
+
+
+def record_calls(caller, wanted):
+    """The list gets the name of each function that is entered, if `wanted` takes it."""
+    symbols, calls = caller.emulator.symbols.items(), []
+    entries = {at & ~1: name.removeprefix("circuit_") for name, at in symbols if wanted(name)}
+    caller.bench.watch("code", lambda at, _: calls.append(entries[at]) if at in entries else None)
+    return calls
+
+
+@pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
+def test_random_messages_agree_with_cryptography(target):
+    bench = mode_bench(mode_build("aes128", "gcm", target=target, blocks=3))
+    draw = bench.random.randbytes
+    key = draw(16)
+    caller, h = Caller(bench, key), aes(key)(bytes(16))
+    wrapping = iv_that_hashes_to(h, draw(11) + b"\xff\xff\xff\xff\xfd")
+    assert first_counter(h, wrapping).endswith(b"\xff\xff\xff\xfd")
+    sizes = (12, 0, 0), (12, 17, 0), (12, 0, 1), (12, 48, 64), (8, 5, 31), (128, 300, 150)
+    cases = [tuple(map(draw, each)) for each in sizes] + [(wrapping, b"", draw(90))]
+    for iv, aad, text in cases:
+        both = AESGCM(key).encrypt(iv, text, aad)
+        ciphertext, tag = both[:-16], both[-16:]
+        assert gcm(aes(key), iv, aad, text) == (ciphertext, tag)  # the other tests' reference
+        assert caller.seal(iv, aad, text, in_place=False) == (0, ciphertext, tag)
+        assert caller.open(iv, aad, ciphertext, tag, in_place=False) == (0, text)
+        parts = [pieces(bench.random, each) for each in (aad, text, ciphertext)]
+        assert stream(caller, "encrypt", iv, parts[0], parts[1]) == ciphertext
+        assert finish(caller) == (0, tag)
+        assert stream(caller, "decrypt", iv, parts[0], parts[2]) == text
+        assert caller.call("decrypt_finish", tag, 16) == 0
+
+
+def test_a_message_may_be_split_anywhere_and_refreshed_there(caller):
+    ciphertext, tag = sealed(caller)
+    for cut in range(len(TEXT) + 1):
+        first = stream(caller, "encrypt", IV, [AAD[:cut], AAD[cut:]], [TEXT[:cut]])
+        assert caller.call("refresh") == 0
+        assert first + caller.stream("encrypt_update", [TEXT[cut:]]) == ciphertext
+        assert finish(caller) == (0, tag)
+
+
+@pytest.mark.parametrize("size", [1, 11, 13, 16, 112, 113, 200])
+def test_an_iv_may_have_any_length(caller, size):
+    iv = caller.bench.random.randbytes(size)
+    assert caller.seal(iv, b"", TEXT) == (0, *sealed(caller, iv, b""))
+
+
+def test_whole_runs_and_batches_are_used_however_the_stream_is_split(watched):
+    calls = record_calls(watched, lambda name: name.endswith(("absorb", "_one", "circuit_encrypt")))
+    stream(watched, "encrypt", IV, [bytes(7)] * 20, [bytes(12)] * 12)
+    assert finish(watched)[0] == 0
+    counts = [calls.count(name) for name in ("ghash_absorb", "ghash_absorb_one", "encrypt")]
+    assert counts == [2, 3, 4]  # 9 + 9 + 1 blocks to hash; 9 blocks of keystream, and J0
+
+
+def test_only_results_are_decoded_and_moves_lie_between_refreshes(watched):
+    ciphertext, tag = sealed(watched, LONG_IV, b"", b"x")
+    calls = record_calls(watched, lambda n: "." not in n and n.endswith(("code", "fresh", "ares")))
+    assert watched.call("init", KEY) == 0
+    assert watched.open(LONG_IV, b"", ciphertext, tag) == (0, b"x")
+    assert watched.open(LONG_IV, b"", ciphertext, bytes(16))[0] == BAD_TAG
+    assert [name for name in calls if name.endswith("code")] == [
+        *("key_encode", "text_encode"),
+        *("ghash_valid_decode", "out_decode"),
+        "ghash_valid_decode",
+    ]
+    moves = [index for index, name in enumerate(calls) if name.endswith("_to_shares")]
+    assert len(moves) == 6
+    for index in moves:
+        before, source, target, after = calls[index - 1 : index + 3]
+        assert before == source.replace("to_shares", "refresh")
+        assert after == target.replace("from_shares", "refresh") != target
+
+
+def test_no_secret_is_ever_stored_in_the_clear(watched):
+    encrypt = block_function(watched.bench.build, KEY)
+    h, (ciphertext, tag) = encrypt(bytes(16)), sealed(watched, LONG_IV)
+    start = first_counter(h, LONG_IV)
+    secrets = h, start, encrypt(start), ghash(h, AAD, ciphertext), tag
+    emulator, stores, seen = watched.emulator, [], set()
+
+    def after_each_store(*_):
+        seen.update(emulator.read(at & ~3, 4) for at in stores)
+        stores.clear()
+
+    watched.bench.watch("write", lambda at, size: stores.extend(range(at, at + size, 4)))
+    watched.bench.watch("code", after_each_store)
+    assert watched.call("init", KEY) == 0
+    assert watched.open(LONG_IV, AAD, ciphertext, bytes(16))[0] == BAD_TAG
+    assert KEY[4:8] in seen
+    assert not seen & {secret[at : at + 4] for secret in secrets for at in range(0, 16, 4)}
+
+
+def test_the_path_does_not_depend_on_where_a_tag_is_wrong(watched):
+    _, tag = sealed(watched, IV, b"", b"")
+    path, paths = [], []
+    watched.bench.watch("code", lambda at, _: path.append(at))
+    for bit in (0, 127):
+        watched.fail_at(None)
+        assert watched.open(IV, b"", b"", xor_all([tag, (1 << bit).to_bytes(16)]))[0] == BAD_TAG
+        paths.append(path.copy())
+        path.clear()
+    assert paths[0] == paths[1]
+
+
+def test_every_bit_of_a_tag_counts():
+    caller = Caller(toy_bench("neon"), KEY)
+    _, tag = sealed(caller, IV, b"", b"")
+    for bit in range(128):
+        assert caller.open(IV, b"", b"", xor_all([tag, (1 << bit).to_bytes(16)]))[0] == BAD_TAG
+    assert caller.open(IV, b"", b"", tag)[0] == 0
+
+
+def test_a_forgery_releases_nothing(caller):
+    message = [IV, AAD, *sealed(caller)]
+    for part in range(4):
+        forged = message.copy()
+        forged[part] = xor_all([forged[part], b"\x01"])
+        assert caller.open(*forged, in_place=part % 2) == (BAD_TAG, bytes(len(TEXT)))
+        stream(caller, "decrypt", forged[0], [forged[1]], [forged[2]])
+        assert caller.call("decrypt_finish", forged[3], 16) == BAD_TAG
+        assert caller.call("decrypt_finish", message[3], 16) == REFUSED
+    assert caller.open(*message) == (0, TEXT)
+
+
+def test_tags_have_12_to_16_bytes(caller):
+    (ciphertext, tag), zeros = sealed(caller), bytes(len(TEXT))
+    for size in (12, 13, 15):
+        assert caller.seal(IV, AAD, TEXT, size) == (0, ciphertext, tag[:size])
+        assert caller.open(IV, AAD, ciphertext, tag[:size]) == (0, TEXT)
+        wrong = tag[: size - 1] + bytes([tag[size - 1] ^ 0x80])
+        assert caller.open(IV, AAD, ciphertext, wrong) == (BAD_TAG, zeros)
+    for size in (0, 4, 8, 11, 17):
+        assert caller.seal(IV, AAD, TEXT, size) == (BAD_LENGTH, zeros, b"\xa5" * size)
+        assert caller.open(IV, AAD, ciphertext, (tag + b"x")[:size]) == (BAD_LENGTH, zeros)
+
+
+def test_lengths_are_limited(caller):
+    assert caller.seal(b"", AAD, TEXT) == (BAD_LENGTH, bytes(len(TEXT)), bytes(16))
+    for function, lengths in (
+        ("update_aad", (MAX_AAD - 5, 0)),
+        ("encrypt_update", (0, MAX_TEXT - 5)),
+        ("decrypt_update", (0, MAX_TEXT - 5)),
+    ):
+        pointers = [bytes(5)] * (1 if function == "update_aad" else 2)
+        assert caller.call("start", IV, 12) == 0
+        skip(caller, *lengths)
+        assert caller.call(function, *pointers, 5) == 0
+        assert caller.call(function, *pointers, 1) == BAD_LENGTH
+        assert finish(caller) == (REFUSED, bytes(16))
+
+
+def test_long_lengths_are_hashed_whole(caller):
+    """Zeros at the start leave a hash at zero, so a message of them can be skipped."""
+    encrypt, size = block_function(caller.bench.build, KEY), 0x1234_5678_9ABC_DEF0
+    h = encrypt(bytes(16))
+    hashed = times(8 * size << 64, int.from_bytes(h)).to_bytes(16)
+    assert caller.call("start", IV, 12) == 0
+    skip(caller, size, 0)
+    assert finish(caller) == (0, xor_all([hashed, encrypt(first_counter(h, IV))]))
+
+
+@BOTH_IVS
+def test_spare_keystream_never_comes_round_to_the_first_counter(caller, iv):
+    encrypt = block_function(caller.bench.build, KEY)
+    start = first_counter(encrypt(bytes(16)), iv)
+    last = encrypt(start[:12] + ((int.from_bytes(start[12:]) - 2) % 2**32).to_bytes(4))
+    assert caller.call("start", iv, len(iv)) == 0
+    skip(caller, 0, MAX_TEXT - 16)
+    assert caller.stream("encrypt_update", [bytes(16)]) == last
+    assert caller.emulator.read(caller.emulator.call("keystream", caller.context), 48) == 3 * last
+
+
+STEPS = {
+    "start": ("start", IV, 12),
+    "aad": ("update_aad", AAD, 3),
+    "encrypt": ("encrypt_update", TEXT, TEXT, 3),
+    "decrypt": ("decrypt_update", TEXT, TEXT, 3),
+    "tag": ("encrypt_finish", TEXT, 16),
+    "check": ("decrypt_finish", TEXT, 16),
+    "no_iv": ("start", 0, 12),
+    "no_aad": ("update_aad", 0, 1),
+    "no_out": ("encrypt_update", 0, TEXT, 1),
+    "no_in": ("decrypt_update", TEXT, 0, 1),
+    "no_tag": ("encrypt_finish", 0, 16),
+}
+
+
+def test_calls_out_of_order_are_refused_and_end_the_message(caller):
+    sequences = [
+        *("aad", "encrypt", "decrypt", "tag", "check", "start tag tag", "start tag encrypt"),
+        *(f"start encrypt {step}" for step in ("aad", "decrypt", "check")),
+        *(f"start decrypt {step}" for step in ("aad", "encrypt", "tag")),
+        *(f"start {step}" for step in STEPS if step.startswith("no_")),
+    ]
+    for sequence in sequences:
+        statuses = [caller.call(*STEPS[step]) for step in sequence.split()]
+        assert statuses == [0] * (len(statuses) - 1) + [REFUSED], sequence
+        assert finish(caller) == (REFUSED, bytes(16))
+    assert Caller(caller.bench).seal(IV, AAD, TEXT) == (REFUSED, bytes(len(TEXT)), bytes(16))
+    assert caller.call(*STEPS["start"]) == caller.call(*STEPS["aad"]) == 0  # to be dropped
+    assert_round_trips(caller)
+    caller.call("wipe")
+    assert caller.is_wiped()
+
+
+def test_each_message_refreshes_the_key_and_the_powers_and_leaves_nothing(caller):
+    at = caller.emulator.call("powers", caller.context) - caller.context
+    end = at + caller.bench.build.companions[0].report["ports"]["powers"]["object_bytes"]
+    before = caller.stored()
+    assert caller.seal(LONG_IV, AAD, TEXT)[0] == 0
+    after = caller.stored()
+    assert after[:at] != before[:at]
+    assert all(after[n : n + 16] != before[n : n + 16] for n in range(at, end, 16))
+    assert after[end:] == before[end:]
+
+
+def test_a_key_may_come_as_shares(caller):
+    mask = caller.bench.random.randbytes(16)
+    caller.call("wipe")
+    assert caller.call("init_shares", 3 * mask + 3 * xor_all([mask, KEY])) == 0
+    assert_round_trips(caller)
+
+
+@pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("step", ["init", "seal", "open"])
+@BOTH_IVS
+def test_the_source_may_fail_at_any_refill(caller, step, iv):
+    keyed, zeros, (ciphertext, tag) = caller.stored(), bytes(len(TEXT)), sealed(caller, iv)
+    attempt, outputs = {
+        "init": (lambda: (caller.call("init", KEY),), ()),
+        "seal": (lambda: caller.seal(iv, AAD, TEXT), (zeros, bytes(16))),
+        "open": (lambda: caller.open(iv, AAD, ciphertext, tag), (zeros,)),
+    }[step]
+    caller.fail_at(None)
+    assert attempt()[0] == 0
+    assert caller.refills > 4
+    for refill in range(1, caller.refills + 1):
+        caller.emulator.write(caller.context, keyed)
+        caller.fail_at(refill)
+        assert attempt() == (NO_RANDOMNESS, *outputs)
+        assert caller.is_wiped()
+        assert caller.seal(iv, AAD, TEXT) == (REFUSED, zeros, bytes(16))
+
+
+def test_a_hardware_generator_serves_both_builds_and_may_stop():
+    board = mode_bench(mode_build(TOY, "gcm", rng="stm32f4"), kind=Board)
+    caller = Caller(board, KEY)
+    assert_round_trips(caller)
+    assert board.generator.violations == []
+    board.generator.restart()
+    assert caller.seal(IV, AAD, TEXT)[0] == 0
+    board.generator.restart({len(board.generator.given) - 1: stop})
+    assert caller.seal(IV, AAD, TEXT) == (NO_RANDOMNESS, bytes(len(TEXT)), bytes(16))
+    assert caller.is_wiped()
+
+
+def test_a_public_block_takes_only_an_iv_that_is_not_hashed():
+    built = mode_build(TOY.replace("secret text", "public text"), "gcm", target="neon", shares=1)
+    caller = Caller(mode_bench(built), KEY)
+    assert caller.seal(IV, AAD, TEXT) == (0, *sealed(caller))
+    assert caller.call("start", LONG_IV, len(LONG_IV)) == BAD_LENGTH
+    assert "only IVs of 12 bytes" in built.report["notes"][-1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("scheme", "shares"), [("isw", 1), *((name, each[1]) for name, each in SHARE_COUNTS.items())]
+)
+def test_every_scheme(target, scheme, shares):
+    built = mode_build(TOY, "gcm", target=target, scheme=scheme, shares=shares, blocks=5)
+    assert_round_trips(Caller(mode_bench(built), KEY))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["-O0", "-O3", "-Oz"])
+def test_it_links_with_no_warning_and_no_library(each_toolchain, target, level):
+    built = mode_build(TOY, "gcm", target=target, blocks=3)
+    assert_round_trips(Caller(mode_bench(built, "", each_toolchain, [level]), KEY))
