@@ -92,7 +92,8 @@ def skip(caller, aad, text):
 def record_calls(caller, wanted):
     """The list gets the name of each function that is entered, if `wanted` takes it."""
     symbols, calls = caller.emulator.symbols.items(), []
-    entries = {at & ~1: name.removeprefix("circuit_") for name, at in symbols if wanted(name)}
+    own = ((name, at) for name, at in symbols if name.startswith("circuit_") and "." not in name)
+    entries = {at & ~1: name.removeprefix("circuit_") for name, at in own if wanted(name)}
     caller.bench.watch("code", lambda at, _: calls.append(entries[at]) if at in entries else None)
     return calls
 
@@ -145,7 +146,7 @@ def test_whole_runs_and_batches_are_used_however_the_stream_is_split(watched):
 
 def test_only_results_are_decoded_and_moves_lie_between_refreshes(watched):
     ciphertext, tag = sealed(watched, LONG_IV, b"", b"x")
-    calls = record_calls(watched, lambda n: "." not in n and n.endswith(("code", "fresh", "ares")))
+    calls = record_calls(watched, lambda name: name.endswith(("code", "_refresh", "_shares")))
     assert watched.call("init", KEY) == 0
     assert watched.open(LONG_IV, b"", ciphertext, tag) == (0, b"x")
     assert watched.open(LONG_IV, b"", ciphertext, bytes(16))[0] == BAD_TAG
