@@ -48,9 +48,19 @@ export fn absorb_one(secret hash: u8[16], secret powers: gf128[STRIDE], public b
     hash = to_block(to_field(split(join(hash) ^ join(block), 8)) * powers[0]);
 }
 
-// The first step of test case 2 in McGrew and Viega's specification of GCM.
-test absorb_one(
-    h = "66e94bd4ef8a2c3b884cfa59ca342b2e",
-    hash = "00000000000000000000000000000000",
-    block = "0388dace60b6a392f328c2b971b2fe78",
-) -> (hash = "5e2ec746917062882c85b0685353deb7");
+// McGrew and Viega 2005, test case 2. The powers of its H were computed for this test.
+test expand(h = "66e94bd4ef8a2c3b884cfa59ca342b2e") -> (powers = "
+    6697d22bf75134dc11325f9a532cd474 a59609d82d8d9160afa0b924623a09b2
+    4552cf818689be3e59070be4a3bf8953 53a2379d257a13454f6a87f844601c4d
+    b951b1f18d69115a7c43b48da11b4a75 6ec2e71b0e7371e4a49e493030a4eef0
+    7c31337a7e54545c1e21cf0e9a71f1ee 164ed00bf4cfb04b4a7c4c79bfaf2649");
+test absorb_one(h = "66e94bd4ef8a2c3b884cfa59ca342b2e",
+    hash = "00000000000000000000000000000000", block = "0388dace60b6a392f328c2b971b2fe78")
+    -> (hash = "5e2ec746917062882c85b0685353deb7");
+test absorb(h = "66e94bd4ef8a2c3b884cfa59ca342b2e",
+    hash = "00000000000000000000000000000000", blocks = "
+    00000000000000000000000000000000 00000000000000000000000000000000
+    00000000000000000000000000000000 00000000000000000000000000000000
+    00000000000000000000000000000000 00000000000000000000000000000000
+    0388dace60b6a392f328c2b971b2fe78 00000000000000000000000000000080")
+    -> (hash = "f38cbb1ad69223dcc3457ae5b6b0f885");

@@ -86,13 +86,13 @@ aes128_encrypt_encrypt:
     str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #28]                  /* frame */
-    /* encrypt.1: aes128.mc:89 */
+    /* encrypt.1: aes128.mc:118 */
     ldr.w r0, [sp, #48]                  /* input plaintext */
     ldr.w r1, [sp, #44]                  /* input round_keys */
     vld1.64 {d0}, [r0:64]!               /* port plaintext+0 */
     addw r2, sp, #256
     vld1.64 {d1}, [r1:64]!               /* port round_keys+0 */
-    veor d0, d0, d1                      /* aes128.mc:89, all shares: let state = to_state(plaintext) ^ to_state(round_keys[0]); */
+    veor d0, d0, d1                      /* aes128.mc:118, all shares: let state = to_state(block) ^ to_state(round_keys[0]); */
     vld1.64 {d1}, [r0:64]!               /* port plaintext+8 */
     vld1.64 {d2}, [r1:64]!               /* port round_keys+8 */
     veor d1, d1, d2
@@ -145,7 +145,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #64
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.3: aes128.mc:33-96 */
+    /* encrypt.3: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -184,7 +184,7 @@ aes128_encrypt_encrypt:
     veor d3, d11, d3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {d11}, [r2:64]!              /* port round_keys+24 */
     veor d6, d6, d12                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor d3, d3, d5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d3, d3, d5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d5, d8, d12                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 d8, d10, #14
     vst1.64 {d3}, [r3:64]                /* state+0 */
@@ -195,7 +195,7 @@ aes128_encrypt_encrypt:
     veor d6, d6, d12                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsri.16 d8, d10, #2                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {d12}, [r2:64]!              /* port round_keys+32 */
-    veor d6, d6, d9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d6, d6, d9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsri.16 d3, d10, #6                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {d9}, [r5:64]                /* state+48 */
     vsri.16 d14, d13, #2
@@ -212,7 +212,7 @@ aes128_encrypt_encrypt:
     vld1.64 {d5}, [r2:64]!               /* port round_keys+40 */
     veor d6, d8, d14                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {d8}, [r0:64]                /* state+40 */
-    veor d3, d3, d4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d3, d3, d4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d4, d13, d14                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 d10, d7, #14
     vst1.64 {d3}, [r1:64]!               /* state+16 */
@@ -222,7 +222,7 @@ aes128_encrypt_encrypt:
     veor d4, d6, d4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {d6}, [r2:64]!               /* port round_keys+48 */
     vsri.16 d10, d7, #2                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d4, d4, d11                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d4, d4, d11                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsri.16 d13, d7, #6                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 d0, d0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d11, d9, #14                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -238,7 +238,7 @@ aes128_encrypt_encrypt:
     vshl.i16 d13, d8, #14                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d3, d3, d10                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vbit d11, d4, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d3, d3, d12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d3, d3, d12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d4, d7, d11                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d7, d9, d11                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d3}, [r1:64]                /* state+32 */
@@ -247,7 +247,7 @@ aes128_encrypt_encrypt:
     vrev16.8 d9, d7                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d4, d9
     vsri.16 d3, d8, #6                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d9, d4, d5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d9, d4, d5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vbit d13, d3, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d9}, [r0:64]                /* state+40 */
     veor d1, d7, d13                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -256,7 +256,7 @@ aes128_encrypt_encrypt:
     vrev16.8 d3, d3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d1, d1, d3
     veor d0, d2, d0
-    veor d1, d1, d6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d1, d1, d6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d0, d0, d14
     vst1.64 {d1}, [r5:64]                /* state+48 */
     vst1.64 {d0}, [r4:64]                /* state+56 */
@@ -264,7 +264,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #64
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.4: aes128.mc:33-96 */
+    /* encrypt.4: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -308,7 +308,7 @@ aes128_encrypt_encrypt:
     veor d17, d14, d12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d13, d4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d8, d8, d12                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d4, d4, d5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d4, d4, d5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsri.16 d3, d10, #3                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 d5, d8, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {d4}, [r3:64]                /* state+0 */
@@ -322,7 +322,7 @@ aes128_encrypt_encrypt:
     vshl.i16 d14, d16, #9                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d17, d5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vbit d3, d12, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d5, d5, d9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d12, d8, d3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d10, d3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d5}, [r1:64]!               /* state+8 */
@@ -341,7 +341,7 @@ aes128_encrypt_encrypt:
     veor d5, d5, d4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d12, d12, d8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d16, d4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d6, d12, d6                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d6, d12, d6                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d12, d4, d0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     vshl.i16 d16, d4, #2                 /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {d6}, [r1:64]!               /* state+16 */
@@ -356,7 +356,7 @@ aes128_encrypt_encrypt:
     vshl.i16 d14, d17, #9                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d5, d16                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsri.16 d8, d7, #7                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d5, d5, d13                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d13                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vbit d3, d8, d1                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vsri.16 d9, d17, #3
     vst1.64 {d5}, [r1:64]!               /* state+24 */
@@ -376,7 +376,7 @@ aes128_encrypt_encrypt:
     vsri.16 d8, d4, #3                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d5, d15                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d15, d9, #2
-    veor d5, d5, d10                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d10                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vshr.u16 d10, d9, #2                 /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d12, d4, #9                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d5}, [r1:64]                /* state+32 */
@@ -387,7 +387,7 @@ aes128_encrypt_encrypt:
     vshr.u16 d0, d0, #2
     veor d3, d3, d10
     vbit d8, d12, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d1, d3, d6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d1, d3, d6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d3, d9, d8                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d4, d8                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d1}, [r0:64]                /* state+40 */
@@ -398,17 +398,17 @@ aes128_encrypt_encrypt:
     vrev16.8 d5, d5
     veor d2, d2, d5
     vbit d6, d4, d11
-    veor d2, d2, d14                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d2, d2, d14                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 d6, d6                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d3, d6
     vst1.64 {d2}, [r4:64]                /* state+56 */
-    veor d0, d3, d7                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d0, d3, d7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {d0}, [r5:64]                /* state+48 */
     ldr.w r0, [sp, #44]                  /* input round_keys */
     addw r1, r0, #64
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.5: aes128.mc:33-96 */
+    /* encrypt.5: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -437,7 +437,7 @@ aes128_encrypt_encrypt:
     veor d2, d3, d2                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     addw r5, sp, #304
     vshl.i16 d3, d8, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d2, d2, d4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d2, d2, d4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vld1.64 {d4}, [r2:64]!               /* port round_keys+32 */
     vsri.16 d13, d6, #4                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vsri.16 d3, d8, #4
@@ -453,7 +453,7 @@ aes128_encrypt_encrypt:
     vrev16.8 d6, d8
     veor d3, d3, d6
     vld1.64 {d6}, [r2:64]!               /* port round_keys+40 */
-    veor d2, d2, d7                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d2, d2, d7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vld1.64 {d7}, [r0:64]                /* state+40 */
     veor d3, d3, d9
     vshl.i16 d13, d10, #12               /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -475,18 +475,18 @@ aes128_encrypt_encrypt:
     veor d9, d9, d10                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vrev16.8 d10, d5
     veor d0, d0, d2                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor d2, d9, d12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d2, d9, d12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d0, d0, d10                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d5, d5, d3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {d2}, [r1:64]!               /* state+24 */
-    veor d0, d0, d4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d0, d0, d4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d4, d14, d3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 d9, d7, #12
     vst1.64 {d0}, [r1:64]                /* state+32 */
     vrev16.8 d0, d4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d0, d5, d0
     vsri.16 d9, d7, #4                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d0, d0, d6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d0, d0, d6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d6, d4, d9                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d7, d7, d9                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d0}, [r0:64]                /* state+40 */
@@ -494,7 +494,7 @@ aes128_encrypt_encrypt:
     vrev16.8 d7, d7                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d10, d6, d7
     veor d14, d9, d8
-    veor d10, d10, d15                   /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d10, d10, d15                   /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d11, d14, d11
     vst1.64 {d10}, [r5:64]               /* state+48 */
     vst1.64 {d11}, [r4:64]               /* state+56 */
@@ -511,7 +511,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #64
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.6: aes128.mc:96 */
+    /* encrypt.6: aes128.mc:125 */
     addw r0, sp, #264
     ldr.w r1, [sp, #44]                  /* input round_keys */
     addw r2, sp, #280
@@ -1788,7 +1788,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     bx lr
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
-/* aes128.mc:33-96 */
+/* aes128.mc:33-125 */
     .section .text.aes128_encrypt_encrypt.do_encrypt.2, "ax", %progbits
     .balign 4
     .type aes128_encrypt_encrypt.do_encrypt.2, %function
@@ -1837,7 +1837,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     veor d17, d14, d12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d13, d4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d8, d8, d12                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d4, d4, d5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d4, d4, d5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsri.16 d3, d10, #1                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 d5, d8, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {d4}, [r3:64]                /* state+0 */
@@ -1851,7 +1851,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vshl.i16 d14, d16, #11               /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d17, d5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vbit d3, d12, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d5, d5, d9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d12, d8, d3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d10, d3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d5}, [r1:64]!               /* state+8 */
@@ -1870,7 +1870,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     veor d5, d5, d4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d12, d12, d8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d16, d4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d6, d12, d6                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d6, d12, d6                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d12, d4, d0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     vshl.i16 d16, d4, #2                 /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {d6}, [r1:64]!               /* state+16 */
@@ -1885,7 +1885,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vshl.i16 d14, d17, #11               /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d5, d16                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsri.16 d8, d7, #5                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d5, d5, d13                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d13                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vbit d3, d8, d1                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vsri.16 d9, d17, #1
     vst1.64 {d5}, [r1:64]!               /* state+24 */
@@ -1905,7 +1905,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vsri.16 d8, d4, #1                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d5, d15                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d15, d9, #2
-    veor d5, d5, d10                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d5, d5, d10                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vshr.u16 d10, d9, #2                 /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d12, d4, #11                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d5}, [r1:64]                /* state+32 */
@@ -1916,7 +1916,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vshr.u16 d0, d0, #2
     veor d3, d3, d10
     vbit d8, d12, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor d1, d3, d6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d1, d3, d6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor d3, d9, d8                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d4, d4, d8                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {d1}, [r0:64]                /* state+40 */
@@ -1927,11 +1927,11 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vrev16.8 d5, d5
     veor d2, d2, d5
     vbit d6, d4, d11
-    veor d2, d2, d14                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d2, d2, d14                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 d6, d6                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d3, d6
     vst1.64 {d2}, [r4:64]                /* state+56 */
-    veor d0, d3, d7                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor d0, d3, d7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {d0}, [r5:64]                /* state+48 */
     bx lr
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2

@@ -85,13 +85,13 @@ aes128_encrypt_encrypt:
     str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #28]                  /* frame */
-    /* encrypt.1: aes128.mc:89 */
+    /* encrypt.1: aes128.mc:118 */
     ldr.w r0, [sp, #48]                  /* input plaintext */
     ldr.w r1, [sp, #44]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* port plaintext+0 */
     addw r2, sp, #400
     vld1.64 {q1}, [r1:128]!              /* port round_keys+0 */
-    veor q0, q0, q1                      /* aes128.mc:89, all shares: let state = to_state(plaintext) ^ to_state(round_keys[0]); */
+    veor q0, q0, q1                      /* aes128.mc:118, all shares: let state = to_state(block) ^ to_state(round_keys[0]); */
     vld1.64 {q1}, [r0:128]!              /* port plaintext+16 */
     vld1.64 {q2}, [r1:128]!              /* port round_keys+16 */
     veor q1, q1, q2
@@ -144,7 +144,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #128
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.3: aes128.mc:33-96 */
+    /* encrypt.3: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -180,7 +180,7 @@ aes128_encrypt_encrypt:
     vbit q10, q11, q1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q3, q8, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q8, q9, q10                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q3, q3, q4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vld1.64 {q4}, [r2:128]!              /* port round_keys+32 */
     veor q7, q7, q10                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 q9, q5, #14
@@ -191,7 +191,7 @@ aes128_encrypt_encrypt:
     veor q3, q8, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q8}, [r0:128]!              /* state+64 */
     vsra.u16 q10, q5, #6                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor q3, q3, q12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vshl.i16 q11, q8, #14                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vsra.u16 q11, q8, #2
     vst1.64 {q3}, [r1:128]!              /* state+16 */
@@ -210,7 +210,7 @@ aes128_encrypt_encrypt:
     veor q3, q7, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q5, q9, q11                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q7}, [r2:128]!              /* port round_keys+64 */
-    veor q3, q3, q4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q4, q8, q11                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {q8}, [r5:128]               /* state+96 */
     vshl.i16 q9, q6, #10
@@ -220,7 +220,7 @@ aes128_encrypt_encrypt:
     vsra.u16 q9, q6, #6                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q4, q5, q4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 q5, q8, #14                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor q4, q4, q12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q4, q4, q12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsra.u16 q5, q8, #2                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {q11}, [r2:128]!             /* port round_keys+80 */
     vshl.i16 q12, q8, #10
@@ -237,7 +237,7 @@ aes128_encrypt_encrypt:
     veor q3, q3, q9                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q9}, [r2:128]!              /* port round_keys+96 */
     veor q4, q4, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q3, q3, q7                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q5, q8, q5                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 q0, q0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 q7, q13, #10                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -246,7 +246,7 @@ aes128_encrypt_encrypt:
     vsra.u16 q7, q13, #6
     vrev16.8 q3, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q3, q4, q3
-    veor q3, q3, q11                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q11                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vbit q6, q7, q1                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {q3}, [r0:128]               /* state+80 */
     veor q1, q5, q6                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -255,7 +255,7 @@ aes128_encrypt_encrypt:
     vrev16.8 q3, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q1, q1, q3
     veor q0, q2, q0
-    veor q1, q1, q9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q1, q1, q9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q0, q0, q8
     vst1.64 {q1}, [r5:128]               /* state+96 */
     vst1.64 {q0}, [r4:128]               /* state+112 */
@@ -263,7 +263,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #128
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.4: aes128.mc:33-96 */
+    /* encrypt.4: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -307,7 +307,7 @@ aes128_encrypt_encrypt:
     vbit q11, q12, q1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q4, q4, q13                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q6, q6, q11                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q4, q4, q5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q4, q4, q5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q5, q9, q11                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vbit q15, q3, q1
     vst1.64 {q4}, [r3:128]               /* state+0 */
@@ -329,12 +329,12 @@ aes128_encrypt_encrypt:
     vbit q15, q12, q10
     vld1.64 {q12}, [r2:128]!             /* port round_keys+48 */
     veor q3, q6, q3
-    veor q3, q3, q8                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q8                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 q6, q15                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q5, q5, q6
     vshl.i16 q6, q7, #13                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {q3}, [r1:128]!              /* state+16 */
-    veor q3, q5, q4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q5, q4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsra.u16 q6, q7, #3                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 q4, q7, #9
     vst1.64 {q3}, [r1:128]!              /* state+32 */
@@ -358,7 +358,7 @@ aes128_encrypt_encrypt:
     vbit q14, q15, q1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q3, q3, q4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q4, q8, q6                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q3, q3, q12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q5, q7, q6                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {q6}, [r2:128]!              /* port round_keys+80 */
     veor q7, q13, q14
@@ -381,7 +381,7 @@ aes128_encrypt_encrypt:
     veor q4, q4, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vrev16.8 q5, q12
     veor q3, q3, q5
-    veor q4, q4, q9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q4, q4, q9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q3, q3, q6
     veor q5, q7, q14                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {q4}, [r1:128]               /* state+64 */
@@ -398,10 +398,10 @@ aes128_encrypt_encrypt:
     vrev16.8 q0, q7
     veor q0, q5, q0
     vrev16.8 q3, q3
-    veor q0, q0, q1                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q0, q0, q1                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q1, q2, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {q0}, [r5:128]               /* state+96 */
-    veor q0, q1, q6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q0, q1, q6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {q0}, [r4:128]               /* state+112 */
     ldr.w r0, [sp, #44]                  /* input round_keys */
     addw r1, r0, #128
@@ -417,7 +417,7 @@ aes128_encrypt_encrypt:
     bl aes128_encrypt_encrypt.refill
 .Laes128_encrypt_encrypt.enough2:
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.5: aes128.mc:33-96 */
+    /* encrypt.5: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
     ldr.w r2, [sp, #44]                  /* input round_keys */
@@ -449,12 +449,12 @@ aes128_encrypt_encrypt:
     vrev16.8 q11, q4
     veor q7, q12, q7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q12}, [r0:128]!             /* state+64 */
-    veor q2, q2, q3                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q2, q2, q3                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q3, q7, q11                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q4, q4, q10                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q7}, [r2:128]!              /* port round_keys+48 */
     vst1.64 {q2}, [r3:128]               /* state+0 */
-    veor q2, q3, q8                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q2, q3, q8                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q3, q9, q10                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 q8, q12, #12
     vst1.64 {q2}, [r1:128]!              /* state+16 */
@@ -465,7 +465,7 @@ aes128_encrypt_encrypt:
     veor q3, q4, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q4}, [r2:128]!              /* port round_keys+64 */
     vshl.i16 q9, q5, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    veor q3, q3, q6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vld1.64 {q6}, [r5:128]               /* state+96 */
     vsra.u16 q9, q5, #4                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q2, q2, q8                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -479,13 +479,13 @@ aes128_encrypt_encrypt:
     veor q2, q2, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vld1.64 {q3}, [r0:128]               /* state+80 */
     veor q9, q10, q9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q2, q2, q7                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q2, q2, q7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 q7, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q7, q9, q7
     vsra.u16 q8, q6, #4                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {q9}, [r2:128]!              /* port round_keys+96 */
     vst1.64 {q2}, [r1:128]!              /* state+48 */
-    veor q2, q7, q4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q2, q7, q4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vshl.i16 q4, q3, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 q0, q0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsra.u16 q4, q3, #4                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -498,12 +498,12 @@ aes128_encrypt_encrypt:
     veor q3, q3, q4                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q2, q2, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q1, q3, q1                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q2, q2, q11                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q2, q2, q11                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 q3, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q3, q6, q3
     veor q0, q1, q0
     vst1.64 {q2}, [r0:128]               /* state+80 */
-    veor q1, q3, q9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q1, q3, q9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q0, q0, q7
     vst1.64 {q1}, [r5:128]               /* state+96 */
     vst1.64 {q0}, [r4:128]               /* state+112 */
@@ -530,7 +530,7 @@ aes128_encrypt_encrypt:
     addw r1, r0, #128
     str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
-    /* encrypt.6: aes128.mc:96 */
+    /* encrypt.6: aes128.mc:125 */
     addw r0, sp, #416
     ldr.w r1, [sp, #44]                  /* input round_keys */
     addw r2, sp, #448
@@ -2748,7 +2748,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     bx lr
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
-/* aes128.mc:33-96 */
+/* aes128.mc:33-125 */
     .section .text.aes128_encrypt_encrypt.do_encrypt.2, "ax", %progbits
     .balign 4
     .type aes128_encrypt_encrypt.do_encrypt.2, %function
@@ -2797,7 +2797,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vbit q11, q12, q1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q4, q4, q13                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q6, q6, q11                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q4, q4, q5                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q4, q4, q5                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q5, q9, q11                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vbit q15, q3, q1
     vst1.64 {q4}, [r3:128]               /* state+0 */
@@ -2819,12 +2819,12 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vbit q15, q12, q10
     vld1.64 {q12}, [r2:128]!             /* port round_keys+48 */
     veor q3, q6, q3
-    veor q3, q3, q8                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q8                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vrev16.8 q6, q15                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q5, q5, q6
     vshl.i16 q6, q7, #15                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vst1.64 {q3}, [r1:128]!              /* state+16 */
-    veor q3, q5, q4                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q5, q4                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vsra.u16 q6, q7, #1                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vshl.i16 q4, q7, #11
     vst1.64 {q3}, [r1:128]!              /* state+32 */
@@ -2848,7 +2848,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vbit q14, q15, q1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor q3, q3, q4                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q4, q8, q6                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    veor q3, q3, q12                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q3, q3, q12                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q5, q7, q6                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vld1.64 {q6}, [r2:128]!              /* port round_keys+80 */
     veor q7, q13, q14
@@ -2871,7 +2871,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     veor q4, q4, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vrev16.8 q5, q12
     veor q3, q3, q5
-    veor q4, q4, q9                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q4, q4, q9                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q3, q3, q6
     veor q5, q7, q14                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {q4}, [r1:128]               /* state+64 */
@@ -2888,10 +2888,10 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vrev16.8 q0, q7
     veor q0, q5, q0
     vrev16.8 q3, q3
-    veor q0, q0, q1                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q0, q0, q1                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     veor q1, q2, q3                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vst1.64 {q0}, [r5:128]               /* state+96 */
-    veor q0, q1, q6                      /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    veor q0, q1, q6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {q0}, [r4:128]               /* state+112 */
     bx lr
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2

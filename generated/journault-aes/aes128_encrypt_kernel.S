@@ -73,7 +73,7 @@ aes128_encrypt_encrypt:
     mov.w r0, #0x0
     str.w r0, [sp, #12]                  /* latest random word */
     bl aes128_encrypt.draw
-    /* encrypt.1: aes128.mc:89 */
+    /* encrypt.1: aes128.mc:118 */
     ldr.n r0, [sp, #60]                  /* input plaintext */
     ldr.n r1, [sp, #56]                  /* input round_keys */
     ldr.n r2, [r0, #0]                   /* port plaintext+0 */
@@ -88,7 +88,7 @@ aes128_encrypt_encrypt:
     ldr.w r11, [r1, #32]                 /* port round_keys+32 */
     ldr.w r12, [r0, #160]                /* port plaintext+160 */
     ldr.w lr, [r1, #160]                 /* port round_keys+160 */
-    eor.w r2, r2, r3                     /* aes128.mc:89, all shares: let state = to_state(plaintext) ^ to_state(round_keys[0]); */
+    eor.w r2, r2, r3                     /* aes128.mc:118, all shares: let state = to_state(block) ^ to_state(round_keys[0]); */
     str.n r2, [sp, #404]                 /* state+0 */
     eor.w r2, r4, r5
     str.n r2, [sp, #408]                 /* state+4 */
@@ -7885,7 +7885,7 @@ aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed:
     ldr.w pc, [sp, #32]
     .size aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed, . - aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed
 
-/* aes128.mc:96 */
+/* aes128.mc:125 */
     .section .text.aes128_encrypt_encrypt.do_encrypt.2, "ax", %progbits
     .balign 4
     .type aes128_encrypt_encrypt.do_encrypt.2, %function
@@ -7906,7 +7906,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     ldr.w r11, [sp, #424]                /* state+20 */
     ldr.w r12, [r0, #160]                /* port round_keys+160 */
     ldr.w lr, [sp, #428]                 /* state+24 */
-    eor.w r1, r1, r2                     /* aes128.mc:96, all shares: state ^= to_state(round_keys[round]); */
+    eor.w r1, r1, r2                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     str.n r1, [sp, #404]                 /* state+0 */
     eor.w r1, r3, r4
     str.n r1, [sp, #408]                 /* state+4 */
