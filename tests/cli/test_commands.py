@@ -109,7 +109,7 @@ def test_list():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("compile aes12 -o out", "did you mean 'aes128'"),
+        ("compile aes-128 -o out", "did you mean 'aes128'"),
         ("compile simon -o out", "did you mean 'simon.mc'"),
         ("compile missing.mc -o out", "cannot read 'missing.mc'"),
         ("compile . -o out", "cannot read"),

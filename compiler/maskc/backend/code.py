@@ -47,6 +47,8 @@ class Opcode:
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
     copies: bool = False
     commutes: bool = False
+    whole_sources: tuple[int, ...] = ()
+    """It reads a half of these, and waits for both: the verifier takes the pair for one value."""
     polls: bool = False
     """It waits for a word of a hardware generator, and leaves the function if none comes."""
     takes_word: bool = False

@@ -12,7 +12,7 @@ from collections.abc import Hashable
 from typing import Protocol
 
 from maskc.backend.code import Spilled, Unit
-from maskc.backend.halves import NUMBER, cells, room
+from maskc.backend.halves import NUMBER, PAIR, cells, room
 from maskc.ir.shares import RANDOM
 
 
@@ -41,6 +41,7 @@ class Dependences:
             results = () if op.result is None else (op.result,)
             self.values.append({v & NUMBER: room(v) for v in (*op.sources, *results)})
             read: list[Hashable] = [cell for source in op.sources for cell in cells(source)]
+            read += [op.sources[n] ^ PAIR for n in op.opcode.whole_sources if op.sources[n] & PAIR]
             written: list[Hashable] = [cell for result in results for cell in cells(result)]
             if op.place and op.place.area != RANDOM:
                 (written if op.opcode.unit is Unit.STORE else read).append(op.place.cell)

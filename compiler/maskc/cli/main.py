@@ -99,8 +99,8 @@ def _compile(
         str | None,
         typer.Option(
             metavar="STAGE",
-            help="Print a stage: circuit, regions, simplify, widen, layout, words, refresh, "
-            "pairs, shares, select, spread, spill, schedule, allocate or assembly.",
+            help="Print a stage: circuit, regions, fields, simplify, widen, layout, words, "
+            "refresh, pairs, shares, select, spread, spill, schedule, allocate or assembly.",
         ),
     ] = None,
     as_json: Json = False,

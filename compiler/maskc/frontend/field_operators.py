@@ -9,12 +9,12 @@ from math import prod
 from maskc.errors import SourceError
 from maskc.frontend.graph import Graph
 from maskc.frontend.syntax import Operator
-from maskc.frontend.values import Type, Value, convert, flatten, show, type_of, unflatten
+from maskc.frontend.values import Array, Type, Value, convert, flatten, show, type_of, unflatten
 from maskc.ir.circuit import ZERO, Bits, constant_value, is_constant
 from maskc.ir.fields import MAX_DEGREE, Field, is_irreducible
 from maskc.ir.source import Span
 
-SYMBOLS = ("+", "-", "^", "*", "**")
+SYMBOLS = ("+", "-", "^", "*", "**", "/")
 
 
 def checked_field(name: str, modulus: int, span: Span) -> Field:
@@ -29,6 +29,9 @@ def checked_field(name: str, modulus: int, span: Span) -> Field:
 
 def field_binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
     """An operand is in a field."""
+    if op.symbol == "/":
+        hint = "multiply by the inverse: in GF(2^n), the product of x ** 2, x ** 4 ... x ** 2^(n-1)"
+        raise SourceError(op.span, "there is no division in a field", hint)
     if op.symbol == "**":
         return _power(graph, op, left, graph.integer(right, "the exponent", right_span), right_span)
     kind = _common_type(op, left, right)
@@ -93,6 +96,15 @@ def _not_in_field(op: Operator, kind: Type) -> SourceError:
     return SourceError(op.span, message, "give it the field's type, as in `let y: gf256 = x;`")
 
 
+def _is_negative(value: Value) -> bool:
+    if isinstance(value, Array):
+        return any(map(_is_negative, value.items))
+    return isinstance(value, int) and value < 0
+
+
 def _spread(value: Value, kind: Type, span: Span) -> Bits:
+    if _is_negative(value):
+        hint = "every element is its own negative, so leave the sign out"
+        raise SourceError(span, "a negative number is no element of a field", hint)
     own = kind._replace(shape=type_of(value, span).shape)
     return flatten(convert(value, own, span)) * (kind.bits // own.bits)

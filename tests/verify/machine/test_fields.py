@@ -5,6 +5,7 @@ import re
 import pytest
 
 from maskc.errors import MaskcError
+from support.bench import assert_verified, build
 from support.fields import in_field
 from support.mutants import RANDOM, destination, edit, still_right
 
@@ -14,6 +15,20 @@ CUBE = in_field("x * x ** 2", 0x13)
 
 def after(edited, index, text):
     return edited.set(index, f"{edited.lines[index].split('/*')[0].strip()}; {text}")
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (in_field("x * y[0]"), {}),
+        (in_field("x * p[3] + y * x[1]", public="p"), {"shares": 1, "blocks": 2}),
+        (in_field("x * x", 0x13), {"quadratic": "sech"}),
+        (in_field("x * linear(x, [1, 0, 0, 0])", 0x13), {"quadratic": "sech", "shares": 3}),
+    ],
+    ids=["operand in halves", "unshared halves", "g is the identity", "g is a mask"],
+)
+def test_sound_builds_pass(source, options):
+    assert_verified(build(source, target="neon", **options))
 
 
 def test_randoms_narrower_than_the_unreduced_product():

@@ -37,7 +37,10 @@ def lower_fields(plan: Plan, options: Options) -> Plan:
     }
     made = (node.product for outline in outlines.values() for node in outline.export.nodes)
     if sech and not any(product and product.images for product in made):
-        hint = "remove it: it is for fields of up to 8 bits, with --target neon and --scheme isw"
+        hint = (
+            "remove it: it needs --target neon, --scheme isw, a field of up to 8 bits, "
+            "and one linear map g for all items"
+        )
         message = "--quadratic sech finds no product x * g(x) that it can take"
         raise NothingQuadraticError(message, hint)
     return replace(plan, outlines=outlines)

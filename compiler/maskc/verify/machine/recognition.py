@@ -245,26 +245,27 @@ class _Recogniser:
             self._spend(value, self._library.periods[wire])
             self._groups.pop(value[0], None)
         wires = {}
-        for wire, own in (*self._images(template, match, last), *match.inner, *randoms.items()):
+        for wire, own in (*match.inner, *randoms.items()):
             node, how = _symbol(own)
             self._inner[node] = 1
             if self._detailed:
                 wires[node] = wire, how
         operands = [[_symbol(match.leaves[wire]) for wire in each] for each in template.operands]
-        instance = Instance(template, operands, results, self._graph.made_at[last], wires)
+        images = tuple(self._images(template, match, last))
+        instance = Instance(template, operands, results, self._graph.made_at[last], wires, images)
         self._result.instances.append(instance)
         return instance
 
-    def _images(self, template: Template, match: Match, last: int) -> Iterator[tuple[int, Value]]:
+    def _images(self, template: Template, match: Match, last: int) -> Iterator[tuple[int, Symbol]]:
         """Those of random words, which are the gadget's own wires."""
         leaves, images = match.leaves, template.images.items()
         if pairs := [(_symbol(leaves[source]), _symbol(leaves[wire])) for wire, source in images]:
             found = check_images(self._graph, pairs, last)
             for (wire, source), between in zip(images, found, strict=True):
-                if source in self._library.periods and between:
+                if source in self._library.periods:
                     for node in between:
                         self._inner[node] = 1
-                    yield wire, leaves[wire]
+                    yield wire, _symbol(leaves[wire])
 
     def _aligned(self, group: _Group) -> list[Symbol]:
         """A result may have been left rotated; a random word in two of them tells how far."""

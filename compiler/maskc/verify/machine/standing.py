@@ -91,6 +91,8 @@ class _Describer:
             template = instance.template
             for node, (wire, how) in instance.wires.items():
                 self._wires[node].append((instance, wire - template.offset, how))
+            for wire, (node, how) in instance.images:
+                self._wires[node].append((instance, wire - template.offset, how))
             for wires, values in zip(template.operands, instance.operands, strict=True):
                 for wire, (node, how) in zip(wires, values, strict=True):
                     self._wires[node].append((instance, wire - template.offset, how))

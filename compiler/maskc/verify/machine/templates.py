@@ -41,6 +41,8 @@ class Instance:
     where: Where
     wires: dict[int, tuple[int, Routing]]
     """For its own nodes: the wire, and how the node is routed to be that."""
+    images: tuple[tuple[int, Symbol], ...] = ()
+    """The wires that are maps of its random words. One may be a mere routing of such a word."""
 
 
 class Roles(NamedTuple):

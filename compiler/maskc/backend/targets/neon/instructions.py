@@ -140,13 +140,13 @@ VMUL = _data(
     by_halves=True,
     commutes=True,
 )
-VMULL = _data(
-    "vmull.p8 {d}, {0}, {1}",
-    lambda _, n, m, __: multiply(Multiplier.LOW, n, m),
-    (2, 2),
-    result=6,
-    commutes=True,
-)[Q]
+VMULL = replace(
+    VMUL[D],
+    syntax="vmull.p8 {d}, {0}, {1}",
+    meaning=lambda n, m, _: multiply(Multiplier.LOW, n, m),
+    whole_sources=(0, 1),
+    bits=Q,
+)
 """Its sources are D registers."""
 
 # These change their first source, which is therefore also the result.
@@ -173,7 +173,9 @@ VREV = {
     }
     for e in ELEMENTS[1:]
 }
-VTBL = _permute("vtbl.8 {d}, {{{0}}}, {1}", _look_up, D, 2, reads=(2, 1))
+VTBL = replace(
+    _permute("vtbl.8 {d}, {{{0}}}, {1}", _look_up, D, 2, reads=(2, 1)), whole_sources=(1,)
+)
 """Its table is a D or a Q register."""
 EVEN_BYTES = _permute("vmovn.i16 {d}, {0}", partial(_narrow, False), D, 1)
 ODD_BYTES = _data("vshrn.i16 {d}, {0}, #8", lambda _, n, k: _narrow(True, n, k), (1,))[D]
