@@ -7,6 +7,7 @@ import pytest
 from maskc.options import SHARE_COUNTS
 from support.bench import Bench, assert_verified, build
 from support.fields import LARGE_MODULI, MODULI, RandomFieldProgram
+from support.programs import RandomProgram
 
 
 def check(program, seed, **options):
@@ -63,3 +64,15 @@ def test_large_fields(target, modulus):
         blocks=1,
         refresh="typed",
     )
+
+
+@pytest.mark.parametrize("seed", range(300, 316))
+def test_boolean_circuits_beside_a_product(seed):
+    """One product puts all of a circuit on the multiplier's layouts and wiring."""
+    text = (
+        RandomProgram(seed).text + "field gf = 7; export fn g(secret z: gf) -> (z: gf) { z *= z; }"
+    )
+    bench = Bench(build(text, target="neon", shares=1 + seed % 4, quadratic="refresh"))
+    bench.check("f")
+    if bench.report["exports"]["f"]["cycles"] < 20_000:
+        assert_verified(bench.build)

@@ -135,3 +135,19 @@ def test_a_wrong_hint_excuses_nothing(limb):
     assert edited.verify().passed
     edited.replace(".hints.json", "0x13", "0x19")
     edited.finding("function", "the source gives")
+
+
+def test_hardening_keeps_an_old_half_from_the_other_new_one():
+    """Registers that are half empty are spilled here, and loaded over others."""
+    source = """field gf = 0x13;
+        export fn f(secret x: u8[16], secret y: u8[16], secret z: gf)
+            -> (o: u64[2], p: u128[2], q: gf)
+        {
+            q = z * z;
+            for i in 0..2 {
+                o[i] = join(permute(x, [i, 3, 1, 0, 9, 9, 2, 7])) & join(y[i..i + 8]);
+                let high = join(permute(y, [5, i, 1, 1, 4, 0, 2, 3]));
+                p[i] = concat(resize(0, 64), high) & join(x) ^ resize(o[i], 128);
+            }
+        }"""
+    assert_verified(build(source, target="neon", shares=4, quadratic="refresh"))

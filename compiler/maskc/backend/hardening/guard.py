@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product, starmap
 
 from maskc.backend.code import Op, Unit
 from maskc.backend.halves import HIGH, PAIR, is_pair
@@ -69,7 +70,7 @@ class Guard:
         old = [held.get(cell, UNKNOWN) for cell in cells_of(operand)]
         if self._takes_pairs and not is_pair(operand):
             return self.allows(*self._parts(operand, old), *self._parts(operand, new))
-        return all(map(self.allows, old, new))
+        return self._allows_all(old, new)
 
     def stored(self, op: Op, held: Mapping[int, Known]) -> Memory:
         assert op.place is not None
@@ -78,8 +79,13 @@ class Guard:
         return {(op.place, half): content for half, content in enumerate(parts)}
 
     def may_store(self, stored: Memory, memory: Memory) -> bool:
-        olds = (memory[key] if key in memory else self.contents.at(key[0]) for key in stored)
-        return all(map(self.allows, olds, stored.values()))
+        olds = [memory[key] if key in memory else self.contents.at(key[0]) for key in stored]
+        return self._allows_all(olds, list(stored.values()))
+
+    def _allows_all(self, old: Sequence[Known], new: Sequence[Known]) -> bool:
+        """Where a value takes a Q register, one probe sees an old half with the other new one."""
+        pairs = product(old, new) if self._takes_pairs else zip(old, new, strict=False)
+        return all(starmap(self.allows, pairs))
 
     def _latched(self, latch: int, operand: int, contents: Sequence[Known]) -> Inputs:
         return tuple(enumerate(self._parts(operand, contents), 2 * latch))
