@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED
+#define aes128_encrypt_H_INCLUDED 2001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

@@ -15,7 +15,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef tet_H_INCLUDED
-#define tet_H_INCLUDED
+#define tet_H_INCLUDED 2001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

@@ -10,7 +10,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 1 such byte string(s), back to back.
  */
 #ifndef tet_aes128_H_INCLUDED
-#define tet_aes128_H_INCLUDED
+#define tet_aes128_H_INCLUDED 1001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

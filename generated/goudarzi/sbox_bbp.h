@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bbp_H_INCLUDED
-#define sbox_bbp_H_INCLUDED
+#define sbox_bbp_H_INCLUDED 4001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

@@ -12,7 +12,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef ghash_H_INCLUDED
-#define ghash_H_INCLUDED
+#define ghash_H_INCLUDED 1001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef fantomas_star_encrypt_H_INCLUDED
-#define fantomas_star_encrypt_H_INCLUDED
+#define fantomas_star_encrypt_H_INCLUDED 32001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

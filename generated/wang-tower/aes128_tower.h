@@ -13,7 +13,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_tower_H_INCLUDED
-#define aes128_tower_H_INCLUDED
+#define aes128_tower_H_INCLUDED 4001 /* by this, a mode's C file knows its build */
 
 #include "maskc.h"
 

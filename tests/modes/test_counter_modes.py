@@ -12,7 +12,7 @@ from maskc.cli.main import app
 from maskc.execute.device import Device
 from maskc.modes.catalogue import plan_job
 from maskc.modes.claim import weakest
-from support.bench import build
+from support.bench import Bench, build
 from support.counter_modes import TOY, block_function, ctr, gcm, mode_bench, mode_build
 
 # McGrew and Viega 2005, "The Galois/Counter Mode of Operation": test cases 1, 4, 5, 10 and 16.
@@ -121,6 +121,7 @@ UNFIT = {
     "blocks of 16 full bytes, but 'text' is a u24[4]": TOY.replace("u32", "u24"),
     "'key' is public": TOY.replace("secret key", "public key"),
     "does not depend on the key": TOY.replace("secret text", "public text").replace(" ^ key", ""),
+    "whether 'k' or 'text' is the key": TOY.replace("key", "k"),
     "one key schedule": extra("other(secret a: u8[16]) -> (subkeys: u8[16])"),
     "'prepare' to take only a key": SCHEDULED.replace("u8[5]", "u8[5], public salt: u8"),
     "keeps unfit_gcm_*": TOY + "export fn gcm_init(secret a: u8) -> (b: u8) { b = a; }",
@@ -197,3 +198,23 @@ def test_the_manual_s_example():
     assert emulator.call("set_key", emulator.allocate(bytes(16)), rng) == 0
     assert emulator.call("seal", packet, 0, rng) == 0
     assert emulator.read(packet + 12, 16).hex() == PUBLISHED["aes128"][0][1]
+
+
+def test_the_second_build_takes_its_own_way_with_related_factors():
+    cube = "field gf = 7; export fn cube(secret z: gf) -> (w: gf) { w = z * z; }"
+    built = build(TOY + cube, mode="gcm", target="neon", quadratic="sech", harden="none")
+    assert [each.report["quadratic"] for each in (built, *built.companions)] == ["sech", "refresh"]
+
+
+def test_the_c_file_of_an_earlier_build_does_not_compile():
+    earlier, later = build(TOY, mode="ctr"), build(TOY, shares=3)
+    with pytest.raises(maskc.MaskcError, match="is of another build"):
+        Bench(later, extra=earlier.files | later.files)
+
+
+def test_verify_misses_the_second_build(tmp_path):
+    build(TOY, mode="gcm", target="neon", shares=1).write(tmp_path)
+    for path in tmp_path.glob("*_ghash*"):
+        path.unlink()
+    with pytest.raises(maskc.MaskcError, match="circuit_ghash, which is not in"):
+        maskc.verify_build(tmp_path)

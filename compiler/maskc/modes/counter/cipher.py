@@ -40,7 +40,7 @@ def find_cipher(circuit: Circuit, mode: str) -> Cipher:
     if (len(export.inputs), len(export.outputs)) != (2, 1):
         message = f"{needs} '{_ENCRYPT}' to take a key and a block, and to give a block"
         raise SourceError(export.span, message, f"write {_SIGNATURE}")
-    stored, source = _key_and_block(circuit, export)
+    stored, source = _key_and_block(circuit, export, needs)
     result = circuit.ports[next(iter(export.outputs))]
     for port in (source, result):
         if not _is_block(port):
@@ -65,16 +65,18 @@ def _is_block(port: Port) -> bool:
     return (port.bits, port.bytes) == (8 * BLOCK_BYTES, BLOCK_BYTES)
 
 
-def _key_and_block(circuit: Circuit, export: Export) -> tuple[Port, Port]:
-    """The key comes first, unless something speaks for the other order."""
-
-    def evidence(order: tuple[Port, Port]) -> tuple[bool, ...]:
-        key, block = order
-        scheduled = any(len(maker.inputs) == 1 for maker in _makers(circuit, key))
-        return _is_block(block), "key" in key.name.lower(), key.secret, scheduled
-
+def _key_and_block(circuit: Circuit, export: Export, needs: str) -> tuple[Port, Port]:
+    """Never by a guess: a key that is encrypted under a public counter is given away."""
     first, second = (circuit.ports[name] for name in export.inputs)
-    return max((first, second), (second, first), key=evidence)
+
+    def signs_of_a_key(port: Port) -> tuple[bool, ...]:
+        is_named = "key" in port.name.lower() and port.name not in export.outputs
+        return not _is_block(port), is_named, port.secret
+
+    if signs_of_a_key(first) == signs_of_a_key(second):
+        message = f"{needs} to know whether '{first.name}' or '{second.name}' is the key"
+        raise SourceError(export.span, message, "put `key` in the name of that one only")
+    return (first, second) if signs_of_a_key(first) > signs_of_a_key(second) else (second, first)
 
 
 def _makers(circuit: Circuit, port: Port) -> list[Export]:

@@ -18,7 +18,13 @@ def compile_companion(name: str, options: Options) -> Build:
     """Its ports hold all the cipher's blocks, so that no C code has to rearrange shares."""
     circuit = load_circuit("gcm", define={"BLOCKS": options.blocks})
     own = replace(
-        options, scheme="isw", blocks=1, refresh="auto", mode="none", name=f"{name}_{SUFFIX}"
+        options,
+        scheme="isw",
+        blocks=1,
+        refresh="auto",
+        quadratic="refresh",
+        mode="none",
+        name=f"{name}_{SUFFIX}",
     )
     build = compile_circuit(circuit, own)
     _check_public_ports_are_bytes(build)

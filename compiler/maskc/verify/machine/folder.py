@@ -142,7 +142,13 @@ class Subject:
 
 def read_folder(folder: Path) -> list[Subject]:
     """Every build in it."""
-    return [read_build(folder, name) for name in build_names(folder)]
+    builds = {name: read_build(folder, name) for name in build_names(folder)}
+    for build in (each for each in builds.values() if each.options.mode == "gcm"):
+        ghash = builds.get(name := f"{build.name}_ghash")
+        if ghash is None or ghash.claim.order < build.claim.order:
+            problem = "claims a lower order" if ghash else f"is not in '{folder}'"
+            raise MaskcError(f"the claim of {build.name} covers {name}, which {problem}", _AGAIN)
+    return list(builds.values())
 
 
 def read_build(folder: Path, name: str) -> Subject:
@@ -228,6 +234,7 @@ def _design(report: Document) -> tuple[Options, Design]:
             quadratic=quadratic,
             harden=harden,
             rng=rng,
+            mode=report.get(str, "mode"),
             rng_base=base or None,
         )
         if policy == "auto":
