@@ -92,4 +92,5 @@ def _difference(found: NDArray[Any], first: NDArray[Any]) -> Floats:
         return found
     # The larger less the smaller always fits without a sign.
     size = (np.maximum(found, first) - np.minimum(found, first)).view(np.uint64).astype(np.float64)
-    return np.where(found < first, -size, size)
+    signed: Floats = np.where(found < first, -size, size)
+    return signed
