@@ -55,7 +55,7 @@ IN_LANES, BY_BLOCKS = {"scheme": "gpss", "shares": 4}, {"shares": 1}
     ("expression", "options", "expected"),
     [
         ("y <<< 3", BY_BLOCKS, {"vext": 1}),
-        ("reverse(y)", BY_BLOCKS, {"vmov": 1, "vtbl": 2}),
+        ("reverse(y)", BY_BLOCKS, {"vtbl": 2}),
         ("y <<< 8", IN_LANES, {"vrev16": 1}),
         ("y <<< 3", IN_LANES, {"vshl": 1, "vsri": 1}),
         ("y <<< 3", {"scheme": "gpss", "shares": 8}, {"vshl": 1, "vsra": 1}),
