@@ -46,6 +46,8 @@ class _Selector:
         self._register = block.register
         self._values = Values(block.register.bits)
         self._mover = Mover(self._values, block.register, in_place)
+        self._multiplies = any(step.op is ShareOp.MULTIPLY for step in block.steps)
+        """Only in such builds does the verifier take halves of two values for one operand."""
         self._made: dict[int, int] = {}
         self._uses = Counter(operand for step in block.steps for operand in step.operands)
         self._possible: list[int] = []
@@ -181,7 +183,7 @@ class _Selector:
     def _halves(self, low: int, high: int) -> int | None:
         """Two shuffles that fill a half each write one register, and need no sum."""
         first, second, ones = self._steps[low], self._steps[high], (1 << neon.D) - 1
-        if self._register.packed or {first.op, second.op} != {ShareOp.SHUFFLE}:
+        if not self._multiplies or {first.op, second.op} != {ShareOp.SHUFFLE}:
             return None
         if (first.value >> neon.D, second.value & ones) != (ones, ones):
             return None
