@@ -17,7 +17,8 @@ import maskc
 from maskc.backend.code import Op, Opcode, Unit
 from maskc.backend.targets.cortex_m4.timing import CortexM4
 from maskc.backend.targets.thumb.instructions import BX_LR, PC, POP, PUSH
-from maskc.execute.emulator import SP, Emulator
+from maskc.execute.cores import AARCH32
+from maskc.execute.emulator import Emulator
 from maskc.execute.toolchain import Toolchain, gcc, zig
 from maskc.templating import template
 
@@ -88,7 +89,7 @@ def refill_cost(image: bytes, words: int) -> tuple[int, int]:
     def step(core: unicorn.Uc, address: int, size: int, _: object) -> None:
         if address not in ops:
             ops[address] = as_op(next(decoder.disasm(emulator.read(address, size), address)))
-        trace.append((address, size, core.reg_read(SP)))
+        trace.append((address, size, core.reg_read(AARCH32.sp)))
 
     emulator.core.hook_add(unicorn.UC_HOOK_CODE, step)
     emulator.core.ctl_flush_tb()

@@ -20,6 +20,11 @@ CHOICES: dict[str, dict[str, str]] = {
     "target": {
         "cortex-m4": "plain ARMv7-M, so also M3, M7 and M33; timed as an M4",
         "neon": "ARMv7-A with NEON, bare-metal or under Linux; timed as a Cortex-A8",
+        "neon64": "AArch64, bare-metal or under Linux; instructions are counted, and not timed",
+    },
+    "extension": {
+        "none": "runs on any core of the target",
+        "crypto": "large fields use the 64-bit multiplier of the ARMv8 cryptography extension",
     },
     "scheme": {
         "isw": "Ishai-Sahai-Wagner; 1 to 32 shares",
@@ -40,7 +45,7 @@ CHOICES: dict[str, dict[str, str]] = {
     "quadratic": {
         "auto": "for x * g(x) in a field, whichever of the two makes the cheaper build",
         "refresh": "refresh one factor, where the policy asks for that, and multiply",
-        "sech": "the gadget SecH, with no refresh; fields of up to 8 bits, on neon under isw",
+        "sech": "the gadget SecH, with no refresh; fields of up to 8 bits, on NEON under isw",
     },
     "harden": {
         "transitions": "keep the order when registers, memory, latches and buses are overwritten",
@@ -74,6 +79,7 @@ SHARE_COUNTS: dict[str, Sequence[int]] = {
 @dataclass(frozen=True, kw_only=True)
 class Options:
     target: str = "cortex-m4"
+    extension: str = "none"
     scheme: str = "isw"
     shares: int = 2
     blocks: int = 1
@@ -95,6 +101,9 @@ class Options:
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
         check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
         self._check_generator()
+        if self.extension != "none" and self.target == "cortex-m4":
+            message = f"--extension {self.extension} is of ARMv8-A, but --target is {self.target}"
+            raise MaskcError(message, "remove it, or use --target neon or --target neon64")
 
     @property
     def generator(self) -> Generator | None:

@@ -9,7 +9,7 @@ import capstone
 import pytest
 from unicorn import arm_const
 
-from maskc.execute.emulator import REGISTERS
+from maskc.execute.cores import AARCH32
 from support.bench import Bench, build, xor_all
 from support.sources import long_simon, outputs
 
@@ -107,9 +107,9 @@ def harmless(bench, word):
 def test_registers_and_stack_on_return(subject, fails):
     bench, top = subject.bench, subject.bench.emulator.stack_top
     rng = subject.failing_rng() if fails else bench.rng()
-    saved = [bench.random.getrandbits(32) for _ in REGISTERS[4:12]]
+    saved = [bench.random.getrandbits(32) for _ in AARCH32.general[4:12]]
     doubles = [bench.random.getrandbits(64) for _ in bench.doubles]
-    for register, value in zip(REGISTERS[4:12] + bench.doubles, saved + doubles, strict=True):
+    for register, value in zip(AARCH32.general[4:12] + bench.doubles, saved + doubles, strict=True):
         bench.core.reg_write(register, value)
     bench.emulator.write(top - STACK, bytes(STACK))
     assert (subject.call(rng) != 0) == fails
@@ -135,7 +135,12 @@ def test_refill_sees_no_share_and_may_destroy_registers(subject):
         bench.refill(rng, words)
         ends.append(bench.unread(rng)[1])
         bench.emulator.write(bench.stack_pointer() - 256, bench.random.randbytes(256))
-        for register in (*REGISTERS[:4], REGISTERS[12], *bench.doubles[:8], *bench.doubles[16:]):
+        for register in (
+            *AARCH32.general[:4],
+            AARCH32.general[12],
+            *bench.doubles[:8],
+            *bench.doubles[16:],
+        ):
             bench.core.reg_write(register, bench.random.getrandbits(32))
         return 0
 

@@ -12,7 +12,7 @@ from capstone import arm_const
 from elftools.elf.elffile import ELFFile
 from unicorn import arm_const as unicorn_arm
 
-from maskc.execute.emulator import REGISTERS
+from maskc.execute.cores import AARCH32
 from support.bench import Bench, assert_verified, build
 from support.edits import Edited
 
@@ -90,7 +90,7 @@ class Recorder:
         names = ("first latch", "second latch", "result latch", "load bus", "store bus")
         self.held = dict.fromkeys(names, word)
         self.changes, self.stores, self.path, self.data = [], [], [], None
-        for register in REGISTERS:
+        for register in AARCH32.general:
             bench.core.reg_write(register, word)
         bench.core.reg_write(unicorn_arm.UC_ARM_REG_APSR_NZCV, 0)
         bench.emulator.write(stack, bytes([dirt]) * 256)

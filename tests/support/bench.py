@@ -8,7 +8,8 @@ import unicorn
 from unicorn import arm_const
 
 import maskc
-from maskc.execute.emulator import LR, REGISTERS, SP, Emulator
+from maskc.execute.cores import AARCH32
+from maskc.execute.emulator import Emulator
 from maskc.execute.toolchain import find_toolchain
 from maskc.pipeline import passes
 
@@ -155,7 +156,7 @@ class Bench:
         assert self.results(export, ports) == self.expected(export, values)
 
     def registers(self):
-        return [self.core.reg_read(register) for register in (*REGISTERS, LR)]
+        return [self.core.reg_read(register) for register in (*AARCH32.general, AARCH32.lr)]
 
     def vectors(self):
         """The D registers, if there are any."""
@@ -168,7 +169,7 @@ class Bench:
         return quads or self.registers()
 
     def stack_pointer(self):
-        return self.core.reg_read(SP)
+        return self.core.reg_read(AARCH32.sp)
 
     def watch(self, kind, hook):
         """Calls `hook(address, size)` for each instruction, read or write."""

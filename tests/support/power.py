@@ -6,11 +6,14 @@ import capstone
 import unicorn
 from unicorn import arm_const
 
-from maskc.execute.emulator import LR, REGISTERS, SP, Emulator
+from maskc.execute.cores import AARCH32
+from maskc.execute.emulator import Emulator
 from support.bench import DOUBLES
 
-CORE = dict(zip([*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip"], REGISTERS, strict=True))
-CORE |= {"sp": SP, "lr": LR, "pc": arm_const.UC_ARM_REG_PC}
+CORE = dict(
+    zip([*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip"], AARCH32.general, strict=True)
+)
+CORE |= {"sp": AARCH32.sp, "lr": AARCH32.lr, "pc": arm_const.UC_ARM_REG_PC}
 IN_PLACE = ("vsli", "vsri", "vsra", "vbit")
 
 
@@ -27,7 +30,7 @@ class Oscilloscope:
 
     def capture(self, symbol, *arguments):
         self.trace, self._latches, self._pending = [], {}, None
-        for register in (*REGISTERS, *self._vectors):
+        for register in (*AARCH32.general, *self._vectors):
             self._core.reg_write(register, 0)
         assert self.emulator.call(symbol, *arguments) == 0
         self._step(None, 0)

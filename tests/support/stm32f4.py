@@ -10,7 +10,7 @@ import unicorn
 from elftools.elf.elffile import ELFFile
 from unicorn import arm_const
 
-from maskc.execute.emulator import PC, REGISTERS, SP
+from maskc.execute.cores import AARCH32
 from support.generators import Stm32f4 as Generator
 
 FLASH, FLASH_BYTES, RAM, RAM_BYTES = 0x0800_0000, 1 << 20, 0x2000_0000, 128 << 10
@@ -51,7 +51,7 @@ class Chip:
         self.generator.enabled = False
         self.at("board_receive", lambda: self._incoming or self.core.emu_stop())
         stack, reset = self.words(FLASH, 2)
-        self.core.reg_write(SP, stack)
+        self.core.reg_write(AARCH32.sp, stack)
         self._run(reset)
 
     def peripheral(self, _base, read, write):
@@ -64,14 +64,14 @@ class Chip:
         self.core.ctl_flush_tb()
 
     def arguments(self):
-        return [self.core.reg_read(register) for register in REGISTERS[:4]]
+        return [self.core.reg_read(register) for register in AARCH32.general[:4]]
 
     def words(self, address, count):
         return struct.unpack(f"<{count}I", self.core.mem_read(address, 4 * count))
 
     def write(self, data):
         self._incoming += data
-        self._run(self.core.reg_read(PC) | 1)
+        self._run(self.core.reg_read(AARCH32.pc) | 1)
 
     def read(self, size):
         data, self._outgoing = self._outgoing[:size], self._outgoing[size:]
@@ -79,7 +79,7 @@ class Chip:
 
     def _run(self, start):
         self.core.emu_start(start, 0, count=50_000_000)
-        assert self.core.reg_read(PC) == self.symbols["board_receive"], "the firmware hangs"
+        assert self.core.reg_read(AARCH32.pc) == self.symbols["board_receive"], "the firmware hangs"
 
     def field(self, address, low, width=1):
         return self.registers.get(address, 0) >> low & (1 << width) - 1

@@ -89,6 +89,7 @@ class Report(TypedDict):
     define: dict[str, int]
     name: str
     target: str
+    extension: str
     scheme: str
     shares: int
     blocks: int
@@ -164,6 +165,7 @@ def make_report(kernel: Kernel, options: Options) -> Report:
         define=program.circuit.define,
         name=kernel.name,
         target=options.target,
+        extension=options.extension,
         scheme=options.scheme,
         shares=options.shares,
         blocks=options.blocks,

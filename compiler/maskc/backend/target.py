@@ -44,7 +44,8 @@ class Target:
     assign: Callable[[Selected, Spilled, Frame, Guard | None], list[Op]]
     kept_by: Callable[[Guard], int]
     """The cells that hardening takes: for a source of zeros, and for a result to go elsewhere."""
-    clock: Clock
+    clock: Clock | None
+    """None if there is no timing model: instructions are then only counted."""
     linkage: Callable[[str, Function, Frame], Linkage]
     template: str
     headroom: int = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-import struct
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -26,11 +25,11 @@ class Device:
         entry = f"{build.name}_{next(iter(build.circuit.exports))}"
         target = build.report["target"]
         image = (toolchain or find_toolchain(target)).link(build.files, entry)
-        self.emulator = Emulator(image, target)
+        self.emulator = Emulator(image, target, build.report["extension"])
         self._generator = random.Random(0)
         self._pool = self.emulator.allocate(bytes(4 * _POOL_WORDS))
         refill = self.emulator.callback(self._refill)
-        self.rng = self.emulator.allocate(struct.pack("<3I", 0, 0, refill))
+        self.rng = self.emulator.allocate(self.emulator.architecture.pointers(0, 0, refill))
         if base := build.report["rng_base"]:
             self._attach_generator(replace(GENERATORS[build.report["rng"]], base=base))
         ports = build.report["ports"]
@@ -75,5 +74,6 @@ class Device:
 
     def _refill(self, rng: int, _words: int) -> int:
         self.emulator.write(self._pool, self._generator.randbytes(4 * _POOL_WORDS))
-        self.emulator.write(rng, struct.pack("<2I", self._pool, self._pool + 4 * _POOL_WORDS))
+        ends = self.emulator.architecture.pointers(self._pool, self._pool + 4 * _POOL_WORDS)
+        self.emulator.write(rng, ends)
         return 0

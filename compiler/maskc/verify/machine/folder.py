@@ -26,7 +26,7 @@ from maskc.verify.machine.stored_tables import stored_tables
 _HINTS, _KERNEL = ".hints.json", "_kernel.S"
 _FORMAT = 1
 _AGAIN = "compile it again, or restore the file"
-_REGISTER_BITS = {"cortex-m4": (32,), "neon": (64, 128)}
+_REGISTER_BITS = {"cortex-m4": (32,), "neon": (64, 128), "neon64": (64, 128)}
 T = TypeVar("T")
 
 
@@ -227,6 +227,7 @@ def _design(report: Document) -> tuple[Options, Design]:
     try:
         options = Options(
             target=target,
+            extension=report.get(str, "extension"),
             scheme=scheme,
             shares=shares,
             blocks=blocks,

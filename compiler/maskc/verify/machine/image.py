@@ -46,7 +46,12 @@ class Image:
             for section in self._elf.iter_sections()
             if section["sh_flags"] & (SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_WRITE) == SH_FLAGS.SHF_ALLOC
         ]
-        self._decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+        self.is_aarch64 = self._elf.elfclass == 64
+        self._decoder = (
+            capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
+            if self.is_aarch64
+            else capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+        )
 
     def read(self, address: int, size: int) -> bytes:
         """From code and constants. Fewer bytes, or none, where those end."""

@@ -30,7 +30,8 @@ _UNMAPPED, _PAGE = 0x4000_0000, 4096
 
 def check_port(subject: Subject, image: Image, port: str) -> None:
     try:
-        test = _PortTest(subject, Emulator(image.bytes, subject.options.target), port)
+        emulator = Emulator(image.bytes, subject.options.target, subject.options.extension)
+        test = _PortTest(subject, emulator, port)
         try:
             test.check_leakage(image)
         except Undecided:
@@ -53,7 +54,8 @@ class _PortTest:
         self._object = emulator.allocate(bytes(self._size + _GUARD))
         self._buffer = emulator.allocate(bytes(self._bytes + _GUARD))
         self._pool = emulator.allocate(bytes(2 * self._size))
-        self._rng = emulator.allocate(bytes(12))
+        self._pointers = emulator.architecture.pointers
+        self._rng = emulator.allocate(self._pointers(0, 0, 0))
         geometry = subject.geometry
         self._fields = subject.registers(name) * geometry.register_bits // geometry.word_bits
         """Of one word."""
@@ -130,7 +132,7 @@ class _PortTest:
         emulator, name, value = self._emulator, self._port.name, self._as_bytes(bits)
         stream = self._generator.randbytes(2 * self._size)
         emulator.write(self._pool, stream)
-        emulator.write(self._rng, struct.pack("<3I", self._pool, self._pool + len(stream), 0))
+        emulator.write(self._rng, self._pointers(self._pool, self._pool + len(stream), 0))
         emulator.write(self._object, self._generator.randbytes(self._size))
         emulator.write(self._buffer, value)
         if self._call("encode", self._object, self._buffer, self._rng) or not self._holds(bits):
@@ -139,7 +141,7 @@ class _PortTest:
         self._call("decode", self._buffer, self._object)
         if emulator.read(self._buffer, len(value)) != value:
             raise CheckError(f"decode does not read '{name}' as the assembly leaves it")
-        (following,) = struct.unpack("<I", emulator.read(self._rng, 4))
+        following = int.from_bytes(emulator.read(self._rng, len(self._pointers(0))), "little")
         return emulator.read(self._object, self._size), stream[: max(following - self._pool, 0)]
 
     def _check_masks(self, runs: list[tuple[bytes, bytes]]) -> None:
@@ -169,9 +171,7 @@ class _PortTest:
         """With a word too few at hand, `refill` is missing, fails or gives nothing."""
         emulator, name = self._emulator, self._port.name
         for refill in (0, emulator.callback(lambda *_: 0), emulator.callback(lambda *_: 1)):
-            emulator.write(
-                self._rng, struct.pack("<3I", self._pool, self._pool + needed - 4, refill)
-            )
+            emulator.write(self._rng, self._pointers(self._pool, self._pool + needed - 4, refill))
             failed = self._call("encode", self._object, self._buffer, self._rng)
             if not failed or any(emulator.read(self._object, self._size)):
                 raise CheckError(
