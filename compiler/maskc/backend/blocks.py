@@ -104,7 +104,8 @@ def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     """Where values come in two sizes, one cell stays free, so that gaps can always be closed."""
     target, guard = program.target, program.guards.get(block)
     reserved = max(far, len(target.draw_registers) * bool(block.random_words))
-    kept = reserved + block.register.half + (target.kept_by(guard) if guard else 0)
+    spare = block.register.half and target.has_gaps
+    kept = reserved + spare + (target.kept_by(guard) if guard else 0)
     spilled = spill(program.selected[block], target, len(target.registers) - kept, guard)
     return replace(spilled, far=far)
 
@@ -112,12 +113,14 @@ def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
 def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str, Frame]:
     target, functions = program.target, program.shares.functions
     register = program.shares.words.geometry.register
-    first = zero_words(register) * bool(program.guards) + target.control_words
+    first = zero_words(register, target.pointer_bytes) * bool(program.guards) + target.control_words
     names = {name: control_words(f, first) for name, f in functions.items()}
     control = max(map(len, names.values()))
     frames = {}
     for name, function in functions.items():
         spill_bytes = max((spilled[b].spill_bytes for b in blocks_of(function)), default=0)
         areas = {SPILL: spill_bytes, **function.areas}
-        frames[name] = lay_out_frame(names[name], control, areas, register, target.frame_remainder)
+        frames[name] = lay_out_frame(
+            names[name], control, areas, register, target.frame_remainder, target.pointer_bytes
+        )
     return frames

@@ -43,9 +43,12 @@ class Opcode:
     """The bytes of a load or store."""
     reach: int = 1
     """Its offset is below this."""
+    stepping: str = ""
+    """Its syntax when its base moves past what it transfers."""
     adds: int = 0
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
     copies: bool = False
+    """Its result is its sources, side by side."""
     commutes: bool = False
     whole_sources: tuple[int, ...] = ()
     """It reads a half of these, and waits for both: the verifier takes the pair for one value."""

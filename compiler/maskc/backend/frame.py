@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from maskc.ir.registers import WORD_BYTES, Register
+from maskc.ir.registers import Register
 from maskc.ir.shares import FRAME, RANDOM, SPILL, TABLE, Function, Place, cursor_place, loop_height
 
 RANDOM_END, RNG = "random end", "rng"
@@ -22,9 +22,9 @@ ZEROS = "zeros"
 """Only in hardened code, which clears the load bus from there."""
 
 
-def zero_words(register: Register) -> tuple[str, ...]:
+def zero_words(register: Register, word_bytes: int) -> tuple[str, ...]:
     """They come first, where no address has to be computed for them."""
-    return ZEROS, *(f"{ZEROS} {n}" for n in range(1, register.alignment // WORD_BYTES))
+    return ZEROS, *(f"{ZEROS} {n}" for n in range(1, register.alignment // word_bytes))
 
 
 def return_slot(leaf: bool) -> str:
@@ -73,11 +73,16 @@ class Frame:
 
 
 def lay_out_frame(
-    names: list[str], control: int, areas: dict[str, int], register: Register, remainder: int
+    names: list[str],
+    control: int,
+    areas: dict[str, int],
+    register: Register,
+    remainder: int,
+    word_bytes: int,
 ) -> Frame:
     """`names` are the control words, which take the room of `control` words."""
-    starts = {cursor_place(name).area: WORD_BYTES * n for n, name in enumerate(names)}
-    end = register.aligned(WORD_BYTES * control)
+    starts = {cursor_place(name).area: word_bytes * n for n, name in enumerate(names)}
+    end = register.aligned(word_bytes * control)
     for area, size in areas.items():
         starts[area] = end
         end += register.aligned(size)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from itertools import count
 
 from maskc.backend.code import Op, Selected, Spilled, Unit
-from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells, room
+from maskc.backend.halves import NUMBER, PAIR, cells, room
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.slots import assign_slots
 from maskc.backend.target import Target
@@ -99,7 +99,8 @@ class _Spiller:
         if op.result is not None:
             self._homes.pop(op.result & NUMBER, None)  # a spill of what it was before
             return
-        value, whole = op.sources[0] & NUMBER, op.sources[0] & PAIR not in (LOW, HIGH)
+        value = op.sources[0] & NUMBER
+        whole = op.sources[0] & PAIR == self._halves[value]
         if op.place and op.place.cursor is None and whole and value not in self._homes:
             self._homes[value], self._tenants[op.place.cell] = op.place, value
 

@@ -31,6 +31,7 @@ class Target:
     """The cells that values may take."""
     pointers: tuple[int, ...]
     """The registers that may hold addresses. Arguments arrive in the first ones."""
+    pointer_bytes: int
     register_names: Mapping[int, str]
     stack_pointer: int
     load: Callable[[int], Opcode]
@@ -50,6 +51,8 @@ class Target:
     template: str
     headroom: int = 0
     """Cells that spilling leaves free, for the scheduler to overlap work in."""
+    has_gaps: bool = False
+    """Whether a value may take half of a register whose other half serves another."""
     needs_far_register: bool = False
     """Whether a place beyond an instruction's reach takes one of `registers` for its address."""
     control_words: tuple[str, ...] = ()

@@ -17,12 +17,11 @@ _LONGEST_QUOTE = 60
 def instruction_text(op: Op, registers: Mapping[int, str]) -> str:
     sources = [registers[source] for source in op.sources]
     halves = [""] if op.result is None else [registers[cell] for cell in cells(op.result)]
-    return op.opcode.syntax.format(
+    return (op.opcode.stepping if op.writeback else op.opcode.syntax).format(
         *sources,
         d="" if op.result is None else registers[op.result],
         d_low=halves[0],
         d_high=halves[-1],
-        update="!" * op.writeback,
         k=op.immediate,
         low=op.immediate & 0xFFFF,
         high=op.immediate >> 16,

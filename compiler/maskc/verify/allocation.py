@@ -121,7 +121,7 @@ class _Replay:
         assert op.result is not None
         sources = tuple(map(self._get, op.sources))
         if op.opcode.copies:
-            return sources[0]
+            return sum(sources, ())
         if op.opcode.adds:
             return (self._moved(sources[0][0], op.opcode.adds * op.immediate),)
         if op.label:

@@ -128,7 +128,9 @@ class _Comparison:
         value = op.opcode.meaning(*map(self._read, op.sources), op.immediate)
         if not self._pointers.isdisjoint(op.sources):
             self._pointers.add(op.result)
-        elif op.sources and not self._is_wire(op.result, value) and not self._only_moves(op):
+        elif op.opcode.copies or not op.sources:
+            pass
+        elif not self._is_wire(op.result, value) and not self._only_moves(op):
             where = op.origin and (op.origin.span or op.origin.role)
             raise CheckError(f"an instruction computes a value that its block does not ({where})")
         return value

@@ -51,7 +51,8 @@ class Clearer:
         """
         guard, unit = self._guard, op.opcode.unit
         if op.opcode.copies:
-            op = replace(op, contents=tuple(self._held[cell] for cell in cells(op.sources[0])))
+            copied = (self._held[cell] for source in op.sources for cell in cells(source))
+            op = replace(op, contents=tuple(copied))
         if op.result is None:
             stored = guard.stored(op, self._held)
             blocked = self._is_blocked(op) or not guard.may_store(stored, self._memory)

@@ -1,19 +1,21 @@
 """Plain ARMv7-M Thumb-2 code, timed as a Cortex-M4."""
 
 from maskc.backend.target import Target
-from maskc.backend.targets.cortex_m4 import assign, schedule, select, timing
-from maskc.backend.targets.thumb import instructions, linkage
+from maskc.backend.targets.cortex_m4 import assign, linkage, schedule, select, timing
+from maskc.backend.targets.thumb import instructions
+from maskc.backend.targets.thumb.convention import THUMB
 from maskc.ir.registers import RegisterFile
 
 CORTEX_M4 = Target(
     file=RegisterFile(32, len(instructions.GENERAL)),
     registers=instructions.GENERAL,
     pointers=instructions.GENERAL,
+    pointer_bytes=THUMB.pointer_bytes,
     register_names=instructions.REGISTER_NAMES,
     stack_pointer=instructions.SP,
     load=lambda _: instructions.LDR,
     store=lambda _: instructions.STR,
-    frame_remainder=linkage.SAVED_BYTES % 8,
+    frame_remainder=THUMB.saved_bytes % 8,
     select=select.select,
     schedule=schedule.schedule,
     assign=assign.assign,

@@ -14,10 +14,11 @@ from maskc.backend.code import Op
 from maskc.backend.frame import Frame
 from maskc.backend.listing import Item, Label, Note, Poll, Procedure
 from maskc.backend.target import Target
+from maskc.backend.targets.cortex_m4.linkage import ThumbLinkage
 from maskc.backend.targets.cortex_m4.select import select
 from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.thumb.convention import THUMB
 from maskc.backend.targets.thumb.instructions import SP, load_constant
-from maskc.backend.targets.thumb.linkage import ThumbLinkage, load_control, store_control
 from maskc.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
 
 _SIGN = 1 << 31
@@ -36,7 +37,7 @@ def polling(target: Target, generator: Generator) -> Target:
 
 def _draw(generator: Generator, symbol: str, frame: Frame) -> Procedure:
     word, spare, left = thumb.DRAW_REGISTERS
-    load, store = partial(load_control, frame), partial(store_control, frame)
+    load, store = partial(THUMB.load_control, frame), partial(THUMB.store_control, frame)
     retry, again, poll, reject, fail = (
         f".L{symbol}.{role}" for role in ("retry", "again", "poll", "reject", "fail")
     )

@@ -1,26 +1,20 @@
 """ARMv7-A with NEON, in Thumb-2, timed as a Cortex-A8."""
 
-from maskc.backend.target import Target
-from maskc.backend.targets.neon import addressing, instructions, linkage, schedule, select, timing
-from maskc.backend.targets.thumb.instructions import SP
-from maskc.ir.registers import RegisterFile
+from dataclasses import replace
 
-NEON = Target(
-    file=RegisterFile(128, len(instructions.QUADS), multiplies=True),
-    registers=instructions.DOUBLES,
-    pointers=addressing.POINTERS,
-    register_names=instructions.REGISTER_NAMES,
-    stack_pointer=SP,
-    load=lambda operand: instructions.VLD1[instructions.width(operand)],
-    store=lambda operand: instructions.VST1[instructions.width(operand)],
-    frame_remainder=0,
-    select=select.select,
-    schedule=schedule.schedule,
-    assign=addressing.assign,
-    kept_by=lambda _: 4,
-    clock=timing.CortexA8(),
-    linkage=linkage.NeonLinkage,
+from maskc.backend.targets.neon.instructions import REGISTER_NAMES, VECTORS
+from maskc.backend.targets.neon.shuffles import HalfMover
+from maskc.backend.targets.neon.timing import CortexA8
+from maskc.backend.targets.thumb.convention import THUMB
+from maskc.backend.targets.thumb.instructions import RELATIVE_ADDRESS
+from maskc.backend.targets.vector.target import vector_target
+
+NEON = vector_target(
+    replace(THUMB, address=RELATIVE_ADDRESS),
+    VECTORS,
+    HalfMover,
+    pointers=tuple(range(13)),
+    register_names=REGISTER_NAMES,
+    clock=CortexA8(),
     template="neon.S.j2",
-    headroom=6,
-    control_words=(linkage.CALLER_STACK,),
 )

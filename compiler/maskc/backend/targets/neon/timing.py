@@ -9,76 +9,27 @@ this project.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from maskc.backend.code import Op, Unit
-from maskc.backend.halves import HIGH, cells
 from maskc.backend.targets.neon import instructions as neon
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.instructions import LR, PC, SP
+from maskc.backend.targets.vector.instructions import PERMUTE, VectorOpcode
+from maskc.backend.targets.vector.pipes import EITHER, FLAGS, Demand, IssueStage, Stages, demand_of
 
 _QUEUE = 16
-_FLAGS = -1
-_MEMORY, _BRANCH, _EITHER = "memory", "branch", ""
-"""The core has one of each of the first two, and two ALUs."""
+_MEMORY, _BRANCH = "memory", "branch"
+"""The core has one of each, and two ALUs."""
 _LATEST_STAGE = 8
 _MOVES = {thumb.MOV, thumb.MOV_IMMEDIATE, thumb.MVN_IMMEDIATE, thumb.MOVW, *thumb.SHIFT.values()}
 _SETS_FLAGS = {thumb.SUBS, thumb.CMP, thumb.CMP_IMMEDIATE, thumb.TST_IMMEDIATE}
 
-_Stages = tuple[tuple[int, int], ...]
-
-
-class Demand(NamedTuple):
-    """What one instruction needs of an issue stage."""
-
-    pipe: str
-    cycles: int = 1
-    reads: _Stages = ()
-    writes: _Stages = ()
-    """Cells, each with its stage."""
-
-
-class IssueStage:
-    """Instructions for two pipes can share a cycle. A long one shares its first and its last."""
-
-    def __init__(self, last: int = -1, lone: Demand | None = None, ready: _Stages = ()) -> None:
-        self.last = last
-        """The latest cycle in which something issues."""
-        self.lone = lone
-        """What issues then, if there is room beside it."""
-        self.ready = dict(ready)
-
-    def operands_ready(self, demand: Demand) -> int:
-        ready = self.ready
-        return max(
-            [ready[cell] - stage for cell, stage in demand.reads if cell in ready],
-            default=self.last,
-        )
-
-    def has_room_for(self, demand: Demand) -> bool:
-        lone = self.lone
-        if lone is None or lone.pipe == demand.pipe != _EITHER:
-            return False
-        return not any(a == b != _FLAGS for a, _ in lone.writes for b, _ in demand.writes)
-
-    def issue(self, demand: Demand, earliest: int) -> int:
-        start = max(earliest, self.last + (not self.has_room_for(demand)))
-        self.lone = None if start == self.last and demand.cycles == 1 else demand
-        self.last = start + demand.cycles - 1
-        for cell, stage in demand.writes:
-            self.ready[cell] = start + stage + 1
-        return start
-
-    def seen_from(self, now: int) -> tuple[int, Demand | None, _Stages]:
-        """The arguments for a stage that behaves alike, with `now` as cycle 0."""
-        pending = sorted((cell, at - now) for cell, at in self.ready.items() if at > self.last)
-        return self.last - now, self.lone, tuple(pending)
-
 
 class _State(NamedTuple):
-    core: tuple[int, Demand | None, _Stages] = (-1, None, ())
-    vector: tuple[int, Demand | None, _Stages] = (-1, None, ())
+    core: tuple[int, Demand | None, Stages] = (-1, None, ())
+    vector: tuple[int, Demand | None, Stages] = (-1, None, ())
     queue: tuple[int, ...] = (0,) * _QUEUE
     """When each of the latest NEON instructions leaves the queue."""
 
@@ -90,7 +41,7 @@ class CortexA8:
         core, vector = IssueStage(*state.core), IssueStage(*state.vector)
         queue = deque(state.queue, _QUEUE)
         for op in ops:
-            second = vector_demand(op)
+            second = _vector_demand(op)
             for first in _core_demands(op):
                 earliest = core.operands_ready(first)
                 start = core.issue(first, max(earliest, queue[0]) if second else earliest)
@@ -105,36 +56,27 @@ class CortexA8:
         return now, _State(core.seen_from(now), vector.seen_from(now), waits)
 
 
-def vector_demand(op: Op) -> Demand | None:
-    if isinstance(op.opcode, neon.VectorOpcode):
-        pipe, cycles, reads, result, staggered = op.opcode.usage
-
-        def staged(operand: int, stage: int) -> Iterator[tuple[int, int]]:
-            return ((cell, stage + (staggered and bool(cell & HIGH))) for cell in cells(operand))
-
-        sources = zip(op.sources, reads, strict=False)  # a base register is the core's business
-        written = () if op.result is None else staged(op.result, result)
-        return Demand(
-            pipe, cycles, tuple(s for pair in sources for s in staged(*pair)), (*written,)
-        )
+def _vector_demand(op: Op) -> Demand | None:
+    if isinstance(op.opcode, VectorOpcode):
+        return demand_of(op)
     if op.opcode not in (neon.VPUSH, neon.VPOP):
         return None
     # Two registers a cycle, and one cycle more since the stack is only 8-byte aligned.
     loads = op.opcode is neon.VPOP
     moved = tuple((cell, 1 + loads + n // 2) for n, cell in enumerate(neon.CALLEE_SAVED))
-    return Demand(neon.PERMUTE, 5, () if loads else moved, moved if loads else ())
+    return Demand(PERMUTE, 5, () if loads else moved, moved if loads else ())
 
 
 def _core_demands(op: Op) -> list[Demand]:
     """One for each machine instruction of the row."""
     opcode, result = op.opcode, () if op.result is None else (op.result,)
 
-    def at(stage: int, *registers: int) -> _Stages:
+    def at(stage: int, *registers: int) -> Stages:
         return tuple((register, stage) for register in registers if register != PC)
 
-    if isinstance(opcode, neon.VectorOpcode):
+    if isinstance(opcode, VectorOpcode):
         if opcode.unit is Unit.ALU:
-            return [Demand(_EITHER)]
+            return [Demand(EITHER)]
         base = at(1, op.sources[-1])
         return [Demand(_MEMORY, 1, base, base if op.writeback else ())]
     if opcode in (neon.VPUSH, neon.VPOP):
@@ -145,16 +87,16 @@ def _core_demands(op: Op) -> list[Demand]:
         stored, loaded = ((), moved) if opcode is thumb.POP else (moved, ())
         return [Demand(_MEMORY, cycles, at(1, SP) + stored, at(cycles, SP) + loaded)]
     if opcode.unit is Unit.BRANCH:
-        flags = at(3, _FLAGS) if opcode in thumb.CONDITIONAL else ()
+        flags = at(3, FLAGS) if opcode in thumb.CONDITIONAL else ()
         target = at(2, LR) if opcode is thumb.BX_LR else ()
         return [Demand(_BRANCH, 1, flags + target, at(3, LR) if opcode is thumb.BL else ())]
     if opcode.unit is not Unit.ALU:
         return [Demand(_MEMORY, 1, at(3, *op.sources[:-1]) + at(1, op.sources[-1]), at(3, *result))]
     if opcode in _MOVES:
-        return [Demand(_EITHER, 1, at(1, *op.sources), at(1, *result))]
+        return [Demand(EITHER, 1, at(1, *op.sources), at(1, *result))]
     if opcode.instructions == 1:
-        flags = at(2, _FLAGS) if opcode in _SETS_FLAGS else ()
-        return [Demand(_EITHER, 1, at(2, *op.sources), at(2, *result) + flags)]
-    update = Demand(_EITHER, 1, at(2, *result), at(2, *result))  # movt, and add with pc
-    parts = [Demand(_EITHER, 1, (), at(1, *result)), update, update, Demand(_EITHER)]
+        flags = at(2, FLAGS) if opcode in _SETS_FLAGS else ()
+        return [Demand(EITHER, 1, at(2, *op.sources), at(2, *result) + flags)]
+    update = Demand(EITHER, 1, at(2, *result), at(2, *result))  # movt, and add with pc
+    parts = [Demand(EITHER, 1, (), at(1, *result)), update, update, Demand(EITHER)]
     return parts[: opcode.instructions]

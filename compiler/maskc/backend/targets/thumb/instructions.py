@@ -102,9 +102,6 @@ DRAW = _constant("draw {d}", polls=True)
 CALL_DRAW = Opcode("bl {label}", Unit.BRANCH, polls=True)
 TAKE_WORD = _unary("mov.w {d}, {0}", copies=True, takes_word=True)
 
-CONDITIONAL_RANGE = 1 << 20
-BRANCH_RANGE = 1 << 24
-
 
 def is_immediate(value: int) -> bool:
     """Whether a data-processing instruction can encode it (ARMv7-M manual, A5.3.2)."""
@@ -131,10 +128,3 @@ def offset_steps(offset: int) -> list[tuple[Opcode, int]]:
         steps.append((large, rest >> below << below))
         rest &= (1 << below) - 1
     return [*steps, (small, rest)] if rest or not steps else steps
-
-
-def add_offset(result: int, base: int, offset: int) -> list[Op]:
-    return [
-        Op(opcode, result, (result if number else base,), amount)
-        for number, (opcode, amount) in enumerate(offset_steps(offset))
-    ]

@@ -1,7 +1,8 @@
 """Give values their D and Q registers, which are the same storage under two names.
 
 Assumes that the values fit, with one D register to spare if any takes only one. Then a Q register
-can always be had, at worst by moving a lone value into a gap.
+can always be had, at worst by moving a lone value into a gap. Where halves are no registers, a lone
+value is the lower half of a pair that has no other, and there are no gaps.
 """
 
 from __future__ import annotations
@@ -12,21 +13,22 @@ from maskc.backend.code import Op
 from maskc.backend.halves import NUMBER, PAIR, cells
 from maskc.backend.hardening.clearing import Clearer
 from maskc.backend.hardening.guard import Guard
-from maskc.backend.targets.neon import instructions as neon
-from maskc.backend.targets.neon.clears import ZEROS, NeonClears
+from maskc.backend.targets.vector.clears import VectorClears
+from maskc.backend.targets.vector.instructions import VectorSet
 
 
-def assign_registers(ops: list[Op], guard: Guard | None = None) -> list[Op]:
-    clearer = Clearer(guard, NeonClears()) if guard else None
-    assigned = _Assigner(ops, clearer).run()
+def assign_registers(vectors: VectorSet, ops: list[Op], guard: Guard | None = None) -> list[Op]:
+    clearer = Clearer(guard, VectorClears(vectors)) if guard else None
+    assigned = _Assigner(vectors, ops, clearer).run()
     return [*clearer.opening(), *assigned] if clearer else assigned
 
 
 class _Assigner:
-    def __init__(self, ops: list[Op], clearer: Clearer | None) -> None:
+    def __init__(self, vectors: VectorSet, ops: list[Op], clearer: Clearer | None) -> None:
+        self._copy = vectors.copy
         self._ops = ops
         self._clearer = clearer
-        self._quads = [quad for quad in neon.QUADS if not clearer or quad != ZEROS]
+        self._quads = vectors.quads[:-1] if clearer else vectors.quads
         self._doubles = [cell for quad in self._quads for cell in cells(quad)]
         self._last_user = {source & NUMBER: op for op in ops for source in op.sources}
         self._registers: dict[int, int] = {}
@@ -102,4 +104,4 @@ class _Assigner:
         value = self._tenants[lone]
         self._release(value)
         self._take(value, gap)
-        return self._place(Op(neon.COPY, gap, (lone,)), [gap])
+        return self._place(Op(self._copy, gap, (lone,)), [gap])

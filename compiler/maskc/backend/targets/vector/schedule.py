@@ -12,7 +12,7 @@ from maskc.backend.code import Op, Spilled
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.hardening.sequence import Effects, Sequence
 from maskc.backend.ordering import Dependences
-from maskc.backend.targets.neon.timing import Demand, IssueStage, vector_demand
+from maskc.backend.targets.vector.pipes import Demand, IssueStage, demand_of
 
 _WINDOWS = (16, 32)
 """Each is tried. A wide one finds more to do, but may fill the registers too early."""
@@ -20,7 +20,7 @@ _WINDOWS = (16, 32)
 
 def schedule(block: Spilled, guard: Guard | None) -> Spilled:
     graph, effects = Dependences(block), Effects(block.ops, guard) if guard else None
-    demands = [demand for demand in map(vector_demand, block.ops) if demand]
+    demands = list(map(demand_of, block.ops))
 
     def attempt(window: int) -> tuple[int, list[int], list[Op]]:
         pipes = _Pipes(demands, Sequence(effects) if effects else None)

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from maskc.backend.code import Selected
 from maskc.backend.halves import cells
-from maskc.backend.targets.neon import instructions as neon
-from maskc.backend.targets.neon.moves import Mover, Shift, as_shift
-from maskc.backend.targets.neon.values import Values
+from maskc.backend.targets.vector.instructions import D, Q, VectorSet
+from maskc.backend.targets.vector.moves import Mover, Shift, as_shift
+from maskc.backend.targets.vector.values import Values
 from maskc.ir.multipliers import Multiplier
 from maskc.ir.registers import WORD_BYTES, rotate_lanes, shuffle
 from maskc.ir.shares import RANDOM, Block, ShareOp, Step
 
 _ROTATIONS = (ShareOp.ROTATE, ShareOp.TURN)
-_LOGIC = {ShareOp.XOR: neon.VEOR, ShareOp.AND: neon.VAND}
+_LOGIC = (ShareOp.XOR, ShareOp.AND)
 
 
 class _Term(NamedTuple):
@@ -31,21 +31,27 @@ class _Term(NamedTuple):
     element: int
 
 
-def select(block: Block, arguments: int, in_place: bool = True) -> Selected:
-    code = _Selector(block, in_place).run()
+def select(
+    vectors: VectorSet, mover: type[Mover], block: Block, arguments: int, in_place: bool = True
+) -> Selected:
+    code = _Selector(vectors, mover, block, in_place).run()
     drawn = ((RANDOM, WORD_BYTES * block.random_words),) if block.random_words else ()
     code.parameters, code.advances = arguments, (*drawn, *block.advances)
     return code
 
 
 class _Selector:
-    def __init__(self, block: Block, in_place: bool) -> None:
+    def __init__(
+        self, vectors: VectorSet, mover: type[Mover], block: Block, in_place: bool
+    ) -> None:
+        self._vectors = vectors
+        self._rows = vectors.rows
         self._in_place = in_place
         self._block = block
         self._steps = block.steps
         self._register = block.register
-        self._values = Values(block.register.bits)
-        self._mover = Mover(self._values, block.register, in_place)
+        self._values = Values(vectors, block.register.bits)
+        self._mover = mover(self._values, block.register, in_place)
         self._multiplies = any(step.op is ShareOp.MULTIPLY for step in block.steps)
         """Only in such builds does the verifier take halves of two values for one operand."""
         self._made: dict[int, int] = {}
@@ -61,7 +67,7 @@ class _Selector:
             values.origin, start = step.origin, values.count
             if index in self._block.partners:
                 both = index, self._block.partners[index]
-                self._made.update(zip(both, cells(self._paired(*both)), strict=True))
+                self._made.update(zip(both, self._paired(*both), strict=True))
                 values.label(start, {self._made[each]: each for each in both})
             elif step.op is ShareOp.STORE and step.place:
                 values.store(self._value(step.operands[0]), step.place)
@@ -97,20 +103,25 @@ class _Selector:
         known = self._known(index)
         return self._made[index] if known is None else self._values.constant(known)
 
-    def _paired(self, low: int, high: int) -> int:
+    def _paired(self, low: int, high: int) -> tuple[int, ...]:
         step, values = self._steps[low], self._values
         if step.op is ShareOp.RANDOM:
-            result = values.new(neon.Q)
-            if step.value == self._register.bytes:
-                return values.draw(result, neon.VLD1[neon.Q], (low, high))
-            for half, index in zip(cells(result), (low, high), strict=True):
-                values.draw(half, neon.VLD1_REPEATED[neon.D, step.value], (index,))
-            return result
+            return self._paired_randoms((low, high), step.value)
         sides = zip(step.operands, self._steps[high].operands, strict=True)
         sources = [values.pair(self._value(a), self._value(b)) for a, b in sides]
         if step.op is ShareOp.ROTATE:
-            return self._mover.rotate_halves(sources[0], step.value)
-        return values.compute(_LOGIC[step.op], *sources)
+            return cells(self._mover.rotate_halves(sources[0], step.value))
+        rows = self._rows.xor if step.op is ShareOp.XOR else self._rows.and_
+        return cells(values.compute(rows, *sources))
+
+    def _paired_randoms(self, steps: tuple[int, int], size: int) -> tuple[int, ...]:
+        values, vectors = self._values, self._vectors
+        if size == self._register.bytes:
+            return cells(values.draw(values.new(Q), vectors.load[Q], steps))
+        halves = cells(values.new(Q)) if vectors.writes_halves else (values.new(), values.new())
+        for half, index in zip(halves, steps, strict=True):
+            values.draw(half, vectors.load_repeated[D, size], (index,))
+        return halves
 
     def _alone(self, index: int, step: Step) -> int:
         unshared = index in self._block.unshared
@@ -140,19 +151,22 @@ class _Selector:
 
     def _multiply(self, multiplier: Multiplier, *factors: int) -> int:
         if multiplier is Multiplier.BYTES:
-            return self._values.compute(neon.VMUL, *factors)
+            return self._values.compute(self._rows.multiply, *factors)
+        row = self._vectors.products[multiplier]
         halves = (cells(factor)[multiplier is Multiplier.HIGH] for factor in factors)
-        return self._values.write(self._values.new(), neon.VMULL, *halves)
+        return self._values.write(
+            self._values.new(), row, *(factors if row.reads_around else halves)
+        )
 
     def _random(self, index: int, size: int) -> int:
         values, bits = self._values, self._register.bits
         result = values.new()
-        if (bits, size) in neon.VLD1_REPEATED:
-            return values.draw(result, neon.VLD1_REPEATED[bits, size], (index,))
+        if (bits, size) in self._vectors.load_repeated:
+            return values.draw(result, self._vectors.load_repeated[bits, size], (index,))
         if 8 * size == bits:
-            return values.draw(result, neon.VLD1[bits], (index,))
+            return values.draw(result, self._vectors.load[bits], (index,))
         low, high = cells(result)
-        values.write(high, neon.COPY, values.draw(low, neon.VLD1[neon.D], (index,)))
+        values.write(high, self._vectors.copy, values.draw(low, self._vectors.load[D], (index,)))
         return result
 
     def _inverted(self, index: int) -> int | None:
@@ -164,12 +178,14 @@ class _Selector:
     def _and(self, left: int, right: int) -> int:
         for kept, other in ((left, right), (right, left)):
             if (cleared := self._inverted(other)) is not None:
-                return self._values.compute(neon.VBIC, self._value(kept), self._value(cleared))
-        return self._values.compute(neon.VAND, self._value(left), self._value(right))
+                return self._values.compute(
+                    self._rows.and_not, self._value(kept), self._value(cleared)
+                )
+        return self._values.compute(self._rows.and_, self._value(left), self._value(right))
 
     def _xor(self, left: int, right: int) -> int:
         if self._known(right) == self._register.ones:
-            return self._values.compute(neon.VMVN, self._value(left))
+            return self._values.compute(self._rows.invert, self._value(left))
         for low, high in ((left, right), (right, left)):
             if (joined := self._halves(low, high)) is not None:
                 return joined
@@ -178,14 +194,14 @@ class _Selector:
                 for first, second in ((left, right), (right, left)):
                     if (merged := merge(first, second)) is not None:
                         return merged
-        return self._values.compute(neon.VEOR, self._value(left), self._value(right))
+        return self._values.compute(self._rows.xor, self._value(left), self._value(right))
 
     def _halves(self, low: int, high: int) -> int | None:
         """Two shuffles that fill a half each write one register, and need no sum."""
-        first, second, ones = self._steps[low], self._steps[high], (1 << neon.D) - 1
+        first, second, ones = self._steps[low], self._steps[high], (1 << D) - 1
         if not self._multiplies or {first.op, second.op} != {ShareOp.SHUFFLE}:
             return None
-        if (first.value >> neon.D, second.value & ones) != (ones, ones):
+        if (first.value >> D, second.value & ones) != (ones, ones):
             return None
         origins = self._value(first.operands[0]), self._value(second.operands[0])
         return self._mover.from_halves(origins, first.value & second.value, unshared=False)
@@ -233,7 +249,7 @@ class _Selector:
             elif term.amount:
                 value = self._mover.rotate(value, term.amount, term.element)
             moved.append(value)
-        return self._values.update(neon.VBIT, *moved, self._values.constant(masks[1]))
+        return self._values.update(self._rows.blend, *moved, self._values.constant(masks[1]))
 
     def _insert(self, first: int, second: int) -> int | None:
         """Shift the second into bits that the first leaves empty."""
@@ -244,9 +260,9 @@ class _Selector:
         source, (element, amount, right, survivors) = shifted
         landed = survivors >> amount if right else survivors << amount
         if not self._possible[first] & landed and (self._register.half or not right):
-            rows = neon.VSRI if right else neon.VSLI
+            rows = self._rows.insert_right if right else self._rows.insert_left
         elif right:
-            rows = neon.VSRA
+            rows = self._rows.add_right
         else:
             return None
         sources = self._value(first), self._value(source)

@@ -1,8 +1,8 @@
 """Find an address for every load and store, in the core's registers.
 
-An aligned NEON transfer takes no offset. So the core's registers serve as a cache of addresses, a
-transfer moves its register on where the next place is wanted, and any other address is computed a
-little ahead, while the NEON unit is busy.
+A NEON transfer takes an offset within some reach, or none. So the core's registers serve as a cache
+of addresses, a transfer with no offset moves its register on where the next place is wanted, and
+any other address is computed a little ahead, while the NEON unit is busy.
 """
 
 from __future__ import annotations
@@ -15,13 +15,13 @@ from typing import NamedTuple
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.frame import Frame
 from maskc.backend.hardening.guard import Guard
-from maskc.backend.targets.neon.registers import assign_registers
-from maskc.backend.targets.thumb import instructions as thumb
-from maskc.backend.targets.thumb.instructions import SP
-from maskc.ir.shares import cursor_place, parameter
+from maskc.backend.targets.common.core import CoreSet
+from maskc.backend.targets.vector.instructions import VectorSet
+from maskc.backend.targets.vector.registers import assign_registers
+from maskc.ir.shares import parameter
 
-POINTERS = tuple(range(13))
-"""Not lr, so that a subroutine can return through it."""
+_NEAR = 4096
+"""One addition reaches anything nearer."""
 _AHEAD = 5
 """Instructions between one that makes an address and one that uses it, to hide its latency."""
 
@@ -31,12 +31,25 @@ class _Address(NamedTuple):
     offset: int
 
 
-def assign(code: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> list[Op]:
-    return _Addresser(code, assign_registers(block.ops, guard), frame).run()
+def assign(
+    core: CoreSet,
+    vectors: VectorSet,
+    pointers: tuple[int, ...],
+    code: Selected,
+    block: Spilled,
+    frame: Frame,
+    guard: Guard | None,
+) -> list[Op]:
+    ops = assign_registers(vectors, block.ops, guard)
+    return _Addresser(core, pointers, code, ops, frame).run()
 
 
 class _Addresser:
-    def __init__(self, code: Selected, ops: list[Op], frame: Frame) -> None:
+    def __init__(
+        self, core: CoreSet, pointers: tuple[int, ...], code: Selected, ops: list[Op], frame: Frame
+    ) -> None:
+        self._core = core
+        self._pointers = pointers
         self._code = code
         self._ops = ops
         self._frame = frame
@@ -52,10 +65,10 @@ class _Addresser:
                 self._uses[address.cursor].append(position)
         self._arguments = {parameter(number) for number in range(code.parameters)}
         self._holds = {n: _Address(parameter(n), 0) for n in range(code.parameters)}
-        self._holds[SP] = _Address(None, 0)
+        self._holds[core.sp] = _Address(None, 0)
         self._before: list[list[Op]] = [[] for _ in self._wanted]
-        self._set_from = dict.fromkeys((*POINTERS, SP), 0)
-        self._idle_from = dict.fromkeys((*POINTERS, SP), 0)
+        self._set_from = dict.fromkeys((*pointers, core.sp), 0)
+        self._idle_from = dict.fromkeys((*pointers, core.sp), 0)
         """The first position at which a register has its address, and at which it may lose it."""
 
     def run(self) -> list[Op]:
@@ -69,55 +82,55 @@ class _Addresser:
             self._uses[address.cursor].pop()
             self._idle_from[register] = position + 1
             if position < len(self._ops):
-                done.append(self._transfer(position, register))
+                done.append(self._transfer(position, register, address))
             else:
-                place = cursor_place(address.cursor or "")
-                done.append(Op(thumb.STR, None, (register, SP), self._frame.offset(place), place))
+                done.append(self._core.store_control(self._frame, register, address.cursor or ""))
         return [op for setup, last in zip(self._before, done, strict=True) for op in (*setup, last)]
 
     def _next_use(self, wanted: _Address | str | None) -> float:
         return uses[-1] if (uses := self._uses.get(wanted)) else inf
 
-    def _transfer(self, position: int, register: int) -> Op:
-        op, address = self._ops[position], self._holds[register]
+    def _transfer(self, position: int, register: int, address: _Address) -> Op:
+        op = self._ops[position]
+        if op.opcode.reach > 1:
+            offset = address.offset - self._holds[register].offset
+            return replace(op, sources=(*op.sources, register), immediate=offset)
         following = address._replace(offset=address.offset + op.opcode.moved)
         sooner = self._next_use(following) < self._next_use(address)
-        writeback = sooner and register != SP and following not in self._holds.values()
+        writeback = sooner and register != self._core.sp and following not in self._holds.values()
         if writeback:
             self._holds[register], self._set_from[register] = following, position + 1
         return replace(op, sources=(*op.sources, register), writeback=writeback)
 
     def _register_for(self, address: _Address, position: int) -> int:
         related = [r for r, held in self._holds.items() if held.cursor == address.cursor]
-        for register in related:
-            if self._holds[register] == address:
-                return register
         if not related:
             assert address.cursor is not None
             related = [self._fetch_cursor(address.cursor, position)]
-            if not address.offset:
-                return related[0]
 
         def distance(register: int) -> int:
             return address.offset - self._holds[register].offset
 
-        source = min(related, key=lambda r: (abs(distance(r)) >= thumb.REACH, self._set_from[r]))
+        row = self._ops[position].opcode if position < len(self._ops) else None
+        offsets = range(0, row.reach, row.moved) if row else range(1)
+        for register in related:
+            if distance(register) in offsets:
+                return register
+        source = min(related, key=lambda r: (abs(distance(r)) >= _NEAR, self._set_from[r]))
         target = self._victim()
         at = max(position - _AHEAD, self._set_from[source], self._idle_from[target])
-        self._before[at] += thumb.add_offset(target, source, distance(source))
+        self._before[at] += self._core.add_offset(target, source, distance(source))
         self._idle_from[source] = max(self._idle_from[source], at)
         self._note(target, address, at)
         return target
 
     def _fetch_cursor(self, cursor: str, position: int) -> int:
-        register, place = self._victim(), cursor_place(cursor)
+        register = self._victim()
         at = max(position - 2 * _AHEAD, self._idle_from[register])
         if self._code.pool and cursor == self._code.pool.label:
-            self._before[at].append(Op(thumb.RELATIVE_ADDRESS, register, label=cursor))
+            self._before[at].append(Op(self._core.address, register, label=cursor))
         else:
-            self._before[at].append(
-                Op(thumb.LDR, register, (SP,), self._frame.offset(place), place)
-            )
+            self._before[at].append(self._core.load_control(self._frame, register, cursor))
         self._note(register, _Address(cursor, 0), at)
         return register
 
@@ -138,4 +151,6 @@ class _Addresser:
             # An argument is nowhere but in its register.
             return -1 if address.cursor in self._arguments and next_use < inf else next_use
 
-        return max(POINTERS, key=lambda register: (needed(register), -self._idle_from[register]))
+        return max(
+            self._pointers, key=lambda register: (needed(register), -self._idle_from[register])
+        )

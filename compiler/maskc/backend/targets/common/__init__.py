@@ -1,0 +1,1 @@
+"""What all targets share: the code around the blocks, for any `CoreSet`."""

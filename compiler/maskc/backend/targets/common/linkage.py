@@ -1,0 +1,259 @@
+"""Calling conventions, loops, calls and refills.
+
+No register is live between blocks, so this code may use any, and a refill can clear them all. The
+stack pointer never moves within a function, so a failure in a subroutine just jumps to the exit.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from itertools import count
+
+from maskc.backend import frame as slots
+from maskc.backend.code import Op, Opcode
+from maskc.backend.frame import Frame
+from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Skip, lines, size_of
+from maskc.backend.targets.common.core import CoreSet
+from maskc.ir.registers import WORD_BYTES
+from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin
+
+_NEXT, _END, _REFILL = range(3)
+"""The fields of `maskc_rng`."""
+_TURNS, _STATUS = 7, 8
+
+
+class CoreLinkage(ABC):
+    def __init__(
+        self, core: CoreSet, symbol: str, function: Function, frame: Frame, stream: bool = True
+    ) -> None:
+        """Without a `stream`, the function leaves its `maskc_rng` alone."""
+        self.code_limit = core.branch_range
+        self._core = core
+        self._saved_bytes = core.saved_bytes
+        self._stream = stream
+        self._symbol = symbol
+        self._function = function
+        self._frame = frame
+        self._labels = count(1)
+        self._can_fail = False
+
+    @property
+    def stack_bytes(self) -> int:
+        return self._saved_bytes + self._frame.size
+
+    def function(self, body: list[Item]) -> Procedure:
+        items = [*self._prologue(), *body, *self._epilogue()]
+        refill = self._refill() if self._stream else []
+        cold = [*refill, *self._failure()] if self._can_fail else []
+        return Procedure(self._symbol, self._function.purpose, items, cold, True)
+
+    def subroutine(self, body: list[Item], leaf: bool) -> list[Item]:
+        core, ops = self._core, (line for line in lines(body) if isinstance(line, Op))
+        if not any(op.result == core.lr or op.opcode is core.call or op.opcode.polls for op in ops):
+            return [*body, Op(core.return_)]
+        return [
+            self._store(core.lr, slots.return_slot(leaf)),
+            *body,
+            self._return(slots.return_slot(leaf)),
+        ]
+
+    def call(self, call: Call, callee: Procedure) -> list[Item]:
+        core = self._core
+        ops: list[Op] = []
+        for register, place in enumerate(call.pointers):
+            if place.cursor:
+                ops.append(self._load(register, place.cursor))
+            base = register if place.cursor else core.sp
+            ops += core.add_offset(register, base, self._frame.offset(place))
+            ops[-1].origin = Origin(None, f"address of {place}")
+        return [*ops, Jump(Op(core.call, label=callee.symbol, origin=call.origin), callee)]
+
+    def loop(self, count: int, height: int, body: list[Item]) -> list[Item]:
+        core, counter, top = self._core, slots.counter_slot(height), self._label("loop")
+        start = [core.load_constant(0, count), self._store(0, counter)]
+        body = [Label(top), *body, self._load(0, counter), Op(core.count_down, 0, (0,), 1)]
+        body.append(self._store(0, counter))
+        if size_of(body) + 8 < core.conditional_range:
+            return [*start, Repeat(count, body, [_branch(core.if_unequal, top)])]
+        done = self._label("done")
+        control = [_branch(core.if_equal, done), _branch(core.jump, top)]
+        return [*start, Repeat(count, body, control, leaves_early=True), Label(done)]
+
+    def reserve(self, words: int) -> list[Item]:
+        self._can_fail = True
+        core, enough = self._core, self._label("enough")
+        refill = core.load_constant(1, words), _branch(core.call, f"{self._symbol}.refill")
+        return [
+            Note(f"{words} random word(s) must be left"),
+            self._load(0, RANDOM),
+            self._load(1, slots.RANDOM_END),
+            core.load_constant(2, WORD_BYTES * words),
+            *self._compare_unread(),
+            Skip(_branch(core.if_not_less, enough), [*refill]),
+            Label(enough),
+        ]
+
+    def release(self, words: int) -> list[Item]:
+        return []
+
+    def start_polling(self, draw: Procedure) -> list[Item]:
+        return []
+
+    def _prologue(self) -> list[Item]:
+        core, function = self._core, self._function
+        fetched, stacked, first, second = range(core.arguments, core.arguments + 4)
+        ops: list[Item] = [
+            Note("save registers, and keep the arguments in the frame"),
+            *self._save_registers(),
+        ]
+        if len(function.arguments) + self._stream > core.arguments:
+            ops += core.add_offset(stacked, core.sp, self._saved_bytes)
+        ops += self._open_frame()
+        names = [
+            [a.cursor, *[slots.start_slot(a.cursor)] * bool(a.zeroed_bytes)]
+            for a in function.arguments
+        ]
+        for number, destinations in enumerate([*names, *[[slots.RNG]] * self._stream]):
+            register = min(number, fetched)
+            if number >= core.arguments:
+                offset = core.pointer_bytes * (number - register)
+                ops.append(Op(core.load, register, (stacked,), offset))
+            ops += [self._store(register, name) for name in destinations]
+        if self._stream:
+            ops += self._read_rng(min(len(names), fetched), first, second)
+        ops += [*core.add_offset(0, core.sp, 0), self._store(0, FRAME)]
+        if self._frame.is_hardened:
+            ops += self._set_zeros()
+        if function.table:
+            ops += [Op(core.address, 0, label=f"{self._symbol}.table"), self._store(0, TABLE)]
+        return ops
+
+    @abstractmethod
+    def _set_zeros(self) -> list[Op]:
+        """Those in the frame of hardened code."""
+
+    @abstractmethod
+    def _clear(self, size: int) -> list[Item]:
+        """Zero this many bytes from register 0 on."""
+
+    def _save_registers(self) -> list[Op]:
+        return list(self._core.save)
+
+    def _open_frame(self) -> list[Op]:
+        """May use the third and fourth register after the arguments, as may `_close_frame`."""
+        return self._core.add_offset(self._core.sp, self._core.sp, -self._frame.size)
+
+    def _close_frame(self) -> list[Op]:
+        return self._core.add_offset(self._core.sp, self._core.sp, self._frame.size)
+
+    def _clear_vectors(self, leaving: bool) -> list[Op]:
+        """On the way out, those that will be restored can be left."""
+        return []
+
+    def _check_rng(self, following: int, end: int) -> list[Item]:
+        """May move the end of the random words that have just been handed over."""
+        return []
+
+    def _epilogue(self) -> list[Item]:
+        core, data = self._core, self._frame.data
+        handing_back: list[Item] = [Note("hand back the unread random words"), *self._write_rng()]
+        return [
+            *(handing_back if self._stream else []),
+            Note("clear the frame and the registers"),
+            core.load_constant(_STATUS, 0),
+            Label(f"{self._symbol}.leave"),
+            *(core.load_constant(register, 0) for register in core.zeros),
+            *self._clear_vectors(leaving=True),
+            # This or handing back takes the last share off the store bus, if no frame is cleared.
+            *([] if self._stream else [self._store(1, slots.LATEST_WORD)]),
+            *core.add_offset(0, core.sp, data.start),
+            *self._clear(len(data)),
+            *self._close_frame(),
+            *core.add_offset(0, _STATUS, 0),
+            *core.leave,
+        ]
+
+    def _refill(self) -> list[Item]:
+        """Takes the number of words in register 1."""
+        core, fail = self._core, f"{self._symbol}.fail"
+        return [
+            Note("ask for r1 random words, with no share in any register"),
+            Label(f"{self._symbol}.refill"),
+            self._store(core.lr, slots.AFTER_REFILL),
+            *self._write_rng(),
+            Op(core.load, 3, (0,), core.pointer_bytes * _REFILL),
+            Op(core.shift_left, core.kept, (1,), 2),
+            *(core.load_constant(register, 0) for register in core.scrubbed),
+            *self._clear_vectors(leaving=False),
+            Op(core.compare_pointer, sources=(3,)),
+            _branch(core.if_equal, fail),
+            Op(core.call_register, sources=(3,)),
+            Op(core.compare_int, sources=(0,)),
+            _branch(core.if_unequal, fail),
+            Note("a refill that reports success may still have given too few"),
+            self._load(2, slots.RNG),
+            *self._read_rng(2, 0, 1),
+            *core.add_offset(2, core.kept, 0),
+            *self._compare_unread(),
+            _branch(core.if_less, fail),
+            self._return(slots.AFTER_REFILL),
+        ]
+
+    def _failure(self) -> list[Item]:
+        core = self._core
+        ops: list[Item] = [
+            Note("no randomness: zero the outputs, and return 1"),
+            Label(f"{self._symbol}.fail"),
+            *(core.load_constant(register, 0) for register in core.zeros),
+            *self._clear_vectors(leaving=True),
+        ]
+        for argument in self._function.arguments:
+            if argument.zeroed_bytes:
+                ops.append(self._load(0, slots.start_slot(argument.cursor)))
+                ops += self._clear_port(argument.zeroed_bytes)
+        return [*ops, core.load_constant(_STATUS, 1), _branch(core.jump, f"{self._symbol}.leave")]
+
+    def _clear_port(self, size: int) -> list[Item]:
+        return self._clear(size)
+
+    def _repeat(self, turns: int, role: str, body: list[Item]) -> list[Item]:
+        """A short loop, counted in a register."""
+        core, top = self._core, self._label(role)
+        body = [Label(top), *body, Op(core.count_down, _TURNS, (_TURNS,), 1)]
+        loop = Repeat(turns, body, [_branch(core.if_unequal, top)])
+        return [core.load_constant(_TURNS, turns), loop]
+
+    def _read_rng(self, rng: int, first: int, second: int) -> list[Item]:
+        core = self._core
+        return [
+            Op(core.load, first, (rng,), core.pointer_bytes * _NEXT),
+            Op(core.load, second, (rng,), core.pointer_bytes * _END),
+            *self._check_rng(first, second),
+            self._store(first, RANDOM),
+            self._store(second, slots.RANDOM_END),
+        ]
+
+    def _write_rng(self) -> list[Op]:
+        """Leaves the `maskc_rng` in register 0."""
+        store = Op(self._core.store, None, (2, 0), self._core.pointer_bytes * _NEXT)
+        return [self._load(0, slots.RNG), self._load(2, RANDOM), store]
+
+    def _compare_unread(self) -> list[Op]:
+        """Registers 0 to 2 hold next, end and bytes. Signed: `next` beyond `end` is too few."""
+        return [Op(self._core.subtract, 1, (1, 0)), Op(self._core.compare, sources=(1, 2))]
+
+    def _load(self, register: int, name: str) -> Op:
+        return self._core.load_control(self._frame, register, name)
+
+    def _store(self, register: int, name: str) -> Op:
+        return self._core.store_control(self._frame, register, name)
+
+    def _return(self, name: str) -> Op:
+        return Op(self._core.return_from_frame, None, (self._core.sp,), self._frame.control(name))
+
+    def _label(self, role: str) -> str:
+        return f".L{self._symbol}.{role}{next(self._labels)}"
+
+
+def _branch(opcode: Opcode, label: str) -> Op:
+    return Op(opcode, label=label)

@@ -1,0 +1,40 @@
+"""What the linkage does in the core's registers, where there is no vector unit."""
+
+from __future__ import annotations
+
+from maskc.backend import frame as slots
+from maskc.backend.code import Op
+from maskc.backend.frame import Frame
+from maskc.backend.listing import Item, Jump, Note, Procedure
+from maskc.backend.targets.common.linkage import CoreLinkage
+from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.thumb.convention import THUMB
+from maskc.backend.targets.thumb.instructions import load_constant
+from maskc.ir.registers import WORD_BYTES
+from maskc.ir.shares import Function
+
+
+class ThumbLinkage(CoreLinkage):
+    def __init__(self, symbol: str, function: Function, frame: Frame, stream: bool = True) -> None:
+        super().__init__(THUMB, symbol, function, frame, stream)
+
+    def start_polling(self, draw: Procedure) -> list[Item]:
+        self._can_fail = True
+        return [
+            Note("the first word only gives the next something to be compared with"),
+            Op(thumb.ADDRESS, 0, label=f"{self._symbol}.fail + 1"),
+            self._store(0, slots.ON_FAILURE),
+            load_constant(0, 0),
+            self._store(0, slots.LATEST_WORD),
+            Jump(Op(thumb.CALL_DRAW, label=draw.symbol), draw),
+        ]
+
+    def _set_zeros(self) -> list[Op]:
+        return [load_constant(0, 0), self._store(0, slots.ZEROS)]
+
+    def _clear(self, size: int) -> list[Item]:
+        turns, rest = divmod(size // WORD_BYTES, len(THUMB.zeros))
+        stores: list[Item] = [Op(thumb.STM_R0, sources=THUMB.zeros) for _ in range(min(turns, 4))]
+        if turns > len(stores):
+            stores = self._repeat(turns, "clear", stores[:1])
+        return [*stores, *(Op(thumb.STR, None, (1, 0), WORD_BYTES * word) for word in range(rest))]

@@ -1,0 +1,74 @@
+"""The AAPCS64, and the A64 instructions on addresses and counts. They never see a share."""
+
+from __future__ import annotations
+
+from maskc.backend.code import Op, Opcode, Unit
+from maskc.backend.targets.common.core import CoreSet
+
+LR, SP = 30, 31
+POINTERS = tuple(range(18))
+"""x18 is the platform's."""
+CORE_NAMES = {**{number: f"x{number}" for number in range(SP)}, SP: "sp"}
+OFFSETS = 4096
+"""An immediate is below this, and an offset counts in units of what is moved."""
+
+_ADD = Opcode("add {d}, {0}, #{k}", meaning=lambda n, k: n + k, adds=1)
+_SUB = Opcode("sub {d}, {0}, #{k}", meaning=lambda n, k: n - k, adds=-1)
+_MOV16 = Opcode("mov {d}, #{k:#x}", meaning=lambda k: k)
+_MOV32 = Opcode(
+    "mov {d}, #{low:#x}\nmovk {d}, #{high:#x}, lsl #16", meaning=lambda k: k, size=8, instructions=2
+)
+
+
+def _load_constant(result: int, value: int) -> Op:
+    return Op(_MOV32 if value >> 16 else _MOV16, result, immediate=value)
+
+
+def _offset_steps(offset: int) -> list[tuple[Opcode, int]]:
+    """An immediate may be shifted left by 12."""
+    pages, rest = divmod(abs(offset), OFFSETS)
+    amounts = [OFFSETS * min(left, OFFSETS - 1) for left in range(pages, 0, 1 - OFFSETS)]
+    amounts += [rest] if rest or not amounts else []
+    return [(_ADD if offset >= 0 else _SUB, amount) for amount in amounts]
+
+
+def _branch(name: str) -> Opcode:
+    return Opcode(f"{name} {{label}}", Unit.BRANCH)
+
+
+AARCH64 = CoreSet(
+    sp=SP,
+    lr=LR,
+    pointer_bytes=8,
+    stack_alignment=16,
+    arguments=8,
+    kept=19,
+    save=(Op(Opcode("stp x19, x30, [sp, #-16]!", Unit.MULTIPLE)),),
+    leave=(Op(Opcode("ldp x19, x30, [sp], #16\nret", Unit.RETURN, size=8, instructions=2)),),
+    saved_bytes=16,
+    load=Opcode("ldr {d}, [{0}, #{k}]", Unit.LOAD, moved=8, reach=8 * OFFSETS),
+    store=Opcode("str {0}, [{1}, #{k}]", Unit.STORE, moved=8, reach=8 * OFFSETS),
+    move=Opcode("mov {d}, {0}", meaning=lambda n, _: n),
+    subtract=Opcode("sub {d}, {0}, {1}", meaning=lambda n, m, _: n - m),
+    count_down=Opcode("subs {d}, {0}, #{k}", meaning=_SUB.meaning),
+    shift_left=Opcode("lsl {d}, {0}, #{k}", meaning=lambda n, k: n << k),
+    clear_bits=Opcode("and {d}, {0}, #~{k}", meaning=lambda n, k: n & ~k),
+    compare=Opcode("cmp {0}, {1}"),
+    compare_pointer=Opcode("cmp {0}, #{k}"),
+    compare_int=Opcode("cmp w0, #{k}"),  # the upper half of an int's register is undefined
+    test_bits=Opcode("tst {0}, #{k}"),
+    address=Opcode("adrp {d}, {label}\nadd {d}, {d}, :lo12:{label}", size=8, instructions=2),
+    load_constant=_load_constant,
+    offset_steps=_offset_steps,
+    jump=_branch("b"),
+    if_equal=_branch("b.eq"),
+    if_unequal=_branch("b.ne"),
+    if_less=_branch("b.lt"),
+    if_not_less=_branch("b.ge"),
+    call=_branch("bl"),
+    call_register=Opcode("blr {0}", Unit.BRANCH),
+    return_=Opcode("ret", Unit.BRANCH),
+    return_from_frame=Opcode("ldr x30, [{0}, #{k}]\nret", Unit.RETURN, size=8, instructions=2),
+    conditional_range=1 << 20,
+    branch_range=1 << 27,
+)

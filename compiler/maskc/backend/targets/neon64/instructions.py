@@ -1,0 +1,139 @@
+"""NEON as AArch64 spells it. A D value takes the lower half of one of its 32 Q registers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+from string import Template
+
+from maskc.backend.code import Op, Opcode, Unit
+from maskc.backend.halves import NUMBER
+from maskc.backend.targets.neon64.convention import OFFSETS
+from maskc.backend.targets.vector.instructions import (
+    ELEMENTS,
+    Arithmetic,
+    D,
+    Q,
+    VectorOpcode,
+    VectorSet,
+    permute,
+    product,
+    transfer,
+)
+from maskc.ir.multipliers import Multiplier
+from maskc.ir.registers import shuffle
+
+_SYNTAX = {
+    "xor": "eor v{d}.$all, v{0}.$all, v{1}.$all",
+    "and": "and v{d}.$all, v{0}.$all, v{1}.$all",
+    "and not": "bic v{d}.$all, v{0}.$all, v{1}.$all",
+    "invert": "mvn v{d}.$all, v{0}.$all",
+    "fill": "movi v{d}.$all, #{k:#x}",
+    "shift left": "shl v{d}.$all, v{0}.$all, #{k}",
+    "shift right": "ushr v{d}.$all, v{0}.$all, #{k}",
+    "multiply": "pmul v{d}.$all, v{0}.$all, v{1}.$all",
+    "rotate bytes": "ext v{d}.$all, v{0}.$all, v{0}.$all, #{k}",
+    "swap halves": "rev$element v{d}.$halves, v{0}.$halves",
+    "blend": "bit v{d}.$all, v{1}.$all, v{2}.$all",
+    "insert left": "sli v{d}.$all, v{1}.$all, #{k}",
+    "insert right": "sri v{d}.$all, v{1}.$all, #{k}",
+    "add right": "usra v{d}.$all, v{1}.$all, #{k}",
+}
+
+
+def _arrangement(bits: int, element: int) -> str:
+    return f"{bits // element}{'bhsd'[ELEMENTS.index(element)]}"
+
+
+def _spell(name: str, bits: int, element: int) -> str:
+    """A lone element of 64 bits is written as a scalar."""
+    whole, halves = _arrangement(bits, element), _arrangement(bits, max(element // 2, 8))
+    syntax = Template(_SYNTAX[name]).substitute(element=element, all=whole, halves=halves)
+    return re.sub(r"v(\{\w\})\.1d", r"d\1", syntax)
+
+
+def _transfer(unit: Unit, bits: int) -> VectorOpcode:
+    kind, moved = "q" if bits == Q else "d", bits // 8
+    start = f"ldr {kind}{{d}}, [{{0}}" if unit is Unit.LOAD else f"str {kind}{{0}}, [{{1}}"
+    return transfer(f"{start}, #{{k}}]", f"{start}], #{moved}", unit, bits, moved, moved * OFFSETS)
+
+
+def _load_repeated(bits: int, moved: int) -> VectorOpcode:
+    syntax = f"ld1r {{{{v{{d}}.{_arrangement(bits, 8 * moved)}}}}}, [{{0}}]"
+    return transfer(syntax, f"{syntax}, #{moved}", Unit.LOAD, bits, moved)
+
+
+def _look_up(bits: int, table: int, indices: int, _: int) -> int:
+    return shuffle(table, indices, Q) & (1 << bits) - 1
+
+
+def _table(bits: int) -> VectorOpcode:
+    form = _arrangement(bits, 8)
+    syntax = f"tbl v{{d}}.{form}, {{{{v{{0}}.16b}}}}, v{{1}}.{form}"
+    return replace(permute(syntax, partial(_look_up, bits), bits, 2, (2, 1)), reads_around=True)
+
+
+def _pick(picks: bytes, n: int, m: int, _: int) -> int:
+    return shuffle(n | m << Q, int.from_bytes(picks, "little"), 2 * Q) & (1 << Q) - 1
+
+
+def _of_two(
+    name: str, element: int, starts: tuple[int, int], step: int
+) -> tuple[bytes, VectorOpcode]:
+    """It fills each half from one source, with every `step`th element from some byte on."""
+    size, form = element // 8, _arrangement(Q, element)
+    picks = bytes(
+        start + place // size * size * step + place % size for start in starts for place in range(8)
+    )
+    syntax = f"{name} v{{d}}.{form}, v{{0}}.{form}, v{{1}}.{form}" + ", #8" * (name == "ext")
+    return picks, permute(syntax, partial(_pick, picks), Q, 1, (1, 1))
+
+
+TBL = {bits: _table(bits) for bits in (D, Q)}
+HALF_OF_EACH = dict(
+    [
+        _of_two("ext", 8, (8, 16), 1),
+        *(_of_two("uzp1", element, (0, 16), 2) for element in ELEMENTS),
+        *(_of_two("uzp2", e, (e // 8, 16 + e // 8), 2) for e in ELEMENTS),
+    ]
+)
+"""By the bytes that they take from their two sources, those of the second counting from 16."""
+_JOIN = permute("zip1 v{d}.2d, v{0}.2d, v{1}.2d", lambda n, m, _: n | m << D, Q, 1, (1, 1))
+_SAVE = (
+    "stp d8, d9, [sp, #-64]!",
+    *(f"stp d{n}, d{n + 1}, [sp, #{8 * n - 64}]" for n in (10, 12, 14)),
+)
+_RESTORE = (
+    *(f"ldp d{n}, d{n + 1}, [sp, #{8 * n - 64}]" for n in (10, 12, 14)),
+    "ldp d8, d9, [sp], #64",
+)
+
+VECTORS = VectorSet(
+    count=32,
+    writes_halves=False,
+    rows=Arithmetic(_spell),
+    load={bits: _transfer(Unit.LOAD, bits) for bits in (D, Q)},
+    store={bits: _transfer(Unit.STORE, bits) for bits in (D, Q)},
+    load_repeated={
+        (bits, moved): _load_repeated(bits, moved)
+        for bits in (D, Q)
+        for moved in (2, 4, 8)
+        if 8 * moved < bits
+    },
+    copy=replace(permute("mov d{d}, v{0}.d[0]", lambda n, _: n, D), copies=True),
+    copy_upper=replace(permute("mov d{d}, v{0}.d[1]", lambda n, _: n, D), copies=True),
+    join=replace(_JOIN, copies=True, reads_around=True),
+    products={
+        Multiplier.LOW: product("pmull v{d}.8h, v{0}.8b, v{1}.8b", Multiplier.LOW),
+        Multiplier.HIGH: replace(
+            product("pmull2 v{d}.8h, v{0}.16b, v{1}.16b", Multiplier.HIGH), reads_around=True
+        ),
+    },
+    restored=range(8, 16),
+    save=tuple(Op(Opcode(syntax, Unit.MULTIPLE)) for syntax in _SAVE),
+    restore=tuple(Op(Opcode(syntax, Unit.MULTIPLE)) for syntax in _RESTORE),
+    saved_bytes=64,
+)
+VECTOR_NAMES = {operand: str(operand & NUMBER) for operand in (*VECTORS.quads, *VECTORS.doubles)}
+"""The syntax says which form of the register it takes."""

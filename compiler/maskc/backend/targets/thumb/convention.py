@@ -1,0 +1,47 @@
+"""The AAPCS, in Thumb-2."""
+
+from maskc.backend.code import Op
+from maskc.backend.targets.common.core import CoreSet
+from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.thumb.instructions import LR, PC, SP
+
+_CALLEE_SAVED = tuple(range(4, 12))
+
+THUMB = CoreSet(
+    sp=SP,
+    lr=LR,
+    pointer_bytes=4,
+    stack_alignment=8,
+    arguments=4,
+    kept=4,
+    scrubbed=(2, *range(5, 13)),
+    zeros=(1, 2, 3, 4, 5, 6, 12, LR),
+    save=(Op(thumb.PUSH, sources=(*_CALLEE_SAVED, LR)),),
+    leave=(Op(thumb.POP, sources=(*_CALLEE_SAVED, PC)),),
+    saved_bytes=4 * (len(_CALLEE_SAVED) + 1),
+    load=thumb.LDR,
+    store=thumb.STR,
+    move=thumb.MOV,
+    subtract=thumb.SUB,
+    count_down=thumb.SUBS,
+    shift_left=thumb.SHIFT["lsl"],
+    clear_bits=thumb.WITH_IMMEDIATE["bic"],
+    compare=thumb.CMP,
+    compare_pointer=thumb.CMP_IMMEDIATE,
+    compare_int=thumb.CMP_IMMEDIATE,
+    test_bits=thumb.TST_IMMEDIATE,
+    address=thumb.ADDRESS,
+    load_constant=thumb.load_constant,
+    offset_steps=thumb.offset_steps,
+    jump=thumb.B,
+    if_equal=thumb.BEQ,
+    if_unequal=thumb.BNE,
+    if_less=thumb.BLT,
+    if_not_less=thumb.BGE,
+    call=thumb.BL,
+    call_register=thumb.BLX,
+    return_=thumb.BX_LR,
+    return_from_frame=thumb.LDR_PC,
+    conditional_range=1 << 20,
+    branch_range=1 << 24,
+)

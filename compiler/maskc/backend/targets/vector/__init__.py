@@ -1,0 +1,1 @@
+"""What all targets with a NEON unit share. Each gives it a `VectorSet` and a `CoreSet`."""

@@ -1,0 +1,231 @@
+"""What NEON instructions do, each in a D form of 64 bits and a Q form of 128. A target spells them.
+
+Stages are those of the Cortex-A8 Technical Reference Manual (ARM DDI 0344, chapter 16), as GCC's
+description of that core gives them too. For other cores they only guide the order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from maskc.backend.code import Op, Opcode, Unit
+from maskc.backend.halves import PAIR, cells, is_pair
+from maskc.ir.multipliers import Multiplier, multiply
+from maskc.ir.registers import repeated, rotate_lanes, rotate_right
+
+D, Q = 64, 128
+ELEMENTS = (8, 16, 32, 64)
+DATA, PERMUTE = "data", "permute"
+"""The two pipes. Loads and stores go through the second."""
+
+Spelling = Callable[[str, int, int], str]
+"""Gives the syntax of an operation, for the bits of its registers and of their elements."""
+
+
+class Usage(NamedTuple):
+    pipe: str
+    cycles: int
+    reads: tuple[int, ...]
+    """The stage in which each source is needed, counted from the first cycle."""
+    result: int
+    staggered: bool = False
+    """Upper halves are read and written one cycle later."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VectorOpcode(Opcode):
+    usage: Usage
+    bits: int
+    reads_around: bool = False
+    """It reads the whole register of a source, even if that is only its lower half."""
+
+
+Rows = Mapping[int, VectorOpcode]
+"""By their bits."""
+
+
+def width(operand: int) -> int:
+    return Q if is_pair(operand) else D
+
+
+def permute(
+    syntax: str,
+    meaning: Callable[..., int],
+    bits: int,
+    cycles: int = 1,
+    reads: tuple[int, ...] = (1,),
+) -> VectorOpcode:
+    usage = Usage(PERMUTE, cycles, reads, cycles + 1)
+    latches = ((0, 0), (1, 0)) if syntax.count("{0}") == 2 else ()
+    return VectorOpcode(syntax, meaning=meaning, latches=latches, usage=usage, bits=bits)
+
+
+def product(syntax: str, multiplier: Multiplier) -> VectorOpcode:
+    """One that widens. Its sources are registers, or the halves of them that it multiplies."""
+    meaning = partial(_multiply, multiplier, Q)
+    return VectorOpcode(
+        syntax, meaning=meaning, commutes=True, usage=Usage(DATA, 1, (2, 2), 6), bits=Q
+    )
+
+
+def transfer(
+    syntax: str, step: str, unit: Unit, bits: int, moved: int, reach: int = 1
+) -> VectorOpcode:
+    """`step` is its syntax if the base moves on."""
+    repeats = partial(repeated, period=8 * moved, bits=bits) if 8 * moved < bits else None
+    usage = Usage(PERMUTE, 1, (1,) * (unit is Unit.STORE), 2 if repeats else 1)
+    return VectorOpcode(
+        syntax, unit, repeats, moved=moved, reach=reach, stepping=step, usage=usage, bits=bits
+    )
+
+
+class Arithmetic:
+    """The operations that every NEON unit has. Shifts and swaps go by the bits of an element."""
+
+    def __init__(self, spell: Spelling) -> None:
+        self._spell = spell
+        data = self._data
+        self.xor = data("xor", lambda _, n, m, __: n ^ m, (2, 2), commutes=True)
+        self.and_ = data("and", lambda _, n, m, __: n & m, (2, 2), commutes=True)
+        self.and_not = data("and not", lambda _, n, m, __: n & ~m, (2, 2))
+        self.invert = data("invert", lambda bits, n, _: n ^ (1 << bits) - 1, (2,))
+        self.fill = data("fill", lambda bits, k: repeated(k, 8, bits), ())
+        self.fill_mask = data("fill", lambda bits, k: repeated(k, 64, bits), (), element=64)
+        self.shift_left = self._shifts("shift left", _left, (1,))
+        self.shift_right = self._shifts("shift right", _right, (1,))
+        bytewise = partial(_multiply, Multiplier.BYTES)
+        self.multiply = data("multiply", bytewise, (2, 2), 6, by_halves=True, commutes=True)
+        self.rotate_bytes = {
+            bits: permute(spell("rotate bytes", bits, 8), partial(_rotate, bits), bits, bits // D)
+            for bits in (D, Q)
+        }
+        self.swap_halves = {
+            e: {
+                bits: permute(spell("swap halves", bits, e), partial(_swap, e, bits), bits)
+                for bits in (D, Q)
+            }
+            for e in ELEMENTS[1:]
+        }
+        # These change their first source, which is therefore also the result.
+        self.blend = data("blend", _blend, (2, 2, 2), by_halves=True)
+        self.insert_left = self._shifts("insert left", _insert_left, (1, 1), by_halves=True)
+        self.insert_right = self._shifts("insert right", _insert_right, (1, 1), by_halves=True)
+        self.add_right = self._shifts("add right", _add_right, (3, 1), result=6)
+
+    def _data(
+        self,
+        name: str,
+        meaning: Callable[..., int],
+        reads: tuple[int, ...],
+        result: int = 3,
+        by_halves: bool = False,
+        commutes: bool = False,
+        element: int = 8,
+    ) -> Rows:
+        """`meaning` takes the width first."""
+        rows = {}
+        for bits in (D, Q):
+            slow = by_halves and bits == Q
+            usage = Usage(DATA, 1 + slow, reads, result, slow)
+            syntax = self._spell(name, bits, element)
+            rows[bits] = VectorOpcode(
+                syntax, meaning=partial(meaning, bits), commutes=commutes, usage=usage, bits=bits
+            )
+        return rows
+
+    def _shifts(
+        self,
+        name: str,
+        meaning: Callable[..., int],
+        reads: tuple[int, ...],
+        result: int = 3,
+        by_halves: bool = False,
+    ) -> dict[int, Rows]:
+        return {
+            e: self._data(name, partial(meaning, e), reads, result, by_halves, element=e)
+            for e in ELEMENTS
+        }
+
+    def load_constant(self, result: int, value: int) -> Op | None:
+        """If one instruction can make it."""
+        bits, byte, double = width(result), value & 0xFF, value & (1 << D) - 1
+        if value == repeated(byte, 8, bits):
+            return Op(self.fill[bits], result, immediate=byte)
+        if value == repeated(double, D, bits) and set(double.to_bytes(8, "little")) <= {0, 0xFF}:
+            return Op(self.fill_mask[bits], result, immediate=double)
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class VectorSet:
+    """All that a target says about its vector unit."""
+
+    count: int
+    """Of its Q registers."""
+    writes_halves: bool
+    """Whether each half is a register too. If not, a D form zeroes the upper half of its result."""
+    rows: Arithmetic
+    load: Rows
+    store: Rows
+    load_repeated: Mapping[tuple[int, int], VectorOpcode]
+    """By the bits of the register, and the bytes that it repeats."""
+    copy: VectorOpcode
+    copy_upper: VectorOpcode
+    """Both give a D value."""
+    join: VectorOpcode | None = None
+    """Two D values into a Q register, if halves cannot be written."""
+    products: Mapping[Multiplier, VectorOpcode]
+    restored: range
+    """The Q registers that `restore` overwrites."""
+    save: tuple[Op, ...]
+    restore: tuple[Op, ...]
+    saved_bytes: int
+
+    @property
+    def quads(self) -> tuple[int, ...]:
+        return tuple(number | PAIR for number in range(self.count))
+
+    @property
+    def doubles(self) -> tuple[int, ...]:
+        return tuple(cell for quad in self.quads for cell in cells(quad))
+
+
+def _multiply(multiplier: Multiplier, _bits: int, n: int, m: int, _: int) -> int:
+    return multiply(multiplier, n, m)
+
+
+def _blend(_bits: int, old: int, new: int, mask: int, _: int) -> int:
+    return old & ~mask | new & mask
+
+
+def _left(element: int, bits: int, value: int, amount: int) -> int:
+    return value << amount & repeated((1 << element) - (1 << amount), element, bits)
+
+
+def _right(element: int, bits: int, value: int, amount: int) -> int:
+    return value >> amount & repeated((1 << element - amount) - 1, element, bits)
+
+
+def _insert_left(element: int, bits: int, old: int, value: int, amount: int) -> int:
+    return old & repeated((1 << amount) - 1, element, bits) | _left(element, bits, value, amount)
+
+
+def _insert_right(element: int, bits: int, old: int, value: int, amount: int) -> int:
+    kept = old & ~_right(element, bits, (1 << bits) - 1, amount)
+    return kept | _right(element, bits, value, amount)
+
+
+def _add_right(element: int, bits: int, old: int, value: int, amount: int) -> int:
+    shifted, tops = _right(element, bits, value, amount), repeated(1 << element - 1, element, bits)
+    return (old & ~tops) + (shifted & ~tops) ^ (old ^ shifted) & tops
+
+
+def _swap(element: int, bits: int, value: int, _: int) -> int:
+    return rotate_lanes(value, element // 2, element, bits)
+
+
+def _rotate(bits: int, value: int, amount: int) -> int:
+    return rotate_right(value, 8 * amount, bits)

@@ -1,0 +1,134 @@
+"""What a vector unit adds to the linkage: its registers, and the alignment that it needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from maskc.backend import frame as slots
+from maskc.backend.code import Op
+from maskc.backend.frame import Frame
+from maskc.backend.halves import NUMBER, PAIR
+from maskc.backend.listing import Item, Label, Note, Skip
+from maskc.backend.targets.common.core import CoreSet
+from maskc.backend.targets.common.linkage import CoreLinkage
+from maskc.backend.targets.vector.instructions import Q, VectorSet, width
+from maskc.ir.registers import VECTOR_BYTES, WORD_BYTES
+from maskc.ir.shares import MAX_REQUEST_WORDS, RANDOM, STASH, Function, Place
+
+CALLER_STACK = "stack pointer before alignment"
+_STORES_A_TURN = 8
+_ZERO = 0 | PAIR
+
+
+class VectorLinkage(CoreLinkage):
+    def __init__(
+        self, core: CoreSet, vectors: VectorSet, symbol: str, function: Function, frame: Frame
+    ) -> None:
+        super().__init__(core, symbol, function, frame)
+        self._vectors = vectors
+        self._saved_bytes += vectors.saved_bytes
+        self._aligns_stack = core.stack_alignment < VECTOR_BYTES
+
+    @property
+    def stack_bytes(self) -> int:
+        """At most: it is less if the caller's stack pointer is an odd multiple of 8."""
+        return super().stack_bytes + -self._saved_bytes % VECTOR_BYTES
+
+    def reserve(self, words: int) -> list[Item]:
+        if words <= MAX_REQUEST_WORDS:
+            return super().reserve(words)
+        items: list[Item] = [
+            Note("too many random words for one refill: collect them in the frame")
+        ]
+        core, stash = self._core, self._frame.offset(Place(STASH, 0))
+        for done in range(0, words, MAX_REQUEST_WORDS):
+            part = min(words - done, MAX_REQUEST_WORDS)
+            copy = self._copy()
+            items += super().reserve(part)
+            items.append(self._load(1, RANDOM))
+            items += core.add_offset(0, core.sp, stash + WORD_BYTES * done)
+            items += self._repeat(WORD_BYTES * part // VECTOR_BYTES, "collect", copy)
+            items.append(self._store(1, RANDOM))
+        items += self._write_rng()
+        return [*items, *core.add_offset(0, core.sp, stash), self._store(0, RANDOM)]
+
+    def _copy(self) -> list[Item]:
+        """From where register 1 points to where register 0 does."""
+        load = Op(self._vectors.load[Q], _ZERO, (1,), writeback=True)
+        store = Op(self._vectors.store[Q], None, (_ZERO, 0), writeback=True)
+        clears = [self._load_zeros(), replace(store, writeback=False)]
+        return [*(clears if self._frame.is_hardened else ()), load, store]
+
+    def release(self, words: int) -> list[Item]:
+        if words <= MAX_REQUEST_WORDS:
+            return []
+        return [Note("back to the stream"), self._load(2, slots.RNG), *self._read_rng(2, 0, 1)]
+
+    def _save_registers(self) -> list[Op]:
+        return [*super()._save_registers(), *self._vectors.save]
+
+    def _open_frame(self) -> list[Op]:
+        if not self._aligns_stack:
+            return super()._open_frame()
+        core = self._core
+        aligned, before = core.arguments + 2, core.arguments + 3
+        return [
+            *core.add_offset(aligned, core.sp, -self._frame.size),
+            *core.add_offset(before, core.sp, 0),
+            Op(core.clear_bits, aligned, (aligned,), VECTOR_BYTES - 1),
+            Op(core.move, core.sp, (aligned,)),
+            self._store(before, CALLER_STACK),
+        ]
+
+    def _close_frame(self) -> list[Op]:
+        core, before = self._core, self._core.arguments + 3
+        if not self._aligns_stack:
+            return [*super()._close_frame(), *self._vectors.restore]
+        back = self._load(before, CALLER_STACK), Op(core.move, core.sp, (before,))
+        return [*back, *self._vectors.restore]
+
+    def _clear_vectors(self, leaving: bool) -> list[Op]:
+        vectors = self._vectors
+        quads = (q for q in vectors.quads if not (leaving and q & NUMBER in vectors.restored))
+        return [Op(vectors.rows.fill[Q], quad) for quad in quads] + self._clear_latches()
+
+    def _set_zeros(self) -> list[Op]:
+        return [Op(self._vectors.rows.fill[Q], _ZERO), self._store_zeros()]
+
+    def _store_zeros(self) -> Op:
+        return Op(self._vectors.store[Q], None, (_ZERO, self._core.sp))
+
+    def _load_zeros(self) -> Op:
+        return Op(self._vectors.load[Q], _ZERO, (self._core.sp,))
+
+    def _clear_latches(self) -> list[Op]:
+        """Of the vector unit, which no other code around the blocks passes through."""
+        operate = Op(self._vectors.rows.and_[Q], _ZERO, (_ZERO, _ZERO))
+        return [operate, self._store_zeros(), self._load_zeros()] * self._frame.is_hardened
+
+    def _clear_port(self, size: int) -> list[Item]:
+        """By D registers, so that a failure asks no more of a port's alignment than a success."""
+        return self._zero(size, self._vectors.doubles[0])
+
+    def _clear(self, size: int) -> list[Item]:
+        return self._zero(size, _ZERO)
+
+    def _zero(self, size: int, zeros: int) -> list[Item]:
+        row = self._vectors.store[width(zeros)]
+
+        def stores(count: int) -> list[Item]:
+            return [Op(row, None, (zeros, 0), writeback=True) for _ in range(count)]
+
+        turns, rest = divmod(size // row.moved, _STORES_A_TURN)
+        if turns <= 2:
+            return stores(size // row.moved)
+        return [*self._repeat(turns, "clear", stores(_STORES_A_TURN)), *stores(rest)]
+
+    def _check_rng(self, following: int, end: int) -> list[Item]:
+        """A load from a misaligned buffer may fault, so such a buffer counts as empty."""
+        core, aligned = self._core, self._label("aligned")
+        return [
+            Op(core.test_bits, None, (following,), VECTOR_BYTES - 1),
+            Skip(Op(core.if_equal, label=aligned), [Op(core.move, end, (following,))]),
+            Label(aligned),
+        ]
