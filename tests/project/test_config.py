@@ -154,3 +154,13 @@ def test_a_mistake_in_a_source_names_the_build_and_stops_all():
     assert result.stderr.startswith("bad.mc:2:6: error")
     assert "maskc.toml:4:9: note: in the build 'bad'" in result.stderr
     assert not Path("out").exists()
+
+
+def test_an_extension_needs_its_target():
+    configure(table(extension="crypto"))
+    refused = build()
+    assert refused.exit_code == 2
+    assert 'extension = "crypto" is of ARMv8-A' in refused.stderr
+    configure(table(extension="crypto", target="neon"))
+    assert build().exit_code == 0
+    assert "extension crypto" in Path("out/gate.h").read_text()

@@ -15,6 +15,7 @@ from maskc.cli.parameters import (
     Blocks,
     CircuitName,
     Define,
+    Extension,
     Harden,
     Jobs,
     Json,
@@ -78,6 +79,7 @@ def _compile(
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")
     ] = None,
     target: Target = Options.target,
+    extension: Extension = Options.extension,
     scheme: Scheme = Options.scheme,
     shares: Shares = None,
     order: Order = None,
@@ -125,6 +127,7 @@ def _run(
     entry: Annotated[str | None, typer.Option(metavar="F", help="The export to run.")] = None,
     rng_period: RngPeriod = None,
     target: Target = Options.target,
+    extension: Extension = Options.extension,
     scheme: Scheme = Options.scheme,
     shares: Shares = None,
     order: Order = None,
@@ -257,6 +260,7 @@ def _explore(
         str, typer.Option(metavar="auto|every|typed|tight", help="Only this policy, unless auto.")
     ] = Options.refresh,
     target: Target = Options.target,
+    extension: Extension = Options.extension,
     harden: Harden = Options.harden,
     optimize: Optimize = Options.optimize,
     rng: Rng = Options.rng,
@@ -278,6 +282,7 @@ def _explore(
     def question() -> Question:
         common = Options(
             target=target,
+            extension=extension,
             refresh=refresh,
             harden=harden,
             optimize=optimize,

@@ -17,6 +17,7 @@ CircuitName = Annotated[
     str, typer.Argument(metavar="CIRCUIT", help="A built-in circuit, a .mc file or a netlist.")
 ]
 Target = Annotated[str, _choice("target", "The processor.")]
+Extension = Annotated[str, _choice("extension", "Optional instructions that the code may use.")]
 Scheme = Annotated[str, _choice("scheme", "The masking scheme.")]
 Shares = Annotated[
     int | None, typer.Option(metavar="D", help="From 1 (unmasked) to 32.  [default: 2]")

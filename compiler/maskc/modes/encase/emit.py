@@ -29,6 +29,7 @@ def check_encase(circuit: Circuit, name: str) -> None:
 def emit_encase(build: Build, options: Options) -> Addition:
     unprotected = Options(
         target=options.target,
+        extension=options.extension,
         shares=1,
         harden="none",
         optimize=options.optimize,
