@@ -20,7 +20,10 @@ class Build:
     files: dict[str, str] = field(repr=False)
     """Text by file name."""
     paced_cycles: Callable[[str, int], int] = field(repr=False, compare=False)
-    """The modelled cycles of a call of an export, if a random word takes that many cycles."""
+    """The modelled cycles of a call of an export, if a random word takes that many cycles.
+
+    Raises a `MaskcError` on a target with no timing model.
+    """
     companions: tuple[Build, ...] = field(default=(), repr=False)
     """Other builds that its mode calls. Their files are among `files`."""
 

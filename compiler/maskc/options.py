@@ -13,6 +13,8 @@ from maskc.generators import GENERATORS, Generator
 MAX_SHARES = 32
 MAX_BLOCKS = 128
 MAX_RNG_PERIOD = 10_000
+TIMED_TARGETS = "cortex-m4", "neon"
+"""Those with a timing model. On the others, instructions are only counted."""
 _DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
 """In the ARMv7-M address map. Elsewhere a core may merge, reorder or cache reads."""
 
@@ -52,7 +54,7 @@ CHOICES: dict[str, dict[str, str]] = {
         "precharge": "overwrite registers, memory and buses through zero; latches are not covered",
         "none": "no protection: overwritten values halve the order",
     },
-    "optimize": {"speed": "fewest cycles, within bounds on code size"},
+    "optimize": {"speed": "the fastest code, within bounds on its size"},
     "rng": {
         "stream": "random words come from the caller's maskc_rng",
         "stm32f4": "the kernel reads the STM32F4's RNG itself; cortex-m4 only",
@@ -152,8 +154,15 @@ class CircuitChoice(NamedTuple):
     define: Mapping[str, int]
 
 
-def check_rng_period(period: int) -> None:
+def check_rng_period(period: int, target: str) -> None:
+    if target not in TIMED_TARGETS:
+        message = f"--rng-period is in cycles, but --target {target} has no timing model"
+        raise MaskcError(message, f"remove it, or use --target {' or '.join(TIMED_TARGETS)}")
     _check_range("rng-period", period, 0, MAX_RNG_PERIOD)
+
+
+def describe_target(target: str, extension: str) -> str:
+    return target if extension == "none" else f"{target}+{extension}"
 
 
 def order_of(scheme: str, shares: int) -> int:

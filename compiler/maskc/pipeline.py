@@ -13,6 +13,7 @@ from maskc.backend.blocks import MachineProgram
 from maskc.backend.c_names import build_name, check_prefixes_are_free
 from maskc.backend.emit import emit
 from maskc.backend.link import link
+from maskc.backend.report import duration
 from maskc.backend.targets import target_for
 from maskc.build import Build
 from maskc.deep_stack import deep_stack
@@ -116,7 +117,7 @@ def _may_take_sech(circuit: Circuit, options: Options) -> bool:
 
 def _costs(build: Build) -> tuple[int, int]:
     exports = build.report["exports"].values()
-    return sum(each["cycles"] for each in exports), sum(each["random_bytes"] for each in exports)
+    return sum(map(duration, exports)), sum(each["random_bytes"] for each in exports)
 
 
 @deep_stack()

@@ -3,12 +3,17 @@
 from itertools import pairwise
 
 import pytest
+import unicorn
 
 from maskc import resources
 from maskc.backend.code import Op
 from maskc.backend.link import link
 from maskc.backend.listing import lines
+from maskc.backend.targets import target_for
 from maskc.backend.targets.neon.timing import CortexA8
+from maskc.errors import MaskcError
+from maskc.execute.device import Device
+from maskc.options import TIMED_TARGETS, Options
 from support.bench import Bench, after, build
 from support.cycles import Clock
 from support.sources import SIMON, long_simon
@@ -64,6 +69,63 @@ def test_neon_cycles_are_those_of_the_executed_path(source, options):
         cycles, state = clock.run(state, [ops[at]], taken=following != at + ops[at].size)
         total += cycles
     assert total == facts["cycles"]
+
+
+def executed_instructions(bench, function, *arguments):
+    trace = []
+    bench.watch("code", lambda at, _: trace.append(at))
+    assert bench.call(function, *arguments) == 0
+    return len(trace)
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (SIMON, {"harden": "none"}),
+        (long_simon(150), {"shares": 4, "blocks": 9}),
+        ("aes_sbox", {"shares": 7}),
+        ("aes_sbox", {"scheme": "gpss", "shares": 4}),
+        (long_simon(8), {"scheme": "bdf", "shares": 32}),
+    ],
+    ids=["straight", "loops", "calls", "packed", "leaves"],
+)
+def test_instructions_are_those_that_are_executed(target, source, options):
+    bench = Bench(build(source, target=target, **options))
+    [(export, facts)] = bench.report["exports"].items()
+    _, ports = bench.prepare(export)
+    refreshed = facts["inputs"][-1]
+    for function, cost, arguments in (
+        (export, facts, ports),
+        (f"{refreshed}_refresh", bench.report["ports"][refreshed]["refresh"], ports[-1:]),
+    ):
+        rng = bench.rng(cost["random_bytes"] // 4)
+        assert executed_instructions(bench, function, *arguments, rng) == cost["instructions"]
+
+
+@pytest.mark.parametrize("rng", ["stm32f4", "sam4c"])
+def test_instructions_include_one_poll_for_each_word(rng):
+    device, trace = Device(build(SIMON, rng=rng, shares=3)), []
+    ports = [device.emulator.allocate(bytes(256)) for _ in range(3)]
+    device.emulator.core.hook_add(unicorn.UC_HOOK_CODE, lambda _, at, *__: trace.append(at))
+    device.call("encrypt", *ports, 0)
+    assert len(trace) == device.build.report["exports"]["encrypt"]["instructions"]
+
+
+def test_only_a_timing_model_gives_cycles(target):
+    built, is_timed = build(SIMON, target=target), target in TIMED_TARGETS
+    assert (target_for(Options(target=target)).clock is not None) == is_timed
+    cost = built.report["exports"]["encrypt"]
+    for each in (cost, *(port["refresh"] for port in built.report["ports"].values())):
+        assert (each["cycles"] is not None) == is_timed
+    unit = "cycles" if is_timed else "instructions"
+    assert f" * {cost[unit]} {unit}" in built.files["circuit.h"]
+
+
+def test_nothing_is_called_cycles_without_a_timing_model():
+    built = build(SIMON, target="neon64")
+    assert [name for name, text in built.files.items() if "cycle" in text] == ["circuit.json"]
+    with pytest.raises(MaskcError, match="neon64 has no timing model"):
+        built.paced_cycles("encrypt", 0)
 
 
 def test_the_scheduler_saves_modelled_cycles(monkeypatch):

@@ -10,6 +10,7 @@ from maskc import pipeline
 from maskc.cli.main import app
 from maskc.errors import CheckError
 from maskc.options import Options
+from support.counter_modes import TOY
 from support.sources import SIMON
 
 KEY, BLOCK = "key=000102030405060708090a0b0c0d0e0f", "plaintext=0011223344556677"
@@ -211,10 +212,36 @@ def test_run_times_a_build_against_a_generator():
     assert f"every 200: encrypt {polled['cycles']:,}" in told
 
 
+def test_compile_names_instructions_where_there_is_no_timing_model(tmp_path):
+    told = maskc("compile", "simon.mc", "--target", "neon64", "-o", "out").stdout
+    cost = json.loads((tmp_path / "out" / "simon.json").read_text())["exports"]["encrypt"]
+    heading, row = (line.split()[:2] for line in told.splitlines()[1:3])
+    assert (heading, row) == (["export", "instructions"], ["encrypt", f"{cost['instructions']:,}"])
+    assert "cycle" not in told.lower()
+
+
+@pytest.mark.parametrize(("circuit", "mode"), [("toy.mc", "gcm"), ("tet", "encase")])
+def test_an_extension_reaches_the_builds_of_a_mode(tmp_path, circuit, mode):
+    (tmp_path / "toy.mc").write_text(TOY)
+    options = "--target", "neon", "--extension", "crypto", "--shares", "1", "--mode", mode
+    assert ", neon+crypto, " in maskc("compile", circuit, *options, "-o", "out").stdout
+    kernels = [path.read_text() for path in (tmp_path / "out").glob("*_kernel.S")]
+    assert ["Target neon, extension crypto," in text for text in kernels] == [True, True]
+
+
+def test_run_gives_the_costs_of_the_report(target):
+    found = json.loads(maskc("run", "simon.mc", KEY, BLOCK, "--target", target, "--json").stdout)
+    cost = found["report"]["exports"]["encrypt"]
+    assert (found["cycles"], found["instructions"]) == (cost["cycles"], cost["instructions"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["--rng-period", "-1"], "--rng-period -1 is out of range"),
+        (["--target", "neon64", "--rng-period", "40"], "--target neon64 has no timing model"),
+        (["--extension", "crypto"], "use --target neon or --target neon64"),
+        (["--target", "neon", "--extension", "sve"], "--extension sve is not supported"),
         (["--rng", "sam4c", "--rng-base", "4000h"], "'4000h' is not a number"),
         (["--define", "ROUNDS"], "'ROUNDS' is not NAME=V"),
         (["-D", "ROUNDS=1", "-D", "ROUNDS=2"], "defined twice"),

@@ -48,7 +48,7 @@ def explored(*arguments):
     [
         ("-it's a $step.mc", "--define TURN=3 --harden none --name n", "--define TURN=3"),
         ("step.mc", "--rng stm32f4 --rng-base 0x50070000", "--rng-base 0x50070000"),
-        ("step.mc", "--target neon", "--target neon"),
+        ("step.mc", "--target neon --extension crypto", "--target neon --extension crypto"),
         ("gates.blif", "--public p --rename a=k --reverse b --top m", "--reverse b --rename a=k"),
     ],
 )
@@ -62,7 +62,7 @@ def test_each_command_gives_its_row(circuit, options, shown):
         report = json.loads(maskc(*words[1:], "--json").stdout)
         figures = report | report["exports"][found["entry"]]
         keys = ("cycles", "random_bytes", "code_bytes", "stack_bytes", "security", "notes")
-        for key in (*keys, "scheme", "shares", "blocks", "refresh"):
+        for key in (*keys, "instructions", "scheme", "shares", "blocks", "refresh"):
             assert row[key] == figures[key]
         assert row["cycles_per_block"] == figures["cycles"] / figures["blocks"]
 
@@ -71,6 +71,32 @@ def test_waits_are_added_for_each_word():
     for row in explored("step.mc", *ONE[:-1], "2", "--rng-period", "80")["candidates"]:
         assert row["paced_cycles"] == row["cycles"] + 20 * row["random_bytes"] > row["cycles"]
         assert row["cycles_per_block"] == row["paced_cycles"] / 2
+
+
+def test_instructions_rank_where_there_is_no_timing_model():
+    arguments = ("step.mc", "--order", "2", "--scheme", "isw,bbp", "--target", "neon64")
+    found = explored(*arguments)
+    assert (found["ranked_by"], explored("step.mc", *ONE)["ranked_by"]) == (
+        "instructions",
+        "cycles",
+    )
+    for row in found["candidates"]:
+        assert row["cycles"] is row["paced_cycles"] is row["cycles_per_block"] is None
+        assert row["instructions_per_block"] == row["instructions"] / row["blocks"]
+    counts = [row["instructions_per_block"] for row in found["candidates"]]
+    assert counts == sorted(counts) != counts[::-1]
+    table = maskc("explore", *arguments, "--plot", "cost.svg").stdout
+    heading, *_, last = (line.split() for line in table.split("\n\n")[0].splitlines()[1:])
+    assert last[1 + heading.index("instructions")] == f"{round(counts[-1]):,}"
+    plot = Path("cost.svg").read_text()
+    assert "instructions a block" in plot
+    assert "cycle" not in (table + plot).lower()
+
+
+def test_a_period_needs_a_timing_model():
+    result = maskc("explore", "step.mc", *ONE, "--target", "neon64", "--rng-period", "0")
+    assert result.exit_code == 2
+    assert "--target neon64 has no timing model" in result.stderr
 
 
 def test_the_table_says_what_the_reports_say():

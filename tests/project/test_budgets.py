@@ -17,7 +17,9 @@ def breaches(budget, defaults="", **settings):
     return [problem["message"].removeprefix("budget broken: ") for problem in found["problems"]]
 
 
-@pytest.mark.parametrize("figure", ["cycles", "code_bytes", "stack_bytes", "random_bytes"])
+@pytest.mark.parametrize(
+    "figure", ["cycles", "instructions", "code_bytes", "stack_bytes", "random_bytes"]
+)
 def test_a_cost_may_reach_its_limit(figure):
     assert breaches("") == []
     cost = json.loads(Path("out/gate.json").read_text())["exports"]["gate"][figure]
@@ -27,6 +29,23 @@ def test_a_cost_may_reach_its_limit(figure):
     checked = build("--check")
     assert checked.exit_code == 1
     assert "maskc.toml:5: budget broken: gate takes" in checked.stdout
+
+
+def test_instructions_are_limited_where_there_are_no_cycles():
+    [message] = breaches("max_instructions = 1", target="neon64")
+    cost = json.loads(Path("out/gate.json").read_text())["exports"]["gate"]["instructions"]
+    assert message.startswith(f"gate takes {cost} instructions")
+
+
+@pytest.mark.parametrize("key", ["max_cycles", "exports.gate.max_cycles"])
+@pytest.mark.parametrize("owner", ["builds.one", "defaults"])
+def test_a_limit_on_cycles_needs_a_timing_model(owner, key):
+    configure(table(target="neon64"), f"[{owner}.budget]\n{key} = 9999\n")
+    result = build()
+    assert result.exit_code == 2
+    for words in ("maskc.toml:6", "neon64 has no timing model", "use max_instructions"):
+        assert words in result.stderr
+    assert not Path("out").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Count the cycles of a call, in the target's timing model, with no refill and no retry.
+"""Count the instructions of a call with no refill and no retry, and its cycles in a timing model.
 
 The code is constant-time, so its path is known: nothing has to be executed. A pipeline soon falls
 into a rhythm, so most turns of a loop and most calls start in a state that has been timed before.
@@ -6,7 +6,7 @@ into a rhythm, so most turns of a loop and most calls start in a state that has 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from maskc.backend.code import Op
@@ -36,6 +36,15 @@ class _Path(NamedTuple):
 
     parts: list[_Straight | _Wait | _Path]
     turns: int = 1
+
+
+class Tally:
+    """A clock on which a `Stopwatch` counts instructions."""
+
+    start = None
+
+    def run(self, state: None, ops: Sequence[Op], taken: bool) -> tuple[int, None]:
+        return sum(op.opcode.instructions for op in ops), None
 
 
 class Stopwatch:

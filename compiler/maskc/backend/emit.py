@@ -86,10 +86,12 @@ def emit(kernel: Kernel, options: Options) -> Build:
     clock, procedures = target.clock, {key: entry.procedure for key, entry in polling}
 
     def paced_cycles(export: str, period: int) -> int:
-        check_rng_period(period)
+        check_rng_period(period, options.target)
+        cost = report["exports"][export]
+        assert clock and cost["cycles"] is not None
         if options.generator:
             return Stopwatch(clock, period).procedure(procedures[export])
-        cost = report["exports"][export]  # a refill waits for every word, and hides nothing
+        # A refill waits for every word, and hides nothing.
         return cost["cycles"] + period * cost["random_bytes"] // WORD_BYTES
 
     return Build(name, program.circuit, report, files, paced_cycles)

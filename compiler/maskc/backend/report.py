@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from typing import TypedDict
 
-from maskc.backend.cost import Stopwatch
+from maskc.backend.cost import Stopwatch, Tally
 from maskc.backend.link import Kernel
 from maskc.backend.mask_draw import mask_draw
 from maskc.ir.circuit import Assertion, Table
@@ -36,7 +36,9 @@ class RefreshSite(TypedDict):
 
 
 class Cost(TypedDict):
-    cycles: int
+    cycles: int | None
+    """None on a target with no timing model."""
+    instructions: int
     random_bytes: int
     stack_bytes: int
     code_bytes: int
@@ -117,13 +119,15 @@ def make_report(kernel: Kernel, options: Options) -> Report:
     passes = program.geometry.passes(options.blocks)
     design = applied_design(options, program)
     register, masks = design.register, mask_draw(design)
-    stopwatch = Stopwatch(kernel.machine.target.clock)
+    clock = kernel.machine.target.clock
+    stopwatch, tally = Stopwatch(clock) if clock else None, Stopwatch(Tally())
 
     def cost(name: str) -> Cost:
         entry = kernel.entries[name]
         words = entry.procedure.polled_words or random_words(functions[name].body)
         return Cost(
-            cycles=stopwatch.procedure(entry.procedure),
+            cycles=stopwatch.procedure(entry.procedure) if stopwatch else None,
+            instructions=tally.procedure(entry.procedure),
             random_bytes=WORD_BYTES * words,
             stack_bytes=entry.stack_bytes,
             code_bytes=entry.size,
@@ -194,6 +198,11 @@ def make_report(kernel: Kernel, options: Options) -> Report:
             *program.circuit.notes,
         ],
     )
+
+
+def duration(cost: Cost) -> int:
+    """Cycles, or instructions if there are none. So it compares only builds for one target."""
+    return cost["instructions"] if cost["cycles"] is None else cost["cycles"]
 
 
 def report_text(report: Report) -> str:

@@ -20,6 +20,8 @@ from maskc.interrupts import Interrupted, interrupts_raised
 from maskc.options import CircuitChoice, Options
 from maskc.workers import worker_pool
 
+_COMMON_OPTIONS = "target", "extension", "harden", "optimize", "rng"
+
 
 def explore_command(
     choice: CircuitChoice, question: Question, plot: Path | None, jobs: int | None
@@ -73,8 +75,9 @@ def _data(found: Exploration, commands: list[str], plot: Path | None) -> dict[st
         "circuit": found.circuit,
         "entry": found.entry,
         "orders": question.orders,
-        **{key: getattr(question.common, key) for key in ("target", "harden", "optimize", "rng")},
+        **{key: getattr(question.common, key) for key in _COMMON_OPTIONS},
         **{key: getattr(question, key) for key in ("rng_period", "max_flash", "max_stack")},
+        "ranked_by": question.duration_unit,
         "candidates": list(map(_row_data, found.rows, commands)),
         "refused": [_choices(options) | {"reason": reason} for options, reason in found.refusals],
         "out_of_reach": found.out_of_reach,
@@ -88,13 +91,16 @@ def _data(found: Exploration, commands: list[str], plot: Path | None) -> dict[st
 
 def _row_data(row: Row, command: str) -> dict[str, object]:
     trial = row.trial
+    paced, instructions = trial.paced_cycles, trial.export["instructions"]
     return {
         **_choices(trial.options),
         "refresh": trial.report["refresh"],
-        "cycles_per_block": float(trial.costs.cycles_per_block),
+        "cycles_per_block": None if paced is None else paced / trial.options.blocks,
+        "instructions_per_block": instructions / trial.options.blocks,
         "random_bytes_per_block": float(trial.costs.random_bytes_per_block),
-        "paced_cycles": trial.paced_cycles,
+        "paced_cycles": paced,
         "cycles": trial.export["cycles"],
+        "instructions": instructions,
         "random_bytes": trial.export["random_bytes"],
         "code_bytes": trial.export["code_bytes"],
         "stack_bytes": trial.export["stack_bytes"],

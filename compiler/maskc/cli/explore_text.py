@@ -6,24 +6,26 @@ from collections.abc import Iterator, Sequence
 
 from maskc.cli.table import table
 from maskc.errors import plural
+from maskc.explore.question import Question
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
 from maskc.explore.trial import Trial, own_arguments
+from maskc.options import describe_target
 
-_HEADINGS = (
-    *("", "scheme", "shares", "blocks", "refresh", "cycles", "random", "code", "stack"),
-    *("order", "model", "basis", "transitions"),
-)
+_CHOICES = "scheme", "shares", "blocks", "refresh"
+_OTHER_COSTS = "random", "code", "stack"
+_CLAIM = "order", "model", "basis", "transitions"
 
 
 def comparison(found: Exploration, commands: Sequence[str]) -> Iterator[str]:
     common, orders = found.question.common, ", ".join(map(str, found.question.orders))
+    target = describe_target(common.target, common.extension)
     yield (
-        f"{found.circuit}: {found.entry} at order {orders}, {common.target}, "
+        f"{found.circuit}: {found.entry} at order {orders}, {target}, "
         f"harden {common.harden}, rng {common.rng}"
     )
     if found.rows:
-        yield from _table(found.rows)
+        yield from _table(found.rows, found.question.duration_unit)
         yield ""
         yield from _legend(found)
         yield from _notes(found.rows)
@@ -56,8 +58,8 @@ def _label(number: int, row: Row) -> str:
     return f"{number:2}{'*' if row.pareto else '!' if row.over else ' '}"
 
 
-def _table(rows: Sequence[Row]) -> Iterator[str]:
-    lines = [list(_HEADINGS)]
+def _table(rows: Sequence[Row], duration_unit: str) -> Iterator[str]:
+    lines = [["", *_CHOICES, duration_unit, *_OTHER_COSTS, *_CLAIM]]
     lines += ([_label(n, row), *_cells(row.trial)] for n, row in enumerate(rows, 1))
     chains = [row.trial.security["chain_limit"] for row in rows]
     if any(chains):
@@ -78,15 +80,11 @@ def _cells(trial: Trial) -> list[str]:
 
 
 def _legend(found: Exploration) -> Iterator[str]:
-    period, claims = found.question.rng_period, [row.trial.security for row in found.rows]
+    claims = [row.trial.security for row in found.rows]
     yield "* Pareto-best: no other that fits costs as little and claims as much in the same model."
     if any(row.over for row in found.rows):
         yield "! Over a limit."
-    yield "Cycles and random bytes are for a block. Cycles are modelled, not measured on hardware,"
-    if period is None:
-        yield "and leave out the waits for random words; --rng-period adds them."
-    else:
-        yield f"and include the waits for a random word every {plural(period, 'cycle')}."
+    yield from _duration_legend(found.question)
     yield (
         f"Code is the flash of {found.entry} with its subroutines and tables: "
         "no other export, and no port function."
@@ -98,6 +96,18 @@ def _legend(found: Exploration) -> Iterator[str]:
         yield "Precharge does not clear the latches, where only half the order is left."
     if any(claim["model"] == "bounded-moment" for claim in claims):
         yield "bounded-moment is weaker: it holds only if a register's lanes leak independently."
+
+
+def _duration_legend(question: Question) -> Iterator[str]:
+    if not question.is_timed:
+        yield "Instructions and random bytes are for a block. This target has no timing model,"
+        yield "so the build with the fewest instructions need not be the fastest."
+        return
+    yield "Cycles and random bytes are for a block. Cycles are modelled, not measured on hardware,"
+    if (period := question.rng_period) is None:
+        yield "and leave out the waits for random words; --rng-period adds them."
+    else:
+        yield f"and include the waits for a random word every {plural(period, 'cycle')}."
 
 
 def _notes(rows: Sequence[Row]) -> Iterator[str]:

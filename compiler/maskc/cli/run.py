@@ -25,7 +25,7 @@ def run_command(
     choice: CircuitChoice, options: Options, entry: str | None, ports: list[str], period: int | None
 ) -> Outcome:
     if period is not None:
-        check_rng_period(period)
+        check_rng_period(period, options.target)
     circuit = load_circuit(*choice)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry, period)
@@ -45,10 +45,13 @@ def _result(
     entry: str, calls: list[str], values: dict[str, bytes], build: Build, period: int | None
 ) -> Outcome:
     outputs, report, pace = _in_hex(values), build.report, _pace(build, calls, period)
-    # Much of a mode is C, whose cycles are not modelled.
-    is_export = calls[-1:] == [entry]
-    cycles = build.paced_cycles(entry, period or 0) if is_export else None
-    data = {"entry": entry, "calls": calls, "outputs": outputs, "cycles": cycles}
+    cycles = instructions = None
+    if calls[-1:] == [entry]:  # much of a mode is C, which is neither timed nor counted
+        cost = report["exports"][entry]
+        cycles = pace["cycles"][entry] if pace else cost["cycles"]
+        instructions = cost["instructions"]
+    costs = {"cycles": cycles, "instructions": instructions}
+    data = {"entry": entry, "calls": calls, "outputs": outputs, **costs}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
     remarks = (
         summary(report, calls, pace) if calls else "security: none, since no masked export ran"

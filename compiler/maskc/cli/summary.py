@@ -8,10 +8,10 @@ from typing import TypedDict
 from maskc.backend.report import Report
 from maskc.cli.table import table
 from maskc.errors import plural, printable
+from maskc.options import TIMED_TARGETS, describe_target
 
 _SITES_SHOWN = 8
 _COLUMNS = {
-    "cycles": "cycles",
     "random_bytes": "random bytes",
     "stack_bytes": "stack bytes",
     "code_bytes": "code bytes",
@@ -27,13 +27,13 @@ class Pace(TypedDict):
 
 
 def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) -> str:
+    target = describe_target(report["target"], report["extension"])
     lines = [
         f"{report['name']}: {report['scheme']}, {plural(report['shares'], 'share')}, "
-        f"{plural(report['blocks'], 'block')}, {report['target']}, refresh {report['refresh']}"
+        f"{plural(report['blocks'], 'block')}, {target}, refresh {report['refresh']}"
         + f", rng {report['rng']}" * (report["rng"] != "stream")
         + f", mode {report['mode']}" * (report["mode"] != "none"),
         *_costs(report, exports),
-        "Costs are for one call. Cycles are modelled, not measured on hardware.",
         *_waits(report, pace),
         *_tables(report),
         *_savings(report),
@@ -45,11 +45,17 @@ def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) ->
 
 
 def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
-    rows: list[Sequence[str]] = [["export", *_COLUMNS.values()]]
+    if report["target"] in TIMED_TARGETS:
+        unit, caveat = "cycles", "Cycles are modelled, not measured on hardware."
+    else:
+        unit, caveat = "instructions", "Instructions are counted: this target has no timing model."
+    columns = {unit: unit} | _COLUMNS
+    rows: list[Sequence[str]] = [["export", *columns.values()]]
     for name in exports:
         figures = dict(report["exports"][name])
-        rows.append([name, *(f"{figures[key]:,}" for key in _COLUMNS)])
-    return table(rows)
+        rows.append([name, *(f"{figures[key]:,}" for key in columns)])
+    yield from table(rows)
+    yield f"Costs are for one call. {caveat}"
 
 
 def _waits(report: Report, pace: Pace | None) -> Iterator[str]:

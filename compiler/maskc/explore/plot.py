@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from maskc.errors import MaskcError, plural, printable
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
-from maskc.options import SHARE_COUNTS
+from maskc.options import SHARE_COUNTS, describe_target
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,8 +29,8 @@ _STYLE = {
     "svg.hashsalt": "maskc",
     "text.parse_math": False,  # a file's name may hold a $
 }
-_PANELS = ("modelled cycles a block", "random bytes a block", "code bytes", "stack bytes")
-"""In the order of `Costs`."""
+_OTHER_COSTS = ("random bytes a block", "code bytes", "stack bytes")
+"""In the order of `Costs`, after the duration."""
 _MARKERS = "osD^v<>"
 _LONGEST_NAME = 30
 
@@ -78,8 +78,11 @@ def draw(exploration: Exploration) -> Figure:
     figure.suptitle(_title(exploration))
     question = exploration.question
     limits = (None, None, question.max_flash, question.max_stack)
+    duration = "modelled cycles" if question.is_timed else "instructions"
+    labels = (f"{duration} a block", *_OTHER_COSTS)
     for cost, axes in enumerate(figure.subplots(2, 2).flat):
         _panel(axes, curves(exploration), cost, limits[cost])
+        axes.set(xlabel="shares d", ylabel=labels[cost])
     legend = {
         label: handle
         for axes in figure.axes
@@ -129,7 +132,6 @@ def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None
         axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
     axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.minorticks_off()
-    axes.set(xlabel="shares d", ylabel=_PANELS[cost])
     axes.grid(alpha=0.3)
 
 
@@ -148,7 +150,8 @@ def _title(exploration: Exploration) -> str:
         for name in (printable(exploration.circuit), exploration.entry)
     )
     pace = f"a random word every {plural(period, 'cycle')}" if period else "no wait for randomness"
-    return f"{entry} of {circuit}\n{common.target}, harden {common.harden}, {pace}"
+    target = describe_target(common.target, common.extension)
+    return f"{entry} of {circuit}\n{target}, harden {common.harden}, {pace}"
 
 
 def _unwritable(path: Path, error: OSError) -> MaskcError:

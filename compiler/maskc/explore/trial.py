@@ -19,8 +19,8 @@ from maskc.pipeline import compile_circuit
 
 
 class Costs(NamedTuple):
-    cycles_per_block: Fraction
-    """With the waits for random words."""
+    duration_per_block: Fraction
+    """Cycles with the waits for random words, or instructions if there is no timing model."""
     random_bytes_per_block: Fraction
     code_bytes: int
     stack_bytes: int
@@ -31,7 +31,7 @@ class Trial:
     options: Options
     report: Report
     entry: str
-    paced_cycles: int
+    paced_cycles: int | None
     """Of one call, with the waits for random words."""
     code_digest: str
 
@@ -45,8 +45,9 @@ class Trial:
 
     @property
     def costs(self) -> Costs:
+        duration = self.export["instructions"] if self.paced_cycles is None else self.paced_cycles
         return Costs(
-            Fraction(self.paced_cycles, self.options.blocks),
+            Fraction(duration, self.options.blocks),
             Fraction(self.export["random_bytes"], self.options.blocks),
             self.export["code_bytes"],
             self.export["stack_bytes"],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from maskc import resources
 from maskc.errors import MaskcError, suggest
 from maskc.options import CircuitChoice, NetlistOptions, Options, shares_for
-from maskc.project.budgets import BUDGET_KEYS, Budget, read_budget
+from maskc.project.budgets import BUDGET_KEYS, Budget, check_cycles_are_modelled, read_budget
 from maskc.project.document import Value, read_document
 from maskc.project.settings import NETLIST_KEYS, OPTION_KEYS, READERS, blamed_on
 
@@ -121,4 +121,5 @@ def _build(table: Value, defaults: _Section, folder: Path) -> ListedBuild:
     if storage and "min_transition_order" not in budget.limits:
         message = "'transition_model' checks nothing without 'min_transition_order'"
         raise storage.error(message, "add one, as in min_transition_order = 1")
+    check_cycles_are_modelled(budget, table.key, options.target)
     return ListedBuild(table.key, choice, options, given["output"], budget, table, settings)

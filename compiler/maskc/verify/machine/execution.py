@@ -107,7 +107,7 @@ class Call:
         self._subject = program.subject
         self._routine = routine
         self._tick = tick
-        self._left = 4 * routine.cycles + 1_000_000
+        self._left = 4 * routine.instructions + 1_000_000
         self._caller = Caller(self._subject, program.image, routine, awkward, watch)
         self._core, self._graph = self._caller.core, self._caller.graph
 

@@ -83,7 +83,7 @@ class Routine:
     outputs: tuple[str, ...]
     inputs: tuple[str, ...]
     is_refresh: bool
-    cycles: int
+    instructions: int
     random_bytes: int
     stack_bytes: int
     and_gadgets: int = 0
@@ -344,7 +344,7 @@ def _routines(report: Document, circuit: Circuit) -> list[Routine]:
     counts = "and_gadgets", "sech_gadgets"
 
     def cost(*path: str) -> list[int]:
-        keys = "cycles", "random_bytes", "stack_bytes", *counts * (path[0] == "exports")
+        keys = "instructions", "random_bytes", "stack_bytes", *counts * (path[0] == "exports")
         return [report.get(int, *path, key) for key in keys]
 
     exports = [

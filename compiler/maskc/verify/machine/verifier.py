@@ -40,7 +40,7 @@ WHOLE_BUILD = "all"
 _COMPOSING, _JUDGING, _TESTING_PORTS = 0.85, 0.9, 0.95
 """The fractions at which these begin, roughly."""
 _RUNS = 3
-"""A function runs up to this often, at about an instruction a cycle."""
+"""A function runs up to this often."""
 
 
 def verify(subject: Subject, progress: Progress | None = None) -> Verification:
@@ -91,7 +91,7 @@ class _Verifier:
     def _examine_all(self) -> Iterator[Examination]:
         examiner = Examiner(self._subject, self._image, self._library)
         routines = self._subject.routines
-        marks = list(accumulate((_RUNS * routine.cycles for routine in routines), initial=0))
+        marks = list(accumulate((_RUNS * routine.instructions for routine in routines), initial=0))
         name, done, most = "", 0, 0
 
         def tick(count: int) -> None:
