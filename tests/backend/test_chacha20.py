@@ -28,7 +28,7 @@ uint64_t *blocks_of(maskc_chacha20 *g) { return &g->blocks; }
 }
 #endif
 """
-STATE_BYTES = 64
+STATE_BYTES = 80  # with pointers of 64 bits
 SEED = bytes(range(1, 33))
 GUARD = b"\xa5" * 64
 
@@ -113,7 +113,7 @@ class Generator:
         assert start == self.buffer
         assert start + 4 * words <= end <= start + 4 * self.capacity
         assert self.emulator.read(start + 4 * self.capacity, len(GUARD)) == GUARD
-        self.emulator.write(self.state, struct.pack("<I", start + 4 * words))
+        self.emulator.write(self.state, self.emulator.architecture.pointers(start + 4 * words))
         return self.emulator.read(start, 4 * words)
 
     def serves_a_build(self):

@@ -90,7 +90,7 @@ class Caller:
         self.size = self.emulator.call("context_bytes")
         self.context = self.emulator.allocate(bench.random.randbytes(self.size))
         self.toy = self.emulator.allocate(bytes(16) + struct.pack("<2I", cipher_calls, 0))
-        self.cipher = self.emulator.allocate(bytes(20))
+        self.cipher = self.emulator.allocate(bytes(5 * self.emulator.architecture.pointer_bytes))
         self.emulator.call("use_toy", self.cipher, self.toy)
         self.rng = bench.rng(words=5000)
 

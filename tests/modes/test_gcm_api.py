@@ -30,7 +30,7 @@ from support.generators import Board, stop
 KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
 AAD, TEXT = bytes(range(100, 190)), bytes(range(1, 54))
 BOTH_IVS = pytest.mark.parametrize("iv", [IV, LONG_IV], ids=["clear", "hashed"])
-MAX_TEXT, MAX_AAD = 2**36 - 32, 2**61 - 1
+MAX_TEXT, MAX_AAD, MAX_IV = 2**36 - 32, 2**61 - 1, 2**61 - 1
 
 # Reaches into a context, since no test can send 64 GiB.
 INSIDE = """
@@ -238,6 +238,23 @@ def test_lengths_are_limited(caller):
         skip(caller, *lengths)
         assert caller.call(function, *pointers, 5) == 0
         assert caller.call(function, *pointers, 1) == BAD_LENGTH
+        assert finish(caller) == (REFUSED, bytes(16))
+
+
+@pytest.mark.parametrize("excess", [1, 2**32, 2**63])
+def test_a_size_of_64_bits_is_refused_before_its_buffer_is_touched(excess):
+    caller = Caller(toy_bench("neon64"), KEY)
+    (out, read), tag = caller.buffer(TEXT), bytes(16)
+    for function, *arguments in (
+        ("start", IV, MAX_IV + excess),
+        ("update_aad", AAD, MAX_AAD + excess),
+        ("encrypt_update", out, out, MAX_TEXT + excess),
+        ("decrypt_update", out, out, MAX_TEXT + excess),
+        ("encrypt", out, tag, 16, IV, 12, AAD, 3, out, MAX_TEXT + excess),
+        ("decrypt", out, tag, 16, IV, 12, AAD, 3, out, MAX_TEXT + excess),
+    ):
+        assert caller.call("start", IV, 12) == 0
+        assert (caller.call(function, *arguments), read()) == (BAD_LENGTH, TEXT)
         assert finish(caller) == (REFUSED, bytes(16))
 
 

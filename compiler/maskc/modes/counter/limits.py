@@ -12,8 +12,13 @@ class Limits(NamedTuple):
     """Tags of 4 and 8 bytes need limits on a key's whole life, which a context cannot keep."""
     max_text_bytes: int
     max_aad_bytes: int
+    max_iv_bytes: int
 
 
 GCM_LIMITS = Limits(
-    iv_bytes=12, min_tag_bytes=12, max_text_bytes=2**36 - 32, max_aad_bytes=2**61 - 1
+    iv_bytes=12,
+    min_tag_bytes=12,
+    max_text_bytes=2**36 - 32,
+    max_aad_bytes=2**61 - 1,
+    max_iv_bytes=2**61 - 1,
 )
