@@ -7,17 +7,16 @@ the destination, where a test sees whether it was of one share.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from maskc.verify.machine.core import ONES, SP
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
-from maskc.verify.machine.move_values import Kind, Known, exactly, join
+from maskc.verify.machine.move_instructions import Machine
+from maskc.verify.machine.move_values import Kind, Known, join
 from maskc.verify.machine.operands import NotModelled
 
 FIRST_LATCH, SECOND_LATCH = "the first operand latch", "the second operand latch"
 RESULT_LATCH, LOAD_BUS, STORE_BUS = "the result latch", "the load bus", "the store bus"
-_CALLEE_SAVED = range(4, 12)
 _LARGEST_FRAME = 1024
 _DIRTY = Known(Kind.CALLER)
 
@@ -37,16 +36,10 @@ class Update(NamedTuple):
     cleared: bool = False
 
 
-def _on_entry() -> dict[str, Known]:
-    storage = {f"r{number}": Known(Kind.CALLER, number) for number in range(15)}
-    storage |= dict.fromkeys((FIRST_LATCH, SECOND_LATCH, RESULT_LATCH, LOAD_BUS, STORE_BUS), _DIRTY)
-    pointers = {0: Kind.DESTINATION, 1: Kind.SOURCE, SP: Kind.STACK}
-    return storage | {f"r{number}": exactly(0, kind) for number, kind in pointers.items()}
-
-
 @dataclass
 class State:
-    storage: dict[str, Known] = field(default_factory=_on_entry)
+    machine: Machine
+    storage: dict[str, Known]
     """By name. It has every word of the frame."""
     depth: int = 0
     """Of the frame, in bytes."""
@@ -54,6 +47,15 @@ class State:
     filling: bool = False
     """Whether a share has been stored in the destination."""
     update: Update | None = None
+
+    @classmethod
+    def on_entry(cls, machine: Machine) -> State:
+        storage = {machine.name(n): Known(Kind.CALLER, n) for n in range(machine.registers)}
+        for name in (FIRST_LATCH, SECOND_LATCH, RESULT_LATCH, LOAD_BUS, STORE_BUS):
+            storage[name] = _DIRTY
+        for number, kind in ((0, Kind.DESTINATION), (1, Kind.SOURCE), (machine.sp, Kind.STACK)):
+            storage[machine.name(number)] = machine.width.exactly(0, kind)
+        return cls(machine, storage)
 
     @property
     def phase(self) -> tuple[object, ...]:
@@ -68,7 +70,7 @@ class State:
         return replace(self, storage=both)
 
     def register(self, number: int) -> Known:
-        return self.storage[f"r{number}"]
+        return self.storage[self.machine.name(number)]
 
     def write(self, name: str, new: Known) -> None:
         old = self.storage[name]
@@ -86,22 +88,38 @@ class State:
     def set_register(self, number: int, new: Known) -> None:
         if self.update and number in self.update.operand.registers:
             raise Undecided(PORTS, "it changes an address between a load and its store")
-        if number == SP:
-            self._resize_frame(_depth(new))
-        self.write(f"r{number}", new)
+        if number in self.machine.reserved:
+            raise Objection(PORTS, f"it writes {self.machine.name(number)}, which is reserved")
+        if number == self.machine.sp:
+            self._resize_frame(self._depth(new))
+        self.write(self.machine.name(number), new)
 
     def _resize_frame(self, depth: int) -> None:
-        for word in range(self.depth + 4, depth + 4, 4):
+        if depth % self.machine.stack_alignment:
+            raise Objection(PORTS, f"sp is not {self.machine.stack_alignment}-byte aligned")
+        size = self.machine.width.bytes
+        for word in range(self.depth + size, depth + size, size):
             self.storage[_word_name(word)] = _DIRTY
-        for word in range(depth + 4, self.depth + 4, 4):
+        for word in range(depth + size, self.depth + size, size):
             if self.storage.pop(_word_name(word)).secret:
                 raise Objection(PORTS, "it leaves a share in the frame that it gives up")
         self.depth = depth
 
     def frame_word(self, address: Known) -> str:
-        if (name := _word_name(_depth(address))) not in self.storage:
+        if (name := _word_name(self._depth(address))) not in self.storage:
             raise Objection(PORTS, "it touches the stack outside its frame")
         return name
+
+    def _depth(self, address: Known) -> int:
+        width = self.machine.width
+        if address.kind is not Kind.STACK or address.number is None or address.number % width.bytes:
+            raise NotModelled
+        depth = -address.number & width.ones
+        if depth >> width.bits - 1:
+            raise Objection(PORTS, "it reaches into its caller's frame")
+        if depth > _LARGEST_FRAME:
+            raise NotModelled
+        return depth
 
     def begin_update(self, operand: Operand) -> Known:
         self._require_no_update()
@@ -142,21 +160,10 @@ class State:
         for name, value in self.storage.items():
             if value.secret:
                 raise Objection(PORTS, f"it leaves a share in {name}")
-        for number in _CALLEE_SAVED:
+        for number in self.machine.callee_saved:
             if self.register(number) != Known(Kind.CALLER, number):
-                raise Objection(PORTS, f"it does not restore r{number}")
+                raise Objection(PORTS, f"it does not restore {self.machine.name(number)}")
         self._require_no_update()
-
-
-def _depth(address: Known) -> int:
-    if address.kind is not Kind.STACK or address.number is None or address.number % 4:
-        raise NotModelled
-    depth = -address.number & ONES
-    if depth >> 31:
-        raise Objection(PORTS, "it reaches into its caller's frame")
-    if depth > _LARGEST_FRAME:
-        raise NotModelled
-    return depth
 
 
 def _word_name(depth: int) -> str:

@@ -8,9 +8,10 @@ from operator import add, and_, mul, or_, sub, xor
 from typing import NamedTuple
 
 from maskc.ir.registers import rotate_right
-from maskc.verify.machine.core import ONES
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.operands import NotModelled
+
+_ANY_BITS, _LOW_HALF = (1 << 64) - 1, (1 << 32) - 1
 
 
 class Kind(IntEnum):
@@ -39,7 +40,7 @@ class Known(NamedTuple):
     kind: Kind
     number: int | None = None
     """Of a pointer, its offset; of what the caller left, the register that it was in."""
-    bits: int = ONES
+    bits: int = _ANY_BITS
     """Those that may be set."""
     single: bool = False
     """Whether at most one is."""
@@ -57,12 +58,35 @@ class Known(NamedTuple):
         return self.kind > Kind.CALLER
 
 
-SHIFTS: dict[str, Callable[[int, int], int]] = {
-    "lsl": lambda value, amount: value << (amount & 0xFF) & ONES,
-    "lsr": lambda value, amount: value >> (amount & 0xFF),
-    "ror": lambda value, amount: rotate_right(value, amount, 32),
+class Width(NamedTuple):
+    """Of an operation."""
+
+    bits: int
+    shift_modulus: int
+    """What the amount of a shift is reduced by."""
+
+    @property
+    def bytes(self) -> int:
+        return self.bits // 8
+
+    @property
+    def ones(self) -> int:
+        return (1 << self.bits) - 1
+
+    def exactly(self, number: int, kind: Kind = Kind.NUMBER) -> Known:
+        number &= self.ones
+        return Known(kind, number, number, number.bit_count() <= 1)
+
+    def shift(self, name: str, value: int, amount: int) -> int:
+        return SHIFTS[name](value & self.ones, amount % self.shift_modulus, self.bits) & self.ones
+
+
+SHIFTS: dict[str, Callable[[int, int, int], int]] = {
+    "lsl": lambda value, amount, _: value << amount,
+    "lsr": lambda value, amount, _: value >> amount,
+    "ror": rotate_right,
 }
-OPERATIONS: dict[str, Callable[[int, int], int]] = SHIFTS | {
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "add": add,
     "sub": sub,
     "mul": mul,
@@ -74,9 +98,12 @@ OPERATIONS: dict[str, Callable[[int, int], int]] = SHIFTS | {
 }
 
 
-def exactly(number: int, kind: Kind = Kind.NUMBER) -> Known:
-    number &= ONES
-    return Known(kind, number, number, number.bit_count() <= 1)
+def low_half(value: Known) -> Known:
+    """Half of a pointer points nowhere, and half of a caller's register does not restore it."""
+    if value.pointer:
+        return Known(Kind.PUBLIC)
+    number = value.number if value.kind is Kind.NUMBER else None
+    return value._replace(number=number and number & _LOW_HALF, bits=value.bits & _LOW_HALF)
 
 
 def join(a: Known, b: Known) -> Known:
@@ -89,22 +116,24 @@ def join(a: Known, b: Known) -> Known:
     return Known(max(a.kind, b.kind, Kind.PUBLIC))
 
 
-def compute(name: str, a: Known, b: Known) -> Known:
+def compute(name: str, a: Known, b: Known, width: Width) -> Known:
     """Any operation but that which adds a bit to the destination."""
     if Kind.CALLER in (a.kind, b.kind):
         raise Objection(PORTS, "it computes with what the caller left")
     if a.secret or b.secret:
-        return _on_a_share(name, a, b)
+        return _on_a_share(name, a, b, width)
     kind = _public_kind(name, a, b)
     if a.number is not None and b.number is not None:
-        return exactly(OPERATIONS[name](a.number, b.number), kind)
+        if name in SHIFTS:
+            return width.exactly(width.shift(name, a.number, b.number), kind)
+        return width.exactly(OPERATIONS[name](a.number, b.number), kind)
     if name in SHIFTS:
-        return _shifted(name, a, b)
+        return _shifted(name, a, b, width)
     if name == "and":
         return Known(kind, None, a.bits & b.bits, a.single or b.single)
     if name in ("add", "sub"):  # the zeros at the low end of both stay
         either = a.bits | b.bits
-        return Known(kind, None, (either | -either) & ONES)
+        return Known(kind, None, (either | -either) & width.ones)
     return Known(kind)
 
 
@@ -118,12 +147,12 @@ def _public_kind(name: str, a: Known, b: Known) -> Kind:
     raise NotModelled
 
 
-def _shifted(name: str, value: Known, amount: Known) -> Known:
-    bits = ONES if amount.number is None else SHIFTS[name](value.bits, amount.number)
+def _shifted(name: str, value: Known, amount: Known, width: Width) -> Known:
+    bits = width.ones if amount.number is None else width.shift(name, value.bits, amount.number)
     return Known(value.kind, None, bits, value.single)
 
 
-def _on_a_share(name: str, a: Known, b: Known) -> Known:
+def _on_a_share(name: str, a: Known, b: Known, width: Width) -> Known:
     if a.secret and b.secret:
         raise Undecided(PORTS, "it combines two values that may be of different shares")
     share, other = (a, b) if a.secret else (b, a)
@@ -131,5 +160,5 @@ def _on_a_share(name: str, a: Known, b: Known) -> Known:
         if name == "and" and share.kind is Kind.LOADED and other.single:
             return Known(Kind.BIT, None, other.bits)
         if name in SHIFTS and a.kind is Kind.BIT:
-            return _shifted(name, a, b)
+            return _shifted(name, a, b, width)
     raise Undecided(PORTS, "it does more to a share than pick one bit and move it")

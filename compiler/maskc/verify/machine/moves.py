@@ -5,13 +5,25 @@ Both ways of every branch are followed to a fixed point, so the time does not gr
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
-from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import LR, PC, SP
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.image import Image
+from maskc.verify.machine.move_a64 import A64
+from maskc.verify.machine.move_instructions import (
+    Address,
+    Branch,
+    Data,
+    Instruction,
+    Load,
+    Locate,
+    Pop,
+    Push,
+    Register,
+    Return,
+    Source,
+    Store,
+)
 from maskc.verify.machine.move_state import (
     FIRST_LATCH,
     LOAD_BUS,
@@ -21,20 +33,15 @@ from maskc.verify.machine.move_state import (
     Operand,
     State,
 )
-from maskc.verify.machine.move_values import OPERATIONS, SHIFTS, Kind, Known, compute, exactly
+from maskc.verify.machine.move_thumb import THUMB
+from maskc.verify.machine.move_values import SHIFTS, Kind, Known, Width, compute, low_half
 from maskc.verify.machine.operands import NotModelled
 
 _MOST_STEPS = 50_000
-_COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
-_DATA = re.compile(rf"({'|'.join([*OPERATIONS, *_COMPARES, 'mov'])})([sw]?)")
-_TRANSFER = re.compile(r"(ldr|str)([bh]?)")
-_CONDITIONAL = re.compile(r"b(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)")
-_ADDRESS = re.compile(r"\[(\w+)(?:, ([#\w-]+))?(?:, lsl (#\d))?\](!?)")
-_SIZES = {"b": 1, "h": 2, "": 4}
 
 
 class Move(NamedTuple):
-    """A function that copies shares from the object at r1 to that at r0."""
+    """A function that copies shares from the object of its second argument to that of its first."""
 
     address: int
     source_unit: int
@@ -45,10 +52,12 @@ class Move(NamedTuple):
 
 
 def check_move(image: Image, move: Move) -> None:
-    if not move.address & 1:
+    machine = A64 if image.is_aarch64 else THUMB
+    if move.address & 1 != machine.thumb_bit:
         raise Undecided(PORTS, "it is ARM code, which has no model here", move.address)
-    first = move.address - 1, State().phase
-    states, waiting = {first: State()}, {first: None}
+    start, entry = move.address - machine.thumb_bit, State.on_entry(machine)
+    first = start, entry.phase
+    states, waiting = {first: entry}, {first: None}
     for _ in range(_MOST_STEPS):
         key = min(waiting, key=lambda each: each[0])  # so an inner loop settles before what follows
         del waiting[key]
@@ -56,7 +65,9 @@ def check_move(image: Image, move: Move) -> None:
         try:
             if (decoded := image.decode(at)) is None:
                 raise NotModelled
-            following = _Instruction(image, move, state, at).run(*decoded)
+            size, mnemonic, operands = decoded
+            instruction = machine.decode(at, mnemonic, operands)
+            following = _Step(image, move, state).run(instruction, at + size)
         except NotModelled:
             raise Undecided(PORTS, "this use of an instruction has no model here", at) from None
         except Objection as objection:
@@ -68,66 +79,67 @@ def check_move(image: Image, move: Move) -> None:
                 states[key], waiting[key] = after, None
         if not waiting:
             return
-    raise Undecided(PORTS, "it has too many paths to follow", move.address - 1)
+    raise Undecided(PORTS, "it has too many paths to follow", start)
 
 
-class _Instruction:
-    def __init__(self, image: Image, move: Move, state: State, at: int) -> None:
+class _Step:
+    def __init__(self, image: Image, move: Move, state: State) -> None:
         self._image = image
         self._move = move
         self._state = state
-        self._at = at
+        self._machine = state.machine
+        self._width = state.machine.width
 
-    def run(self, size: int, mnemonic: str, text: str) -> list[int]:
+    def run(self, instruction: Instruction, following: int) -> list[int]:
         """Changes the state, and gives the addresses that may come next."""
-        name, operands = mnemonic.removesuffix(".w"), parse.split(text)
-        if found := _DATA.fullmatch(name):
-            self._data(found[1], found[2] == "s", operands)
-        elif found := _TRANSFER.fullmatch(name):
-            self._transfer(found[1] == "ldr", _SIZES[found[2]], operands)
-        elif name == "push":
-            self._push(parse.listed(operands[0]))
-        elif name == "pop":
-            if target := self._pop(parse.listed(operands[0])):
-                return self._return(target)
-        elif name != "nop":
-            return self._branch(name, operands, self._at + size)
-        return [self._at + size]
+        match instruction:
+            case Data():
+                self._data(instruction)
+            case Locate(target, address):
+                self._set(target, address)
+            case Load() | Store():
+                self._transfer(instruction)
+            case Push(registers):
+                self._push(registers)
+            case Pop(registers, returns):
+                for register in registers:
+                    self._set(register, self._pop())
+                if returns:
+                    return self._return(self._pop())
+            case Branch():
+                return self._branch(instruction, following)
+            case Return(target):
+                return self._return(self._read(target))
+        return [following]
 
-    def _read(self, text: str) -> Known:
-        if not parse.is_register(text):
-            return exactly(parse.immediate(text))
-        number = parse.register(text)
-        if number == PC:
-            return exactly(self._at + 4, Kind.CONSTANTS)
-        return self._state.register(number)
+    def _read(self, source: Source) -> Known:
+        if isinstance(source, Known):
+            return source
+        value = self._state.register(source.number)
+        return low_half(value) if source.low_half else value
 
-    def _set(self, text: str, value: Known) -> None:
-        if parse.register(text) == PC:
-            raise NotModelled
-        self._state.set_register(parse.register(text), value)
+    def _set(self, register: Register | None, value: Known) -> None:
+        if register is not None:
+            self._state.set_register(register.number, value)
 
-    def _data(self, name: str, sets_flags: bool, operands: list[str]) -> None:
-        state, target, compares = self._state, operands[0], name in _COMPARES
-        shift, _, amount = operands[-1].partition(" ")
-        if (amount and shift not in SHIFTS) or operands[-1] == "rrx" or operands[-2] == "pc":
-            raise NotModelled  # as a first operand, pc may be rounded down
-        *_, first, second = operands[: -1 if amount else None]
-        name, a, b = _COMPARES.get(name, name), self._read(first), self._read(second)
+    def _data(self, data: Data) -> None:
+        state, name = self._state, data.name
+        a, b = self._read(data.first), self._read(data.second)
         used = (b,) if name == "mov" else (a, b)
-        if (sets_flags or compares) and any(value.secret for value in used):
+        if data.sets_flags and any(value.secret for value in used):
             raise Objection(PORTS, "it sets the flags from a share")
-        self._latch_operands(name, a, b, parse.is_register(second))
-        b = compute(shift, b, self._read(amount)) if amount else b
-        result = b if name == "mov" else self._result(name, a, b)
+        self._latch_operands(name, a, b, data.by_register)
+        if data.shift:
+            shift, amount = data.shift
+            b = compute(shift, b, amount, data.width)
+        result = b if name == "mov" else self._result(name, a, b, data.width)
         if name != "mul":  # which may have a unit of its own
             state.write(RESULT_LATCH, result)
-        if sets_flags or compares:
+        if data.sets_flags:
             if result.kind is not Kind.NUMBER:
                 raise Undecided(PORTS, "it sets the flags from what differs between calls")
-            state.own_flags |= name in ("add", "sub")  # others keep some of the caller's
-        if not compares:
-            self._set(target, result)
+            state.own_flags |= name in ("add", "sub")  # others may keep some of the caller's
+        self._set(data.target, result)
 
     def _latch_operands(self, name: str, a: Known, b: Known, by_register: bool) -> None:
         state = self._state
@@ -141,45 +153,50 @@ class _Instruction:
             state.write(FIRST_LATCH, a)
             state.write(SECOND_LATCH, b)
 
-    def _result(self, name: str, a: Known, b: Known) -> Known:
+    def _result(self, name: str, a: Known, b: Known, width: Width) -> Known:
         # With XOR, a bit that was added twice would not show in the destination.
         merges = name == "orr" or (name == "eor" and self._move.sums)
         if merges and {a.kind, b.kind} == {Kind.OLD, Kind.BIT}:
             return self._state.merge(a if a.kind is Kind.BIT else b, self._move.destination_unit)
-        return compute(name, a, b)
+        return compute(name, a, b, width)
 
-    def _transfer(self, loads: bool, size: int, operands: list[str]) -> None:
-        register, text, *after = operands
-        if not (found := _ADDRESS.fullmatch(text)):
-            raise NotModelled
-        base, index, scale = found[1], found[2] or "#0", found[3] or "#0"
-        start = exactly(self._at + 4 & ~3, Kind.CONSTANTS) if base == "pc" else self._read(base)
-        if start.secret or self._read(index).secret:
-            raise Objection(PORTS, "an address depends on a share")
-        address = compute("add", start, compute("lsl", self._read(index), self._read(scale)))
-        numbers = tuple(parse.register(each) for each in (base, index) if parse.is_register(each))
-        operand = Operand(text, numbers)
-        if register == "pc" or (register == base and (found[4] or after)):
-            raise NotModelled
-        if found[4]:
+    def _transfer(self, transfer: Load | Store) -> None:
+        register, size, form = transfer
+        address = self._address(form)
+        numbers = tuple(s.number for s in (form.base, form.offset) if isinstance(s, Register))
+        operand, base = Operand(form.text, numbers), None
+        if form.writes_back or form.step:
+            if isinstance(form.base, Known):
+                raise NotModelled
+            base = form.base
+            if isinstance(register, Register) and register.number == base.number:
+                raise NotModelled
+        if form.writes_back:
             self._set(base, address)
-        if loads:
-            self._set(register, self._load(address, size, operand))
+        if isinstance(transfer, Load):
+            self._set(transfer.target, self._load(address, size, operand))
         else:
-            self._store(address, size, operand, self._read(register))
-        if after:
-            self._set(base, compute("add", address, self._read(after[0])))
+            self._store(address, size, operand, self._read(transfer.value))
+        if form.step:
+            self._set(base, compute("add", address, form.step, self._width))
+
+    def _address(self, form: Address) -> Known:
+        base, offset = self._read(form.base), self._read(form.offset)
+        if base.secret or offset.secret:
+            raise Objection(PORTS, "an address depends on a share")
+        return compute("add", base, compute("lsl", offset, form.scale, self._width), self._width)
 
     def _load(self, address: Known, size: int, operand: Operand) -> Known:
         state, move = self._state, self._move
-        if address.kind is Kind.STACK and size == 4:
+        if address.kind is Kind.STACK and size >= 4:
             value = state.storage[state.frame_word(address)]
+            value = value if size == self._width.bytes else low_half(value)
         elif address.kind is Kind.CONSTANTS and address.number is None:
             value = Known(Kind.NUMBER)
         elif address.kind is Kind.CONSTANTS and address.number is not None:
             if len(data := self._image.read(address.number, size)) < size:
                 raise NotModelled
-            value = exactly(int.from_bytes(data, "little"))
+            value = self._width.exactly(int.from_bytes(data, "little"))
         elif address.kind is Kind.SOURCE:
             _require_unit(address, size, move.source_unit)
             value = Known(Kind.LOADED)
@@ -194,7 +211,7 @@ class _Instruction:
     def _store(self, address: Known, size: int, operand: Operand, value: Known) -> None:
         state = self._state
         state.write(STORE_BUS, value)
-        if address.kind is Kind.STACK and size == 4:
+        if address.kind is Kind.STACK and size == self._width.bytes:
             state.write(state.frame_word(address), value)
         elif address.kind is Kind.DESTINATION:
             _require_unit(address, size, self._move.destination_unit)
@@ -204,47 +221,44 @@ class _Instruction:
         else:
             raise NotModelled
 
-    def _push(self, registers: list[str]) -> None:
+    def _push(self, registers: list[Register]) -> None:
         state = self._state
         for register in reversed(registers):
-            state.set_register(SP, compute("sub", state.register(SP), exactly(4)))
-            state.write(state.frame_word(state.register(SP)), self._read(register))
+            self._move_sp(-1)
+            state.write(self._top_word(), self._read(register))
         for register in registers:
             state.write(STORE_BUS, self._read(register))
 
-    def _pop(self, registers: list[str]) -> Known | None:
-        """Gives what goes to pc, if anything does."""
-        state = self._state
-        for register in registers:
-            value = state.storage[state.frame_word(state.register(SP))]
-            state.write(LOAD_BUS, value)
-            state.set_register(SP, compute("add", state.register(SP), exactly(4)))
-            if register == "pc":
-                return value
-            self._set(register, value)
-        return None
+    def _pop(self) -> Known:
+        value = self._state.storage[self._top_word()]
+        self._state.write(LOAD_BUS, value)
+        self._move_sp(1)
+        return value
 
-    def _branch(self, name: str, operands: list[str], following: int) -> list[int]:
-        if name == "bx":
-            return self._return(self._read(operands[0]))
-        if name in ("cbz", "cbnz"):
-            if (tested := self._read(operands[0])).secret:
+    def _top_word(self) -> str:
+        return self._state.frame_word(self._state.register(self._machine.sp))
+
+    def _move_sp(self, words: int) -> None:
+        sp, step = Register(self._machine.sp), self._width.exactly(words * self._width.bytes)
+        self._set(sp, compute("add", self._read(sp), step, self._width))
+
+    def _branch(self, branch: Branch, following: int) -> list[int]:
+        if branch.on_value is not None:
+            if (tested := self._read(branch.on_value)).secret:
                 raise Objection(PORTS, "a branch depends on a share")
             constant = tested.kind is Kind.NUMBER
-        elif name == "b":
-            return [parse.immediate(operands[0])]
-        elif _CONDITIONAL.fullmatch(name):
+        elif branch.on_flags:
             constant = self._state.own_flags
         else:
-            raise NotModelled
+            return [branch.target]
         if not constant:
             raise Undecided(PORTS, "a branch depends on what differs between calls")
-        return [parse.immediate(operands[-1]), following]
+        return [branch.target, following]
 
     def _return(self, target: Known) -> list[int]:
         if target.secret:
             raise Objection(PORTS, "a branch depends on a share")
-        if target != Known(Kind.CALLER, LR):
+        if target != Known(Kind.CALLER, self._machine.lr):
             raise Undecided(PORTS, "it jumps to other than its return address")
         self._state.leave()
         return []
