@@ -1,59 +1,25 @@
 """Edits of from_shares and to_shares that the check of ports must not pass."""
 
 import re
-from functools import cache
 
 import pytest
 
-from maskc.execute.toolchain import find_toolchain
-from maskc.verify.machine.findings import Objection
-from maskc.verify.machine.folder import subject
-from maskc.verify.machine.image import Image
-from maskc.verify.machine.moves import Move, check_move
-from support.bench import build
 from support.edits import Edited
+from support.moves import FROM, TO, built, edit, objection
 
-SOURCE = "export fn f(secret x: u5[2], public p: u5) -> (y: u5) { y = (x[0] & x[1]) ^ p; }"
-FROM, TO = "secret.from_shares", "secret.to_shares"
 PICK, MERGE, STORE = r"and\.w two, one", r"orr\.w three", r"strb?\.w three"
 """Before the first, `one` holds part of the source; before the second, `two` part of the result."""
 LEAVE = r"add\.n sp"
 
 
-@cache
-def built(**options):
-    return build(SOURCE, **options)
-
-
-def edit(pattern, text, routine=FROM, **options):
-    """`text` replaces the first line that matches, which is `{}` in it. Also gives that line."""
-    edited = Edited(built(**options))
-    index = edited.find(pattern, function=routine)[0]
-    return edited.set(index, text.replace("{}", edited.lines[index].split("/*")[0])), index
-
-
-def objection(edited, routine):
-    """Of the leakage check alone, which needs no C and so is quick."""
-    kind, direction = routine.split(".")
-    symbol = f"circuit_{'x' if kind == 'secret' else 'p'}_{direction}"
-    files = edited.result().files | {"circuit.c": ""}
-    image = Image(subject("circuit", files), find_toolchain("cortex-m4"))
-    units = (1, 4) if direction == "from_shares" else (4, 1)
-    move = Move(image.symbols[symbol], *units, sums=kind == "public")
-    try:
-        check_move(image, move)
-    except Objection as found:
-        return found.status, found.message
-    return "passed", ""
-
-
 @pytest.mark.parametrize("routine", [FROM, TO, "public.from_shares"])
-def test_every_clearing_instruction_is_needed(routine):
-    clears = Edited(built()).find(r"/\* clear", function=routine)
+def test_every_clearing_instruction_is_needed(target, routine):
+    original = built(target=target)
+    clears = Edited(original).find(r"/\* clear", function=routine)
     assert len(clears) == 10
-    assert objection(Edited(built()), routine)[0] == "passed"
+    assert objection(Edited(original), routine)[0] == "passed"
     for index in clears:
-        edited = Edited(built())
+        edited = Edited(original)
         line = edited.lines[index]
         assert objection(edited.set(index, ""), routine)[0] == "failed", line
 
@@ -129,7 +95,7 @@ def test_a_harmless_edit_passes():
 
 
 def test_a_finding_names_the_line(target):
-    edited, index = edit(r"ldr\.w three, \[sp", "mov three, #0", TO, target=target)
+    edited, index = edit(r"ldr(\.w)? three, \[sp", "mov three, #0", TO, target=target)
     finding = edited.finding("ports", "in to_shares, a share meets another in the load bus")
     assert [location.line for location in finding.locations] == [index + 2]
 
