@@ -43,7 +43,7 @@ def captures(target, given):
     subject, routine = target.subject, target.routine
     register, image = subject.geometry.register, target._image
     caller = Caller(subject, image, routine, awkward=False, watch=False)
-    stream = Stream(caller.graph, register.alignment)
+    stream = Stream(caller.graph, register.alignment, caller.core.architecture.pointer_bytes)
     stream.open(caller.core.memory, routine.random_bytes, 0)
     scope = Oscilloscope(image.bytes, subject.options.target, register.bits)
     emulator, arguments = scope.emulator, caller.core.r[: 1 + len(routine.outputs + routine.inputs)]

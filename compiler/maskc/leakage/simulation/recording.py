@@ -123,7 +123,8 @@ class _Recorder(Call):
             peripheral = Polling(self._program).peripheral()
             core.shortcut = partial(self._skip, partial(peripheral.take, core))
         else:
-            stream = Stream(self._graph, subject.geometry.register.alignment)
+            alignment = subject.geometry.register.alignment
+            stream = Stream(self._graph, alignment, core.architecture.pointer_bytes)
             stream.open(core.memory, self._routine.random_bytes, 0)
 
     def _is_secret_and(self, node: int) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from maskc.masking.transitions import COVERED
-from maskc.verify.machine.core import LR, SP, Core, Transitions, describe
+from maskc.verify.machine.architectures import LR, SP
+from maskc.verify.machine.core import ONES, Core, Transitions, describe
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import SHARE, Graph, PortWord, Value
@@ -18,7 +19,6 @@ from maskc.verify.machine.stream import RNG
 RETURN = 0x0700_0000
 _CODE, _PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000
 _GAP = 0x1_0000
-_KEPT, _KEPT_DOUBLES = range(4, 12), range(8, 16)
 
 
 def constants(image: Image) -> Region:
@@ -34,14 +34,16 @@ class Caller:
     def __init__(
         self, subject: Subject, image: Image, routine: Routine, awkward: bool, watch: bool
     ) -> None:
-        """An `awkward` one passes outputs in place of inputs, and aligns its stack to only 8."""
+        """An `awkward` one passes outputs in place of inputs, on a barely aligned stack."""
         self._subject = subject
         self._routine = routine
-        self._top = _STACK_TOP - 8 * awkward
+        self._architecture = image.architecture
+        self._top = _STACK_TOP - image.architecture.stack_alignment * awkward
         self.graph = Graph(*subject.geometry.register, subject.geometry.bytewise)
         memory = Memory(self._top, min(subject.geometry.register.bytes, 8))
         memory.map(constants(image))
-        self.core = Core(self.graph, memory, Transitions(self.graph) if watch else None)
+        transitions = Transitions(self.graph) if watch else None
+        self.core = Core(self.graph, memory, transitions, image.architecture)
         self._objects: dict[tuple[str, bool], int] = {}
         """The address of each port, as an output and as an input."""
         self._lay_out_ports(in_place=awkward or routine.is_refresh)
@@ -83,21 +85,28 @@ class Caller:
         inputs = () if routine.is_refresh else routine.inputs
         ports = (*((port, True) for port in routine.outputs), *((port, False) for port in inputs))
         arguments = [*(self._objects[port] for port in ports), RNG]
-        core.r[: len(arguments[:4])] = arguments[:4]
-        for number, argument in enumerate(arguments[4:]):
-            core.memory.poke(self._top + 4 * number, 4, argument)
-        core.memory.map(Region(self._top, self._top + 4 * len(arguments[4:]), "the caller's stack"))
+        count, size = self._architecture.arguments, self._architecture.pointer_bytes
+        passed, stacked = arguments[:count], arguments[count:]
+        core.r[: len(passed)] = passed
+        for number, argument in enumerate(stacked):
+            core.memory.poke(self._top + size * number, size, argument)
+        core.memory.map(Region(self._top, self._top + size * len(stacked), "the caller's stack"))
         core.set(SP, self._top)
-        core.set(LR, RETURN | 1)
+        core.set(LR, core.code_pointer(RETURN))
 
     def lend_registers(self, core: Core) -> None:
         """To `refill`, which may see them all and change those that a callee need not keep."""
         self._check_registers(core, "it calls refill with")
-        for number in (0, 1, 2, 3, 12, LR):
-            core.r[number] = f"what refill has left in r{number}"
-        for number in set(range(32)).difference(_KEPT_DOUBLES):
-            core.d[number] = f"what refill has left in d{number}"
+        for file, names, kept in self._files(core):
+            for number, name in enumerate(names):
+                if number not in kept:
+                    file[number] = f"what refill has left in {name}"
         core.flags = "the flags that refill has left"
+
+    def _files(self, core: Core) -> list[tuple[list[Held], Sequence[str], Sequence[int]]]:
+        """Each file of registers, with their names and those that a callee keeps."""
+        known = self._architecture
+        return [(core.r, known.names, (*known.kept, SP)), (core.d, known.halves, known.kept_halves)]
 
     def outputs(self) -> dict[PortWord, Value]:
         """After a call that had its random words."""
@@ -120,7 +129,7 @@ class Caller:
     def check_failure(self, core: Core, success: dict[PortWord, Value]) -> None:
         """`success` is what the outputs would have been."""
         self._check_return(core)
-        if not core.number(core.r[0], "the result"):
+        if not core.number(core.r[0], "the result") & ONES:
             raise Objection(SAFETY, "it returns 0 though it did not get its random words")
         if self._routine.is_refresh:
             self._check_value_kept(self._written(core), success)
@@ -141,10 +150,10 @@ class Caller:
                 raise Objection(SAFETY, f"without random words, it changes the value of '{port}'")
 
     def _check_registers(self, core: Core, what: str) -> None:
-        for kind, registers in (("r", core.r), ("d", core.d)):
-            for number, held in enumerate(registers):
+        for file, names, _ in self._files(core):
+            for name, held in zip(names, file, strict=True):
                 if taint := self.graph.taint(held):
-                    raise Objection(SAFETY, f"{what} {describe(taint)} in {kind}{number}")
+                    raise Objection(SAFETY, f"{what} {describe(taint)} in {name}")
         if self.graph.taint(core.flags):
             raise Objection(MASKING, f"{what} flags that depend on a share")
         if core.transitions is None:
@@ -157,8 +166,9 @@ class Caller:
 
     def _check_return(self, core: Core) -> None:
         entry, reported = self._entry, self._routine.stack_bytes
-        lost = [f"r{n}" for n in _KEPT if core.r[n] != entry.r[n]]
-        lost += [f"d{n}" for n in _KEPT_DOUBLES if core.d[n] != entry.d[n]]
+        known = self._architecture
+        lost = [known.names[n] for n in known.kept if core.r[n] != entry.r[n]]
+        lost += [known.halves[n] for n in known.kept_halves if core.d[n] != entry.d[n]]
         if lost := lost + ["sp"] * (core.sp != self._top):
             raise Objection(SAFETY, f"it does not give {', '.join(lost)} back to its caller")
         self._check_registers(core, "it returns with")

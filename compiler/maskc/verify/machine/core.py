@@ -9,13 +9,13 @@ from functools import cache
 from typing import NamedTuple
 
 from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
+from maskc.verify.machine.architectures import AARCH32, LR, SP, Architecture
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.graph import LEFTOVER, RANDOM, Draw, Graph, Symbol, Value
 from maskc.verify.machine.memory import Earlier, Held, Memory
 from maskc.verify.machine.routing import Routing, mask, merged, shift
 from maskc.verify.machine.templates import Instance
 
-SP, LR, PC = 13, 14, 15
 ONES = 0xFFFF_FFFF
 LATCHES = {(OPERANDS, 0), (OPERANDS, 1), (RESULT, 0), (LOAD_BUS, 0), (STORE_BUS, 0)}
 """Those of the core, without NEON's."""
@@ -91,12 +91,19 @@ class Transitions:
 
 
 class Core:
-    def __init__(self, graph: Graph, memory: Memory, transitions: Transitions | None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        memory: Memory,
+        transitions: Transitions | None,
+        architecture: Architecture = AARCH32,
+    ) -> None:
+        self.architecture = architecture
         self.graph = graph
         self.memory = memory
         self.transitions = transitions
-        self.r: list[Held] = [f"the caller's r{number}" for number in range(15)]
-        self.d: list[Held] = [f"the caller's d{number}" for number in range(32)]
+        self.r: list[Held] = [f"the caller's {name}" for name in architecture.names]
+        self.d: list[Held] = [f"the caller's {name}" for name in architecture.halves]
         """In a build on Q registers, each holds its half in the low bits of a whole value."""
         self.flags: list[bool | None] | Held = "the caller's flags"
         """Negative, zero, carry and overflow, with None for what is not known."""
@@ -193,9 +200,15 @@ class Core:
         address = self.number(held, "the target of a jump")
         if not address:
             raise Objection(SAFETY, "it calls a null pointer")
-        if not address & 1:
+        if address & 1 < self.architecture.thumb_bit:
             raise Undecided(SAFETY, "it jumps to ARM code, which has no model here")
-        return address - 1
+        return address - self.architecture.thumb_bit
+
+    def code_pointer(self, address: int) -> int:
+        return address | self.architecture.thumb_bit
+
+    def return_address(self) -> int:
+        return self.number(self.r[LR], "the return address") - self.architecture.thumb_bit
 
     def cleared(self, held: Held) -> Value:
         """What x ^ x is. It stays a share: the other shares of its word need not be zero."""

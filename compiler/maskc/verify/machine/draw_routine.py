@@ -14,8 +14,9 @@ from typing import NamedTuple
 from maskc.errors import plural
 from maskc.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
 from maskc.masking.transitions import RESULT
+from maskc.verify.machine.architectures import LR, SP
 from maskc.verify.machine.caller import RETURN, constants
-from maskc.verify.machine.core import LATCHES, LR, ONES, SP, Core, Transitions, describe
+from maskc.verify.machine.core import LATCHES, ONES, Core, Transitions, describe
 from maskc.verify.machine.execution import Program, blaming
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.graph import LEAF, LEFTOVER, RANDOM, XOR, Graph, Leftover, Symbol, Value

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from maskc.verify.machine import neon, operands, thumb
+from maskc.verify.machine import a64, neon, neon64, operands, thumb
 from maskc.verify.machine.caller import RETURN, Caller
-from maskc.verify.machine.core import LR, Change, Core, Doubt, Exposure, Probe, Step, Terms
+from maskc.verify.machine.core import Change, Core, Doubt, Exposure, Probe, Step, Terms
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
 from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import Graph, PortWord, Symbol, Value
@@ -17,6 +18,7 @@ from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.templates import Instance
 
 REFILL = RETURN + 16
+_EXTENDED = re.compile(r"vmull\.p64 .*|pmull2? v\d+\.1q.*")
 _TICK = 1 << 14
 """Instructions between two reports of progress."""
 
@@ -80,11 +82,17 @@ class Program:
             raise Objection(SAFETY, "execution reaches something that is no instruction")
         size, mnemonic, text = decoded
         name, _, datatype = mnemonic.partition(".")
-        if name[0] == "v" and self.subject.geometry.register.vector:
-            bits = self.subject.geometry.register_bits
-            step = neon.decode(name, datatype, operands.split(text), bits)
+        given, register = operands.split(text), self.subject.geometry.register
+        if self.image.is_aarch64 and neon64.is_vector(given):
+            step = neon64.decode(name, given, register.bits)
+        elif self.image.is_aarch64:
+            step = a64.decode(mnemonic, given, address)
+        elif name[0] == "v" and register.vector:
+            step = neon.decode(name, datatype, given, register.bits)
         else:
-            step = thumb.decode(name, operands.split(text), address, size)
+            step = thumb.decode(name, given, address, size)
+        if self.subject.options.extension == "none" and _EXTENDED.fullmatch(f"{mnemonic} {text}"):
+            raise Objection(SAFETY, "it needs the cryptography extension, and reports none")
         self.steps[address], self.mnemonics[address] = (step, size), name
         return step, size
 
@@ -125,16 +133,21 @@ class Call:
 
     def _skip(self, shortcut: Callable[[int], int], entry: int) -> int | None:
         """`shortcut` may do the call of a subroutine, and then gives its instructions."""
-        back = self._core.number(self._core.r[LR], "the return address") - 1
+        back = self._core.return_address()
         if instructions := shortcut(entry):
             self._tick(instructions)
         return back if instructions else None
 
     def _entry(self) -> int:
         symbol = f"{self._subject.name}_{self._routine.name}"
-        if not (entry := self._program.image.symbols.get(symbol, 0)) & 1:
-            raise Objection(SAFETY, f"the assembly has no global Thumb function {symbol}")
-        return entry - 1
+        entry, thumb_bit = (
+            self._program.image.symbols.get(symbol),
+            self._core.architecture.thumb_bit,
+        )
+        if entry is None or entry & 1 != thumb_bit:
+            kind = "Thumb function" if thumb_bit else "function"
+            raise Objection(SAFETY, f"the assembly has no global {kind} {symbol}")
+        return entry - thumb_bit
 
     def _run(self, core: Core, address: int) -> int:
         """Until it returns or calls `refill`."""

@@ -14,6 +14,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from maskc.errors import MaskcError
 from maskc.execute.toolchain import Toolchain
+from maskc.verify.machine.architectures import AARCH32, AARCH64
 from maskc.verify.machine.findings import CALLER_SHIFT, Location, Where
 from maskc.verify.machine.folder import Subject
 
@@ -47,6 +48,7 @@ class Image:
             if section["sh_flags"] & (SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_WRITE) == SH_FLAGS.SHF_ALLOC
         ]
         self.is_aarch64 = self._elf.elfclass == 64
+        self.architecture = AARCH64 if self.is_aarch64 else AARCH32
         self._decoder = (
             capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
             if self.is_aarch64

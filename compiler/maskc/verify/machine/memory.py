@@ -99,7 +99,7 @@ class Memory:
         if size == 8 and high is _UPPER:
             return low
         if size == 8 and isinstance(low, int) and isinstance(high, int):
-            return low | high << 32
+            return low | high << 32 if high else low
         if size >= 4 and UNSET in (low, high) and _UPPER not in (low, high):
             return UNSET
         raise Undecided(SAFETY, "it reads a part of what was stored, which has no model here")
@@ -120,7 +120,9 @@ class Memory:
         if size == 4:
             cells[address] = value
         elif isinstance(value, int):
-            cells[address + 4], cells[address] = divmod(value, 1 << 32)
+            # A number that fits stays the object that it is, which may be a `Pointer`.
+            parts = divmod(value, 1 << 32) if value >= 1 << 32 else (0, value)
+            cells[address + 4], cells[address] = parts
         else:
             cells[address], cells[address + 4] = value, _UPPER
 

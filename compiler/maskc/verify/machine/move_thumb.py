@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import LR, PC, SP
+from maskc.verify.machine.architectures import LR, PC, SP
 from maskc.verify.machine.move_instructions import (
     CONDITIONS,
     Address,

@@ -1,47 +1,19 @@
-"""What NEON instructions do to symbols, after the ARMv7 Architecture Reference Manual.
-
-A value is as wide as the build's registers. If those are D registers, a Q operand is two values.
-If they are Q registers, a D operand is a value whose upper half is empty.
-"""
+"""NEON instructions as AArch32 writes them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, partial
 
-from maskc.ir.multipliers import LOW_NIBBLES, Multiplier
-from maskc.ir.registers import repeated
-from maskc.masking.gadgets.netlist import PRODUCTS
-from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
+from maskc.ir.multipliers import Multiplier
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import SP, Core, Step, describe, side_by_side
-from maskc.verify.machine.findings import MASKING, SAFETY, Objection
-from maskc.verify.machine.graph import LEFTOVER, Value
-from maskc.verify.machine.lookups import look_up
-from maskc.verify.machine.memory import Held
+from maskc.verify.machine import vectors
+from maskc.verify.machine.architectures import SP
+from maskc.verify.machine.core import ONES, Core, Step
 from maskc.verify.machine.operands import NotModelled
-from maskc.verify.machine.routing import NONE, Routing, mask, routing, shift
 
-D, Q = 64, 128
-_LOW, _DOWN, _UP = mask(Q, (1 << D) - 1), shift(Q, D), shift(Q, -D)
-
-_Cells = tuple[int, ...]
-"""The D registers of an operand."""
-_Compute = Callable[[Core, list[list[Value]]], list[Value]]
-_Plan = tuple[tuple[tuple[int, int, Routing], ...], ...]
-"""For each value of a result: which value of which operand goes into it, and how."""
-_Origin = tuple[int, int] | None
-"""An operand and one of its bits."""
-
-_LOGIC: dict[str, Callable[..., Value]] = {
-    "veor": lambda graph, ones, a, b: graph.xor(a, b),
-    "vand": lambda graph, ones, a, b: graph.and_(a, b),
-    "vorr": lambda graph, ones, a, b: a if a == b else graph.or_(a, b),
-    "vbic": lambda graph, ones, a, b: graph.and_(a, graph.xor(b, ones)),
-    "vorn": lambda graph, ones, a, b: graph.or_(a, graph.xor(b, ones)),
-    "vmvn": lambda graph, ones, a: graph.xor(a, ones),
-    "vmov": lambda graph, ones, a: a,
+_PRODUCTS = {
+    ("vmul", "p8"): (Multiplier.BYTES,),
+    ("vmull", "p8"): (Multiplier.LOW, Multiplier.HIGH),
 }
 
 
@@ -50,236 +22,31 @@ def decode(name: str, datatype: str, operands: list[str], bits: int) -> Step:
         return _transfer(name, datatype, operands)
     if name == "vmov" and parse.is_register(operands[0]):
         return _to_core(operands)
-    multiplies = name in ("vmul", "vmull") and datatype == "p8"
-    if not (multiplies or re.fullmatch(r"[iu]?\d*", datatype)):
+    multipliers = _PRODUCTS.get((name, datatype))
+    if not (multipliers or re.fullmatch(r"[iu]?\d*", datatype)):
         raise NotModelled
     target, *sources = (_cells(text) for text in operands if text[0] != "#")
-    if multiplies:
-        return _instruction(target, sources, partial(_multiply, name == "vmull", sources))
-    if name == "vtbl":
-        return _instruction(target, sources, partial(_look_up, sources[1][0]))
+    if multipliers:
+        return vectors.product(multipliers, target, sources)
     amount = parse.immediate(operands[-1]) if operands[-1][0] == "#" else None
-    element, width = int(datatype.lstrip("iu") or 0), D * len(target)
-    if name in ("vsli", "vsri", "vsra", "vbit", "vbif", "vbsl"):
-        sources.insert(0, target)
-    if name == "veor" and len(sources) == 2 and sources[0] == sources[1]:
-        return _instruction(target, sources, None)
-    return _instruction(target, sources, _meaning(name, element, amount, width, len(sources), bits))
+    element = int(datatype.lstrip("iu") or 0)
+    return vectors.operation(name[1:], element, amount, target, sources, bits)
 
 
 def _to_core(operands: list[str]) -> Step:
-    """Its bits have no model there, so they may reach only a branch or an address, and fail."""
     targets = [parse.register(text) for text in operands if parse.is_register(text)]
     if not (found := re.fullmatch(r"([sd])(\d+)(\[\d\])?", operands[-1])):
         raise NotModelled
-    cell = int(found[2]) // (2 if found[1] == "s" else 1)
-
-    def step(core: Core) -> None:
-        if not (taint := core.graph.taint(core.d[cell])):
-            raise NotModelled
-        for target in targets:
-            core.set(target, f"{describe(taint)} that has left its vector register")
-        core.escaped_at = core.escaped_at or core.graph.now
-
-    return step
+    return vectors.to_core(targets, int(found[2]) // (2 if found[1] == "s" else 1))
 
 
-def _meaning(
-    name: str, element: int, amount: int | None, width: int, count: int, bits: int
-) -> _Compute:
-    ones = (1 << min(width, bits)) - 1
-    if name in ("vmov", "vmvn") and amount is not None and element:
-        constant = repeated(amount % (1 << element), element, min(width, bits))
-        return lambda *_: [constant ^ ones * (name == "vmvn")] * -(-width // bits)
-    if name in _LOGIC and amount is None and count:
-        logic = _LOGIC[name]
-        return lambda core, given: [logic(core.graph, ones, *p) for p in zip(*given, strict=True)]
-    if name in ("vbit", "vbif", "vbsl"):
-        order = {"vbit": (2, 1, 0), "vbif": (2, 0, 1), "vbsl": (0, 1, 2)}[name]
-        return lambda core, given: [
-            _select(core, ones, *parts) for parts in zip(*(given[n] for n in order), strict=True)
-        ]
-    if name in ("vadd", "vsub", "vmul"):
-        return lambda core, given: _refuse(core, given)
-    plan = _plan(_origins(name, element, amount, width), bits)
-    if name == "vsra":
-        return lambda core, given: list(map(core.add, given[0], _follow(core, plan, given[1:])))
-    return lambda core, given: _follow(core, plan, given)
-
-
-def _origins(name: str, element: int, amount: int | None, width: int) -> list[_Origin]:
-    if name in ("vrev16", "vrev32", "vrev64") and element:
-        return [(0, bit ^ int(name[4:]) - element) for bit in range(width)]
-    if name in ("vmovn", "vshrn") and element:
-        size, shifted = element // 2, amount or 0
-        return [(0, bit // size * element + bit % size + shifted) for bit in range(width)]
-    if amount is None or not element:
-        raise NotModelled
-    if name == "vext":
-        return [divmod(bit + amount * element, width) for bit in range(width)]
-    if name not in ("vshl", "vshr", "vsli", "vsri", "vsra"):
-        raise NotModelled
-    distance, inserts = -amount if name in ("vshl", "vsli") else amount, name in ("vsli", "vsri")
-    return [
-        (int(inserts), bit + distance)
-        if 0 <= bit % element + distance < element
-        else ((0, bit) if inserts else None)
-        for bit in range(width)
-    ]
-
-
-def _plan(origins: Sequence[_Origin], bits: int) -> _Plan:
-    plan = []
-    for start in range(0, len(origins), bits):
-        parts: dict[tuple[int, int], list[int]] = {}
-        for bit, origin in enumerate(origins[start : start + bits]):
-            if origin:
-                sources = parts.setdefault((origin[0], origin[1] // bits), [NONE] * bits)
-                sources[bit] = origin[1] % bits
-        plan.append(tuple((*key, routing(sources)) for key, sources in parts.items()))
-    return tuple(plan)
-
-
-def _follow(core: Core, plan: _Plan, given: list[list[Value]]) -> list[Value]:
-    graph = core.graph
-    return [graph.sum(graph.route(given[n][part], how) for n, part, how in parts) for parts in plan]
-
-
-def _look_up(cell: int, core: Core, given: list[list[Value]]) -> list[Value]:
-    """Bytes beyond a table of one D register are empty already, or else are not there."""
-    graph, table, index = core.graph, given[0][0], given[1][0]
-    if graph.bytewise and isinstance(table, int) and not isinstance(index, int):
-        # Both halves of the result are then one node, as they are after any other instruction.
-        whole = _around(core, cell)
-        if graph.possible(whole) & ~LOW_NIBBLES:
-            return [look_up(graph, table, index)]
-        return [_split(look_up(graph, table, whole))[cell % 2]]
-    indices = core.number(index, "the index of a table lookup")
-    return _follow(core, _table_plan(indices, len(given[0]) * graph.bits, graph.bits), given)
-
-
-def _multiply(
-    widens: bool, sources: list[_Cells], core: Core, given: list[list[Value]]
-) -> list[Value]:
-    """A gadget's operands are whole registers, of which a widening product takes one half."""
-    if not core.graph.bytewise:
-        return _refuse(core, given)
-    (a,), (b,) = given
-    multiplier = Multiplier.LOW if widens else Multiplier.BYTES
-    if widens and (half := sources[0][0] % 2) == sources[1][0] % 2:
-        a, b = (_around(core, cell) for (cell,) in sources)
-        multiplier = Multiplier.HIGH if half else Multiplier.LOW
-    return [core.graph.multiply(PRODUCTS[multiplier], a, b)]
-
-
-def _around(core: Core, cell: int) -> Value:
-    """The Q register that a D register is in. What cannot be computed with is left out."""
-    _unite(core, (cell & ~1, cell | 1))
-    halves = core.d[cell & ~1], core.d[cell | 1]
-    return _joined(core, *(0 if isinstance(half, str) else half for half in halves))
-
-
-def _unite(core: Core, cells: _Cells) -> None:
-    """Halves that were made apart become one value, which can be a gadget's operand."""
-    graph, low, high = core.graph, core.d[cells[0]], core.d[cells[-1]]
-    if graph.bytewise and isinstance(low, tuple) and isinstance(high, tuple) and low[0] != high[0]:
-        if (low, high) not in graph.remembered:
-            graph.remembered[low, high] = _joined(core, low, high)
-        core.d[cells[0]], core.d[cells[-1]] = _split(graph.remembered[low, high])
-
-
-@cache
-def _table_plan(indices: int, table_bits: int, bits: int) -> _Plan:
-    sources = (8 * byte + bit for byte in indices.to_bytes(8, "little") for bit in range(8))
-    return _plan([(0, source) if source < table_bits else None for source in sources], bits)
-
-
-def _select(core: Core, ones: int, choice: Value, if_set: Value, if_clear: Value) -> Value:
-    graph = core.graph
-    return graph.xor(graph.and_(if_set, choice), graph.and_(if_clear, graph.xor(choice, ones)))
-
-
-def _refuse(core: Core, given: list[list[Value]]) -> list[Value]:
-    values = [value for operand in given for value in operand]
-    if any(map(core.graph.taint, values)):
-        core.refuse_arithmetic(*values)
-    raise NotModelled
-
-
-def _cells(text: str) -> _Cells:
+def _cells(text: str) -> vectors.Cells:
     cells: list[int] = []
     for name in parse.listed(text):
         if not (found := re.fullmatch(r"([dq])(\d+)(\[\])?", name)):
             raise NotModelled
         cells += [int(found[2])] if found[1] == "d" else [2 * int(found[2]), 2 * int(found[2]) + 1]
     return tuple(cells)
-
-
-def _instruction(target: _Cells, sources: list[_Cells], compute: _Compute | None) -> Step:
-    """With nothing to compute, it clears its target whatever the sources hold."""
-    if any(len(source) > 2 for source in sources):
-        raise NotModelled
-
-    def step(core: Core) -> None:
-        for source in sources if compute else ():
-            _unite(core, source)
-        held: list[Sequence[Held]] = [[core.d[cell] for cell in source] for source in sources]
-        results: Sequence[Held]
-        if compute is None:
-            results = list(map(core.cleared, held[0]))
-        elif core.graph.bits == D:
-            results = compute(core, [list(map(core.value, halves)) for halves in held])
-            for halves in (*held, results):
-                _note_pair(core, halves)
-        else:
-            [whole] = compute(core, [[_joined(core, *halves)] for halves in held])
-            results = _split(whole)[: len(target)]
-        if core.transitions:
-            for position, halves in enumerate(held):
-                _latch(core, OPERANDS, position, halves)
-            _latch(core, RESULT, 0, results)
-        _write(core, target, results)
-
-    return step
-
-
-def _joined(core: Core, low: Held, high: Held = 0) -> Value:
-    if isinstance(low, tuple) and isinstance(high, tuple) and low[0] == high[0]:  # as is usual
-        return core.graph.routed(low[0], side_by_side(low[1], high[1]))
-    return core.graph.xor(core.value(low), core.graph.route(core.value(high), _UP))
-
-
-def _split(whole: Value) -> list[Value]:
-    if isinstance(whole, int):
-        return [_LOW.apply(whole), whole >> D]
-    return [(whole[0], whole[1].then(_LOW)), (whole[0], whole[1].then(_DOWN))]
-
-
-def _latch(core: Core, storage: str, position: int, halves: Sequence[Held]) -> None:
-    assert core.transitions
-    for part, terms in enumerate(core.probed(halves)):
-        core.transitions.latch(storage, ("neon", position, part), terms)
-
-
-def _note_pair(core: Core, halves: Sequence[Held]) -> None:
-    low, high = halves[0], halves[-1]
-    if LEFTOVER in (low, high) and core.graph.taint(low) and core.graph.taint(high):
-        raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
-    if not (isinstance(low, tuple) and isinstance(high, tuple)) or low[0] == high[0]:
-        return
-    if core.graph.taint(low) and core.graph.taint(high):
-        core.beside.setdefault((low[0], high[0]), core.graph.now)
-
-
-def _write(core: Core, cells: _Cells, values: Sequence[Held]) -> None:
-    if core.transitions:
-        core.overwrite(REGISTERS, [core.d[cell] for cell in cells], values)
-    first, last = cells[0], cells[-1]
-    core.d[first], core.d[last] = values[0], values[-1]
-    if core.graph.lane_bits == Q:  # a probe sees both halves, however they came to be there
-        _note_pair(core, core.d[first & ~1 : (first | 1) + 1])
-        if last > first | 1:
-            _note_pair(core, core.d[last & ~1 : (last | 1) + 1])
 
 
 def _transfer(name: str, datatype: str, operands: list[str]) -> Step:
@@ -293,49 +60,15 @@ def _transfer(name: str, datatype: str, operands: list[str]) -> Step:
         start = core.number(core.r[place.base], "an address")
         if name == "vpush":
             core.set(SP, start := start - size)
-        if start % place.alignment:
-            raise Objection(
-                SAFETY, f"its address is no multiple of {place.alignment}, so it faults"
-            )
+        vectors.check_alignment(start, place.alignment)
         for number, group in enumerate(groups):
             if loads:
-                _load(core, group, start + 16 * number, min(size, 8))
+                vectors.load(core, group, start + 16 * number, size)
             else:
-                _store(core, group, start + 16 * number)
+                vectors.store(core, group, start + 16 * number)
         if stride is not None:
-            core.set(place.base, start + core.number(core.r[stride], "an address") & 0xFFFF_FFFF)
+            core.set(place.base, start + core.number(core.r[stride], "an address") & ONES)
         elif place.writeback and name != "vpush":
             core.set(place.base, start + size)
 
     return step
-
-
-@cache
-def _broadcast(bits: int, period: int) -> Routing:
-    return routing(bit % period if bit < D else NONE for bit in range(bits))
-
-
-def _load(core: Core, cells: _Cells, address: int, size: int) -> None:
-    values: Sequence[Held]
-    if size < 8:
-        element = core.value(core.memory.load(address, size, core.sp))
-        values = [core.graph.route(element, _broadcast(core.graph.bits, 8 * size))] * len(cells)
-    elif len(cells) == 2 and (whole := core.memory.load_whole(address, core.graph.bits)):
-        values = _split(whole)
-    else:
-        values = [core.memory.load(address + 8 * n, 8, core.sp) for n in range(len(cells))]
-    if core.transitions:
-        _latch(core, LOAD_BUS, 0, values)
-    _write(core, cells, values)
-
-
-def _store(core: Core, cells: _Cells, address: int) -> None:
-    _unite(core, cells)
-    values = [core.d[cell] for cell in cells]
-    if core.transitions:
-        _latch(core, STORE_BUS, 0, values)
-        core.overwrite(
-            MEMORY, [core.memory.old(address + 8 * n) for n in range(len(cells))], values
-        )
-    for number, value in enumerate(values):
-        core.memory.store(address + 8 * number, 8, value, core.sp)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 
 from maskc.ir.shares import MAX_REQUEST_WORDS
-from maskc.verify.machine.core import LR, ONES, Core
+from maskc.verify.machine.core import ONES, Core
 from maskc.verify.machine.execution import REFILL, Call, Program, Trace, blaming
 from maskc.verify.machine.findings import SAFETY, Objection
 from maskc.verify.machine.folder import Routine
@@ -31,7 +31,7 @@ def trace_with_stream(
     call = partial(_StreamCall, program, routine, tick, shortcuts)
     trace = call({}, watch=watch).succeed(routine.random_bytes, 0)
     refilled = call(trace.outputs, awkward=True, watch=watch)
-    trace.absorb(refilled.succeed(0, REFILL | 1))
+    trace.absorb(refilled.succeed(0, REFILL | program.image.architecture.thumb_bit))
     if refilled.requests:
         call(trace.outputs).run_short(refilled.requests)
         for offset in range(4, program.subject.geometry.register.alignment, 4):
@@ -52,7 +52,7 @@ class _StreamCall(Call):
     ) -> None:
         super().__init__(program, routine, tick, success, awkward, watch)
         self._unit = self._subject.geometry.register.alignment
-        self._stream = Stream(self._graph, self._unit)
+        self._stream = Stream(self._graph, self._unit, self._core.architecture.pointer_bytes)
         self.requests: list[int] = []
         """In bytes."""
         if shortcuts:
@@ -79,7 +79,8 @@ class _StreamCall(Call):
 
     def run_short(self, requests: list[int]) -> None:
         """Each check finds almost enough. One that is content with that reads too far."""
-        core, refills = self._core, [REFILL | 1] * (len(requests) - 1) + [0]
+        core = self._core
+        refills = [core.code_pointer(REFILL)] * (len(requests) - 1) + [0]
         self._stream.open(core.memory, requests[0] - self._unit, refills[0])
         with blaming(self._graph):
             address = self._run(core, self._entry())
@@ -101,18 +102,20 @@ class _StreamCall(Call):
         """Where to return to, and the bytes asked for."""
         core = self._core
         words = core.number(core.r[1], "the number of words that it asks for")
-        if core.r[0] != RNG or core.sp % 8:
+        if core.r[0] != RNG or core.sp % core.architecture.stack_alignment:
             raise Objection(SAFETY, "it calls refill with another maskc_rng or a misaligned stack")
         if not 0 < words <= min(self._subject.max_request_words, MAX_REQUEST_WORDS):
             raise Objection(SAFETY, f"it asks refill for {words} words, beyond what it reports")
-        back = core.number(core.r[LR], "the return address") - 1
+        back = core.return_address()
         self._caller.lend_registers(core)
         self._stream.close(core)
         self.requests.append(4 * words)
         return back, 4 * words
 
     def _leave_refill(self, back: int, size: int, refill: int) -> int:
-        self._core.r[0] = 0
+        self._core.r[0] = (
+            self._core.architecture.ones ^ ONES
+        )  # the rest of an int's register is undefined
         self._stream.open(self._core.memory, size, refill)
         return self._run(self._core, back)
 
@@ -126,5 +129,5 @@ class _StreamCall(Call):
             if self._run(core, back) == REFILL:
                 raise Objection(SAFETY, "it calls refill again after that has failed")
             self._caller.check_failure(core, self._success)
-            if core.memory.peek(RNG, 4) != following:
+            if self._stream.following(core.memory) != following:
                 raise Objection(SAFETY, "it moves `next` after refill has failed")

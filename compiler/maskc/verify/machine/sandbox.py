@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from maskc.ir.registers import Register
-from maskc.verify.machine.core import ONES
 from maskc.verify.machine.graph import LEFTOVER, Value
 from maskc.verify.machine.memory import Held, Memory
 from maskc.verify.machine.operands import NotModelled
@@ -15,6 +14,7 @@ from maskc.verify.machine.stream import Stream
 ARGUMENTS = 0x1357_9B00
 """They lie at its multiples."""
 _RANDOM_BYTES = 1 << 20
+_WHOLE = (1 << 32) - 1, (1 << 64) - 1
 
 
 class Pointer(int):
@@ -27,7 +27,7 @@ class Pointer(int):
         return self._refuse() if isinstance(other, Pointer) else self + -other
 
     def __and__(self, other: int) -> Pointer:
-        return self if other == ONES else self._refuse()
+        return self if other in _WHOLE else self._refuse()
 
     def _refuse(self, *_: object) -> NoReturn:
         raise NotModelled

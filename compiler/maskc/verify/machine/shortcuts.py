@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from maskc.masking.transitions import MEMORY
+from maskc.verify.machine.architectures import LR, SP
 from maskc.verify.machine.caller import RETURN, constants
-from maskc.verify.machine.core import LR, SP, Core, Doubt, Probe, Transitions
+from maskc.verify.machine.core import Core, Doubt, Probe, Transitions
 from maskc.verify.machine.execution import Program, Trace
 from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection
 from maskc.verify.machine.graph import LEFTOVER, SHARE, Graph, Leftover, PortWord, Result, Symbol
@@ -29,7 +30,7 @@ from maskc.verify.machine.templates import Instance, Library
 from maskc.verify.machine.unmasking import unmask
 
 _POINTERS = 3
-_BRANCH = re.compile(r"(b(?!ic|x)|cb|it).*")
+_BRANCH = re.compile(r"(b(?!i|sl|x)|cb|it).*")
 _SPENT = "what a gadget has left"
 _Place = tuple[int, int, int]
 """Of an argument's share: the pointer, the offset and the address."""
@@ -109,7 +110,7 @@ class Shortcuts:
 
     def _summarise(self, key: _Key, outer: Core, source: Stream | Peripheral) -> _Summary:
         graph = Graph(*self._register, outer.graph.bytewise)
-        stream = Stream(graph, self._register.alignment)
+        stream = Stream(graph, self._register.alignment, outer.architecture.pointer_bytes)
 
         peripheral = source.resumed() if isinstance(source, Peripheral) else None
 
@@ -120,7 +121,8 @@ class Shortcuts:
 
         memory = Sandbox(outer.memory, is_random, stream, self._register)
         memory.map(constants(self._program.image))
-        core = Core(graph, memory, Transitions(graph, (LEFTOVER,)) if self._watch else None)
+        transitions = Transitions(graph, (LEFTOVER,)) if self._watch else None
+        core = Core(graph, memory, transitions, outer.architecture)
         places = self._enter(core, key)
         before, before_d = list(core.r), list(core.d)
         instructions = self._run(core, key.entry, peripheral)
@@ -166,7 +168,7 @@ class Shortcuts:
         """Set up a call on fresh symbols. Gives the place of each."""
         core.r, core.d = [Leftover() for _ in core.r], [Leftover() for _ in core.d]
         core.set(SP, key.sp)
-        core.r[LR] = RETURN | 1
+        core.r[LR] = core.code_pointer(RETURN)
         places: dict[int, _Place] = {}
         for number, shape in enumerate(key.arguments):
             if shape:
@@ -308,5 +310,5 @@ def _meets(trace: Trace, leaf: int, stored: set[Held]) -> bool:
 def _left(graph: Graph, held: Held) -> Held:
     if graph.taint(held):
         return held if held is LATEST else LEFTOVER
-    exact = type(held) is int and held != RETURN | 1
+    exact = type(held) is int and held & ~1 != RETURN
     return held if exact or isinstance(held, str) else _SPENT

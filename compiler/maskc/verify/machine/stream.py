@@ -5,7 +5,7 @@ from __future__ import annotations
 from maskc.verify.machine.core import Core
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
 from maskc.verify.machine.graph import RANDOM, Draw, Graph, Symbol
-from maskc.verify.machine.memory import STREAM, Memory, Region
+from maskc.verify.machine.memory import STREAM, Held, Memory, Region
 from maskc.verify.machine.routing import mask
 
 RNG = 0x7100_0000
@@ -14,7 +14,8 @@ _TOP, _GAP = 0xF000_0000, 64
 
 
 class Stream:
-    def __init__(self, graph: Graph, alignment: int) -> None:
+    def __init__(self, graph: Graph, alignment: int, pointer_bytes: int) -> None:
+        self._pointer = pointer_bytes
         self._graph = graph
         self._alignment = alignment
         self._buffer = range(_TOP, _TOP)
@@ -26,10 +27,18 @@ class Stream:
 
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
         self.lay_out(memory, size, misalignment)
-        memory.map(Region(RNG, RNG + 4, "the field `next`", writable=True))
-        memory.map(Region(RNG + 4, RNG + 12, "the fields `end` and `refill`"))
-        for field, value in enumerate((self._buffer.start, self._buffer.stop, refill)):
-            memory.poke(RNG + 4 * field, 4, value)
+        second, end = RNG + self._pointer, RNG + 3 * self._pointer
+        memory.map(Region(RNG, second, "the field `next`", writable=True))
+        memory.map(Region(second, end, "the fields `end` and `refill`"))
+        self._set_fields(memory, self._buffer.start, self._buffer.stop, refill)
+
+    def _set_fields(self, memory: Memory, *values: int) -> None:
+        for field, value in enumerate(values):
+            memory.poke(RNG + self._pointer * field, self._pointer, value)
+
+    def following(self, memory: Memory) -> Held:
+        """The field `next`."""
+        return memory.peek(RNG, self._pointer)
 
     def lay_out(self, memory: Memory, size: int, misalignment: int = 0) -> None:
         start = self._read_to = (self._buffer.start - size - _GAP & -_GAP) + misalignment
@@ -57,13 +66,12 @@ class Stream:
     def offer(self, memory: Memory, size: int, misalignment: int) -> int:
         """Words that must not be read, since they are unfit or come with an error. Gives `next`."""
         memory.map(Region(0, 0, STREAM))
-        memory.poke(RNG, 4, _TOP + misalignment)
-        memory.poke(RNG + 4, 4, _TOP + misalignment + size)
+        self._set_fields(memory, _TOP + misalignment, _TOP + misalignment + size)
         return _TOP + misalignment
 
     def close(self, core: Core) -> int:
         """The bytes taken so far, by what has been written back to `next`."""
-        following = core.number(core.memory.peek(RNG, 4), "the field `next`")
+        following = core.number(self.following(core.memory), "the field `next`")
         if not self._read_to <= following <= self._buffer.stop:
             raise Objection(
                 SAFETY, "`next` is not just past the words used, so some may serve twice"

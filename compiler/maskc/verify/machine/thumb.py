@@ -8,26 +8,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from maskc.masking.transitions import LOAD_BUS, MEMORY, OPERANDS, RESULT, STORE_BUS
+from maskc.masking.transitions import OPERANDS, RESULT
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.core import LR, ONES, PC, SP, Core, Step
-from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection, Undecided
+from maskc.verify.machine.architectures import PC, SP
+from maskc.verify.machine.core import ONES, Core, Step
+from maskc.verify.machine.findings import SAFETY, Objection
 from maskc.verify.machine.graph import Value
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.routing import Routing, rotation, shift
+from maskc.verify.machine.scalars import CONDITIONS, call, holds, load, set_flags, store
 
 _Read = Callable[[Core], Held]
-_CONDITIONS: dict[str, Callable[[bool, bool, bool, bool], bool]] = {
-    "eq": lambda n, z, c, v: z,
-    "hs": lambda n, z, c, v: c,
-    "mi": lambda n, z, c, v: n,
-    "vs": lambda n, z, c, v: v,
-    "hi": lambda n, z, c, v: c and not z,
-    "ge": lambda n, z, c, v: n == v,
-    "gt": lambda n, z, c, v: n == v and not z,
-}
-_OPPOSITES = dict(zip(("ne", "lo", "pl", "vc", "ls", "lt", "le"), _CONDITIONS, strict=True))
 _LOGIC: dict[str, Callable[[Core, Value, Value], Value]] = {
     "eor": lambda core, a, b: core.graph.xor(a, b),
     "and": lambda core, a, b: core.graph.and_(a, b),
@@ -117,7 +109,7 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
             stands_in = seen is not result or not (logic or b == 0)
             if core.decide and stands_in and isinstance(seen, tuple):
                 raise NotModelled  # it tells what the flags depend on, and not what they are
-            _set_flags(core, seen, None if logic else (a, b, name == "sub"))
+            set_flags(core, seen, None if logic else (a, b, name == "sub"))
         if core.transitions:
             core.transitions.latch(RESULT, 0, (result,))
         if target is not None:
@@ -136,27 +128,6 @@ def _sum(core: Core, a: Value, b: Value, subtracts: bool, target: int | None) ->
     return core.add(a, b)
 
 
-def _set_flags(
-    core: Core, result: Held, summed: tuple[Held, Held, bool] | None, borrow: bool = False
-) -> None:
-    if isinstance(result, tuple) and not result[1].support:
-        result = 0
-    if not isinstance(result, int):
-        core.flags = result
-        if core.graph.taint(result):
-            core.escaped_at = core.escaped_at or core.graph.now
-        return
-    carry = overflow = None
-    if summed:
-        a, b = (core.number(operand, "a sum") for operand in summed[:2])
-        b = b ^ ONES if summed[2] else b
-        carry, overflow = (
-            a + b + summed[2] - borrow > ONES,
-            bool((a ^ result) & (b ^ result) & 1 << 31),
-        )
-    core.flags = [result >= 1 << 31, result == 0, carry, overflow]
-
-
 def _with_borrow(operands: list[str]) -> Step:
     target, *sources = map(parse.register, operands[:3])
     how, otherwise = _shifter(operands[3]), _arithmetic(operands[:3])
@@ -168,7 +139,7 @@ def _with_borrow(operands: list[str]) -> Step:
             otherwise(core)
             return
         result = a - how.apply(b) - (not carry) & ONES
-        _set_flags(core, result, (a, how.apply(b), True), borrow=not carry)
+        set_flags(core, result, (a, how.apply(b), True), borrow=not carry)
         if core.transitions:
             for storage, which, value in ((OPERANDS, 0, a), (OPERANDS, 1, b), (RESULT, 0, result)):
                 core.transitions.latch(storage, which, (value,))
@@ -189,23 +160,16 @@ def _arithmetic(operands: list[str]) -> Step:
     return step
 
 
-def _load(core: Core, number: int, address: int, size: int = 4) -> int | None:
-    value = core.memory.load(address, size, core.sp)
-    if isinstance(value, tuple) and core.graph.bits != 32:
-        raise Undecided(SAFETY, "it takes a vector's bits into the core, which has no model here")
-    if core.transitions:
-        core.transitions.latch(LOAD_BUS, 0, (value,))
+def _load(core: Core, number: int, address: int) -> int | None:
+    value = load(core, address)
     if number == PC:
         return core.jump_target(value)
     core.set(number, value)
     return None
 
 
-def _store(core: Core, number: int, address: int, size: int = 4) -> None:
-    if core.transitions:
-        core.transitions.latch(STORE_BUS, 0, (core.r[number],))
-        core.transitions.change(MEMORY, (core.memory.old(address),), (core.r[number],))
-    core.memory.store(address, size, core.r[number], core.sp)
+def _store(core: Core, number: int, address: int) -> None:
+    store(core, core.r[number], address)
 
 
 def _transfer(name: str, operands: list[str], at: int) -> Step:
@@ -252,22 +216,6 @@ def _multiple(name: str, operands: list[str]) -> Step:
     return step
 
 
-def _holds(core: Core, condition: str) -> bool:
-    if core.decide and isinstance(core.flags, tuple):
-        if condition not in ("eq", "ne"):
-            raise NotModelled
-        core.flags = core.decide(core.flags)
-    if not isinstance(core.flags, list):
-        core.number(core.flags, "a branch")
-    assert isinstance(core.flags, list)
-    test = _CONDITIONS[_OPPOSITES.get(condition, condition)]
-    n, z, c, v = core.flags
-    unknown = [(c, v)] if c is not None else [(False, False), (False, True), (True, False)]
-    if len(outcomes := {test(bool(n), bool(z), bool(c), bool(v)) for c, v in unknown}) > 1:
-        raise NotModelled
-    return outcomes.pop() != (condition in _OPPOSITES)
-
-
 def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
     if re.fullmatch(r"it[te]{0,3}", name):
 
@@ -279,9 +227,7 @@ def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
         return conditional
     if name in ("bx", "blx") and parse.is_register(operands[0]):
         read = _reader(operands[0], at + 4)
-    elif name in ("b", "bl", "cbz", "cbnz") or name in (
-        f"b{c}" for c in (*_CONDITIONS, *_OPPOSITES)
-    ):
+    elif name in ("b", "bl", "cbz", "cbnz") or name in (f"b{c}" for c in CONDITIONS):
         read = _reader(f"#{parse.immediate(operands[-1]) | 1}", 0)
     else:
         raise NotModelled
@@ -289,13 +235,11 @@ def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
     def step(core: Core) -> int | None:
         target = core.jump_target(read(core))
         if name in ("bl", "blx"):
-            core.set(LR, at + size | 1)
-            core.caller = at << CALLER_SHIFT if name == "bl" else core.caller
-            return (core.shortcut and name == "bl" and core.shortcut(target)) or target
+            return call(core, target, at, size, direct=name == "bl")
         if name[0] == "c":
             zero = not core.number(core.r[parse.register(operands[0])], "a branch")
             return target if zero == (name == "cbz") else None
-        if name not in ("b", "bx") and not _holds(core, name[1:]):
+        if name not in ("b", "bx") and not holds(core, name[1:]):
             return None
         return target
 

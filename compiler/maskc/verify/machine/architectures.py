@@ -1,0 +1,56 @@
+"""The registers of each instruction set, and what its calling convention says of them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+SP, LR = 13, 14
+"""Registers are numbered so that these are the same in all."""
+PC = 15
+"""Only AArch32 has it among them."""
+
+
+class Architecture(NamedTuple):
+    names: tuple[str, ...]
+    """Of the core's registers."""
+    halves: tuple[str, ...]
+    """Of the halves of the Q registers."""
+    pointer_bytes: int
+    stack_alignment: int
+    arguments: int
+    """How many are passed in registers."""
+    thumb_bit: int
+    kept: tuple[int, ...]
+    kept_halves: range
+    """Both by a callee."""
+    zeroes_upper: bool
+    """Whether to write the lower half of a Q register is to zero the upper."""
+
+    @property
+    def ones(self) -> int:
+        return (1 << 8 * self.pointer_bytes) - 1
+
+
+AARCH32 = Architecture(
+    names=tuple(f"r{number}" for number in range(15)),
+    halves=tuple(f"d{number}" for number in range(32)),
+    pointer_bytes=4,
+    stack_alignment=8,
+    arguments=4,
+    thumb_bit=1,
+    kept=tuple(range(4, 12)),
+    kept_halves=range(8, 16),
+    zeroes_upper=False,
+)
+_X = (*(f"x{n}" for n in range(SP)), "sp", "x30", *(f"x{n}" for n in range(SP, 30)))
+AARCH64 = Architecture(
+    names=_X,
+    halves=tuple(f"v{number}.d[{half}]" for number in range(32) for half in (0, 1)),
+    pointer_bytes=8,
+    stack_alignment=16,
+    arguments=8,
+    thumb_bit=0,
+    kept=tuple(_X.index(f"x{number}") for number in range(18, 30)),
+    kept_halves=range(16, 32, 2),
+    zeroes_upper=True,
+)
