@@ -224,6 +224,13 @@ def test_layouts_at_their_limits(target, options):
     assert_verified(build(SOURCE, target=target, **options))
 
 
+@pytest.mark.parametrize(
+    "options", [{"blocks": 128}, {"scheme": "bdf", "shares": 32, "blocks": 4}], ids=["isw", "bdf"]
+)
+def test_a_share_of_one_slot(target, options):
+    assert_verified(build(SOURCE.replace("u5", "u1"), target=target, **options))
+
+
 def laid_out(built, port, strings):
     """The object that holds these strings of 5-bit words, by the layout that the hints document."""
     hints, report = json.loads(built.files["circuit.hints.json"]), built.report
