@@ -104,7 +104,7 @@ def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     """Where values come in two sizes, one cell stays free, so that gaps can always be closed."""
     target, guard = program.target, program.guards.get(block)
     reserved = max(far, len(target.draw_registers) * bool(block.random_words))
-    spare = block.register.half and target.has_gaps
+    spare = block.register.half and target.writes_halves
     kept = reserved + spare + (target.kept_by(guard) if guard else 0)
     spilled = spill(program.selected[block], target, len(target.registers) - kept, guard)
     return replace(spilled, far=far)

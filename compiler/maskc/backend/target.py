@@ -51,8 +51,8 @@ class Target:
     template: str
     headroom: int = 0
     """Cells that spilling leaves free, for the scheduler to overlap work in."""
-    has_gaps: bool = False
-    """Whether a value may take half of a register whose other half serves another."""
+    writes_halves: bool = False
+    """Whether a half of a pair is a register. If not, to write the lower is to zero the upper."""
     needs_far_register: bool = False
     """Whether a place beyond an instruction's reach takes one of `registers` for its address."""
     control_words: tuple[str, ...] = ()

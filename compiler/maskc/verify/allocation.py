@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from maskc.backend.code import Op, Selected, Unit
 from maskc.backend.frame import Frame
-from maskc.backend.halves import cells
+from maskc.backend.halves import LOW, PAIR, cells
 from maskc.backend.target import Target
 from maskc.errors import CheckError
 from maskc.ir.shares import RANDOM, Place, cursor_place, parameter
@@ -115,6 +115,8 @@ class _Replay:
         return tuple(self._registers[cell] for cell in cells(operand))
 
     def _set(self, operand: int, value: _Value) -> None:
+        if operand & PAIR == LOW and not self._target.writes_halves:
+            self._registers.pop(operand ^ PAIR, None)
         self._registers.update(zip(cells(operand), value, strict=True))
 
     def _compute(self, op: Op, may_be_new: bool = False) -> _Value:

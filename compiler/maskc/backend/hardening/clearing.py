@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from maskc.backend.code import Op, Unit
-from maskc.backend.halves import cells
+from maskc.backend.halves import PAIR, cells
 from maskc.backend.hardening.contents import UNKNOWN, ZERO, Known
 from maskc.backend.hardening.guard import DIRTY, PUBLIC, Guard, Memory, after, results
 from maskc.errors import CheckError
@@ -31,7 +31,8 @@ class Clears(Protocol):
 
 
 class Clearer:
-    def __init__(self, guard: Guard, clears: Clears) -> None:
+    def __init__(self, guard: Guard, clears: Clears, writes_halves: bool = True) -> None:
+        self._writes_halves = writes_halves
         self._guard = guard
         self._clears = clears
         self._held: dict[int, Known] = {}
@@ -57,7 +58,8 @@ class Clearer:
             stored = guard.stored(op, self._held)
             blocked = self._is_blocked(op) or not guard.may_store(stored, self._memory)
             return self._run([self._clears.store(op)] * blocked, op)
-        read = {cell for source in op.sources for cell in cells(source)}
+        sources = op.sources if self._writes_halves else [source | PAIR for source in op.sources]
+        read = {cell for source in sources for cell in cells(source)}
         apart = [r for r in choices if read.isdisjoint(cells(r))]
         fitting = [r for r in choices if guard.may_overwrite(r, op.contents, self._held)]
         blocked = self._is_blocked(replace(op, result=choices[0]))

@@ -18,7 +18,7 @@ from maskc.backend.targets.vector.instructions import VectorSet
 
 
 def assign_registers(vectors: VectorSet, ops: list[Op], guard: Guard | None = None) -> list[Op]:
-    clearer = Clearer(guard, VectorClears(vectors)) if guard else None
+    clearer = Clearer(guard, VectorClears(vectors), vectors.writes_halves) if guard else None
     assigned = _Assigner(vectors, ops, clearer).run()
     return [*clearer.opening(), *assigned] if clearer else assigned
 

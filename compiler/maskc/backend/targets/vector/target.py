@@ -41,6 +41,6 @@ def vector_target(
         linkage=partial(linkage.VectorLinkage, core, vectors),
         template=template,
         headroom=6,
-        has_gaps=vectors.writes_halves,
+        writes_halves=vectors.writes_halves,
         control_words=(linkage.CALLER_STACK,) * (core.stack_alignment < VECTOR_BYTES),
     )
