@@ -5,7 +5,7 @@ import random
 import pytest
 
 from maskc.options import SHARE_COUNTS
-from support.bench import Bench, assert_verified, build
+from support.bench import Bench, assert_verified, build, duration
 from support.fields import LARGE_MODULI, MODULI, RandomFieldProgram
 from support.programs import RandomProgram
 
@@ -26,7 +26,7 @@ def check(program, seed, **options):
     rng = bench.rng(bench.report["exports"]["f"]["random_bytes"] // 4)
     assert bench.call("f", *ports, rng) == 0
     assert bench.results("f", ports) == expected
-    if bench.report["exports"]["f"]["cycles"] < 12_000:
+    if duration(bench.report["exports"]["f"]) < 12_000:
         assert_verified(bench.build)
 
 
@@ -74,5 +74,5 @@ def test_boolean_circuits_beside_a_product(seed):
     )
     bench = Bench(build(text, target="neon", shares=1 + seed % 4, quadratic="refresh"))
     bench.check("f")
-    if bench.report["exports"]["f"]["cycles"] < 20_000:
+    if duration(bench.report["exports"]["f"]) < 20_000:
         assert_verified(bench.build)

@@ -6,7 +6,7 @@ import pytest
 
 import maskc
 from maskc.options import SHARE_COUNTS
-from support.bench import Bench, assert_verified, build
+from support.bench import Bench, assert_verified, build, duration
 from support.programs import RandomProgram
 
 
@@ -16,7 +16,7 @@ def check(target, seed, shares, scheme="isw"):
     refresh = choose(["auto", "auto", "typed", "typed" if scheme == "bbp" else "every", "none"])
     options = {"scheme": scheme, "shares": choose(shares), "blocks": blocks, "refresh": refresh}
     bench = Bench(build(program.text, target=target, **options))
-    if seed % 3 == 0 and bench.report["exports"]["f"]["cycles"] < 20_000:
+    if seed % 3 == 0 and duration(bench.report["exports"]["f"]) < 20_000:
         assert_verified(bench.build)
     values, ports = bench.prepare("f")
     expected = bench.by_blocks(values, program.run)

@@ -108,8 +108,10 @@ def test_registers_and_stack_on_return(subject, fails):
     bench, top = subject.bench, subject.bench.emulator.stack_top
     rng = subject.failing_rng() if fails else bench.rng()
     saved = [bench.random.getrandbits(32) for _ in AARCH32.general[4:12]]
-    doubles = [bench.random.getrandbits(64) for _ in bench.doubles]
-    for register, value in zip(AARCH32.general[4:12] + bench.doubles, saved + doubles, strict=True):
+    doubles = [bench.random.getrandbits(64) for _ in bench.vector_registers]
+    for register, value in zip(
+        AARCH32.general[4:12] + bench.vector_registers, saved + doubles, strict=True
+    ):
         bench.core.reg_write(register, value)
     bench.emulator.write(top - STACK, bytes(STACK))
     assert (subject.call(rng) != 0) == fails
@@ -138,8 +140,8 @@ def test_refill_sees_no_share_and_may_destroy_registers(subject):
         for register in (
             *AARCH32.general[:4],
             AARCH32.general[12],
-            *bench.doubles[:8],
-            *bench.doubles[16:],
+            *bench.vector_registers[:8],
+            *bench.vector_registers[16:],
         ):
             bench.core.reg_write(register, bench.random.getrandbits(32))
         return 0
@@ -212,7 +214,7 @@ def test_memory_use_and_the_reported_stack(subject):
         )
 
     def step(at, _):  # a push moves the stack pointer after its writes, and a pop after its reads
-        if bench.doubles and promise(at):
+        if bench.vector_registers and promise(at):
             assert bench.core.reg_read(promise(at)[0]) % promise(at)[1] == 0
         now = bench.stack_pointer()
         assert all(at >= min(before, now) for at, before in pending)

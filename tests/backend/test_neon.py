@@ -9,14 +9,16 @@ import pytest
 import maskc
 from maskc.backend.code import Op
 from maskc.backend.halves import PAIR, cells
-from maskc.backend.targets.neon import instructions as neon
-from maskc.backend.targets.neon.instructions import DOUBLES, QUADS, D, Q
-from maskc.backend.targets.neon.registers import assign_registers
+from maskc.backend.targets.neon.instructions import VECTORS
 from maskc.backend.targets.neon.timing import CortexA8
 from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.vector.instructions import D, Q
+from maskc.backend.targets.vector.registers import assign_registers
 from maskc.pipeline import show_stage
 from support.bench import Bench, after, build
 from support.sources import function, outputs
+
+ROWS, QUADS, DOUBLES = VECTORS.rows, VECTORS.quads, VECTORS.doubles
 
 
 def mnemonics(source, **options):
@@ -100,32 +102,32 @@ def test_more_halves_than_registers(monkeypatch):
 
 
 def test_a_lone_value_moves_aside_when_no_q_register_is_free():
-    ops = [Op(neon.VMOV_BYTE[D], value, immediate=value) for value in range(31)]
-    ops += [Op(neon.VST1[D], None, (value,)) for value in range(1, 31, 2)]
-    ops += [Op(neon.VMOV_BYTE[Q], 40 | PAIR, immediate=40), Op(neon.VST1[Q], None, (40 | PAIR,))]
-    ops += [Op(neon.VST1[D], None, (value,)) for value in range(0, 31, 2)]
+    ops = [Op(ROWS.fill[D], value, immediate=value) for value in range(31)]
+    ops += [Op(VECTORS.store[D], None, (value,)) for value in range(1, 31, 2)]
+    ops += [Op(ROWS.fill[Q], 40 | PAIR, immediate=40), Op(VECTORS.store[Q], None, (40 | PAIR,))]
+    ops += [Op(VECTORS.store[D], None, (value,)) for value in range(0, 31, 2)]
     held, stored = {}, []
-    assigned = assign_registers(ops)
+    assigned = assign_registers(VECTORS, ops)
     for op in assigned:
         if op.result is None:
             stored += [held[cell] for cell in cells(op.sources[0])]
         else:
-            value = held[op.sources[0]] if op.opcode is neon.COPY else op.immediate
+            value = held[op.sources[0]] if op.opcode is VECTORS.copy else op.immediate
             held.update(dict.fromkeys(cells(op.result), value))
     assert stored == [*range(1, 31, 2), 40, 40, *range(0, 31, 2)]
     assert len(assigned) == len(ops) + 1
 
 
 def xor(result, first=15, second=15):
-    return Op(neon.VEOR[Q], QUADS[result], (QUADS[first], QUADS[second]))
+    return Op(ROWS.xor[Q], QUADS[result], (QUADS[first], QUADS[second]))
 
 
 def turn(result, source=15):
-    return Op(neon.VEXT[Q], QUADS[result], (QUADS[source],), 2)
+    return Op(ROWS.rotate_bytes[Q], QUADS[result], (QUADS[source],), 2)
 
 
 def load(result, base=0):
-    return Op(neon.VLD1[Q], QUADS[result], (base,), writeback=True)
+    return Op(VECTORS.load[Q], QUADS[result], (base,), writeback=True)
 
 
 @pytest.mark.parametrize(
@@ -137,8 +139,8 @@ def load(result, base=0):
         ([xor(0), turn(1, 0)], 5),  # a permute reads in N1, and takes two cycles on Q
         ([xor(0), turn(1), xor(2)], 2),  # it pairs in its first cycle and in its last
         ([turn(1), xor(0), xor(2)], 3),
-        ([xor(0), Op(neon.VEOR[D], DOUBLES[4], (DOUBLES[1], DOUBLES[9]))], 3),  # d1 is in q0
-        ([Op(neon.VSRA[16][Q], QUADS[0], (QUADS[0], QUADS[1]), 4), xor(2, 0)], 6),
+        ([xor(0), Op(ROWS.xor[D], DOUBLES[4], (DOUBLES[1], DOUBLES[9]))], 3),  # d1 is in q0
+        ([Op(ROWS.add_right[16][Q], QUADS[0], (QUADS[0], QUADS[1]), 4), xor(2, 0)], 6),
         ([Op(thumb.ADDW, 1, (0,), 16), load(0, base=1)], 3),  # made in E2, needed in E1
     ],
 )
@@ -154,7 +156,7 @@ def test_interleaving_fills_the_data_pipe(monkeypatch):
         return work / built.report["exports"]["sbox"]["cycles"], text.count("spill+")
 
     busy, spills = measure()
-    monkeypatch.setattr("maskc.backend.targets.neon.schedule._WINDOWS", (1,))
+    monkeypatch.setattr("maskc.backend.targets.vector.schedule._WINDOWS", (1,))
     idle, unscheduled_spills = measure()
     assert busy > 0.8 > 0.65 > idle
     assert spills == unscheduled_spills

@@ -8,12 +8,14 @@ from elftools.elf.elffile import ELFFile
 
 import maskc
 from maskc.backend import link
-from maskc.backend.code import Op
-from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.code import Op, Opcode
+from maskc.backend.targets.neon64.convention import AARCH64
+from maskc.backend.targets.thumb.convention import THUMB
 from support.bench import Bench, build
 from support.sources import SIMON, long_simon, outputs
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
+only_aarch32 = pytest.mark.parametrize("target", ["cortex-m4", "neon"])
 CALLER = """
 #include "circuit.h"
 #include "circuit.h"
@@ -64,6 +66,7 @@ def test_each_assembler_gives_the_reported_size_and_the_right_result(
     assert sum(symbol["st_size"] for symbol in own) == facts["code_bytes"]
 
 
+@only_aarch32
 @pytest.mark.parametrize("abi", ["soft", "softfp", "hard"])
 def test_links_under_every_float_abi(gcc, target, abi):
     unit = "neon" if target == "neon" else "fpv4-sp-d16"
@@ -72,6 +75,7 @@ def test_links_under_every_float_abi(gcc, target, abi):
     assert run_caller(Bench(build(SIMON, target=target), gcc, extra, flags)) == "db2176a68f8fe30d"
 
 
+@only_aarch32
 @pytest.mark.parametrize("abi", ["soft", "hard"])
 def test_an_object_assembled_for_one_abi_links_with_another(gcc, target, tmp_path, abi):
     files = build(SIMON, target=target).files | {
@@ -88,6 +92,7 @@ def test_an_object_assembled_for_one_abi_links_with_another(gcc, target, tmp_pat
     [
         *(("cortex-m4", f"cortex-m{n}") for n in (3, 7, 33)),
         *(("neon", f"cortex-a{n}") for n in (9, 53)),
+        *(("neon64", f"cortex-a{n}") for n in (35, 72)),
     ],
 )
 def test_assembles_for_other_cores(gcc, target, tmp_path, cpu):
@@ -135,7 +140,8 @@ def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     each_toolchain, target, monkeypatch, distance
 ):
     """Real code of a megabyte would take long to compile, so the loop is padded."""
-    filler = thumb.Opcode(".rept {k}\nnop.w\n.endr", size=thumb.CONDITIONAL_RANGE + distance)
+    core, wide = (AARCH64, "") if target == "neon64" else (THUMB, ".w")
+    filler = Opcode(f".rept {{k}}\nnop{wide}\n.endr", size=core.conditional_range + distance)
     original = link._Linker._call
 
     def padded(linker, call):
@@ -146,7 +152,7 @@ def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     monkeypatch.setattr(link._Linker, "_call", padded)
     bench = Bench(build(source, target=target, shares=1), each_toolchain)
     text = bench.build.files["circuit_kernel.S"]
-    assert bool(re.search(r"\bb\.w \.L\S+loop", text)) == (distance > 0)
+    assert bool(re.search(rf"\bb{wide} \.L\S+loop", text)) == (distance > 0)
     assert ".rept" in text
     bench.check("encrypt")
 

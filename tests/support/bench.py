@@ -1,19 +1,20 @@
 """A build in the emulator, with every part of its C interface in the test's hands."""
 
 import random
-import struct
 from functools import cache
 
 import unicorn
-from unicorn import arm_const
+from unicorn import arm64_const, arm_const
 
 import maskc
-from maskc.execute.cores import AARCH32
 from maskc.execute.emulator import Emulator
 from maskc.execute.toolchain import find_toolchain
 from maskc.pipeline import passes
 
 DOUBLES = [getattr(arm_const, f"UC_ARM_REG_D{number}") for number in range(32)]
+QUADS64 = [getattr(arm64_const, f"UC_ARM64_REG_Q{number}") for number in range(32)]
+VECTOR_REGISTERS = {"cortex-m4": [], "neon": DOUBLES, "neon64": QUADS64}
+"""By Unicorn's numbers: the smallest that can be written without a change to another."""
 
 
 @cache
@@ -42,6 +43,11 @@ def after(stage, source, **options):
     raise KeyError(stage)
 
 
+def duration(cost):
+    """In cycles, or in instructions on a target with no timing model."""
+    return cost["cycles"] or cost["instructions"]
+
+
 def assert_verified(built):
     """And the claim that is derived from the machine code is the one that the compiler made."""
     [result] = maskc.verify_build(built)
@@ -65,9 +71,9 @@ class Bench:
         entry = f"{built.name}_{next(iter(built.circuit.exports))}"
         target, files = self.report["target"], built.files | (extra or {})
         self.image = (toolchain or find_toolchain(target)).link(files, entry, flags)
-        self.emulator = Emulator(self.image, target)
-        self.doubles = DOUBLES if target == "neon" else []
-        self.core = self.emulator.core
+        self.emulator = Emulator(self.image, target, self.report["extension"])
+        self.target, self.vector_registers = target, VECTOR_REGISTERS[target]
+        self.core, self.architecture = self.emulator.core, self.emulator.architecture
         self.random = random.Random(seed)
 
     def words(self, count):
@@ -81,15 +87,20 @@ class Bench:
             refill = self.refill
         pointer = self.emulator.callback(refill) if refill else 0
         span = self.words(words) if words else (0, 0)
-        return self.emulator.allocate(struct.pack("<3I", *span, pointer))
+        return self.emulator.allocate(self.architecture.pointers(*span, pointer))
 
     def refill(self, rng, words):
-        self.emulator.write(rng, struct.pack("<2I", *self.words(words)))
+        self.set_unread(rng, *self.words(words))
         return 0
 
     def unread(self, rng):
         """The fields `next` and `end`."""
-        return struct.unpack("<2I", self.emulator.read(rng, 8))
+        size = self.architecture.pointer_bytes
+        fields = (self.emulator.read(at, size) for at in (rng, rng + size))
+        return tuple(int.from_bytes(field, "little") for field in fields)
+
+    def set_unread(self, rng, start, end):
+        self.emulator.write(rng, self.architecture.pointers(start, end))
 
     def call(self, function, *arguments):
         return self.emulator.call(f"{self.build.name}_{function}", *arguments)
@@ -156,11 +167,14 @@ class Bench:
         assert self.results(export, ports) == self.expected(export, values)
 
     def registers(self):
-        return [self.core.reg_read(register) for register in (*AARCH32.general, AARCH32.lr)]
+        return list(map(self.core.reg_read, (*self.architecture.general, self.architecture.lr)))
 
     def vectors(self):
-        """The D registers, if there are any."""
-        return [self.core.reg_read(register) for register in self.doubles]
+        """The halves of the vector registers, if there are any, each lower one first."""
+        values = list(map(self.core.reg_read, self.vector_registers))
+        if self.target == "neon64":
+            return [half for value in values for half in divmod(value, 1 << 64)[::-1]]
+        return values
 
     def share_registers(self):
         """Those that can hold shares, each as a whole."""
@@ -169,7 +183,7 @@ class Bench:
         return quads or self.registers()
 
     def stack_pointer(self):
-        return self.core.reg_read(AARCH32.sp)
+        return self.core.reg_read(self.architecture.sp)
 
     def watch(self, kind, hook):
         """Calls `hook(address, size)` for each instruction, read or write."""

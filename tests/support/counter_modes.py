@@ -124,7 +124,7 @@ class Caller:
 
     def fail_at(self, refill):
         """From here on a refill gives only what is asked for, and just this one fails."""
-        self.emulator.write(self.rng, bytes(8))
+        self.bench.set_unread(self.rng, 0, 0)
         self.refills, self.failing_refill, self.spare_words = 0, refill, 0
 
     def call(self, function, *arguments):

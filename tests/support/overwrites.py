@@ -26,7 +26,7 @@ class Overwrites(Experiment):
         self._stored |= (old ^ value) % 256**size << 8 * (address % self.size)
 
     def execute(self, words, randoms):
-        for register in self.bench.doubles:
+        for register in self.bench.vector_registers:
             self.bench.core.reg_write(register, 0)
         self.bench.emulator.write(self.ports["o"], bytes(self.bench.object_bytes("o")))
         self._held, self._pending, self._stored = {}, None, 0
@@ -40,7 +40,7 @@ class Overwrites(Experiment):
 
     def _registers(self):
         names = [*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip", "lr"]
-        if self.bench.doubles:
+        if self.bench.vector_registers:
             return {f"q{n}": value for n, value in enumerate(self.bench.share_registers())}
         return dict(zip(names, self.bench.registers(), strict=True), sp=self.bench.stack_pointer())
 
@@ -73,8 +73,10 @@ class Overwrites(Experiment):
                 [first, *rest] if mnemonic in ("cmp", "teq") else [t for t in rest if " " not in t]
             )
             given = given[:1] if mnemonic == "ror" else given
-            given = [text for text in given if text in now] if self.bench.doubles else given
-            start = 0 if self.bench.doubles else 2 - len(given)
+            given = (
+                [text for text in given if text in now] if self.bench.vector_registers else given
+            )
+            start = 0 if self.bench.vector_registers else 2 - len(given)
             for position, text in enumerate(given, start):
                 self._put("operand-latches", position, now.get(text, 0))
             if mnemonic == "teq":

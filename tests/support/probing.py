@@ -5,7 +5,6 @@ every value in memory passes through a register. Probes are independent of the s
 every XOR of the bits that they see is equally biased for all secrets.
 """
 
-import struct
 from functools import reduce
 from itertools import combinations, compress, islice
 from operator import xor
@@ -51,7 +50,7 @@ class Experiment:
         for name, shares in words.items():
             emulator.write(self.ports[name], packed(shares, self.size))
         emulator.write(self.pool[0], packed(randoms, self.size))
-        emulator.write(self.rng, struct.pack("<2I", *self.pool))
+        self.bench.set_unread(self.rng, *self.pool)
         self.trace.clear()
         assert self.bench.call("f", *self.ports.values(), self.rng) == 0
         return tuple(self.trace)

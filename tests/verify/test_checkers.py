@@ -9,8 +9,9 @@ from maskc.backend import blocks
 from maskc.backend.code import Unit
 from maskc.backend.halves import HIGH, LOW, PAIR, is_pair
 from maskc.backend.targets.cortex_m4.select import select
-from maskc.backend.targets.neon import instructions as neon
+from maskc.backend.targets.neon.instructions import VECTORS
 from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.vector.instructions import D, Q
 from maskc.ir.registers import Register
 from maskc.ir.shares import Block, Place, Reserve, ShareOp, cursor_place
 from maskc.ir.words import WordOp
@@ -245,7 +246,7 @@ def selected(source, **options):
 
 def test_selection_rejects_a_half_written_beside_an_old_share():
     block, code = selected(outputs("x ^ y", "x ^ reverse(y)"), target="neon")
-    code.ops.remove(next(op for op in code.ops if op.opcode is neon.VMOV_BYTE[neon.Q]))
+    code.ops.remove(next(op for op in code.ops if op.opcode is VECTORS.rows.fill[Q]))
     with pytest.raises(maskc.CheckError, match="beside an old one"):
         check_selection(block, code)
 
@@ -253,7 +254,8 @@ def test_selection_rejects_a_half_written_beside_an_old_share():
 def test_selection_rejects_a_shift_through_another_lane_with_the_right_result():
     nibbles = [4 * (bit // 4) + (bit + 1) % 4 for bit in range(16)]
     block, code = selected(outputs("x ^ y", f"x ^ permute(y, {nibbles})", width=16), **HALVES)
-    next(op for op in code.ops if op.opcode is neon.VSHR[16][neon.D]).opcode = neon.VSHR[64][neon.D]
+    shifts = VECTORS.rows.shift_right
+    next(op for op in code.ops if op.opcode is shifts[16][D]).opcode = shifts[64][D]
     with pytest.raises(maskc.CheckError, match="a value that its block does not"):
         check_selection(block, code)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import maskc
-from maskc.backend.targets.neon import linkage
+from maskc.backend.targets.vector import linkage
 from maskc.masking import randomness, share
 from maskc.verify.machine import routines, shortcuts
 from support.bench import build
