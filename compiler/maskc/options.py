@@ -13,8 +13,7 @@ from maskc.generators import GENERATORS, Generator
 MAX_SHARES = 32
 MAX_BLOCKS = 128
 MAX_RNG_PERIOD = 10_000
-TIMED_TARGETS = "cortex-m4", "neon"
-"""Those with a timing model. On the others, instructions are only counted."""
+_TIMED_TARGETS = "cortex-m4", "neon"
 _DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
 """In the ARMv7-M address map. Elsewhere a core may merge, reorder or cache reads."""
 
@@ -26,7 +25,7 @@ CHOICES: dict[str, dict[str, str]] = {
     },
     "extension": {
         "none": "runs on any core of the target",
-        "crypto": "large fields use the 64-bit multiplier of the ARMv8 cryptography extension",
+        "crypto": "large fields use the multiplier of ARMv8's cryptography extension; not timed",
     },
     "scheme": {
         "isw": "Ishai-Sahai-Wagner; 1 to 32 shares",
@@ -154,10 +153,16 @@ class CircuitChoice(NamedTuple):
     define: Mapping[str, int]
 
 
-def check_rng_period(period: int, target: str) -> None:
-    if target not in TIMED_TARGETS:
-        message = f"--rng-period is in cycles, but --target {target} has no timing model"
-        raise MaskcError(message, f"remove it, or use --target {' or '.join(TIMED_TARGETS)}")
+def is_timed(target: str, extension: str) -> bool:
+    """Or else instructions are only counted. No core that has a model has an extension."""
+    return target in _TIMED_TARGETS and extension == "none"
+
+
+def check_rng_period(period: int, options: Options) -> None:
+    if not is_timed(options.target, options.extension):
+        chosen = f"--target {options.target}" + " with an extension" * (options.extension != "none")
+        hint = f"remove it, or use --target {' or '.join(_TIMED_TARGETS)} and no extension"
+        raise MaskcError(f"--rng-period is in cycles, but {chosen} has no timing model", hint)
     _check_range("rng-period", period, 0, MAX_RNG_PERIOD)
 
 

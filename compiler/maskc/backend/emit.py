@@ -86,7 +86,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
     clock, procedures = target.clock, {key: entry.procedure for key, entry in polling}
 
     def paced_cycles(export: str, period: int) -> int:
-        check_rng_period(period, options.target)
+        check_rng_period(period, options)
         cost = report["exports"][export]
         assert clock and cost["cycles"] is not None
         if options.generator:

@@ -25,7 +25,7 @@ def run_command(
     choice: CircuitChoice, options: Options, entry: str | None, ports: list[str], period: int | None
 ) -> Outcome:
     if period is not None:
-        check_rng_period(period, options.target)
+        check_rng_period(period, options)
     circuit = load_circuit(*choice)
     if not ports and (entry not in circuit.exports or circuit.exports[entry].inputs):
         return _run_tests(circuit, options, entry, period)

@@ -8,7 +8,7 @@ from typing import TypedDict
 from maskc.backend.report import Report
 from maskc.cli.table import table
 from maskc.errors import plural, printable
-from maskc.options import TIMED_TARGETS, describe_target
+from maskc.options import describe_target, is_timed
 
 _SITES_SHOWN = 8
 _COLUMNS = {
@@ -45,7 +45,7 @@ def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) ->
 
 
 def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
-    if report["target"] in TIMED_TARGETS:
+    if is_timed(report["target"], report["extension"]):
         unit, caveat = "cycles", "Cycles are modelled, not measured on hardware."
     else:
         unit, caveat = "instructions", "Instructions are counted: this target has no timing model."

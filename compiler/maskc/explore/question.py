@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from maskc.errors import MaskcError
-from maskc.options import MAX_SHARES, TIMED_TARGETS, Options, check_rng_period, shares_for
+from maskc.options import MAX_SHARES, Options, check_rng_period, is_timed, shares_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +36,12 @@ class Question:
             message = "--refresh none has no security claim, so it reaches no order"
             raise MaskcError(message, "leave the choice to --refresh auto")
         if self.rng_period is not None:
-            check_rng_period(self.rng_period, self.common.target)
+            check_rng_period(self.rng_period, self.common)
 
     @property
     def is_timed(self) -> bool:
         """Or else the candidates, which all have one target, are ranked by instructions."""
-        return self.common.target in TIMED_TARGETS
+        return is_timed(self.common.target, self.common.extension)
 
     @property
     def duration_unit(self) -> str:

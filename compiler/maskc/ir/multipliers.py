@@ -1,4 +1,4 @@
-"""What a vector unit can do with the bytes of a register: products with no carry, and lookups."""
+"""What a vector unit can do with a register: products with no carry, and lookups of bytes."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from functools import cache, reduce
 from operator import xor
 from typing import NamedTuple
 
-from maskc.ir.fields import carryless_product
+from maskc.ir.fields import VECTOR_LIMB, carryless_product
 from maskc.ir.registers import VECTOR_BYTES, repeated
 
 VECTOR_BITS = 8 * VECTOR_BYTES
 LOW_NIBBLES = repeated(0x0F, 8, VECTOR_BITS)
 Images = tuple[int, ...]
 """A linear map: what each bit becomes."""
+REVERSAL: Images = tuple(0x80 >> bit for bit in range(8))
 
 
 class Multiplier(IntEnum):
@@ -26,6 +27,18 @@ class Multiplier(IntEnum):
     LOW = 2
     """All 16 bits of each, for the low halves of the registers."""
     HIGH = 3
+    WIDE_LOW = 4
+    """All 128 bits of the product of the low halves."""
+    WIDE_HIGH = 5
+
+    @property
+    def is_wide(self) -> bool:
+        return self in (Multiplier.WIDE_LOW, Multiplier.WIDE_HIGH)
+
+    @property
+    def half(self) -> int:
+        """Which it takes of each operand, if it widens."""
+        return int(self in (Multiplier.HIGH, Multiplier.WIDE_HIGH))
 
 
 class Product(NamedTuple):
@@ -51,22 +64,27 @@ class Product(NamedTuple):
 def multiply(multiplier: Multiplier, a: int, b: int) -> int:
     if multiplier is Multiplier.BITS:
         return a & b
+    if multiplier.is_wide:
+        return carryless_product(
+            *(divmod(x, 1 << VECTOR_LIMB)[1 - multiplier.half] for x in (a, b))
+        )
     pairs = zip(a.to_bytes(VECTOR_BYTES, "little"), b.to_bytes(VECTOR_BYTES, "little"), strict=True)
     products = [carryless_product(x, y) for x, y in pairs]
     if multiplier is Multiplier.BYTES:
         return sum((each & 0xFF) << 8 * n for n, each in enumerate(products))
-    half = products[8:] if multiplier is Multiplier.HIGH else products[:8]
+    half = products[8 * multiplier.half :][:8]
     return sum(each << 16 * n for n, each in enumerate(half))
 
 
 @cache
 def bit_products(multiplier: Multiplier) -> tuple[tuple[tuple[int, int], ...], ...]:
-    """For each bit of a product of bytes: the bits of the two operands whose ANDs it sums."""
-    size = 8 if multiplier is Multiplier.BYTES else 16
-    first = 64 if multiplier is Multiplier.HIGH else 0
-    places = ((first + 8 * (bit // size), bit % size) for bit in range(VECTOR_BITS))
+    """For each bit of a product: the bits of the two operands whose ANDs it sums."""
+    digit = VECTOR_LIMB if multiplier.is_wide else 8
+    size = digit if multiplier is Multiplier.BYTES else 2 * digit
+    first = VECTOR_LIMB * multiplier.half
+    places = ((first + digit * (bit // size), bit % size) for bit in range(VECTOR_BITS))
     return tuple(
-        tuple((start + i, start + term - i) for i in range(8) if 0 <= term - i < 8)
+        tuple((start + i, start + term - i) for i in range(digit) if 0 <= term - i < digit)
         for start, term in places
     )
 

@@ -19,6 +19,10 @@ class RegisterFile(NamedTuple):
     """How many there are."""
     multiplies: bool = False
     """Whether their bytes can be multiplied with no carry, and looked up in tables."""
+    wide: bool = False
+    """Whether their halves can be multiplied too."""
+    reverses_bits: bool = False
+    """Whether one instruction does that to every byte."""
 
 
 class Register(NamedTuple):

@@ -33,6 +33,10 @@ class Geometry(NamedTuple):
     """Bits lie in the order of their bytes, with each element of a field in whole bytes."""
     bytewise: bool = False
     """Bytes are multiplied and looked up. A word is then a whole register, for one block."""
+    wide: bool = False
+    """Halves of a word are multiplied too."""
+    reflected: bool = False
+    """An element that fills a word has its highest term in the lowest bit: see `fields.wide`."""
 
     @property
     def register(self) -> Register:
@@ -87,7 +91,7 @@ class WordOp(Enum):
     AND = "and"
     """At most one operand is secret."""
     MULTIPLY = "multiply"
-    """The same with a `Multiplier` of bytes."""
+    """The same with another `Multiplier`."""
     LOOKUP = "lookup"
     """Each byte, which is below 16 in every share, in the table of a linear map."""
     PRODUCT = "product"

@@ -8,6 +8,7 @@ from maskc.ir.circuit import Export, Gate
 from maskc.ir.fields import WORD_LIMB, is_sliced
 from maskc.ir.registers import Register, RegisterFile
 from maskc.ir.words import Geometry
+from maskc.masking.fields.wide import takes_reflected_bytes
 from maskc.masking.regions import live_nodes
 
 
@@ -15,6 +16,7 @@ def choose_geometry(
     exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int
 ) -> Geometry:
     """`packed` is the number of shares in one register."""
+    exports = list(exports)
     gates = [
         node
         for export in exports
@@ -24,7 +26,9 @@ def choose_geometry(
     register = Register(file.bits, file.bits // packed)
     products = [(n.width, n.field.degree) for n in gates if n.field and n.gate is Gate.FIELD]
     if products and file.multiplies:
-        return Geometry(file.bits, 1, True, file.bits, natural=True, bytewise=True)
+        whole = Geometry(file.bits, 1, True, file.bits, natural=True, bytewise=True)
+        reflected = file.wide and not file.reverses_bits and takes_reflected_bytes(exports)
+        return whole._replace(wide=file.wide, reflected=reflected)
     # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
     widths = [node.width for node in gates if node.gate is Gate.AND]
     widths += [width // degree if is_sliced(degree) else WORD_LIMB for width, degree in products]

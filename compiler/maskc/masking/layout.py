@@ -16,8 +16,10 @@ from typing import NamedTuple
 import networkx as nx
 
 from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, index_of, node_of, whole_node
+from maskc.ir.fields import Field
 from maskc.ir.words import Geometry, Layout
 from maskc.masking.anchors import find_anchors
+from maskc.masking.fields.wide import folds
 from maskc.masking.port_layout import UNPLACED, PortLayout
 from maskc.masking.regions import Outline, Plan
 
@@ -74,12 +76,18 @@ def choose_layouts(plan: Plan) -> Placement:
 
 def _natural_layouts(plan: Plan) -> Placement:
     """Multipliers want their operands in order, and messages then need no rewiring either."""
-    ports = {name: _in_bytes(port.bits, port.width) for name, port in plan.circuit.ports.items()}
+
+    def laid_out(width: int, element: int, field: Field | None) -> Layout:
+        return _in_bytes(width, element, bool(plan.geometry.reflected and field and folds(field)))
+
+    ports = {name: laid_out(p.bits, p.width, p.field) for name, p in plan.circuit.ports.items()}
     nodes = {
         name: (
             *(ports[port] for port in export.inputs),
             *(
-                _in_bytes(node.width, node.field.degree if node.field else 8) if used else ()
+                laid_out(node.width, node.field.degree if node.field else 8, node.field)
+                if used
+                else ()
                 for node, used in zip(export.nodes, live, strict=True)
                 if node.operands
             ),
@@ -90,9 +98,9 @@ def _natural_layouts(plan: Plan) -> Placement:
 
 
 @lru_cache(maxsize=256)
-def _in_bytes(width: int, element: int) -> Layout:
-    stride = element + -element % 8
-    return tuple(bit // element * stride + bit % element for bit in range(width))
+def _in_bytes(width: int, element: int, reflected: bool) -> Layout:
+    stride, places = element + -element % 8, range(element)[:: -1 if reflected else 1]
+    return tuple(bit // element * stride + places[bit % element] for bit in range(width))
 
 
 def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:

@@ -10,7 +10,7 @@ from typing import cast
 from maskc.backend.report import Cost, Report
 from maskc.errors import suggest
 from maskc.masking.transitions import STORAGE
-from maskc.options import TIMED_TARGETS
+from maskc.options import Options, describe_target, is_timed
 from maskc.project.document import Value
 from maskc.project.results import BUDGET, Problem
 
@@ -56,10 +56,11 @@ def check_exports(budget: Budget, circuit: str, exports: Collection[str]) -> Non
             raise mention.error(f"{circuit} has no export named '{name}'", hint)
 
 
-def check_cycles_are_modelled(budget: Budget, build: str, target: str) -> None:
+def check_cycles_are_modelled(budget: Budget, build: str, options: Options) -> None:
     """A limit that nothing is held against would always pass."""
+    target = describe_target(options.target, options.extension)
     for limits in (budget.limits, *budget.exports.values()):
-        if target not in TIMED_TARGETS and (limit := limits.get("max_cycles")):
+        if not is_timed(options.target, options.extension) and (limit := limits.get("max_cycles")):
             message = f"in the build '{build}': {target} has no timing model for 'max_cycles'"
             hint = "use max_instructions, and keep max_cycles to the builds for other targets"
             raise limit.error(message, hint)

@@ -121,5 +121,5 @@ def _build(table: Value, defaults: _Section, folder: Path) -> ListedBuild:
     if storage and "min_transition_order" not in budget.limits:
         message = "'transition_model' checks nothing without 'min_transition_order'"
         raise storage.error(message, "add one, as in min_transition_order = 1")
-    check_cycles_are_modelled(budget, table.key, options.target)
+    check_cycles_are_modelled(budget, table.key, options)
     return ListedBuild(table.key, choice, options, given["output"], budget, table, settings)

@@ -20,8 +20,10 @@ from maskc.verify.machine import graph as symbolic
 from maskc.verify.machine.graph import Value
 from maskc.verify.machine.routing import NONE, Routing, routing
 
-XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(11)
-"""Those before `WEIGHT` take two steps, and that takes one. The last two put a step into a row."""
+XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(8)
+"""These take two steps."""
+WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(8, 13)
+"""The first takes one step. The last two put a step into a row."""
 
 Limb = NDArray[Any]
 Supply = Callable[[Any, int], Limb]
@@ -31,20 +33,20 @@ _INTERLEAVED = routing(bit // 16 * 8 + bit % 8 + 64 * (bit // 8 % 2) for bit in 
 """A byte of the first limb, and then one of the second."""
 
 
-def _byte_products(upper: bool, a: Limb, b: Limb) -> Limb:
-    """The low or the high byte of each, with no carry."""
-    total = a ^ a
-    for bit in range(upper, 8):
-        kept = np.uint64(repeated(0xFF << bit >> 8 * upper & 0xFF, 8, 64))
-        moved = a >> np.uint64(8 - bit) if upper else a << np.uint64(bit)
-        chosen = (b >> np.uint64(bit) & np.uint64(repeated(1, 8, 64))) * np.uint64(0xFF)
+def _products(size: int, upper: bool, a: Limb, b: Limb) -> Limb:
+    """Of each two digits of so many bits, with no carry: the low or the high digit."""
+    total, ones = a ^ a, (1 << size) - 1
+    for bit in range(upper, size):
+        kept = np.uint64(repeated(ones << bit >> size * upper & ones, size, 64))
+        moved = a >> np.uint64(size - bit) if upper else a << np.uint64(bit)
+        chosen = (b >> np.uint64(bit) & np.uint64(repeated(1, size, 64))) * np.uint64(ones)
         total = total ^ moved & kept & chosen
     return total
 
 
 _BINARY: tuple[Callable[[Limb, Limb], Limb], ...] = (
     *(np.bitwise_xor, np.bitwise_and, np.left_shift, np.right_shift),
-    *(partial(_byte_products, upper) for upper in (False, True)),
+    *(partial(_products, size, upper) for size in (8, 64) for upper in (False, True)),
 )
 
 
@@ -177,7 +179,9 @@ class _Writer:
         multiplier = symbolic.MULTIPLIERS[graph.ops[node]]
         if multiplier in (Multiplier.BITS, Multiplier.BYTES):
             return [self._step(LOW_BYTES if multiplier else AND, a, b) for a, b in pairs]
-        a, b = pairs[multiplier is Multiplier.HIGH]
+        a, b = pairs[multiplier.half]
+        if multiplier.is_wide:
+            return [self._step(kind, a, b) for kind in (LOW_LIMB, HIGH_LIMB)]
         return self._routed([self._step(k, a, b) for k in (LOW_BYTES, HIGH_BYTES)], _INTERLEAVED)
 
     def _moved(self, limb: int, distance: int, kept: int) -> int:

@@ -15,6 +15,7 @@ from maskc.masking.fields.gates import Gates, composed
 from maskc.masking.fields.limbs import product_in_limbs
 from maskc.masking.fields.planes import linear_in_planes, product_in_planes
 from maskc.masking.fields.quadratic import as_quadratic
+from maskc.masking.fields.wide import product_by_wide_limbs
 from maskc.masking.gates.rebuild import Rebuilder
 from maskc.masking.regions import Outline, Plan
 from maskc.options import Options
@@ -38,7 +39,7 @@ def lower_fields(plan: Plan, options: Options) -> Plan:
     made = (node.product for outline in outlines.values() for node in outline.export.nodes)
     if sech and not any(product and product.images for product in made):
         hint = (
-            "remove it: it needs --target neon, --scheme isw, a field of up to 8 bits, "
+            "remove it: it needs --target neon or neon64, --scheme isw, a field of up to 8 bits, "
             "and one linear map g for all items"
         )
         message = "--quadratic sech finds no product x * g(x) that it can take"
@@ -55,6 +56,7 @@ class _Lowering:
     def __init__(self, outline: Outline, geometry: Geometry, sech: bool) -> None:
         self._outline = outline
         self._nodes = outline.export.nodes
+        self._geometry = geometry
         self._bytewise = geometry.bytewise
         self._sech = sech
         self._rebuilder = Rebuilder(outline)
@@ -136,6 +138,8 @@ class _Lowering:
                     Term((moved(found[0]),), found[1], span) if found else Term((a, b), (), span)
                 )
             return product_in_bytes(gates, field, terms)
+        if self._geometry.wide:
+            return product_by_wide_limbs(gates, field, factors, self._geometry.reflected)
         if is_sliced(field.degree) and not self._bytewise:
             return product_in_planes(gates, field, factors)
         return product_in_limbs(gates, field, factors, self._bytewise)

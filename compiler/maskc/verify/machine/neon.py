@@ -14,6 +14,7 @@ from maskc.verify.machine.operands import NotModelled
 _PRODUCTS = {
     ("vmul", "p8"): (Multiplier.BYTES,),
     ("vmull", "p8"): (Multiplier.LOW, Multiplier.HIGH),
+    ("vmull", "p64"): (Multiplier.WIDE_LOW, Multiplier.WIDE_HIGH),
 }
 
 

@@ -16,13 +16,19 @@ _OPERATIONS = {
     **{name: name for name in ("eor", "and", "orr", "bic", "orn", "mvn", "mov", "bit", "bif")},
     **{name: name for name in ("bsl", "add", "sub", "mul", "rev16", "rev32", "rev64", "rbit")},
     **{name: name for name in ("ext", "shl", "sli", "sri", "tbl", "uzp1", "uzp2", "zip1", "zip2")},
-    "movi": "mov", "mvni": "mvn", "ushr": "shr", "usra": "sra", "fmov": "mov",
+    "movi": "mov",
+    "mvni": "mvn",
+    "ushr": "shr",
+    "usra": "sra",
+    "fmov": "mov",
 }
 """With the name under which their meaning is known."""
 _PRODUCTS = {
     ("pmul", 8): (Multiplier.BYTES,),
     ("pmull", 8): (Multiplier.LOW, Multiplier.HIGH),
     ("pmull2", 8): (Multiplier.HIGH,),
+    ("pmull", 64): (Multiplier.WIDE_LOW, Multiplier.WIDE_HIGH),
+    ("pmull2", 64): (Multiplier.WIDE_HIGH,),
 }
 _BITS = {"b": 8, "h": 16, "s": 32, "d": 64, "q": 128}
 _VECTOR = re.compile(r"\{? ?[vbhsdq]\d")

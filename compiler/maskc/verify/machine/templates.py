@@ -58,7 +58,9 @@ class Roles(NamedTuple):
 class Library:
     """The wires of a design's gadgets under one numbering. Sets of roles are numbered too."""
 
-    def __init__(self, design: Design, bytewise: bool = False, sech: bool = False) -> None:
+    def __init__(
+        self, design: Design, bytewise: bool = False, sech: bool = False, wide: bool = False
+    ) -> None:
         self.shares = design.shares
         self.ops: list[int] = [LEAF]
         self.edges: list[tuple[Edge, ...]] = [()]
@@ -68,9 +70,10 @@ class Library:
         self.ones = ONES
         gadgets = [(design.product, AND), (design.refresh, AND)][: 1 + (design.shares > 1)]
         for gadget in (design.product, SECH)[: bytewise + (bytewise and sech)]:
-            gadgets += [
-                (gadget, op) for kind, op in PRODUCTS.items() if kind is not Multiplier.BITS
-            ]
+            kinds = (
+                k for k in Multiplier if k and (not k.is_wide or (wide and gadget is not SECH))
+            )
+            gadgets += [(gadget, PRODUCTS[kind]) for kind in kinds]
         self.templates = [self._include(*each) for each in gadgets]
         self._of_randoms = frozenset(
             wire for t in self.templates for wire, of in t.images.items() if of in self.periods
@@ -132,4 +135,5 @@ class Library:
 
 def library_for(subject: Subject) -> Library:
     sech = subject.options.quadratic == "sech" and subject.options.shares > 1
-    return Library(subject.design, subject.geometry.bytewise, sech)
+    wide = subject.options.extension == "crypto"
+    return Library(subject.design, subject.geometry.bytewise, sech, wide)

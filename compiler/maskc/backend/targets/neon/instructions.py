@@ -69,7 +69,10 @@ VPUSH = Opcode("vpush {{d8-d15}}", Unit.MULTIPLE)
 VPOP = Opcode("vpop {{d8-d15}}", Unit.MULTIPLE)
 _COPY = replace(permute("vext.8 {d}, {0}, {0}, #0", lambda n, _: n, D), copies=True)
 """Unlike vmov, it leaves the data pipe free."""
-_VMULL = replace(product("vmull.p8 {d}, {0}, {1}", Multiplier.LOW), whole_sources=(0, 1))
+_VMULL, _WIDE_VMULL = (
+    replace(product(f"vmull.{kind} {{d}}, {{0}}, {{1}}", multiplier), whole_sources=(0, 1))
+    for kind, multiplier in (("p8", Multiplier.LOW), ("p64", Multiplier.WIDE_LOW))
+)
 
 VECTORS = VectorSet(
     count=16,
@@ -84,7 +87,12 @@ VECTORS = VectorSet(
     },
     copy=_COPY,
     copy_upper=_COPY,
-    products={Multiplier.LOW: _VMULL, Multiplier.HIGH: _VMULL},
+    products={
+        Multiplier.LOW: _VMULL,
+        Multiplier.HIGH: _VMULL,
+        Multiplier.WIDE_LOW: _WIDE_VMULL,
+        Multiplier.WIDE_HIGH: _WIDE_VMULL,
+    },
     restored=range(4, 8),
     save=(Op(VPUSH),),
     restore=(Op(VPOP),),

@@ -11,17 +11,19 @@ from maskc.backend.code import Op, Opcode, Unit
 from maskc.backend.halves import NUMBER
 from maskc.backend.targets.neon64.convention import OFFSETS
 from maskc.backend.targets.vector.instructions import (
+    DATA,
     ELEMENTS,
     Arithmetic,
     D,
     Q,
+    Usage,
     VectorOpcode,
     VectorSet,
     permute,
     product,
     transfer,
 )
-from maskc.ir.multipliers import Multiplier
+from maskc.ir.multipliers import REVERSAL, Multiplier, map_bytes
 from maskc.ir.registers import shuffle
 
 _SYNTAX = {
@@ -39,6 +41,12 @@ _SYNTAX = {
     "insert left": "sli v{d}.$all, v{1}.$all, #{k}",
     "insert right": "sri v{d}.$all, v{1}.$all, #{k}",
     "add right": "usra v{d}.$all, v{1}.$all, #{k}",
+}
+_PRODUCTS = {
+    Multiplier.LOW: "pmull v{d}.8h, v{0}.8b, v{1}.8b",
+    Multiplier.HIGH: "pmull2 v{d}.8h, v{0}.16b, v{1}.16b",
+    Multiplier.WIDE_LOW: "pmull v{d}.1q, v{0}.1d, v{1}.1d",
+    Multiplier.WIDE_HIGH: "pmull2 v{d}.1q, v{0}.2d, v{1}.2d",
 }
 
 
@@ -125,11 +133,15 @@ VECTORS = VectorSet(
     copy_upper=replace(permute("mov d{d}, v{0}.d[1]", lambda n, _: n, D), copies=True),
     join=replace(_JOIN, copies=True, reads_around=True),
     products={
-        Multiplier.LOW: product("pmull v{d}.8h, v{0}.8b, v{1}.8b", Multiplier.LOW),
-        Multiplier.HIGH: replace(
-            product("pmull2 v{d}.8h, v{0}.16b, v{1}.16b", Multiplier.HIGH), reads_around=True
-        ),
+        multiplier: replace(product(syntax, multiplier), reads_around=bool(multiplier.half))
+        for multiplier, syntax in _PRODUCTS.items()
     },
+    reverse_bits=VectorOpcode(
+        "rbit v{d}.16b, v{0}.16b",
+        meaning=lambda n, _: map_bytes(REVERSAL, n),
+        usage=Usage(DATA, 1, (2,), 3),
+        bits=Q,
+    ),
     restored=range(8, 16),
     save=tuple(Op(Opcode(syntax, Unit.MULTIPLE)) for syntax in _SAVE),
     restore=tuple(Op(Opcode(syntax, Unit.MULTIPLE)) for syntax in _RESTORE),

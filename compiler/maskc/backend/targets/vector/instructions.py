@@ -178,6 +178,9 @@ class VectorSet:
     join: VectorOpcode | None = None
     """Two D values into a Q register, if halves cannot be written."""
     products: Mapping[Multiplier, VectorOpcode]
+    """Those that widen. The wide ones need the cryptography extension."""
+    reverse_bits: VectorOpcode | None = None
+    """Of each byte of a Q register."""
     restored: range
     """The Q registers that `restore` overwrites."""
     save: tuple[Op, ...]

@@ -14,12 +14,13 @@ from maskc.backend.halves import cells
 from maskc.backend.targets.vector.instructions import D, Q, VectorSet
 from maskc.backend.targets.vector.moves import Mover, Shift, as_shift
 from maskc.backend.targets.vector.values import Values
-from maskc.ir.multipliers import Multiplier
+from maskc.ir.multipliers import LOW_NIBBLES, REVERSAL, Multiplier, nibble_table
 from maskc.ir.registers import WORD_BYTES, rotate_lanes, shuffle
 from maskc.ir.shares import RANDOM, Block, ShareOp, Step
 
 _ROTATIONS = (ShareOp.ROTATE, ShareOp.TURN)
 _LOGIC = (ShareOp.XOR, ShareOp.AND)
+_REVERSING_LOOKUPS = [(ShareOp.LOOKUP, nibble_table(REVERSAL[n : n + 4])) for n in (0, 4)]
 
 
 class _Term(NamedTuple):
@@ -153,7 +154,7 @@ class _Selector:
         if multiplier is Multiplier.BYTES:
             return self._values.compute(self._rows.multiply, *factors)
         row = self._vectors.products[multiplier]
-        halves = (cells(factor)[multiplier is Multiplier.HIGH] for factor in factors)
+        halves = (cells(factor)[multiplier.half] for factor in factors)
         return self._values.write(
             self._values.new(), row, *(factors if row.reads_around else halves)
         )
@@ -186,9 +187,10 @@ class _Selector:
     def _xor(self, left: int, right: int) -> int:
         if self._known(right) == self._register.ones:
             return self._values.compute(self._rows.invert, self._value(left))
-        for low, high in ((left, right), (right, left)):
-            if (joined := self._halves(low, high)) is not None:
-                return joined
+        for whole in (self._halves, self._reversal):
+            for low, high in ((left, right), (right, left)):
+                if (joined := whole(low, high)) is not None:
+                    return joined
         if self._in_place and not self._possible[left] & self._possible[right]:
             for merge in (self._blend, self._insert):
                 for first, second in ((left, right), (right, left)):
@@ -205,6 +207,17 @@ class _Selector:
             return None
         origins = self._value(first.operands[0]), self._value(second.operands[0])
         return self._mover.from_halves(origins, first.value & second.value, unshared=False)
+
+    def _reversal(self, low: int, high: int) -> int | None:
+        """Two lookups of nibbles that together reverse the bits of each byte."""
+        row, first, second = self._vectors.reverse_bits, self._steps[low], self._steps[high]
+        if not row or [(step.op, step.value) for step in (first, second)] != _REVERSING_LOOKUPS:
+            return None
+        nibbles, upper = first.operands[0], self._shifted(second.operands[0])
+        source = self._steps[nibbles].operands[0] if self._mask_of(nibbles) == LOW_NIBBLES else None
+        if source is None or upper != (source, Shift(8, 4, True, LOW_NIBBLES << 4)):
+            return None
+        return self._values.write(self._values.new(), row, self._value(source))
 
     def _mask_of(self, index: int) -> int | None:
         step = self._steps[index]

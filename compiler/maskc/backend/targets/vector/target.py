@@ -24,7 +24,9 @@ def vector_target(
 ) -> Target:
     """`pointers` leave out the link register, so that a subroutine can return through it."""
     return Target(
-        file=RegisterFile(Q, vectors.count, multiplies=True),
+        file=RegisterFile(
+            Q, vectors.count, multiplies=True, reverses_bits=bool(vectors.reverse_bits)
+        ),
         registers=vectors.doubles,
         pointers=pointers,
         pointer_bytes=core.pointer_bytes,
