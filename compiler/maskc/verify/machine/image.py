@@ -49,10 +49,11 @@ class Image:
         ]
         self.is_aarch64 = self._elf.elfclass == 64
         self.architecture = AARCH64 if self.is_aarch64 else AARCH32
+        # As ARMv8, so that an instruction of an extension can be named even where it is refused.
         self._decoder = (
             capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
             if self.is_aarch64
-            else capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+            else capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8)
         )
 
     def read(self, address: int, size: int) -> bytes:
