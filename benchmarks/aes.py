@@ -21,6 +21,10 @@ NEON = (
     "--scheme gpss --shares 8",
     *(f"--scheme isw --shares {shares} --blocks 8" for shares in (2, 4, 8)),
 )
+AARCH64 = (
+    *(f"--scheme gpss --shares {d}{more}" for d in (4, 8) for more in ("", " --harden none")),
+    *(f"--scheme isw --shares {shares} --blocks 8" for shares in (2, 4, 8)),
+)
 VERIFIED = (
     *(f"--target {target} --shares {d}" for d in (2, 4, 32) for target in ("cortex-m4", "neon")),
     "--target neon --scheme gpss --shares 4",
@@ -78,6 +82,14 @@ if __name__ == "__main__":
             report, compile_cost = measure(options)
             row(label, *cycles_by_hardening(options, report), *costs(report)[1:], compile_cost)
         print()
+    row("Options", "Instructions a block on `neon`", "On `neon64`", *sizes[1:])
+    row("---", *["--:"] * 4)
+    for chosen in AARCH64:
+        old, new = (measure(f"--target {target} {chosen}")[0] for target in ("neon", "neon64"))
+        cost = new["exports"]["encrypt"]
+        counts = (r["exports"]["encrypt"]["instructions"] // r["blocks"] for r in (old, new))
+        row(f"`{chosen}`", *(f"{n:,}" for n in (*counts, cost["code_bytes"], cost["stack_bytes"])))
+    print()
     row("Scheme", "Shares", *cycles, *sizes[:2], "Guarantee")
     row("---", *["--:"] * 6, "---")
     for name, count in SCHEMES:

@@ -63,7 +63,30 @@ def ghash() -> None:
             row(f"`{target}`", shares, *rates, hardened["code_bytes"], hardened["stack_bytes"])
 
 
+def ghash_by_extension() -> None:
+    row(
+        "Target",
+        "Shares",
+        "Instructions a byte",
+        "With `crypto`",
+        "Random bytes a byte",
+        "Stack bytes",
+    )
+    row("---", *["--:"] * 5)
+    for target in ("neon", "neon64"):
+        for shares in (1, 2, 4, 8):
+            narrow, wide = (
+                export("ghash", "absorb", target=target, shares=shares, extension=extension)
+                for extension in ("none", "crypto")
+            )
+            totals = narrow["instructions"], wide["instructions"], wide["random_bytes"]
+            rates = (f"{total / STRIDE_BYTES:,.1f}" for total in totals)
+            row(f"`{target}`", shares, *rates, wide["stack_bytes"])
+
+
 if __name__ == "__main__":
     aes()
     print()
     ghash()
+    print()
+    ghash_by_extension()

@@ -8,7 +8,9 @@ import pytest
 import maskc
 from maskc.errors import MaskcError
 from maskc.execute.device import Device
+from maskc.modes.catalogue import plan_job
 from support.bench import Bench, assert_verified, build
+from support.counter_modes import TOY, block_function, gcm, mode_build
 from support.fields import LARGE_MODULI, MODULI, RandomFieldProgram, ghash, in_field, times
 from support.mutants import RANDOM, edit, still_right
 
@@ -75,8 +77,7 @@ def test_random_programs(target, modulus):
     values, ports = bench.prepare("f")
     assert bench.call("f", *ports, bench.rng()) == 0
     assert bench.results("f", ports) == program.run(values)
-    if program.degree < 64:
-        assert_verified(bench.build)
+    assert_verified(bench.build)
 
 
 @pytest.mark.parametrize("modulus", [GCM, LONG_TAIL, LARGE_MODULI[-1]], ids=hex)
@@ -90,6 +91,7 @@ def test_reflected_factors(target, modulus):
         o = times(x ^ times(z, y, modulus) ^ 3, y, modulus)
         expected = {"o": o.to_bytes(16, "little"), "bits": (o >> 1).to_bytes(16, "little")}
         assert device.run(given) == expected
+    assert_verified(built)
 
 
 def test_a_build_may_not_hide_that_it_needs_the_extension(target):
@@ -124,3 +126,12 @@ def test_no_cycles_are_promised():
     built = maskc.compile(maskc.parse(PRODUCT), maskc.Options(target="neon", extension="crypto"))
     with pytest.raises(MaskcError, match="with an extension has no timing model"):
         built.paced_cycles("f", 40)
+
+
+def test_gcm_takes_the_extension_for_its_hash(target):
+    built = mode_build(TOY, "gcm", target=target, extension="crypto")
+    assert re.search(WIDE[target], kernel(built.companions[0]))
+    key, iv, aad, text = map(random.Random(0).randbytes, (16, 12, 150, 300))
+    given = {"key": key, "iv": iv, "aad": aad, "plaintext": text}
+    sealed = plan_job("gcm", built.circuit, 1, given, None).run(Device(built))
+    assert (sealed["ciphertext"], sealed["tag"]) == gcm(block_function(built, key), iv, aad, text)
