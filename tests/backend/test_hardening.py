@@ -69,7 +69,7 @@ def histories(bench, export):
         }
         for name, port in zip(values, ports[-len(values) :], strict=True):
             bench.emulator.write(port, bench.random.randbytes(bench.object_bytes(name)))
-        bench.emulator.write(rng, start)
+        bench.set_unread(rng, pool, end)
         bench.emulator.write(pool, bench.random.randbytes(size))
         assert bench.call(export, *ports, rng) == 0
         return {key: list(each) for key, each in found.items()}
@@ -77,7 +77,7 @@ def histories(bench, export):
     _, ports = bench.prepare(export)
     size = bench.report["exports"][export]["random_bytes"]
     rng = bench.rng(size // 4)
-    pool, start = bench.unread(rng)[0], bench.emulator.read(rng, 8)
+    pool, end = bench.unread(rng)
     bench.watch("code", step)
     for kind in ("read", "write"):
         bench.watch(kind, lambda at, size, kind=kind: accesses.append((kind, at, size)))
@@ -103,7 +103,9 @@ def test_nothing_is_cleared_with_a_share_for_an_operand(target, harden):
     clears = re.findall(r"^ +(\S+) (.*?) +/\* clear \*/", text[: text.index("from_shares")], re.M)
     computed = [operands for name, operands in clears if not re.match("v?(ld|st)", name)]
     assert computed
-    assert all(re.search(r"(sp, #0|#0x0|q15, q15|d30, d30)$", each) for each in computed)
+    assert all(
+        re.search(r"(sp, #0|#0x0|q15, q15|d30, d30|(v31\.\w+), \2)$", each) for each in computed
+    )
 
 
 @pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])
@@ -178,9 +180,10 @@ def test_a_dropped_clearing_instruction_is_named(target, options):
     assert missed
 
 
-def test_a_share_left_in_a_vector_latch_is_found():
-    edited = Edited(build(AND, target="neon"))
-    edited.set(edited.find(r"vand q0, q0, q0", edited.find(r"\.leave:")[0])[0], "")
+@pytest.mark.parametrize("target", ["neon", "neon64"])
+def test_a_share_left_in_a_vector_latch_is_found(target):
+    edited = Edited(build(AND, target=target))
+    edited.set(edited.find(r"and (q0|v0.16b), \1, \1", edited.find(r"\.leave:")[0])[0], "")
     edited.finding("safety", "returns with a share in the operand-latches")
 
 

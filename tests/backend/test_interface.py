@@ -9,8 +9,8 @@ import capstone
 import pytest
 from unicorn import arm_const
 
-from maskc.execute.cores import AARCH32
 from support.bench import Bench, build, xor_all
+from support.conventions import CONVENTIONS, Kept, destroy_scratch_registers, watch_stack_alignment
 from support.sources import long_simon, outputs
 
 MANY_PORTS = """
@@ -93,8 +93,8 @@ class Subject:
         return self.bench.rng(refill=refill)
 
 
-def halves(doubles):
-    return [word for double in doubles for word in divmod(double, 1 << 32)[::-1]]
+def words_of(memory):
+    return struct.unpack(f"<{len(memory) // 4}I", memory)
 
 
 def harmless(bench, word):
@@ -107,43 +107,35 @@ def harmless(bench, word):
 def test_registers_and_stack_on_return(subject, fails):
     bench, top = subject.bench, subject.bench.emulator.stack_top
     rng = subject.failing_rng() if fails else bench.rng()
-    saved = [bench.random.getrandbits(32) for _ in AARCH32.general[4:12]]
-    doubles = [bench.random.getrandbits(64) for _ in bench.vector_registers]
-    for register, value in zip(
-        AARCH32.general[4:12] + bench.vector_registers, saved + doubles, strict=True
-    ):
-        bench.core.reg_write(register, value)
+    kept = Kept(bench)
     bench.emulator.write(top - STACK, bytes(STACK))
     assert (subject.call(rng) != 0) == fails
-    registers = bench.registers()
-    assert registers[4:12] == saved
-    assert bench.stack_pointer() == top
-    assert registers[1:4] + registers[12:] == [0] * 5
-    assert bench.vectors() == [value * (8 <= n < 16) for n, value in enumerate(doubles)]
-    dead = struct.unpack(f"<{STACK // 4}I", bench.emulator.read(top - STACK, STACK))
-    kept = [word for word in (*halves(doubles[8:16]), *saved) if not harmless(bench, word)]
-    assert [word for word in dead if not harmless(bench, word)] == kept
+    assert kept.changed() == []
+    scratch = [value for n, value in enumerate(bench.registers()) if n not in kept.registers][1:]
+    if bench.target == "neon64":  # shares are never in the core's registers, so none is cleared
+        assert all(harmless(bench, value) for value in scratch)
+    else:
+        assert scratch == [0] * 5
+    assert not any(half for n, half in enumerate(bench.vectors()) if n not in kept.halves)
+    dead = words_of(bench.emulator.read(top - STACK, STACK))
+    saved = [word for word in words_of(kept.as_pushed()) if not harmless(bench, word)]
+    assert [word for word in dead if not harmless(bench, word)] == saved
 
 
 def test_refill_sees_no_share_and_may_destroy_registers(subject):
     bench, requests, ends = subject.bench, [], [0]
+    convention = CONVENTIONS[bench.target]
 
     def refill(rng, words):
         assert all(harmless(bench, word) for word in bench.registers())
         assert not any(bench.vectors())
-        assert bench.stack_pointer() % 8 == words % subject.unit == 0
+        assert bench.stack_pointer() % convention.stack_alignment == words % subject.unit == 0
         assert bench.unread(rng) == (ends[-1], ends[-1])
         requests.append(words)
         bench.refill(rng, words)
         ends.append(bench.unread(rng)[1])
         bench.emulator.write(bench.stack_pointer() - 256, bench.random.randbytes(256))
-        for register in (
-            *AARCH32.general[:4],
-            AARCH32.general[12],
-            *bench.vector_registers[:8],
-            *bench.vector_registers[16:],
-        ):
-            bench.core.reg_write(register, bench.random.getrandbits(32))
+        destroy_scratch_registers(bench)
         return 0
 
     assert subject.call(bench.rng(refill=refill)) == 0
@@ -193,10 +185,10 @@ def test_memory_use_and_the_reported_stack(subject):
     rng, lowest, pending = bench.rng(subject.words), [top], []
     sizes = map(bench.object_bytes, subject.names[: subject.written])
     writable = [range(at, at + size) for at, size in zip(subject.ports, sizes, strict=False)]
-    writable.append(range(rng, rng + 4))
+    writable.append(range(rng, rng + bench.architecture.pointer_bytes))
 
     def access(at, size, writes):
-        assert at % min(size, 4) == 0
+        assert at % min(size, bench.architecture.pointer_bytes) == 0
         if top - STACK < at < top:
             pending.append((at, bench.stack_pointer()))
         elif writes:
@@ -214,7 +206,7 @@ def test_memory_use_and_the_reported_stack(subject):
         )
 
     def step(at, _):  # a push moves the stack pointer after its writes, and a pop after its reads
-        if bench.vector_registers and promise(at):
+        if bench.target == "neon" and promise(at):
             assert bench.core.reg_read(promise(at)[0]) % promise(at)[1] == 0
         now = bench.stack_pointer()
         assert all(at >= min(before, now) for at, before in pending)
@@ -224,7 +216,9 @@ def test_memory_use_and_the_reported_stack(subject):
     bench.watch("read", lambda at, size: access(at, size, False))
     bench.watch("write", lambda at, size: access(at, size, True))
     bench.watch("code", step)
+    misaligned = watch_stack_alignment(bench) if bench.target == "neon64" else []
     assert subject.call(rng) == 0
+    assert misaligned == []
     assert top - lowest[0] == subject.cost["stack_bytes"]
 
 
@@ -238,7 +232,7 @@ def test_the_path_and_the_addresses_do_not_depend_on_data(subject):
         for name, port in zip(subject.names, subject.ports, strict=True):
             bench.emulator.write(port, fill(bench.object_bytes(name)))
         bench.emulator.write(pool[0], fill(4 * subject.words))
-        bench.emulator.write(rng, struct.pack("<2I", *pool))
+        bench.set_unread(rng, *pool)
         assert subject.call(rng) == 0
         traces.append(trace.copy())
         trace.clear()
@@ -246,13 +240,14 @@ def test_the_path_and_the_addresses_do_not_depend_on_data(subject):
 
 
 @pytest.mark.parametrize("words", [1, 2, 3])
-def test_a_misaligned_buffer_counts_as_empty(words):
-    bench = Bench(built("halves", "neon"))
+@pytest.mark.parametrize("target", ["neon", "neon64"])
+def test_a_misaligned_buffer_counts_as_empty(target, words):
+    bench = Bench(built("halves", target))
     values, ports = bench.prepare("f")
     start, end = bench.words(1000)
 
     def misaligned(rng, _):
-        bench.emulator.write(rng, struct.pack("<2I", start + 4 * words, end))
+        bench.set_unread(rng, start + 4 * words, end)
         return 0
 
     for refill, status in ((None, 1), (misaligned, 1), (bench.refill, 0)):
@@ -264,6 +259,7 @@ def test_a_misaligned_buffer_counts_as_empty(words):
     assert bench.results("f", ports) == bench.expected("f", values)
 
 
+@pytest.mark.parametrize("target", ["cortex-m4", "neon"])
 def test_a_caller_s_stack_that_is_only_8_byte_aligned(target):
     bench = Bench(built("halves", target))
     bench.emulator.stack_top -= 8
@@ -298,8 +294,9 @@ def test_a_call_from_within_refill_does_not_disturb_the_first(target):
             return circuit_encrypt(&spare, &key, &block, other) || other->refill(self, words);
         }"""
     bench = Bench(built("loop", target), extra={"extra.c": extra})
-    bench.emulator.write(bench.emulator.symbols["other"], struct.pack("<I", bench.rng()))
-    rng = bench.emulator.allocate(struct.pack("<3I", 0, 0, bench.emulator.symbols["reenter"]))
+    pointers = bench.architecture.pointers
+    bench.emulator.write(bench.emulator.symbols["other"], pointers(bench.rng()))
+    rng = bench.emulator.allocate(pointers(0, 0, bench.emulator.symbols["reenter"]))
     values, ports = bench.prepare("encrypt")
     assert bench.call("encrypt", *ports, rng) == 0
     assert bench.results("encrypt", ports) == bench.expected("encrypt", values)
@@ -333,7 +330,7 @@ class TestPorts:
 
     def test_a_public_port_needs_no_randomness(self, bench):
         shares, port = [bench.random_value("p") for _ in range(16)], bench.port("p")
-        empty = bench.emulator.allocate(bytes(12))
+        empty = bench.emulator.allocate(bench.architecture.pointers(0, 0, 0))
         assert bench.call("p_encode", port, bench.unaligned(shares[0]), empty) == 0
         assert bench.call("p_refresh", port, empty) == 0
         assert self.shares(bench, "p", port) == [shares[0]] + [bytes(10)] * 15

@@ -1,6 +1,5 @@
 """The simulator, against Unicorn and against what the build's report says."""
 
-import struct
 from dataclasses import replace
 from functools import reduce
 from operator import xor
@@ -18,7 +17,7 @@ from maskc.verify.machine.graph import Draw, PortWord
 from maskc.verify.machine.stream import RNG, Stream
 from support.bench import Bench, build
 from support.fields import in_field
-from support.power import Oscilloscope, leakage
+from support.power import leakage, oscilloscope
 from support.sources import SIMON, long_simon, outputs
 
 WHOLE = Analysis(window=Window())
@@ -45,7 +44,7 @@ def captures(target, given):
     caller = Caller(subject, image, routine, awkward=False, watch=False)
     stream = Stream(caller.graph, register.alignment, caller.core.architecture.pointer_bytes)
     stream.open(caller.core.memory, routine.random_bytes, 0)
-    scope = Oscilloscope(image.bytes, subject.options.target, register.bits)
+    scope = oscilloscope(image.bytes, subject.options.target, register.bits)
     emulator, arguments = scope.emulator, caller.core.r[: 1 + len(routine.outputs + routine.inputs)]
     top = emulator.stack_top = caller.core.sp
     for start, size in ((top - 0x4000, 0x5000), (RNG, 0x1000), (0xEFFF_0000, 0x1_0000)):
@@ -54,7 +53,9 @@ def captures(target, given):
     for trace in range(TRACES):
         emulator.write(top - 0x4000, bytes(0x4000))
         emulator.write(arguments[0], bytes(subject.object_bytes(routine.outputs[0])))
-        emulator.write(RNG, struct.pack("<3I", stream.buffer.start, stream.buffer.stop, 0))
+        emulator.write(
+            RNG, emulator.architecture.pointers(stream.buffer.start, stream.buffer.stop, 0)
+        )
         for leaf, limbs in given.items():
             data = number(limbs, trace).to_bytes(register.bytes, "little")
             if isinstance(leaf, Draw):
@@ -90,8 +91,9 @@ def test_every_sample_is_what_unicorn_gives(folder, target, source, options, mod
     ],
     ids=["vmull", "vmul"],
 )
-def test_so_is_every_sample_of_products_in_fields(folder, source, options, model):
-    compare_with_unicorn(folder, "neon", source, options, model)
+@pytest.mark.parametrize("target", ["neon", "neon64"])
+def test_so_is_every_sample_of_products_in_fields(folder, target, source, options, model):
+    compare_with_unicorn(folder, target, source, options, model)
 
 
 def compare_with_unicorn(folder, target, source, options, model):
@@ -194,6 +196,7 @@ def test_a_window_is_a_part_of_the_whole(folder):
         {"shares": 1},
         {"refresh": "every", "rng": "sam4c"},
         {"scheme": "gpss", "shares": 4, "target": "neon"},
+        {"scheme": "gpss", "shares": 4, "target": "neon64"},
     ],
     ids=str,
 )

@@ -3,6 +3,7 @@
 import random
 from functools import cache
 
+import capstone
 import unicorn
 from unicorn import arm64_const, arm_const
 
@@ -63,6 +64,16 @@ def xor_all(strings):
     for string in strings:
         total ^= int.from_bytes(string, "little")
     return total.to_bytes(len(strings[0]), "little")
+
+
+def decoder(target):
+    if target == "neon64":
+        return capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
+    return capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+
+
+def joined(halves):
+    return [low | high << 64 for low, high in zip(halves[::2], halves[1::2], strict=True)]
 
 
 class Bench:
@@ -176,11 +187,17 @@ class Bench:
             return [half for value in values for half in divmod(value, 1 << 64)[::-1]]
         return values
 
+    def set_vectors(self, halves):
+        if self.target == "neon64":
+            halves = joined(halves)
+        for register, value in zip(self.vector_registers, halves, strict=True):
+            self.core.reg_write(register, value)
+
     def share_registers(self):
         """Those that can hold shares, each as a whole."""
-        halves = self.vectors()
-        quads = [low | high << 64 for low, high in zip(halves[::2], halves[1::2], strict=True)]
-        return quads or self.registers()
+        if self.target == "neon64":
+            return list(map(self.core.reg_read, self.vector_registers))
+        return joined(self.vectors()) or self.registers()
 
     def stack_pointer(self):
         return self.core.reg_read(self.architecture.sp)

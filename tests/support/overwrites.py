@@ -2,9 +2,9 @@
 
 import re
 
-import capstone
 import unicorn
 
+from support.bench import decoder
 from support.probing import Experiment
 
 ALL = ["registers", "memory", "operand-latches", "result-latch", "load-bus", "store-bus"]
@@ -15,7 +15,7 @@ class Overwrites(Experiment):
 
     def __init__(self, built, storage):
         self._storage, self._held, self._pending = storage, {}, None
-        self._decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+        self._decoder = decoder(built.report["target"])
         self._decoded, self._stored = {}, 0
         super().__init__(built)
         self.bench.core.hook_add(unicorn.UC_HOOK_MEM_WRITE, self._written)
@@ -61,6 +61,7 @@ class Overwrites(Experiment):
                 self.bench.emulator.read(at, size), at, 1
             )
             text = re.sub(r"\{d(\d+), d\d+\}", lambda found: f"q{int(found[1]) // 2}", text)
+            text = re.sub(r"\bv(\d+)\.(16b|8h|4s|2d)", r"q\1", text)
             self._decoded[at] = mnemonic.split(".")[0], re.split(r", (?![^[]*\])", text)
         mnemonic, (first, *rest) = self._decoded[at]
         self._pending = None

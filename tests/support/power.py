@@ -2,13 +2,12 @@
 
 import re
 
-import capstone
 import unicorn
 from unicorn import arm_const
 
 from maskc.execute.cores import AARCH32
 from maskc.execute.emulator import Emulator
-from support.bench import DOUBLES
+from support.bench import QUADS64, VECTOR_REGISTERS, decoder
 
 CORE = dict(
     zip([*(f"r{n}" for n in range(9)), "sb", "sl", "fp", "ip"], AARCH32.general, strict=True)
@@ -23,14 +22,14 @@ class Oscilloscope:
     def __init__(self, image, target, register_bits):
         self.emulator = Emulator(image, target)
         self._core, self._in_halves = self.emulator.core, register_bits == 64
-        self._decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
-        self._vectors = DOUBLES if target == "neon" else []
+        self._decoder = decoder(target)
+        self._vectors = VECTOR_REGISTERS[target]
         self._core.hook_add(unicorn.UC_HOOK_CODE, lambda _, at, size, __: self._step(at, size))
         self._core.hook_add(unicorn.UC_HOOK_MEM_WRITE, self._written)
 
     def capture(self, symbol, *arguments):
         self.trace, self._latches, self._pending = [], {}, None
-        for register in (*AARCH32.general, *self._vectors):
+        for register in (*self.emulator.architecture.general, *self._vectors):
             self._core.reg_write(register, 0)
         assert self.emulator.call(symbol, *arguments) == 0
         self._step(None, 0)
@@ -40,9 +39,12 @@ class Oscilloscope:
         old = int.from_bytes(core.mem_read(address, size), "little")
         self.trace[-1].append(("memory", old, value % 256**size))
 
+    def _registers(self):
+        core = {name: self._core.reg_read(register) for name, register in CORE.items()}
+        return core | {f"d{n}": self._core.reg_read(each) for n, each in enumerate(self._vectors)}
+
     def _step(self, at, size):
-        now = {name: self._core.reg_read(register) for name, register in CORE.items()}
-        now |= {f"d{n}": self._core.reg_read(each) for n, each in enumerate(self._vectors)}
+        now = self._registers()
         if self._pending:
             self._account(*self._pending, now)
         if at:
@@ -83,13 +85,14 @@ class Oscilloscope:
             self._latch("result-latch", 0, after[given[0]])
             self.trace[-1].append(("registers", before[given[0]], after[given[0]]))
 
-    def _vector(self, name, operands, before, after):
-        def latch(storage, position, halves, state):
-            values = [state[half] for half in halves]
-            parts = values if self._in_halves else [sum(v << 64 * n for n, v in enumerate(values))]
-            for part, value in enumerate(parts):
-                self._latch(storage, ("neon", position, part), value)
+    def _latch_halves(self, storage, position, halves, state):
+        values = [state[half] for half in halves]
+        parts = values if self._in_halves else [sum(v << 64 * n for n, v in enumerate(values))]
+        for part, value in enumerate(parts):
+            self._latch(storage, ("neon", position, part), value)
 
+    def _vector(self, name, operands, before, after):
+        latch = self._latch_halves
         target, *sources = (halves_of(each) for each in operands if each[0] in "dq{")
         stores = name in ("vst1", "vpush")
         if name in ("vld1", "vpop") or stores:
@@ -111,6 +114,45 @@ def halves_of(operand):
         for kind, number in names
         for n in ([number] if kind == "d" else (2 * int(number), 2 * int(number) + 1))
     ]
+
+
+class Oscilloscope64(Oscilloscope):
+    """Of AArch64's vector unit. The core has latches of its own, and only sees addresses."""
+
+    def _registers(self):
+        values = enumerate(map(self._core.reg_read, QUADS64))
+        return {(n, half): value >> 64 * half & 2**64 - 1 for n, value in values for half in (0, 1)}
+
+    def _account(self, name, operands, before, after):
+        vectors = [halves for each in operands if (halves := halves_of_a64(each))]
+        if name[:2] == "st":
+            for halves in vectors:
+                self._latch_halves("store-bus", 0, halves, before)
+            return
+        if name[:2] == "ld":
+            for halves in vectors:
+                self._latch_halves("load-bus", 0, halves, after)
+        elif vectors:
+            reads_target = name in ("sli", "sri", "usra", "bit")
+            for position, source in enumerate(vectors[not reads_target :]):
+                self._latch_halves("operand-latches", position, source, before)
+            self._latch_halves("result-latch", 0, vectors[0], after)
+        for (number, _), *_ in vectors if name[:2] == "ld" else vectors[:1]:
+            whole = (number, 0), (number, 1)  # a write of the lower half zeroes the upper
+            self.trace[-1] += [("registers", before[half], after[half]) for half in whole]
+
+
+def halves_of_a64(operand):
+    found = re.fullmatch(r"([vqd])(\d+)(?:\.(\S+))?", operand.strip("{ }"))
+    if not found:
+        return []
+    kind, number, form = found.groups()
+    is_whole = kind == "q" or form in ("16b", "8h", "4s", "2d")
+    return [(int(number), half) for half in ((0, 1) if is_whole else [int(form == "d[1]")])]
+
+
+def oscilloscope(image, target, register_bits):
+    return (Oscilloscope64 if target == "neon64" else Oscilloscope)(image, target, register_bits)
 
 
 def leakage(captures, storage):
