@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -27,6 +28,12 @@ def each_toolchain(request, target):
 @pytest.fixture
 def gcc(target):
     return _toolchain("gcc", target)
+
+
+@pytest.fixture
+def with_cpp(target):
+    if target == "neon64" and not shutil.which("aarch64-linux-gnu-g++"):
+        pytest.skip("aarch64-linux-gnu-g++ is not installed")
 
 
 def _toolchain(name, target):

@@ -170,6 +170,7 @@ def test_the_rounds_do_leave_secrets_if_the_stack_is_not_cleared(target):
     assert struct.pack("<I", last_state[8]) in bench.emulator.read(bench.stack_pointer() - 512, 512)
 
 
+@pytest.mark.usefixtures("with_cpp")
 def test_as_cplusplus(each_toolchain, target):
     flags = [*STRICT, "-x", "c++", "-std=c++11", "-fno-exceptions", "-O2", "-ffreestanding"]
     files = {name: text for name, text in small_build(target).files.items() if name.endswith(".h")}

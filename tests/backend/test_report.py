@@ -13,7 +13,7 @@ from maskc.backend.targets import target_for
 from maskc.backend.targets.neon.timing import CortexA8
 from maskc.errors import MaskcError
 from maskc.execute.device import Device
-from maskc.options import TIMED_TARGETS, Options
+from maskc.options import Options
 from support.bench import Bench, after, build
 from support.cycles import Clock
 from support.sources import SIMON, long_simon
@@ -112,7 +112,7 @@ def test_instructions_include_one_poll_for_each_word(rng):
 
 
 def test_only_a_timing_model_gives_cycles(target):
-    built, is_timed = build(SIMON, target=target), target in TIMED_TARGETS
+    built, is_timed = build(SIMON, target=target), target != "neon64"
     assert (target_for(Options(target=target)).clock is not None) == is_timed
     cost = built.report["exports"]["encrypt"]
     for each in (cost, *(port["refresh"] for port in built.report["ports"].values())):

@@ -32,7 +32,8 @@ def source_widths(row):
         return [(D, D), (Q, D)]
     if row in (neon.EVEN_BYTES, neon.ODD_BYTES):
         return [(Q,)]
-    low_products = (table.VECTORS.products[Multiplier.LOW] for table in TABLES.values())
+    low = Multiplier.LOW, Multiplier.WIDE_LOW
+    low_products = [table.VECTORS.products[each] for table in TABLES.values() for each in low]
     if row is neon64.VECTORS.join or row in low_products:
         return [(D, D)]
     return [(row.bits,) * len(row.usage.reads)]

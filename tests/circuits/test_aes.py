@@ -110,6 +110,7 @@ def test_sbox_at_every_share_count(target, shares):
         ("neon", 3, 11, "every"),
         ("neon", 4, 8, "auto"),
         ("neon", 16, 2, "auto"),
+        ("neon64", 3, 11, "every"),
     ],
 )
 def test_aes_on_machine_code(target, shares, blocks, refresh):
@@ -128,7 +129,7 @@ def test_aes_on_machine_code(target, shares, blocks, refresh):
         bench.decode("round_keys", keys) == bench.expected("expand_key", {"key": key})["round_keys"]
     )
 
-    lanes = {"cortex-m4": 2, "neon": 8}[target]
+    lanes = 2 if target == "cortex-m4" else 8
     passes = -(-blocks // lanes)
     for export in bench.report["exports"].values():
         assert export["and_gadgets"] == 320 * passes

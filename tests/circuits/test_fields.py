@@ -22,6 +22,8 @@ def slow(*values):
         ("aes128_exp", {"target": "neon", "quadratic": "sech"}),
         ("aes128_tower", {"target": "neon", "shares": 3, "blocks": 2}),
         ("aes128_tower", {"refresh": "typed", "harden": "none"}),
+        ("aes128_exp", {"target": "neon64", "quadratic": "sech"}),
+        ("aes128_tower", {"target": "neon64", "shares": 3, "blocks": 2}),
         slow("aes128_exp", {}),
         slow("aes128_tower", {"target": "neon", "scheme": "gpss", "shares": 4}),
         *(slow("aes128_tower", {"target": "neon", "shares": d}) for d in (1, 5, 8, 16, 32)),
@@ -64,5 +66,5 @@ def test_ghash(target, shares):
         ):
             found = device.run({"h": h, "hash": start, port: blocks}, export)
             assert found == {"hash": ghash(h, blocks, start)}
-    if target == "neon" or shares > 2:
+    if target != "cortex-m4" or shares > 2:
         assert_verified(built)

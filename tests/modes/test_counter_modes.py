@@ -12,6 +12,7 @@ from maskc.cli.main import app
 from maskc.execute.device import Device
 from maskc.modes.catalogue import plan_job
 from maskc.modes.claim import weakest
+from maskc.options import CHOICES
 from support.bench import Bench, build
 from support.counter_modes import TOY, block_function, ctr, gcm, mode_bench, mode_build
 
@@ -49,9 +50,9 @@ def toy(tmp_path):
 @pytest.mark.parametrize(
     ("name", "target"),
     [
-        pytest.param(name, t, marks=() if (name, t) == ("aes128", "neon") else pytest.mark.slow)
+        pytest.param(name, t, marks=() if name == "aes128" and "neon" in t else pytest.mark.slow)
         for name in PUBLISHED
-        for t in ("cortex-m4", "neon")
+        for t in CHOICES["target"]
     ],
 )
 def test_published_tags(name, target):

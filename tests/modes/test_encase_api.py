@@ -215,7 +215,8 @@ def test_the_inner_cipher_may_fail(calls):
 
 def test_a_cipher_may_hold_its_own_key_and_only_encrypt(caller):
     for field in (0, 2, 3):  # set_key, decrypt and wipe
-        caller.emulator.write(caller.cipher + 4 * field, bytes(4))
+        null = caller.emulator.architecture.pointers(0)
+        caller.emulator.write(caller.cipher + len(null) * field, null)
     caller.emulator.write(caller.toy, V["key_e"])
     assert caller.call("init", caller.cipher, bytes(15), 15, caller.rng) == REFUSED
     assert caller.call("init_keys", caller.cipher, 0, V["key_t"], caller.rng) == 0
@@ -276,6 +277,7 @@ def test_the_linker_drops_the_default_cipher_and_the_hash(gcc, target, tmp_path)
     assert [name for name in functions if "aes" in name or name == "tet_encase_init"] == []
 
 
+@pytest.mark.usefixtures("with_cpp")
 def test_an_ignored_result_is_a_warning_in_cpp_too(gcc, target, tmp_path):
     calls = ["init(c, 0, 0, 0, 0)", "init_keys(c, 0, 0, 0, 0)", "init_legacy(c, 0, 0)"]
     calls += ["encrypt(c, 0, 0, 0, 0)", "decrypt(c, 0, 0, 0, 0)", "refresh(c, 0)"]

@@ -1,5 +1,6 @@
 """Small builds to edit, unhardened unless asked, and ways to edit them."""
 
+import re
 from functools import cache
 
 from support.bench import Bench, build
@@ -46,8 +47,21 @@ def lines_of(finding):
 
 
 def destination(edited, index):
-    return edited.operands(index)[0].strip("{}")
+    return registers(edited, index)[0]
 
 
 def zero(target, register):
+    if target == "neon64":
+        return f"movi {whole(register)}, #0"
     return f"vmov.i8 {register}, #0" if target == "neon" else f"mov.w {register}, #0"
+
+
+def whole(operand):
+    """AArch64 names one register q3, d3, v3.8b or v3.16b. Other names stay."""
+    return re.sub(r"^[qdv](\d+).*", r"v\1.16b", operand.strip())
+
+
+def registers(edited, index):
+    """Those of an instruction, the result first, with one name for each."""
+    names = [operand.strip("{} ") for operand in edited.operands(index)]
+    return list(map(whole, names)) if edited.build.report["target"] == "neon64" else names

@@ -7,6 +7,12 @@ from maskc.backend.text import instruction_text
 from maskc.execute.emulator import Emulator
 from maskc.options import Options
 
+_HEADS = {
+    "cortex-m4": [".syntax unified", ".thumb"],
+    "neon": [".syntax unified", ".thumb", ".arch armv8-a", ".fpu crypto-neon-fp-armv8"],
+    "neon64": [".arch armv8-a+crypto"],
+}
+
 
 def rows(table):
     """All that it holds under public names, however deep, and each once."""
@@ -24,13 +30,14 @@ def rows(table):
 
 def assemble(toolchain, target, sequences):
     """Sequence n lies between the labels `fn` and `endn`, and then returns."""
+    extension = "none" if target == "cortex-m4" else "crypto"
     names, is_thumb = target_for(Options(target=target)).register_names, target != "neon64"
-    text = [".syntax unified", ".thumb"] * is_thumb + [".text", ".global f0"]
+    text = [*_HEADS[target], ".text", ".global f0"]
     for number, ops in enumerate(sequences):
         text += [".thumb_func"] * is_thumb + [f"f{number}:"]
         text += [instruction_text(op, names) for op in ops]
         text += [f"end{number}:", "bx lr" if is_thumb else "ret"]
-    return Emulator(toolchain.link({"rows.S": "\n".join(text) + "\n"}, "f0"), target)
+    return Emulator(toolchain.link({"rows.S": "\n".join(text) + "\n"}, "f0"), target, extension)
 
 
 def size_of(emulator, number):

@@ -6,10 +6,11 @@ import pytest
 
 import maskc
 from maskc.backend import blocks
-from maskc.backend.code import Unit
+from maskc.backend.code import Op, Unit
 from maskc.backend.halves import HIGH, LOW, PAIR, is_pair
 from maskc.backend.targets.cortex_m4.select import select
 from maskc.backend.targets.neon.instructions import VECTORS
+from maskc.backend.targets.neon64.instructions import VECTORS as VECTORS64
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.vector.instructions import D, Q
 from maskc.ir.registers import Register
@@ -299,3 +300,17 @@ def test_allocation_rejects_a_misaligned_draw():
     code, check = allocated(outputs("x & y", width=16), "f", **HALVES)
     with pytest.raises(maskc.CheckError):
         check(code, draws={0: 4, 16: 0})
+
+
+def test_allocation_knows_that_aarch64_zeroes_an_upper_half():
+    source = outputs("x & y", "x & z", width=16)
+    code, check = allocated(source, "f", **HALVES | {"target": "neon64"})
+    index, upper = next(
+        (index, source)
+        for index, op in enumerate(code)
+        for source in op.sources
+        if source & PAIR == HIGH
+    )
+    lower = upper ^ PAIR
+    with pytest.raises(maskc.CheckError):
+        check([*code[:index], Op(VECTORS64.copy, lower, (lower,)), *code[index:]])

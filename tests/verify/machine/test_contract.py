@@ -48,6 +48,7 @@ def test_a_share_that_steers_neon_code(inserted, check, message):
     assert lines_of(edited.before(index, inserted.format(d=low)).finding(check, message)) == [index]
 
 
+@pytest.mark.parametrize("target", ["cortex-m4", "neon"])
 @pytest.mark.parametrize("register", ["r4", "r11"])
 def test_a_clobbered_callee_saved_register(target, register):
     edited = edit(AND, target)
@@ -64,12 +65,12 @@ def test_a_clobbered_callee_saved_vector():
 def test_shares_left_in_a_register_or_in_the_frame(target):
     edited = edit(long_simon(30), target)
     [leave] = edited.find(r"\.leave:")
-    for index in edited.find(r"^ +(vst1|stm|str)", leave)[:1]:
+    for index in edited.find(r"^ +(vst1|stm|str|stp)", leave)[:1]:
         edited.set(index, "")
     edited.finding("safety", "leaves a share at offset")
 
     edited = edit(AND, target)
-    for index in edited.find(r"^ +(vmov.i8 q[1-9]\d*|mov.w (r[23]|r12)), #0x0"):
+    for index in edited.find(r"^ +(vmov.i8 q[1-9]\d*|movi v[1-9]\S+|mov.w (r[23]|r12)), #0x0"):
         edited.set(index, "")
     edited.finding("safety", "it (returns|calls refill) with a")
 
@@ -77,9 +78,9 @@ def test_shares_left_in_a_register_or_in_the_frame(target):
 def test_refill_is_called_with_a_share_in_a_register(target):
     edited = edit(long_simon(700), target, shares=2)
     for index in edited.find(
-        r"^ +(vmov.i8 q\d+|mov.w r(2|[5-9]|1\d)), #0", edited.find(r"\.refill:")[0]
+        r"^ +(vmov.i8 q\d+|movi \S+|mov.w r(2|[5-9]|1\d)), #0", edited.find(r"\.refill:")[0]
     )[:25]:
-        if index < edited.find("blx")[0]:
+        if index < edited.find("blx|blr")[0]:
             edited.set(index, "")
     edited.finding("safety", "calls refill with a")
 
@@ -114,9 +115,10 @@ def test_a_check_that_is_content_with_too_few_words(target):
     edited.sub(index, r"#0x\w+", "#4").finding("safety", "reads outside")
 
 
-@pytest.mark.parametrize(("which", "bits"), [(0, "#0"), (0, "#8"), (1, "#0")])
-def test_a_misaligned_buffer_that_is_not_refused(which, bits):
-    edited = edit(AND, "neon")
+@pytest.mark.parametrize(("which", "bits"), [(0, "#16"), (0, "#8"), (1, "#16")])
+@pytest.mark.parametrize("target", ["neon", "neon64"])
+def test_a_misaligned_buffer_that_is_not_refused(target, which, bits):
+    edited = edit(AND, target)
     edited.sub(edited.find(r"^ +tst")[which], "#15", bits).finding("safety", "no multiple of 16")
 
 

@@ -16,6 +16,7 @@ from support.mutants import (
     destination,
     edit,
     lines_of,
+    registers,
     shares_made,
     still_right,
     zero,
@@ -23,6 +24,7 @@ from support.mutants import (
 from support.sources import SIMON, function, outputs
 
 pytestmark = pytest.mark.usefixtures("as_written")
+SPARE = {"cortex-m4": ("r8", "r9"), "neon": ("q14", "q15"), "neon64": ("v30.16b", "v31.16b")}
 
 
 def test_a_changed_opcode_is_named_with_a_counterexample(target):
@@ -86,18 +88,15 @@ def test_cross_products_added_before_the_random_word(target):
     """(r + a0 b1) + a1 b0 becomes (a0 b1 + a1 b0) + r, as a C compiler may make it."""
     edited = edit(AND, target)
     [load] = edited.find(RANDOM)
-    spare = {"neon": ("q14", "q15"), "cortex-m4": ("r8", "r9")}[target]
+    spare = SPARE[target]
     assert not edited.find(rf"(eor|and|ld).*\b({'|'.join(spare)})\b")
     move, add = ("vmov", "veor") if target == "neon" else ("mov", "eor")
     r, sums = destination(edited, load), edited.find(XOR)
-    first = [n for n in sums if r in map(str.strip, edited.operands(n)[1:])][1]
-    second = next(
-        n for n in sums if n > first and destination(edited, first) in edited.operands(n)[1:]
-    )
-    [one] = (o.strip() for o in edited.operands(first)[1:] if o.strip() != r)
-    [other] = (
-        o.strip() for o in edited.operands(second)[1:] if o.strip() != destination(edited, first)
-    )
+    first = [n for n in sums if r in registers(edited, n)[1:]][1]
+    partial_sum = destination(edited, first)
+    second = next(n for n in sums if n > first and partial_sum in registers(edited, n)[1:])
+    [one] = (name for name in registers(edited, first)[1:] if name != r)
+    [other] = (name for name in registers(edited, second)[1:] if name != partial_sum)
     result = destination(edited, second)
     edited.set(first, f"{move} {spare[0]}, {r}; {move} {spare[1]}, {one}")
     edited.set(second, f"{add} {result}, {spare[1]}, {other}; {add} {result}, {result}, {spare[0]}")
@@ -124,7 +123,7 @@ def test_a_random_word_used_twice(target, source, options):
         edited.sub(first, r"\]!", "]")
         edited.set(second, edited.lines[second].split("/*")[0] + f"; add {base}, {base}, #16")
     else:
-        edited.sub(second, r"#\d+\]", "#0]")
+        edited.sub(second, r"#\d+\]", re.search(r"#\d+\]", edited.lines[first])[0])
     still_right(edited)
     assert first in lines_of(edited.finding("masking", "already served"))
 
@@ -150,7 +149,7 @@ def test_a_dropped_refresh(target, policy, scheme):
         load
         for index in edited.find(XOR)
         for load in edited.find(RANDOM)
-        if load < index and destination(edited, load) in map(str.strip, edited.operands(index)[1:])
+        if load < index and destination(edited, load) in registers(edited, index)[1:]
     )
     edited.set(
         load, edited.lines[load].split("/*")[0] + "; " + zero(target, destination(edited, load))
@@ -207,7 +206,7 @@ def test_a_sum_of_two_shares_that_no_output_needs(target):
     edited = edit(AND, target)
     first, second = (destination(edited, n) for n in edited.find(r"ld.*port x"))
     index = edited.find(r"ld.*port x")[1] + 1
-    extra = f"veor q15, {first}, {second}" if target == "neon" else f"eor r8, {first}, {second}"
+    extra = f"{'v' * (target == 'neon')}eor {SPARE[target][1]}, {first}, {second}"
     still_right(edited.before(index, extra))
     assert edited.finding("masking", "shares 0 and 1").shares == (0, 1)
 
@@ -276,10 +275,7 @@ def test_harmless_edits_pass(target, options):
     edited, swapped = edit(MIXED, target, **options), 0
     logic = edited.find(LOGIC)
     for index in (n for n in logic if n + 1 in logic and n % 2):
-        first, second = (
-            {re.sub(r"^q(\d+)$", r"q\1", o.strip()) for o in edited.operands(n)}
-            for n in (index, index + 1)
-        )
+        first, second = (set(registers(edited, n)) for n in (index, index + 1))
         aliased = target == "neon" and len({o[0] for o in first | second}) > 1
         if (
             not aliased
@@ -288,8 +284,8 @@ def test_harmless_edits_pass(target, options):
         ):
             edited.lines[index : index + 2] = edited.lines[index + 1], edited.lines[index]
             swapped += 1
-    for index in edited.find(r"^ +v?eor\S* \w+, \w+, \w+ *($|/\*)")[::2]:
-        edited.sub(index, r", (\w+), (\w+)", r", \2, \1")
+    for index in edited.find(r"^ +v?eor\S* \S+, \S+, \S+ *($|/\*)")[::2]:
+        edited.sub(index, r", ([\w.]+), ([\w.]+)", r", \2, \1")
     edited.lines.insert(logic[0], "    /* Reviewed. */ nop")
     edited.lines = [re.sub(r" */\*.*\*/$", "", line) for line in edited.lines]
     assert swapped

@@ -177,7 +177,7 @@ class CoreLinkage(ABC):
         """Takes the number of words in register 1."""
         core, fail = self._core, f"{self._symbol}.fail"
         return [
-            Note("ask for r1 random words, with no share in any register"),
+            Note("ask for more random words, with no share in any register"),
             Label(f"{self._symbol}.refill"),
             self._store(core.lr, slots.AFTER_REFILL),
             *self._write_rng(),
