@@ -39,13 +39,12 @@ def test_a_share_that_steers_the_code(inserted, check, message):
     assert lines_of(edited.finding(check, message)) == [index]
 
 
-def test_a_share_left_in_the_upper_half_of_a_kept_register():
+def test_a_share_left_in_an_upper_half_alone():
     edited = edit(AND, "neon64")
     index = edited.find(r"^ +and")[0]
     edited.set(edited.find("movi v30")[0], "")
     edited.before(index, f"mov v30.16b, {registers(edited, index)[1]}")
-    moved = "zip1 v8.2d, v8.2d, v30.2d; movi v30.16b, #0"
-    still_right(edited.before(edited.find(r"^ +ret")[0], moved))
+    still_right(edited.before(edited.find(r"^ +ret")[0], "zip1 v30.2d, v0.2d, v30.2d"))
     edited.finding("safety", "returns with a share")
 
 
