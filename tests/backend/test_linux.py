@@ -146,3 +146,12 @@ def test_the_extension_on_a_core_that_has_it(tmp_path, target):
         assert linux.run()[0] == -signal.SIGILL
     linux.cpu, given = "max", bytes(range(1, 17))
     assert linux.run() == (0, ghash(given, given, bytes(16)).hex())
+
+
+def test_a_library_keeps_branch_target_identification(tmp_path):
+    linux = Linux(tmp_path, aes("neon64", "isw", 2))
+    guarded = ["-mbranch-protection=standard", "-nostartfiles", "-Wl,-z,force-bti"]
+    linux.link("libaes.so", "-fPIC", "-shared", *guarded, *KERNEL)
+    linux.link("example", "-fPIE", "-pie", EXAMPLE, "-L.", "-laes", "-Wl,-rpath,$ORIGIN")
+    linux.cpu = "max"
+    assert linux.run("getrandom") == (0, CIPHERTEXT)

@@ -135,3 +135,11 @@ def test_gcm_takes_the_extension_for_its_hash(target):
     given = {"key": key, "iv": iv, "aad": aad, "plaintext": text}
     sealed = plan_job("gcm", built.circuit, 1, given, None).run(Device(built))
     assert (sealed["ciphertext"], sealed["tag"]) == gcm(block_function(built, key), iv, aad, text)
+
+
+def test_an_extension_that_gains_nothing_is_noted(target):
+    def notes(scheme):
+        built = build(in_field("x * y", 0x409, 1), target=target, extension="crypto", scheme=scheme)
+        return [note for note in built.report["notes"] if "gains nothing" in note]
+
+    assert (len(notes("isw")), len(notes("pini"))) == (0, 1)

@@ -195,9 +195,16 @@ def make_report(kernel: Kernel, options: Options) -> Report:
             *program.refreshing.limits,
             *program.refreshing.notes,
             *_unused_words(kernel),
+            *_unused_extension(options, program.geometry.wide),
             *program.circuit.notes,
         ],
     )
+
+
+def _unused_extension(options: Options, is_used: bool) -> list[str]:
+    is_used |= options.mode == "gcm" and options.scheme == "isw"
+    note = f"--extension {options.extension} gains nothing here: it is for fields, under isw"
+    return [] if is_used or options.extension == "none" else [note]
 
 
 def duration(cost: Cost) -> int:

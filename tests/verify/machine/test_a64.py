@@ -63,3 +63,19 @@ def test_bits_that_pass_through_the_lane_of_another_share():
     edited.lines[index] = edited.lines[index].replace(".8h", ".2d")
     still_right(edited)
     assert lines_of(edited.finding("masking", "into one lane")) == [index]
+
+
+@pytest.mark.parametrize(
+    "inserted",
+    [
+        "and x1, x1, #0xffffffff",
+        "lsl x1, x1, #32; lsr x1, x1, #32",
+        "movk x1, #0, lsl #32",
+        "cmp w1, #0",
+    ],
+)
+def test_a_pointer_that_is_cut_short(inserted):
+    edited = edit(AND, "neon64")
+    index = edited.find(r"ldr x1.*input x")[0] + 1
+    still_right(edited.before(index, inserted))
+    assert lines_of(edited.finding("safety", "no model", "unfinished")) == [index]

@@ -1,7 +1,8 @@
 """What the core's A64 instructions do, after the Armv8-A Architecture Reference Manual.
 
-They may only compute on numbers. A 32-bit register may only be compared or be given a constant:
-the addresses here would all fit one, so to cut one short would not show.
+They may only compute on numbers. The addresses here would all fit in 32 bits, so to cut one short
+would not show. Hence a 32-bit register may only be compared or be given a constant, and an address
+may only be added to, be compared whole, or have its lowest bits tested.
 """
 
 from __future__ import annotations
@@ -33,11 +34,13 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "lsr": lambda a, b: a >> b % 64,
 }
 _COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and"}
+_ADDRESSES = range(0x0700_0000, 0xF100_0000)
+_ALIGNMENTS = 64
 _DATA = re.compile(rf"({'|'.join((*_OPERATIONS, *_COMPARES))})(s?)")
 
 
 def decode(name: str, operands: list[str], at: int) -> Step:
-    if name == "nop":
+    if name in ("nop", "bti"):
         return lambda _: None
     if name in ("mov", "movk", "adr", "adrp"):
         return _move(name, operands)
@@ -76,10 +79,16 @@ def _reader(text: str) -> _Read:
     return lambda core: core.r[number]
 
 
+def _no_address(number: int) -> int:
+    if _ADDRESSES.start <= number < _ADDRESSES.stop:
+        raise NotModelled
+    return number
+
+
 def _upper_reader(text: str) -> _Read:
     """Of a 32-bit operand. Moved up, it gives a comparison the flags that 32 bits would."""
     read = _reader(re.sub("^w", "x", text))
-    return lambda core: (core.number(read(core), "a comparison") & ONES) << 32
+    return lambda core: (_no_address(core.number(read(core), "a comparison")) & ONES) << 32
 
 
 def _shift(operands: list[str]) -> tuple[list[str], int]:
@@ -104,7 +113,7 @@ def _move(name: str, operands: list[str]) -> Step:
     def step(core: Core) -> None:
         value = read(core)
         if name == "movk":
-            kept = core.number(core.r[number], "a constant") & ~(0xFFFF << amount)
+            kept = _no_address(core.number(core.r[number], "a constant")) & ~(0xFFFF << amount)
             value = kept | core.number(value, "a constant") << amount
         _latch(core, None, value, value)
         _set(core, number, value)
@@ -123,7 +132,9 @@ def _data(name: str, sets_flags: bool, operands: list[str]) -> Step:
 
     def step(core: Core) -> None:
         a, b = (core.number(read(core), "an address or a count") for read in reads)
-        b = b << amount & AARCH64.ones if amount else b
+        if name not in ("add", "sub") and not (name == "and" and b < _ALIGNMENTS):
+            a, b = map(_no_address, (a, b))
+        b = _no_address(b) << amount & AARCH64.ones if amount else b
         result = _OPERATIONS[name](a, b) & AARCH64.ones
         if sets_flags or compares:
             set_flags(core, result, (a, b, name == "sub") if name in ("add", "sub") else None)

@@ -54,7 +54,7 @@ def _decode(_: int, name: str, text: str) -> Instruction:
         return Branch(parse.immediate(operands[-1]), on_value=_source(operands[0], _X))
     if name == "b" or _CONDITIONAL.fullmatch(name):
         return Branch(parse.immediate(text), on_flags=name != "b")
-    if name == "nop":
+    if name in ("nop", "bti"):
         return Nop()
     raise NotModelled
 

@@ -14,6 +14,8 @@ OFFSETS = 4096
 
 _ADD = Opcode("add {d}, {0}, #{k}", meaning=lambda n, k: n + k, adds=1)
 _SUB = Opcode("sub {d}, {0}, #{k}", meaning=lambda n, k: n - k, adds=-1)
+_LANDING_PAD = Opcode("hint #34")
+"""`bti c`, in the spelling that every assembler takes. Older cores do nothing."""
 _MOV16 = Opcode("mov {d}, #{k:#x}", meaning=lambda k: k)
 _MOV32 = Opcode(
     "mov {d}, #{low:#x}\nmovk {d}, #{high:#x}, lsl #16", meaning=lambda k: k, size=8, instructions=2
@@ -43,7 +45,7 @@ AARCH64 = CoreSet(
     stack_alignment=16,
     arguments=8,
     kept=19,
-    save=(Op(Opcode("stp x19, x30, [sp, #-16]!", Unit.MULTIPLE)),),
+    save=(Op(_LANDING_PAD), Op(Opcode("stp x19, x30, [sp, #-16]!", Unit.MULTIPLE))),
     leave=(Op(Opcode("ldp x19, x30, [sp], #16\nret", Unit.RETURN, size=8, instructions=2)),),
     saved_bytes=16,
     load=Opcode("ldr {d}, [{0}, #{k}]", Unit.LOAD, moved=8, reach=8 * OFFSETS),
