@@ -87,6 +87,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
             printing.selected,
             _selects,
         ),
+        Pass("reorder", blocks.reorder_all, printing.selected),
         Pass("spread", blocks.spread_all, printing.selected),
         Pass("spill", blocks.spill_all, printing.spilled),
         Pass("schedule", blocks.schedule_all, printing.spilled),

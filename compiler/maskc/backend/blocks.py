@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.draws import place_draws
@@ -12,10 +15,13 @@ from maskc.backend.hardening.guard import Guard
 from maskc.backend.spill import spill
 from maskc.backend.spread import spread
 from maskc.backend.target import Target
-from maskc.ir.shares import SPILL, Block, Call, Function, ShareProgram, walk
+from maskc.ir.shares import SPILL, Block, Call, Function, ShareProgram, block_runs, walk
 from maskc.masking.schemes import applied_design
 from maskc.masking.transitions import Rule
 from maskc.options import Options
+
+_EFFORT_A_RUN, _MOST_RUNS = 60_000, 10
+"""Reordering takes about two microseconds for each unit of effort."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,8 @@ class MachineProgram:
 
     shares: ShareProgram
     target: Target
+    runs: Counter[Block]
+    """How often each block runs in a call of an export, at most."""
     selected: dict[Block, Selected]
     guards: dict[Block, Guard] = field(default_factory=dict)
     """Empty unless the code is hardened."""
@@ -53,7 +61,17 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
         contents = Contents(block, rule, options.shares, program.public_areas, bitwise)
         contents.attach(code)
         guards[block] = Guard(kind, rule, contents, register)
-    return MachineProgram(program, target, selected, guards)
+    exports = (program.functions[name] for name in program.words.functions)
+    runs = reduce(or_, (block_runs(export.body) for export in exports), Counter[Block]())
+    return MachineProgram(program, target, runs, selected, guards)
+
+
+def reorder_all(program: MachineProgram) -> MachineProgram:
+    def reordered(block: Block, code: Selected) -> Selected:
+        effort = _EFFORT_A_RUN * min(max(program.runs[block] - 1, 0), _MOST_RUNS)
+        return program.target.reorder(code, _cells(program, block, far=False), effort)
+
+    return replace(program, selected={b: reordered(b, c) for b, c in program.selected.items()})
 
 
 def spread_all(program: MachineProgram) -> MachineProgram:
@@ -101,13 +119,24 @@ def assign_all(program: MachineProgram) -> MachineProgram:
 
 
 def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
+    target, guard, cells = program.target, program.guards.get(block), _cells(program, block, far)
+    code, (usual, *others), clock = program.selected[block], target.headrooms, target.clock
+    best = spill(code, target, cells, usual, guard)
+    if clock and others and best.spill_bytes and not guard and program.runs[block] > 1:
+        trials = best, *(spill(code, target, cells, headroom) for headroom in others)
+        best = min(
+            trials, key=lambda t: clock.run(clock.start, target.schedule(t, None).ops, True)[0]
+        )
+    return replace(best, far=far)
+
+
+def _cells(program: MachineProgram, block: Block, far: bool) -> int:
     """Where values come in two sizes, one cell stays free, so that gaps can always be closed."""
     target, guard = program.target, program.guards.get(block)
     reserved = max(far, len(target.draw_registers) * bool(block.random_words))
     spare = block.register.half and target.writes_halves
     kept = reserved + spare + (target.kept_by(guard) if guard else 0)
-    spilled = spill(program.selected[block], target, len(target.registers) - kept, guard)
-    return replace(spilled, far=far)
+    return len(target.registers) - kept
 
 
 def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str, Frame]:

@@ -27,6 +27,9 @@ from maskc.ir.shares import (
     walk,
 )
 
+_SECOND_COPIES = 300
+"""Instructions that may be written again, to spare functions the call of a routine."""
+
 
 class Entry(NamedTuple):
     procedure: Procedure
@@ -55,7 +58,11 @@ def link(machine: MachineProgram, name: str) -> Kernel:
     shared: dict[object, Procedure] = {}
     callers = Counter(r for f in machine.shares.functions.values() for r in _call_sites(f))
     # All ports are refreshed by the same routine, and an S-box may serve several exports.
-    outlined = {routine for routine, count in callers.items() if count > 1 and routine.random_words}
+    outlined = {
+        routine
+        for routine, count in callers.items()
+        if routine.random_words and (count - 1) * _instructions(machine, routine) > _SECOND_COPIES
+    }
     frame = next(iter(machine.frames.values()))  # all have the same control words
     draw = machine.target.draw(f"{name}.draw", frame) if machine.target.draw else None
     entries = {
@@ -63,6 +70,11 @@ def link(machine: MachineProgram, name: str) -> Kernel:
         for key, function in machine.shares.functions.items()
     }
     return Kernel(name, machine, entries)
+
+
+def _instructions(machine: MachineProgram, routine: Routine) -> int:
+    blocks = (statement for statement in walk(routine.body) if isinstance(statement, Block))
+    return sum(len(machine.spilled[block].ops) for block in blocks)
 
 
 def _call_sites(function: Function) -> Counter[Routine]:

@@ -17,12 +17,14 @@ from maskc.backend.slots import assign_slots
 from maskc.backend.target import Target
 from maskc.ir.shares import SPILL, Place
 
-_CLEAN_BONUS = 2
+CLEAN_BONUS = 2
 """A value that needs no store counts as this many times further away."""
 
 
-def spill(block: Selected, target: Target, registers: int, guard: Guard | None = None) -> Spilled:
-    ops = _Spiller(block, target, registers - target.headroom).run()
+def spill(
+    block: Selected, target: Target, registers: int, headroom: int, guard: Guard | None = None
+) -> Spilled:
+    ops = _Spiller(block, target, registers - headroom).run()
     spill_bytes = assign_slots(ops, target.file.bits // 8, guard)
     return Spilled(ops, tuple(range(len(block.arguments))), registers, spill_bytes)
 
@@ -147,7 +149,7 @@ class _Spiller:
 
         def distance(value: int) -> int:
             clean = value in self._homes or value in self._constants
-            return (self._uses[value][-1] - now) * (_CLEAN_BONUS if clean else 1)
+            return (self._uses[value][-1] - now) * (CLEAN_BONUS if clean else 1)
 
         victim = max((value for value in self._live if value not in held), key=distance)
         name = self._release(victim)

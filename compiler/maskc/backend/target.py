@@ -49,8 +49,11 @@ class Target:
     """None if there is no timing model: instructions are then only counted."""
     linkage: Callable[[str, Function, Frame], Linkage]
     template: str
-    headroom: int = 0
-    """Cells that spilling leaves free, for the scheduler to overlap work in."""
+    headrooms: tuple[int, ...] = (0,)
+    """Cells that spilling leaves free, for the scheduler to overlap work in. The first is the rule;
+    in a block that runs often, the others are timed too."""
+    reorder: Callable[[Selected, int, int], Selected] = lambda block, *_: block
+    """To spill less. Takes the number of cells, and a limit to its work."""
     writes_halves: bool = False
     """Whether a half of a pair is a register. If not, to write the lower is to zero the upper."""
     needs_far_register: bool = False

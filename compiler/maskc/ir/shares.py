@@ -6,6 +6,7 @@ and pointers (cursors) wait in the frame. So every block can be compiled and che
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -207,6 +208,19 @@ def loop_height(body: Body) -> int:
     loops = (1 + loop_height(s.body) for s in body if isinstance(s, Loop))
     calls = (s.routine.loop_height for s in body if isinstance(s, Call))
     return max((0, *loops, *calls))
+
+
+def block_runs(body: Body, times: int = 1) -> Counter[Block]:
+    """How often each block runs."""
+    runs: Counter[Block] = Counter()
+    for statement, count in Counter(body).items():
+        if isinstance(statement, Block):
+            runs[statement] += times * count
+        elif isinstance(statement, Loop):
+            runs.update(block_runs(statement.body, times * count * statement.count))
+        elif isinstance(statement, Call):
+            runs.update(block_runs(statement.routine.body, times * count))
+    return runs
 
 
 def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:

@@ -23,6 +23,8 @@ _OUTER_LOOP, _INNER_LOOP = 64, 1000
 """A lighter loop stays unrolled."""
 _LOOP_BODY = 16
 """Lighter iterations are grouped."""
+_PACKED_SCALE = 4
+"""With all shares in one register, so many times the weight make as much code."""
 
 
 class Region(NamedTuple):
@@ -74,6 +76,7 @@ def live_nodes(export: Export) -> list[bool]:
 class _Cutter:
     def __init__(self, export: Export, live: list[bool], geometry: Geometry) -> None:
         self._export = export
+        self._scale = _PACKED_SCALE if geometry.register.packed else 1
         weights = (
             used
             * geometry.words_for(node.width)
@@ -103,7 +106,7 @@ class _Cutter:
         weight = self._weight(scope.nodes)
         if scope.kind is ScopeKind.LOOP and len(scope.children) > 1:
             heavy = weight >= min(_OWN_ROUTINE * len(scope.children), _INNER_LOOP)
-            if heavy or (weight >= _OUTER_LOOP and not in_loop):
+            if heavy or (weight >= self._scale * _OUTER_LOOP and not in_loop):
                 return list(self._iterations(scope, function))
         function = scope.name if scope.kind is ScopeKind.CALL else function
         inner = [cut for child in scope.children for cut in self._cuts(child, function, in_loop)]
@@ -113,7 +116,7 @@ class _Cutter:
 
     def _iterations(self, loop: Scope, function: str) -> Iterator[Region]:
         group = 1
-        while group * self._weight(loop.nodes) < _LOOP_BODY * len(loop.children):
+        while group * self._weight(loop.nodes) < self._scale * _LOOP_BODY * len(loop.children):
             group *= 2
         for first in range(0, len(loop.children), group):
             turns = loop.children[first : first + group]

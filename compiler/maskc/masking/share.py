@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from maskc.ir.registers import WORD_BYTES
 from maskc.ir.shares import (
@@ -24,7 +26,6 @@ from maskc.ir.shares import (
     Routine,
     ShareOp,
     ShareProgram,
-    Statement,
     port_area,
     port_cursor,
     walk,
@@ -45,6 +46,14 @@ _INLINE_GADGETS, _ALWAYS_INLINE = 4000, 42
 _UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
 _PORT = "port"
 """The area and the cursor of a port's refresh function."""
+_Moves = tuple[tuple[str, int], ...]
+"""Of cursors, in bytes."""
+
+
+class _Made(NamedTuple):
+    routine: Routine
+    staging: Staging
+    moves_on: bool
 
 
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
@@ -68,21 +77,29 @@ class _Sharer:
         self._passes = passes
         self._bytes = design.register.bytes
         self._reserver = Reserver(design.register) if stream else None
-        self._routines: dict[tuple[Task, Style], tuple[Routine, Staging]] = {}
+        self._bodies: dict[tuple[Task, Style], tuple[Body, Staging]] = {}
+        self._routines: dict[tuple[Task, Style, _Moves], Routine] = {}
         self._names: Counter[str] = Counter()
 
     def export(self, function: WordFunction) -> Function:
         visits, table = assign_homes(self._program, function)
         tasks = list(dict.fromkeys(visit.task for visit in visits))
         style = self._style(tasks)
-        routines = {task: self._routine(task, style) for task in tasks}
-        calls = [Call(routines[visit.task][0]) for visit in visits]
-        body = reroll(self._with_cursors(function, visits, calls))
+        opening, *after_each, closing = self._cursor_moves(function, visits)
+        following: dict[Task, set[_Moves]] = {task: set() for task in tasks}
+        for visit, moves in zip(visits, after_each, strict=True):
+            following[visit.task].add(moves)
+        routines = {task: self._routine(task, style, following[task]) for task in tasks}
+        statements = list(_advance(opening))
+        for visit, moves in zip(visits, after_each, strict=True):
+            made = routines[visit.task]
+            statements += Call(made.routine), *_advance(() if made.moves_on else moves)
+        body = reroll((*statements, *_advance(closing)))
         if self._passes > 1:
             lanes = self._program.geometry.lanes
             body = (Loop(self._passes, body, f"{self._passes} passes of {lanes} block(s)"),)
         homes = [home for task in tasks for _, home in task.reads + task.writes]
-        homes += [home for _, staging in routines.values() for home in staging.read_from.values()]
+        homes += [home for made in routines.values() for home in made.staging.read_from.values()]
         areas = dict.fromkeys((PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
         for home in homes:
             if home.cursor is None:
@@ -144,41 +161,40 @@ class _Sharer:
             loop_over_shares=linear_code > _UNROLLED_SHARES and self._shares > _ALWAYS_UNROLLED,
         )
 
-    def _routine(self, task: Task, style: Style) -> tuple[Routine, Staging]:
-        if (task, style) not in self._routines:
+    def _routine(self, task: Task, style: Style, moves: set[_Moves]) -> _Made:
+        """If the same `moves` follow every call, its last block makes them."""
+        if (task, style) not in self._bodies:
             staging = Staging(task, style)
+            self._bodies[task, style] = expand_task(task, staging, style), staging
+        body, staging = self._bodies[task, style]
+        own: _Moves = ()
+        if len(moves) == 1 and body and isinstance(last := body[-1], Block) and not last.advances:
+            [own] = moves
+            body = (*body[:-1], replace(last, advances=own) if own else last)
+        if (task, style, own) not in self._routines:
             self._names[task.name] += 1
-            routine = Routine(
-                f"{task.name}.{self._names[task.name]}",
-                _describe(task),
-                expand_task(task, staging, style),
-            )
-            self._routines[task, style] = routine, staging
-        return self._routines[task, style]
+            name = f"{task.name}.{self._names[task.name]}"
+            self._routines[task, style, own] = Routine(name, _describe(task), body)
+        return _Made(self._routines[task, style, own], staging, bool(own))
 
-    def _with_cursors(self, function: WordFunction, visits: list[Visit], calls: list[Call]) -> Body:
-        """The calls, each followed by the moves that take its cursors to their next use."""
-        moves: list[list[tuple[str, int]]] = [[] for _ in range(len(visits) + 1)]
+    def _cursor_moves(self, function: WordFunction, visits: list[Visit]) -> list[_Moves]:
+        """Before the first visit, after each, and at the end of a pass: on to the next use."""
+        moves: list[_Moves] = [()] * (len(visits) + 2)
         areas = {TABLE: ([TABLE], 1, 0)}
         for port in {**function.outputs, **function.inputs}:
             sides = [(True, function.outputs), (False, function.inputs)]
             cursors = [port_cursor(port, writes) for writes, ports in sides if port in ports]
             areas[port_area(port)] = cursors, self._stride(port), self._size(port)
-        closing = []
         for area, (cursors, stride, size) in areas.items():
             uses = [
                 (n + 1, stride * v.bases[area]) for n, v in enumerate(visits) if area in v.bases
             ]
             steps, end = _cursor_steps(uses)
+            if uses and self._passes > 1:
+                steps.append((-1, size - end))
             for after, step in steps:
-                moves[after] += [(cursor, self._bytes * step) for cursor in cursors if step]
-            if uses and size != end and self._passes > 1:
-                closing += [(cursor, self._bytes * (size - end)) for cursor in cursors]
-        body: list[Statement] = []
-        for call, advances in zip([None, *calls, None], [*moves, closing], strict=True):
-            body += [call] if call else []
-            body += [_advance(tuple(advances))] if advances else []
-        return tuple(body)
+                moves[after] += tuple((cursor, self._bytes * step) for cursor in cursors if step)
+        return moves
 
 
 def _cursor_steps(uses: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], int]:
@@ -196,9 +212,9 @@ def _cursor_steps(uses: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], i
 
 
 @cache
-def _advance(advances: tuple[tuple[str, int], ...]) -> Block:
+def _advance(moves: _Moves) -> Body:
     """Equal moves are one object, so that `reroll` sees them repeat."""
-    return Block((), advances)
+    return (Block((), moves),) if moves else ()
 
 
 def _instructions(gadget: Routine) -> int:

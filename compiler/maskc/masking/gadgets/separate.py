@@ -31,15 +31,18 @@ class Supply(Generic[W]):
         self.fresh = fresh
         self._spare = spare
 
+    def bands(self, shares: int, arrays: int) -> Iterator[range]:
+        """Runs of indices whose entries in `arrays` arrays fit the spare registers."""
+        rows = max(1, self._spare // arrays)
+        return (range(first, min(first + rows, shares)) for first in range(0, shares, rows))
+
     def pairs(self, shares: int, arrays: int) -> Iterator[tuple[int, int]]:
-        """All i < j, in bands of i whose entries in `arrays` arrays fit the spare registers.
+        """All i < j, in bands of i.
 
         Each share meets its partners in rising order whatever the band, so the gadget's wires are
         those of the plain double loop.
         """
-        rows = max(1, self._spare // arrays)
-        for first in range(0, shares, rows):
-            band = range(first, min(first + rows, shares))
+        for band in self.bands(shares, arrays):
             yield from combinations(band, 2)
             yield from ((i, j) for j, i in product(range(band.stop, shares), band))
 
@@ -127,16 +130,19 @@ def bbp_and(a: Sequence[W], b: Sequence[W], supply: Supply[W]) -> list[W]:
     r: dict[tuple[int, int], W] = defaultdict(supply.fresh)
     s: dict[int, W] = defaultdict(supply.fresh)
     c = [x & y for x, y in zip(a, b, strict=True)]
-    for i in range(t + 1):
-        for j in range(t, i + 1, -2):
-            c[i] ^= add_cross(add_cross(r[i, j], a, b, i, j) ^ s[j - 1], a, b, i, j - 1)
-        if (t - i) % 2:
-            c[i] ^= add_cross(r[i, i + 1], a, b, i, i + 1)
-            if i % 2:
-                c[i] ^= s[i]
-        else:
-            for j in reversed(range(i)):
-                c[i] ^= r[j, i]
+    for band in supply.bands(t + 1, arrays=3):
+        for j in range(t, band.start + 1, -2):
+            halves = {i: add_cross(r[i, j], a, b, i, j) for i in band if j > i + 1}
+            for i, half in halves.items():
+                c[i] ^= add_cross(half ^ s[j - 1], a, b, i, j - 1)
+        for i in band:
+            if (t - i) % 2:
+                c[i] ^= add_cross(r[i, i + 1], a, b, i, i + 1)
+                if i % 2:
+                    c[i] ^= s[i]
+            else:
+                for j in reversed(range(i)):
+                    c[i] ^= r[j, i]
     return c
 
 

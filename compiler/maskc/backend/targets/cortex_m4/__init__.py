@@ -1,7 +1,7 @@
 """Plain ARMv7-M Thumb-2 code, timed as a Cortex-M4."""
 
 from maskc.backend.target import Target
-from maskc.backend.targets.cortex_m4 import assign, linkage, schedule, select, timing
+from maskc.backend.targets.cortex_m4 import assign, linkage, reorder, schedule, select, timing
 from maskc.backend.targets.thumb import instructions
 from maskc.backend.targets.thumb.convention import THUMB
 from maskc.ir.registers import RegisterFile
@@ -17,6 +17,8 @@ CORTEX_M4 = Target(
     store=lambda _: instructions.STR,
     frame_remainder=THUMB.saved_bytes % 8,
     select=select.select,
+    reorder=reorder.reorder,
+    headrooms=(0, 1),
     schedule=schedule.schedule,
     assign=assign.assign,
     kept_by=lambda guard: 1 + guard.precharges,

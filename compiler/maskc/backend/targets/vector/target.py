@@ -42,7 +42,7 @@ def vector_target(
         clock=clock,
         linkage=partial(linkage.VectorLinkage, core, vectors),
         template=template,
-        headroom=6,
+        headrooms=(6,),
         writes_halves=vectors.writes_halves,
         control_words=(linkage.CALLER_STACK,) * (core.stack_alignment < VECTOR_BYTES),
     )
