@@ -25,17 +25,18 @@ class Clock:
     def _account(self, instruction, taken):
         name, operands = instruction.mnemonic.split(".")[0], instruction.operands
         bases = {op.mem.base for op in operands if op.type == arm.ARM_OP_MEM}
-        if name in ("push", "pop", "stm"):
-            bases = {operands[0].reg if name == "stm" else arm.ARM_REG_SP}
-            self.cycles += len(operands) + (name != "stm") + 3 * taken
+        if name in ("push", "pop", "stm", "ldm"):
+            names_base = name in ("stm", "ldm")
+            bases = {operands[0].reg if names_base else arm.ARM_REG_SP}
+            self.cycles += len(operands) + (not names_base) + 3 * taken
         else:
             self.cycles += 2 + 3 * taken if name == "ldr" else 1 + taken + (name == "bx")
         waits = bool(bases & self._written)
         if self._kind_before == "ldr":
             self.cycles -= name in ("ldr", "str") and not waits
         elif self._kind_before == "str":
-            self.cycles += name in ("ldr", "pop")
-        elif self._kind_before not in ("push", "stm"):
+            self.cycles += name in ("ldr", "pop", "ldm")
+        elif self._kind_before not in ("push", "stm", "ldm"):
             self.cycles += waits
         straddles = instruction.size == 4 and instruction.address % 4
         self._straddling = self._straddling + 1 if straddles else 0

@@ -59,9 +59,9 @@ class Oscilloscope:
     def _account(self, name, operands, before, after):
         if name[0] == "v":
             self._vector(name, operands, before, after)
-        elif name in ("str", "push", "stm", "ldr", "pop"):
-            for register in operands[name == "stm"].strip("{}").split(", "):
-                loads = name in ("ldr", "pop")
+        elif name in ("str", "push", "stm", "ldr", "pop", "ldm"):
+            for register in operands[name in ("stm", "ldm")].strip("{}").split(", "):
+                loads = name in ("ldr", "pop", "ldm")
                 value = (after if loads else before)[register] | (register == "pc")
                 self._latch("load-bus" if loads else "store-bus", 0, value)
                 if loads and register != "pc":

@@ -90,6 +90,13 @@ class Op:
     def size(self) -> int:
         return 2 if self.narrow else self.opcode.size
 
+    def changes(self, register: int) -> bool:
+        return register == self.result or (self.loads_sources and register in self.sources)
+
+    @property
+    def loads_sources(self) -> bool:
+        return self.opcode.unit is Unit.MULTIPLE and self.result is not None
+
     @property
     def writes_through_pointer(self) -> bool:
         return self.result is None and self.place is not None and self.place.cursor is not None

@@ -9,11 +9,14 @@ from maskc.ir.shares import RANDOM
 
 
 def place_draws(block: Spilled) -> Spilled:
-    """In the order in which they are read; but the widest first, so that all are aligned."""
+    """In the order in which they are read; but the widest first, so that all are aligned.
+
+    Of those, any that move the pointer come first.
+    """
     ops = list(block.ops)
     loads = [(index, op) for index, op in enumerate(ops) if op.place and op.place.area == RANDOM]
     offsets, end = {}, 0
-    for index, op in sorted(loads, key=lambda load: -load[1].opcode.moved):
+    for index, op in sorted(loads, key=lambda load: (-load[1].opcode.moved, not load[1].writeback)):
         assert op.place is not None
         offsets[op.place.offset] = end
         ops[index] = replace(op, place=op.place._replace(offset=end))

@@ -139,7 +139,7 @@ class _Replay:
         self._registers = dict(zip(target.pointers, arguments, strict=False))
         self._registers[target.stack_pointer] = _STACK
         usable = {*target.registers, *target.pointers}
-        for number, op in enumerate(code):
+        for number, op in enumerate(self._one_by_one(code)):
             changed = [
                 *(() if op.result is None else cells(op.result)),
                 *op.sources[-1:] * op.writeback,
@@ -156,6 +156,15 @@ class _Replay:
         for address, wanted in self._expected.items():
             if self._memory.get(address) != wanted:
                 raise CheckError(f"the wrong value ends up at {self._places[address]}")
+
+    def _one_by_one(self, code: Sequence[Op]) -> Iterator[Op]:
+        """A load of several registers fills the lowest first, whatever the order of its list."""
+        for op in code:
+            if op.result is None or not op.loads_sources:
+                yield op
+                continue
+            for register in sorted(op.sources):
+                yield Op(self._target.load(register), register, (op.result,), writeback=True)
 
     def _step(self, op: Op) -> None:
         """Anything unknown is a `KeyError`."""

@@ -49,7 +49,7 @@ class CoreLinkage(ABC):
 
     def subroutine(self, body: list[Item], leaf: bool) -> list[Item]:
         core, ops = self._core, (line for line in lines(body) if isinstance(line, Op))
-        if not any(op.result == core.lr or op.opcode is core.call or op.opcode.polls for op in ops):
+        if not any(op.changes(core.lr) or op.opcode is core.call or op.opcode.polls for op in ops):
             return [*body, Op(core.return_)]
         return [
             self._store(core.lr, slots.return_slot(leaf)),

@@ -11,6 +11,7 @@ from maskc.backend.code import Op, Selected, Spilled, Unit
 from maskc.backend.frame import Frame
 from maskc.backend.hardening.clearing import Clearer
 from maskc.backend.hardening.guard import Guard
+from maskc.backend.targets.cortex_m4 import bursts
 from maskc.backend.targets.cortex_m4.clears import clears_for
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.instructions import GENERAL, REACH, SP
@@ -31,6 +32,7 @@ def assign(_: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> li
         sources = tuple(register[source] for source in op.sources)
         free.update(register[source] for source in op.sources if last_user[source] is op)
         placed = Op(op.opcode, op.result, sources, op.immediate, op.place, op.origin)
+        placed.writeback = op.writeback
         if op.opcode.polls:
             assert op.place is not None
             # A word that is not used can stand between two that must not be compared.
@@ -53,7 +55,7 @@ def assign(_: Selected, block: Spilled, frame: Frame, guard: Guard | None) -> li
             free.remove(chosen)
     addresses = _Addresses(frame)
     opening = clearer.opening() if clearer else []
-    result = [resolved for op in (*opening, *ops) for resolved in addresses.resolve(op)]
+    result = bursts.fused([each for op in (*opening, *ops) for each in addresses.resolve(op)])
     _shorten(result)
     return result
 
@@ -70,7 +72,7 @@ class _Addresses:
         if op.place is not None:
             data = op.sources[: op.opcode.unit is Unit.STORE]
             base = op.sources[-1] if op.place.cursor else SP
-            pages, op.immediate = divmod(self._frame.offset(op.place), REACH)
+            pages, op.immediate = divmod(self._frame.offset(op.place) + op.immediate, REACH)
             if pages:
                 spare = GENERAL[-1]
                 if self._page != (base, pages):

@@ -14,6 +14,7 @@ from maskc.backend.code import Op, Spilled, Unit
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.hardening.sequence import Effects, Sequence
 from maskc.backend.ordering import Dependences
+from maskc.backend.targets.cortex_m4 import bursts
 from maskc.backend.targets.cortex_m4.timing import overlap
 
 _WINDOW = 20
@@ -27,7 +28,7 @@ def schedule(block: Spilled, guard: Guard | None) -> Spilled:
     scheduler = _Scheduler(block, keeps_order=guard is not None)
     for unit in (Unit.LOAD, Unit.STORE, Unit.LOAD):
         scheduler.improve(unit)
-    return replace(block, ops=scheduler.ops)
+    return replace(block, ops=scheduler.ops if guard else bursts.marked(scheduler.ops))
 
 
 class _FewClears:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from maskc.backend.code import Op, Unit
-from maskc.backend.targets.thumb.instructions import BX_LR, PC, POP, PUSH, SP, STM_R0
+from maskc.backend.targets.thumb.instructions import BX_LR, LDM, PC, POP, PUSH, SP, STM_R0
 
 _ALU, _LOAD, _STORE, _MULTIPLE = Unit.ALU, Unit.LOAD, Unit.STORE, Unit.MULTIPLE
 _LOADED_TARGET = 3
@@ -48,9 +48,9 @@ def overlap(first: Op, second: Op) -> int:
     if unit is _ALU or unit is Unit.BRANCH:
         return 0
     if before is _STORE:  # a load waits for the store buffer
-        return int(unit is _LOAD or unit is Unit.RETURN or second.opcode is POP)
+        return int(unit is _LOAD or unit is Unit.RETURN or second.opcode in (POP, LDM))
     if unit is _MULTIPLE:
-        base = {STM_R0: 0, PUSH: SP, POP: SP}[second.opcode]
+        base = {STM_R0: 0, PUSH: SP, POP: SP, LDM: second.result}[second.opcode]
         return int(before is _ALU and first.result == base)
     dependent = first.result in second.sources[unit is _STORE :]
     if before is _LOAD:  # single transfers overlap a load, unless it gives their address

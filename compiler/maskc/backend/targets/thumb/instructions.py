@@ -64,6 +64,8 @@ ADD_IMMEDIATE = _with_immediate("add.w {d}, {0}, #{k}", meaning=ADDW.meaning, ad
 SUB_IMMEDIATE = _with_immediate("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning, adds=-1)
 LDR = Opcode("ldr{w} {d}, [{0}, #{k}]", Unit.LOAD, reach=REACH)
 STR = Opcode("str{w} {0}, [{1}, #{k}]", Unit.STORE, reach=REACH)
+LDM = Opcode("ldmia.w {d}!, {{{list}}}", Unit.MULTIPLE)
+"""Its result is its base, and it loads its sources."""
 
 # Linkage: these never see a share.
 MOV = Opcode("mov.w {d}, {0}", meaning=lambda n, _: n)
