@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from maskc.execute import toolchain
-from maskc.masking import homes, regions, share
+from maskc.masking import homes, regions, unrolling
 from maskc.masking.gates import simplify, widen
 from maskc.options import CHOICES
 
@@ -47,7 +47,7 @@ def _toolchain(name, target):
 def compact(monkeypatch):
     """Make small circuits take the paths of large ones: routines, share loops and moves."""
     for name in ("_INLINE_GADGETS", "_UNROLLED_SHARES", "_ALWAYS_INLINE", "_ALWAYS_UNROLLED"):
-        monkeypatch.setattr(share, name, 1)
+        monkeypatch.setattr(unrolling, name, 1)
     for name in ("_OUTER_LOOP", "_LOOP_BODY"):
         monkeypatch.setattr(regions, name, 1)
     monkeypatch.setattr(regions, "_OWN_ROUTINE", 6)

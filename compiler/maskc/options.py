@@ -53,7 +53,10 @@ CHOICES: dict[str, dict[str, str]] = {
         "precharge": "overwrite registers, memory and buses through zero; latches are not covered",
         "none": "no protection: overwritten values halve the order",
     },
-    "optimize": {"speed": "the fastest code, within bounds on its size"},
+    "optimize": {
+        "speed": "the fastest code, within bounds on its size",
+        "size": "gadgets as subroutines, and loops over shares and over their pairs",
+    },
     "rng": {
         "stream": "random words come from the caller's maskc_rng",
         "stm32f4": "the kernel reads the STM32F4's RNG itself; cortex-m4 only",

@@ -9,13 +9,13 @@ from operator import or_
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.draws import place_draws
-from maskc.backend.frame import Frame, control_words, lay_out_frame, zero_words
+from maskc.backend.frame import Frame, control_words, lay_out_frame, routine_words, zero_words
 from maskc.backend.hardening.contents import Contents
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.spill import spill
 from maskc.backend.spread import spread
 from maskc.backend.target import Target
-from maskc.ir.shares import SPILL, Block, Call, Function, ShareProgram, block_runs, walk
+from maskc.ir.shares import SPILL, Block, Function, ShareProgram, block_runs, routines_of, walk
 from maskc.masking.schemes import applied_design
 from maskc.masking.transitions import Rule
 from maskc.options import Options
@@ -43,10 +43,9 @@ class MachineProgram:
 
 def blocks_of(function: Function) -> dict[Block, int]:
     """With the number of pointer arguments that each is given."""
-    statements = list(walk(function.body))
-    routines = (statement.routine for statement in statements if isinstance(statement, Call))
-    arguments = {routine.body[0]: routine.parameters for routine in routines if routine.parameters}
-    return {block: arguments.get(block, 0) for block in statements if isinstance(block, Block)}
+    routines = routines_of(function.body)
+    arguments = {r.body[0]: r.parameters for r in routines if r.parameters and not r.cursors}
+    return {b: arguments.get(b, 0) for b in walk(function.body) if isinstance(b, Block)}
 
 
 def select_all(program: ShareProgram, target: Target, options: Options) -> MachineProgram:
@@ -68,6 +67,8 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
 
 def reorder_all(program: MachineProgram) -> MachineProgram:
     def reordered(block: Block, code: Selected) -> Selected:
+        if code.parameters or block.is_part:  # a gadget's definition gives a good order
+            return code
         effort = _EFFORT_A_RUN * min(max(program.runs[block] - 1, 0), _MOST_RUNS)
         return program.target.reorder(code, _cells(program, block, far=False), effort)
 
@@ -143,7 +144,8 @@ def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str,
     target, functions = program.target, program.shares.functions
     register = program.shares.words.geometry.register
     first = zero_words(register, target.pointer_bytes) * bool(program.guards) + target.control_words
-    names = {name: control_words(f, first) for name, f in functions.items()}
+    common = first + routine_words(program.shares)
+    names = {name: control_words(f, common) for name, f in functions.items()}
     control = max(map(len, names.values()))
     frames = {}
     for name, function in functions.items():

@@ -10,7 +10,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from maskc.ir.registers import Register
-from maskc.ir.shares import FRAME, RANDOM, SPILL, TABLE, Function, Place, cursor_place, loop_height
+from maskc.ir.shares import (
+    FRAME,
+    RANDOM,
+    SPILL,
+    TABLE,
+    Function,
+    Place,
+    ShareProgram,
+    cursor_place,
+    loop_height,
+    routines_of,
+)
 
 RANDOM_END, RNG = "random end", "rng"
 AFTER_REFILL = "return from refill"
@@ -27,9 +38,9 @@ def zero_words(register: Register, word_bytes: int) -> tuple[str, ...]:
     return ZEROS, *(f"{ZEROS} {n}" for n in range(1, register.alignment // word_bytes))
 
 
-def return_slot(leaf: bool) -> str:
-    """Routines nest two deep: a region, and a gadget."""
-    return "return from gadget" if leaf else "return from routine"
+def return_slot(height: int) -> str:
+    """Named by the calls inside, as counters are by loops."""
+    return f"return address {height}"
 
 
 def counter_slot(height: int) -> str:
@@ -41,11 +52,18 @@ def start_slot(cursor: str) -> str:
     return f"start of {cursor}"
 
 
-def control_words(function: Function, of_target: tuple[str, ...]) -> list[str]:
+def routine_words(program: ShareProgram) -> tuple[str, ...]:
+    """What routines keep in the frame. Any function may call any, so all have room for it."""
+    routines = [each for f in program.functions.values() for each in routines_of(f.body)]
+    heights = range(1 + max((routine.call_height for routine in routines), default=-1))
+    cursors = (cursor for routine in routines for each in routine.cursors for cursor in each)
+    return *map(return_slot, heights), *dict.fromkeys(cursors)
+
+
+def control_words(function: Function, common: tuple[str, ...]) -> list[str]:
     return [
-        *of_target,
-        *(RANDOM, RANDOM_END, RNG, AFTER_REFILL, return_slot(True), return_slot(False)),
-        *(FRAME, TABLE, counter_slot(0)),
+        *common,
+        *(RANDOM, RANDOM_END, RNG, AFTER_REFILL, FRAME, TABLE, counter_slot(0)),
         *(argument.cursor for argument in function.arguments),
         *(start_slot(a.cursor) for a in function.arguments if a.zeroed_bytes),
         *map(counter_slot, range(1, loop_height(function.body))),

@@ -58,10 +58,11 @@ def link(machine: MachineProgram, name: str) -> Kernel:
     shared: dict[object, Procedure] = {}
     callers = Counter(r for f in machine.shares.functions.values() for r in _call_sites(f))
     # All ports are refreshed by the same routine, and an S-box may serve several exports.
+    allowed = 0 if machine.shares.small else _SECOND_COPIES
     outlined = {
         routine
         for routine, count in callers.items()
-        if routine.random_words and (count - 1) * _instructions(machine, routine) > _SECOND_COPIES
+        if routine.random_words and (count - 1) * _instructions(machine, routine) > allowed
     }
     frame = next(iter(machine.frames.values()))  # all have the same control words
     draw = machine.target.draw(f"{name}.draw", frame) if machine.target.draw else None
@@ -154,7 +155,7 @@ class _Linker:
         body = self._body(routine.body)
         key = (routine, *(_identity(line) for line in lines(body)))
         if key not in self._shared:
-            items = self._linkage.subroutine(body, leaf=routine.parameters > 0)
+            items = self._linkage.subroutine(routine, body)
             # The prefix keeps a user's function name from being a macro of the C preprocessor.
             symbol = f"{self._symbol}.do_{routine.name}"
             self._shared[key] = Procedure(symbol, routine.purpose, items, [])

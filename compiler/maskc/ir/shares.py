@@ -133,6 +133,8 @@ class Block:
     """No instruction may shift bits from one of its lanes into another."""
     unshared: frozenset[int] = frozenset()
     """Shuffles and lookups of what is public, or the only share: they may lie beside anything."""
+    is_part: bool = False
+    """Of a gadget that takes several blocks. All that it loads, makes and stores are wires."""
 
     @cached_property
     def random_words(self) -> int:
@@ -160,12 +162,16 @@ class Loop:
 
 @dataclass(frozen=True, eq=False)
 class Routine:
-    """Runs in its caller's frame. One with parameters is a single block."""
+    """Runs in its caller's frame. With parameters and no `cursors`, it is a single block."""
 
     name: str
     purpose: str
     body: Body
     parameters: int = 0
+    cursors: tuple[tuple[str, ...], ...] = ()
+    """For each parameter, those that begin where it points."""
+    stands_for: Routine | None = None
+    """The whole gadget, if this is one in parts."""
 
     @cached_property
     def random_words(self) -> int:
@@ -174,6 +180,11 @@ class Routine:
     @cached_property
     def loop_height(self) -> int:
         return loop_height(self.body)
+
+    @cached_property
+    def call_height(self) -> int:
+        """How deep its calls nest."""
+        return max((1 + routine.call_height for routine in routines_of(self.body)), default=0)
 
 
 @dataclass(frozen=True)
@@ -235,6 +246,11 @@ def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:
             yield from walk(statement.routine.body, seen)
 
 
+def routines_of(body: Body) -> list[Routine]:
+    """All that it calls, however deep."""
+    return list(dict.fromkeys(each.routine for each in walk(body) if isinstance(each, Call)))
+
+
 class Argument(NamedTuple):
     cursor: str
     zeroed_bytes: int = 0
@@ -262,6 +278,8 @@ class ShareProgram:
     """That the shares of one word take."""
     functions: dict[str, Function]
     """By their C name, less the build's prefix."""
+    small: bool = False
+    """Whether size counts for more than speed."""
     stream: bool = True
     """Whether random words are reserved in the caller's stream, and not polled for one by one."""
 

@@ -8,7 +8,7 @@ from maskc.ir.multipliers import LOW_NIBBLES, Images, Multiplier, Product, nibbl
 from maskc.ir.registers import NOWHERE, Register
 from maskc.ir.shares import Block, GadgetUse, Origin, Place, ShareOp, Step
 from maskc.masking.gadgets.catalogue import Gadget
-from maskc.masking.gadgets.separate import Supply
+from maskc.masking.gadgets.separate import PartialSupply, Supply
 
 _POINTERS_AND_TEMPORARIES = 8
 """What a gadget needs besides the shares of its band."""
@@ -111,6 +111,20 @@ class BlockBuilder:
         given = tuple(map(tuple, operands))
         self._gadgets.append(GadgetUse(gadget.name, steps, given, results, paired))
         return list(results)
+
+    def part_of_gadget(
+        self,
+        gadget: Gadget,
+        operands: Sequence[Sequence[int]],
+        sums: Sequence[int],
+        pairs: Sequence[tuple[int, int]],
+        product: int,
+    ) -> list[int]:
+        """On some shares, which it numbers from 0. Gives their new sums."""
+        self.product = Product.from_code(product)
+        earlier, *wires = ([_Wire(self, step) for step in each] for each in (sums, *operands))
+        supply = PartialSupply(wires[0][0].fresh, pairs, earlier)
+        return [wire.step() for wire in gadget.define(*wires, supply)]
 
     def finish(self, advances: tuple[tuple[str, int], ...] = ()) -> Block:
         steps, gadgets = tuple(self._steps), tuple(self._gadgets)

@@ -12,7 +12,6 @@ from maskc.ir.multipliers import Multiplier
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
 from maskc.ir.words import Side, WordOp
 from maskc.masking.block_builder import BlockBuilder
-from maskc.masking.gadget_code import gadget_routine
 from maskc.masking.homes import Home, Task
 from maskc.masking.stages import Stage, StageKind, Staging, Style
 
@@ -47,7 +46,7 @@ def _call(task: Task, staging: Staging, style: Style, group: list[int]) -> Call:
     operands = (words[o].operands[0] if o in words else o for o in main.operands)
     homes = [*staging.write_to[group[-1]], *(staging.read_from[o] for o in operands)]
     pointers = tuple(home.place(style.design) for home in homes)
-    return Call(gadget_routine(code), pointers, Origin(main.span, code.role))
+    return Call(style.routine(code), pointers, Origin(main.span, code.role))
 
 
 def _first_share_differs(task: Task, stage: Stage) -> bool:

@@ -24,7 +24,6 @@ from maskc.ir.shares import (
     Loop,
     Reserve,
     Routine,
-    ShareOp,
     ShareProgram,
     port_area,
     port_cursor,
@@ -32,18 +31,15 @@ from maskc.ir.shares import (
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.masking.expand import expand_task
-from maskc.masking.gadget_code import gadget_routine, refresh_in_place
+from maskc.masking.gadget_code import refresh_in_place
 from maskc.masking.homes import Task, Visit, assign_homes
 from maskc.masking.randomness import Reserver
 from maskc.masking.reroll import reroll
-from maskc.masking.schemes import Design, applied_design
+from maskc.masking.schemes import applied_design
 from maskc.masking.stages import Staging, Style
+from maskc.masking.unrolling import choose_style
 from maskc.options import Options
 
-# Instructions that a function may spend on unrolling; and the instructions of a gadget, and the
-# share count, up to which it unrolls regardless.
-_INLINE_GADGETS, _ALWAYS_INLINE = 4000, 42
-_UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
 _PORT = "port"
 """The area and the cursor of a port's refresh function."""
 _Moves = tuple[tuple[str, int], ...]
@@ -59,21 +55,21 @@ class _Made(NamedTuple):
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
     design = applied_design(options, program)
     passes, stream = program.geometry.passes(options.blocks), options.generator is None
-    sharer = _Sharer(program, design, passes, registers, stream)
+    style = Style(design, registers, small=options.optimize == "size")
+    sharer = _Sharer(program, style, passes, stream)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
     for name, port in program.circuit.ports.items():
         functions[f"{name}_refresh"] = sharer.port_refresh(name, port.secret)
-    return ShareProgram(program, design.registers, functions, stream)
+    return ShareProgram(program, design.registers, functions, style.small, stream)
 
 
 class _Sharer:
-    def __init__(
-        self, program: WordProgram, design: Design, passes: int, registers: int, stream: bool
-    ) -> None:
+    def __init__(self, program: WordProgram, style: Style, passes: int, stream: bool) -> None:
         self._program = program
-        self._design = design
+        self._style = style
+        self._design = design = style.design
         self._shares = design.registers
-        self._registers = registers
+        self._registers = style.registers
         self._passes = passes
         self._bytes = design.register.bytes
         self._reserver = Reserver(design.register) if stream else None
@@ -84,7 +80,7 @@ class _Sharer:
     def export(self, function: WordFunction) -> Function:
         visits, table = assign_homes(self._program, function)
         tasks = list(dict.fromkeys(visit.task for visit in visits))
-        style = self._style(tasks)
+        style = choose_style(tasks, self._style)
         opening, *after_each, closing = self._cursor_moves(function, visits)
         following: dict[Task, set[_Moves]] = {task: set() for task in tasks}
         for visit, moves in zip(visits, after_each, strict=True):
@@ -146,21 +142,6 @@ class _Sharer:
     def _object_bytes(self, port: str) -> int:
         return self._design.register.aligned(self._passes * self._size(port) * self._bytes)
 
-    def _style(self, tasks: list[Task]) -> Style:
-        style = Style(self._design, self._registers)
-        words = [word for task in tasks for word in task.words if word.secret]
-        ops = Counter(word.op for word in words if not word.op.is_gadget)
-        gadgets = Counter(style.code(word) for word in words if word.op.is_gadget)
-        sizes = {code: _instructions(gadget_routine(code)) for code in gadgets}
-        gadget_code = sum(size * gadgets[code] for code, size in sizes.items())
-        free_rotations = 0 if self._design.register.vector else ops[WordOp.ROTATE]
-        linear_code = 3 * self._shares * (ops.total() - free_rotations) // 2
-        too_long = gadget_code > _INLINE_GADGETS and max(sizes.values()) > _ALWAYS_INLINE
-        return style._replace(
-            call_gadgets=too_long and not any(word.paired for t in tasks for word in t.words),
-            loop_over_shares=linear_code > _UNROLLED_SHARES and self._shares > _ALWAYS_UNROLLED,
-        )
-
     def _routine(self, task: Task, style: Style, moves: set[_Moves]) -> _Made:
         """If the same `moves` follow every call, its last block makes them."""
         if (task, style) not in self._bodies:
@@ -215,13 +196,6 @@ def _cursor_steps(uses: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], i
 def _advance(moves: _Moves) -> Body:
     """Equal moves are one object, so that `reroll` sees them repeat."""
     return (Block((), moves),) if moves else ()
-
-
-def _instructions(gadget: Routine) -> int:
-    """Roughly: constants fold into their users, and so do rotations unless on vectors."""
-    [block] = (statement for statement in gadget.body if isinstance(statement, Block))
-    free = {ShareOp.CONSTANT} if block.register.vector else {ShareOp.CONSTANT, ShareOp.ROTATE}
-    return sum(step.op not in free for step in block.steps)
 
 
 def _describe(task: Task) -> str:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH
+from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH, Routine
 from maskc.ir.words import Side, Word, WordOp
 from maskc.masking.gadget_code import GadgetCode, gadget_routine
 from maskc.masking.gadgets.catalogue import SECH
@@ -15,6 +15,7 @@ from maskc.masking.homes import Home, Task
 from maskc.masking.order import order_unmasked, order_words
 from maskc.masking.randomness import request_words
 from maskc.masking.schemes import Design
+from maskc.masking.tiles import FEWEST_SHARES, tiled_routine
 
 _LONGEST_STAGE = 1024
 """In words. The back end's work on a block grows faster than its length."""
@@ -25,6 +26,7 @@ class Style(NamedTuple):
 
     design: Design
     registers: int
+    small: bool = False
     call_gadgets: bool = False
     loop_over_shares: bool = False
 
@@ -33,6 +35,12 @@ class Style(NamedTuple):
             return GadgetCode(self.design, self.design.refresh, self.registers)
         gadget = SECH if word.op is WordOp.QUADRATIC else self.design.product
         return GadgetCode(self.design, gadget, self.registers, refreshed, word.value)
+
+    def is_tiled(self, code: GadgetCode) -> bool:
+        return self.small and code.gadget.pairwise and self.design.shares >= FEWEST_SHARES
+
+    def routine(self, code: GadgetCode) -> Routine:
+        return tiled_routine(code) if self.is_tiled(code) else gadget_routine(code)
 
 
 class StageKind(Enum):

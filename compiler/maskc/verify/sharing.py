@@ -20,9 +20,11 @@ from maskc.ir.shares import (
     Reserve,
     ShareOp,
     ShareProgram,
+    Statement,
     Step,
     walk,
 )
+from maskc.verify.tiling import check_parts
 
 _PUBLIC, _INSIDE = "a public value", "a gadget's own value"
 _Kind = int | str
@@ -30,9 +32,16 @@ _Kind = int | str
 
 
 def check_sharing(program: ShareProgram) -> None:
-    statements = (s for function in program.functions.values() for s in walk(function.body))
+    statements = [s for function in program.functions.values() for s in walk(function.body)]
+    parts: set[Statement] = set()
+    for routine in dict.fromkeys(s.routine for s in statements if isinstance(s, Call)):
+        if whole := routine.stands_for:
+            check_parts(routine, whole)
+            parts.update(walk(routine.body))
+            statements += whole.body
     for block in dict.fromkeys(s for s in statements if isinstance(s, Block)):
-        check_block(block, program.registers, program.public_areas)
+        if block not in parts:
+            check_block(block, program.registers, program.public_areas)
     for function in program.functions.values():
         if program.stream and _unused_after(function.body, 0):
             raise CheckError(f"'{function.name}' reserves random words that it does not use")

@@ -72,10 +72,10 @@ class Contents:
         """When the block begins. A home only ever holds shares of one index."""
         if place in self._loads:
             return self._of_step(self._loads[place], 0)
-        if place.area == SPILL:
-            return UNKNOWN
         if place.area in self._public or place.is_cursor:
             return None
+        if place.area == SPILL or self._block.is_part:
+            return UNKNOWN
         index = self._index_at(place)
         return self._new(1 << index, None, Cover(Share(index, {})))
 
@@ -156,6 +156,7 @@ class Contents:
     def _analyse(self) -> None:
         steps, (bits, lane_bits) = self._block.steps, self._register
         inside = {index for use in self._block.gadgets for index in use.steps}
+        inside.update(range(len(steps)) if self._block.is_part else ())  # and nothing is known
         ends = {use.steps.stop - 1: n for n, use in enumerate(self._block.gadgets) if use.steps}
         for index, step in enumerate(steps):
             if step.op is ShareOp.ROTATE and (index in inside or lane_bits == bits):

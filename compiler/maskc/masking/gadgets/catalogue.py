@@ -23,6 +23,8 @@ class Gadget:
     shares: Sequence[int]
     operands: int = 2
     packed: bool = False
+    pairwise: bool = False
+    """It gives each share a first term, and then only visits the pairs of its `Supply`."""
     proved: tuple[str, ...] = ()
     """Properties with a published proof for every share count."""
     conjectured: tuple[str, ...] = ()
@@ -48,8 +50,9 @@ _ALL = ("ni", "sni", "free_sni")
 
 # fmt: off
 GADGETS = {gadget.name: gadget for gadget in (
-    Gadget("isw", "Ishai-Sahai-Wagner AND", separate.isw_and, ANY, proved=_ALL),
-    Gadget("pini", "PINI1 AND of Cassiers and Standaert", separate.pini_and, ANY, proved=("pini",)),
+    Gadget("isw", "Ishai-Sahai-Wagner AND", separate.isw_and, ANY, pairwise=True, proved=_ALL),
+    Gadget("pini", "PINI1 AND of Cassiers and Standaert", separate.pini_and, ANY,
+           pairwise=True, proved=("pini",)),
     Gadget("bbp", "AND of Belaid et al., with about half the randomness", separate.bbp_and, ANY,
            proved=("ni",)),
     Gadget("bcpz", "AND of Battistello et al., against horizontal attacks", separate.bcpz_and,
@@ -63,7 +66,7 @@ GADGETS = {gadget.name: gadget for gadget in (
     _packed("g8f", "g8, changed for the tight rule", packed.gpss_free_and, (8,)),
     # A gadget with one input that is SNI is PINI too (Cassiers and Standaert 2020).
     Gadget("isw-refresh", "refresh of every pair of shares", separate.isw_refresh, ANY, 1,
-           proved=(*_ALL, "pini")),
+           pairwise=True, proved=(*_ALL, "pini")),
     _packed("bdf-refresh", "rotation refresh, mask first", packed.bdf_refresh, _TWO_OR_MORE, 1,
             conjectured=("ni", "sni")),
     _packed("gpss-refresh", "the same with offsets 1 and 2", packed.gpss_refresh, (4, 8), 1),

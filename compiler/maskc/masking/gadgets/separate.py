@@ -29,6 +29,8 @@ class Supply(Generic[W]):
 
     def __init__(self, fresh: Callable[[], W], spare: int = 1) -> None:
         self.fresh = fresh
+        self.sums: Sequence[W] = ()
+        """Where a gadget runs in parts: what the earlier pairs have made of each share."""
         self._spare = spare
 
     def bands(self, shares: int, arrays: int) -> Iterator[range]:
@@ -47,8 +49,22 @@ class Supply(Generic[W]):
             yield from ((i, j) for j, i in product(range(band.stop, shares), band))
 
 
+class PartialSupply(Supply[W]):
+    """For a part of a gadget that does nothing but visit pairs."""
+
+    def __init__(
+        self, fresh: Callable[[], W], pairs: Sequence[tuple[int, int]], sums: Sequence[W]
+    ) -> None:
+        super().__init__(fresh)
+        self.sums = sums
+        self._pairs = pairs
+
+    def pairs(self, shares: int, arrays: int) -> Iterator[tuple[int, int]]:
+        return iter(self._pairs)
+
+
 def isw_refresh(a: Sequence[W], supply: Supply[W]) -> list[W]:
-    c = list(a)
+    c = list(supply.sums or a)
     for i, j in supply.pairs(len(c), arrays=1):
         r = supply.fresh()
         c[i] ^= r
@@ -62,7 +78,7 @@ def isw_and(a: Sequence[W], b: Sequence[W], supply: Supply[W]) -> list[W]:
 
 
 def _isw_sum(term: Callable[[int, int], W], shares: int, supply: Supply[W]) -> list[W]:
-    c: dict[int, W] = {}
+    c = dict(enumerate(supply.sums))
     for i, j in supply.pairs(shares, arrays=3):
         r = supply.fresh()
         c[i] = (c[i] if i in c else term(i, i)) ^ r
@@ -112,7 +128,7 @@ class _Matrix(Generic[W]):
 
 def pini_and(a: Sequence[W], b: Sequence[W], supply: Supply[W]) -> list[W]:
     """PINI1 of Cassiers and Standaert (2020)."""
-    c = [x & y for x, y in zip(a, b, strict=True)]
+    c = list(supply.sums) or [x & y for x, y in zip(a, b, strict=True)]
     for i, j in supply.pairs(len(c), arrays=3):
         r = supply.fresh()
         c[i] ^= (~a[i] & r) ^ (a[i] & (b[j] ^ r))

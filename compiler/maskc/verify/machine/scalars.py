@@ -43,7 +43,7 @@ def set_flags(
             a + b + summed[2] - borrow > ones,
             bool((a ^ result) & (b ^ result) & sign),
         )
-    core.flags = [result >= sign, result == 0, carry, overflow]
+    core.flags = [bool(result & sign), result == 0, carry, overflow]
 
 
 def holds(core: Core, condition: str) -> bool:

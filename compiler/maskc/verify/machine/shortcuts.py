@@ -30,7 +30,9 @@ from maskc.verify.machine.templates import Instance, Library
 from maskc.verify.machine.unmasking import unmask
 
 _POINTERS = 3
-_BRANCH = re.compile(r"(b(?!i|sl|x)|cb|it).*")
+_UNSAFE_BRANCH = re.compile(r"(bl[xr]|cb|it).*")
+"""Others read the flags, which a pointer refuses to set."""
+_MOST_INSTRUCTIONS = 1 << 20
 _SPENT = "what a gadget has left"
 _Place = tuple[int, int, int]
 """Of an argument's share: the pointer, the offset and the address."""
@@ -207,13 +209,13 @@ class Shortcuts:
         while address != RETURN:
             core.graph.now, count = address, count + 1
             step, size = program.steps.get(address) or program.decode(address)
-            if peripheral and program.mnemonics[address] == "bl":
-                _require(step(core) == peripheral.entry)
+            mnemonic = program.mnemonics[address]
+            _require(count < _MOST_INSTRUCTIONS and not _UNSAFE_BRANCH.fullmatch(mnemonic))
+            _require(not isinstance(target := step(core), Pointer))
+            if peripheral and target == peripheral.entry:
+                _require(mnemonic == "bl")
                 peripheral.draw(core)
-                address += size
-                continue
-            _require(not _BRANCH.fullmatch(program.mnemonics[address]))
-            _require((target := step(core)) in (None, RETURN))
+                target = None
             address = target or address + size
         return count
 

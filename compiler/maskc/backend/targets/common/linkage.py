@@ -15,7 +15,7 @@ from maskc.backend.frame import Frame
 from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Skip, lines, size_of
 from maskc.backend.targets.common.core import CoreSet
 from maskc.ir.registers import WORD_BYTES
-from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin
+from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin, Routine
 
 _NEXT, _END, _REFILL = range(3)
 """The fields of `maskc_rng`."""
@@ -47,15 +47,13 @@ class CoreLinkage(ABC):
         cold = [*refill, *self._failure()] if self._can_fail else []
         return Procedure(self._symbol, self._function.purpose, items, cold, True)
 
-    def subroutine(self, body: list[Item], leaf: bool) -> list[Item]:
+    def subroutine(self, routine: Routine, body: list[Item]) -> list[Item]:
         core, ops = self._core, (line for line in lines(body) if isinstance(line, Op))
+        starts = (self._store(n, name) for n, names in enumerate(routine.cursors) for name in names)
+        body, slot = [*starts, *body], slots.return_slot(routine.call_height)
         if not any(op.changes(core.lr) or op.opcode is core.call or op.opcode.polls for op in ops):
             return [*body, Op(core.return_)]
-        return [
-            self._store(core.lr, slots.return_slot(leaf)),
-            *body,
-            self._return(slots.return_slot(leaf)),
-        ]
+        return [self._store(core.lr, slot), *body, self._return(slot)]
 
     def call(self, call: Call, callee: Procedure) -> list[Item]:
         core = self._core
