@@ -25,25 +25,25 @@
 aes128_encrypt_encrypt:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #324
-    str.w r0, [sp, #40]                  /* output ciphertext */
-    str.w r0, [sp, #52]                  /* start of output ciphertext */
-    str.w r1, [sp, #44]                  /* input round_keys */
-    str.w r2, [sp, #48]                  /* input plaintext */
-    str.w r3, [sp, #12]                  /* rng */
+    subw sp, sp, #300
+    str.w r0, [sp, #36]                  /* output ciphertext */
+    str.w r0, [sp, #48]                  /* start of output ciphertext */
+    str.w r1, [sp, #40]                  /* input round_keys */
+    str.w r2, [sp, #44]                  /* input plaintext */
+    str.w r3, [sp, #16]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* encrypt.1: aes128.mc:118 */
-    ldr.n r0, [sp, #48]                  /* input plaintext */
+    ldr.n r0, [sp, #44]                  /* input plaintext */
     ldr.n r1, [sp, #0]                   /* clear */
     ldr.n r1, [r0, #0]                   /* port plaintext+0 */
-    ldr.n r2, [sp, #44]                  /* input round_keys */
+    ldr.n r2, [sp, #40]                  /* input round_keys */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r2, #0]                   /* port round_keys+0 */
     ldr.n r4, [sp, #0]                   /* clear */
@@ -75,18 +75,18 @@ aes128_encrypt_encrypt:
     ldr.w r9, [r2, #48]                  /* port round_keys+48 */
     ldr.w r10, [r0, #56]                 /* port plaintext+56 */
     ldr.w r11, [r2, #56]                 /* port round_keys+56 */
-    str.w sp, [sp, #256]                 /* clear */
-    str.w r1, [sp, #256]                 /* state+0 */
+    str.w sp, [sp, #232]                 /* clear */
+    str.w r1, [sp, #232]                 /* state+0 */
     eor.w r1, r12, r7
     eor.w r7, r8, r9
     eor.w r8, r10, r11
-    str.n r3, [sp, #264]                 /* state+8 */
-    str.n r4, [sp, #272]                 /* state+16 */
-    str.n r5, [sp, #280]                 /* state+24 */
-    str.n r6, [sp, #288]                 /* state+32 */
-    str.n r1, [sp, #296]                 /* state+40 */
-    str.n r7, [sp, #304]                 /* state+48 */
-    str.w r8, [sp, #312]                 /* state+56 */
+    str.n r3, [sp, #240]                 /* state+8 */
+    str.n r4, [sp, #248]                 /* state+16 */
+    str.n r5, [sp, #256]                 /* state+24 */
+    str.n r6, [sp, #264]                 /* state+32 */
+    str.n r1, [sp, #272]                 /* state+40 */
+    str.n r7, [sp, #280]                 /* state+48 */
+    str.w r8, [sp, #288]                 /* state+56 */
     ldr.n r1, [sp, #0]                   /* clear */
     ldr.w lr, [r0, #4]                   /* port plaintext+4 */
     ldr.n r1, [r2, #4]                   /* port round_keys+4 */
@@ -119,21 +119,22 @@ aes128_encrypt_encrypt:
     ldr.w r9, [r2, #52]                  /* port round_keys+52 */
     ldr.w r10, [r0, #60]                 /* port plaintext+60 */
     ldr.w lr, [r2, #60]                  /* port round_keys+60 */
-    str.w sp, [sp, #260]                 /* clear */
-    str.w r1, [sp, #260]                 /* state+4 */
-    eor.w r1, r11, r7
-    eor.w r7, r8, r9
-    eor.w r8, r10, lr
-    str.n r3, [sp, #268]                 /* state+12 */
-    str.n r4, [sp, #276]                 /* state+20 */
-    str.n r5, [sp, #284]                 /* state+28 */
-    str.n r6, [sp, #292]                 /* state+36 */
-    str.n r1, [sp, #300]                 /* state+44 */
-    str.n r7, [sp, #308]                 /* state+52 */
-    str.w r8, [sp, #316]                 /* state+60 */
+    eor.w r7, r11, r7
+    eor.w r8, r8, r9
+    eor.w r9, r10, lr
+    addw r10, r2, #64                    /* move on */
+    str.w r10, [sp, #40]                 /* input round_keys */
+    str.n r1, [sp, #236]                 /* state+4 */
+    str.n r3, [sp, #244]                 /* state+12 */
+    str.n r4, [sp, #252]                 /* state+20 */
+    str.n r5, [sp, #260]                 /* state+28 */
+    str.n r6, [sp, #268]                 /* state+36 */
+    str.n r7, [sp, #276]                 /* state+44 */
+    str.w r8, [sp, #284]                 /* state+52 */
+    str.w r9, [sp, #292]                 /* state+60 */
     /* 320 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x500
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -143,33 +144,27 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.enough1:
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_encrypt.loop2:
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64                     /* move on */
-    str.n r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.n r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.3: aes128.mc:33-125 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input round_keys */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #272]                 /* state+16 */
+    ldr.n r1, [sp, #248]                 /* state+16 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #264]                 /* state+8 */
+    ldr.n r2, [sp, #240]                 /* state+8 */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #0]                   /* port round_keys+0 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #256]                 /* state+0 */
+    ldr.n r4, [sp, #232]                 /* state+0 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #280]                 /* state+24 */
+    ldr.n r5, [sp, #256]                 /* state+24 */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #8]                   /* port round_keys+8 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.w r7, [sp, #312]                 /* state+56 */
+    ldr.w r7, [sp, #288]                 /* state+56 */
     addw r12, sp, #0                     /* clear */
     and r12, r1, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -199,7 +194,7 @@ aes128_encrypt_encrypt:
     eor.w r10, r7, r10, ror #4           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r7, r6, r10, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r3, [r0, #16]                  /* port round_keys+16 */
-    ldr.n r5, [sp, #288]                 /* state+32 */
+    ldr.n r5, [sp, #264]                 /* state+32 */
     ldr.w r6, [r0, #24]                  /* port round_keys+24 */
     ldr.w r8, [sp, #0]                   /* clear */
     ldr.w r8, [r0, #32]                  /* port round_keys+32 */
@@ -221,7 +216,7 @@ aes128_encrypt_encrypt:
     eor.w r9, r4, r9, ror #4             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r4, r10, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    ldr.n r6, [sp, #304]                 /* state+48 */
+    ldr.n r6, [sp, #280]                 /* state+48 */
     ldr.n r7, [r0, #40]                  /* port round_keys+40 */
     and r10, r6, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r6, #0xf0f0f0f0
@@ -230,7 +225,7 @@ aes128_encrypt_encrypt:
     eor.w r10, r6, r10, ror #4           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r10, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r6, r9, r7                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    ldr.w r7, [sp, #296]                 /* state+40 */
+    ldr.w r7, [sp, #272]                 /* state+40 */
     and r9, r7, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r7, #0xf0f0f0f0
     eor.w r9, r9, r8, ror #8
@@ -239,33 +234,33 @@ aes128_encrypt_encrypt:
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r7, [r0, #48]                  /* port round_keys+48 */
     ldr.w r8, [r0, #56]                  /* port round_keys+56 */
-    str.w sp, [sp, #256]                 /* clear */
-    str.n r1, [sp, #256]                 /* state+0 */
+    str.w sp, [sp, #232]                 /* clear */
+    str.n r1, [sp, #232]                 /* state+0 */
     eor.w r1, r10, r7                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #4           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r12, r11, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r7, r12, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #264]                 /* state+8 */
-    str.n r3, [sp, #272]                 /* state+16 */
-    str.n r5, [sp, #280]                 /* state+24 */
-    str.n r4, [sp, #288]                 /* state+32 */
-    str.n r6, [sp, #296]                 /* state+40 */
-    str.n r1, [sp, #304]                 /* state+48 */
+    str.n r2, [sp, #240]                 /* state+8 */
+    str.n r3, [sp, #248]                 /* state+16 */
+    str.n r5, [sp, #256]                 /* state+24 */
+    str.n r4, [sp, #264]                 /* state+32 */
+    str.n r6, [sp, #272]                 /* state+40 */
+    str.n r1, [sp, #280]                 /* state+48 */
     ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #276]                 /* state+20 */
+    ldr.w lr, [sp, #252]                 /* state+20 */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #268]                 /* state+12 */
+    ldr.n r1, [sp, #244]                 /* state+12 */
     ldr.n r2, [sp, #0]                   /* clear */
     ldr.n r2, [r0, #4]                   /* port round_keys+4 */
     ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [sp, #260]                 /* state+4 */
+    ldr.n r3, [sp, #236]                 /* state+4 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #284]                 /* state+28 */
+    ldr.n r4, [sp, #260]                 /* state+28 */
     ldr.n r5, [sp, #0]                   /* clear */
     ldr.n r5, [r0, #12]                  /* port round_keys+12 */
     ldr.n r6, [sp, #0]                   /* clear */
-    ldr.n r6, [sp, #316]                 /* state+60 */
-    str.w r7, [sp, #312]                 /* state+56 */
+    ldr.n r6, [sp, #292]                 /* state+60 */
+    str.w r7, [sp, #288]                 /* state+56 */
     addw r12, sp, #0                     /* clear */
     and r12, lr, #0xf0f0f0f              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -295,7 +290,7 @@ aes128_encrypt_encrypt:
     eor.w r10, r6, r10, ror #4           /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r6, r5, r10, ror #16           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r4, [r0, #20]                  /* port round_keys+20 */
-    ldr.n r5, [sp, #292]                 /* state+36 */
+    ldr.n r5, [sp, #268]                 /* state+36 */
     ldr.w lr, [r0, #28]                  /* port round_keys+28 */
     ldr.n r7, [sp, #0]                   /* clear */
     ldr.n r7, [r0, #36]                  /* port round_keys+36 */
@@ -317,7 +312,7 @@ aes128_encrypt_encrypt:
     eor.w r9, r3, r9, ror #4             /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r10, r7                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    ldr.n r6, [sp, #308]                 /* state+52 */
+    ldr.n r6, [sp, #284]                 /* state+52 */
     ldr.n r7, [r0, #44]                  /* port round_keys+44 */
     and r10, r6, #0xf0f0f0f              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and lr, r6, #0xf0f0f0f0
@@ -326,44 +321,42 @@ aes128_encrypt_encrypt:
     eor.w r10, r6, r10, ror #4           /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r10, ror #16           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r6, r9, r7                     /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    ldr.w r7, [sp, #300]                 /* state+44 */
+    ldr.w r7, [sp, #276]                 /* state+44 */
     and r9, r7, #0xf0f0f0f               /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and lr, r7, #0xf0f0f0f0
     eor.w r9, r9, lr, ror #8
     eor.w r10, r10, r9, ror #4           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r7, r9, ror #4             /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [r0, #52]                  /* port round_keys+52 */
+    ldr.w r7, [r0, #52]                  /* port round_keys+52 */
     ldr.w lr, [r0, #60]                  /* port round_keys+60 */
-    str.w sp, [sp, #260]                 /* clear */
-    str.n r1, [sp, #260]                 /* state+4 */
-    eor.w r1, r10, r7                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r7, r10, r7                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #4           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r12, r11, ror #16         /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #268]                 /* state+12 */
-    str.n r4, [sp, #276]                 /* state+20 */
-    str.n r5, [sp, #284]                 /* state+28 */
-    str.n r3, [sp, #292]                 /* state+36 */
-    str.n r6, [sp, #300]                 /* state+44 */
-    str.n r1, [sp, #308]                 /* state+52 */
-    str.w r7, [sp, #316]                 /* state+60 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64                     /* move on */
-    str.n r1, [sp, #44]                  /* input round_keys */
+    eor.w r9, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    addw r8, r0, #64                     /* move on */
+    str.w r8, [sp, #40]                  /* input round_keys */
+    str.n r1, [sp, #236]                 /* state+4 */
+    str.n r2, [sp, #244]                 /* state+12 */
+    str.n r4, [sp, #252]                 /* state+20 */
+    str.n r5, [sp, #260]                 /* state+28 */
+    str.n r3, [sp, #268]                 /* state+36 */
+    str.n r6, [sp, #276]                 /* state+44 */
+    str.w r7, [sp, #284]                 /* state+52 */
+    str.w r9, [sp, #292]                 /* state+60 */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.4: aes128.mc:33-125 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input round_keys */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #272]                 /* state+16 */
+    ldr.n r1, [sp, #248]                 /* state+16 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #264]                 /* state+8 */
+    ldr.n r2, [sp, #240]                 /* state+8 */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #0]                   /* port round_keys+0 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #256]                 /* state+0 */
+    ldr.n r4, [sp, #232]                 /* state+0 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.w r5, [sp, #280]                 /* state+24 */
+    ldr.w r5, [sp, #256]                 /* state+24 */
     addw r12, sp, #0                     /* clear */
     and r12, r1, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -393,10 +386,10 @@ aes128_encrypt_encrypt:
     eor.w r5, r5, r3, ror #8
     eor.w r10, r10, r5, ror #12
     ldr.n r2, [r0, #8]                   /* port round_keys+8 */
-    ldr.n r3, [sp, #312]                 /* state+56 */
+    ldr.n r3, [sp, #288]                 /* state+56 */
     ldr.n r5, [r0, #16]                  /* port round_keys+16 */
     ldr.n r6, [sp, #0]                   /* clear */
-    ldr.w r6, [sp, #288]                 /* state+32 */
+    ldr.w r6, [sp, #264]                 /* state+32 */
     eor.w r2, r10, r2                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     and r10, r3, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     addw r8, sp, #0                      /* clear */
@@ -421,7 +414,7 @@ aes128_encrypt_encrypt:
     eor.w r10, r10, r8, ror #12
     ldr.n r5, [r0, #24]                  /* port round_keys+24 */
     ldr.n r6, [r0, #32]                  /* port round_keys+32 */
-    ldr.w r8, [sp, #304]                 /* state+48 */
+    ldr.w r8, [sp, #280]                 /* state+48 */
     eor.w r5, r10, r5                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r4, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
@@ -445,7 +438,7 @@ aes128_encrypt_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     ldr.n r6, [r0, #40]                  /* port round_keys+40 */
-    ldr.n r7, [sp, #296]                 /* state+40 */
+    ldr.n r7, [sp, #272]                 /* state+40 */
     eor.w r6, r9, r6                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     and r9, r7, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r7, #0xc0c0c0c0
@@ -458,8 +451,8 @@ aes128_encrypt_encrypt:
     eor.w r10, r10, r8, ror #12
     ldr.n r7, [r0, #48]                  /* port round_keys+48 */
     ldr.w r8, [r0, #56]                  /* port round_keys+56 */
-    str.w sp, [sp, #256]                 /* clear */
-    str.n r1, [sp, #256]                 /* state+0 */
+    str.w sp, [sp, #232]                 /* clear */
+    str.n r1, [sp, #232]                 /* state+0 */
     eor.w r1, r10, r7                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -467,23 +460,23 @@ aes128_encrypt_encrypt:
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
     eor.w r7, r12, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #264]                 /* state+8 */
-    str.n r3, [sp, #272]                 /* state+16 */
-    str.n r5, [sp, #280]                 /* state+24 */
-    str.n r4, [sp, #288]                 /* state+32 */
-    str.n r6, [sp, #296]                 /* state+40 */
-    str.n r1, [sp, #304]                 /* state+48 */
+    str.n r2, [sp, #240]                 /* state+8 */
+    str.n r3, [sp, #248]                 /* state+16 */
+    str.n r5, [sp, #256]                 /* state+24 */
+    str.n r4, [sp, #264]                 /* state+32 */
+    str.n r6, [sp, #272]                 /* state+40 */
+    str.n r1, [sp, #280]                 /* state+48 */
     ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #276]                 /* state+20 */
+    ldr.w lr, [sp, #252]                 /* state+20 */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #268]                 /* state+12 */
+    ldr.n r1, [sp, #244]                 /* state+12 */
     ldr.n r2, [sp, #0]                   /* clear */
     ldr.n r2, [r0, #4]                   /* port round_keys+4 */
     ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [sp, #260]                 /* state+4 */
+    ldr.n r3, [sp, #236]                 /* state+4 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #284]                 /* state+28 */
-    str.w r7, [sp, #312]                 /* state+56 */
+    ldr.n r4, [sp, #260]                 /* state+28 */
+    str.w r7, [sp, #288]                 /* state+56 */
     addw r12, sp, #0                     /* clear */
     and r12, lr, #0x3f3f3f3f             /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -513,10 +506,10 @@ aes128_encrypt_encrypt:
     eor.w r4, r4, r2, ror #8
     eor.w r10, r10, r4, ror #12
     ldr.n r2, [r0, #12]                  /* port round_keys+12 */
-    ldr.n r4, [sp, #316]                 /* state+60 */
+    ldr.n r4, [sp, #292]                 /* state+60 */
     ldr.w lr, [r0, #20]                  /* port round_keys+20 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #292]                 /* state+36 */
+    ldr.n r5, [sp, #268]                 /* state+36 */
     eor.w r2, r10, r2                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     and r10, r4, #0x3f3f3f3f             /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r8, sp, #0                      /* clear */
@@ -541,7 +534,7 @@ aes128_encrypt_encrypt:
     eor.w r10, r10, r8, ror #12
     ldr.w r5, [r0, #28]                  /* port round_keys+28 */
     ldr.w r8, [r0, #36]                  /* port round_keys+36 */
-    ldr.w lr, [sp, #308]                 /* state+52 */
+    ldr.w lr, [sp, #284]                 /* state+52 */
     eor.w r5, r10, r5                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r3, #0x3f3f3f3f              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
@@ -565,7 +558,7 @@ aes128_encrypt_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     ldr.w r7, [r0, #44]                  /* port round_keys+44 */
-    ldr.w r8, [sp, #300]                 /* state+44 */
+    ldr.w r8, [sp, #276]                 /* state+44 */
     eor.w r7, r9, r7                     /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     and r9, r8, #0x3f3f3f3f              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and lr, r8, #0xc0c0c0c0
@@ -578,46 +571,44 @@ aes128_encrypt_encrypt:
     eor.w r10, r10, r8, ror #12
     ldr.w r8, [r0, #52]                  /* port round_keys+52 */
     ldr.w lr, [r0, #60]                  /* port round_keys+60 */
-    str.w sp, [sp, #260]                 /* clear */
-    str.w r1, [sp, #260]                 /* state+4 */
-    eor.w r1, r10, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r8, r10, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #6           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r11, r11, #0xf0f0f0f0
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
-    eor.w r8, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #268]                 /* state+12 */
-    str.n r4, [sp, #276]                 /* state+20 */
-    str.n r5, [sp, #284]                 /* state+28 */
-    str.n r3, [sp, #292]                 /* state+36 */
-    str.n r7, [sp, #300]                 /* state+44 */
-    str.n r1, [sp, #308]                 /* state+52 */
-    str.w r8, [sp, #316]                 /* state+60 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64                     /* move on */
-    str.n r1, [sp, #44]                  /* input round_keys */
+    eor.w r9, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    addw r6, r0, #64                     /* move on */
+    str.n r6, [sp, #40]                  /* input round_keys */
+    str.n r1, [sp, #236]                 /* state+4 */
+    str.n r2, [sp, #244]                 /* state+12 */
+    str.n r4, [sp, #252]                 /* state+20 */
+    str.n r5, [sp, #260]                 /* state+28 */
+    str.n r3, [sp, #268]                 /* state+36 */
+    str.w r7, [sp, #276]                 /* state+44 */
+    str.w r8, [sp, #284]                 /* state+52 */
+    str.w r9, [sp, #292]                 /* state+60 */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.5: aes128.mc:33-125 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input round_keys */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #272]                 /* state+16 */
+    ldr.n r1, [sp, #248]                 /* state+16 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #264]                 /* state+8 */
+    ldr.n r2, [sp, #240]                 /* state+8 */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #0]                   /* port round_keys+0 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #256]                 /* state+0 */
+    ldr.n r4, [sp, #232]                 /* state+0 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #280]                 /* state+24 */
+    ldr.n r5, [sp, #256]                 /* state+24 */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #8]                   /* port round_keys+8 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.w r7, [sp, #312]                 /* state+56 */
+    ldr.w r7, [sp, #288]                 /* state+56 */
     ldr.w r8, [sp, #0]                   /* clear */
     ldr.w r8, [r0, #16]                  /* port round_keys+16 */
     ldr.w r9, [sp, #0]                   /* clear */
-    ldr.w r9, [sp, #288]                 /* state+32 */
+    ldr.w r9, [sp, #264]                 /* state+32 */
     ldr.w r10, [sp, #0]                  /* clear */
     ldr.w r10, [r0, #24]                 /* port round_keys+24 */
     addw r12, sp, #0                     /* clear */
@@ -646,9 +637,9 @@ aes128_encrypt_encrypt:
     eor.w r10, r4, r4, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r4, [r0, #32]                  /* port round_keys+32 */
-    ldr.n r7, [sp, #304]                 /* state+48 */
+    ldr.n r7, [sp, #280]                 /* state+48 */
     ldr.w r8, [r0, #40]                  /* port round_keys+40 */
-    ldr.w r9, [sp, #296]                 /* state+40 */
+    ldr.w r9, [sp, #272]                 /* state+40 */
     eor.w r4, r11, r4                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r11, r10, r7, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r10, r7, r7, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
@@ -659,39 +650,39 @@ aes128_encrypt_encrypt:
     eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.w r8, [r0, #48]                  /* port round_keys+48 */
     ldr.w r9, [r0, #56]                  /* port round_keys+56 */
-    str.w sp, [sp, #256]                 /* clear */
-    str.w r3, [sp, #256]                 /* state+0 */
+    str.w sp, [sp, #232]                 /* clear */
+    str.w r3, [sp, #232]                 /* state+0 */
     eor.w r3, r11, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r11, r10, r1, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r11, r12, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r1, r12, r9                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #264]                 /* state+8 */
-    str.n r5, [sp, #272]                 /* state+16 */
-    str.n r6, [sp, #280]                 /* state+24 */
-    str.n r4, [sp, #288]                 /* state+32 */
-    str.n r7, [sp, #296]                 /* state+40 */
-    str.n r3, [sp, #304]                 /* state+48 */
+    str.n r2, [sp, #240]                 /* state+8 */
+    str.n r5, [sp, #248]                 /* state+16 */
+    str.n r6, [sp, #256]                 /* state+24 */
+    str.n r4, [sp, #264]                 /* state+32 */
+    str.n r7, [sp, #272]                 /* state+40 */
+    str.n r3, [sp, #280]                 /* state+48 */
     ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #276]                 /* state+20 */
+    ldr.w lr, [sp, #252]                 /* state+20 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #268]                 /* state+12 */
+    ldr.n r2, [sp, #244]                 /* state+12 */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #4]                   /* port round_keys+4 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #260]                 /* state+4 */
+    ldr.n r4, [sp, #236]                 /* state+4 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #284]                 /* state+28 */
+    ldr.n r5, [sp, #260]                 /* state+28 */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #12]                  /* port round_keys+12 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #316]                 /* state+60 */
+    ldr.n r7, [sp, #292]                 /* state+60 */
     ldr.w r8, [sp, #0]                   /* clear */
     ldr.w r8, [r0, #20]                  /* port round_keys+20 */
     ldr.w r9, [sp, #0]                   /* clear */
-    ldr.w r9, [sp, #292]                 /* state+36 */
+    ldr.w r9, [sp, #268]                 /* state+36 */
     ldr.w r10, [sp, #0]                  /* clear */
     ldr.w r10, [r0, #28]                 /* port round_keys+28 */
-    str.w r1, [sp, #312]                 /* state+56 */
+    str.w r1, [sp, #288]                 /* state+56 */
     addw r12, sp, #0                     /* clear */
     eor.w r12, lr, lr, ror #8            /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -718,9 +709,9 @@ aes128_encrypt_encrypt:
     eor.w r10, r4, r4, ror #8            /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r4, [r0, #36]                  /* port round_keys+36 */
-    ldr.n r7, [sp, #308]                 /* state+52 */
+    ldr.n r7, [sp, #284]                 /* state+52 */
     ldr.w r8, [r0, #44]                  /* port round_keys+44 */
-    ldr.w r9, [sp, #300]                 /* state+44 */
+    ldr.w r9, [sp, #276]                 /* state+44 */
     eor.w r4, r11, r4                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r11, r10, r7, ror #8           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r10, r7, r7, ror #8            /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
@@ -731,57 +722,52 @@ aes128_encrypt_encrypt:
     eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.w r8, [r0, #52]                  /* port round_keys+52 */
     ldr.w r9, [r0, #60]                  /* port round_keys+60 */
-    str.w sp, [sp, #260]                 /* clear */
-    str.w r3, [sp, #260]                 /* state+4 */
-    eor.w r3, r11, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r8, r11, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r11, r10, lr, ror #8           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r11, r12, ror #16         /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r8, r12, r9                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #268]                 /* state+12 */
-    str.n r5, [sp, #276]                 /* state+20 */
-    str.n r6, [sp, #284]                 /* state+28 */
-    str.n r4, [sp, #292]                 /* state+36 */
-    str.n r7, [sp, #300]                 /* state+44 */
-    str.n r3, [sp, #308]                 /* state+52 */
-    str.w r8, [sp, #316]                 /* state+60 */
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_encrypt_encrypt.loop2
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    eor.w r9, r12, r9                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     addw r1, r0, #64                     /* move on */
-    str.n r1, [sp, #44]                  /* input round_keys */
+    str.n r1, [sp, #40]                  /* input round_keys */
+    str.n r3, [sp, #236]                 /* state+4 */
+    str.n r2, [sp, #244]                 /* state+12 */
+    str.n r5, [sp, #252]                 /* state+20 */
+    str.n r6, [sp, #260]                 /* state+28 */
+    str.n r4, [sp, #268]                 /* state+36 */
+    str.w r7, [sp, #276]                 /* state+44 */
+    str.w r8, [sp, #284]                 /* state+52 */
+    str.w r9, [sp, #292]                 /* state+60 */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_encrypt_encrypt.loop2
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.n r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.6: aes128.mc:125 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input round_keys */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #264]                 /* state+8 */
+    ldr.n r1, [sp, #240]                 /* state+8 */
     ldr.n r2, [sp, #0]                   /* clear */
     ldr.n r2, [r0, #0]                   /* port round_keys+0 */
-    ldr.n r3, [sp, #40]                  /* output ciphertext */
+    ldr.n r3, [sp, #36]                  /* output ciphertext */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #280]                 /* state+24 */
+    ldr.n r4, [sp, #256]                 /* state+24 */
     ldr.n r5, [sp, #0]                   /* clear */
     ldr.n r5, [r0, #8]                   /* port round_keys+8 */
     ldr.n r6, [sp, #0]                   /* clear */
-    ldr.n r6, [sp, #312]                 /* state+56 */
+    ldr.n r6, [sp, #288]                 /* state+56 */
     ldr.n r7, [sp, #0]                   /* clear */
     ldr.n r7, [r0, #16]                  /* port round_keys+16 */
     ldr.w r8, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #288]                 /* state+32 */
+    ldr.w r8, [sp, #264]                 /* state+32 */
     ldr.w r9, [sp, #0]                   /* clear */
     ldr.w r9, [r0, #24]                  /* port round_keys+24 */
     ldr.w r10, [sp, #0]                  /* clear */
-    ldr.w r10, [sp, #256]                /* state+0 */
+    ldr.w r10, [sp, #232]                /* state+0 */
     ldr.w r11, [sp, #0]                  /* clear */
     ldr.w r11, [r0, #32]                 /* port round_keys+32 */
     ldr.w r12, [sp, #0]                  /* clear */
-    ldr.w r12, [sp, #304]                /* state+48 */
+    ldr.w r12, [sp, #280]                /* state+48 */
     addw lr, sp, #0                      /* clear */
     eor.w r1, r1, r2                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r2, r4, r5
@@ -789,9 +775,9 @@ aes128_encrypt_encrypt:
     eor.w r5, r8, r9
     eor.w r6, r10, r11
     ldr.w r7, [r0, #40]                  /* port round_keys+40 */
-    ldr.w r8, [sp, #296]                 /* state+40 */
+    ldr.w r8, [sp, #272]                 /* state+40 */
     ldr.w r9, [r0, #48]                  /* port round_keys+48 */
-    ldr.w r10, [sp, #272]                /* state+16 */
+    ldr.w r10, [sp, #248]                /* state+16 */
     ldr.w r11, [r0, #56]                 /* port round_keys+56 */
     str.w sp, [r3, #0]                   /* clear */
     str.w r1, [r3, #0]                   /* port ciphertext+0 */
@@ -806,26 +792,26 @@ aes128_encrypt_encrypt:
     str.n r7, [r3, #48]                  /* port ciphertext+48 */
     str.w r8, [r3, #56]                  /* port ciphertext+56 */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #268]                 /* state+12 */
+    ldr.w lr, [sp, #244]                 /* state+12 */
     ldr.n r1, [r0, #4]                   /* port round_keys+4 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #284]                 /* state+28 */
+    ldr.n r2, [sp, #260]                 /* state+28 */
     ldr.n r4, [sp, #0]                   /* clear */
     ldr.n r4, [r0, #12]                  /* port round_keys+12 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #316]                 /* state+60 */
+    ldr.n r5, [sp, #292]                 /* state+60 */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #20]                  /* port round_keys+20 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #292]                 /* state+36 */
+    ldr.n r7, [sp, #268]                 /* state+36 */
     ldr.w r8, [sp, #0]                   /* clear */
     ldr.w r8, [r0, #28]                  /* port round_keys+28 */
     ldr.w r9, [sp, #0]                   /* clear */
-    ldr.w r9, [sp, #260]                 /* state+4 */
+    ldr.w r9, [sp, #236]                 /* state+4 */
     ldr.w r10, [sp, #0]                  /* clear */
     ldr.w r10, [r0, #36]                 /* port round_keys+36 */
     ldr.w r11, [sp, #0]                  /* clear */
-    ldr.w r11, [sp, #308]                /* state+52 */
+    ldr.w r11, [sp, #284]                /* state+52 */
     addw r12, sp, #0                     /* clear */
     eor.w r1, lr, r1                     /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r2, r2, r4
@@ -833,28 +819,26 @@ aes128_encrypt_encrypt:
     eor.w r5, r7, r8
     eor.w r6, r9, r10
     ldr.w r7, [r0, #44]                  /* port round_keys+44 */
-    ldr.w r8, [sp, #300]                 /* state+44 */
+    ldr.w r8, [sp, #276]                 /* state+44 */
     ldr.w r9, [r0, #52]                  /* port round_keys+52 */
-    ldr.w r10, [sp, #276]                /* state+20 */
+    ldr.w r10, [sp, #252]                /* state+20 */
     ldr.w lr, [r0, #60]                  /* port round_keys+60 */
-    str.w sp, [r3, #4]                   /* clear */
-    str.w r1, [r3, #4]                   /* port ciphertext+4 */
-    eor.w r1, r11, r7
-    eor.w r7, r8, r9
-    eor.w r8, r10, lr
+    eor.w r7, r11, r7
+    eor.w r8, r8, r9
+    eor.w r9, r10, lr
+    addw r10, r0, #64                    /* move on */
+    str.w r10, [sp, #40]                 /* input round_keys */
+    str.n r1, [r3, #4]                   /* port ciphertext+4 */
     str.n r2, [r3, #12]                  /* port ciphertext+12 */
     str.n r4, [r3, #20]                  /* port ciphertext+20 */
     str.n r5, [r3, #28]                  /* port ciphertext+28 */
     str.n r6, [r3, #36]                  /* port ciphertext+36 */
-    str.n r1, [r3, #44]                  /* port ciphertext+44 */
-    str.n r7, [r3, #52]                  /* port ciphertext+52 */
-    str.w r8, [r3, #60]                  /* port ciphertext+60 */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64                     /* move on */
-    str.n r1, [sp, #44]                  /* input round_keys */
+    str.n r7, [r3, #44]                  /* port ciphertext+44 */
+    str.w r8, [r3, #52]                  /* port ciphertext+52 */
+    str.w r9, [r3, #60]                  /* port ciphertext+60 */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -867,22 +851,25 @@ aes128_encrypt_encrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    mov.w r7, #0x8
+    addw r0, sp, #52
+    mov.w r7, #0x7
 .Laes128_encrypt_encrypt.clear3:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
     bne.w .Laes128_encrypt_encrypt.clear3
     str.w r1, [r0, #0]
     str.w r1, [r0, #4]
-    addw sp, sp, #324
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    addw sp, sp, #300
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_encrypt.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -902,16 +889,16 @@ aes128_encrypt_encrypt.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_encrypt.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_encrypt.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_encrypt.fail:
     mov.w r1, #0x0
@@ -922,7 +909,7 @@ aes128_encrypt_encrypt.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output ciphertext */
+    ldr.w r0, [sp, #48]                  /* start of output ciphertext */
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     mov.w r8, #0x1
@@ -938,20 +925,20 @@ aes128_encrypt_encrypt.fail:
 aes128_encrypt_round_keys_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 88 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x160
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -961,16 +948,32 @@ aes128_encrypt_round_keys_refresh:
 .Laes128_encrypt_round_keys_refresh.enough1:
     /* loop: 88 word(s) */
     mov.w r0, #0x58
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    addw r5, r0, #4                      /* move on */
+    eor.w r3, r3, r1                     /* isw-refresh */
+    str.n r5, [sp, #8]                   /* random */
+    str.n r3, [r2, #0]                   /* port+0 */
+    addw r6, r2, #8                      /* move on */
+    str.n r6, [sp, #36]                  /* port */
+    eor.w r1, r4, r1                     /* isw-refresh */
+    str.n r1, [r2, #4]                   /* port+4 */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -983,15 +986,15 @@ aes128_encrypt_round_keys_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_round_keys_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1011,16 +1014,16 @@ aes128_encrypt_round_keys_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_round_keys_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_round_keys_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_refresh.fail:
     mov.w r1, #0x0
@@ -1044,20 +1047,20 @@ aes128_encrypt_round_keys_refresh.fail:
 aes128_encrypt_plaintext_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x20
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1067,16 +1070,32 @@ aes128_encrypt_plaintext_refresh:
 .Laes128_encrypt_plaintext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    addw r5, r0, #4                      /* move on */
+    eor.w r3, r3, r1                     /* isw-refresh */
+    str.n r5, [sp, #8]                   /* random */
+    str.n r3, [r2, #0]                   /* port+0 */
+    addw r6, r2, #8                      /* move on */
+    str.n r6, [sp, #36]                  /* port */
+    eor.w r1, r4, r1                     /* isw-refresh */
+    str.n r1, [r2, #4]                   /* port+4 */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1089,15 +1108,15 @@ aes128_encrypt_plaintext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_plaintext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1117,16 +1136,16 @@ aes128_encrypt_plaintext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_plaintext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_plaintext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_refresh.fail:
     mov.w r1, #0x0
@@ -1150,20 +1169,20 @@ aes128_encrypt_plaintext_refresh.fail:
 aes128_encrypt_ciphertext_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x20
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1173,16 +1192,32 @@ aes128_encrypt_ciphertext_refresh:
 .Laes128_encrypt_ciphertext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_ciphertext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    addw r5, r0, #4                      /* move on */
+    eor.w r3, r3, r1                     /* isw-refresh */
+    str.n r5, [sp, #8]                   /* random */
+    str.n r3, [r2, #0]                   /* port+0 */
+    addw r6, r2, #8                      /* move on */
+    str.n r6, [sp, #36]                  /* port */
+    eor.w r1, r4, r1                     /* isw-refresh */
+    str.n r1, [r2, #4]                   /* port+4 */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1195,15 +1230,15 @@ aes128_encrypt_ciphertext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1223,16 +1258,16 @@ aes128_encrypt_ciphertext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_ciphertext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_ciphertext_refresh.fail:
     mov.w r1, #0x0
@@ -1253,23 +1288,23 @@ aes128_encrypt_ciphertext_refresh.fail:
     .type aes128_encrypt_encrypt.do_sub_planes.1, %function
     .thumb_func
 aes128_encrypt_encrypt.do_sub_planes.1:
-    str.w lr, [sp, #24]                  /* return from routine */
+    str.w lr, [sp, #4]                   /* return address 0 */
     ldr.n r0, [sp, #0]                   /* clear */
-    ldr.n r0, [sp, #288]                 /* state+32 */
+    ldr.n r0, [sp, #264]                 /* state+32 */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #272]                 /* state+16 */
+    ldr.n r1, [sp, #248]                 /* state+16 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #312]                 /* state+56 */
+    ldr.n r2, [sp, #288]                 /* state+56 */
     ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [sp, #264]                 /* state+8 */
+    ldr.n r3, [sp, #240]                 /* state+8 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #304]                 /* state+48 */
+    ldr.n r4, [sp, #280]                 /* state+48 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #296]                 /* state+40 */
+    ldr.n r5, [sp, #272]                 /* state+40 */
     ldr.n r6, [sp, #0]                   /* clear */
-    ldr.n r6, [sp, #256]                 /* state+0 */
+    ldr.n r6, [sp, #232]                 /* state+0 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #280]                 /* state+24 */
+    ldr.n r7, [sp, #256]                 /* state+24 */
     addw r8, sp, #0                      /* clear */
     eor.w r8, r0, r1                     /* aes_sbox.mc:12, share 0: let t1 = x3 ^ x5; */
     addw r9, sp, #0                      /* clear */
@@ -1279,810 +1314,792 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     addw r11, sp, #0                     /* clear */
     eor.w r11, r2, r1                    /* aes_sbox.mc:15, share 0: let t4 = x0 ^ x5; */
     eor.w r5, r4, r5                     /* aes_sbox.mc:16, share 0: let t5 = x1 ^ x2; */
-    addw r12, sp, #0                     /* clear */
-    eor.w r12, r5, r6                    /* aes_sbox.mc:17, share 0: let t6 = t5 ^ x7; */
-    eor.w r0, r12, r0                    /* aes_sbox.mc:18, share 0: let t7 = t6 ^ x3; */
-    str.w sp, [sp, #56]                  /* clear */
-    str.w r0, [sp, #56]                  /* spill+0 */
+    eor.w r6, r5, r6                     /* aes_sbox.mc:17, share 0: let t6 = t5 ^ x7; */
+    eor.w r0, r6, r0                     /* aes_sbox.mc:18, share 0: let t7 = t6 ^ x3; */
+    str.w sp, [sp, #52]                  /* clear */
+    str.w r0, [sp, #52]                  /* spill+0 */
     eor.w r0, r9, r8                     /* aes_sbox.mc:19, share 0: let t8 = t2 ^ t1; */
+    str.w sp, [sp, #56]                  /* clear */
+    str.w r8, [sp, #56]                  /* spill+4 */
+    eor.w r8, r6, r2                     /* aes_sbox.mc:20, share 0: let t9 = t6 ^ x0; */
     str.w sp, [sp, #60]                  /* clear */
-    str.w r8, [sp, #60]                  /* spill+4 */
-    eor.w r8, r12, r2                    /* aes_sbox.mc:20, share 0: let t9 = t6 ^ x0; */
+    str.w r8, [sp, #60]                  /* spill+8 */
+    eor.w r3, r6, r3                     /* aes_sbox.mc:21, share 0: let t10 = t6 ^ x6; */
     str.w sp, [sp, #64]                  /* clear */
-    str.w r8, [sp, #64]                  /* spill+8 */
-    eor.w r3, r12, r3                    /* aes_sbox.mc:21, share 0: let t10 = t6 ^ x6; */
+    str.w r11, [sp, #64]                 /* spill+12 */
     str.w sp, [sp, #68]                  /* clear */
-    str.w r12, [sp, #68]                 /* spill+12 */
-    eor.w r8, r3, r11                    /* aes_sbox.mc:22, share 0: let t11 = t10 ^ t4; */
+    str.n r6, [sp, #68]                  /* spill+16 */
+    eor.w r6, r3, r11                    /* aes_sbox.mc:22, share 0: let t11 = t10 ^ t4; */
     str.w sp, [sp, #72]                  /* clear */
-    str.w r3, [sp, #72]                  /* spill+16 */
+    str.n r3, [sp, #72]                  /* spill+20 */
+    eor.w r11, r7, r0                    /* aes_sbox.mc:23, share 0: let t12 = x4 ^ t8; */
+    eor.w r1, r11, r1                    /* aes_sbox.mc:24, share 0: let t13 = t12 ^ x5; */
+    eor.w r3, r11, r4                    /* aes_sbox.mc:25, share 0: let t14 = t12 ^ x1; */
+    eor.w r4, r1, r5                     /* aes_sbox.mc:27, share 0: let t16 = t13 ^ t5; */
     str.w sp, [sp, #76]                  /* clear */
-    str.w r8, [sp, #76]                  /* spill+20 */
-    eor.w r12, r7, r0                    /* aes_sbox.mc:23, share 0: let t12 = x4 ^ t8; */
+    str.n r3, [sp, #76]                  /* spill+24 */
     str.w sp, [sp, #80]                  /* clear */
-    str.w r0, [sp, #80]                  /* spill+24 */
-    eor.w r0, r12, r1                    /* aes_sbox.mc:24, share 0: let t13 = t12 ^ x5; */
-    eor.w r1, r12, r4                    /* aes_sbox.mc:25, share 0: let t14 = t12 ^ x1; */
-    eor.w r3, r0, r6                     /* aes_sbox.mc:26, share 0: let t15 = t13 ^ x7; */
+    str.n r4, [sp, #80]                  /* spill+28 */
+    eor.w r3, r3, r10                    /* aes_sbox.mc:28, share 0: let t17 = t14 ^ t3; */
     str.w sp, [sp, #84]                  /* clear */
-    str.n r3, [sp, #84]                  /* spill+28 */
-    eor.w r3, r0, r5                     /* aes_sbox.mc:27, share 0: let t16 = t13 ^ t5; */
+    str.w r10, [sp, #84]                 /* spill+32 */
+    eor.w r4, r5, r3                     /* aes_sbox.mc:32, share 0: let t21 = t5 ^ t17; */
     str.w sp, [sp, #88]                  /* clear */
-    str.n r1, [sp, #88]                  /* spill+32 */
-    eor.w r1, r1, r10                    /* aes_sbox.mc:28, share 0: let t17 = t14 ^ t3; */
+    str.n r3, [sp, #88]                  /* spill+36 */
+    eor.w r3, r9, r4                     /* aes_sbox.mc:33, share 0: let t22 = t2 ^ t21; */
     str.w sp, [sp, #92]                  /* clear */
-    str.w r10, [sp, #92]                 /* spill+36 */
-    eor.w r4, r6, r1                     /* aes_sbox.mc:29, share 0: let t18 = x7 ^ t17; */
+    str.n r3, [sp, #92]                  /* spill+40 */
     str.w sp, [sp, #96]                  /* clear */
-    str.w r4, [sp, #96]                  /* spill+40 */
-    eor.w r4, r3, r1                     /* aes_sbox.mc:30, share 0: let t19 = t16 ^ t17; */
-    str.w sp, [sp, #100]                 /* clear */
-    str.w r11, [sp, #100]                /* spill+44 */
-    str.w sp, [sp, #104]                 /* clear */
-    str.n r4, [sp, #104]                 /* spill+48 */
-    eor.w r4, r3, r11                    /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
-    str.w sp, [sp, #108]                 /* clear */
-    str.n r4, [sp, #108]                 /* spill+52 */
-    str.w sp, [sp, #112]                 /* clear */
-    str.n r3, [sp, #112]                 /* spill+56 */
-    eor.w r3, r5, r1                     /* aes_sbox.mc:32, share 0: let t21 = t5 ^ t17; */
-    str.w sp, [sp, #116]                 /* clear */
-    str.n r1, [sp, #116]                 /* spill+60 */
-    eor.w r1, r9, r3                     /* aes_sbox.mc:33, share 0: let t22 = t2 ^ t21; */
-    str.w sp, [sp, #120]                 /* clear */
-    str.w r1, [sp, #120]                 /* spill+64 */
-    str.w sp, [sp, #124]                 /* clear */
-    str.w r9, [sp, #124]                 /* spill+68 */
-    eor.w r1, r2, r3                     /* aes_sbox.mc:34, share 0: let t23 = x0 ^ t21; */
+    str.w r9, [sp, #96]                  /* spill+44 */
+    eor.w r2, r2, r4                     /* aes_sbox.mc:34, share 0: let t23 = x0 ^ t21; */
+    ldr.w r12, [sp, #0]                  /* clear */
+    ldr.w r12, [sp, #268]                /* state+36 */
     ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #292]                 /* state+36 */
-    ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #276]                 /* state+20 */
-    ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #316]                 /* state+60 */
+    ldr.w lr, [sp, #252]                 /* state+20 */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [sp, #292]                 /* state+60 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #268]                 /* state+12 */
-    ldr.n r6, [sp, #0]                   /* clear */
-    ldr.n r6, [sp, #308]                 /* state+52 */
+    ldr.n r5, [sp, #244]                 /* state+12 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #300]                 /* state+44 */
+    ldr.n r7, [sp, #284]                 /* state+52 */
     ldr.w r8, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #260]                 /* state+4 */
+    ldr.w r8, [sp, #276]                 /* state+44 */
+    ldr.w r9, [sp, #0]                   /* clear */
+    ldr.w r9, [sp, #236]                 /* state+4 */
+    str.w sp, [sp, #100]                 /* clear */
+    str.n r2, [sp, #100]                 /* spill+48 */
+    str.w sp, [sp, #104]                 /* clear */
+    str.n r4, [sp, #104]                 /* spill+52 */
+    addw r2, sp, #0                      /* clear */
+    eor.w r2, r12, lr                    /* aes_sbox.mc:12, share 1: let t1 = x3 ^ x5; */
+    eor.w r4, r3, r5                     /* aes_sbox.mc:13, share 1: let t2 = x0 ^ x6; */
+    addw r10, sp, #0                     /* clear */
+    eor.w r10, r3, r12                   /* aes_sbox.mc:14, share 1: let t3 = x0 ^ x3; */
+    eor.w r3, r3, lr                     /* aes_sbox.mc:15, share 1: let t4 = x0 ^ x5; */
+    eor.w r8, r7, r8                     /* aes_sbox.mc:16, share 1: let t5 = x1 ^ x2; */
+    eor.w r9, r8, r9                     /* aes_sbox.mc:17, share 1: let t6 = t5 ^ x7; */
+    eor.w r12, r9, r12                   /* aes_sbox.mc:18, share 1: let t7 = t6 ^ x3; */
+    str.w sp, [sp, #108]                 /* clear */
+    str.w r2, [sp, #108]                 /* spill+56 */
+    eor.w r2, r4, r2                     /* aes_sbox.mc:19, share 1: let t8 = t2 ^ t1; */
+    str.w sp, [sp, #112]                 /* clear */
+    str.w r9, [sp, #112]                 /* spill+60 */
+    eor.w r5, r9, r5                     /* aes_sbox.mc:21, share 1: let t10 = t6 ^ x6; */
+    ldr.w r9, [sp, #260]                 /* state+28 */
+    eor.w r9, r9, r2                     /* aes_sbox.mc:23, share 1: let t12 = x4 ^ t8; */
+    eor.w lr, r9, lr                     /* aes_sbox.mc:24, share 1: let t13 = t12 ^ x5; */
+    eor.w r7, r9, r7                     /* aes_sbox.mc:25, share 1: let t14 = t12 ^ x1; */
+    eor.w r9, lr, r8                     /* aes_sbox.mc:27, share 1: let t16 = t13 ^ t5; */
+    str.w sp, [sp, #116]                 /* clear */
+    str.w r7, [sp, #116]                 /* spill+64 */
+    str.w sp, [sp, #120]                 /* clear */
+    str.w r9, [sp, #120]                 /* spill+68 */
+    eor.w r7, r7, r10                    /* aes_sbox.mc:28, share 1: let t17 = t14 ^ t3; */
+    ldr.w r9, [sp, #8]                   /* random */
+    str.w sp, [sp, #124]                 /* clear */
+    str.w r10, [sp, #124]                /* spill+72 */
+    eor.w r8, r8, r7                     /* aes_sbox.mc:32, share 1: let t21 = t5 ^ t17; */
+    ldr.w r10, [r9, #0]                  /* random+0 */
     str.w sp, [sp, #128]                 /* clear */
-    str.n r1, [sp, #128]                 /* spill+72 */
+    str.n r7, [sp, #128]                 /* spill+76 */
     str.w sp, [sp, #132]                 /* clear */
-    str.n r3, [sp, #132]                 /* spill+76 */
-    addw r1, sp, #0                      /* clear */
-    eor.w r1, lr, r2                     /* aes_sbox.mc:12, share 1: let t1 = x3 ^ x5; */
-    eor.w r3, r4, r5                     /* aes_sbox.mc:13, share 1: let t2 = x0 ^ x6; */
-    addw r9, sp, #0                      /* clear */
-    eor.w r9, r4, lr                     /* aes_sbox.mc:14, share 1: let t3 = x0 ^ x3; */
-    addw r10, sp, #0                     /* clear */
-    eor.w r10, r4, r2                    /* aes_sbox.mc:15, share 1: let t4 = x0 ^ x5; */
-    eor.w r7, r6, r7                     /* aes_sbox.mc:16, share 1: let t5 = x1 ^ x2; */
-    addw r11, sp, #0                     /* clear */
-    eor.w r11, r7, r8                    /* aes_sbox.mc:17, share 1: let t6 = t5 ^ x7; */
-    eor.w lr, r11, lr                    /* aes_sbox.mc:18, share 1: let t7 = t6 ^ x3; */
-    str.w sp, [sp, #136]                 /* clear */
-    str.w r1, [sp, #136]                 /* spill+80 */
+    str.n r0, [sp, #132]                 /* spill+80 */
     str.w sp, [sp, #140]                 /* clear */
-    str.w lr, [sp, #140]                 /* spill+84 */
-    eor.w r1, r3, r1                     /* aes_sbox.mc:19, share 1: let t8 = t2 ^ t1; */
-    eor.w lr, r11, r4                    /* aes_sbox.mc:20, share 1: let t9 = t6 ^ x0; */
+    str.n r2, [sp, #140]                 /* spill+88 */
     str.w sp, [sp, #144]                 /* clear */
-    str.w lr, [sp, #144]                 /* spill+88 */
-    eor.w r5, r11, r5                    /* aes_sbox.mc:21, share 1: let t10 = t6 ^ x6; */
+    str.n r1, [sp, #144]                 /* spill+92 */
     str.w sp, [sp, #148]                 /* clear */
-    str.w r11, [sp, #148]                /* spill+92 */
-    eor.w r11, r5, r10                   /* aes_sbox.mc:22, share 1: let t11 = t10 ^ t4; */
-    ldr.w lr, [sp, #284]                 /* state+28 */
+    str.w lr, [sp, #148]                 /* spill+96 */
     str.w sp, [sp, #152]                 /* clear */
-    str.w r5, [sp, #152]                 /* spill+96 */
-    eor.w r5, lr, r1                     /* aes_sbox.mc:23, share 1: let t12 = x4 ^ t8; */
-    eor.w r2, r5, r2                     /* aes_sbox.mc:24, share 1: let t13 = t12 ^ x5; */
-    eor.w r5, r5, r6                     /* aes_sbox.mc:25, share 1: let t14 = t12 ^ x1; */
-    eor.w r6, r2, r8                     /* aes_sbox.mc:26, share 1: let t15 = t13 ^ x7; */
-    eor.w lr, r2, r7                     /* aes_sbox.mc:27, share 1: let t16 = t13 ^ t5; */
+    str.n r3, [sp, #152]                 /* spill+100 */
+    eor.w r3, r5, r3                     /* aes_sbox.mc:22, share 1: let t11 = t10 ^ t4; */
     str.w sp, [sp, #156]                 /* clear */
-    str.w r5, [sp, #156]                 /* spill+100 */
-    eor.w r5, r5, r9                     /* aes_sbox.mc:28, share 1: let t17 = t14 ^ t3; */
+    str.n r5, [sp, #156]                 /* spill+104 */
+    and.w r7, r2, lr                     /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
     str.w sp, [sp, #160]                 /* clear */
-    str.w r9, [sp, #160]                 /* spill+104 */
-    eor.w r9, r8, r5                     /* aes_sbox.mc:29, share 1: let t18 = x7 ^ t17; */
-    str.w sp, [sp, #164]                 /* clear */
-    str.w r9, [sp, #164]                 /* spill+108 */
-    eor.w r9, lr, r5                     /* aes_sbox.mc:30, share 1: let t19 = t16 ^ t17; */
-    str.w sp, [sp, #168]                 /* clear */
-    str.w r10, [sp, #168]                /* spill+112 */
+    str.w r3, [sp, #160]                 /* spill+108 */
+    addw r5, sp, #0                      /* clear */
+    and.w r11, r0, r1
+    eor.w r11, r11, r10
+    str.w sp, [sp, #136]                 /* clear */
+    str.w r11, [sp, #136]                /* spill+84 */
+    and.w r11, r0, lr
+    eor.w r11, r10, r11
+    ldr.w r10, [r9, #4]                  /* random+4 */
+    ldr.n r0, [sp, #232]                 /* state+0 */
     str.w sp, [sp, #172]                 /* clear */
-    str.w r9, [sp, #172]                 /* spill+116 */
-    eor.w r9, lr, r10                    /* aes_sbox.mc:31, share 1: let t20 = t16 ^ t4; */
+    str.n r6, [sp, #172]                 /* spill+120 */
+    addw r5, sp, #0                      /* clear */
+    and.w r2, r2, r1
+    eor.w r11, r11, r2
+    eor.w r11, r7, r11
+    addw r2, sp, #0                      /* clear */
+    eor.w r1, r1, r0                     /* aes_sbox.mc:26, share 0: let t15 = t13 ^ x7; */
+    ldr.n r2, [sp, #0]                   /* clear */
+    ldr.n r7, [sp, #236]                 /* state+4 */
+    ldr.w r2, [r9, #8]                   /* random+8 */
     str.w sp, [sp, #176]                 /* clear */
-    str.w r9, [sp, #176]                 /* spill+120 */
+    str.w r1, [sp, #176]                 /* spill+124 */
+    addw r5, sp, #0                      /* clear */
+    eor.w r7, lr, r7                     /* aes_sbox.mc:26, share 1: let t15 = t13 ^ x7; */
+    str.w sp, [sp, #164]                 /* clear */
+    str.w r7, [sp, #164]                 /* spill+112 */
+    addw lr, sp, #0                      /* clear */
+    and.w r5, r6, r7                     /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    eor.w r5, r10, r5
+    and.w r7, r3, r7
     str.w sp, [sp, #180]                 /* clear */
-    str.w lr, [sp, #180]                 /* spill+124 */
-    eor.w r7, r7, r5                     /* aes_sbox.mc:32, share 1: let t21 = t5 ^ t17; */
-    eor.w r9, r3, r7                     /* aes_sbox.mc:33, share 1: let t22 = t2 ^ t21; */
-    str.w sp, [sp, #184]                 /* clear */
-    str.w r9, [sp, #184]                 /* spill+128 */
-    eor.w r4, r4, r7                     /* aes_sbox.mc:34, share 1: let t23 = x0 ^ t21; */
-    ldr.w r9, [sp, #4]                   /* random */
+    str.w r12, [sp, #180]                /* spill+128 */
+    addw lr, sp, #0                      /* clear */
+    and.w r3, r3, r1
+    eor.w r5, r5, r3
+    eor.w r7, r7, r5
+    eor.w r3, r7, r11                    /* aes_sbox.mc:39, share 1: let t26 = t25 ^ t24; */
+    ldr.n r5, [sp, #52]                  /* spill+0 */
+    ldr.n r7, [sp, #236]                 /* state+4 */
+    str.w sp, [sp, #168]                 /* clear */
+    str.w r3, [sp, #168]                 /* spill+116 */
+    and.w r6, r6, r1                     /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    eor.w r10, r6, r10
+    and.w r6, r5, r0                     /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
+    eor.w r6, r6, r2
+    and.w r5, r5, r7
+    eor.w r5, r2, r5
+    and.w r2, r12, r7
+    and.w r3, r4, r8                     /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
+    ldr.w r1, [r9, #12]                  /* random+12 */
     str.w sp, [sp, #188]                 /* clear */
-    str.w r4, [sp, #188]                 /* spill+132 */
-    ldr.w r4, [r9, #0]                   /* random+0 */
-    ldr.w r12, [sp, #80]                 /* spill+24 */
+    str.w r4, [sp, #188]                 /* spill+136 */
     str.w sp, [sp, #192]                 /* clear */
-    str.n r0, [sp, #192]                 /* spill+136 */
-    str.w sp, [sp, #196]                 /* clear */
-    str.n r1, [sp, #196]                 /* spill+140 */
-    str.w sp, [sp, #200]                 /* clear */
-    str.w r2, [sp, #200]                 /* spill+144 */
-    str.w sp, [sp, #208]                 /* clear */
-    str.w r11, [sp, #208]                /* spill+152 */
-    str.w sp, [sp, #212]                 /* clear */
-    str.w r6, [sp, #212]                 /* spill+156 */
-    addw r10, sp, #0                     /* clear */
-    and.w r10, r12, r0                   /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
-    eor.w r10, r10, r4
-    and.w r12, r12, r2
-    eor.w r12, r4, r12
-    and.w r4, r1, r2
-    and.w r2, r11, r6                    /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    str.w r8, [sp, #192]                 /* spill+140 */
     addw lr, sp, #0                      /* clear */
-    and.w r1, r1, r0                     /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
-    eor.w r12, r12, r1
-    eor.w r1, r4, r12
-    ldr.w r4, [r9, #4]                   /* random+4 */
-    ldr.w r12, [sp, #76]                 /* spill+20 */
-    ldr.n r0, [sp, #84]                  /* spill+28 */
-    str.w sp, [sp, #204]                 /* clear */
-    str.n r1, [sp, #204]                 /* spill+148 */
-    and.w r6, r6, r12                    /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
-    eor.w r6, r4, r6
-    and.w r12, r0, r12
-    eor.w r12, r12, r4
-    and.w r4, r0, r11
-    eor.w r6, r6, r4
-    eor.w r2, r2, r6
-    ldr.w r4, [r9, #8]                   /* random+8 */
-    ldr.n r6, [sp, #56]                  /* spill+0 */
-    ldr.n r0, [sp, #256]                 /* state+0 */
-    ldr.n r1, [sp, #140]                 /* spill+84 */
-    ldr.w r11, [r9, #12]                 /* random+12 */
-    str.w sp, [sp, #216]                 /* clear */
-    str.n r2, [sp, #216]                 /* spill+160 */
-    and.w r2, r8, r6                     /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
-    eor.w r2, r4, r2
-    and.w r6, r0, r6
-    eor.w r6, r6, r4
-    and.w r4, r0, r1
-    eor.w r4, r2, r4
-    and.w r2, r8, r1
-    eor.w r2, r2, r4
-    ldr.n r4, [sp, #124]                 /* spill+68 */
-    ldr.n r0, [sp, #132]                 /* spill+76 */
-    ldr.w r1, [r9, #16]                  /* random+16 */
-    ldr.w lr, [sp, #72]                  /* spill+16 */
-    str.w sp, [sp, #220]                 /* clear */
-    str.w r2, [sp, #220]                 /* spill+164 */
-    and.w r2, r7, r4                     /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
-    eor.w r2, r11, r2
-    and.w r4, r0, r4
-    eor.w r11, r4, r11
-    and.w r0, r0, r3
-    eor.w r4, r2, r0
-    and.w r2, r7, r3
-    str.w sp, [sp, #224]                 /* clear */
-    str.n r3, [sp, #224]                 /* spill+168 */
-    str.w sp, [sp, #228]                 /* clear */
-    str.n r7, [sp, #228]                 /* spill+172 */
-    eor.w r0, r2, r4
-    ldr.n r4, [sp, #68]                  /* spill+12 */
-    ldr.n r2, [sp, #152]                 /* spill+96 */
-    ldr.n r3, [sp, #148]                 /* spill+92 */
-    ldr.w r7, [r9, #20]                  /* random+20 */
-    str.w sp, [sp, #232]                 /* clear */
-    str.n r0, [sp, #232]                 /* spill+176 */
-    and.w r0, r2, r4                     /* aes_sbox.mc:43, isw AND: let t30 = t10 & t6; */
-    addw r8, sp, #0                      /* clear */
-    and.w r4, lr, r4
-    eor.w r4, r4, r1
-    and.w lr, lr, r3
-    eor.w r1, r1, lr
-    eor.w r1, r0, r1
-    and.w r3, r2, r3
-    eor.w r0, r3, r1
-    ldr.n r1, [sp, #64]                  /* spill+8 */
-    ldr.w r8, [sp, #96]                  /* spill+40 */
-    ldr.n r3, [sp, #144]                 /* spill+88 */
-    ldr.n r2, [sp, #164]                 /* spill+108 */
-    str.w sp, [sp, #236]                 /* clear */
-    str.n r0, [sp, #236]                 /* spill+180 */
-    addw lr, sp, #0                      /* clear */
-    and.w r0, r1, r8                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
-    eor.w r0, r0, r7
-    and.w r1, r1, r2
-    eor.w r7, r7, r1
-    and.w r2, r3, r2
-    ldr.w r1, [r9, #24]                  /* random+24 */
-    str.w sp, [sp, #244]                 /* clear */
-    str.w r5, [sp, #244]                 /* spill+188 */
-    addw lr, sp, #0                      /* clear */
-    and.w r8, r3, r8
-    eor.w r8, r7, r8
-    eor.w r2, r2, r8
-    ldr.n r7, [sp, #92]                  /* spill+36 */
-    ldr.w r8, [sp, #116]                 /* spill+60 */
-    ldr.n r3, [sp, #160]                 /* spill+104 */
-    str.w sp, [sp, #240]                 /* clear */
-    str.w r2, [sp, #240]                 /* spill+184 */
-    and.w r2, r5, r7                     /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
-    eor.w r2, r1, r2
-    and.w r7, r8, r7
-    eor.w r7, r7, r1
-    and.w r1, r8, r3
+    and.w r12, r12, r0                   /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
+    eor.w r12, r5, r12
+    eor.w r12, r2, r12
+    eor.w r2, r12, r11                   /* aes_sbox.mc:41, share 1: let t28 = t27 ^ t24; */
+    ldr.w r5, [sp, #96]                  /* spill+44 */
+    ldr.w r11, [sp, #104]                /* spill+52 */
+    ldr.w r12, [r9, #16]                 /* random+16 */
+    str.w sp, [sp, #184]                 /* clear */
+    str.w r2, [sp, #184]                 /* spill+132 */
+    and.w r2, r5, r11                    /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
     eor.w r2, r2, r1
-    and.w r5, r5, r3
-    eor.w r1, r5, r2
-    ldr.w r2, [r9, #28]                  /* random+28 */
-    ldr.w r8, [sp, #60]                  /* spill+4 */
-    ldr.w lr, [sp, #104]                 /* spill+48 */
-    ldr.w r5, [r9, #32]                  /* random+32 */
-    ldr.n r3, [sp, #172]                 /* spill+116 */
-    str.w sp, [sp, #248]                 /* clear */
-    str.n r1, [sp, #248]                 /* spill+192 */
-    addw r9, sp, #0                      /* clear */
-    and.w r1, r8, lr                     /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
-    eor.w r1, r1, r2
-    and.w r8, r8, r3
-    eor.w r8, r2, r8
-    ldr.w r2, [sp, #136]                 /* spill+80 */
-    and.w r3, r2, r3
-    eor.w r12, r12, r10                  /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
-    and.w r2, r2, lr                     /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
-    eor.w r8, r8, r2
-    eor.w r2, r3, r8
-    ldr.w r3, [sp, #180]                 /* spill+124 */
-    ldr.w r8, [sp, #100]                 /* spill+44 */
-    ldr.w lr, [sp, #112]                 /* spill+56 */
-    str.w sp, [sp, #252]                 /* clear */
-    str.w r2, [sp, #252]                 /* spill+196 */
-    eor.w r10, r6, r10                   /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
-    and.w r6, r8, lr                     /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    eor.w r6, r6, r5
-    and.w r8, r8, r3
-    eor.w r8, r5, r8
-    ldr.n r5, [sp, #168]                 /* spill+112 */
-    ldr.n r2, [sp, #216]                 /* spill+160 */
-    and.w r3, r5, r3
-    eor.w r4, r4, r11                    /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
-    and.w r5, r5, lr                     /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    eor.w r8, r8, r5
-    eor.w r8, r3, r8
-    eor.w r5, r0, r11                    /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
-    eor.w r3, r1, r7                     /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
-    eor.w r11, r6, r7                    /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
-    eor.w r12, r12, r3                   /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
-    eor.w r10, r10, r11                  /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
-    eor.w r7, r4, r3                     /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
-    eor.w r11, r5, r11                   /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
-    ldr.n r0, [sp, #88]                  /* spill+32 */
-    ldr.n r1, [sp, #108]                 /* spill+52 */
-    ldr.n r3, [sp, #120]                 /* spill+64 */
-    ldr.n r4, [sp, #128]                 /* spill+72 */
-    ldr.n r5, [sp, #204]                 /* spill+148 */
-    ldr.n r6, [sp, #220]                 /* spill+164 */
-    ldr.w lr, [sp, #236]                 /* spill+180 */
-    eor.w r12, r12, r0                   /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
-    eor.w r10, r10, r1                   /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
-    eor.w r7, r7, r3                     /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
-    eor.w r11, r11, r4                   /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
-    eor.w r0, r12, r10                   /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
-    eor.w r4, r7, r11                    /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
-    eor.w r3, r2, r5                     /* aes_sbox.mc:39, share 1: let t26 = t25 ^ t24; */
-    eor.w r6, r6, r5                     /* aes_sbox.mc:41, share 1: let t28 = t27 ^ t24; */
-    ldr.n r1, [sp, #232]                 /* spill+176 */
-    ldr.n r2, [sp, #240]                 /* spill+184 */
-    ldr.n r5, [sp, #252]                 /* spill+196 */
-    eor.w lr, lr, r1                     /* aes_sbox.mc:44, share 1: let t31 = t30 ^ t29; */
-    eor.w r2, r2, r1                     /* aes_sbox.mc:46, share 1: let t33 = t32 ^ t29; */
-    ldr.n r1, [sp, #248]                 /* spill+192 */
-    eor.w r5, r5, r1                     /* aes_sbox.mc:49, share 1: let t36 = t35 ^ t34; */
-    eor.w r8, r8, r1                     /* aes_sbox.mc:51, share 1: let t38 = t37 ^ t34; */
-    eor.w r3, r3, r5                     /* aes_sbox.mc:52, share 1: let t39 = t26 ^ t36; */
-    eor.w r6, r6, r8                     /* aes_sbox.mc:53, share 1: let t40 = t28 ^ t38; */
-    eor.w r5, lr, r5                     /* aes_sbox.mc:54, share 1: let t41 = t31 ^ t36; */
-    eor.w r8, r2, r8                     /* aes_sbox.mc:55, share 1: let t42 = t33 ^ t38; */
-    ldr.n r1, [sp, #156]                 /* spill+100 */
-    ldr.n r2, [sp, #176]                 /* spill+120 */
-    ldr.w lr, [sp, #184]                 /* spill+128 */
-    eor.w r3, r3, r1                     /* aes_sbox.mc:56, share 1: let t43 = t39 ^ t14; */
-    eor.w r1, r6, r2                     /* aes_sbox.mc:57, share 1: let t44 = t40 ^ t20; */
-    eor.w r2, r5, lr                     /* aes_sbox.mc:58, share 1: let t45 = t41 ^ t22; */
-    ldr.n r5, [sp, #188]                 /* spill+132 */
-    ldr.n r6, [sp, #4]                   /* random */
-    eor.w r5, r8, r5                     /* aes_sbox.mc:59, share 1: let t46 = t42 ^ t23; */
-    eor.w r8, r3, r1                     /* aes_sbox.mc:60, share 1: let t47 = t43 ^ t44; */
-    eor.w lr, r2, r5                     /* aes_sbox.mc:65, share 1: let t52 = t45 ^ t46; */
-    ldr.w r6, [r6, #36]                  /* random+36 */
-    str.w lr, [sp, #88]                  /* spill+32 */
-    and.w lr, r12, r7                    /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w lr, lr, r6
-    and.w r12, r12, r2
-    eor.w r12, r6, r12
-    str.w r2, [sp, #108]                 /* spill+52 */
-    and.w r6, r3, r2
-    eor.w r2, r11, lr                    /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
-    and.w r3, r3, r7                     /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w r12, r12, r3
-    eor.w r12, r6, r12
-    eor.w r6, lr, r10                    /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    eor.w r3, r5, r12                    /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
-    ldr.w lr, [sp, #4]                   /* random */
-    str.n r5, [sp, #120]                 /* spill+64 */
-    eor.w r12, r1, r12                   /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
-    ldr.w r5, [lr, #40]                  /* random+40 */
-    str.n r1, [sp, #128]                 /* spill+72 */
-    and.w r1, r0, r2                     /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
-    eor.w r1, r1, r5
-    str.w r0, [sp, #156]                 /* spill+100 */
-    and.w r0, r0, r3
-    eor.w r5, r5, r0
-    ldr.w r0, [lr, #44]                  /* random+44 */
-    str.w r2, [sp, #184]                 /* spill+128 */
-    str.w r8, [sp, #176]                 /* spill+120 */
-    addw lr, sp, #0                      /* clear */
-    and.w r9, r8, r2
-    eor.w r9, r5, r9
-    and.w r5, r3, r8
-    eor.w r9, r5, r9
-    and.w r5, r6, r4                     /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
-    eor.w r5, r5, r0
-    ldr.w r8, [sp, #88]                  /* spill+32 */
-    and.w r6, r6, r8
-    eor.w r6, r0, r6
-    and.w r0, r12, r8
-    eor.w r10, r1, r10                   /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
-    and.w r12, r12, r4                   /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
-    eor.w r12, r6, r12
-    eor.w r12, r0, r12
-    eor.w r0, r5, r11                    /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
-    eor.w r1, r7, r0                     /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
-    ldr.n r6, [sp, #128]                 /* spill+72 */
-    ldr.n r4, [sp, #120]                 /* spill+64 */
-    ldr.n r5, [sp, #108]                 /* spill+52 */
-    ldr.n r7, [sp, #4]                   /* random */
-    str.w r1, [sp, #88]                  /* spill+32 */
-    eor.w r8, r2, r0                     /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
-    eor.w r2, r10, r0                    /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
-    eor.w r1, r9, r6                     /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
-    eor.w r12, r12, r4                   /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
-    eor.w r5, r5, r12                    /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
-    ldr.n r6, [r7, #48]                  /* random+48 */
-    str.n r3, [sp, #120]                 /* spill+64 */
-    str.w r5, [sp, #108]                 /* spill+52 */
-    eor.w r9, r3, r12                    /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
-    eor.w r3, r1, r12                    /* aes_sbox.mc:77, share 1: let t64 = t51 ^ t55; */
-    and.w r5, r11, r8                    /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r5, r5, r6
-    and.w r11, r11, r9
-    eor.w r11, r6, r11
-    and.w r6, r4, r9
-    ldr.w r9, [r7, #52]                  /* random+52 */
-    addw lr, sp, #0                      /* clear */
-    and.w r8, r4, r8
-    eor.w r11, r11, r8
-    eor.w r11, r6, r11
-    ldr.n r6, [sp, #256]                 /* state+0 */
-    ldr.n r4, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #260]                 /* state+4 */
-    and.w r4, r0, r6                     /* aes_sbox.mc:83, isw AND: let t70 = t55 & x7; */
-    eor.w r4, r4, r9
-    str.w r4, [sp, #128]                 /* spill+72 */
-    and.w r6, r6, r12
-    addw lr, sp, #0                      /* clear */
-    and.w r4, r0, r8
-    eor.w r9, r9, r4
-    eor.w r9, r6, r9
-    and.w r8, r12, r8
-    eor.w r4, r8, r9
-    ldr.w r6, [r7, #56]                  /* random+56 */
-    ldr.w r9, [sp, #96]                  /* spill+40 */
-    and.w lr, r10, r9                    /* aes_sbox.mc:86, isw AND: let t73 = t51 & t18; */
-    eor.w r8, lr, r6
-    str.w r8, [sp, #96]                  /* spill+40 */
-    and.w r9, r9, r1
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #164]                 /* spill+108 */
-    str.w r4, [sp, #188]                 /* spill+132 */
-    addw lr, sp, #0                      /* clear */
-    and.w r4, r10, r8
-    eor.w r6, r6, r4
-    eor.w r9, r9, r6
-    and.w r6, r1, r8
-    eor.w r4, r6, r9
-    ldr.w r6, [r7, #60]                  /* random+60 */
-    ldr.w r9, [sp, #116]                 /* spill+60 */
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #244]                 /* spill+188 */
-    str.n r4, [sp, #164]                 /* spill+108 */
-    and.w r4, r2, r9                     /* aes_sbox.mc:87, isw AND: let t74 = t64 & t17; */
-    eor.w r4, r4, r6
-    str.n r4, [sp, #116]                 /* spill+60 */
-    and.w r9, r9, r3
-    addw lr, sp, #0                      /* clear */
-    and.w r4, r2, r8
-    eor.w r6, r6, r4
-    eor.w r9, r9, r6
-    and.w r6, r3, r8
-    eor.w r4, r6, r9
-    ldr.w r6, [r7, #64]                  /* random+64 */
-    ldr.w r9, [sp, #56]                  /* spill+0 */
-    and.w lr, r0, r9                     /* aes_sbox.mc:92, isw AND: let t79 = t55 & t7; */
-    eor.w lr, lr, r6
-    str.w lr, [sp, #56]                  /* spill+0 */
-    and.w r9, r9, r12
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #140]                 /* spill+84 */
-    str.w r4, [sp, #204]                 /* spill+148 */
-    addw lr, sp, #0                      /* clear */
-    and.w r4, r0, r8
-    eor.w r6, r6, r4
-    eor.w r9, r9, r6
-    and.w r6, r12, r8
-    eor.w r4, r6, r9
-    ldr.w r6, [r7, #68]                  /* random+68 */
-    ldr.w r9, [sp, #64]                  /* spill+8 */
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r8, [sp, #144]                 /* spill+88 */
-    str.n r4, [sp, #140]                 /* spill+84 */
-    and.w r4, r10, r9                    /* aes_sbox.mc:95, isw AND: let t82 = t51 & t9; */
-    eor.w r4, r4, r6
-    str.n r4, [sp, #64]                  /* spill+8 */
-    and.w r9, r9, r1
-    addw lr, sp, #0                      /* clear */
-    and.w r4, r10, r8
-    eor.w r6, r6, r4
-    eor.w r9, r9, r6
-    and.w r6, r1, r8
-    eor.w r4, r6, r9
-    ldr.w r6, [r7, #72]                  /* random+72 */
-    ldr.w r9, [sp, #92]                  /* spill+36 */
-    and.w lr, r2, r9                     /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
-    eor.w lr, lr, r6
-    str.w lr, [sp, #92]                  /* spill+36 */
-    str.n r4, [sp, #144]                 /* spill+88 */
-    and.w r9, r9, r3
-    ldr.w r8, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #160]                 /* spill+104 */
-    str.w r3, [sp, #160]                 /* spill+104 */
-    addw r8, sp, #0                      /* clear */
-    and.w lr, r2, r4
-    eor.w r6, r6, lr
-    eor.w r9, r9, r6
-    and.w r6, r3, r4
-    eor.w r6, r6, r9
-    ldr.w r9, [sp, #88]                  /* spill+32 */
-    ldr.w lr, [sp, #184]                 /* spill+128 */
-    ldr.n r3, [sp, #108]                 /* spill+52 */
-    ldr.n r4, [sp, #120]                 /* spill+64 */
-    str.w r6, [sp, #216]                 /* spill+160 */
-    eor.w r9, r5, r9                     /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
-    eor.w r6, lr, r5                     /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
-    eor.w r5, r0, r9                     /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
-    eor.w r3, r11, r3                    /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
-    eor.w r11, r4, r11                   /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
-    eor.w r12, r12, r3                   /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
-    ldr.w r0, [r7, #76]                  /* random+76 */
-    and.w r4, r10, r6                    /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
-    eor.w r4, r4, r0
-    and.w lr, r10, r11
-    eor.w r0, r0, lr
-    and.w r11, r1, r11
-    ldr.w lr, [r7, #80]                  /* random+80 */
-    str.w r1, [sp, #88]                  /* spill+32 */
-    addw r8, sp, #0                      /* clear */
-    and.w r6, r1, r6
-    eor.w r6, r0, r6
-    eor.w r6, r11, r6
-    ldr.n r0, [sp, #192]                 /* spill+136 */
-    ldr.n r1, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #200]                /* spill+144 */
-    str.w r6, [sp, #108]                 /* spill+52 */
-    and.w r6, r5, r0                     /* aes_sbox.mc:81, isw AND: let t68 = t66 & t13; */
-    eor.w r6, r6, lr
-    and.w r0, r0, r12
-    addw r1, sp, #0                      /* clear */
-    and.w r8, r5, r11
-    eor.w r8, lr, r8
-    eor.w r8, r0, r8
-    and.w lr, r12, r11
-    eor.w r0, lr, r8
-    ldr.w r8, [r7, #84]                  /* random+84 */
-    ldr.n r1, [sp, #84]                  /* spill+28 */
-    ldr.w r11, [sp, #0]                  /* clear */
-    ldr.w lr, [sp, #212]                 /* spill+156 */
-    str.n r0, [sp, #120]                 /* spill+64 */
-    and.w r0, r9, r1                     /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
-    eor.w r0, r0, r8
-    str.w r0, [sp, #84]                  /* spill+28 */
-    and.w r1, r1, r3
-    addw r11, sp, #0                     /* clear */
-    and.w r0, r9, lr
-    eor.w r8, r8, r0
+    and.w r8, r5, r8
     eor.w r8, r1, r8
-    and.w lr, r3, lr
-    eor.w r8, lr, r8
-    ldr.n r0, [r7, #88]                  /* random+88 */
-    ldr.n r1, [sp, #80]                  /* spill+24 */
-    and.w r11, r5, r1                    /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
-    eor.w r11, r11, r0
-    str.w r11, [sp, #80]                 /* spill+24 */
-    and.w r11, r1, r12
-    ldr.w r1, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #196]                 /* spill+140 */
+    ldr.n r1, [sp, #72]                  /* spill+20 */
+    ldr.n r5, [sp, #68]                  /* spill+16 */
+    addw lr, sp, #0                      /* clear */
+    and.w r11, r4, r11
+    eor.w r11, r8, r11
+    eor.w r11, r3, r11
+    ldr.w r3, [sp, #156]                 /* spill+104 */
+    ldr.w r8, [sp, #112]                 /* spill+60 */
+    addw r4, sp, #0                      /* clear */
+    and.w lr, r1, r5                     /* aes_sbox.mc:43, isw AND: let t30 = t10 & t6; */
+    eor.w lr, lr, r12
+    and.w r1, r1, r8
+    eor.w r12, r12, r1
+    and.w r4, r3, r8
     addw r1, sp, #0                      /* clear */
-    and.w r5, r5, lr
-    eor.w r5, r0, r5
-    eor.w r11, r11, r5
-    and.w r5, r12, lr
-    eor.w r5, r5, r11
-    ldr.w r0, [r7, #92]                  /* random+92 */
-    ldr.w r11, [sp, #76]                 /* spill+20 */
-    ldr.w r12, [sp, #156]                /* spill+100 */
-    and.w r1, r9, r11                    /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
-    eor.w r1, r1, r0
-    str.n r1, [sp, #76]                  /* spill+20 */
-    ldr.n r1, [sp, #208]                 /* spill+152 */
-    str.w r5, [sp, #184]                 /* spill+128 */
-    and.w r5, r9, r1
-    eor.w r5, r0, r5
-    and.w r0, r3, r1
-    eor.w r12, r12, r4                   /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
-    and.w r11, r3, r11                   /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
-    eor.w r11, r5, r11
-    eor.w r0, r0, r11
-    ldr.n r5, [sp, #128]                 /* spill+72 */
-    ldr.w r11, [sp, #84]                 /* spill+28 */
-    ldr.n r1, [sp, #176]                 /* spill+120 */
-    ldr.w lr, [sp, #108]                 /* spill+52 */
-    str.w r0, [sp, #192]                 /* spill+136 */
-    eor.w r9, r12, r9                    /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
-    eor.w r10, r10, r12                  /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
-    eor.w r4, r2, r9                     /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
-    eor.w r0, r6, r5                     /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #128]                 /* spill+72 */
-    eor.w r0, r11, r6                    /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
-    ldr.n r2, [sp, #88]                  /* spill+32 */
-    ldr.n r5, [sp, #160]                 /* spill+104 */
-    ldr.w r11, [sp, #120]                /* spill+64 */
-    str.n r0, [sp, #84]                  /* spill+28 */
-    eor.w r6, r1, lr                     /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
-    eor.w r3, r6, r3                     /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
-    eor.w r2, r2, r6                     /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
-    eor.w r5, r5, r3                     /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
-    ldr.n r0, [sp, #188]                 /* spill+132 */
-    ldr.n r1, [r7, #96]                  /* random+96 */
-    eor.w r0, r11, r0                    /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #88]                  /* spill+32 */
-    eor.w r0, r8, r11                    /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
-    ldr.w r8, [sp, #132]                 /* spill+76 */
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #228]                /* spill+172 */
-    str.n r0, [sp, #108]                 /* spill+52 */
-    and.w r0, r10, r8                    /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
-    eor.w r0, r0, r1
-    str.n r0, [sp, #120]                 /* spill+64 */
-    and.w r8, r8, r2
-    addw lr, sp, #0                      /* clear */
-    and.w r0, r10, r11
-    eor.w r1, r1, r0
-    eor.w r8, r8, r1
-    and.w r1, r2, r11
-    eor.w r0, r1, r8
-    ldr.w r1, [r7, #100]                 /* random+100 */
-    ldr.w r8, [sp, #68]                  /* spill+12 */
-    and.w lr, r12, r8                    /* aes_sbox.mc:85, isw AND: let t72 = t62 & t6; */
-    eor.w lr, lr, r1
-    str.w lr, [sp, #68]                  /* spill+12 */
-    and.w r8, r8, r6
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #148]                /* spill+92 */
-    str.w r0, [sp, #132]                 /* spill+76 */
-    addw lr, sp, #0                      /* clear */
-    and.w r0, r12, r11
-    eor.w r1, r1, r0
-    eor.w r8, r8, r1
-    and.w r1, r6, r11
-    eor.w r0, r1, r8
-    ldr.w r1, [r7, #104]                 /* random+104 */
-    ldr.w r8, [sp, #104]                 /* spill+48 */
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #172]                /* spill+116 */
-    str.n r0, [sp, #148]                 /* spill+92 */
-    and.w r0, r4, r8                     /* aes_sbox.mc:88, isw AND: let t75 = t67 & t19; */
-    eor.w r0, r0, r1
-    str.n r0, [sp, #104]                 /* spill+48 */
-    and.w r8, r8, r5
-    addw lr, sp, #0                      /* clear */
-    and.w r0, r4, r11
-    eor.w r1, r1, r0
-    eor.w r8, r8, r1
-    and.w r1, r5, r11
-    eor.w r0, r1, r8
-    ldr.w r1, [r7, #108]                 /* random+108 */
-    ldr.w r8, [sp, #112]                 /* spill+56 */
-    and.w lr, r9, r8                     /* aes_sbox.mc:89, isw AND: let t76 = t63 & t16; */
-    eor.w lr, lr, r1
-    str.w lr, [sp, #112]                 /* spill+56 */
-    and.w r8, r8, r3
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #180]                /* spill+124 */
-    str.w r0, [sp, #156]                 /* spill+100 */
-    addw lr, sp, #0                      /* clear */
-    and.w r0, r9, r11
-    eor.w r1, r1, r0
-    eor.w r8, r8, r1
-    and.w r1, r3, r11
-    eor.w r0, r1, r8
-    ldr.w r1, [r7, #112]                 /* random+112 */
-    ldr.w r8, [sp, #124]                 /* spill+68 */
-    ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w r11, [sp, #224]                /* spill+168 */
-    str.w r0, [sp, #160]                 /* spill+104 */
-    and.w r0, r10, r8                    /* aes_sbox.mc:93, isw AND: let t80 = t65 & t2; */
-    eor.w r0, r0, r1
-    and.w r8, r8, r2
-    addw lr, sp, #0                      /* clear */
-    and.w r10, r10, r11
-    eor.w r10, r1, r10
-    eor.w r10, r8, r10
-    and.w r1, r2, r11
-    eor.w r1, r1, r10
-    ldr.w r8, [r7, #116]                 /* random+116 */
-    ldr.w r10, [sp, #72]                 /* spill+16 */
-    ldr.n r2, [r7, #120]                 /* random+120 */
-    ldr.w r11, [sp, #152]                /* spill+96 */
-    str.n r1, [sp, #124]                 /* spill+68 */
-    and.w r1, r12, r10                   /* aes_sbox.mc:94, isw AND: let t81 = t62 & t10; */
+    and.w r5, r3, r5
+    eor.w r12, r12, r5
+    eor.w r12, r4, r12
+    eor.w r4, r12, r11                   /* aes_sbox.mc:44, share 1: let t31 = t30 ^ t29; */
+    ldr.w r5, [r9, #20]                  /* random+20 */
+    ldr.w r12, [sp, #88]                 /* spill+36 */
+    ldr.n r1, [sp, #60]                  /* spill+8 */
+    str.w sp, [sp, #196]                 /* clear */
+    str.n r4, [sp, #196]                 /* spill+144 */
+    eor.w r0, r0, r12                    /* aes_sbox.mc:29, share 0: let t18 = x7 ^ t17; */
+    and.w r4, r1, r0                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
+    eor.w r4, r4, r5
+    str.w sp, [sp, #200]                 /* clear */
+    str.n r4, [sp, #200]                 /* spill+148 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r3, [sp, #128]                 /* spill+76 */
+    str.w sp, [sp, #204]                 /* clear */
+    str.n r0, [sp, #204]                 /* spill+152 */
+    addw r4, sp, #0                      /* clear */
+    eor.w r7, r7, r3                     /* aes_sbox.mc:29, share 1: let t18 = x7 ^ t17; */
+    addw r4, sp, #0                      /* clear */
+    and.w r1, r1, r7                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
+    eor.w r5, r5, r1
+    ldr.n r4, [sp, #292]                 /* state+60 */
+    str.w sp, [sp, #212]                 /* clear */
+    str.n r7, [sp, #212]                 /* spill+160 */
+    addw r1, sp, #0                      /* clear */
+    eor.w r4, r8, r4                     /* aes_sbox.mc:20, share 1: let t9 = t6 ^ x0; */
+    and.w r8, r4, r7                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
+    ldr.w r7, [r9, #24]                  /* random+24 */
+    str.w sp, [sp, #208]                 /* clear */
+    str.w r4, [sp, #208]                 /* spill+156 */
+    addw r1, sp, #0                      /* clear */
+    and.w r4, r4, r0
+    eor.w r5, r5, r4
+    eor.w r8, r8, r5
+    eor.w r4, r8, r11                    /* aes_sbox.mc:46, share 1: let t33 = t32 ^ t29; */
+    ldr.w r5, [sp, #84]                  /* spill+32 */
+    ldr.w r0, [r9, #28]                  /* random+28 */
+    ldr.w r8, [sp, #124]                 /* spill+72 */
+    ldr.w r11, [sp, #120]                /* spill+68 */
+    str.w sp, [sp, #216]                 /* clear */
+    str.w r4, [sp, #216]                 /* spill+164 */
+    and.w r4, r5, r12                    /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
+    eor.w r4, r4, r7
+    and.w r5, r5, r3
+    eor.w r7, r7, r5
+    and.w r1, r8, r3
+    eor.w r3, r11, r3                    /* aes_sbox.mc:30, share 1: let t19 = t16 ^ t17; */
+    ldr.w r5, [r9, #32]                  /* random+32 */
+    str.w sp, [sp, #228]                 /* clear */
+    str.w r3, [sp, #228]                 /* spill+176 */
+    addw r9, sp, #0                      /* clear */
+    and.w r8, r8, r12                    /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
+    eor.w r8, r7, r8
     eor.w r1, r1, r8
+    ldr.n r7, [sp, #80]                  /* spill+28 */
+    ldr.w r8, [sp, #56]                  /* spill+4 */
+    str.w sp, [sp, #220]                 /* clear */
+    str.n r1, [sp, #220]                 /* spill+168 */
+    addw r9, sp, #0                      /* clear */
+    eor.w r1, r7, r12                    /* aes_sbox.mc:30, share 0: let t19 = t16 ^ t17; */
+    and.w r12, r8, r1                    /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
+    eor.w r12, r12, r0
+    and.w r8, r8, r3
+    eor.w r8, r0, r8
+    ldr.w r9, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #108]                 /* spill+56 */
+    str.w sp, [sp, #224]                 /* clear */
+    str.n r1, [sp, #224]                 /* spill+172 */
+    eor.w lr, lr, r2                     /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
+    and.w r1, r0, r1                     /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
+    eor.w r8, r8, r1
+    and.w r3, r3, r0
+    eor.w r8, r3, r8
+    eor.w r3, r12, r4                    /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
+    eor.w r1, lr, r3                     /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
+    ldr.w r0, [sp, #0]                   /* clear */
+    ldr.w r12, [sp, #64]                 /* spill+12 */
+    eor.w lr, r7, r12                    /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
+    and.w r9, r12, r7                    /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
+    eor.w r9, r9, r5
     and.w r12, r12, r11
-    eor.w r12, r8, r12
-    and.w r8, r6, r11
-    ldr.w r11, [sp, #136]                /* spill+80 */
-    ldr.w r7, [r7, #124]                 /* random+124 */
-    addw lr, sp, #0                      /* clear */
-    and.w r10, r6, r10
-    eor.w r12, r12, r10
-    eor.w r8, r8, r12
-    ldr.w r10, [sp, #60]                 /* spill+4 */
-    ldr.w r12, [sp, #100]                /* spill+44 */
-    ldr.w r6, [sp, #92]                  /* spill+36 */
-    str.w r8, [sp, #72]                  /* spill+16 */
-    and.w r8, r4, r10                    /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
-    eor.w r8, r8, r2
-    and.w r4, r4, r11
-    eor.w r4, r2, r4
-    and.w r2, r5, r11
-    eor.w r11, r6, r8                    /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    and.w r10, r5, r10                   /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
-    eor.w r10, r4, r10
-    eor.w r2, r2, r10
-    ldr.n r4, [sp, #168]                 /* spill+112 */
-    ldr.w r10, [sp, #76]                 /* spill+20 */
-    ldr.n r5, [sp, #80]                  /* spill+24 */
-    ldr.w r8, [sp, #120]                 /* spill+64 */
-    str.w r2, [sp, #60]                  /* spill+4 */
-    and.w r2, r9, r12                    /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
-    eor.w r2, r2, r7
-    and.w r9, r9, r4
-    eor.w r9, r7, r9
-    and.w r7, r3, r4
-    eor.w r10, r10, r11                  /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
-    and.w r12, r3, r12                   /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
+    eor.w r12, r5, r12
+    ldr.n r0, [sp, #0]                   /* clear */
+    ldr.n r5, [sp, #152]                 /* spill+100 */
+    addw r0, sp, #0                      /* clear */
+    and.w r7, r5, r7
+    eor.w r12, r12, r7
+    and.w r0, r11, r5
+    eor.w r12, r0, r12
+    ldr.n r0, [sp, #136]                 /* spill+84 */
+    eor.w r7, r10, r0                    /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
+    eor.w r10, r6, r0                    /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
+    ldr.n r0, [sp, #200]                 /* spill+148 */
+    eor.w r6, r0, r2                     /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
+    eor.w r9, r9, r4                     /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
+    eor.w r7, r7, r3                     /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
+    eor.w r10, r10, r9                   /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
+    eor.w r9, r6, r9                     /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
+    ldr.n r0, [sp, #76]                  /* spill+24 */
+    ldr.n r2, [sp, #92]                  /* spill+40 */
+    ldr.n r3, [sp, #100]                 /* spill+48 */
+    ldr.n r6, [sp, #220]                 /* spill+168 */
+    eor.w r7, r7, r0                     /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
+    eor.w r10, r10, lr                   /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
+    eor.w r4, r1, r2                     /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
+    eor.w r9, r9, r3                     /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
+    eor.w r8, r8, r6                     /* aes_sbox.mc:49, share 1: let t36 = t35 ^ t34; */
+    eor.w r12, r12, r6                   /* aes_sbox.mc:51, share 1: let t38 = t37 ^ t34; */
+    ldr.n r0, [sp, #168]                 /* spill+116 */
+    ldr.n r1, [sp, #184]                 /* spill+132 */
+    ldr.n r2, [sp, #196]                 /* spill+144 */
+    ldr.n r3, [sp, #216]                 /* spill+164 */
+    ldr.w r6, [sp, #116]                 /* spill+64 */
+    eor.w r0, r0, r8                     /* aes_sbox.mc:52, share 1: let t39 = t26 ^ t36; */
+    eor.w r1, r1, r12                    /* aes_sbox.mc:53, share 1: let t40 = t28 ^ t38; */
+    eor.w r8, r2, r8                     /* aes_sbox.mc:54, share 1: let t41 = t31 ^ t36; */
+    eor.w r12, r3, r12                   /* aes_sbox.mc:55, share 1: let t42 = t33 ^ t38; */
+    eor.w r6, r0, r6                     /* aes_sbox.mc:56, share 1: let t43 = t39 ^ t14; */
+    eor.w r11, r11, r5                   /* aes_sbox.mc:31, share 1: let t20 = t16 ^ t4; */
+    eor.w r11, r1, r11                   /* aes_sbox.mc:57, share 1: let t44 = t40 ^ t20; */
+    ldr.n r0, [sp, #188]                 /* spill+136 */
+    ldr.n r1, [sp, #192]                 /* spill+140 */
+    ldr.n r2, [sp, #292]                 /* state+60 */
+    ldr.n r3, [sp, #8]                   /* random */
+    eor.w r5, r0, r1                     /* aes_sbox.mc:33, share 1: let t22 = t2 ^ t21; */
+    eor.w r0, r8, r5                     /* aes_sbox.mc:58, share 1: let t45 = t41 ^ t22; */
+    eor.w r8, r2, r1                     /* aes_sbox.mc:34, share 1: let t23 = x0 ^ t21; */
+    eor.w r12, r12, r8                   /* aes_sbox.mc:59, share 1: let t46 = t42 ^ t23; */
+    eor.w r1, r6, r11                    /* aes_sbox.mc:60, share 1: let t47 = t43 ^ t44; */
+    and.w r8, r4, r7                     /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    str.w r0, [sp, #76]                  /* spill+24 */
+    addw r2, sp, #0                      /* clear */
+    and.w r5, r7, r0
+    eor.w r7, r7, r10                    /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
+    and.w lr, r4, r6                     /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    addw r2, sp, #0                      /* clear */
+    and.w r6, r6, r0
+    ldr.n r0, [r3, #36]                  /* random+36 */
+    str.n r7, [sp, #92]                  /* spill+40 */
+    eor.w r5, r0, r5
+    eor.w r5, lr, r5
+    eor.w r6, r5, r6
+    eor.w lr, r12, r6                    /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
+    eor.w r8, r0, r8                     /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    eor.w r2, r9, r8                     /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
+    eor.w r8, r10, r8                    /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
+    addw r5, sp, #0                      /* clear */
+    and.w r5, r7, r2                     /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
+    eor.w r6, r11, r6                    /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
+    ldr.w r0, [r3, #40]                  /* random+40 */
+    str.w lr, [sp, #116]                 /* spill+64 */
+    eor.w r5, r5, r0                     /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
+    and.w r7, r7, lr
+    eor.w r7, r0, r7
+    and.w r0, r1, lr
+    eor.w r10, r5, r10                   /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
+    and.w r5, r1, r2                     /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
+    eor.w r7, r7, r5
+    ldr.n r5, [sp, #76]                  /* spill+24 */
+    ldr.w lr, [sp, #8]                   /* random */
+    str.n r1, [sp, #100]                 /* spill+48 */
+    eor.w r7, r0, r7
+    eor.w r0, r4, r9                     /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
+    and.w r1, r8, r0                     /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
+    eor.w r7, r7, r11                    /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
+    eor.w r11, r5, r12                   /* aes_sbox.mc:65, share 1: let t52 = t45 ^ t46; */
+    and.w r8, r8, r11                    /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
+    ldr.w r5, [lr, #44]                  /* random+44 */
+    eor.w r1, r1, r5
+    and.w r0, r0, r6
+    eor.w r1, r1, r9                     /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
+    and.w r11, r6, r11                   /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
+    eor.w r8, r5, r8
+    eor.w r8, r0, r8
+    eor.w r11, r8, r11
+    eor.w r0, r2, r1                     /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
+    ldr.w r5, [lr, #48]                  /* random+48 */
+    ldr.w r8, [sp, #76]                  /* spill+24 */
+    and.w r6, r9, r0                     /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r6, r6, r5
+    eor.w r2, r2, r6                     /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
+    str.n r2, [sp, #136]                 /* spill+84 */
+    eor.w r4, r4, r1                     /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
+    eor.w r2, r6, r4                     /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
+    ldr.n r4, [sp, #116]                 /* spill+64 */
+    str.w r2, [sp, #168]                 /* spill+116 */
+    eor.w r6, r10, r1                    /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
+    eor.w r11, r11, r12                  /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
+    eor.w r8, r8, r11                    /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
+    eor.w r2, r4, r11                    /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
+    and.w r9, r9, r2                     /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r9, r5, r9
+    and.w r5, r12, r2
+    eor.w r2, r7, r11                    /* aes_sbox.mc:77, share 1: let t64 = t51 ^ t55; */
+    and.w r12, r12, r0                   /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
     eor.w r12, r9, r12
-    eor.w r7, r7, r12
-    ldr.w r9, [sp, #68]                  /* spill+12 */
-    ldr.w r12, [sp, #128]                /* spill+72 */
-    ldr.n r3, [sp, #104]                 /* spill+48 */
-    ldr.n r4, [sp, #112]                 /* spill+56 */
-    str.w r7, [sp, #100]                 /* spill+44 */
-    eor.w r7, r5, r10                    /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    eor.w r9, r8, r9                     /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
-    eor.w r5, r0, r12                    /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
-    eor.w r3, r3, r9                     /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
-    eor.w r5, r4, r5                     /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
-    eor.w r5, r3, r5                     /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
-    ldr.n r4, [sp, #84]                  /* spill+28 */
-    eor.w r9, r9, r4                     /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
-    ldr.n r4, [sp, #96]                  /* spill+40 */
-    eor.w r8, r8, r4                     /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    eor.w r11, r1, r11                   /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
-    eor.w r12, r12, r8                   /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
-    eor.w r1, r7, r9                     /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    ldr.n r4, [sp, #116]                 /* spill+60 */
-    ldr.w r8, [sp, #64]                  /* spill+8 */
-    ldr.w r9, [sp, #56]                  /* spill+0 */
-    str.n r1, [sp, #256]                 /* state+0 */
-    eor.w r4, r4, r3                     /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
-    eor.w r8, r8, r5                     /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    eor.w r11, r11, r12                  /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
-    eor.w r3, r0, r11                    /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    mvn.w r0, r3                         /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #264]                 /* state+8 */
-    eor.w r6, r6, r4                     /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
-    eor.w r10, r10, r9                   /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
-    eor.w r0, r7, r4                     /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
-    str.n r0, [sp, #272]                 /* state+16 */
-    eor.w r11, r5, r11                   /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    mvn.w r0, r11                        /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    str.n r0, [sp, #280]                 /* state+24 */
-    eor.w r0, r12, r1                    /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
-    str.n r0, [sp, #288]                 /* state+32 */
-    eor.w r12, r1, r4                    /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    eor.w r12, r5, r12
+    eor.w r5, r4, r12                    /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
+    eor.w r12, r12, r8                   /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
+    ldr.w r9, [lr, #52]                  /* random+52 */
+    ldr.n r0, [sp, #232]                 /* state+0 */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r4, [sp, #236]                 /* state+4 */
+    and.w r8, r1, r0                     /* aes_sbox.mc:83, isw AND: let t70 = t55 & x7; */
+    eor.w r8, r8, r9
+    str.w r8, [sp, #76]                  /* spill+24 */
+    and.w r8, r0, r11
+    addw r0, sp, #0                      /* clear */
+    and.w r3, r1, r4
+    eor.w r9, r9, r3
+    eor.w r9, r8, r9
+    and.w r4, r11, r4
+    eor.w r3, r4, r9
+    ldr.w r4, [lr, #56]                  /* random+56 */
+    ldr.w r8, [sp, #204]                 /* spill+152 */
+    and.w r9, r10, r8                    /* aes_sbox.mc:86, isw AND: let t73 = t51 & t18; */
+    eor.w r9, r9, r4
+    str.w r9, [sp, #184]                 /* spill+132 */
+    and.w r9, r8, r7
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #212]                 /* spill+160 */
+    str.n r3, [sp, #116]                 /* spill+64 */
+    addw r8, sp, #0                      /* clear */
+    and.w r3, r10, r0
+    eor.w r4, r4, r3
+    eor.w r9, r9, r4
+    and.w r4, r7, r0
+    eor.w r3, r4, r9
+    ldr.w r4, [lr, #60]                  /* random+60 */
+    ldr.w r9, [sp, #88]                  /* spill+36 */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #128]                 /* spill+76 */
+    str.n r3, [sp, #196]                 /* spill+144 */
+    and.w r3, r6, r9                     /* aes_sbox.mc:87, isw AND: let t74 = t64 & t17; */
+    eor.w r3, r3, r4
+    str.w r3, [sp, #88]                  /* spill+36 */
+    and.w r9, r9, r2
+    addw r8, sp, #0                      /* clear */
+    and.w r3, r6, r0
+    eor.w r4, r4, r3
+    eor.w r9, r9, r4
+    and.w r4, r2, r0
+    eor.w r3, r4, r9
+    ldr.w r4, [lr, #64]                  /* random+64 */
+    ldr.w r9, [sp, #52]                  /* spill+0 */
+    and.w r8, r1, r9                     /* aes_sbox.mc:92, isw AND: let t79 = t55 & t7; */
+    eor.w r8, r8, r4
+    str.w r8, [sp, #52]                  /* spill+0 */
+    and.w r9, r9, r11
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #180]                 /* spill+128 */
+    str.n r3, [sp, #128]                 /* spill+76 */
+    addw r8, sp, #0                      /* clear */
+    and.w r3, r1, r0
+    eor.w r4, r4, r3
+    eor.w r9, r9, r4
+    and.w r4, r11, r0
+    eor.w r3, r4, r9
+    ldr.w r4, [lr, #68]                  /* random+68 */
+    ldr.w r9, [sp, #60]                  /* spill+8 */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #208]                 /* spill+156 */
+    str.n r3, [sp, #180]                 /* spill+128 */
+    and.w r3, r10, r9                    /* aes_sbox.mc:95, isw AND: let t82 = t51 & t9; */
+    eor.w r3, r3, r4
+    str.w r3, [sp, #60]                  /* spill+8 */
+    and.w r9, r9, r7
+    addw r8, sp, #0                      /* clear */
+    and.w r3, r10, r0
+    eor.w r4, r4, r3
+    eor.w r9, r9, r4
+    and.w r4, r7, r0
+    eor.w r3, r4, r9
+    ldr.w r4, [lr, #72]                  /* random+72 */
+    ldr.w r9, [sp, #84]                  /* spill+32 */
+    and.w r8, r6, r9                     /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
+    eor.w r8, r8, r4
+    str.w r8, [sp, #84]                  /* spill+32 */
+    and.w r9, r9, r2
+    eor.w r11, r11, r12                  /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #124]                 /* spill+72 */
+    str.n r3, [sp, #200]                 /* spill+148 */
+    and.w r3, r6, r0                     /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
+    eor.w r4, r4, r3
+    eor.w r9, r9, r4
+    and.w r4, r2, r0
+    str.n r2, [sp, #124]                 /* spill+72 */
+    eor.w r3, r4, r9
+    ldr.n r4, [sp, #168]                 /* spill+116 */
+    ldr.w r9, [lr, #76]                  /* random+76 */
+    ldr.n r0, [sp, #136]                 /* spill+84 */
+    str.n r3, [sp, #204]                 /* spill+152 */
+    eor.w r3, r1, r4                     /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
+    and.w r2, r10, r0                    /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
+    eor.w r2, r2, r9
+    and.w r1, r10, r5
+    eor.w r9, r9, r1
+    and.w r5, r7, r5
+    ldr.n r1, [sp, #100]                 /* spill+48 */
+    str.n r7, [sp, #136]                 /* spill+84 */
+    addw r8, sp, #0                      /* clear */
+    and.w r7, r7, r0
+    eor.w r9, r9, r7
+    eor.w r9, r5, r9
+    eor.w r5, r1, r9                     /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
+    ldr.w r7, [lr, #80]                  /* random+80 */
+    ldr.n r0, [sp, #144]                 /* spill+92 */
+    ldr.w r9, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #148]                 /* spill+96 */
+    str.w r5, [sp, #100]                 /* spill+48 */
+    and.w r5, r3, r0                     /* aes_sbox.mc:81, isw AND: let t68 = t66 & t13; */
+    eor.w r5, r5, r7
+    and.w r0, r0, r11
+    str.w r5, [sp, #168]                 /* spill+116 */
+    addw r8, sp, #0                      /* clear */
+    and.w r9, r3, r1
+    eor.w r9, r7, r9
+    eor.w r9, r0, r9
+    and.w r7, r11, r1
+    eor.w r0, r7, r9
+    ldr.w r7, [lr, #84]                  /* random+84 */
+    ldr.w r9, [sp, #176]                 /* spill+124 */
+    and.w r8, r4, r9                     /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
+    eor.w r8, r8, r7
+    eor.w r1, r8, r5                     /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
+    ldr.w r5, [lr, #88]                  /* random+88 */
+    str.n r1, [sp, #148]                 /* spill+96 */
+    ldr.n r1, [sp, #164]                 /* spill+112 */
+    str.w r0, [sp, #144]                 /* spill+92 */
+    and.w r8, r4, r1                     /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
+    eor.w r8, r7, r8
+    and.w r7, r12, r1
+    ldr.w r0, [sp, #140]                 /* spill+88 */
+    addw r1, sp, #0                      /* clear */
+    and.w r9, r12, r9
+    eor.w r9, r8, r9
+    eor.w r7, r7, r9
+    ldr.w r8, [lr, #92]                  /* random+92 */
+    ldr.w r9, [sp, #132]                 /* spill+80 */
+    str.n r7, [sp, #164]                 /* spill+112 */
+    and.w r7, r3, r9                     /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
+    eor.w r7, r7, r5
+    str.n r7, [sp, #132]                 /* spill+80 */
+    and.w r7, r3, r0
+    eor.w r7, r5, r7
+    and.w r5, r11, r0
+    ldr.n r3, [sp, #172]                 /* spill+120 */
+    ldr.n r0, [sp, #92]                  /* spill+40 */
+    eor.w r0, r0, r2                     /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
+    and.w r11, r11, r9                   /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
+    eor.w r11, r7, r11
+    eor.w r5, r5, r11
+    and.w r11, r4, r3                    /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
+    eor.w r7, r11, r8
+    ldr.n r2, [sp, #160]                 /* spill+108 */
+    ldr.w r11, [sp, #100]                /* spill+48 */
+    ldr.w r9, [sp, #136]                 /* spill+84 */
+    str.n r7, [sp, #172]                 /* spill+120 */
+    str.w r5, [sp, #140]                 /* spill+88 */
+    and.w r7, r4, r2
+    eor.w r8, r8, r7
+    and.w r5, r12, r2
+    eor.w r7, r0, r4                     /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
+    and.w r3, r12, r3                    /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
+    eor.w r8, r8, r3
+    eor.w r3, r5, r8
+    ldr.n r5, [sp, #124]                 /* spill+72 */
+    ldr.w r8, [lr, #96]                  /* random+96 */
+    ldr.n r4, [sp, #104]                 /* spill+52 */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r2, [sp, #192]                 /* spill+140 */
+    str.w r3, [sp, #160]                 /* spill+108 */
+    eor.w r10, r10, r0                   /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
+    eor.w r6, r6, r7                     /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
+    eor.w r12, r11, r12                  /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
+    eor.w r9, r9, r11                    /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
+    eor.w r5, r5, r12                    /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
+    and.w r3, r10, r4                    /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
+    eor.w r3, r3, r8
+    str.n r3, [sp, #92]                  /* spill+40 */
+    and.w r4, r4, r9
+    str.n r0, [sp, #104]                 /* spill+52 */
+    addw r1, sp, #0                      /* clear */
+    and.w r3, r10, r2
+    eor.w r8, r8, r3
+    eor.w r8, r4, r8
+    and.w r2, r9, r2
+    eor.w r2, r2, r8
+    ldr.w r3, [lr, #100]                 /* random+100 */
+    ldr.w r4, [sp, #68]                  /* spill+16 */
+    and.w r8, r0, r4                     /* aes_sbox.mc:85, isw AND: let t72 = t62 & t6; */
+    eor.w r8, r8, r3
+    str.w r8, [sp, #68]                  /* spill+16 */
+    and.w r8, r4, r11
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #112]                 /* spill+60 */
+    str.w r2, [sp, #112]                 /* spill+60 */
+    addw r4, sp, #0                      /* clear */
+    and.w r0, r0, r1
+    eor.w r3, r3, r0
+    eor.w r8, r8, r3
+    and.w r3, r11, r1
+    eor.w r8, r3, r8
+    eor.w r0, r2, r8                     /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
+    ldr.w r3, [lr, #104]                 /* random+104 */
+    ldr.n r2, [sp, #224]                 /* spill+172 */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #228]                 /* spill+176 */
+    and.w r11, r6, r2                    /* aes_sbox.mc:88, isw AND: let t75 = t67 & t19; */
+    eor.w r11, r11, r3
+    and.w r2, r2, r5
+    str.w r0, [sp, #136]                 /* spill+84 */
+    addw r4, sp, #0                      /* clear */
+    and.w r8, r6, r1
+    eor.w r8, r3, r8
+    eor.w r8, r2, r8
+    and.w r3, r5, r1
+    eor.w r8, r3, r8
+    eor.w r2, r8, r0                     /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
+    ldr.w r3, [lr, #108]                 /* random+108 */
+    ldr.n r0, [sp, #80]                  /* spill+28 */
+    ldr.w r8, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #120]                 /* spill+68 */
+    str.w r2, [sp, #124]                 /* spill+72 */
+    and.w r2, r7, r0                     /* aes_sbox.mc:89, isw AND: let t76 = t63 & t16; */
+    eor.w r2, r2, r3
+    and.w r0, r0, r12
+    addw r4, sp, #0                      /* clear */
+    and.w r8, r7, r1
+    eor.w r8, r3, r8
+    eor.w r8, r0, r8
+    and.w r3, r12, r1
+    eor.w r0, r3, r8
+    ldr.w r3, [lr, #112]                 /* random+112 */
+    ldr.w r8, [sp, #96]                  /* spill+44 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #188]                 /* spill+136 */
+    str.w r0, [sp, #80]                  /* spill+28 */
+    and.w r0, r10, r8                    /* aes_sbox.mc:93, isw AND: let t80 = t65 & t2; */
+    eor.w r0, r0, r3
+    and.w r8, r8, r9
+    addw r4, sp, #0                      /* clear */
+    and.w r10, r10, r1
+    eor.w r10, r3, r10
+    eor.w r10, r8, r10
+    and.w r3, r9, r1
+    eor.w r3, r3, r10
+    ldr.w r8, [lr, #116]                 /* random+116 */
+    ldr.w r10, [sp, #104]                /* spill+52 */
+    ldr.w r9, [sp, #72]                  /* spill+20 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r1, [sp, #156]                 /* spill+104 */
+    str.w r3, [sp, #96]                  /* spill+44 */
+    and.w r3, r10, r9                    /* aes_sbox.mc:94, isw AND: let t81 = t62 & t10; */
+    eor.w r3, r3, r8
+    and.w r10, r10, r1
+    eor.w r10, r8, r10
+    ldr.w r8, [sp, #100]                 /* spill+48 */
+    and.w r1, r8, r1
+    addw r4, sp, #0                      /* clear */
+    and.w r9, r8, r9
+    eor.w r10, r10, r9
+    eor.w r1, r1, r10
+    ldr.w r9, [lr, #120]                 /* random+120 */
+    ldr.w r10, [sp, #56]                 /* spill+4 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.w r8, [sp, #108]                 /* spill+56 */
+    str.n r1, [sp, #72]                  /* spill+20 */
+    and.w r1, r6, r10                    /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
+    eor.w r1, r1, r9
+    and.w r10, r10, r5
+    addw r4, sp, #0                      /* clear */
+    and.w r6, r6, r8
+    eor.w r9, r9, r6
+    eor.w r10, r10, r9
+    and.w r9, r5, r8
+    eor.w r6, r9, r10
+    ldr.w r9, [lr, #124]                 /* random+124 */
+    ldr.w r10, [sp, #64]                 /* spill+12 */
+    ldr.n r5, [sp, #84]                  /* spill+32 */
+    ldr.w r8, [sp, #152]                 /* spill+100 */
+    str.n r6, [sp, #56]                  /* spill+4 */
+    addw r6, lr, #128                    /* move on */
+    str.w r6, [sp, #8]                   /* random */
+    and.w r6, r7, r10                    /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
+    eor.w r6, r6, r9
+    and.w r7, r7, r8
+    eor.w r9, r9, r7
+    and.w r8, r12, r8
+    eor.w r7, r5, r1                     /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    and.w r12, r12, r10                  /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
+    eor.w r12, r9, r12
+    eor.w r8, r8, r12
+    ldr.w r9, [sp, #172]                 /* spill+120 */
+    ldr.w r12, [sp, #132]                /* spill+80 */
+    ldr.n r1, [sp, #92]                  /* spill+40 */
+    ldr.w r10, [sp, #68]                 /* spill+16 */
+    ldr.n r4, [sp, #168]                 /* spill+116 */
+    str.w r8, [sp, #64]                  /* spill+12 */
+    eor.w r9, r9, r7                     /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    eor.w r12, r12, r9                   /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
+    eor.w r10, r1, r10                   /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
+    ldr.w r8, [sp, #76]                  /* spill+24 */
+    eor.w r8, r4, r8                     /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
+    eor.w r4, r0, r8                     /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
+    eor.w r11, r11, r10                  /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
+    eor.w r4, r2, r4                     /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
+    eor.w r4, r11, r4                    /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
+    ldr.n r2, [sp, #148]                 /* spill+96 */
+    eor.w r10, r10, r2                   /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
+    ldr.n r2, [sp, #184]                 /* spill+132 */
+    eor.w r2, r1, r2                     /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    eor.w r7, r3, r7                     /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
+    eor.w r8, r8, r2                     /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
+    eor.w r1, r12, r10                   /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
+    ldr.n r2, [sp, #88]                  /* spill+36 */
+    ldr.n r3, [sp, #60]                  /* spill+8 */
+    ldr.w r10, [sp, #52]                 /* spill+0 */
+    str.w r1, [sp, #232]                 /* state+0 */
+    eor.w r11, r2, r11                   /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
+    eor.w r3, r3, r4                     /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
+    eor.w r7, r7, r8                     /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
+    eor.w r2, r0, r7                     /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    mvn.w r0, r2                         /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    str.w r0, [sp, #240]                 /* state+8 */
+    eor.w r5, r5, r11                    /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
+    eor.w r10, r9, r10                   /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    eor.w r0, r12, r11                   /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
+    str.n r0, [sp, #248]                 /* state+16 */
+    eor.w r12, r4, r7                    /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    mvn.w r0, r12                        /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    str.n r0, [sp, #256]                 /* state+24 */
+    eor.w r0, r8, r1                     /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
+    str.n r0, [sp, #264]                 /* state+32 */
+    eor.w r12, r1, r11                   /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     mvn.w r0, r12                        /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #296]                 /* state+40 */
-    eor.w r12, r8, r6                    /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
-    eor.w r12, r12, r2                   /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    str.n r0, [sp, #272]                 /* state+40 */
+    eor.w r12, r3, r5                    /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
+    eor.w r12, r12, r6                   /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     mvn.w r0, r12                        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    str.n r0, [sp, #304]                 /* state+48 */
-    eor.w r0, r10, r8                    /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
-    ldr.n r1, [sp, #216]                 /* spill+160 */
-    ldr.n r2, [sp, #60]                  /* spill+4 */
-    ldr.n r3, [sp, #192]                 /* spill+136 */
-    ldr.n r4, [sp, #184]                 /* spill+128 */
-    ldr.n r5, [sp, #132]                 /* spill+76 */
-    ldr.n r6, [sp, #148]                 /* spill+92 */
-    ldr.n r7, [sp, #124]                 /* spill+68 */
-    ldr.w r8, [sp, #88]                  /* spill+32 */
-    ldr.w r9, [sp, #156]                 /* spill+100 */
-    ldr.w r10, [sp, #160]                /* spill+104 */
-    ldr.w r11, [sp, #108]                /* spill+52 */
-    ldr.w r12, [sp, #164]                /* spill+108 */
-    str.w r0, [sp, #312]                 /* state+56 */
+    str.n r0, [sp, #280]                 /* state+48 */
+    eor.w r0, r10, r3                    /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
+    ldr.n r1, [sp, #204]                 /* spill+152 */
+    ldr.n r2, [sp, #56]                  /* spill+4 */
+    ldr.n r3, [sp, #160]                 /* spill+108 */
+    ldr.n r4, [sp, #140]                 /* spill+88 */
+    ldr.n r5, [sp, #164]                 /* spill+112 */
+    ldr.n r6, [sp, #144]                 /* spill+92 */
+    ldr.n r7, [sp, #136]                 /* spill+84 */
+    ldr.w r8, [sp, #116]                 /* spill+64 */
+    ldr.w r9, [sp, #96]                  /* spill+44 */
+    ldr.w r10, [sp, #80]                 /* spill+28 */
+    ldr.w r11, [sp, #124]                /* spill+72 */
+    ldr.w r12, [sp, #112]                /* spill+60 */
+    str.w r0, [sp, #288]                 /* state+56 */
     eor.w r2, r1, r2                     /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     eor.w r3, r3, r2                     /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     eor.w r4, r4, r3                     /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
-    eor.w r6, r5, r6                     /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
-    eor.w r0, r7, r8                     /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
-    eor.w r9, r9, r6                     /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
-    eor.w r10, r10, r0                   /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
-    eor.w r10, r9, r10                   /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
-    eor.w r11, r6, r11                   /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
-    eor.w r12, r5, r12                   /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    ldr.n r0, [sp, #72]                  /* spill+16 */
-    ldr.n r5, [sp, #204]                 /* spill+148 */
-    ldr.w r6, [sp, #144]                 /* spill+88 */
-    eor.w r2, r0, r2                     /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
+    eor.w r5, r5, r6                     /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
+    eor.w r7, r7, r5                     /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
+    eor.w r8, r6, r8                     /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    eor.w r6, r9, r8                     /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
+    eor.w r10, r10, r6                   /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
+    eor.w r10, r11, r10                  /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
+    ldr.n r0, [sp, #196]                 /* spill+144 */
+    ldr.n r5, [sp, #72]                  /* spill+20 */
+    ldr.w r6, [sp, #128]                 /* spill+76 */
+    eor.w r12, r12, r0                   /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
+    eor.w r5, r5, r2                     /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
     eor.w r12, r8, r12                   /* aes_sbox.mc:114, share 1: let t99 = t89 ^ t97; */
-    eor.w r0, r4, r11                    /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
-    str.w r0, [sp, #260]                 /* state+4 */
-    eor.w r11, r5, r9                    /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
-    eor.w r9, r6, r10                    /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
-    eor.w r8, r2, r12                    /* aes_sbox.mc:118, share 1: let t102 = t98 ^ t99; */
-    eor.w r2, r7, r8                     /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
-    ldr.n r5, [sp, #140]                 /* spill+84 */
-    ldr.n r6, [sp, #100]                 /* spill+44 */
-    ldr.n r7, [sp, #4]                   /* random */
-    str.n r2, [sp, #268]                 /* state+12 */
-    eor.w r2, r1, r11                    /* aes_sbox.mc:120, share 1: let t103 = t83 ^ t100; */
-    eor.w r5, r3, r5                     /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
+    eor.w r0, r4, r7                     /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
+    ldr.n r2, [sp, #200]                 /* spill+148 */
+    ldr.n r7, [sp, #180]                 /* spill+128 */
+    ldr.w r8, [sp, #64]                  /* spill+12 */
+    str.w r0, [sp, #236]                 /* state+4 */
+    eor.w r11, r6, r11                   /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
+    eor.w r6, r2, r10                    /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
+    eor.w r5, r5, r12                    /* aes_sbox.mc:118, share 1: let t102 = t98 ^ t99; */
+    eor.w r2, r9, r5                     /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
+    str.w r2, [sp, #244]                 /* state+12 */
+    eor.w r9, r1, r11                    /* aes_sbox.mc:120, share 1: let t103 = t83 ^ t100; */
+    eor.w r7, r3, r7                     /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
     eor.w r1, r4, r11                    /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #276]                 /* state+20 */
-    eor.w r1, r10, r8                    /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
-    str.n r1, [sp, #284]                 /* state+28 */
+    str.n r1, [sp, #252]                 /* state+20 */
+    eor.w r1, r10, r5                    /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
+    str.n r1, [sp, #260]                 /* state+28 */
     eor.w r1, r12, r0                    /* aes_sbox.mc:124, share 1: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #292]                 /* state+36 */
+    str.n r1, [sp, #268]                 /* state+36 */
     eor.w r0, r0, r11                    /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #300]                 /* state+44 */
-    eor.w r12, r9, r2                    /* aes_sbox.mc:126, share 1: let t105 = t101 ^ t103; */
-    eor.w r0, r12, r6                    /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
-    str.n r0, [sp, #308]                 /* state+52 */
-    eor.w r0, r5, r9                     /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #316]                 /* state+60 */
-    addw r0, r7, #128                    /* move on */
-    str.w r0, [sp, #4]                   /* random */
-    ldr.w pc, [sp, #24]
+    str.n r0, [sp, #276]                 /* state+44 */
+    eor.w r12, r6, r9                    /* aes_sbox.mc:126, share 1: let t105 = t101 ^ t103; */
+    eor.w r0, r12, r8                    /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
+    str.n r0, [sp, #284]                 /* state+52 */
+    eor.w r0, r7, r6                     /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
+    str.n r0, [sp, #292]                 /* state+60 */
+    ldr.w pc, [sp, #4]
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
 /* aes128.mc:33-125 */
@@ -2091,18 +2108,18 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     .type aes128_encrypt_encrypt.do_encrypt.2, %function
     .thumb_func
 aes128_encrypt_encrypt.do_encrypt.2:
-    str.w lr, [sp, #24]                  /* return from routine */
-    ldr.n r0, [sp, #44]                  /* input round_keys */
+    str.w lr, [sp, #4]                   /* return address 0 */
+    ldr.n r0, [sp, #40]                  /* input round_keys */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #272]                 /* state+16 */
+    ldr.n r1, [sp, #248]                 /* state+16 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #264]                 /* state+8 */
+    ldr.n r2, [sp, #240]                 /* state+8 */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #0]                   /* port round_keys+0 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #256]                 /* state+0 */
+    ldr.n r4, [sp, #232]                 /* state+0 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.w r5, [sp, #280]                 /* state+24 */
+    ldr.w r5, [sp, #256]                 /* state+24 */
     addw r12, sp, #0                     /* clear */
     and r12, r1, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -2132,10 +2149,10 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r5, r5, r3, ror #8
     eor.w r10, r10, r5, ror #12
     ldr.n r2, [r0, #8]                   /* port round_keys+8 */
-    ldr.n r3, [sp, #312]                 /* state+56 */
+    ldr.n r3, [sp, #288]                 /* state+56 */
     ldr.n r5, [r0, #16]                  /* port round_keys+16 */
     ldr.n r6, [sp, #0]                   /* clear */
-    ldr.w r6, [sp, #288]                 /* state+32 */
+    ldr.w r6, [sp, #264]                 /* state+32 */
     eor.w r2, r10, r2                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     and r10, r3, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     addw r8, sp, #0                      /* clear */
@@ -2160,7 +2177,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r10, r10, r8, ror #12
     ldr.n r5, [r0, #24]                  /* port round_keys+24 */
     ldr.n r6, [r0, #32]                  /* port round_keys+32 */
-    ldr.w r8, [sp, #304]                 /* state+48 */
+    ldr.w r8, [sp, #280]                 /* state+48 */
     eor.w r5, r10, r5                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r4, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
@@ -2184,7 +2201,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     ldr.n r6, [r0, #40]                  /* port round_keys+40 */
-    ldr.n r7, [sp, #296]                 /* state+40 */
+    ldr.n r7, [sp, #272]                 /* state+40 */
     eor.w r6, r9, r6                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     and r9, r7, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r7, #0xfcfcfcfc
@@ -2197,8 +2214,8 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r10, r10, r8, ror #12
     ldr.n r7, [r0, #48]                  /* port round_keys+48 */
     ldr.w r8, [r0, #56]                  /* port round_keys+56 */
-    str.w sp, [sp, #256]                 /* clear */
-    str.n r1, [sp, #256]                 /* state+0 */
+    str.w sp, [sp, #232]                 /* clear */
+    str.n r1, [sp, #232]                 /* state+0 */
     eor.w r1, r10, r7                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -2206,23 +2223,23 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
     eor.w r7, r12, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #264]                 /* state+8 */
-    str.n r3, [sp, #272]                 /* state+16 */
-    str.n r5, [sp, #280]                 /* state+24 */
-    str.n r4, [sp, #288]                 /* state+32 */
-    str.n r6, [sp, #296]                 /* state+40 */
-    str.n r1, [sp, #304]                 /* state+48 */
+    str.n r2, [sp, #240]                 /* state+8 */
+    str.n r3, [sp, #248]                 /* state+16 */
+    str.n r5, [sp, #256]                 /* state+24 */
+    str.n r4, [sp, #264]                 /* state+32 */
+    str.n r6, [sp, #272]                 /* state+40 */
+    str.n r1, [sp, #280]                 /* state+48 */
     ldr.w lr, [sp, #0]                   /* clear */
-    ldr.w lr, [sp, #276]                 /* state+20 */
+    ldr.w lr, [sp, #252]                 /* state+20 */
     ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [sp, #268]                 /* state+12 */
+    ldr.n r1, [sp, #244]                 /* state+12 */
     ldr.n r2, [sp, #0]                   /* clear */
     ldr.n r2, [r0, #4]                   /* port round_keys+4 */
     ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [sp, #260]                 /* state+4 */
+    ldr.n r3, [sp, #236]                 /* state+4 */
     ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [sp, #284]                 /* state+28 */
-    str.w r7, [sp, #312]                 /* state+56 */
+    ldr.n r4, [sp, #260]                 /* state+28 */
+    str.w r7, [sp, #288]                 /* state+56 */
     addw r12, sp, #0                     /* clear */
     and r12, lr, #0x3030303              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r11, sp, #0                     /* clear */
@@ -2252,10 +2269,10 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r4, r4, r2, ror #8
     eor.w r10, r10, r4, ror #12
     ldr.n r2, [r0, #12]                  /* port round_keys+12 */
-    ldr.n r4, [sp, #316]                 /* state+60 */
+    ldr.n r4, [sp, #292]                 /* state+60 */
     ldr.w lr, [r0, #20]                  /* port round_keys+20 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.n r5, [sp, #292]                 /* state+36 */
+    ldr.n r5, [sp, #268]                 /* state+36 */
     eor.w r2, r10, r2                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     and r10, r4, #0x3030303              /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     addw r8, sp, #0                      /* clear */
@@ -2280,7 +2297,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r10, r10, r8, ror #12
     ldr.w r5, [r0, #28]                  /* port round_keys+28 */
     ldr.w r8, [r0, #36]                  /* port round_keys+36 */
-    ldr.w lr, [sp, #308]                 /* state+52 */
+    ldr.w lr, [sp, #284]                 /* state+52 */
     eor.w r5, r10, r5                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r3, #0x3030303               /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
@@ -2304,7 +2321,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     ldr.w r7, [r0, #44]                  /* port round_keys+44 */
-    ldr.w r8, [sp, #300]                 /* state+44 */
+    ldr.w r8, [sp, #276]                 /* state+44 */
     eor.w r7, r9, r7                     /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     and r9, r8, #0x3030303               /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and lr, r8, #0xfcfcfcfc
@@ -2317,49 +2334,25 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r10, r10, r8, ror #12
     ldr.w r8, [r0, #52]                  /* port round_keys+52 */
     ldr.w lr, [r0, #60]                  /* port round_keys+60 */
-    str.w sp, [sp, #260]                 /* clear */
-    str.w r1, [sp, #260]                 /* state+4 */
-    eor.w r1, r10, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r8, r10, r8                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     eor.w r12, r9, r12, ror #2           /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r11, r11, #0xf0f0f0f0
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
-    eor.w r8, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #268]                 /* state+12 */
-    str.n r4, [sp, #276]                 /* state+20 */
-    str.n r5, [sp, #284]                 /* state+28 */
-    str.n r3, [sp, #292]                 /* state+36 */
-    str.n r7, [sp, #300]                 /* state+44 */
-    str.n r1, [sp, #308]                 /* state+52 */
-    str.w r8, [sp, #316]                 /* state+60 */
-    ldr.w pc, [sp, #24]
+    eor.w r9, r12, lr                    /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    addw r6, r0, #64                     /* move on */
+    str.n r6, [sp, #40]                  /* input round_keys */
+    str.n r1, [sp, #236]                 /* state+4 */
+    str.n r2, [sp, #244]                 /* state+12 */
+    str.n r4, [sp, #252]                 /* state+20 */
+    str.n r5, [sp, #260]                 /* state+28 */
+    str.n r3, [sp, #268]                 /* state+36 */
+    str.w r7, [sp, #276]                 /* state+44 */
+    str.w r8, [sp, #284]                 /* state+52 */
+    str.w r9, [sp, #292]                 /* state+60 */
+    ldr.w pc, [sp, #4]
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2
-
-/* refresh of one word of a port, in place */
-    .section .text.aes128_encrypt_round_keys_refresh.do_refresh_word, "ax", %progbits
-    .balign 4
-    .type aes128_encrypt_round_keys_refresh.do_refresh_word, %function
-    .thumb_func
-aes128_encrypt_round_keys_refresh.do_refresh_word:
-    ldr.n r0, [sp, #4]                   /* random */
-    ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [r0, #0]                   /* random+0 */
-    ldr.n r2, [sp, #40]                  /* port */
-    ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [r2, #0]                   /* port+0 */
-    ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [r2, #4]                   /* port+4 */
-    addw r5, r0, #4                      /* move on */
-    eor.w r3, r3, r1                     /* isw-refresh */
-    str.n r5, [sp, #4]                   /* random */
-    str.n r3, [r2, #0]                   /* port+0 */
-    addw r6, r2, #8                      /* move on */
-    str.n r6, [sp, #40]                  /* port */
-    eor.w r1, r4, r1                     /* isw-refresh */
-    str.n r1, [r2, #4]                   /* port+4 */
-    bx lr
-    .size aes128_encrypt_round_keys_refresh.do_refresh_word, . - aes128_encrypt_round_keys_refresh.do_refresh_word
 
 /*
  * from_shares and to_shares move one share after another, a bit at a time. The instructions marked

@@ -57,7 +57,7 @@ void tet_y_from_shares(tet_y_t *port, const uint8_t *shares);
 void tet_y_to_shares(uint8_t *shares, const tet_y_t *port);
 
 /*
- * 636 cycles (modelled), 80 random bytes, 96 bytes of stack.
+ * 636 cycles (modelled), 80 random bytes, 88 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_transform(
@@ -67,7 +67,7 @@ MASKC_MUST_USE int tet_transform(
     maskc_rng *rng);
 
 /*
- * 636 cycles (modelled), 80 random bytes, 96 bytes of stack.
+ * 636 cycles (modelled), 80 random bytes, 88 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_inverse(

@@ -62,7 +62,7 @@ void tet_aes128_ciphertext_from_shares(tet_aes128_ciphertext_t *port, const uint
 void tet_aes128_ciphertext_to_shares(uint8_t *shares, const tet_aes128_ciphertext_t *port);
 
 /*
- * 4115 cycles (modelled), 0 random bytes, 208 bytes of stack.
+ * 4087 cycles (modelled), 0 random bytes, 208 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_expand_key(
@@ -71,7 +71,7 @@ MASKC_MUST_USE int tet_aes128_expand_key(
     maskc_rng *rng);
 
 /*
- * 2876 cycles (modelled), 0 random bytes, 176 bytes of stack.
+ * 2867 cycles (modelled), 0 random bytes, 168 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_encrypt(
@@ -81,7 +81,7 @@ MASKC_MUST_USE int tet_aes128_encrypt(
     maskc_rng *rng);
 
 /*
- * 3699 cycles (modelled), 0 random bytes, 176 bytes of stack.
+ * 3668 cycles (modelled), 0 random bytes, 168 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_decrypt(

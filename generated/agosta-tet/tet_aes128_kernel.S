@@ -25,24 +25,24 @@ tet_aes128_expand_key:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     subw sp, sp, #172
-    str.w r0, [sp, #36]                  /* output round_keys */
-    str.w r0, [sp, #44]                  /* start of output round_keys */
-    str.w r1, [sp, #40]                  /* input key */
-    str.w r2, [sp, #8]                   /* rng */
+    str.w r0, [sp, #32]                  /* output round_keys */
+    str.w r0, [sp, #40]                  /* start of output round_keys */
+    str.w r1, [sp, #36]                  /* input key */
+    str.w r2, [sp, #12]                  /* rng */
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     movw r0, #:lower16:tet_aes128_expand_key.table
     movt r0, #:upper16:tet_aes128_expand_key.table
-    str.w r0, [sp, #28]                  /* table */
-    ldr.n r0, [sp, #36]                  /* output round_keys */
+    str.w r0, [sp, #24]                  /* table */
+    ldr.n r0, [sp, #32]                  /* output round_keys */
     addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #36]                  /* output round_keys */
+    str.n r0, [sp, #32]                  /* output round_keys */
     /* move.1: copies words to where they are needed */
-    ldr.n r0, [sp, #40]                  /* input key */
+    ldr.n r0, [sp, #36]                  /* input key */
     ldr.n r1, [r0, #8]                   /* port key+8 */
     ldr.n r2, [r0, #28]                  /* port key+28 */
     ldr.n r3, [r0, #4]                   /* port key+4 */
@@ -51,17 +51,17 @@ tet_aes128_expand_key:
     ldr.n r6, [r0, #0]                   /* port key+0 */
     ldr.n r7, [r0, #12]                  /* port key+12 */
     ldr.n r0, [r0, #16]                  /* port key+16 */
-    str.n r1, [sp, #112]                 /* state+4 */
-    str.n r2, [sp, #116]                 /* state+8 */
-    str.n r3, [sp, #120]                 /* state+12 */
-    str.n r4, [sp, #124]                 /* state+16 */
-    str.n r5, [sp, #128]                 /* state+20 */
-    str.n r6, [sp, #132]                 /* state+24 */
-    str.n r7, [sp, #136]                 /* state+28 */
-    str.w r0, [sp, #108]                 /* state+0 */
+    str.n r1, [sp, #108]                 /* state+4 */
+    str.n r2, [sp, #112]                 /* state+8 */
+    str.n r3, [sp, #116]                 /* state+12 */
+    str.n r4, [sp, #120]                 /* state+16 */
+    str.n r5, [sp, #124]                 /* state+20 */
+    str.n r6, [sp, #128]                 /* state+24 */
+    str.n r7, [sp, #132]                 /* state+28 */
+    str.w r0, [sp, #104]                 /* state+0 */
     bl tet_aes128_expand_key.do_sub_planes.1
     /* move.2: copies words to where they are needed */
-    ldr.n r0, [sp, #40]                  /* input key */
+    ldr.n r0, [sp, #36]                  /* input key */
     ldr.n r1, [r0, #4]                   /* port key+4 */
     ldr.n r2, [r0, #8]                   /* port key+8 */
     ldr.n r3, [r0, #12]                  /* port key+12 */
@@ -70,66 +70,60 @@ tet_aes128_expand_key:
     ldr.n r6, [r0, #24]                  /* port key+24 */
     ldr.n r7, [r0, #28]                  /* port key+28 */
     ldr.n r0, [r0, #0]                   /* port key+0 */
-    str.n r1, [sp, #144]                 /* state+36 */
-    str.n r2, [sp, #148]                 /* state+40 */
-    str.n r3, [sp, #152]                 /* state+44 */
-    str.n r4, [sp, #156]                 /* state+48 */
-    str.n r5, [sp, #160]                 /* state+52 */
-    str.n r6, [sp, #164]                 /* state+56 */
-    str.n r7, [sp, #168]                 /* state+60 */
-    str.w r0, [sp, #140]                 /* state+32 */
+    str.n r1, [sp, #140]                 /* state+36 */
+    str.n r2, [sp, #144]                 /* state+40 */
+    str.n r3, [sp, #148]                 /* state+44 */
+    str.n r4, [sp, #152]                 /* state+48 */
+    str.n r5, [sp, #156]                 /* state+52 */
+    str.n r6, [sp, #160]                 /* state+56 */
+    str.n r7, [sp, #164]                 /* state+60 */
+    str.w r0, [sp, #136]                 /* state+32 */
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
 .Ltet_aes128_expand_key.loop1:
     bl tet_aes128_expand_key.do_expand_key.1
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
-    addw r0, r0, #16
-    str.n r0, [sp, #28]                  /* table */
-    addw r0, r1, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
     bl tet_aes128_expand_key.do_move.3
     bl tet_aes128_expand_key.do_sub_planes.1
     bl tet_aes128_expand_key.do_expand_key.2
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #32]                  /* output round_keys */
     addw r0, r0, #16
-    str.n r0, [sp, #28]                  /* table */
+    str.n r0, [sp, #24]                  /* table */
     addw r0, r1, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
+    str.n r0, [sp, #32]                  /* output round_keys */
     bl tet_aes128_expand_key.do_move.3
     bl tet_aes128_expand_key.do_sub_planes.1
     /* expand_key.3: aes128.mc:106-145 */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #136]                 /* state+28 */
-    ldr.n r2, [sp, #128]                 /* state+20 */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #132]                 /* state+28 */
+    ldr.n r2, [sp, #124]                 /* state+20 */
     ldr.n r3, [r0, #4]                   /* table+4 */
-    ldr.n r4, [sp, #140]                 /* state+32 */
-    ldr.n r5, [sp, #112]                 /* state+4 */
-    ldr.n r6, [sp, #144]                 /* state+36 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
-    ldr.w r8, [sp, #148]                 /* state+40 */
-    ldr.w r9, [sp, #152]                 /* state+44 */
-    ldr.w r10, [sp, #124]                /* state+16 */
-    ldr.w r11, [sp, #156]                /* state+48 */
-    ldr.w r12, [sp, #108]                /* state+0 */
-    ldr.w lr, [sp, #160]                 /* state+52 */
-    ldr.w r0, [r0, #0]                   /* table+0 */
-    eor.w r1, r1, r0                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
+    ldr.n r4, [sp, #136]                 /* state+32 */
+    ldr.n r5, [sp, #108]                 /* state+4 */
+    ldr.n r6, [sp, #140]                 /* state+36 */
+    ldr.n r7, [sp, #116]                 /* state+12 */
+    ldr.w r8, [sp, #144]                 /* state+40 */
+    ldr.w r9, [sp, #148]                 /* state+44 */
+    ldr.w r10, [sp, #120]                /* state+16 */
+    ldr.w r11, [sp, #152]                /* state+48 */
+    ldr.w r12, [sp, #104]                /* state+0 */
+    ldr.w lr, [r0, #0]                   /* table+0 */
+    eor.w r1, r1, lr                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
     eor.w r3, r2, r3
     eor.w r5, r4, r5                     /* aes128.mc:109, share 0: w ^= in_column(temp, c); // w[i] = w[i - Nk] ^ temp */
     eor.w r7, r6, r7
     eor.w r8, r8, r1
     eor.w r10, r9, r10
     eor.w r12, r11, r12
-    ldr.n r0, [sp, #132]                 /* state+24 */
-    ldr.n r1, [sp, #168]                 /* state+60 */
-    ldr.n r2, [sp, #116]                 /* state+8 */
-    ldr.n r4, [sp, #164]                 /* state+56 */
-    eor.w r11, lr, r0
-    eor.w r9, r4, r3
-    eor.w r6, r1, r2
+    ldr.n r1, [sp, #156]                 /* state+52 */
+    ldr.n r2, [sp, #160]                 /* state+56 */
+    ldr.n r4, [sp, #164]                 /* state+60 */
+    ldr.n r6, [sp, #112]                 /* state+8 */
+    ldr.w r9, [sp, #128]                 /* state+24 */
+    eor.w r11, r1, r9
+    eor.w r9, r2, r3
+    eor.w r6, r4, r6
     and r4, r5, #0x3030303
     eor.w r5, r5, r4, ror #30
     and r4, r7, #0x3030303
@@ -163,45 +157,31 @@ tet_aes128_expand_key:
     and r4, r6, #0xc0c0c0c
     eor.w r6, r6, r4, ror #30
     and r4, r5, #0x30303030
-    eor.w r0, r5, r4, ror #30
-    str.n r0, [sp, #132]                 /* state+24 */
+    eor.w r1, r5, r4, ror #30
+    str.n r1, [sp, #128]                 /* state+24 */
     and r5, r7, #0x30303030
-    eor.w r1, r7, r5, ror #30
-    str.n r1, [sp, #120]                 /* state+12 */
+    eor.w r2, r7, r5, ror #30
+    str.n r2, [sp, #116]                 /* state+12 */
     and r7, r8, #0x30303030
-    eor.w r2, r8, r7, ror #30
-    str.n r2, [sp, #112]                 /* state+4 */
+    eor.w r3, r8, r7, ror #30
+    str.n r3, [sp, #108]                 /* state+4 */
     and r8, r10, #0x30303030
-    eor.w r3, r10, r8, ror #30
-    str.n r3, [sp, #136]                 /* state+28 */
+    eor.w r4, r10, r8, ror #30
+    str.n r4, [sp, #132]                 /* state+28 */
     and r10, r12, #0x30303030
-    eor.w r4, r12, r10, ror #30
-    str.n r4, [sp, #108]                 /* state+0 */
+    eor.w r5, r12, r10, ror #30
+    str.n r5, [sp, #104]                 /* state+0 */
     and r12, r11, #0x30303030
-    eor.w r5, r11, r12, ror #30
-    str.n r5, [sp, #128]                 /* state+20 */
+    eor.w r7, r11, r12, ror #30
+    str.n r7, [sp, #124]                 /* state+20 */
     and r12, r9, #0x30303030
-    eor.w r7, r9, r12, ror #30
-    str.w r7, [sp, #124]                 /* state+16 */
+    eor.w r8, r9, r12, ror #30
+    str.w r8, [sp, #120]                 /* state+16 */
     and r12, r6, #0x30303030
     eor.w r6, r6, r12, ror #30
-    ldr.w r8, [sp, #36]                  /* output round_keys */
-    str.w r6, [sp, #116]                 /* state+8 */
-    and r12, r0, #0xff                   /* aes128.mc:145, share 0: export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ */
-    and r11, r0, #0x300
-    eor.w r12, r12, r11, ror #26
-    and r11, r0, #0xfc00
-    eor.w r12, r12, r11, ror #2
-    and r11, r0, #0xf0000
-    eor.w r12, r12, r11, ror #28
-    and r11, r0, #0xf00000
-    eor.w r12, r12, r11, ror #4
-    and r11, r0, #0x3f000000
-    eor.w r12, r12, r11, ror #30
-    and r11, r0, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #0]                   /* port round_keys+0 */
-    and r12, r1, #0xff
+    ldr.w r9, [sp, #32]                  /* output round_keys */
+    str.w r6, [sp, #112]                 /* state+8 */
+    and r12, r1, #0xff                   /* aes128.mc:145, share 0: export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ */
     and r11, r1, #0x300
     eor.w r12, r12, r11, ror #26
     and r11, r1, #0xfc00
@@ -213,8 +193,8 @@ tet_aes128_expand_key:
     and r11, r1, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r1, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #4]                   /* port round_keys+4 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #0]                   /* port round_keys+0 */
     and r12, r2, #0xff
     and r11, r2, #0x300
     eor.w r12, r12, r11, ror #26
@@ -227,8 +207,8 @@ tet_aes128_expand_key:
     and r11, r2, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r2, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #8]                   /* port round_keys+8 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #4]                   /* port round_keys+4 */
     and r12, r3, #0xff
     and r11, r3, #0x300
     eor.w r12, r12, r11, ror #26
@@ -241,8 +221,8 @@ tet_aes128_expand_key:
     and r11, r3, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r3, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #12]                  /* port round_keys+12 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #8]                   /* port round_keys+8 */
     and r12, r4, #0xff
     and r11, r4, #0x300
     eor.w r12, r12, r11, ror #26
@@ -255,8 +235,8 @@ tet_aes128_expand_key:
     and r11, r4, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r4, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #16]                  /* port round_keys+16 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #12]                  /* port round_keys+12 */
     and r12, r5, #0xff
     and r11, r5, #0x300
     eor.w r12, r12, r11, ror #26
@@ -269,8 +249,8 @@ tet_aes128_expand_key:
     and r11, r5, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r5, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #20]                  /* port round_keys+20 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #16]                  /* port round_keys+16 */
     and r12, r7, #0xff
     and r11, r7, #0x300
     eor.w r12, r12, r11, ror #26
@@ -283,8 +263,22 @@ tet_aes128_expand_key:
     and r11, r7, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r7, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #24]                  /* port round_keys+24 */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #20]                  /* port round_keys+20 */
+    and r12, r8, #0xff
+    and r11, r8, #0x300
+    eor.w r12, r12, r11, ror #26
+    and r11, r8, #0xfc00
+    eor.w r12, r12, r11, ror #2
+    and r11, r8, #0xf0000
+    eor.w r12, r12, r11, ror #28
+    and r11, r8, #0xf00000
+    eor.w r12, r12, r11, ror #4
+    and r11, r8, #0x3f000000
+    eor.w r12, r12, r11, ror #30
+    and r11, r8, #0xc0000000
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #24]                  /* port round_keys+24 */
     and r12, r6, #0xff
     and r11, r6, #0x300
     eor.w r12, r12, r11, ror #26
@@ -297,46 +291,44 @@ tet_aes128_expand_key:
     and r11, r6, #0x3f000000
     eor.w r12, r12, r11, ror #30
     and r11, r6, #0xc0000000
-    eor.w r0, r12, r11, ror #6
-    str.w r0, [r8, #28]                  /* port round_keys+28 */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
+    eor.w r1, r12, r11, ror #6
+    str.w r1, [r9, #28]                  /* port round_keys+28 */
     addw r0, r0, #8                      /* move on */
-    str.n r0, [sp, #28]                  /* table */
-    addw r0, r1, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
+    str.n r0, [sp, #24]                  /* table */
+    addw r0, r9, #32
+    str.n r0, [sp, #32]                  /* output round_keys */
     bl tet_aes128_expand_key.do_move.3
     bl tet_aes128_expand_key.do_sub_planes.1
     /* expand_key.4: aes128.mc:106-109 */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #124]                 /* state+16 */
-    ldr.n r2, [sp, #116]                 /* state+8 */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #120]                 /* state+16 */
+    ldr.n r2, [sp, #112]                 /* state+8 */
     ldr.n r3, [r0, #4]                   /* table+4 */
-    ldr.n r4, [sp, #140]                 /* state+32 */
-    ldr.n r5, [sp, #112]                 /* state+4 */
-    ldr.n r6, [sp, #144]                 /* state+36 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
-    ldr.w r8, [sp, #148]                 /* state+40 */
-    ldr.w r9, [sp, #136]                 /* state+28 */
-    ldr.w r10, [sp, #152]                /* state+44 */
-    ldr.w r11, [sp, #156]                /* state+48 */
-    ldr.w r12, [sp, #108]                /* state+0 */
-    ldr.w lr, [sp, #160]                 /* state+52 */
-    ldr.w r0, [r0, #0]                   /* table+0 */
-    eor.w r1, r1, r0                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
+    ldr.n r4, [sp, #136]                 /* state+32 */
+    ldr.n r5, [sp, #108]                 /* state+4 */
+    ldr.n r6, [sp, #140]                 /* state+36 */
+    ldr.n r7, [sp, #116]                 /* state+12 */
+    ldr.w r8, [sp, #144]                 /* state+40 */
+    ldr.w r9, [sp, #132]                 /* state+28 */
+    ldr.w r10, [sp, #148]                /* state+44 */
+    ldr.w r11, [sp, #152]                /* state+48 */
+    ldr.w r12, [sp, #104]                /* state+0 */
+    ldr.w lr, [r0, #0]                   /* table+0 */
+    eor.w r1, r1, lr                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
     eor.w r3, r2, r3
     eor.w r5, r4, r5                     /* aes128.mc:109, share 0: w ^= in_column(temp, c); // w[i] = w[i - Nk] ^ temp */
     eor.w r7, r6, r7
     eor.w r9, r8, r9
     eor.w r10, r10, r1
     eor.w r12, r11, r12
-    ldr.n r0, [sp, #132]                 /* state+24 */
-    ldr.n r1, [sp, #128]                 /* state+20 */
-    ldr.n r2, [sp, #168]                 /* state+60 */
-    ldr.n r4, [sp, #164]                 /* state+56 */
-    eor.w r11, lr, r0
-    eor.w r8, r4, r1
-    eor.w r6, r2, r3
+    ldr.n r1, [sp, #156]                 /* state+52 */
+    ldr.n r2, [sp, #160]                 /* state+56 */
+    ldr.n r4, [sp, #124]                 /* state+20 */
+    ldr.n r6, [sp, #164]                 /* state+60 */
+    ldr.w r8, [sp, #128]                 /* state+24 */
+    eor.w r11, r1, r8
+    eor.w r8, r2, r4
+    eor.w r6, r6, r3
     and r4, r5, #0x3030303
     eor.w r5, r5, r4, ror #30
     and r4, r7, #0x3030303
@@ -370,69 +362,61 @@ tet_aes128_expand_key:
     and r4, r6, #0xc0c0c0c
     eor.w r6, r6, r4, ror #30
     and r4, r5, #0x30303030
-    eor.w r0, r5, r4, ror #30
-    ldr.n r1, [sp, #36]                  /* output round_keys */
-    str.n r0, [sp, #132]                 /* state+24 */
-    str.n r0, [r1, #0]                   /* port round_keys+0 */
+    eor.w r1, r5, r4, ror #30
+    ldr.n r2, [sp, #32]                  /* output round_keys */
+    str.n r1, [sp, #128]                 /* state+24 */
+    str.n r1, [r2, #0]                   /* port round_keys+0 */
     and r5, r7, #0x30303030
-    eor.w r0, r7, r5, ror #30
-    str.n r0, [r1, #4]                   /* port round_keys+4 */
-    str.n r0, [sp, #120]                 /* state+12 */
+    eor.w r1, r7, r5, ror #30
+    str.n r1, [r2, #4]                   /* port round_keys+4 */
+    str.n r1, [sp, #116]                 /* state+12 */
     and r7, r9, #0x30303030
-    eor.w r0, r9, r7, ror #30
-    str.n r0, [r1, #8]                   /* port round_keys+8 */
-    str.n r0, [sp, #112]                 /* state+4 */
+    eor.w r1, r9, r7, ror #30
+    str.n r1, [r2, #8]                   /* port round_keys+8 */
+    str.n r1, [sp, #108]                 /* state+4 */
     and r9, r10, #0x30303030
-    eor.w r0, r10, r9, ror #30
-    str.n r0, [r1, #12]                  /* port round_keys+12 */
-    str.n r0, [sp, #136]                 /* state+28 */
+    eor.w r1, r10, r9, ror #30
+    str.n r1, [r2, #12]                  /* port round_keys+12 */
+    str.n r1, [sp, #132]                 /* state+28 */
     and r10, r12, #0x30303030
-    eor.w r0, r12, r10, ror #30
-    str.n r0, [r1, #16]                  /* port round_keys+16 */
-    str.n r0, [sp, #108]                 /* state+0 */
+    eor.w r1, r12, r10, ror #30
+    str.n r1, [r2, #16]                  /* port round_keys+16 */
+    str.n r1, [sp, #104]                 /* state+0 */
     and r12, r11, #0x30303030
-    eor.w r0, r11, r12, ror #30
-    str.n r0, [r1, #20]                  /* port round_keys+20 */
-    str.n r0, [sp, #128]                 /* state+20 */
+    eor.w r1, r11, r12, ror #30
+    str.n r1, [r2, #20]                  /* port round_keys+20 */
+    str.n r1, [sp, #124]                 /* state+20 */
     and r12, r8, #0x30303030
-    eor.w r0, r8, r12, ror #30
-    str.n r0, [r1, #24]                  /* port round_keys+24 */
-    str.n r0, [sp, #124]                 /* state+16 */
+    eor.w r1, r8, r12, ror #30
+    str.n r1, [r2, #24]                  /* port round_keys+24 */
+    str.n r1, [sp, #120]                 /* state+16 */
     and r12, r6, #0x30303030
-    eor.w r0, r6, r12, ror #30
-    str.n r0, [r1, #28]                  /* port round_keys+28 */
-    str.w r0, [sp, #116]                 /* state+8 */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
+    eor.w r1, r6, r12, ror #30
+    str.n r1, [r2, #28]                  /* port round_keys+28 */
+    str.n r1, [sp, #112]                 /* state+8 */
     addw r0, r0, #8                      /* move on */
-    str.n r0, [sp, #28]                  /* table */
-    addw r0, r1, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
+    str.n r0, [sp, #24]                  /* table */
+    addw r0, r2, #32
+    str.w r0, [sp, #32]                  /* output round_keys */
     bl tet_aes128_expand_key.do_move.3
     bl tet_aes128_expand_key.do_sub_planes.1
-    ldr.w r0, [sp, #32]                  /* counter 0 */
+    ldr.w r0, [sp, #28]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
     bne.w .Ltet_aes128_expand_key.loop1
     bl tet_aes128_expand_key.do_expand_key.1
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
-    addw r0, r0, #16
-    str.n r0, [sp, #28]                  /* table */
-    addw r0, r1, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
     bl tet_aes128_expand_key.do_move.3
     bl tet_aes128_expand_key.do_sub_planes.1
     bl tet_aes128_expand_key.do_expand_key.2
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #32]                  /* output round_keys */
     addw r0, r0, #16
-    str.n r0, [sp, #28]                  /* table */
+    str.n r0, [sp, #24]                  /* table */
     subw r0, r1, #320
-    str.n r0, [sp, #36]                  /* output round_keys */
+    str.n r0, [sp, #32]                  /* output round_keys */
     /* store_outputs.1: copies words to where they are needed */
-    ldr.n r0, [sp, #40]                  /* input key */
-    ldr.n r1, [sp, #36]                  /* output round_keys */
+    ldr.n r0, [sp, #36]                  /* input key */
+    ldr.n r1, [sp, #32]                  /* output round_keys */
     ldr.n r2, [r0, #4]                   /* port key+4 */
     ldr.n r3, [r0, #8]                   /* port key+8 */
     ldr.n r4, [r0, #12]                  /* port key+12 */
@@ -449,12 +433,11 @@ tet_aes128_expand_key:
     str.n r7, [r1, #24]                  /* port round_keys+24 */
     str.w r8, [r1, #28]                  /* port round_keys+28 */
     str.n r0, [r1, #0]                   /* port round_keys+0 */
-    ldr.n r0, [sp, #36]                  /* output round_keys */
-    addw r0, r0, #32
-    str.n r0, [sp, #36]                  /* output round_keys */
+    addw r0, r1, #32
+    str.w r0, [sp, #32]                  /* output round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -467,7 +450,7 @@ tet_aes128_expand_key.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
@@ -491,21 +474,21 @@ tet_aes128_expand_key.leave:
 tet_aes128_encrypt:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #140
-    str.w r0, [sp, #36]                  /* output ciphertext */
-    str.w r0, [sp, #48]                  /* start of output ciphertext */
-    str.w r1, [sp, #40]                  /* input round_keys */
-    str.w r2, [sp, #44]                  /* input plaintext */
-    str.w r3, [sp, #8]                   /* rng */
+    subw sp, sp, #132
+    str.w r0, [sp, #32]                  /* output ciphertext */
+    str.w r0, [sp, #44]                  /* start of output ciphertext */
+    str.w r1, [sp, #36]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input plaintext */
+    str.w r3, [sp, #12]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* encrypt.1: aes128.mc:118 */
-    ldr.n r0, [sp, #44]                  /* input plaintext */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input plaintext */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
     ldr.n r2, [r0, #0]                   /* port plaintext+0 */
     ldr.n r3, [r1, #0]                   /* port round_keys+0 */
     ldr.n r4, [r0, #4]                   /* port plaintext+4 */
@@ -519,47 +502,43 @@ tet_aes128_encrypt:
     ldr.w r12, [r0, #20]                 /* port plaintext+20 */
     ldr.w lr, [r1, #20]                  /* port round_keys+20 */
     eor.w r2, r2, r3                     /* aes128.mc:118, share 0: let state = to_state(block) ^ to_state(round_keys[0]); */
-    str.n r2, [sp, #108]                 /* state+0 */
+    str.n r2, [sp, #100]                 /* state+0 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #112]                 /* state+4 */
+    str.n r2, [sp, #104]                 /* state+4 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #116]                 /* state+8 */
+    str.n r2, [sp, #108]                 /* state+8 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #120]                 /* state+12 */
+    str.n r2, [sp, #112]                 /* state+12 */
     eor.w r2, r10, r11
-    str.n r2, [sp, #124]                 /* state+16 */
+    str.n r2, [sp, #116]                 /* state+16 */
     eor.w r2, r12, lr
     ldr.n r3, [r0, #24]                  /* port plaintext+24 */
     ldr.n r4, [r1, #24]                  /* port round_keys+24 */
     ldr.n r0, [r0, #28]                  /* port plaintext+28 */
-    ldr.n r1, [r1, #28]                  /* port round_keys+28 */
-    str.n r2, [sp, #128]                 /* state+20 */
+    ldr.n r5, [r1, #28]                  /* port round_keys+28 */
+    str.n r2, [sp, #120]                 /* state+20 */
     eor.w r2, r3, r4
-    str.n r2, [sp, #132]                 /* state+24 */
-    eor.w r0, r0, r1
-    str.n r0, [sp, #136]                 /* state+28 */
+    str.n r2, [sp, #124]                 /* state+24 */
+    eor.w r0, r0, r5
+    str.n r0, [sp, #128]                 /* state+28 */
+    addw r0, r1, #32                     /* move on */
+    str.w r0, [sp, #36]                  /* input round_keys */
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
 .Ltet_aes128_encrypt.loop1:
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     bl tet_aes128_encrypt.do_encrypt.2
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* encrypt.3: aes128.mc:33-125 */
-    ldr.n r0, [sp, #116]                 /* state+8 */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
-    ldr.n r2, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #108]                 /* state+8 */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
+    ldr.n r2, [sp, #100]                 /* state+0 */
     ldr.n r3, [r1, #0]                   /* port round_keys+0 */
-    ldr.n r4, [sp, #112]                 /* state+4 */
-    ldr.n r5, [sp, #120]                 /* state+12 */
+    ldr.n r4, [sp, #104]                 /* state+4 */
+    ldr.n r5, [sp, #112]                 /* state+12 */
     ldr.n r6, [r1, #4]                   /* port round_keys+4 */
-    ldr.n r7, [sp, #136]                 /* state+28 */
+    ldr.n r7, [sp, #128]                 /* state+28 */
     ldr.w r8, [r1, #8]                   /* port round_keys+8 */
     and r12, r0, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r11, r0, #0xf0f0f0f0
@@ -572,7 +551,7 @@ tet_aes128_encrypt:
     eor.w r10, r4, r10, ror #4           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r10, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r9, r3                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #108]                 /* state+0 */
+    str.w r0, [sp, #100]                 /* state+0 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r5, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r5, #0xf0f0f0f0
@@ -581,7 +560,7 @@ tet_aes128_encrypt:
     eor.w r9, r5, r9, ror #4             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r10, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #112]                 /* state+4 */
+    str.w r0, [sp, #104]                 /* state+4 */
     and r10, r7, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r6, r7, #0xf0f0f0f0
     eor.w r10, r10, r6, ror #8
@@ -589,13 +568,13 @@ tet_aes128_encrypt:
     eor.w r10, r7, r10, ror #4           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r10, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r9, r8                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    ldr.n r3, [sp, #124]                 /* state+16 */
+    ldr.n r3, [sp, #116]                 /* state+16 */
     ldr.n r4, [r1, #12]                  /* port round_keys+12 */
     ldr.n r5, [r1, #16]                  /* port round_keys+16 */
-    ldr.n r6, [sp, #132]                 /* state+24 */
+    ldr.n r6, [sp, #124]                 /* state+24 */
     ldr.n r7, [r1, #20]                  /* port round_keys+20 */
-    ldr.w r8, [sp, #128]                 /* state+20 */
-    str.n r0, [sp, #116]                 /* state+8 */
+    ldr.w r8, [sp, #120]                 /* state+20 */
+    str.n r0, [sp, #108]                 /* state+8 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r3, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r0, r3, #0xf0f0f0f0
@@ -604,7 +583,7 @@ tet_aes128_encrypt:
     eor.w r9, r3, r9, ror #4             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r10, r4                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #120]                 /* state+12 */
+    str.w r0, [sp, #112]                 /* state+12 */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r2, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r2, #0xf0f0f0f0
@@ -613,7 +592,7 @@ tet_aes128_encrypt:
     eor.w r9, r2, r9, ror #4             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r10, r5                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #124]                 /* state+16 */
+    str.w r0, [sp, #116]                 /* state+16 */
     and r10, r6, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r5, r6, #0xf0f0f0f0
     eor.w r10, r10, r5, ror #8
@@ -622,8 +601,8 @@ tet_aes128_encrypt:
     eor.w r9, r9, r10, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r9, r7                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r2, [r1, #24]                  /* port round_keys+24 */
-    ldr.n r1, [r1, #28]                  /* port round_keys+28 */
-    str.w r0, [sp, #128]                 /* state+20 */
+    ldr.n r3, [r1, #28]                  /* port round_keys+28 */
+    str.w r0, [sp, #120]                 /* state+20 */
     and r9, r8, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r7, r8, #0xf0f0f0f0
     eor.w r9, r9, r7, ror #8
@@ -631,22 +610,21 @@ tet_aes128_encrypt:
     eor.w r9, r8, r9, ror #4             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r0, r10, r2                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #132]                 /* state+24 */
+    str.w r0, [sp, #124]                 /* state+24 */
     eor.w r12, r9, r12, ror #4           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r12, r11, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r1                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #136]                 /* state+28 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r0, r12, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #128]                 /* state+28 */
+    addw r0, r1, #32                     /* move on */
+    str.n r0, [sp, #36]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* encrypt.4: aes128.mc:33-125 */
-    ldr.n r0, [sp, #116]                 /* state+8 */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
-    ldr.n r2, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #108]                 /* state+8 */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
+    ldr.n r2, [sp, #100]                 /* state+0 */
     ldr.n r3, [r1, #0]                   /* port round_keys+0 */
-    ldr.n r4, [sp, #112]                 /* state+4 */
-    ldr.n r5, [sp, #120]                 /* state+12 */
+    ldr.n r4, [sp, #104]                 /* state+4 */
+    ldr.n r5, [sp, #112]                 /* state+12 */
     ldr.w r6, [r1, #4]                   /* port round_keys+4 */
     and r12, r0, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r11, r0, #0xc0c0c0c0
@@ -662,7 +640,7 @@ tet_aes128_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r3                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #108]                 /* state+0 */
+    str.w r0, [sp, #100]                 /* state+0 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r5, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r5, #0xc0c0c0c0
@@ -674,11 +652,11 @@ tet_aes128_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    ldr.n r3, [sp, #136]                 /* state+28 */
+    ldr.n r3, [sp, #128]                 /* state+28 */
     ldr.n r4, [r1, #8]                   /* port round_keys+8 */
-    ldr.n r5, [sp, #124]                 /* state+16 */
+    ldr.n r5, [sp, #116]                 /* state+16 */
     ldr.n r6, [r1, #12]                  /* port round_keys+12 */
-    str.w r0, [sp, #112]                 /* state+4 */
+    str.w r0, [sp, #104]                 /* state+4 */
     and r10, r3, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r3, #0xc0c0c0c0
     eor.w r10, r10, r8, ror #8
@@ -689,7 +667,7 @@ tet_aes128_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r4                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #116]                 /* state+8 */
+    str.w r0, [sp, #108]                 /* state+8 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r5, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r5, #0xc0c0c0c0
@@ -702,10 +680,10 @@ tet_aes128_encrypt:
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r3, [r1, #16]                  /* port round_keys+16 */
-    ldr.n r4, [sp, #132]                 /* state+24 */
+    ldr.n r4, [sp, #124]                 /* state+24 */
     ldr.n r5, [r1, #20]                  /* port round_keys+20 */
-    ldr.n r6, [sp, #128]                 /* state+20 */
-    str.w r0, [sp, #120]                 /* state+12 */
+    ldr.n r6, [sp, #120]                 /* state+20 */
+    str.w r0, [sp, #112]                 /* state+12 */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r2, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r2, #0xc0c0c0c0
@@ -717,7 +695,7 @@ tet_aes128_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #124]                 /* state+16 */
+    str.w r0, [sp, #116]                 /* state+16 */
     and r10, r4, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r4, #0xc0c0c0c0
     eor.w r10, r10, r8, ror #8
@@ -729,8 +707,8 @@ tet_aes128_encrypt:
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r5                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r2, [r1, #24]                  /* port round_keys+24 */
-    ldr.n r1, [r1, #28]                  /* port round_keys+28 */
-    str.w r0, [sp, #128]                 /* state+20 */
+    ldr.n r3, [r1, #28]                  /* port round_keys+28 */
+    str.w r0, [sp, #120]                 /* state+20 */
     and r9, r6, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r6, #0xc0c0c0c0
     eor.w r9, r9, r8, ror #8
@@ -741,106 +719,101 @@ tet_aes128_encrypt:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r2                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #132]                 /* state+24 */
+    str.w r0, [sp, #124]                 /* state+24 */
     eor.w r12, r9, r12, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r11, r11, #0xf0f0f0f0
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
-    eor.w r0, r12, r1                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #136]                 /* state+28 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r0, r12, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #128]                 /* state+28 */
+    addw r0, r1, #32                     /* move on */
+    str.n r0, [sp, #36]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* encrypt.5: aes128.mc:33-125 */
-    ldr.n r0, [sp, #116]                 /* state+8 */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
-    ldr.n r2, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #108]                 /* state+8 */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
+    ldr.n r2, [sp, #100]                 /* state+0 */
     ldr.n r3, [r1, #0]                   /* port round_keys+0 */
-    ldr.n r4, [sp, #112]                 /* state+4 */
-    ldr.n r5, [sp, #120]                 /* state+12 */
+    ldr.n r4, [sp, #104]                 /* state+4 */
+    ldr.n r5, [sp, #112]                 /* state+12 */
     ldr.n r6, [r1, #4]                   /* port round_keys+4 */
-    ldr.n r7, [sp, #136]                 /* state+28 */
+    ldr.n r7, [sp, #128]                 /* state+28 */
     ldr.w r8, [r1, #8]                   /* port round_keys+8 */
-    ldr.w r9, [sp, #124]                 /* state+16 */
+    ldr.w r9, [sp, #116]                 /* state+16 */
     ldr.w r10, [r1, #12]                 /* port round_keys+12 */
     eor.w r12, r0, r0, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r12, r4, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r4, r4, r4, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r4, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r11, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r3, [sp, #108]                 /* state+0 */
+    str.w r3, [sp, #100]                 /* state+0 */
     eor.w r11, r4, r12                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r11, r11, r5, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r5, r5, r5, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r5, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r11, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r3, [sp, #112]                 /* state+4 */
+    str.w r3, [sp, #104]                 /* state+4 */
     eor.w r11, r5, r7, ror #8            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r7, r7, r7, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r7, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r11, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r3, [sp, #116]                 /* state+8 */
+    str.w r3, [sp, #108]                 /* state+8 */
     eor.w r11, r7, r12                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r11, r11, r9, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r9, r9, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r11, r10                   /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r4, [r1, #16]                  /* port round_keys+16 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
+    ldr.n r5, [sp, #124]                 /* state+24 */
     ldr.n r6, [r1, #20]                  /* port round_keys+20 */
-    ldr.n r7, [sp, #128]                 /* state+20 */
+    ldr.n r7, [sp, #120]                 /* state+20 */
     ldr.w r8, [r1, #24]                  /* port round_keys+24 */
-    ldr.n r1, [r1, #28]                  /* port round_keys+28 */
-    str.n r3, [sp, #120]                 /* state+12 */
+    ldr.w r10, [r1, #28]                 /* port round_keys+28 */
+    str.w r3, [sp, #112]                 /* state+12 */
     eor.w r11, r9, r12                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r11, r11, r2, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r2, r2, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r2, r2, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r2, r11, r4                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r2, [sp, #124]                 /* state+16 */
-    eor.w r11, r10, r5, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r5, r5, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #116]                 /* state+16 */
+    eor.w r11, r9, r5, ror #8            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r5, r5, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r2, r11, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r2, [sp, #128]                 /* state+20 */
-    eor.w r11, r10, r7, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r7, r7, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r11, r10, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #120]                 /* state+20 */
+    eor.w r11, r9, r7, ror #8            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r7, r7, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r2, r11, r8                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r2, [sp, #132]                 /* state+24 */
-    eor.w r11, r10, r0, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #124]                 /* state+24 */
+    eor.w r11, r9, r0, ror #8            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r11, r12, ror #16         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r1                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #136]                 /* state+28 */
-    ldr.w r0, [sp, #32]                  /* counter 0 */
+    eor.w r0, r12, r10                   /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #128]                 /* state+28 */
+    addw r0, r1, #32                     /* move on */
+    str.n r0, [sp, #36]                  /* input round_keys */
+    ldr.w r0, [sp, #28]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
     bne.w .Ltet_aes128_encrypt.loop1
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     bl tet_aes128_encrypt.do_encrypt.2
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #32
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* encrypt.6: aes128.mc:125 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    ldr.n r1, [sp, #112]                 /* state+4 */
-    ldr.n r2, [sp, #36]                  /* output ciphertext */
+    ldr.n r0, [sp, #36]                  /* input round_keys */
+    ldr.n r1, [sp, #104]                 /* state+4 */
+    ldr.n r2, [sp, #32]                  /* output ciphertext */
     ldr.n r3, [r0, #0]                   /* port round_keys+0 */
-    ldr.n r4, [sp, #120]                 /* state+12 */
+    ldr.n r4, [sp, #112]                 /* state+12 */
     ldr.n r5, [r0, #4]                   /* port round_keys+4 */
-    ldr.n r6, [sp, #136]                 /* state+28 */
+    ldr.n r6, [sp, #128]                 /* state+28 */
     ldr.n r7, [r0, #8]                   /* port round_keys+8 */
-    ldr.w r8, [sp, #124]                 /* state+16 */
+    ldr.w r8, [sp, #116]                 /* state+16 */
     ldr.w r9, [r0, #12]                  /* port round_keys+12 */
-    ldr.w r10, [sp, #108]                /* state+0 */
+    ldr.w r10, [sp, #100]                /* state+0 */
     ldr.w r11, [r0, #16]                 /* port round_keys+16 */
-    ldr.w r12, [sp, #132]                /* state+24 */
+    ldr.w r12, [sp, #124]                /* state+24 */
     ldr.w lr, [r0, #20]                  /* port round_keys+20 */
     eor.w r1, r1, r3                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.n r1, [r2, #0]                   /* port ciphertext+0 */
@@ -853,21 +826,20 @@ tet_aes128_encrypt:
     eor.w r1, r10, r11
     str.n r1, [r2, #16]                  /* port ciphertext+16 */
     eor.w r1, r12, lr
-    ldr.n r3, [sp, #128]                 /* state+20 */
+    ldr.n r3, [sp, #120]                 /* state+20 */
     ldr.n r4, [r0, #24]                  /* port round_keys+24 */
-    ldr.n r5, [sp, #116]                 /* state+8 */
-    ldr.n r0, [r0, #28]                  /* port round_keys+28 */
+    ldr.n r5, [sp, #108]                 /* state+8 */
+    ldr.n r6, [r0, #28]                  /* port round_keys+28 */
     str.n r1, [r2, #20]                  /* port ciphertext+20 */
     eor.w r1, r3, r4
     str.n r1, [r2, #24]                  /* port ciphertext+24 */
-    eor.w r0, r5, r0
-    str.n r0, [r2, #28]                  /* port ciphertext+28 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r1, r5, r6
+    str.n r1, [r2, #28]                  /* port ciphertext+28 */
     addw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    str.w r0, [sp, #36]                  /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -880,7 +852,7 @@ tet_aes128_encrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     str.w r1, [r0, #0]
@@ -888,8 +860,7 @@ tet_aes128_encrypt.leave:
     str.w r1, [r0, #8]
     str.w r1, [r0, #12]
     str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    addw sp, sp, #140
+    addw sp, sp, #132
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .size tet_aes128_encrypt, . - tet_aes128_encrypt
@@ -903,24 +874,24 @@ tet_aes128_encrypt.leave:
 tet_aes128_decrypt:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #140
-    str.w r0, [sp, #36]                  /* output plaintext */
-    str.w r0, [sp, #48]                  /* start of output plaintext */
-    str.w r1, [sp, #40]                  /* input round_keys */
-    str.w r2, [sp, #44]                  /* input ciphertext */
-    str.w r3, [sp, #8]                   /* rng */
+    subw sp, sp, #132
+    str.w r0, [sp, #32]                  /* output plaintext */
+    str.w r0, [sp, #44]                  /* start of output plaintext */
+    str.w r1, [sp, #36]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input ciphertext */
+    str.w r3, [sp, #12]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
+    str.w r0, [sp, #20]                  /* frame */
+    ldr.n r0, [sp, #36]                  /* input round_keys */
     addw r0, r0, #320                    /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    str.n r0, [sp, #36]                  /* input round_keys */
     /* decrypt.1: aes128.mc:132, aes_sbox.mc:136-138 */
-    ldr.n r0, [sp, #44]                  /* input ciphertext */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
+    ldr.n r0, [sp, #40]                  /* input ciphertext */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
     ldr.n r2, [r0, #0]                   /* port ciphertext+0 */
     ldr.n r3, [r0, #4]                   /* port ciphertext+4 */
     ldr.n r4, [r1, #4]                   /* port round_keys+4 */
@@ -942,190 +913,183 @@ tet_aes128_decrypt:
     ldr.n r3, [r0, #24]                  /* port ciphertext+24 */
     ldr.n r0, [r0, #28]                  /* port ciphertext+28 */
     ldr.n r5, [r1, #28]                  /* port round_keys+28 */
-    ldr.n r1, [r1, #24]                  /* port round_keys+24 */
-    eor.w r11, r3, r1
+    ldr.n r7, [r1, #24]                  /* port round_keys+24 */
+    eor.w r11, r3, r7
     eor.w r9, r0, r5
     eor.w r7, r6, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r7, r7, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r7                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #108]                 /* state+0 */
+    str.n r0, [sp, #100]                 /* state+0 */
     eor.w r7, r8, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r7, r2                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #112]                 /* state+4 */
+    str.n r0, [sp, #104]                 /* state+4 */
     eor.w r7, r10, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r7, r7, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r7                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #116]                 /* state+8 */
+    str.n r0, [sp, #108]                 /* state+8 */
     eor.w r7, r12, r2                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r7, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #120]                 /* state+12 */
+    str.n r0, [sp, #112]                 /* state+12 */
     eor.w r7, r11, r4                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r7, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #124]                 /* state+16 */
+    str.n r0, [sp, #116]                 /* state+16 */
     eor.w r9, r9, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r9, r10                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #128]                 /* state+20 */
+    str.n r0, [sp, #120]                 /* state+20 */
     eor.w r9, r2, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r9, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #132]                 /* state+24 */
+    str.n r0, [sp, #124]                 /* state+24 */
     eor.w r12, r4, r10                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r12, r11                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #136]                 /* state+28 */
+    str.n r0, [sp, #128]                 /* state+28 */
+    subw r0, r1, #32                     /* move on */
+    str.w r0, [sp, #36]                  /* input round_keys */
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
 .Ltet_aes128_decrypt.loop1:
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     bl tet_aes128_decrypt.do_decrypt.2
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* decrypt.3: aes_sbox.mc:136-138, aes128.mc:33-137 */
-    ldr.n r0, [sp, #136]                 /* state+28 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #40]                  /* input round_keys */
-    ldr.n r3, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #128]                 /* state+28 */
+    ldr.n r1, [sp, #108]                 /* state+8 */
+    ldr.n r2, [sp, #36]                  /* input round_keys */
+    ldr.n r3, [sp, #100]                 /* state+0 */
     ldr.n r4, [r2, #0]                   /* port round_keys+0 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
-    ldr.n r6, [r2, #20]                  /* port round_keys+20 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
-    ldr.w r8, [r2, #8]                   /* port round_keys+8 */
-    ldr.w r9, [sp, #128]                 /* state+20 */
-    ldr.w r10, [r2, #28]                 /* port round_keys+28 */
-    eor.w r12, r0, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.n r5, [r2, #20]                  /* port round_keys+20 */
+    ldr.n r6, [sp, #112]                 /* state+12 */
+    ldr.n r7, [r2, #8]                   /* port round_keys+8 */
+    ldr.w r8, [sp, #120]                 /* state+20 */
+    ldr.w r9, [r2, #28]                  /* port round_keys+28 */
+    ldr.w r10, [sp, #124]                /* state+24 */
+    ldr.w r11, [sp, #116]                /* state+16 */
+    eor.w r12, r0, r10                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r12, r12                       /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    eor.w r4, r12, r4                    /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r12, r4, r4, ror #16           /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    str.w r4, [sp, #52]                  /* spill+0 */
-    eor.w r11, r1, r0                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r4, r3, r1
-    eor.w r11, r11, r3                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r11, r11, r6                   /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r6, r11, r11, ror #16          /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r3, r7, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r4, r4, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    mvn.w r4, r4                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    eor.w r8, r4, r8                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r4, r8, r8, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r7, r9, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r3, r3, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r10, r3, r10                   /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r1, r10, r6                    /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r10, r10, r10, ror #16         /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r3, r4, r10                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.w r3, [sp, #56]                  /* spill+4 */
-    eor.w r12, r12, r10                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r8, r12                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r8, r12, r12, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r3, r1, r1, ror #8
-    str.n r1, [sp, #60]                  /* spill+8 */
-    eor.w r6, r8, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r1, [sp, #124]                 /* state+16 */
-    ldr.n r4, [r2, #4]                   /* port round_keys+4 */
-    ldr.w lr, [sp, #112]                 /* state+4 */
-    str.n r3, [sp, #64]                  /* spill+12 */
-    eor.w r9, r1, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r9, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r9, r4                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r4, r9, r9, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r3, lr, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r7, r7, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.w r1, [r2, #16]                  /* port round_keys+16 */
-    eor.w r7, r7, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r12, r12, r4                   /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r4, r12, r12, ror #16          /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w lr, r1, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r1, r3, r1
+    eor.w lr, lr, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r5, lr, r5                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w lr, r5, r5, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r3, r6, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r1, r1, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    mvn.w r1, r1                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
+    eor.w r7, r1, r7                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
     eor.w r1, r7, r7, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w lr, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r5, r3, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.w r3, [r2, #24]                  /* port round_keys+24 */
-    eor.w r5, r5, r3                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r3, r5, r1                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r1, lr, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r0, [r2, #12]                  /* port round_keys+12 */
-    ldr.n r2, [sp, #56]                  /* spill+4 */
-    ldr.w lr, [sp, #64]                  /* spill+12 */
-    eor.w r1, r1, r0                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r0, r1, r1, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r0, r0, r10                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r11, r0                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r0, r11, r11, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r5, r5, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r10, r10, r5                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r9, r10                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r9, r10, r10, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r9, r12, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r12, r8, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r8, r4, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r8, r1, r8                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r4, r8, r8, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r8, r6, r8, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r8, r8, r4, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r4, lr                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r4, r2, r5
-    ldr.n r1, [sp, #52]                  /* spill+0 */
-    ldr.n r2, [sp, #60]                  /* spill+8 */
-    eor.w r5, r1, r5                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r7, r7, r4
+    eor.w r6, r8, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r3, r3, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r9, r3, r9                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r3, r9, lr                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    ldr.w lr, [sp, #104]                 /* state+4 */
+    str.w r3, [sp, #48]                  /* spill+0 */
+    eor.w r9, r9, r9, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r3, r1, r9                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r4, r4, r9                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r7, r7, r4                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w r4, r7, r7, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r7, r6, r7, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r11, r4, r11, ror #8
-    eor.w r7, r7, r4, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r11, r11, r0, ror #16
-    eor.w r6, r5, r5, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r5, lr, r5, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r6, lr                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r8, r11, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r8, r8, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r1, [r2, #4]                   /* port round_keys+4 */
+    eor.w r8, r8, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r1, r8, r8, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r11, lr, r11                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w lr, r10, lr
+    eor.w r11, r11, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r10, [r2, #24]                 /* port round_keys+24 */
+    eor.w r11, r11, r10                  /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r10, lr, r0                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r0, [r2, #12]                  /* port round_keys+12 */
+    eor.w r10, r10, r0                   /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r0, r10, r10, ror #16          /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r0, r0, r9                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r5, r0                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r0, r5, r5, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w lr, r11, r11, ror #16          /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r9, r9, lr                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r8, r9                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r8, r9, r9, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r7, r8, r7, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r8, [sp, #52]                  /* spill+4 */
+    eor.w r8, r7, r4, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r1, lr                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r10, r7                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r7, r10, r10, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r3, lr                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, lr                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r1, r12, r12, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    ldr.w lr, [sp, #116]                 /* state+16 */
+    eor.w r6, r6, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w lr, [r2, #16]                  /* port round_keys+16 */
+    eor.w r6, r6, lr                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    subw r2, r2, #32                     /* move on */
+    str.w r2, [sp, #36]                  /* input round_keys */
+    eor.w r2, r6, r6, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r11, r11, r2                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r6, r6, r3
+    eor.w r3, r6, r6, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r5, r3, r5, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r5, r0, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r8, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w lr, r11, r11, ror #8           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r0, r11, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r0, [sp, #48]                  /* spill+0 */
+    eor.w r0, r0, r0, ror #8             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r4, r4, r0                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r10, r4, r10, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r10, r9, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r5, r6, ror #16
-    eor.w r6, r11, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r1, r6, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r1, [sp, #120]                 /* state+12 */
-    eor.w r6, r12, r11                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r5, r10, r7
-    eor.w r4, r9, r8
-    eor.w r1, r4, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r1, [sp, #132]                 /* state+24 */
-    eor.w r11, r3, r3, ror #8            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r0, r3, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r11, r2, ror #8
-    eor.w r11, r4, r11, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r5, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r0, [sp, #136]                 /* state+28 */
-    eor.w r5, r3, lr, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r6, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    mvn.w r0, r6                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.w r0, [sp, #108]                 /* state+0 */
-    eor.w r6, r7, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r12, r5, r12
-    eor.w r0, r12, r7                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #128]                 /* state+20 */
-    eor.w r12, r6, r10
-    mvn.w r0, r12                        /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #116]                 /* state+8 */
-    eor.w r12, r11, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r12, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #124]                 /* state+16 */
-    eor.w r12, r8, r11                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r12, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #112]                 /* state+4 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r10, r10, r7, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r7, r0                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r0, r12, ror #8           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r1, r0                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r4, r9, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r4, [sp, #52]                  /* spill+4 */
+    eor.w r9, r9, r4, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r12, r1, ror #16
+    eor.w r4, r12, r10                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r7, r7, r6, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r7, r3, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r5, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r1, r6, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r1, [sp, #112]                 /* state+12 */
+    eor.w r6, r9, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r1, r4, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.n r3, [sp, #48]                  /* spill+0 */
+    str.w r1, [sp, #124]                 /* state+24 */
+    eor.w r5, lr, r3, ror #8             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r11, lr, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r6, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.w r1, [sp, #128]                 /* state+28 */
+    eor.w r6, r5, r0, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r2, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    mvn.w r0, r5                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
+    str.w r0, [sp, #100]                 /* state+0 */
+    eor.w r5, r7, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r8, r6, r8
+    eor.w r0, r8, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #120]                 /* state+20 */
+    eor.w r8, r5, r9
+    mvn.w r0, r8                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
+    str.n r0, [sp, #108]                 /* state+8 */
+    eor.w r9, r11, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r9, r10                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #116]                 /* state+16 */
+    eor.w r11, r10, r11                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r11, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #104]                 /* state+4 */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* decrypt.4: aes_sbox.mc:136-138, aes128.mc:33-137 */
-    ldr.n r0, [sp, #136]                 /* state+28 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #40]                  /* input round_keys */
-    ldr.n r3, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #128]                 /* state+28 */
+    ldr.n r1, [sp, #108]                 /* state+8 */
+    ldr.n r2, [sp, #36]                  /* input round_keys */
+    ldr.n r3, [sp, #100]                 /* state+0 */
     ldr.n r4, [r2, #0]                   /* port round_keys+0 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
+    ldr.n r5, [sp, #124]                 /* state+24 */
     ldr.n r6, [r2, #20]                  /* port round_keys+20 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
+    ldr.n r7, [sp, #112]                 /* state+12 */
     ldr.w r8, [r2, #8]                   /* port round_keys+8 */
-    ldr.w r9, [sp, #128]                 /* state+20 */
+    ldr.w r9, [sp, #120]                 /* state+20 */
     ldr.w r10, [r2, #28]                 /* port round_keys+28 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
@@ -1135,7 +1099,7 @@ tet_aes128_decrypt:
     and r11, r4, #0xf0f0f0f0
     eor.w r12, r12, r11, ror #8
     eor.w r12, r4, r12, ror #12
-    str.w r4, [sp, #52]                  /* spill+0 */
+    str.w r4, [sp, #48]                  /* spill+0 */
     eor.w r11, r1, r0                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r4, r3, r1
     eor.w r11, r11, r3                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
@@ -1160,55 +1124,48 @@ tet_aes128_decrypt:
     eor.w r3, r3, r1, ror #8
     eor.w r3, r10, r3, ror #12
     eor.w r1, r4, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.w r1, [sp, #56]                  /* spill+4 */
+    str.w r1, [sp, #52]                  /* spill+4 */
     eor.w r10, r10, r6                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r6, r10, #0x3f3f3f3f             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r10, #0xc0c0c0c0
     eor.w r1, r6, r4, ror #8
     eor.w r4, r10, r1, ror #6
-    str.w r1, [sp, #60]                  /* spill+8 */
-    and r10, r4, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r6, r4, #0xf0f0f0f0
-    eor.w r1, r10, r6, ror #8
-    str.w r1, [sp, #64]                  /* spill+12 */
+    str.w r1, [sp, #56]                  /* spill+8 */
     eor.w r12, r12, r3                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r12, r8, r12                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r10, r12, #0x3f3f3f3f            /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r12, #0xc0c0c0c0
     eor.w r10, r10, r8, ror #8
     eor.w r12, r12, r10, ror #6
-    eor.w r1, r12, r4                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r6, [sp, #124]                 /* state+16 */
-    ldr.w r8, [r2, #4]                   /* port round_keys+4 */
-    ldr.w lr, [sp, #112]                 /* state+4 */
-    str.n r1, [sp, #72]                  /* spill+20 */
-    and r1, r12, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r12, r4                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r1, [sp, #116]                 /* state+16 */
+    ldr.n r6, [r2, #4]                   /* port round_keys+4 */
+    ldr.w lr, [sp, #104]                 /* state+4 */
+    str.w r4, [sp, #60]                  /* spill+12 */
+    and r4, r12, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r12, r12, #0xf0f0f0f0
-    eor.w r12, r1, r12, ror #8
-    eor.w r9, r6, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r12, r4, r12, ror #8
+    eor.w r9, r1, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r9, r9, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r9, r8                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    and r8, r9, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r1, r9, #0xf0f0f0f0
-    eor.w r8, r8, r1, ror #8
-    eor.w r8, r9, r8, ror #12
-    eor.w r1, lr, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r7, r7, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r6, [r2, #16]                  /* port round_keys+16 */
-    str.n r4, [sp, #68]                  /* spill+16 */
-    eor.w r7, r7, r6                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    and r6, r7, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r4, r7, #0xf0f0f0f0
-    eor.w r6, r6, r4, ror #8
-    eor.w r6, r7, r6, ror #12
-    eor.w r4, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r5, r1, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r1, [r2, #24]                  /* port round_keys+24 */
-    ldr.n r2, [r2, #12]                  /* port round_keys+12 */
-    eor.w r5, r5, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r6, r5, r6                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r4, r4, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r4, r4, r2                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r9, r9, r6                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r6, lr, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r7, r7, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r1, [r2, #16]                  /* port round_keys+16 */
+    eor.w r7, r7, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    and r4, r7, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r1, r7, #0xf0f0f0f0
+    eor.w r4, r4, r1, ror #8
+    eor.w r4, r7, r4, ror #12
+    eor.w r1, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r6, r6, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r5, [r2, #24]                  /* port round_keys+24 */
+    ldr.w lr, [r2, #12]                  /* port round_keys+12 */
+    eor.w r6, r6, r5                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r5, r6, r4                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r4, r1, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r4, r4, lr                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    subw r0, r2, #32                     /* move on */
+    str.w r0, [sp, #36]                  /* input round_keys */
     and r2, r4, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r1, r4, #0xf0f0f0f0
     eor.w r2, r2, r1, ror #8
@@ -1222,124 +1179,126 @@ tet_aes128_decrypt:
     and r1, r11, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r0, r11, #0xf0f0f0f0
     eor.w r1, r1, r0, ror #8
-    and r0, r5, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and lr, r5, #0xf0f0f0f0
+    and r0, r6, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and lr, r6, #0xf0f0f0f0
     eor.w r0, r0, lr, ror #8
-    eor.w r5, r5, r0, ror #12
-    eor.w r3, r3, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r9, r3                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r3, r9, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r9, #0xc0c0c0c0
-    eor.w r3, r3, r0, ror #8
-    eor.w r9, r9, r3, ror #6
-    eor.w r10, r9, r10, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r6, r0, ror #12
+    eor.w r3, r3, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r9, r3                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r0, r3, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r3, #0xc0c0c0c0
+    eor.w r0, r0, lr, ror #8
+    eor.w r3, r3, r0, ror #6
+    eor.w r10, r3, r10, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r10, r12, ror #12         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r10, r9, #0xf0f0f0f
-    and r9, r9, #0xf0f0f0f0
-    eor.w r10, r10, r9, ror #8
-    eor.w r9, r8, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r4, r9                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r8, r9, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xc0c0c0c0
-    eor.w r8, r8, r4, ror #8
-    eor.w r9, r9, r8, ror #6
-    ldr.n r0, [sp, #72]                  /* spill+20 */
-    ldr.n r4, [sp, #68]                  /* spill+16 */
-    eor.w r8, r0, r8, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r0, r9, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r10, r3, #0xf0f0f0f
+    and r3, r3, #0xf0f0f0f0
+    eor.w r10, r10, r3, ror #8
+    and r3, r9, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and lr, r9, #0xf0f0f0f0
-    eor.w r0, r0, lr, ror #8
-    eor.w r8, r8, r0, ror #12
-    eor.w r9, r9, r4                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.w r0, [sp, #56]                  /* spill+4 */
-    ldr.w lr, [sp, #52]                  /* spill+0 */
-    eor.w r0, r0, r5
-    eor.w r5, lr, r5                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r7, r7, r0
-    and r0, r7, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r3, lr, ror #8
+    eor.w r9, r9, r3, ror #12
+    eor.w r9, r9, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r4, r9                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r4, r9, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r3, r9, #0xc0c0c0c0
+    eor.w r4, r4, r3, ror #8
+    eor.w r9, r9, r4, ror #6
+    eor.w r8, r8, r4, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r4, r9, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r3, r9, #0xf0f0f0f0
+    eor.w r4, r4, r3, ror #8
+    eor.w r8, r8, r4, ror #12
+    ldr.n r3, [sp, #60]                  /* spill+12 */
+    ldr.n r4, [sp, #48]                  /* spill+0 */
+    ldr.w lr, [sp, #52]                  /* spill+4 */
+    eor.w r9, r9, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w lr, lr, r6
+    eor.w r6, r4, r6                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r7, r7, lr
+    and r4, r7, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and lr, r7, #0xc0c0c0c0
-    eor.w r0, r0, lr, ror #8
-    eor.w r7, r7, r0, ror #6
-    eor.w r9, r9, r0, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r7, r2, ror #6
-    eor.w r2, r2, r1, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r7, #0xf0f0f0f
+    eor.w r4, r4, lr, ror #8
+    eor.w r7, r7, r4, ror #6
+    eor.w r9, r9, r4, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r7, r2, ror #6
+    eor.w r4, r4, r1, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r2, r7, #0xf0f0f0f
     and r7, r7, #0xf0f0f0f0
-    eor.w r7, r1, r7, ror #8
+    eor.w r7, r2, r7, ror #8
     eor.w r9, r9, r7, ror #12
-    eor.w r7, r12, r2                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    and r1, r5, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r7, r12, r4                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    and r2, r6, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r1, r6, #0xc0c0c0c0
+    eor.w r2, r2, r1, ror #8
+    eor.w r6, r6, r2, ror #6
+    eor.w r2, r3, r2, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r6, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r1, r1, r0, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r1, r10, ror #12          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r10, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    and r0, r6, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r6, r6, #0xf0f0f0f0
+    eor.w r6, r0, r6, ror #8
+    eor.w r6, r2, r6, ror #12
+    eor.w r2, r4, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r2, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #112]                 /* state+12 */
+    eor.w r2, r6, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r2, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.n r2, [sp, #56]                  /* spill+8 */
+    str.w r0, [sp, #124]                 /* state+24 */
+    and r4, r5, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r0, r5, #0xc0c0c0c0
-    eor.w r1, r1, r0, ror #8
-    eor.w r5, r5, r1, ror #6
-    eor.w r1, r4, r1, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r5, r4                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r4, r4, r3, ror #6             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r4, r10, ror #12          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r10, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    and r3, r5, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r5, r5, #0xf0f0f0f0
-    eor.w r5, r3, r5, ror #8
-    eor.w r5, r1, r5, ror #12
-    eor.w r3, r2, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r3, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #120]                 /* state+12 */
-    eor.w r3, r5, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r3, r2                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r1, [sp, #60]                  /* spill+8 */
-    ldr.n r2, [sp, #64]                  /* spill+12 */
-    str.n r0, [sp, #132]                 /* state+24 */
-    and r3, r6, #0x3f3f3f3f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r6, #0xc0c0c0c0
-    eor.w r3, r3, r0, ror #8
-    eor.w r6, r6, r3, ror #6
-    eor.w r11, r11, r3, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r6, r1, ror #6
-    eor.w r3, r3, r2, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r3, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r4, r4, r0, ror #8
+    eor.w r5, r5, r4, ror #6
+    eor.w r11, r11, r4, ror #6           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r5, r2, ror #6
+    and r2, r3, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r3, r3, #0xf0f0f0f0
+    eor.w r3, r2, r3, ror #8
+    eor.w r4, r4, r3, ror #12
+    eor.w r12, r4, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r12, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r0, [sp, #128]                 /* state+20 */
-    eor.w r12, r9, r3                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r7, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.w r0, [sp, #120]                 /* state+20 */
+    eor.w r12, r9, r4                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r9, r7, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r9                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #108]                 /* state+0 */
+    str.n r0, [sp, #100]                 /* state+0 */
     eor.w r12, r12, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r12                        /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #116]                 /* state+8 */
-    and r12, r6, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r9, r6, #0xf0f0f0f0
+    str.n r0, [sp, #108]                 /* state+8 */
+    and r12, r5, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r9, r5, #0xf0f0f0f0
     eor.w r12, r12, r9, ror #8
     eor.w r12, r11, r12, ror #12
     eor.w r11, r12, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r11, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #124]                 /* state+16 */
+    str.n r0, [sp, #116]                 /* state+16 */
     eor.w r11, r8, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r11, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #112]                 /* state+4 */
-    eor.w r0, r4, r12
-    str.w r0, [sp, #136]                 /* state+28 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r0, r11, r6                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #104]                 /* state+4 */
+    eor.w r0, r1, r12
+    str.w r0, [sp, #128]                 /* state+28 */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* decrypt.5: aes_sbox.mc:136-138, aes128.mc:33-137 */
-    ldr.n r0, [sp, #136]                 /* state+28 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #40]                  /* input round_keys */
-    ldr.n r3, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #128]                 /* state+28 */
+    ldr.n r1, [sp, #108]                 /* state+8 */
+    ldr.n r2, [sp, #36]                  /* input round_keys */
+    ldr.n r3, [sp, #100]                 /* state+0 */
     ldr.n r4, [r2, #0]                   /* port round_keys+0 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
+    ldr.n r5, [sp, #124]                 /* state+24 */
     ldr.n r6, [r2, #20]                  /* port round_keys+20 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
+    ldr.n r7, [sp, #112]                 /* state+12 */
     ldr.w r8, [r2, #8]                   /* port round_keys+8 */
-    ldr.w r9, [sp, #128]                 /* state+20 */
+    ldr.w r9, [sp, #120]                 /* state+20 */
     ldr.w r10, [r2, #28]                 /* port round_keys+28 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r12, r12                       /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
     eor.w r4, r12, r4                    /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
     eor.w r12, r4, r4, ror #16           /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    str.w r4, [sp, #52]                  /* spill+0 */
+    str.w r4, [sp, #48]                  /* spill+0 */
     eor.w r11, r1, r0                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r4, r3, r1
     eor.w r11, r11, r3                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
@@ -1356,7 +1315,7 @@ tet_aes128_decrypt:
     eor.w r6, r10, r6                    /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w r10, r10, r10, ror #16         /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w r1, r4, r10                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.w r1, [sp, #56]                  /* spill+4 */
+    str.w r1, [sp, #52]                  /* spill+4 */
     eor.w r12, r12, r10                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r12, r8, r12                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r8, r12, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
@@ -1366,136 +1325,130 @@ tet_aes128_decrypt:
     and r4, r6, #0xf0f0f0f
     and r3, r6, #0xf0f0f0f0
     eor.w r1, r4, r3, ror #8
-    eor.w r3, r6, r1, ror #4
-    str.n r1, [sp, #60]                  /* spill+8 */
-    eor.w r6, r12, r3                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r1, [sp, #124]                 /* state+16 */
+    eor.w r6, r6, r1, ror #4
+    ldr.n r3, [sp, #116]                 /* state+16 */
     ldr.n r4, [r2, #4]                   /* port round_keys+4 */
-    ldr.w lr, [sp, #112]                 /* state+4 */
-    str.n r3, [sp, #64]                  /* spill+12 */
-    eor.w r9, r1, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w lr, [sp, #104]                 /* state+4 */
+    str.w r1, [sp, #56]                  /* spill+8 */
+    eor.w r9, r3, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r9, r9, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r9, r9, r4                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
     eor.w r4, r9, r9, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r3, lr, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r7, r7, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.w r1, [r2, #16]                  /* port round_keys+16 */
-    eor.w r7, r7, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r1, r7, r7, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r1, lr, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r7, r7, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r3, [r2, #16]                  /* port round_keys+16 */
+    eor.w r7, r7, r3                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r3, r7, r7, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w lr, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r5, r3, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.w r3, [r2, #24]                  /* port round_keys+24 */
-    eor.w r5, r5, r3                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r3, r5, r1                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r5, r1, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r1, [r2, #24]                  /* port round_keys+24 */
+    eor.w r5, r5, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r3, r5, r3                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w r1, lr, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     ldr.w r0, [r2, #12]                  /* port round_keys+12 */
-    eor.w r2, r1, r0                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r1, r2, r2, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r1, r1, r10                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r11, r1                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r1, r11, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r11, #0xf0f0f0f0
-    eor.w r1, r1, r0, ror #8
-    eor.w r11, r11, r1, ror #4
+    eor.w r1, r1, r0                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r0, r1, r1, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r0, r0, r10                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r11, r0                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r0, r11, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r11, #0xf0f0f0f0
+    eor.w r0, r0, lr, ror #8
+    eor.w r11, r11, r0, ror #4
     eor.w r5, r5, r5, ror #16            /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     eor.w r10, r10, r5                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r10, r9, r10                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r9, r10, #0xf0f0f0f              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r10, #0xf0f0f0f0
-    eor.w r9, r9, r0, ror #8
+    and lr, r10, #0xf0f0f0f0
+    eor.w r9, r9, lr, ror #8
     eor.w r10, r10, r9, ror #4
     eor.w r8, r10, r8, ror #4            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r8, r12, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r8, r4, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r8, r2, r8                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r4, r8, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r2, r8, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r8, r8, r4, ror #4
-    eor.w r6, r6, r4, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r6, r8, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r0, [sp, #64]                  /* spill+12 */
-    ldr.n r2, [sp, #52]                  /* spill+0 */
-    ldr.w r4, [sp, #56]                  /* spill+4 */
-    eor.w r8, r8, r0                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r4, r4, r5
-    eor.w r5, r2, r5                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r7, r7, r4
-    and r4, r7, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r2, r7, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r7, r7, r4, ror #4
-    eor.w r8, r8, r4, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r7, r1, ror #4
-    eor.w r8, r8, r7, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r4, r11, ror #16
-    and r4, r5, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r2, r5, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r5, r5, r4, ror #4
-    eor.w r4, r0, r4, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r5, r0                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r2, r9, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r8, r12, ror #16           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r4, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r4, r1, r4                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r1, r4, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r4, #0xf0f0f0f0
+    eor.w r1, r1, lr, ror #8
+    eor.w r4, r4, r1, ror #4
+    eor.w r12, r12, r6                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, r1, ror #4           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r12, r4, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r4, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.w r1, [sp, #52]                  /* spill+4 */
+    ldr.w lr, [sp, #48]                  /* spill+0 */
+    eor.w r1, r1, r5
+    eor.w r5, lr, r5                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r7, r7, r1
+    and r1, r7, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r7, #0xf0f0f0f0
+    eor.w r1, r1, lr, ror #8
+    eor.w r7, r7, r1, ror #4
+    eor.w r4, r4, r1, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r7, r0, ror #4
+    eor.w r7, r4, r7, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r1, r11, ror #16
+    and r1, r5, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r0, r5, #0xf0f0f0f0
+    eor.w r1, r1, r0, ror #8
+    eor.w r5, r5, r1, ror #4
+    eor.w r1, r6, r1, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r5, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r0, r9, ror #4             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r10, r9, r10, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r4, r5, ror #16
-    eor.w r5, r7, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r1, r5, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r1, [sp, #120]                 /* state+12 */
-    eor.w r5, r12, r7                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r4, r9, r6
-    eor.w r1, r4, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r2, [sp, #60]                  /* spill+8 */
-    str.n r1, [sp, #132]                 /* state+24 */
-    eor.w r7, r10, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    and r4, r3, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r1, r3, #0xf0f0f0f0
-    eor.w r4, r4, r1, ror #8
-    eor.w r3, r3, r4, ror #4
-    eor.w r11, r11, r4, ror #4           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r3, r2, ror #4
+    eor.w r9, r1, r5, ror #16
+    eor.w r5, r4, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r5, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.w r0, [sp, #112]                 /* state+12 */
+    eor.w r5, r8, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r1, r9, r12
+    eor.w r0, r1, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.n r1, [sp, #56]                  /* spill+8 */
+    str.n r0, [sp, #124]                 /* state+24 */
+    eor.w r4, r10, r7                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    and r0, r3, #0xf0f0f0f               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r3, #0xf0f0f0f0
+    eor.w r0, r0, lr, ror #8
+    eor.w r3, r3, r0, ror #4
+    eor.w r11, r11, r0, ror #4           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r3, r1, ror #4
     eor.w r11, r11, r3, ror #16          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r7, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r1, [sp, #136]                 /* state+28 */
-    eor.w r7, r4, r0, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r5, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r4, r11                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.w r0, [sp, #128]                 /* state+28 */
+    eor.w r6, r1, r6, ror #16            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r5, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r5                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #108]                 /* state+0 */
-    eor.w r12, r7, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r12, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #128]                 /* state+20 */
-    eor.w r12, r8, r7                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r12, r12, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    mvn.w r0, r12                        /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #116]                 /* state+8 */
-    eor.w r12, r11, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r12, r6                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #124]                 /* state+16 */
-    eor.w r12, r6, r11                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #100]                 /* state+0 */
+    eor.w r8, r6, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r8, r7                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #120]                 /* state+20 */
+    eor.w r8, r7, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r8, r8, r10                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    mvn.w r0, r8                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
+    str.n r0, [sp, #108]                 /* state+8 */
+    eor.w r10, r11, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r10, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #116]                 /* state+16 */
+    eor.w r12, r12, r11                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r12, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r0, [sp, #112]                 /* state+4 */
-    ldr.w r0, [sp, #32]                  /* counter 0 */
+    str.n r0, [sp, #104]                 /* state+4 */
+    subw r0, r2, #32                     /* move on */
+    str.n r0, [sp, #36]                  /* input round_keys */
+    ldr.w r0, [sp, #28]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
     bne.w .Ltet_aes128_decrypt.loop1
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32                     /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     bl tet_aes128_decrypt.do_decrypt.2
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    subw r0, r0, #32
-    str.n r0, [sp, #40]                  /* input round_keys */
     bl tet_aes128_encrypt.do_sub_planes.2
     /* decrypt.6: aes_sbox.mc:136-138, aes128.mc:137 */
-    ldr.n r0, [sp, #136]                 /* state+28 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #124]                 /* state+16 */
-    ldr.n r3, [sp, #128]                 /* state+20 */
-    ldr.n r4, [sp, #112]                 /* state+4 */
-    ldr.n r5, [sp, #108]                 /* state+0 */
-    ldr.n r6, [sp, #120]                 /* state+12 */
-    ldr.n r7, [sp, #40]                  /* input round_keys */
-    ldr.w r8, [sp, #132]                 /* state+24 */
+    ldr.n r0, [sp, #128]                 /* state+28 */
+    ldr.n r1, [sp, #108]                 /* state+8 */
+    ldr.n r2, [sp, #116]                 /* state+16 */
+    ldr.n r3, [sp, #120]                 /* state+20 */
+    ldr.n r4, [sp, #104]                 /* state+4 */
+    ldr.n r5, [sp, #100]                 /* state+0 */
+    ldr.n r6, [sp, #112]                 /* state+12 */
+    ldr.n r7, [sp, #36]                  /* input round_keys */
+    ldr.w r8, [sp, #124]                 /* state+24 */
     eor.w r12, r0, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r12, r12                       /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
@@ -1515,7 +1468,7 @@ tet_aes128_decrypt:
     eor.w r6, r6, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r6, r6, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     ldr.n r0, [r7, #0]                   /* port round_keys+0 */
-    ldr.n r2, [sp, #36]                  /* output plaintext */
+    ldr.n r2, [sp, #32]                  /* output plaintext */
     ldr.n r3, [r7, #4]                   /* port round_keys+4 */
     ldr.n r4, [r7, #8]                   /* port round_keys+8 */
     ldr.n r5, [r7, #12]                  /* port round_keys+12 */
@@ -1529,7 +1482,7 @@ tet_aes128_decrypt:
     ldr.n r3, [r7, #16]                  /* port round_keys+16 */
     ldr.n r4, [r7, #20]                  /* port round_keys+20 */
     ldr.n r5, [r7, #24]                  /* port round_keys+24 */
-    ldr.n r7, [r7, #28]                  /* port round_keys+28 */
+    ldr.w r9, [r7, #28]                  /* port round_keys+28 */
     str.n r0, [r2, #12]                  /* port plaintext+12 */
     eor.w r0, lr, r3
     str.n r0, [r2, #16]                  /* port plaintext+16 */
@@ -1537,14 +1490,13 @@ tet_aes128_decrypt:
     str.n r0, [r2, #20]                  /* port plaintext+20 */
     eor.w r0, r8, r5
     str.n r0, [r2, #24]                  /* port plaintext+24 */
-    eor.w r0, r6, r7
-    str.w r0, [r2, #28]                  /* port plaintext+28 */
-    ldr.n r0, [sp, #40]                  /* input round_keys */
-    addw r0, r0, #320                    /* move on */
-    str.n r0, [sp, #40]                  /* input round_keys */
+    eor.w r0, r6, r9
+    str.n r0, [r2, #28]                  /* port plaintext+28 */
+    addw r0, r7, #320                    /* move on */
+    str.w r0, [sp, #36]                  /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1557,7 +1509,7 @@ tet_aes128_decrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     str.w r1, [r0, #0]
@@ -1565,8 +1517,7 @@ tet_aes128_decrypt.leave:
     str.w r1, [r0, #8]
     str.w r1, [r0, #12]
     str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    addw sp, sp, #140
+    addw sp, sp, #132
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .size tet_aes128_decrypt, . - tet_aes128_decrypt
@@ -1581,17 +1532,17 @@ tet_aes128_key_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1604,7 +1555,7 @@ tet_aes128_key_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1620,17 +1571,17 @@ tet_aes128_round_keys_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1643,7 +1594,7 @@ tet_aes128_round_keys_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1659,17 +1610,17 @@ tet_aes128_plaintext_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1682,7 +1633,7 @@ tet_aes128_plaintext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1698,17 +1649,17 @@ tet_aes128_ciphertext_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
     subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1721,7 +1672,7 @@ tet_aes128_ciphertext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    addw r0, sp, #48
     addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1733,14 +1684,14 @@ tet_aes128_ciphertext_refresh.leave:
     .type tet_aes128_expand_key.do_sub_planes.1, %function
     .thumb_func
 tet_aes128_expand_key.do_sub_planes.1:
-    str.w lr, [sp, #20]                  /* return from routine */
-    ldr.n r0, [sp, #108]                 /* state+0 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #120]                 /* state+12 */
-    ldr.n r3, [sp, #112]                 /* state+4 */
-    ldr.n r4, [sp, #124]                 /* state+16 */
-    ldr.n r5, [sp, #128]                 /* state+20 */
-    ldr.w r6, [sp, #132]                 /* state+24 */
+    str.w lr, [sp, #0]                   /* return address 0 */
+    ldr.n r0, [sp, #104]                 /* state+0 */
+    ldr.n r1, [sp, #112]                 /* state+8 */
+    ldr.n r2, [sp, #116]                 /* state+12 */
+    ldr.n r3, [sp, #108]                 /* state+4 */
+    ldr.n r4, [sp, #120]                 /* state+16 */
+    ldr.n r5, [sp, #124]                 /* state+20 */
+    ldr.w r6, [sp, #128]                 /* state+24 */
     and r12, r0, #0xc0c0c0c0             /* aes_sbox.mc:12, share 0: let t1 = x3 ^ x5; */
     and r11, r3, #0xc0c0c0c0
     eor.w r0, r12, r11
@@ -1750,7 +1701,7 @@ tet_aes128_expand_key.do_sub_planes.1:
     and r9, r2, #0xc0c0c0c0              /* aes_sbox.mc:13, share 0: let t2 = x0 ^ x6; */
     eor.w r2, r10, r9
     eor.w r7, r2, r0                     /* aes_sbox.mc:19, share 0: let t8 = t2 ^ t1; */
-    str.w r0, [sp, #52]                  /* spill+0 */
+    str.w r0, [sp, #48]                  /* spill+0 */
     and r8, r4, #0xc0c0c0c0              /* aes_sbox.mc:16, share 0: let t5 = x1 ^ x2; */
     and r5, r5, #0xc0c0c0c0
     eor.w r5, r8, r5
@@ -1759,11 +1710,11 @@ tet_aes128_expand_key.do_sub_planes.1:
     eor.w r6, r4, r9                     /* aes_sbox.mc:21, share 0: let t10 = t6 ^ x6; */
     eor.w r9, r4, r12                    /* aes_sbox.mc:18, share 0: let t7 = t6 ^ x3; */
     eor.w r12, r4, r10                   /* aes_sbox.mc:20, share 0: let t9 = t6 ^ x0; */
-    str.w r12, [sp, #60]                 /* spill+8 */
-    str.n r4, [sp, #56]                  /* spill+4 */
+    str.w r12, [sp, #56]                 /* spill+8 */
+    str.n r4, [sp, #52]                  /* spill+4 */
     and.w r12, r6, r4                    /* aes_sbox.mc:43, isw AND: let t30 = t10 & t6; */
-    ldr.n r4, [sp, #136]                 /* state+28 */
-    str.w r9, [sp, #64]                  /* spill+12 */
+    ldr.n r4, [sp, #132]                 /* state+28 */
+    str.w r9, [sp, #60]                  /* spill+12 */
     and.w r9, r9, r0                     /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
     and r4, r4, #0xc0c0c0c0              /* aes_sbox.mc:23, share 0: let t12 = x4 ^ t8; */
     eor.w r4, r4, r7
@@ -1771,36 +1722,36 @@ tet_aes128_expand_key.do_sub_planes.1:
     eor.w r4, r4, r11                    /* aes_sbox.mc:24, share 0: let t13 = t12 ^ x5; */
     eor.w r11, r4, r0                    /* aes_sbox.mc:26, share 0: let t15 = t13 ^ x7; */
     eor.w lr, r4, r5                     /* aes_sbox.mc:27, share 0: let t16 = t13 ^ t5; */
-    str.n r7, [sp, #68]                  /* spill+16 */
+    str.n r7, [sp, #64]                  /* spill+16 */
     and.w r7, r7, r4                     /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
-    str.n r4, [sp, #72]                  /* spill+20 */
+    str.n r4, [sp, #68]                  /* spill+20 */
     eor.w r9, r9, r7                     /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
     eor.w r4, lr, r3                     /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
-    str.n r6, [sp, #76]                  /* spill+24 */
+    str.n r6, [sp, #72]                  /* spill+24 */
     eor.w r6, r6, r3                     /* aes_sbox.mc:22, share 0: let t11 = t10 ^ t4; */
-    str.n r6, [sp, #80]                  /* spill+28 */
+    str.n r6, [sp, #76]                  /* spill+28 */
     and.w r6, r6, r11                    /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
     eor.w r7, r6, r7                     /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
     and.w r6, r3, lr                     /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    str.n r3, [sp, #84]                  /* spill+32 */
+    str.n r3, [sp, #80]                  /* spill+32 */
     eor.w r3, r8, r1                     /* aes_sbox.mc:28, share 0: let t17 = t14 ^ t3; */
     eor.w r5, r5, r3                     /* aes_sbox.mc:32, share 0: let t21 = t5 ^ t17; */
-    str.n r0, [sp, #88]                  /* spill+36 */
+    str.n r0, [sp, #84]                  /* spill+36 */
     eor.w r0, r0, r3                     /* aes_sbox.mc:29, share 0: let t18 = x7 ^ t17; */
-    str.w lr, [sp, #92]                  /* spill+40 */
+    str.w lr, [sp, #88]                  /* spill+40 */
     eor.w lr, lr, r3                     /* aes_sbox.mc:30, share 0: let t19 = t16 ^ t17; */
-    str.w r1, [sp, #96]                  /* spill+44 */
+    str.w r1, [sp, #92]                  /* spill+44 */
     and.w r1, r1, r3                     /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
     eor.w r6, r6, r1                     /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
     eor.w r9, r9, r6                     /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
     eor.w r10, r10, r5                   /* aes_sbox.mc:34, share 0: let t23 = x0 ^ t21; */
     eor.w r4, r2, r5                     /* aes_sbox.mc:33, share 0: let t22 = t2 ^ t21; */
-    str.n r2, [sp, #100]                 /* spill+48 */
+    str.n r2, [sp, #96]                  /* spill+48 */
     and.w r2, r2, r5                     /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
-    str.n r5, [sp, #104]                 /* spill+52 */
+    str.n r5, [sp, #100]                 /* spill+52 */
     eor.w r12, r12, r2                   /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
-    ldr.w r5, [sp, #52]                  /* spill+0 */
+    ldr.w r5, [sp, #48]                  /* spill+0 */
     and.w r5, r5, lr                     /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
     eor.w r5, r5, r1                     /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
     eor.w r12, r12, r5                   /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
@@ -1810,7 +1761,7 @@ tet_aes128_expand_key.do_sub_planes.1:
     eor.w r7, r8, r9                     /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
     and.w r8, r8, r12                    /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
     eor.w r5, r9, r8                     /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    ldr.w r1, [sp, #60]                  /* spill+8 */
+    ldr.w r1, [sp, #56]                  /* spill+8 */
     and.w r4, r1, r0                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
     eor.w r4, r4, r2                     /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
     eor.w r6, r4, r6                     /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
@@ -1834,46 +1785,46 @@ tet_aes128_expand_key.do_sub_planes.1:
     eor.w r7, r9, r10                    /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
     eor.w r9, r9, r5                     /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
     eor.w r2, r5, r12                    /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
-    ldr.n r0, [sp, #72]                  /* spill+20 */
-    ldr.n r1, [sp, #68]                  /* spill+16 */
+    ldr.n r0, [sp, #68]                  /* spill+20 */
+    ldr.n r1, [sp, #64]                  /* spill+16 */
     and.w r0, r2, r0                     /* aes_sbox.mc:81, isw AND: let t68 = t66 & t13; */
     and.w r2, r2, r1                     /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
     and.w r11, r12, r11                  /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
-    ldr.w r1, [sp, #80]                  /* spill+28 */
+    ldr.w r1, [sp, #76]                  /* spill+28 */
     and.w r12, r12, r1                   /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
     eor.w r1, r11, r0                    /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
-    ldr.w r11, [sp, #88]                 /* spill+36 */
-    str.n r1, [sp, #60]                  /* spill+8 */
+    ldr.w r11, [sp, #84]                 /* spill+36 */
+    str.n r1, [sp, #56]                  /* spill+8 */
     and.w r11, r5, r11                   /* aes_sbox.mc:83, isw AND: let t70 = t55 & x7; */
     eor.w r11, r0, r11                   /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
-    ldr.n r0, [sp, #64]                  /* spill+12 */
-    ldr.w r1, [sp, #96]                  /* spill+44 */
+    ldr.n r0, [sp, #60]                  /* spill+12 */
+    ldr.w r1, [sp, #92]                  /* spill+44 */
     and.w r5, r5, r0                     /* aes_sbox.mc:92, isw AND: let t79 = t55 & t7; */
     eor.w r0, r9, r8                     /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
     and.w r3, r9, r3                     /* aes_sbox.mc:87, isw AND: let t74 = t64 & t17; */
     and.w r9, r9, r1                     /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
     and.w r1, r0, lr                     /* aes_sbox.mc:88, isw AND: let t75 = t67 & t19; */
-    ldr.w lr, [sp, #52]                  /* spill+0 */
+    ldr.w lr, [sp, #48]                  /* spill+0 */
     and.w r0, r0, lr                     /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
     eor.w r0, r9, r0                     /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
     eor.w r12, r12, r0                   /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     eor.w r5, r12, r5                    /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
     eor.w r12, r2, r12                   /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    ldr.w r2, [sp, #92]                  /* spill+40 */
-    ldr.w lr, [sp, #84]                  /* spill+32 */
+    ldr.w r2, [sp, #88]                  /* spill+40 */
+    ldr.w lr, [sp, #80]                  /* spill+32 */
     and.w r2, r8, r2                     /* aes_sbox.mc:89, isw AND: let t76 = t63 & t16; */
     and.w r8, r8, lr                     /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
-    ldr.w lr, [sp, #104]                 /* spill+52 */
-    str.w r8, [sp, #52]                  /* spill+0 */
+    ldr.w lr, [sp, #100]                 /* spill+52 */
+    str.w r8, [sp, #48]                  /* spill+0 */
     and.w r8, r7, lr                     /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
-    ldr.w lr, [sp, #100]                 /* spill+48 */
+    ldr.w lr, [sp, #96]                  /* spill+48 */
     and.w r7, r7, lr                     /* aes_sbox.mc:93, isw AND: let t80 = t65 & t2; */
     eor.w r6, r8, r6                     /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
     eor.w r6, r11, r6                    /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
     eor.w r11, r7, r11                   /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
     eor.w r11, r2, r11                   /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
-    ldr.w r2, [sp, #56]                  /* spill+4 */
-    ldr.w lr, [sp, #76]                  /* spill+24 */
+    ldr.w r2, [sp, #52]                  /* spill+4 */
+    ldr.w lr, [sp, #72]                  /* spill+24 */
     and.w r2, r10, r2                    /* aes_sbox.mc:85, isw AND: let t72 = t62 & t6; */
     eor.w r8, r8, r2                     /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
     and.w r10, r10, lr                   /* aes_sbox.mc:94, isw AND: let t81 = t62 & t10; */
@@ -1882,39 +1833,39 @@ tet_aes128_expand_key.do_sub_planes.1:
     eor.w r7, r7, r10                    /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     eor r7, r7, #0xc0c0c0c0              /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     ror.w r0, r7, #14
-    str.w r0, [sp, #112]                 /* state+4 */
+    str.w r0, [sp, #108]                 /* state+4 */
     eor.w r7, r1, r8                     /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
     eor.w r11, r7, r11                   /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
     eor.w r7, r3, r7                     /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
     eor.w r10, r11, r10                  /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     eor r10, r10, #0xc0c0c0c0            /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     ror.w r0, r10, #14
-    str.w r0, [sp, #120]                 /* state+12 */
+    str.w r0, [sp, #116]                 /* state+12 */
     eor.w r11, r4, r11                   /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
     eor.w r10, r5, r11                   /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
     ror.w r0, r10, #14
-    ldr.n r1, [sp, #60]                  /* spill+8 */
-    ldr.n r2, [sp, #52]                  /* spill+0 */
-    str.w r0, [sp, #136]                 /* state+28 */
+    ldr.n r1, [sp, #56]                  /* spill+8 */
+    ldr.n r2, [sp, #48]                  /* spill+0 */
+    str.w r0, [sp, #132]                 /* state+28 */
     eor.w r10, r8, r1                    /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
     eor.w r10, r12, r10                  /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
     ror.w r0, r10, #14
-    str.n r0, [sp, #108]                 /* state+0 */
+    str.n r0, [sp, #104]                 /* state+0 */
     eor.w r12, r12, r7                   /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
     ror.w r1, r12, #14
-    str.n r1, [sp, #116]                 /* state+8 */
+    str.n r1, [sp, #112]                 /* state+8 */
     eor.w r1, r0, r6, ror #14            /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #124]                 /* state+16 */
+    str.n r1, [sp, #120]                 /* state+16 */
     eor.w r12, r0, r7, ror #14           /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     eor r0, r12, #0x3030303              /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #128]                 /* state+20 */
+    str.n r0, [sp, #124]                 /* state+20 */
     eor.w r12, r9, r7                    /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
     eor.w r12, r12, r2                   /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     eor r12, r12, #0xc0c0c0c0            /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     ror.w r0, r12, #14
-    str.w r0, [sp, #132]                 /* state+24 */
-    ldr.w pc, [sp, #20]
+    str.w r0, [sp, #128]                 /* state+24 */
+    ldr.w pc, [sp, #0]
     .size tet_aes128_expand_key.do_sub_planes.1, . - tet_aes128_expand_key.do_sub_planes.1
 
 /* aes128.mc:106-145 */
@@ -1923,23 +1874,22 @@ tet_aes128_expand_key.do_sub_planes.1:
     .type tet_aes128_expand_key.do_expand_key.1, %function
     .thumb_func
 tet_aes128_expand_key.do_expand_key.1:
-    str.w lr, [sp, #20]                  /* return from routine */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #112]                 /* state+4 */
-    ldr.n r2, [sp, #120]                 /* state+12 */
+    str.w lr, [sp, #0]                   /* return address 0 */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #108]                 /* state+4 */
+    ldr.n r2, [sp, #116]                 /* state+12 */
     ldr.n r3, [r0, #4]                   /* table+4 */
-    ldr.n r4, [sp, #124]                 /* state+16 */
+    ldr.n r4, [sp, #120]                 /* state+16 */
     ldr.n r5, [r0, #8]                   /* table+8 */
-    ldr.n r6, [sp, #108]                 /* state+0 */
+    ldr.n r6, [sp, #104]                 /* state+0 */
     ldr.n r7, [r0, #12]                  /* table+12 */
-    ldr.w r8, [sp, #140]                 /* state+32 */
-    ldr.w r9, [sp, #144]                 /* state+36 */
-    ldr.w r10, [sp, #148]                /* state+40 */
-    ldr.w r11, [sp, #136]                /* state+28 */
-    ldr.w r12, [sp, #152]                /* state+44 */
-    ldr.w lr, [sp, #156]                 /* state+48 */
-    ldr.w r0, [r0, #0]                   /* table+0 */
-    eor.w r1, r1, r0                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
+    ldr.w r8, [sp, #136]                 /* state+32 */
+    ldr.w r9, [sp, #140]                 /* state+36 */
+    ldr.w r10, [sp, #144]                /* state+40 */
+    ldr.w r11, [sp, #132]                /* state+28 */
+    ldr.w r12, [sp, #148]                /* state+44 */
+    ldr.w lr, [r0, #0]                   /* table+0 */
+    eor.w r1, r1, lr                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
     eor.w r3, r2, r3
     eor.w r5, r4, r5
     eor.w r7, r6, r7
@@ -1947,32 +1897,33 @@ tet_aes128_expand_key.do_expand_key.1:
     eor.w r9, r9, r3
     eor.w r11, r10, r11
     eor.w r12, r12, r5
-    eor.w r10, lr, r7
-    ldr.n r0, [sp, #160]                 /* state+52 */
-    ldr.n r1, [sp, #164]                 /* state+56 */
-    ldr.n r2, [sp, #128]                 /* state+20 */
-    ldr.n r3, [sp, #168]                 /* state+60 */
-    ldr.n r4, [sp, #116]                 /* state+8 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
-    eor.w r7, r0, r5
-    eor.w r6, r1, r2
-    eor.w r5, r3, r4
-    and r4, r8, #0x3030303
-    eor.w r8, r8, r4, ror #30
-    and r4, r9, #0x3030303
-    eor.w r9, r9, r4, ror #30
-    and r4, r11, #0x3030303
-    eor.w r11, r11, r4, ror #30
-    and r4, r12, #0x3030303
-    eor.w r12, r12, r4, ror #30
-    and r4, r10, #0x3030303
-    eor.w r10, r10, r4, ror #30
-    and r4, r7, #0x3030303
-    eor.w r7, r7, r4, ror #30
+    ldr.n r1, [sp, #152]                 /* state+48 */
+    ldr.n r2, [sp, #128]                 /* state+24 */
+    ldr.n r3, [sp, #160]                 /* state+56 */
+    ldr.n r4, [sp, #124]                 /* state+20 */
+    ldr.n r5, [sp, #164]                 /* state+60 */
+    ldr.n r6, [sp, #112]                 /* state+8 */
+    ldr.w r10, [sp, #156]                /* state+52 */
+    eor.w r7, r1, r7
+    eor.w r10, r10, r2
+    eor.w r4, r3, r4
+    eor.w r6, r5, r6
+    and r5, r8, #0x3030303
+    eor.w r8, r8, r5, ror #30
+    and r5, r9, #0x3030303
+    eor.w r9, r9, r5, ror #30
+    and r5, r11, #0x3030303
+    eor.w r11, r11, r5, ror #30
+    and r5, r12, #0x3030303
+    eor.w r12, r12, r5, ror #30
+    and r5, r7, #0x3030303
+    eor.w r7, r7, r5, ror #30
+    and r5, r10, #0x3030303
+    eor.w r10, r10, r5, ror #30
+    and r5, r4, #0x3030303
+    eor.w r5, r4, r5, ror #30
     and r4, r6, #0x3030303
     eor.w r6, r6, r4, ror #30
-    and r4, r5, #0x3030303
-    eor.w r5, r5, r4, ror #30
     and r4, r8, #0xc0c0c0c
     eor.w r8, r8, r4, ror #30
     and r4, r9, #0xc0c0c0c
@@ -1981,54 +1932,40 @@ tet_aes128_expand_key.do_expand_key.1:
     eor.w r11, r11, r4, ror #30
     and r4, r12, #0xc0c0c0c
     eor.w r12, r12, r4, ror #30
-    and r4, r10, #0xc0c0c0c
-    eor.w r10, r10, r4, ror #30
     and r4, r7, #0xc0c0c0c
     eor.w r7, r7, r4, ror #30
-    and r4, r6, #0xc0c0c0c
-    eor.w r6, r6, r4, ror #30
+    and r4, r10, #0xc0c0c0c
+    eor.w r10, r10, r4, ror #30
     and r4, r5, #0xc0c0c0c
     eor.w r5, r5, r4, ror #30
+    and r4, r6, #0xc0c0c0c
+    eor.w r6, r6, r4, ror #30
     and r4, r8, #0x30303030
-    eor.w r0, r8, r4, ror #30
-    str.n r0, [sp, #132]                 /* state+24 */
+    eor.w r1, r8, r4, ror #30
+    str.n r1, [sp, #128]                 /* state+24 */
     and r8, r9, #0x30303030
-    eor.w r1, r9, r8, ror #30
-    str.n r1, [sp, #120]                 /* state+12 */
+    eor.w r2, r9, r8, ror #30
+    str.n r2, [sp, #116]                 /* state+12 */
     and r9, r11, #0x30303030
-    eor.w r2, r11, r9, ror #30
-    str.n r2, [sp, #112]                 /* state+4 */
+    eor.w r3, r11, r9, ror #30
+    str.n r3, [sp, #108]                 /* state+4 */
     and r11, r12, #0x30303030
-    eor.w r3, r12, r11, ror #30
-    str.n r3, [sp, #136]                 /* state+28 */
-    and r12, r10, #0x30303030
-    eor.w r4, r10, r12, ror #30
-    str.n r4, [sp, #108]                 /* state+0 */
+    eor.w r4, r12, r11, ror #30
+    str.n r4, [sp, #132]                 /* state+28 */
     and r12, r7, #0x30303030
     eor.w r7, r7, r12, ror #30
-    str.n r7, [sp, #128]                 /* state+20 */
-    and r12, r6, #0x30303030
-    eor.w r6, r6, r12, ror #30
-    str.w r6, [sp, #124]                 /* state+16 */
+    str.w r7, [sp, #104]                 /* state+0 */
+    and r12, r10, #0x30303030
+    eor.w r8, r10, r12, ror #30
+    str.w r8, [sp, #124]                 /* state+20 */
     and r12, r5, #0x30303030
     eor.w r5, r5, r12, ror #30
-    ldr.w r8, [sp, #36]                  /* output round_keys */
-    str.w r5, [sp, #116]                 /* state+8 */
-    and r12, r0, #0xff                   /* aes128.mc:145, share 0: export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ */
-    and r11, r0, #0x3f00
-    eor.w r12, r12, r11, ror #30
-    and r11, r0, #0xc000
-    eor.w r12, r12, r11, ror #6
-    and r11, r0, #0xf0000
-    eor.w r12, r12, r11, ror #28
-    and r11, r0, #0xf00000
-    eor.w r12, r12, r11, ror #4
-    and r11, r0, #0x3000000
-    eor.w r12, r12, r11, ror #26
-    and r11, r0, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #0]                   /* port round_keys+0 */
-    and r12, r1, #0xff
+    str.w r5, [sp, #120]                 /* state+16 */
+    and r12, r6, #0x30303030
+    eor.w r6, r6, r12, ror #30
+    ldr.w r9, [sp, #32]                  /* output round_keys */
+    str.w r6, [sp, #112]                 /* state+8 */
+    and r12, r1, #0xff                   /* aes128.mc:145, share 0: export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ */
     and r11, r1, #0x3f00
     eor.w r12, r12, r11, ror #30
     and r11, r1, #0xc000
@@ -2040,8 +1977,8 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r1, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r1, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #4]                   /* port round_keys+4 */
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #0]                   /* port round_keys+0 */
     and r12, r2, #0xff
     and r11, r2, #0x3f00
     eor.w r12, r12, r11, ror #30
@@ -2054,8 +1991,8 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r2, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r2, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #8]                   /* port round_keys+8 */
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #4]                   /* port round_keys+4 */
     and r12, r3, #0xff
     and r11, r3, #0x3f00
     eor.w r12, r12, r11, ror #30
@@ -2068,8 +2005,8 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r3, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r3, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #12]                  /* port round_keys+12 */
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #8]                   /* port round_keys+8 */
     and r12, r4, #0xff
     and r11, r4, #0x3f00
     eor.w r12, r12, r11, ror #30
@@ -2082,8 +2019,8 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r4, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r4, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #16]                  /* port round_keys+16 */
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #12]                  /* port round_keys+12 */
     and r12, r7, #0xff
     and r11, r7, #0x3f00
     eor.w r12, r12, r11, ror #30
@@ -2096,22 +2033,22 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r7, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r7, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #20]                  /* port round_keys+20 */
-    and r12, r6, #0xff
-    and r11, r6, #0x3f00
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #16]                  /* port round_keys+16 */
+    and r12, r8, #0xff
+    and r11, r8, #0x3f00
     eor.w r12, r12, r11, ror #30
-    and r11, r6, #0xc000
+    and r11, r8, #0xc000
     eor.w r12, r12, r11, ror #6
-    and r11, r6, #0xf0000
+    and r11, r8, #0xf0000
     eor.w r12, r12, r11, ror #28
-    and r11, r6, #0xf00000
+    and r11, r8, #0xf00000
     eor.w r12, r12, r11, ror #4
-    and r11, r6, #0x3000000
+    and r11, r8, #0x3000000
     eor.w r12, r12, r11, ror #26
-    and r11, r6, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #24]                  /* port round_keys+24 */
+    and r11, r8, #0xfc000000
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #20]                  /* port round_keys+20 */
     and r12, r5, #0xff
     and r11, r5, #0x3f00
     eor.w r12, r12, r11, ror #30
@@ -2124,9 +2061,27 @@ tet_aes128_expand_key.do_expand_key.1:
     and r11, r5, #0x3000000
     eor.w r12, r12, r11, ror #26
     and r11, r5, #0xfc000000
-    eor.w r0, r12, r11, ror #2
-    str.w r0, [r8, #28]                  /* port round_keys+28 */
-    ldr.w pc, [sp, #20]
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #24]                  /* port round_keys+24 */
+    and r12, r6, #0xff
+    and r11, r6, #0x3f00
+    eor.w r12, r12, r11, ror #30
+    and r11, r6, #0xc000
+    eor.w r12, r12, r11, ror #6
+    and r11, r6, #0xf0000
+    eor.w r12, r12, r11, ror #28
+    and r11, r6, #0xf00000
+    eor.w r12, r12, r11, ror #4
+    and r11, r6, #0x3000000
+    eor.w r12, r12, r11, ror #26
+    and r11, r6, #0xfc000000
+    eor.w r1, r12, r11, ror #2
+    str.w r1, [r9, #28]                  /* port round_keys+28 */
+    addw r0, r0, #16                     /* move on */
+    str.n r0, [sp, #24]                  /* table */
+    addw r0, r9, #32
+    str.n r0, [sp, #32]                  /* output round_keys */
+    ldr.w pc, [sp, #0]
     .size tet_aes128_expand_key.do_expand_key.1, . - tet_aes128_expand_key.do_expand_key.1
 
 /* copies words to where they are needed */
@@ -2135,22 +2090,22 @@ tet_aes128_expand_key.do_expand_key.1:
     .type tet_aes128_expand_key.do_move.3, %function
     .thumb_func
 tet_aes128_expand_key.do_move.3:
-    ldr.n r0, [sp, #132]                 /* state+24 */
-    ldr.n r1, [sp, #112]                 /* state+4 */
-    ldr.n r2, [sp, #136]                 /* state+28 */
-    ldr.n r3, [sp, #108]                 /* state+0 */
-    ldr.n r4, [sp, #128]                 /* state+20 */
-    ldr.n r5, [sp, #124]                 /* state+16 */
-    ldr.n r6, [sp, #116]                 /* state+8 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
-    str.n r7, [sp, #144]                 /* state+36 */
-    str.n r1, [sp, #148]                 /* state+40 */
-    str.n r2, [sp, #152]                 /* state+44 */
-    str.n r3, [sp, #156]                 /* state+48 */
-    str.n r4, [sp, #160]                 /* state+52 */
-    str.n r5, [sp, #164]                 /* state+56 */
-    str.n r6, [sp, #168]                 /* state+60 */
-    str.n r0, [sp, #140]                 /* state+32 */
+    ldr.n r0, [sp, #128]                 /* state+24 */
+    ldr.n r1, [sp, #108]                 /* state+4 */
+    ldr.n r2, [sp, #132]                 /* state+28 */
+    ldr.n r3, [sp, #104]                 /* state+0 */
+    ldr.n r4, [sp, #124]                 /* state+20 */
+    ldr.n r5, [sp, #120]                 /* state+16 */
+    ldr.n r6, [sp, #112]                 /* state+8 */
+    ldr.n r7, [sp, #116]                 /* state+12 */
+    str.n r7, [sp, #140]                 /* state+36 */
+    str.n r1, [sp, #144]                 /* state+40 */
+    str.n r2, [sp, #148]                 /* state+44 */
+    str.n r3, [sp, #152]                 /* state+48 */
+    str.n r4, [sp, #156]                 /* state+52 */
+    str.n r5, [sp, #160]                 /* state+56 */
+    str.n r6, [sp, #164]                 /* state+60 */
+    str.n r0, [sp, #136]                 /* state+32 */
     bx lr
     .size tet_aes128_expand_key.do_move.3, . - tet_aes128_expand_key.do_move.3
 
@@ -2160,21 +2115,21 @@ tet_aes128_expand_key.do_move.3:
     .type tet_aes128_expand_key.do_expand_key.2, %function
     .thumb_func
 tet_aes128_expand_key.do_expand_key.2:
-    str.w lr, [sp, #20]                  /* return from routine */
-    ldr.n r0, [sp, #28]                  /* table */
-    ldr.n r1, [sp, #120]                 /* state+12 */
-    ldr.n r2, [sp, #136]                 /* state+28 */
+    str.w lr, [sp, #0]                   /* return address 0 */
+    ldr.n r0, [sp, #24]                  /* table */
+    ldr.n r1, [sp, #116]                 /* state+12 */
+    ldr.n r2, [sp, #132]                 /* state+28 */
     ldr.n r3, [r0, #4]                   /* table+4 */
-    ldr.n r4, [sp, #108]                 /* state+0 */
+    ldr.n r4, [sp, #104]                 /* state+0 */
     ldr.n r5, [r0, #8]                   /* table+8 */
-    ldr.n r6, [sp, #132]                 /* state+24 */
+    ldr.n r6, [sp, #128]                 /* state+24 */
     ldr.n r7, [r0, #12]                  /* table+12 */
-    ldr.w r8, [sp, #140]                 /* state+32 */
-    ldr.w r9, [sp, #112]                 /* state+4 */
-    ldr.w r10, [sp, #144]                /* state+36 */
-    ldr.w r11, [sp, #148]                /* state+40 */
-    ldr.w r12, [sp, #152]                /* state+44 */
-    ldr.w lr, [sp, #124]                 /* state+16 */
+    ldr.w r8, [sp, #136]                 /* state+32 */
+    ldr.w r9, [sp, #108]                 /* state+4 */
+    ldr.w r10, [sp, #140]                /* state+36 */
+    ldr.w r11, [sp, #144]                /* state+40 */
+    ldr.w r12, [sp, #148]                /* state+44 */
+    ldr.w lr, [sp, #120]                 /* state+16 */
     ldr.w r0, [r0, #0]                   /* table+0 */
     eor.w r1, r1, r0                     /* aes128.mc:106, share 0: temp = sub_planes(rot_word) ^ transpose([RCON[i / NK - 1], 0 */
     eor.w r3, r2, r3
@@ -2184,12 +2139,12 @@ tet_aes128_expand_key.do_expand_key.2:
     eor.w r10, r10, r1
     eor.w r11, r11, r3
     eor.w r12, r12, lr
-    ldr.n r0, [sp, #156]                 /* state+48 */
-    ldr.n r1, [sp, #164]                 /* state+56 */
-    ldr.n r2, [sp, #128]                 /* state+20 */
-    ldr.n r3, [sp, #168]                 /* state+60 */
-    ldr.n r4, [sp, #116]                 /* state+8 */
-    ldr.n r6, [sp, #160]                 /* state+52 */
+    ldr.n r0, [sp, #152]                 /* state+48 */
+    ldr.n r1, [sp, #160]                 /* state+56 */
+    ldr.n r2, [sp, #124]                 /* state+20 */
+    ldr.n r3, [sp, #164]                 /* state+60 */
+    ldr.n r4, [sp, #112]                 /* state+8 */
+    ldr.n r6, [sp, #156]                 /* state+52 */
     eor.w r8, r0, r5
     eor.w r7, r6, r7
     eor.w r6, r1, r2
@@ -2228,29 +2183,29 @@ tet_aes128_expand_key.do_expand_key.2:
     eor.w r5, r5, r4, ror #30
     and r4, r9, #0x30303030
     eor.w r0, r9, r4, ror #30
-    str.n r0, [sp, #132]                 /* state+24 */
+    str.n r0, [sp, #128]                 /* state+24 */
     and r9, r10, #0x30303030
     eor.w r1, r10, r9, ror #30
-    str.n r1, [sp, #120]                 /* state+12 */
+    str.n r1, [sp, #116]                 /* state+12 */
     and r10, r11, #0x30303030
     eor.w r2, r11, r10, ror #30
-    str.n r2, [sp, #112]                 /* state+4 */
+    str.n r2, [sp, #108]                 /* state+4 */
     and r11, r12, #0x30303030
     eor.w r3, r12, r11, ror #30
-    str.n r3, [sp, #136]                 /* state+28 */
+    str.n r3, [sp, #132]                 /* state+28 */
     and r12, r8, #0x30303030
     eor.w r4, r8, r12, ror #30
-    str.n r4, [sp, #108]                 /* state+0 */
+    str.n r4, [sp, #104]                 /* state+0 */
     and r12, r7, #0x30303030
     eor.w r7, r7, r12, ror #30
-    str.n r7, [sp, #128]                 /* state+20 */
+    str.n r7, [sp, #124]                 /* state+20 */
     and r12, r6, #0x30303030
     eor.w r6, r6, r12, ror #30
-    str.w r6, [sp, #124]                 /* state+16 */
+    str.w r6, [sp, #120]                 /* state+16 */
     and r12, r5, #0x30303030
     eor.w r5, r5, r12, ror #30
-    ldr.w r8, [sp, #36]                  /* output round_keys */
-    str.w r5, [sp, #116]                 /* state+8 */
+    ldr.w r8, [sp, #32]                  /* output round_keys */
+    str.w r5, [sp, #112]                 /* state+8 */
     and r12, r0, #0xff00ff               /* aes128.mc:145, share 0: export fn expand_key(secret key: u8[16]) -> (round_keys: u8[ */
     and r11, r0, #0xf000f00
     eor.w r12, r12, r11, ror #28
@@ -2299,7 +2254,7 @@ tet_aes128_expand_key.do_expand_key.2:
     and r11, r5, #0xf000f000
     eor.w r0, r12, r11, ror #4
     str.w r0, [r8, #28]                  /* port round_keys+28 */
-    ldr.w pc, [sp, #20]
+    ldr.w pc, [sp, #0]
     .size tet_aes128_expand_key.do_expand_key.2, . - tet_aes128_expand_key.do_expand_key.2
 
 /* aes_sbox.mc:12-128 */
@@ -2308,174 +2263,173 @@ tet_aes128_expand_key.do_expand_key.2:
     .type tet_aes128_encrypt.do_sub_planes.2, %function
     .thumb_func
 tet_aes128_encrypt.do_sub_planes.2:
-    str.w lr, [sp, #20]                  /* return from routine */
-    ldr.n r0, [sp, #132]                 /* state+24 */
-    ldr.n r1, [sp, #108]                 /* state+0 */
-    ldr.n r2, [sp, #124]                 /* state+16 */
-    ldr.n r3, [sp, #128]                 /* state+20 */
-    ldr.n r4, [sp, #116]                 /* state+8 */
-    ldr.n r5, [sp, #136]                 /* state+28 */
-    ldr.n r6, [sp, #112]                 /* state+4 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
+    str.w lr, [sp, #0]                   /* return address 0 */
+    ldr.n r0, [sp, #124]                 /* state+24 */
+    ldr.n r1, [sp, #100]                 /* state+0 */
+    ldr.n r2, [sp, #116]                 /* state+16 */
+    ldr.n r3, [sp, #120]                 /* state+20 */
+    ldr.n r4, [sp, #108]                 /* state+8 */
+    ldr.n r5, [sp, #128]                 /* state+28 */
+    ldr.n r6, [sp, #104]                 /* state+4 */
+    ldr.n r7, [sp, #112]                 /* state+12 */
     eor.w r12, r0, r3                    /* aes_sbox.mc:16, share 0: let t5 = x1 ^ x2; */
     eor.w r3, r12, r1                    /* aes_sbox.mc:17, share 0: let t6 = t5 ^ x7; */
     eor.w r8, r3, r2                     /* aes_sbox.mc:18, share 0: let t7 = t6 ^ x3; */
     and.w r11, r8, r1                    /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
-    str.w r8, [sp, #52]                  /* spill+0 */
-    eor.w r10, r2, r4                    /* aes_sbox.mc:12, share 0: let t1 = x3 ^ x5; */
+    str.w r8, [sp, #48]                  /* spill+0 */
+    eor.w r8, r2, r4                     /* aes_sbox.mc:12, share 0: let t1 = x3 ^ x5; */
     eor.w r2, r5, r2                     /* aes_sbox.mc:14, share 0: let t3 = x0 ^ x3; */
-    eor.w r8, r5, r4                     /* aes_sbox.mc:15, share 0: let t4 = x0 ^ x5; */
-    eor.w r9, r3, r5                     /* aes_sbox.mc:20, share 0: let t9 = t6 ^ x0; */
-    str.w r9, [sp, #56]                  /* spill+4 */
-    eor.w r9, r5, r6                     /* aes_sbox.mc:13, share 0: let t2 = x0 ^ x6; */
+    eor.w r9, r5, r4                     /* aes_sbox.mc:15, share 0: let t4 = x0 ^ x5; */
+    eor.w r10, r3, r5                    /* aes_sbox.mc:20, share 0: let t9 = t6 ^ x0; */
+    str.w r10, [sp, #52]                 /* spill+4 */
+    eor.w r5, r5, r6                     /* aes_sbox.mc:13, share 0: let t2 = x0 ^ x6; */
     eor.w r6, r3, r6                     /* aes_sbox.mc:21, share 0: let t10 = t6 ^ x6; */
-    eor.w lr, r6, r8                     /* aes_sbox.mc:22, share 0: let t11 = t10 ^ t4; */
-    str.n r6, [sp, #60]                  /* spill+8 */
+    eor.w r10, r6, r9                    /* aes_sbox.mc:22, share 0: let t11 = t10 ^ t4; */
+    str.n r6, [sp, #56]                  /* spill+8 */
     and.w r6, r6, r3                     /* aes_sbox.mc:43, isw AND: let t30 = t10 & t6; */
-    str.n r3, [sp, #64]                  /* spill+12 */
-    eor.w r3, r9, r10                    /* aes_sbox.mc:19, share 0: let t8 = t2 ^ t1; */
+    str.n r3, [sp, #60]                  /* spill+12 */
+    eor.w r3, r5, r8                     /* aes_sbox.mc:19, share 0: let t8 = t2 ^ t1; */
     eor.w r7, r7, r3                     /* aes_sbox.mc:23, share 0: let t12 = x4 ^ t8; */
     eor.w r4, r7, r4                     /* aes_sbox.mc:24, share 0: let t13 = t12 ^ x5; */
-    eor.w r0, r7, r0                     /* aes_sbox.mc:25, share 0: let t14 = t12 ^ x1; */
-    eor.w r7, r0, r2                     /* aes_sbox.mc:28, share 0: let t17 = t14 ^ t3; */
-    str.n r0, [sp, #72]                  /* spill+20 */
-    str.n r2, [sp, #68]                  /* spill+16 */
-    and.w r2, r2, r7                     /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
-    str.w r3, [sp, #76]                  /* spill+24 */
+    eor.w r7, r7, r0                     /* aes_sbox.mc:25, share 0: let t14 = t12 ^ x1; */
+    eor.w r0, r7, r2                     /* aes_sbox.mc:28, share 0: let t17 = t14 ^ t3; */
+    str.n r2, [sp, #64]                  /* spill+16 */
+    and.w r2, r2, r0                     /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
+    str.n r3, [sp, #68]                  /* spill+20 */
     and.w r3, r3, r4                     /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
+    eor.w lr, r4, r1                     /* aes_sbox.mc:26, share 0: let t15 = t13 ^ x7; */
+    str.w r10, [sp, #72]                 /* spill+24 */
+    and.w r10, r10, lr                   /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    str.w lr, [sp, #76]                  /* spill+28 */
+    eor.w r10, r10, r3                   /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
+    eor.w lr, r4, r12                    /* aes_sbox.mc:27, share 0: let t16 = t13 ^ t5; */
+    str.w r4, [sp, #80]                  /* spill+32 */
+    eor.w r4, lr, r0                     /* aes_sbox.mc:30, share 0: let t19 = t16 ^ t17; */
+    str.w r8, [sp, #84]                  /* spill+36 */
+    and.w r8, r8, r4                     /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
+    eor.w r8, r8, r2                     /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
+    eor.w r10, r10, r8                   /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
+    eor.w r10, r10, r7                   /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
     eor.w r11, r11, r3                   /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
-    eor.w r0, r4, r1                     /* aes_sbox.mc:26, share 0: let t15 = t13 ^ x7; */
-    eor.w r1, r1, r7                     /* aes_sbox.mc:29, share 0: let t18 = x7 ^ t17; */
-    str.w lr, [sp, #80]                  /* spill+28 */
-    and.w lr, lr, r0                     /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
-    str.w r0, [sp, #84]                  /* spill+32 */
-    eor.w r3, lr, r3                     /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
-    eor.w r0, r12, r7                    /* aes_sbox.mc:32, share 0: let t21 = t5 ^ t17; */
-    eor.w r12, r4, r12                   /* aes_sbox.mc:27, share 0: let t16 = t13 ^ t5; */
-    str.w r7, [sp, #88]                  /* spill+36 */
-    eor.w r7, r12, r7                    /* aes_sbox.mc:30, share 0: let t19 = t16 ^ t17; */
-    eor.w r5, r5, r0                     /* aes_sbox.mc:34, share 0: let t23 = x0 ^ t21; */
-    eor.w lr, r9, r0                     /* aes_sbox.mc:33, share 0: let t22 = t2 ^ t21; */
-    str.w r9, [sp, #92]                  /* spill+40 */
-    and.w r9, r9, r0                     /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
-    str.w r0, [sp, #96]                  /* spill+44 */
-    eor.w r6, r6, r9                     /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
-    eor.w r0, r12, r8                    /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
-    str.w r8, [sp, #100]                 /* spill+48 */
-    and.w r8, r8, r12                    /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    eor.w r8, r8, r2                     /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
-    eor.w r11, r11, r8                   /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
-    eor.w r11, r11, r0                   /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
-    and.w r0, r10, r7                    /* aes_sbox.mc:48, isw AND: let t35 = t1 & t19; */
-    eor.w r2, r0, r2                     /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
-    eor.w r6, r6, r2                     /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
-    eor.w r6, r6, lr                     /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
-    eor.w r3, r3, r2                     /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
-    ldr.n r0, [sp, #72]                  /* spill+20 */
-    ldr.n r2, [sp, #56]                  /* spill+4 */
-    str.w r12, [sp, #104]                /* spill+52 */
-    eor.w r12, r3, r0                    /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
-    eor.w r3, r12, r11                   /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
-    and.w r12, r12, r6                   /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w r0, r11, r12                   /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    and.w lr, r2, r1                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
-    eor.w r9, lr, r9                     /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
-    eor.w r9, r9, r8                     /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
-    eor.w r9, r9, r5                     /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
-    eor.w r12, r9, r12                   /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
-    and.w r8, r3, r12                    /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
-    eor.w r11, r8, r11                   /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
-    and.w r8, r11, r1                    /* aes_sbox.mc:86, isw AND: let t73 = t51 & t18; */
-    and.w r1, r11, r2                    /* aes_sbox.mc:95, isw AND: let t82 = t51 & t9; */
-    ldr.n r2, [sp, #76]                  /* spill+24 */
-    ldr.n r5, [sp, #80]                  /* spill+28 */
-    ldr.w lr, [sp, #84]                  /* spill+32 */
-    str.w r1, [sp, #56]                  /* spill+4 */
-    eor.w r1, r6, r9                     /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
-    and.w r1, r0, r1                     /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
-    eor.w r1, r1, r9                     /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
-    eor.w r6, r6, r1                     /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
-    eor.w r0, r12, r1                    /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
-    and.w r9, r9, r0                     /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r6, r9, r6                     /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
-    eor.w r12, r12, r9                   /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
+    eor.w r7, r1, r0                     /* aes_sbox.mc:29, share 0: let t18 = x7 ^ t17; */
+    eor.w r1, r12, r0                    /* aes_sbox.mc:32, share 0: let t21 = t5 ^ t17; */
+    ldr.n r3, [sp, #128]                 /* state+28 */
+    str.n r5, [sp, #88]                  /* spill+40 */
+    eor.w r12, r3, r1                    /* aes_sbox.mc:34, share 0: let t23 = x0 ^ t21; */
+    eor.w r3, r5, r1                     /* aes_sbox.mc:33, share 0: let t22 = t2 ^ t21; */
+    and.w r5, r5, r1                     /* aes_sbox.mc:42, isw AND: let t29 = t2 & t21; */
+    str.w r1, [sp, #92]                  /* spill+44 */
+    eor.w r6, r6, r5                     /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
+    eor.w r1, lr, r9                     /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
+    str.w r9, [sp, #96]                  /* spill+48 */
+    and.w r9, r9, lr                     /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
+    eor.w r9, r9, r2                     /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
+    eor.w r11, r11, r9                   /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
+    eor.w r11, r11, r1                   /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
+    eor.w r8, r6, r8                     /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
+    eor.w r8, r8, r3                     /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
+    eor.w r6, r10, r11                   /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
+    and.w r10, r10, r8                   /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    eor.w r3, r11, r10                   /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
+    ldr.w r1, [sp, #52]                  /* spill+4 */
+    and.w r2, r1, r7                     /* aes_sbox.mc:45, isw AND: let t32 = t9 & t18; */
+    eor.w r5, r2, r5                     /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
+    eor.w r9, r5, r9                     /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
+    eor.w r12, r9, r12                   /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
+    eor.w r10, r12, r10                  /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
+    and.w r9, r6, r10                    /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
+    eor.w r11, r9, r11                   /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
+    and.w r9, r11, r7                    /* aes_sbox.mc:86, isw AND: let t73 = t51 & t18; */
+    and.w r1, r11, r1                    /* aes_sbox.mc:95, isw AND: let t82 = t51 & t9; */
+    ldr.n r2, [sp, #80]                  /* spill+32 */
+    ldr.n r5, [sp, #76]                  /* spill+28 */
+    ldr.n r7, [sp, #68]                  /* spill+20 */
+    str.n r1, [sp, #52]                  /* spill+4 */
+    eor.w r1, r8, r12                    /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
+    and.w r3, r3, r1                     /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
+    eor.w r3, r3, r12                    /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
+    eor.w r8, r8, r3                     /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
+    eor.w r1, r10, r3                    /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
+    and.w r12, r12, r1                   /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r8, r12, r8                    /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
+    eor.w r12, r10, r12                  /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
     and.w r12, r11, r12                  /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
-    eor.w r12, r3, r12                   /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
-    eor.w r9, r12, r6                    /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
-    eor.w r3, r11, r12                   /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
-    eor.w r11, r11, r1                   /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
-    eor.w r0, r1, r6                     /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
-    and.w r4, r0, r4                     /* aes_sbox.mc:81, isw AND: let t68 = t66 & t13; */
-    and.w r2, r0, r2                     /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
-    and.w r0, r6, lr                     /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
-    and.w r6, r6, r5                     /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
-    eor.w r0, r0, r4                     /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
-    ldr.n r5, [sp, #108]                 /* state+0 */
-    ldr.w lr, [sp, #52]                  /* spill+0 */
-    str.n r0, [sp, #72]                  /* spill+20 */
-    and.w r5, r1, r5                     /* aes_sbox.mc:83, isw AND: let t70 = t55 & x7; */
-    eor.w r5, r4, r5                     /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
-    and.w r4, r1, lr                     /* aes_sbox.mc:92, isw AND: let t79 = t55 & t7; */
-    eor.w r1, r11, r9                    /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
-    ldr.w r0, [sp, #88]                  /* spill+36 */
-    ldr.w lr, [sp, #68]                  /* spill+16 */
+    eor.w r12, r6, r12                   /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
+    eor.w r10, r12, r8                   /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
+    eor.w r6, r11, r12                   /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
+    eor.w r11, r11, r3                   /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
+    eor.w r1, r3, r8                     /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
+    and.w r2, r1, r2                     /* aes_sbox.mc:81, isw AND: let t68 = t66 & t13; */
+    and.w r7, r1, r7                     /* aes_sbox.mc:90, isw AND: let t77 = t66 & t8; */
+    and.w r5, r8, r5                     /* aes_sbox.mc:82, isw AND: let t69 = t59 & t15; */
+    ldr.n r1, [sp, #72]                  /* spill+24 */
+    and.w r8, r8, r1                     /* aes_sbox.mc:91, isw AND: let t78 = t59 & t11; */
+    eor.w r1, r5, r2                     /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
+    ldr.n r5, [sp, #100]                 /* state+0 */
+    str.n r1, [sp, #68]                  /* spill+20 */
+    and.w r5, r3, r5                     /* aes_sbox.mc:83, isw AND: let t70 = t55 & x7; */
+    eor.w r5, r2, r5                     /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
+    ldr.n r1, [sp, #48]                  /* spill+0 */
+    ldr.w r2, [sp, #64]                  /* spill+16 */
+    and.w r3, r3, r1                     /* aes_sbox.mc:92, isw AND: let t79 = t55 & t7; */
+    eor.w r1, r11, r10                   /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
     and.w r0, r11, r0                    /* aes_sbox.mc:87, isw AND: let t74 = t64 & t17; */
-    and.w r11, r11, lr                   /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
-    and.w r7, r1, r7                     /* aes_sbox.mc:88, isw AND: let t75 = t67 & t19; */
-    and.w r10, r1, r10                   /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
-    eor.w r10, r11, r10                  /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    eor.w r6, r6, r10                    /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
-    eor.w r4, r6, r4                     /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
-    eor.w r6, r2, r6                     /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    ldr.n r1, [sp, #104]                 /* spill+52 */
-    ldr.n r2, [sp, #96]                  /* spill+44 */
-    ldr.w lr, [sp, #100]                 /* spill+48 */
-    and.w r1, r9, r1                     /* aes_sbox.mc:89, isw AND: let t76 = t63 & t16; */
-    and.w r9, r9, lr                     /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
-    and.w r2, r3, r2                     /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
-    ldr.w lr, [sp, #92]                  /* spill+40 */
-    and.w r3, r3, lr                     /* aes_sbox.mc:93, isw AND: let t80 = t65 & t2; */
-    eor.w r8, r2, r8                     /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    eor.w r8, r5, r8                     /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
-    eor.w r5, r3, r5                     /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
-    eor.w r5, r1, r5                     /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
-    ldr.w r1, [sp, #64]                  /* spill+12 */
-    ldr.w lr, [sp, #60]                  /* spill+8 */
-    and.w r1, r12, r1                    /* aes_sbox.mc:85, isw AND: let t72 = t62 & t6; */
-    eor.w r2, r2, r1                     /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
+    and.w r11, r11, r2                   /* aes_sbox.mc:96, isw AND: let t83 = t64 & t3; */
+    and.w r4, r1, r4                     /* aes_sbox.mc:88, isw AND: let t75 = t67 & t19; */
+    ldr.w r2, [sp, #84]                  /* spill+36 */
+    and.w r2, r1, r2                     /* aes_sbox.mc:97, isw AND: let t84 = t67 & t1; */
+    eor.w r2, r11, r2                    /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    eor.w r8, r8, r2                     /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    eor.w r3, r8, r3                     /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    eor.w r8, r7, r8                     /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
+    and.w r7, r10, lr                    /* aes_sbox.mc:89, isw AND: let t76 = t63 & t16; */
+    ldr.w r1, [sp, #96]                  /* spill+48 */
+    ldr.w lr, [sp, #92]                  /* spill+44 */
+    and.w r10, r10, r1                   /* aes_sbox.mc:98, isw AND: let t85 = t63 & t4; */
+    and.w r1, r6, lr                     /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
+    ldr.w lr, [sp, #88]                  /* spill+40 */
+    and.w r6, r6, lr                     /* aes_sbox.mc:93, isw AND: let t80 = t65 & t2; */
+    eor.w r9, r1, r9                     /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    eor.w r9, r5, r9                     /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
+    eor.w r5, r6, r5                     /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
+    eor.w r7, r7, r5                     /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
+    ldr.w r5, [sp, #60]                  /* spill+12 */
+    ldr.w lr, [sp, #56]                  /* spill+8 */
+    and.w r5, r12, r5                    /* aes_sbox.mc:85, isw AND: let t72 = t62 & t6; */
+    eor.w r5, r1, r5                     /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
     and.w r12, r12, lr                   /* aes_sbox.mc:94, isw AND: let t81 = t62 & t10; */
-    eor.w r12, r12, r10                  /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
-    eor.w r12, r12, r8                   /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
-    eor.w r10, r3, r12                   /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    mvn.w r1, r10                        /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    str.w r1, [sp, #112]                 /* state+4 */
-    eor.w r10, r7, r2                    /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
-    eor.w r7, r10, r5                    /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
-    eor.w r10, r0, r10                   /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
+    eor.w r12, r12, r2                   /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
+    eor.w r12, r12, r9                   /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
+    eor.w r6, r6, r12                    /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    mvn.w r1, r6                         /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    str.w r1, [sp, #104]                 /* state+4 */
+    eor.w r6, r4, r5                     /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
+    eor.w r7, r6, r7                     /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
+    eor.w r6, r0, r6                     /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
     eor.w r12, r7, r12                   /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     mvn.w r0, r12                        /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    ldr.n r1, [sp, #56]                  /* spill+4 */
-    ldr.n r3, [sp, #72]                  /* spill+20 */
-    str.n r0, [sp, #120]                 /* state+12 */
+    ldr.n r1, [sp, #52]                  /* spill+4 */
+    ldr.n r2, [sp, #68]                  /* spill+20 */
+    str.n r0, [sp, #112]                 /* state+12 */
     eor.w r12, r1, r7                    /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    eor.w r0, r4, r12                    /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #136]                 /* state+28 */
-    eor.w r7, r2, r3                     /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
-    eor.w r0, r6, r7                     /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #108]                 /* state+0 */
-    eor.w r1, r6, r10                    /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #116]                 /* state+8 */
-    eor.w r1, r8, r0                     /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #124]                 /* state+16 */
-    eor.w r8, r0, r10                    /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    mvn.w r0, r8                         /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #128]                 /* state+20 */
-    eor.w r11, r11, r10                  /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
+    eor.w r0, r3, r12                    /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
+    str.n r0, [sp, #128]                 /* state+28 */
+    eor.w r7, r5, r2                     /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
+    eor.w r0, r8, r7                     /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
+    str.n r0, [sp, #100]                 /* state+0 */
+    eor.w r1, r8, r6                     /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
+    str.n r1, [sp, #108]                 /* state+8 */
+    eor.w r1, r9, r0                     /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
+    str.n r1, [sp, #116]                 /* state+16 */
+    eor.w r9, r0, r6                     /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    mvn.w r0, r9                         /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    str.n r0, [sp, #120]                 /* state+20 */
+    eor.w r11, r11, r6                   /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
     eor.w r12, r12, r11                  /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
-    eor.w r12, r12, r9                   /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r12, r12, r10                  /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     mvn.w r0, r12                        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    str.w r0, [sp, #132]                 /* state+24 */
-    ldr.w pc, [sp, #20]
+    str.w r0, [sp, #124]                 /* state+24 */
+    ldr.w pc, [sp, #0]
     .size tet_aes128_encrypt.do_sub_planes.2, . - tet_aes128_encrypt.do_sub_planes.2
 
 /* aes128.mc:33-125 */
@@ -2484,12 +2438,12 @@ tet_aes128_encrypt.do_sub_planes.2:
     .type tet_aes128_encrypt.do_encrypt.2, %function
     .thumb_func
 tet_aes128_encrypt.do_encrypt.2:
-    ldr.n r0, [sp, #116]                 /* state+8 */
-    ldr.n r1, [sp, #40]                  /* input round_keys */
-    ldr.n r2, [sp, #108]                 /* state+0 */
+    ldr.n r0, [sp, #108]                 /* state+8 */
+    ldr.n r1, [sp, #36]                  /* input round_keys */
+    ldr.n r2, [sp, #100]                 /* state+0 */
     ldr.n r3, [r1, #0]                   /* port round_keys+0 */
-    ldr.n r4, [sp, #112]                 /* state+4 */
-    ldr.n r5, [sp, #120]                 /* state+12 */
+    ldr.n r4, [sp, #104]                 /* state+4 */
+    ldr.n r5, [sp, #112]                 /* state+12 */
     ldr.w r6, [r1, #4]                   /* port round_keys+4 */
     and r12, r0, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r11, r0, #0xfcfcfcfc
@@ -2505,7 +2459,7 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r3                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #108]                 /* state+0 */
+    str.w r0, [sp, #100]                 /* state+0 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r5, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r5, #0xfcfcfcfc
@@ -2517,11 +2471,11 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    ldr.n r3, [sp, #136]                 /* state+28 */
+    ldr.n r3, [sp, #128]                 /* state+28 */
     ldr.n r4, [r1, #8]                   /* port round_keys+8 */
-    ldr.n r5, [sp, #124]                 /* state+16 */
+    ldr.n r5, [sp, #116]                 /* state+16 */
     ldr.n r6, [r1, #12]                  /* port round_keys+12 */
-    str.w r0, [sp, #112]                 /* state+4 */
+    str.w r0, [sp, #104]                 /* state+4 */
     and r10, r3, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r3, #0xfcfcfcfc
     eor.w r10, r10, r8, ror #8
@@ -2532,7 +2486,7 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r4                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #116]                 /* state+8 */
+    str.w r0, [sp, #108]                 /* state+8 */
     eor.w r10, r10, r11                  /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r5, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r5, #0xfcfcfcfc
@@ -2545,10 +2499,10 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r6                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r3, [r1, #16]                  /* port round_keys+16 */
-    ldr.n r4, [sp, #132]                 /* state+24 */
+    ldr.n r4, [sp, #124]                 /* state+24 */
     ldr.n r5, [r1, #20]                  /* port round_keys+20 */
-    ldr.n r6, [sp, #128]                 /* state+20 */
-    str.w r0, [sp, #120]                 /* state+12 */
+    ldr.n r6, [sp, #120]                 /* state+20 */
+    str.w r0, [sp, #112]                 /* state+12 */
     eor.w r10, r9, r11                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r2, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r2, #0xfcfcfcfc
@@ -2560,7 +2514,7 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #124]                 /* state+16 */
+    str.w r0, [sp, #116]                 /* state+16 */
     and r10, r4, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r4, #0xfcfcfcfc
     eor.w r10, r10, r8, ror #8
@@ -2572,8 +2526,8 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r9, r9, r8, ror #12
     eor.w r0, r9, r5                     /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r2, [r1, #24]                  /* port round_keys+24 */
-    ldr.n r1, [r1, #28]                  /* port round_keys+28 */
-    str.w r0, [sp, #128]                 /* state+20 */
+    ldr.n r3, [r1, #28]                  /* port round_keys+28 */
+    str.w r0, [sp, #120]                 /* state+20 */
     and r9, r6, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r6, #0xfcfcfcfc
     eor.w r9, r9, r8, ror #8
@@ -2584,14 +2538,16 @@ tet_aes128_encrypt.do_encrypt.2:
     eor.w r8, r8, r7, ror #8
     eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r2                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #132]                 /* state+24 */
+    str.w r0, [sp, #124]                 /* state+24 */
     eor.w r12, r9, r12, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r10, r11, #0xf0f0f0f             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r11, r11, #0xf0f0f0f0
     eor.w r11, r10, r11, ror #8
     eor.w r12, r12, r11, ror #12
-    eor.w r0, r12, r1                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #136]                 /* state+28 */
+    eor.w r0, r12, r3                    /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #128]                 /* state+28 */
+    addw r0, r1, #32                     /* move on */
+    str.n r0, [sp, #36]                  /* input round_keys */
     bx lr
     .size tet_aes128_encrypt.do_encrypt.2, . - tet_aes128_encrypt.do_encrypt.2
 
@@ -2601,17 +2557,17 @@ tet_aes128_encrypt.do_encrypt.2:
     .type tet_aes128_decrypt.do_decrypt.2, %function
     .thumb_func
 tet_aes128_decrypt.do_decrypt.2:
-    str.w lr, [sp, #20]                  /* return from routine */
-    ldr.n r0, [sp, #136]                 /* state+28 */
-    ldr.n r1, [sp, #116]                 /* state+8 */
-    ldr.n r2, [sp, #40]                  /* input round_keys */
-    ldr.n r3, [sp, #108]                 /* state+0 */
+    str.w lr, [sp, #0]                   /* return address 0 */
+    ldr.n r0, [sp, #128]                 /* state+28 */
+    ldr.n r1, [sp, #108]                 /* state+8 */
+    ldr.n r2, [sp, #36]                  /* input round_keys */
+    ldr.n r3, [sp, #100]                 /* state+0 */
     ldr.n r4, [r2, #0]                   /* port round_keys+0 */
-    ldr.n r5, [sp, #132]                 /* state+24 */
+    ldr.n r5, [sp, #124]                 /* state+24 */
     ldr.n r6, [r2, #20]                  /* port round_keys+20 */
-    ldr.n r7, [sp, #120]                 /* state+12 */
+    ldr.n r7, [sp, #112]                 /* state+12 */
     ldr.w r8, [r2, #8]                   /* port round_keys+8 */
-    ldr.w r9, [sp, #128]                 /* state+20 */
+    ldr.w r9, [sp, #120]                 /* state+20 */
     ldr.w r10, [r2, #28]                 /* port round_keys+28 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
@@ -2621,7 +2577,7 @@ tet_aes128_decrypt.do_decrypt.2:
     and r11, r4, #0xf0f0f0f0
     eor.w r12, r12, r11, ror #8
     eor.w r12, r4, r12, ror #12
-    str.w r4, [sp, #52]                  /* spill+0 */
+    str.w r4, [sp, #48]                  /* spill+0 */
     eor.w r11, r1, r0                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r4, r3, r1
     eor.w r11, r11, r3                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
@@ -2646,55 +2602,48 @@ tet_aes128_decrypt.do_decrypt.2:
     eor.w r3, r3, r1, ror #8
     eor.w r3, r10, r3, ror #12
     eor.w r1, r4, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.w r1, [sp, #56]                  /* spill+4 */
+    str.w r1, [sp, #52]                  /* spill+4 */
     eor.w r10, r10, r6                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r6, r10, #0x3030303              /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r10, #0xfcfcfcfc
     eor.w r1, r6, r4, ror #8
     eor.w r4, r10, r1, ror #2
-    str.w r1, [sp, #60]                  /* spill+8 */
-    and r10, r4, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r6, r4, #0xf0f0f0f0
-    eor.w r1, r10, r6, ror #8
-    str.w r1, [sp, #64]                  /* spill+12 */
+    str.w r1, [sp, #56]                  /* spill+8 */
     eor.w r12, r12, r3                   /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     eor.w r12, r8, r12                   /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r10, r12, #0x3030303             /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r8, r12, #0xfcfcfcfc
     eor.w r10, r10, r8, ror #8
     eor.w r12, r12, r10, ror #2
-    eor.w r1, r12, r4                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r6, [sp, #124]                 /* state+16 */
-    ldr.w r8, [r2, #4]                   /* port round_keys+4 */
-    ldr.w lr, [sp, #112]                 /* state+4 */
-    str.n r1, [sp, #72]                  /* spill+20 */
-    and r1, r12, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r12, r4                    /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r1, [sp, #116]                 /* state+16 */
+    ldr.n r6, [r2, #4]                   /* port round_keys+4 */
+    ldr.w lr, [sp, #104]                 /* state+4 */
+    str.w r4, [sp, #60]                  /* spill+12 */
+    and r4, r12, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r12, r12, #0xf0f0f0f0
-    eor.w r12, r1, r12, ror #8
-    eor.w r9, r6, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r12, r4, r12, ror #8
+    eor.w r9, r1, r9                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r9, r9, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r9, r8                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    and r8, r9, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r1, r9, #0xf0f0f0f0
-    eor.w r8, r8, r1, ror #8
-    eor.w r8, r9, r8, ror #12
-    eor.w r1, lr, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r7, r7, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r6, [r2, #16]                  /* port round_keys+16 */
-    str.n r4, [sp, #68]                  /* spill+16 */
-    eor.w r7, r7, r6                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    and r6, r7, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r4, r7, #0xf0f0f0f0
-    eor.w r6, r6, r4, ror #8
-    eor.w r6, r7, r6, ror #12
-    eor.w r4, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r5, r1, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r1, [r2, #24]                  /* port round_keys+24 */
-    ldr.n r2, [r2, #12]                  /* port round_keys+12 */
-    eor.w r5, r5, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
-    eor.w r6, r5, r6                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r4, r4, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r4, r4, r2                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r9, r9, r6                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r6, lr, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r7, r7, r1                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r1, [r2, #16]                  /* port round_keys+16 */
+    eor.w r7, r7, r1                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    and r4, r7, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r1, r7, #0xf0f0f0f0
+    eor.w r4, r4, r1, ror #8
+    eor.w r4, r7, r4, ror #12
+    eor.w r1, r5, lr                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r6, r6, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.w r5, [r2, #24]                  /* port round_keys+24 */
+    ldr.w lr, [r2, #12]                  /* port round_keys+12 */
+    eor.w r6, r6, r5                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r5, r6, r4                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r4, r1, r0                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r4, r4, lr                     /* aes128.mc:137, share 0: state ^= to_state(round_keys[round]); */
+    subw r0, r2, #32                     /* move on */
+    str.w r0, [sp, #36]                  /* input round_keys */
     and r2, r4, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and r1, r4, #0xf0f0f0f0
     eor.w r2, r2, r1, ror #8
@@ -2708,103 +2657,108 @@ tet_aes128_decrypt.do_decrypt.2:
     and r1, r11, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r0, r11, #0xf0f0f0f0
     eor.w r1, r1, r0, ror #8
-    and r0, r5, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and lr, r5, #0xf0f0f0f0
+    and r0, r6, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and lr, r6, #0xf0f0f0f0
     eor.w r0, r0, lr, ror #8
-    eor.w r5, r5, r0, ror #12
-    eor.w r3, r3, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r9, r3                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r3, r9, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r9, #0xfcfcfcfc
-    eor.w r3, r3, r0, ror #8
-    eor.w r9, r9, r3, ror #2
-    eor.w r10, r9, r10, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r6, r0, ror #12
+    eor.w r3, r3, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r9, r3                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r0, r3, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and lr, r3, #0xfcfcfcfc
+    eor.w r0, r0, lr, ror #8
+    eor.w r3, r3, r0, ror #2
+    eor.w r10, r3, r10, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r10, r12, ror #12         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r10, r9, #0xf0f0f0f
-    and r9, r9, #0xf0f0f0f0
-    eor.w r10, r10, r9, ror #8
-    eor.w r9, r8, r5                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r4, r9                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    and r8, r9, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xfcfcfcfc
-    eor.w r8, r8, r4, ror #8
-    eor.w r9, r9, r8, ror #2
-    ldr.n r0, [sp, #72]                  /* spill+20 */
-    ldr.n r4, [sp, #68]                  /* spill+16 */
-    eor.w r8, r0, r8, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r0, r9, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r10, r3, #0xf0f0f0f
+    and r3, r3, #0xf0f0f0f0
+    eor.w r10, r10, r3, ror #8
+    and r3, r9, #0xf0f0f0f               /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
     and lr, r9, #0xf0f0f0f0
-    eor.w r0, r0, lr, ror #8
-    eor.w r8, r8, r0, ror #12
-    eor.w r9, r9, r4                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.w r0, [sp, #56]                  /* spill+4 */
-    ldr.w lr, [sp, #52]                  /* spill+0 */
-    eor.w r0, r0, r5
-    eor.w r5, lr, r5                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
-    eor.w r7, r7, r0
-    and r0, r7, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r3, lr, ror #8
+    eor.w r9, r9, r3, ror #12
+    eor.w r9, r9, r6                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r4, r9                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    and r4, r9, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r3, r9, #0xfcfcfcfc
+    eor.w r4, r4, r3, ror #8
+    eor.w r9, r9, r4, ror #2
+    eor.w r8, r8, r4, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r4, r9, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r3, r9, #0xf0f0f0f0
+    eor.w r4, r4, r3, ror #8
+    eor.w r8, r8, r4, ror #12
+    ldr.n r3, [sp, #60]                  /* spill+12 */
+    ldr.n r4, [sp, #48]                  /* spill+0 */
+    ldr.w lr, [sp, #52]                  /* spill+4 */
+    eor.w r9, r9, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w lr, lr, r6
+    eor.w r6, r4, r6                     /* aes128.mc:52, share 0: return mix_columns(s ^ xtime(xtime(s ^ rows_below(s, 2)))); */
+    eor.w r7, r7, lr
+    and r4, r7, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and lr, r7, #0xfcfcfcfc
-    eor.w r0, r0, lr, ror #8
-    eor.w r7, r7, r0, ror #2
-    eor.w r9, r9, r0, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r7, r2, ror #2
-    eor.w r2, r2, r1, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r7, #0xf0f0f0f
+    eor.w r4, r4, lr, ror #8
+    eor.w r7, r7, r4, ror #2
+    eor.w r9, r9, r4, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r7, r2, ror #2
+    eor.w r4, r4, r1, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r2, r7, #0xf0f0f0f
     and r7, r7, #0xf0f0f0f0
-    eor.w r7, r1, r7, ror #8
+    eor.w r7, r2, r7, ror #8
     eor.w r9, r9, r7, ror #12
-    eor.w r7, r12, r2                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    and r1, r5, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r7, r12, r4                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    and r2, r6, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r1, r6, #0xfcfcfcfc
+    eor.w r2, r2, r1, ror #8
+    eor.w r6, r6, r2, ror #2
+    eor.w r2, r3, r2, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r6, r3                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r1, r1, r0, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r1, r10, ror #12          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r10, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    and r0, r6, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r6, r6, #0xf0f0f0f0
+    eor.w r6, r0, r6, ror #8
+    eor.w r6, r2, r6, ror #12
+    eor.w r2, r4, r6                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r2, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #112]                 /* state+12 */
+    eor.w r2, r6, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r0, r2, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    ldr.n r2, [sp, #56]                  /* spill+8 */
+    str.w r0, [sp, #124]                 /* state+24 */
+    and r4, r5, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r0, r5, #0xfcfcfcfc
-    eor.w r1, r1, r0, ror #8
-    eor.w r5, r5, r1, ror #2
-    eor.w r1, r4, r1, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r5, r4                     /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r4, r4, r3, ror #2             /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r4, r10, ror #12          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r10, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    and r3, r5, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r5, r5, #0xf0f0f0f0
-    eor.w r5, r3, r5, ror #8
-    eor.w r5, r1, r5, ror #12
-    eor.w r3, r2, r5                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r3, r12                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #120]                 /* state+12 */
-    eor.w r3, r5, r8                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r3, r2                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    ldr.n r1, [sp, #60]                  /* spill+8 */
-    ldr.n r2, [sp, #64]                  /* spill+12 */
-    str.n r0, [sp, #132]                 /* state+24 */
-    and r3, r6, #0x3030303               /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r6, #0xfcfcfcfc
-    eor.w r3, r3, r0, ror #8
-    eor.w r6, r6, r3, ror #2
-    eor.w r11, r11, r3, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r6, r1, ror #2
-    eor.w r3, r3, r2, ror #12            /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r3, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r4, r4, r0, ror #8
+    eor.w r5, r5, r4, ror #2
+    eor.w r11, r11, r4, ror #2           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r5, r2, ror #2
+    and r2, r3, #0xf0f0f0f               /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r3, r3, #0xf0f0f0f0
+    eor.w r3, r2, r3, ror #8
+    eor.w r4, r4, r3, ror #12
+    eor.w r12, r4, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r12, r9                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.w r0, [sp, #128]                 /* state+20 */
-    eor.w r12, r9, r3                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r9, r7, r3                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.w r0, [sp, #120]                 /* state+20 */
+    eor.w r12, r9, r4                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    eor.w r9, r7, r4                     /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r9                         /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #108]                 /* state+0 */
+    str.n r0, [sp, #100]                 /* state+0 */
     eor.w r12, r12, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     mvn.w r0, r12                        /* aes_sbox.mc:138, share 0: x[i] = ~x[i]; */
-    str.n r0, [sp, #116]                 /* state+8 */
-    and r12, r6, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r9, r6, #0xf0f0f0f0
+    str.n r0, [sp, #108]                 /* state+8 */
+    and r12, r5, #0xf0f0f0f              /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r9, r5, #0xf0f0f0f0
     eor.w r12, r12, r9, ror #8
     eor.w r12, r11, r12, ror #12
     eor.w r11, r12, r10                  /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
     eor.w r0, r11, r8                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #124]                 /* state+16 */
+    str.n r0, [sp, #116]                 /* state+16 */
     eor.w r11, r8, r12                   /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    eor.w r0, r11, r5                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
-    str.n r0, [sp, #112]                 /* state+4 */
-    eor.w r0, r4, r12
-    str.w r0, [sp, #136]                 /* state+28 */
-    ldr.w pc, [sp, #20]
+    eor.w r0, r11, r6                    /* aes_sbox.mc:136, share 0: x[i] = y[(i + 2) % 8] ^ y[(i + 5) % 8] ^ y[(i + 7) % 8]; */
+    str.n r0, [sp, #104]                 /* state+4 */
+    eor.w r0, r1, r12
+    str.w r0, [sp, #128]                 /* state+28 */
+    ldr.w pc, [sp, #0]
     .size tet_aes128_decrypt.do_decrypt.2, . - tet_aes128_decrypt.do_decrypt.2
 
 /* Constants that differ from round to round */

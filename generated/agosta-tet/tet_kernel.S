@@ -35,23 +35,23 @@
 tet_transform:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* output y */
-    str.w r0, [sp, #52]                  /* start of output y */
-    str.w r1, [sp, #44]                  /* input key_t */
-    str.w r2, [sp, #48]                  /* input x */
-    str.w r3, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* output y */
+    str.w r0, [sp, #48]                  /* start of output y */
+    str.w r1, [sp, #40]                  /* input key_t */
+    str.w r2, [sp, #44]                  /* input x */
+    str.w r3, [sp, #16]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 20 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x50
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -62,11 +62,11 @@ tet_transform:
     /* feistel.1: tet_f.mc:13-27, tet.mc:8-9 */
     mov.w r12, #0x0                      /* clear */
     ldr.n r0, [sp, #0]                   /* clear */
-    ldr.n r0, [sp, #48]                  /* input x */
+    ldr.n r0, [sp, #44]                  /* input x */
     ldr.n r1, [sp, #0]                   /* clear */
     ldr.n r1, [r0, #0]                   /* port x+0 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #44]                  /* input key_t */
+    ldr.n r2, [sp, #40]                  /* input key_t */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r2, #0]                   /* port key_t+0 */
     ldr.n r4, [sp, #0]                   /* clear */
@@ -82,7 +82,7 @@ tet_transform:
     ldr.w r9, [sp, #0]                   /* clear */
     ldr.w r9, [r2, #12]                  /* port key_t+12 */
     ldr.w r10, [sp, #0]                  /* clear */
-    ldr.w r10, [sp, #4]                  /* random */
+    ldr.w r10, [sp, #8]                  /* random */
     ldr.w r11, [sp, #0]                  /* clear */
     ldr.w r11, [r10, #0]                 /* random+0 */
     mov.w lr, #0x0                       /* clear */
@@ -322,7 +322,7 @@ tet_transform:
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #16]                  /* port x+16 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #40]                  /* output y */
+    ldr.n r7, [sp, #36]                  /* output y */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #24]                  /* port x+24 */
     ldr.w r9, [sp, #0]                   /* clear */
@@ -574,7 +574,7 @@ tet_transform:
     ldr.n r4, [sp, #0]                   /* clear */
     ldr.w r4, [r10, #76]                 /* random+76 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.w r5, [sp, #40]                  /* output y */
+    ldr.w r5, [sp, #36]                  /* output y */
     mov.w r11, #0x0                      /* clear */
     and.w r11, r7, r9, ror #17           /* tet_f.mc:27, isw AND: y = spread & (spread <<< 31); */
     mov.w r8, #0x0                       /* clear */
@@ -614,11 +614,11 @@ tet_transform:
     str.w r12, [r5, #28]                 /* clear */
     str.n r1, [r5, #28]                  /* port y+28 */
     addw r0, r10, #80                    /* move on */
-    str.w r12, [sp, #4]                  /* clear */
-    str.n r0, [sp, #4]                   /* random */
+    str.w r12, [sp, #8]                  /* clear */
+    str.n r0, [sp, #8]                   /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -631,15 +631,15 @@ tet_transform.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 tet_transform.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -659,16 +659,16 @@ tet_transform.refill:
     cmp.w r0, #0
     bne.w tet_transform.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w tet_transform.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 tet_transform.fail:
     mov.w r1, #0x0
@@ -679,7 +679,7 @@ tet_transform.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output y */
+    ldr.w r0, [sp, #48]                  /* start of output y */
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     mov.w r8, #0x1
     b.w tet_transform.leave
@@ -694,23 +694,23 @@ tet_transform.fail:
 tet_inverse:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* output x */
-    str.w r0, [sp, #52]                  /* start of output x */
-    str.w r1, [sp, #44]                  /* input key_t */
-    str.w r2, [sp, #48]                  /* input y */
-    str.w r3, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* output x */
+    str.w r0, [sp, #48]                  /* start of output x */
+    str.w r1, [sp, #40]                  /* input key_t */
+    str.w r2, [sp, #44]                  /* input y */
+    str.w r3, [sp, #16]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 20 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x50
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -721,11 +721,11 @@ tet_inverse:
     /* feistel.2: tet_f.mc:13-27, tet.mc:8-9 */
     mov.w r12, #0x0                      /* clear */
     ldr.n r0, [sp, #0]                   /* clear */
-    ldr.n r0, [sp, #48]                  /* input y */
+    ldr.n r0, [sp, #44]                  /* input y */
     ldr.n r1, [sp, #0]                   /* clear */
     ldr.n r1, [r0, #0]                   /* port y+0 */
     ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #44]                  /* input key_t */
+    ldr.n r2, [sp, #40]                  /* input key_t */
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r2, #48]                  /* port key_t+48 */
     ldr.n r4, [sp, #0]                   /* clear */
@@ -741,7 +741,7 @@ tet_inverse:
     ldr.w r9, [sp, #0]                   /* clear */
     ldr.w r9, [r2, #60]                  /* port key_t+60 */
     ldr.w r10, [sp, #0]                  /* clear */
-    ldr.w r10, [sp, #4]                  /* random */
+    ldr.w r10, [sp, #8]                  /* random */
     ldr.w r11, [sp, #0]                  /* clear */
     ldr.w r11, [r10, #0]                 /* random+0 */
     mov.w lr, #0x0                       /* clear */
@@ -981,7 +981,7 @@ tet_inverse:
     ldr.n r3, [sp, #0]                   /* clear */
     ldr.n r3, [r0, #16]                  /* port y+16 */
     ldr.n r7, [sp, #0]                   /* clear */
-    ldr.n r7, [sp, #40]                  /* output x */
+    ldr.n r7, [sp, #36]                  /* output x */
     ldr.n r6, [sp, #0]                   /* clear */
     ldr.n r6, [r0, #24]                  /* port y+24 */
     ldr.w r9, [sp, #0]                   /* clear */
@@ -1233,7 +1233,7 @@ tet_inverse:
     ldr.n r4, [sp, #0]                   /* clear */
     ldr.w r4, [r10, #76]                 /* random+76 */
     ldr.n r5, [sp, #0]                   /* clear */
-    ldr.w r5, [sp, #40]                  /* output x */
+    ldr.w r5, [sp, #36]                  /* output x */
     mov.w r11, #0x0                      /* clear */
     and.w r11, r7, r9, ror #17           /* tet_f.mc:27, isw AND: y = spread & (spread <<< 31); */
     mov.w r8, #0x0                       /* clear */
@@ -1273,11 +1273,11 @@ tet_inverse:
     str.w r12, [r5, #28]                 /* clear */
     str.n r1, [r5, #28]                  /* port x+28 */
     addw r0, r10, #80                    /* move on */
-    str.w r12, [sp, #4]                  /* clear */
-    str.n r0, [sp, #4]                   /* random */
+    str.w r12, [sp, #8]                  /* clear */
+    str.n r0, [sp, #8]                   /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1290,15 +1290,15 @@ tet_inverse.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 tet_inverse.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1318,16 +1318,16 @@ tet_inverse.refill:
     cmp.w r0, #0
     bne.w tet_inverse.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w tet_inverse.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 tet_inverse.fail:
     mov.w r1, #0x0
@@ -1338,7 +1338,7 @@ tet_inverse.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output x */
+    ldr.w r0, [sp, #48]                  /* start of output x */
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     mov.w r8, #0x1
     b.w tet_inverse.leave
@@ -1353,20 +1353,20 @@ tet_inverse.fail:
 tet_key_t_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 12 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x30
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1376,16 +1376,40 @@ tet_key_t_refresh:
 .Ltet_key_t_refresh.enough1:
     /* loop: 12 word(s) */
     mov.w r0, #0xc
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Ltet_key_t_refresh.loop2:
-    bl tet_key_t_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    mov.w r12, #0x0                      /* clear */
+    ldr.n r0, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #0]                   /* clear */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    mov.w r5, #0x0                       /* clear */
+    eor.w r5, r3, r1                     /* isw-refresh */
+    str.w r12, [r2, #0]                  /* clear */
+    str.w r5, [r2, #0]                   /* port+0 */
+    mov.w r6, #0x0                       /* clear */
+    eor.w r6, r4, r1
+    str.w r12, [r2, #4]                  /* clear */
+    str.n r6, [r2, #4]                   /* port+4 */
+    addw r0, r0, #4                      /* move on */
+    str.w r12, [sp, #8]                  /* clear */
+    str.n r0, [sp, #8]                   /* random */
+    addw r0, r2, #8
+    str.w r0, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Ltet_key_t_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1398,15 +1422,15 @@ tet_key_t_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 tet_key_t_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1426,16 +1450,16 @@ tet_key_t_refresh.refill:
     cmp.w r0, #0
     bne.w tet_key_t_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w tet_key_t_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 tet_key_t_refresh.fail:
     mov.w r1, #0x0
@@ -1459,20 +1483,20 @@ tet_key_t_refresh.fail:
 tet_x_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 4 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x10
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1482,16 +1506,40 @@ tet_x_refresh:
 .Ltet_x_refresh.enough1:
     /* loop: 4 word(s) */
     mov.w r0, #0x4
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Ltet_x_refresh.loop2:
-    bl tet_key_t_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    mov.w r12, #0x0                      /* clear */
+    ldr.n r0, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #0]                   /* clear */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    mov.w r5, #0x0                       /* clear */
+    eor.w r5, r3, r1                     /* isw-refresh */
+    str.w r12, [r2, #0]                  /* clear */
+    str.w r5, [r2, #0]                   /* port+0 */
+    mov.w r6, #0x0                       /* clear */
+    eor.w r6, r4, r1
+    str.w r12, [r2, #4]                  /* clear */
+    str.n r6, [r2, #4]                   /* port+4 */
+    addw r0, r0, #4                      /* move on */
+    str.w r12, [sp, #8]                  /* clear */
+    str.n r0, [sp, #8]                   /* random */
+    addw r0, r2, #8
+    str.w r0, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Ltet_x_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1504,15 +1552,15 @@ tet_x_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 tet_x_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1532,16 +1580,16 @@ tet_x_refresh.refill:
     cmp.w r0, #0
     bne.w tet_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w tet_x_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 tet_x_refresh.fail:
     mov.w r1, #0x0
@@ -1565,20 +1613,20 @@ tet_x_refresh.fail:
 tet_y_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #60
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    subw sp, sp, #52
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]                   /* zeros */
     /* 4 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x10
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1588,16 +1636,40 @@ tet_y_refresh:
 .Ltet_y_refresh.enough1:
     /* loop: 4 word(s) */
     mov.w r0, #0x4
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Ltet_y_refresh.loop2:
-    bl tet_key_t_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    mov.w r12, #0x0                      /* clear */
+    ldr.n r0, [sp, #0]                   /* clear */
+    ldr.n r0, [sp, #8]                   /* random */
+    ldr.n r1, [sp, #0]                   /* clear */
+    ldr.n r1, [r0, #0]                   /* random+0 */
+    ldr.n r2, [sp, #0]                   /* clear */
+    ldr.n r2, [sp, #36]                  /* port */
+    ldr.n r3, [sp, #0]                   /* clear */
+    ldr.n r3, [r2, #0]                   /* port+0 */
+    ldr.n r4, [sp, #0]                   /* clear */
+    ldr.n r4, [r2, #4]                   /* port+4 */
+    mov.w r5, #0x0                       /* clear */
+    eor.w r5, r3, r1                     /* isw-refresh */
+    str.w r12, [r2, #0]                  /* clear */
+    str.w r5, [r2, #0]                   /* port+0 */
+    mov.w r6, #0x0                       /* clear */
+    eor.w r6, r4, r1
+    str.w r12, [r2, #4]                  /* clear */
+    str.n r6, [r2, #4]                   /* port+4 */
+    addw r0, r0, #4                      /* move on */
+    str.w r12, [sp, #8]                  /* clear */
+    str.n r0, [sp, #8]                   /* random */
+    addw r0, r2, #8
+    str.w r0, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Ltet_y_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1610,15 +1682,15 @@ tet_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #56
-    addw sp, sp, #60
+    addw r0, sp, #52
+    addw sp, sp, #52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 tet_y_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1638,16 +1710,16 @@ tet_y_refresh.refill:
     cmp.w r0, #0
     bne.w tet_y_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w tet_y_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 tet_y_refresh.fail:
     mov.w r1, #0x0
@@ -1661,39 +1733,6 @@ tet_y_refresh.fail:
     mov.w r8, #0x1
     b.w tet_y_refresh.leave
     .size tet_y_refresh, . - tet_y_refresh
-
-/* refresh of one word of a port, in place */
-    .section .text.tet_key_t_refresh.do_refresh_word, "ax", %progbits
-    .balign 4
-    .type tet_key_t_refresh.do_refresh_word, %function
-    .thumb_func
-tet_key_t_refresh.do_refresh_word:
-    mov.w r12, #0x0                      /* clear */
-    ldr.n r0, [sp, #0]                   /* clear */
-    ldr.n r0, [sp, #4]                   /* random */
-    ldr.n r1, [sp, #0]                   /* clear */
-    ldr.n r1, [r0, #0]                   /* random+0 */
-    ldr.n r2, [sp, #0]                   /* clear */
-    ldr.n r2, [sp, #40]                  /* port */
-    ldr.n r3, [sp, #0]                   /* clear */
-    ldr.n r3, [r2, #0]                   /* port+0 */
-    ldr.n r4, [sp, #0]                   /* clear */
-    ldr.n r4, [r2, #4]                   /* port+4 */
-    mov.w r5, #0x0                       /* clear */
-    eor.w r5, r3, r1                     /* isw-refresh */
-    str.w r12, [r2, #0]                  /* clear */
-    str.w r5, [r2, #0]                   /* port+0 */
-    mov.w r6, #0x0                       /* clear */
-    eor.w r6, r4, r1
-    str.w r12, [r2, #4]                  /* clear */
-    str.n r6, [r2, #4]                   /* port+4 */
-    addw r0, r0, #4                      /* move on */
-    str.w r12, [sp, #4]                  /* clear */
-    str.n r0, [sp, #4]                   /* random */
-    addw r0, r2, #8
-    str.w r0, [sp, #40]                  /* port */
-    bx lr
-    .size tet_key_t_refresh.do_refresh_word, . - tet_key_t_refresh.do_refresh_word
 
 /*
  * from_shares and to_shares move one share after another, a bit at a time. The instructions marked

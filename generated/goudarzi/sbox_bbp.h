@@ -43,7 +43,7 @@ void sbox_bbp_y_from_shares(sbox_bbp_y_t *port, const uint8_t *shares);
 void sbox_bbp_y_to_shares(uint8_t *shares, const sbox_bbp_y_t *port);
 
 /*
- * 1728 cycles (modelled), 452 random bytes, 264 bytes of stack.
+ * 1734 cycles (modelled), 452 random bytes, 264 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bbp_sbox(

@@ -43,7 +43,7 @@ void sbox_bdf_y_from_shares(sbox_bdf_y_t *port, const uint8_t *shares);
 void sbox_bdf_y_to_shares(uint8_t *shares, const sbox_bdf_y_t *port);
 
 /*
- * 456 cycles (modelled), 92 random bytes, 120 bytes of stack.
+ * 456 cycles (modelled), 92 random bytes, 112 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bdf_sbox(

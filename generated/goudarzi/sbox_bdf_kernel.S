@@ -42,20 +42,20 @@
 sbox_bdf_sbox:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #84
-    str.w r0, [sp, #36]                  /* output y */
-    str.w r0, [sp, #44]                  /* start of output y */
-    str.w r1, [sp, #40]                  /* input x */
-    str.w r2, [sp, #8]                   /* rng */
+    subw sp, sp, #76
+    str.w r0, [sp, #32]                  /* output y */
+    str.w r0, [sp, #40]                  /* start of output y */
+    str.w r1, [sp, #36]                  /* input x */
+    str.w r2, [sp, #12]                  /* rng */
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* 23 random word(s) must be left */
-    ldr.w r0, [sp, #0]                   /* random */
-    ldr.w r1, [sp, #4]                   /* random end */
+    ldr.w r0, [sp, #4]                   /* random */
+    ldr.w r1, [sp, #8]                   /* random end */
     mov.w r2, #0x5c
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -64,7 +64,7 @@ sbox_bdf_sbox:
     bl sbox_bdf_sbox.refill
 .Lsbox_bdf_sbox.enough1:
     /* sub_planes.1: aes_sbox.mc:12-128 */
-    ldr.n r0, [sp, #40]                  /* input x */
+    ldr.n r0, [sp, #36]                  /* input x */
     ldr.n r1, [r0, #24]                  /* port x+24 */
     ldr.n r2, [r0, #0]                   /* port x+0 */
     ldr.n r3, [r0, #20]                  /* port x+20 */
@@ -78,27 +78,27 @@ sbox_bdf_sbox:
     and r3, r11, #0x1010101
     ror.w r9, r10, #30
     eor.w r9, r9, r3, ror #28
-    str.w r3, [sp, #48]                  /* spill+0 */
+    str.w r3, [sp, #44]                  /* spill+0 */
     eor.w r8, r11, r4                    /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
     and r8, r8, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     eor.w r3, r4, r5                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
     eor.w r4, r6, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
     eor.w lr, r6, r5                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w lr, [sp, #52]                  /* spill+4 */
+    str.w lr, [sp, #48]                  /* spill+4 */
     eor.w lr, r11, r6                    /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
     and lr, lr, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     eor.w r11, r11, r7                   /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r11, [sp, #56]                 /* spill+8 */
+    str.w r11, [sp, #52]                 /* spill+8 */
     eor.w r11, r6, r7                    /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
     eor.w r7, r11, r3                    /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
     and r6, r3, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     ldr.w r3, [r0, #12]                  /* port x+12 */
-    str.w lr, [sp, #64]                  /* spill+16 */
+    str.w lr, [sp, #60]                  /* spill+16 */
     eor.w r3, r3, r7                     /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r5, r3, r5                     /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
     eor.w r1, r3, r1                     /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
     eor.w r3, r1, r4                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #60]                  /* spill+12 */
+    str.w r1, [sp, #56]                  /* spill+12 */
     and r4, r4, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     ror.w r10, r10, #31                  /* aes_sbox.mc:71, all shares: let t58 = t46 & t57; */
     eor.w r10, r10, r4, ror #26
@@ -108,7 +108,7 @@ sbox_bdf_sbox:
     eor.w r10, r10, r1, ror #29          /* aes_sbox.mc:71, all shares: let t58 = t46 & t57; */
     eor.w r9, r9, r5                     /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     and lr, r5, #0x1010101               /* aes_sbox.mc:74, all shares: let t61 = t51 & t60; */
-    str.w lr, [sp, #68]                  /* spill+20 */
+    str.w lr, [sp, #64]                  /* spill+20 */
     eor.w lr, r5, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
     eor.w r2, r2, r3                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
     and r2, r2, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
@@ -118,15 +118,15 @@ sbox_bdf_sbox:
     eor.w r9, r9, r2, ror #27
     eor.w r1, r10, r2, ror #30           /* aes_sbox.mc:71, all shares: let t58 = t46 & t57; */
     ldr.n r0, [r0, #28]                  /* port x+28 */
-    ldr.n r2, [sp, #64]                  /* spill+16 */
-    ldr.w r10, [sp, #52]                 /* spill+4 */
-    str.w r1, [sp, #72]                  /* spill+24 */
+    ldr.n r2, [sp, #60]                  /* spill+16 */
+    ldr.w r10, [sp, #48]                 /* spill+4 */
+    str.w r1, [sp, #68]                  /* spill+24 */
     eor.w r5, r5, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
     eor.w r12, r12, r3                   /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
     eor.w r3, r5, r3                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
     and r3, r3, #0x1010101               /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     eor.w r0, r0, r12                    /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    str.w r0, [sp, #76]                  /* spill+28 */
+    str.w r0, [sp, #72]                  /* spill+28 */
     eor.w r1, r11, r12                   /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
     and r11, r11, #0x1010101             /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
     ror.w r0, r6, #25
@@ -142,9 +142,9 @@ sbox_bdf_sbox:
     eor.w r9, r9, r3, ror #25
     eor.w r9, r9, r6, ror #29
     eor.w r0, r5, r10                    /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    ldr.n r2, [sp, #48]                  /* spill+0 */
-    ldr.n r4, [sp, #56]                  /* spill+8 */
-    str.w r0, [sp, #52]                  /* spill+4 */
+    ldr.n r2, [sp, #44]                  /* spill+0 */
+    ldr.n r4, [sp, #52]                  /* spill+8 */
+    str.w r0, [sp, #48]                  /* spill+4 */
     and r6, r5, #0x1010101               /* aes_sbox.mc:84, all shares: let t71 = t65 & t21; */
     and r0, r10, #0x1010101
     eor.w r11, r11, r0, ror #25
@@ -154,7 +154,7 @@ sbox_bdf_sbox:
     and r2, r2, #0x1010101
     ror.w r7, r7, #29                    /* aes_sbox.mc:74, all shares: let t61 = t51 & t60; */
     eor.w r7, r7, r2, ror #28
-    ldr.w r0, [sp, #68]                  /* spill+20 */
+    ldr.w r0, [sp, #64]                  /* spill+20 */
     eor.w r7, r7, r0, ror #31
     eor.w r7, r7, lr, ror #30
     eor.w r8, r8, r4, ror #28            /* aes_sbox.mc:37, all shares: let t24 = t8 & t13; */
@@ -163,12 +163,12 @@ sbox_bdf_sbox:
     eor.w r11, r11, r6, ror #29
     eor.w r11, r11, r3, ror #30
     eor.w r12, r11, r12
-    ldr.n r0, [sp, #0]                   /* random */
-    ldr.n r2, [r0, #0]                   /* random+0 */
-    ldr.n r3, [r0, #4]                   /* random+4 */
-    ldr.n r4, [r0, #8]                   /* random+8 */
-    ldr.w r6, [r0, #12]                  /* random+12 */
-    ldr.w r11, [r0, #16]                 /* random+16 */
+    ldr.n r0, [sp, #4]                   /* random */
+    ldr.n r2, [r0, #12]                  /* random+12 */
+    ldr.n r3, [r0, #16]                  /* random+16 */
+    ldr.n r4, [r0, #20]                  /* random+20 */
+    ldr.w r6, [r0, #24]                  /* random+24 */
+    ldr.w r11, [r0, #28]                 /* random+28 */
     eor.w r11, r11, r11, ror #8          /* aes_sbox.mc:37, bdf-refresh: let t24 = t8 & t13; */
     eor.w r11, r11, r8
     and.w r8, r11, r9                    /* aes_sbox.mc:37, bdf AND: let t24 = t8 & t13; */
@@ -193,8 +193,8 @@ sbox_bdf_sbox:
     eor.w r9, r9, r6, ror #8
     and.w r10, r10, r5, ror #16
     eor.w r10, r9, r10
-    ldr.n r2, [r0, #20]                  /* random+20 */
-    ldr.n r3, [sp, #60]                  /* spill+12 */
+    ldr.n r2, [r0, #32]                  /* random+32 */
+    ldr.n r3, [sp, #56]                  /* spill+12 */
     eor.w r9, r2, r2, ror #8             /* aes_sbox.mc:50, bdf-refresh: let t37 = t4 & t16; */
     eor.w r10, r9, r10
     and r9, r11, #0x2020202              /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
@@ -220,12 +220,12 @@ sbox_bdf_sbox:
     eor.w r11, r10, r11, ror #6          /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r10, r8, r11                   /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
     eor.w r11, r5, r11                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
-    ldr.n r1, [sp, #52]                  /* spill+4 */
-    ldr.n r2, [r0, #24]                  /* random+24 */
-    ldr.n r3, [r0, #28]                  /* random+28 */
-    ldr.n r4, [r0, #32]                  /* random+32 */
-    ldr.w r5, [r0, #36]                  /* random+36 */
-    ldr.w r8, [sp, #76]                  /* spill+28 */
+    ldr.n r1, [sp, #48]                  /* spill+4 */
+    ldr.n r2, [r0, #36]                  /* random+36 */
+    ldr.n r3, [r0, #40]                  /* random+40 */
+    ldr.n r4, [r0, #44]                  /* random+44 */
+    ldr.w r5, [r0, #48]                  /* random+48 */
+    ldr.w r8, [sp, #72]                  /* spill+28 */
     eor.w r10, r10, r1                   /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
     eor.w r11, r11, r8                   /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
     eor.w r8, r9, r10                    /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
@@ -247,7 +247,7 @@ sbox_bdf_sbox:
     eor.w r9, r10, r9                    /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
     eor.w r5, r5, r5, ror #8             /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
     eor.w r5, r5, r8
-    ldr.w r2, [r0, #40]                  /* random+40 */
+    ldr.w r2, [r0, #52]                  /* random+52 */
     and.w r3, r5, r4                     /* aes_sbox.mc:63, bdf AND: let t50 = t47 & t49; */
     eor.w r3, r3, r2
     and.w lr, r5, r4, ror #8
@@ -257,9 +257,7 @@ sbox_bdf_sbox:
     eor.w r3, r3, r2, ror #8
     and.w r5, r5, r4, ror #16
     eor.w r5, r3, r5
-    ldr.n r2, [r0, #44]                  /* random+44 */
-    ldr.n r3, [r0, #48]                  /* random+48 */
-    ldr.w lr, [r0, #52]                  /* random+52 */
+    ldmia.w r0!, {r2, r3, lr}            /* random+0 */
     eor.w r2, r2, r2, ror #8             /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
     eor.w r5, r2, r5
     eor.w r2, lr, lr, ror #8             /* aes_sbox.mc:67, bdf-refresh: let t54 = t53 & t52; */
@@ -273,9 +271,9 @@ sbox_bdf_sbox:
     eor.w r3, r2, r3, ror #8
     and.w r9, r9, r1, ror #16
     eor.w r9, r3, r9
-    ldr.n r1, [r0, #56]                  /* random+56 */
-    ldr.n r2, [r0, #60]                  /* random+60 */
-    ldr.w r3, [sp, #72]                  /* spill+24 */
+    ldr.n r1, [r0, #44]                  /* random+56 */
+    ldr.n r2, [r0, #48]                  /* random+60 */
+    ldr.w r3, [sp, #68]                  /* spill+24 */
     eor.w r1, r1, r1, ror #8             /* aes_sbox.mc:67, bdf-refresh: let t54 = t53 & t52; */
     eor.w r9, r1, r9
     eor.w r10, r5, r10                   /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
@@ -295,7 +293,7 @@ sbox_bdf_sbox:
     eor.w r5, r3, r5
     eor.w r3, r2, r2, ror #8             /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
     eor.w r11, r3, r11
-    ldr.w r2, [r0, #64]                  /* random+64 */
+    ldr.w r2, [r0, #52]                  /* random+64 */
     and.w r3, r11, r5                    /* aes_sbox.mc:71, bdf AND: let t58 = t46 & t57; */
     eor.w r3, r3, r2
     and.w lr, r11, r5, ror #8
@@ -305,7 +303,7 @@ sbox_bdf_sbox:
     eor.w r3, r3, r2, ror #8
     and.w r11, r11, r5, ror #16
     eor.w r11, r3, r11
-    ldr.w r2, [r0, #68]                  /* random+68 */
+    ldr.w r2, [r0, #56]                  /* random+68 */
     eor.w r5, r2, r2, ror #8             /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
     eor.w r11, r5, r11
     and r5, r11, #0x1010101              /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
@@ -323,13 +321,13 @@ sbox_bdf_sbox:
     and r4, r11, #0x40404040             /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     and r3, r11, #0x4040404              /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     and r2, r11, #0x8080808              /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
-    str.n r2, [sp, #48]                  /* spill+0 */
+    str.n r2, [sp, #44]                  /* spill+0 */
     and r2, r11, #0x20202020             /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
-    str.n r2, [sp, #52]                  /* spill+4 */
+    str.n r2, [sp, #48]                  /* spill+4 */
     and r2, r11, #0x10101010             /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r11, [r0, #72]                 /* random+72 */
-    ldr.w lr, [r0, #76]                  /* random+76 */
-    str.w r2, [sp, #56]                  /* spill+8 */
+    ldr.w r11, [r0, #60]                 /* random+72 */
+    ldr.w lr, [r0, #64]                  /* random+76 */
+    str.w r2, [sp, #52]                  /* spill+8 */
     eor.w r11, r11, r11, ror #8          /* aes_sbox.mc:74, bdf-refresh: let t61 = t51 & t60; */
     eor.w r11, r11, r9
     and.w r9, r11, r7                    /* aes_sbox.mc:74, bdf AND: let t61 = t51 & t60; */
@@ -341,7 +339,7 @@ sbox_bdf_sbox:
     eor.w r9, r9, lr, ror #8
     and.w r11, r11, r7, ror #16
     eor.w r11, r9, r11
-    ldr.w r2, [r0, #80]                  /* random+80 */
+    ldr.w r2, [r0, #68]                  /* random+80 */
     eor.w r9, r2, r2, ror #8             /* aes_sbox.mc:74, bdf-refresh: let t61 = t51 & t60; */
     eor.w r11, r9, r11
     and r9, r11, #0x1010101              /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
@@ -368,8 +366,8 @@ sbox_bdf_sbox:
     eor.w r10, r10, r9, ror #30
     and r9, r11, #0x10101010             /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     and r11, r11, #0x8080808             /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
-    ldr.n r1, [r0, #84]                  /* random+84 */
-    ldr.n r0, [r0, #88]                  /* random+88 */
+    ldr.n r1, [r0, #72]                  /* random+84 */
+    ldr.n r0, [r0, #76]                  /* random+88 */
     eor.w r8, r1, r1, ror #8             /* aes_sbox.mc:84, bdf-refresh: let t71 = t65 & t21; */
     eor.w r10, r8, r10
     and.w r8, r10, r12                   /* aes_sbox.mc:84, bdf AND: let t71 = t65 & t21; */
@@ -402,10 +400,10 @@ sbox_bdf_sbox:
     eor.w r10, r10, r6, ror #5
     eor.w r8, r5, r8                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
     eor.w r3, r11, r7                    /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    ldr.n r5, [sp, #36]                  /* output y */
-    ldr.n r6, [sp, #52]                  /* spill+4 */
-    ldr.n r7, [sp, #56]                  /* spill+8 */
-    ldr.w lr, [sp, #48]                  /* spill+0 */
+    ldr.n r5, [sp, #32]                  /* output y */
+    ldr.n r6, [sp, #48]                  /* spill+4 */
+    ldr.n r7, [sp, #52]                  /* spill+8 */
+    ldr.w lr, [sp, #44]                  /* spill+0 */
     str.n r3, [r5, #16]                  /* port y+16 */
     eor.w r0, r0, lr, ror #3             /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r1, r6, ror #5             /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
@@ -431,13 +429,13 @@ sbox_bdf_sbox:
     eor r0, r10, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     str.n r0, [r5, #24]                  /* port y+24 */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.n r1, [sp, #0]                   /* random */
+    ldr.n r1, [sp, #4]                   /* random */
     str.n r0, [r5, #20]                  /* port y+20 */
     addw r0, r1, #92                     /* move on */
-    str.w r0, [sp, #0]                   /* random */
+    str.w r0, [sp, #4]                   /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -450,16 +448,16 @@ sbox_bdf_sbox.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
+    addw r0, sp, #44
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    addw sp, sp, #84
+    addw sp, sp, #76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 sbox_bdf_sbox.refill:
-    str.w lr, [sp, #12]                  /* return from refill */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    str.w lr, [sp, #16]                  /* return from refill */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -479,16 +477,16 @@ sbox_bdf_sbox.refill:
     cmp.w r0, #0
     bne.w sbox_bdf_sbox.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #8]                   /* rng */
+    ldr.w r2, [sp, #12]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #0]                   /* random */
-    str.w r1, [sp, #4]                   /* random end */
+    str.w r0, [sp, #4]                   /* random */
+    str.w r1, [sp, #8]                   /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w sbox_bdf_sbox.fail
-    ldr.w pc, [sp, #12]
+    ldr.w pc, [sp, #16]
     /* no randomness: zero the outputs, and return 1 */
 sbox_bdf_sbox.fail:
     mov.w r1, #0x0
@@ -499,7 +497,7 @@ sbox_bdf_sbox.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    ldr.w r0, [sp, #44]                  /* start of output y */
+    ldr.w r0, [sp, #40]                  /* start of output y */
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     mov.w r8, #0x1
     b.w sbox_bdf_sbox.leave
@@ -514,18 +512,18 @@ sbox_bdf_sbox.fail:
 sbox_bdf_x_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    subw sp, sp, #44
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #0]                   /* random */
-    ldr.w r1, [sp, #4]                   /* random end */
+    ldr.w r0, [sp, #4]                   /* random */
+    ldr.w r1, [sp, #8]                   /* random end */
     mov.w r2, #0x20
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -535,16 +533,27 @@ sbox_bdf_x_refresh:
 .Lsbox_bdf_x_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
 .Lsbox_bdf_x_refresh.loop2:
-    bl sbox_bdf_x_refresh.do_refresh_word
-    ldr.w r0, [sp, #32]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.n r0, [sp, #4]                   /* random */
+    ldr.n r1, [sp, #32]                  /* port */
+    ldr.n r2, [r0, #0]                   /* random+0 */
+    ldr.n r3, [r1, #0]                   /* port+0 */
+    eor.w r12, r2, r2, ror #8            /* bdf-refresh */
+    eor.w r2, r12, r3
+    str.n r2, [r1, #0]                   /* port+0 */
+    addw r0, r0, #4                      /* move on */
+    str.n r0, [sp, #4]                   /* random */
+    addw r0, r1, #4
+    str.w r0, [sp, #32]                  /* port */
+    ldr.w r0, [sp, #28]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
     bne.w .Lsbox_bdf_x_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -557,15 +566,15 @@ sbox_bdf_x_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
-    addw sp, sp, #52
+    addw r0, sp, #44
+    addw sp, sp, #44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 sbox_bdf_x_refresh.refill:
-    str.w lr, [sp, #12]                  /* return from refill */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    str.w lr, [sp, #16]                  /* return from refill */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -585,16 +594,16 @@ sbox_bdf_x_refresh.refill:
     cmp.w r0, #0
     bne.w sbox_bdf_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #8]                   /* rng */
+    ldr.w r2, [sp, #12]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #0]                   /* random */
-    str.w r1, [sp, #4]                   /* random end */
+    str.w r0, [sp, #4]                   /* random */
+    str.w r1, [sp, #8]                   /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w sbox_bdf_x_refresh.fail
-    ldr.w pc, [sp, #12]
+    ldr.w pc, [sp, #16]
     /* no randomness: zero the outputs, and return 1 */
 sbox_bdf_x_refresh.fail:
     mov.w r1, #0x0
@@ -618,18 +627,18 @@ sbox_bdf_x_refresh.fail:
 sbox_bdf_y_refresh:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #52
-    str.w r0, [sp, #36]                  /* port */
-    str.w r1, [sp, #8]                   /* rng */
+    subw sp, sp, #44
+    str.w r0, [sp, #32]                  /* port */
+    str.w r1, [sp, #12]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
-    str.w r6, [sp, #0]                   /* random */
-    str.w r7, [sp, #4]                   /* random end */
+    str.w r6, [sp, #4]                   /* random */
+    str.w r7, [sp, #8]                   /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #24]                  /* frame */
+    str.w r0, [sp, #20]                  /* frame */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #0]                   /* random */
-    ldr.w r1, [sp, #4]                   /* random end */
+    ldr.w r0, [sp, #4]                   /* random */
+    ldr.w r1, [sp, #8]                   /* random end */
     mov.w r2, #0x20
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -639,16 +648,27 @@ sbox_bdf_y_refresh:
 .Lsbox_bdf_y_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
 .Lsbox_bdf_y_refresh.loop2:
-    bl sbox_bdf_x_refresh.do_refresh_word
-    ldr.w r0, [sp, #32]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.n r0, [sp, #4]                   /* random */
+    ldr.n r1, [sp, #32]                  /* port */
+    ldr.n r2, [r0, #0]                   /* random+0 */
+    ldr.n r3, [r1, #0]                   /* port+0 */
+    eor.w r12, r2, r2, ror #8            /* bdf-refresh */
+    eor.w r2, r12, r3
+    str.n r2, [r1, #0]                   /* port+0 */
+    addw r0, r0, #4                      /* move on */
+    str.n r0, [sp, #4]                   /* random */
+    addw r0, r1, #4
+    str.w r0, [sp, #32]                  /* port */
+    ldr.w r0, [sp, #28]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #32]                  /* counter 0 */
+    str.w r0, [sp, #28]                  /* counter 0 */
     bne.w .Lsbox_bdf_y_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -661,15 +681,15 @@ sbox_bdf_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
-    addw sp, sp, #52
+    addw r0, sp, #44
+    addw sp, sp, #44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 sbox_bdf_y_refresh.refill:
-    str.w lr, [sp, #12]                  /* return from refill */
-    ldr.w r0, [sp, #8]                   /* rng */
-    ldr.w r2, [sp, #0]                   /* random */
+    str.w lr, [sp, #16]                  /* return from refill */
+    ldr.w r0, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #4]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -689,16 +709,16 @@ sbox_bdf_y_refresh.refill:
     cmp.w r0, #0
     bne.w sbox_bdf_y_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #8]                   /* rng */
+    ldr.w r2, [sp, #12]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
-    str.w r0, [sp, #0]                   /* random */
-    str.w r1, [sp, #4]                   /* random end */
+    str.w r0, [sp, #4]                   /* random */
+    str.w r1, [sp, #8]                   /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w sbox_bdf_y_refresh.fail
-    ldr.w pc, [sp, #12]
+    ldr.w pc, [sp, #16]
     /* no randomness: zero the outputs, and return 1 */
 sbox_bdf_y_refresh.fail:
     mov.w r1, #0x0
@@ -712,26 +732,6 @@ sbox_bdf_y_refresh.fail:
     mov.w r8, #0x1
     b.w sbox_bdf_y_refresh.leave
     .size sbox_bdf_y_refresh, . - sbox_bdf_y_refresh
-
-/* refresh of one word of a port, in place */
-    .section .text.sbox_bdf_x_refresh.do_refresh_word, "ax", %progbits
-    .balign 4
-    .type sbox_bdf_x_refresh.do_refresh_word, %function
-    .thumb_func
-sbox_bdf_x_refresh.do_refresh_word:
-    ldr.n r0, [sp, #0]                   /* random */
-    ldr.n r1, [sp, #36]                  /* port */
-    ldr.n r2, [r0, #0]                   /* random+0 */
-    ldr.n r3, [r1, #0]                   /* port+0 */
-    eor.w r12, r2, r2, ror #8            /* bdf-refresh */
-    eor.w r2, r12, r3
-    str.n r2, [r1, #0]                   /* port+0 */
-    addw r0, r0, #4                      /* move on */
-    str.n r0, [sp, #0]                   /* random */
-    addw r0, r1, #4
-    str.w r0, [sp, #36]                  /* port */
-    bx lr
-    .size sbox_bdf_x_refresh.do_refresh_word, . - sbox_bdf_x_refresh.do_refresh_word
 
 /*
  * from_shares and to_shares move one share after another, a bit at a time. The instructions marked

@@ -43,7 +43,7 @@ void sbox_isw_y_from_shares(sbox_isw_y_t *port, const uint8_t *shares);
 void sbox_isw_y_to_shares(uint8_t *shares, const sbox_isw_y_t *port);
 
 /*
- * 1500 cycles (modelled), 168 random bytes, 264 bytes of stack.
+ * 1500 cycles (modelled), 168 random bytes, 256 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_isw_sbox(

@@ -83,7 +83,7 @@ MASKC_MUST_USE int ghash_expand(
     maskc_rng *rng);
 
 /*
- * 914 cycles (modelled), 0 random bytes, 528 bytes of stack.
+ * 912 cycles (modelled), 0 random bytes, 528 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_absorb(

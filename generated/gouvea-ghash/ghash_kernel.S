@@ -35,22 +35,22 @@ ghash_expand:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output powers */
-    str.w r0, [sp, #48]                  /* start of output powers */
-    str.w r1, [sp, #44]                  /* input h */
-    str.w r2, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* output powers */
+    str.w r0, [sp, #44]                  /* start of output powers */
+    str.w r1, [sp, #40]                  /* input h */
+    str.w r2, [sp, #16]                  /* rng */
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
     beq.w .Lghash_expand.aligned1
     mov.w r7, r6
 .Lghash_expand.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* expand.1: ghash.mc:20-30 */
-    ldr.w r0, [sp, #44]                  /* input h */
+    ldr.w r0, [sp, #40]                  /* input h */
     movw r1, #:lower16:(constants.f87549f5fef3b894 - (. + 12))
     movt r1, #:upper16:(constants.f87549f5fef3b894 - (. + 8))
     add r1, pc
@@ -68,7 +68,7 @@ ghash_expand:
     vld1.64 {q8}, [r1:128]!              /* constants.f87549f5fef3b894+96 */
     vld1.64 {q9}, [r1:128]!              /* constants.f87549f5fef3b894+112 */
     vld1.64 {q10}, [r1:128]!             /* constants.f87549f5fef3b894+128 */
-    ldr.w r2, [sp, #40]                  /* output powers */
+    ldr.w r2, [sp, #36]                  /* output powers */
     vld1.64 {q11}, [r1:128]!             /* constants.f87549f5fef3b894+144 */
     vld1.64 {q12}, [r1:128]!             /* constants.f87549f5fef3b894+160 */
     vld1.64 {q13}, [r1:128]!             /* constants.f87549f5fef3b894+176 */
@@ -413,14 +413,9 @@ ghash_expand:
     vand q0, q0, q10
     veor q0, q1, q0
     vst1.64 {q0}, [r3:128]               /* state+16 */
-    vst1.64 {q0}, [r2:128]               /* port powers+32 */
-    ldr.w r0, [sp, #40]                  /* output powers */
-    addw r1, r0, #48
-    str.w r1, [sp, #40]                  /* output powers */
+    vst1.64 {q0}, [r2:128]!              /* port powers+32 */
+    str.w r2, [sp, #36]                  /* output powers */
     bl ghash_expand.do_expand.2
-    ldr.w r0, [sp, #40]                  /* output powers */
-    addw r1, r0, #32
-    str.w r1, [sp, #40]                  /* output powers */
     /* move.1: copies words to where they are needed */
     addw r0, sp, #112
     addw r1, sp, #112
@@ -429,9 +424,6 @@ ghash_expand:
     vst1.64 {q1}, [r1:128]               /* state+0 */
     vst1.64 {q0}, [r0:128]               /* state+32 */
     bl ghash_expand.do_expand.2
-    ldr.w r0, [sp, #40]                  /* output powers */
-    addw r1, r0, #32
-    str.w r1, [sp, #40]                  /* output powers */
     /* expand.3: ghash.mc:20 */
     addw r0, sp, #144
     movw r1, #:lower16:(constants.5a19fefb6761c709 - (. + 12))
@@ -480,24 +472,23 @@ ghash_expand:
     vtbl.8 d6, {q7}, d0
     vtbl.8 d8, {q1}, d16
     vtbl.8 d9, {q1}, d17
-    ldr.w r2, [sp, #40]                  /* output powers */
+    ldr.w r2, [sp, #36]                  /* output powers */
     veor q1, q2, q4
     vtbl.8 d7, {q7}, d1
     vtbl.8 d4, {q3}, d12
     vtbl.8 d5, {q3}, d13
     veor q1, q1, q2
     vtbl.8 d4, {q10}, d0
+    addw r3, r2, #32
     vtbl.8 d5, {q10}, d1
     vtbl.8 d0, {q2}, d10
     vtbl.8 d1, {q2}, d11
     veor q0, q1, q0
     vst1.64 {q0}, [r2:128]               /* port powers+0 */
-    ldr.w r0, [sp, #40]                  /* output powers */
-    addw r1, r0, #32
-    str.w r1, [sp, #40]                  /* output powers */
+    str.w r3, [sp, #36]                  /* output powers */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -552,41 +543,39 @@ ghash_absorb:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output hash */
-    str.w r0, [sp, #56]                  /* start of output hash */
-    str.w r1, [sp, #44]                  /* input hash */
-    str.w r2, [sp, #48]                  /* input powers */
-    str.w r3, [sp, #52]                  /* input blocks */
+    str.w r0, [sp, #36]                  /* output hash */
+    str.w r0, [sp, #52]                  /* start of output hash */
+    str.w r1, [sp, #40]                  /* input hash */
+    str.w r2, [sp, #44]                  /* input powers */
+    str.w r3, [sp, #48]                  /* input blocks */
     ldr.w r4, [r5, #0]
-    str.w r4, [sp, #12]                  /* rng */
+    str.w r4, [sp, #16]                  /* rng */
     ldr.w r6, [r4, #0]
     ldr.w r7, [r4, #4]
     tst r6, #15
     beq.w .Lghash_absorb.aligned1
     mov.w r7, r6
 .Lghash_absorb.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* absorb.1: ghash.mc:38 */
-    ldr.w r0, [sp, #44]                  /* input hash */
-    ldr.w r1, [sp, #52]                  /* input blocks */
+    ldr.w r0, [sp, #40]                  /* input hash */
+    ldr.w r1, [sp, #48]                  /* input blocks */
     addw r2, sp, #400
     vld1.64 {q0}, [r0:128]               /* port hash+0 */
-    vld1.64 {q1}, [r1:128]               /* port blocks+0 */
+    vld1.64 {q1}, [r1:128]!              /* port blocks+0 */
     veor q0, q0, q1                      /* ghash.mc:38, share 0: let sum = to_field(split(join(hash) ^ join(blocks[0]), 8)) * */
     vst1.64 {q0}, [r2:128]               /* state+0 */
-    ldr.w r0, [sp, #52]                  /* input blocks */
-    addw r1, r0, #16
-    str.w r1, [sp, #52]                  /* input blocks */
+    str.w r1, [sp, #48]                  /* input blocks */
     /* absorb.2: ghash.mc:35-40 */
     addw r0, sp, #400
     movw r1, #:lower16:(constants.900719398d6893e5 - (. + 12))
     movt r1, #:upper16:(constants.900719398d6893e5 - (. + 8))
     add r1, pc
     nop.n
-    ldr.w r2, [sp, #52]                  /* input blocks */
+    ldr.w r2, [sp, #48]                  /* input blocks */
     vld1.64 {q0}, [r0:128]               /* state+0 */
     vmov.i8 q1, #0xf
     vld1.64 {q2}, [r1:128]!              /* constants.900719398d6893e5+0 */
@@ -630,7 +619,7 @@ ghash_absorb:
     vshr.u8 q9, q9, #4
     vtbl.8 d24, {q4}, d22
     vtbl.8 d25, {q4}, d23
-    ldr.w r3, [sp, #48]                  /* input powers */
+    ldr.w r3, [sp, #44]                  /* input powers */
     veor q8, q8, q12
     vtbl.8 d22, {q2}, d20
     vld1.64 {q12}, [r2:128]              /* port blocks+96 */
@@ -1724,24 +1713,24 @@ ghash_absorb:
     vext.8 q3, q3, q3, #15
     vand q2, q2, q11
     veor q1, q1, q3
-    ldr.w r4, [sp, #40]                  /* output hash */
+    ldr.w r4, [sp, #36]                  /* output hash */
     veor q1, q1, q2
+    ldr.w r8, [sp, #48]                  /* input blocks */
     vand q0, q0, q6
     veor q0, q1, q0
     vand q1, q0, q4                      /* ghash.mc:35, share 0: export fn absorb(secret hash: u8[16], secret powers: gf128[S */
     vshr.u8 q0, q0, #4
     vtbl.8 d4, {q8}, d2
+    addw r0, r8, #16
     vtbl.8 d5, {q8}, d3
     vtbl.8 d2, {q9}, d0
     vtbl.8 d3, {q9}, d1
     veor q0, q2, q1
     vst1.64 {q0}, [r4:128]               /* port hash+0 */
-    ldr.w r0, [sp, #52]                  /* input blocks */
-    addw r1, r0, #16
-    str.w r1, [sp, #52]                  /* input blocks */
+    str.w r0, [sp, #48]                  /* input blocks */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1812,31 +1801,31 @@ ghash_absorb_one:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output hash */
-    str.w r0, [sp, #56]                  /* start of output hash */
-    str.w r1, [sp, #44]                  /* input hash */
-    str.w r2, [sp, #48]                  /* input powers */
-    str.w r3, [sp, #52]                  /* input block */
+    str.w r0, [sp, #36]                  /* output hash */
+    str.w r0, [sp, #52]                  /* start of output hash */
+    str.w r1, [sp, #40]                  /* input hash */
+    str.w r2, [sp, #44]                  /* input powers */
+    str.w r3, [sp, #48]                  /* input block */
     ldr.w r4, [r5, #0]
-    str.w r4, [sp, #12]                  /* rng */
+    str.w r4, [sp, #16]                  /* rng */
     ldr.w r6, [r4, #0]
     ldr.w r7, [r4, #4]
     tst r6, #15
     beq.w .Lghash_absorb_one.aligned1
     mov.w r7, r6
 .Lghash_absorb_one.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* absorb_one.1: ghash.mc:35-48 */
-    ldr.w r0, [sp, #44]                  /* input hash */
-    ldr.w r1, [sp, #52]                  /* input block */
+    ldr.w r0, [sp, #40]                  /* input hash */
+    ldr.w r1, [sp, #48]                  /* input block */
     movw r2, #:lower16:(constants.900719398d6893e5 - (. + 12))
     movt r2, #:upper16:(constants.900719398d6893e5 - (. + 8))
     add r2, pc
     nop.n
-    ldr.w r3, [sp, #48]                  /* input powers */
+    ldr.w r3, [sp, #44]                  /* input powers */
     vld1.64 {q0}, [r0:128]               /* port hash+0 */
     vmov.i8 q1, #0xf
     vld1.64 {q2}, [r1:128]               /* port block+0 */
@@ -2143,7 +2132,7 @@ ghash_absorb_one:
     vext.8 q4, q4, q4, #15
     vand q3, q3, q11
     veor q1, q1, q4
-    ldr.w r12, [sp, #40]                 /* output hash */
+    ldr.w r12, [sp, #36]                 /* output hash */
     veor q1, q1, q3
     vand q0, q0, q2
     veor q0, q1, q0
@@ -2156,8 +2145,8 @@ ghash_absorb_one:
     veor q0, q2, q1
     vst1.64 {q0}, [r12:128]              /* port hash+0 */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2208,21 +2197,21 @@ ghash_h_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Lghash_h_refresh.aligned1
     mov.w r7, r6
 .Lghash_h_refresh.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2270,21 +2259,21 @@ ghash_powers_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Lghash_powers_refresh.aligned1
     mov.w r7, r6
 .Lghash_powers_refresh.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2332,21 +2321,21 @@ ghash_hash_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Lghash_hash_refresh.aligned1
     mov.w r7, r6
 .Lghash_hash_refresh.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2394,21 +2383,21 @@ ghash_blocks_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Lghash_blocks_refresh.aligned1
     mov.w r7, r6
 .Lghash_blocks_refresh.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2456,21 +2445,21 @@ ghash_block_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Lghash_block_refresh.aligned1
     mov.w r7, r6
 .Lghash_block_refresh.aligned1:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2509,7 +2498,7 @@ ghash_block_refresh.leave:
     .type ghash_expand.do_expand.2, %function
     .thumb_func
 ghash_expand.do_expand.2:
-    ldr.w r0, [sp, #44]                  /* input h */
+    ldr.w r0, [sp, #40]                  /* input h */
     movw r1, #:lower16:(constants.8c447e47697dd2e2 - (. + 12))
     movt r1, #:upper16:(constants.8c447e47697dd2e2 - (. + 8))
     add r1, pc
@@ -2576,7 +2565,7 @@ ghash_expand.do_expand.2:
     vtbl.8 d8, {q8}, d4
     vld1.64 {q6}, [r1:128]!              /* constants.8c447e47697dd2e2+272 */
     vtbl.8 d9, {q8}, d5
-    ldr.w r3, [sp, #40]                  /* output powers */
+    ldr.w r3, [sp, #36]                  /* output powers */
     veor q0, q0, q4
     vtbl.8 d4, {q14}, d2
     vld1.64 {q4}, [r1:128]!              /* constants.8c447e47697dd2e2+288 */
@@ -2873,7 +2862,8 @@ ghash_expand.do_expand.2:
     veor q1, q1, q2
     vand q0, q0, q9
     veor q0, q1, q0
-    vst1.64 {q0}, [r3:128]               /* port powers+16 */
+    vst1.64 {q0}, [r3:128]!              /* port powers+16 */
+    str.w r3, [sp, #36]                  /* output powers */
     bx lr
     .size ghash_expand.do_expand.2, . - ghash_expand.do_expand.2
 

@@ -71,24 +71,24 @@ aes128_encrypt_encrypt:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output ciphertext */
-    str.w r0, [sp, #52]                  /* start of output ciphertext */
-    str.w r1, [sp, #44]                  /* input round_keys */
-    str.w r2, [sp, #48]                  /* input plaintext */
-    str.w r3, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* output ciphertext */
+    str.w r0, [sp, #48]                  /* start of output ciphertext */
+    str.w r1, [sp, #40]                  /* input round_keys */
+    str.w r2, [sp, #44]                  /* input plaintext */
+    str.w r3, [sp, #16]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_encrypt.aligned3
     mov.w r7, r6
 .Laes128_encrypt_encrypt.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* encrypt.1: aes128.mc:118 */
-    ldr.w r0, [sp, #48]                  /* input plaintext */
-    ldr.w r1, [sp, #44]                  /* input round_keys */
+    ldr.w r0, [sp, #44]                  /* input plaintext */
+    ldr.w r1, [sp, #40]                  /* input round_keys */
     vld1.64 {d0}, [r0:64]!               /* port plaintext+0 */
     addw r2, sp, #256
     vld1.64 {d1}, [r1:64]!               /* port round_keys+0 */
@@ -118,13 +118,14 @@ aes128_encrypt_encrypt:
     vld1.64 {d1}, [r1:64]!               /* port round_keys+48 */
     veor d0, d0, d1
     vld1.64 {d1}, [r0:64]                /* port plaintext+56 */
-    vld1.64 {d2}, [r1:64]                /* port round_keys+56 */
+    vld1.64 {d2}, [r1:64]!               /* port round_keys+56 */
     veor d1, d1, d2
     vst1.64 {d0}, [r2:64]!               /* state+48 */
     vst1.64 {d1}, [r2:64]                /* state+56 */
+    str.w r1, [sp, #40]                  /* input round_keys */
     /* 1440 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x1680
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -134,21 +135,15 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.enough1:
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_encrypt.loop2:
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.3: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {d0}, [r0:64]!               /* state+16 */
     vmov.i8 d1, #0x33
     addw r3, sp, #256
@@ -226,7 +221,7 @@ aes128_encrypt_encrypt:
     vsri.16 d13, d7, #6                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 d0, d0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 d11, d9, #14                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    vld1.64 {d14}, [r2:64]               /* port round_keys+56 */
+    vld1.64 {d14}, [r2:64]!              /* port round_keys+56 */
     vst1.64 {d4}, [r1:64]!               /* state+24 */
     vbit d10, d13, d1
     vshl.i16 d4, d9, #10
@@ -260,14 +255,12 @@ aes128_encrypt_encrypt:
     veor d0, d0, d14
     vst1.64 {d1}, [r5:64]                /* state+48 */
     vst1.64 {d0}, [r4:64]                /* state+56 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.4: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {d0}, [r0:64]!               /* state+16 */
     vmov.i8 d1, #0x11
     addw r3, sp, #256
@@ -370,7 +363,7 @@ aes128_encrypt_encrypt:
     vbit d9, d14, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vbit d15, d16, d11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d3, d9                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    vld1.64 {d14}, [r2:64]               /* port round_keys+56 */
+    vld1.64 {d14}, [r2:64]!              /* port round_keys+56 */
     veor d9, d17, d9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 d15, d15                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsri.16 d8, d4, #3                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -404,14 +397,12 @@ aes128_encrypt_encrypt:
     vst1.64 {d2}, [r4:64]                /* state+56 */
     veor d0, d3, d7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {d0}, [r5:64]                /* state+48 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.5: aes128.mc:33-125 */
     addw r0, sp, #272
     addw r1, sp, #264
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     addw r3, sp, #256
     vld1.64 {d0}, [r0:64]!               /* state+16 */
     vshl.i16 d1, d0, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -466,7 +457,7 @@ aes128_encrypt_encrypt:
     vsri.16 d2, d5, #4
     vrev16.8 d8, d0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d9, d11, d13                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    vld1.64 {d11}, [r2:64]               /* port round_keys+56 */
+    vld1.64 {d11}, [r2:64]!              /* port round_keys+56 */
     veor d10, d10, d13                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     veor d5, d5, d2
     veor d0, d10, d0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
@@ -498,24 +489,19 @@ aes128_encrypt_encrypt:
     veor d11, d14, d11
     vst1.64 {d10}, [r5:64]               /* state+48 */
     vst1.64 {d11}, [r4:64]               /* state+56 */
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    str.w r2, [sp, #40]                  /* input round_keys */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_encrypt.loop2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.6: aes128.mc:125 */
     addw r0, sp, #264
-    ldr.w r1, [sp, #44]                  /* input round_keys */
+    ldr.w r1, [sp, #40]                  /* input round_keys */
     addw r2, sp, #280
-    ldr.w r3, [sp, #40]                  /* output ciphertext */
+    ldr.w r3, [sp, #36]                  /* output ciphertext */
     vld1.64 {d0}, [r0:64]!               /* state+8 */
     vld1.64 {d1}, [r1:64]!               /* port round_keys+0 */
     addw r4, sp, #312
@@ -547,16 +533,14 @@ aes128_encrypt_encrypt:
     vld1.64 {d1}, [r1:64]!               /* port round_keys+48 */
     veor d0, d0, d1
     vld1.64 {d1}, [r0:64]                /* state+16 */
-    vld1.64 {d2}, [r1:64]                /* port round_keys+56 */
+    vld1.64 {d2}, [r1:64]!               /* port round_keys+56 */
     veor d1, d1, d2
     vst1.64 {d0}, [r3:64]!               /* port ciphertext+48 */
     vst1.64 {d1}, [r3:64]                /* port ciphertext+56 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r1, [sp, #40]                  /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -603,11 +587,11 @@ aes128_encrypt_encrypt.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_encrypt.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -643,20 +627,20 @@ aes128_encrypt_encrypt.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_encrypt.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_encrypt.aligned4
     mov.w r1, r0
 .Laes128_encrypt_encrypt.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_encrypt.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_encrypt.fail:
     mov.w r1, #0x0
@@ -679,7 +663,7 @@ aes128_encrypt_encrypt.fail:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output ciphertext */
+    ldr.w r0, [sp, #48]                  /* start of output ciphertext */
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -707,21 +691,21 @@ aes128_encrypt_round_keys_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_round_keys_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_round_keys_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 176 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x2c0
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -731,16 +715,33 @@ aes128_encrypt_round_keys_refresh:
 .Laes128_encrypt_round_keys_refresh.enough1:
     /* loop: 88 word(s) */
     mov.w r0, #0x2c
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_words
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_words: refresh of 2 words of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {d0}, [r0:64]!               /* random+0 */
+    vext.8 d1, d0, d0, #2                /* gpss-refresh */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r1:64]!               /* port+0 */
+    subw r2, r1, #8
+    vld1.64 {d2}, [r0:64]!               /* random+8 */
+    veor d3, d0, d1
+    vext.8 d0, d2, d2, #2
+    veor d2, d2, d0
+    vld1.64 {d0}, [r1:64]                /* port+8 */
+    vst1.64 {d3}, [r2:64]                /* port+0 */
+    veor d0, d2, d0
+    vst1.64 {d0}, [r1:64]!               /* port+8 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -771,11 +772,11 @@ aes128_encrypt_round_keys_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_round_keys_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -811,20 +812,20 @@ aes128_encrypt_round_keys_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_round_keys_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_round_keys_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_round_keys_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_round_keys_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_refresh.fail:
     mov.w r1, #0x0
@@ -866,21 +867,21 @@ aes128_encrypt_plaintext_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_plaintext_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_plaintext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 16 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x40
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -890,16 +891,33 @@ aes128_encrypt_plaintext_refresh:
 .Laes128_encrypt_plaintext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x4
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_words
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_words: refresh of 2 words of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {d0}, [r0:64]!               /* random+0 */
+    vext.8 d1, d0, d0, #2                /* gpss-refresh */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r1:64]!               /* port+0 */
+    subw r2, r1, #8
+    vld1.64 {d2}, [r0:64]!               /* random+8 */
+    veor d3, d0, d1
+    vext.8 d0, d2, d2, #2
+    veor d2, d2, d0
+    vld1.64 {d0}, [r1:64]                /* port+8 */
+    vst1.64 {d3}, [r2:64]                /* port+0 */
+    veor d0, d2, d0
+    vst1.64 {d0}, [r1:64]!               /* port+8 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -930,11 +948,11 @@ aes128_encrypt_plaintext_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_plaintext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -970,20 +988,20 @@ aes128_encrypt_plaintext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_plaintext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_plaintext_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_plaintext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_plaintext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_refresh.fail:
     mov.w r1, #0x0
@@ -1025,21 +1043,21 @@ aes128_encrypt_ciphertext_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_ciphertext_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_ciphertext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 16 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x40
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1049,16 +1067,33 @@ aes128_encrypt_ciphertext_refresh:
 .Laes128_encrypt_ciphertext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x4
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_ciphertext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_words
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_words: refresh of 2 words of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {d0}, [r0:64]!               /* random+0 */
+    vext.8 d1, d0, d0, #2                /* gpss-refresh */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r1:64]!               /* port+0 */
+    subw r2, r1, #8
+    vld1.64 {d2}, [r0:64]!               /* random+8 */
+    veor d3, d0, d1
+    vext.8 d0, d2, d2, #2
+    veor d2, d2, d0
+    vld1.64 {d0}, [r1:64]                /* port+8 */
+    vst1.64 {d3}, [r2:64]                /* port+0 */
+    veor d0, d2, d0
+    vst1.64 {d0}, [r1:64]!               /* port+8 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1089,11 +1124,11 @@ aes128_encrypt_ciphertext_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1129,20 +1164,20 @@ aes128_encrypt_ciphertext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_ciphertext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_ciphertext_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_ciphertext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_ciphertext_refresh.fail:
     mov.w r1, #0x0
@@ -1187,7 +1222,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     veor d2, d4, d0                      /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
     vld1.64 {d5}, [r3:64]                /* state+8 */
     addw r5, sp, #256
-    ldr.w r6, [sp, #4]                   /* random */
+    ldr.w r6, [sp, #8]                   /* random */
     veor d7, d4, d5                      /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
     veor d9, d4, d1                      /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
     vld1.64 {d10}, [r4:64]               /* state+48 */
@@ -1784,7 +1819,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     veor d0, d0, d9                      /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     vst1.64 {d1}, [r3:64]                /* state+56 */
     vst1.64 {d0}, [r8:64]                /* state+48 */
-    str.w r11, [sp, #4]                  /* random */
+    str.w r11, [sp, #8]                  /* random */
     bx lr
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
@@ -1796,7 +1831,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
 aes128_encrypt_encrypt.do_encrypt.2:
     addw r0, sp, #272
     addw r1, sp, #264
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {d0}, [r0:64]!               /* state+16 */
     vmov.i8 d1, #0x77
     addw r3, sp, #256
@@ -1899,7 +1934,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vbit d9, d14, d1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vbit d15, d16, d11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor d3, d3, d9                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    vld1.64 {d14}, [r2:64]               /* port round_keys+56 */
+    vld1.64 {d14}, [r2:64]!              /* port round_keys+56 */
     veor d9, d17, d9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 d15, d15                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsri.16 d8, d4, #1                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -1933,34 +1968,9 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vst1.64 {d2}, [r4:64]                /* state+56 */
     veor d0, d3, d7                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {d0}, [r5:64]                /* state+48 */
+    str.w r2, [sp, #40]                  /* input round_keys */
     bx lr
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2
-
-/* refresh of 2 words of a port, in place */
-    .section .text.aes128_encrypt_round_keys_refresh.do_refresh_words, "ax", %progbits
-    .balign 4
-    .type aes128_encrypt_round_keys_refresh.do_refresh_words, %function
-    .thumb_func
-aes128_encrypt_round_keys_refresh.do_refresh_words:
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #40]                  /* port */
-    vld1.64 {d0}, [r0:64]!               /* random+0 */
-    vext.8 d1, d0, d0, #2                /* gpss-refresh */
-    veor d0, d0, d1
-    vld1.64 {d1}, [r1:64]!               /* port+0 */
-    subw r2, r1, #8
-    vld1.64 {d2}, [r0:64]!               /* random+8 */
-    veor d3, d0, d1
-    vext.8 d0, d2, d2, #2
-    veor d2, d2, d0
-    vld1.64 {d0}, [r1:64]                /* port+8 */
-    vst1.64 {d3}, [r2:64]                /* port+0 */
-    veor d0, d2, d0
-    vst1.64 {d0}, [r1:64]!               /* port+8 */
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #40]                  /* port */
-    bx lr
-    .size aes128_encrypt_round_keys_refresh.do_refresh_words, . - aes128_encrypt_round_keys_refresh.do_refresh_words
 
 /*
  * from_shares and to_shares move one share after another, a bit at a time. The instructions marked

@@ -70,24 +70,24 @@ aes128_encrypt_encrypt:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output ciphertext */
-    str.w r0, [sp, #52]                  /* start of output ciphertext */
-    str.w r1, [sp, #44]                  /* input round_keys */
-    str.w r2, [sp, #48]                  /* input plaintext */
-    str.w r3, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* output ciphertext */
+    str.w r0, [sp, #48]                  /* start of output ciphertext */
+    str.w r1, [sp, #40]                  /* input round_keys */
+    str.w r2, [sp, #44]                  /* input plaintext */
+    str.w r3, [sp, #16]                  /* rng */
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_encrypt.aligned5
     mov.w r7, r6
 .Laes128_encrypt_encrypt.aligned5:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* encrypt.1: aes128.mc:118 */
-    ldr.w r0, [sp, #48]                  /* input plaintext */
-    ldr.w r1, [sp, #44]                  /* input round_keys */
+    ldr.w r0, [sp, #44]                  /* input plaintext */
+    ldr.w r1, [sp, #40]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* port plaintext+0 */
     addw r2, sp, #400
     vld1.64 {q1}, [r1:128]!              /* port round_keys+0 */
@@ -117,20 +117,18 @@ aes128_encrypt_encrypt:
     vld1.64 {q1}, [r1:128]!              /* port round_keys+96 */
     veor q0, q0, q1
     vld1.64 {q1}, [r0:128]               /* port plaintext+112 */
-    vld1.64 {q2}, [r1:128]               /* port round_keys+112 */
+    vld1.64 {q2}, [r1:128]!              /* port round_keys+112 */
     veor q1, q1, q2
     vst1.64 {q0}, [r2:128]!              /* state+96 */
     vst1.64 {q1}, [r2:128]               /* state+112 */
+    str.w r1, [sp, #40]                  /* input round_keys */
     /* loop: 2 turns */
     mov.w r0, #0x2
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_encrypt.loop3:
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
     /* 1920 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x1e00
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -140,14 +138,11 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.enough1:
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.3: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* state+32 */
     vmov.i8 q1, #0x33
     addw r3, sp, #400
@@ -241,7 +236,7 @@ aes128_encrypt_encrypt:
     veor q5, q8, q5                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 q0, q0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshl.i16 q7, q13, #10                /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    vld1.64 {q8}, [r2:128]               /* port round_keys+112 */
+    vld1.64 {q8}, [r2:128]!              /* port round_keys+112 */
     vst1.64 {q3}, [r1:128]               /* state+64 */
     vsra.u16 q7, q13, #6
     vrev16.8 q3, q5                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
@@ -259,14 +254,12 @@ aes128_encrypt_encrypt:
     veor q0, q0, q8
     vst1.64 {q1}, [r5:128]               /* state+96 */
     vst1.64 {q0}, [r4:128]               /* state+112 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.4: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* state+32 */
     vmov.i8 q1, #0x11
     vshl.i16 q2, q0, #13                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -389,7 +382,7 @@ aes128_encrypt_encrypt:
     vst1.64 {q3}, [r0:128]               /* state+80 */
     vshl.i16 q3, q0, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q2, q4, q2                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    vld1.64 {q6}, [r2:128]               /* port round_keys+112 */
+    vld1.64 {q6}, [r2:128]!              /* port round_keys+112 */
     vshl.i16 q7, q4, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshr.u16 q4, q4, #2
     vshr.u16 q0, q0, #2
@@ -403,12 +396,10 @@ aes128_encrypt_encrypt:
     vst1.64 {q0}, [r5:128]               /* state+96 */
     veor q0, q1, q6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {q0}, [r4:128]               /* state+112 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r2, [sp, #40]                  /* input round_keys */
     /* 640 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0xa00
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -420,7 +411,7 @@ aes128_encrypt_encrypt:
     /* encrypt.5: aes128.mc:33-125 */
     addw r0, sp, #432
     addw r1, sp, #416
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* state+32 */
     addw r3, sp, #400
     vshl.i16 q1, q0, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -489,7 +480,7 @@ aes128_encrypt_encrypt:
     vshl.i16 q4, q3, #12                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     vrev16.8 q0, q0                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vsra.u16 q4, q3, #4                  /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    vld1.64 {q7}, [r2:128]               /* port round_keys+112 */
+    vld1.64 {q7}, [r2:128]!              /* port round_keys+112 */
     vst1.64 {q2}, [r1:128]               /* state+64 */
     veor q2, q5, q8                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q5, q6, q8                      /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -507,16 +498,14 @@ aes128_encrypt_encrypt:
     veor q0, q0, q7
     vst1.64 {q1}, [r5:128]               /* state+96 */
     vst1.64 {q0}, [r4:128]               /* state+112 */
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    str.w r2, [sp, #40]                  /* input round_keys */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_encrypt.loop3
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
     /* 1280 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x1400
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -526,15 +515,12 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.enough4:
     bl aes128_encrypt_encrypt.do_sub_planes.1
     bl aes128_encrypt_encrypt.do_encrypt.2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* encrypt.6: aes128.mc:125 */
     addw r0, sp, #416
-    ldr.w r1, [sp, #44]                  /* input round_keys */
+    ldr.w r1, [sp, #40]                  /* input round_keys */
     addw r2, sp, #448
-    ldr.w r3, [sp, #40]                  /* output ciphertext */
+    ldr.w r3, [sp, #36]                  /* output ciphertext */
     vld1.64 {q0}, [r0:128]!              /* state+16 */
     vld1.64 {q1}, [r1:128]!              /* port round_keys+0 */
     addw r4, sp, #512
@@ -566,16 +552,14 @@ aes128_encrypt_encrypt:
     vld1.64 {q1}, [r1:128]!              /* port round_keys+96 */
     veor q0, q0, q1
     vld1.64 {q1}, [r0:128]               /* state+32 */
-    vld1.64 {q2}, [r1:128]               /* port round_keys+112 */
+    vld1.64 {q2}, [r1:128]!              /* port round_keys+112 */
     veor q1, q1, q2
     vst1.64 {q0}, [r3:128]!              /* port ciphertext+96 */
     vst1.64 {q1}, [r3:128]               /* port ciphertext+112 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #128
-    str.w r1, [sp, #44]                  /* input round_keys */
+    str.w r1, [sp, #40]                  /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -623,11 +607,11 @@ aes128_encrypt_encrypt.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_encrypt.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -663,20 +647,20 @@ aes128_encrypt_encrypt.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_encrypt.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_encrypt.aligned7
     mov.w r1, r0
 .Laes128_encrypt_encrypt.aligned7:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_encrypt.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_encrypt.fail:
     mov.w r1, #0x0
@@ -699,7 +683,7 @@ aes128_encrypt_encrypt.fail:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output ciphertext */
+    ldr.w r0, [sp, #48]                  /* start of output ciphertext */
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -735,21 +719,21 @@ aes128_encrypt_round_keys_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_round_keys_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_round_keys_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 704 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0xb00
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -759,16 +743,30 @@ aes128_encrypt_round_keys_refresh:
 .Laes128_encrypt_round_keys_refresh.enough1:
     /* loop: 88 word(s) */
     mov.w r0, #0x58
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r0:128]!              /* random+16 */
+    vld1.64 {q2}, [r1:128]               /* port+0 */
+    vext.8 q3, q0, q0, #2                /* gpss-refresh */
+    veor q0, q0, q3
+    vext.8 q3, q1, q1, #4
+    veor q0, q0, q1
+    veor q0, q0, q3
+    veor q0, q0, q2
+    vst1.64 {q0}, [r1:128]!              /* port+0 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -799,11 +797,11 @@ aes128_encrypt_round_keys_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_round_keys_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -839,20 +837,20 @@ aes128_encrypt_round_keys_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_round_keys_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_round_keys_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_round_keys_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_round_keys_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_refresh.fail:
     mov.w r1, #0x0
@@ -894,21 +892,21 @@ aes128_encrypt_plaintext_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_plaintext_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_plaintext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 64 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x100
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -918,16 +916,30 @@ aes128_encrypt_plaintext_refresh:
 .Laes128_encrypt_plaintext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r0:128]!              /* random+16 */
+    vld1.64 {q2}, [r1:128]               /* port+0 */
+    vext.8 q3, q0, q0, #2                /* gpss-refresh */
+    veor q0, q0, q3
+    vext.8 q3, q1, q1, #4
+    veor q0, q0, q1
+    veor q0, q0, q3
+    veor q0, q0, q2
+    vst1.64 {q0}, [r1:128]!              /* port+0 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -958,11 +970,11 @@ aes128_encrypt_plaintext_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_plaintext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -998,20 +1010,20 @@ aes128_encrypt_plaintext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_plaintext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_plaintext_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_plaintext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_plaintext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_refresh.fail:
     mov.w r1, #0x0
@@ -1053,21 +1065,21 @@ aes128_encrypt_ciphertext_refresh:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
     beq.w .Laes128_encrypt_ciphertext_refresh.aligned3
     mov.w r7, r6
 .Laes128_encrypt_ciphertext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     /* 64 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x100
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -1077,16 +1089,30 @@ aes128_encrypt_ciphertext_refresh:
 .Laes128_encrypt_ciphertext_refresh.enough1:
     /* loop: 8 word(s) */
     mov.w r0, #0x8
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
 .Laes128_encrypt_ciphertext_refresh.loop2:
-    bl aes128_encrypt_round_keys_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r0:128]!              /* random+16 */
+    vld1.64 {q2}, [r1:128]               /* port+0 */
+    vext.8 q3, q0, q0, #2                /* gpss-refresh */
+    veor q0, q0, q3
+    vext.8 q3, q1, q1, #4
+    veor q0, q0, q1
+    veor q0, q0, q3
+    veor q0, q0, q2
+    vst1.64 {q0}, [r1:128]!              /* port+0 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
     subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
+    str.w r0, [sp, #32]                  /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1117,11 +1143,11 @@ aes128_encrypt_ciphertext_refresh.leave:
     vpop {d8-d15}
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
+    /* ask for more random words, with no share in any register */
 aes128_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
     str.w r2, [r0, #0]
     ldr.w r3, [r0, #8]
     lsl.w r4, r1, #2
@@ -1157,20 +1183,20 @@ aes128_encrypt_ciphertext_refresh.refill:
     cmp.w r0, #0
     bne.w aes128_encrypt_ciphertext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
+    ldr.w r2, [sp, #16]                  /* rng */
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
     beq.w .Laes128_encrypt_ciphertext_refresh.aligned4
     mov.w r1, r0
 .Laes128_encrypt_ciphertext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
     addw r2, r4, #0
     sub.w r1, r1, r0
     cmp.w r1, r2
     blt.w aes128_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #16]
+    ldr.w pc, [sp, #20]
     /* no randomness: zero the outputs, and return 1 */
 aes128_encrypt_ciphertext_refresh.fail:
     mov.w r1, #0x0
@@ -1225,7 +1251,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     veor q11, q6, q2                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
     addw r7, sp, #144
     veor q12, q9, q10                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    ldr.w r10, [sp, #4]                  /* random */
+    ldr.w r10, [sp, #8]                  /* random */
     vst1.64 {q2}, [r6:128]!              /* spill+0 */
     addw r8, sp, #96
     vld1.64 {q2}, [r1:128]!              /* state+48 */
@@ -2744,7 +2770,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     veor q0, q0, q9                      /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     vst1.64 {q1}, [r1:128]               /* state+112 */
     vst1.64 {q0}, [r5:128]               /* state+96 */
-    str.w r10, [sp, #4]                  /* random */
+    str.w r10, [sp, #8]                  /* random */
     bx lr
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
@@ -2756,7 +2782,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
 aes128_encrypt_encrypt.do_encrypt.2:
     addw r0, sp, #432
     addw r1, sp, #416
-    ldr.w r2, [sp, #44]                  /* input round_keys */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
     vld1.64 {q0}, [r0:128]!              /* state+32 */
     vmov.i8 q1, #0x77
     vshl.i16 q2, q0, #15                 /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
@@ -2879,7 +2905,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vst1.64 {q3}, [r0:128]               /* state+80 */
     vshl.i16 q3, q0, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     veor q2, q4, q2                      /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    vld1.64 {q6}, [r2:128]               /* port round_keys+112 */
+    vld1.64 {q6}, [r2:128]!              /* port round_keys+112 */
     vshl.i16 q7, q4, #2                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     vshr.u16 q4, q4, #2
     vshr.u16 q0, q0, #2
@@ -2893,31 +2919,9 @@ aes128_encrypt_encrypt.do_encrypt.2:
     vst1.64 {q0}, [r5:128]               /* state+96 */
     veor q0, q1, q6                      /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
     vst1.64 {q0}, [r4:128]               /* state+112 */
+    str.w r2, [sp, #40]                  /* input round_keys */
     bx lr
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2
-
-/* refresh of one word of a port, in place */
-    .section .text.aes128_encrypt_round_keys_refresh.do_refresh_word, "ax", %progbits
-    .balign 4
-    .type aes128_encrypt_round_keys_refresh.do_refresh_word, %function
-    .thumb_func
-aes128_encrypt_round_keys_refresh.do_refresh_word:
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #40]                  /* port */
-    vld1.64 {q0}, [r0:128]!              /* random+0 */
-    vld1.64 {q1}, [r0:128]!              /* random+16 */
-    vld1.64 {q2}, [r1:128]               /* port+0 */
-    vext.8 q3, q0, q0, #2                /* gpss-refresh */
-    veor q0, q0, q3
-    vext.8 q3, q1, q1, #4
-    veor q0, q0, q1
-    veor q0, q0, q3
-    veor q0, q0, q2
-    vst1.64 {q0}, [r1:128]!              /* port+0 */
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #40]                  /* port */
-    bx lr
-    .size aes128_encrypt_round_keys_refresh.do_refresh_word, . - aes128_encrypt_round_keys_refresh.do_refresh_word
 
 /* Masks and tables */
     .section .rodata.constants.d5c48e972559850b, "a", %progbits

@@ -53,7 +53,7 @@ void fantomas_star_encrypt_ciphertext_from_shares(fantomas_star_encrypt_cipherte
 void fantomas_star_encrypt_ciphertext_to_shares(uint8_t *shares, const fantomas_star_encrypt_ciphertext_t *port);
 
 /*
- * 358282 cycles (modelled), 160512 random bytes, 1008 bytes of stack.
+ * 355558 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int fantomas_star_encrypt_encrypt(

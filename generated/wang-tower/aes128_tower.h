@@ -65,7 +65,7 @@ void aes128_tower_ciphertext_from_shares(aes128_tower_ciphertext_t *port, const 
 void aes128_tower_ciphertext_to_shares(uint8_t *shares, const aes128_tower_ciphertext_t *port);
 
 /*
- * 7547 cycles (modelled), 6720 random bytes, 576 bytes of stack.
+ * 7542 cycles (modelled), 6720 random bytes, 576 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_tower_expand_key(
@@ -74,7 +74,7 @@ MASKC_MUST_USE int aes128_tower_expand_key(
     maskc_rng *rng);
 
 /*
- * 7059 cycles (modelled), 6720 random bytes, 512 bytes of stack.
+ * 7057 cycles (modelled), 6720 random bytes, 512 bytes of stack.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_tower_encrypt(

@@ -42,30 +42,30 @@ aes128_tower_expand_key:
     bic r6, r6, #0xf
     mov.w sp, r6
     str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output round_keys */
-    str.w r0, [sp, #48]                  /* start of output round_keys */
-    str.w r1, [sp, #44]                  /* input key */
-    str.w r2, [sp, #12]                  /* rng */
+    str.w r0, [sp, #36]                  /* output round_keys */
+    str.w r0, [sp, #44]                  /* start of output round_keys */
+    str.w r1, [sp, #40]                  /* input key */
+    str.w r2, [sp, #16]                  /* rng */
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
     beq.w .Laes128_tower_expand_key.aligned3
     mov.w r7, r6
 .Laes128_tower_expand_key.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
     addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
+    str.w r0, [sp, #24]                  /* frame */
     movw r0, #:lower16:(aes128_tower_expand_key.table - (. + 12))
     movt r0, #:upper16:(aes128_tower_expand_key.table - (. + 8))
     add r0, pc
     nop.n
-    str.w r0, [sp, #32]                  /* table */
-    ldr.w r0, [sp, #40]                  /* output round_keys */
+    str.w r0, [sp, #28]                  /* table */
+    ldr.w r0, [sp, #36]                  /* output round_keys */
     addw r1, r0, #64
-    str.w r1, [sp, #40]                  /* output round_keys */
+    str.w r1, [sp, #36]                  /* output round_keys */
     /* move.1: copies words to where they are needed */
-    ldr.w r0, [sp, #44]                  /* input key */
+    ldr.w r0, [sp, #40]                  /* input key */
     addw r1, sp, #336
     vld1.64 {q0}, [r0:128]!              /* port key+0 */
     vst1.64 {q0}, [r1:128]!              /* state+0 */
@@ -76,8 +76,8 @@ aes128_tower_expand_key:
     vld1.64 {q0}, [r0:128]               /* port key+48 */
     vst1.64 {q0}, [r1:128]               /* state+48 */
     /* 1680 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
     mov.w r2, #0x1a40
     sub.w r1, r1, r0
     cmp.w r1, r2
@@ -199,7 +199,7 @@ aes128_tower_expand_key:
     vtbl.8 d0, {q3}, d22
     vtbl.8 d1, {q3}, d23
     vmov.i8 q3, #0x0                     /* aes128_tower.mc:28, share 3: let low = linear(x, TO_LOW); */
-    ldr.w r6, [sp, #4]                   /* random */
+    ldr.w r6, [sp, #8]                   /* random */
     vtbl.8 d20, {q5}, d4                 /* aes128_tower.mc:27, share 3: let high = linear(x, TO_HIGH); */
     vtbl.8 d21, {q5}, d5
     vmov.i8 q5, #0x0                     /* aes128_tower.mc:28, share 3: let low = linear(x, TO_LOW); */
@@ -822,9 +822,9 @@ aes128_tower_expand_key:
     vand q0, q0, q12
     veor q0, q2, q0                      /* aes128_tower.mc:31, share 3: return linear(inverse_norm * high, FROM_HIGH) + linear(inver */
     vst1.64 {q0}, [r0:128]               /* state+48 */
-    str.w r6, [sp, #4]                   /* random */
+    str.w r6, [sp, #8]                   /* random */
     /* move.2: copies words to where they are needed */
-    ldr.w r0, [sp, #44]                  /* input key */
+    ldr.w r0, [sp, #40]                  /* input key */
     addw r1, sp, #400
     vld1.64 {q0}, [r0:128]!              /* port key+0 */
     vst1.64 {q0}, [r1:128]!              /* state+64 */
@@ -841,14 +841,14 @@ aes128_tower_expand_key:
     add r1, pc
     nop.n
     addw r2, sp, #336
-    ldr.w r3, [sp, #32]                  /* table */
+    ldr.w r3, [sp, #28]                  /* table */
     vld1.64 {q0}, [r0:128]!              /* state+64 */
     vmov.i8 q1, #0x0                     /* aes128_exp.mc:48, share 0: return w + concat(temp, temp, temp, temp); */
     vld1.64 {q2}, [r1:128]!              /* constants.1e58dea6cf18b2e4+0 */
     vand q3, q0, q2                      /* aes128_exp.mc:45, share 0: w += concat([0; 4], w[0..12]); */
     vld1.64 {q4}, [r1:128]!              /* constants.1e58dea6cf18b2e4+16 */
     vld1.64 {q5}, [r2:128]!              /* state+0 */
-    vld1.64 {q6}, [r3:128]               /* table+0 */
+    vld1.64 {q6}, [r3:128]!              /* table+0 */
     veor q5, q5, q6                      /* aes128_exp.mc:47, share 0: let temp = sub_word + [RCON[round - 1], 0, 0, 0]; */
     vld1.64 {q6}, [r1:128]               /* constants.1e58dea6cf18b2e4+32 */
     vld1.64 {q7}, [r0:128]!              /* state+80 */
@@ -862,7 +862,7 @@ aes128_tower_expand_key:
     vld1.64 {q5}, [r2:128]!              /* state+16 */
     vld1.64 {q10}, [r0:128]!             /* state+96 */
     vand q11, q10, q2                    /* aes128_exp.mc:45, share 2: w += concat([0; 4], w[0..12]); */
-    ldr.w r5, [sp, #40]                  /* output round_keys */
+    ldr.w r5, [sp, #36]                  /* output round_keys */
     vext.8 q3, q3, q3, #8                /* aes128_exp.mc:46, share 0: w += concat([0; 8], w[0..8]); */
     veor q0, q0, q3
     vext.8 q3, q8, q8, #12               /* aes128_exp.mc:45, share 1: w += concat([0; 4], w[0..12]); */
@@ -904,18 +904,1299 @@ aes128_tower_expand_key:
     veor q0, q2, q0
     veor q0, q0, q8                      /* aes128_exp.mc:48, share 3: return w + concat(temp, temp, temp, temp); */
     vst1.64 {q0}, [r2:128]               /* state+48 */
-    vst1.64 {q0}, [r5:128]               /* port round_keys+48 */
+    vst1.64 {q0}, [r5:128]!              /* port round_keys+48 */
+    str.w r3, [sp, #28]                  /* table */
+    str.w r5, [sp, #36]                  /* output round_keys */
+    /* loop: 8 turns */
+    mov.w r0, #0x8
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_expand_key.loop2:
+    bl aes128_tower_expand_key.do_sub_bytes.2
+    bl aes128_tower_expand_key.do_expand_key.2
+    ldr.w r0, [sp, #28]                  /* table */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #36]                  /* output round_keys */
+    addw r2, r0, #64
+    str.w r1, [sp, #28]                  /* table */
+    str.w r2, [sp, #36]                  /* output round_keys */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_expand_key.loop2
+    bl aes128_tower_expand_key.do_sub_bytes.2
+    bl aes128_tower_expand_key.do_expand_key.2
+    ldr.w r0, [sp, #28]                  /* table */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #36]                  /* output round_keys */
+    subw r2, r0, #640
+    str.w r1, [sp, #28]                  /* table */
+    str.w r2, [sp, #36]                  /* output round_keys */
+    /* store_outputs.1: copies words to where they are needed */
+    ldr.w r0, [sp, #40]                  /* input key */
+    ldr.w r1, [sp, #36]                  /* output round_keys */
+    vld1.64 {q0}, [r0:128]!              /* port key+0 */
+    vst1.64 {q0}, [r1:128]!              /* port round_keys+0 */
+    vld1.64 {q0}, [r0:128]!              /* port key+16 */
+    vst1.64 {q0}, [r1:128]!              /* port round_keys+16 */
+    vld1.64 {q0}, [r0:128]!              /* port key+32 */
+    vst1.64 {q0}, [r1:128]!              /* port round_keys+32 */
+    vld1.64 {q0}, [r0:128]               /* port key+48 */
+    vst1.64 {q0}, [r1:128]!              /* port round_keys+48 */
+    str.w r1, [sp, #36]                  /* output round_keys */
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_expand_key.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    mov.w r7, #0x3
+.Laes128_tower_expand_key.clear4:
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_tower_expand_key.clear4
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_expand_key.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_expand_key.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_expand_key.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_expand_key.aligned5
+    mov.w r1, r0
+.Laes128_tower_expand_key.aligned5:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_expand_key.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_expand_key.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]                  /* start of output round_keys */
+    mov.w r7, #0xb
+.Laes128_tower_expand_key.clear6:
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_tower_expand_key.clear6
+    mov.w r8, #0x1
+    b.w aes128_tower_expand_key.leave
+    .size aes128_tower_expand_key, . - aes128_tower_expand_key
+
+/* export encrypt of aes128_tower.mc:42 */
+    .section .text.aes128_tower_encrypt, "ax", %progbits
+    .balign 4
+    .global aes128_tower_encrypt
+    .type aes128_tower_encrypt, %function
+    .thumb_func
+aes128_tower_encrypt:
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    vpush {d8-d15}
+    subw r6, sp, #400
+    addw r7, sp, #0
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]                   /* stack pointer before alignment */
+    str.w r0, [sp, #36]                  /* output ciphertext */
+    str.w r0, [sp, #48]                  /* start of output ciphertext */
+    str.w r1, [sp, #40]                  /* input round_keys */
+    str.w r2, [sp, #44]                  /* input plaintext */
+    str.w r3, [sp, #16]                  /* rng */
+    ldr.w r6, [r3, #0]
+    ldr.w r7, [r3, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_encrypt.aligned3
+    mov.w r7, r6
+.Laes128_tower_encrypt.aligned3:
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]                  /* frame */
+    /* encrypt.1: aes128_tower.mc:45 */
+    ldr.w r0, [sp, #44]                  /* input plaintext */
+    ldr.w r1, [sp, #40]                  /* input round_keys */
+    vld1.64 {q0}, [r0:128]!              /* port plaintext+0 */
+    addw r2, sp, #336
+    vld1.64 {q1}, [r1:128]!              /* port round_keys+0 */
+    veor q0, q0, q1                      /* aes128_tower.mc:45, share 0: ciphertext = plaintext + round_keys[0]; */
+    vld1.64 {q1}, [r0:128]!              /* port plaintext+16 */
+    vld1.64 {q2}, [r1:128]!              /* port round_keys+16 */
+    veor q1, q1, q2                      /* aes128_tower.mc:45, share 1: ciphertext = plaintext + round_keys[0]; */
+    vst1.64 {q0}, [r2:128]!              /* state+0 */
+    vld1.64 {q0}, [r0:128]!              /* port plaintext+32 */
+    vst1.64 {q1}, [r2:128]!              /* state+16 */
+    vld1.64 {q1}, [r1:128]!              /* port round_keys+32 */
+    veor q0, q0, q1                      /* aes128_tower.mc:45, share 2: ciphertext = plaintext + round_keys[0]; */
+    vld1.64 {q1}, [r0:128]               /* port plaintext+48 */
+    vld1.64 {q2}, [r1:128]!              /* port round_keys+48 */
+    veor q1, q1, q2                      /* aes128_tower.mc:45, share 3: ciphertext = plaintext + round_keys[0]; */
+    vst1.64 {q0}, [r2:128]!              /* state+32 */
+    vst1.64 {q1}, [r2:128]               /* state+48 */
+    str.w r1, [sp, #40]                  /* input round_keys */
+    /* 1680 random word(s) must be left */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
+    mov.w r2, #0x1a40
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_encrypt.enough1
+    mov.w r1, #0x690
+    bl aes128_tower_encrypt.refill
+.Laes128_tower_encrypt.enough1:
     /* loop: 9 turns */
     mov.w r0, #0x9
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_expand_key.loop2:
-    ldr.w r0, [sp, #32]                  /* table */
-    addw r1, r0, #16
-    ldr.w r0, [sp, #40]                  /* output round_keys */
-    addw r2, r0, #64
-    str.w r1, [sp, #32]                  /* table */
-    str.w r2, [sp, #40]                  /* output round_keys */
-    /* sub_bytes.2: aes128_tower.mc:22-31 */
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_encrypt.loop2:
+    bl aes128_tower_encrypt.do_sub_bytes.3
+    /* encrypt.2: aes128_exp.mc:34-35, aes128_tower.mc:51 */
+    addw r0, sp, #336
+    movw r1, #:lower16:(constants.d885608a755f3e33 - (. + 12))
+    movt r1, #:upper16:(constants.d885608a755f3e33 - (. + 8))
+    add r1, pc
+    nop.n
+    vmov.i8 q0, #0x0                     /* aes128_exp.mc:34, share 0: let t = s + below; */
+    ldr.w r2, [sp, #40]                  /* input round_keys */
+    vld1.64 {q1}, [r0:128]!              /* state+0 */
+    vld1.64 {q2}, [r1:128]!              /* constants.d885608a755f3e33+0 */
+    vmov.i8 q3, #0x0
+    vld1.64 {q4}, [r1:128]!              /* constants.d885608a755f3e33+16 */
+    vmov.i8 q5, #0xf
+    vmov.i8 q6, #0x0                     /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d0, {q1}, d4                  /* aes128_exp.mc:34, share 0: let t = s + below; */
+    vmov.i8 q7, #0x0                     /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vld1.64 {q8}, [r1:128]               /* constants.d885608a755f3e33+32 */
+    vmov.i8 q9, #0x0
+    vld1.64 {q10}, [r2:128]!             /* port round_keys+0 */
+    vmov.i8 q11, #0x0                    /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vld1.64 {q12}, [r0:128]!             /* state+16 */
+    vld1.64 {q13}, [r2:128]!             /* port round_keys+16 */
+    vmov.i8 q14, #0x0                    /* aes128_exp.mc:34, share 2: let t = s + below; */
+    vtbl.8 d1, {q1}, d5                  /* aes128_exp.mc:34, share 0: let t = s + below; */
+    vtbl.8 d6, {q1}, d8
+    vtbl.8 d7, {q1}, d9
+    veor q0, q0, q3
+    vtbl.8 d14, {q12}, d4                /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vand q1, q0, q5                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d15, {q12}, d5                /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vshr.u8 q15, q0, #4                  /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vrev32.16 q0, q0                     /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vshl.i64 q1, q1, #1                  /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d18, {q12}, d8                /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vtbl.8 d12, {q8}, d30                /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d13, {q8}, d31
+    vmov.i8 q15, #0x0                    /* aes128_exp.mc:34, share 2: let t = s + below; */
+    veor q1, q1, q6                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d19, {q12}, d9                /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vmov.i8 q6, #0x0                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q1, q1, q3                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vld1.64 {q3}, [r0:128]!              /* state+32 */
+    veor q7, q7, q9                      /* aes128_exp.mc:34, share 1: let t = s + below; */
+    vtbl.8 d28, {q3}, d4                 /* aes128_exp.mc:34, share 2: let t = s + below; */
+    veor q0, q1, q0                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vand q1, q7, q5                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d29, {q3}, d5                 /* aes128_exp.mc:34, share 2: let t = s + below; */
+    veor q0, q0, q10                     /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
+    addw r3, sp, #336
+    vshr.u8 q10, q7, #4                  /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vrev32.16 q7, q7                     /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vshl.i64 q1, q1, #1                  /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d30, {q3}, d8                 /* aes128_exp.mc:34, share 2: let t = s + below; */
+    vmov.i8 q12, #0x0                    /* aes128_exp.mc:34, share 3: let t = s + below; */
+    vst1.64 {q0}, [r3:128]!              /* state+0 */
+    vmov.i8 q0, #0x0
+    vtbl.8 d22, {q8}, d20                /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d23, {q8}, d21
+    vmov.i8 q10, #0x0                    /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q1, q1, q11                     /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d31, {q3}, d9                 /* aes128_exp.mc:34, share 2: let t = s + below; */
+    veor q1, q1, q9                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vld1.64 {q3}, [r2:128]!              /* port round_keys+32 */
+    veor q9, q14, q15                    /* aes128_exp.mc:34, share 2: let t = s + below; */
+    vld1.64 {q11}, [r0:128]              /* state+48 */
+    veor q1, q1, q7                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d24, {q11}, d4                /* aes128_exp.mc:34, share 3: let t = s + below; */
+    vand q7, q9, q5                      /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q1, q1, q13                     /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
+    vrev32.16 q13, q9                    /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vshr.u8 q9, q9, #4                   /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d25, {q11}, d5                /* aes128_exp.mc:34, share 3: let t = s + below; */
+    vshl.i64 q2, q7, #1                  /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vst1.64 {q1}, [r3:128]!              /* state+16 */
+    vld1.64 {q1}, [r2:128]!              /* port round_keys+48 */
+    vtbl.8 d12, {q8}, d18
+    vtbl.8 d13, {q8}, d19
+    veor q2, q2, q6
+    vtbl.8 d0, {q11}, d8                 /* aes128_exp.mc:34, share 3: let t = s + below; */
+    veor q2, q2, q15                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d1, {q11}, d9                 /* aes128_exp.mc:34, share 3: let t = s + below; */
+    veor q2, q2, q13                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q4, q12, q0                     /* aes128_exp.mc:34, share 3: let t = s + below; */
+    veor q2, q2, q3                      /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
+    vand q3, q4, q5                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vshr.u8 q5, q4, #4
+    vrev32.16 q4, q4                     /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vst1.64 {q2}, [r3:128]               /* state+32 */
+    vshl.i64 q2, q3, #1                  /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    vtbl.8 d20, {q8}, d10
+    vtbl.8 d21, {q8}, d11
+    veor q2, q2, q10
+    veor q0, q2, q0                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q0, q0, q4                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
+    veor q0, q0, q1                      /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
+    vst1.64 {q0}, [r0:128]               /* state+48 */
+    str.w r2, [sp, #40]                  /* input round_keys */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_encrypt.loop2
+    bl aes128_tower_encrypt.do_sub_bytes.3
+    /* encrypt.3: aes128_tower.mc:51 */
+    addw r0, sp, #336
+    movw r1, #:lower16:(constants.67c61cad85535880 - (. + 12))
+    movt r1, #:upper16:(constants.67c61cad85535880 - (. + 8))
+    add r1, pc
+    nop.n
+    ldr.w r2, [sp, #40]                  /* input round_keys */
+    vmov.i8 q0, #0x0                     /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
+    vld1.64 {q1}, [r0:128]!              /* state+0 */
+    vld1.64 {q2}, [r1:128]               /* constants.67c61cad85535880+0 */
+    vmov.i8 q3, #0x0                     /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
+    vld1.64 {q4}, [r2:128]!              /* port round_keys+0 */
+    vmov.i8 q5, #0x0                     /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
+    vld1.64 {q6}, [r0:128]!              /* state+16 */
+    vmov.i8 q7, #0x0                     /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
+    ldr.w r3, [sp, #36]                  /* output ciphertext */
+    vld1.64 {q8}, [r2:128]!              /* port round_keys+16 */
+    vld1.64 {q9}, [r0:128]!              /* state+32 */
+    vld1.64 {q10}, [r2:128]!             /* port round_keys+32 */
+    vld1.64 {q11}, [r0:128]              /* state+48 */
+    vld1.64 {q12}, [r2:128]!             /* port round_keys+48 */
+    vtbl.8 d0, {q1}, d4                  /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
+    vtbl.8 d1, {q1}, d5
+    veor q0, q0, q4
+    vtbl.8 d6, {q6}, d4                  /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
+    vtbl.8 d7, {q6}, d5
+    vst1.64 {q0}, [r3:128]!              /* port ciphertext+0 */
+    veor q0, q3, q8
+    vtbl.8 d10, {q9}, d4                 /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
+    vst1.64 {q0}, [r3:128]!              /* port ciphertext+16 */
+    vtbl.8 d11, {q9}, d5
+    veor q0, q5, q10
+    vtbl.8 d14, {q11}, d4                /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
+    vtbl.8 d15, {q11}, d5
+    vst1.64 {q0}, [r3:128]!              /* port ciphertext+32 */
+    veor q0, q7, q12
+    vst1.64 {q0}, [r3:128]               /* port ciphertext+48 */
+    str.w r2, [sp, #40]                  /* input round_keys */
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_encrypt.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_encrypt.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_encrypt.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_encrypt.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_encrypt.aligned4
+    mov.w r1, r0
+.Laes128_tower_encrypt.aligned4:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_encrypt.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_encrypt.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #48]                  /* start of output ciphertext */
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    mov.w r8, #0x1
+    b.w aes128_tower_encrypt.leave
+    .size aes128_tower_encrypt, . - aes128_tower_encrypt
+
+/* refresh of key */
+    .section .text.aes128_tower_key_refresh, "ax", %progbits
+    .balign 4
+    .global aes128_tower_key_refresh
+    .type aes128_tower_key_refresh, %function
+    .thumb_func
+aes128_tower_key_refresh:
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    vpush {d8-d15}
+    subw r6, sp, #64
+    addw r7, sp, #0
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]                   /* stack pointer before alignment */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
+    ldr.w r6, [r1, #0]
+    ldr.w r7, [r1, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_key_refresh.aligned3
+    mov.w r7, r6
+.Laes128_tower_key_refresh.aligned3:
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]                  /* frame */
+    /* 24 random word(s) must be left */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
+    mov.w r2, #0x60
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_key_refresh.enough1
+    mov.w r1, #0x18
+    bl aes128_tower_key_refresh.refill
+.Laes128_tower_key_refresh.enough1:
+    /* loop: 1 word(s) */
+    mov.w r0, #0x1
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_key_refresh.loop2:
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r1:128]!              /* port+0 */
+    veor q1, q1, q0                      /* isw-refresh */
+    vld1.64 {q2}, [r1:128]!              /* port+16 */
+    veor q0, q2, q0
+    vld1.64 {q2}, [r0:128]!              /* random+16 */
+    veor q1, q1, q2
+    vld1.64 {q3}, [r1:128]!              /* port+32 */
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+32 */
+    subw r2, r1, #48
+    veor q1, q1, q3
+    vld1.64 {q4}, [r1:128]               /* port+48 */
+    veor q3, q4, q3
+    vld1.64 {q4}, [r0:128]!              /* random+48 */
+    veor q0, q0, q4
+    vst1.64 {q1}, [r2:128]!              /* port+0 */
+    veor q1, q2, q4
+    vld1.64 {q2}, [r0:128]!              /* random+64 */
+    veor q0, q0, q2
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+80 */
+    veor q1, q1, q3
+    vst1.64 {q0}, [r2:128]!              /* port+16 */
+    veor q0, q2, q3
+    vst1.64 {q1}, [r2:128]               /* port+32 */
+    vst1.64 {q0}, [r1:128]!              /* port+48 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_key_refresh.loop2
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_key_refresh.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_key_refresh.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_key_refresh.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_key_refresh.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_key_refresh.aligned4
+    mov.w r1, r0
+.Laes128_tower_key_refresh.aligned4:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_key_refresh.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_key_refresh.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    mov.w r8, #0x1
+    b.w aes128_tower_key_refresh.leave
+    .size aes128_tower_key_refresh, . - aes128_tower_key_refresh
+
+/* refresh of round_keys */
+    .section .text.aes128_tower_round_keys_refresh, "ax", %progbits
+    .balign 4
+    .global aes128_tower_round_keys_refresh
+    .type aes128_tower_round_keys_refresh, %function
+    .thumb_func
+aes128_tower_round_keys_refresh:
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    vpush {d8-d15}
+    subw r6, sp, #64
+    addw r7, sp, #0
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]                   /* stack pointer before alignment */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
+    ldr.w r6, [r1, #0]
+    ldr.w r7, [r1, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_round_keys_refresh.aligned3
+    mov.w r7, r6
+.Laes128_tower_round_keys_refresh.aligned3:
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]                  /* frame */
+    /* 264 random word(s) must be left */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
+    mov.w r2, #0x420
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_round_keys_refresh.enough1
+    mov.w r1, #0x108
+    bl aes128_tower_round_keys_refresh.refill
+.Laes128_tower_round_keys_refresh.enough1:
+    /* loop: 11 word(s) */
+    mov.w r0, #0xb
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_round_keys_refresh.loop2:
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r1:128]!              /* port+0 */
+    veor q1, q1, q0                      /* isw-refresh */
+    vld1.64 {q2}, [r1:128]!              /* port+16 */
+    veor q0, q2, q0
+    vld1.64 {q2}, [r0:128]!              /* random+16 */
+    veor q1, q1, q2
+    vld1.64 {q3}, [r1:128]!              /* port+32 */
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+32 */
+    subw r2, r1, #48
+    veor q1, q1, q3
+    vld1.64 {q4}, [r1:128]               /* port+48 */
+    veor q3, q4, q3
+    vld1.64 {q4}, [r0:128]!              /* random+48 */
+    veor q0, q0, q4
+    vst1.64 {q1}, [r2:128]!              /* port+0 */
+    veor q1, q2, q4
+    vld1.64 {q2}, [r0:128]!              /* random+64 */
+    veor q0, q0, q2
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+80 */
+    veor q1, q1, q3
+    vst1.64 {q0}, [r2:128]!              /* port+16 */
+    veor q0, q2, q3
+    vst1.64 {q1}, [r2:128]               /* port+32 */
+    vst1.64 {q0}, [r1:128]!              /* port+48 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_round_keys_refresh.loop2
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_round_keys_refresh.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_round_keys_refresh.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_round_keys_refresh.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_round_keys_refresh.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_round_keys_refresh.aligned4
+    mov.w r1, r0
+.Laes128_tower_round_keys_refresh.aligned4:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_round_keys_refresh.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_round_keys_refresh.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    mov.w r8, #0x1
+    b.w aes128_tower_round_keys_refresh.leave
+    .size aes128_tower_round_keys_refresh, . - aes128_tower_round_keys_refresh
+
+/* refresh of plaintext */
+    .section .text.aes128_tower_plaintext_refresh, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_refresh
+    .type aes128_tower_plaintext_refresh, %function
+    .thumb_func
+aes128_tower_plaintext_refresh:
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    vpush {d8-d15}
+    subw r6, sp, #64
+    addw r7, sp, #0
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]                   /* stack pointer before alignment */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
+    ldr.w r6, [r1, #0]
+    ldr.w r7, [r1, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_plaintext_refresh.aligned3
+    mov.w r7, r6
+.Laes128_tower_plaintext_refresh.aligned3:
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]                  /* frame */
+    /* 24 random word(s) must be left */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
+    mov.w r2, #0x60
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_plaintext_refresh.enough1
+    mov.w r1, #0x18
+    bl aes128_tower_plaintext_refresh.refill
+.Laes128_tower_plaintext_refresh.enough1:
+    /* loop: 1 word(s) */
+    mov.w r0, #0x1
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_plaintext_refresh.loop2:
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r1:128]!              /* port+0 */
+    veor q1, q1, q0                      /* isw-refresh */
+    vld1.64 {q2}, [r1:128]!              /* port+16 */
+    veor q0, q2, q0
+    vld1.64 {q2}, [r0:128]!              /* random+16 */
+    veor q1, q1, q2
+    vld1.64 {q3}, [r1:128]!              /* port+32 */
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+32 */
+    subw r2, r1, #48
+    veor q1, q1, q3
+    vld1.64 {q4}, [r1:128]               /* port+48 */
+    veor q3, q4, q3
+    vld1.64 {q4}, [r0:128]!              /* random+48 */
+    veor q0, q0, q4
+    vst1.64 {q1}, [r2:128]!              /* port+0 */
+    veor q1, q2, q4
+    vld1.64 {q2}, [r0:128]!              /* random+64 */
+    veor q0, q0, q2
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+80 */
+    veor q1, q1, q3
+    vst1.64 {q0}, [r2:128]!              /* port+16 */
+    veor q0, q2, q3
+    vst1.64 {q1}, [r2:128]               /* port+32 */
+    vst1.64 {q0}, [r1:128]!              /* port+48 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_plaintext_refresh.loop2
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_plaintext_refresh.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_plaintext_refresh.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_plaintext_refresh.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_plaintext_refresh.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_plaintext_refresh.aligned4
+    mov.w r1, r0
+.Laes128_tower_plaintext_refresh.aligned4:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_plaintext_refresh.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_plaintext_refresh.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    mov.w r8, #0x1
+    b.w aes128_tower_plaintext_refresh.leave
+    .size aes128_tower_plaintext_refresh, . - aes128_tower_plaintext_refresh
+
+/* refresh of ciphertext */
+    .section .text.aes128_tower_ciphertext_refresh, "ax", %progbits
+    .balign 4
+    .global aes128_tower_ciphertext_refresh
+    .type aes128_tower_ciphertext_refresh, %function
+    .thumb_func
+aes128_tower_ciphertext_refresh:
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    vpush {d8-d15}
+    subw r6, sp, #64
+    addw r7, sp, #0
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]                   /* stack pointer before alignment */
+    str.w r0, [sp, #36]                  /* port */
+    str.w r1, [sp, #16]                  /* rng */
+    ldr.w r6, [r1, #0]
+    ldr.w r7, [r1, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_ciphertext_refresh.aligned3
+    mov.w r7, r6
+.Laes128_tower_ciphertext_refresh.aligned3:
+    str.w r6, [sp, #8]                   /* random */
+    str.w r7, [sp, #12]                  /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]                  /* frame */
+    /* 24 random word(s) must be left */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #12]                  /* random end */
+    mov.w r2, #0x60
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_ciphertext_refresh.enough1
+    mov.w r1, #0x18
+    bl aes128_tower_ciphertext_refresh.refill
+.Laes128_tower_ciphertext_refresh.enough1:
+    /* loop: 1 word(s) */
+    mov.w r0, #0x1
+    str.w r0, [sp, #32]                  /* counter 0 */
+.Laes128_tower_ciphertext_refresh.loop2:
+    /* refresh_word: refresh of one word of a port, in place */
+    ldr.w r0, [sp, #8]                   /* random */
+    ldr.w r1, [sp, #36]                  /* port */
+    vld1.64 {q0}, [r0:128]!              /* random+0 */
+    vld1.64 {q1}, [r1:128]!              /* port+0 */
+    veor q1, q1, q0                      /* isw-refresh */
+    vld1.64 {q2}, [r1:128]!              /* port+16 */
+    veor q0, q2, q0
+    vld1.64 {q2}, [r0:128]!              /* random+16 */
+    veor q1, q1, q2
+    vld1.64 {q3}, [r1:128]!              /* port+32 */
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+32 */
+    subw r2, r1, #48
+    veor q1, q1, q3
+    vld1.64 {q4}, [r1:128]               /* port+48 */
+    veor q3, q4, q3
+    vld1.64 {q4}, [r0:128]!              /* random+48 */
+    veor q0, q0, q4
+    vst1.64 {q1}, [r2:128]!              /* port+0 */
+    veor q1, q2, q4
+    vld1.64 {q2}, [r0:128]!              /* random+64 */
+    veor q0, q0, q2
+    veor q2, q3, q2
+    vld1.64 {q3}, [r0:128]!              /* random+80 */
+    veor q1, q1, q3
+    vst1.64 {q0}, [r2:128]!              /* port+16 */
+    veor q0, q2, q3
+    vst1.64 {q1}, [r2:128]               /* port+32 */
+    vst1.64 {q0}, [r1:128]!              /* port+48 */
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #36]                  /* port */
+    ldr.w r0, [sp, #32]                  /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]                  /* counter 0 */
+    bne.w .Laes128_tower_ciphertext_refresh.loop2
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+aes128_tower_ciphertext_refresh.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
+    mov.w sp, r7
+    vpop {d8-d15}
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    /* ask for more random words, with no share in any register */
+aes128_tower_ciphertext_refresh.refill:
+    str.w lr, [sp, #20]                  /* return from refill */
+    ldr.w r0, [sp, #16]                  /* rng */
+    ldr.w r2, [sp, #8]                   /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    cmp.w r3, #0
+    beq.w aes128_tower_ciphertext_refresh.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_ciphertext_refresh.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]                  /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_ciphertext_refresh.aligned4
+    mov.w r1, r0
+.Laes128_tower_ciphertext_refresh.aligned4:
+    str.w r0, [sp, #8]                   /* random */
+    str.w r1, [sp, #12]                  /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_ciphertext_refresh.fail
+    ldr.w pc, [sp, #20]
+    /* no randomness: zero the outputs, and return 1 */
+aes128_tower_ciphertext_refresh.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    mov.w r8, #0x1
+    b.w aes128_tower_ciphertext_refresh.leave
+    .size aes128_tower_ciphertext_refresh, . - aes128_tower_ciphertext_refresh
+
+/* aes128_tower.mc:22-31 */
+    .section .text.aes128_tower_expand_key.do_sub_bytes.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_expand_key.do_sub_bytes.2, %function
+    .thumb_func
+aes128_tower_expand_key.do_sub_bytes.2:
     addw r0, sp, #336
     movw r1, #:lower16:(constants.9f61e0fcadb919e2 - (. + 12))
     movt r1, #:upper16:(constants.9f61e0fcadb919e2 - (. + 8))
@@ -1029,7 +2310,7 @@ aes128_tower_expand_key:
     vtbl.8 d0, {q3}, d22
     vtbl.8 d1, {q3}, d23
     vmov.i8 q3, #0x0                     /* aes128_tower.mc:28, share 3: let low = linear(x, TO_LOW); */
-    ldr.w r6, [sp, #4]                   /* random */
+    ldr.w r6, [sp, #8]                   /* random */
     vtbl.8 d20, {q5}, d4                 /* aes128_tower.mc:27, share 3: let high = linear(x, TO_HIGH); */
     vtbl.8 d21, {q5}, d5
     vmov.i8 q5, #0x0                     /* aes128_tower.mc:28, share 3: let low = linear(x, TO_LOW); */
@@ -1652,15 +2933,23 @@ aes128_tower_expand_key:
     vand q0, q0, q12
     veor q0, q2, q0                      /* aes128_tower.mc:31, share 3: return linear(inverse_norm * high, FROM_HIGH) + linear(inver */
     vst1.64 {q0}, [r0:128]               /* state+112 */
-    str.w r6, [sp, #4]                   /* random */
-    /* expand_key.2: aes128_exp.mc:45-48 */
+    str.w r6, [sp, #8]                   /* random */
+    bx lr
+    .size aes128_tower_expand_key.do_sub_bytes.2, . - aes128_tower_expand_key.do_sub_bytes.2
+
+/* aes128_exp.mc:45-48 */
+    .section .text.aes128_tower_expand_key.do_expand_key.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_expand_key.do_expand_key.2, %function
+    .thumb_func
+aes128_tower_expand_key.do_expand_key.2:
     addw r0, sp, #336
     movw r1, #:lower16:(constants.1e58dea6cf18b2e4 - (. + 12))
     movt r1, #:upper16:(constants.1e58dea6cf18b2e4 - (. + 8))
     add r1, pc
     nop.n
     addw r2, sp, #400
-    ldr.w r3, [sp, #32]                  /* table */
+    ldr.w r3, [sp, #28]                  /* table */
     vld1.64 {q0}, [r0:128]!              /* state+0 */
     vmov.i8 q1, #0x0                     /* aes128_exp.mc:48, share 0: return w + concat(temp, temp, temp, temp); */
     vld1.64 {q2}, [r1:128]!              /* constants.1e58dea6cf18b2e4+0 */
@@ -1681,7 +2970,7 @@ aes128_tower_expand_key:
     vld1.64 {q5}, [r2:128]!              /* state+80 */
     vld1.64 {q10}, [r0:128]!             /* state+32 */
     vand q11, q10, q2                    /* aes128_exp.mc:45, share 2: w += concat([0; 4], w[0..12]); */
-    ldr.w r5, [sp, #40]                  /* output round_keys */
+    ldr.w r5, [sp, #36]                  /* output round_keys */
     vext.8 q3, q3, q3, #8                /* aes128_exp.mc:46, share 0: w += concat([0; 8], w[0..8]); */
     veor q0, q0, q3
     vext.8 q3, q8, q8, #12               /* aes128_exp.mc:45, share 1: w += concat([0; 4], w[0..12]); */
@@ -1724,1159 +3013,8 @@ aes128_tower_expand_key:
     veor q0, q0, q8                      /* aes128_exp.mc:48, share 3: return w + concat(temp, temp, temp, temp); */
     vst1.64 {q0}, [r0:128]               /* state+48 */
     vst1.64 {q0}, [r5:128]               /* port round_keys+48 */
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_expand_key.loop2
-    ldr.w r0, [sp, #32]                  /* table */
-    addw r1, r0, #16
-    ldr.w r0, [sp, #40]                  /* output round_keys */
-    subw r2, r0, #640
-    str.w r1, [sp, #32]                  /* table */
-    str.w r2, [sp, #40]                  /* output round_keys */
-    /* store_outputs.1: copies words to where they are needed */
-    ldr.w r0, [sp, #44]                  /* input key */
-    ldr.w r1, [sp, #40]                  /* output round_keys */
-    vld1.64 {q0}, [r0:128]!              /* port key+0 */
-    vst1.64 {q0}, [r1:128]!              /* port round_keys+0 */
-    vld1.64 {q0}, [r0:128]!              /* port key+16 */
-    vst1.64 {q0}, [r1:128]!              /* port round_keys+16 */
-    vld1.64 {q0}, [r0:128]!              /* port key+32 */
-    vst1.64 {q0}, [r1:128]!              /* port round_keys+32 */
-    vld1.64 {q0}, [r0:128]               /* port key+48 */
-    vst1.64 {q0}, [r1:128]               /* port round_keys+48 */
-    ldr.w r0, [sp, #40]                  /* output round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #40]                  /* output round_keys */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_expand_key.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    mov.w r7, #0x3
-.Laes128_tower_expand_key.clear4:
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    subs.w r7, r7, #1
-    bne.w .Laes128_tower_expand_key.clear4
-    vst1.64 {q0}, [r0:128]!
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_expand_key.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_expand_key.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_expand_key.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_expand_key.aligned5
-    mov.w r1, r0
-.Laes128_tower_expand_key.aligned5:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_expand_key.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_expand_key.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    ldr.w r0, [sp, #48]                  /* start of output round_keys */
-    mov.w r7, #0xb
-.Laes128_tower_expand_key.clear6:
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    subs.w r7, r7, #1
-    bne.w .Laes128_tower_expand_key.clear6
-    mov.w r8, #0x1
-    b.w aes128_tower_expand_key.leave
-    .size aes128_tower_expand_key, . - aes128_tower_expand_key
-
-/* export encrypt of aes128_tower.mc:42 */
-    .section .text.aes128_tower_encrypt, "ax", %progbits
-    .balign 4
-    .global aes128_tower_encrypt
-    .type aes128_tower_encrypt, %function
-    .thumb_func
-aes128_tower_encrypt:
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    vpush {d8-d15}
-    subw r6, sp, #400
-    addw r7, sp, #0
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* output ciphertext */
-    str.w r0, [sp, #52]                  /* start of output ciphertext */
-    str.w r1, [sp, #44]                  /* input round_keys */
-    str.w r2, [sp, #48]                  /* input plaintext */
-    str.w r3, [sp, #12]                  /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_encrypt.aligned3
-    mov.w r7, r6
-.Laes128_tower_encrypt.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
-    /* encrypt.1: aes128_tower.mc:45 */
-    ldr.w r0, [sp, #48]                  /* input plaintext */
-    ldr.w r1, [sp, #44]                  /* input round_keys */
-    vld1.64 {q0}, [r0:128]!              /* port plaintext+0 */
-    addw r2, sp, #336
-    vld1.64 {q1}, [r1:128]!              /* port round_keys+0 */
-    veor q0, q0, q1                      /* aes128_tower.mc:45, share 0: ciphertext = plaintext + round_keys[0]; */
-    vld1.64 {q1}, [r0:128]!              /* port plaintext+16 */
-    vld1.64 {q2}, [r1:128]!              /* port round_keys+16 */
-    veor q1, q1, q2                      /* aes128_tower.mc:45, share 1: ciphertext = plaintext + round_keys[0]; */
-    vst1.64 {q0}, [r2:128]!              /* state+0 */
-    vld1.64 {q0}, [r0:128]!              /* port plaintext+32 */
-    vst1.64 {q1}, [r2:128]!              /* state+16 */
-    vld1.64 {q1}, [r1:128]!              /* port round_keys+32 */
-    veor q0, q0, q1                      /* aes128_tower.mc:45, share 2: ciphertext = plaintext + round_keys[0]; */
-    vld1.64 {q1}, [r0:128]               /* port plaintext+48 */
-    vld1.64 {q2}, [r1:128]               /* port round_keys+48 */
-    veor q1, q1, q2                      /* aes128_tower.mc:45, share 3: ciphertext = plaintext + round_keys[0]; */
-    vst1.64 {q0}, [r2:128]!              /* state+32 */
-    vst1.64 {q1}, [r2:128]               /* state+48 */
-    /* 1680 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
-    mov.w r2, #0x1a40
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_encrypt.enough1
-    mov.w r1, #0x690
-    bl aes128_tower_encrypt.refill
-.Laes128_tower_encrypt.enough1:
-    /* loop: 9 turns */
-    mov.w r0, #0x9
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_encrypt.loop2:
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
-    bl aes128_tower_encrypt.do_sub_bytes.3
-    /* encrypt.2: aes128_exp.mc:34-35, aes128_tower.mc:51 */
-    addw r0, sp, #336
-    movw r1, #:lower16:(constants.d885608a755f3e33 - (. + 12))
-    movt r1, #:upper16:(constants.d885608a755f3e33 - (. + 8))
-    add r1, pc
-    nop.n
-    vmov.i8 q0, #0x0                     /* aes128_exp.mc:34, share 0: let t = s + below; */
-    ldr.w r2, [sp, #44]                  /* input round_keys */
-    vld1.64 {q1}, [r0:128]!              /* state+0 */
-    vld1.64 {q2}, [r1:128]!              /* constants.d885608a755f3e33+0 */
-    vmov.i8 q3, #0x0
-    vld1.64 {q4}, [r1:128]!              /* constants.d885608a755f3e33+16 */
-    vmov.i8 q5, #0xf
-    vmov.i8 q6, #0x0                     /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d0, {q1}, d4                  /* aes128_exp.mc:34, share 0: let t = s + below; */
-    vmov.i8 q7, #0x0                     /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vld1.64 {q8}, [r1:128]               /* constants.d885608a755f3e33+32 */
-    vmov.i8 q9, #0x0
-    vld1.64 {q10}, [r2:128]!             /* port round_keys+0 */
-    vmov.i8 q11, #0x0                    /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vld1.64 {q12}, [r0:128]!             /* state+16 */
-    vld1.64 {q13}, [r2:128]!             /* port round_keys+16 */
-    vmov.i8 q14, #0x0                    /* aes128_exp.mc:34, share 2: let t = s + below; */
-    vtbl.8 d1, {q1}, d5                  /* aes128_exp.mc:34, share 0: let t = s + below; */
-    vtbl.8 d6, {q1}, d8
-    vtbl.8 d7, {q1}, d9
-    veor q0, q0, q3
-    vtbl.8 d14, {q12}, d4                /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vand q1, q0, q5                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d15, {q12}, d5                /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vshr.u8 q15, q0, #4                  /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vrev32.16 q0, q0                     /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vshl.i64 q1, q1, #1                  /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d18, {q12}, d8                /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vtbl.8 d12, {q8}, d30                /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d13, {q8}, d31
-    vmov.i8 q15, #0x0                    /* aes128_exp.mc:34, share 2: let t = s + below; */
-    veor q1, q1, q6                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d19, {q12}, d9                /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vmov.i8 q6, #0x0                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q1, q1, q3                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vld1.64 {q3}, [r0:128]!              /* state+32 */
-    veor q7, q7, q9                      /* aes128_exp.mc:34, share 1: let t = s + below; */
-    vtbl.8 d28, {q3}, d4                 /* aes128_exp.mc:34, share 2: let t = s + below; */
-    veor q0, q1, q0                      /* aes128_exp.mc:35, share 0: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vand q1, q7, q5                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d29, {q3}, d5                 /* aes128_exp.mc:34, share 2: let t = s + below; */
-    veor q0, q0, q10                     /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
-    addw r3, sp, #336
-    vshr.u8 q10, q7, #4                  /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vrev32.16 q7, q7                     /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vshl.i64 q1, q1, #1                  /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d30, {q3}, d8                 /* aes128_exp.mc:34, share 2: let t = s + below; */
-    vmov.i8 q12, #0x0                    /* aes128_exp.mc:34, share 3: let t = s + below; */
-    vst1.64 {q0}, [r3:128]!              /* state+0 */
-    vmov.i8 q0, #0x0
-    vtbl.8 d22, {q8}, d20                /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d23, {q8}, d21
-    vmov.i8 q10, #0x0                    /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q1, q1, q11                     /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d31, {q3}, d9                 /* aes128_exp.mc:34, share 2: let t = s + below; */
-    veor q1, q1, q9                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vld1.64 {q3}, [r2:128]!              /* port round_keys+32 */
-    veor q9, q14, q15                    /* aes128_exp.mc:34, share 2: let t = s + below; */
-    vld1.64 {q11}, [r0:128]              /* state+48 */
-    veor q1, q1, q7                      /* aes128_exp.mc:35, share 1: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d24, {q11}, d4                /* aes128_exp.mc:34, share 3: let t = s + below; */
-    vand q7, q9, q5                      /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q1, q1, q13                     /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
-    vrev32.16 q13, q9                    /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vshr.u8 q9, q9, #4                   /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d25, {q11}, d5                /* aes128_exp.mc:34, share 3: let t = s + below; */
-    vshl.i64 q2, q7, #1                  /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vst1.64 {q1}, [r3:128]!              /* state+16 */
-    vld1.64 {q1}, [r2:128]               /* port round_keys+48 */
-    vtbl.8 d12, {q8}, d18
-    vtbl.8 d13, {q8}, d19
-    veor q2, q2, q6
-    vtbl.8 d0, {q11}, d8                 /* aes128_exp.mc:34, share 3: let t = s + below; */
-    veor q2, q2, q15                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d1, {q11}, d9                 /* aes128_exp.mc:34, share 3: let t = s + below; */
-    veor q2, q2, q13                     /* aes128_exp.mc:35, share 2: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q4, q12, q0                     /* aes128_exp.mc:34, share 3: let t = s + below; */
-    veor q2, q2, q3                      /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
-    vand q3, q4, q5                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vshr.u8 q5, q4, #4
-    vrev32.16 q4, q4                     /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vst1.64 {q2}, [r3:128]               /* state+32 */
-    vshl.i64 q2, q3, #1                  /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    vtbl.8 d20, {q8}, d10
-    vtbl.8 d21, {q8}, d11
-    veor q2, q2, q10
-    veor q0, q2, q0                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q0, q0, q4                      /* aes128_exp.mc:35, share 3: return 2 * t + below + permute(t, TWO_ROWS_BELOW); */
-    veor q0, q0, q1                      /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
-    vst1.64 {q0}, [r0:128]               /* state+48 */
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_encrypt.loop2
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
-    bl aes128_tower_encrypt.do_sub_bytes.3
-    /* encrypt.3: aes128_tower.mc:51 */
-    addw r0, sp, #336
-    movw r1, #:lower16:(constants.67c61cad85535880 - (. + 12))
-    movt r1, #:upper16:(constants.67c61cad85535880 - (. + 8))
-    add r1, pc
-    nop.n
-    ldr.w r2, [sp, #44]                  /* input round_keys */
-    vmov.i8 q0, #0x0                     /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
-    vld1.64 {q1}, [r0:128]!              /* state+0 */
-    vld1.64 {q2}, [r1:128]               /* constants.67c61cad85535880+0 */
-    vmov.i8 q3, #0x0                     /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
-    vld1.64 {q4}, [r2:128]!              /* port round_keys+0 */
-    vmov.i8 q5, #0x0                     /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
-    vld1.64 {q6}, [r0:128]!              /* state+16 */
-    vmov.i8 q7, #0x0                     /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
-    ldr.w r3, [sp, #40]                  /* output ciphertext */
-    vld1.64 {q8}, [r2:128]!              /* port round_keys+16 */
-    vld1.64 {q9}, [r0:128]!              /* state+32 */
-    vld1.64 {q10}, [r2:128]!             /* port round_keys+32 */
-    vld1.64 {q11}, [r0:128]              /* state+48 */
-    vld1.64 {q12}, [r2:128]              /* port round_keys+48 */
-    vtbl.8 d0, {q1}, d4                  /* aes128_tower.mc:51, share 0: ciphertext += round_keys[round]; */
-    vtbl.8 d1, {q1}, d5
-    veor q0, q0, q4
-    vtbl.8 d6, {q6}, d4                  /* aes128_tower.mc:51, share 1: ciphertext += round_keys[round]; */
-    vtbl.8 d7, {q6}, d5
-    vst1.64 {q0}, [r3:128]!              /* port ciphertext+0 */
-    veor q0, q3, q8
-    vtbl.8 d10, {q9}, d4                 /* aes128_tower.mc:51, share 2: ciphertext += round_keys[round]; */
-    vst1.64 {q0}, [r3:128]!              /* port ciphertext+16 */
-    vtbl.8 d11, {q9}, d5
-    veor q0, q5, q10
-    vtbl.8 d14, {q11}, d4                /* aes128_tower.mc:51, share 3: ciphertext += round_keys[round]; */
-    vtbl.8 d15, {q11}, d5
-    vst1.64 {q0}, [r3:128]!              /* port ciphertext+32 */
-    veor q0, q7, q12
-    vst1.64 {q0}, [r3:128]               /* port ciphertext+48 */
-    ldr.w r0, [sp, #44]                  /* input round_keys */
-    addw r1, r0, #64
-    str.w r1, [sp, #44]                  /* input round_keys */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_encrypt.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    vst1.64 {q0}, [r0:128]!
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_encrypt.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_encrypt.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_encrypt.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_encrypt.aligned4
-    mov.w r1, r0
-.Laes128_tower_encrypt.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_encrypt.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_encrypt.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    ldr.w r0, [sp, #52]                  /* start of output ciphertext */
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    vst1.64 {d0}, [r0:64]!
-    mov.w r8, #0x1
-    b.w aes128_tower_encrypt.leave
-    .size aes128_tower_encrypt, . - aes128_tower_encrypt
-
-/* refresh of key */
-    .section .text.aes128_tower_key_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_tower_key_refresh
-    .type aes128_tower_key_refresh, %function
-    .thumb_func
-aes128_tower_key_refresh:
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    vpush {d8-d15}
-    subw r6, sp, #64
-    addw r7, sp, #0
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_key_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_key_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
-    /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
-    mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_key_refresh.enough1
-    mov.w r1, #0x18
-    bl aes128_tower_key_refresh.refill
-.Laes128_tower_key_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_key_refresh.loop2:
-    bl aes128_tower_key_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_key_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_key_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_key_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_key_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_key_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_key_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_key_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_key_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_key_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_key_refresh.leave
-    .size aes128_tower_key_refresh, . - aes128_tower_key_refresh
-
-/* refresh of round_keys */
-    .section .text.aes128_tower_round_keys_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_tower_round_keys_refresh
-    .type aes128_tower_round_keys_refresh, %function
-    .thumb_func
-aes128_tower_round_keys_refresh:
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    vpush {d8-d15}
-    subw r6, sp, #64
-    addw r7, sp, #0
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_round_keys_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_round_keys_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
-    /* 264 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
-    mov.w r2, #0x420
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_round_keys_refresh.enough1
-    mov.w r1, #0x108
-    bl aes128_tower_round_keys_refresh.refill
-.Laes128_tower_round_keys_refresh.enough1:
-    /* loop: 11 word(s) */
-    mov.w r0, #0xb
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_round_keys_refresh.loop2:
-    bl aes128_tower_key_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_round_keys_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_round_keys_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_round_keys_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_round_keys_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_round_keys_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_round_keys_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_round_keys_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_round_keys_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_round_keys_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_round_keys_refresh.leave
-    .size aes128_tower_round_keys_refresh, . - aes128_tower_round_keys_refresh
-
-/* refresh of plaintext */
-    .section .text.aes128_tower_plaintext_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_tower_plaintext_refresh
-    .type aes128_tower_plaintext_refresh, %function
-    .thumb_func
-aes128_tower_plaintext_refresh:
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    vpush {d8-d15}
-    subw r6, sp, #64
-    addw r7, sp, #0
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_plaintext_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_plaintext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
-    /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
-    mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_plaintext_refresh.enough1
-    mov.w r1, #0x18
-    bl aes128_tower_plaintext_refresh.refill
-.Laes128_tower_plaintext_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_plaintext_refresh.loop2:
-    bl aes128_tower_key_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_plaintext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_plaintext_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_plaintext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_plaintext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_plaintext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_plaintext_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_plaintext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_plaintext_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_plaintext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_plaintext_refresh.leave
-    .size aes128_tower_plaintext_refresh, . - aes128_tower_plaintext_refresh
-
-/* refresh of ciphertext */
-    .section .text.aes128_tower_ciphertext_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_tower_ciphertext_refresh
-    .type aes128_tower_ciphertext_refresh, %function
-    .thumb_func
-aes128_tower_ciphertext_refresh:
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    vpush {d8-d15}
-    subw r6, sp, #64
-    addw r7, sp, #0
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]                   /* stack pointer before alignment */
-    str.w r0, [sp, #40]                  /* port */
-    str.w r1, [sp, #12]                  /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_ciphertext_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_ciphertext_refresh.aligned3:
-    str.w r6, [sp, #4]                   /* random */
-    str.w r7, [sp, #8]                   /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #28]                  /* frame */
-    /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #8]                   /* random end */
-    mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_ciphertext_refresh.enough1
-    mov.w r1, #0x18
-    bl aes128_tower_ciphertext_refresh.refill
-.Laes128_tower_ciphertext_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
-    str.w r0, [sp, #36]                  /* counter 0 */
-.Laes128_tower_ciphertext_refresh.loop2:
-    bl aes128_tower_key_refresh.do_refresh_word
-    ldr.w r0, [sp, #36]                  /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #36]                  /* counter 0 */
-    bne.w .Laes128_tower_ciphertext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-aes128_tower_ciphertext_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]                   /* stack pointer before alignment */
-    mov.w sp, r7
-    vpop {d8-d15}
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    /* ask for r1 random words, with no share in any register */
-aes128_tower_ciphertext_refresh.refill:
-    str.w lr, [sp, #16]                  /* return from refill */
-    ldr.w r0, [sp, #12]                  /* rng */
-    ldr.w r2, [sp, #4]                   /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    cmp.w r3, #0
-    beq.w aes128_tower_ciphertext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_ciphertext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]                  /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_ciphertext_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_ciphertext_refresh.aligned4:
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #8]                   /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_ciphertext_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* no randomness: zero the outputs, and return 1 */
-aes128_tower_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_ciphertext_refresh.leave
-    .size aes128_tower_ciphertext_refresh, . - aes128_tower_ciphertext_refresh
+    bx lr
+    .size aes128_tower_expand_key.do_expand_key.2, . - aes128_tower_expand_key.do_expand_key.2
 
 /* aes128_tower.mc:22-31 */
     .section .text.aes128_tower_encrypt.do_sub_bytes.3, "ax", %progbits
@@ -2971,7 +3109,7 @@ aes128_tower_encrypt.do_sub_bytes.3:
     vtbl.8 d5, {q12}, d29                /* aes128_tower.mc:30, share 2: let inverse_norm = invert(LAMBDA * high ** 2 + low * sum); */
     vmov.i8 q14, #0x0                    /* aes128_tower.mc:28, share 3: let low = linear(x, TO_LOW); */
     vst1.64 {q2}, [r3:128]!              /* spill+96 */
-    ldr.w r4, [sp, #4]                   /* random */
+    ldr.w r4, [sp, #8]                   /* random */
     vld1.64 {q2}, [r0:128]               /* state+48 */
     vand q1, q2, q1                      /* aes128_tower.mc:27, share 3: let high = linear(x, TO_HIGH); */
     vshr.u8 q2, q2, #4
@@ -3568,49 +3706,9 @@ aes128_tower_encrypt.do_sub_bytes.3:
     veor q1, q14, q15
     veor q0, q0, q1                      /* aes128_tower.mc:31, share 3: return linear(inverse_norm * high, FROM_HIGH) + linear(inver */
     vst1.64 {q0}, [r0:128]               /* state+48 */
-    str.w r4, [sp, #4]                   /* random */
+    str.w r4, [sp, #8]                   /* random */
     bx lr
     .size aes128_tower_encrypt.do_sub_bytes.3, . - aes128_tower_encrypt.do_sub_bytes.3
-
-/* refresh of one word of a port, in place */
-    .section .text.aes128_tower_key_refresh.do_refresh_word, "ax", %progbits
-    .balign 4
-    .type aes128_tower_key_refresh.do_refresh_word, %function
-    .thumb_func
-aes128_tower_key_refresh.do_refresh_word:
-    ldr.w r0, [sp, #4]                   /* random */
-    ldr.w r1, [sp, #40]                  /* port */
-    vld1.64 {q0}, [r0:128]!              /* random+0 */
-    vld1.64 {q1}, [r1:128]!              /* port+0 */
-    veor q1, q1, q0                      /* isw-refresh */
-    vld1.64 {q2}, [r1:128]!              /* port+16 */
-    veor q0, q2, q0
-    vld1.64 {q2}, [r0:128]!              /* random+16 */
-    veor q1, q1, q2
-    vld1.64 {q3}, [r1:128]!              /* port+32 */
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!              /* random+32 */
-    subw r2, r1, #48
-    veor q1, q1, q3
-    vld1.64 {q4}, [r1:128]               /* port+48 */
-    veor q3, q4, q3
-    vld1.64 {q4}, [r0:128]!              /* random+48 */
-    veor q0, q0, q4
-    vst1.64 {q1}, [r2:128]!              /* port+0 */
-    veor q1, q2, q4
-    vld1.64 {q2}, [r0:128]!              /* random+64 */
-    veor q0, q0, q2
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!              /* random+80 */
-    veor q1, q1, q3
-    vst1.64 {q0}, [r2:128]!              /* port+16 */
-    veor q0, q2, q3
-    vst1.64 {q1}, [r2:128]               /* port+32 */
-    vst1.64 {q0}, [r1:128]!              /* port+48 */
-    str.w r0, [sp, #4]                   /* random */
-    str.w r1, [sp, #40]                  /* port */
-    bx lr
-    .size aes128_tower_key_refresh.do_refresh_word, . - aes128_tower_key_refresh.do_refresh_word
 
 /* Masks and tables */
     .section .rodata.constants.9f61e0fcadb919e2, "a", %progbits

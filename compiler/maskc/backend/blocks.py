@@ -20,8 +20,8 @@ from maskc.masking.schemes import applied_design
 from maskc.masking.transitions import Rule
 from maskc.options import Options
 
-_EFFORT_A_RUN, _MOST_RUNS = 60_000, 10
-"""Reordering takes about two microseconds for each unit of effort."""
+_EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
+"""Of reordering: for each further run of a block, and for a whole build. That is about a second."""
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,16 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
 
 
 def reorder_all(program: MachineProgram) -> MachineProgram:
-    def reordered(block: Block, code: Selected) -> Selected:
-        if code.parameters or block.is_part:  # a gadget's definition gives a good order
-            return code
-        effort = _EFFORT_A_RUN * min(max(program.runs[block] - 1, 0), _MOST_RUNS)
-        return program.target.reorder(code, _cells(program, block, far=False), effort)
-
-    return replace(program, selected={b: reordered(b, c) for b, c in program.selected.items()})
+    """The effort goes where the time does. A gadget alone has a good order by its definition."""
+    selected, runs = dict(program.selected), program.runs
+    chosen = [b for b in runs if runs[b] > 1 and not (selected[b].parameters or b.is_part)]
+    weights = {block: runs[block] * len(selected[block].ops) for block in chosen}
+    total = sum(weights.values()) or 1
+    for block, weight in weights.items():
+        effort = min(_EFFORT_A_RUN * (runs[block] - 1), _MOST_EFFORT * weight // total)
+        cells = _cells(program, block, far=False)
+        selected[block] = program.target.reorder(selected[block], cells, effort)
+    return replace(program, selected=selected)
 
 
 def spread_all(program: MachineProgram) -> MachineProgram:

@@ -15,8 +15,9 @@ from maskc.masking.stages import Style
 # gadget, and the share count, up to which it unrolls regardless.
 _INLINE_GADGETS, _ALWAYS_INLINE = 4000, 42
 _UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
-# For size: about what a call adds, with the transfers of its operands; and what a loop adds.
-_CALL, _LOOP = 10, 12
+# For size, in instructions: a call; what it adds for each share, whose values then pass through
+# memory; and a loop, likewise.
+_CALL, _CALL_A_SHARE, _LOOP = 4, 5, 40
 
 
 def choose_style(tasks: Sequence[Task], style: Style) -> Style:
@@ -30,9 +31,10 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
     shares = style.design.registers
     linear_code = 3 * shares * (ops.total() - free_rotations) // 2
     if style.small:
-        calls = sum(sizes.values()) + _CALL * gadgets.total() < gadget_code
+        loops = linear_code - linear_code // shares > _LOOP * (len(tasks) + gadgets.total() // 4)
+        call = _CALL + _CALL_A_SHARE * (1 if loops else shares)
+        calls = sum(sizes.values()) + call * gadgets.total() < gadget_code
         calls |= any(map(style.is_tiled, gadgets))
-        loops = shares > 2 and linear_code > 3 * _LOOP * len(tasks)
     else:
         calls = gadget_code > _INLINE_GADGETS and max(sizes.values()) > _ALWAYS_INLINE
         loops = linear_code > _UNROLLED_SHARES and shares > _ALWAYS_UNROLLED

@@ -7,8 +7,10 @@ it; a move is kept if a trial of the spiller's rule on that stretch of code then
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from maskc.backend.code import Selected
@@ -18,6 +20,7 @@ _MOST_MOVED, _MOST_WITH_FOLLOWERS = 24, 40
 _LONGEST_MOVE, _MARGIN = 400, 60
 """In instructions. A trial starts and ends with such a margin, to fill the registers."""
 _NEVER = 1 << 30
+_Uses = dict[int | None, int]
 
 
 class _Trial(NamedTuple):
@@ -26,45 +29,62 @@ class _Trial(NamedTuple):
     """Registers in use, summed over the instructions. Less of it makes room for the next move."""
 
 
+class _Node(NamedTuple):
+    needs: tuple[int, ...]
+    """Its sources, and the pointers through which they might be loaded."""
+    result: int | None
+    cell: tuple[str, int] | None
+    """That it stores to."""
+    saved: int | None
+    """The value that can be loaded again from there."""
+
+
 def reorder(block: Selected, registers: int, effort: int) -> Selected:
     """`effort` is how many instructions all trials together may run."""
     if not effort or any(op.opcode.polls for op in block.ops):  # those are spread out on purpose
         return block
-    return replace(block, ops=[block.ops[i] for i in _Search(block, registers, effort).run()])
+    bases = {v: block.pointers[place.cursor] for v, place in block.homes.items() if place.cursor}
+    nodes = []
+    for op in block.ops:
+        needs = dict.fromkeys((*(bases[v] for v in op.sources if v in bases), *op.sources))
+        place = op.place if op.result is None else None
+        saved = op.sources[0] if place and place.cursor is None else None
+        nodes.append(_Node(tuple(needs), op.result, place.cell if place else None, saved))
+    return replace(block, ops=[block.ops[i] for i in _best_order(tuple(nodes), registers, effort)])
+
+
+@lru_cache(maxsize=128)
+def _best_order(nodes: tuple[_Node, ...], registers: int, effort: int) -> list[int]:
+    """Builds that are compared with each other have many blocks in common."""
+    return _Search(nodes, registers, effort).run()
 
 
 class _Search:
-    def __init__(self, block: Selected, registers: int, effort: int) -> None:
+    def __init__(self, nodes: Sequence[_Node], registers: int, effort: int) -> None:
+        self._nodes = nodes
         self._registers = registers
         self._effort = effort
-        self._ops = ops = block.ops
-        bases = {
-            v: block.pointers[place.cursor] for v, place in block.homes.items() if place.cursor
-        }
-        self._needs = [
-            tuple(dict.fromkeys((*(bases[v] for v in op.sources if v in bases), *op.sources)))
-            for op in ops
-        ]
-        self._before: list[list[int]] = [[] for _ in ops]
-        self._after: list[list[int]] = [[] for _ in ops]
-        self._users: dict[int, list[int]] = {}
+        self._before: list[list[int]] = [[] for _ in nodes]
+        self._after: list[list[int]] = [[] for _ in nodes]
+        self._users: dict[int | None, list[int]] = defaultdict(list)
         writers: dict[object, int] = {}
-        for index, op in enumerate(ops):
-            written = op.place.cell if op.result is None and op.place else op.result
-            for earlier in (writers[x] for x in (*self._needs[index], written) if x in writers):
+        for index, node in enumerate(nodes):
+            written = node.cell or node.result
+            for earlier in (writers[x] for x in (*node.needs, written) if x in writers):
                 self._before[index].append(earlier)
                 self._after[earlier].append(index)
             writers[written] = index
-            for value in self._needs[index]:
-                self._users.setdefault(value, []).append(index)
-        self._order = list(range(len(ops)))
+            for value in node.needs:
+                self._users[value].append(index)
+        self._order = list(range(len(nodes)))
         self._position = list(self._order)
 
     def run(self) -> list[int]:
         best: tuple[int, list[int]] | None = None
         while True:
             reloads: list[tuple[int, int]] = []
-            transfers = self._try(self._order, len(self._order), reloads).transfers
+            end = len(self._order)
+            transfers, _ = self._try(self._order, end, self._uses_after(0, end), reloads)
             if best and transfers >= best[0]:
                 return best[1]
             best = transfers, list(self._order)
@@ -78,6 +98,7 @@ class _Search:
             return
         start, stop = max(first - _MARGIN, 0), min(second + _MARGIN, len(order))
         head, tail, now = order[start : first + 1], order[second:stop], None
+        uses: _Uses = {}
         upwards = self._moves(order[first + 1 : stop], order[second], self._before, self._after)
         downwards = self._moves(order[start:second][::-1], order[first], self._after, self._before)
         for candidates in (
@@ -85,8 +106,9 @@ class _Search:
             (moved[::-1] + tail for moved in downwards),
         ):
             for stretch in candidates:
-                now = now or self._try(order[start:stop], stop)
-                if self._try(stretch, stop) < now:
+                uses = uses or self._uses_after(start, stop)
+                now = now or self._try(order[start:stop], stop, uses)
+                if self._try(stretch, stop, uses) < now:
                     order[start:stop] = stretch
                     for position, index in enumerate(stretch, start):
                         self._position[index] = position
@@ -110,7 +132,7 @@ class _Search:
         def with_moved_first() -> list[int]:
             return sorted(stretch, key=lambda index: index not in moved)
 
-        stores = [i for index in moved for i in needing[index] if self._ops[i].result is None]
+        stores = [i for index in moved for i in needing[index] if self._nodes[i].cell]
         moved.update(filter(may_follow, sorted(stores)))
         yield with_moved_first()
         alone = len(moved)
@@ -121,28 +143,34 @@ class _Search:
         if len(moved) > alone:
             yield with_moved_first()
 
-    def _next_uses(self, stretch: Sequence[int], stop: int) -> list[tuple[list[int], int]]:
-        """Of each instruction's sources and result, last instruction first."""
-        upcoming: dict[int | None, int] = {}
-        uses, position, now = [], self._position, stop
-
-        def beyond(value: int | None) -> int:
-            users = self._users.get(value, ()) if value is not None else ()
-            return min((position[i] for i in users if position[i] >= stop), default=_NEVER)
-
-        for index in reversed(stretch):
-            needs, result, now = self._needs[index], self._ops[index].result, now - 1
-            sources = [upcoming.get(value) or beyond(value) for value in needs]
-            uses.append((sources, upcoming.get(result) or beyond(result)))
-            upcoming.update(dict.fromkeys(needs, now))
+    def _uses_after(self, start: int, stop: int) -> _Uses:
+        """Of each value that a stretch touches: the first use beyond it."""
+        nodes, position = map(self._nodes.__getitem__, self._order[start:stop]), self._position
+        uses: _Uses = {value: _NEVER for node in nodes for value in (*node.needs, node.result)}
+        for value in uses:
+            for user in self._users[value]:
+                if stop <= position[user] < uses[value]:
+                    uses[value] = position[user]
         return uses
 
     def _try(
-        self, stretch: Sequence[int], stop: int, reloads: list[tuple[int, int]] | None = None
+        self,
+        stretch: Sequence[int],
+        stop: int,
+        uses_after: _Uses,
+        reloads: list[tuple[int, int]] | None = None,
     ) -> _Trial:
         """It starts with empty registers. `reloads` gathers the instructions around each reload."""
         self._effort -= len(stretch)
-        uses, registers = self._next_uses(stretch, stop), self._registers
+        nodes, registers, upcoming, now = self._nodes, self._registers, dict(uses_after), stop
+        uses = []
+        for index in reversed(stretch):
+            needs, result, _, _ = nodes[index]
+            now -= 1
+            uses.append(upcoming[result])
+            for value in reversed(needs):
+                uses.append(upcoming[value])
+                upcoming[value] = now
         live: dict[int, int] = {}
         unsaved: set[int] = set()
         latest: dict[int, int] = {}
@@ -160,22 +188,24 @@ class _Search:
             return is_stored
 
         for now, index in enumerate(stretch, stop - len(stretch)):
-            needs, op, (next_uses, first_use) = self._needs[index], self._ops[index], uses.pop()
+            needs, result, _, saved = nodes[index]
             for value in needs:
                 if value not in live:
                     transfers += 1 + (len(live) >= registers and evict(now, needs))
                     live[value] = now
                     if reloads is not None and value in latest:
                         reloads.append((latest[value], index))
-            for value, use in zip(needs, next_uses, strict=True):
-                latest[value], live[value] = index, use
-                if use == _NEVER:
+            for value in needs:
+                latest[value] = index
+                if (use := uses.pop()) == _NEVER:
                     del live[value]
-            if op.result is not None and first_use != _NEVER:
+                else:
+                    live[value] = use
+            if (use := uses.pop()) != _NEVER and result is not None:
                 transfers += len(live) >= registers and evict(now, ())
-                latest[op.result], live[op.result] = index, first_use
-                unsaved.add(op.result)
-            elif op.place and op.place.cursor is None:
-                unsaved.discard(op.sources[0])
+                latest[result], live[result] = index, use
+                unsaved.add(result)
+            elif saved is not None:
+                unsaved.discard(saved)
             occupancy += len(live)
         return _Trial(transfers, occupancy)
