@@ -37,7 +37,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy --strict examples/firmware/host/*.py examples/firmware/kernel_facts.py
 
 bench: $(VENV)/.installed
-	$(BIN)/python benchmarks/aes.py
+	$(BIN)/python benchmarks/performance.py
 
 # These two need Java and Maven. Users do not, since the parser is committed.
 parser: build/parser

@@ -12,6 +12,7 @@ from itertools import pairwise
 import capstone
 import unicorn
 from elftools.elf.elffile import ELFFile
+from measuring import row
 
 import maskc
 from maskc.backend.code import Op, Opcode, Unit
@@ -102,11 +103,6 @@ def refill_cost(image: bytes, words: int) -> tuple[int, int]:
         cycles += spent + (straddling == 3 or (straddling > 0 and jumped))
         straddling *= spent == 1
     return cycles, emulator.stack_top - min(pointer for *_, pointer in trace)
-
-
-def row(*cells: object) -> None:
-    texts = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells)
-    print(f"| {' | '.join(texts)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from measuring import row
+
 import maskc
 from maskc.backend.report import ExportReport
 
@@ -10,10 +12,6 @@ STRIDE_BYTES = 128
 
 def export(circuit: str, name: str, **options: Any) -> ExportReport:
     return maskc.compile(circuit, maskc.Options(**options)).report["exports"][name]
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:,}" if isinstance(c, int) else str(c) for c in cells), "|")
 
 
 def aes() -> None:

@@ -7,6 +7,8 @@ import sys
 import tempfile
 import time
 
+from measuring import row
+
 GREGOIRE = "aes128 --target neon --scheme gpss --shares 4 --refresh every"
 JOURNAULT = "--scheme bdf --shares 32 --refresh every --harden none"
 CONTROLS = (
@@ -46,10 +48,6 @@ def evaluate(build: str, options: str) -> tuple[dict, float, int]:
             usage = os.wait4(process.pid, 0)[2]
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return json.loads(text), time.perf_counter() - start, peak_bytes >> 20
-
-
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def controls() -> None:

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from aes import row, timed
+from measuring import row, timed
 
 COPIES = (1, 10)
 

@@ -26,8 +26,10 @@ from support.sources import SIMON, long_simon
         (long_simon(150), {"shares": 4, "blocks": 3}),
         ("aes_sbox", {"shares": 7}),
         (long_simon(8), {"scheme": "bdf", "shares": 32}),
+        (long_simon(1), {"scheme": "bdf", "shares": 32, "harden": "none"}),
+        (long_simon(2), {"shares": 14, "optimize": "size"}),
     ],
-    ids=["straight", "loops", "calls", "leaves"],
+    ids=["straight", "loops", "calls", "leaves", "bursts", "tiles"],
 )
 def test_cycles_are_those_of_the_executed_path(source, options):
     bench = Bench(build(source, **options))
