@@ -30,7 +30,7 @@ def import_command(file: str, options: NetlistOptions, output: Path | None, forc
         raise MaskcError(f"'{file}' is in maskc's own language already", hint)
     netlist = read_netlist(source, origin, TableBook())
     lowered = lower(netlist, options)
-    title = f"{source.label} ({FORMATS[origin.format]})"
+    title = f"{source.label} ({FORMATS[origin.format].title})"
     text = write_source(netlist, lowered, f"Imported from {title}.")
     path = output or Path()
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it raises nothing

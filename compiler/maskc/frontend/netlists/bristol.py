@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from maskc.errors import SourceError, plural
 from maskc.frontend.limits import MAX_NETLIST_WIRES
@@ -25,6 +25,14 @@ _GATES = {
     "EQW": COPY,
 }
 _GATE_HINT = "a gate is its counts of inputs and outputs, their wires and its name: 2 1 0 1 5 AND"
+
+
+def has_old_header(source: Source) -> bool:
+    """The third line has the outputs in Bristol Fashion, and a gate in the old format."""
+    header = [words for _, words in islice(words_by_line(source), 3)]
+    if len(header) == 3:
+        return not header[2][-1].isdigit()
+    return len(header) == 2 and header[0][0] == "0"
 
 
 def read_fashion(source: Source) -> Netlist:
