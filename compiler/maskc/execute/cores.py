@@ -1,8 +1,9 @@
-"""What the emulator must know of each target's core and calling convention."""
+"""What it takes to build and run code for each target. To add one, give it a row here."""
 
 from __future__ import annotations
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import unicorn
@@ -49,25 +50,61 @@ AARCH64 = Architecture(
 )
 
 
-def architecture_of(target: str) -> Architecture:
-    return AARCH64 if target == "neon64" else AARCH32
+@dataclass(frozen=True, kw_only=True)
+class Core:
+    architecture: Architecture
+    power_up: Callable[[str], unicorn.Uc]
+    """With that extension, and with its vector unit switched on."""
+    gcc: str
+    gcc_flags: tuple[str, ...]
+    gcc_link_flags: tuple[str, ...] = ()
+    zig_flags: tuple[str, ...]
 
 
-def power_up(target: str, extension: str) -> unicorn.Uc:
-    """A core with its vector unit switched on."""
-    if target == "cortex-m4":
-        core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
-        core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
-    elif target == "neon64":
-        core = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
-        core.ctl_set_cpu_model(arm64_const.UC_CPU_ARM64_A53)
-        core.reg_write(arm64_const.UC_ARM64_REG_CPACR_EL1, 3 << 20)
-    else:
-        core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
-        is_armv7 = extension == "none"
-        core.ctl_set_cpu_model(
-            arm_const.UC_CPU_ARM_CORTEX_A8 if is_armv7 else arm_const.UC_CPU_ARM_MAX
-        )
-        core.reg_write(arm_const.UC_ARM_REG_C1_C0_2, 0xF << 20)  # CPACR: coprocessors 10 and 11
-        core.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)
+def _armv7_m(_extension: str) -> unicorn.Uc:
+    core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
+    core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
     return core
+
+
+def _armv7_a(extension: str) -> unicorn.Uc:
+    core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
+    is_armv7 = extension == "none"
+    core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_A8 if is_armv7 else arm_const.UC_CPU_ARM_MAX)
+    core.reg_write(arm_const.UC_ARM_REG_C1_C0_2, 0xF << 20)  # CPACR: coprocessors 10 and 11
+    core.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)
+    return core
+
+
+def _armv8_a(_extension: str) -> unicorn.Uc:
+    core = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
+    core.ctl_set_cpu_model(arm64_const.UC_CPU_ARM64_A53)
+    core.reg_write(arm64_const.UC_ARM64_REG_CPACR_EL1, 3 << 20)
+    return core
+
+
+CORES = {
+    "cortex-m4": Core(
+        architecture=AARCH32,
+        power_up=_armv7_m,
+        gcc="arm-none-eabi-gcc",
+        gcc_flags=("-mcpu=cortex-m4", "-mthumb"),
+        zig_flags=("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m4"),
+    ),
+    "neon": Core(
+        architecture=AARCH32,
+        power_up=_armv7_a,
+        gcc="arm-none-eabi-gcc",
+        gcc_flags=("-mcpu=cortex-a8", "-marm", "-mfpu=neon", "-mfloat-abi=softfp"),
+        zig_flags=("-target", "arm-freestanding-eabihf", "-mcpu=cortex_a8"),
+    ),
+    "neon64": Core(
+        architecture=AARCH64,
+        power_up=_armv8_a,
+        # A compiler for Linux, so what only a loader and a C library would serve is turned off.
+        gcc="aarch64-linux-gnu-gcc",
+        gcc_flags=("-march=armv8-a", "-fno-stack-protector", "-fno-asynchronous-unwind-tables"),
+        gcc_link_flags=("-static", "-Wl,--build-id=none", "-Wl,-z,noexecstack"),
+        zig_flags=("-target", "aarch64-freestanding-none", "-mcpu=generic"),
+    ),
+}

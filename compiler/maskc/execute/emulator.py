@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from maskc.errors import CheckError
-from maskc.execute.cores import architecture_of, power_up
+from maskc.execute.cores import CORES
 from maskc.execute.toolchain import CODE_ORIGIN
 
 _CODE_BYTES = 0x1000_0000
@@ -23,8 +23,8 @@ _PAGE = 4096
 
 class Emulator:
     def __init__(self, image: bytes, target: str, extension: str = "none") -> None:
-        self.architecture = architecture_of(target)
-        self.core = power_up(target, extension)
+        self.architecture = CORES[target].architecture
+        self.core = CORES[target].power_up(extension)
         self.core.mem_map(CODE_ORIGIN, _CODE_BYTES)
         self.core.mem_map(_RAM, _RAM_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
         self.core.mem_map(_STUBS, _PAGE)

@@ -11,40 +11,12 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from maskc.errors import MaskcError
+from maskc.execute.cores import CORES
 from maskc.templating import template
 
 CODE_ORIGIN = 0x0800_0000
-
-
-class _Compilers(NamedTuple):
-    gcc: str
-    gcc_flags: tuple[str, ...]
-    zig_flags: tuple[str, ...]
-    gcc_link_flags: tuple[str, ...] = ()
-
-
-_COMPILERS = {
-    "cortex-m4": _Compilers(
-        "arm-none-eabi-gcc",
-        ("-mcpu=cortex-m4", "-mthumb"),
-        ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m4"),
-    ),
-    "neon": _Compilers(
-        "arm-none-eabi-gcc",
-        ("-mcpu=cortex-a8", "-marm", "-mfpu=neon", "-mfloat-abi=softfp"),
-        ("-target", "arm-freestanding-eabihf", "-mcpu=cortex_a8"),
-    ),
-    # A compiler for Linux, so what only a loader and a C library would serve is turned off.
-    "neon64": _Compilers(
-        "aarch64-linux-gnu-gcc",
-        ("-march=armv8-a", "-fno-stack-protector", "-fno-asynchronous-unwind-tables"),
-        ("-target", "aarch64-freestanding-none", "-mcpu=generic"),
-        ("-static", "-Wl,--build-id=none", "-Wl,-z,noexecstack"),
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -88,9 +60,9 @@ class Toolchain:
 
 
 def gcc(target: str) -> Toolchain | None:
-    name, flags, _, link_flags = _COMPILERS[target]
-    path = shutil.which(name)
-    return Toolchain(name, (path, *flags), link_flags) if path else None
+    core = CORES[target]
+    path = shutil.which(core.gcc)
+    return Toolchain(core.gcc, (path, *core.gcc_flags), core.gcc_link_flags) if path else None
 
 
 def zig(target: str) -> Toolchain | None:
@@ -98,7 +70,7 @@ def zig(target: str) -> Toolchain | None:
     if importlib.util.find_spec("ziglang") is None:
         return None
     # -P: a file in the working folder must not stand in for a module.
-    command = (sys.executable, "-P", "-m", "ziglang", "cc", *_COMPILERS[target].zig_flags)
+    command = (sys.executable, "-P", "-m", "ziglang", "cc", *CORES[target].zig_flags)
     flags = ("-fno-sanitize=undefined", "-fno-unwind-tables", "-g")
     return Toolchain("zig cc", (*command, *flags), ())
 
@@ -114,6 +86,5 @@ def find_toolchain(target: str) -> Toolchain:
     missing = f"{chosen} (MASKC_TOOLCHAIN) was not found" if chosen else "none was found"
     raise MaskcError(
         f"running code needs an ARM compiler, and {missing}",
-        f"put {_COMPILERS[target].gcc} on PATH, "
-        "or run `pip install ziglang` where maskc is installed",
+        f"put {CORES[target].gcc} on PATH, or run `pip install ziglang` where maskc is installed",
     )
