@@ -14,7 +14,8 @@ from maskc.cli.outcome import CHECK_FAILED, Outcome
 from maskc.cli.table import table
 from maskc.errors import plural, printable
 from maskc.verify.machine.findings import CHECKS, FAILED, PASSED, Finding, Verification
-from maskc.verify.machine.folder import Subject, read_folder
+from maskc.verify.machine.folder import read_folder
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.transitions import SECURE, VERDICTS
 from maskc.verify.machine.verifier import verify
 

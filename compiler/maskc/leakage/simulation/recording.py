@@ -13,11 +13,11 @@ from maskc.verify.machine.caller import RETURN
 from maskc.verify.machine.core import Transitions
 from maskc.verify.machine.execution import Call, Program, blaming
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
-from maskc.verify.machine.folder import Routine
 from maskc.verify.machine.graph import MULTIPLIERS, Graph, Value
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.polls import Polling
 from maskc.verify.machine.stream import Stream
+from maskc.verify.machine.subject import Routine
 
 
 class Change(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import accumulate
 from maskc.ir.circuit import Export, Scope, ScopeKind, multiplies_secrets
 from maskc.masking.gadgets.catalogue import SECH
 from maskc.masking.gadgets.netlist import AND, netlist
-from maskc.verify.machine.folder import Routine, Subject
+from maskc.verify.machine.subject import Routine, Subject
 
 
 def ands_in_rounds(subject: Subject, routine: Routine, rounds: int) -> int | None:

@@ -15,7 +15,7 @@ from maskc.leakage.simulation.tape import write_tape
 from maskc.leakage.simulation.target import Target
 from maskc.leakage.simulation.traces import SimulatedTraces
 from maskc.masking.transitions import STORAGE
-from maskc.verify.machine.folder import Subject
+from maskc.verify.machine.subject import Subject
 
 DEFAULT_SNR = 10.0
 """Far above a real chip's, so that few traces show what leaks."""

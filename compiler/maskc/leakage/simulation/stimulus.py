@@ -10,7 +10,7 @@ from maskc.ir.evaluate import evaluate_export, pack_bits, port_bits
 from maskc.ir.port_values import parse_hex, split_blocks
 from maskc.leakage.settings import Simulation
 from maskc.leakage.simulation.inputs import PortValues, Stimulus
-from maskc.verify.machine.folder import Routine, Subject
+from maskc.verify.machine.subject import Routine, Subject
 
 
 def varied_ports(subject: Subject, routine: Routine, simulation: Simulation) -> list[str]:

@@ -15,8 +15,9 @@ from maskc.leakage.simulation.recording import End, Recording, Sample, record
 from maskc.leakage.simulation.rounds import ands_in_rounds
 from maskc.verify.machine.execution import Program
 from maskc.verify.machine.findings import Objection
-from maskc.verify.machine.folder import Subject, build_names, read_build
+from maskc.verify.machine.folder import build_names, read_build
 from maskc.verify.machine.image import Image
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.templates import library_for
 
 

@@ -9,12 +9,12 @@ from maskc.masking.transitions import COVERED
 from maskc.verify.machine.architectures import LR, SP
 from maskc.verify.machine.core import ONES, Core, Transitions, describe
 from maskc.verify.machine.findings import MASKING, SAFETY, Objection
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import SHARE, Graph, PortWord, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.memory import Earlier, Held, Memory, Region
 from maskc.verify.machine.routing import shift
 from maskc.verify.machine.stream import RNG
+from maskc.verify.machine.subject import Routine, Subject
 
 RETURN = 0x0700_0000
 _CODE, _PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000

@@ -11,7 +11,7 @@ from maskc.masking.gadgets.evidence import BASES
 from maskc.masking.schemes import Design
 from maskc.masking.transitions import STORAGE
 from maskc.verify.machine.core import Exposure
-from maskc.verify.machine.folder import Claim
+from maskc.verify.machine.subject import Claim
 from maskc.verify.machine.transitions import MODEL, SECURE
 
 

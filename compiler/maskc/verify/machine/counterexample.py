@@ -11,8 +11,8 @@ from maskc.ir.evaluate import evaluate_gates, pack_bits, read
 from maskc.ir.multipliers import multiply
 from maskc.verify.machine.equivalence import Inputs
 from maskc.verify.machine.execution import Trace
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import LEAF, MULTIPLIERS, XOR, Draw, PortWord, Value
+from maskc.verify.machine.subject import Routine, Subject
 
 _TRIALS, _MOST_NODES = 16, 2_000_000
 """Fewer trials are made of a large graph."""

@@ -19,9 +19,9 @@ from maskc.verify.machine.findings import (
     Where,
     name_shares,
 )
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import LEAF, PortWord, Value
 from maskc.verify.machine.solver import OutOfStepsError, find_nonzero
+from maskc.verify.machine.subject import Routine, Subject
 from maskc.verify.machine.unmasking import Disagreement, Unmasked
 
 Inputs = dict[str, list[int]]

@@ -11,10 +11,10 @@ from maskc.verify.machine import a64, neon, neon64, operands, thumb
 from maskc.verify.machine.caller import RETURN, Caller
 from maskc.verify.machine.core import Change, Core, Doubt, Exposure, Probe, Step, Terms
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import Graph, PortWord, Symbol, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.operands import NotModelled
+from maskc.verify.machine.subject import Routine, Subject
 from maskc.verify.machine.templates import Instance
 
 REFILL = RETURN + 16

@@ -18,10 +18,10 @@ from maskc.verify.budget import Budget
 from maskc.verify.gf2 import Space
 from maskc.verify.machine.core import Probe, Terms
 from maskc.verify.machine.execution import Trace
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import LEAF, XOR, Draw, PortWord
 from maskc.verify.machine.memory import Held
 from maskc.verify.machine.routing import NONE, by_slots
+from maskc.verify.machine.subject import Routine, Subject
 
 MOST_BITS, MOST_SLOTS = 20, 4
 """Of one block: all shares of the inputs and all random bits; and the bits of a word."""

@@ -9,8 +9,8 @@ from maskc.ir.words import Refreshing, WordFunction, WordProgram
 from maskc.verify.budget import BudgetExhaustedError
 from maskc.verify.composition import Composition
 from maskc.verify.machine.findings import MASKING, Objection, Undecided
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.hiding import Sharings
+from maskc.verify.machine.subject import Subject
 
 _MOST_ORIGINS = 64
 

@@ -18,11 +18,11 @@ from maskc.verify.gf2 import Space, set_bits
 from maskc.verify.machine.core import Change, Doubt, Probe, Terms
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import Undecided
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import XOR
 from maskc.verify.machine.hiding import Hiding, Item, Sharings, Split
 from maskc.verify.machine.recognition import Recognition
 from maskc.verify.machine.routing import NONE, Routing, by_lanes
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.templates import Instance, Library
 from maskc.verify.machine.unmasking import Lane, Unmasked
 

@@ -15,8 +15,8 @@ from maskc.verify.budget import Budget
 from maskc.verify.forms import Form
 from maskc.verify.gf2 import Space
 from maskc.verify.machine.algebra import MOST_BYTES, Algebra, Evaluator, Forms, in_order
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import AND, LEAF, PortWord, Value
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.unmasking import WordGraph
 
 Sharings = dict[str, tuple[Form, ...]]

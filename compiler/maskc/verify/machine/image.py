@@ -16,7 +16,7 @@ from maskc.errors import MaskcError
 from maskc.execute.toolchain import Toolchain
 from maskc.verify.machine.architectures import AARCH32, AARCH64
 from maskc.verify.machine.findings import CALLER_SHIFT, Location, Where
-from maskc.verify.machine.folder import Subject
+from maskc.verify.machine.subject import Subject
 
 _SOURCE_COMMENT = re.compile(r"/\* (?:[\w.]+: )?(.+?:\d+)[,\- ]")
 

@@ -13,10 +13,10 @@ from functools import partial
 from maskc.verify.machine.draw_routine import Contract, examine_draw
 from maskc.verify.machine.execution import Call, Program, Trace, blaming
 from maskc.verify.machine.findings import CALLER_SHIFT, Objection
-from maskc.verify.machine.folder import Routine
 from maskc.verify.machine.graph import PortWord, Value
 from maskc.verify.machine.peripheral import Peripheral
 from maskc.verify.machine.shortcuts import Shortcuts
+from maskc.verify.machine.subject import Routine
 
 _FAILURES_AT_A_CALL = 2
 

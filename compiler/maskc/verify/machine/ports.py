@@ -19,9 +19,9 @@ from maskc.execute.emulator import Emulator
 from maskc.ir.evaluate import pack_bits
 from maskc.ir.registers import repeated
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.moves import Move, check_move
+from maskc.verify.machine.subject import Subject
 
 _RANDOM_RUNS, _GUARD = 3, 32
 _INSTRUCTIONS_A_BIT = 2000

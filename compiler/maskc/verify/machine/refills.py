@@ -14,10 +14,10 @@ from maskc.ir.shares import MAX_REQUEST_WORDS
 from maskc.verify.machine.core import ONES, Core
 from maskc.verify.machine.execution import REFILL, Call, Program, Trace, blaming
 from maskc.verify.machine.findings import SAFETY, Objection
-from maskc.verify.machine.folder import Routine
 from maskc.verify.machine.graph import PortWord, Value
 from maskc.verify.machine.shortcuts import Shortcuts
 from maskc.verify.machine.stream import RNG, Stream
+from maskc.verify.machine.subject import Routine
 
 
 def trace_with_stream(

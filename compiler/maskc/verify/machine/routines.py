@@ -20,7 +20,6 @@ from maskc.verify.machine.findings import (
     Checks,
     Objection,
 )
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.halves import check_halves
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.polls import Polling
@@ -28,6 +27,7 @@ from maskc.verify.machine.recognition import Recognition, recognise
 from maskc.verify.machine.refills import trace_with_stream
 from maskc.verify.machine.shortcuts import Shortcuts
 from maskc.verify.machine.standing import Standing
+from maskc.verify.machine.subject import Routine, Subject
 from maskc.verify.machine.templates import Library
 from maskc.verify.machine.unmasking import Unmasked, unmask
 from maskc.verify.machine.word_program import word_functions

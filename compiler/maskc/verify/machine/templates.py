@@ -11,9 +11,9 @@ from maskc.masking.gadgets.catalogue import SECH, Gadget
 from maskc.masking.gadgets.netlist import AND, LEAF, ONES, PRODUCTS, XOR, Edge, netlist
 from maskc.masking.schemes import Design
 from maskc.verify.machine.findings import Where
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import Symbol
 from maskc.verify.machine.routing import Routing
+from maskc.verify.machine.subject import Subject
 
 
 @dataclass(eq=False)

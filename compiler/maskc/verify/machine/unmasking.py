@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from maskc.verify.machine.execution import Trace
 from maskc.verify.machine.findings import MASKING, Objection, Where, name_shares
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.graph import AND, LEAF, SHARE, XOR, Graph, PortWord, Symbol, Value
 from maskc.verify.machine.recognition import Recognition
 from maskc.verify.machine.routing import NONE, Routing, by_lanes, rotation
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.templates import Instance, Template
 
 

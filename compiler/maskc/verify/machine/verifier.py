@@ -27,10 +27,10 @@ from maskc.verify.machine.findings import (
     Verification,
 )
 from maskc.verify.machine.first_order import FirstOrder
-from maskc.verify.machine.folder import Subject
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.ports import check_port
 from maskc.verify.machine.routines import Examination, Examiner, needs_first_order
+from maskc.verify.machine.subject import Subject
 from maskc.verify.machine.templates import library_for
 from maskc.verify.machine.transitions import Judge
 

@@ -10,9 +10,9 @@ from maskc.ir.source import Source, Span
 from maskc.ir.words import Word, WordFunction, WordOp
 from maskc.verify.machine.algebra import in_order
 from maskc.verify.machine.findings import MASKING, Undecided
-from maskc.verify.machine.folder import Routine, Subject
 from maskc.verify.machine.graph import AND, LEAF, XOR, PortWord, Value
 from maskc.verify.machine.routing import Routing, by_slots
+from maskc.verify.machine.subject import Routine, Subject
 from maskc.verify.machine.unmasking import Unmasked
 
 _CODE = Source("machine code", "machine code", "")

@@ -1,0 +1,89 @@
+"""A build as the checks see it: its code, its source, and what it claims."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from maskc.ir.circuit import Circuit
+from maskc.ir.network import Cone
+from maskc.ir.words import Geometry, Layout
+from maskc.masking.schemes import Design
+from maskc.options import Options
+
+
+@dataclass(frozen=True)
+class Claim:
+    order: int
+    model: str
+    basis: str
+    transition_order: int
+    transition_model: list[str]
+    transition_basis: str
+    chain_limit: int
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A C function of the assembly, with what the report says that it takes."""
+
+    name: str
+    outputs: tuple[str, ...]
+    inputs: tuple[str, ...]
+    is_refresh: bool
+    instructions: int
+    random_bytes: int
+    stack_bytes: int
+    and_gadgets: int = 0
+    sech_gadgets: int = 0
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    files: Mapping[str, str]
+    """Those that are compiled."""
+    options: Options
+    design: Design
+    claim: Claim
+    circuit: Circuit
+    geometry: Geometry
+    layouts: dict[str, Layout]
+    routines: list[Routine]
+    max_request_words: int
+    cones: dict[str, list[Cone]]
+    """By export: where the code is said to compute otherwise than the source."""
+    limbs: dict[int, int]
+    """By the degree of a field: down to how many bits the code is said to split a product."""
+
+    @cached_property
+    def passes(self) -> int:
+        return self.geometry.passes(self.options.blocks)
+
+    @cached_property
+    def occupancy(self) -> dict[str, list[int]]:
+        return {port: self.geometry.occupancy(layout) for port, layout in self.layouts.items()}
+
+    def words(self, port: str) -> int:
+        """In one pass."""
+        return len(self.occupancy[port])
+
+    def registers(self, port: str) -> int:
+        """Of one word."""
+        return self.design.registers if self.circuit.ports[port].secret else 1
+
+    def as_words(self, port: str, bits: Sequence[int]) -> list[int]:
+        """The value in each word of a port, from the bits of all blocks."""
+        slots, lanes, layout = self.geometry.slots, self.geometry.lanes, self.layouts[port]
+        words = [0] * (self.passes * self.words(port))
+        for index in (index for index, bit in enumerate(bits) if bit):
+            block, position = index // len(layout), layout[index % len(layout)]
+            word = block // lanes * self.words(port) + position // slots
+            words[word] |= 1 << position % slots * lanes + block % lanes
+        return words
+
+    def object_bytes(self, port: str) -> int:
+        register = self.geometry.register
+        registers = self.passes * self.words(port) * self.registers(port)
+        return register.aligned(registers * register.bytes)
