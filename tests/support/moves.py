@@ -6,7 +6,7 @@ from maskc.execute.toolchain import find_toolchain
 from maskc.verify.machine.findings import Objection
 from maskc.verify.machine.folder import subject
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.moves import Move, check_move
+from maskc.verify.machine.moves.check import Move, check_move
 from support.bench import build
 from support.edits import Edited
 

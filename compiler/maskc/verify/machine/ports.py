@@ -20,7 +20,7 @@ from maskc.ir.evaluate import pack_bits
 from maskc.ir.registers import repeated
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.moves import Move, check_move
+from maskc.verify.machine.moves.check import Move, check_move
 from maskc.verify.machine.subject import Subject
 
 _RANDOM_RUNS, _GUARD = 3, 32

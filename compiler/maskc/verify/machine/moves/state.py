@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
-from maskc.verify.machine.move_instructions import Machine
-from maskc.verify.machine.move_values import Kind, Known, join
+from maskc.verify.machine.moves.instructions import Machine
+from maskc.verify.machine.moves.values import Kind, Known, join
 from maskc.verify.machine.operands import NotModelled
 
 FIRST_LATCH, SECOND_LATCH = "the first operand latch", "the second operand latch"

@@ -6,7 +6,7 @@ import re
 
 from maskc.verify.machine import operands as parse
 from maskc.verify.machine.architectures import LR, PC, SP
-from maskc.verify.machine.move_instructions import (
+from maskc.verify.machine.moves.instructions import (
     CONDITIONS,
     Address,
     Branch,
@@ -22,7 +22,7 @@ from maskc.verify.machine.move_instructions import (
     Source,
     Store,
 )
-from maskc.verify.machine.move_values import OPERATIONS, SHIFTS, Kind, Known, Width
+from maskc.verify.machine.moves.values import OPERATIONS, SHIFTS, Kind, Known, Width
 from maskc.verify.machine.operands import NotModelled
 
 _WIDTH = Width(32, shift_modulus=256)

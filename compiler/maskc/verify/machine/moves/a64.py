@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from maskc.verify.machine import operands as parse
-from maskc.verify.machine.move_instructions import (
+from maskc.verify.machine.moves.instructions import (
     CONDITIONS,
     Address,
     Branch,
@@ -20,7 +20,7 @@ from maskc.verify.machine.move_instructions import (
     Source,
     Store,
 )
-from maskc.verify.machine.move_values import SHIFTS, Kind, Known, Width
+from maskc.verify.machine.moves.values import SHIFTS, Kind, Known, Width
 from maskc.verify.machine.operands import NotModelled
 
 _W, _X = Width(32, shift_modulus=32), Width(64, shift_modulus=64)

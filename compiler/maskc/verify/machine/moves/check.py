@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.move_a64 import A64
-from maskc.verify.machine.move_instructions import (
+from maskc.verify.machine.moves.a64 import A64
+from maskc.verify.machine.moves.instructions import (
     Address,
     Branch,
     Data,
@@ -24,7 +24,7 @@ from maskc.verify.machine.move_instructions import (
     Source,
     Store,
 )
-from maskc.verify.machine.move_state import (
+from maskc.verify.machine.moves.state import (
     FIRST_LATCH,
     LOAD_BUS,
     RESULT_LATCH,
@@ -33,8 +33,8 @@ from maskc.verify.machine.move_state import (
     Operand,
     State,
 )
-from maskc.verify.machine.move_thumb import THUMB
-from maskc.verify.machine.move_values import SHIFTS, Kind, Known, Width, compute, low_half
+from maskc.verify.machine.moves.thumb import THUMB
+from maskc.verify.machine.moves.values import SHIFTS, Kind, Known, Width, compute, low_half
 from maskc.verify.machine.operands import NotModelled
 
 _MOST_STEPS = 50_000
