@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from maskc.verify.machine import a64, neon, neon64, operands, thumb
+from maskc.verify.machine import operands
 from maskc.verify.machine.caller import RETURN, Caller
 from maskc.verify.machine.core import Change, Core, Doubt, Exposure, Probe, Step, Terms
 from maskc.verify.machine.findings import SAFETY, Objection, Undecided, Where
@@ -15,6 +15,7 @@ from maskc.verify.machine.graph import Graph, PortWord, Symbol, Value
 from maskc.verify.machine.image import Image
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.subject import Routine, Subject
+from maskc.verify.machine.targets import Disassembled
 from maskc.verify.machine.templates import Instance
 
 REFILL = RETURN + 16
@@ -81,19 +82,11 @@ class Program:
         if (decoded := self.image.decode(address)) is None:
             raise Objection(SAFETY, "execution reaches something that is no instruction")
         size, mnemonic, text = decoded
-        name, _, datatype = mnemonic.partition(".")
-        given, register = operands.split(text), self.subject.geometry.register
-        if self.image.is_aarch64 and neon64.is_vector(given):
-            step = neon64.decode(name, given, register.bits)
-        elif self.image.is_aarch64:
-            step = a64.decode(mnemonic, given, address)
-        elif name[0] == "v" and register.vector:
-            step = neon.decode(name, datatype, given, register.bits)
-        else:
-            step = thumb.decode(name, given, address, size)
+        found = Disassembled(address, size, mnemonic, operands.split(text))
+        step = self.image.target.decode(found, self.subject.geometry.register_bits)
         if self.subject.options.extension == "none" and _EXTENDED.fullmatch(f"{mnemonic} {text}"):
             raise Objection(SAFETY, "it needs the cryptography extension, and reports none")
-        self.steps[address], self.mnemonics[address] = (step, size), name
+        self.steps[address], self.mnemonics[address] = (step, size), found.name
         return step, size
 
 

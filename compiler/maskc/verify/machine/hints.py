@@ -18,8 +18,7 @@ from maskc.ir.words import Geometry, Layout
 from maskc.masking.schemes import Design
 from maskc.options import NetlistOptions, Options
 from maskc.verify.machine.document import Document
-
-_REGISTER_BITS = {"cortex-m4": (32,), "neon": (64, 128), "neon64": (64, 128)}
+from maskc.verify.machine.targets import TARGETS
 
 
 def read_circuit(name: str, hints: Document) -> Circuit:
@@ -55,7 +54,7 @@ def _netlist_origin(hints: Document) -> NetlistOrigin:
 
 def read_geometry(hints: Document, options: Options, chosen: Design) -> Geometry:
     bits, lanes = hints.get(int, "register_bits"), hints.get(int, "lanes")
-    if bits not in _REGISTER_BITS[options.target] or (bits == 64 and not chosen.packed):
+    if bits not in TARGETS[options.target].register_bits or (bits == 64 and not chosen.packed):
         raise hints.error("does not suit the target and the scheme", "register_bits")
     share_bits = bits // options.shares if chosen.packed else bits
     if not lanes or share_bits % lanes:

@@ -14,9 +14,9 @@ from elftools.elf.sections import SymbolTableSection
 
 from maskc.errors import MaskcError
 from maskc.execute.toolchain import Toolchain
-from maskc.verify.machine.architectures import AARCH32, AARCH64
 from maskc.verify.machine.findings import CALLER_SHIFT, Location, Where
 from maskc.verify.machine.subject import Subject
+from maskc.verify.machine.targets import TARGETS
 
 _SOURCE_COMMENT = re.compile(r"/\* (?:[\w.]+: )?(.+?:\d+)[,\- ]")
 
@@ -47,14 +47,9 @@ class Image:
             for section in self._elf.iter_sections()
             if section["sh_flags"] & (SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_WRITE) == SH_FLAGS.SHF_ALLOC
         ]
-        self.is_aarch64 = self._elf.elfclass == 64
-        self.architecture = AARCH64 if self.is_aarch64 else AARCH32
-        # As ARMv8, so that an instruction of an extension can be named even where it is refused.
-        self._decoder = (
-            capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
-            if self.is_aarch64
-            else capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8)
-        )
+        self.target = TARGETS[subject.options.target]
+        self.architecture = self.target.architecture
+        self._decoder = capstone.Cs(*self.target.disassembler)
 
     def read(self, address: int, size: int) -> bytes:
         """From code and constants. Fewer bytes, or none, where those end."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.moves.a64 import A64
 from maskc.verify.machine.moves.instructions import (
     Address,
     Branch,
@@ -33,7 +32,6 @@ from maskc.verify.machine.moves.state import (
     Operand,
     State,
 )
-from maskc.verify.machine.moves.thumb import THUMB
 from maskc.verify.machine.moves.values import SHIFTS, Kind, Known, Width, compute, low_half
 from maskc.verify.machine.operands import NotModelled
 
@@ -52,7 +50,7 @@ class Move(NamedTuple):
 
 
 def check_move(image: Image, move: Move) -> None:
-    machine = A64 if image.is_aarch64 else THUMB
+    machine = image.target.moves
     if move.address & 1 != machine.thumb_bit:
         raise Undecided(PORTS, "it is ARM code, which has no model here", move.address)
     start, entry = move.address - machine.thumb_bit, State.on_entry(machine)

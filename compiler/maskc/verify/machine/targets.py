@@ -1,0 +1,69 @@
+"""What the verifier knows of each target. To add one, give it a row here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import capstone
+
+from maskc.verify.machine import a64, neon, neon64, thumb
+from maskc.verify.machine.architectures import AARCH32, AARCH64, Architecture
+from maskc.verify.machine.core import Step
+from maskc.verify.machine.moves.a64 import A64
+from maskc.verify.machine.moves.instructions import Machine
+from maskc.verify.machine.moves.thumb import THUMB
+
+
+class Disassembled(NamedTuple):
+    address: int
+    size: int
+    mnemonic: str
+    operands: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.mnemonic.partition(".")[0]
+
+    @property
+    def datatype(self) -> str:
+        return self.mnemonic.partition(".")[2]
+
+
+class Target(NamedTuple):
+    architecture: Architecture
+    register_bits: tuple[int, ...]
+    """The sizes of register in which a build may hold its words."""
+    disassembler: tuple[int, int]
+    """Capstone's architecture and mode."""
+    decode: Callable[[Disassembled, int], Step]
+    """An instruction of the kernel, given the build's size of register."""
+    moves: Machine
+    """For `from_shares` and `to_shares`."""
+
+
+def _thumb(found: Disassembled, _bits: int) -> Step:
+    return thumb.decode(found.name, found.operands, found.address, found.size)
+
+
+def _thumb_with_neon(found: Disassembled, bits: int) -> Step:
+    if found.name.startswith("v"):
+        return neon.decode(found.name, found.datatype, found.operands, bits)
+    return _thumb(found, bits)
+
+
+def _a64_with_neon(found: Disassembled, bits: int) -> Step:
+    if neon64.is_vector(found.operands):
+        return neon64.decode(found.name, found.operands, bits)
+    return a64.decode(found.mnemonic, found.operands, found.address)
+
+
+_T32 = capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_V8
+"""As ARMv8, so that an instruction of an extension can be named even where it is refused."""
+_A64 = capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM
+
+TARGETS = {
+    "cortex-m4": Target(AARCH32, (32,), _T32, _thumb, THUMB),
+    "neon": Target(AARCH32, (64, 128), _T32, _thumb_with_neon, THUMB),
+    "neon64": Target(AARCH64, (64, 128), _A64, _a64_with_neon, A64),
+}
