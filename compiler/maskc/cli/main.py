@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from maskc.cli.explore_options import explore
 from maskc.cli.finish import finish
 from maskc.cli.leakage_options import leakage
 from maskc.cli.outcome import failure
@@ -35,7 +36,6 @@ from maskc.cli.parameters import (
     Shares,
     Target,
     Top,
-    chosen_base,
     chosen_circuit,
     chosen_netlist_options,
     chosen_options,
@@ -222,86 +222,7 @@ def _build(
     finish(lambda: build_command(config, builds or [], check, verify, junit, jobs), as_json)
 
 
-@app.command("explore")
-def _explore(
-    context: typer.Context,
-    circuit: CircuitName,
-    order: Annotated[
-        list[str],
-        typer.Option(metavar="T", help="The least order of security, or several: 1,3,7 or 1-4."),
-    ],
-    entry: Annotated[
-        str | None,
-        typer.Option(
-            metavar="F", help="The export.  [default: the first that does not just feed others]"
-        ),
-    ] = None,
-    max_flash: Annotated[
-        str | None,
-        typer.Option(metavar="SIZE", help="The most for the export's code and tables, as in 32K."),
-    ] = None,
-    max_stack: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="The most for the export's stack.")
-    ] = None,
-    rng_period: RngPeriod = None,
-    plot: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Draw cost against shares, as .svg, .png or .pdf."),
-    ] = None,
-    scheme: Annotated[
-        list[str] | None,
-        typer.Option(metavar="S", help="Only these schemes, as in isw,bbp.  [default: all]"),
-    ] = None,
-    blocks: Annotated[
-        list[str] | None,
-        typer.Option(metavar="B", help="Only these counts.  [default: 1, and a full register]"),
-    ] = None,
-    refresh: Annotated[
-        str, typer.Option(metavar="auto|every|typed|tight", help="Only this policy, unless auto.")
-    ] = Options.refresh,
-    target: Target = Options.target,
-    extension: Extension = Options.extension,
-    harden: Harden = Options.harden,
-    optimize: Optimize = Options.optimize,
-    rng: Rng = Options.rng,
-    rng_base: RngBase = None,
-    name: Name = None,
-    define: Define = None,
-    reverse: Reverse = None,
-    rename: Rename = None,
-    public: Public = None,
-    top: Top = None,
-    jobs: Jobs = None,
-    as_json: Json = False,
-) -> None:
-    """Compile the sound choices for an order, and compare their costs."""
-    from maskc.cli import explore_values as values
-    from maskc.cli.explore import explore_command
-    from maskc.explore.question import Question
-
-    def question() -> Question:
-        common = Options(
-            target=target,
-            extension=extension,
-            refresh=refresh,
-            harden=harden,
-            optimize=optimize,
-            rng=rng,
-            rng_base=chosen_base(context),
-            name=name,
-        )
-        return Question(
-            orders=values.numbers("--order", order),
-            common=common,
-            schemes=values.names(scheme),
-            blocks=values.numbers("--blocks", blocks),
-            entry=entry,
-            rng_period=rng_period,
-            max_flash=values.size("--max-flash", max_flash),
-            max_stack=values.size("--max-stack", max_stack),
-        )
-
-    finish(lambda: explore_command(chosen_circuit(context), question(), plot, jobs), as_json)
+app.command("explore")(explore)
 
 
 @app.command("gadget")
