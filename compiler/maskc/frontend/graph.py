@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import reduce
-from operator import xor
 
 from maskc.errors import SourceError
 from maskc.frontend.limits import MAX_STEPS, MAX_WIRES
@@ -13,17 +11,18 @@ from maskc.frontend.table_book import TableBook
 from maskc.frontend.values import Value, Word, type_of
 from maskc.ir.circuit import (
     ONE,
-    ZERO,
     Bits,
     Gate,
     Node,
     Scope,
     ScopeKind,
+    and_constant,
     bits_of,
     constant_value,
     is_constant,
     is_secret,
     nodes_of,
+    xor_constants,
 )
 from maskc.ir.fields import Field
 from maskc.ir.source import Span
@@ -46,14 +45,14 @@ class Graph:
     def xor(self, a: Bits, b: Bits, span: Span, field: Field | None = None) -> Bits:
         # XOR with zero stays a gate: a round constant that is zero must not make its round differ.
         if is_constant(a) and is_constant(b):
-            return tuple(map(xor, a, b))
+            return xor_constants((a, b))
         return self._add(Gate.XOR, (a, b), span, field)
 
     def and_(self, a: Bits, b: Bits, span: Span) -> Bits:
         if is_constant(a):
             a, b = b, a
         if is_constant(b):
-            return tuple(bit if keep else ZERO for bit, keep in zip(a, b, strict=True))
+            return and_constant(a, b)
         return self._add(Gate.AND, (a, b), span)
 
     def or_(self, a: Bits, b: Bits, span: Span) -> Bits:
@@ -70,8 +69,10 @@ class Graph:
         return self._add(Gate.FIELD, (a, b), span, field)
 
     def linear(self, terms: list[Bits], span: Span, field: Field | None = None) -> Bits:
-        if len(terms) == 1 or all(map(is_constant, terms)):
-            return tuple(reduce(xor, column) for column in zip(*terms, strict=True))
+        if len(terms) == 1:
+            return terms[0]
+        if all(map(is_constant, terms)):
+            return xor_constants(terms)
         return self._add(Gate.LINEAR, tuple(terms), span, field)
 
     def is_secret(self, bits: Bits) -> bool:

@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import reduce
 from math import prod
+from operator import xor
 from typing import NamedTuple
 
 from maskc.ir.fields import Field
@@ -76,6 +78,15 @@ def constant_bits(value: int, width: int) -> Bits:
 
 def constant_value(bits: Bits) -> int:
     return int("".join(map(str, reversed(bits))), 2)
+
+
+def and_constant(bits: Bits, constant: Bits) -> Bits:
+    """This is wiring, and takes no gate."""
+    return tuple(bit if keep else ZERO for bit, keep in zip(bits, constant, strict=True))
+
+
+def xor_constants(terms: Sequence[Bits]) -> Bits:
+    return tuple(reduce(xor, column) for column in zip(*terms, strict=True))
 
 
 class Gate(Enum):

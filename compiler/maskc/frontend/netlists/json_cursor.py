@@ -15,7 +15,7 @@ from maskc.ir.source import Source, Span
 _SPACE = re.compile(r"[ \t\n]*")
 _KEY = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"[ \t\n]*:[ \t\n]*')
 _SEPARATOR = re.compile(r"[ \t\n]*([,}]?)[ \t\n]*")
-_HINT = "write the file again, with `write_json` in Yosys"
+JSON_HINT = "write the file again, with `write_json` in Yosys"
 
 
 class JsonCursor:
@@ -72,4 +72,6 @@ class JsonCursor:
     def _error(self, cause: str, offset: int) -> SourceError:
         if "}" not in self._text[offset:] and self._text.count("{") > self._text.count("}"):
             return truncated(self._source, "its JSON does")
-        return SourceError(self._positions.span(offset), f"this is not valid JSON: {cause}", _HINT)
+        return SourceError(
+            self._positions.span(offset), f"this is not valid JSON: {cause}", JSON_HINT
+        )

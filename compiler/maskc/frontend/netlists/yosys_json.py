@@ -13,7 +13,7 @@ from maskc.frontend.netlists.cell_library import CELLS, library_cell
 from maskc.frontend.netlists.covers import MAX_TABLE_INPUTS, from_table
 from maskc.frontend.netlists.gates import CONSTANTS
 from maskc.frontend.netlists.hierarchy import Instance, Module, check_top, flatten, listed
-from maskc.frontend.netlists.json_cursor import JsonCursor
+from maskc.frontend.netlists.json_cursor import JSON_HINT, JsonCursor
 from maskc.frontend.netlists.lines import quoted
 from maskc.frontend.netlists.netlist import Bus, Cell, Netlist, Wire
 from maskc.ir.source import Source, Span
@@ -21,7 +21,6 @@ from maskc.ir.source import Source, Span
 Relocate = Callable[[dict[str, Any]], Span]
 """Where a module, a port or a cell is, if not in the JSON."""
 
-_HINT = "write the file again, with `write_json` in Yosys"
 _BIT_TYPES = frozenset((int, str))
 
 
@@ -67,7 +66,7 @@ def read_yosys_json(source: Source, top: str | None, relocate: Relocate | None =
             continue
         for name, span in cursor.members():
             if name in definitions:
-                raise SourceError(span, f"the module {quoted(name)} is defined twice", _HINT)
+                raise SourceError(span, f"the module {quoted(name)} is defined twice", JSON_HINT)
             definitions[name] = _definition(cursor, span, relocate)
     cursor.finish()
     usable = {
@@ -77,7 +76,7 @@ def read_yosys_json(source: Source, top: str | None, relocate: Relocate | None =
     }
     if not usable:
         span = relocate({}) if relocate else Span(source, 1, 1)
-        raise SourceError(span, "this file has no module", _HINT if not relocate else "add one")
+        raise SourceError(span, "this file has no module", JSON_HINT if not relocate else "add one")
     name = _choose_top(usable) if top is None else check_top(top, usable, source.path)
     return flatten(name, lambda each: _module(usable[each], usable))
 
@@ -111,20 +110,20 @@ def _definition(cursor: JsonCursor, start: Span, relocate: Relocate | None) -> _
 
 def _object(value: object, name: str, span: Span) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise SourceError(span, f"{quoted(name)} is missing, or is not an object", _HINT)
+        raise SourceError(span, f"{quoted(name)} is missing, or is not an object", JSON_HINT)
     return value
 
 
 def _bits(value: object, span: Span) -> list[Wire]:
     if not isinstance(value, list) or not _BIT_TYPES.issuperset(map(type, value)):
-        raise SourceError(span, "expected a list of nets here", _HINT)
+        raise SourceError(span, "expected a list of nets here", JSON_HINT)
     return value
 
 
 def _entry(cell: dict[str, Any], span: Span) -> _Entry:
     kind, parameters = cell.get("type"), cell.get("parameters")
     if not isinstance(kind, str):
-        raise SourceError(span, "this cell has no type", _HINT)
+        raise SourceError(span, "this cell has no type", JSON_HINT)
     pins = _object(cell.get("connections"), "connections", span)
     for bits in pins.values():
         _bits(bits, span)

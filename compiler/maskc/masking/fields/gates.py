@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, index_of, is_constant, nodes_of
+from maskc.ir.circuit import (
+    ONE,
+    ZERO,
+    Bits,
+    Gate,
+    Node,
+    and_constant,
+    index_of,
+    is_constant,
+    nodes_of,
+)
 from maskc.ir.fields import Field
 from maskc.ir.multipliers import VECTOR_BITS, Product
 from maskc.ir.source import Span
@@ -47,7 +57,7 @@ class Gates:
     def and_(self, a: Bits, b: Bits, span: Span) -> Bits:
         a, b = (b, a) if is_constant(a) else (a, b)
         if is_constant(b):
-            return tuple(bit if keep else ZERO for bit, keep in zip(a, b, strict=True))
+            return and_constant(a, b)
         return self.rebuilder.add(Gate.AND, (a, b), span)
 
     def multiply(self, product: Product, span: Span, *operands: Bits) -> Bits:

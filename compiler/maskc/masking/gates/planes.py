@@ -10,7 +10,7 @@ from __future__ import annotations
 import random
 from typing import NamedTuple
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, is_constant, is_uniform
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, and_constant, is_constant, is_uniform
 from maskc.ir.source import Span
 from maskc.masking.gates.rebuild import Rebuilder
 
@@ -58,7 +58,7 @@ class Folder:
 
     def _without_gate(self, a: Bits, b: Bits) -> Bits | None:
         if is_constant(b):
-            return tuple(bit if keep else ZERO for bit, keep in zip(a, b, strict=True))
+            return and_constant(a, b)
         x, y = self._number(a), self._number(b)
         if y in (1, x):
             return a

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
-from operator import xor
 
 from maskc.ir.circuit import (
     ONE,
@@ -19,6 +17,7 @@ from maskc.ir.circuit import (
     is_secret,
     node_of,
     nodes_of,
+    xor_constants,
 )
 from maskc.ir.fields import Field
 from maskc.ir.multipliers import Product
@@ -69,7 +68,7 @@ class Rebuilder:
     ) -> Bits:
         given = tuple(operands)
         if not gate.multiplies and all(map(is_constant, given)):
-            return tuple(reduce(xor, column) for column in zip(*given, strict=True))
+            return xor_constants(given)
         secret = any(map(self.is_secret, given))
         self.nodes.append(Node(gate, len(given[0]), given, secret, span, field, product))
         return bits_of(len(self.nodes) - 1, len(given[0]))

@@ -31,10 +31,9 @@ Inputs = dict[str, list[int]]
 class Difference(Objection):
     """With an input that shows it."""
 
-    def __init__(self, inputs: Inputs, number: int, *places: Where) -> None:
+    def __init__(self, inputs: Inputs, *places: Where) -> None:
         super().__init__(FUNCTION, "the outputs differ from the source's", *places)
         self.inputs = inputs
-        self.pass_number = number
 
 
 def check_shares_agree(subject: Subject, unmasked: Unmasked) -> None:
@@ -130,7 +129,7 @@ class _Comparison:
             raise Undecided(FUNCTION, message, *places) from None
         if ones is not None:
             inputs = {p: [int(bool(form & ones)) for form in f] for p, f in self._inputs.items()}
-            raise Difference(inputs, self._number, *places)
+            raise Difference(inputs, *places)
 
     def _source(self, export: Export) -> dict[str, Forms]:
         nodes: dict[int, Forms] = dict(enumerate(self._inputs.values()))
