@@ -13,7 +13,7 @@ from maskc.ir.fields import Field, divide
 from maskc.ir.multipliers import VECTOR_BITS, Images, Multiplier, Product
 from maskc.ir.registers import VECTOR_BYTES
 from maskc.ir.source import Span
-from maskc.masking.fields.gates import Gates, mapped, padded, pieces
+from maskc.masking.fields.gates import Gates, map_rows, padded, pieces
 
 
 class Term(NamedTuple):
@@ -27,7 +27,7 @@ class Term(NamedTuple):
 def product_in_bytes(gates: Gates, field: Field, terms: Sequence[Term]) -> Bits:
     products = list(_unreduced(gates, field.degree, terms))
     if field.degree <= 4:
-        rows = (mapped(field.powers, each, field.degree) for each in products)
+        rows = (map_rows(field.powers, each, field.degree) for each in products)
         return gates.linear([row for each in rows for row in each], field)
     return _barrett(gates, field, products)
 
@@ -65,11 +65,13 @@ def _barrett(gates: Gates, field: Field, products: list[Bits]) -> Bits:
     # The highest term is always zero, so a shift that would keep only that is left out.
     reciprocal = divide(1 << 2 * degree, field.modulus)[0] & ~0b11
     estimate = [reciprocal << n >> degree for n in range(degree)]
-    quotients = gates.linear([row for top in high for row in mapped(estimate, top, degree)], field)
+    quotients = gates.linear(
+        [row for top in high for row in map_rows(estimate, top, degree)], field
+    )
     multiples = [field.modulus << n for n in range(degree)]
     rows = (
         [bit, *row]
         for bits, quotient in zip(low, pieces(quotients, degree), strict=True)
-        for bit, row in zip(bits, mapped(multiples, quotient, degree), strict=True)
+        for bit, row in zip(bits, map_rows(multiples, quotient, degree), strict=True)
     )
     return gates.linear(list(rows), field)

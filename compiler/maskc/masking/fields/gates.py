@@ -97,7 +97,7 @@ def pieces(bits: Bits, size: int) -> list[Bits]:
     return [bits[start : start + size] for start in range(0, len(bits), size)]
 
 
-def mapped(images: Sequence[int], bits: Sequence[int], width: int) -> list[list[int]]:
+def map_rows(images: Sequence[int], bits: Sequence[int], width: int) -> list[list[int]]:
     """The rows of a linear map."""
     rows: list[list[int]] = [[] for _ in range(width)]
     for image, bit in zip(images, bits, strict=False):

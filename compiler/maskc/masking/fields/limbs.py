@@ -13,7 +13,7 @@ from itertools import groupby, product
 from maskc.ir.circuit import Bits
 from maskc.ir.fields import VECTOR_LIMB, WORD_LIMB, Field, PartialProduct, karatsuba
 from maskc.ir.multipliers import VECTOR_BITS, Multiplier, Product
-from maskc.masking.fields.gates import Factors, Gates, mapped, padded, pieces
+from maskc.masking.fields.gates import Factors, Gates, map_rows, padded, pieces
 
 _Rows = list[list[int]]
 
@@ -27,7 +27,7 @@ def product_in_limbs(gates: Gates, field: Field, factors: Factors, bytewise: boo
         element = slice(start, start + field.degree)
         own = [(gates.copy(a[element]), gates.copy(b[element]), at) for a, b, at in ordered]
         terms = multiply(gates, field.degree, own)
-        result += gates.linear(mapped(field.powers, terms, field.degree))
+        result += gates.linear(map_rows(field.powers, terms, field.degree))
     return result
 
 

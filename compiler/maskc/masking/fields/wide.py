@@ -12,7 +12,7 @@ from typing import NamedTuple
 from maskc.ir.circuit import ZERO, Bits, Export, Gate, constant_bits, index_of, nodes_of
 from maskc.ir.fields import VECTOR_LIMB, Field
 from maskc.ir.multipliers import VECTOR_BITS, Multiplier, Product
-from maskc.masking.fields.gates import Factors, Gates, mapped, padded
+from maskc.masking.fields.gates import Factors, Gates, map_rows, padded
 
 _LOW, _HIGH = Product(Multiplier.WIDE_LOW), Product(Multiplier.WIDE_HIGH)
 _EMPTY = (ZERO,) * VECTOR_LIMB
@@ -75,7 +75,7 @@ def _multiply(gates: Gates, degree: int, factors: Factors) -> _Unreduced:
 def _reduce_by_wiring(gates: Gates, field: Field, parts: _Unreduced) -> Bits:
     lower = _sum(gates, parts.low, _up(parts.middle))
     upper = _sum(gates, parts.high, _down(parts.middle))
-    return gates.linear(mapped(field.powers, lower + upper, field.degree))
+    return gates.linear(map_rows(field.powers, lower + upper, field.degree))
 
 
 def _fold_downwards(gates: Gates, field: Field, parts: _Unreduced) -> Bits:
@@ -97,7 +97,7 @@ def _fold_upwards(gates: Gates, field: Field, parts: _Unreduced) -> Bits:
     low = _sum(gates, parts.low, _up(middle))
     last = gates.multiply(_HIGH, gates.span, low, inner)
     quotient = _sum(gates, parts.high, _down(middle), low, last)
-    return gates.linear(mapped(mirror.scaling(0b10), quotient, VECTOR_BITS))
+    return gates.linear(map_rows(mirror.scaling(0b10), quotient, VECTOR_BITS))
 
 
 def _tail(field: Field) -> int:

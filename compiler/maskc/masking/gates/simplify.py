@@ -21,7 +21,7 @@ from maskc.ir.circuit import (
 from maskc.ir.network import Cone, Simplified
 from maskc.logic.sums import Operation, schedule
 from maskc.masking.gates.cuts import FALSE, TRUE, Improvement, Signal, improvements
-from maskc.masking.gates.planes import Folder
+from maskc.masking.gates.folding import AndFolder
 from maskc.masking.gates.rebuild import Rebuilder, last_readers
 from maskc.masking.regions import Outline, Plan
 
@@ -103,7 +103,7 @@ class _Simplifier:
         return rebuilt if self._saved or self.cones else self._outline
 
     def _region(self, gates: list[int]) -> None:
-        rebuilder, folder = self._rebuilder, Folder(self._rebuilder)
+        rebuilder, folder = self._rebuilder, AndFolder(self._rebuilder)
         replaced, cones = self._find_cones(gates)
         for index in gates:
             node = self._nodes[index]
@@ -131,7 +131,7 @@ class _Simplifier:
                 self.cones.append(cone)
         return replaced, cones
 
-    def _build(self, cone: Cone, ands: list[int], folder: Folder) -> None:
+    def _build(self, cone: Cone, ands: list[int], folder: AndFolder) -> None:
         """New ANDs take the places of old ones in the source, so each is a site for a refresh."""
         nodes, rebuilder = self._nodes, self._rebuilder
         root, spans = nodes[cone.roots[0]], (nodes[gate].span for gate in ands)

@@ -21,7 +21,7 @@ class _Product(NamedTuple):
     result: Bits
 
 
-class Folder:
+class AndFolder:
     """For one region: reuse across regions would make the turns of a loop differ."""
 
     def __init__(self, rebuilder: Rebuilder) -> None:
