@@ -5,88 +5,248 @@ import os
 import subprocess
 import sys
 import zipfile
+from functools import cache
+from importlib.util import resolve_name
+from itertools import chain, takewhile
 from pathlib import Path
 
+import networkx
 import pytest
 
 import maskc
+from maskc.execute.cores import CORES
+from maskc.options import CHOICES
+from maskc.verify.machine.targets import TARGETS
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "compiler" / "maskc"
-COMMON = (
-    "ir",
-    "deep_stack",
-    "errors",
-    "generators",
-    "options",
-    "resources",
-    "templating",
-    "version",
-)
-ALLOWED = {
+COMMON = {
+    "version": (),
+    "resources": (),
+    "deep_stack": (),
+    "generators": (),
+    "templating": (),
+    "errors": ("ir.source",),
+    "options": (),
     "ir": (),
+}
+"""The lowest layers, which all above them may import."""
+LAYERS = COMMON | {
+    "interrupts": (),
+    "staging": ("interrupts",),
+    "workers": ("interrupts",),
+    "verify": ("backend.code", "backend.frame", "backend.halves", "backend.target"),
     "logic": ("verify.budget", "verify.gf2"),
     "frontend": ("logic",),
-    "verify": (
-        "backend.code",
-        "backend.frame",
-        "backend.halves",
-        "backend.target",
-    ),  # data, and no pass
-    "verify/machine": (
+    "masking": ("verify", "logic"),
+    "build": ("staging", "backend.report"),
+    "backend": (
+        *("masking.claim", "masking.gadgets", "masking.schemes", "masking.transitions"),
+        "build",
+    ),
+    "printing": ("masking", "backend", "build"),
+    "pipeline": ("verify", "masking", "backend", "build", "printing"),
+    "execute": ("build",),
+    "verify.machine": (
         *("verify", "frontend", "execute.emulator", "execute.toolchain"),
         *("masking.claim", "masking.gadgets", "masking.schemes"),  # what is claimed, and of what
         "masking.transitions",
     ),
-    "masking": ("verify", "logic"),
-    "backend": (
-        "masking.claim",
-        "masking.gadgets",
-        "masking.schemes",
-        "masking.transitions",
-        "build",
-    ),
-    "execute": ("build",),
     "modes": (
         *("build", "pipeline", "frontend.load", "execute.device"),
         *("backend.c_names", "backend.report", "masking.claim", "masking.gadgets.evidence"),
     ),
-    "project": (
-        *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
-        *("backend.report", "masking.transitions", "verify.machine.findings"),
-    ),
     "leakage": (
-        "verify.machine",
-        "masking.gadgets",
-        "masking.transitions",
-        "frontend.overrides",
-        "execute.toolchain",
+        *("verify.machine", "masking.gadgets", "masking.transitions"),
+        *("frontend.overrides", "execute.toolchain"),
     ),
     "explore": (
         *("pipeline", "backend.c_names", "backend.report", "backend.targets"),
         *("masking.claim", "masking.gadgets", "masking.geometry", "masking.schemes"),
     ),
+    "api": ("build", "frontend.load", "execute.device", "modes.catalogue", "verify.machine"),
+    "project": (
+        *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
+        *("backend.report", "masking.transitions", "verify.machine.findings"),
+    ),
+    "cli": (
+        *("api", "project", "explore", "leakage", "modes.catalogue", "pipeline", "build"),
+        *("execute", "frontend", "verify.gadget", "verify.machine", "backend.report"),
+        *("masking.gadgets", "masking.schemes", "interrupts", "staging", "workers"),
+    ),
+    "__init__": ("api", "build", "verify.machine.findings"),
+    "__main__": ("cli.main",),
 }
+"""From the bottom up, each with what else it may import. A module is in the innermost that fits."""
+UPWARDS = {
+    "errors": {"ir.source"},
+    "verify": {"backend.code", "backend.frame", "backend.halves", "backend.target"},
+    "build": {"backend.report"},
+}
+"""All that is imported from a higher layer. It is for the types of data, and no pass."""
 
 
-def nodes(folder, kind):
-    for path in (PACKAGE / folder).rglob("*.py"):
-        own_layer = path.parent.relative_to(PACKAGE).as_posix()
-        if "generated" not in path.parts and (own_layer == folder or own_layer not in ALLOWED):
-            tree = ast.parse(path.read_text(encoding="utf-8"))
-            yield from (node for node in ast.walk(tree) if isinstance(node, kind))
+@cache
+def package():
+    """The syntax tree of each module, by its name within the package."""
+    trees = {}
+    for path in sorted(PACKAGE.rglob("*.py")):
+        name = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+        trees[name] = ast.parse(path.read_text(encoding="utf-8"))
+    return trees
 
 
-@pytest.mark.parametrize("layer", ALLOWED)
-def test_layer_imports_only_what_lies_below(layer):
-    allowed = tuple(f"maskc.{name}." for name in (layer, *COMMON, *ALLOWED[layer]))
-    imported = {f"{n.module}.{a.name}." for n in nodes(layer, ast.ImportFrom) for a in n.names}
-    assert [m for m in imported if m.startswith("maskc") and not m.startswith(allowed)] == []
+def within(module, part):
+    return f"{module}.".startswith(f"{part}.")
 
 
-@pytest.mark.parametrize("layer", ALLOWED)
-def test_only_the_command_line_prints_or_exits(layer):
-    assert not {ast.unparse(call.func) for call in nodes(layer, ast.Call)} & {"print", "sys.exit"}
+def layer_of(module):
+    return max((layer for layer in LAYERS if within(module, layer)), key=len, default=None)
+
+
+def statements(node, for_types):
+    """Also those in functions. With `for_types`, also those that only a type checker sees."""
+    yield node
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING" and not for_types:
+        children = node.orelse
+    else:
+        children = ast.iter_child_nodes(node)
+    for child in children:
+        if not isinstance(child, ast.expr):
+            yield from statements(child, for_types)
+
+
+def imported_names(module, node):
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        here = f"maskc.{module}".rpartition(".")[0]
+        origin = resolve_name("." * node.level + (node.module or ""), here)
+        return [f"{origin}.{alias.name}" for alias in node.names]
+    return []
+
+
+def defining_module(name, trees):
+    parts = name.split(".")[1:]
+    for end in range(len(parts), -1, -1):
+        for module in (".".join(parts[:end]), ".".join([*parts[:end], "__init__"])):
+            if module in trees:
+                return module
+    raise LookupError(name)
+
+
+def imports(trees, for_types):
+    return [
+        (module, defining_module(name, trees))
+        for module, tree in trees.items()
+        for node in statements(tree, for_types)
+        for name in imported_names(module, node)
+        if within(name, "maskc")
+    ]
+
+
+def modules_without_layer(trees):
+    return [module for module in trees if layer_of(module) is None]
+
+
+def may_import(layer, module):
+    """To be allowed `verify` is not to be allowed `verify.machine`, which is another layer."""
+    common = takewhile(lambda name: name != layer, COMMON)
+    parts = (layer, *common, *LAYERS[layer])
+    return any(within(module, part) and layer_of(module) == layer_of(part) for part in parts)
+
+
+def forbidden_imports(trees):
+    found = imports(trees, for_types=True)
+    return [(a, b) for a, b in found if layer_of(a) and not may_import(layer_of(a), b)]
+
+
+def cycles(trees):
+    graph = networkx.DiGraph(imports(trees, for_types=False))
+    return [sorted(each) for each in networkx.strongly_connected_components(graph) if len(each) > 1]
+
+
+def printing_modules(trees):
+    return [
+        module
+        for module, tree in trees.items()
+        if layer_of(module) != "cli" and not within(module, "frontend.generated")
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "sys.exit")
+    ]
+
+
+def upward_parts(layers):
+    rank = list(layers).index
+    found = {
+        layer: {part for part in parts if rank(layer_of(part)) > rank(layer)}
+        for layer, parts in layers.items()
+    }
+    return {layer: parts for layer, parts in found.items() if parts}
+
+
+@pytest.mark.parametrize(
+    "check", [modules_without_layer, forbidden_imports, cycles, printing_modules]
+)
+def test_the_package_has_no(check):
+    assert check(package()) == []
+
+
+def test_layers_exist_and_lie_above_what_they_import():
+    named = {*LAYERS, *chain(*LAYERS.values())}
+    assert [part for part in named if not any(within(module, part) for module in package())] == []
+    assert upward_parts(LAYERS) == UPWARDS
+    assert upward_parts(LAYERS | {"logic": ("frontend",)}) == UPWARDS | {"logic": {"frontend"}}
+
+
+def parsed(sources):
+    return {module: ast.parse(text) for module, text in ({"__init__": ""} | sources).items()}
+
+
+@pytest.mark.parametrize("module", ["extra", "extra.__init__", "cli_extra"])
+def test_a_module_without_a_layer_is_found(module):
+    assert modules_without_layer(parsed({module: "", "cli.extra": ""})) == [module]
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "imported"),
+    [
+        ("ir.a", "import maskc.pipeline", "pipeline"),
+        ("ir.a", "from maskc import pipeline", "pipeline"),
+        ("ir.a", "from ..pipeline import run", "pipeline"),
+        ("ir.a", "from maskc import Options", "__init__"),
+        ("ir.a", "if TYPE_CHECKING: from maskc.cli import main", "cli.main"),
+        ("options", "def f(): from maskc.ir.circuit import Port", "ir.circuit"),
+        ("masking.a", "from maskc.verify.machine import core", "verify.machine.core"),
+        ("verify.a", "from maskc.verify.machine import core", "verify.machine.core"),
+        ("cli.a", "from maskc.backend.spill import spill", "backend.spill"),
+    ],
+)
+def test_a_forbidden_import_is_found(module, text, imported):
+    assert forbidden_imports(parsed({module: text, imported: ""})) == [(module, imported)]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("from maskc.ir.a import x", True),
+        ("def f(): from maskc.ir import a", True),
+        ("if TYPE_CHECKING: pass\nelse: from . import a", True),
+        ("if TYPE_CHECKING: from maskc.ir.a import x", False),
+    ],
+)
+def test_a_cycle_is_found(text, found):
+    trees = parsed({"ir.a": "import maskc.ir.b", "ir.b": "import maskc.ir.c", "ir.c": text})
+    assert cycles(trees) == [["ir.a", "ir.b", "ir.c"]] * found
+
+
+def test_printing_outside_the_command_line_is_found():
+    trees = parsed({"cli.a": "print()", "api": "print()", "ir.a": "sys.exit()"})
+    assert printing_modules(trees) == ["api", "ir.a"]
+
+
+def test_every_target_has_a_row_in_the_emulator_and_in_the_verifier():
+    assert CORES.keys() == TARGETS.keys() == CHOICES["target"].keys()
 
 
 def test_verifying_loads_no_pass(tmp_path):
@@ -98,7 +258,7 @@ def test_verifying_loads_no_pass(tmp_path):
         print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
     compiler = tuple(f"maskc.{name}" for name in ("pipeline", "backend", "masking."))
-    permitted = tuple(f"maskc.{name}" for name in ALLOWED["verify/machine"])
+    permitted = tuple(f"maskc.{name}" for name in LAYERS["verify.machine"])
     assert "maskc.verify.machine.verifier" in loaded
     assert [m for m in loaded if m.startswith(compiler) and not m.startswith(permitted)] == []
 
