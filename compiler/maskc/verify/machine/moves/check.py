@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from maskc.verify.machine.findings import PORTS, Objection, Undecided
 from maskc.verify.machine.image import Image
-from maskc.verify.machine.move_a64 import A64
-from maskc.verify.machine.move_instructions import (
+from maskc.verify.machine.moves.instructions import (
     Address,
     Branch,
     Data,
@@ -24,7 +23,7 @@ from maskc.verify.machine.move_instructions import (
     Source,
     Store,
 )
-from maskc.verify.machine.move_state import (
+from maskc.verify.machine.moves.state import (
     FIRST_LATCH,
     LOAD_BUS,
     RESULT_LATCH,
@@ -33,8 +32,7 @@ from maskc.verify.machine.move_state import (
     Operand,
     State,
 )
-from maskc.verify.machine.move_thumb import THUMB
-from maskc.verify.machine.move_values import SHIFTS, Kind, Known, Width, compute, low_half
+from maskc.verify.machine.moves.values import SHIFTS, Kind, Known, Width, compute, low_half
 from maskc.verify.machine.operands import NotModelled
 
 _MOST_STEPS = 50_000
@@ -52,7 +50,7 @@ class Move(NamedTuple):
 
 
 def check_move(image: Image, move: Move) -> None:
-    machine = A64 if image.is_aarch64 else THUMB
+    machine = image.target.moves
     if move.address & 1 != machine.thumb_bit:
         raise Undecided(PORTS, "it is ARM code, which has no model here", move.address)
     start, entry = move.address - machine.thumb_bit, State.on_entry(machine)
