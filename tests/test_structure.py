@@ -67,12 +67,13 @@ LAYERS = COMMON | {
     "api": ("build", "frontend.load", "execute.device", "modes.catalogue", "verify.machine"),
     "project": (
         *("api", "interrupts", "staging", "frontend.files", "frontend.load"),
-        *("backend.report", "masking.transitions", "verify.machine.findings"),
+        *("backend.report", "masking.claim", "masking.transitions", "verify.machine.findings"),
     ),
     "cli": (
         *("api", "project", "explore", "leakage", "modes.catalogue", "pipeline", "build"),
         *("execute", "frontend", "verify.gadget", "verify.machine", "backend.report"),
-        *("masking.gadgets", "masking.schemes", "interrupts", "staging", "workers"),
+        *("masking.claim", "masking.gadgets", "masking.schemes"),
+        *("interrupts", "staging", "workers"),
     ),
     "__init__": ("api", "build", "verify.machine.findings"),
     "__main__": ("cli.main",),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,16 +13,35 @@ from maskc.generators import GENERATORS, Generator
 MAX_SHARES = 32
 MAX_BLOCKS = 128
 MAX_RNG_PERIOD = 10_000
-_TIMED_TARGETS = "cortex-m4", "neon"
 _DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
 """In the ARMv7-M address map. Elsewhere a core may merge, reorder or cache reads."""
 
+
+class TargetFacts(NamedTuple):
+    summary: str
+    is_timed: bool = False
+    has_vectors: bool = False
+    """Those that have may also have the cryptography extension."""
+    has_generators: bool = False
+
+
+TARGETS = {
+    "cortex-m4": TargetFacts(
+        "plain ARMv7-M, so also M3, M7 and M33; timed as an M4", is_timed=True, has_generators=True
+    ),
+    "neon": TargetFacts(
+        "ARMv7-A with NEON, bare-metal or under Linux; timed as a Cortex-A8",
+        is_timed=True,
+        has_vectors=True,
+    ),
+    "neon64": TargetFacts(
+        "AArch64, bare-metal or under Linux; instructions are counted, and not timed",
+        has_vectors=True,
+    ),
+}
+
 CHOICES: dict[str, dict[str, str]] = {
-    "target": {
-        "cortex-m4": "plain ARMv7-M, so also M3, M7 and M33; timed as an M4",
-        "neon": "ARMv7-A with NEON, bare-metal or under Linux; timed as a Cortex-A8",
-        "neon64": "AArch64, bare-metal or under Linux; instructions are counted, and not timed",
-    },
+    "target": {name: target.summary for name, target in TARGETS.items()},
     "extension": {
         "none": "runs on any core of the target",
         "crypto": "large fields use the multiplier of ARMv8's cryptography extension; not timed",
@@ -105,9 +124,9 @@ class Options:
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
         check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
         self._check_generator()
-        if self.extension != "none" and self.target == "cortex-m4":
+        if self.extension != "none" and not TARGETS[self.target].has_vectors:
             message = f"--extension {self.extension} is of ARMv8-A, but --target is {self.target}"
-            raise MaskcError(message, "remove it, or use --target neon or --target neon64")
+            raise MaskcError(message, f"remove it, or use {either_target(lambda t: t.has_vectors)}")
 
     @property
     def generator(self) -> Generator | None:
@@ -116,9 +135,11 @@ class Options:
         return replace(usual, base=self.rng_base) if usual and self.rng_base else usual
 
     def _check_generator(self) -> None:
-        if self.rng in GENERATORS and self.target != "cortex-m4":
+        if self.rng in GENERATORS and not TARGETS[self.target].has_generators:
             message = f"--rng {self.rng} is a Cortex-M peripheral, but --target is {self.target}"
-            raise MaskcError(message, "use --rng stream, or --target cortex-m4")
+            raise MaskcError(
+                message, f"use --rng stream, or {either_target(lambda t: t.has_generators)}"
+            )
         if (base := self.rng_base) is None:
             return
         if self.rng not in GENERATORS:
@@ -156,15 +177,19 @@ class CircuitChoice(NamedTuple):
     define: Mapping[str, int]
 
 
+def either_target(suits: Callable[[TargetFacts], bool]) -> str:
+    return " or ".join(f"--target {name}" for name, target in TARGETS.items() if suits(target))
+
+
 def is_timed(target: str, extension: str) -> bool:
     """Or else instructions are only counted. No core that has a model has an extension."""
-    return target in _TIMED_TARGETS and extension == "none"
+    return TARGETS[target].is_timed and extension == "none"
 
 
 def check_rng_period(period: int, options: Options) -> None:
     if not is_timed(options.target, options.extension):
         chosen = f"--target {options.target}" + " with an extension" * (options.extension != "none")
-        hint = f"remove it, or use --target {' or '.join(_TIMED_TARGETS)} and no extension"
+        hint = f"remove it, or use {either_target(lambda t: t.is_timed)} and no extension"
         raise MaskcError(f"--rng-period is in cycles, but {chosen} has no timing model", hint)
     _check_range("rng-period", period, 0, MAX_RNG_PERIOD)
 

@@ -64,7 +64,9 @@ def test_each_command_gives_its_row(circuit, options, shown):
         keys = ("cycles", "random_bytes", "code_bytes", "stack_bytes", "security", "notes")
         for key in (*keys, "instructions", "scheme", "shares", "blocks", "refresh"):
             assert row[key] == figures[key]
-        assert row["cycles_per_block"] == figures["cycles"] / figures["blocks"]
+        assert row["cycles_per_block"] == (
+            figures["cycles"] and figures["cycles"] / figures["blocks"]
+        )
 
 
 def test_waits_are_added_for_each_word():

@@ -349,8 +349,8 @@ def test_the_page_is_self_contained_and_keeps_text_as_text():
     script = "<script>alert(1)</script>"
     source = NARROW.replace(";", f"; // {script}", 1)
     data = simulated(source, "--model", "hd", count=2000, harden="none")
-    page = Page(data["report"])
-    assert data["report"] == "circuit_f.leakage.html" and script in page.text
+    page = Page(data["page"])
+    assert data["page"] == "circuit_f.leakage.html" and script in page.text
     assert not {"script", "link", "a", "iframe"} & {tag for tag, _ in page.tags}
     pictures = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
     assert len(pictures) == 6

@@ -17,7 +17,7 @@ GIFT = [1, 10, 4, 12, 6, 15, 3, 9, 2, 13, 11, 7, 5, 0, 8, 14]
 
 def ands(built):
     export = built.report["exports"]["f"]
-    return export["source_ands"], export["ands"]
+    return export["source_and_bits"], export["and_bits"]
 
 
 def by_minterms(table):
@@ -80,7 +80,7 @@ def rounds_of_choices(count):
 
 def test_simplified_rounds_stay_a_loop():
     short, long = (build(rounds_of_choices(n)).report["exports"]["f"] for n in (48, 96))
-    assert (long["and_gadgets"], long["source_ands"]) == (96, 96 * 3 * 32)
+    assert (long["and_gadgets"], long["source_and_bits"]) == (96, 96 * 3 * 32)
     assert long["code_bytes"] - short["code_bytes"] <= 48 * 4  # the table of constants
 
 

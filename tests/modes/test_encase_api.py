@@ -13,7 +13,7 @@ from support import tet
 from support.bench import Bench, build
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
-NO_RANDOMNESS, CIPHER_FAILED, REFUSED = 1, 2, 3
+NO_RANDOMNESS, REFUSED, CIPHER_FAILED = 1, 2, 3
 V = tet.VECTORS[0]
 
 TOY = """

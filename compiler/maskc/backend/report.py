@@ -47,8 +47,8 @@ class Cost(TypedDict):
 class ExportReport(Cost):
     inputs: list[str]
     outputs: list[str]
-    source_ands: int
-    ands: int
+    source_and_bits: int
+    and_bits: int
     and_gadgets: int
     paired_and_gadgets: int
     sech_gadgets: int
@@ -138,8 +138,8 @@ def make_report(kernel: Kernel, options: Options) -> Report:
             **cost(name),
             inputs=list(function.inputs),
             outputs=list(function.outputs),
-            source_ands=program.simplified[name].source_ands,
-            ands=program.simplified[name].ands,
+            source_and_bits=program.simplified[name].source_ands,
+            and_bits=program.simplified[name].ands,
             and_gadgets=passes * sum(map(function.count, (WordOp.PRODUCT, WordOp.QUADRATIC))),
             paired_and_gadgets=2 * passes * _pairs(function),
             sech_gadgets=passes * function.count(WordOp.QUADRATIC),

@@ -10,6 +10,7 @@ from maskc.explore.question import Question
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
 from maskc.explore.trial import Trial, own_arguments
+from maskc.masking.claim import BOUNDED_MOMENT
 from maskc.options import describe_target
 
 _CHOICES = "scheme", "shares", "blocks", "refresh"
@@ -94,7 +95,7 @@ def _legend(found: Exploration) -> Iterator[str]:
             yield f"The order against transitions holds in {storage}."
     if found.question.common.harden == "precharge":
         yield "Precharge does not clear the latches, where only half the order is left."
-    if any(claim["model"] == "bounded-moment" for claim in claims):
+    if any(claim["model"] == BOUNDED_MOMENT for claim in claims):
         yield "bounded-moment is weaker: it holds only if a register's lanes leak independently."
 
 

@@ -64,7 +64,7 @@ def leakage_command(
     except BrokenExecutor:
         raise MaskcError("a worker process died", "it may lack memory; try --jobs 1") from None
     text = "\n".join(map(printable, [*evaluation_lines(result), f"wrote {output}"]))
-    data = evaluation_data(result) | {"report": str(output)}
+    data = evaluation_data(result) | {"page": str(output)}
     return Outcome(data, text, status=0 if result.passed else CHECK_FAILED)
 
 

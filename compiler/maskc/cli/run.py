@@ -62,7 +62,9 @@ def _result(
 def _pace(build: Build, exports: Iterable[str], period: int | None) -> Pace | None:
     if period is None:
         return None
-    return Pace(period=period, cycles={name: build.paced_cycles(name, period) for name in exports})
+    return Pace(
+        rng_period=period, cycles={name: build.paced_cycles(name, period) for name in exports}
+    )
 
 
 def _device(circuit: Circuit, options: Options) -> Device:
@@ -106,8 +108,7 @@ def _run_tests(
     failed = sum(not result["passed"] for result in results)
     lines.append(f"{len(tests) - failed} passed, {failed} failed")
     report, pace = device.build.report, _pace(device.build, circuit.exports, period)
-    counts = {"passed": len(tests) - failed, "failed": failed}
-    data = {"tests": results, **counts, "pace": pace, "report": report}
+    data = {"tests": results, "passed": not failed, "pace": pace, "report": report}
     text = "\n".join(map(printable, lines))
     return Outcome(
         data, text, summary(report, circuit.exports, pace), CHECK_FAILED if failed else 0

@@ -8,6 +8,7 @@ from typing import TypedDict
 from maskc.backend.report import Report
 from maskc.cli.table import table
 from maskc.errors import plural, printable
+from maskc.masking.claim import BOUNDED_MOMENT
 from maskc.options import describe_target, is_timed
 
 _SITES_SHOWN = 8
@@ -21,7 +22,7 @@ _COLUMNS = {
 
 
 class Pace(TypedDict):
-    period: int
+    rng_period: int
     cycles: dict[str, int]
     """Of each export, with the waits for random words."""
 
@@ -62,7 +63,7 @@ def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
     if pace:
         figures = ", ".join(f"{name} {cycles:,}" for name, cycles in pace["cycles"].items())
         how = "" if report["rng_base"] else ", which a refill waits for,"
-        yield f"cycles with a random word{how} every {pace['period']:,}: {figures}"
+        yield f"cycles with a random word{how} every {pace['rng_period']:,}: {figures}"
     elif report["rng_base"]:
         yield "They leave out the waits for the generator: see `maskc run --rng-period`."
 
@@ -84,10 +85,10 @@ def _tables(report: Report) -> Iterator[str]:
 
 def _savings(report: Report) -> Iterator[str]:
     for name, export in report["exports"].items():
-        if export["ands"] < export["source_ands"]:
+        if export["and_bits"] < export["source_and_bits"]:
             yield (
-                f"simplified {name} from {export['source_ands']:,} ANDs of secret bits "
-                f"to {export['ands']:,}"
+                f"simplified {name} from {export['source_and_bits']:,} ANDs of secret bits "
+                f"to {export['and_bits']:,}"
             )
 
 
@@ -120,5 +121,5 @@ def _security(report: Report) -> Iterator[str]:
         yield "against transitions, which real cores leak: none; use --harden transitions"
     if report["harden"] == "precharge":
         yield f"precharge does not clear the latches, where the order is {claim['order'] // 2}"
-    if claim["model"] == "bounded-moment":
+    if claim["model"] == BOUNDED_MOMENT:
         yield "this weaker claim holds only if the lanes of a register leak independently"

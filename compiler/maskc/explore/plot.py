@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from maskc.errors import MaskcError, plural, printable
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
+from maskc.masking.claim import REGISTER_PROBING
 from maskc.options import SHARE_COUNTS, describe_target
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None
             color=f"C{number}",
             marker=_MARKERS[number % len(_MARKERS)],
             markersize=4,
-            linestyle="-" if model == "register-probing" else "--",
+            linestyle="-" if model == REGISTER_PROBING else "--",
         )
     drawn = [row for rows in lines.values() for row in rows]
     remarks = (

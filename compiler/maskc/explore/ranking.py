@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from maskc.explore.question import Question
 from maskc.explore.trial import Trial
-from maskc.masking.claim import Guarantee
+from maskc.masking.claim import REGISTER_PROBING, Guarantee
 from maskc.masking.gadgets.evidence import BASES
 from maskc.options import CHOICES, Options
 
@@ -41,7 +41,7 @@ def rank(trials: Iterable[Trial], question: Question) -> list[Row]:
     def place(row: Row) -> tuple[object, ...]:
         claim = row.trial.security
         several = len(set(question.orders)) > 1
-        return claim["model"] != "register-probing", claim["order"] * several, row.trial.costs
+        return claim["model"] != REGISTER_PROBING, claim["order"] * several, row.trial.costs
 
     return sorted(rows, key=place)
 

@@ -9,9 +9,11 @@ from maskc.masking.gadgets.evidence import BASES, CHECKED, CONJECTURED
 from maskc.masking.schemes import Design
 from maskc.masking.transitions import COVERED, OPERANDS, STORAGE
 
-_MODELS = {
-    "register-probing": "A probe sees one whole value that a register or a word of memory holds.",
-    "bounded-moment": "All shares lie in one register, so one probe on a register reveals the "
+MODELS = REGISTER_PROBING, BOUNDED_MOMENT = "register-probing", "bounded-moment"
+"""The stronger first."""
+_MEANINGS = {
+    REGISTER_PROBING: "A probe sees one whole value that a register or a word of memory holds.",
+    BOUNDED_MOMENT: "All shares lie in one register, so one probe on a register reveals the "
     "secret. The order is that of the lowest statistical moment that leaks, less one, and holds "
     "only if the shares' lanes leak independently and their leakage adds up. Cortex-M0 and M3 "
     "cores have been measured to break this (Gao et al. 2020), and a Cortex-A8 to leak at the "
@@ -85,9 +87,9 @@ def security_claim(
         why = "Without refreshes, nothing is claimed." if masked else "One share is no masking."
         model, assumptions = "none", [why]
     else:
-        model = "bounded-moment" if design.packed else "register-probing"
+        model = BOUNDED_MOMENT if design.packed else REGISTER_PROBING
         assumptions = [
-            _MODELS[model],
+            _MEANINGS[model],
             *[_HALVES] * design.register.half,
             *_conjectures(design),
             *_own_arguments(design),

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from maskc.masking.claim import Security
+from maskc.masking.claim import MODELS, Security
 from maskc.masking.gadgets.evidence import BASES
 
-_MODELS = ("register-probing", "bounded-moment")
 """An order in the first is also one in the second (Barthe et al. 2017)."""
 
 
@@ -21,7 +20,7 @@ def weakest(first: Security, second: Security, argument: str) -> Security:
     limits = [limit for part in parts if (limit := part["chain_limit"])]
     return Security(
         order=min(part["order"] for part in parts),
-        model=max((part["model"] for part in parts), key=_MODELS.index),
+        model=max((part["model"] for part in parts), key=MODELS.index),
         basis=max((part["basis"] for part in parts), key=BASES.index),
         chain_limit=min(limits, default=None),
         transition_order=transition_order,

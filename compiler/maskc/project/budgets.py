@@ -9,6 +9,7 @@ from typing import cast
 
 from maskc.backend.report import Cost, Report
 from maskc.errors import suggest
+from maskc.masking.claim import MODELS
 from maskc.masking.transitions import STORAGE
 from maskc.options import Options, describe_target, is_timed
 from maskc.project.document import Value
@@ -16,7 +17,6 @@ from maskc.project.results import BUDGET, Problem
 
 _COSTS = {f"max_{figure}": figure for figure in Cost.__annotations__}
 _ORDERS = "min_order", "min_transition_order"
-_MODELS = "register-probing", "bounded-moment"
 BUDGET_KEYS = (*_COSTS, *_ORDERS, "model", "transition_model", "exports")
 
 
@@ -41,7 +41,7 @@ def read_budget(table: Value, homes: Mapping[str, str]) -> Budget:
     for each in (limits, *exports.values()):
         for key, value in each.items():
             if key == "model":
-                value.choice(_MODELS)
+                value.choice(MODELS)
             elif key != "transition_model":
                 value.natural()
             elif not value.strings(STORAGE):
@@ -85,7 +85,7 @@ def _too_costly(budget: Budget, report: Report) -> Iterator[tuple[Value, str]]:
 
 def _too_weak(limits: Mapping[str, Value], report: Report) -> Iterator[tuple[Value, str]]:
     claim = report["security"]
-    model = limits["model"].raw if "model" in limits else _MODELS[0]
+    model = limits["model"].raw if "model" in limits else MODELS[0]
     asked = [limits[key] for key in _ORDERS if key in limits and limits[key].natural()]
     if (asked or "model" in limits) and claim["model"] != model:
         mismatch = f'the claim is in the {claim["model"]} model, but model = "{model}"'

@@ -18,7 +18,7 @@ from maskc.masking.fields.quadratic import as_quadratic
 from maskc.masking.fields.wide import product_by_wide_limbs
 from maskc.masking.gates.rebuild import Rebuilder
 from maskc.masking.regions import Outline, Plan
-from maskc.options import Options
+from maskc.options import Options, either_target
 
 _MOST_PRODUCTS = 16
 """In one sum, whose code is not a loop."""
@@ -39,8 +39,8 @@ def lower_fields(plan: Plan, options: Options) -> Plan:
     made = (node.product for outline in outlines.values() for node in outline.export.nodes)
     if sech and not any(product and product.images for product in made):
         hint = (
-            "remove it: it needs --target neon or neon64, --scheme isw, a field of up to 8 bits, "
-            "and one linear map g for all items"
+            f"remove it: it needs {either_target(lambda t: t.has_vectors)}, --scheme isw, "
+            "a field of up to 8 bits, and one linear map g for all items"
         )
         message = "--quadratic sech finds no product x * g(x) that it can take"
         raise NothingQuadraticError(message, hint)
