@@ -12,7 +12,7 @@ PARSER := compiler/maskc/frontend/generated
 KEY := 000102030405060708090a0b0c0d0e0f
 PLAINTEXT := 00112233445566778899aabbccddeeff
 
-.PHONY: demo test test-all verdicts generated lint bench parser check-parser build/parser clean
+.PHONY: demo test test-more test-all verdicts generated lint bench parser check-parser build/parser clean
 
 demo: $(VENV)/.installed
 	$(BIN)/maskc compile aes128 --shares $(SHARES) -o build/aes128
@@ -21,8 +21,11 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
 
+test-more: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto -m 'thorough and not slow'
+
 test-all: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto -m ''
+	$(BIN)/pytest -q -n auto --dist worksteal -m ''
 
 verdicts: $(VENV)/.installed
 	$(BIN)/python tools/verdicts.py

@@ -9,6 +9,7 @@ from maskc.execute import toolchain
 from maskc.masking import homes, regions, unrolling
 from maskc.masking.gates import simplify, widen
 from maskc.options import CHOICES
+from support.tiers import mark_samples
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -59,6 +60,11 @@ def as_written(monkeypatch):
     """Keep each gate, so that a tiny circuit such as `x & ~x` can put later passes to the test."""
     monkeypatch.setattr(simplify._Simplifier, "run", lambda self: self._outline)
     monkeypatch.setattr(widen._Widener, "run", lambda self: self._outline)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    mark_samples(items)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -22,6 +22,7 @@ CIRCUITS = blocks("mc") + [path.read_text() for path in sorted(ROOT.glob("exampl
 
 
 @pytest.mark.parametrize("source", CIRCUITS, ids=range(len(CIRCUITS)))
+@pytest.mark.sampled(quick=6, more=2)
 def test_circuits_pass_their_tests(source):
     built = build(source, shares=3)
     assert built.circuit.tests
@@ -29,6 +30,7 @@ def test_circuits_pass_their_tests(source):
         assert maskc.run(built, test.inputs, test.export) == test.expected
 
 
+@pytest.mark.thorough
 def test_the_python_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     [code] = blocks("python")

@@ -25,6 +25,7 @@ pytestmark = pytest.mark.usefixtures("as_written")
         (outputs("x & y", "x & (x ^ y)", inputs="x y", width=1), 3, {}, True),
     ],
 )
+@pytest.mark.sampled(quick=6)
 def test_no_attack_remains_and_those_without_refreshes_are_found(
     target, source, shares, public, flawed
 ):
@@ -46,6 +47,7 @@ def test_other_schemes_have_their_order(target, scheme, shares):
 
 
 @pytest.mark.parametrize("shares", [2, 4, 8, 16, 32])
+@pytest.mark.sampled(quick=3)
 def test_packed_linear_code_keeps_each_share_in_its_lane(target, shares):
     """Changing one share of the inputs changes that lane of each register, and no other."""
     images = [(0x9E37 * bit + 5) % 65536 for bit in range(16)]

@@ -31,6 +31,7 @@ def check(program, seed, **options):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.sampled(quick=2, more=2)
 def test_small_fields_on_the_multiplier(seed, request):
     if seed % 4 == 0:
         request.getfixturevalue("compact")
@@ -38,6 +39,7 @@ def test_small_fields_on_the_multiplier(seed, request):
 
 
 @pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.sampled(quick=2, more=2)
 def test_sech(seed, request):
     if seed % 4 == 0:
         request.getfixturevalue("compact")
@@ -46,6 +48,7 @@ def test_sech(seed, request):
 
 
 @pytest.mark.parametrize("seed", range(200, 214))
+@pytest.mark.sampled(quick=2, more=1)
 def test_small_fields_on_boolean_gates(seed):
     scheme = ("isw", "isw", "pini", "bbp", "ti", "bdf", "gpss")[seed % 7]
     target = "neon" if seed % 2 and scheme != "isw" else "cortex-m4"
@@ -54,6 +57,7 @@ def test_small_fields_on_boolean_gates(seed):
 
 
 @pytest.mark.parametrize("modulus", MODULI[9:] + LARGE_MODULI, ids=hex)
+@pytest.mark.sampled(quick=2, more=2)
 def test_large_fields(target, modulus):
     program = RandomFieldProgram(modulus, [modulus], [1, 1, 2], 1)
     check(
@@ -67,6 +71,7 @@ def test_large_fields(target, modulus):
 
 
 @pytest.mark.parametrize("seed", range(300, 316))
+@pytest.mark.sampled(quick=2, more=2)
 def test_boolean_circuits_beside_a_product(seed):
     """One product puts all of a circuit on the multiplier's layouts and wiring."""
     text = (

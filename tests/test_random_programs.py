@@ -36,16 +36,19 @@ def check(target, seed, shares, scheme="isw"):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.sampled(quick=8, more=3)
 def test_machine_code_matches_the_evaluator(target, seed):
     check(target, seed, [1, 2, 2, 3, 4, 5, 7, 12])
 
 
 @pytest.mark.parametrize("seed", range(1000, 1060))
+@pytest.mark.sampled(quick=9, more=7)
 def test_with_routines_share_loops_and_moves(target, seed, compact):
     check(target, seed, [2, 2, 3, 4, 5, 9])
 
 
 @pytest.mark.parametrize("seed", range(3000, 3072))
+@pytest.mark.sampled(quick=8, more=12)
 def test_other_schemes(target, seed, request):
     if seed % 5 == 0:
         request.getfixturevalue("compact")
@@ -54,6 +57,7 @@ def test_other_schemes(target, seed, request):
 
 
 @pytest.mark.parametrize("seed", range(2000, 2150))
+@pytest.mark.sampled(quick=68, more=58)
 def test_evaluator_matches_plain_python(seed):
     program = RandomProgram(seed)
     size, generator = -(-program.width // 8), random.Random(seed)

@@ -264,6 +264,7 @@ def test_verifying_loads_no_pass(tmp_path):
     assert [m for m in loaded if m.startswith(compiler) and not m.startswith(permitted)] == []
 
 
+@pytest.mark.thorough
 def test_the_wheel_runs_aes_outside_the_checkout(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 FAILURE = re.compile(r"^FAILED: |: error: ", re.M)
 
@@ -31,6 +33,7 @@ def check_session(session, folder):
     assert result.returncode == bool(FAILURE.search(shown))
 
 
+@pytest.mark.thorough
 def test_the_tutorial(tmp_path):
     blocks = re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```", TUTORIAL, re.S | re.M)
     assert {kind for kind, _, _ in blocks} == {"mc", "diff", "console"}

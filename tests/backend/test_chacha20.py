@@ -138,6 +138,7 @@ def bench(target):
 
 
 @pytest.mark.parametrize(("key", "counter", "expected"), VECTORS, ids=range(1, 5))
+@pytest.mark.sampled(quick=18)
 def test_the_vectors_of_the_rfc(each_toolchain, target, key, counter, expected):
     assert key_stream(key, 16, counter).hex() == expected
     generator = Generator(bench_of(target, each_toolchain), seed=key if any(key) else SEED)
@@ -147,6 +148,7 @@ def test_the_vectors_of_the_rfc(each_toolchain, target, key, counter, expected):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-Os", "-O2", "-O3"])
+@pytest.mark.sampled(quick=5, more=4)
 def test_the_words_are_right_and_nothing_secret_stays_on_the_stack(each_toolchain, target, level):
     bench, key = bench_of(target, each_toolchain, level), random.Random(level).randbytes(32)
     states = [state for counter in (0, 1) for state in block_states(key, counter)]
@@ -171,6 +173,7 @@ def test_the_rounds_do_leave_secrets_if_the_stack_is_not_cleared(target):
 
 
 @pytest.mark.usefixtures("with_cpp")
+@pytest.mark.sampled(quick=3)
 def test_as_cplusplus(each_toolchain, target):
     flags = [*STRICT, "-x", "c++", "-std=c++11", "-fno-exceptions", "-O2", "-ffreestanding"]
     files = {name: text for name, text in small_build(target).files.items() if name.endswith(".h")}
@@ -273,6 +276,7 @@ def test_generators_share_nothing(bench):
     ]
 
 
+@pytest.mark.sampled(quick=4)
 def test_no_branch_or_address_depends_on_the_seed(each_toolchain, target):
     bench = Bench(small_build(target), each_toolchain, {"caller.c": CALLER})
     generator, trace, traces = Generator(bench, capacity=40), [], set()
@@ -292,6 +296,7 @@ def test_no_branch_or_address_depends_on_the_seed(each_toolchain, target):
 @pytest.mark.parametrize(
     "options", [{"shares": 3}, {"scheme": "gpss", "shares": 4}], ids=["isw", "gpss"]
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_it_feeds_a_build_from_the_smallest_buffer(target, options):
     bench = Bench(build("aes_sbox", target=target, blocks=40, **options), extra={"a.c": CALLER})
     [export], words = bench.report["exports"], bench.report["max_request_words"]

@@ -37,6 +37,7 @@ def board(source=SIMON, rng="stm32f4", **options):
 
 @pytest.mark.parametrize("rng", KINDS)
 @pytest.mark.parametrize("harden", ["transitions", "precharge", "none"])
+@pytest.mark.sampled(quick=3, more=2)
 def test_every_word_is_polled_for_and_counted(rng, harden):
     board(rng=rng, shares=3, harden=harden).check("encrypt")
 
@@ -52,6 +53,7 @@ def test_both_toolchains_and_another_base(name):
 
 
 @pytest.mark.parametrize("seed", range(4000, 4028))
+@pytest.mark.sampled(quick=2, more=1)
 def test_random_programs(seed, request):
     if seed % 3 == 0:
         request.getfixturevalue("compact")
@@ -191,6 +193,7 @@ def paced(built, export, period):
 
 @pytest.mark.parametrize("period", [0, 45, 80, 141])
 @pytest.mark.parametrize("options", [{"shares": 3}, {"scheme": "bdf", "shares": 4}], ids=str)
+@pytest.mark.sampled(quick=2, more=1)
 def test_paced_cycles_are_those_of_the_executed_path(options, period):
     built = build(long_simon(12), rng="stm32f4", **options)
     assert paced(built, "encrypt", period) == built.paced_cycles("encrypt", period)
@@ -286,6 +289,7 @@ class TestDriver:
         assert struct.unpack("<3I", bench.emulator.read(buffer, 12)) == (2, 3, 4)
 
     @pytest.mark.parametrize("shares", [2, 32])
+    @pytest.mark.thorough
     def test_encode_draws_from_the_stream(self, shares):
         bench = board(AND, "sam4c", shares=shares, harden="none")
         rng = bench.call("trng_stream", bench.emulator.allocate(b"\xa5" * 140))

@@ -17,7 +17,7 @@ CLEARED = ["registers", "memory", "load-bus", "store-bus"]
 AND = outputs("(x & y) ^ x", inputs="x y", width=1)
 TWO_ANDS = outputs("((x & y) ^ x) & y", "x ^ y", inputs="x y", width=1)
 BUILT_IN = sorted(path.stem for path in folder("circuits").glob("*.mc"))
-LARGE = ("aes128", "ascon", "fantomas", "gift128", "keccak", "present80")
+SMALL = ("aes_sbox", "ascon", "fantomas_sbox", "tet", "tet_f")
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ LARGE = ("aes128", "ascon", "fantomas", "gift128", "keccak", "present80")
     [(TWO_ANDS, "isw", 2), (TWO_ANDS, "pini", 2), (AND, "isw", 3), (AND, "ti", 3), (AND, "bbp", 3)],
 )
 @pytest.mark.usefixtures("as_written")
+@pytest.mark.sampled(quick=1)
 def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares):
     built = build(source, target=target, scheme=scheme, shares=shares)
     claim = built.report["security"]
@@ -34,6 +35,7 @@ def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares
 
 @pytest.mark.parametrize(("source", "shares"), [(TWO_ANDS, 2), (AND, 3)])
 @pytest.mark.usefixtures("as_written")
+@pytest.mark.sampled(quick=3)
 def test_the_same_probes_break_unhardened_code(target, source, shares):
     built = build(source, target=target, shares=shares, harden="none")
     assert built.report["security"]["transition_order"] == (shares - 1) // 2
@@ -85,6 +87,7 @@ def histories(bench, export):
 
 
 @pytest.mark.parametrize("harden", ["precharge", "transitions"])
+@pytest.mark.sampled(quick=2, more=2)
 def test_under_precharge_no_secret_overwrites_another_or_a_constant(target, harden):
     """A value is secret if it differs between two runs."""
     _, first, second = histories(Bench(build(SIMON, target=target, harden=harden)), "encrypt")
@@ -109,6 +112,7 @@ def test_nothing_is_cleared_with_a_share_for_an_operand(target, harden):
 
 
 @pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])
+@pytest.mark.sampled(quick=1)
 def test_choices_spare_most_clearing_instructions(shares, most):
     plain, hardened, precharged = (
         build("aes_sbox", shares=shares, harden=kind).report["exports"]["sbox"]["cycles"]
@@ -144,6 +148,7 @@ def test_the_claim(options, order, basis):
     ("scheme", "shares"),
     [("isw", 3), ("pini", 4), ("bbp", 4), ("bcpz", 4), ("ti", 5), ("bdf", 4), ("gpss", 8)],
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_precharged_code_is_right_and_verifies(target, scheme, shares):
     source = outputs("(x & (y <<< 3)) ^ (z >> 1)", "(x | z) <<< 5", width=16)
     built = build(source, target=target, scheme=scheme, shares=shares, harden="precharge")
@@ -154,8 +159,9 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
 @pytest.mark.parametrize(("scheme", "shares"), [("isw", 2), ("ti", 3)])
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n in LARGE)) for n in BUILT_IN],
+    [pytest.param(n, marks=[pytest.mark.slow] * (n not in SMALL)) for n in BUILT_IN],
 )
+@pytest.mark.sampled(quick=0, more=15)
 def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
     [result] = maskc.verify_build(build(name, target=target, scheme=scheme, shares=shares))
     assert result.passed and not result.leaks
@@ -165,6 +171,7 @@ def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares
 @pytest.mark.parametrize(
     "options", [{"shares": 3}, {"shares": 4}, {"shares": 4, "scheme": "gpss"}], ids=str
 )
+@pytest.mark.sampled(quick=1)
 def test_a_dropped_clearing_instruction_is_named(target, options):
     """Some are there for what another block may have left, and are not missed in this one."""
     built = build(outputs("(x & y) ^ z", "(x ^ z) & y", width=32), target=target, **options)
@@ -181,6 +188,7 @@ def test_a_dropped_clearing_instruction_is_named(target, options):
 
 
 @pytest.mark.parametrize("target", ["neon", "neon64"])
+@pytest.mark.sampled(quick=1)
 def test_a_share_left_in_a_vector_latch_is_found(target):
     edited = Edited(build(AND, target=target))
     edited.set(edited.find(r"and (q0|v0.16b), \1, \1", edited.find(r"\.leave:")[0])[0], "")

@@ -39,6 +39,7 @@ CASES = {
     "halves": (MANY_PORTS, "f", {"scheme": "gpss", "shares": 4, "refresh": "every"}),
     "frame": (BIG_FRAME, "f", {"shares": 32}),
 }
+QUICK = "loop", "halves"
 
 
 @cache
@@ -47,7 +48,13 @@ def built(case, target):
     return build(source, target=target, **options)
 
 
-@pytest.fixture(params=[f"{case}-{kind}" for case in CASES for kind in ("export", "refresh")])
+@pytest.fixture(
+    params=[
+        pytest.param(f"{case}-{kind}", marks=() if case in QUICK else pytest.mark.thorough)
+        for case in CASES
+        for kind in ("export", "refresh")
+    ]
+)
 def subject(request, target):
     case, kind = request.param.split("-")
     return Subject(Bench(built(case, target)), CASES[case][1], kind == "refresh")
@@ -278,6 +285,7 @@ def test_a_frame_over_4_kib(target):
     bench.check("f")
 
 
+@pytest.mark.sampled(quick=0, more=1)
 def test_spills_beyond_4_kib(target):
     source = """export fn f(secret x: u12000, secret k: u12000) -> (y: u12000) {
         let t = x ^ k;
@@ -307,10 +315,15 @@ def test_a_call_from_within_refill_does_not_disturb_the_first(target):
     assert bench.results("encrypt", ports) == bench.expected("encrypt", values)
 
 
+@cache
+def with_many_ports(target, scheme):
+    return build(MANY_PORTS, target=target, scheme=scheme, shares=16, blocks=5)
+
+
 class TestPorts:
     @pytest.fixture(params=["isw", "bdf"])
     def bench(self, request, target):
-        return Bench(build(MANY_PORTS, target=target, scheme=request.param, shares=16, blocks=5))
+        return Bench(with_many_ports(target, request.param))
 
     def shares(self, bench, name, port):
         size = bench.report["ports"][name]["bytes"]
@@ -318,6 +331,7 @@ class TestPorts:
         bench.call(f"{name}_to_shares", buffer, port)
         return [bench.emulator.read(buffer + share * size, size) for share in range(16)]
 
+    @pytest.mark.sampled(quick=0, more=3)
     def test_encode_and_refresh_really_mask(self, bench):
         value = bytes(30)
         port = bench.encode("b", value)
@@ -327,12 +341,14 @@ class TestPorts:
         assert xor_all(first) == xor_all(second) == value
         assert len({value, *first, *second}) == 33
 
+    @pytest.mark.sampled(quick=1, more=0)
     def test_shares_pass_through_unchanged(self, bench):
         shares, port = [bench.random_value("b") for _ in range(16)], bench.port("b")
         bench.call("b_from_shares", port, bench.unaligned(b"".join(shares)))
         assert bench.decode("b", port) == xor_all(shares)
         assert self.shares(bench, "b", port) == shares
 
+    @pytest.mark.sampled(quick=0, more=3)
     def test_a_public_port_needs_no_randomness(self, bench):
         shares, port = [bench.random_value("p") for _ in range(16)], bench.port("p")
         empty = bench.emulator.allocate(bench.architecture.pointers(0, 0, 0))
@@ -342,6 +358,7 @@ class TestPorts:
         bench.call("p_from_shares", port, bench.unaligned(b"".join(shares)))
         assert bench.decode("p", port) == xor_all(shares)
 
+    @pytest.mark.sampled(quick=0, more=3)
     def test_encode_uses_what_the_report_says_and_fails_closed(self, bench):
         words = bench.report["ports"]["b"]["encode_random_bytes"] // 4
         port, value = bench.port("b"), bench.unaligned(bench.random_value("b"))

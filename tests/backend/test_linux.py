@@ -64,6 +64,7 @@ def linux(request, target, tmp_path):
 
 
 @pytest.mark.parametrize(("target", "caller"), CALLERS)
+@pytest.mark.sampled(quick=0, more=1)
 def test_the_example_with_each_source(linux, caller):
     linux.link("example", caller, "-fPIE", "-pie", EXAMPLE, *KERNEL)
     (linux.folder / "enough").write_bytes(random.Random(0).randbytes(1 << 16))
@@ -118,6 +119,7 @@ def test_shares_go_through_a_shared_library(tmp_path, target, caller):
 
 
 @each_target
+@pytest.mark.thorough
 def test_the_extension_on_a_core_that_has_it(tmp_path, target):
     linux = Linux(tmp_path, build("ghash", target=target, extension="crypto"))
     (tmp_path / "main.c").write_text("""

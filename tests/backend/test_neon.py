@@ -42,6 +42,7 @@ def mnemonics(source, **options):
         (1, {"shares": 2, "blocks": 128}, "q", 128),
     ],
 )
+@pytest.mark.sampled(quick=4)
 def test_what_a_register_holds(width, options, register, blocks):
     built = build(outputs("x & y", width=width), target="neon", harden="none", **options)
     assert set(re.findall(r"vand (\w)", built.files["circuit_kernel.S"])) == {register}
@@ -66,6 +67,7 @@ IN_LANES, BY_BLOCKS = {"scheme": "gpss", "shares": 4}, {"shares": 1}
         (f"permute(y, {NIBBLES})", IN_LANES, {"vshl": 1, "vshr": 1, "vbit": 1, "vmov": 1}),
     ],
 )
+@pytest.mark.sampled(quick=4, more=3)
 def test_wiring_is_lowered_to_few_instructions(expression, options, expected):
     # The other outputs fix the layouts, or the wiring would move into encode.
     source = outputs("x ^ y", "y ^ z", "x ^ z", f"x ^ ({expression})", width=16)
@@ -74,6 +76,7 @@ def test_wiring_is_lowered_to_few_instructions(expression, options, expected):
 
 @pytest.mark.parametrize("shares", [1, 2, 4, 8, 16, 32])
 @pytest.mark.parametrize("width", [4, 16, 32, 64, 128, 200])
+@pytest.mark.sampled(quick=2, more=1)
 def test_every_kind_of_wiring_at_every_lane_width(width, shares):
     generator = random.Random(width + shares)
     amounts = {1, width // 2, width // 4, 3 * width // 4, width - 1, generator.randrange(width)}

@@ -8,6 +8,7 @@ from maskc.resources import built_in_circuits
 from support.bench import Bench, assert_verified, build
 
 
+@pytest.mark.thorough
 def test_aes_at_8_shares_is_no_longer_than_on_neon_and_spills_less():
     old, new = (build("aes128", target=t, scheme="gpss", shares=8) for t in ("neon", "neon64"))
     for export, cost in new.report["exports"].items():

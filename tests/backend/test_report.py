@@ -31,6 +31,7 @@ from support.sources import SIMON, long_simon
     ],
     ids=["straight", "loops", "calls", "leaves", "bursts", "tiles"],
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_cycles_are_those_of_the_executed_path(source, options):
     bench = Bench(build(source, **options))
     [(export, facts)] = bench.report["exports"].items()
@@ -50,6 +51,7 @@ def test_cycles_are_those_of_the_executed_path(source, options):
     ],
     ids=["loops", "calls", "pairs"],
 )
+@pytest.mark.sampled(quick=1, more=0)
 def test_neon_cycles_are_those_of_the_executed_path(source, options):
     """The report reuses the timing of loops and calls. Here every instruction is timed anew."""
     text = source if " " in source else (resources.folder("circuits") / f"{source}.mc").read_text()
@@ -91,6 +93,7 @@ def executed_instructions(bench, function, *arguments):
     ],
     ids=["straight", "loops", "calls", "packed", "leaves"],
 )
+@pytest.mark.sampled(quick=1, more=3)
 def test_instructions_are_those_that_are_executed(target, source, options):
     bench = Bench(build(source, target=target, **options))
     [(export, facts)] = bench.report["exports"].items()

@@ -19,7 +19,8 @@ from support.edits import Edited
 SOURCE = "export fn f(secret x: u5[2], public p: u5) -> (y: u5) { y = (x[0] & x[1]) ^ p; }"
 CALLER = "caller"
 BRANCHES = ("b", "beq", "bne", "bmi", "b.eq", "b.ne", "b.mi", "ret")
-NO_DATA = (*BRANCHES, "nop", "adr", "adrp", "push", "pop", "ldr", "ldrb", "ldrh", "str", "strb")
+TRANSFERS = "push", "pop", "ldr", "ldrb", "ldrh", "str", "strb"
+NO_DATA = (*BRANCHES, *TRANSFERS, "nop", "bti", "adr", "adrp")
 
 
 class Core(NamedTuple):
@@ -186,6 +187,7 @@ def faults(built, function):
 @pytest.mark.parametrize(
     "options", [{"shares": 3, "blocks": 2}, {"scheme": "bdf", "shares": 4}], ids=["isw", "bdf"]
 )
+@pytest.mark.sampled(quick=1, more=3)
 def test_no_storage_goes_from_one_share_to_another(target, options, function):
     assert faults(build(SOURCE, target=target, **options), function) == set()
 
@@ -205,6 +207,7 @@ def test_no_storage_goes_from_one_share_to_another(target, options, function):
         ("neon64", "str xzr, [sp]", "nop", {"left behind"}),
     ],
 )
+@pytest.mark.sampled(quick=4, more=5)
 def test_the_recorder_sees_a_missing_clear(machine, old, new, expected):
     edited = Edited(build(SOURCE, target=machine))
     edited.lines = [line.replace(old, new) for line in edited.lines]
@@ -220,6 +223,7 @@ def test_the_recorder_sees_a_missing_clear(machine, old, new, expected):
     ],
     ids=["unmasked", "narrow lanes", "a pass that is not full"],
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_layouts_at_their_limits(target, options):
     assert_verified(build(SOURCE, target=target, **options))
 
@@ -227,6 +231,7 @@ def test_layouts_at_their_limits(target, options):
 @pytest.mark.parametrize(
     "options", [{"blocks": 128}, {"scheme": "bdf", "shares": 32, "blocks": 4}], ids=["isw", "bdf"]
 )
+@pytest.mark.sampled(quick=2, more=2)
 def test_a_share_of_one_slot(target, options):
     assert_verified(build(SOURCE.replace("u5", "u1"), target=target, **options))
 
@@ -260,6 +265,7 @@ def laid_out(built, port, strings):
     ],
     ids=lambda options: "-".join(map(str, options.values())),
 )
+@pytest.mark.sampled(quick=7, more=5)
 def test_every_bit_goes_to_its_place_and_back(each_toolchain, target, options):
     built = build(SOURCE, target=target, **options)
     bench, shares = Bench(built, each_toolchain), options["shares"]
@@ -278,6 +284,7 @@ def test_every_bit_goes_to_its_place_and_back(each_toolchain, target, options):
 
 @pytest.mark.parametrize("machine", ["cortex-m4", "neon64"])
 @pytest.mark.parametrize("words", [9, 2050], ids=["16 bits", "32 bits"])
+@pytest.mark.sampled(quick=2, more=1)
 def test_a_table_with_wider_entries(machine, words):
     source = f"export fn f(secret x: u32[{words}]) -> (y: u32) {{ y = x[0] & x[{words - 1}]; }}"
     bench, size = Bench(build(source, target=machine)), 4 * words

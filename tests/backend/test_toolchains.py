@@ -53,6 +53,7 @@ def compile_only(toolchain, folder, files, name, flags):
 @pytest.mark.parametrize(
     ("source", "shares"), [("aes_sbox", 8), (long_simon(40), 3)], ids=["sbox", "simon"]
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_each_assembler_gives_the_reported_size_and_the_right_result(
     each_toolchain, target, source, shares
 ):
@@ -68,6 +69,7 @@ def test_each_assembler_gives_the_reported_size_and_the_right_result(
 
 @only_aarch32
 @pytest.mark.parametrize("abi", ["soft", "softfp", "hard"])
+@pytest.mark.sampled(quick=3)
 def test_links_under_every_float_abi(gcc, target, abi):
     unit = "neon" if target == "neon" else "fpv4-sp-d16"
     flags = [f"-mfloat-abi={abi}", f"-mfpu={unit}", "-Wl,--fatal-warnings", *STRICT]
@@ -102,6 +104,7 @@ def test_assembles_for_other_cores(gcc, target, tmp_path, cpu):
 
 @pytest.mark.parametrize(("scheme", "shares"), [("isw", 1), ("isw", 2), ("bdf", 32)])
 @pytest.mark.parametrize("standard", ["c99", "c17"])
+@pytest.mark.sampled(quick=4, more=2)
 def test_c_is_clean(each_toolchain, target, tmp_path, standard, scheme, shares):
     files = build(SIMON, target=target, scheme=scheme, shares=shares).files
     assert (
@@ -126,6 +129,7 @@ def test_ignoring_a_result_warns(each_toolchain, tmp_path):
         compile_only(each_toolchain, tmp_path, files, "careless.c", STRICT)
 
 
+@pytest.mark.sampled(quick=1, more=2)
 def test_two_builds_in_one_program(each_toolchain, target):
     first, second = build(SIMON, target=target), build(SIMON, target=target, shares=5, name="other")
     assert first.files["maskc.h"] == second.files["maskc.h"] == build(SIMON).files["maskc.h"]
@@ -137,6 +141,7 @@ def test_two_builds_in_one_program(each_toolchain, target):
 
 
 @pytest.mark.parametrize("distance", [-2048, 2048])
+@pytest.mark.sampled(quick=1, more=4)
 def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     each_toolchain, target, monkeypatch, distance
 ):

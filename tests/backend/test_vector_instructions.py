@@ -111,6 +111,7 @@ def rows_of(target, *units):
     return [row for row in rows(vars(TABLES[target])) if row.unit in units]
 
 
+@pytest.mark.sampled(quick=1, more=2)
 def test_meaning_and_size(each_toolchain, target):
     table = rows_of(target, Unit.ALU)
     ops = [op for row in table for op in cases(target, row)]

@@ -38,6 +38,7 @@ SBOX = bytes(map(substitute, range(256)))
 
 
 @pytest.mark.parametrize("name", resources.built_in_circuits())
+@pytest.mark.sampled(quick=3, more=6)
 def test_every_export_has_tests_and_the_evaluator_passes_them(name):
     circuit = built_in(name)
     assert {test.export for test in circuit.tests} == set(circuit.exports)
@@ -91,6 +92,7 @@ def test_sbox_and_its_inverse_on_all_bytes():
 
 
 @pytest.mark.parametrize("shares", range(1, 33))
+@pytest.mark.sampled(quick=1, more=7)
 def test_sbox_at_every_share_count(target, shares):
     refresh = "every" if shares % 2 else "auto"
     built = build("aes_sbox", target=target, shares=shares, blocks=32, refresh=refresh)
@@ -113,6 +115,7 @@ def test_sbox_at_every_share_count(target, shares):
         ("neon64", 3, 11, "every"),
     ],
 )
+@pytest.mark.sampled(quick=0, more=1)
 def test_aes_on_machine_code(target, shares, blocks, refresh):
     bench = Bench(build("aes128", target=target, shares=shares, blocks=blocks, refresh=refresh))
     cases = [VECTORS[block % len(VECTORS)] for block in range(blocks)]

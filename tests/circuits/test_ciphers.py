@@ -24,6 +24,7 @@ ALL = [
 
 
 @pytest.mark.parametrize(("name", "scheme", "shares"), ALL)
+@pytest.mark.sampled(quick=0, more=2)
 def test_vectors(target, name, scheme, shares):
     built = build(name, target=target, scheme=scheme, shares=shares)
     for test in built.circuit.tests:
@@ -37,6 +38,7 @@ QUICK = {("aes128", "gpss", 4), ("aes128", "isw", 4), ("fantomas_star", "isw", 2
     ("name", "scheme", "shares"),
     [pytest.param(*c.values, marks=() if c.values in QUICK else pytest.mark.slow) for c in ALL],
 )
+@pytest.mark.sampled(quick=0, more=1)
 def test_ciphers_verify(target, name, scheme, shares):
     assert_verified(build(name, target=target, scheme=scheme, shares=shares))
 
@@ -53,6 +55,7 @@ def test_ciphers_verify(target, name, scheme, shares):
         for d in counts
     ],
 )
+@pytest.mark.sampled(quick=2, more=2)
 def test_every_scheme_verifies_on_a_small_cipher(target, scheme, shares):
     source = long_simon(2).replace("u32", "u8").replace("<<< 8", "<<< 4")
     source = source[source.index("fn f") : source.index("test encrypt")]
@@ -66,6 +69,7 @@ def test_every_scheme_verifies_on_a_small_cipher(target, scheme, shares):
         (bytes(range(1, 17)).hex(), bytes(range(16)).hex(), "7c56db0b18cacb391abab7c0e416a342"),
     ],
 )
+@pytest.mark.thorough
 def test_fantomas_both_ways(key, plaintext, ciphertext):
     key, plaintext, ciphertext = map(bytes.fromhex, (key, plaintext, ciphertext))
     built = build("fantomas")
@@ -90,6 +94,7 @@ def test_the_l_box_is_a_short_sequence(scheme, shares, xors, masks):
     ("shares", "policy", "expected"),
     [(4, "every", 5760), (4, "auto", 3840), (8, "every", 25600), (8, "auto", 15360)],
 )
+@pytest.mark.sampled(quick=0, more=1)
 def test_random_bytes_of_packed_aes(target, shares, policy, expected):
     """Under `every`, these are the figures of Grégoire et al."""
     options = maskc.Options(target=target, scheme="gpss", shares=shares, refresh=policy)

@@ -31,6 +31,7 @@ def slow(*values):
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=0, more=1)
 def test_aes(name, options):
     device, generator = Device(build(name, **options)), random.Random(0)
     for _ in range(8):
@@ -55,6 +56,7 @@ def test_the_s_box_on_all_bytes(name):
 
 
 @pytest.mark.parametrize("shares", [1, 2, slow(4), slow(8)])
+@pytest.mark.sampled(quick=0, more=1)
 def test_ghash(target, shares):
     built = build("ghash", target=target, shares=shares)
     device, generator = Device(built), random.Random(shares)

@@ -44,6 +44,7 @@ def test_ascon(target, options):
 
 
 @SETTINGS
+@pytest.mark.thorough
 def test_keccak_makes_shake128(target, options):
     """The second block of output depends on all of the state, the capacity included."""
     device, rate = device_with_its_tests_passed("keccak", target, options), 168
@@ -62,6 +63,7 @@ def test_keccak_makes_shake128(target, options):
         pytest.param("gift128", 16, 16, oracles.gift_round_keys, oracles.gift, id="gift"),
     ],
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_block_ciphers(target, options, name, key_bytes, block_bytes, expand_key, encrypt):
     device = device_with_its_tests_passed(name, target, options)
     for key, plaintext in zip(samples(key_bytes), reversed(samples(block_bytes)), strict=True):
@@ -96,5 +98,6 @@ def test_s_boxes_take_four_ands_both_ways(name, function, table):
         *(pytest.param(n, marks=pytest.mark.slow) for n in ("gift128", "keccak", "present80")),
     ],
 )
+@pytest.mark.thorough
 def test_they_verify_with_the_default_options(target, name):
     assert_verified(build(name, target=target))

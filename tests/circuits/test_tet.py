@@ -14,6 +14,7 @@ DESIGNS = [("isw", 2), *(pytest.param(*case, marks=pytest.mark.slow) for case in
 
 
 @pytest.mark.parametrize(("scheme", "shares"), DESIGNS)
+@pytest.mark.sampled(quick=1)
 def test_t_gives_the_vectors_and_verifies(target, scheme, shares):
     built = build("tet", target=target, scheme=scheme, shares=shares)
     run = Device(built).run
@@ -26,6 +27,7 @@ def test_t_gives_the_vectors_and_verifies(target, scheme, shares):
 
 
 @pytest.mark.parametrize(("scheme", "shares"), DESIGNS)
+@pytest.mark.sampled(quick=1)
 def test_f_compiles_alone(target, scheme, shares):
     built = build("tet_f", target=target, scheme=scheme, shares=shares)
     run = Device(built).run

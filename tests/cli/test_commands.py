@@ -101,9 +101,10 @@ def test_a_usage_error_is_json_too():
     assert "--shares" in json.loads(done.stdout)["error"]["message"]
 
 
+@pytest.mark.thorough
 def test_list():
-    assert "g8bad (8): flawed" in maskc("list").stdout
-    assert "encrypt(round_keys: u8[11][16], plaintext: u8[16])" in maskc("list").stdout
+    assert "g8bad (8): flawed" in (text := maskc("list").stdout)
+    assert "encrypt(round_keys: u8[11][16], plaintext: u8[16])" in text
     assert {"aes128", "aes_sbox"} <= set(json.loads(maskc("list", "--json").stdout)["circuits"])
 
 
@@ -181,6 +182,7 @@ def test_a_failed_self_check_is_status_1(tmp_path, monkeypatch):
     assert (result.exit_code, (tmp_path / "out").exists()) == (1, False)
 
 
+@pytest.mark.thorough
 def test_the_same_input_gives_the_same_bytes(tmp_path):
     for seed, source in (("1", "simon.mc"), ("2", str(tmp_path / "simon.mc"))):
         for circuit in (source, "aes128"):
@@ -221,6 +223,7 @@ def test_compile_names_instructions_where_there_is_no_timing_model(tmp_path):
 
 
 @pytest.mark.parametrize(("circuit", "mode"), [("toy.mc", "gcm"), ("tet", "encase")])
+@pytest.mark.thorough
 def test_an_extension_reaches_the_builds_of_a_mode(tmp_path, circuit, mode):
     (tmp_path / "toy.mc").write_text(TOY)
     options = "--target", "neon", "--extension", "crypto", "--shares", "1", "--mode", mode

@@ -65,10 +65,12 @@ def saved(traces, labels, **more):
 
 @pytest.mark.usefixtures("no_page")
 class TestControls:
+    @pytest.mark.sampled(quick=1)
     def test_masks_off_leaks_at_the_first_order(self, target):
         data = simulated(SIMON, "--masks-off", target=target)
         assert (data["verdict"], data["lowest_order"], data["control"]) == ("failed", 1, None)
 
+    @pytest.mark.sampled(quick=1)
     def test_two_shares_leak_their_weights_only_in_pairs(self, target):
         data = simulated(SIMON, target=target, blocks=4)
         assert (leaking(data), data["bivariate"]["leaks"]) == ([], True)
@@ -77,6 +79,7 @@ class TestControls:
     @pytest.mark.parametrize("model", ["hw", "hd"])
     @pytest.mark.parametrize("quadratic", ["refresh", "sech"])
     @pytest.mark.parametrize("modulus", [0x13, 0x11B])
+    @pytest.mark.sampled(quick=1)
     def test_products_in_fields_leak_only_in_pairs(self, modulus, quadratic, model):
         source = in_field("x * x ** 2 * y", modulus)
         data = simulated(source, "--model", model, target="neon", quadratic=quadratic)
@@ -99,10 +102,12 @@ class TestControls:
         ("harden", "leaks", "claimed"),
         [("none", True, 0), ("transitions", False, 1), ("precharge", False, 1)],
     )
+    @pytest.mark.sampled(quick=2)
     def test_transitions_at_two_shares(self, target, harden, leaks, claimed):
         data = simulated(SIMON, "--model", "hd", target=target, harden=harden)
         assert (data["orders"]["1"]["leaks"], data["claimed_order"]) == (leaks, claimed)
 
+    @pytest.mark.thorough
     def test_storage_beyond_the_claim(self):
         options = "--model", "hd", "--storage", "operand-latches,result-latch"
         data = simulated("aes_sbox", *options, count=5000, harden="precharge")
@@ -110,6 +115,7 @@ class TestControls:
         assert found("out", "-n", "5000", *options, "--order", "1")["verdict"] == "failed"
 
     @pytest.mark.parametrize("scheme", ["gpss", "bdf"])
+    @pytest.mark.sampled(quick=1)
     def test_four_packed_shares_leak_at_the_fourth_order_and_not_below(self, scheme):
         data = simulated(NARROW, "--snr", "100", count=600_000, scheme=scheme, shares=4)
         assert (leaking(data), data["bivariate"]["leaks"]) == ([4], False)
@@ -148,6 +154,7 @@ class TestControls:
             ("bdf", ["--max-order", "3"], "."),
         ],
     )
+    @pytest.mark.sampled(quick=2)
     def test_the_headline_says_how_much_of_the_claim_was_tested(self, scheme, options, ending):
         build(NARROW, scheme=scheme, shares=4).write("out")
         result = run("out", "-n", "2000", *options)
@@ -345,6 +352,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.thorough
 def test_the_page_is_self_contained_and_keeps_text_as_text():
     script = "<script>alert(1)</script>"
     source = NARROW.replace(";", f"; // {script}", 1)
@@ -408,6 +416,7 @@ def test_a_file_s_name_stays_text():
     ],
     ids=lambda each: " ".join(each) if isinstance(each, list) else "",
 )
+@pytest.mark.sampled(quick=14)
 def test_bad_usage(arguments, message):
     build(AND).write("out")
     np.savez("t.npz", **dict(zip(("traces", "labels"), measurement(count=20), strict=True)))
@@ -426,6 +435,7 @@ def test_several_builds_in_a_folder():
     assert found("out", "--name", "plain", "-n", "200")["lowest_order"] == 1
 
 
+@pytest.mark.thorough
 def test_an_output_does_not_stand_for_an_input():
     build("aes128").write("out")
     result = run("out", "-n", "100", f"ciphertext={'00' * 16}")

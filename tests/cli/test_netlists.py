@@ -33,6 +33,7 @@ def test_run_takes_the_port_options():
 @pytest.mark.parametrize(
     "text", [netlists.BLIF, pytest.param(netlists.VERILOG, marks=needs_yosys)], ids=["blif", "v"]
 )
+@pytest.mark.sampled(quick=1)
 def test_verify_needs_neither_the_file_nor_yosys(text, tmp_path, monkeypatch):
     (path := tmp_path / "add.net").write_text(text)
     options = ["--rename", "a=key", "--reverse", "s", "--public", "b", "--top", "adder"]

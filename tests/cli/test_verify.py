@@ -24,6 +24,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.thorough
 def test_a_sound_build_passes_and_its_leaks_are_listed(folder):
     done = verify(folder)
     assert (done.returncode, done.stderr) == (0, "")
@@ -32,6 +33,7 @@ def test_a_sound_build_passes_and_its_leaks_are_listed(folder):
     assert done.stdout.endswith("circuit: verified\n")
 
 
+@pytest.mark.thorough
 def test_a_finding_names_the_line_the_instruction_and_the_source(folder):
     path = folder / "circuit_kernel.S"
     lines = path.read_text().split("\n")
@@ -49,6 +51,7 @@ def test_a_finding_names_the_line_the_instruction_and_the_source(folder):
     assert result["checks"]["key_refresh"]["masking"] == "passed"
 
 
+@pytest.mark.thorough
 def test_bad_input_is_status_2(folder):
     (folder / "empty").mkdir()
     (folder / "circuit.c").unlink()
@@ -65,6 +68,7 @@ def test_a_build_without_its_hints_does_not_pass_beside_another(folder):
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+@pytest.mark.thorough
 def test_a_terminal_gets_a_progress_bar(folder):
     ours, theirs = os.openpty()
     environment, shown = os.environ | {"TERM": "xterm"}, b""

@@ -136,6 +136,7 @@ def test_the_reference_of_the_host():
     assert reference.encrypt(KEY, PLAINTEXT, rounds=1) == ONE_ROUND
 
 
+@pytest.mark.thorough
 def test_aes_by_each_stock_command(line):
     firmware, dice = keyed(line), random.Random(1)
     assert firmware.encrypt(PLAINTEXT) == CIPHERTEXT
@@ -256,6 +257,7 @@ def test_one_trigger_for_each_encryption_in_qemu(image, tmp_path):
     assert re.findall(r"offset 0x0 data 0x(\d)", log.read_text()) == ["1", "0", "1", "0"]
 
 
+@pytest.mark.thorough
 def test_shares_in_pieces_and_a_pool_that_is_too_small(tmp_path):
     built(make, tmp_path, ROUNDS="1")
     assert "arm-none-eabi-gcc" not in built(make, tmp_path, ROUNDS="1")[1]
@@ -276,6 +278,7 @@ def test_shares_in_pieces_and_a_pool_that_is_too_small(tmp_path):
         assert firmware.encrypt_shares(share(PLAINTEXT, 16, None)) == share(expected, 16, None)
 
 
+@pytest.mark.thorough
 def test_cmake_follows_its_variables(tmp_path):
     with lines.emulated(built(cmake, tmp_path)[0], TIMEOUT) as line:
         assert keyed(line).encrypt(PLAINTEXT) == CIPHERTEXT
@@ -302,6 +305,7 @@ def test_a_build_that_cannot_work_is_refused(tmp_path, tool, wrong):
     assert f"{next(iter(wrong))} must be" in log
 
 
+@pytest.mark.thorough
 def test_an_image_that_does_not_fit_is_refused(in_kernel_image, tmp_path):
     shutil.copytree(in_kernel_image.parent, tmp_path, dirs_exist_ok=True)
     (tmp_path / "kernel" / "kernel_facts.ld").write_text("KERNEL_STACK_BYTES = 126K;")

@@ -53,6 +53,7 @@ def test_broken_limits_and_conjectures_are_marked(found):
 @pytest.mark.parametrize(
     ("suffix", "start"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")]
 )
+@pytest.mark.sampled(quick=1)
 def test_the_bytes_depend_on_neither_time_nor_settings(found, tmp_path, monkeypatch, suffix, start):
     first, second = (tmp_path / f"{name}.{suffix}" for name in "ab")
     write_plot(found, first)

@@ -153,6 +153,7 @@ _edit = st.tuples(
 
 @settings(max_examples=300)
 @given(st.lists(_edit, min_size=1, max_size=2))
+@pytest.mark.thorough
 def test_a_mutated_source_gives_a_circuit_or_a_diagnostic(edits):
     tokens = list(TOKENS)
     for position, token in edits:

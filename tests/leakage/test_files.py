@@ -370,6 +370,7 @@ def test_every_truncation_is_rejected(kind):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.sampled(quick=1, more=3)
 def test_a_damaged_byte_gives_the_right_data_or_an_error(kind):
     path, chance = WRITERS[kind](), random.Random(4)
     intact, right, errors = path.read_bytes(), load(path), 0

@@ -78,6 +78,7 @@ def captures(target, given):
     ],
     ids=["isw", "hardened", "bdf", "gpss-4", "gpss-8"],
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_every_sample_is_what_unicorn_gives(folder, target, source, options, model):
     compare_with_unicorn(folder, target, source, options, model)
 
@@ -92,6 +93,7 @@ def test_every_sample_is_what_unicorn_gives(folder, target, source, options, mod
     ids=["vmull", "vmul"],
 )
 @pytest.mark.parametrize("target", ["neon", "neon64"])
+@pytest.mark.sampled(quick=1, more=2)
 def test_so_is_every_sample_of_products_in_fields(folder, target, source, options, model):
     compare_with_unicorn(folder, target, source, options, model)
 
@@ -114,6 +116,7 @@ def compare_with_unicorn(folder, target, source, options, model):
 @pytest.mark.parametrize(
     "options", [{"shares": 3, "blocks": 3}, {"scheme": "bdf", "shares": 8, "blocks": 2}], ids=str
 )
+@pytest.mark.sampled(quick=2, more=3)
 def test_inputs_decode_to_their_classes(folder, target, options):
     source = outputs("(x & p) & y", inputs="x y p", width=12)
     simulation = Simulation(fixed={"x": "2301", "y": "ff0f", "p": "5a00"}, vary=("x",))
@@ -200,6 +203,7 @@ def test_a_window_is_a_part_of_the_whole(folder):
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_rounds_and_counts_agree_with_the_report(folder, options):
     source = long_simon(24)
     facts, path = build(source, **options).report["exports"]["encrypt"], folder(source, **options)

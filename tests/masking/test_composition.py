@@ -106,6 +106,7 @@ def has_attack(words, design, order):
         *(("bdf", 2, "tight"), ("bdf", 2, "typed")),
     ],
 )
+@pytest.mark.sampled(quick=1)
 def test_random_circuits_have_no_attack_left(scheme, shares, policy):
     checked = flawed = 0
     for seed in range(60 if shares == 2 else 25):
@@ -161,6 +162,7 @@ def test_known_attacks_appear_at_their_share_count(expressions, first_broken):
     assert not any(operand_attack(fixed, shares) for shares in range(2, 6))
 
 
+@pytest.mark.thorough
 def test_the_tight_rule_agrees_with_probes_on_operands():
     verdicts = []
     for seed in range(60):

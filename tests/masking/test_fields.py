@@ -70,6 +70,7 @@ def test_refreshes(expression, policy, refreshes):
 
 @pytest.mark.parametrize("shares", [2, 3, 8])
 @pytest.mark.parametrize("modulus", [0x13, 0x11B])
+@pytest.mark.sampled(quick=3, more=2)
 def test_auto_takes_the_cheaper_of_sech_and_a_refresh(modulus, shares):
     source = in_field("(x ** 2 + 3 * x) * x", modulus)
     auto, refreshed, forced = (

@@ -16,18 +16,21 @@ def cost(source, key, **options):
     return export[key]
 
 
+@pytest.mark.thorough
 def test_more_rounds_add_only_their_constants():
     short, long = (cost(long_simon(rounds), "code_bytes", shares=3) for rounds in (40, 400))
     assert long - short < 4 * 360 + 100
     Bench(build(long_simon(41), shares=3)).check("encrypt")
 
 
+@pytest.mark.thorough
 def test_a_long_loop_with_a_light_body_is_rolled():
     source = function("for i in 0..1000 { x = (x <<< 3) ^ (x >> 1) ^ y; } o[0] = x;", "x y", 32)
     assert cost(source, "code_bytes") < 2000
     Bench(build(source)).check("f")
 
 
+@pytest.mark.thorough
 def test_a_shift_register_and_an_operation_on_a_long_array_are_rolled():
     step = "x = concat(x[1..32], x[0] ^ x[16] ^ (x[31] & x[26]));"
     register = "for i in 0..%d { " + step + " } o[0] = x;"
@@ -37,6 +40,7 @@ def test_a_shift_register_and_an_operation_on_a_long_array_are_rolled():
     assert cost(array, "code_bytes") < 2000
 
 
+@pytest.mark.thorough
 def test_round_keys_kept_in_the_frame_do_not_unroll_the_rounds():
     source = """
         import sub_planes from "aes_sbox";
@@ -51,6 +55,7 @@ def test_round_keys_kept_in_the_frame_do_not_unroll_the_rounds():
     Bench(build(source % 10, shares=4)).check("f")
 
 
+@pytest.mark.thorough
 def test_a_large_gadget_is_written_once():
     one, six = (cost(s, "code_bytes", shares=32) for s in (outputs("x & y"), SIMON))
     assert six < 2 * one
@@ -78,6 +83,7 @@ def test_bits_from_several_words_move_together():
 
 @pytest.mark.parametrize("options", [{}, {"blocks": 3}, {"scheme": "bdf", "shares": 4}], ids=str)
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.sampled(quick=4, more=2)
 def test_words_that_are_permuted_in_different_ways(target, seed, options):
     generator = random.Random(seed)
     first, second = (generator.sample(range(8), 8) for _ in range(2))
@@ -105,6 +111,7 @@ def test_rotation_is_free_in_the_barrel_shifter(width):
 
 
 @pytest.mark.parametrize("blocks", [*range(1, 20), 31, 32, 33, 127, 128])
+@pytest.mark.sampled(quick=8, more=7)
 def test_block_counts(target, blocks):
     source = outputs("(x & y) ^ (x <<< 1) ^ p", inputs="x y p")
     Bench(build(source, target=target, blocks=blocks)).check("f")

@@ -41,6 +41,7 @@ def test_independent_ands_are_paired(policy):
     assert paired(source, refresh=policy) == 2
 
 
+@pytest.mark.thorough
 def test_aes_pairs_all_ands_that_have_a_partner_of_their_depth():
     """The S-box has 9, 1, 2, 7, 5 and 8 at its six depths, and needs no refresh for this."""
     for facts in build("aes128", **HALVES).report["exports"].values():
@@ -134,6 +135,7 @@ def wide_probe_attack(words, shares=4):
     return False
 
 
+@pytest.mark.thorough
 def test_chosen_pairs_withstand_probes_on_both_halves():
     pairs = flawed = 0
     for seed in range(25):
@@ -151,6 +153,7 @@ def test_chosen_pairs_withstand_probes_on_both_halves():
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.sampled(quick=1, more=3)
 def test_many_pairs_under_register_pressure(seed):
     choose, names, lines = random.Random(seed), [f"x[{n}]" for n in range(12)], []
     for number in range(choose.randint(20, 90)):

@@ -31,6 +31,7 @@ BIT_BY_BIT = "export fn f(secret x: u1[4]) -> (o: u1[4]) { o = x & permute(x, [3
         (outputs("(x & 0x0f) & (x >> 4)"), 1, 0),  # constant masks do separate bits
     ],
 )
+@pytest.mark.sampled(quick=12, more=2)
 def test_counts(source, every, tight):
     assert refreshes(source, refresh="every") == every
     assert refreshes(source, refresh="tight") == refreshes(source, refresh="auto") == tight

@@ -108,6 +108,7 @@ def test_the_manual_s_table_is_current():
         (function("let t = x & y; o[0] = t ^ (t <<< 1);"), 0, 0),
     ],
 )
+@pytest.mark.sampled(quick=2, more=3)
 def test_typed_counts(source, if_sni, most_if_ni):
     assert refreshes(source, shares=3, refresh="typed") == if_sni
     found = refreshes(source, scheme="bbp", shares=3)

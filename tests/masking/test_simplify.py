@@ -47,6 +47,7 @@ def by_minterms(table):
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=1, more=2)
 def test_what_is_saved(expressions, before, after):
     built = build(outputs(*expressions))
     assert ands(built) == (8 * before, 8 * after)
@@ -93,6 +94,7 @@ def with_cones(built, change):
     return edited
 
 
+@pytest.mark.thorough
 def test_simplified_rounds_verify_by_their_hints_alone(monkeypatch):
     monkeypatch.setattr(solver, "_MOST_TERMS", 0)
     built = build(rounds_of_choices(6), harden="none")
@@ -124,12 +126,14 @@ def test_a_hint_cannot_excuse_wrong_code():
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=2, more=2)
 def test_a_hint_that_makes_no_sense_is_passed_over(change):
     built = build(outputs("x & y | ~x & z", width=2), shares=1)
     assert with_cones(built, lambda cone: cone.update(change)).verify().passed
 
 
 @pytest.mark.parametrize("seed", range(100, 125))
+@pytest.mark.sampled(quick=5, more=6)
 def test_random_logic_keeps_its_function_and_gains_no_and(seed):
     program = BitProgram(seed, boxes=random.Random(seed).choice([1, 2]), width=8)
     bench = Bench(build(program.text, shares=1))

@@ -36,6 +36,7 @@ def kernel(built):
 
 
 @pytest.mark.parametrize("shares", [1, 2, 4, pytest.param(8, marks=pytest.mark.slow)])
+@pytest.mark.sampled(quick=1, more=2)
 def test_ghash(target, shares):
     built = build("ghash", target=target, shares=shares, extension="crypto")
     device, generator = Device(built), random.Random(shares)
@@ -69,6 +70,7 @@ def test_bits_are_reversed_by_one_instruction_or_not_at_all():
 
 
 @pytest.mark.parametrize("modulus", [*MODULI[9:], *LARGE_MODULI, LONG_TAIL], ids=hex)
+@pytest.mark.sampled(quick=2, more=3)
 def test_random_programs(target, modulus):
     program = RandomFieldProgram(modulus + 1, [modulus], [1, 2], 2)
     harden = random.Random(modulus).choice(["transitions", "precharge", "none"])
@@ -81,6 +83,7 @@ def test_random_programs(target, modulus):
 
 
 @pytest.mark.parametrize("modulus", [GCM, LONG_TAIL, LARGE_MODULI[-1]], ids=hex)
+@pytest.mark.sampled(quick=2, more=1)
 def test_reflected_factors(target, modulus):
     built = build(REFLECTED.format(modulus=modulus), target=target, extension="crypto")
     device, generator = Device(built), random.Random(0)

@@ -82,6 +82,7 @@ def test_groups_that_wait_for_each_other_are_split():
 
 
 @pytest.mark.parametrize("seed", range(14))
+@pytest.mark.sampled(quick=0, more=5)
 def test_random_logic(target, seed, monkeypatch):
     choose = random.Random(seed).choice
     if seed % 2:

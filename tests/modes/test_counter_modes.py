@@ -55,6 +55,7 @@ def toy(tmp_path):
         for t in CHOICES["target"]
     ],
 )
+@pytest.mark.thorough
 def test_published_tags(name, target):
     """A tag covers the ciphertext too."""
     device = Device(mode_build(name, "gcm", target=target, blocks=3))
@@ -158,6 +159,7 @@ def test_bad_inputs_are_refused(toy, mode, ports, reason):
 
 
 @pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
+@pytest.mark.thorough
 def test_verify_checks_both_builds_and_the_report_says_what_it_does_not(tmp_path, target):
     built = mode_build(TOY, "gcm", target=target, blocks=3)
     built.write(tmp_path)

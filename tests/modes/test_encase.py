@@ -37,6 +37,7 @@ def encased():
     return build("tet", mode="encase")
 
 
+@pytest.mark.thorough
 def test_every_mode_is_an_option_and_is_listed():
     assert list(CHOICES["mode"]) == [maskc.Options().mode, *MODES]
     assert list(json.loads(command("list", "--json").stdout)["options"]["mode"])[1:] == [*MODES]
@@ -79,6 +80,7 @@ def test_python_runs_the_mode_and_the_exports():
     assert maskc.run(encased(), inputs, "transform") == {"y": V["t"]}
 
 
+@pytest.mark.thorough
 def test_compile_warns_and_verify_checks_both_builds(tmp_path):
     summary = command("compile", "tet", "--mode", "encase", "--name", "box", "-o", tmp_path).stdout
     report = json.loads((tmp_path / "box.json").read_text())

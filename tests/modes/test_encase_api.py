@@ -128,6 +128,7 @@ def caller(target):
 
 @pytest.mark.parametrize("blocks", [0, 1, 3, 7])
 @pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.sampled(quick=1)
 def test_any_number_of_blocks_around_a_cipher_of_the_user(caller, blocks, in_place):
     text = caller.bench.random.randbytes(16 * blocks)
     expected = encased_toy(V["key_e"], V["key_t"], text)
@@ -247,6 +248,7 @@ def test_set_up_refuses_what_is_missing(caller):
         for case in product(CHOICES["target"], ("-O0", "-O3", "-Os", "-Oz"))
     ],
 )
+@pytest.mark.thorough
 def test_two_builds_link_with_no_warning_and_no_library(each_toolchain, target, level):
     other = encased(target, name="other", scheme="ti", shares=3)
     extra = other.files | {"toy.c": TOY}

@@ -121,6 +121,7 @@ def test_random_messages_agree_with_cryptography(target):
         assert caller.call("decrypt_finish", tag, 16) == 0
 
 
+@pytest.mark.thorough
 def test_a_message_may_be_split_anywhere_and_refreshed_there(caller):
     ciphertext, tag = sealed(caller)
     for cut in range(len(TEXT) + 1):
@@ -351,6 +352,7 @@ def test_the_source_may_fail_at_any_refill(caller, step, iv):
         assert caller.seal(iv, AAD, TEXT) == (REFUSED, zeros, bytes(16))
 
 
+@pytest.mark.thorough
 def test_a_hardware_generator_serves_both_builds_and_may_stop():
     board = mode_bench(mode_build(TOY, "gcm", rng="stm32f4"), kind=Board)
     caller = Caller(board, KEY)

@@ -28,6 +28,7 @@ OLD = table("a") + table("b", output="dropped")
 NEW = table("a", shares=3) + table("c", output="added")
 
 
+@pytest.mark.thorough
 def test_the_same_bytes_anywhere(tmp_path):
     runs = {
         "first": ({"PYTHONHASHSEED": "1", "LC_ALL": "C", "PYTHONUTF8": "0", "TZ": "UTC"}, "1"),
@@ -105,6 +106,7 @@ def restore(files):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.sampled(quick=1)
 def test_an_interruption_at_each_step(number, compiled_once):
     configure(OLD)
     build()

@@ -1,7 +1,7 @@
 """A build in the emulator, with every part of its C interface in the test's hands."""
 
 import random
-from functools import cache
+from functools import cache, lru_cache
 
 import capstone
 import unicorn
@@ -76,12 +76,19 @@ def joined(halves):
     return [low | high << 64 for low, high in zip(halves[::2], halves[1::2], strict=True)]
 
 
+@lru_cache(maxsize=32)
+def _linked(toolchain, entry, flags, *files):
+    return toolchain.link(dict(files), entry, flags)
+
+
 class Bench:
     def __init__(self, built, toolchain=None, extra=None, flags=(), seed=1):
         self.build, self.report = built, built.report
         entry = f"{built.name}_{next(iter(built.circuit.exports))}"
         target, files = self.report["target"], built.files | (extra or {})
-        self.image = (toolchain or find_toolchain(target)).link(files, entry, flags)
+        self.image = _linked(
+            toolchain or find_toolchain(target), entry, tuple(flags), *files.items()
+        )
         self.emulator = Emulator(self.image, target, self.report["extension"])
         self.target, self.vector_registers = target, VECTOR_REGISTERS[target]
         self.core, self.architecture = self.emulator.core, self.emulator.architecture

@@ -23,6 +23,11 @@ class Edited:
     def operands(self, index):
         return self.lines[index].split("/*")[0].strip().split(" ", 1)[1].split(", ")
 
+    def slot(self, name, function=None):
+        """Where the prologue keeps a control word, as an operand."""
+        index = self.find(rf"str.*/\* {name} \*/", function=function)[0]
+        return ", ".join(self.operands(index)[1:]).strip()
+
     def sub(self, index, pattern, replacement):
         self.lines[index], count = re.subn(pattern, replacement, self.lines[index], count=1)
         assert count

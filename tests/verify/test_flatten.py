@@ -69,6 +69,7 @@ def random_sequence(generator, exports, calls):
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.thorough
 def test_no_sequence_of_calls_has_an_attack(batch):
     policy = "typed" if batch == 3 else "tight"
     attacked_without_refreshes = 0

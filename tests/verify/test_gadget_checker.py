@@ -76,6 +76,7 @@ def test_out_of_time_is_neither_yes_nor_no(name, shares, key, seconds):
 
 
 @pytest.mark.parametrize("name", GADGETS)
+@pytest.mark.sampled(quick=16)
 def test_the_table_is_what_the_checker_finds(name):
     gadget, table = GADGETS[name], json.loads(evidence.TABLE.read_text())
     recorded = {key: row for key, row in table.items() if key.split()[0] == name}
@@ -202,6 +203,7 @@ def holds(wires, **options):
 @pytest.mark.parametrize(
     ("shares", "operands", "count"), [(2, 2, 40), (3, 2, 20), (3, 1, 40), (4, 1, 25)]
 )
+@pytest.mark.thorough
 def test_agrees_with_truth_tables_on_random_gadgets(shares, operands, count):
     seen = set()
     for seed in range(count):

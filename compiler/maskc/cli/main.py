@@ -102,7 +102,8 @@ def _compile(
         typer.Option(
             metavar="STAGE",
             help="Print a stage: circuit, regions, fields, simplify, widen, layout, words, "
-            "refresh, pairs, shares, select, spread, spill, schedule, allocate or assembly.",
+            "refresh, pairs, shares, select, reorder, spread, spill, schedule, allocate or "
+            "assembly.",
         ),
     ] = None,
     as_json: Json = False,

@@ -24,7 +24,8 @@ _OUTER_LOOP, _INNER_LOOP = 64, 1000
 _LOOP_BODY = 16
 """Lighter iterations are grouped."""
 _PACKED_SCALE = 4
-"""With all shares in one register, so many times the weight make as much code."""
+"""With all shares in one register, so many times the weight make as much code. That matters
+only in the core: beside a vector unit, the control of a loop costs next to nothing."""
 
 
 class Region(NamedTuple):
@@ -76,7 +77,9 @@ def live_nodes(export: Export) -> list[bool]:
 class _Cutter:
     def __init__(self, export: Export, live: list[bool], geometry: Geometry) -> None:
         self._export = export
-        self._scale = _PACKED_SCALE if geometry.register.packed else 1
+        self._scale = (
+            _PACKED_SCALE if geometry.register.packed and not geometry.register.vector else 1
+        )
         weights = (
             used
             * geometry.words_for(node.width)

@@ -107,6 +107,7 @@ DRAW = "[index] = *rng->next++;"
         ),
     ],
 )
+@pytest.mark.sampled(quick=5)
 def test_faults_in_the_c_functions(target, options, old, new, message):
     Edited(built(target=target, **options)).replace(".c", old, new).finding("ports", message)
 
@@ -129,6 +130,7 @@ def test_a_gadget_whose_operands_lie_in_one_register(target, scheme, shares):
     assert_verified(build(outputs("x & ~x", "x | ~x"), target=target, scheme=scheme, shares=shares))
 
 
+@pytest.mark.sampled(quick=1)
 def test_a_refresh_that_may_fail_after_some_of_its_words(target):
     source = "export fn f(secret x: u128[90]) -> (y: u128) { y = x[0] & x[89]; }"
     refresh = build(source, target=target, shares=4).report["ports"]["x"]["refresh"]
@@ -195,5 +197,6 @@ def test_damaged_files_get_a_clear_error(suffix, old, new, message):
     ],
 )
 @pytest.mark.parametrize("scheme", ["isw", "bdf"])
+@pytest.mark.sampled(quick=6)
 def test_degenerate_circuits_verify(target, scheme, source):
     assert_verified(build(source, target=target, scheme=scheme, blocks=3))

@@ -75,6 +75,7 @@ def test_shares_left_in_a_register_or_in_the_frame(target):
     edited.finding("safety", "it (returns|calls refill) with a")
 
 
+@pytest.mark.thorough
 def test_refill_is_called_with_a_share_in_a_register(target):
     edited = edit(long_simon(700), target, shares=2)
     for index in edited.find(
@@ -102,6 +103,7 @@ def test_refill_is_called_with_a_share_in_a_register(target):
         (r"bne.w.*fail", "bne", "bgt", "reads outside"),
     ],
 )
+@pytest.mark.sampled(quick=7)
 def test_breaches_of_the_contract(pattern, old, new, message):
     edited = edit(AND, "cortex-m4")
     edited.sub(edited.find(pattern)[0], old, new)
@@ -109,6 +111,7 @@ def test_breaches_of_the_contract(pattern, old, new, message):
     edited.finding("safety", message)
 
 
+@pytest.mark.thorough
 def test_a_check_that_is_content_with_too_few_words(target):
     edited = edit(long_simon(700), target, shares=3)
     index = edited.find(r"random word\(s\) must be left")[-1] + 3
@@ -132,7 +135,7 @@ class TestACheckInALoop:
 
     def test_a_failure_that_zeroes_from_a_pointer_that_has_moved(self, edited):
         [index] = edited.find(r"ldr.*start of output")
-        edited.sub(index, r"#\d+", "#36").finding("safety", "writes outside")
+        edited.sub(index, r"\[.*\]", edited.slot("output o")).finding("safety", "writes outside")
 
     def test_a_failure_that_does_not_clear_the_frame(self, edited):
         leave = "; ".join(
@@ -144,7 +147,7 @@ class TestACheckInALoop:
 
     def test_next_that_is_not_written_back_if_there_is_no_refill(self, edited):
         edited.set(edited.find(r"str.w r2, \[r0, #0\]", edited.find(r"\.refill:")[0])[0], "")
-        edited.before(edited.find("blx")[0], "ldr r2, [sp, #0]; str r2, [r0]")
+        edited.before(edited.find("blx")[0], f"ldr r2, {edited.slot('random')}; str r2, [r0]")
         edited.finding("safety", "may serve twice")
 
     def test_a_frame_that_lies_below_the_stack_pointer_for_a_moment(self, edited):
@@ -172,7 +175,7 @@ def test_flags_from_a_share_that_has_been_masked_away():
 def test_a_failing_refresh_that_spoils_its_port():
     edited = edit(AND, "cortex-m4")
     [index] = edited.find(r"\.fail:", function="x_refresh")
-    edited.before(index + 2, "ldr r0, [sp, #36]; str r1, [r0]").finding(
+    edited.before(index + 2, f"ldr r0, {edited.slot('port', 'x_refresh')}; str r1, [r0]").finding(
         "safety", "changes the value"
     )
 
@@ -190,7 +193,7 @@ def test_an_input_read_after_the_output_that_may_be_its_object():
         shares=1,
     )
     [first, *_], last = edited.find(r"str.*port s"), edited.find(r"ldr.*port s")[-1]
-    body = "ldr r0, [sp, #36]; ldr r1, [sp, #40]; " + "; ".join(
+    body = f"ldr r0, {edited.slot('output s')}; ldr r1, {edited.slot('input s')}; " + "; ".join(
         f"ldr r2, [r1, #{a}]; mvn r2, r2; str r2, [r0, #{b}]" for a, b in ((0, 0), (4, 4), (0, 0))
     )
     for index in edited.find(r"port s\+|mvn"):

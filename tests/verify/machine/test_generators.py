@@ -45,11 +45,13 @@ def edit_draw(old, new, **options):
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=1)
 def test_sound_builds_verify(options):
     assert_verified(build(SIMON, **{"rng": "stm32f4"} | options))
 
 
 @pytest.mark.usefixtures("compact")
+@pytest.mark.thorough
 def test_gadget_subroutines_are_skipped_and_still_judged(monkeypatch):
     assert_verified(build(SIMON, rng="sam4c", shares=5))
     monkeypatch.setattr(Guard, "may_compare", lambda *_: True)
@@ -82,6 +84,7 @@ def test_gadget_subroutines_are_skipped_and_still_judged(monkeypatch):
         (r"movt r11, \S+", "movt r11, #0x5007", "safety", "outside the ports"),
     ],
 )
+@pytest.mark.sampled(quick=1)
 def test_an_edit_of_the_subroutine_is_found(old, new, check, message):
     edit_draw(old, new).finding(check, message)
 
@@ -137,6 +140,7 @@ def test_the_first_word_may_not_be_used():
     edited.finding("safety", "first word")
 
 
+@pytest.mark.thorough
 def test_the_latest_word_must_be_kept_and_then_cleared():
     edited = Edited(built())
     first, last = edited.find("latest random word")
@@ -150,6 +154,7 @@ def test_a_failure_must_zero_the_outputs():
     edited.sub(edited.find(r"\.fail \+ 1")[0], r"\.fail", ".leave").finding("safety")
 
 
+@pytest.mark.thorough
 def test_a_refresh_that_stores_before_its_last_word(monkeypatch):
     monkeypatch.setattr(blocks, "spread", lambda block, _: block)
     Edited(build(AND, rng="sam4c", shares=5)).finding("safety", "changes the value")
@@ -190,6 +195,7 @@ class Polled(Overwrites):
     [(2, "transitions", False), (3, "transitions", False), (2, "none", True)],
 )
 @pytest.mark.usefixtures("as_written")
+@pytest.mark.sampled(quick=2)
 def test_probes_on_transitions_by_brute_force(shares, harden, leaks):
     source = outputs("(x & y) ^ x", inputs="x y", width=1)
     made = build(source, rng="sam4c", shares=shares, harden=harden)

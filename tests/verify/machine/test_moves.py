@@ -13,6 +13,7 @@ LEAVE = r"add\.n sp"
 
 
 @pytest.mark.parametrize("routine", [FROM, TO, "public.from_shares"])
+@pytest.mark.sampled(quick=3)
 def test_every_clearing_instruction_is_needed(target, routine):
     original = built(target=target)
     clears = Edited(original).find(r"/\* clear", function=routine)

@@ -49,6 +49,7 @@ def test_a_changed_opcode_is_named_with_a_counterexample(target):
     [{"shares": 2}, {"shares": 3, "scheme": "pini"}, {"shares": 4, "scheme": "gpss"}],
     ids=str,
 )
+@pytest.mark.thorough
 def test_changed_opcodes_operands_and_dropped_instructions(target, options):
     choose, original = random.Random(0), edit(MIXED, target, **options)
     harmless = 0
@@ -115,6 +116,7 @@ def test_cross_products_added_before_the_random_word(target):
     ],
     ids=["in one gadget", "in two", "packed"],
 )
+@pytest.mark.sampled(quick=3)
 def test_a_random_word_used_twice(target, source, options):
     edited = edit(source, target, **options)
     first, second, *_ = edited.find(RANDOM)
@@ -129,6 +131,7 @@ def test_a_random_word_used_twice(target, source, options):
 
 
 @pytest.mark.parametrize("options", [{}, {"shares": 4}, {"scheme": "gpss", "shares": 4}], ids=str)
+@pytest.mark.sampled(quick=3)
 def test_a_random_word_replaced_by_zero(target, options):
     edited = edit(outputs("x & y", width=8), target, **options)
     index = edited.find(RANDOM)[-1]
@@ -140,6 +143,7 @@ def test_a_random_word_replaced_by_zero(target, options):
 
 @pytest.mark.parametrize("policy", ["tight", "typed", "every"])
 @pytest.mark.parametrize("scheme", ["isw", "gpss"])
+@pytest.mark.sampled(quick=3)
 def test_a_dropped_refresh(target, policy, scheme):
     """The refresh draws the first random word, and adds nothing if that is zero."""
     source = outputs("x & (x <<< 1)", inputs="x", width=8)
@@ -284,7 +288,7 @@ def test_harmless_edits_pass(target, options):
         ):
             edited.lines[index : index + 2] = edited.lines[index + 1], edited.lines[index]
             swapped += 1
-    for index in edited.find(r"^ +v?eor\S* \S+, \S+, \S+ *($|/\*)")[::2]:
+    for index in edited.find(r"^ +v?eor\S* [\w.]+, [\w.]+, [\w.]+ *($|/\*)")[::2]:
         edited.sub(index, r", ([\w.]+), ([\w.]+)", r", \2, \1")
     edited.lines.insert(logic[0], "    /* Reviewed. */ nop")
     edited.lines = [re.sub(r" */\*.*\*/$", "", line) for line in edited.lines]
@@ -302,6 +306,7 @@ def test_a_linear_sum_regrouped_in_one_share_passes():
     assert edited.verify().passed
 
 
+@pytest.mark.sampled(quick=1)
 def test_both_assemblers_give_the_line(each_toolchain, target, monkeypatch):
     monkeypatch.setenv("MASKC_TOOLCHAIN", "zig" if "zig" in each_toolchain.name else "gcc")
     assert find_toolchain(target).name == each_toolchain.name

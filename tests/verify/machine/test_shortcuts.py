@@ -46,6 +46,7 @@ def subroutine(edited, pattern, name="do_isw_and"):
     ],
     ids=str,
 )
+@pytest.mark.sampled(quick=1)
 def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, taken, monkeypatch):
     built = build(SOURCE, target=target, **options)
     [quick] = maskc.verify_build(built)

@@ -32,6 +32,7 @@ def small_circuit(seed):
     )
 
 
+@pytest.mark.thorough
 def test_first_and_second_order_agree_with_brute_force(target):
     seen = set()
     cases = [(0, 2), (1, 2), (2, 2), (0, 3), (1, 3)]
@@ -62,6 +63,7 @@ def random_circuit(seed, width):
 @pytest.mark.parametrize(
     ("scheme", "shares", "width"), [("isw", 2, 2), ("pini", 2, 1), ("bdf", 2, 1), ("ti", 3, 1)]
 )
+@pytest.mark.sampled(quick=1)
 def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, width, monkeypatch):
     """Each transition that it calls harmless is, by truth tables; and each sure leak is one."""
     judged, judge = [], verifier.Judge
@@ -93,6 +95,7 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
 @pytest.mark.parametrize(
     ("scheme", "shares"), [("isw", 3), ("isw", 4), ("pini", 3), ("bbp", 3), ("gpss", 4), ("bdf", 4)]
 )
+@pytest.mark.sampled(quick=2)
 def test_what_the_rule_admits_leaves_the_order(scheme, shares, monkeypatch):
     """Unhardened code has all kinds of transitions. Truth tables judge those that would stand."""
     counts, judge = [], verifier.Judge
@@ -113,6 +116,7 @@ def test_what_the_rule_admits_leaves_the_order(scheme, shares, monkeypatch):
     assert all(map(sum, zip(*counts, strict=True))) and counts
 
 
+@pytest.mark.sampled(quick=1)
 def test_leaks_are_listed_and_fail_only_a_claim(target):
     built = build(SIMON, target=target, harden="none")
     result = Edited(built).verify()
@@ -139,9 +143,10 @@ def test_sharings_that_an_export_relates(monkeypatch):
             ("r2", 0, 8, "mvn"),
             ("r1", 4, 4, "mov"),
         ]
-        code = ["ldr r0, [sp, #36]; ldr r1, [sp, #40]; ldr r2, [sp, #44]; mov r4, #0"]
+        o, a, b = map(edited.slot, ("output o", "input a", "input b"))
+        code = [f"ldr r0, {o}; ldr r1, {a}; ldr r2, {b}; mov r4, #0"]
         for number, (base, source_at, target_at, op) in enumerate(steps):
-            code += ["ldr r3, [sp, #36]; mov r3, #0"] * (number != 1)
+            code += [f"ldr r3, {o}; mov r3, #0"] * (number != 1)
             code.append(f"ldr r3, [{base}, #{source_at}]; {op} r3, r3; str r3, [r0, #{target_at}]")
         edited.set(index, "; ".join(code)).claim(transition_order=1, transition_model=["load-bus"])
         return edited.verify().checks["use"]
