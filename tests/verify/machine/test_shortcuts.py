@@ -156,3 +156,41 @@ def test_random_words_in_the_frame_serve_once(collected):
     """The last part is not copied, so the second AND finds what the first has used."""
     clear, store, *_ = collected.find(COPY, collected.find("collect.*:")[-1])
     collected.set(clear, "").set(store, "add r0, r0, #16").finding("masking", "served")
+
+
+CHAIN = outputs("(((x & y) ^ z) & x ^ y) & z", width=32)
+THROUGH_THE_FRAME = (
+    "mov x9, #0x100000000; add x10, x0, x9; str x10, [sp, #64]; ldr x10, [sp, #64];"
+    "sub x10, x10, x9; mov x9, #0x20000000; cmp x10, x9; b.lo 1f; mov x2, x1; 1:"
+)
+
+
+def with_calls(**options):
+    return Edited(build(CHAIN, shares=5, optimize="size", harden="none", **options))
+
+
+@pytest.mark.parametrize(
+    ("machine", "inserted"),
+    [
+        ("cortex-m4", "cmp lr, #0x08000000; blo 1f; mov r2, r1; 1:"),
+        ("cortex-m4", "and r3, lr, #0xfc; add r2, r2, r3"),
+        ("cortex-m4", "movw lr, #1; movt lr, #0x700"),
+        ("cortex-m4", "add sp, #64; sub sp, #64"),
+        ("neon64", "mov x9, #0x08000000; cmp x30, x9; b.lo 1f; mov x2, x1; 1:"),
+        ("neon64", THROUGH_THE_FRAME),
+    ],
+    ids=["branch on lr", "sum with lr", "lost lr", "sp", "branch on x30", "branch on a pointer"],
+)
+def test_what_would_not_show_in_a_run_alone(machine, inserted):
+    edited = with_calls(target=machine)
+    assert edited.verify().passed
+    assert not edited.before(subroutine(edited, "^ +")[0], inserted).verify().passed
+
+
+def test_a_generator_fails_while_a_gadget_is_half_done():
+    """A share waits in a control word, which only the gadget's end clears."""
+    edited = with_calls(rng="stm32f4")
+    first, *_, last = subroutine(edited, "^ +")
+    edited.before(first, f"ldr r3, [r1]; str r3, {edited.slot('frame')}")
+    edited.before(last, f"mov r3, #0; str r3, {edited.slot('frame')}")
+    edited.finding("safety", "leaves a share")

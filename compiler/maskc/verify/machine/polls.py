@@ -64,11 +64,14 @@ class Polling:
 class _PollingCall(Call):
     def run(self, peripheral: Peripheral, shortcuts: Shortcuts | None, failing: bool) -> Trace:
         core, graph, visits = self._core, self._graph, Counter[int]()
+        entered: set[int] = set()
 
         def called(entry: int) -> int:
             words, instructions = peripheral.words, peripheral.take(core, entry)
-            if shortcuts and not instructions:
+            # The first call of a gadget runs in full, so that it is seen failing half done.
+            if shortcuts and not instructions and entry in entered:
                 instructions = shortcuts.take(core, peripheral, entry)
+            entered.add(entry)
             if failing and peripheral.words != words:
                 visits[site := graph.now % (1 << CALLER_SHIFT)] += 1
                 if visits[site] <= _FAILURES_AT_A_CALL:

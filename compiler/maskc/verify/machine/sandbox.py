@@ -1,4 +1,4 @@
-"""Memory to run a subroutine in alone, so that what it shows holds wherever its pointers point."""
+"""Where a subroutine runs alone, so that what it shows holds for any caller and any pointers."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from maskc.ir.registers import Register
+from maskc.verify.machine.core import Core
 from maskc.verify.machine.graph import LEFTOVER, Value
 from maskc.verify.machine.memory import Held, Memory
 from maskc.verify.machine.operands import NotModelled
@@ -13,6 +14,7 @@ from maskc.verify.machine.stream import Stream
 
 ARGUMENTS = 0x1357_9B00
 """They lie at its multiples."""
+RETURN_ADDRESS, RETURNED = "the address to return to", -4
 _RANDOM_BYTES = 1 << 20
 _WHOLE = (1 << 32) - 1, (1 << 64) - 1
 
@@ -21,7 +23,9 @@ class Pointer(int):
     """A number stands for it, but only its distance from where it began may matter."""
 
     def __add__(self, other: int) -> Pointer:
-        return self._refuse() if isinstance(other, Pointer) else Pointer(int(self) + other)
+        moved = int(self) + int(other)
+        # A wider number would be split when it is stored, and come back as a plain one.
+        return self._refuse() if isinstance(other, Pointer) or moved >> 32 else Pointer(moved)
 
     def __sub__(self, other: int) -> Pointer:
         return self._refuse() if isinstance(other, Pointer) else self + -other
@@ -35,6 +39,13 @@ class Pointer(int):
     __radd__ = __add__
     __rsub__ = __rand__ = __xor__ = __rxor__ = __or__ = __ror__ = _refuse
     __lshift__ = __rshift__ = _refuse
+
+
+class Callee(Core):
+    """Its return address differs from call to call, so it may only keep that and jump to it."""
+
+    def jump_target(self, held: Held) -> int:
+        return RETURNED if held is RETURN_ADDRESS else super().jump_target(held)
 
 
 class Sandbox(Memory):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from maskc.masking.transitions import MEMORY
 from maskc.verify.machine.architectures import LR, SP
-from maskc.verify.machine.caller import RETURN, constants
+from maskc.verify.machine.caller import constants
 from maskc.verify.machine.core import Core, Doubt, Probe, Transitions
 from maskc.verify.machine.execution import Program, Trace
 from maskc.verify.machine.findings import CALLER_SHIFT, SAFETY, Objection
@@ -23,7 +23,14 @@ from maskc.verify.machine.memory import Held, Region
 from maskc.verify.machine.operands import NotModelled
 from maskc.verify.machine.peripheral import LATEST, Peripheral
 from maskc.verify.machine.recognition import Recognition, recognise
-from maskc.verify.machine.sandbox import ARGUMENTS, Pointer, Sandbox
+from maskc.verify.machine.sandbox import (
+    ARGUMENTS,
+    RETURN_ADDRESS,
+    RETURNED,
+    Callee,
+    Pointer,
+    Sandbox,
+)
 from maskc.verify.machine.standing import Standing
 from maskc.verify.machine.stream import Stream
 from maskc.verify.machine.templates import Instance, Library
@@ -124,7 +131,7 @@ class Shortcuts:
         memory = Sandbox(outer.memory, is_random, stream, self._register)
         memory.map(constants(self._program.image))
         transitions = Transitions(graph, (LEFTOVER,)) if self._watch else None
-        core = Core(graph, memory, transitions, outer.architecture)
+        core = Callee(graph, memory, transitions, outer.architecture)
         places = self._enter(core, key)
         before, before_d = list(core.r), list(core.d)
         instructions = self._run(core, key.entry, peripheral)
@@ -138,7 +145,7 @@ class Shortcuts:
         taken = {node for each in instances for operand in each.operands for node, _ in operand}
         loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
         plain = recognition.linear <= made | places.keys() and loaded <= taken and not core.beside
-        _require(plain and core.lowest_sp == core.sp == key.sp)
+        _require(plain)
         _require(peripheral is not None or memory.cursor is not None)
         results = dict(self._results(core, memory, trace, places, made))
         doubts = self._doubts(trace, recognition) if self._watch else []
@@ -170,7 +177,7 @@ class Shortcuts:
         """Set up a call on fresh symbols. Gives the place of each."""
         core.r, core.d = [Leftover() for _ in core.r], [Leftover() for _ in core.d]
         core.set(SP, key.sp)
-        core.r[LR] = core.code_pointer(RETURN)
+        core.r[LR] = RETURN_ADDRESS
         places: dict[int, _Place] = {}
         for number, shape in enumerate(key.arguments):
             if shape:
@@ -205,13 +212,13 @@ class Shortcuts:
             yield value[0], (number, offset, int(start) + offset)
 
     def _run(self, core: Core, address: int, peripheral: Peripheral | None) -> int:
-        program, count = self._program, 0
-        while address != RETURN:
+        program, count, sp = self._program, 0, core.sp
+        while address != RETURNED:
             core.graph.now, count = address, count + 1
             step, size = program.steps.get(address) or program.decode(address)
             mnemonic = program.mnemonics[address]
             _require(count < _MOST_INSTRUCTIONS and not _UNSAFE_BRANCH.fullmatch(mnemonic))
-            _require(not isinstance(target := step(core), Pointer))
+            _require(not isinstance(target := step(core), Pointer) and core.sp == sp)
             if peripheral and target == peripheral.entry:
                 _require(mnemonic == "bl")
                 peripheral.draw(core)
@@ -312,5 +319,5 @@ def _meets(trace: Trace, leaf: int, stored: set[Held]) -> bool:
 def _left(graph: Graph, held: Held) -> Held:
     if graph.taint(held):
         return held if held is LATEST else LEFTOVER
-    exact = type(held) is int and held & ~1 != RETURN
-    return held if exact or isinstance(held, str) else _SPENT
+    keeps = type(held) is int or (isinstance(held, str) and held is not RETURN_ADDRESS)
+    return held if keeps else _SPENT
