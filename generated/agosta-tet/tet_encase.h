@@ -32,8 +32,8 @@ extern "C" {
 #define TET_ENCASE_MIN_MASTER_KEY_BYTES 16
 
 #define TET_ENCASE_NO_RANDOMNESS 1
-#define TET_ENCASE_CIPHER_FAILED 2 /* or it lacks the function that was needed */
-#define TET_ENCASE_REFUSED 3       /* the context is not set up, or a key is missing or too short */
+#define TET_ENCASE_REFUSED 2       /* the context is not set up, or a key is missing or too short */
+#define TET_ENCASE_CIPHER_FAILED 3 /* or it lacks the function that was needed */
 
 /*
  * E. Each function gets `context`, and returns 0 on success; `out` and `in` are one block each,

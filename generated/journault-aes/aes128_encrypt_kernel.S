@@ -59,7 +59,7 @@
 aes128_encrypt_encrypt:
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    subw sp, sp, #3092
+    subw sp, sp, #3132
     str.w r0, [sp, #52]                  /* output ciphertext */
     str.w r0, [sp, #64]                  /* start of output ciphertext */
     str.w r1, [sp, #56]                  /* input round_keys */
@@ -89,15 +89,15 @@ aes128_encrypt_encrypt:
     ldr.w r12, [r0, #160]                /* port plaintext+160 */
     ldr.w lr, [r1, #160]                 /* port round_keys+160 */
     eor.w r2, r2, r3                     /* aes128.mc:118, all shares: let state = to_state(block) ^ to_state(round_keys[0]); */
-    str.n r2, [sp, #276]                 /* state+0 */
+    str.n r2, [sp, #316]                 /* state+0 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #280]                 /* state+4 */
+    str.n r2, [sp, #320]                 /* state+4 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #284]                 /* state+8 */
+    str.n r2, [sp, #324]                 /* state+8 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #288]                 /* state+12 */
+    str.n r2, [sp, #328]                 /* state+12 */
     eor.w r2, r10, r11
-    str.w r2, [sp, #292]                 /* state+16 */
+    str.w r2, [sp, #332]                 /* state+16 */
     eor.w r2, r12, lr
     ldr.w r3, [r0, #288]                 /* port plaintext+288 */
     ldr.w r4, [r1, #288]                 /* port round_keys+288 */
@@ -110,15 +110,15 @@ aes128_encrypt_encrypt:
     ldr.w r11, [r0, #320]                /* port plaintext+320 */
     ldr.w r12, [r1, #320]                /* port round_keys+320 */
     ldr.w lr, [r0, #448]                 /* port plaintext+448 */
-    str.n r2, [sp, #296]                 /* state+20 */
+    str.n r2, [sp, #336]                 /* state+20 */
     eor.w r2, r3, r4
-    str.n r2, [sp, #300]                 /* state+24 */
+    str.n r2, [sp, #340]                 /* state+24 */
     eor.w r2, r5, r6
-    str.n r2, [sp, #304]                 /* state+28 */
+    str.n r2, [sp, #344]                 /* state+28 */
     eor.w r2, r7, r8
-    str.n r2, [sp, #308]                 /* state+32 */
+    str.n r2, [sp, #348]                 /* state+32 */
     eor.w r2, r9, r10
-    str.n r2, [sp, #312]                 /* state+36 */
+    str.n r2, [sp, #352]                 /* state+36 */
     eor.w r2, r11, r12
     ldr.w r3, [r1, #448]                 /* port round_keys+448 */
     ldr.n r4, [r0, #96]                  /* port plaintext+96 */
@@ -130,15 +130,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #480]                /* port plaintext+480 */
     ldr.w r11, [r1, #480]                /* port round_keys+480 */
     ldr.w r12, [r0, #4]                  /* port plaintext+4 */
-    str.n r2, [sp, #316]                 /* state+40 */
+    str.n r2, [sp, #356]                 /* state+40 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #320]                 /* state+44 */
+    str.n r2, [sp, #360]                 /* state+44 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #324]                 /* state+48 */
+    str.n r2, [sp, #364]                 /* state+48 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #328]                 /* state+52 */
+    str.n r2, [sp, #368]                 /* state+52 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #332]                 /* state+56 */
+    str.n r2, [sp, #372]                 /* state+56 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #4]                   /* port round_keys+4 */
     ldr.w r4, [r0, #132]                 /* port plaintext+132 */
@@ -150,15 +150,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #36]                 /* port plaintext+36 */
     ldr.w r11, [r1, #36]                 /* port round_keys+36 */
     ldr.w lr, [r0, #164]                 /* port plaintext+164 */
-    str.n r2, [sp, #336]                 /* state+60 */
+    str.n r2, [sp, #376]                 /* state+60 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #340]                 /* state+64 */
+    str.n r2, [sp, #380]                 /* state+64 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #344]                 /* state+68 */
+    str.n r2, [sp, #384]                 /* state+68 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #348]                 /* state+72 */
+    str.n r2, [sp, #388]                 /* state+72 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #352]                 /* state+76 */
+    str.w r2, [sp, #392]                 /* state+76 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #164]                 /* port round_keys+164 */
     ldr.w r4, [r0, #292]                 /* port plaintext+292 */
@@ -170,15 +170,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #196]                /* port plaintext+196 */
     ldr.w r11, [r1, #196]                /* port round_keys+196 */
     ldr.w r12, [r0, #324]                /* port plaintext+324 */
-    str.n r2, [sp, #356]                 /* state+80 */
+    str.n r2, [sp, #396]                 /* state+80 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #360]                 /* state+84 */
+    str.n r2, [sp, #400]                 /* state+84 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #364]                 /* state+88 */
+    str.n r2, [sp, #404]                 /* state+88 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #368]                 /* state+92 */
+    str.n r2, [sp, #408]                 /* state+92 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #372]                 /* state+96 */
+    str.w r2, [sp, #412]                 /* state+96 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #324]                 /* port round_keys+324 */
     ldr.w r4, [r0, #452]                 /* port plaintext+452 */
@@ -190,15 +190,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #356]                /* port plaintext+356 */
     ldr.w r11, [r1, #356]                /* port round_keys+356 */
     ldr.w lr, [r0, #484]                 /* port plaintext+484 */
-    str.n r2, [sp, #376]                 /* state+100 */
+    str.n r2, [sp, #416]                 /* state+100 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #380]                 /* state+104 */
+    str.n r2, [sp, #420]                 /* state+104 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #384]                 /* state+108 */
+    str.n r2, [sp, #424]                 /* state+108 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #388]                 /* state+112 */
+    str.n r2, [sp, #428]                 /* state+112 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #392]                 /* state+116 */
+    str.n r2, [sp, #432]                 /* state+116 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #484]                 /* port round_keys+484 */
     ldr.n r4, [r0, #8]                   /* port plaintext+8 */
@@ -210,15 +210,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #392]                /* port plaintext+392 */
     ldr.w r11, [r1, #392]                /* port round_keys+392 */
     ldr.w r12, [r0, #40]                 /* port plaintext+40 */
-    str.n r2, [sp, #396]                 /* state+120 */
+    str.n r2, [sp, #436]                 /* state+120 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #400]                 /* state+124 */
+    str.n r2, [sp, #440]                 /* state+124 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #404]                 /* state+128 */
+    str.n r2, [sp, #444]                 /* state+128 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #408]                 /* state+132 */
+    str.n r2, [sp, #448]                 /* state+132 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #412]                 /* state+136 */
+    str.n r2, [sp, #452]                 /* state+136 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #40]                  /* port round_keys+40 */
     ldr.w r4, [r0, #168]                 /* port plaintext+168 */
@@ -230,15 +230,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #72]                 /* port plaintext+72 */
     ldr.w r11, [r1, #72]                 /* port round_keys+72 */
     ldr.w lr, [r0, #200]                 /* port plaintext+200 */
-    str.n r2, [sp, #416]                 /* state+140 */
+    str.n r2, [sp, #456]                 /* state+140 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #420]                 /* state+144 */
+    str.n r2, [sp, #460]                 /* state+144 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #424]                 /* state+148 */
+    str.n r2, [sp, #464]                 /* state+148 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #428]                 /* state+152 */
+    str.n r2, [sp, #468]                 /* state+152 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #432]                 /* state+156 */
+    str.w r2, [sp, #472]                 /* state+156 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #200]                 /* port round_keys+200 */
     ldr.w r4, [r0, #328]                 /* port plaintext+328 */
@@ -250,15 +250,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #232]                /* port plaintext+232 */
     ldr.w r11, [r1, #232]                /* port round_keys+232 */
     ldr.w r12, [r0, #360]                /* port plaintext+360 */
-    str.n r2, [sp, #436]                 /* state+160 */
+    str.n r2, [sp, #476]                 /* state+160 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #440]                 /* state+164 */
+    str.n r2, [sp, #480]                 /* state+164 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #444]                 /* state+168 */
+    str.n r2, [sp, #484]                 /* state+168 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #448]                 /* state+172 */
+    str.n r2, [sp, #488]                 /* state+172 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #452]                 /* state+176 */
+    str.w r2, [sp, #492]                 /* state+176 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #360]                 /* port round_keys+360 */
     ldr.w r4, [r0, #488]                 /* port plaintext+488 */
@@ -270,15 +270,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #268]                /* port plaintext+268 */
     ldr.w r11, [r1, #268]                /* port round_keys+268 */
     ldr.w lr, [r0, #396]                 /* port plaintext+396 */
-    str.n r2, [sp, #456]                 /* state+180 */
+    str.n r2, [sp, #496]                 /* state+180 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #460]                 /* state+184 */
+    str.n r2, [sp, #500]                 /* state+184 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #464]                 /* state+188 */
+    str.n r2, [sp, #504]                 /* state+188 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #468]                 /* state+192 */
+    str.n r2, [sp, #508]                 /* state+192 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #472]                 /* state+196 */
+    str.n r2, [sp, #512]                 /* state+196 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #396]                 /* port round_keys+396 */
     ldr.n r4, [r0, #44]                  /* port plaintext+44 */
@@ -290,15 +290,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #428]                /* port plaintext+428 */
     ldr.w r11, [r1, #428]                /* port round_keys+428 */
     ldr.w r12, [r0, #76]                 /* port plaintext+76 */
-    str.n r2, [sp, #476]                 /* state+200 */
+    str.n r2, [sp, #516]                 /* state+200 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #480]                 /* state+204 */
+    str.n r2, [sp, #520]                 /* state+204 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #484]                 /* state+208 */
+    str.n r2, [sp, #524]                 /* state+208 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #488]                 /* state+212 */
+    str.n r2, [sp, #528]                 /* state+212 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #492]                 /* state+216 */
+    str.n r2, [sp, #532]                 /* state+216 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #76]                  /* port round_keys+76 */
     ldr.w r4, [r0, #204]                 /* port plaintext+204 */
@@ -310,15 +310,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #108]                /* port plaintext+108 */
     ldr.w r11, [r1, #108]                /* port round_keys+108 */
     ldr.w lr, [r0, #236]                 /* port plaintext+236 */
-    str.n r2, [sp, #496]                 /* state+220 */
+    str.n r2, [sp, #536]                 /* state+220 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #500]                 /* state+224 */
+    str.n r2, [sp, #540]                 /* state+224 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #504]                 /* state+228 */
+    str.n r2, [sp, #544]                 /* state+228 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #508]                 /* state+232 */
+    str.n r2, [sp, #548]                 /* state+232 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #512]                 /* state+236 */
+    str.w r2, [sp, #552]                 /* state+236 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #236]                 /* port round_keys+236 */
     ldr.w r4, [r0, #364]                 /* port plaintext+364 */
@@ -330,15 +330,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #144]                /* port plaintext+144 */
     ldr.w r11, [r1, #144]                /* port round_keys+144 */
     ldr.w r12, [r0, #272]                /* port plaintext+272 */
-    str.n r2, [sp, #516]                 /* state+240 */
+    str.n r2, [sp, #556]                 /* state+240 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #520]                 /* state+244 */
+    str.n r2, [sp, #560]                 /* state+244 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #524]                 /* state+248 */
+    str.n r2, [sp, #564]                 /* state+248 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #528]                 /* state+252 */
+    str.n r2, [sp, #568]                 /* state+252 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #532]                 /* state+256 */
+    str.w r2, [sp, #572]                 /* state+256 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #272]                 /* port round_keys+272 */
     ldr.w r4, [r0, #400]                 /* port plaintext+400 */
@@ -350,15 +350,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #304]                /* port plaintext+304 */
     ldr.w r11, [r1, #304]                /* port round_keys+304 */
     ldr.w lr, [r0, #432]                 /* port plaintext+432 */
-    str.n r2, [sp, #536]                 /* state+260 */
+    str.n r2, [sp, #576]                 /* state+260 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #540]                 /* state+264 */
+    str.n r2, [sp, #580]                 /* state+264 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #544]                 /* state+268 */
+    str.n r2, [sp, #584]                 /* state+268 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #548]                 /* state+272 */
+    str.n r2, [sp, #588]                 /* state+272 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #552]                 /* state+276 */
+    str.n r2, [sp, #592]                 /* state+276 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #432]                 /* port round_keys+432 */
     ldr.n r4, [r0, #80]                  /* port plaintext+80 */
@@ -370,15 +370,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #464]                /* port plaintext+464 */
     ldr.w r11, [r1, #464]                /* port round_keys+464 */
     ldr.w r12, [r0, #112]                /* port plaintext+112 */
-    str.n r2, [sp, #556]                 /* state+280 */
+    str.n r2, [sp, #596]                 /* state+280 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #560]                 /* state+284 */
+    str.n r2, [sp, #600]                 /* state+284 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #564]                 /* state+288 */
+    str.n r2, [sp, #604]                 /* state+288 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #568]                 /* state+292 */
+    str.n r2, [sp, #608]                 /* state+292 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #572]                 /* state+296 */
+    str.n r2, [sp, #612]                 /* state+296 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #112]                 /* port round_keys+112 */
     ldr.w r4, [r0, #240]                 /* port plaintext+240 */
@@ -390,15 +390,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #20]                 /* port plaintext+20 */
     ldr.w r11, [r1, #20]                 /* port round_keys+20 */
     ldr.w lr, [r0, #148]                 /* port plaintext+148 */
-    str.n r2, [sp, #576]                 /* state+300 */
+    str.n r2, [sp, #616]                 /* state+300 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #580]                 /* state+304 */
+    str.n r2, [sp, #620]                 /* state+304 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #584]                 /* state+308 */
+    str.n r2, [sp, #624]                 /* state+308 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #588]                 /* state+312 */
+    str.n r2, [sp, #628]                 /* state+312 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #592]                 /* state+316 */
+    str.w r2, [sp, #632]                 /* state+316 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #148]                 /* port round_keys+148 */
     ldr.w r4, [r0, #276]                 /* port plaintext+276 */
@@ -410,15 +410,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #180]                /* port plaintext+180 */
     ldr.w r11, [r1, #180]                /* port round_keys+180 */
     ldr.w r12, [r0, #308]                /* port plaintext+308 */
-    str.n r2, [sp, #596]                 /* state+320 */
+    str.n r2, [sp, #636]                 /* state+320 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #600]                 /* state+324 */
+    str.n r2, [sp, #640]                 /* state+324 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #604]                 /* state+328 */
+    str.n r2, [sp, #644]                 /* state+328 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #608]                 /* state+332 */
+    str.n r2, [sp, #648]                 /* state+332 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #612]                 /* state+336 */
+    str.w r2, [sp, #652]                 /* state+336 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #308]                 /* port round_keys+308 */
     ldr.w r4, [r0, #436]                 /* port plaintext+436 */
@@ -430,15 +430,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #340]                /* port plaintext+340 */
     ldr.w r11, [r1, #340]                /* port round_keys+340 */
     ldr.w lr, [r0, #468]                 /* port plaintext+468 */
-    str.n r2, [sp, #616]                 /* state+340 */
+    str.n r2, [sp, #656]                 /* state+340 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #620]                 /* state+344 */
+    str.n r2, [sp, #660]                 /* state+344 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #624]                 /* state+348 */
+    str.n r2, [sp, #664]                 /* state+348 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #628]                 /* state+352 */
+    str.n r2, [sp, #668]                 /* state+352 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #632]                 /* state+356 */
+    str.n r2, [sp, #672]                 /* state+356 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #468]                 /* port round_keys+468 */
     ldr.n r4, [r0, #116]                 /* port plaintext+116 */
@@ -450,15 +450,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #500]                /* port plaintext+500 */
     ldr.w r11, [r1, #500]                /* port round_keys+500 */
     ldr.w r12, [r0, #24]                 /* port plaintext+24 */
-    str.n r2, [sp, #636]                 /* state+360 */
+    str.n r2, [sp, #676]                 /* state+360 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #640]                 /* state+364 */
+    str.n r2, [sp, #680]                 /* state+364 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #644]                 /* state+368 */
+    str.n r2, [sp, #684]                 /* state+368 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #648]                 /* state+372 */
+    str.n r2, [sp, #688]                 /* state+372 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #652]                 /* state+376 */
+    str.n r2, [sp, #692]                 /* state+376 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #24]                  /* port round_keys+24 */
     ldr.w r4, [r0, #152]                 /* port plaintext+152 */
@@ -470,15 +470,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #56]                 /* port plaintext+56 */
     ldr.w r11, [r1, #56]                 /* port round_keys+56 */
     ldr.w lr, [r0, #184]                 /* port plaintext+184 */
-    str.n r2, [sp, #656]                 /* state+380 */
+    str.n r2, [sp, #696]                 /* state+380 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #660]                 /* state+384 */
+    str.n r2, [sp, #700]                 /* state+384 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #664]                 /* state+388 */
+    str.n r2, [sp, #704]                 /* state+388 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #668]                 /* state+392 */
+    str.n r2, [sp, #708]                 /* state+392 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #672]                 /* state+396 */
+    str.w r2, [sp, #712]                 /* state+396 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #184]                 /* port round_keys+184 */
     ldr.w r4, [r0, #312]                 /* port plaintext+312 */
@@ -490,15 +490,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #216]                /* port plaintext+216 */
     ldr.w r11, [r1, #216]                /* port round_keys+216 */
     ldr.w r12, [r0, #344]                /* port plaintext+344 */
-    str.n r2, [sp, #676]                 /* state+400 */
+    str.n r2, [sp, #716]                 /* state+400 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #680]                 /* state+404 */
+    str.n r2, [sp, #720]                 /* state+404 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #684]                 /* state+408 */
+    str.n r2, [sp, #724]                 /* state+408 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #688]                 /* state+412 */
+    str.n r2, [sp, #728]                 /* state+412 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #692]                 /* state+416 */
+    str.w r2, [sp, #732]                 /* state+416 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #344]                 /* port round_keys+344 */
     ldr.w r4, [r0, #472]                 /* port plaintext+472 */
@@ -510,15 +510,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #376]                /* port plaintext+376 */
     ldr.w r11, [r1, #376]                /* port round_keys+376 */
     ldr.w lr, [r0, #504]                 /* port plaintext+504 */
-    str.n r2, [sp, #696]                 /* state+420 */
+    str.n r2, [sp, #736]                 /* state+420 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #700]                 /* state+424 */
+    str.n r2, [sp, #740]                 /* state+424 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #704]                 /* state+428 */
+    str.n r2, [sp, #744]                 /* state+428 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #708]                 /* state+432 */
+    str.n r2, [sp, #748]                 /* state+432 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #712]                 /* state+436 */
+    str.n r2, [sp, #752]                 /* state+436 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #504]                 /* port round_keys+504 */
     ldr.n r4, [r0, #28]                  /* port plaintext+28 */
@@ -530,15 +530,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #412]                /* port plaintext+412 */
     ldr.w r11, [r1, #412]                /* port round_keys+412 */
     ldr.w r12, [r0, #60]                 /* port plaintext+60 */
-    str.n r2, [sp, #716]                 /* state+440 */
+    str.n r2, [sp, #756]                 /* state+440 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #720]                 /* state+444 */
+    str.n r2, [sp, #760]                 /* state+444 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #724]                 /* state+448 */
+    str.n r2, [sp, #764]                 /* state+448 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #728]                 /* state+452 */
+    str.n r2, [sp, #768]                 /* state+452 */
     eor.w r2, r8, r9
-    str.n r2, [sp, #732]                 /* state+456 */
+    str.n r2, [sp, #772]                 /* state+456 */
     eor.w r2, r10, r11
     ldr.n r3, [r1, #60]                  /* port round_keys+60 */
     ldr.w r4, [r0, #188]                 /* port plaintext+188 */
@@ -550,15 +550,15 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #92]                 /* port plaintext+92 */
     ldr.w r11, [r1, #92]                 /* port round_keys+92 */
     ldr.w lr, [r0, #220]                 /* port plaintext+220 */
-    str.n r2, [sp, #736]                 /* state+460 */
+    str.n r2, [sp, #776]                 /* state+460 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #740]                 /* state+464 */
+    str.n r2, [sp, #780]                 /* state+464 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #744]                 /* state+468 */
+    str.n r2, [sp, #784]                 /* state+468 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #748]                 /* state+472 */
+    str.n r2, [sp, #788]                 /* state+472 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #752]                 /* state+476 */
+    str.w r2, [sp, #792]                 /* state+476 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #220]                 /* port round_keys+220 */
     ldr.w r4, [r0, #348]                 /* port plaintext+348 */
@@ -570,24 +570,24 @@ aes128_encrypt_encrypt:
     ldr.w r10, [r0, #252]                /* port plaintext+252 */
     ldr.w r11, [r1, #252]                /* port round_keys+252 */
     ldr.w r12, [r0, #380]                /* port plaintext+380 */
-    str.n r2, [sp, #756]                 /* state+480 */
+    str.n r2, [sp, #796]                 /* state+480 */
     eor.w r2, lr, r3
-    str.n r2, [sp, #760]                 /* state+484 */
+    str.n r2, [sp, #800]                 /* state+484 */
     eor.w r2, r4, r5
-    str.n r2, [sp, #764]                 /* state+488 */
+    str.n r2, [sp, #804]                 /* state+488 */
     eor.w r2, r6, r7
-    str.n r2, [sp, #768]                 /* state+492 */
+    str.n r2, [sp, #808]                 /* state+492 */
     eor.w r2, r8, r9
-    str.w r2, [sp, #772]                 /* state+496 */
+    str.w r2, [sp, #812]                 /* state+496 */
     eor.w r2, r10, r11
     ldr.w r3, [r1, #380]                 /* port round_keys+380 */
     ldr.w r0, [r0, #508]                 /* port plaintext+508 */
     ldr.w r4, [r1, #508]                 /* port round_keys+508 */
-    str.n r2, [sp, #776]                 /* state+500 */
+    str.n r2, [sp, #816]                 /* state+500 */
     eor.w r2, r12, r3
-    str.n r2, [sp, #780]                 /* state+504 */
+    str.n r2, [sp, #820]                 /* state+504 */
     eor.w r0, r0, r4
-    str.n r0, [sp, #784]                 /* state+508 */
+    str.n r0, [sp, #824]                 /* state+508 */
     addw r0, r1, #512                    /* move on */
     str.n r0, [sp, #56]                  /* input round_keys */
     /* loop: 9 turns */
@@ -596,904 +596,936 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.loop1:
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* mix_columns.1: aes128.mc:33-47 */
-    ldr.n r0, [sp, #344]                 /* state+68 */
-    ldr.n r1, [sp, #448]                 /* state+172 */
-    ldr.n r2, [sp, #452]                 /* state+176 */
-    ldr.n r3, [sp, #388]                 /* state+112 */
-    ldr.n r4, [sp, #312]                 /* state+36 */
-    ldr.n r5, [sp, #352]                 /* state+76 */
-    ldr.n r6, [sp, #364]                 /* state+88 */
-    ldr.n r7, [sp, #356]                 /* state+80 */
-    ldr.w r8, [sp, #376]                 /* state+100 */
-    ldr.w r9, [sp, #396]                 /* state+120 */
-    ldr.w r10, [sp, #472]                /* state+196 */
-    ldr.w r11, [sp, #492]                /* state+216 */
-    ldr.w r12, [sp, #512]                /* state+236 */
-    ldr.w lr, [sp, #516]                 /* state+240 */
+    ldr.n r0, [sp, #384]                 /* state+68 */
+    ldr.n r1, [sp, #488]                 /* state+172 */
+    ldr.n r2, [sp, #492]                 /* state+176 */
+    ldr.n r3, [sp, #428]                 /* state+112 */
+    ldr.n r4, [sp, #352]                 /* state+36 */
+    ldr.n r5, [sp, #388]                 /* state+72 */
+    ldr.n r6, [sp, #404]                 /* state+88 */
+    ldr.n r7, [sp, #408]                 /* state+92 */
+    ldr.w r8, [sp, #412]                 /* state+96 */
+    ldr.w r9, [sp, #432]                 /* state+116 */
+    ldr.w r10, [sp, #476]                /* state+160 */
+    ldr.w r11, [sp, #496]                /* state+180 */
+    ldr.w r12, [sp, #356]                /* state+40 */
+    ldr.w lr, [sp, #392]                 /* state+76 */
     str.w r4, [sp, #68]                  /* spill+0 */
     eor.w r6, r0, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     eor.w r0, r1, r2
     eor.w r4, r0, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r1, r4, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #312]                 /* state+36 */
+    str.n r1, [sp, #352]                 /* state+36 */
     eor.w r1, r5, r7                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    str.n r1, [sp, #72]                  /* spill+4 */
-    eor.w r1, r7, r8
-    str.n r1, [sp, #76]                  /* spill+8 */
-    eor.w r1, r8, r9
+    eor.w r2, r7, r8
+    str.n r2, [sp, #72]                  /* spill+4 */
+    eor.w r2, r8, r9
+    eor.w r3, r9, r5
+    str.w r3, [sp, #76]                  /* spill+8 */
+    eor.w r3, r10, r11
+    eor.w r11, r3, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r11, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #396]                 /* state+80 */
+    ldr.n r7, [sp, #416]                 /* state+100 */
+    ldr.w r8, [sp, #436]                 /* state+120 */
+    ldr.w r9, [sp, #512]                 /* state+196 */
+    ldr.w r10, [sp, #532]                /* state+216 */
+    ldr.w r11, [sp, #552]                /* state+236 */
+    str.n r4, [sp, #356]                 /* state+40 */
     str.n r1, [sp, #80]                  /* spill+12 */
-    eor.w r1, r9, r5
-    ldr.n r2, [sp, #728]                 /* state+452 */
-    ldr.n r3, [sp, #772]                 /* state+496 */
-    ldr.n r4, [sp, #408]                 /* state+132 */
-    ldr.n r5, [sp, #428]                 /* state+152 */
-    ldr.n r7, [sp, #344]                 /* state+68 */
-    ldr.w r8, [sp, #536]                 /* state+260 */
-    ldr.w r9, [sp, #748]                 /* state+472 */
+    eor.w r1, lr, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     str.n r1, [sp, #84]                  /* spill+16 */
-    eor.w r1, r10, r11
-    eor.w r12, r12, lr
-    eor.w r10, r2, r9
-    eor.w r2, r12, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r4, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r6, r6, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r6, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r11, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r6, [sp, #556]                 /* state+280 */
-    ldr.w r11, [sp, #576]                /* state+300 */
-    ldr.w r12, [sp, #580]                /* state+304 */
-    ldr.w lr, [sp, #472]                 /* state+196 */
-    str.n r5, [sp, #344]                 /* state+68 */
-    str.n r7, [sp, #88]                  /* spill+20 */
-    eor.w r2, r2, r10
-    eor.w r10, r10, r4                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r8, r8, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r8, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.n r5, [sp, #96]                  /* spill+28 */
-    str.n r4, [sp, #92]                  /* spill+24 */
-    eor.w r10, r10, r6                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r11, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r10, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r6, [sp, #440]                 /* state+164 */
-    ldr.n r7, [sp, #408]                 /* state+132 */
-    ldr.w r10, [sp, #480]                /* state+204 */
-    ldr.w r11, [sp, #768]                /* state+492 */
-    str.w lr, [sp, #104]                 /* spill+36 */
-    str.n r5, [sp, #472]                 /* state+196 */
-    str.n r6, [sp, #108]                 /* spill+40 */
-    str.n r2, [sp, #440]                 /* state+164 */
-    str.n r4, [sp, #100]                 /* spill+32 */
-    eor.w r11, r11, r3                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r9, r1, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #112]                 /* spill+44 */
-    eor.w r1, r9, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #484]                 /* state+208 */
-    ldr.n r3, [sp, #524]                 /* state+248 */
-    ldr.n r4, [sp, #736]                 /* state+460 */
-    ldr.n r5, [sp, #504]                 /* state+228 */
-    ldr.n r6, [sp, #740]                 /* state+464 */
-    ldr.w r9, [sp, #780]                 /* state+504 */
-    ldr.w lr, [sp, #448]                 /* state+172 */
-    str.n r1, [sp, #408]                 /* state+132 */
-    str.n r7, [sp, #116]                 /* spill+48 */
-    eor.w r1, r10, r2                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r2, r5
-    eor.w r5, r5, r3
-    eor.w r3, r3, r10
-    str.w r3, [sp, #120]                 /* spill+52 */
-    eor.w r10, r3, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r4, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r9, r4
-    str.n r5, [sp, #124]                 /* spill+56 */
-    eor.w r7, r5, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r7, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #760]                 /* state+484 */
-    str.w lr, [sp, #132]                 /* spill+64 */
-    str.n r5, [sp, #448]                 /* state+172 */
-    str.n r3, [sp, #128]                 /* spill+60 */
-    eor.w r3, r7, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r6, r7
-    eor.w r9, r10, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r10, [sp, #464]                /* state+188 */
-    ldr.w lr, [sp, #416]                 /* state+140 */
-    str.w r9, [sp, #464]                 /* state+188 */
-    str.n r5, [sp, #136]                 /* spill+68 */
-    eor.w r9, r1, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #140]                 /* spill+72 */
-    eor.w r1, r9, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #148]                 /* spill+80 */
-    str.n r1, [sp, #416]                 /* state+140 */
-    str.n r3, [sp, #144]                 /* spill+76 */
-    eor.w r9, r2, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #152]                 /* spill+84 */
-    eor.w r1, r9, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #432]                 /* state+156 */
-    ldr.n r3, [sp, #544]                 /* state+268 */
-    ldr.n r5, [sp, #504]                 /* state+228 */
-    ldr.n r6, [sp, #548]                 /* state+272 */
-    ldr.n r7, [sp, #568]                 /* state+292 */
-    ldr.w r9, [sp, #588]                 /* state+312 */
-    ldr.w lr, [sp, #276]                 /* state+0 */
-    str.n r2, [sp, #160]                 /* spill+92 */
-    str.n r1, [sp, #432]                 /* state+156 */
-    str.n r4, [sp, #156]                 /* spill+88 */
-    eor.w r11, r11, r0                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.n r0, [sp, #164]                 /* spill+96 */
-    eor.w r12, r11, r12                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #504]                 /* state+228 */
-    str.n r5, [sp, #168]                 /* spill+100 */
-    eor.w r0, r3, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    str.n r0, [sp, #172]                 /* spill+104 */
-    eor.w r0, r6, r7
-    str.n r0, [sp, #176]                 /* spill+108 */
-    eor.w r0, r7, r9
-    str.n r0, [sp, #180]                 /* spill+112 */
-    eor.w r0, r9, r3
-    ldr.n r1, [sp, #296]                 /* state+20 */
-    ldr.n r2, [sp, #336]                 /* state+60 */
-    ldr.n r3, [sp, #660]                 /* state+384 */
-    ldr.n r4, [sp, #680]                 /* state+404 */
-    ldr.n r5, [sp, #720]                 /* state+444 */
-    ldr.n r6, [sp, #628]                 /* state+352 */
-    ldr.n r7, [sp, #316]                 /* state+40 */
-    ldr.w r8, [sp, #616]                 /* state+340 */
-    str.w r0, [sp, #184]                 /* spill+116 */
-    eor.w r0, lr, r1
-    eor.w r12, r7, r2
-    eor.w r11, r2, lr
-    eor.w r9, r11, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r3, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r3, r5, r3
-    eor.w lr, r12, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w lr, lr, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #628]                 /* state+352 */
-    eor.w r2, r2, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #700]                 /* state+424 */
-    str.w r6, [sp, #188]                 /* spill+120 */
-    eor.w r6, lr, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r4, lr
-    eor.w r7, r1, r7
-    eor.w r1, r7, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r1, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #612]                 /* state+336 */
-    str.w r1, [sp, #612]                 /* state+336 */
-    str.w lr, [sp, #192]                 /* spill+124 */
-    eor.w r1, r9, r5
-    ldr.w r9, [sp, #644]                 /* state+368 */
-    ldr.w lr, [sp, #596]                 /* state+320 */
-    str.n r1, [sp, #644]                 /* state+368 */
-    str.w r9, [sp, #196]                 /* spill+128 */
-    eor.w r9, r0, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #200]                 /* spill+132 */
-    eor.w r0, r9, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #656]                 /* state+380 */
-    ldr.n r4, [sp, #676]                 /* state+400 */
-    ldr.w r9, [sp, #636]                 /* state+360 */
-    str.w r0, [sp, #596]                 /* state+320 */
-    eor.w r6, r6, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r5, r9
-    eor.w r0, r8, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r9, r9, r1
-    eor.w r2, r2, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r2, [sp, #660]                 /* state+384 */
-    eor.w r9, r9, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r1, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r5, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #676]                 /* state+400 */
-    str.n r4, [sp, #204]                 /* spill+136 */
-    eor.w r8, lr, r8                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r6, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r4, [sp, #692]                 /* state+416 */
-    ldr.n r5, [sp, #708]                 /* state+432 */
-    ldr.n r6, [sp, #424]                 /* state+148 */
-    str.n r1, [sp, #692]                 /* state+416 */
-    str.w r4, [sp, #208]                 /* spill+140 */
-    eor.w r8, r8, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r3, lr
-    eor.w r1, r4, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #444]                 /* state+168 */
-    ldr.n r4, [sp, #724]                 /* state+448 */
-    ldr.w lr, [sp, #404]                 /* state+128 */
-    str.n r1, [sp, #708]                 /* state+432 */
-    str.n r5, [sp, #212]                 /* spill+144 */
-    eor.w r5, r0, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r6, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r3, r3, r10
-    eor.w r0, r8, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r8, [sp, #756]                 /* state+480 */
-    str.n r0, [sp, #724]                 /* state+448 */
-    eor.w r10, r10, lr                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r5, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #740]                 /* state+464 */
-    eor.w r6, lr, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r9, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #756]                 /* state+480 */
-    str.w r8, [sp, #216]                 /* spill+148 */
-    eor.w r9, r2, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r9, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #772]                 /* state+496 */
-    ldr.n r5, [sp, #532]                 /* state+256 */
-    ldr.w r8, [sp, #572]                 /* state+296 */
-    ldr.w r9, [sp, #592]                 /* state+316 */
-    ldr.w lr, [sp, #276]                 /* state+0 */
-    str.n r0, [sp, #772]                 /* state+496 */
-    str.n r2, [sp, #220]                 /* spill+152 */
-    eor.w r2, r9, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r8, r9
-    ldr.w r9, [sp, #580]                 /* state+304 */
-    str.w r0, [sp, #224]                 /* spill+156 */
-    eor.w r0, r2, r10                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r0, r0, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #784]                 /* state+508 */
-    ldr.w lr, [sp, #552]                 /* state+276 */
-    str.n r0, [sp, #580]                 /* state+304 */
-    str.w r9, [sp, #228]                 /* spill+160 */
-    eor.w r9, r7, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    str.w r4, [sp, #232]                 /* spill+164 */
-    eor.w r7, r9, r10                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r5, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r0, r6                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r4, [sp, #296]                 /* state+20 */
-    str.n r0, [sp, #236]                 /* spill+168 */
-    eor.w r5, r5, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r5, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, lr, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    ldr.n r4, [sp, #744]                 /* state+468 */
-    ldr.n r5, [sp, #484]                 /* state+208 */
-    ldr.w lr, [sp, #764]                 /* state+488 */
-    str.n r0, [sp, #532]                 /* state+256 */
-    eor.w r0, r4, lr
-    eor.w r4, r0, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.n r0, [sp, #240]                 /* spill+172 */
-    eor.w r8, r4, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r8, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #484]                 /* state+208 */
-    str.n r5, [sp, #244]                 /* spill+176 */
-    eor.w r0, r7, r12
-    ldr.n r2, [sp, #516]                 /* state+240 */
-    ldr.n r4, [sp, #548]                 /* state+272 */
-    ldr.n r5, [sp, #380]                 /* state+104 */
-    ldr.n r7, [sp, #316]                 /* state+40 */
-    ldr.w r8, [sp, #400]                 /* state+124 */
-    str.n r0, [sp, #516]                 /* state+240 */
-    str.n r2, [sp, #248]                 /* spill+180 */
-    eor.w r12, r12, r1                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r12, r7                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #340]                 /* state+64 */
-    ldr.n r7, [sp, #292]                 /* state+16 */
-    ldr.w r11, [sp, #360]                /* state+84 */
-    str.n r0, [sp, #548]                 /* state+272 */
-    str.n r4, [sp, #252]                 /* spill+184 */
-    eor.w r12, r5, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r1, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r3, r8
-    eor.w r8, r8, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r4, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r4, [sp, #292]                 /* state+16 */
-    str.n r7, [sp, #256]                 /* spill+188 */
-    eor.w r8, r8, r10                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r10, r2                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r2, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r7, r6                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r2, [sp, #488]                 /* state+212 */
-    eor.w r4, r4, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #308]                 /* state+32 */
-    str.n r0, [sp, #308]                 /* state+32 */
-    str.n r7, [sp, #260]                 /* spill+192 */
-    eor.w r7, r11, r5                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r6, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #276]                 /* state+0 */
-    eor.w r0, r10, r7
-    ldr.n r5, [sp, #324]                 /* state+48 */
-    ldr.w r10, [sp, #468]                /* state+192 */
-    ldr.w r11, [sp, #508]                /* state+232 */
-    str.w r0, [sp, #324]                 /* state+48 */
-    eor.w r7, r7, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r1, r2, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r1, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r8, r8, r10
-    eor.w r1, r8, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r8, [sp, #388]                 /* state+112 */
-    str.n r1, [sp, #388]                 /* state+112 */
-    str.w r8, [sp, #264]                 /* spill+196 */
-    eor.w r0, r0, r9
-    ldr.n r1, [sp, #420]                 /* state+144 */
-    ldr.w r8, [sp, #372]                 /* state+96 */
-    ldr.w r9, [sp, #528]                 /* state+252 */
-    str.n r0, [sp, #420]                 /* state+144 */
-    str.n r1, [sp, #268]                 /* spill+200 */
-    eor.w r1, r11, r9                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r12, r3                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r12, r9                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r10, r2                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r12, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r12, [sp, #784]                /* state+508 */
-    str.w r0, [sp, #372]                 /* state+96 */
-    str.w r8, [sp, #272]                 /* spill+204 */
-    eor.w r8, lr, r12                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r8, r3                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.w lr, [sp, #592]                 /* state+316 */
-    eor.w r0, r0, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #236]                 /* spill+168 */
-    eor.w r0, r0, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #500]                 /* state+224 */
-    str.w r0, [sp, #500]                 /* state+224 */
-    str.w lr, [sp, #236]                 /* spill+168 */
-    eor.w r12, r1, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r4, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #232]                 /* spill+164 */
-    ldr.n r4, [sp, #356]                 /* state+80 */
-    ldr.w lr, [sp, #240]                 /* spill+172 */
-    str.w r0, [sp, #340]                 /* state+64 */
-    eor.w r11, r7, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r9, r10                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r9, r10, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #452]                 /* state+176 */
-    ldr.w r10, [sp, #744]                /* state+468 */
-    ldr.w r11, [sp, #436]                /* state+160 */
-    str.n r0, [sp, #356]                 /* state+80 */
-    str.n r4, [sp, #232]                 /* spill+164 */
-    eor.w r0, r9, lr
-    str.n r0, [sp, #452]                 /* state+176 */
-    eor.w r9, r1, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r12, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #552]                 /* state+276 */
-    ldr.n r4, [sp, #224]                 /* spill+156 */
-    ldr.w r12, [sp, #336]                /* state+60 */
-    ldr.w lr, [sp, #200]                 /* spill+132 */
-    str.w r0, [sp, #436]                 /* state+160 */
-    str.w r11, [sp, #240]                /* spill+172 */
-    eor.w r11, r9, r6                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r11, r1                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #468]                 /* state+192 */
-    eor.w r11, r4, r3                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r2, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r10, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #564]                 /* state+288 */
-    ldr.n r2, [sp, #280]                 /* state+4 */
-    ldr.n r3, [sp, #300]                 /* state+24 */
-    ldr.n r4, [sp, #320]                 /* state+44 */
-    ldr.w r6, [sp, #100]                 /* spill+32 */
-    ldr.w r8, [sp, #164]                 /* spill+96 */
-    ldr.w r9, [sp, #568]                 /* state+292 */
-    ldr.w r10, [sp, #664]                /* state+388 */
-    str.n r0, [sp, #404]                 /* state+128 */
-    eor.w r12, r11, r12                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #564]                 /* state+288 */
-    str.w r1, [sp, #200]                 /* spill+132 */
-    eor.w r12, r2, r3                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r3, r4
-    eor.w r4, r4, r5
-    eor.w r3, r5, r2
+    eor.w r1, r5, r7
+    str.n r1, [sp, #88]                  /* spill+20 */
+    eor.w r1, r7, r8
+    str.n r1, [sp, #92]                  /* spill+24 */
+    eor.w r1, r8, lr
+    ldr.n r4, [sp, #556]                 /* state+240 */
+    ldr.n r5, [sp, #788]                 /* state+472 */
+    ldr.n r7, [sp, #812]                 /* state+496 */
+    ldr.w r8, [sp, #448]                 /* state+132 */
+    ldr.w lr, [sp, #768]                 /* state+452 */
+    str.w r1, [sp, #96]                  /* spill+28 */
+    eor.w r1, r9, r10
+    eor.w r11, r11, r4
+    eor.w r9, lr, r5
+    eor.w r4, r11, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w lr, [sp, #468]                 /* state+152 */
+    eor.w r8, r8, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
     eor.w r6, r6, r8                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r6, r6, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #684]                 /* state+408 */
-    ldr.n r2, [sp, #632]                 /* state+356 */
-    ldr.n r5, [sp, #212]                 /* spill+144 */
-    ldr.n r6, [sp, #620]                 /* state+344 */
-    str.w r0, [sp, #568]                 /* state+292 */
-    str.w r9, [sp, #100]                 /* spill+32 */
-    eor.w r9, r3, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r10, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r10, r5, r10
-    eor.w lr, r4, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w lr, lr, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #632]                 /* state+356 */
-    eor.w r0, r0, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #704]                 /* state+428 */
-    str.w r2, [sp, #212]                 /* spill+144 */
-    eor.w r5, lr, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r1, lr
-    eor.w lr, r11, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w lr, lr, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #616]                 /* state+340 */
-    eor.w r9, r9, r2
-    ldr.w lr, [sp, #648]                 /* state+372 */
-    str.w r9, [sp, #648]                 /* state+372 */
-    str.w lr, [sp, #224]                 /* spill+156 */
-    eor.w r12, r12, r1                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r12, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r9, [sp, #600]                 /* state+324 */
-    ldr.w r12, [sp, #640]                /* state+364 */
-    ldr.w lr, [sp, #196]                 /* spill+128 */
-    str.w r1, [sp, #600]                 /* state+324 */
-    eor.w r5, r5, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r2, r12
-    eor.w r1, r6, r12                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r12, lr
-    eor.w r0, r0, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #664]                 /* state+388 */
-    eor.w r12, r12, r7                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, lr, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r2, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #680]                 /* state+404 */
-    eor.w r6, r9, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r5, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r5, [sp, #696]                 /* state+420 */
-    ldr.w lr, [sp, #428]                 /* state+152 */
-    str.n r2, [sp, #696]                 /* state+420 */
-    str.n r5, [sp, #196]                 /* spill+128 */
-    eor.w r6, r6, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r10, r9
-    eor.w r2, r10, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r5, [sp, #712]                 /* state+436 */
-    ldr.w r9, [sp, #728]                 /* state+452 */
-    ldr.w r10, [sp, #132]                /* spill+64 */
-    str.n r2, [sp, #712]                 /* state+436 */
-    eor.w r2, r1, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, lr, r10                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r6, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r6, [sp, #116]                 /* spill+48 */
-    ldr.w r8, [sp, #96]                  /* spill+28 */
-    ldr.w lr, [sp, #300]                 /* state+24 */
-    str.n r1, [sp, #728]                 /* state+452 */
-    eor.w r7, r7, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r2, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #536]                 /* state+260 */
-    str.n r1, [sp, #744]                 /* state+468 */
-    eor.w r8, r8, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r8, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r4, [sp, #92]                  /* spill+24 */
-    ldr.w r8, [sp, #748]                 /* state+472 */
-    ldr.w lr, [sp, #776]                 /* state+500 */
-    str.n r1, [sp, #536]                 /* state+260 */
-    eor.w r1, r12, r4
-    str.n r1, [sp, #760]                 /* state+484 */
-    eor.w r12, r0, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #768]                 /* state+492 */
-    ldr.n r6, [sp, #228]                 /* spill+160 */
-    ldr.w r12, [sp, #576]                /* state+300 */
-    str.n r0, [sp, #776]                 /* state+500 */
-    str.w lr, [sp, #92]                  /* spill+24 */
-    eor.w r8, r8, r1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r8, r10                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r0, r0, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r6, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r0, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #280]                 /* state+4 */
-    str.w r0, [sp, #488]                 /* state+212 */
-    eor.w r6, r6, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r6, r6, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r6, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r6, [sp, #584]                 /* state+308 */
-    ldr.w r11, [sp, #512]                /* state+236 */
-    ldr.w lr, [sp, #492]                 /* state+216 */
-    str.n r0, [sp, #584]                 /* state+308 */
-    eor.w r0, lr, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    ldr.w lr, [sp, #220]                 /* spill+152 */
-    eor.w lr, lr, r9
-    eor.w r1, r0, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r1, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #424]                 /* state+148 */
-    eor.w r1, lr, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r2, r1, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #556]                 /* state+280 */
-    ldr.w lr, [sp, #520]                 /* state+244 */
-    str.w lr, [sp, #96]                  /* spill+28 */
-    eor.w r12, r1, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r2, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #320]                 /* state+44 */
-    ldr.w lr, [sp, #384]                 /* state+108 */
-    str.n r1, [sp, #520]                 /* state+244 */
-    eor.w r12, r12, r10                  /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r12, r2                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r12, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #264]                 /* spill+196 */
-    ldr.n r3, [sp, #88]                  /* spill+20 */
-    str.w r1, [sp, #552]                 /* state+276 */
-    eor.w r12, lr, r2                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r10, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r2, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r1, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r1, [sp, #296]                 /* state+20 */
-    eor.w r2, r2, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #364]                 /* state+88 */
-    ldr.w r3, [sp, #328]                 /* state+52 */
-    eor.w lr, r1, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r4, r4, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r7, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #104]                 /* spill+36 */
-    str.n r1, [sp, #328]                 /* state+52 */
-    eor.w r10, lr, r10                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r10, r11                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r2, r7
-    eor.w r0, r10, r0                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #392]                 /* state+116 */
-    ldr.n r2, [sp, #164]                 /* spill+96 */
-    ldr.w r10, [sp, #248]                /* spill+180 */
-    ldr.w lr, [sp, #456]                 /* state+180 */
-    str.n r0, [sp, #392]                 /* state+116 */
-    eor.w r0, r4, r12
-    str.n r0, [sp, #280]                 /* state+4 */
-    eor.w r12, r12, r2                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r10, r7                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r9, r7, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r9, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #456]                 /* state+180 */
-    eor.w r0, r11, r7
-    ldr.n r2, [sp, #112]                 /* spill+44 */
-    ldr.n r4, [sp, #284]                 /* state+8 */
-    ldr.n r7, [sp, #376]                 /* state+100 */
-    ldr.w r8, [sp, #304]                 /* state+28 */
-    ldr.w r9, [sp, #260]                 /* spill+192 */
-    ldr.w r11, [sp, #200]                /* spill+132 */
-    str.n r0, [sp, #360]                 /* state+84 */
-    eor.w r12, r12, r10                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #376]                 /* state+100 */
-    str.w r7, [sp, #88]                  /* spill+20 */
-    eor.w r12, r4, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r10, r8, r9
-    eor.w r9, r9, r3
-    eor.w r0, r3, r4
-    eor.w r2, r11, r6
-    ldr.n r4, [sp, #240]                 /* spill+172 */
-    ldr.n r7, [sp, #668]                 /* state+392 */
-    ldr.w r8, [sp, #688]                 /* state+412 */
-    ldr.w r11, [sp, #624]                /* state+348 */
-    str.n r6, [sp, #104]                 /* spill+36 */
-    eor.w r4, r4, lr
-    eor.w r6, r2, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    str.n r2, [sp, #112]                 /* spill+44 */
-    eor.w r6, r6, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #572]                 /* state+296 */
-    eor.w r6, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #116]                 /* spill+48 */
-    eor.w r3, r7, r8                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r7, r5, r7
-    eor.w r2, r9, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r2, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #208]                 /* spill+140 */
-    str.n r0, [sp, #636]                 /* state+360 */
-    eor.w r3, r3, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r2, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r8, r2
-    eor.w r2, r10, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r2, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #620]                 /* state+344 */
-    eor.w r2, r6, r0
-    ldr.n r6, [sp, #652]                 /* state+376 */
-    str.n r2, [sp, #652]                 /* state+376 */
-    str.n r6, [sp, #132]                 /* spill+64 */
-    eor.w r12, r12, r8                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r12, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r6, [sp, #604]                 /* state+328 */
-    ldr.w r8, [sp, #188]                 /* spill+120 */
-    ldr.w r12, [sp, #224]                /* spill+156 */
-    str.n r2, [sp, #604]                 /* state+328 */
-    eor.w r5, r5, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r0, r8
-    eor.w r0, r11, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r8, r8, r12
-    eor.w r3, r3, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r3, [sp, #668]                 /* state+392 */
-    eor.w r8, r8, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r12, r6                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r2, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #684]                 /* state+408 */
-    eor.w r11, r6, r11                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r5, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #160]                 /* spill+92 */
-    ldr.n r5, [sp, #716]                 /* state+440 */
-    str.n r2, [sp, #700]                 /* state+424 */
-    eor.w r11, r11, r3                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r7, r6
-    eor.w r2, r7, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r6, [sp, #240]                 /* spill+172 */
-    ldr.n r7, [sp, #732]                 /* state+456 */
-    str.n r2, [sp, #716]                 /* state+440 */
-    str.n r5, [sp, #160]                 /* spill+92 */
-    eor.w r5, r0, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r3, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r11, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #412]                 /* state+136 */
-    ldr.w r11, [sp, #348]                /* state+72 */
-    str.n r0, [sp, #732]                 /* state+456 */
-    eor.w r0, lr, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r5, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #368]                 /* state+92 */
-    str.w r5, [sp, #748]                 /* state+472 */
-    eor.w r3, r2, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r11, lr
-    eor.w r5, r4, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r5, r5, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r5, [sp, #316]                 /* state+40 */
-    eor.w r11, r11, r3                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r5, r8, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r8, [sp, #496]                 /* state+220 */
-    str.w r5, [sp, #764]                 /* state+488 */
-    eor.w r11, r11, r8                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r12, r2
-    eor.w r2, r12, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r5, [sp, #540]                 /* state+264 */
-    ldr.w r12, [sp, #560]                /* state+284 */
-    str.n r2, [sp, #780]                 /* state+504 */
-    eor.w r12, r5, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    ldr.n r2, [sp, #304]                 /* state+28 */
-    str.n r3, [sp, #164]                 /* spill+96 */
-    eor.w r3, r12, r3                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r3, r3, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r3, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #216]                 /* spill+148 */
-    ldr.w r9, [sp, #92]                  /* spill+24 */
-    str.n r2, [sp, #540]                 /* state+264 */
-    eor.w r2, r3, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    str.n r4, [sp, #92]                  /* spill+24 */
-    str.n r2, [sp, #188]                 /* spill+120 */
-    eor.w r4, r2, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r2, [sp, #104]                 /* spill+36 */
-    str.n r7, [sp, #208]                 /* spill+140 */
-    eor.w r4, r4, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r4, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r12, [sp, #284]                /* state+8 */
-    str.w r4, [sp, #508]                 /* state+232 */
-    eor.w r4, r2, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r4, r0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r2, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r12, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w r10, [sp, #588]                /* state+312 */
-    ldr.w r12, [sp, #236]                /* spill+168 */
-    str.w r2, [sp, #588]                 /* state+312 */
-    str.w r10, [sp, #104]                /* spill+36 */
-    eor.w r10, r8, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r7, r9, r7
-    eor.w r3, r10, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r3, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #428]                 /* state+152 */
-    eor.w r7, r7, r0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r2, r7, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #272]                 /* spill+204 */
-    ldr.n r5, [sp, #332]                 /* state+56 */
-    ldr.n r7, [sp, #348]                 /* state+72 */
-    str.w r2, [sp, #220]                 /* spill+152 */
-    eor.w r2, lr, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w lr, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w lr, lr, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #332]                 /* state+56 */
-    eor.w lr, r6, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r1, r7                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w lr, lr, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r7, r0                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r2, r2, r6
-    ldr.w r0, [sp, #96]                  /* spill+28 */
-    str.w lr, [sp, #300]                 /* state+24 */
-    eor.w lr, r12, r0                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r9, lr, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r11, r11, lr                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.w lr, [sp, #476]                 /* state+200 */
-    str.w r11, [sp, #348]                /* state+72 */
-    eor.w r12, r2, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r11, r3, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r8, lr, r8
-    ldr.n r1, [sp, #752]                 /* state+476 */
-    ldr.n r2, [sp, #188]                 /* spill+120 */
-    eor.w r3, r8, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r3, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r2, [sp, #412]                 /* state+136 */
-    eor.w r3, r0, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r7, r7, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r12, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #364]                 /* state+88 */
-    eor.w r2, r7, r10
-    ldr.n r7, [sp, #396]                 /* state+120 */
-    ldr.w r10, [sp, #200]                /* spill+132 */
-    ldr.w r12, [sp, #216]                /* spill+148 */
-    ldr.w lr, [sp, #208]                 /* spill+140 */
-    str.n r2, [sp, #396]                 /* state+120 */
-    str.n r7, [sp, #96]                  /* spill+28 */
-    eor.w r12, r1, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r7, r12, r6                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r7, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r4, [sp, #460]                 /* state+184 */
-    ldr.n r7, [sp, #164]                 /* spill+96 */
-    str.n r2, [sp, #492]                 /* state+216 */
-    eor.w r3, r3, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r3, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r2, [sp, #460]                 /* state+184 */
-    eor.w r12, lr, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r1, r9, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #368]                 /* state+92 */
-    ldr.n r3, [sp, #92]                  /* spill+24 */
-    ldr.w r9, [sp, #560]                 /* state+284 */
-    ldr.w lr, [sp, #260]                 /* spill+192 */
-    str.w r1, [sp, #444]                 /* state+168 */
-    eor.w r12, r12, r7                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r11, r3                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r3, r3, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r3, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #380]                 /* state+104 */
-    eor.w r0, r7, r11
-    ldr.n r1, [sp, #116]                 /* spill+48 */
-    ldr.n r2, [sp, #220]                 /* spill+152 */
-    ldr.n r3, [sp, #524]                 /* state+248 */
-    ldr.n r7, [sp, #112]                 /* spill+44 */
-    ldr.w r8, [sp, #288]                 /* state+12 */
-    ldr.w r11, [sp, #256]                /* spill+188 */
-    str.n r0, [sp, #284]                 /* state+8 */
-    eor.w r10, r9, r10                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r6, r10, r6                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r6, r6, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r6, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #556]                 /* state+280 */
-    eor.w r0, r2, r10
-    str.n r0, [sp, #524]                 /* state+248 */
-    str.n r3, [sp, #92]                  /* spill+24 */
-    eor.w r12, r12, r9                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #68]                  /* spill+0 */
-    ldr.n r2, [sp, #672]                 /* state+396 */
-    ldr.n r3, [sp, #204]                 /* spill+136 */
-    ldr.n r6, [sp, #160]                 /* spill+92 */
-    ldr.n r7, [sp, #192]                 /* spill+124 */
-    ldr.w r9, [sp, #196]                 /* spill+128 */
-    str.w r0, [sp, #476]                 /* state+200 */
-    eor.w r0, r8, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r11, r1
-    eor.w r10, r1, r5
-    eor.w r8, r5, r8
-    str.w r5, [sp, #112]                 /* spill+44 */
-    eor.w r5, r8, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r1, r2, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r2, r6, r2
-    eor.w lr, r10, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w lr, lr, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w lr, [sp, #640]                 /* state+364 */
-    eor.w r1, r1, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r9, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w lr, r3, r9
-    eor.w r9, r12, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r9, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r9, [sp, #624]                 /* state+348 */
-    eor.w r5, r5, lr
-    str.n r5, [sp, #656]                 /* state+380 */
-    eor.w r9, r0, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #116]                 /* spill+48 */
-    eor.w r0, r9, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #608]                 /* state+332 */
-    ldr.n r5, [sp, #212]                 /* spill+144 */
-    ldr.w r9, [sp, #132]                 /* spill+64 */
-    str.w r0, [sp, #608]                 /* state+332 */
-    eor.w r6, r6, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, lr, r5
-    eor.w lr, r7, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r5, r5, r9
-    eor.w r1, r1, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r1, [sp, #672]                 /* state+396 */
-    eor.w r5, r5, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r9, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r0, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #688]                 /* state+412 */
-    eor.w r7, r3, r7                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r0, r6, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #268]                 /* spill+200 */
-    ldr.n r6, [sp, #108]                 /* spill+40 */
-    str.n r0, [sp, #704]                 /* state+428 */
-    eor.w r7, r7, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r2, r3
-    eor.w r0, r3, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #720]                 /* state+444 */
-    eor.w r3, lr, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r1, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r6, r6, r4
-    eor.w r0, r7, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r7, [sp, #144]                 /* spill+76 */
-    ldr.w lr, [sp, #104]                 /* spill+36 */
-    str.n r0, [sp, #736]                 /* state+460 */
-    eor.w r7, r7, r6                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r0, [sp, #172]                 /* spill+104 */
-    ldr.w lr, [sp, #148]                 /* spill+80 */
-    eor.w r7, r7, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r7, [sp, #512]                 /* state+236 */
-    eor.w r7, r4, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r3, r3, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r3, [sp, #752]                 /* state+476 */
-    eor.w r4, lr, r1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
-    eor.w r3, r0, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r3, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #544]                 /* state+268 */
-    ldr.n r3, [sp, #136]                 /* spill+68 */
-    ldr.w r10, [sp, #100]                /* spill+32 */
-    ldr.w r11, [sp, #184]                /* spill+116 */
-    str.n r0, [sp, #544]                 /* state+268 */
-    eor.w r0, r5, r4
-    str.n r0, [sp, #768]                 /* state+492 */
-    eor.w r9, r9, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r9, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #784]                 /* state+508 */
-    eor.w r9, r3, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r9, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r10, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [sp, #288]                 /* state+12 */
-    ldr.n r5, [sp, #156]                 /* spill+88 */
-    ldr.w r9, [sp, #176]                 /* spill+108 */
-    ldr.w r10, [sp, #68]                 /* spill+0 */
-    ldr.w lr, [sp, #88]                  /* spill+20 */
-    str.w r0, [sp, #496]                 /* state+220 */
-    eor.w r11, r11, r7                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r11, r3                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #592]                 /* state+316 */
-    eor.w r12, r5, r7                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r12, r1                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #528]                 /* state+252 */
-    eor.w r12, r9, r2                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r12, r12, r10                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #84]                  /* spill+16 */
-    ldr.n r3, [sp, #352]                 /* state+76 */
-    ldr.w r5, [sp, #76]                  /* spill+8 */
-    ldr.w r8, [sp, #168]                 /* spill+100 */
-    ldr.w r9, [sp, #120]                 /* spill+52 */
-    ldr.w r10, [sp, #480]                /* state+204 */
-    ldr.w r11, [sp, #152]                /* spill+84 */
-    ldr.w r12, [sp, #128]                /* spill+60 */
-    str.n r0, [sp, #560]                 /* state+284 */
-    eor.w r0, r2, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r0, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #304]                 /* state+28 */
-    eor.w r1, r1, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r7, r7, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r7, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.w r0, [sp, #336]                 /* state+60 */
-    eor.w r7, r5, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r8, r7, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r8, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #368]                 /* state+92 */
+    eor.w r10, r6, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r10, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r10, [sp, #384]                /* state+68 */
+    ldr.w r11, [sp, #596]                /* state+280 */
+    ldr.w lr, [sp, #576]                 /* state+260 */
+    str.w r6, [sp, #384]                 /* state+68 */
+    eor.w r4, r4, r9
+    eor.w r9, r9, r8                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r6, lr, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w lr, r6, r8                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    str.w lr, [sp, #108]                 /* spill+40 */
+    str.w r8, [sp, #104]                 /* spill+36 */
+    eor.w r11, r9, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r8, [sp, #616]                 /* state+300 */
+    ldr.w r9, [sp, #620]                 /* state+304 */
+    ldr.w lr, [sp, #512]                 /* state+196 */
+    str.w r10, [sp, #100]                /* spill+32 */
+    eor.w r8, r8, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r11, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r10, [sp, #480]                /* state+164 */
+    ldr.w r11, [sp, #808]                /* state+492 */
+    str.w lr, [sp, #116]                 /* spill+48 */
+    str.w r9, [sp, #512]                 /* state+196 */
+    str.w r10, [sp, #120]                /* spill+52 */
+    str.w r4, [sp, #480]                 /* state+164 */
+    str.w r8, [sp, #112]                 /* spill+44 */
+    eor.w r11, r11, r7                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r1, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r1, [sp, #124]                 /* spill+56 */
+    eor.w r1, r10, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #448]                 /* state+132 */
+    ldr.n r5, [sp, #536]                 /* state+220 */
+    ldr.n r7, [sp, #772]                 /* state+456 */
+    ldr.w r8, [sp, #792]                 /* state+476 */
+    ldr.w r9, [sp, #516]                 /* state+200 */
+    ldr.w r10, [sp, #796]                /* state+480 */
+    ldr.w lr, [sp, #816]                 /* state+500 */
+    str.n r1, [sp, #448]                 /* state+132 */
+    str.n r4, [sp, #128]                 /* spill+60 */
+    eor.w r9, r9, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r1, r7, r8
+    str.n r1, [sp, #132]                 /* spill+64 */
+    eor.w r7, r10, lr
+    eor.w r1, r8, r10
+    str.n r1, [sp, #136]                 /* spill+68 */
+    eor.w r10, r9, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #560]                 /* state+244 */
+    ldr.n r4, [sp, #452]                 /* state+136 */
+    ldr.n r5, [sp, #520]                 /* state+204 */
+    ldr.w r8, [sp, #420]                 /* state+104 */
+    ldr.w lr, [sp, #524]                 /* state+208 */
+    str.n r2, [sp, #140]                 /* spill+72 */
+    eor.w r2, r2, r3                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r2, r2, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r2, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r1, [sp, #420]                 /* state+104 */
+    str.w r8, [sp, #144]                 /* spill+76 */
+    eor.w r1, r10, r7
+    ldr.n r2, [sp, #544]                 /* state+228 */
+    ldr.w r8, [sp, #776]                 /* state+460 */
+    ldr.w r9, [sp, #564]                 /* state+248 */
+    ldr.w r10, [sp, #780]                /* state+464 */
+    str.n r1, [sp, #452]                 /* state+136 */
+    str.n r4, [sp, #148]                 /* spill+80 */
+    eor.w r1, r5, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r4, lr, r2
+    eor.w r2, r2, r9
+    eor.w r5, r9, r5
+    ldr.w r9, [sp, #820]                 /* state+504 */
+    str.w r5, [sp, #152]                 /* spill+84 */
+    eor.w r5, r5, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w lr, r8, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r8, r9, r8
+    str.w r2, [sp, #156]                 /* spill+88 */
+    eor.w r2, r2, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w lr, [sp, #160]                 /* spill+92 */
+    eor.w r2, r2, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w lr, [sp, #488]                 /* state+172 */
+    str.w lr, [sp, #164]                 /* spill+96 */
+    ldr.w lr, [sp, #800]                 /* state+484 */
+    str.w r2, [sp, #488]                 /* state+172 */
+    eor.w r2, lr, r9                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r10, lr
+    str.w r9, [sp, #168]                 /* spill+100 */
+    eor.w r5, r5, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r9, [sp, #504]                 /* state+188 */
+    str.n r5, [sp, #504]                 /* state+188 */
     eor.w r10, r1, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r10, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #232]                 /* spill+164 */
-    ldr.n r2, [sp, #80]                  /* spill+12 */
-    ldr.n r3, [sp, #252]                 /* spill+184 */
-    ldr.n r5, [sp, #180]                 /* spill+112 */
-    ldr.n r7, [sp, #96]                  /* spill+28 */
-    ldr.w r8, [sp, #72]                  /* spill+4 */
-    ldr.w r9, [sp, #244]                 /* spill+176 */
-    ldr.w r10, [sp, #124]                /* spill+56 */
-    ldr.w r11, [sp, #92]                 /* spill+24 */
-    ldr.w lr, [sp, #140]                 /* spill+72 */
-    str.w r0, [sp, #400]                 /* state+124 */
-    eor.w r12, r12, r4                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r1, r4, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r1, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #288]                 /* state+12 */
-    eor.w r12, r12, r3                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #480]                 /* state+204 */
-    eor.w r12, r6, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r7, r8, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r9, r7, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r9, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #352]                 /* state+76 */
-    eor.w r0, r12, r8
-    str.n r0, [sp, #320]                 /* state+44 */
-    eor.w r12, r5, r6                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r2, r6                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r11, r10, r11                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r11, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r1, [sp, #112]                 /* spill+44 */
-    ldr.n r2, [sp, #116]                 /* spill+48 */
-    str.n r0, [sp, #384]                 /* state+108 */
+    str.n r1, [sp, #172]                 /* spill+104 */
+    eor.w r1, r10, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #456]                 /* state+140 */
+    ldr.w r10, [sp, #472]                /* state+156 */
+    str.n r5, [sp, #180]                 /* spill+112 */
+    str.n r1, [sp, #456]                 /* state+140 */
+    str.n r2, [sp, #176]                 /* spill+108 */
+    eor.w r5, r4, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r4, [sp, #184]                 /* spill+116 */
+    eor.w r1, r5, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #572]                 /* state+256 */
+    ldr.n r4, [sp, #592]                 /* state+276 */
+    ldr.n r5, [sp, #620]                 /* state+304 */
+    ldr.w lr, [sp, #544]                 /* state+228 */
+    str.w r10, [sp, #192]                /* spill+124 */
+    str.w r1, [sp, #472]                 /* state+156 */
+    str.w r8, [sp, #188]                 /* spill+120 */
+    eor.w r10, r2, r4                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, r0                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r1, [sp, #580]                 /* state+264 */
+    ldr.n r2, [sp, #600]                 /* state+284 */
+    ldr.n r4, [sp, #624]                 /* state+308 */
+    ldr.w r8, [sp, #548]                 /* state+232 */
+    str.n r0, [sp, #196]                 /* spill+128 */
+    eor.w r11, r11, r5                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #544]                 /* state+228 */
+    str.w lr, [sp, #200]                 /* spill+132 */
+    eor.w r0, r1, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r7, r3                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    str.n r3, [sp, #204]                 /* spill+136 */
+    eor.w r11, r11, r4                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r11, r0                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #584]                 /* state+268 */
+    ldr.n r3, [sp, #588]                 /* state+272 */
+    ldr.n r4, [sp, #608]                 /* state+292 */
+    ldr.n r5, [sp, #628]                 /* state+312 */
+    ldr.n r6, [sp, #316]                 /* state+0 */
+    ldr.w r7, [sp, #336]                 /* state+20 */
+    ldr.w r11, [sp, #376]                /* state+60 */
+    ldr.w lr, [sp, #700]                 /* state+384 */
+    str.w r8, [sp, #212]                 /* spill+144 */
+    str.n r1, [sp, #548]                 /* state+232 */
+    str.n r0, [sp, #208]                 /* spill+140 */
+    eor.w r0, r2, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    str.n r0, [sp, #216]                 /* spill+148 */
+    eor.w r0, r3, r4
+    str.n r0, [sp, #220]                 /* spill+152 */
+    eor.w r0, r4, r5
+    str.n r0, [sp, #224]                 /* spill+156 */
+    eor.w r0, r5, r2
+    str.n r0, [sp, #228]                 /* spill+160 */
+    eor.w r0, r6, r7
+    eor.w r8, r12, r11
+    eor.w r1, r11, r6
+    eor.w r11, r1, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #720]                 /* state+404 */
+    ldr.n r3, [sp, #668]                 /* state+352 */
+    ldr.n r4, [sp, #760]                 /* state+444 */
+    ldr.n r5, [sp, #656]                 /* state+340 */
+    str.w r1, [sp, #232]                 /* spill+164 */
+    eor.w r6, lr, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r1, r4, lr
+    eor.w lr, r8, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w lr, lr, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w lr, [sp, #668]                 /* state+352 */
+    eor.w r6, r6, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w lr, [sp, #740]                 /* state+424 */
+    str.w r3, [sp, #236]                 /* spill+168 */
+    eor.w r4, lr, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r2, lr
+    eor.w r7, r7, r12
+    str.w r12, [sp, #240]                /* spill+172 */
+    eor.w r12, r7, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r12, r1                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r0, r12, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    str.n r0, [sp, #576]                 /* state+300 */
+    ldr.w lr, [sp, #652]                 /* state+336 */
+    str.w r12, [sp, #652]                /* state+336 */
+    str.w lr, [sp, #244]                 /* spill+176 */
+    eor.w r11, r11, r3
+    ldr.w r12, [sp, #684]                /* state+368 */
+    ldr.w lr, [sp, #636]                 /* state+320 */
+    str.w r11, [sp, #684]                /* state+368 */
+    str.w r12, [sp, #248]                /* spill+180 */
+    eor.w r12, r0, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #252]                 /* spill+184 */
+    eor.w r0, r12, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #696]                 /* state+380 */
+    ldr.w r11, [sp, #716]                /* state+400 */
+    ldr.w r12, [sp, #676]                /* state+360 */
+    str.w r0, [sp, #636]                 /* state+320 */
+    eor.w r4, r4, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r3, r12
+    eor.w r0, r5, r12                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r12, r12, r2
+    eor.w r6, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r6, [sp, #700]                 /* state+384 */
+    eor.w r12, r12, r9                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r2, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r3, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #716]                 /* state+400 */
+    str.w r11, [sp, #256]                /* spill+188 */
+    eor.w r11, lr, r5                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r4, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #732]                 /* state+416 */
+    ldr.n r4, [sp, #748]                 /* state+432 */
+    ldr.n r5, [sp, #464]                 /* state+148 */
+    str.n r2, [sp, #732]                 /* state+416 */
+    str.w r3, [sp, #260]                 /* spill+192 */
+    eor.w r11, r11, r5                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r1, lr
+    eor.w r1, r3, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #484]                 /* state+168 */
+    ldr.n r3, [sp, #764]                 /* state+448 */
+    ldr.w lr, [sp, #444]                 /* state+128 */
+    str.n r1, [sp, #748]                 /* state+432 */
+    str.n r4, [sp, #264]                 /* spill+196 */
+    eor.w r4, r0, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r5, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r2, r9
+    eor.w r0, r11, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #764]                 /* state+448 */
+    eor.w r11, r9, lr                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r4, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #336]                 /* state+20 */
+    ldr.w r9, [sp, #572]                 /* state+256 */
+    str.w r0, [sp, #780]                 /* state+464 */
+    eor.w r5, lr, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r10, r5                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r4, r0, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r4, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #572]                 /* state+256 */
+    eor.w r0, r12, r5
+    ldr.n r4, [sp, #796]                 /* state+480 */
+    ldr.w r8, [sp, #212]                 /* spill+144 */
+    ldr.w r12, [sp, #528]                /* state+212 */
+    str.w r0, [sp, #796]                 /* state+480 */
+    eor.w r0, r12, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    ldr.w r8, [sp, #804]                 /* state+488 */
+    ldr.w r12, [sp, #812]                /* state+496 */
+    str.n r4, [sp, #268]                 /* spill+200 */
+    eor.w r4, r0, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #272]                 /* spill+204 */
+    eor.w r6, r6, lr
+    eor.w r0, r6, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r6, [sp, #784]                 /* state+468 */
+    ldr.w lr, [sp, #612]                 /* state+296 */
+    str.n r0, [sp, #812]                 /* state+496 */
+    eor.w r8, r6, r8                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r6, r8, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r6, r6, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r0, [sp, #632]                 /* state+316 */
+    str.w r12, [sp, #276]                /* spill+208 */
+    eor.w r12, r0, r9                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, lr, r0
+    str.n r0, [sp, #280]                 /* spill+212 */
+    eor.w r0, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r6, [sp, #524]                 /* state+208 */
+    str.n r0, [sp, #524]                 /* state+208 */
+    str.n r6, [sp, #284]                 /* spill+216 */
+    eor.w r12, r12, r11                  /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r0, [sp, #316]                 /* state+0 */
+    ldr.n r6, [sp, #620]                 /* state+304 */
+    str.n r6, [sp, #288]                 /* spill+220 */
+    eor.w r12, r12, r0                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r6, [sp, #824]                 /* state+508 */
+    ldr.n r7, [sp, #568]                 /* state+252 */
+    ldr.w r12, [sp, #508]                /* state+192 */
+    str.n r0, [sp, #620]                 /* state+304 */
+    eor.w r6, r6, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    str.n r3, [sp, #292]                 /* spill+224 */
+    eor.w r0, r7, r12
+    eor.w r12, r0, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #296]                 /* spill+228 */
+    eor.w r0, r12, r8                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #492]                 /* state+176 */
+    ldr.w r8, [sp, #460]                 /* state+144 */
+    ldr.w r12, [sp, #592]                /* state+276 */
+    str.n r0, [sp, #492]                 /* state+176 */
+    str.n r3, [sp, #300]                 /* spill+232 */
+    eor.w r0, r4, r6
+    ldr.n r3, [sp, #556]                 /* state+240 */
+    ldr.n r4, [sp, #240]                 /* spill+172 */
+    str.n r0, [sp, #460]                 /* state+144 */
+    str.w r8, [sp, #304]                 /* spill+236 */
+    eor.w r8, r6, r11                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r8, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r12, lr                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r9, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r6, [sp, #232]                 /* spill+164 */
+    ldr.w r8, [sp, #144]                 /* spill+76 */
+    ldr.w r9, [sp, #588]                 /* state+272 */
+    ldr.w lr, [sp, #440]                 /* state+124 */
+    str.n r0, [sp, #556]                 /* state+240 */
+    str.n r3, [sp, #308]                 /* spill+240 */
+    eor.w r12, r12, r1                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, r4                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #380]                 /* state+64 */
+    ldr.n r4, [sp, #332]                 /* state+16 */
+    ldr.n r6, [sp, #400]                 /* state+84 */
+    str.n r0, [sp, #588]                 /* state+272 */
+    str.w r9, [sp, #232]                 /* spill+164 */
+    eor.w r12, r8, lr                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r1, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r2, lr
+    eor.w lr, lr, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r9, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r9, [sp, #332]                 /* state+16 */
+    str.w r4, [sp, #144]                 /* spill+76 */
+    eor.w r9, lr, r11                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r11, r3                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r3, r6                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r4, r5                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.w lr, [sp, #528]                 /* state+212 */
+    eor.w r3, r3, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r0, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #348]                 /* state+32 */
+    str.n r0, [sp, #348]                 /* state+32 */
+    str.w r4, [sp, #240]                 /* spill+172 */
+    eor.w r8, r6, r8                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r6, r5, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #316]                 /* state+0 */
+    eor.w r0, r11, r8
+    ldr.n r4, [sp, #364]                 /* state+48 */
+    ldr.n r6, [sp, #804]                 /* state+488 */
+    ldr.w r11, [sp, #212]                /* spill+144 */
+    str.n r0, [sp, #364]                 /* state+48 */
+    eor.w r8, r8, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r7, r11, r7                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    ldr.n r0, [sp, #824]                 /* state+508 */
+    ldr.n r1, [sp, #632]                 /* state+316 */
+    str.w r4, [sp, #312]                 /* spill+244 */
+    eor.w r6, r6, r0
+    eor.w r4, r6, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r4, r4, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r4, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #540]                 /* state+224 */
+    ldr.w r10, [sp, #508]                /* state+192 */
+    str.n r1, [sp, #540]                 /* state+224 */
+    str.n r4, [sp, #212]                 /* spill+144 */
+    eor.w r4, r7, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r3, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #296]                 /* spill+228 */
+    ldr.n r3, [sp, #396]                 /* state+80 */
+    ldr.n r7, [sp, #272]                 /* spill+204 */
+    str.w r0, [sp, #380]                 /* state+64 */
+    eor.w r11, r8, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r10, lr                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r9, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r1, [sp, #428]                 /* state+112 */
+    ldr.w r9, [sp, #292]                 /* spill+224 */
+    ldr.w r11, [sp, #784]                /* state+468 */
+    ldr.w lr, [sp, #476]                 /* state+160 */
+    str.n r0, [sp, #396]                 /* state+80 */
+    str.n r3, [sp, #296]                 /* spill+228 */
+    eor.w r0, r10, r7
+    str.n r0, [sp, #428]                 /* state+112 */
+    eor.w r10, r9, r11                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r4, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #592]                 /* state+276 */
+    ldr.n r4, [sp, #280]                 /* spill+212 */
+    ldr.n r7, [sp, #568]                 /* state+252 */
+    ldr.w r9, [sp, #412]                 /* state+96 */
+    str.w r0, [sp, #476]                 /* state+160 */
+    str.w lr, [sp, #272]                 /* spill+204 */
+    eor.w r10, r10, r5                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r10, r3                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #508]                 /* state+192 */
+    eor.w r10, r4, r2                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, r2                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, r7                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r8, r11
+    eor.w r0, r11, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #444]                 /* state+128 */
+    eor.w r0, r12, r8
+    ldr.n r2, [sp, #376]                 /* state+60 */
+    ldr.n r3, [sp, #604]                 /* state+288 */
+    ldr.n r4, [sp, #320]                 /* state+4 */
+    ldr.n r5, [sp, #252]                 /* spill+184 */
+    ldr.n r6, [sp, #340]                 /* state+24 */
+    ldr.w r7, [sp, #360]                 /* state+44 */
+    ldr.w r8, [sp, #312]                 /* spill+244 */
+    ldr.w r11, [sp, #112]                /* spill+44 */
+    ldr.w r12, [sp, #196]                /* spill+128 */
+    ldr.w lr, [sp, #608]                 /* state+292 */
+    str.w r0, [sp, #412]                 /* state+96 */
+    str.w r9, [sp, #280]                 /* spill+212 */
+    eor.w r10, r10, r2                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #604]                 /* state+288 */
+    str.n r3, [sp, #252]                 /* spill+184 */
+    eor.w r10, r4, r6                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r6, r7
+    eor.w r7, r7, r8
+    eor.w r6, r8, r4
+    eor.w r11, r11, r12                  /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r11, r8                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #704]                 /* state+388 */
+    ldr.n r3, [sp, #264]                 /* spill+196 */
+    ldr.n r4, [sp, #672]                 /* state+356 */
+    ldr.n r5, [sp, #724]                 /* state+408 */
+    ldr.w r8, [sp, #660]                 /* state+344 */
+    str.w r0, [sp, #608]                 /* state+292 */
+    str.w lr, [sp, #112]                 /* spill+44 */
+    eor.w r11, r6, r2                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r2, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r3, r2
+    eor.w lr, r7, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w lr, lr, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w lr, [sp, #672]                 /* state+356 */
+    eor.w r0, r0, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w lr, [sp, #744]                 /* state+428 */
+    str.w r4, [sp, #264]                 /* spill+196 */
+    eor.w r4, lr, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r5, lr
+    eor.w lr, r9, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w lr, lr, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w lr, [sp, #656]                 /* state+340 */
+    eor.w r11, r11, r3
+    ldr.w lr, [sp, #688]                 /* state+372 */
+    str.w r11, [sp, #688]                /* state+372 */
+    str.w lr, [sp, #292]                 /* spill+224 */
+    eor.w r11, r10, r5                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r11, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r10, [sp, #640]                /* state+324 */
+    ldr.w r11, [sp, #680]                /* state+364 */
+    ldr.w lr, [sp, #248]                 /* spill+180 */
+    str.w r5, [sp, #640]                 /* state+324 */
+    eor.w r5, r4, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r4, r3, r11
+    eor.w r3, r8, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, lr
+    eor.w r0, r0, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #704]                 /* state+388 */
+    ldr.n r0, [sp, #300]                 /* spill+232 */
+    eor.w r11, r11, r0                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w lr, lr, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r4, r4, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r4, [sp, #720]                 /* state+404 */
+    eor.w r8, r10, r8                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r4, r5, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #736]                 /* state+420 */
+    str.n r5, [sp, #248]                 /* spill+180 */
+    ldr.n r5, [sp, #468]                 /* state+152 */
+    str.w r4, [sp, #736]                 /* state+420 */
+    eor.w r8, r8, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r2, r10
+    eor.w r2, r10, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #752]                 /* state+436 */
+    ldr.w r10, [sp, #164]                /* spill+96 */
+    str.n r2, [sp, #752]                 /* state+436 */
+    str.w r4, [sp, #300]                 /* spill+232 */
+    eor.w r4, r3, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r5, r10                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r8, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #768]                 /* state+452 */
+    ldr.n r5, [sp, #128]                 /* spill+60 */
+    ldr.w r8, [sp, #108]                 /* spill+40 */
+    ldr.w r12, [sp, #340]                /* state+24 */
+    str.n r2, [sp, #768]                 /* state+452 */
+    eor.w r2, r0, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r4, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #576]                 /* state+260 */
+    str.n r0, [sp, #784]                 /* state+468 */
+    eor.w r12, r8, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r7, [sp, #104]                 /* spill+36 */
+    ldr.w r8, [sp, #788]                 /* state+472 */
+    ldr.w r12, [sp, #816]                /* state+500 */
+    str.n r0, [sp, #576]                 /* state+260 */
+    eor.w r0, r11, r7
+    str.n r0, [sp, #800]                 /* state+484 */
+    eor.w r11, lr, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #808]                 /* state+492 */
+    ldr.w r11, [sp, #288]                /* spill+220 */
+    ldr.w lr, [sp, #616]                 /* state+300 */
+    str.n r0, [sp, #816]                 /* state+500 */
+    str.w r12, [sp, #104]                /* spill+36 */
+    eor.w r12, r8, r5                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r8, r12, r10                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r8, r8, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r11, r4                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r8, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r8, [sp, #320]                 /* state+4 */
+    str.w r0, [sp, #528]                 /* state+212 */
+    eor.w r11, r11, r2                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r11, r8                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r8, [sp, #624]                 /* state+308 */
+    ldr.w r9, [sp, #552]                 /* state+236 */
+    ldr.w r11, [sp, #532]                /* state+216 */
+    str.n r0, [sp, #624]                 /* state+308 */
+    eor.w r11, r11, r9                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    ldr.n r0, [sp, #276]                 /* spill+208 */
+    eor.w r0, r0, r3
+    eor.w r5, r11, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r5, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r5, [sp, #464]                 /* state+148 */
+    eor.w r5, r0, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r5, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r0, [sp, #596]                 /* state+280 */
+    ldr.n r4, [sp, #560]                 /* state+244 */
+    str.n r4, [sp, #108]                 /* spill+40 */
+    eor.w r4, r0, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r5, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #360]                 /* state+44 */
+    ldr.w lr, [sp, #424]                 /* state+108 */
+    str.n r0, [sp, #560]                 /* state+244 */
+    eor.w r4, r4, r10                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r4, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r5, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #100]                 /* spill+32 */
+    ldr.n r5, [sp, #404]                 /* state+88 */
+    str.w r0, [sp, #592]                 /* state+276 */
+    eor.w r6, lr, r1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r10, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r1, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r0, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #336]                 /* state+20 */
+    eor.w r1, r1, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r4, r2, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r5, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r7, r7, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r4, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #368]                 /* state+52 */
+    ldr.n r5, [sp, #116]                 /* spill+48 */
+    ldr.w lr, [sp, #196]                 /* spill+128 */
+    str.w r0, [sp, #368]                 /* state+52 */
+    eor.w r10, r2, r10                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r10, r9                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r1, r5
+    eor.w r0, r9, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #432]                 /* state+116 */
+    eor.w r0, r7, r6
+    ldr.n r1, [sp, #308]                 /* spill+240 */
+    ldr.n r2, [sp, #496]                 /* state+180 */
+    ldr.n r7, [sp, #124]                 /* spill+56 */
+    ldr.w r9, [sp, #416]                 /* state+100 */
+    ldr.w r11, [sp, #324]                /* state+8 */
+    str.w r0, [sp, #320]                 /* state+4 */
+    eor.w r6, r6, lr                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r1, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r5, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r3, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #496]                 /* state+180 */
+    eor.w r0, r10, r5
+    str.n r0, [sp, #400]                 /* state+84 */
+    eor.w r12, r6, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #344]                 /* state+28 */
+    ldr.n r3, [sp, #252]                 /* spill+184 */
+    ldr.n r5, [sp, #204]                 /* spill+136 */
+    ldr.n r6, [sp, #240]                 /* spill+172 */
+    ldr.w r7, [sp, #708]                 /* state+392 */
+    ldr.w r10, [sp, #728]                /* state+412 */
+    ldr.w r12, [sp, #300]                /* spill+232 */
+    ldr.w lr, [sp, #664]                 /* state+348 */
+    str.w r0, [sp, #416]                 /* state+100 */
+    str.w r9, [sp, #100]                 /* spill+32 */
+    eor.w r9, r11, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r1, r1, r6
+    eor.w r6, r6, r4
+    eor.w r0, r4, r11
+    eor.w r3, r3, r8
+    eor.w r11, r3, r5                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    str.n r3, [sp, #116]                 /* spill+48 */
+    eor.w r11, r11, r4                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r11, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r3, [sp, #612]                 /* state+296 */
+    eor.w r11, r0, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #124]                 /* spill+56 */
+    eor.w r4, r7, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r7, r12, r7
+    eor.w r3, r6, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r3, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #260]                 /* spill+192 */
+    str.n r0, [sp, #676]                 /* state+360 */
+    eor.w r4, r4, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r3, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r10, r3
+    eor.w r3, r1, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r3, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r3, [sp, #660]                 /* state+344 */
+    eor.w r3, r11, r0
+    ldr.w r11, [sp, #692]                /* state+376 */
+    str.n r3, [sp, #692]                 /* state+376 */
+    str.w r11, [sp, #128]                /* spill+60 */
+    eor.w r11, r9, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r11, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r9, [sp, #644]                 /* state+328 */
+    ldr.w r10, [sp, #236]                /* spill+168 */
+    ldr.w r11, [sp, #292]                /* spill+224 */
+    str.w r3, [sp, #644]                 /* state+328 */
+    eor.w r12, r12, r11                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r0, r10
+    eor.w r0, lr, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r10, r11
+    eor.w r4, r4, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r4, [sp, #708]                 /* state+392 */
+    eor.w r10, r10, r2                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r11, r9                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r3, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r3, [sp, #724]                 /* state+408 */
+    eor.w r4, r9, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r12, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r12, [sp, #192]                /* spill+124 */
+    ldr.w lr, [sp, #756]                 /* state+440 */
+    str.w r3, [sp, #740]                 /* state+424 */
+    eor.w r4, r4, r12                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r7, r9
+    eor.w r3, r9, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r7, [sp, #272]                 /* spill+204 */
+    ldr.w r9, [sp, #772]                 /* state+456 */
+    str.n r3, [sp, #756]                 /* state+440 */
+    eor.w r3, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r12, r7                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r4, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #148]                 /* spill+80 */
+    ldr.n r5, [sp, #80]                  /* spill+12 */
+    str.n r0, [sp, #772]                 /* state+456 */
+    eor.w r2, r2, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r3, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #208]                 /* spill+140 */
+    str.w r0, [sp, #788]                 /* state+472 */
+    eor.w r12, r4, r12                   /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r5, r5, r12                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r3, r12                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r0, [sp, #344]                 /* state+28 */
+    eor.w r3, r3, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r3, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #580]                 /* state+264 */
+    ldr.n r6, [sp, #536]                 /* state+220 */
+    str.n r0, [sp, #580]                 /* state+264 */
+    eor.w r0, r10, r12
+    str.w r0, [sp, #804]                 /* state+488 */
+    eor.w r10, r5, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r11, r4
+    eor.w r0, r11, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r4, [sp, #136]                 /* spill+68 */
+    ldr.n r5, [sp, #252]                 /* spill+184 */
+    ldr.w r11, [sp, #324]                /* state+8 */
+    str.w r0, [sp, #820]                 /* state+504 */
+    eor.w r0, r4, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r0, r0, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r8, r3                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r0, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #532]                 /* state+216 */
+    eor.w r8, r8, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r8, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r1                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #628]                 /* state+312 */
+    ldr.w r8, [sp, #104]                 /* spill+36 */
+    ldr.w r11, [sp, #212]                /* spill+144 */
+    str.n r0, [sp, #628]                 /* state+312 */
+    str.n r1, [sp, #80]                  /* spill+12 */
+    eor.w r6, r6, r11                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r1, r8, r9
+    ldr.n r0, [sp, #268]                 /* spill+200 */
+    eor.w r0, r6, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r0, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #468]                 /* state+152 */
+    eor.w r1, r1, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r1, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r0, [sp, #600]                 /* state+284 */
+    ldr.n r1, [sp, #564]                 /* state+248 */
+    str.n r1, [sp, #104]                 /* spill+36 */
+    eor.w r5, r0, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r1, r3, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r1, [sp, #564]                 /* state+248 */
+    eor.w r5, r5, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r1, [sp, #240]                 /* spill+172 */
+    ldr.n r3, [sp, #124]                 /* spill+56 */
+    eor.w r5, r5, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r5, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #280]                 /* spill+212 */
+    ldr.n r5, [sp, #76]                  /* spill+8 */
+    str.n r1, [sp, #596]                 /* state+280 */
+    eor.w r3, r7, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r3, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #388]                 /* state+72 */
+    str.n r1, [sp, #340]                 /* state+24 */
+    eor.w r5, r5, r2                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r2, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #72]                  /* spill+4 */
+    ldr.n r2, [sp, #372]                 /* state+56 */
+    eor.w r3, r3, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r1, r7                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r1, [sp, #108]                 /* spill+40 */
+    str.n r3, [sp, #372]                 /* state+56 */
+    eor.w r3, r11, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r8, r3, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r10, r3                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r10, [sp, #516]                /* state+200 */
+    str.w r3, [sp, #388]                 /* state+72 */
+    eor.w r11, r7, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r1, r10                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r5, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r7, r9
+    eor.w r1, r9, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #500]                 /* state+184 */
+    ldr.n r4, [sp, #436]                 /* state+120 */
+    ldr.n r5, [sp, #132]                 /* spill+64 */
+    ldr.w r9, [sp, #408]                 /* state+92 */
+    str.n r1, [sp, #500]                 /* state+184 */
+    eor.w r1, r11, r7
+    str.n r1, [sp, #404]                 /* state+88 */
+    eor.w r1, r10, r6
+    str.n r1, [sp, #436]                 /* state+120 */
+    str.n r4, [sp, #72]                  /* spill+4 */
+    eor.w r1, r8, r5
+    ldr.n r4, [sp, #140]                 /* spill+72 */
+    ldr.n r6, [sp, #116]                 /* spill+48 */
+    ldr.n r7, [sp, #328]                 /* state+12 */
+    ldr.w r8, [sp, #144]                 /* spill+76 */
+    ldr.w r10, [sp, #68]                 /* spill+0 */
+    ldr.w r11, [sp, #712]                /* state+396 */
+    str.w r1, [sp, #484]                 /* state+168 */
+    eor.w r5, r5, r12                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r12, r12, r9                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r12, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r1, [sp, #324]                 /* state+8 */
+    eor.w r12, r5, r0                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #516]                 /* state+200 */
+    eor.w r0, r7, r8                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r12, r8, r10
+    eor.w r10, r10, r2
+    eor.w r9, r2, r7
+    ldr.n r1, [sp, #256]                 /* spill+188 */
+    ldr.n r4, [sp, #244]                 /* spill+176 */
+    ldr.n r5, [sp, #248]                 /* spill+180 */
+    str.n r2, [sp, #76]                  /* spill+8 */
+    eor.w r7, r9, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r6, r11, r1                    /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r11, lr, r11
+    eor.w r2, r10, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r2, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #680]                 /* state+364 */
+    eor.w r6, r6, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r5, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w lr, r1, r5
+    eor.w r5, r12, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r5, r11                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r5, [sp, #664]                 /* state+348 */
+    eor.w r5, r7, lr
+    str.n r5, [sp, #696]                 /* state+380 */
+    eor.w r7, r0, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #108]                 /* spill+40 */
+    eor.w r0, r7, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #648]                 /* state+332 */
+    ldr.n r5, [sp, #264]                 /* spill+196 */
+    ldr.n r7, [sp, #128]                 /* spill+60 */
+    str.w r0, [sp, #648]                 /* state+332 */
+    eor.w r2, r2, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, lr, r5
+    eor.w lr, r4, r5                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r5, r5, r7
+    eor.w r6, r6, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r6, [sp, #712]                 /* state+396 */
+    eor.w r6, r5, r3                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r7, r7, r1                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r0, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #728]                 /* state+412 */
+    eor.w r5, r1, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r0, r2, r5                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #304]                 /* spill+236 */
+    ldr.n r4, [sp, #120]                 /* spill+52 */
+    str.n r0, [sp, #744]                 /* state+428 */
+    eor.w r5, r5, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r11, r11, r1
+    eor.w r0, r11, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #760]                 /* state+444 */
+    eor.w r11, lr, r4                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r2, r4                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r4, r4, r3
+    eor.w r0, r5, r4                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r5, [sp, #176]                 /* spill+108 */
+    ldr.w lr, [sp, #80]                  /* spill+12 */
+    str.n r0, [sp, #776]                 /* state+460 */
+    eor.w r5, r5, r4                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r5, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r0, [sp, #216]                 /* spill+148 */
+    ldr.w lr, [sp, #180]                 /* spill+112 */
+    eor.w r5, r5, r0                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r5, [sp, #552]                 /* state+236 */
+    eor.w r5, r3, lr                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r3, r11, r5                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r11, [sp, #84]                 /* spill+16 */
+    str.w r3, [sp, #792]                 /* state+476 */
+    eor.w r3, lr, r2                     /* aes128.mc:46, all shares: let t = s ^ rows_below(s, 1); */
+    eor.w r2, r11, r3                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r0, r0, r3                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r8, r0, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r8, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.w r8, [sp, #584]                 /* state+268 */
+    ldr.w r10, [sp, #284]                /* spill+216 */
+    str.n r0, [sp, #584]                 /* state+268 */
+    eor.w r0, r6, r3
+    ldr.n r6, [sp, #156]                 /* spill+88 */
+    str.n r0, [sp, #808]                 /* state+492 */
+    eor.w r10, r2, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r2, [sp, #392]                 /* state+76 */
+    ldr.n r6, [sp, #168]                 /* spill+100 */
+    ldr.w r10, [sp, #112]                /* spill+44 */
+    str.n r0, [sp, #392]                 /* state+76 */
+    eor.w r7, r7, lr                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r7, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r7, [sp, #228]                 /* spill+160 */
+    ldr.w lr, [sp, #328]                 /* state+12 */
+    str.n r0, [sp, #824]                 /* state+508 */
+    eor.w r6, r6, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r6, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #536]                 /* state+220 */
+    eor.w r10, r7, r5                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r10, lr                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r6, [sp, #188]                 /* spill+120 */
+    ldr.n r7, [sp, #220]                 /* spill+152 */
+    ldr.w r10, [sp, #68]                 /* spill+0 */
+    ldr.w r12, [sp, #100]                /* spill+32 */
+    ldr.w lr, [sp, #96]                  /* spill+28 */
+    str.w r0, [sp, #632]                 /* state+316 */
+    eor.w r6, r6, r5                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r8, r6, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r8, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #568]                 /* state+252 */
+    eor.w r8, r7, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r10, r8, r10                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r10, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #600]                 /* state+284 */
+    eor.w r12, r1, r12                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r6, [sp, #88]                  /* spill+20 */
+    ldr.w r7, [sp, #200]                 /* spill+132 */
+    ldr.w r8, [sp, #152]                 /* spill+84 */
+    ldr.w r9, [sp, #520]                 /* state+204 */
+    ldr.w r10, [sp, #184]                /* spill+116 */
+    ldr.w r12, [sp, #160]                /* spill+92 */
+    str.w r0, [sp, #344]                 /* state+28 */
+    eor.w r0, lr, r5                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r5, r5, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r5, r6                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r2, [sp, #376]                 /* state+60 */
+    eor.w r6, r6, r1                     /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r7, r6, r7                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r1, r7, r8                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r1, [sp, #408]                 /* state+92 */
+    eor.w r9, r0, r9                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r9, r10                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [sp, #296]                 /* spill+228 */
+    ldr.n r2, [sp, #92]                  /* spill+24 */
+    ldr.n r5, [sp, #232]                 /* spill+164 */
+    ldr.n r6, [sp, #224]                 /* spill+156 */
+    ldr.n r7, [sp, #72]                  /* spill+4 */
+    ldr.w r8, [sp, #104]                 /* spill+36 */
+    ldr.w r9, [sp, #172]                 /* spill+104 */
+    ldr.w r10, [sp, #76]                 /* spill+8 */
+    ldr.w lr, [sp, #108]                 /* spill+40 */
+    str.w r0, [sp, #440]                 /* state+124 */
+    eor.w r12, r12, r3                   /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r3, r3, r1                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r3, r2                     /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #328]                 /* state+12 */
+    eor.w r12, r12, r5                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r6                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #520]                 /* state+204 */
+    eor.w r12, r4, r7                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, r11                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.w r0, [sp, #360]                 /* state+44 */
+    eor.w r12, r6, r4                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r2, r4                    /* aes128.mc:33, all shares: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r11, r11, r8                   /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r11, r9                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #424]                 /* state+108 */
+    eor.w r12, r12, r10                  /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r0, r12, lr                    /* aes128.mc:47, all shares: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r0, [sp, #616]                 /* state+300 */
     bl aes128_encrypt_encrypt.do_encrypt.2
     ldr.w r0, [sp, #48]                  /* counter 0 */
     subs.w r0, r0, #1
@@ -1501,267 +1533,267 @@ aes128_encrypt_encrypt:
     bne.w .Laes128_encrypt_encrypt.loop1
     bl aes128_encrypt_encrypt.do_sub_planes.1
     /* move.1: copies words to where they are needed */
-    ldr.n r0, [sp, #276]                 /* state+0 */
-    ldr.n r1, [sp, #280]                 /* state+4 */
-    ldr.n r2, [sp, #344]                 /* state+68 */
-    ldr.n r3, [sp, #284]                 /* state+8 */
-    ldr.n r4, [sp, #348]                 /* state+72 */
-    ldr.n r5, [sp, #288]                 /* state+12 */
-    ldr.n r6, [sp, #352]                 /* state+76 */
-    ldr.n r7, [sp, #292]                 /* state+16 */
-    ldr.w r8, [sp, #360]                 /* state+84 */
-    ldr.w r9, [sp, #296]                 /* state+20 */
-    ldr.w r10, [sp, #364]                /* state+88 */
-    ldr.w r11, [sp, #300]                /* state+24 */
-    ldr.w r12, [sp, #368]                /* state+92 */
-    ldr.w lr, [sp, #340]                 /* state+64 */
-    str.n r2, [sp, #280]                 /* state+4 */
-    str.n r4, [sp, #284]                 /* state+8 */
-    str.w r6, [sp, #288]                 /* state+12 */
-    str.w r8, [sp, #292]                 /* state+16 */
-    str.w r10, [sp, #296]                /* state+20 */
-    str.w r12, [sp, #300]                /* state+24 */
-    str.w lr, [sp, #276]                 /* state+0 */
-    ldr.n r2, [sp, #304]                 /* state+28 */
-    ldr.n r4, [sp, #308]                 /* state+32 */
-    ldr.w r6, [sp, #380]                 /* state+104 */
-    ldr.w r8, [sp, #312]                 /* state+36 */
-    ldr.w r10, [sp, #384]                /* state+108 */
-    ldr.w r12, [sp, #316]                /* state+40 */
-    ldr.w lr, [sp, #356]                 /* state+80 */
-    str.n r6, [sp, #308]                 /* state+32 */
-    str.w lr, [sp, #304]                 /* state+28 */
-    str.w r10, [sp, #312]                /* state+36 */
-    ldr.n r6, [sp, #372]                 /* state+96 */
-    ldr.w r10, [sp, #376]                /* state+100 */
-    ldr.w lr, [sp, #320]                 /* state+44 */
-    str.n r6, [sp, #316]                 /* state+40 */
-    str.w r10, [sp, #320]                /* state+44 */
-    ldr.n r6, [sp, #324]                 /* state+48 */
-    ldr.w r10, [sp, #400]                /* state+124 */
+    ldr.n r0, [sp, #316]                 /* state+0 */
+    ldr.n r1, [sp, #320]                 /* state+4 */
+    ldr.n r2, [sp, #384]                 /* state+68 */
+    ldr.n r3, [sp, #324]                 /* state+8 */
+    ldr.n r4, [sp, #388]                 /* state+72 */
+    ldr.n r5, [sp, #328]                 /* state+12 */
+    ldr.n r6, [sp, #392]                 /* state+76 */
+    ldr.n r7, [sp, #332]                 /* state+16 */
+    ldr.w r8, [sp, #400]                 /* state+84 */
+    ldr.w r9, [sp, #336]                 /* state+20 */
+    ldr.w r10, [sp, #404]                /* state+88 */
+    ldr.w r11, [sp, #340]                /* state+24 */
+    ldr.w r12, [sp, #408]                /* state+92 */
+    ldr.w lr, [sp, #380]                 /* state+64 */
+    str.n r2, [sp, #320]                 /* state+4 */
+    str.n r4, [sp, #324]                 /* state+8 */
+    str.w r6, [sp, #328]                 /* state+12 */
+    str.w r8, [sp, #332]                 /* state+16 */
+    str.w r10, [sp, #336]                /* state+20 */
+    str.w r12, [sp, #340]                /* state+24 */
+    str.w lr, [sp, #316]                 /* state+0 */
+    ldr.n r2, [sp, #344]                 /* state+28 */
+    ldr.n r4, [sp, #348]                 /* state+32 */
+    ldr.w r6, [sp, #420]                 /* state+104 */
+    ldr.w r8, [sp, #352]                 /* state+36 */
+    ldr.w r10, [sp, #424]                /* state+108 */
+    ldr.w r12, [sp, #356]                /* state+40 */
+    ldr.w lr, [sp, #396]                 /* state+80 */
+    str.n r6, [sp, #348]                 /* state+32 */
+    str.w lr, [sp, #344]                 /* state+28 */
+    str.w r10, [sp, #352]                /* state+36 */
+    ldr.n r6, [sp, #412]                 /* state+96 */
+    ldr.w r10, [sp, #416]                /* state+100 */
+    ldr.w lr, [sp, #360]                 /* state+44 */
+    str.n r6, [sp, #356]                 /* state+40 */
+    str.w r10, [sp, #360]                /* state+44 */
+    ldr.n r6, [sp, #364]                 /* state+48 */
+    ldr.w r10, [sp, #440]                /* state+124 */
     str.n r6, [sp, #68]                  /* spill+0 */
-    str.w r10, [sp, #324]                /* state+48 */
-    ldr.n r6, [sp, #328]                 /* state+52 */
-    ldr.w r10, [sp, #388]                /* state+112 */
+    str.w r10, [sp, #364]                /* state+48 */
+    ldr.n r6, [sp, #368]                 /* state+52 */
+    ldr.w r10, [sp, #428]                /* state+112 */
     str.n r6, [sp, #72]                  /* spill+4 */
-    str.w r10, [sp, #328]                /* state+52 */
-    ldr.n r6, [sp, #332]                 /* state+56 */
-    ldr.w r10, [sp, #392]                /* state+116 */
-    str.w r10, [sp, #332]                /* state+56 */
+    str.w r10, [sp, #368]                /* state+52 */
+    ldr.n r6, [sp, #372]                 /* state+56 */
+    ldr.w r10, [sp, #432]                /* state+116 */
+    str.w r10, [sp, #372]                /* state+56 */
     str.n r6, [sp, #76]                  /* spill+8 */
-    ldr.n r6, [sp, #336]                 /* state+60 */
-    ldr.w r10, [sp, #396]                /* state+120 */
-    str.w r10, [sp, #336]                /* state+60 */
-    ldr.w r10, [sp, #468]                /* state+192 */
-    str.w r10, [sp, #340]                /* state+64 */
-    ldr.w r10, [sp, #472]                /* state+196 */
-    str.w r10, [sp, #344]                /* state+68 */
-    ldr.w r10, [sp, #476]                /* state+200 */
-    str.w r10, [sp, #348]                /* state+72 */
-    ldr.w r10, [sp, #480]                /* state+204 */
-    str.w r10, [sp, #352]                /* state+76 */
-    ldr.w r10, [sp, #488]                /* state+212 */
-    str.w r10, [sp, #356]                /* state+80 */
-    ldr.w r10, [sp, #492]                /* state+216 */
-    str.w r10, [sp, #360]                /* state+84 */
-    ldr.w r10, [sp, #496]                /* state+220 */
-    str.w r10, [sp, #364]                /* state+88 */
-    ldr.w r10, [sp, #484]                /* state+208 */
-    str.w r10, [sp, #368]                /* state+92 */
-    ldr.w r10, [sp, #508]                /* state+232 */
-    str.w r10, [sp, #372]                /* state+96 */
-    ldr.w r10, [sp, #512]                /* state+236 */
-    str.w r10, [sp, #376]                /* state+100 */
-    ldr.w r10, [sp, #500]                /* state+224 */
-    str.w r10, [sp, #380]                /* state+104 */
-    ldr.w r10, [sp, #504]                /* state+228 */
-    str.w r10, [sp, #384]                /* state+108 */
-    ldr.w r10, [sp, #528]                /* state+252 */
-    str.w r10, [sp, #388]                /* state+112 */
-    ldr.w r10, [sp, #516]                /* state+240 */
-    str.w r10, [sp, #392]                /* state+116 */
-    ldr.w r10, [sp, #520]                /* state+244 */
-    str.w r10, [sp, #396]                /* state+120 */
-    ldr.w r10, [sp, #524]                /* state+248 */
-    str.w r10, [sp, #400]                /* state+124 */
-    ldr.w r10, [sp, #404]                /* state+128 */
+    ldr.n r6, [sp, #376]                 /* state+60 */
+    ldr.w r10, [sp, #436]                /* state+120 */
+    str.w r10, [sp, #376]                /* state+60 */
+    ldr.w r10, [sp, #508]                /* state+192 */
+    str.w r10, [sp, #380]                /* state+64 */
+    ldr.w r10, [sp, #512]                /* state+196 */
+    str.w r10, [sp, #384]                /* state+68 */
+    ldr.w r10, [sp, #516]                /* state+200 */
+    str.w r10, [sp, #388]                /* state+72 */
+    ldr.w r10, [sp, #520]                /* state+204 */
+    str.w r10, [sp, #392]                /* state+76 */
+    ldr.w r10, [sp, #528]                /* state+212 */
+    str.w r10, [sp, #396]                /* state+80 */
+    ldr.w r10, [sp, #532]                /* state+216 */
+    str.w r10, [sp, #400]                /* state+84 */
+    ldr.w r10, [sp, #536]                /* state+220 */
+    str.w r10, [sp, #404]                /* state+88 */
+    ldr.w r10, [sp, #524]                /* state+208 */
+    str.w r10, [sp, #408]                /* state+92 */
+    ldr.w r10, [sp, #548]                /* state+232 */
+    str.w r10, [sp, #412]                /* state+96 */
+    ldr.w r10, [sp, #552]                /* state+236 */
+    str.w r10, [sp, #416]                /* state+100 */
+    ldr.w r10, [sp, #540]                /* state+224 */
+    str.w r10, [sp, #420]                /* state+104 */
+    ldr.w r10, [sp, #544]                /* state+228 */
+    str.w r10, [sp, #424]                /* state+108 */
+    ldr.w r10, [sp, #568]                /* state+252 */
+    str.w r10, [sp, #428]                /* state+112 */
+    ldr.w r10, [sp, #556]                /* state+240 */
+    str.w r10, [sp, #432]                /* state+116 */
+    ldr.w r10, [sp, #560]                /* state+244 */
+    str.w r10, [sp, #436]                /* state+120 */
+    ldr.w r10, [sp, #564]                /* state+248 */
+    str.w r10, [sp, #440]                /* state+124 */
+    ldr.w r10, [sp, #444]                /* state+128 */
     str.w r10, [sp, #80]                 /* spill+12 */
-    ldr.w r10, [sp, #724]                /* state+448 */
-    str.w r10, [sp, #404]                /* state+128 */
-    ldr.w r10, [sp, #408]                /* state+132 */
+    ldr.w r10, [sp, #764]                /* state+448 */
+    str.w r10, [sp, #444]                /* state+128 */
+    ldr.w r10, [sp, #448]                /* state+132 */
     str.w r10, [sp, #84]                 /* spill+16 */
-    ldr.w r10, [sp, #728]                /* state+452 */
-    str.w r10, [sp, #408]                /* state+132 */
-    ldr.w r10, [sp, #412]                /* state+136 */
+    ldr.w r10, [sp, #768]                /* state+452 */
+    str.w r10, [sp, #448]                /* state+132 */
+    ldr.w r10, [sp, #452]                /* state+136 */
     str.w r10, [sp, #88]                 /* spill+20 */
-    ldr.w r10, [sp, #732]                /* state+456 */
-    str.w r10, [sp, #412]                /* state+136 */
-    ldr.w r10, [sp, #416]                /* state+140 */
+    ldr.w r10, [sp, #772]                /* state+456 */
+    str.w r10, [sp, #452]                /* state+136 */
+    ldr.w r10, [sp, #456]                /* state+140 */
     str.w r10, [sp, #92]                 /* spill+24 */
-    ldr.w r10, [sp, #736]                /* state+460 */
-    str.w r10, [sp, #416]                /* state+140 */
-    ldr.w r10, [sp, #420]                /* state+144 */
+    ldr.w r10, [sp, #776]                /* state+460 */
+    str.w r10, [sp, #456]                /* state+140 */
+    ldr.w r10, [sp, #460]                /* state+144 */
     str.w r10, [sp, #96]                 /* spill+28 */
-    ldr.w r10, [sp, #744]                /* state+468 */
-    str.w r10, [sp, #420]                /* state+144 */
-    ldr.w r10, [sp, #424]                /* state+148 */
+    ldr.w r10, [sp, #784]                /* state+468 */
+    str.w r10, [sp, #460]                /* state+144 */
+    ldr.w r10, [sp, #464]                /* state+148 */
     str.w r10, [sp, #100]                /* spill+32 */
-    ldr.w r10, [sp, #748]                /* state+472 */
-    str.w r10, [sp, #424]                /* state+148 */
-    ldr.w r10, [sp, #428]                /* state+152 */
+    ldr.w r10, [sp, #788]                /* state+472 */
+    str.w r10, [sp, #464]                /* state+148 */
+    ldr.w r10, [sp, #468]                /* state+152 */
     str.w r10, [sp, #104]                /* spill+36 */
-    ldr.w r10, [sp, #752]                /* state+476 */
-    str.w r10, [sp, #428]                /* state+152 */
-    ldr.w r10, [sp, #432]                /* state+156 */
+    ldr.w r10, [sp, #792]                /* state+476 */
+    str.w r10, [sp, #468]                /* state+152 */
+    ldr.w r10, [sp, #472]                /* state+156 */
     str.w r10, [sp, #108]                /* spill+40 */
-    ldr.w r10, [sp, #740]                /* state+464 */
-    str.w r10, [sp, #432]                /* state+156 */
-    ldr.w r10, [sp, #436]                /* state+160 */
+    ldr.w r10, [sp, #780]                /* state+464 */
+    str.w r10, [sp, #472]                /* state+156 */
+    ldr.w r10, [sp, #476]                /* state+160 */
     str.w r10, [sp, #112]                /* spill+44 */
-    ldr.w r10, [sp, #764]                /* state+488 */
-    str.w r10, [sp, #436]                /* state+160 */
-    ldr.w r10, [sp, #440]                /* state+164 */
+    ldr.w r10, [sp, #804]                /* state+488 */
+    str.w r10, [sp, #476]                /* state+160 */
+    ldr.w r10, [sp, #480]                /* state+164 */
     str.w r10, [sp, #116]                /* spill+48 */
-    ldr.w r10, [sp, #768]                /* state+492 */
-    str.w r10, [sp, #440]                /* state+164 */
-    ldr.w r10, [sp, #444]                /* state+168 */
+    ldr.w r10, [sp, #808]                /* state+492 */
+    str.w r10, [sp, #480]                /* state+164 */
+    ldr.w r10, [sp, #484]                /* state+168 */
     str.w r10, [sp, #120]                /* spill+52 */
-    ldr.w r10, [sp, #756]                /* state+480 */
-    str.w r10, [sp, #444]                /* state+168 */
-    ldr.w r10, [sp, #448]                /* state+172 */
+    ldr.w r10, [sp, #796]                /* state+480 */
+    str.w r10, [sp, #484]                /* state+168 */
+    ldr.w r10, [sp, #488]                /* state+172 */
     str.w r10, [sp, #124]                /* spill+56 */
-    ldr.w r10, [sp, #760]                /* state+484 */
-    str.w r10, [sp, #448]                /* state+172 */
-    ldr.w r10, [sp, #452]                /* state+176 */
+    ldr.w r10, [sp, #800]                /* state+484 */
+    str.w r10, [sp, #488]                /* state+172 */
+    ldr.w r10, [sp, #492]                /* state+176 */
     str.w r10, [sp, #128]                /* spill+60 */
-    ldr.w r10, [sp, #784]                /* state+508 */
-    str.w r10, [sp, #452]                /* state+176 */
-    ldr.w r10, [sp, #456]                /* state+180 */
+    ldr.w r10, [sp, #824]                /* state+508 */
+    str.w r10, [sp, #492]                /* state+176 */
+    ldr.w r10, [sp, #496]                /* state+180 */
     str.w r10, [sp, #132]                /* spill+64 */
-    ldr.w r10, [sp, #772]                /* state+496 */
-    str.w r10, [sp, #456]                /* state+180 */
-    ldr.w r10, [sp, #460]                /* state+184 */
+    ldr.w r10, [sp, #812]                /* state+496 */
+    str.w r10, [sp, #496]                /* state+180 */
+    ldr.w r10, [sp, #500]                /* state+184 */
     str.w r10, [sp, #136]                /* spill+68 */
-    ldr.w r10, [sp, #776]                /* state+500 */
-    str.w r10, [sp, #460]                /* state+184 */
-    ldr.w r10, [sp, #464]                /* state+188 */
+    ldr.w r10, [sp, #816]                /* state+500 */
+    str.w r10, [sp, #500]                /* state+184 */
+    ldr.w r10, [sp, #504]                /* state+188 */
     str.w r10, [sp, #140]                /* spill+72 */
-    ldr.w r10, [sp, #780]                /* state+504 */
-    str.w r10, [sp, #464]                /* state+188 */
-    ldr.w r10, [sp, #532]                /* state+256 */
-    str.w r10, [sp, #468]                /* state+192 */
-    ldr.w r10, [sp, #536]                /* state+260 */
-    str.w r10, [sp, #472]                /* state+196 */
-    ldr.w r10, [sp, #540]                /* state+264 */
-    str.w r10, [sp, #476]                /* state+200 */
-    ldr.w r10, [sp, #544]                /* state+268 */
-    str.w r10, [sp, #480]                /* state+204 */
-    ldr.w r10, [sp, #552]                /* state+276 */
-    str.w r10, [sp, #484]                /* state+208 */
-    ldr.w r10, [sp, #556]                /* state+280 */
-    str.w r10, [sp, #488]                /* state+212 */
-    ldr.w r10, [sp, #560]                /* state+284 */
-    str.w r10, [sp, #492]                /* state+216 */
-    ldr.w r10, [sp, #548]                /* state+272 */
-    str.w r10, [sp, #496]                /* state+220 */
-    ldr.w r10, [sp, #572]                /* state+296 */
-    str.w r10, [sp, #500]                /* state+224 */
-    ldr.w r10, [sp, #576]                /* state+300 */
-    str.w r10, [sp, #504]                /* state+228 */
-    ldr.w r10, [sp, #564]                /* state+288 */
-    str.w r10, [sp, #508]                /* state+232 */
-    ldr.w r10, [sp, #568]                /* state+292 */
-    str.w r10, [sp, #512]                /* state+236 */
-    ldr.w r10, [sp, #592]                /* state+316 */
-    str.w r10, [sp, #516]                /* state+240 */
-    ldr.w r10, [sp, #580]                /* state+304 */
-    str.w r10, [sp, #520]                /* state+244 */
-    ldr.w r10, [sp, #584]                /* state+308 */
-    str.w r10, [sp, #524]                /* state+248 */
-    ldr.w r10, [sp, #588]                /* state+312 */
-    str.n r0, [sp, #532]                 /* state+256 */
-    str.n r1, [sp, #536]                 /* state+260 */
-    str.n r3, [sp, #540]                 /* state+264 */
-    str.n r5, [sp, #544]                 /* state+268 */
-    str.w r9, [sp, #548]                 /* state+272 */
-    str.w r11, [sp, #552]                /* state+276 */
-    str.n r2, [sp, #556]                 /* state+280 */
-    str.n r7, [sp, #560]                 /* state+284 */
-    str.w r12, [sp, #564]                /* state+288 */
-    str.w lr, [sp, #568]                 /* state+292 */
-    str.n r4, [sp, #572]                 /* state+296 */
-    str.w r8, [sp, #576]                 /* state+300 */
-    str.w r10, [sp, #528]                /* state+252 */
+    ldr.w r10, [sp, #820]                /* state+504 */
+    str.w r10, [sp, #504]                /* state+188 */
+    ldr.w r10, [sp, #572]                /* state+256 */
+    str.w r10, [sp, #508]                /* state+192 */
+    ldr.w r10, [sp, #576]                /* state+260 */
+    str.w r10, [sp, #512]                /* state+196 */
+    ldr.w r10, [sp, #580]                /* state+264 */
+    str.w r10, [sp, #516]                /* state+200 */
+    ldr.w r10, [sp, #584]                /* state+268 */
+    str.w r10, [sp, #520]                /* state+204 */
+    ldr.w r10, [sp, #592]                /* state+276 */
+    str.w r10, [sp, #524]                /* state+208 */
+    ldr.w r10, [sp, #596]                /* state+280 */
+    str.w r10, [sp, #528]                /* state+212 */
+    ldr.w r10, [sp, #600]                /* state+284 */
+    str.w r10, [sp, #532]                /* state+216 */
+    ldr.w r10, [sp, #588]                /* state+272 */
+    str.w r10, [sp, #536]                /* state+220 */
+    ldr.w r10, [sp, #612]                /* state+296 */
+    str.w r10, [sp, #540]                /* state+224 */
+    ldr.w r10, [sp, #616]                /* state+300 */
+    str.w r10, [sp, #544]                /* state+228 */
+    ldr.w r10, [sp, #604]                /* state+288 */
+    str.w r10, [sp, #548]                /* state+232 */
+    ldr.w r10, [sp, #608]                /* state+292 */
+    str.w r10, [sp, #552]                /* state+236 */
+    ldr.w r10, [sp, #632]                /* state+316 */
+    str.w r10, [sp, #556]                /* state+240 */
+    ldr.w r10, [sp, #620]                /* state+304 */
+    str.w r10, [sp, #560]                /* state+244 */
+    ldr.w r10, [sp, #624]                /* state+308 */
+    str.w r10, [sp, #564]                /* state+248 */
+    ldr.w r10, [sp, #628]                /* state+312 */
+    str.n r0, [sp, #572]                 /* state+256 */
+    str.n r1, [sp, #576]                 /* state+260 */
+    str.n r3, [sp, #580]                 /* state+264 */
+    str.n r5, [sp, #584]                 /* state+268 */
+    str.w r9, [sp, #588]                 /* state+272 */
+    str.w r11, [sp, #592]                /* state+276 */
+    str.n r2, [sp, #596]                 /* state+280 */
+    str.n r7, [sp, #600]                 /* state+284 */
+    str.w r12, [sp, #604]                /* state+288 */
+    str.w lr, [sp, #608]                 /* state+292 */
+    str.n r4, [sp, #612]                 /* state+296 */
+    str.w r8, [sp, #616]                 /* state+300 */
+    str.w r10, [sp, #568]                /* state+252 */
     ldr.n r0, [sp, #68]                  /* spill+0 */
     ldr.n r1, [sp, #76]                  /* spill+8 */
-    ldr.n r2, [sp, #596]                 /* state+320 */
-    ldr.n r3, [sp, #660]                 /* state+384 */
-    ldr.n r4, [sp, #600]                 /* state+324 */
-    ldr.n r5, [sp, #664]                 /* state+388 */
-    ldr.n r7, [sp, #604]                 /* state+328 */
-    ldr.w r8, [sp, #668]                 /* state+392 */
-    ldr.w r9, [sp, #608]                 /* state+332 */
-    ldr.w r10, [sp, #672]                /* state+396 */
-    ldr.w r11, [sp, #612]                /* state+336 */
-    ldr.w r12, [sp, #680]                /* state+404 */
+    ldr.n r2, [sp, #636]                 /* state+320 */
+    ldr.n r3, [sp, #700]                 /* state+384 */
+    ldr.n r4, [sp, #640]                 /* state+324 */
+    ldr.n r5, [sp, #704]                 /* state+388 */
+    ldr.n r7, [sp, #644]                 /* state+328 */
+    ldr.w r8, [sp, #708]                 /* state+392 */
+    ldr.w r9, [sp, #648]                 /* state+332 */
+    ldr.w r10, [sp, #712]                /* state+396 */
+    ldr.w r11, [sp, #652]                /* state+336 */
+    ldr.w r12, [sp, #720]                /* state+404 */
     ldr.w lr, [sp, #72]                  /* spill+4 */
-    str.n r0, [sp, #584]                 /* state+308 */
-    str.w lr, [sp, #588]                 /* state+312 */
-    str.n r1, [sp, #592]                 /* state+316 */
-    str.n r3, [sp, #596]                 /* state+320 */
-    str.n r5, [sp, #600]                 /* state+324 */
-    str.w r8, [sp, #604]                 /* state+328 */
-    str.w r10, [sp, #608]                /* state+332 */
-    str.w r12, [sp, #612]                /* state+336 */
-    str.n r6, [sp, #580]                 /* state+304 */
-    ldr.n r0, [sp, #616]                 /* state+340 */
-    ldr.n r1, [sp, #620]                 /* state+344 */
-    ldr.n r3, [sp, #688]                 /* state+412 */
-    ldr.n r5, [sp, #624]                 /* state+348 */
-    ldr.n r6, [sp, #676]                 /* state+400 */
-    ldr.w r8, [sp, #628]                 /* state+352 */
-    ldr.w r10, [sp, #700]                /* state+424 */
-    ldr.w r12, [sp, #632]                /* state+356 */
-    ldr.w lr, [sp, #684]                 /* state+408 */
-    str.n r3, [sp, #620]                 /* state+344 */
-    str.n r6, [sp, #624]                 /* state+348 */
-    str.w lr, [sp, #616]                 /* state+340 */
-    ldr.n r3, [sp, #704]                 /* state+428 */
-    ldr.n r6, [sp, #692]                 /* state+416 */
-    ldr.w lr, [sp, #636]                 /* state+360 */
-    str.n r3, [sp, #632]                 /* state+356 */
-    str.n r6, [sp, #636]                 /* state+360 */
-    str.w r10, [sp, #628]                /* state+352 */
-    ldr.n r3, [sp, #640]                 /* state+364 */
-    ldr.n r6, [sp, #644]                 /* state+368 */
-    ldr.w r10, [sp, #696]                /* state+420 */
-    str.w r10, [sp, #640]                /* state+364 */
+    str.n r0, [sp, #624]                 /* state+308 */
+    str.w lr, [sp, #628]                 /* state+312 */
+    str.n r1, [sp, #632]                 /* state+316 */
+    str.n r3, [sp, #636]                 /* state+320 */
+    str.n r5, [sp, #640]                 /* state+324 */
+    str.w r8, [sp, #644]                 /* state+328 */
+    str.w r10, [sp, #648]                /* state+332 */
+    str.w r12, [sp, #652]                /* state+336 */
+    str.n r6, [sp, #620]                 /* state+304 */
+    ldr.n r0, [sp, #656]                 /* state+340 */
+    ldr.n r1, [sp, #660]                 /* state+344 */
+    ldr.n r3, [sp, #728]                 /* state+412 */
+    ldr.n r5, [sp, #664]                 /* state+348 */
+    ldr.n r6, [sp, #716]                 /* state+400 */
+    ldr.w r8, [sp, #668]                 /* state+352 */
+    ldr.w r10, [sp, #740]                /* state+424 */
+    ldr.w r12, [sp, #672]                /* state+356 */
+    ldr.w lr, [sp, #724]                 /* state+408 */
+    str.n r3, [sp, #660]                 /* state+344 */
+    str.n r6, [sp, #664]                 /* state+348 */
+    str.w lr, [sp, #656]                 /* state+340 */
+    ldr.n r3, [sp, #744]                 /* state+428 */
+    ldr.n r6, [sp, #732]                 /* state+416 */
+    ldr.w lr, [sp, #676]                 /* state+360 */
+    str.n r3, [sp, #672]                 /* state+356 */
+    str.n r6, [sp, #676]                 /* state+360 */
+    str.w r10, [sp, #668]                /* state+352 */
+    ldr.n r3, [sp, #680]                 /* state+364 */
+    ldr.n r6, [sp, #684]                 /* state+368 */
+    ldr.w r10, [sp, #736]                /* state+420 */
+    str.w r10, [sp, #680]                /* state+364 */
     str.n r6, [sp, #68]                  /* spill+0 */
-    ldr.n r6, [sp, #720]                 /* state+444 */
-    ldr.w r10, [sp, #648]                /* state+372 */
-    str.n r6, [sp, #644]                 /* state+368 */
+    ldr.n r6, [sp, #760]                 /* state+444 */
+    ldr.w r10, [sp, #688]                /* state+372 */
+    str.n r6, [sp, #684]                 /* state+368 */
     str.w r10, [sp, #72]                 /* spill+4 */
-    ldr.n r6, [sp, #708]                 /* state+432 */
-    ldr.w r10, [sp, #652]                /* state+376 */
-    str.n r6, [sp, #648]                 /* state+372 */
-    ldr.n r6, [sp, #712]                 /* state+436 */
-    str.n r6, [sp, #652]                 /* state+376 */
+    ldr.n r6, [sp, #748]                 /* state+432 */
+    ldr.w r10, [sp, #692]                /* state+376 */
+    str.n r6, [sp, #688]                 /* state+372 */
+    ldr.n r6, [sp, #752]                 /* state+436 */
+    str.n r6, [sp, #692]                 /* state+376 */
     str.w r10, [sp, #76]                 /* spill+8 */
-    ldr.n r6, [sp, #656]                 /* state+380 */
-    ldr.w r10, [sp, #716]                /* state+440 */
-    str.n r2, [sp, #660]                 /* state+384 */
-    str.n r4, [sp, #664]                 /* state+388 */
-    str.n r7, [sp, #668]                 /* state+392 */
-    str.w r9, [sp, #672]                 /* state+396 */
-    str.n r0, [sp, #676]                 /* state+400 */
-    str.n r1, [sp, #680]                 /* state+404 */
-    str.n r5, [sp, #684]                 /* state+408 */
-    str.w r11, [sp, #688]                /* state+412 */
-    str.w lr, [sp, #692]                 /* state+416 */
-    str.w r3, [sp, #696]                 /* state+420 */
-    str.w r8, [sp, #700]                 /* state+424 */
-    str.w r12, [sp, #704]                /* state+428 */
-    str.w r10, [sp, #656]                /* state+380 */
+    ldr.n r6, [sp, #696]                 /* state+380 */
+    ldr.w r10, [sp, #756]                /* state+440 */
+    str.n r2, [sp, #700]                 /* state+384 */
+    str.n r4, [sp, #704]                 /* state+388 */
+    str.n r7, [sp, #708]                 /* state+392 */
+    str.w r9, [sp, #712]                 /* state+396 */
+    str.n r0, [sp, #716]                 /* state+400 */
+    str.n r1, [sp, #720]                 /* state+404 */
+    str.n r5, [sp, #724]                 /* state+408 */
+    str.w r11, [sp, #728]                /* state+412 */
+    str.w lr, [sp, #732]                 /* state+416 */
+    str.w r3, [sp, #736]                 /* state+420 */
+    str.w r8, [sp, #740]                 /* state+424 */
+    str.w r12, [sp, #744]                /* state+428 */
+    str.w r10, [sp, #696]                /* state+380 */
     ldr.n r0, [sp, #68]                  /* spill+0 */
     ldr.n r1, [sp, #76]                  /* spill+8 */
     ldr.n r2, [sp, #80]                  /* spill+12 */
@@ -1775,48 +1807,48 @@ aes128_encrypt_encrypt:
     ldr.w r11, [sp, #120]                /* spill+52 */
     ldr.w r12, [sp, #124]                /* spill+56 */
     ldr.w lr, [sp, #72]                  /* spill+4 */
-    str.n r0, [sp, #712]                 /* state+436 */
-    str.w lr, [sp, #716]                 /* state+440 */
-    str.n r1, [sp, #720]                 /* state+444 */
-    str.n r2, [sp, #724]                 /* state+448 */
-    str.n r3, [sp, #728]                 /* state+452 */
-    str.n r4, [sp, #732]                 /* state+456 */
-    str.n r5, [sp, #736]                 /* state+460 */
-    str.w r7, [sp, #740]                 /* state+464 */
-    str.w r8, [sp, #744]                 /* state+468 */
-    str.w r9, [sp, #748]                 /* state+472 */
-    str.w r10, [sp, #752]                /* state+476 */
-    str.w r11, [sp, #756]                /* state+480 */
-    str.n r6, [sp, #708]                 /* state+432 */
+    str.n r0, [sp, #752]                 /* state+436 */
+    str.w lr, [sp, #756]                 /* state+440 */
+    str.n r1, [sp, #760]                 /* state+444 */
+    str.n r2, [sp, #764]                 /* state+448 */
+    str.n r3, [sp, #768]                 /* state+452 */
+    str.n r4, [sp, #772]                 /* state+456 */
+    str.n r5, [sp, #776]                 /* state+460 */
+    str.w r7, [sp, #780]                 /* state+464 */
+    str.w r8, [sp, #784]                 /* state+468 */
+    str.w r9, [sp, #788]                 /* state+472 */
+    str.w r10, [sp, #792]                /* state+476 */
+    str.w r11, [sp, #796]                /* state+480 */
+    str.n r6, [sp, #748]                 /* state+432 */
     ldr.n r0, [sp, #112]                 /* spill+44 */
     ldr.n r1, [sp, #140]                 /* spill+72 */
     ldr.n r2, [sp, #128]                 /* spill+60 */
     ldr.n r3, [sp, #132]                 /* spill+64 */
     ldr.n r4, [sp, #136]                 /* spill+68 */
     ldr.n r5, [sp, #116]                 /* spill+48 */
-    str.n r0, [sp, #764]                 /* state+488 */
-    str.n r5, [sp, #768]                 /* state+492 */
-    str.n r1, [sp, #772]                 /* state+496 */
-    str.n r2, [sp, #776]                 /* state+500 */
-    str.n r3, [sp, #780]                 /* state+504 */
-    str.w r4, [sp, #784]                 /* state+508 */
-    str.w r12, [sp, #760]                /* state+484 */
+    str.n r0, [sp, #804]                 /* state+488 */
+    str.n r5, [sp, #808]                 /* state+492 */
+    str.n r1, [sp, #812]                 /* state+496 */
+    str.n r2, [sp, #816]                 /* state+500 */
+    str.n r3, [sp, #820]                 /* state+504 */
+    str.w r4, [sp, #824]                 /* state+508 */
+    str.w r12, [sp, #800]                /* state+484 */
     bl aes128_encrypt_encrypt.do_encrypt.2
     /* store_outputs.1: copies words to where they are needed */
     ldr.n r0, [sp, #52]                  /* output ciphertext */
-    ldr.n r1, [sp, #340]                 /* state+64 */
-    ldr.n r2, [sp, #404]                 /* state+128 */
-    ldr.n r3, [sp, #468]                 /* state+192 */
-    ldr.n r4, [sp, #532]                 /* state+256 */
-    ldr.n r5, [sp, #596]                 /* state+320 */
-    ldr.n r6, [sp, #660]                 /* state+384 */
-    ldr.n r7, [sp, #724]                 /* state+448 */
-    ldr.w r8, [sp, #292]                 /* state+16 */
-    ldr.w r9, [sp, #356]                 /* state+80 */
-    ldr.w r10, [sp, #420]                /* state+144 */
-    ldr.w r11, [sp, #484]                /* state+208 */
-    ldr.w r12, [sp, #548]                /* state+272 */
-    ldr.w lr, [sp, #276]                 /* state+0 */
+    ldr.n r1, [sp, #380]                 /* state+64 */
+    ldr.n r2, [sp, #444]                 /* state+128 */
+    ldr.n r3, [sp, #508]                 /* state+192 */
+    ldr.n r4, [sp, #572]                 /* state+256 */
+    ldr.n r5, [sp, #636]                 /* state+320 */
+    ldr.n r6, [sp, #700]                 /* state+384 */
+    ldr.n r7, [sp, #764]                 /* state+448 */
+    ldr.w r8, [sp, #332]                 /* state+16 */
+    ldr.w r9, [sp, #396]                 /* state+80 */
+    ldr.w r10, [sp, #460]                /* state+144 */
+    ldr.w r11, [sp, #524]                /* state+208 */
+    ldr.w r12, [sp, #588]                /* state+272 */
+    ldr.w lr, [sp, #316]                 /* state+0 */
     str.n r1, [r0, #4]                   /* port ciphertext+4 */
     str.n r2, [r0, #8]                   /* port ciphertext+8 */
     str.n r3, [r0, #12]                  /* port ciphertext+12 */
@@ -1829,18 +1861,18 @@ aes128_encrypt_encrypt:
     str.w r10, [r0, #40]                 /* port ciphertext+40 */
     str.w r11, [r0, #44]                 /* port ciphertext+44 */
     str.w lr, [r0, #0]                   /* port ciphertext+0 */
-    ldr.n r1, [sp, #612]                 /* state+336 */
-    ldr.n r2, [sp, #740]                 /* state+464 */
-    ldr.n r3, [sp, #308]                 /* state+32 */
-    ldr.n r4, [sp, #372]                 /* state+96 */
-    ldr.n r5, [sp, #436]                 /* state+160 */
-    ldr.n r6, [sp, #500]                 /* state+224 */
-    ldr.w r7, [sp, #564]                 /* state+288 */
-    ldr.w r8, [sp, #628]                 /* state+352 */
-    ldr.w r9, [sp, #692]                 /* state+416 */
-    ldr.w r10, [sp, #756]                /* state+480 */
-    ldr.w r11, [sp, #324]                /* state+48 */
-    ldr.w lr, [sp, #676]                 /* state+400 */
+    ldr.n r1, [sp, #652]                 /* state+336 */
+    ldr.n r2, [sp, #780]                 /* state+464 */
+    ldr.n r3, [sp, #348]                 /* state+32 */
+    ldr.n r4, [sp, #412]                 /* state+96 */
+    ldr.n r5, [sp, #476]                 /* state+160 */
+    ldr.n r6, [sp, #540]                 /* state+224 */
+    ldr.w r7, [sp, #604]                 /* state+288 */
+    ldr.w r8, [sp, #668]                 /* state+352 */
+    ldr.w r9, [sp, #732]                 /* state+416 */
+    ldr.w r10, [sp, #796]                /* state+480 */
+    ldr.w r11, [sp, #364]                /* state+48 */
+    ldr.w lr, [sp, #716]                 /* state+400 */
     str.n r1, [r0, #52]                  /* port ciphertext+52 */
     str.w lr, [r0, #56]                  /* port ciphertext+56 */
     str.n r2, [r0, #60]                  /* port ciphertext+60 */
@@ -1853,18 +1885,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #88]                  /* port ciphertext+88 */
     str.w r10, [r0, #92]                 /* port ciphertext+92 */
     str.w r12, [r0, #48]                 /* port ciphertext+48 */
-    ldr.n r1, [sp, #388]                 /* state+112 */
-    ldr.n r2, [sp, #516]                 /* state+240 */
-    ldr.n r3, [sp, #580]                 /* state+304 */
-    ldr.n r4, [sp, #644]                 /* state+368 */
-    ldr.n r5, [sp, #708]                 /* state+432 */
-    ldr.n r6, [sp, #772]                 /* state+496 */
-    ldr.w r7, [sp, #280]                 /* state+4 */
-    ldr.w r8, [sp, #344]                 /* state+68 */
-    ldr.w r9, [sp, #408]                 /* state+132 */
-    ldr.w r10, [sp, #472]                /* state+196 */
-    ldr.w r12, [sp, #536]                /* state+260 */
-    ldr.w lr, [sp, #452]                 /* state+176 */
+    ldr.n r1, [sp, #428]                 /* state+112 */
+    ldr.n r2, [sp, #556]                 /* state+240 */
+    ldr.n r3, [sp, #620]                 /* state+304 */
+    ldr.n r4, [sp, #684]                 /* state+368 */
+    ldr.n r5, [sp, #748]                 /* state+432 */
+    ldr.n r6, [sp, #812]                 /* state+496 */
+    ldr.w r7, [sp, #320]                 /* state+4 */
+    ldr.w r8, [sp, #384]                 /* state+68 */
+    ldr.w r9, [sp, #448]                 /* state+132 */
+    ldr.w r10, [sp, #512]                /* state+196 */
+    ldr.w r12, [sp, #576]                /* state+260 */
+    ldr.w lr, [sp, #492]                 /* state+176 */
     str.n r1, [r0, #100]                 /* port ciphertext+100 */
     str.w lr, [r0, #104]                 /* port ciphertext+104 */
     str.n r2, [r0, #108]                 /* port ciphertext+108 */
@@ -1877,18 +1909,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #136]                 /* port ciphertext+136 */
     str.w r10, [r0, #140]                /* port ciphertext+140 */
     str.w r11, [r0, #96]                 /* port ciphertext+96 */
-    ldr.n r1, [sp, #600]                 /* state+324 */
-    ldr.n r2, [sp, #728]                 /* state+452 */
-    ldr.n r3, [sp, #296]                 /* state+20 */
-    ldr.n r4, [sp, #360]                 /* state+84 */
-    ldr.n r5, [sp, #424]                 /* state+148 */
-    ldr.n r6, [sp, #488]                 /* state+212 */
-    ldr.w r7, [sp, #552]                 /* state+276 */
-    ldr.w r8, [sp, #616]                 /* state+340 */
-    ldr.w r9, [sp, #680]                 /* state+404 */
-    ldr.w r10, [sp, #744]                /* state+468 */
-    ldr.w r11, [sp, #312]                /* state+36 */
-    ldr.w lr, [sp, #664]                 /* state+388 */
+    ldr.n r1, [sp, #640]                 /* state+324 */
+    ldr.n r2, [sp, #768]                 /* state+452 */
+    ldr.n r3, [sp, #336]                 /* state+20 */
+    ldr.n r4, [sp, #400]                 /* state+84 */
+    ldr.n r5, [sp, #464]                 /* state+148 */
+    ldr.n r6, [sp, #528]                 /* state+212 */
+    ldr.w r7, [sp, #592]                 /* state+276 */
+    ldr.w r8, [sp, #656]                 /* state+340 */
+    ldr.w r9, [sp, #720]                 /* state+404 */
+    ldr.w r10, [sp, #784]                /* state+468 */
+    ldr.w r11, [sp, #352]                /* state+36 */
+    ldr.w lr, [sp, #704]                 /* state+388 */
     str.w r1, [r0, #148]                 /* port ciphertext+148 */
     str.w lr, [r0, #152]                 /* port ciphertext+152 */
     str.w r2, [r0, #156]                 /* port ciphertext+156 */
@@ -1901,18 +1933,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #184]                 /* port ciphertext+184 */
     str.w r10, [r0, #188]                /* port ciphertext+188 */
     str.w r12, [r0, #144]                /* port ciphertext+144 */
-    ldr.n r1, [sp, #376]                 /* state+100 */
-    ldr.n r2, [sp, #504]                 /* state+228 */
-    ldr.n r3, [sp, #568]                 /* state+292 */
-    ldr.n r4, [sp, #632]                 /* state+356 */
-    ldr.n r5, [sp, #696]                 /* state+420 */
-    ldr.n r6, [sp, #760]                 /* state+484 */
-    ldr.w r7, [sp, #328]                 /* state+52 */
-    ldr.w r8, [sp, #392]                 /* state+116 */
-    ldr.w r9, [sp, #456]                 /* state+180 */
-    ldr.w r10, [sp, #520]                /* state+244 */
-    ldr.w r12, [sp, #584]                /* state+308 */
-    ldr.w lr, [sp, #440]                 /* state+164 */
+    ldr.n r1, [sp, #416]                 /* state+100 */
+    ldr.n r2, [sp, #544]                 /* state+228 */
+    ldr.n r3, [sp, #608]                 /* state+292 */
+    ldr.n r4, [sp, #672]                 /* state+356 */
+    ldr.n r5, [sp, #736]                 /* state+420 */
+    ldr.n r6, [sp, #800]                 /* state+484 */
+    ldr.w r7, [sp, #368]                 /* state+52 */
+    ldr.w r8, [sp, #432]                 /* state+116 */
+    ldr.w r9, [sp, #496]                 /* state+180 */
+    ldr.w r10, [sp, #560]                /* state+244 */
+    ldr.w r12, [sp, #624]                /* state+308 */
+    ldr.w lr, [sp, #480]                 /* state+164 */
     str.w r1, [r0, #196]                 /* port ciphertext+196 */
     str.w lr, [r0, #200]                 /* port ciphertext+200 */
     str.w r2, [r0, #204]                 /* port ciphertext+204 */
@@ -1925,18 +1957,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #232]                 /* port ciphertext+232 */
     str.w r10, [r0, #236]                /* port ciphertext+236 */
     str.w r11, [r0, #192]                /* port ciphertext+192 */
-    ldr.n r1, [sp, #648]                 /* state+372 */
-    ldr.n r2, [sp, #776]                 /* state+500 */
-    ldr.n r3, [sp, #284]                 /* state+8 */
-    ldr.n r4, [sp, #348]                 /* state+72 */
-    ldr.n r5, [sp, #412]                 /* state+136 */
-    ldr.n r6, [sp, #476]                 /* state+200 */
-    ldr.w r7, [sp, #540]                 /* state+264 */
-    ldr.w r8, [sp, #604]                 /* state+328 */
-    ldr.w r9, [sp, #668]                 /* state+392 */
-    ldr.w r10, [sp, #732]                /* state+456 */
-    ldr.w r11, [sp, #300]                /* state+24 */
-    ldr.w lr, [sp, #712]                 /* state+436 */
+    ldr.n r1, [sp, #688]                 /* state+372 */
+    ldr.n r2, [sp, #816]                 /* state+500 */
+    ldr.n r3, [sp, #324]                 /* state+8 */
+    ldr.n r4, [sp, #388]                 /* state+72 */
+    ldr.n r5, [sp, #452]                 /* state+136 */
+    ldr.n r6, [sp, #516]                 /* state+200 */
+    ldr.w r7, [sp, #580]                 /* state+264 */
+    ldr.w r8, [sp, #644]                 /* state+328 */
+    ldr.w r9, [sp, #708]                 /* state+392 */
+    ldr.w r10, [sp, #772]                /* state+456 */
+    ldr.w r11, [sp, #340]                /* state+24 */
+    ldr.w lr, [sp, #752]                 /* state+436 */
     str.w r1, [r0, #244]                 /* port ciphertext+244 */
     str.w lr, [r0, #248]                 /* port ciphertext+248 */
     str.w r2, [r0, #252]                 /* port ciphertext+252 */
@@ -1949,18 +1981,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #280]                 /* port ciphertext+280 */
     str.w r10, [r0, #284]                /* port ciphertext+284 */
     str.w r12, [r0, #240]                /* port ciphertext+240 */
-    ldr.n r1, [sp, #364]                 /* state+88 */
-    ldr.n r2, [sp, #492]                 /* state+216 */
-    ldr.n r3, [sp, #556]                 /* state+280 */
-    ldr.n r4, [sp, #620]                 /* state+344 */
-    ldr.n r5, [sp, #684]                 /* state+408 */
-    ldr.n r6, [sp, #748]                 /* state+472 */
-    ldr.w r7, [sp, #316]                 /* state+40 */
-    ldr.w r8, [sp, #380]                 /* state+104 */
-    ldr.w r9, [sp, #444]                 /* state+168 */
-    ldr.w r10, [sp, #508]                /* state+232 */
-    ldr.w r12, [sp, #572]                /* state+296 */
-    ldr.w lr, [sp, #428]                 /* state+152 */
+    ldr.n r1, [sp, #404]                 /* state+88 */
+    ldr.n r2, [sp, #532]                 /* state+216 */
+    ldr.n r3, [sp, #596]                 /* state+280 */
+    ldr.n r4, [sp, #660]                 /* state+344 */
+    ldr.n r5, [sp, #724]                 /* state+408 */
+    ldr.n r6, [sp, #788]                 /* state+472 */
+    ldr.w r7, [sp, #356]                 /* state+40 */
+    ldr.w r8, [sp, #420]                 /* state+104 */
+    ldr.w r9, [sp, #484]                 /* state+168 */
+    ldr.w r10, [sp, #548]                /* state+232 */
+    ldr.w r12, [sp, #612]                /* state+296 */
+    ldr.w lr, [sp, #468]                 /* state+152 */
     str.w r1, [r0, #292]                 /* port ciphertext+292 */
     str.w lr, [r0, #296]                 /* port ciphertext+296 */
     str.w r2, [r0, #300]                 /* port ciphertext+300 */
@@ -1973,18 +2005,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #328]                 /* port ciphertext+328 */
     str.w r10, [r0, #332]                /* port ciphertext+332 */
     str.w r11, [r0, #288]                /* port ciphertext+288 */
-    ldr.n r1, [sp, #636]                 /* state+360 */
-    ldr.n r2, [sp, #764]                 /* state+488 */
-    ldr.n r3, [sp, #332]                 /* state+56 */
-    ldr.n r4, [sp, #396]                 /* state+120 */
-    ldr.n r5, [sp, #460]                 /* state+184 */
-    ldr.n r6, [sp, #524]                 /* state+248 */
-    ldr.w r7, [sp, #588]                 /* state+312 */
-    ldr.w r8, [sp, #652]                 /* state+376 */
-    ldr.w r9, [sp, #716]                 /* state+440 */
-    ldr.w r10, [sp, #780]                /* state+504 */
-    ldr.w r11, [sp, #288]                /* state+12 */
-    ldr.w lr, [sp, #700]                 /* state+424 */
+    ldr.n r1, [sp, #676]                 /* state+360 */
+    ldr.n r2, [sp, #804]                 /* state+488 */
+    ldr.n r3, [sp, #372]                 /* state+56 */
+    ldr.n r4, [sp, #436]                 /* state+120 */
+    ldr.n r5, [sp, #500]                 /* state+184 */
+    ldr.n r6, [sp, #564]                 /* state+248 */
+    ldr.w r7, [sp, #628]                 /* state+312 */
+    ldr.w r8, [sp, #692]                 /* state+376 */
+    ldr.w r9, [sp, #756]                 /* state+440 */
+    ldr.w r10, [sp, #820]                /* state+504 */
+    ldr.w r11, [sp, #328]                /* state+12 */
+    ldr.w lr, [sp, #740]                 /* state+424 */
     str.w r1, [r0, #340]                 /* port ciphertext+340 */
     str.w lr, [r0, #344]                 /* port ciphertext+344 */
     str.w r2, [r0, #348]                 /* port ciphertext+348 */
@@ -1997,18 +2029,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #376]                 /* port ciphertext+376 */
     str.w r10, [r0, #380]                /* port ciphertext+380 */
     str.w r12, [r0, #336]                /* port ciphertext+336 */
-    ldr.n r1, [sp, #352]                 /* state+76 */
-    ldr.n r2, [sp, #480]                 /* state+204 */
-    ldr.n r3, [sp, #544]                 /* state+268 */
-    ldr.n r4, [sp, #608]                 /* state+332 */
-    ldr.n r5, [sp, #672]                 /* state+396 */
-    ldr.n r6, [sp, #736]                 /* state+460 */
-    ldr.w r7, [sp, #304]                 /* state+28 */
-    ldr.w r8, [sp, #368]                 /* state+92 */
-    ldr.w r9, [sp, #432]                 /* state+156 */
-    ldr.w r10, [sp, #496]                /* state+220 */
-    ldr.w r12, [sp, #560]                /* state+284 */
-    ldr.w lr, [sp, #416]                 /* state+140 */
+    ldr.n r1, [sp, #392]                 /* state+76 */
+    ldr.n r2, [sp, #520]                 /* state+204 */
+    ldr.n r3, [sp, #584]                 /* state+268 */
+    ldr.n r4, [sp, #648]                 /* state+332 */
+    ldr.n r5, [sp, #712]                 /* state+396 */
+    ldr.n r6, [sp, #776]                 /* state+460 */
+    ldr.w r7, [sp, #344]                 /* state+28 */
+    ldr.w r8, [sp, #408]                 /* state+92 */
+    ldr.w r9, [sp, #472]                 /* state+156 */
+    ldr.w r10, [sp, #536]                /* state+220 */
+    ldr.w r12, [sp, #600]                /* state+284 */
+    ldr.w lr, [sp, #456]                 /* state+140 */
     str.w r1, [r0, #388]                 /* port ciphertext+388 */
     str.w lr, [r0, #392]                 /* port ciphertext+392 */
     str.w r2, [r0, #396]                 /* port ciphertext+396 */
@@ -2021,18 +2053,18 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #424]                 /* port ciphertext+424 */
     str.w r10, [r0, #428]                /* port ciphertext+428 */
     str.w r11, [r0, #384]                /* port ciphertext+384 */
-    ldr.n r1, [sp, #624]                 /* state+348 */
-    ldr.n r2, [sp, #752]                 /* state+476 */
-    ldr.n r3, [sp, #320]                 /* state+44 */
-    ldr.n r4, [sp, #384]                 /* state+108 */
-    ldr.n r5, [sp, #448]                 /* state+172 */
-    ldr.n r6, [sp, #512]                 /* state+236 */
-    ldr.w r7, [sp, #576]                 /* state+300 */
-    ldr.w r8, [sp, #640]                 /* state+364 */
-    ldr.w r9, [sp, #704]                 /* state+428 */
-    ldr.w r10, [sp, #768]                /* state+492 */
-    ldr.w r11, [sp, #336]                /* state+60 */
-    ldr.w lr, [sp, #688]                 /* state+412 */
+    ldr.n r1, [sp, #664]                 /* state+348 */
+    ldr.n r2, [sp, #792]                 /* state+476 */
+    ldr.n r3, [sp, #360]                 /* state+44 */
+    ldr.n r4, [sp, #424]                 /* state+108 */
+    ldr.n r5, [sp, #488]                 /* state+172 */
+    ldr.n r6, [sp, #552]                 /* state+236 */
+    ldr.w r7, [sp, #616]                 /* state+300 */
+    ldr.w r8, [sp, #680]                 /* state+364 */
+    ldr.w r9, [sp, #744]                 /* state+428 */
+    ldr.w r10, [sp, #808]                /* state+492 */
+    ldr.w r11, [sp, #376]                /* state+60 */
+    ldr.w lr, [sp, #728]                 /* state+412 */
     str.w r1, [r0, #436]                 /* port ciphertext+436 */
     str.w lr, [r0, #440]                 /* port ciphertext+440 */
     str.w r2, [r0, #444]                 /* port ciphertext+444 */
@@ -2045,13 +2077,13 @@ aes128_encrypt_encrypt:
     str.w r9, [r0, #472]                 /* port ciphertext+472 */
     str.w r10, [r0, #476]                /* port ciphertext+476 */
     str.w r12, [r0, #432]                /* port ciphertext+432 */
-    ldr.n r1, [sp, #400]                 /* state+124 */
-    ldr.n r2, [sp, #528]                 /* state+252 */
-    ldr.n r3, [sp, #592]                 /* state+316 */
-    ldr.n r4, [sp, #656]                 /* state+380 */
-    ldr.n r5, [sp, #720]                 /* state+444 */
-    ldr.n r6, [sp, #784]                 /* state+508 */
-    ldr.w r7, [sp, #464]                 /* state+188 */
+    ldr.n r1, [sp, #440]                 /* state+124 */
+    ldr.n r2, [sp, #568]                 /* state+252 */
+    ldr.n r3, [sp, #632]                 /* state+316 */
+    ldr.n r4, [sp, #696]                 /* state+380 */
+    ldr.n r5, [sp, #760]                 /* state+444 */
+    ldr.n r6, [sp, #824]                 /* state+508 */
+    ldr.w r7, [sp, #504]                 /* state+188 */
     str.w r1, [r0, #484]                 /* port ciphertext+484 */
     str.w r7, [r0, #488]                 /* port ciphertext+488 */
     str.w r2, [r0, #492]                 /* port ciphertext+492 */
@@ -2073,7 +2105,7 @@ aes128_encrypt_encrypt.leave:
     mov.w lr, #0x0
     str.w r1, [sp, #12]                  /* latest random word */
     addw r0, sp, #68
-    mov.w r7, #0x5e
+    mov.w r7, #0x5f
 .Laes128_encrypt_encrypt.clear2:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
@@ -2082,7 +2114,9 @@ aes128_encrypt_encrypt.leave:
     str.w r1, [r0, #4]
     str.w r1, [r0, #8]
     str.w r1, [r0, #12]
-    addw sp, sp, #3092
+    str.w r1, [r0, #16]
+    str.w r1, [r0, #20]
+    addw sp, sp, #3132
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     /* no randomness: zero the outputs, and return 1 */
@@ -2482,4352 +2516,4352 @@ aes128_encrypt.draw:
     .thumb_func
 aes128_encrypt_encrypt.do_sub_planes.1:
     str.w lr, [sp, #20]                  /* return address 1 */
-    ldr.n r0, [sp, #660]                 /* state+384 */
-    ldr.n r1, [sp, #276]                 /* state+0 */
-    ldr.n r2, [sp, #596]                 /* state+320 */
-    ldr.n r3, [sp, #532]                 /* state+256 */
-    ldr.n r4, [sp, #724]                 /* state+448 */
-    ldr.n r5, [sp, #404]                 /* state+128 */
-    ldr.n r6, [sp, #340]                 /* state+64 */
-    ldr.n r7, [sp, #468]                 /* state+192 */
+    ldr.n r0, [sp, #700]                 /* state+384 */
+    ldr.n r1, [sp, #316]                 /* state+0 */
+    ldr.n r2, [sp, #636]                 /* state+320 */
+    ldr.n r3, [sp, #572]                 /* state+256 */
+    ldr.n r4, [sp, #764]                 /* state+448 */
+    ldr.n r5, [sp, #444]                 /* state+128 */
+    ldr.n r6, [sp, #380]                 /* state+64 */
+    ldr.n r7, [sp, #508]                 /* state+192 */
     eor.w r12, r0, r2                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r2, r12, r1                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r2, [sp, #788]                 /* scratch+0 */
+    str.w r2, [sp, #828]                 /* scratch+0 */
     eor.w r8, r2, r3                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r8, [sp, #792]                 /* scratch+4 */
+    str.w r8, [sp, #832]                 /* scratch+4 */
     eor.w r8, r2, r4                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r8, [sp, #796]                 /* scratch+8 */
+    str.w r8, [sp, #836]                 /* scratch+8 */
     eor.w r8, r4, r3                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r8, [sp, #800]                 /* scratch+12 */
+    str.w r8, [sp, #840]                 /* scratch+12 */
     eor.w r3, r3, r5                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r3, [sp, #804]                 /* scratch+16 */
+    str.w r3, [sp, #844]                 /* scratch+16 */
     eor.w r9, r4, r5                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r9, [sp, #808]                 /* scratch+20 */
+    str.w r9, [sp, #848]                 /* scratch+20 */
     eor.w r2, r2, r6                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.n r2, [sp, #812]                 /* scratch+24 */
+    str.n r2, [sp, #852]                 /* scratch+24 */
     eor.w r2, r2, r9                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.n r2, [sp, #816]                 /* scratch+28 */
+    str.n r2, [sp, #856]                 /* scratch+28 */
     eor.w r2, r4, r6                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.n r2, [sp, #820]                 /* scratch+32 */
+    str.n r2, [sp, #860]                 /* scratch+32 */
     eor.w r3, r2, r3                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    str.n r3, [sp, #824]                 /* scratch+36 */
+    str.n r3, [sp, #864]                 /* scratch+36 */
     eor.w r11, r7, r3                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r3, r11, r5                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.n r3, [sp, #828]                 /* scratch+40 */
+    str.n r3, [sp, #868]                 /* scratch+40 */
     eor.w r0, r11, r0                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.n r0, [sp, #832]                 /* scratch+44 */
+    str.n r0, [sp, #872]                 /* scratch+44 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.n r0, [sp, #836]                 /* scratch+48 */
+    str.n r0, [sp, #876]                 /* scratch+48 */
     eor.w r5, r1, r0                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.n r5, [sp, #840]                 /* scratch+52 */
+    str.n r5, [sp, #880]                 /* scratch+52 */
     eor.w r1, r3, r1                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.n r1, [sp, #844]                 /* scratch+56 */
+    str.n r1, [sp, #884]                 /* scratch+56 */
     eor.w r1, r3, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.n r1, [sp, #848]                 /* scratch+60 */
+    str.n r1, [sp, #888]                 /* scratch+60 */
     eor.w r3, r1, r9                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.n r3, [sp, #852]                 /* scratch+64 */
+    str.n r3, [sp, #892]                 /* scratch+64 */
     eor.w r1, r1, r0                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.n r1, [sp, #856]                 /* scratch+68 */
+    str.n r1, [sp, #896]                 /* scratch+68 */
     eor.w r0, r12, r0                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.n r0, [sp, #860]                 /* scratch+72 */
+    str.n r0, [sp, #900]                 /* scratch+72 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.n r1, [sp, #864]                 /* scratch+76 */
+    str.n r1, [sp, #904]                 /* scratch+76 */
     eor.w r0, r4, r0                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #664]                 /* state+388 */
-    ldr.n r2, [sp, #280]                 /* state+4 */
-    ldr.n r3, [sp, #600]                 /* state+324 */
-    ldr.n r4, [sp, #536]                 /* state+260 */
-    ldr.n r5, [sp, #728]                 /* state+452 */
-    ldr.n r6, [sp, #408]                 /* state+132 */
-    ldr.n r7, [sp, #344]                 /* state+68 */
-    str.n r0, [sp, #868]                 /* scratch+80 */
+    ldr.n r1, [sp, #704]                 /* state+388 */
+    ldr.n r2, [sp, #320]                 /* state+4 */
+    ldr.n r3, [sp, #640]                 /* state+324 */
+    ldr.n r4, [sp, #576]                 /* state+260 */
+    ldr.n r5, [sp, #768]                 /* state+452 */
+    ldr.n r6, [sp, #448]                 /* state+132 */
+    ldr.n r7, [sp, #384]                 /* state+68 */
+    str.n r0, [sp, #908]                 /* scratch+80 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.n r0, [sp, #872]                 /* scratch+84 */
+    str.n r0, [sp, #912]                 /* scratch+84 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.n r3, [sp, #876]                 /* scratch+88 */
+    str.n r3, [sp, #916]                 /* scratch+88 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.n r3, [sp, #880]                 /* scratch+92 */
+    str.n r3, [sp, #920]                 /* scratch+92 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.n r3, [sp, #884]                 /* scratch+96 */
+    str.n r3, [sp, #924]                 /* scratch+96 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #888]                 /* scratch+100 */
+    str.w r4, [sp, #928]                 /* scratch+100 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #892]                 /* scratch+104 */
+    str.w r8, [sp, #932]                 /* scratch+104 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.n r0, [sp, #896]                 /* scratch+108 */
+    str.n r0, [sp, #936]                 /* scratch+108 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.n r0, [sp, #900]                 /* scratch+112 */
+    str.n r0, [sp, #940]                 /* scratch+112 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.n r0, [sp, #904]                 /* scratch+116 */
+    str.n r0, [sp, #944]                 /* scratch+116 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.n r7, [sp, #472]                 /* state+196 */
-    str.n r4, [sp, #908]                 /* scratch+120 */
+    ldr.n r7, [sp, #512]                 /* state+196 */
+    str.n r4, [sp, #948]                 /* scratch+120 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.n r4, [sp, #912]                 /* scratch+124 */
+    str.n r4, [sp, #952]                 /* scratch+124 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.n r1, [sp, #916]                 /* scratch+128 */
+    str.n r1, [sp, #956]                 /* scratch+128 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.n r1, [sp, #920]                 /* scratch+132 */
+    str.n r1, [sp, #960]                 /* scratch+132 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.n r3, [sp, #924]                 /* scratch+136 */
+    str.n r3, [sp, #964]                 /* scratch+136 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.n r2, [sp, #928]                 /* scratch+140 */
+    str.n r2, [sp, #968]                 /* scratch+140 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.n r2, [sp, #932]                 /* scratch+144 */
+    str.n r2, [sp, #972]                 /* scratch+144 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.n r3, [sp, #936]                 /* scratch+148 */
+    str.n r3, [sp, #976]                 /* scratch+148 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.n r2, [sp, #940]                 /* scratch+152 */
+    str.n r2, [sp, #980]                 /* scratch+152 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.n r1, [sp, #944]                 /* scratch+156 */
+    str.n r1, [sp, #984]                 /* scratch+156 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.n r0, [sp, #948]                 /* scratch+160 */
+    str.n r0, [sp, #988]                 /* scratch+160 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #668]                 /* state+392 */
-    ldr.n r2, [sp, #284]                 /* state+8 */
-    ldr.n r3, [sp, #604]                 /* state+328 */
-    ldr.n r4, [sp, #540]                 /* state+264 */
-    ldr.n r5, [sp, #732]                 /* state+456 */
-    ldr.n r6, [sp, #412]                 /* state+136 */
-    ldr.n r7, [sp, #348]                 /* state+72 */
-    str.n r0, [sp, #952]                 /* scratch+164 */
+    ldr.n r1, [sp, #708]                 /* state+392 */
+    ldr.n r2, [sp, #324]                 /* state+8 */
+    ldr.n r3, [sp, #644]                 /* state+328 */
+    ldr.n r4, [sp, #580]                 /* state+264 */
+    ldr.n r5, [sp, #772]                 /* state+456 */
+    ldr.n r6, [sp, #452]                 /* state+136 */
+    ldr.n r7, [sp, #388]                 /* state+72 */
+    str.n r0, [sp, #992]                 /* scratch+164 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.n r0, [sp, #956]                 /* scratch+168 */
+    str.n r0, [sp, #996]                 /* scratch+168 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.n r3, [sp, #960]                 /* scratch+172 */
+    str.n r3, [sp, #1000]                /* scratch+172 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.n r3, [sp, #964]                 /* scratch+176 */
+    str.n r3, [sp, #1004]                /* scratch+176 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.n r3, [sp, #968]                 /* scratch+180 */
+    str.n r3, [sp, #1008]                /* scratch+180 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.n r4, [sp, #972]                 /* scratch+184 */
+    str.n r4, [sp, #1012]                /* scratch+184 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #976]                 /* scratch+188 */
+    str.w r8, [sp, #1016]                /* scratch+188 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.n r0, [sp, #980]                 /* scratch+192 */
+    str.w r0, [sp, #1020]                /* scratch+192 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.n r0, [sp, #984]                 /* scratch+196 */
+    str.w r0, [sp, #1024]                /* scratch+196 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.n r0, [sp, #988]                 /* scratch+200 */
+    str.w r0, [sp, #1028]                /* scratch+200 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.n r7, [sp, #476]                 /* state+200 */
-    str.n r4, [sp, #992]                 /* scratch+204 */
+    ldr.w r7, [sp, #516]                 /* state+200 */
+    str.w r4, [sp, #1032]                /* scratch+204 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.n r4, [sp, #996]                 /* scratch+208 */
+    str.w r4, [sp, #1036]                /* scratch+208 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.n r1, [sp, #1000]                /* scratch+212 */
+    str.w r1, [sp, #1040]                /* scratch+212 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.n r1, [sp, #1004]                /* scratch+216 */
+    str.w r1, [sp, #1044]                /* scratch+216 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.n r3, [sp, #1008]                /* scratch+220 */
+    str.w r3, [sp, #1048]                /* scratch+220 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.n r2, [sp, #1012]                /* scratch+224 */
+    str.w r2, [sp, #1052]                /* scratch+224 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.n r2, [sp, #1016]                /* scratch+228 */
+    str.w r2, [sp, #1056]                /* scratch+228 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.n r3, [sp, #1020]                /* scratch+232 */
+    str.w r3, [sp, #1060]                /* scratch+232 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1024]                /* scratch+236 */
+    str.w r2, [sp, #1064]                /* scratch+236 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1028]                /* scratch+240 */
+    str.w r1, [sp, #1068]                /* scratch+240 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1032]                /* scratch+244 */
+    str.w r0, [sp, #1072]                /* scratch+244 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #672]                 /* state+396 */
-    ldr.n r2, [sp, #288]                 /* state+12 */
-    ldr.n r3, [sp, #608]                 /* state+332 */
-    ldr.n r4, [sp, #544]                 /* state+268 */
-    ldr.n r5, [sp, #736]                 /* state+460 */
-    ldr.n r6, [sp, #416]                 /* state+140 */
-    ldr.w r7, [sp, #352]                 /* state+76 */
-    str.w r0, [sp, #1036]                /* scratch+248 */
+    ldr.n r1, [sp, #712]                 /* state+396 */
+    ldr.n r2, [sp, #328]                 /* state+12 */
+    ldr.n r3, [sp, #648]                 /* state+332 */
+    ldr.n r4, [sp, #584]                 /* state+268 */
+    ldr.n r5, [sp, #776]                 /* state+460 */
+    ldr.n r6, [sp, #456]                 /* state+140 */
+    ldr.w r7, [sp, #392]                 /* state+76 */
+    str.w r0, [sp, #1076]                /* scratch+248 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1040]                /* scratch+252 */
+    str.w r0, [sp, #1080]                /* scratch+252 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1044]                /* scratch+256 */
+    str.w r3, [sp, #1084]                /* scratch+256 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1048]                /* scratch+260 */
+    str.w r3, [sp, #1088]                /* scratch+260 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1052]                /* scratch+264 */
+    str.w r3, [sp, #1092]                /* scratch+264 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1056]                /* scratch+268 */
+    str.w r4, [sp, #1096]                /* scratch+268 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1060]                /* scratch+272 */
+    str.w r8, [sp, #1100]                /* scratch+272 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1064]                /* scratch+276 */
+    str.w r0, [sp, #1104]                /* scratch+276 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1068]                /* scratch+280 */
+    str.w r0, [sp, #1108]                /* scratch+280 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1072]                /* scratch+284 */
+    str.w r0, [sp, #1112]                /* scratch+284 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #480]                 /* state+204 */
-    str.w r4, [sp, #1076]                /* scratch+288 */
+    ldr.w r7, [sp, #520]                 /* state+204 */
+    str.w r4, [sp, #1116]                /* scratch+288 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1080]                /* scratch+292 */
+    str.w r4, [sp, #1120]                /* scratch+292 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1084]                /* scratch+296 */
+    str.w r1, [sp, #1124]                /* scratch+296 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1088]                /* scratch+300 */
+    str.w r1, [sp, #1128]                /* scratch+300 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1092]                /* scratch+304 */
+    str.w r3, [sp, #1132]                /* scratch+304 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1096]                /* scratch+308 */
+    str.w r2, [sp, #1136]                /* scratch+308 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1100]                /* scratch+312 */
+    str.w r2, [sp, #1140]                /* scratch+312 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1104]                /* scratch+316 */
+    str.w r3, [sp, #1144]                /* scratch+316 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1108]                /* scratch+320 */
+    str.w r2, [sp, #1148]                /* scratch+320 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1112]                /* scratch+324 */
+    str.w r1, [sp, #1152]                /* scratch+324 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1116]                /* scratch+328 */
+    str.w r0, [sp, #1156]                /* scratch+328 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #676]                 /* state+400 */
-    ldr.n r2, [sp, #292]                 /* state+16 */
-    ldr.n r3, [sp, #612]                 /* state+336 */
-    ldr.n r4, [sp, #548]                 /* state+272 */
-    ldr.n r5, [sp, #740]                 /* state+464 */
-    ldr.n r6, [sp, #420]                 /* state+144 */
-    ldr.w r7, [sp, #356]                 /* state+80 */
-    str.w r0, [sp, #1120]                /* scratch+332 */
+    ldr.n r1, [sp, #716]                 /* state+400 */
+    ldr.n r2, [sp, #332]                 /* state+16 */
+    ldr.n r3, [sp, #652]                 /* state+336 */
+    ldr.n r4, [sp, #588]                 /* state+272 */
+    ldr.n r5, [sp, #780]                 /* state+464 */
+    ldr.n r6, [sp, #460]                 /* state+144 */
+    ldr.w r7, [sp, #396]                 /* state+80 */
+    str.w r0, [sp, #1160]                /* scratch+332 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1124]                /* scratch+336 */
+    str.w r0, [sp, #1164]                /* scratch+336 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1128]                /* scratch+340 */
+    str.w r3, [sp, #1168]                /* scratch+340 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1132]                /* scratch+344 */
+    str.w r3, [sp, #1172]                /* scratch+344 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1136]                /* scratch+348 */
+    str.w r3, [sp, #1176]                /* scratch+348 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1140]                /* scratch+352 */
+    str.w r4, [sp, #1180]                /* scratch+352 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1144]                /* scratch+356 */
+    str.w r8, [sp, #1184]                /* scratch+356 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1148]                /* scratch+360 */
+    str.w r0, [sp, #1188]                /* scratch+360 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1152]                /* scratch+364 */
+    str.w r0, [sp, #1192]                /* scratch+364 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1156]                /* scratch+368 */
+    str.w r0, [sp, #1196]                /* scratch+368 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #484]                 /* state+208 */
-    str.w r4, [sp, #1160]                /* scratch+372 */
+    ldr.w r7, [sp, #524]                 /* state+208 */
+    str.w r4, [sp, #1200]                /* scratch+372 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1164]                /* scratch+376 */
+    str.w r4, [sp, #1204]                /* scratch+376 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1168]                /* scratch+380 */
+    str.w r1, [sp, #1208]                /* scratch+380 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1172]                /* scratch+384 */
+    str.w r1, [sp, #1212]                /* scratch+384 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1176]                /* scratch+388 */
+    str.w r3, [sp, #1216]                /* scratch+388 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1180]                /* scratch+392 */
+    str.w r2, [sp, #1220]                /* scratch+392 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1184]                /* scratch+396 */
+    str.w r2, [sp, #1224]                /* scratch+396 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1188]                /* scratch+400 */
+    str.w r3, [sp, #1228]                /* scratch+400 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1192]                /* scratch+404 */
+    str.w r2, [sp, #1232]                /* scratch+404 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1196]                /* scratch+408 */
+    str.w r1, [sp, #1236]                /* scratch+408 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1200]                /* scratch+412 */
+    str.w r0, [sp, #1240]                /* scratch+412 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #680]                 /* state+404 */
-    ldr.n r2, [sp, #296]                 /* state+20 */
-    ldr.n r3, [sp, #616]                 /* state+340 */
-    ldr.n r4, [sp, #552]                 /* state+276 */
-    ldr.n r5, [sp, #744]                 /* state+468 */
-    ldr.n r6, [sp, #424]                 /* state+148 */
-    ldr.w r7, [sp, #360]                 /* state+84 */
-    str.w r0, [sp, #1204]                /* scratch+416 */
+    ldr.n r1, [sp, #720]                 /* state+404 */
+    ldr.n r2, [sp, #336]                 /* state+20 */
+    ldr.n r3, [sp, #656]                 /* state+340 */
+    ldr.n r4, [sp, #592]                 /* state+276 */
+    ldr.n r5, [sp, #784]                 /* state+468 */
+    ldr.n r6, [sp, #464]                 /* state+148 */
+    ldr.w r7, [sp, #400]                 /* state+84 */
+    str.w r0, [sp, #1244]                /* scratch+416 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1208]                /* scratch+420 */
+    str.w r0, [sp, #1248]                /* scratch+420 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1212]                /* scratch+424 */
+    str.w r3, [sp, #1252]                /* scratch+424 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1216]                /* scratch+428 */
+    str.w r3, [sp, #1256]                /* scratch+428 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1220]                /* scratch+432 */
+    str.w r3, [sp, #1260]                /* scratch+432 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1224]                /* scratch+436 */
+    str.w r4, [sp, #1264]                /* scratch+436 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1228]                /* scratch+440 */
+    str.w r8, [sp, #1268]                /* scratch+440 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1232]                /* scratch+444 */
+    str.w r0, [sp, #1272]                /* scratch+444 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1236]                /* scratch+448 */
+    str.w r0, [sp, #1276]                /* scratch+448 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1240]                /* scratch+452 */
+    str.w r0, [sp, #1280]                /* scratch+452 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #488]                 /* state+212 */
-    str.w r4, [sp, #1244]                /* scratch+456 */
+    ldr.w r7, [sp, #528]                 /* state+212 */
+    str.w r4, [sp, #1284]                /* scratch+456 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1248]                /* scratch+460 */
+    str.w r4, [sp, #1288]                /* scratch+460 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1252]                /* scratch+464 */
+    str.w r1, [sp, #1292]                /* scratch+464 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1256]                /* scratch+468 */
+    str.w r1, [sp, #1296]                /* scratch+468 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1260]                /* scratch+472 */
+    str.w r3, [sp, #1300]                /* scratch+472 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1264]                /* scratch+476 */
+    str.w r2, [sp, #1304]                /* scratch+476 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1268]                /* scratch+480 */
+    str.w r2, [sp, #1308]                /* scratch+480 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1272]                /* scratch+484 */
+    str.w r3, [sp, #1312]                /* scratch+484 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1276]                /* scratch+488 */
+    str.w r2, [sp, #1316]                /* scratch+488 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1280]                /* scratch+492 */
+    str.w r1, [sp, #1320]                /* scratch+492 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1284]                /* scratch+496 */
+    str.w r0, [sp, #1324]                /* scratch+496 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #684]                 /* state+408 */
-    ldr.n r2, [sp, #300]                 /* state+24 */
-    ldr.n r3, [sp, #620]                 /* state+344 */
-    ldr.n r4, [sp, #556]                 /* state+280 */
-    ldr.n r5, [sp, #748]                 /* state+472 */
-    ldr.n r6, [sp, #428]                 /* state+152 */
-    ldr.w r7, [sp, #364]                 /* state+88 */
-    str.w r0, [sp, #1288]                /* scratch+500 */
+    ldr.n r1, [sp, #724]                 /* state+408 */
+    ldr.n r2, [sp, #340]                 /* state+24 */
+    ldr.n r3, [sp, #660]                 /* state+344 */
+    ldr.n r4, [sp, #596]                 /* state+280 */
+    ldr.n r5, [sp, #788]                 /* state+472 */
+    ldr.n r6, [sp, #468]                 /* state+152 */
+    ldr.w r7, [sp, #404]                 /* state+88 */
+    str.w r0, [sp, #1328]                /* scratch+500 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1292]                /* scratch+504 */
+    str.w r0, [sp, #1332]                /* scratch+504 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1296]                /* scratch+508 */
+    str.w r3, [sp, #1336]                /* scratch+508 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1300]                /* scratch+512 */
+    str.w r3, [sp, #1340]                /* scratch+512 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1304]                /* scratch+516 */
+    str.w r3, [sp, #1344]                /* scratch+516 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1308]                /* scratch+520 */
+    str.w r4, [sp, #1348]                /* scratch+520 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1312]                /* scratch+524 */
+    str.w r8, [sp, #1352]                /* scratch+524 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1316]                /* scratch+528 */
+    str.w r0, [sp, #1356]                /* scratch+528 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1320]                /* scratch+532 */
+    str.w r0, [sp, #1360]                /* scratch+532 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1324]                /* scratch+536 */
+    str.w r0, [sp, #1364]                /* scratch+536 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #492]                 /* state+216 */
-    str.w r4, [sp, #1328]                /* scratch+540 */
+    ldr.w r7, [sp, #532]                 /* state+216 */
+    str.w r4, [sp, #1368]                /* scratch+540 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1332]                /* scratch+544 */
+    str.w r4, [sp, #1372]                /* scratch+544 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1336]                /* scratch+548 */
+    str.w r1, [sp, #1376]                /* scratch+548 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1340]                /* scratch+552 */
+    str.w r1, [sp, #1380]                /* scratch+552 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1344]                /* scratch+556 */
+    str.w r3, [sp, #1384]                /* scratch+556 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1348]                /* scratch+560 */
+    str.w r2, [sp, #1388]                /* scratch+560 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1352]                /* scratch+564 */
+    str.w r2, [sp, #1392]                /* scratch+564 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1356]                /* scratch+568 */
+    str.w r3, [sp, #1396]                /* scratch+568 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1360]                /* scratch+572 */
+    str.w r2, [sp, #1400]                /* scratch+572 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1364]                /* scratch+576 */
+    str.w r1, [sp, #1404]                /* scratch+576 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1368]                /* scratch+580 */
+    str.w r0, [sp, #1408]                /* scratch+580 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #688]                 /* state+412 */
-    ldr.n r2, [sp, #304]                 /* state+28 */
-    ldr.n r3, [sp, #624]                 /* state+348 */
-    ldr.n r4, [sp, #560]                 /* state+284 */
-    ldr.n r5, [sp, #752]                 /* state+476 */
-    ldr.n r6, [sp, #432]                 /* state+156 */
-    ldr.w r7, [sp, #368]                 /* state+92 */
-    str.w r0, [sp, #1372]                /* scratch+584 */
+    ldr.n r1, [sp, #728]                 /* state+412 */
+    ldr.n r2, [sp, #344]                 /* state+28 */
+    ldr.n r3, [sp, #664]                 /* state+348 */
+    ldr.n r4, [sp, #600]                 /* state+284 */
+    ldr.n r5, [sp, #792]                 /* state+476 */
+    ldr.n r6, [sp, #472]                 /* state+156 */
+    ldr.w r7, [sp, #408]                 /* state+92 */
+    str.w r0, [sp, #1412]                /* scratch+584 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1376]                /* scratch+588 */
+    str.w r0, [sp, #1416]                /* scratch+588 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1380]                /* scratch+592 */
+    str.w r3, [sp, #1420]                /* scratch+592 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1384]                /* scratch+596 */
+    str.w r3, [sp, #1424]                /* scratch+596 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1388]                /* scratch+600 */
+    str.w r3, [sp, #1428]                /* scratch+600 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1392]                /* scratch+604 */
+    str.w r4, [sp, #1432]                /* scratch+604 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1396]                /* scratch+608 */
+    str.w r8, [sp, #1436]                /* scratch+608 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1400]                /* scratch+612 */
+    str.w r0, [sp, #1440]                /* scratch+612 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1404]                /* scratch+616 */
+    str.w r0, [sp, #1444]                /* scratch+616 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1408]                /* scratch+620 */
+    str.w r0, [sp, #1448]                /* scratch+620 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #496]                 /* state+220 */
-    str.w r4, [sp, #1412]                /* scratch+624 */
+    ldr.w r7, [sp, #536]                 /* state+220 */
+    str.w r4, [sp, #1452]                /* scratch+624 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1416]                /* scratch+628 */
+    str.w r4, [sp, #1456]                /* scratch+628 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1420]                /* scratch+632 */
+    str.w r1, [sp, #1460]                /* scratch+632 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1424]                /* scratch+636 */
+    str.w r1, [sp, #1464]                /* scratch+636 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1428]                /* scratch+640 */
+    str.w r3, [sp, #1468]                /* scratch+640 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1432]                /* scratch+644 */
+    str.w r2, [sp, #1472]                /* scratch+644 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1436]                /* scratch+648 */
+    str.w r2, [sp, #1476]                /* scratch+648 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1440]                /* scratch+652 */
+    str.w r3, [sp, #1480]                /* scratch+652 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1444]                /* scratch+656 */
+    str.w r2, [sp, #1484]                /* scratch+656 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1448]                /* scratch+660 */
+    str.w r1, [sp, #1488]                /* scratch+660 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1452]                /* scratch+664 */
+    str.w r0, [sp, #1492]                /* scratch+664 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #692]                 /* state+416 */
-    ldr.n r2, [sp, #308]                 /* state+32 */
-    ldr.n r3, [sp, #628]                 /* state+352 */
-    ldr.n r4, [sp, #564]                 /* state+288 */
-    ldr.n r5, [sp, #756]                 /* state+480 */
-    ldr.n r6, [sp, #436]                 /* state+160 */
-    ldr.w r7, [sp, #372]                 /* state+96 */
-    str.w r0, [sp, #1456]                /* scratch+668 */
+    ldr.n r1, [sp, #732]                 /* state+416 */
+    ldr.n r2, [sp, #348]                 /* state+32 */
+    ldr.n r3, [sp, #668]                 /* state+352 */
+    ldr.n r4, [sp, #604]                 /* state+288 */
+    ldr.n r5, [sp, #796]                 /* state+480 */
+    ldr.n r6, [sp, #476]                 /* state+160 */
+    ldr.w r7, [sp, #412]                 /* state+96 */
+    str.w r0, [sp, #1496]                /* scratch+668 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1460]                /* scratch+672 */
+    str.w r0, [sp, #1500]                /* scratch+672 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1464]                /* scratch+676 */
+    str.w r3, [sp, #1504]                /* scratch+676 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1468]                /* scratch+680 */
+    str.w r3, [sp, #1508]                /* scratch+680 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1472]                /* scratch+684 */
+    str.w r3, [sp, #1512]                /* scratch+684 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1476]                /* scratch+688 */
+    str.w r4, [sp, #1516]                /* scratch+688 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1480]                /* scratch+692 */
+    str.w r8, [sp, #1520]                /* scratch+692 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1484]                /* scratch+696 */
+    str.w r0, [sp, #1524]                /* scratch+696 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1488]                /* scratch+700 */
+    str.w r0, [sp, #1528]                /* scratch+700 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1492]                /* scratch+704 */
+    str.w r0, [sp, #1532]                /* scratch+704 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #500]                 /* state+224 */
-    str.w r4, [sp, #1496]                /* scratch+708 */
+    ldr.w r7, [sp, #540]                 /* state+224 */
+    str.w r4, [sp, #1536]                /* scratch+708 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1500]                /* scratch+712 */
+    str.w r4, [sp, #1540]                /* scratch+712 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1504]                /* scratch+716 */
+    str.w r1, [sp, #1544]                /* scratch+716 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1508]                /* scratch+720 */
+    str.w r1, [sp, #1548]                /* scratch+720 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1512]                /* scratch+724 */
+    str.w r3, [sp, #1552]                /* scratch+724 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1516]                /* scratch+728 */
+    str.w r2, [sp, #1556]                /* scratch+728 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1520]                /* scratch+732 */
+    str.w r2, [sp, #1560]                /* scratch+732 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1524]                /* scratch+736 */
+    str.w r3, [sp, #1564]                /* scratch+736 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1528]                /* scratch+740 */
+    str.w r2, [sp, #1568]                /* scratch+740 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1532]                /* scratch+744 */
+    str.w r1, [sp, #1572]                /* scratch+744 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1536]                /* scratch+748 */
+    str.w r0, [sp, #1576]                /* scratch+748 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #696]                 /* state+420 */
-    ldr.n r2, [sp, #312]                 /* state+36 */
-    ldr.n r3, [sp, #632]                 /* state+356 */
-    ldr.n r4, [sp, #568]                 /* state+292 */
-    ldr.n r5, [sp, #760]                 /* state+484 */
-    ldr.n r6, [sp, #440]                 /* state+164 */
-    ldr.w r7, [sp, #376]                 /* state+100 */
-    str.w r0, [sp, #1540]                /* scratch+752 */
+    ldr.n r1, [sp, #736]                 /* state+420 */
+    ldr.n r2, [sp, #352]                 /* state+36 */
+    ldr.n r3, [sp, #672]                 /* state+356 */
+    ldr.n r4, [sp, #608]                 /* state+292 */
+    ldr.n r5, [sp, #800]                 /* state+484 */
+    ldr.n r6, [sp, #480]                 /* state+164 */
+    ldr.w r7, [sp, #416]                 /* state+100 */
+    str.w r0, [sp, #1580]                /* scratch+752 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1544]                /* scratch+756 */
+    str.w r0, [sp, #1584]                /* scratch+756 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1548]                /* scratch+760 */
+    str.w r3, [sp, #1588]                /* scratch+760 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1552]                /* scratch+764 */
+    str.w r3, [sp, #1592]                /* scratch+764 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1556]                /* scratch+768 */
+    str.w r3, [sp, #1596]                /* scratch+768 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1560]                /* scratch+772 */
+    str.w r4, [sp, #1600]                /* scratch+772 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1564]                /* scratch+776 */
+    str.w r8, [sp, #1604]                /* scratch+776 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1568]                /* scratch+780 */
+    str.w r0, [sp, #1608]                /* scratch+780 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1572]                /* scratch+784 */
+    str.w r0, [sp, #1612]                /* scratch+784 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1576]                /* scratch+788 */
+    str.w r0, [sp, #1616]                /* scratch+788 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #504]                 /* state+228 */
-    str.w r4, [sp, #1580]                /* scratch+792 */
+    ldr.w r7, [sp, #544]                 /* state+228 */
+    str.w r4, [sp, #1620]                /* scratch+792 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1584]                /* scratch+796 */
+    str.w r4, [sp, #1624]                /* scratch+796 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1588]                /* scratch+800 */
+    str.w r1, [sp, #1628]                /* scratch+800 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1592]                /* scratch+804 */
+    str.w r1, [sp, #1632]                /* scratch+804 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1596]                /* scratch+808 */
+    str.w r3, [sp, #1636]                /* scratch+808 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1600]                /* scratch+812 */
+    str.w r2, [sp, #1640]                /* scratch+812 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1604]                /* scratch+816 */
+    str.w r2, [sp, #1644]                /* scratch+816 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1608]                /* scratch+820 */
+    str.w r3, [sp, #1648]                /* scratch+820 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1612]                /* scratch+824 */
+    str.w r2, [sp, #1652]                /* scratch+824 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1616]                /* scratch+828 */
+    str.w r1, [sp, #1656]                /* scratch+828 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1620]                /* scratch+832 */
+    str.w r0, [sp, #1660]                /* scratch+832 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #700]                 /* state+424 */
-    ldr.n r2, [sp, #316]                 /* state+40 */
-    ldr.n r3, [sp, #636]                 /* state+360 */
-    ldr.n r4, [sp, #572]                 /* state+296 */
-    ldr.n r5, [sp, #764]                 /* state+488 */
-    ldr.n r6, [sp, #444]                 /* state+168 */
-    ldr.w r7, [sp, #380]                 /* state+104 */
-    str.w r0, [sp, #1624]                /* scratch+836 */
+    ldr.n r1, [sp, #740]                 /* state+424 */
+    ldr.n r2, [sp, #356]                 /* state+40 */
+    ldr.n r3, [sp, #676]                 /* state+360 */
+    ldr.n r4, [sp, #612]                 /* state+296 */
+    ldr.n r5, [sp, #804]                 /* state+488 */
+    ldr.n r6, [sp, #484]                 /* state+168 */
+    ldr.w r7, [sp, #420]                 /* state+104 */
+    str.w r0, [sp, #1664]                /* scratch+836 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1628]                /* scratch+840 */
+    str.w r0, [sp, #1668]                /* scratch+840 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1632]                /* scratch+844 */
+    str.w r3, [sp, #1672]                /* scratch+844 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1636]                /* scratch+848 */
+    str.w r3, [sp, #1676]                /* scratch+848 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1640]                /* scratch+852 */
+    str.w r3, [sp, #1680]                /* scratch+852 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1644]                /* scratch+856 */
+    str.w r4, [sp, #1684]                /* scratch+856 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1648]                /* scratch+860 */
+    str.w r8, [sp, #1688]                /* scratch+860 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1652]                /* scratch+864 */
+    str.w r0, [sp, #1692]                /* scratch+864 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1656]                /* scratch+868 */
+    str.w r0, [sp, #1696]                /* scratch+868 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1660]                /* scratch+872 */
+    str.w r0, [sp, #1700]                /* scratch+872 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #508]                 /* state+232 */
-    str.w r4, [sp, #1664]                /* scratch+876 */
+    ldr.w r7, [sp, #548]                 /* state+232 */
+    str.w r4, [sp, #1704]                /* scratch+876 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1668]                /* scratch+880 */
+    str.w r4, [sp, #1708]                /* scratch+880 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1672]                /* scratch+884 */
+    str.w r1, [sp, #1712]                /* scratch+884 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1676]                /* scratch+888 */
+    str.w r1, [sp, #1716]                /* scratch+888 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1680]                /* scratch+892 */
+    str.w r3, [sp, #1720]                /* scratch+892 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1684]                /* scratch+896 */
+    str.w r2, [sp, #1724]                /* scratch+896 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1688]                /* scratch+900 */
+    str.w r2, [sp, #1728]                /* scratch+900 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1692]                /* scratch+904 */
+    str.w r3, [sp, #1732]                /* scratch+904 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1696]                /* scratch+908 */
+    str.w r2, [sp, #1736]                /* scratch+908 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1700]                /* scratch+912 */
+    str.w r1, [sp, #1740]                /* scratch+912 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1704]                /* scratch+916 */
+    str.w r0, [sp, #1744]                /* scratch+916 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #704]                 /* state+428 */
-    ldr.n r2, [sp, #320]                 /* state+44 */
-    ldr.n r3, [sp, #640]                 /* state+364 */
-    ldr.n r4, [sp, #576]                 /* state+300 */
-    ldr.n r5, [sp, #768]                 /* state+492 */
-    ldr.n r6, [sp, #448]                 /* state+172 */
-    ldr.w r7, [sp, #384]                 /* state+108 */
-    str.w r0, [sp, #1708]                /* scratch+920 */
+    ldr.n r1, [sp, #744]                 /* state+428 */
+    ldr.n r2, [sp, #360]                 /* state+44 */
+    ldr.n r3, [sp, #680]                 /* state+364 */
+    ldr.n r4, [sp, #616]                 /* state+300 */
+    ldr.n r5, [sp, #808]                 /* state+492 */
+    ldr.n r6, [sp, #488]                 /* state+172 */
+    ldr.w r7, [sp, #424]                 /* state+108 */
+    str.w r0, [sp, #1748]                /* scratch+920 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1712]                /* scratch+924 */
+    str.w r0, [sp, #1752]                /* scratch+924 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1716]                /* scratch+928 */
+    str.w r3, [sp, #1756]                /* scratch+928 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1720]                /* scratch+932 */
+    str.w r3, [sp, #1760]                /* scratch+932 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1724]                /* scratch+936 */
+    str.w r3, [sp, #1764]                /* scratch+936 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1728]                /* scratch+940 */
+    str.w r4, [sp, #1768]                /* scratch+940 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1732]                /* scratch+944 */
+    str.w r8, [sp, #1772]                /* scratch+944 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1736]                /* scratch+948 */
+    str.w r0, [sp, #1776]                /* scratch+948 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1740]                /* scratch+952 */
+    str.w r0, [sp, #1780]                /* scratch+952 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1744]                /* scratch+956 */
+    str.w r0, [sp, #1784]                /* scratch+956 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #512]                 /* state+236 */
-    str.w r4, [sp, #1748]                /* scratch+960 */
+    ldr.w r7, [sp, #552]                 /* state+236 */
+    str.w r4, [sp, #1788]                /* scratch+960 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1752]                /* scratch+964 */
+    str.w r4, [sp, #1792]                /* scratch+964 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1756]                /* scratch+968 */
+    str.w r1, [sp, #1796]                /* scratch+968 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1760]                /* scratch+972 */
+    str.w r1, [sp, #1800]                /* scratch+972 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1764]                /* scratch+976 */
+    str.w r3, [sp, #1804]                /* scratch+976 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1768]                /* scratch+980 */
+    str.w r2, [sp, #1808]                /* scratch+980 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1772]                /* scratch+984 */
+    str.w r2, [sp, #1812]                /* scratch+984 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1776]                /* scratch+988 */
+    str.w r3, [sp, #1816]                /* scratch+988 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1780]                /* scratch+992 */
+    str.w r2, [sp, #1820]                /* scratch+992 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1784]                /* scratch+996 */
+    str.w r1, [sp, #1824]                /* scratch+996 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1788]                /* scratch+1000 */
+    str.w r0, [sp, #1828]                /* scratch+1000 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #708]                 /* state+432 */
-    ldr.n r2, [sp, #324]                 /* state+48 */
-    ldr.n r3, [sp, #644]                 /* state+368 */
-    ldr.n r4, [sp, #580]                 /* state+304 */
-    ldr.n r5, [sp, #772]                 /* state+496 */
-    ldr.n r6, [sp, #452]                 /* state+176 */
-    ldr.w r7, [sp, #388]                 /* state+112 */
-    str.w r0, [sp, #1792]                /* scratch+1004 */
+    ldr.n r1, [sp, #748]                 /* state+432 */
+    ldr.n r2, [sp, #364]                 /* state+48 */
+    ldr.n r3, [sp, #684]                 /* state+368 */
+    ldr.n r4, [sp, #620]                 /* state+304 */
+    ldr.n r5, [sp, #812]                 /* state+496 */
+    ldr.n r6, [sp, #492]                 /* state+176 */
+    ldr.w r7, [sp, #428]                 /* state+112 */
+    str.w r0, [sp, #1832]                /* scratch+1004 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1796]                /* scratch+1008 */
+    str.w r0, [sp, #1836]                /* scratch+1008 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1800]                /* scratch+1012 */
+    str.w r3, [sp, #1840]                /* scratch+1012 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1804]                /* scratch+1016 */
+    str.w r3, [sp, #1844]                /* scratch+1016 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1808]                /* scratch+1020 */
+    str.w r3, [sp, #1848]                /* scratch+1020 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1812]                /* scratch+1024 */
+    str.w r4, [sp, #1852]                /* scratch+1024 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1816]                /* scratch+1028 */
+    str.w r8, [sp, #1856]                /* scratch+1028 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1820]                /* scratch+1032 */
+    str.w r0, [sp, #1860]                /* scratch+1032 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1824]                /* scratch+1036 */
+    str.w r0, [sp, #1864]                /* scratch+1036 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1828]                /* scratch+1040 */
+    str.w r0, [sp, #1868]                /* scratch+1040 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #516]                 /* state+240 */
-    str.w r4, [sp, #1832]                /* scratch+1044 */
+    ldr.w r7, [sp, #556]                 /* state+240 */
+    str.w r4, [sp, #1872]                /* scratch+1044 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1836]                /* scratch+1048 */
+    str.w r4, [sp, #1876]                /* scratch+1048 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1840]                /* scratch+1052 */
+    str.w r1, [sp, #1880]                /* scratch+1052 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1844]                /* scratch+1056 */
+    str.w r1, [sp, #1884]                /* scratch+1056 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1848]                /* scratch+1060 */
+    str.w r3, [sp, #1888]                /* scratch+1060 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1852]                /* scratch+1064 */
+    str.w r2, [sp, #1892]                /* scratch+1064 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1856]                /* scratch+1068 */
+    str.w r2, [sp, #1896]                /* scratch+1068 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1860]                /* scratch+1072 */
+    str.w r3, [sp, #1900]                /* scratch+1072 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1864]                /* scratch+1076 */
+    str.w r2, [sp, #1904]                /* scratch+1076 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1868]                /* scratch+1080 */
+    str.w r1, [sp, #1908]                /* scratch+1080 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1872]                /* scratch+1084 */
+    str.w r0, [sp, #1912]                /* scratch+1084 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #712]                 /* state+436 */
-    ldr.n r2, [sp, #328]                 /* state+52 */
-    ldr.n r3, [sp, #648]                 /* state+372 */
-    ldr.n r4, [sp, #584]                 /* state+308 */
-    ldr.n r5, [sp, #776]                 /* state+500 */
-    ldr.n r6, [sp, #456]                 /* state+180 */
-    ldr.w r7, [sp, #392]                 /* state+116 */
-    str.w r0, [sp, #1876]                /* scratch+1088 */
+    ldr.n r1, [sp, #752]                 /* state+436 */
+    ldr.n r2, [sp, #368]                 /* state+52 */
+    ldr.n r3, [sp, #688]                 /* state+372 */
+    ldr.n r4, [sp, #624]                 /* state+308 */
+    ldr.n r5, [sp, #816]                 /* state+500 */
+    ldr.n r6, [sp, #496]                 /* state+180 */
+    ldr.w r7, [sp, #432]                 /* state+116 */
+    str.w r0, [sp, #1916]                /* scratch+1088 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1880]                /* scratch+1092 */
+    str.w r0, [sp, #1920]                /* scratch+1092 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1884]                /* scratch+1096 */
+    str.w r3, [sp, #1924]                /* scratch+1096 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1888]                /* scratch+1100 */
+    str.w r3, [sp, #1928]                /* scratch+1100 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1892]                /* scratch+1104 */
+    str.w r3, [sp, #1932]                /* scratch+1104 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1896]                /* scratch+1108 */
+    str.w r4, [sp, #1936]                /* scratch+1108 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1900]                /* scratch+1112 */
+    str.w r8, [sp, #1940]                /* scratch+1112 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1904]                /* scratch+1116 */
+    str.w r0, [sp, #1944]                /* scratch+1116 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1908]                /* scratch+1120 */
+    str.w r0, [sp, #1948]                /* scratch+1120 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1912]                /* scratch+1124 */
+    str.w r0, [sp, #1952]                /* scratch+1124 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #520]                 /* state+244 */
-    str.w r4, [sp, #1916]                /* scratch+1128 */
+    ldr.w r7, [sp, #560]                 /* state+244 */
+    str.w r4, [sp, #1956]                /* scratch+1128 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #1920]                /* scratch+1132 */
+    str.w r4, [sp, #1960]                /* scratch+1132 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #1924]                /* scratch+1136 */
+    str.w r1, [sp, #1964]                /* scratch+1136 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #1928]                /* scratch+1140 */
+    str.w r1, [sp, #1968]                /* scratch+1140 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #1932]                /* scratch+1144 */
+    str.w r3, [sp, #1972]                /* scratch+1144 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #1936]                /* scratch+1148 */
+    str.w r2, [sp, #1976]                /* scratch+1148 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #1940]                /* scratch+1152 */
+    str.w r2, [sp, #1980]                /* scratch+1152 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #1944]                /* scratch+1156 */
+    str.w r3, [sp, #1984]                /* scratch+1156 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #1948]                /* scratch+1160 */
+    str.w r2, [sp, #1988]                /* scratch+1160 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #1952]                /* scratch+1164 */
+    str.w r1, [sp, #1992]                /* scratch+1164 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #1956]                /* scratch+1168 */
+    str.w r0, [sp, #1996]                /* scratch+1168 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #716]                 /* state+440 */
-    ldr.n r2, [sp, #332]                 /* state+56 */
-    ldr.n r3, [sp, #652]                 /* state+376 */
-    ldr.n r4, [sp, #588]                 /* state+312 */
-    ldr.n r5, [sp, #780]                 /* state+504 */
-    ldr.n r6, [sp, #460]                 /* state+184 */
-    ldr.w r7, [sp, #396]                 /* state+120 */
-    str.w r0, [sp, #1960]                /* scratch+1172 */
+    ldr.n r1, [sp, #756]                 /* state+440 */
+    ldr.n r2, [sp, #372]                 /* state+56 */
+    ldr.n r3, [sp, #692]                 /* state+376 */
+    ldr.n r4, [sp, #628]                 /* state+312 */
+    ldr.n r5, [sp, #820]                 /* state+504 */
+    ldr.n r6, [sp, #500]                 /* state+184 */
+    ldr.w r7, [sp, #436]                 /* state+120 */
+    str.w r0, [sp, #2000]                /* scratch+1172 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #1964]                /* scratch+1176 */
+    str.w r0, [sp, #2004]                /* scratch+1176 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #1968]                /* scratch+1180 */
+    str.w r3, [sp, #2008]                /* scratch+1180 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #1972]                /* scratch+1184 */
+    str.w r3, [sp, #2012]                /* scratch+1184 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #1976]                /* scratch+1188 */
+    str.w r3, [sp, #2016]                /* scratch+1188 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #1980]                /* scratch+1192 */
+    str.w r4, [sp, #2020]                /* scratch+1192 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #1984]                /* scratch+1196 */
+    str.w r8, [sp, #2024]                /* scratch+1196 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #1988]                /* scratch+1200 */
+    str.w r0, [sp, #2028]                /* scratch+1200 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #1992]                /* scratch+1204 */
+    str.w r0, [sp, #2032]                /* scratch+1204 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #1996]                /* scratch+1208 */
+    str.w r0, [sp, #2036]                /* scratch+1208 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #524]                 /* state+248 */
-    str.w r4, [sp, #2000]                /* scratch+1212 */
+    ldr.w r7, [sp, #564]                 /* state+248 */
+    str.w r4, [sp, #2040]                /* scratch+1212 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #2004]                /* scratch+1216 */
+    str.w r4, [sp, #2044]                /* scratch+1216 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #2008]                /* scratch+1220 */
+    str.w r1, [sp, #2048]                /* scratch+1220 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #2012]                /* scratch+1224 */
+    str.w r1, [sp, #2052]                /* scratch+1224 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #2016]                /* scratch+1228 */
+    str.w r3, [sp, #2056]                /* scratch+1228 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #2020]                /* scratch+1232 */
+    str.w r2, [sp, #2060]                /* scratch+1232 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #2024]                /* scratch+1236 */
+    str.w r2, [sp, #2064]                /* scratch+1236 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #2028]                /* scratch+1240 */
+    str.w r3, [sp, #2068]                /* scratch+1240 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #2032]                /* scratch+1244 */
+    str.w r2, [sp, #2072]                /* scratch+1244 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #2036]                /* scratch+1248 */
+    str.w r1, [sp, #2076]                /* scratch+1248 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #2040]                /* scratch+1252 */
+    str.w r0, [sp, #2080]                /* scratch+1252 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    ldr.n r1, [sp, #720]                 /* state+444 */
-    ldr.n r2, [sp, #336]                 /* state+60 */
-    ldr.n r3, [sp, #656]                 /* state+380 */
-    ldr.n r4, [sp, #592]                 /* state+316 */
-    ldr.n r5, [sp, #784]                 /* state+508 */
-    ldr.n r6, [sp, #464]                 /* state+188 */
-    ldr.w r7, [sp, #400]                 /* state+124 */
-    str.w r0, [sp, #2044]                /* scratch+1256 */
+    ldr.n r1, [sp, #760]                 /* state+444 */
+    ldr.n r2, [sp, #376]                 /* state+60 */
+    ldr.n r3, [sp, #696]                 /* state+380 */
+    ldr.n r4, [sp, #632]                 /* state+316 */
+    ldr.n r5, [sp, #824]                 /* state+508 */
+    ldr.n r6, [sp, #504]                 /* state+188 */
+    ldr.w r7, [sp, #440]                 /* state+124 */
+    str.w r0, [sp, #2084]                /* scratch+1256 */
     eor.w r12, r1, r3                    /* aes_sbox.mc:16, all shares: let t5 = x1 ^ x2; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:17, all shares: let t6 = t5 ^ x7; */
-    str.w r0, [sp, #2048]                /* scratch+1260 */
+    str.w r0, [sp, #2088]                /* scratch+1260 */
     eor.w r3, r0, r4                     /* aes_sbox.mc:18, all shares: let t7 = t6 ^ x3; */
-    str.w r3, [sp, #2052]                /* scratch+1264 */
+    str.w r3, [sp, #2092]                /* scratch+1264 */
     eor.w r3, r0, r5                     /* aes_sbox.mc:20, all shares: let t9 = t6 ^ x0; */
-    str.w r3, [sp, #2056]                /* scratch+1268 */
+    str.w r3, [sp, #2096]                /* scratch+1268 */
     eor.w r3, r5, r4                     /* aes_sbox.mc:14, all shares: let t3 = x0 ^ x3; */
-    str.w r3, [sp, #2060]                /* scratch+1272 */
+    str.w r3, [sp, #2100]                /* scratch+1272 */
     eor.w r4, r4, r6                     /* aes_sbox.mc:12, all shares: let t1 = x3 ^ x5; */
-    str.w r4, [sp, #2064]                /* scratch+1276 */
+    str.w r4, [sp, #2104]                /* scratch+1276 */
     eor.w r8, r5, r6                     /* aes_sbox.mc:15, all shares: let t4 = x0 ^ x5; */
-    str.w r8, [sp, #2068]                /* scratch+1280 */
+    str.w r8, [sp, #2108]                /* scratch+1280 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:21, all shares: let t10 = t6 ^ x6; */
-    str.w r0, [sp, #2072]                /* scratch+1284 */
+    str.w r0, [sp, #2112]                /* scratch+1284 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:22, all shares: let t11 = t10 ^ t4; */
-    str.w r0, [sp, #2076]                /* scratch+1288 */
+    str.w r0, [sp, #2116]                /* scratch+1288 */
     eor.w r0, r5, r7                     /* aes_sbox.mc:13, all shares: let t2 = x0 ^ x6; */
-    str.w r0, [sp, #2080]                /* scratch+1292 */
+    str.w r0, [sp, #2120]                /* scratch+1292 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:19, all shares: let t8 = t2 ^ t1; */
-    ldr.w r7, [sp, #528]                 /* state+252 */
-    str.w r4, [sp, #2084]                /* scratch+1296 */
+    ldr.w r7, [sp, #568]                 /* state+252 */
+    str.w r4, [sp, #2124]                /* scratch+1296 */
     eor.w r11, r7, r4                    /* aes_sbox.mc:23, all shares: let t12 = x4 ^ t8; */
     eor.w r4, r11, r6                    /* aes_sbox.mc:24, all shares: let t13 = t12 ^ x5; */
-    str.w r4, [sp, #2088]                /* scratch+1300 */
+    str.w r4, [sp, #2128]                /* scratch+1300 */
     eor.w r1, r11, r1                    /* aes_sbox.mc:25, all shares: let t14 = t12 ^ x1; */
-    str.w r1, [sp, #2092]                /* scratch+1304 */
+    str.w r1, [sp, #2132]                /* scratch+1304 */
     eor.w r1, r1, r3                     /* aes_sbox.mc:28, all shares: let t17 = t14 ^ t3; */
-    str.w r1, [sp, #2096]                /* scratch+1308 */
+    str.w r1, [sp, #2136]                /* scratch+1308 */
     eor.w r3, r2, r1                     /* aes_sbox.mc:29, all shares: let t18 = x7 ^ t17; */
-    str.w r3, [sp, #2100]                /* scratch+1312 */
+    str.w r3, [sp, #2140]                /* scratch+1312 */
     eor.w r2, r4, r2                     /* aes_sbox.mc:26, all shares: let t15 = t13 ^ x7; */
-    str.w r2, [sp, #2104]                /* scratch+1316 */
+    str.w r2, [sp, #2144]                /* scratch+1316 */
     eor.w r2, r4, r12                    /* aes_sbox.mc:27, all shares: let t16 = t13 ^ t5; */
-    str.w r2, [sp, #2108]                /* scratch+1320 */
+    str.w r2, [sp, #2148]                /* scratch+1320 */
     eor.w r3, r2, r8                     /* aes_sbox.mc:31, all shares: let t20 = t16 ^ t4; */
-    str.w r3, [sp, #2112]                /* scratch+1324 */
+    str.w r3, [sp, #2152]                /* scratch+1324 */
     eor.w r2, r2, r1                     /* aes_sbox.mc:30, all shares: let t19 = t16 ^ t17; */
-    str.w r2, [sp, #2116]                /* scratch+1328 */
+    str.w r2, [sp, #2156]                /* scratch+1328 */
     eor.w r1, r12, r1                    /* aes_sbox.mc:32, all shares: let t21 = t5 ^ t17; */
-    str.w r1, [sp, #2120]                /* scratch+1332 */
+    str.w r1, [sp, #2160]                /* scratch+1332 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:33, all shares: let t22 = t2 ^ t21; */
-    str.w r0, [sp, #2124]                /* scratch+1336 */
+    str.w r0, [sp, #2164]                /* scratch+1336 */
     eor.w r0, r5, r1                     /* aes_sbox.mc:34, all shares: let t23 = x0 ^ t21; */
-    str.w r0, [sp, #2128]                /* scratch+1340 */
-    addw r0, sp, #2132                   /* address of scratch+1344 */
-    addw r1, sp, #824                    /* address of scratch+36 */
-    addw r2, sp, #828                    /* address of scratch+40 */
+    str.w r0, [sp, #2168]                /* scratch+1340 */
+    addw r0, sp, #2172                   /* address of scratch+1344 */
+    addw r1, sp, #864                    /* address of scratch+36 */
+    addw r2, sp, #868                    /* address of scratch+40 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2136                   /* address of scratch+1348 */
-    addw r1, sp, #908                    /* address of scratch+120 */
-    addw r2, sp, #912                    /* address of scratch+124 */
+    addw r0, sp, #2176                   /* address of scratch+1348 */
+    addw r1, sp, #948                    /* address of scratch+120 */
+    addw r2, sp, #952                    /* address of scratch+124 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2140                   /* address of scratch+1352 */
-    addw r1, sp, #992                    /* address of scratch+204 */
-    addw r2, sp, #996                    /* address of scratch+208 */
+    addw r0, sp, #2180                   /* address of scratch+1352 */
+    addw r1, sp, #1032                   /* address of scratch+204 */
+    addw r2, sp, #1036                   /* address of scratch+208 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2144                   /* address of scratch+1356 */
-    addw r1, sp, #1076                   /* address of scratch+288 */
-    addw r2, sp, #1080                   /* address of scratch+292 */
+    addw r0, sp, #2184                   /* address of scratch+1356 */
+    addw r1, sp, #1116                   /* address of scratch+288 */
+    addw r2, sp, #1120                   /* address of scratch+292 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2148                   /* address of scratch+1360 */
-    addw r1, sp, #1160                   /* address of scratch+372 */
-    addw r2, sp, #1164                   /* address of scratch+376 */
+    addw r0, sp, #2188                   /* address of scratch+1360 */
+    addw r1, sp, #1200                   /* address of scratch+372 */
+    addw r2, sp, #1204                   /* address of scratch+376 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2152                   /* address of scratch+1364 */
-    addw r1, sp, #1244                   /* address of scratch+456 */
-    addw r2, sp, #1248                   /* address of scratch+460 */
+    addw r0, sp, #2192                   /* address of scratch+1364 */
+    addw r1, sp, #1284                   /* address of scratch+456 */
+    addw r2, sp, #1288                   /* address of scratch+460 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2156                   /* address of scratch+1368 */
-    addw r1, sp, #1328                   /* address of scratch+540 */
-    addw r2, sp, #1332                   /* address of scratch+544 */
+    addw r0, sp, #2196                   /* address of scratch+1368 */
+    addw r1, sp, #1368                   /* address of scratch+540 */
+    addw r2, sp, #1372                   /* address of scratch+544 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2160                   /* address of scratch+1372 */
-    addw r1, sp, #1412                   /* address of scratch+624 */
-    addw r2, sp, #1416                   /* address of scratch+628 */
+    addw r0, sp, #2200                   /* address of scratch+1372 */
+    addw r1, sp, #1452                   /* address of scratch+624 */
+    addw r2, sp, #1456                   /* address of scratch+628 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2164                   /* address of scratch+1376 */
-    addw r1, sp, #1496                   /* address of scratch+708 */
-    addw r2, sp, #1500                   /* address of scratch+712 */
+    addw r0, sp, #2204                   /* address of scratch+1376 */
+    addw r1, sp, #1536                   /* address of scratch+708 */
+    addw r2, sp, #1540                   /* address of scratch+712 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2168                   /* address of scratch+1380 */
-    addw r1, sp, #1580                   /* address of scratch+792 */
-    addw r2, sp, #1584                   /* address of scratch+796 */
+    addw r0, sp, #2208                   /* address of scratch+1380 */
+    addw r1, sp, #1620                   /* address of scratch+792 */
+    addw r2, sp, #1624                   /* address of scratch+796 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2172                   /* address of scratch+1384 */
-    addw r1, sp, #1664                   /* address of scratch+876 */
-    addw r2, sp, #1668                   /* address of scratch+880 */
+    addw r0, sp, #2212                   /* address of scratch+1384 */
+    addw r1, sp, #1704                   /* address of scratch+876 */
+    addw r2, sp, #1708                   /* address of scratch+880 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2176                   /* address of scratch+1388 */
-    addw r1, sp, #1748                   /* address of scratch+960 */
-    addw r2, sp, #1752                   /* address of scratch+964 */
+    addw r0, sp, #2216                   /* address of scratch+1388 */
+    addw r1, sp, #1788                   /* address of scratch+960 */
+    addw r2, sp, #1792                   /* address of scratch+964 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2180                   /* address of scratch+1392 */
-    addw r1, sp, #1832                   /* address of scratch+1044 */
-    addw r2, sp, #1836                   /* address of scratch+1048 */
+    addw r0, sp, #2220                   /* address of scratch+1392 */
+    addw r1, sp, #1872                   /* address of scratch+1044 */
+    addw r2, sp, #1876                   /* address of scratch+1048 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2184                   /* address of scratch+1396 */
-    addw r1, sp, #1916                   /* address of scratch+1128 */
-    addw r2, sp, #1920                   /* address of scratch+1132 */
+    addw r0, sp, #2224                   /* address of scratch+1396 */
+    addw r1, sp, #1956                   /* address of scratch+1128 */
+    addw r2, sp, #1960                   /* address of scratch+1132 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2188                   /* address of scratch+1400 */
-    addw r1, sp, #2000                   /* address of scratch+1212 */
-    addw r2, sp, #2004                   /* address of scratch+1216 */
+    addw r0, sp, #2228                   /* address of scratch+1400 */
+    addw r1, sp, #2040                   /* address of scratch+1212 */
+    addw r2, sp, #2044                   /* address of scratch+1216 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2192                   /* address of scratch+1404 */
-    addw r1, sp, #2084                   /* address of scratch+1296 */
-    addw r2, sp, #2088                   /* address of scratch+1300 */
+    addw r0, sp, #2232                   /* address of scratch+1404 */
+    addw r1, sp, #2124                   /* address of scratch+1296 */
+    addw r2, sp, #2128                   /* address of scratch+1300 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:37, bdf AND with left refreshed: let t24 = t8 & t13; */
-    addw r0, sp, #2196                   /* address of scratch+1408 */
-    addw r1, sp, #816                    /* address of scratch+28 */
-    addw r2, sp, #844                    /* address of scratch+56 */
+    addw r0, sp, #2236                   /* address of scratch+1408 */
+    addw r1, sp, #856                    /* address of scratch+28 */
+    addw r2, sp, #884                    /* address of scratch+56 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2200                   /* address of scratch+1412 */
-    addw r1, sp, #900                    /* address of scratch+112 */
-    addw r2, sp, #928                    /* address of scratch+140 */
+    addw r0, sp, #2240                   /* address of scratch+1412 */
+    addw r1, sp, #940                    /* address of scratch+112 */
+    addw r2, sp, #968                    /* address of scratch+140 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2204                   /* address of scratch+1416 */
-    addw r1, sp, #984                    /* address of scratch+196 */
-    addw r2, sp, #1012                   /* address of scratch+224 */
+    addw r0, sp, #2244                   /* address of scratch+1416 */
+    addw r1, sp, #1024                   /* address of scratch+196 */
+    addw r2, sp, #1052                   /* address of scratch+224 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2208                   /* address of scratch+1420 */
-    addw r1, sp, #1068                   /* address of scratch+280 */
-    addw r2, sp, #1096                   /* address of scratch+308 */
+    addw r0, sp, #2248                   /* address of scratch+1420 */
+    addw r1, sp, #1108                   /* address of scratch+280 */
+    addw r2, sp, #1136                   /* address of scratch+308 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2212                   /* address of scratch+1424 */
-    addw r1, sp, #1152                   /* address of scratch+364 */
-    addw r2, sp, #1180                   /* address of scratch+392 */
+    addw r0, sp, #2252                   /* address of scratch+1424 */
+    addw r1, sp, #1192                   /* address of scratch+364 */
+    addw r2, sp, #1220                   /* address of scratch+392 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2216                   /* address of scratch+1428 */
-    addw r1, sp, #1236                   /* address of scratch+448 */
-    addw r2, sp, #1264                   /* address of scratch+476 */
+    addw r0, sp, #2256                   /* address of scratch+1428 */
+    addw r1, sp, #1276                   /* address of scratch+448 */
+    addw r2, sp, #1304                   /* address of scratch+476 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2220                   /* address of scratch+1432 */
-    addw r1, sp, #1320                   /* address of scratch+532 */
-    addw r2, sp, #1348                   /* address of scratch+560 */
+    addw r0, sp, #2260                   /* address of scratch+1432 */
+    addw r1, sp, #1360                   /* address of scratch+532 */
+    addw r2, sp, #1388                   /* address of scratch+560 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2224                   /* address of scratch+1436 */
-    addw r1, sp, #1404                   /* address of scratch+616 */
-    addw r2, sp, #1432                   /* address of scratch+644 */
+    addw r0, sp, #2264                   /* address of scratch+1436 */
+    addw r1, sp, #1444                   /* address of scratch+616 */
+    addw r2, sp, #1472                   /* address of scratch+644 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2228                   /* address of scratch+1440 */
-    addw r1, sp, #1488                   /* address of scratch+700 */
-    addw r2, sp, #1516                   /* address of scratch+728 */
+    addw r0, sp, #2268                   /* address of scratch+1440 */
+    addw r1, sp, #1528                   /* address of scratch+700 */
+    addw r2, sp, #1556                   /* address of scratch+728 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2232                   /* address of scratch+1444 */
-    addw r1, sp, #1572                   /* address of scratch+784 */
-    addw r2, sp, #1600                   /* address of scratch+812 */
+    addw r0, sp, #2272                   /* address of scratch+1444 */
+    addw r1, sp, #1612                   /* address of scratch+784 */
+    addw r2, sp, #1640                   /* address of scratch+812 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2236                   /* address of scratch+1448 */
-    addw r1, sp, #1656                   /* address of scratch+868 */
-    addw r2, sp, #1684                   /* address of scratch+896 */
+    addw r0, sp, #2276                   /* address of scratch+1448 */
+    addw r1, sp, #1696                   /* address of scratch+868 */
+    addw r2, sp, #1724                   /* address of scratch+896 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2240                   /* address of scratch+1452 */
-    addw r1, sp, #1740                   /* address of scratch+952 */
-    addw r2, sp, #1768                   /* address of scratch+980 */
+    addw r0, sp, #2280                   /* address of scratch+1452 */
+    addw r1, sp, #1780                   /* address of scratch+952 */
+    addw r2, sp, #1808                   /* address of scratch+980 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2244                   /* address of scratch+1456 */
-    addw r1, sp, #1824                   /* address of scratch+1036 */
-    addw r2, sp, #1852                   /* address of scratch+1064 */
+    addw r0, sp, #2284                   /* address of scratch+1456 */
+    addw r1, sp, #1864                   /* address of scratch+1036 */
+    addw r2, sp, #1892                   /* address of scratch+1064 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2248                   /* address of scratch+1460 */
-    addw r1, sp, #1908                   /* address of scratch+1120 */
-    addw r2, sp, #1936                   /* address of scratch+1148 */
+    addw r0, sp, #2288                   /* address of scratch+1460 */
+    addw r1, sp, #1948                   /* address of scratch+1120 */
+    addw r2, sp, #1976                   /* address of scratch+1148 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2252                   /* address of scratch+1464 */
-    addw r1, sp, #1992                   /* address of scratch+1204 */
-    addw r2, sp, #2020                   /* address of scratch+1232 */
+    addw r0, sp, #2292                   /* address of scratch+1464 */
+    addw r1, sp, #2032                   /* address of scratch+1204 */
+    addw r2, sp, #2060                   /* address of scratch+1232 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2256                   /* address of scratch+1468 */
-    addw r1, sp, #2076                   /* address of scratch+1288 */
-    addw r2, sp, #2104                   /* address of scratch+1316 */
+    addw r0, sp, #2296                   /* address of scratch+1468 */
+    addw r1, sp, #2116                   /* address of scratch+1288 */
+    addw r2, sp, #2144                   /* address of scratch+1316 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:38, bdf AND with left refreshed: let t25 = t11 & t15; */
-    addw r0, sp, #2260                   /* address of scratch+1472 */
-    addw r1, sp, #792                    /* address of scratch+4 */
-    addw r2, sp, #276                    /* address of state+0 */
+    addw r0, sp, #2300                   /* address of scratch+1472 */
+    addw r1, sp, #832                    /* address of scratch+4 */
+    addw r2, sp, #316                    /* address of state+0 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2264                   /* address of scratch+1476 */
-    addw r1, sp, #876                    /* address of scratch+88 */
-    addw r2, sp, #280                    /* address of state+4 */
+    addw r0, sp, #2304                   /* address of scratch+1476 */
+    addw r1, sp, #916                    /* address of scratch+88 */
+    addw r2, sp, #320                    /* address of state+4 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2268                   /* address of scratch+1480 */
-    addw r1, sp, #960                    /* address of scratch+172 */
-    addw r2, sp, #284                    /* address of state+8 */
+    addw r0, sp, #2308                   /* address of scratch+1480 */
+    addw r1, sp, #1000                   /* address of scratch+172 */
+    addw r2, sp, #324                    /* address of state+8 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2272                   /* address of scratch+1484 */
-    addw r1, sp, #1044                   /* address of scratch+256 */
-    addw r2, sp, #288                    /* address of state+12 */
+    addw r0, sp, #2312                   /* address of scratch+1484 */
+    addw r1, sp, #1084                   /* address of scratch+256 */
+    addw r2, sp, #328                    /* address of state+12 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2276                   /* address of scratch+1488 */
-    addw r1, sp, #1128                   /* address of scratch+340 */
-    addw r2, sp, #292                    /* address of state+16 */
+    addw r0, sp, #2316                   /* address of scratch+1488 */
+    addw r1, sp, #1168                   /* address of scratch+340 */
+    addw r2, sp, #332                    /* address of state+16 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2280                   /* address of scratch+1492 */
-    addw r1, sp, #1212                   /* address of scratch+424 */
-    addw r2, sp, #296                    /* address of state+20 */
+    addw r0, sp, #2320                   /* address of scratch+1492 */
+    addw r1, sp, #1252                   /* address of scratch+424 */
+    addw r2, sp, #336                    /* address of state+20 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2284                   /* address of scratch+1496 */
-    addw r1, sp, #1296                   /* address of scratch+508 */
-    addw r2, sp, #300                    /* address of state+24 */
+    addw r0, sp, #2324                   /* address of scratch+1496 */
+    addw r1, sp, #1336                   /* address of scratch+508 */
+    addw r2, sp, #340                    /* address of state+24 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2288                   /* address of scratch+1500 */
-    addw r1, sp, #1380                   /* address of scratch+592 */
-    addw r2, sp, #304                    /* address of state+28 */
+    addw r0, sp, #2328                   /* address of scratch+1500 */
+    addw r1, sp, #1420                   /* address of scratch+592 */
+    addw r2, sp, #344                    /* address of state+28 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2292                   /* address of scratch+1504 */
-    addw r1, sp, #1464                   /* address of scratch+676 */
-    addw r2, sp, #308                    /* address of state+32 */
+    addw r0, sp, #2332                   /* address of scratch+1504 */
+    addw r1, sp, #1504                   /* address of scratch+676 */
+    addw r2, sp, #348                    /* address of state+32 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2296                   /* address of scratch+1508 */
-    addw r1, sp, #1548                   /* address of scratch+760 */
-    addw r2, sp, #312                    /* address of state+36 */
+    addw r0, sp, #2336                   /* address of scratch+1508 */
+    addw r1, sp, #1588                   /* address of scratch+760 */
+    addw r2, sp, #352                    /* address of state+36 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2300                   /* address of scratch+1512 */
-    addw r1, sp, #1632                   /* address of scratch+844 */
-    addw r2, sp, #316                    /* address of state+40 */
+    addw r0, sp, #2340                   /* address of scratch+1512 */
+    addw r1, sp, #1672                   /* address of scratch+844 */
+    addw r2, sp, #356                    /* address of state+40 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2304                   /* address of scratch+1516 */
-    addw r1, sp, #1716                   /* address of scratch+928 */
-    addw r2, sp, #320                    /* address of state+44 */
+    addw r0, sp, #2344                   /* address of scratch+1516 */
+    addw r1, sp, #1756                   /* address of scratch+928 */
+    addw r2, sp, #360                    /* address of state+44 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2308                   /* address of scratch+1520 */
-    addw r1, sp, #1800                   /* address of scratch+1012 */
-    addw r2, sp, #324                    /* address of state+48 */
+    addw r0, sp, #2348                   /* address of scratch+1520 */
+    addw r1, sp, #1840                   /* address of scratch+1012 */
+    addw r2, sp, #364                    /* address of state+48 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2312                   /* address of scratch+1524 */
-    addw r1, sp, #1884                   /* address of scratch+1096 */
-    addw r2, sp, #328                    /* address of state+52 */
+    addw r0, sp, #2352                   /* address of scratch+1524 */
+    addw r1, sp, #1924                   /* address of scratch+1096 */
+    addw r2, sp, #368                    /* address of state+52 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2316                   /* address of scratch+1528 */
-    addw r1, sp, #1968                   /* address of scratch+1180 */
-    addw r2, sp, #332                    /* address of state+56 */
+    addw r0, sp, #2356                   /* address of scratch+1528 */
+    addw r1, sp, #2008                   /* address of scratch+1180 */
+    addw r2, sp, #372                    /* address of state+56 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2320                   /* address of scratch+1532 */
-    addw r1, sp, #2052                   /* address of scratch+1264 */
-    addw r2, sp, #336                    /* address of state+60 */
+    addw r0, sp, #2360                   /* address of scratch+1532 */
+    addw r1, sp, #2092                   /* address of scratch+1264 */
+    addw r2, sp, #376                    /* address of state+60 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:40, bdf AND with left refreshed: let t27 = t7 & x7; */
-    addw r0, sp, #2324                   /* address of scratch+1536 */
-    addw r1, sp, #820                    /* address of scratch+32 */
-    addw r2, sp, #860                    /* address of scratch+72 */
+    addw r0, sp, #2364                   /* address of scratch+1536 */
+    addw r1, sp, #860                    /* address of scratch+32 */
+    addw r2, sp, #900                    /* address of scratch+72 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2328                   /* address of scratch+1540 */
-    addw r1, sp, #904                    /* address of scratch+116 */
-    addw r2, sp, #944                    /* address of scratch+156 */
+    addw r0, sp, #2368                   /* address of scratch+1540 */
+    addw r1, sp, #944                    /* address of scratch+116 */
+    addw r2, sp, #984                    /* address of scratch+156 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2332                   /* address of scratch+1544 */
-    addw r1, sp, #988                    /* address of scratch+200 */
-    addw r2, sp, #1028                   /* address of scratch+240 */
+    addw r0, sp, #2372                   /* address of scratch+1544 */
+    addw r1, sp, #1028                   /* address of scratch+200 */
+    addw r2, sp, #1068                   /* address of scratch+240 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2336                   /* address of scratch+1548 */
-    addw r1, sp, #1072                   /* address of scratch+284 */
-    addw r2, sp, #1112                   /* address of scratch+324 */
+    addw r0, sp, #2376                   /* address of scratch+1548 */
+    addw r1, sp, #1112                   /* address of scratch+284 */
+    addw r2, sp, #1152                   /* address of scratch+324 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2340                   /* address of scratch+1552 */
-    addw r1, sp, #1156                   /* address of scratch+368 */
-    addw r2, sp, #1196                   /* address of scratch+408 */
+    addw r0, sp, #2380                   /* address of scratch+1552 */
+    addw r1, sp, #1196                   /* address of scratch+368 */
+    addw r2, sp, #1236                   /* address of scratch+408 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2344                   /* address of scratch+1556 */
-    addw r1, sp, #1240                   /* address of scratch+452 */
-    addw r2, sp, #1280                   /* address of scratch+492 */
+    addw r0, sp, #2384                   /* address of scratch+1556 */
+    addw r1, sp, #1280                   /* address of scratch+452 */
+    addw r2, sp, #1320                   /* address of scratch+492 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2348                   /* address of scratch+1560 */
-    addw r1, sp, #1324                   /* address of scratch+536 */
-    addw r2, sp, #1364                   /* address of scratch+576 */
+    addw r0, sp, #2388                   /* address of scratch+1560 */
+    addw r1, sp, #1364                   /* address of scratch+536 */
+    addw r2, sp, #1404                   /* address of scratch+576 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2352                   /* address of scratch+1564 */
-    addw r1, sp, #1408                   /* address of scratch+620 */
-    addw r2, sp, #1448                   /* address of scratch+660 */
+    addw r0, sp, #2392                   /* address of scratch+1564 */
+    addw r1, sp, #1448                   /* address of scratch+620 */
+    addw r2, sp, #1488                   /* address of scratch+660 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2356                   /* address of scratch+1568 */
-    addw r1, sp, #1492                   /* address of scratch+704 */
-    addw r2, sp, #1532                   /* address of scratch+744 */
+    addw r0, sp, #2396                   /* address of scratch+1568 */
+    addw r1, sp, #1532                   /* address of scratch+704 */
+    addw r2, sp, #1572                   /* address of scratch+744 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2360                   /* address of scratch+1572 */
-    addw r1, sp, #1576                   /* address of scratch+788 */
-    addw r2, sp, #1616                   /* address of scratch+828 */
+    addw r0, sp, #2400                   /* address of scratch+1572 */
+    addw r1, sp, #1616                   /* address of scratch+788 */
+    addw r2, sp, #1656                   /* address of scratch+828 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2364                   /* address of scratch+1576 */
-    addw r1, sp, #1660                   /* address of scratch+872 */
-    addw r2, sp, #1700                   /* address of scratch+912 */
+    addw r0, sp, #2404                   /* address of scratch+1576 */
+    addw r1, sp, #1700                   /* address of scratch+872 */
+    addw r2, sp, #1740                   /* address of scratch+912 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2368                   /* address of scratch+1580 */
-    addw r1, sp, #1744                   /* address of scratch+956 */
-    addw r2, sp, #1784                   /* address of scratch+996 */
+    addw r0, sp, #2408                   /* address of scratch+1580 */
+    addw r1, sp, #1784                   /* address of scratch+956 */
+    addw r2, sp, #1824                   /* address of scratch+996 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2372                   /* address of scratch+1584 */
-    addw r1, sp, #1828                   /* address of scratch+1040 */
-    addw r2, sp, #1868                   /* address of scratch+1080 */
+    addw r0, sp, #2412                   /* address of scratch+1584 */
+    addw r1, sp, #1868                   /* address of scratch+1040 */
+    addw r2, sp, #1908                   /* address of scratch+1080 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2376                   /* address of scratch+1588 */
-    addw r1, sp, #1912                   /* address of scratch+1124 */
-    addw r2, sp, #1952                   /* address of scratch+1164 */
+    addw r0, sp, #2416                   /* address of scratch+1588 */
+    addw r1, sp, #1952                   /* address of scratch+1124 */
+    addw r2, sp, #1992                   /* address of scratch+1164 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2380                   /* address of scratch+1592 */
-    addw r1, sp, #1996                   /* address of scratch+1208 */
-    addw r2, sp, #2036                   /* address of scratch+1248 */
+    addw r0, sp, #2420                   /* address of scratch+1592 */
+    addw r1, sp, #2036                   /* address of scratch+1208 */
+    addw r2, sp, #2076                   /* address of scratch+1248 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2384                   /* address of scratch+1596 */
-    addw r1, sp, #2080                   /* address of scratch+1292 */
-    addw r2, sp, #2120                   /* address of scratch+1332 */
+    addw r0, sp, #2424                   /* address of scratch+1596 */
+    addw r1, sp, #2120                   /* address of scratch+1292 */
+    addw r2, sp, #2160                   /* address of scratch+1332 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:42, bdf AND with left refreshed: let t29 = t2 & t21; */
-    addw r0, sp, #2388                   /* address of scratch+1600 */
-    addw r1, sp, #812                    /* address of scratch+24 */
-    addw r2, sp, #788                    /* address of scratch+0 */
+    addw r0, sp, #2428                   /* address of scratch+1600 */
+    addw r1, sp, #852                    /* address of scratch+24 */
+    addw r2, sp, #828                    /* address of scratch+0 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2392                   /* address of scratch+1604 */
-    addw r1, sp, #896                    /* address of scratch+108 */
-    addw r2, sp, #872                    /* address of scratch+84 */
+    addw r0, sp, #2432                   /* address of scratch+1604 */
+    addw r1, sp, #936                    /* address of scratch+108 */
+    addw r2, sp, #912                    /* address of scratch+84 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2396                   /* address of scratch+1608 */
-    addw r1, sp, #980                    /* address of scratch+192 */
-    addw r2, sp, #956                    /* address of scratch+168 */
+    addw r0, sp, #2436                   /* address of scratch+1608 */
+    addw r1, sp, #1020                   /* address of scratch+192 */
+    addw r2, sp, #996                    /* address of scratch+168 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2400                   /* address of scratch+1612 */
-    addw r1, sp, #1064                   /* address of scratch+276 */
-    addw r2, sp, #1040                   /* address of scratch+252 */
+    addw r0, sp, #2440                   /* address of scratch+1612 */
+    addw r1, sp, #1104                   /* address of scratch+276 */
+    addw r2, sp, #1080                   /* address of scratch+252 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2404                   /* address of scratch+1616 */
-    addw r1, sp, #1148                   /* address of scratch+360 */
-    addw r2, sp, #1124                   /* address of scratch+336 */
+    addw r0, sp, #2444                   /* address of scratch+1616 */
+    addw r1, sp, #1188                   /* address of scratch+360 */
+    addw r2, sp, #1164                   /* address of scratch+336 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2408                   /* address of scratch+1620 */
-    addw r1, sp, #1232                   /* address of scratch+444 */
-    addw r2, sp, #1208                   /* address of scratch+420 */
+    addw r0, sp, #2448                   /* address of scratch+1620 */
+    addw r1, sp, #1272                   /* address of scratch+444 */
+    addw r2, sp, #1248                   /* address of scratch+420 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2412                   /* address of scratch+1624 */
-    addw r1, sp, #1316                   /* address of scratch+528 */
-    addw r2, sp, #1292                   /* address of scratch+504 */
+    addw r0, sp, #2452                   /* address of scratch+1624 */
+    addw r1, sp, #1356                   /* address of scratch+528 */
+    addw r2, sp, #1332                   /* address of scratch+504 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2416                   /* address of scratch+1628 */
-    addw r1, sp, #1400                   /* address of scratch+612 */
-    addw r2, sp, #1376                   /* address of scratch+588 */
+    addw r0, sp, #2456                   /* address of scratch+1628 */
+    addw r1, sp, #1440                   /* address of scratch+612 */
+    addw r2, sp, #1416                   /* address of scratch+588 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2420                   /* address of scratch+1632 */
-    addw r1, sp, #1484                   /* address of scratch+696 */
-    addw r2, sp, #1460                   /* address of scratch+672 */
+    addw r0, sp, #2460                   /* address of scratch+1632 */
+    addw r1, sp, #1524                   /* address of scratch+696 */
+    addw r2, sp, #1500                   /* address of scratch+672 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2424                   /* address of scratch+1636 */
-    addw r1, sp, #1568                   /* address of scratch+780 */
-    addw r2, sp, #1544                   /* address of scratch+756 */
+    addw r0, sp, #2464                   /* address of scratch+1636 */
+    addw r1, sp, #1608                   /* address of scratch+780 */
+    addw r2, sp, #1584                   /* address of scratch+756 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2428                   /* address of scratch+1640 */
-    addw r1, sp, #1652                   /* address of scratch+864 */
-    addw r2, sp, #1628                   /* address of scratch+840 */
+    addw r0, sp, #2468                   /* address of scratch+1640 */
+    addw r1, sp, #1692                   /* address of scratch+864 */
+    addw r2, sp, #1668                   /* address of scratch+840 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2432                   /* address of scratch+1644 */
-    addw r1, sp, #1736                   /* address of scratch+948 */
-    addw r2, sp, #1712                   /* address of scratch+924 */
+    addw r0, sp, #2472                   /* address of scratch+1644 */
+    addw r1, sp, #1776                   /* address of scratch+948 */
+    addw r2, sp, #1752                   /* address of scratch+924 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2436                   /* address of scratch+1648 */
-    addw r1, sp, #1820                   /* address of scratch+1032 */
-    addw r2, sp, #1796                   /* address of scratch+1008 */
+    addw r0, sp, #2476                   /* address of scratch+1648 */
+    addw r1, sp, #1860                   /* address of scratch+1032 */
+    addw r2, sp, #1836                   /* address of scratch+1008 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2440                   /* address of scratch+1652 */
-    addw r1, sp, #1904                   /* address of scratch+1116 */
-    addw r2, sp, #1880                   /* address of scratch+1092 */
+    addw r0, sp, #2480                   /* address of scratch+1652 */
+    addw r1, sp, #1944                   /* address of scratch+1116 */
+    addw r2, sp, #1920                   /* address of scratch+1092 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2444                   /* address of scratch+1656 */
-    addw r1, sp, #1988                   /* address of scratch+1200 */
-    addw r2, sp, #1964                   /* address of scratch+1176 */
+    addw r0, sp, #2484                   /* address of scratch+1656 */
+    addw r1, sp, #2028                   /* address of scratch+1200 */
+    addw r2, sp, #2004                   /* address of scratch+1176 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2448                   /* address of scratch+1660 */
-    addw r1, sp, #2072                   /* address of scratch+1284 */
-    addw r2, sp, #2048                   /* address of scratch+1260 */
+    addw r0, sp, #2488                   /* address of scratch+1660 */
+    addw r1, sp, #2112                   /* address of scratch+1284 */
+    addw r2, sp, #2088                   /* address of scratch+1260 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:43, bdf AND with left refreshed: let t30 = t10 & t6; */
-    addw r0, sp, #2452                   /* address of scratch+1664 */
-    addw r1, sp, #796                    /* address of scratch+8 */
-    addw r2, sp, #840                    /* address of scratch+52 */
+    addw r0, sp, #2492                   /* address of scratch+1664 */
+    addw r1, sp, #836                    /* address of scratch+8 */
+    addw r2, sp, #880                    /* address of scratch+52 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2456                   /* address of scratch+1668 */
-    addw r1, sp, #880                    /* address of scratch+92 */
-    addw r2, sp, #924                    /* address of scratch+136 */
+    addw r0, sp, #2496                   /* address of scratch+1668 */
+    addw r1, sp, #920                    /* address of scratch+92 */
+    addw r2, sp, #964                    /* address of scratch+136 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2460                   /* address of scratch+1672 */
-    addw r1, sp, #964                    /* address of scratch+176 */
-    addw r2, sp, #1008                   /* address of scratch+220 */
+    addw r0, sp, #2500                   /* address of scratch+1672 */
+    addw r1, sp, #1004                   /* address of scratch+176 */
+    addw r2, sp, #1048                   /* address of scratch+220 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2464                   /* address of scratch+1676 */
-    addw r1, sp, #1048                   /* address of scratch+260 */
-    addw r2, sp, #1092                   /* address of scratch+304 */
+    addw r0, sp, #2504                   /* address of scratch+1676 */
+    addw r1, sp, #1088                   /* address of scratch+260 */
+    addw r2, sp, #1132                   /* address of scratch+304 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2468                   /* address of scratch+1680 */
-    addw r1, sp, #1132                   /* address of scratch+344 */
-    addw r2, sp, #1176                   /* address of scratch+388 */
+    addw r0, sp, #2508                   /* address of scratch+1680 */
+    addw r1, sp, #1172                   /* address of scratch+344 */
+    addw r2, sp, #1216                   /* address of scratch+388 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2472                   /* address of scratch+1684 */
-    addw r1, sp, #1216                   /* address of scratch+428 */
-    addw r2, sp, #1260                   /* address of scratch+472 */
+    addw r0, sp, #2512                   /* address of scratch+1684 */
+    addw r1, sp, #1256                   /* address of scratch+428 */
+    addw r2, sp, #1300                   /* address of scratch+472 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2476                   /* address of scratch+1688 */
-    addw r1, sp, #1300                   /* address of scratch+512 */
-    addw r2, sp, #1344                   /* address of scratch+556 */
+    addw r0, sp, #2516                   /* address of scratch+1688 */
+    addw r1, sp, #1340                   /* address of scratch+512 */
+    addw r2, sp, #1384                   /* address of scratch+556 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2480                   /* address of scratch+1692 */
-    addw r1, sp, #1384                   /* address of scratch+596 */
-    addw r2, sp, #1428                   /* address of scratch+640 */
+    addw r0, sp, #2520                   /* address of scratch+1692 */
+    addw r1, sp, #1424                   /* address of scratch+596 */
+    addw r2, sp, #1468                   /* address of scratch+640 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2484                   /* address of scratch+1696 */
-    addw r1, sp, #1468                   /* address of scratch+680 */
-    addw r2, sp, #1512                   /* address of scratch+724 */
+    addw r0, sp, #2524                   /* address of scratch+1696 */
+    addw r1, sp, #1508                   /* address of scratch+680 */
+    addw r2, sp, #1552                   /* address of scratch+724 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2488                   /* address of scratch+1700 */
-    addw r1, sp, #1552                   /* address of scratch+764 */
-    addw r2, sp, #1596                   /* address of scratch+808 */
+    addw r0, sp, #2528                   /* address of scratch+1700 */
+    addw r1, sp, #1592                   /* address of scratch+764 */
+    addw r2, sp, #1636                   /* address of scratch+808 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2492                   /* address of scratch+1704 */
-    addw r1, sp, #1636                   /* address of scratch+848 */
-    addw r2, sp, #1680                   /* address of scratch+892 */
+    addw r0, sp, #2532                   /* address of scratch+1704 */
+    addw r1, sp, #1676                   /* address of scratch+848 */
+    addw r2, sp, #1720                   /* address of scratch+892 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2496                   /* address of scratch+1708 */
-    addw r1, sp, #1720                   /* address of scratch+932 */
-    addw r2, sp, #1764                   /* address of scratch+976 */
+    addw r0, sp, #2536                   /* address of scratch+1708 */
+    addw r1, sp, #1760                   /* address of scratch+932 */
+    addw r2, sp, #1804                   /* address of scratch+976 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2500                   /* address of scratch+1712 */
-    addw r1, sp, #1804                   /* address of scratch+1016 */
-    addw r2, sp, #1848                   /* address of scratch+1060 */
+    addw r0, sp, #2540                   /* address of scratch+1712 */
+    addw r1, sp, #1844                   /* address of scratch+1016 */
+    addw r2, sp, #1888                   /* address of scratch+1060 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2504                   /* address of scratch+1716 */
-    addw r1, sp, #1888                   /* address of scratch+1100 */
-    addw r2, sp, #1932                   /* address of scratch+1144 */
+    addw r0, sp, #2544                   /* address of scratch+1716 */
+    addw r1, sp, #1928                   /* address of scratch+1100 */
+    addw r2, sp, #1972                   /* address of scratch+1144 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2508                   /* address of scratch+1720 */
-    addw r1, sp, #1972                   /* address of scratch+1184 */
-    addw r2, sp, #2016                   /* address of scratch+1228 */
+    addw r0, sp, #2548                   /* address of scratch+1720 */
+    addw r1, sp, #2012                   /* address of scratch+1184 */
+    addw r2, sp, #2056                   /* address of scratch+1228 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2512                   /* address of scratch+1724 */
-    addw r1, sp, #2056                   /* address of scratch+1268 */
-    addw r2, sp, #2100                   /* address of scratch+1312 */
+    addw r0, sp, #2552                   /* address of scratch+1724 */
+    addw r1, sp, #2096                   /* address of scratch+1268 */
+    addw r2, sp, #2140                   /* address of scratch+1312 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:45, bdf AND with left refreshed: let t32 = t9 & t18; */
-    addw r0, sp, #2516                   /* address of scratch+1728 */
-    addw r1, sp, #800                    /* address of scratch+12 */
-    addw r2, sp, #836                    /* address of scratch+48 */
+    addw r0, sp, #2556                   /* address of scratch+1728 */
+    addw r1, sp, #840                    /* address of scratch+12 */
+    addw r2, sp, #876                    /* address of scratch+48 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2520                   /* address of scratch+1732 */
-    addw r1, sp, #884                    /* address of scratch+96 */
-    addw r2, sp, #920                    /* address of scratch+132 */
+    addw r0, sp, #2560                   /* address of scratch+1732 */
+    addw r1, sp, #924                    /* address of scratch+96 */
+    addw r2, sp, #960                    /* address of scratch+132 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2524                   /* address of scratch+1736 */
-    addw r1, sp, #968                    /* address of scratch+180 */
-    addw r2, sp, #1004                   /* address of scratch+216 */
+    addw r0, sp, #2564                   /* address of scratch+1736 */
+    addw r1, sp, #1008                   /* address of scratch+180 */
+    addw r2, sp, #1044                   /* address of scratch+216 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2528                   /* address of scratch+1740 */
-    addw r1, sp, #1052                   /* address of scratch+264 */
-    addw r2, sp, #1088                   /* address of scratch+300 */
+    addw r0, sp, #2568                   /* address of scratch+1740 */
+    addw r1, sp, #1092                   /* address of scratch+264 */
+    addw r2, sp, #1128                   /* address of scratch+300 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2532                   /* address of scratch+1744 */
-    addw r1, sp, #1136                   /* address of scratch+348 */
-    addw r2, sp, #1172                   /* address of scratch+384 */
+    addw r0, sp, #2572                   /* address of scratch+1744 */
+    addw r1, sp, #1176                   /* address of scratch+348 */
+    addw r2, sp, #1212                   /* address of scratch+384 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2536                   /* address of scratch+1748 */
-    addw r1, sp, #1220                   /* address of scratch+432 */
-    addw r2, sp, #1256                   /* address of scratch+468 */
+    addw r0, sp, #2576                   /* address of scratch+1748 */
+    addw r1, sp, #1260                   /* address of scratch+432 */
+    addw r2, sp, #1296                   /* address of scratch+468 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2540                   /* address of scratch+1752 */
-    addw r1, sp, #1304                   /* address of scratch+516 */
-    addw r2, sp, #1340                   /* address of scratch+552 */
+    addw r0, sp, #2580                   /* address of scratch+1752 */
+    addw r1, sp, #1344                   /* address of scratch+516 */
+    addw r2, sp, #1380                   /* address of scratch+552 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2544                   /* address of scratch+1756 */
-    addw r1, sp, #1388                   /* address of scratch+600 */
-    addw r2, sp, #1424                   /* address of scratch+636 */
+    addw r0, sp, #2584                   /* address of scratch+1756 */
+    addw r1, sp, #1428                   /* address of scratch+600 */
+    addw r2, sp, #1464                   /* address of scratch+636 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2548                   /* address of scratch+1760 */
-    addw r1, sp, #1472                   /* address of scratch+684 */
-    addw r2, sp, #1508                   /* address of scratch+720 */
+    addw r0, sp, #2588                   /* address of scratch+1760 */
+    addw r1, sp, #1512                   /* address of scratch+684 */
+    addw r2, sp, #1548                   /* address of scratch+720 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2552                   /* address of scratch+1764 */
-    addw r1, sp, #1556                   /* address of scratch+768 */
-    addw r2, sp, #1592                   /* address of scratch+804 */
+    addw r0, sp, #2592                   /* address of scratch+1764 */
+    addw r1, sp, #1596                   /* address of scratch+768 */
+    addw r2, sp, #1632                   /* address of scratch+804 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2556                   /* address of scratch+1768 */
-    addw r1, sp, #1640                   /* address of scratch+852 */
-    addw r2, sp, #1676                   /* address of scratch+888 */
+    addw r0, sp, #2596                   /* address of scratch+1768 */
+    addw r1, sp, #1680                   /* address of scratch+852 */
+    addw r2, sp, #1716                   /* address of scratch+888 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2560                   /* address of scratch+1772 */
-    addw r1, sp, #1724                   /* address of scratch+936 */
-    addw r2, sp, #1760                   /* address of scratch+972 */
+    addw r0, sp, #2600                   /* address of scratch+1772 */
+    addw r1, sp, #1764                   /* address of scratch+936 */
+    addw r2, sp, #1800                   /* address of scratch+972 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2564                   /* address of scratch+1776 */
-    addw r1, sp, #1808                   /* address of scratch+1020 */
-    addw r2, sp, #1844                   /* address of scratch+1056 */
+    addw r0, sp, #2604                   /* address of scratch+1776 */
+    addw r1, sp, #1848                   /* address of scratch+1020 */
+    addw r2, sp, #1884                   /* address of scratch+1056 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2568                   /* address of scratch+1780 */
-    addw r1, sp, #1892                   /* address of scratch+1104 */
-    addw r2, sp, #1928                   /* address of scratch+1140 */
+    addw r0, sp, #2608                   /* address of scratch+1780 */
+    addw r1, sp, #1932                   /* address of scratch+1104 */
+    addw r2, sp, #1968                   /* address of scratch+1140 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2572                   /* address of scratch+1784 */
-    addw r1, sp, #1976                   /* address of scratch+1188 */
-    addw r2, sp, #2012                   /* address of scratch+1224 */
+    addw r0, sp, #2612                   /* address of scratch+1784 */
+    addw r1, sp, #2016                   /* address of scratch+1188 */
+    addw r2, sp, #2052                   /* address of scratch+1224 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2576                   /* address of scratch+1788 */
-    addw r1, sp, #2060                   /* address of scratch+1272 */
-    addw r2, sp, #2096                   /* address of scratch+1308 */
+    addw r0, sp, #2616                   /* address of scratch+1788 */
+    addw r1, sp, #2100                   /* address of scratch+1272 */
+    addw r2, sp, #2136                   /* address of scratch+1308 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:47, bdf AND with left refreshed: let t34 = t3 & t17; */
-    addw r0, sp, #2580                   /* address of scratch+1792 */
-    addw r1, sp, #804                    /* address of scratch+16 */
-    addw r2, sp, #856                    /* address of scratch+68 */
+    addw r0, sp, #2620                   /* address of scratch+1792 */
+    addw r1, sp, #844                    /* address of scratch+16 */
+    addw r2, sp, #896                    /* address of scratch+68 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2584                   /* address of scratch+1796 */
-    addw r1, sp, #888                    /* address of scratch+100 */
-    addw r2, sp, #940                    /* address of scratch+152 */
+    addw r0, sp, #2624                   /* address of scratch+1796 */
+    addw r1, sp, #928                    /* address of scratch+100 */
+    addw r2, sp, #980                    /* address of scratch+152 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2588                   /* address of scratch+1800 */
-    addw r1, sp, #972                    /* address of scratch+184 */
-    addw r2, sp, #1024                   /* address of scratch+236 */
+    addw r0, sp, #2628                   /* address of scratch+1800 */
+    addw r1, sp, #1012                   /* address of scratch+184 */
+    addw r2, sp, #1064                   /* address of scratch+236 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2592                   /* address of scratch+1804 */
-    addw r1, sp, #1056                   /* address of scratch+268 */
-    addw r2, sp, #1108                   /* address of scratch+320 */
+    addw r0, sp, #2632                   /* address of scratch+1804 */
+    addw r1, sp, #1096                   /* address of scratch+268 */
+    addw r2, sp, #1148                   /* address of scratch+320 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2596                   /* address of scratch+1808 */
-    addw r1, sp, #1140                   /* address of scratch+352 */
-    addw r2, sp, #1192                   /* address of scratch+404 */
+    addw r0, sp, #2636                   /* address of scratch+1808 */
+    addw r1, sp, #1180                   /* address of scratch+352 */
+    addw r2, sp, #1232                   /* address of scratch+404 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2600                   /* address of scratch+1812 */
-    addw r1, sp, #1224                   /* address of scratch+436 */
-    addw r2, sp, #1276                   /* address of scratch+488 */
+    addw r0, sp, #2640                   /* address of scratch+1812 */
+    addw r1, sp, #1264                   /* address of scratch+436 */
+    addw r2, sp, #1316                   /* address of scratch+488 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2604                   /* address of scratch+1816 */
-    addw r1, sp, #1308                   /* address of scratch+520 */
-    addw r2, sp, #1360                   /* address of scratch+572 */
+    addw r0, sp, #2644                   /* address of scratch+1816 */
+    addw r1, sp, #1348                   /* address of scratch+520 */
+    addw r2, sp, #1400                   /* address of scratch+572 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2608                   /* address of scratch+1820 */
-    addw r1, sp, #1392                   /* address of scratch+604 */
-    addw r2, sp, #1444                   /* address of scratch+656 */
+    addw r0, sp, #2648                   /* address of scratch+1820 */
+    addw r1, sp, #1432                   /* address of scratch+604 */
+    addw r2, sp, #1484                   /* address of scratch+656 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2612                   /* address of scratch+1824 */
-    addw r1, sp, #1476                   /* address of scratch+688 */
-    addw r2, sp, #1528                   /* address of scratch+740 */
+    addw r0, sp, #2652                   /* address of scratch+1824 */
+    addw r1, sp, #1516                   /* address of scratch+688 */
+    addw r2, sp, #1568                   /* address of scratch+740 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2616                   /* address of scratch+1828 */
-    addw r1, sp, #1560                   /* address of scratch+772 */
-    addw r2, sp, #1612                   /* address of scratch+824 */
+    addw r0, sp, #2656                   /* address of scratch+1828 */
+    addw r1, sp, #1600                   /* address of scratch+772 */
+    addw r2, sp, #1652                   /* address of scratch+824 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2620                   /* address of scratch+1832 */
-    addw r1, sp, #1644                   /* address of scratch+856 */
-    addw r2, sp, #1696                   /* address of scratch+908 */
+    addw r0, sp, #2660                   /* address of scratch+1832 */
+    addw r1, sp, #1684                   /* address of scratch+856 */
+    addw r2, sp, #1736                   /* address of scratch+908 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2624                   /* address of scratch+1836 */
-    addw r1, sp, #1728                   /* address of scratch+940 */
-    addw r2, sp, #1780                   /* address of scratch+992 */
+    addw r0, sp, #2664                   /* address of scratch+1836 */
+    addw r1, sp, #1768                   /* address of scratch+940 */
+    addw r2, sp, #1820                   /* address of scratch+992 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2628                   /* address of scratch+1840 */
-    addw r1, sp, #1812                   /* address of scratch+1024 */
-    addw r2, sp, #1864                   /* address of scratch+1076 */
+    addw r0, sp, #2668                   /* address of scratch+1840 */
+    addw r1, sp, #1852                   /* address of scratch+1024 */
+    addw r2, sp, #1904                   /* address of scratch+1076 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2632                   /* address of scratch+1844 */
-    addw r1, sp, #1896                   /* address of scratch+1108 */
-    addw r2, sp, #1948                   /* address of scratch+1160 */
+    addw r0, sp, #2672                   /* address of scratch+1844 */
+    addw r1, sp, #1936                   /* address of scratch+1108 */
+    addw r2, sp, #1988                   /* address of scratch+1160 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2636                   /* address of scratch+1848 */
-    addw r1, sp, #1980                   /* address of scratch+1192 */
-    addw r2, sp, #2032                   /* address of scratch+1244 */
+    addw r0, sp, #2676                   /* address of scratch+1848 */
+    addw r1, sp, #2020                   /* address of scratch+1192 */
+    addw r2, sp, #2072                   /* address of scratch+1244 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2640                   /* address of scratch+1852 */
-    addw r1, sp, #2064                   /* address of scratch+1276 */
-    addw r2, sp, #2116                   /* address of scratch+1328 */
+    addw r0, sp, #2680                   /* address of scratch+1852 */
+    addw r1, sp, #2104                   /* address of scratch+1276 */
+    addw r2, sp, #2156                   /* address of scratch+1328 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:48, bdf AND with left refreshed: let t35 = t1 & t19; */
-    addw r0, sp, #2644                   /* address of scratch+1856 */
-    addw r1, sp, #808                    /* address of scratch+20 */
-    addw r2, sp, #848                    /* address of scratch+60 */
+    addw r0, sp, #2684                   /* address of scratch+1856 */
+    addw r1, sp, #848                    /* address of scratch+20 */
+    addw r2, sp, #888                    /* address of scratch+60 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2648                   /* address of scratch+1860 */
-    addw r1, sp, #892                    /* address of scratch+104 */
-    addw r2, sp, #932                    /* address of scratch+144 */
+    addw r0, sp, #2688                   /* address of scratch+1860 */
+    addw r1, sp, #932                    /* address of scratch+104 */
+    addw r2, sp, #972                    /* address of scratch+144 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2652                   /* address of scratch+1864 */
-    addw r1, sp, #976                    /* address of scratch+188 */
-    addw r2, sp, #1016                   /* address of scratch+228 */
+    addw r0, sp, #2692                   /* address of scratch+1864 */
+    addw r1, sp, #1016                   /* address of scratch+188 */
+    addw r2, sp, #1056                   /* address of scratch+228 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2656                   /* address of scratch+1868 */
-    addw r1, sp, #1060                   /* address of scratch+272 */
-    addw r2, sp, #1100                   /* address of scratch+312 */
+    addw r0, sp, #2696                   /* address of scratch+1868 */
+    addw r1, sp, #1100                   /* address of scratch+272 */
+    addw r2, sp, #1140                   /* address of scratch+312 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2660                   /* address of scratch+1872 */
-    addw r1, sp, #1144                   /* address of scratch+356 */
-    addw r2, sp, #1184                   /* address of scratch+396 */
+    addw r0, sp, #2700                   /* address of scratch+1872 */
+    addw r1, sp, #1184                   /* address of scratch+356 */
+    addw r2, sp, #1224                   /* address of scratch+396 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2664                   /* address of scratch+1876 */
-    addw r1, sp, #1228                   /* address of scratch+440 */
-    addw r2, sp, #1268                   /* address of scratch+480 */
+    addw r0, sp, #2704                   /* address of scratch+1876 */
+    addw r1, sp, #1268                   /* address of scratch+440 */
+    addw r2, sp, #1308                   /* address of scratch+480 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2668                   /* address of scratch+1880 */
-    addw r1, sp, #1312                   /* address of scratch+524 */
-    addw r2, sp, #1352                   /* address of scratch+564 */
+    addw r0, sp, #2708                   /* address of scratch+1880 */
+    addw r1, sp, #1352                   /* address of scratch+524 */
+    addw r2, sp, #1392                   /* address of scratch+564 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2672                   /* address of scratch+1884 */
-    addw r1, sp, #1396                   /* address of scratch+608 */
-    addw r2, sp, #1436                   /* address of scratch+648 */
+    addw r0, sp, #2712                   /* address of scratch+1884 */
+    addw r1, sp, #1436                   /* address of scratch+608 */
+    addw r2, sp, #1476                   /* address of scratch+648 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2676                   /* address of scratch+1888 */
-    addw r1, sp, #1480                   /* address of scratch+692 */
-    addw r2, sp, #1520                   /* address of scratch+732 */
+    addw r0, sp, #2716                   /* address of scratch+1888 */
+    addw r1, sp, #1520                   /* address of scratch+692 */
+    addw r2, sp, #1560                   /* address of scratch+732 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2680                   /* address of scratch+1892 */
-    addw r1, sp, #1564                   /* address of scratch+776 */
-    addw r2, sp, #1604                   /* address of scratch+816 */
+    addw r0, sp, #2720                   /* address of scratch+1892 */
+    addw r1, sp, #1604                   /* address of scratch+776 */
+    addw r2, sp, #1644                   /* address of scratch+816 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2684                   /* address of scratch+1896 */
-    addw r1, sp, #1648                   /* address of scratch+860 */
-    addw r2, sp, #1688                   /* address of scratch+900 */
+    addw r0, sp, #2724                   /* address of scratch+1896 */
+    addw r1, sp, #1688                   /* address of scratch+860 */
+    addw r2, sp, #1728                   /* address of scratch+900 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2688                   /* address of scratch+1900 */
-    addw r1, sp, #1732                   /* address of scratch+944 */
-    addw r2, sp, #1772                   /* address of scratch+984 */
+    addw r0, sp, #2728                   /* address of scratch+1900 */
+    addw r1, sp, #1772                   /* address of scratch+944 */
+    addw r2, sp, #1812                   /* address of scratch+984 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2692                   /* address of scratch+1904 */
-    addw r1, sp, #1816                   /* address of scratch+1028 */
-    addw r2, sp, #1856                   /* address of scratch+1068 */
+    addw r0, sp, #2732                   /* address of scratch+1904 */
+    addw r1, sp, #1856                   /* address of scratch+1028 */
+    addw r2, sp, #1896                   /* address of scratch+1068 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2696                   /* address of scratch+1908 */
-    addw r1, sp, #1900                   /* address of scratch+1112 */
-    addw r2, sp, #1940                   /* address of scratch+1152 */
+    addw r0, sp, #2736                   /* address of scratch+1908 */
+    addw r1, sp, #1940                   /* address of scratch+1112 */
+    addw r2, sp, #1980                   /* address of scratch+1152 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2700                   /* address of scratch+1912 */
-    addw r1, sp, #1984                   /* address of scratch+1196 */
-    addw r2, sp, #2024                   /* address of scratch+1236 */
+    addw r0, sp, #2740                   /* address of scratch+1912 */
+    addw r1, sp, #2024                   /* address of scratch+1196 */
+    addw r2, sp, #2064                   /* address of scratch+1236 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    addw r0, sp, #2704                   /* address of scratch+1916 */
-    addw r1, sp, #2068                   /* address of scratch+1280 */
-    addw r2, sp, #2108                   /* address of scratch+1320 */
+    addw r0, sp, #2744                   /* address of scratch+1916 */
+    addw r1, sp, #2108                   /* address of scratch+1280 */
+    addw r2, sp, #2148                   /* address of scratch+1320 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:50, bdf AND with left refreshed: let t37 = t4 & t16; */
-    ldr.w r0, [sp, #2196]                /* scratch+1408 */
-    ldr.w r1, [sp, #2580]                /* scratch+1792 */
-    ldr.w r2, [sp, #2516]                /* scratch+1728 */
-    ldr.w r3, [sp, #832]                 /* scratch+44 */
-    ldr.w r4, [sp, #2132]                /* scratch+1344 */
-    ldr.w r5, [sp, #2260]                /* scratch+1472 */
-    ldr.w r6, [sp, #2644]                /* scratch+1856 */
-    ldr.w r7, [sp, #852]                 /* scratch+64 */
-    ldr.w r8, [sp, #2200]                /* scratch+1412 */
-    ldr.w r9, [sp, #2136]                /* scratch+1348 */
-    ldr.w r10, [sp, #2584]               /* scratch+1796 */
-    ldr.w r11, [sp, #2520]               /* scratch+1732 */
-    ldr.w r12, [sp, #916]                /* scratch+128 */
-    ldr.w lr, [sp, #2264]                /* scratch+1476 */
+    ldr.w r0, [sp, #2236]                /* scratch+1408 */
+    ldr.w r1, [sp, #2620]                /* scratch+1792 */
+    ldr.w r2, [sp, #2556]                /* scratch+1728 */
+    ldr.w r3, [sp, #872]                 /* scratch+44 */
+    ldr.w r4, [sp, #2172]                /* scratch+1344 */
+    ldr.w r5, [sp, #2300]                /* scratch+1472 */
+    ldr.w r6, [sp, #2684]                /* scratch+1856 */
+    ldr.w r7, [sp, #892]                 /* scratch+64 */
+    ldr.w r8, [sp, #2240]                /* scratch+1412 */
+    ldr.w r9, [sp, #2176]                /* scratch+1348 */
+    ldr.w r10, [sp, #2624]               /* scratch+1796 */
+    ldr.w r11, [sp, #2560]               /* scratch+1732 */
+    ldr.w r12, [sp, #956]                /* scratch+128 */
+    ldr.w lr, [sp, #2304]                /* scratch+1476 */
     eor.w r0, r0, r4                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r1, r1, r2                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r0, r0, r1                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
     eor.w r0, r0, r3                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    str.w r0, [sp, #2708]                /* scratch+1920 */
+    str.w r0, [sp, #2748]                /* scratch+1920 */
     eor.w r5, r5, r4                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r6, r6, r2                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r5, r5, r6                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
     eor.w r2, r5, r7                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r2, [sp, #2712]                /* scratch+1924 */
+    str.w r2, [sp, #2752]                /* scratch+1924 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    str.w r0, [sp, #2716]                /* scratch+1928 */
+    str.w r0, [sp, #2756]                /* scratch+1928 */
     eor.w r8, r8, r9                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r10, r10, r11                  /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r8, r8, r10                    /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
     eor.w r0, r8, r12                    /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r2, [sp, #2648]                /* scratch+1860 */
-    ldr.w r3, [sp, #936]                 /* scratch+148 */
-    ldr.w r4, [sp, #2204]                /* scratch+1416 */
-    ldr.w r5, [sp, #2140]                /* scratch+1352 */
-    ldr.w r7, [sp, #2588]                /* scratch+1800 */
-    ldr.w r8, [sp, #2524]                /* scratch+1736 */
-    ldr.w r12, [sp, #1000]               /* scratch+212 */
-    str.w r0, [sp, #2720]                /* scratch+1932 */
+    ldr.w r2, [sp, #2688]                /* scratch+1860 */
+    ldr.w r3, [sp, #976]                 /* scratch+148 */
+    ldr.w r4, [sp, #2244]                /* scratch+1416 */
+    ldr.w r5, [sp, #2180]                /* scratch+1352 */
+    ldr.w r7, [sp, #2628]                /* scratch+1800 */
+    ldr.w r8, [sp, #2564]                /* scratch+1736 */
+    ldr.w r12, [sp, #1040]               /* scratch+212 */
+    str.w r0, [sp, #2760]                /* scratch+1932 */
     eor.w r9, lr, r9                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r11, r2, r11                   /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r11                    /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
     eor.w r2, r9, r3                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r2, [sp, #2724]                /* scratch+1936 */
+    str.w r2, [sp, #2764]                /* scratch+1936 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    str.w r0, [sp, #2728]                /* scratch+1940 */
+    str.w r0, [sp, #2768]                /* scratch+1940 */
     eor.w r9, r4, r5                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r7, r7, r8                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r9, r9, r7                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
     eor.w r0, r9, r12                    /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r2, [sp, #2268]                /* scratch+1480 */
-    ldr.w r3, [sp, #1020]                /* scratch+232 */
-    ldr.w r4, [sp, #2652]                /* scratch+1864 */
-    ldr.w r9, [sp, #2208]                /* scratch+1420 */
-    ldr.w r12, [sp, #2144]               /* scratch+1356 */
-    ldr.w lr, [sp, #2592]                /* scratch+1804 */
-    str.w r0, [sp, #2732]                /* scratch+1944 */
+    ldr.w r2, [sp, #2308]                /* scratch+1480 */
+    ldr.w r3, [sp, #1060]                /* scratch+232 */
+    ldr.w r4, [sp, #2692]                /* scratch+1864 */
+    ldr.w r9, [sp, #2248]                /* scratch+1420 */
+    ldr.w r12, [sp, #2184]               /* scratch+1356 */
+    ldr.w lr, [sp, #2632]                /* scratch+1804 */
+    str.w r0, [sp, #2772]                /* scratch+1944 */
     eor.w r5, r2, r5                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r8, r4, r8                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r5, r5, r8                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
     eor.w r2, r5, r3                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r2, [sp, #2736]                /* scratch+1948 */
+    str.w r2, [sp, #2776]                /* scratch+1948 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r2, [sp, #2528]                /* scratch+1740 */
-    ldr.w r3, [sp, #1084]                /* scratch+296 */
-    ldr.w r4, [sp, #2272]                /* scratch+1484 */
-    ldr.w r5, [sp, #2656]                /* scratch+1868 */
-    str.w r0, [sp, #2740]                /* scratch+1952 */
+    ldr.w r2, [sp, #2568]                /* scratch+1740 */
+    ldr.w r3, [sp, #1124]                /* scratch+296 */
+    ldr.w r4, [sp, #2312]                /* scratch+1484 */
+    ldr.w r5, [sp, #2696]                /* scratch+1868 */
+    str.w r0, [sp, #2780]                /* scratch+1952 */
     eor.w r9, r9, r12                    /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r0, lr, r2                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r9, r9, r0                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
     eor.w r3, r9, r3                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #1104]                /* scratch+316 */
-    ldr.w lr, [sp, #2212]                /* scratch+1424 */
-    str.w r3, [sp, #2744]                /* scratch+1956 */
+    ldr.w r9, [sp, #1144]                /* scratch+316 */
+    ldr.w lr, [sp, #2252]                /* scratch+1424 */
+    str.w r3, [sp, #2784]                /* scratch+1956 */
     eor.w r12, r4, r12                   /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r5, r5, r2                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r12, r12, r5                   /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
     eor.w r2, r12, r9                    /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r2, [sp, #2748]                /* scratch+1960 */
+    str.w r2, [sp, #2788]                /* scratch+1960 */
     eor.w r2, r3, r2                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2148]                /* scratch+1360 */
-    ldr.w r4, [sp, #2532]                /* scratch+1744 */
-    ldr.w r9, [sp, #1168]                /* scratch+380 */
-    ldr.w r12, [sp, #2596]               /* scratch+1808 */
-    str.w r2, [sp, #2752]                /* scratch+1964 */
+    ldr.w r3, [sp, #2188]                /* scratch+1360 */
+    ldr.w r4, [sp, #2572]                /* scratch+1744 */
+    ldr.w r9, [sp, #1208]                /* scratch+380 */
+    ldr.w r12, [sp, #2636]               /* scratch+1808 */
+    str.w r2, [sp, #2792]                /* scratch+1964 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r12                    /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2276]                /* scratch+1488 */
-    ldr.w lr, [sp, #2660]                /* scratch+1872 */
-    str.w r2, [sp, #2756]                /* scratch+1968 */
+    ldr.w r9, [sp, #2316]                /* scratch+1488 */
+    ldr.w lr, [sp, #2700]                /* scratch+1872 */
+    str.w r2, [sp, #2796]                /* scratch+1968 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1188]                /* scratch+400 */
-    ldr.w lr, [sp, #2216]                /* scratch+1428 */
+    ldr.w r4, [sp, #1228]                /* scratch+400 */
+    ldr.w lr, [sp, #2256]                /* scratch+1428 */
     str.w r3, [sp, #68]                  /* spill+0 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2760]                /* scratch+1972 */
+    str.w r3, [sp, #2800]                /* scratch+1972 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2152]                /* scratch+1364 */
-    ldr.w r4, [sp, #2536]                /* scratch+1748 */
-    ldr.w r9, [sp, #2600]                /* scratch+1812 */
-    str.w r2, [sp, #2764]                /* scratch+1976 */
+    ldr.w r3, [sp, #2192]                /* scratch+1364 */
+    ldr.w r4, [sp, #2576]                /* scratch+1748 */
+    ldr.w r9, [sp, #2640]                /* scratch+1812 */
+    str.w r2, [sp, #2804]                /* scratch+1976 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1252]                /* scratch+464 */
+    ldr.w lr, [sp, #1292]                /* scratch+464 */
     str.w r9, [sp, #72]                  /* spill+4 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2280]                /* scratch+1492 */
-    ldr.w lr, [sp, #2664]                /* scratch+1876 */
-    str.w r2, [sp, #2768]                /* scratch+1980 */
+    ldr.w r9, [sp, #2320]                /* scratch+1492 */
+    ldr.w lr, [sp, #2704]                /* scratch+1876 */
+    str.w r2, [sp, #2808]                /* scratch+1980 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1272]                /* scratch+484 */
-    ldr.w lr, [sp, #2220]                /* scratch+1432 */
+    ldr.w r4, [sp, #1312]                /* scratch+484 */
+    ldr.w lr, [sp, #2260]                /* scratch+1432 */
     str.w r3, [sp, #76]                  /* spill+8 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2772]                /* scratch+1984 */
+    str.w r3, [sp, #2812]                /* scratch+1984 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2156]                /* scratch+1368 */
-    ldr.w r4, [sp, #2540]                /* scratch+1752 */
-    ldr.w r9, [sp, #2604]                /* scratch+1816 */
-    str.w r2, [sp, #2776]                /* scratch+1988 */
+    ldr.w r3, [sp, #2196]                /* scratch+1368 */
+    ldr.w r4, [sp, #2580]                /* scratch+1752 */
+    ldr.w r9, [sp, #2644]                /* scratch+1816 */
+    str.w r2, [sp, #2816]                /* scratch+1988 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1336]                /* scratch+548 */
+    ldr.w lr, [sp, #1376]                /* scratch+548 */
     str.w r9, [sp, #80]                  /* spill+12 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2284]                /* scratch+1496 */
-    ldr.w lr, [sp, #2668]                /* scratch+1880 */
-    str.w r2, [sp, #2780]                /* scratch+1992 */
+    ldr.w r9, [sp, #2324]                /* scratch+1496 */
+    ldr.w lr, [sp, #2708]                /* scratch+1880 */
+    str.w r2, [sp, #2820]                /* scratch+1992 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1356]                /* scratch+568 */
-    ldr.w lr, [sp, #2224]                /* scratch+1436 */
+    ldr.w r4, [sp, #1396]                /* scratch+568 */
+    ldr.w lr, [sp, #2264]                /* scratch+1436 */
     str.w r3, [sp, #84]                  /* spill+16 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2784]                /* scratch+1996 */
+    str.w r3, [sp, #2824]                /* scratch+1996 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2160]                /* scratch+1372 */
-    ldr.w r4, [sp, #2544]                /* scratch+1756 */
-    ldr.w r9, [sp, #2608]                /* scratch+1820 */
-    str.w r2, [sp, #2788]                /* scratch+2000 */
+    ldr.w r3, [sp, #2200]                /* scratch+1372 */
+    ldr.w r4, [sp, #2584]                /* scratch+1756 */
+    ldr.w r9, [sp, #2648]                /* scratch+1820 */
+    str.w r2, [sp, #2828]                /* scratch+2000 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1420]                /* scratch+632 */
+    ldr.w lr, [sp, #1460]                /* scratch+632 */
     str.w r9, [sp, #88]                  /* spill+20 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2288]                /* scratch+1500 */
-    ldr.w lr, [sp, #2672]                /* scratch+1884 */
-    str.w r2, [sp, #2792]                /* scratch+2004 */
+    ldr.w r9, [sp, #2328]                /* scratch+1500 */
+    ldr.w lr, [sp, #2712]                /* scratch+1884 */
+    str.w r2, [sp, #2832]                /* scratch+2004 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1440]                /* scratch+652 */
-    ldr.w lr, [sp, #2228]                /* scratch+1440 */
+    ldr.w r4, [sp, #1480]                /* scratch+652 */
+    ldr.w lr, [sp, #2268]                /* scratch+1440 */
     str.w r3, [sp, #92]                  /* spill+24 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2796]                /* scratch+2008 */
+    str.w r3, [sp, #2836]                /* scratch+2008 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2164]                /* scratch+1376 */
-    ldr.w r4, [sp, #2548]                /* scratch+1760 */
-    ldr.w r9, [sp, #2612]                /* scratch+1824 */
-    str.w r2, [sp, #2800]                /* scratch+2012 */
+    ldr.w r3, [sp, #2204]                /* scratch+1376 */
+    ldr.w r4, [sp, #2588]                /* scratch+1760 */
+    ldr.w r9, [sp, #2652]                /* scratch+1824 */
+    str.w r2, [sp, #2840]                /* scratch+2012 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1504]                /* scratch+716 */
+    ldr.w lr, [sp, #1544]                /* scratch+716 */
     str.w r9, [sp, #96]                  /* spill+28 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2292]                /* scratch+1504 */
-    ldr.w lr, [sp, #2676]                /* scratch+1888 */
-    str.w r2, [sp, #2804]                /* scratch+2016 */
+    ldr.w r9, [sp, #2332]                /* scratch+1504 */
+    ldr.w lr, [sp, #2716]                /* scratch+1888 */
+    str.w r2, [sp, #2844]                /* scratch+2016 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1524]                /* scratch+736 */
-    ldr.w lr, [sp, #2232]                /* scratch+1444 */
+    ldr.w r4, [sp, #1564]                /* scratch+736 */
+    ldr.w lr, [sp, #2272]                /* scratch+1444 */
     str.w r3, [sp, #100]                 /* spill+32 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2808]                /* scratch+2020 */
+    str.w r3, [sp, #2848]                /* scratch+2020 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2168]                /* scratch+1380 */
-    ldr.w r4, [sp, #2552]                /* scratch+1764 */
-    ldr.w r9, [sp, #2616]                /* scratch+1828 */
-    str.w r2, [sp, #2812]                /* scratch+2024 */
+    ldr.w r3, [sp, #2208]                /* scratch+1380 */
+    ldr.w r4, [sp, #2592]                /* scratch+1764 */
+    ldr.w r9, [sp, #2656]                /* scratch+1828 */
+    str.w r2, [sp, #2852]                /* scratch+2024 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1588]                /* scratch+800 */
+    ldr.w lr, [sp, #1628]                /* scratch+800 */
     str.w r9, [sp, #104]                 /* spill+36 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2296]                /* scratch+1508 */
-    ldr.w lr, [sp, #2680]                /* scratch+1892 */
-    str.w r2, [sp, #2816]                /* scratch+2028 */
+    ldr.w r9, [sp, #2336]                /* scratch+1508 */
+    ldr.w lr, [sp, #2720]                /* scratch+1892 */
+    str.w r2, [sp, #2856]                /* scratch+2028 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1608]                /* scratch+820 */
-    ldr.w lr, [sp, #2236]                /* scratch+1448 */
+    ldr.w r4, [sp, #1648]                /* scratch+820 */
+    ldr.w lr, [sp, #2276]                /* scratch+1448 */
     str.w r3, [sp, #108]                 /* spill+40 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2820]                /* scratch+2032 */
+    str.w r3, [sp, #2860]                /* scratch+2032 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2172]                /* scratch+1384 */
-    ldr.w r4, [sp, #2556]                /* scratch+1768 */
-    ldr.w r9, [sp, #2620]                /* scratch+1832 */
-    str.w r2, [sp, #2824]                /* scratch+2036 */
+    ldr.w r3, [sp, #2212]                /* scratch+1384 */
+    ldr.w r4, [sp, #2596]                /* scratch+1768 */
+    ldr.w r9, [sp, #2660]                /* scratch+1832 */
+    str.w r2, [sp, #2864]                /* scratch+2036 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1672]                /* scratch+884 */
+    ldr.w lr, [sp, #1712]                /* scratch+884 */
     str.w r9, [sp, #112]                 /* spill+44 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2300]                /* scratch+1512 */
-    ldr.w lr, [sp, #2684]                /* scratch+1896 */
-    str.w r2, [sp, #2828]                /* scratch+2040 */
+    ldr.w r9, [sp, #2340]                /* scratch+1512 */
+    ldr.w lr, [sp, #2724]                /* scratch+1896 */
+    str.w r2, [sp, #2868]                /* scratch+2040 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1692]                /* scratch+904 */
-    ldr.w lr, [sp, #2240]                /* scratch+1452 */
+    ldr.w r4, [sp, #1732]                /* scratch+904 */
+    ldr.w lr, [sp, #2280]                /* scratch+1452 */
     str.w r3, [sp, #116]                 /* spill+48 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2832]                /* scratch+2044 */
+    str.w r3, [sp, #2872]                /* scratch+2044 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2176]                /* scratch+1388 */
-    ldr.w r4, [sp, #2560]                /* scratch+1772 */
-    ldr.w r9, [sp, #2624]                /* scratch+1836 */
-    str.w r2, [sp, #2836]                /* scratch+2048 */
+    ldr.w r3, [sp, #2216]                /* scratch+1388 */
+    ldr.w r4, [sp, #2600]                /* scratch+1772 */
+    ldr.w r9, [sp, #2664]                /* scratch+1836 */
+    str.w r2, [sp, #2876]                /* scratch+2048 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1756]                /* scratch+968 */
+    ldr.w lr, [sp, #1796]                /* scratch+968 */
     str.w r9, [sp, #120]                 /* spill+52 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2304]                /* scratch+1516 */
-    ldr.w lr, [sp, #2688]                /* scratch+1900 */
-    str.w r2, [sp, #2840]                /* scratch+2052 */
+    ldr.w r9, [sp, #2344]                /* scratch+1516 */
+    ldr.w lr, [sp, #2728]                /* scratch+1900 */
+    str.w r2, [sp, #2880]                /* scratch+2052 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1776]                /* scratch+988 */
-    ldr.w lr, [sp, #2244]                /* scratch+1456 */
+    ldr.w r4, [sp, #1816]                /* scratch+988 */
+    ldr.w lr, [sp, #2284]                /* scratch+1456 */
     str.w r3, [sp, #124]                 /* spill+56 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2844]                /* scratch+2056 */
+    str.w r3, [sp, #2884]                /* scratch+2056 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2180]                /* scratch+1392 */
-    ldr.w r4, [sp, #2564]                /* scratch+1776 */
-    ldr.w r9, [sp, #2628]                /* scratch+1840 */
-    str.w r2, [sp, #2848]                /* scratch+2060 */
+    ldr.w r3, [sp, #2220]                /* scratch+1392 */
+    ldr.w r4, [sp, #2604]                /* scratch+1776 */
+    ldr.w r9, [sp, #2668]                /* scratch+1840 */
+    str.w r2, [sp, #2888]                /* scratch+2060 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1840]                /* scratch+1052 */
+    ldr.w lr, [sp, #1880]                /* scratch+1052 */
     str.w r9, [sp, #128]                 /* spill+60 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2308]                /* scratch+1520 */
-    ldr.w lr, [sp, #2692]                /* scratch+1904 */
-    str.w r2, [sp, #2852]                /* scratch+2064 */
+    ldr.w r9, [sp, #2348]                /* scratch+1520 */
+    ldr.w lr, [sp, #2732]                /* scratch+1904 */
+    str.w r2, [sp, #2892]                /* scratch+2064 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1860]                /* scratch+1072 */
-    ldr.w lr, [sp, #2248]                /* scratch+1460 */
+    ldr.w r4, [sp, #1900]                /* scratch+1072 */
+    ldr.w lr, [sp, #2288]                /* scratch+1460 */
     str.w r3, [sp, #132]                 /* spill+64 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2856]                /* scratch+2068 */
+    str.w r3, [sp, #2896]                /* scratch+2068 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2184]                /* scratch+1396 */
-    ldr.w r4, [sp, #2568]                /* scratch+1780 */
-    ldr.w r9, [sp, #2632]                /* scratch+1844 */
-    str.w r2, [sp, #2860]                /* scratch+2072 */
+    ldr.w r3, [sp, #2224]                /* scratch+1396 */
+    ldr.w r4, [sp, #2608]                /* scratch+1780 */
+    ldr.w r9, [sp, #2672]                /* scratch+1844 */
+    str.w r2, [sp, #2900]                /* scratch+2072 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #1924]                /* scratch+1136 */
+    ldr.w lr, [sp, #1964]                /* scratch+1136 */
     str.w r9, [sp, #136]                 /* spill+68 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2312]                /* scratch+1524 */
-    ldr.w lr, [sp, #2696]                /* scratch+1908 */
-    str.w r2, [sp, #2864]                /* scratch+2076 */
+    ldr.w r9, [sp, #2352]                /* scratch+1524 */
+    ldr.w lr, [sp, #2736]                /* scratch+1908 */
+    str.w r2, [sp, #2904]                /* scratch+2076 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #1944]                /* scratch+1156 */
-    ldr.w lr, [sp, #2252]                /* scratch+1464 */
+    ldr.w r4, [sp, #1984]                /* scratch+1156 */
+    ldr.w lr, [sp, #2292]                /* scratch+1464 */
     str.w r3, [sp, #140]                 /* spill+72 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2868]                /* scratch+2080 */
+    str.w r3, [sp, #2908]                /* scratch+2080 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2188]                /* scratch+1400 */
-    ldr.w r4, [sp, #2572]                /* scratch+1784 */
-    ldr.w r9, [sp, #2636]                /* scratch+1848 */
-    str.w r2, [sp, #2872]                /* scratch+2084 */
+    ldr.w r3, [sp, #2228]                /* scratch+1400 */
+    ldr.w r4, [sp, #2612]                /* scratch+1784 */
+    ldr.w r9, [sp, #2676]                /* scratch+1848 */
+    str.w r2, [sp, #2912]                /* scratch+2084 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #2008]                /* scratch+1220 */
+    ldr.w lr, [sp, #2048]                /* scratch+1220 */
     str.w r9, [sp, #144]                 /* spill+76 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2316]                /* scratch+1528 */
-    ldr.w lr, [sp, #2700]                /* scratch+1912 */
-    str.w r2, [sp, #2876]                /* scratch+2088 */
+    ldr.w r9, [sp, #2356]                /* scratch+1528 */
+    ldr.w lr, [sp, #2740]                /* scratch+1912 */
+    str.w r2, [sp, #2916]                /* scratch+2088 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r3, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r3                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r4, [sp, #2028]                /* scratch+1240 */
-    ldr.w lr, [sp, #2256]                /* scratch+1468 */
+    ldr.w r4, [sp, #2068]                /* scratch+1240 */
+    ldr.w lr, [sp, #2296]                /* scratch+1468 */
     str.w r3, [sp, #148]                 /* spill+80 */
     eor.w r3, r9, r4                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2880]                /* scratch+2092 */
+    str.w r3, [sp, #2920]                /* scratch+2092 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2192]                /* scratch+1404 */
-    ldr.w r4, [sp, #2576]                /* scratch+1788 */
-    ldr.w r9, [sp, #2640]                /* scratch+1852 */
-    str.w r2, [sp, #2884]                /* scratch+2096 */
+    ldr.w r3, [sp, #2232]                /* scratch+1404 */
+    ldr.w r4, [sp, #2616]                /* scratch+1788 */
+    ldr.w r9, [sp, #2680]                /* scratch+1852 */
+    str.w r2, [sp, #2924]                /* scratch+2096 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:39, all shares: let t26 = t25 ^ t24; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:49, all shares: let t36 = t35 ^ t34; */
     eor.w r2, r2, r9                     /* aes_sbox.mc:52, all shares: let t39 = t26 ^ t36; */
-    ldr.w lr, [sp, #2092]                /* scratch+1304 */
+    ldr.w lr, [sp, #2132]                /* scratch+1304 */
     str.w r9, [sp, #152]                 /* spill+84 */
     eor.w r2, r2, lr                     /* aes_sbox.mc:56, all shares: let t43 = t39 ^ t14; */
-    ldr.w r9, [sp, #2320]                /* scratch+1532 */
-    ldr.w lr, [sp, #2704]                /* scratch+1916 */
-    str.w r2, [sp, #2888]                /* scratch+2100 */
+    ldr.w r9, [sp, #2360]                /* scratch+1532 */
+    ldr.w lr, [sp, #2744]                /* scratch+1916 */
+    str.w r2, [sp, #2928]                /* scratch+2100 */
     eor.w r9, r9, r3                     /* aes_sbox.mc:41, all shares: let t28 = t27 ^ t24; */
     eor.w r4, lr, r4                     /* aes_sbox.mc:51, all shares: let t38 = t37 ^ t34; */
     eor.w r9, r9, r4                     /* aes_sbox.mc:53, all shares: let t40 = t28 ^ t38; */
-    ldr.w r3, [sp, #2112]                /* scratch+1324 */
-    ldr.w lr, [sp, #2388]                /* scratch+1600 */
+    ldr.w r3, [sp, #2152]                /* scratch+1324 */
+    ldr.w lr, [sp, #2428]                /* scratch+1600 */
     eor.w r3, r9, r3                     /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    str.w r3, [sp, #2892]                /* scratch+2104 */
+    str.w r3, [sp, #2932]                /* scratch+2104 */
     eor.w r2, r2, r3                     /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    ldr.w r3, [sp, #2324]                /* scratch+1536 */
-    ldr.w r9, [sp, #864]                 /* scratch+76 */
-    str.w r2, [sp, #2896]                /* scratch+2108 */
+    ldr.w r3, [sp, #2364]                /* scratch+1536 */
+    ldr.w r9, [sp, #904]                 /* scratch+76 */
+    str.w r2, [sp, #2936]                /* scratch+2108 */
     eor.w r2, lr, r3                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r2, r2, r1                     /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r1, r2, r9                     /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    ldr.w r2, [sp, #2452]                /* scratch+1664 */
-    ldr.w r9, [sp, #868]                 /* scratch+80 */
-    ldr.w lr, [sp, #2392]                /* scratch+1604 */
-    str.w r1, [sp, #2900]                /* scratch+2112 */
+    ldr.w r2, [sp, #2492]                /* scratch+1664 */
+    ldr.w r9, [sp, #908]                 /* scratch+80 */
+    ldr.w lr, [sp, #2432]                /* scratch+1604 */
+    str.w r1, [sp, #2940]                /* scratch+2112 */
     eor.w r3, r2, r3                     /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r6, r3, r6                     /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r2, r6, r9                     /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r2, [sp, #2904]                /* scratch+2116 */
+    str.w r2, [sp, #2944]                /* scratch+2116 */
     eor.w r1, r1, r2                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r2, [sp, #2328]                /* scratch+1540 */
-    ldr.w r3, [sp, #948]                 /* scratch+160 */
-    ldr.w r6, [sp, #2456]                /* scratch+1668 */
-    ldr.w r9, [sp, #952]                 /* scratch+164 */
-    str.w r1, [sp, #2908]                /* scratch+2120 */
+    ldr.w r2, [sp, #2368]                /* scratch+1540 */
+    ldr.w r3, [sp, #988]                 /* scratch+160 */
+    ldr.w r6, [sp, #2496]                /* scratch+1668 */
+    ldr.w r9, [sp, #992]                 /* scratch+164 */
+    str.w r1, [sp, #2948]                /* scratch+2120 */
     eor.w r1, lr, r2                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r10, r1, r10                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r1, r10, r3                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r1, [sp, #2912]                /* scratch+2124 */
+    str.w r1, [sp, #2952]                /* scratch+2124 */
     eor.w r10, r6, r2                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r11, r10, r11                  /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r2, r11, r9                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r2, [sp, #2916]                /* scratch+2128 */
+    str.w r2, [sp, #2956]                /* scratch+2128 */
     eor.w r1, r1, r2                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r2, [sp, #2396]                /* scratch+1608 */
-    ldr.w r3, [sp, #1032]                /* scratch+244 */
-    ldr.w r6, [sp, #2332]                /* scratch+1544 */
-    ldr.w r9, [sp, #2460]                /* scratch+1672 */
-    ldr.w r10, [sp, #1036]               /* scratch+248 */
-    ldr.w r11, [sp, #2400]               /* scratch+1612 */
-    ldr.w lr, [sp, #2336]                /* scratch+1548 */
-    str.w r1, [sp, #2920]                /* scratch+2132 */
+    ldr.w r2, [sp, #2436]                /* scratch+1608 */
+    ldr.w r3, [sp, #1072]                /* scratch+244 */
+    ldr.w r6, [sp, #2372]                /* scratch+1544 */
+    ldr.w r9, [sp, #2500]                /* scratch+1672 */
+    ldr.w r10, [sp, #1076]               /* scratch+248 */
+    ldr.w r11, [sp, #2440]               /* scratch+1612 */
+    ldr.w lr, [sp, #2376]                /* scratch+1548 */
+    str.w r1, [sp, #2960]                /* scratch+2132 */
     eor.w r2, r2, r6                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r7, r2, r7                     /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r1, r7, r3                     /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r1, [sp, #2924]                /* scratch+2136 */
+    str.w r1, [sp, #2964]                /* scratch+2136 */
     eor.w r9, r9, r6                     /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r9, r9, r8                     /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r2, r9, r10                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r2, [sp, #2928]                /* scratch+2140 */
+    str.w r2, [sp, #2968]                /* scratch+2140 */
     eor.w r1, r1, r2                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r2, [sp, #1116]                /* scratch+328 */
-    ldr.w r3, [sp, #2464]                /* scratch+1676 */
-    ldr.w r6, [sp, #1120]                /* scratch+332 */
-    ldr.w r7, [sp, #2404]                /* scratch+1616 */
-    ldr.w r8, [sp, #2340]                /* scratch+1552 */
-    ldr.w r9, [sp, #1200]                /* scratch+412 */
-    ldr.w r10, [sp, #2468]               /* scratch+1680 */
-    str.w r1, [sp, #2932]                /* scratch+2144 */
+    ldr.w r2, [sp, #1156]                /* scratch+328 */
+    ldr.w r3, [sp, #2504]                /* scratch+1676 */
+    ldr.w r6, [sp, #1160]                /* scratch+332 */
+    ldr.w r7, [sp, #2444]                /* scratch+1616 */
+    ldr.w r8, [sp, #2380]                /* scratch+1552 */
+    ldr.w r9, [sp, #1240]                /* scratch+412 */
+    ldr.w r10, [sp, #2508]               /* scratch+1680 */
+    str.w r1, [sp, #2972]                /* scratch+2144 */
     eor.w r11, r11, lr                   /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r11, r11, r0                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r11, r2                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #2936]                /* scratch+2148 */
+    str.w r0, [sp, #2976]                /* scratch+2148 */
     eor.w r11, r3, lr                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r11, r11, r5                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r11, r6                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #2940]                /* scratch+2152 */
+    str.w r1, [sp, #2980]                /* scratch+2152 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #2944]                /* scratch+2156 */
+    str.w r0, [sp, #2984]                /* scratch+2156 */
     eor.w r11, r7, r8                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r12, r9                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
     ldr.w r1, [sp, #68]                  /* spill+0 */
-    ldr.w r2, [sp, #1204]                /* scratch+416 */
-    ldr.w r3, [sp, #2408]                /* scratch+1620 */
-    ldr.w r5, [sp, #2344]                /* scratch+1556 */
+    ldr.w r2, [sp, #1244]                /* scratch+416 */
+    ldr.w r3, [sp, #2448]                /* scratch+1620 */
+    ldr.w r5, [sp, #2384]                /* scratch+1556 */
     ldr.w r6, [sp, #72]                  /* spill+4 */
-    ldr.w r7, [sp, #1284]                /* scratch+496 */
-    ldr.w r9, [sp, #2472]                /* scratch+1684 */
+    ldr.w r7, [sp, #1324]                /* scratch+496 */
+    ldr.w r9, [sp, #2512]                /* scratch+1684 */
     ldr.w r11, [sp, #76]                 /* spill+8 */
-    ldr.w r12, [sp, #1288]               /* scratch+500 */
-    ldr.w lr, [sp, #2412]                /* scratch+1624 */
-    str.w r0, [sp, #2948]                /* scratch+2160 */
+    ldr.w r12, [sp, #1328]               /* scratch+500 */
+    ldr.w lr, [sp, #2452]                /* scratch+1624 */
+    str.w r0, [sp, #2988]                /* scratch+2160 */
     eor.w r10, r10, r8                   /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r10, r10, r1                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r10, r2                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #2952]                /* scratch+2164 */
+    str.w r1, [sp, #2992]                /* scratch+2164 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #2956]                /* scratch+2168 */
+    str.w r0, [sp, #2996]                /* scratch+2168 */
     eor.w r10, r3, r5                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r10, r10, r6                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r10, r7                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #2960]                /* scratch+2172 */
+    str.w r0, [sp, #3000]                /* scratch+2172 */
     eor.w r10, r9, r5                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r11, r10, r11                  /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r11, r12                   /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #2964]                /* scratch+2176 */
+    str.w r1, [sp, #3004]                /* scratch+2176 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r1, [sp, #2348]                /* scratch+1560 */
-    ldr.w r2, [sp, #1368]                /* scratch+580 */
+    ldr.w r1, [sp, #2388]                /* scratch+1560 */
+    ldr.w r2, [sp, #1408]                /* scratch+580 */
     ldr.n r3, [sp, #80]                  /* spill+12 */
-    ldr.w r5, [sp, #2476]                /* scratch+1688 */
+    ldr.w r5, [sp, #2516]                /* scratch+1688 */
     ldr.n r6, [sp, #84]                  /* spill+16 */
-    ldr.w r7, [sp, #1372]                /* scratch+584 */
-    ldr.w r8, [sp, #2416]                /* scratch+1628 */
-    ldr.w r9, [sp, #2352]                /* scratch+1564 */
+    ldr.w r7, [sp, #1412]                /* scratch+584 */
+    ldr.w r8, [sp, #2456]                /* scratch+1628 */
+    ldr.w r9, [sp, #2392]                /* scratch+1564 */
     ldr.w r10, [sp, #88]                 /* spill+20 */
-    ldr.w r11, [sp, #1452]               /* scratch+664 */
-    ldr.w r12, [sp, #2480]               /* scratch+1692 */
-    str.w r0, [sp, #2968]                /* scratch+2180 */
+    ldr.w r11, [sp, #1492]               /* scratch+664 */
+    ldr.w r12, [sp, #2520]               /* scratch+1692 */
+    str.w r0, [sp, #3008]                /* scratch+2180 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r3, r0, r3                     /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r3, r2                     /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #2972]                /* scratch+2184 */
+    str.w r0, [sp, #3012]                /* scratch+2184 */
     eor.w r5, r5, r1                     /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r6, r5, r6                     /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r6, r7                     /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #2976]                /* scratch+2188 */
+    str.w r1, [sp, #3016]                /* scratch+2188 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #2980]                /* scratch+2192 */
+    str.w r0, [sp, #3020]                /* scratch+2192 */
     eor.w r8, r8, r9                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r10, r8, r10                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r10, r11                   /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
     ldr.w r1, [sp, #92]                  /* spill+24 */
-    ldr.w r2, [sp, #1456]                /* scratch+668 */
-    ldr.w r3, [sp, #2420]                /* scratch+1632 */
-    ldr.w r5, [sp, #2356]                /* scratch+1568 */
+    ldr.w r2, [sp, #1496]                /* scratch+668 */
+    ldr.w r3, [sp, #2460]                /* scratch+1632 */
+    ldr.w r5, [sp, #2396]                /* scratch+1568 */
     ldr.w r6, [sp, #96]                  /* spill+28 */
-    ldr.w r7, [sp, #1536]                /* scratch+748 */
-    ldr.w r8, [sp, #2484]                /* scratch+1696 */
+    ldr.w r7, [sp, #1576]                /* scratch+748 */
+    ldr.w r8, [sp, #2524]                /* scratch+1696 */
     ldr.w r10, [sp, #100]                /* spill+32 */
-    ldr.w r11, [sp, #1540]               /* scratch+752 */
-    ldr.w lr, [sp, #2424]                /* scratch+1636 */
-    str.w r0, [sp, #2984]                /* scratch+2196 */
+    ldr.w r11, [sp, #1580]               /* scratch+752 */
+    ldr.w lr, [sp, #2464]                /* scratch+1636 */
+    str.w r0, [sp, #3024]                /* scratch+2196 */
     eor.w r12, r12, r9                   /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r2                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #2988]                /* scratch+2200 */
+    str.w r1, [sp, #3028]                /* scratch+2200 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #2992]                /* scratch+2204 */
+    str.w r0, [sp, #3032]                /* scratch+2204 */
     eor.w r12, r3, r5                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r12, r12, r6                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r12, r7                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #2996]                /* scratch+2208 */
+    str.w r0, [sp, #3036]                /* scratch+2208 */
     eor.w r12, r8, r5                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r10                  /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r11                   /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3000]                /* scratch+2212 */
+    str.w r1, [sp, #3040]                /* scratch+2212 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r1, [sp, #2360]                /* scratch+1572 */
-    ldr.w r2, [sp, #1620]                /* scratch+832 */
+    ldr.w r1, [sp, #2400]                /* scratch+1572 */
+    ldr.w r2, [sp, #1660]                /* scratch+832 */
     ldr.n r3, [sp, #104]                 /* spill+36 */
-    ldr.w r5, [sp, #2488]                /* scratch+1700 */
+    ldr.w r5, [sp, #2528]                /* scratch+1700 */
     ldr.n r6, [sp, #108]                 /* spill+40 */
-    ldr.w r7, [sp, #1624]                /* scratch+836 */
-    ldr.w r8, [sp, #2428]                /* scratch+1640 */
-    ldr.w r9, [sp, #2364]                /* scratch+1576 */
+    ldr.w r7, [sp, #1664]                /* scratch+836 */
+    ldr.w r8, [sp, #2468]                /* scratch+1640 */
+    ldr.w r9, [sp, #2404]                /* scratch+1576 */
     ldr.w r10, [sp, #112]                /* spill+44 */
-    ldr.w r11, [sp, #1704]               /* scratch+916 */
-    ldr.w r12, [sp, #2492]               /* scratch+1704 */
-    str.w r0, [sp, #3004]                /* scratch+2216 */
+    ldr.w r11, [sp, #1744]               /* scratch+916 */
+    ldr.w r12, [sp, #2532]               /* scratch+1704 */
+    str.w r0, [sp, #3044]                /* scratch+2216 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r3, r0, r3                     /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r3, r2                     /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #3008]                /* scratch+2220 */
+    str.w r0, [sp, #3048]                /* scratch+2220 */
     eor.w r5, r5, r1                     /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r6, r5, r6                     /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r6, r7                     /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3012]                /* scratch+2224 */
+    str.w r1, [sp, #3052]                /* scratch+2224 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #3016]                /* scratch+2228 */
+    str.w r0, [sp, #3056]                /* scratch+2228 */
     eor.w r8, r8, r9                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r10, r8, r10                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r10, r11                   /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
     ldr.w r1, [sp, #116]                 /* spill+48 */
-    ldr.w r2, [sp, #1708]                /* scratch+920 */
-    ldr.w r3, [sp, #2432]                /* scratch+1644 */
-    ldr.w r5, [sp, #2368]                /* scratch+1580 */
+    ldr.w r2, [sp, #1748]                /* scratch+920 */
+    ldr.w r3, [sp, #2472]                /* scratch+1644 */
+    ldr.w r5, [sp, #2408]                /* scratch+1580 */
     ldr.w r6, [sp, #120]                 /* spill+52 */
-    ldr.w r7, [sp, #1788]                /* scratch+1000 */
-    ldr.w r8, [sp, #2496]                /* scratch+1708 */
+    ldr.w r7, [sp, #1828]                /* scratch+1000 */
+    ldr.w r8, [sp, #2536]                /* scratch+1708 */
     ldr.w r10, [sp, #124]                /* spill+56 */
-    ldr.w r11, [sp, #1792]               /* scratch+1004 */
-    ldr.w lr, [sp, #2436]                /* scratch+1648 */
-    str.w r0, [sp, #3020]                /* scratch+2232 */
+    ldr.w r11, [sp, #1832]               /* scratch+1004 */
+    ldr.w lr, [sp, #2476]                /* scratch+1648 */
+    str.w r0, [sp, #3060]                /* scratch+2232 */
     eor.w r12, r12, r9                   /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r2                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3024]                /* scratch+2236 */
+    str.w r1, [sp, #3064]                /* scratch+2236 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #3028]                /* scratch+2240 */
+    str.w r0, [sp, #3068]                /* scratch+2240 */
     eor.w r12, r3, r5                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r12, r12, r6                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r12, r7                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #3032]                /* scratch+2244 */
+    str.w r0, [sp, #3072]                /* scratch+2244 */
     eor.w r12, r8, r5                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r10                  /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r11                   /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3036]                /* scratch+2248 */
+    str.w r1, [sp, #3076]                /* scratch+2248 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r1, [sp, #2372]                /* scratch+1584 */
-    ldr.w r2, [sp, #1872]                /* scratch+1084 */
+    ldr.w r1, [sp, #2412]                /* scratch+1584 */
+    ldr.w r2, [sp, #1912]                /* scratch+1084 */
     ldr.n r3, [sp, #128]                 /* spill+60 */
-    ldr.w r5, [sp, #2500]                /* scratch+1712 */
+    ldr.w r5, [sp, #2540]                /* scratch+1712 */
     ldr.n r6, [sp, #132]                 /* spill+64 */
-    ldr.w r7, [sp, #1876]                /* scratch+1088 */
-    ldr.w r8, [sp, #2440]                /* scratch+1652 */
-    ldr.w r9, [sp, #2376]                /* scratch+1588 */
+    ldr.w r7, [sp, #1916]                /* scratch+1088 */
+    ldr.w r8, [sp, #2480]                /* scratch+1652 */
+    ldr.w r9, [sp, #2416]                /* scratch+1588 */
     ldr.w r10, [sp, #136]                /* spill+68 */
-    ldr.w r11, [sp, #1956]               /* scratch+1168 */
-    ldr.w r12, [sp, #2504]               /* scratch+1716 */
-    str.w r0, [sp, #3040]                /* scratch+2252 */
+    ldr.w r11, [sp, #1996]               /* scratch+1168 */
+    ldr.w r12, [sp, #2544]               /* scratch+1716 */
+    str.w r0, [sp, #3080]                /* scratch+2252 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r3, r0, r3                     /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r3, r2                     /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #3044]                /* scratch+2256 */
+    str.w r0, [sp, #3084]                /* scratch+2256 */
     eor.w r5, r5, r1                     /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r6, r5, r6                     /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r6, r7                     /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3048]                /* scratch+2260 */
+    str.w r1, [sp, #3088]                /* scratch+2260 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #3052]                /* scratch+2264 */
+    str.w r0, [sp, #3092]                /* scratch+2264 */
     eor.w r8, r8, r9                     /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r10, r8, r10                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r10, r11                   /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
     ldr.w r1, [sp, #140]                 /* spill+72 */
-    ldr.w r2, [sp, #1960]                /* scratch+1172 */
-    ldr.w r3, [sp, #2444]                /* scratch+1656 */
-    ldr.w r5, [sp, #2380]                /* scratch+1592 */
+    ldr.w r2, [sp, #2000]                /* scratch+1172 */
+    ldr.w r3, [sp, #2484]                /* scratch+1656 */
+    ldr.w r5, [sp, #2420]                /* scratch+1592 */
     ldr.w r6, [sp, #144]                 /* spill+76 */
-    ldr.w r7, [sp, #2040]                /* scratch+1252 */
-    ldr.w r8, [sp, #2508]                /* scratch+1720 */
+    ldr.w r7, [sp, #2080]                /* scratch+1252 */
+    ldr.w r8, [sp, #2548]                /* scratch+1720 */
     ldr.w r10, [sp, #148]                /* spill+80 */
-    ldr.w r11, [sp, #2044]               /* scratch+1256 */
-    ldr.w lr, [sp, #2448]                /* scratch+1660 */
-    str.w r0, [sp, #3056]                /* scratch+2268 */
+    ldr.w r11, [sp, #2084]               /* scratch+1256 */
+    ldr.w lr, [sp, #2488]                /* scratch+1660 */
+    str.w r0, [sp, #3096]                /* scratch+2268 */
     eor.w r12, r12, r9                   /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r2                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3060]                /* scratch+2272 */
+    str.w r1, [sp, #3100]                /* scratch+2272 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #3064]                /* scratch+2276 */
+    str.w r0, [sp, #3104]                /* scratch+2276 */
     eor.w r12, r3, r5                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r12, r12, r6                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r12, r7                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #3068]                /* scratch+2280 */
+    str.w r0, [sp, #3108]                /* scratch+2280 */
     eor.w r12, r8, r5                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r10                  /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r11                   /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3072]                /* scratch+2284 */
+    str.w r1, [sp, #3112]                /* scratch+2284 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    ldr.w r1, [sp, #2384]                /* scratch+1596 */
-    ldr.w r2, [sp, #2124]                /* scratch+1336 */
+    ldr.w r1, [sp, #2424]                /* scratch+1596 */
+    ldr.w r2, [sp, #2164]                /* scratch+1336 */
     ldr.w r3, [sp, #152]                 /* spill+84 */
-    ldr.w r5, [sp, #2512]                /* scratch+1724 */
-    ldr.w r6, [sp, #2128]                /* scratch+1340 */
-    str.w r0, [sp, #3076]                /* scratch+2288 */
+    ldr.w r5, [sp, #2552]                /* scratch+1724 */
+    ldr.w r6, [sp, #2168]                /* scratch+1340 */
+    str.w r0, [sp, #3116]                /* scratch+2288 */
     eor.w r12, lr, r1                    /* aes_sbox.mc:44, all shares: let t31 = t30 ^ t29; */
     eor.w r12, r12, r3                   /* aes_sbox.mc:54, all shares: let t41 = t31 ^ t36; */
     eor.w r0, r12, r2                    /* aes_sbox.mc:58, all shares: let t45 = t41 ^ t22; */
-    str.w r0, [sp, #3080]                /* scratch+2292 */
+    str.w r0, [sp, #3120]                /* scratch+2292 */
     eor.w r12, r5, r1                    /* aes_sbox.mc:46, all shares: let t33 = t32 ^ t29; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:55, all shares: let t42 = t33 ^ t38; */
     eor.w r1, r12, r6                    /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
-    str.w r1, [sp, #3084]                /* scratch+2296 */
+    str.w r1, [sp, #3124]                /* scratch+2296 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
-    str.w r0, [sp, #3088]                /* scratch+2300 */
-    addw r0, sp, #832                    /* address of scratch+44 */
-    addw r1, sp, #2708                   /* address of scratch+1920 */
-    addw r2, sp, #2900                   /* address of scratch+2112 */
+    str.w r0, [sp, #3128]                /* scratch+2300 */
+    addw r0, sp, #872                    /* address of scratch+44 */
+    addw r1, sp, #2748                   /* address of scratch+1920 */
+    addw r2, sp, #2940                   /* address of scratch+2112 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #852                    /* address of scratch+64 */
-    addw r1, sp, #2720                   /* address of scratch+1932 */
-    addw r2, sp, #2912                   /* address of scratch+2124 */
+    addw r0, sp, #892                    /* address of scratch+64 */
+    addw r1, sp, #2760                   /* address of scratch+1932 */
+    addw r2, sp, #2952                   /* address of scratch+2124 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #864                    /* address of scratch+76 */
-    addw r1, sp, #2732                   /* address of scratch+1944 */
-    addw r2, sp, #2924                   /* address of scratch+2136 */
+    addw r0, sp, #904                    /* address of scratch+76 */
+    addw r1, sp, #2772                   /* address of scratch+1944 */
+    addw r2, sp, #2964                   /* address of scratch+2136 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #868                    /* address of scratch+80 */
-    addw r1, sp, #2744                   /* address of scratch+1956 */
-    addw r2, sp, #2936                   /* address of scratch+2148 */
+    addw r0, sp, #908                    /* address of scratch+80 */
+    addw r1, sp, #2784                   /* address of scratch+1956 */
+    addw r2, sp, #2976                   /* address of scratch+2148 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #916                    /* address of scratch+128 */
-    addw r1, sp, #2756                   /* address of scratch+1968 */
-    addw r2, sp, #2948                   /* address of scratch+2160 */
+    addw r0, sp, #956                    /* address of scratch+128 */
+    addw r1, sp, #2796                   /* address of scratch+1968 */
+    addw r2, sp, #2988                   /* address of scratch+2160 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #936                    /* address of scratch+148 */
-    addw r1, sp, #2768                   /* address of scratch+1980 */
-    addw r2, sp, #2960                   /* address of scratch+2172 */
+    addw r0, sp, #976                    /* address of scratch+148 */
+    addw r1, sp, #2808                   /* address of scratch+1980 */
+    addw r2, sp, #3000                   /* address of scratch+2172 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #948                    /* address of scratch+160 */
-    addw r1, sp, #2780                   /* address of scratch+1992 */
-    addw r2, sp, #2972                   /* address of scratch+2184 */
+    addw r0, sp, #988                    /* address of scratch+160 */
+    addw r1, sp, #2820                   /* address of scratch+1992 */
+    addw r2, sp, #3012                   /* address of scratch+2184 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #952                    /* address of scratch+164 */
-    addw r1, sp, #2792                   /* address of scratch+2004 */
-    addw r2, sp, #2984                   /* address of scratch+2196 */
+    addw r0, sp, #992                    /* address of scratch+164 */
+    addw r1, sp, #2832                   /* address of scratch+2004 */
+    addw r2, sp, #3024                   /* address of scratch+2196 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1000                   /* address of scratch+212 */
-    addw r1, sp, #2804                   /* address of scratch+2016 */
-    addw r2, sp, #2996                   /* address of scratch+2208 */
+    addw r0, sp, #1040                   /* address of scratch+212 */
+    addw r1, sp, #2844                   /* address of scratch+2016 */
+    addw r2, sp, #3036                   /* address of scratch+2208 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1020                   /* address of scratch+232 */
-    addw r1, sp, #2816                   /* address of scratch+2028 */
-    addw r2, sp, #3008                   /* address of scratch+2220 */
+    addw r0, sp, #1060                   /* address of scratch+232 */
+    addw r1, sp, #2856                   /* address of scratch+2028 */
+    addw r2, sp, #3048                   /* address of scratch+2220 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1032                   /* address of scratch+244 */
-    addw r1, sp, #2828                   /* address of scratch+2040 */
-    addw r2, sp, #3020                   /* address of scratch+2232 */
+    addw r0, sp, #1072                   /* address of scratch+244 */
+    addw r1, sp, #2868                   /* address of scratch+2040 */
+    addw r2, sp, #3060                   /* address of scratch+2232 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1036                   /* address of scratch+248 */
-    addw r1, sp, #2840                   /* address of scratch+2052 */
-    addw r2, sp, #3032                   /* address of scratch+2244 */
+    addw r0, sp, #1076                   /* address of scratch+248 */
+    addw r1, sp, #2880                   /* address of scratch+2052 */
+    addw r2, sp, #3072                   /* address of scratch+2244 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1084                   /* address of scratch+296 */
-    addw r1, sp, #2852                   /* address of scratch+2064 */
-    addw r2, sp, #3044                   /* address of scratch+2256 */
+    addw r0, sp, #1124                   /* address of scratch+296 */
+    addw r1, sp, #2892                   /* address of scratch+2064 */
+    addw r2, sp, #3084                   /* address of scratch+2256 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1104                   /* address of scratch+316 */
-    addw r1, sp, #2864                   /* address of scratch+2076 */
-    addw r2, sp, #3056                   /* address of scratch+2268 */
+    addw r0, sp, #1144                   /* address of scratch+316 */
+    addw r1, sp, #2904                   /* address of scratch+2076 */
+    addw r2, sp, #3096                   /* address of scratch+2268 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1116                   /* address of scratch+328 */
-    addw r1, sp, #2876                   /* address of scratch+2088 */
-    addw r2, sp, #3068                   /* address of scratch+2280 */
+    addw r0, sp, #1156                   /* address of scratch+328 */
+    addw r1, sp, #2916                   /* address of scratch+2088 */
+    addw r2, sp, #3108                   /* address of scratch+2280 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    addw r0, sp, #1120                   /* address of scratch+332 */
-    addw r1, sp, #2888                   /* address of scratch+2100 */
-    addw r2, sp, #3080                   /* address of scratch+2292 */
+    addw r0, sp, #1160                   /* address of scratch+332 */
+    addw r1, sp, #2928                   /* address of scratch+2100 */
+    addw r2, sp, #3120                   /* address of scratch+2292 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:61, bdf AND with left refreshed: let t48 = t43 & t45; */
-    ldr.w r0, [sp, #2904]                /* scratch+2116 */
-    ldr.n r1, [sp, #832]                 /* scratch+44 */
-    ldr.w r2, [sp, #2712]                /* scratch+1924 */
-    ldr.w r3, [sp, #2916]                /* scratch+2128 */
-    ldr.n r4, [sp, #852]                 /* scratch+64 */
-    ldr.w r5, [sp, #2724]                /* scratch+1936 */
-    ldr.w r6, [sp, #2928]                /* scratch+2140 */
-    ldr.w r7, [sp, #864]                 /* scratch+76 */
-    ldr.w r8, [sp, #2736]                /* scratch+1948 */
-    ldr.w r9, [sp, #2940]                /* scratch+2152 */
-    ldr.w r10, [sp, #868]                /* scratch+80 */
-    ldr.w r11, [sp, #2748]               /* scratch+1960 */
-    ldr.w r12, [sp, #2952]               /* scratch+2164 */
-    ldr.w lr, [sp, #916]                 /* scratch+128 */
+    ldr.w r0, [sp, #2944]                /* scratch+2116 */
+    ldr.n r1, [sp, #872]                 /* scratch+44 */
+    ldr.w r2, [sp, #2752]                /* scratch+1924 */
+    ldr.w r3, [sp, #2956]                /* scratch+2128 */
+    ldr.n r4, [sp, #892]                 /* scratch+64 */
+    ldr.w r5, [sp, #2764]                /* scratch+1936 */
+    ldr.w r6, [sp, #2968]                /* scratch+2140 */
+    ldr.w r7, [sp, #904]                 /* scratch+76 */
+    ldr.w r8, [sp, #2776]                /* scratch+1948 */
+    ldr.w r9, [sp, #2980]                /* scratch+2152 */
+    ldr.w r10, [sp, #908]                /* scratch+80 */
+    ldr.w r11, [sp, #2788]               /* scratch+1960 */
+    ldr.w r12, [sp, #2992]               /* scratch+2164 */
+    ldr.w lr, [sp, #956]                 /* scratch+128 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1168]                /* scratch+380 */
+    str.w r0, [sp, #1208]                /* scratch+380 */
     eor.w r0, r2, r1                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1188]                /* scratch+400 */
+    str.w r0, [sp, #1228]                /* scratch+400 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1200]                /* scratch+412 */
+    str.w r0, [sp, #1240]                /* scratch+412 */
     eor.w r0, r5, r4                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1204]                /* scratch+416 */
+    str.w r0, [sp, #1244]                /* scratch+416 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1252]                /* scratch+464 */
+    str.w r0, [sp, #1292]                /* scratch+464 */
     eor.w r0, r8, r7                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1272]                /* scratch+484 */
+    str.w r0, [sp, #1312]                /* scratch+484 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1284]                /* scratch+496 */
+    str.w r0, [sp, #1324]                /* scratch+496 */
     eor.w r0, r11, r10                   /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1288]                /* scratch+500 */
+    str.w r0, [sp, #1328]                /* scratch+500 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    ldr.w r1, [sp, #2760]                /* scratch+1972 */
-    ldr.w r2, [sp, #2964]                /* scratch+2176 */
-    ldr.n r3, [sp, #936]                 /* scratch+148 */
-    ldr.w r4, [sp, #2772]                /* scratch+1984 */
-    ldr.w r5, [sp, #2976]                /* scratch+2188 */
-    ldr.n r6, [sp, #948]                 /* scratch+160 */
-    ldr.w r7, [sp, #2784]                /* scratch+1996 */
-    ldr.w r8, [sp, #2988]                /* scratch+2200 */
-    ldr.w r9, [sp, #952]                 /* scratch+164 */
-    ldr.w r10, [sp, #2796]               /* scratch+2008 */
-    ldr.w r11, [sp, #3000]               /* scratch+2212 */
-    ldr.w r12, [sp, #1000]               /* scratch+212 */
-    str.w r0, [sp, #1336]                /* scratch+548 */
+    ldr.w r1, [sp, #2800]                /* scratch+1972 */
+    ldr.w r2, [sp, #3004]                /* scratch+2176 */
+    ldr.n r3, [sp, #976]                 /* scratch+148 */
+    ldr.w r4, [sp, #2812]                /* scratch+1984 */
+    ldr.w r5, [sp, #3016]                /* scratch+2188 */
+    ldr.n r6, [sp, #988]                 /* scratch+160 */
+    ldr.w r7, [sp, #2824]                /* scratch+1996 */
+    ldr.w r8, [sp, #3028]                /* scratch+2200 */
+    ldr.w r9, [sp, #992]                 /* scratch+164 */
+    ldr.w r10, [sp, #2836]               /* scratch+2008 */
+    ldr.w r11, [sp, #3040]               /* scratch+2212 */
+    ldr.w r12, [sp, #1040]               /* scratch+212 */
+    str.w r0, [sp, #1376]                /* scratch+548 */
     eor.w r0, r1, lr                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1356]                /* scratch+568 */
+    str.w r0, [sp, #1396]                /* scratch+568 */
     eor.w r0, r2, r3                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1368]                /* scratch+580 */
+    str.w r0, [sp, #1408]                /* scratch+580 */
     eor.w r0, r4, r3                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1372]                /* scratch+584 */
+    str.w r0, [sp, #1412]                /* scratch+584 */
     eor.w r0, r5, r6                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1420]                /* scratch+632 */
+    str.w r0, [sp, #1460]                /* scratch+632 */
     eor.w r0, r7, r6                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1440]                /* scratch+652 */
+    str.w r0, [sp, #1480]                /* scratch+652 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1452]                /* scratch+664 */
+    str.w r0, [sp, #1492]                /* scratch+664 */
     eor.w r0, r10, r9                    /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1456]                /* scratch+668 */
+    str.w r0, [sp, #1496]                /* scratch+668 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    ldr.w r1, [sp, #2808]                /* scratch+2020 */
-    ldr.w r2, [sp, #3012]                /* scratch+2224 */
-    ldr.w r3, [sp, #1020]                /* scratch+232 */
-    ldr.w r4, [sp, #2820]                /* scratch+2032 */
-    ldr.w r5, [sp, #3024]                /* scratch+2236 */
-    ldr.w r6, [sp, #1032]                /* scratch+244 */
-    ldr.w r7, [sp, #2832]                /* scratch+2044 */
-    ldr.w r8, [sp, #3036]                /* scratch+2248 */
-    ldr.w r9, [sp, #1036]                /* scratch+248 */
-    ldr.w r10, [sp, #2844]               /* scratch+2056 */
-    ldr.w r11, [sp, #3048]               /* scratch+2260 */
-    ldr.w lr, [sp, #1084]                /* scratch+296 */
-    str.w r0, [sp, #1504]                /* scratch+716 */
+    ldr.w r1, [sp, #2848]                /* scratch+2020 */
+    ldr.w r2, [sp, #3052]                /* scratch+2224 */
+    ldr.w r3, [sp, #1060]                /* scratch+232 */
+    ldr.w r4, [sp, #2860]                /* scratch+2032 */
+    ldr.w r5, [sp, #3064]                /* scratch+2236 */
+    ldr.w r6, [sp, #1072]                /* scratch+244 */
+    ldr.w r7, [sp, #2872]                /* scratch+2044 */
+    ldr.w r8, [sp, #3076]                /* scratch+2248 */
+    ldr.w r9, [sp, #1076]                /* scratch+248 */
+    ldr.w r10, [sp, #2884]               /* scratch+2056 */
+    ldr.w r11, [sp, #3088]               /* scratch+2260 */
+    ldr.w lr, [sp, #1124]                /* scratch+296 */
+    str.w r0, [sp, #1544]                /* scratch+716 */
     eor.w r0, r1, r12                    /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1524]                /* scratch+736 */
+    str.w r0, [sp, #1564]                /* scratch+736 */
     eor.w r0, r2, r3                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1536]                /* scratch+748 */
+    str.w r0, [sp, #1576]                /* scratch+748 */
     eor.w r0, r4, r3                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1540]                /* scratch+752 */
+    str.w r0, [sp, #1580]                /* scratch+752 */
     eor.w r0, r5, r6                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1588]                /* scratch+800 */
+    str.w r0, [sp, #1628]                /* scratch+800 */
     eor.w r0, r7, r6                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1608]                /* scratch+820 */
+    str.w r0, [sp, #1648]                /* scratch+820 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1620]                /* scratch+832 */
+    str.w r0, [sp, #1660]                /* scratch+832 */
     eor.w r0, r10, r9                    /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1624]                /* scratch+836 */
+    str.w r0, [sp, #1664]                /* scratch+836 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    ldr.w r1, [sp, #2856]                /* scratch+2068 */
-    ldr.w r2, [sp, #3060]                /* scratch+2272 */
-    ldr.w r3, [sp, #1104]                /* scratch+316 */
-    ldr.w r4, [sp, #2868]                /* scratch+2080 */
-    ldr.w r5, [sp, #3072]                /* scratch+2284 */
-    ldr.w r6, [sp, #1116]                /* scratch+328 */
-    ldr.w r7, [sp, #2880]                /* scratch+2092 */
-    ldr.w r8, [sp, #3084]                /* scratch+2296 */
-    ldr.w r9, [sp, #1120]                /* scratch+332 */
-    ldr.w r10, [sp, #2892]               /* scratch+2104 */
-    str.w r0, [sp, #1672]                /* scratch+884 */
+    ldr.w r1, [sp, #2896]                /* scratch+2068 */
+    ldr.w r2, [sp, #3100]                /* scratch+2272 */
+    ldr.w r3, [sp, #1144]                /* scratch+316 */
+    ldr.w r4, [sp, #2908]                /* scratch+2080 */
+    ldr.w r5, [sp, #3112]                /* scratch+2284 */
+    ldr.w r6, [sp, #1156]                /* scratch+328 */
+    ldr.w r7, [sp, #2920]                /* scratch+2092 */
+    ldr.w r8, [sp, #3124]                /* scratch+2296 */
+    ldr.w r9, [sp, #1160]                /* scratch+332 */
+    ldr.w r10, [sp, #2932]               /* scratch+2104 */
+    str.w r0, [sp, #1712]                /* scratch+884 */
     eor.w r0, r1, lr                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1692]                /* scratch+904 */
+    str.w r0, [sp, #1732]                /* scratch+904 */
     eor.w r0, r2, r3                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1704]                /* scratch+916 */
+    str.w r0, [sp, #1744]                /* scratch+916 */
     eor.w r0, r4, r3                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1708]                /* scratch+920 */
+    str.w r0, [sp, #1748]                /* scratch+920 */
     eor.w r0, r5, r6                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1756]                /* scratch+968 */
+    str.w r0, [sp, #1796]                /* scratch+968 */
     eor.w r0, r7, r6                     /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1776]                /* scratch+988 */
+    str.w r0, [sp, #1816]                /* scratch+988 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
-    str.w r0, [sp, #1788]                /* scratch+1000 */
+    str.w r0, [sp, #1828]                /* scratch+1000 */
     eor.w r0, r10, r9                    /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    str.w r0, [sp, #1792]                /* scratch+1004 */
-    addw r0, sp, #832                    /* address of scratch+44 */
-    addw r1, sp, #2716                   /* address of scratch+1928 */
-    addw r2, sp, #1168                   /* address of scratch+380 */
+    str.w r0, [sp, #1832]                /* scratch+1004 */
+    addw r0, sp, #872                    /* address of scratch+44 */
+    addw r1, sp, #2756                   /* address of scratch+1928 */
+    addw r2, sp, #1208                   /* address of scratch+380 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #852                    /* address of scratch+64 */
-    addw r1, sp, #2728                   /* address of scratch+1940 */
-    addw r2, sp, #1200                   /* address of scratch+412 */
+    addw r0, sp, #892                    /* address of scratch+64 */
+    addw r1, sp, #2768                   /* address of scratch+1940 */
+    addw r2, sp, #1240                   /* address of scratch+412 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #864                    /* address of scratch+76 */
-    addw r1, sp, #2740                   /* address of scratch+1952 */
-    addw r2, sp, #1252                   /* address of scratch+464 */
+    addw r0, sp, #904                    /* address of scratch+76 */
+    addw r1, sp, #2780                   /* address of scratch+1952 */
+    addw r2, sp, #1292                   /* address of scratch+464 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #868                    /* address of scratch+80 */
-    addw r1, sp, #2752                   /* address of scratch+1964 */
-    addw r2, sp, #1284                   /* address of scratch+496 */
+    addw r0, sp, #908                    /* address of scratch+80 */
+    addw r1, sp, #2792                   /* address of scratch+1964 */
+    addw r2, sp, #1324                   /* address of scratch+496 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #916                    /* address of scratch+128 */
-    addw r1, sp, #2764                   /* address of scratch+1976 */
-    addw r2, sp, #1336                   /* address of scratch+548 */
+    addw r0, sp, #956                    /* address of scratch+128 */
+    addw r1, sp, #2804                   /* address of scratch+1976 */
+    addw r2, sp, #1376                   /* address of scratch+548 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #936                    /* address of scratch+148 */
-    addw r1, sp, #2776                   /* address of scratch+1988 */
-    addw r2, sp, #1368                   /* address of scratch+580 */
+    addw r0, sp, #976                    /* address of scratch+148 */
+    addw r1, sp, #2816                   /* address of scratch+1988 */
+    addw r2, sp, #1408                   /* address of scratch+580 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #948                    /* address of scratch+160 */
-    addw r1, sp, #2788                   /* address of scratch+2000 */
-    addw r2, sp, #1420                   /* address of scratch+632 */
+    addw r0, sp, #988                    /* address of scratch+160 */
+    addw r1, sp, #2828                   /* address of scratch+2000 */
+    addw r2, sp, #1460                   /* address of scratch+632 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #952                    /* address of scratch+164 */
-    addw r1, sp, #2800                   /* address of scratch+2012 */
-    addw r2, sp, #1452                   /* address of scratch+664 */
+    addw r0, sp, #992                    /* address of scratch+164 */
+    addw r1, sp, #2840                   /* address of scratch+2012 */
+    addw r2, sp, #1492                   /* address of scratch+664 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1000                   /* address of scratch+212 */
-    addw r1, sp, #2812                   /* address of scratch+2024 */
-    addw r2, sp, #1504                   /* address of scratch+716 */
+    addw r0, sp, #1040                   /* address of scratch+212 */
+    addw r1, sp, #2852                   /* address of scratch+2024 */
+    addw r2, sp, #1544                   /* address of scratch+716 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1020                   /* address of scratch+232 */
-    addw r1, sp, #2824                   /* address of scratch+2036 */
-    addw r2, sp, #1536                   /* address of scratch+748 */
+    addw r0, sp, #1060                   /* address of scratch+232 */
+    addw r1, sp, #2864                   /* address of scratch+2036 */
+    addw r2, sp, #1576                   /* address of scratch+748 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1032                   /* address of scratch+244 */
-    addw r1, sp, #2836                   /* address of scratch+2048 */
-    addw r2, sp, #1588                   /* address of scratch+800 */
+    addw r0, sp, #1072                   /* address of scratch+244 */
+    addw r1, sp, #2876                   /* address of scratch+2048 */
+    addw r2, sp, #1628                   /* address of scratch+800 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1036                   /* address of scratch+248 */
-    addw r1, sp, #2848                   /* address of scratch+2060 */
-    addw r2, sp, #1620                   /* address of scratch+832 */
+    addw r0, sp, #1076                   /* address of scratch+248 */
+    addw r1, sp, #2888                   /* address of scratch+2060 */
+    addw r2, sp, #1660                   /* address of scratch+832 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1084                   /* address of scratch+296 */
-    addw r1, sp, #2860                   /* address of scratch+2072 */
-    addw r2, sp, #1672                   /* address of scratch+884 */
+    addw r0, sp, #1124                   /* address of scratch+296 */
+    addw r1, sp, #2900                   /* address of scratch+2072 */
+    addw r2, sp, #1712                   /* address of scratch+884 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1104                   /* address of scratch+316 */
-    addw r1, sp, #2872                   /* address of scratch+2084 */
-    addw r2, sp, #1704                   /* address of scratch+916 */
+    addw r0, sp, #1144                   /* address of scratch+316 */
+    addw r1, sp, #2912                   /* address of scratch+2084 */
+    addw r2, sp, #1744                   /* address of scratch+916 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1116                   /* address of scratch+328 */
-    addw r1, sp, #2884                   /* address of scratch+2096 */
-    addw r2, sp, #1756                   /* address of scratch+968 */
+    addw r0, sp, #1156                   /* address of scratch+328 */
+    addw r1, sp, #2924                   /* address of scratch+2096 */
+    addw r2, sp, #1796                   /* address of scratch+968 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1120                   /* address of scratch+332 */
-    addw r1, sp, #2896                   /* address of scratch+2108 */
-    addw r2, sp, #1788                   /* address of scratch+1000 */
+    addw r0, sp, #1160                   /* address of scratch+332 */
+    addw r1, sp, #2936                   /* address of scratch+2108 */
+    addw r2, sp, #1828                   /* address of scratch+1000 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:63, bdf AND with left refreshed: let t50 = t47 & t49; */
-    addw r0, sp, #1840                   /* address of scratch+1052 */
-    addw r1, sp, #1188                   /* address of scratch+400 */
-    addw r2, sp, #2908                   /* address of scratch+2120 */
+    addw r0, sp, #1880                   /* address of scratch+1052 */
+    addw r1, sp, #1228                   /* address of scratch+400 */
+    addw r2, sp, #2948                   /* address of scratch+2120 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1188                   /* address of scratch+400 */
-    addw r1, sp, #1204                   /* address of scratch+416 */
-    addw r2, sp, #2920                   /* address of scratch+2132 */
+    addw r0, sp, #1228                   /* address of scratch+400 */
+    addw r1, sp, #1244                   /* address of scratch+416 */
+    addw r2, sp, #2960                   /* address of scratch+2132 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1204                   /* address of scratch+416 */
-    addw r1, sp, #1272                   /* address of scratch+484 */
-    addw r2, sp, #2932                   /* address of scratch+2144 */
+    addw r0, sp, #1244                   /* address of scratch+416 */
+    addw r1, sp, #1312                   /* address of scratch+484 */
+    addw r2, sp, #2972                   /* address of scratch+2144 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1272                   /* address of scratch+484 */
-    addw r1, sp, #1288                   /* address of scratch+500 */
-    addw r2, sp, #2944                   /* address of scratch+2156 */
+    addw r0, sp, #1312                   /* address of scratch+484 */
+    addw r1, sp, #1328                   /* address of scratch+500 */
+    addw r2, sp, #2984                   /* address of scratch+2156 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1288                   /* address of scratch+500 */
-    addw r1, sp, #1356                   /* address of scratch+568 */
-    addw r2, sp, #2956                   /* address of scratch+2168 */
+    addw r0, sp, #1328                   /* address of scratch+500 */
+    addw r1, sp, #1396                   /* address of scratch+568 */
+    addw r2, sp, #2996                   /* address of scratch+2168 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1356                   /* address of scratch+568 */
-    addw r1, sp, #1372                   /* address of scratch+584 */
-    addw r2, sp, #2968                   /* address of scratch+2180 */
+    addw r0, sp, #1396                   /* address of scratch+568 */
+    addw r1, sp, #1412                   /* address of scratch+584 */
+    addw r2, sp, #3008                   /* address of scratch+2180 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1372                   /* address of scratch+584 */
-    addw r1, sp, #1440                   /* address of scratch+652 */
-    addw r2, sp, #2980                   /* address of scratch+2192 */
+    addw r0, sp, #1412                   /* address of scratch+584 */
+    addw r1, sp, #1480                   /* address of scratch+652 */
+    addw r2, sp, #3020                   /* address of scratch+2192 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1440                   /* address of scratch+652 */
-    addw r1, sp, #1456                   /* address of scratch+668 */
-    addw r2, sp, #2992                   /* address of scratch+2204 */
+    addw r0, sp, #1480                   /* address of scratch+652 */
+    addw r1, sp, #1496                   /* address of scratch+668 */
+    addw r2, sp, #3032                   /* address of scratch+2204 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1456                   /* address of scratch+668 */
-    addw r1, sp, #1524                   /* address of scratch+736 */
-    addw r2, sp, #3004                   /* address of scratch+2216 */
+    addw r0, sp, #1496                   /* address of scratch+668 */
+    addw r1, sp, #1564                   /* address of scratch+736 */
+    addw r2, sp, #3044                   /* address of scratch+2216 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1524                   /* address of scratch+736 */
-    addw r1, sp, #1540                   /* address of scratch+752 */
-    addw r2, sp, #3016                   /* address of scratch+2228 */
+    addw r0, sp, #1564                   /* address of scratch+736 */
+    addw r1, sp, #1580                   /* address of scratch+752 */
+    addw r2, sp, #3056                   /* address of scratch+2228 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1540                   /* address of scratch+752 */
-    addw r1, sp, #1608                   /* address of scratch+820 */
-    addw r2, sp, #3028                   /* address of scratch+2240 */
+    addw r0, sp, #1580                   /* address of scratch+752 */
+    addw r1, sp, #1648                   /* address of scratch+820 */
+    addw r2, sp, #3068                   /* address of scratch+2240 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1608                   /* address of scratch+820 */
-    addw r1, sp, #1624                   /* address of scratch+836 */
-    addw r2, sp, #3040                   /* address of scratch+2252 */
+    addw r0, sp, #1648                   /* address of scratch+820 */
+    addw r1, sp, #1664                   /* address of scratch+836 */
+    addw r2, sp, #3080                   /* address of scratch+2252 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1624                   /* address of scratch+836 */
-    addw r1, sp, #1692                   /* address of scratch+904 */
-    addw r2, sp, #3052                   /* address of scratch+2264 */
+    addw r0, sp, #1664                   /* address of scratch+836 */
+    addw r1, sp, #1732                   /* address of scratch+904 */
+    addw r2, sp, #3092                   /* address of scratch+2264 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1692                   /* address of scratch+904 */
-    addw r1, sp, #1708                   /* address of scratch+920 */
-    addw r2, sp, #3064                   /* address of scratch+2276 */
+    addw r0, sp, #1732                   /* address of scratch+904 */
+    addw r1, sp, #1748                   /* address of scratch+920 */
+    addw r2, sp, #3104                   /* address of scratch+2276 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1708                   /* address of scratch+920 */
-    addw r1, sp, #1776                   /* address of scratch+988 */
-    addw r2, sp, #3076                   /* address of scratch+2288 */
+    addw r0, sp, #1748                   /* address of scratch+920 */
+    addw r1, sp, #1816                   /* address of scratch+988 */
+    addw r2, sp, #3116                   /* address of scratch+2288 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    addw r0, sp, #1776                   /* address of scratch+988 */
-    addw r1, sp, #1792                   /* address of scratch+1004 */
-    addw r2, sp, #3088                   /* address of scratch+2300 */
+    addw r0, sp, #1816                   /* address of scratch+988 */
+    addw r1, sp, #1832                   /* address of scratch+1004 */
+    addw r2, sp, #3128                   /* address of scratch+2300 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:67, bdf AND with left refreshed: let t54 = t53 & t52; */
-    ldr.n r0, [sp, #832]                 /* scratch+44 */
-    ldr.w r1, [sp, #2712]                /* scratch+1924 */
-    ldr.n r2, [sp, #852]                 /* scratch+64 */
-    ldr.w r3, [sp, #2724]                /* scratch+1936 */
-    ldr.n r4, [sp, #864]                 /* scratch+76 */
-    ldr.w r5, [sp, #2736]                /* scratch+1948 */
-    ldr.n r6, [sp, #868]                 /* scratch+80 */
-    ldr.w r7, [sp, #2748]                /* scratch+1960 */
-    ldr.w r8, [sp, #916]                 /* scratch+128 */
-    ldr.w r9, [sp, #2760]                /* scratch+1972 */
-    ldr.w r10, [sp, #936]                /* scratch+148 */
-    ldr.w r11, [sp, #2772]               /* scratch+1984 */
-    ldr.w r12, [sp, #948]                /* scratch+160 */
-    ldr.w lr, [sp, #2784]                /* scratch+1996 */
+    ldr.n r0, [sp, #872]                 /* scratch+44 */
+    ldr.w r1, [sp, #2752]                /* scratch+1924 */
+    ldr.n r2, [sp, #892]                 /* scratch+64 */
+    ldr.w r3, [sp, #2764]                /* scratch+1936 */
+    ldr.n r4, [sp, #904]                 /* scratch+76 */
+    ldr.w r5, [sp, #2776]                /* scratch+1948 */
+    ldr.n r6, [sp, #908]                 /* scratch+80 */
+    ldr.w r7, [sp, #2788]                /* scratch+1960 */
+    ldr.w r8, [sp, #956]                 /* scratch+128 */
+    ldr.w r9, [sp, #2800]                /* scratch+1972 */
+    ldr.w r10, [sp, #976]                /* scratch+148 */
+    ldr.w r11, [sp, #2812]               /* scratch+1984 */
+    ldr.w r12, [sp, #988]                /* scratch+160 */
+    ldr.w lr, [sp, #2824]                /* scratch+1996 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    str.w r0, [sp, #1792]                /* scratch+1004 */
+    str.w r0, [sp, #1832]                /* scratch+1004 */
     eor.w r1, r2, r3
-    str.w r1, [sp, #1860]                /* scratch+1072 */
+    str.w r1, [sp, #1900]                /* scratch+1072 */
     eor.w r2, r4, r5
-    str.w r2, [sp, #1872]                /* scratch+1084 */
+    str.w r2, [sp, #1912]                /* scratch+1084 */
     eor.w r3, r6, r7
-    str.w r3, [sp, #1876]                /* scratch+1088 */
+    str.w r3, [sp, #1916]                /* scratch+1088 */
     eor.w r4, r8, r9
-    str.w r4, [sp, #1924]                /* scratch+1136 */
+    str.w r4, [sp, #1964]                /* scratch+1136 */
     eor.w r5, r10, r11
-    str.w r5, [sp, #1944]                /* scratch+1156 */
+    str.w r5, [sp, #1984]                /* scratch+1156 */
     eor.w r6, r12, lr
-    ldr.w r7, [sp, #952]                 /* scratch+164 */
-    ldr.w r8, [sp, #2796]                /* scratch+2008 */
-    ldr.w r9, [sp, #1000]                /* scratch+212 */
-    ldr.w r10, [sp, #2808]               /* scratch+2020 */
-    ldr.w r11, [sp, #1020]               /* scratch+232 */
-    ldr.w r12, [sp, #2820]               /* scratch+2032 */
-    ldr.w lr, [sp, #1032]                /* scratch+244 */
-    str.w r6, [sp, #1956]                /* scratch+1168 */
+    ldr.w r7, [sp, #992]                 /* scratch+164 */
+    ldr.w r8, [sp, #2836]                /* scratch+2008 */
+    ldr.w r9, [sp, #1040]                /* scratch+212 */
+    ldr.w r10, [sp, #2848]               /* scratch+2020 */
+    ldr.w r11, [sp, #1060]               /* scratch+232 */
+    ldr.w r12, [sp, #2860]               /* scratch+2032 */
+    ldr.w lr, [sp, #1072]                /* scratch+244 */
+    str.w r6, [sp, #1996]                /* scratch+1168 */
     eor.w r7, r7, r8
-    str.w r7, [sp, #1960]                /* scratch+1172 */
+    str.w r7, [sp, #2000]                /* scratch+1172 */
     eor.w r8, r9, r10
-    str.w r8, [sp, #2008]                /* scratch+1220 */
+    str.w r8, [sp, #2048]                /* scratch+1220 */
     eor.w r9, r11, r12
-    ldr.w r10, [sp, #2832]               /* scratch+2044 */
-    ldr.w r11, [sp, #1036]               /* scratch+248 */
-    ldr.w r12, [sp, #2844]               /* scratch+2056 */
-    str.w r9, [sp, #2028]                /* scratch+1240 */
+    ldr.w r10, [sp, #2872]               /* scratch+2044 */
+    ldr.w r11, [sp, #1076]               /* scratch+248 */
+    ldr.w r12, [sp, #2884]               /* scratch+2056 */
+    str.w r9, [sp, #2068]                /* scratch+1240 */
     eor.w r10, lr, r10
-    str.w r10, [sp, #2040]               /* scratch+1252 */
+    str.w r10, [sp, #2080]               /* scratch+1252 */
     eor.w r11, r11, r12
-    ldr.w r12, [sp, #1608]               /* scratch+820 */
-    ldr.w lr, [sp, #3036]                /* scratch+2248 */
-    str.w r11, [sp, #2044]               /* scratch+1256 */
+    ldr.w r12, [sp, #1648]               /* scratch+820 */
+    ldr.w lr, [sp, #3076]                /* scratch+2248 */
+    str.w r11, [sp, #2084]               /* scratch+1256 */
     eor.w r12, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w lr, [sp, #3032]                /* scratch+2244 */
-    str.w r12, [sp, #2308]               /* scratch+1520 */
+    ldr.w lr, [sp, #3072]                /* scratch+2244 */
+    str.w r12, [sp, #2348]               /* scratch+1520 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w lr, [sp, #2312]                /* scratch+1524 */
-    ldr.w lr, [sp, #1620]                /* scratch+832 */
+    str.w lr, [sp, #2352]                /* scratch+1524 */
+    ldr.w lr, [sp, #1660]                /* scratch+832 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w lr, [sp, #2316]                /* scratch+1528 */
+    str.w lr, [sp, #2356]                /* scratch+1528 */
     eor.w r11, r11, r12                  /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r12, [sp, #1084]               /* scratch+296 */
-    ldr.w lr, [sp, #2856]                /* scratch+2068 */
-    str.w r11, [sp, #2320]               /* scratch+1532 */
+    ldr.w r12, [sp, #1124]               /* scratch+296 */
+    ldr.w lr, [sp, #2896]                /* scratch+2068 */
+    str.w r11, [sp, #2360]               /* scratch+1532 */
     eor.w r11, r12, lr                   /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    ldr.w r12, [sp, #1624]               /* scratch+836 */
-    ldr.w lr, [sp, #3048]                /* scratch+2260 */
-    str.w r11, [sp, #2092]               /* scratch+1304 */
+    ldr.w r12, [sp, #1664]               /* scratch+836 */
+    ldr.w lr, [sp, #3088]                /* scratch+2260 */
+    str.w r11, [sp, #2132]               /* scratch+1304 */
     eor.w r12, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w lr, [sp, #3044]                /* scratch+2256 */
-    str.w r12, [sp, #2324]               /* scratch+1536 */
+    ldr.w lr, [sp, #3084]                /* scratch+2256 */
+    str.w r12, [sp, #2364]               /* scratch+1536 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w lr, [sp, #2328]                /* scratch+1540 */
-    ldr.w lr, [sp, #1672]                /* scratch+884 */
+    str.w lr, [sp, #2368]                /* scratch+1540 */
+    ldr.w lr, [sp, #1712]                /* scratch+884 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w lr, [sp, #2332]                /* scratch+1544 */
+    str.w lr, [sp, #2372]                /* scratch+1544 */
     eor.w r11, r11, r12                  /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r12, [sp, #1104]               /* scratch+316 */
-    ldr.w lr, [sp, #2868]                /* scratch+2080 */
-    str.w r11, [sp, #2336]               /* scratch+1548 */
+    ldr.w r12, [sp, #1144]               /* scratch+316 */
+    ldr.w lr, [sp, #2908]                /* scratch+2080 */
+    str.w r11, [sp, #2376]               /* scratch+1548 */
     eor.w r11, r12, lr                   /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    ldr.w r12, [sp, #1692]               /* scratch+904 */
-    ldr.w lr, [sp, #3060]                /* scratch+2272 */
-    str.w r11, [sp, #2112]               /* scratch+1324 */
+    ldr.w r12, [sp, #1732]               /* scratch+904 */
+    ldr.w lr, [sp, #3100]                /* scratch+2272 */
+    str.w r11, [sp, #2152]               /* scratch+1324 */
     eor.w r12, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w lr, [sp, #3056]                /* scratch+2268 */
-    str.w r12, [sp, #2340]               /* scratch+1552 */
+    ldr.w lr, [sp, #3096]                /* scratch+2268 */
+    str.w r12, [sp, #2380]               /* scratch+1552 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w lr, [sp, #2344]                /* scratch+1556 */
-    ldr.w lr, [sp, #1704]                /* scratch+916 */
+    str.w lr, [sp, #2384]                /* scratch+1556 */
+    ldr.w lr, [sp, #1744]                /* scratch+916 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w lr, [sp, #2348]                /* scratch+1560 */
+    str.w lr, [sp, #2388]                /* scratch+1560 */
     eor.w r11, r11, r12                  /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r12, [sp, #1116]               /* scratch+328 */
-    ldr.w lr, [sp, #2880]                /* scratch+2092 */
-    str.w r11, [sp, #2352]               /* scratch+1564 */
+    ldr.w r12, [sp, #1156]               /* scratch+328 */
+    ldr.w lr, [sp, #2920]                /* scratch+2092 */
+    str.w r11, [sp, #2392]               /* scratch+1564 */
     eor.w r11, r12, lr                   /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    ldr.w r12, [sp, #1708]               /* scratch+920 */
-    ldr.w lr, [sp, #3072]                /* scratch+2284 */
-    str.w r11, [sp, #2124]               /* scratch+1336 */
+    ldr.w r12, [sp, #1748]               /* scratch+920 */
+    ldr.w lr, [sp, #3112]                /* scratch+2284 */
+    str.w r11, [sp, #2164]               /* scratch+1336 */
     eor.w r12, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w lr, [sp, #3068]                /* scratch+2280 */
-    str.w r12, [sp, #2356]               /* scratch+1568 */
+    ldr.w lr, [sp, #3108]                /* scratch+2280 */
+    str.w r12, [sp, #2396]               /* scratch+1568 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w lr, [sp, #2360]                /* scratch+1572 */
-    ldr.w lr, [sp, #1756]                /* scratch+968 */
+    str.w lr, [sp, #2400]                /* scratch+1572 */
+    ldr.w lr, [sp, #1796]                /* scratch+968 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w lr, [sp, #2364]                /* scratch+1576 */
+    str.w lr, [sp, #2404]                /* scratch+1576 */
     eor.w r11, r11, r12                  /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r12, [sp, #1120]               /* scratch+332 */
-    ldr.w lr, [sp, #2892]                /* scratch+2104 */
-    str.w r11, [sp, #2368]               /* scratch+1580 */
+    ldr.w r12, [sp, #1160]               /* scratch+332 */
+    ldr.w lr, [sp, #2932]                /* scratch+2104 */
+    str.w r11, [sp, #2408]               /* scratch+1580 */
     eor.w r11, r12, lr                   /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    ldr.w r12, [sp, #1776]               /* scratch+988 */
-    ldr.w lr, [sp, #3084]                /* scratch+2296 */
-    str.w r11, [sp, #2128]               /* scratch+1340 */
+    ldr.w r12, [sp, #1816]               /* scratch+988 */
+    ldr.w lr, [sp, #3124]                /* scratch+2296 */
+    str.w r11, [sp, #2168]               /* scratch+1340 */
     eor.w r12, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w lr, [sp, #3080]                /* scratch+2292 */
-    str.w r12, [sp, #2372]               /* scratch+1584 */
+    ldr.w lr, [sp, #3120]                /* scratch+2292 */
+    str.w r12, [sp, #2412]               /* scratch+1584 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w lr, [sp, #2376]                /* scratch+1588 */
-    ldr.w lr, [sp, #1788]                /* scratch+1000 */
+    str.w lr, [sp, #2416]                /* scratch+1588 */
+    ldr.w lr, [sp, #1828]                /* scratch+1000 */
     eor.w lr, lr, r12                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w lr, [sp, #2380]                /* scratch+1592 */
+    str.w lr, [sp, #2420]                /* scratch+1592 */
     eor.w r11, r11, r12                  /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r12, [sp, #1840]               /* scratch+1052 */
-    ldr.w lr, [sp, #2904]                /* scratch+2116 */
-    str.w r11, [sp, #2384]               /* scratch+1596 */
+    ldr.w r12, [sp, #1880]               /* scratch+1052 */
+    ldr.w lr, [sp, #2944]                /* scratch+2116 */
+    str.w r11, [sp, #2424]               /* scratch+1596 */
     eor.w r11, r12, lr                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w r12, [sp, #2900]               /* scratch+2112 */
-    ldr.w lr, [sp, #1168]                /* scratch+380 */
-    str.w r11, [sp, #2132]               /* scratch+1344 */
+    ldr.w r12, [sp, #2940]               /* scratch+2112 */
+    ldr.w lr, [sp, #1208]                /* scratch+380 */
+    str.w r11, [sp, #2172]               /* scratch+1344 */
     eor.w r12, r12, r11                  /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r12, [sp, #2136]               /* scratch+1348 */
+    str.w r12, [sp, #2176]               /* scratch+1348 */
     eor.w r12, lr, r11                   /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r12, [sp, #2140]               /* scratch+1352 */
+    str.w r12, [sp, #2180]               /* scratch+1352 */
     eor.w r0, r0, r11                    /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r11, [sp, #1188]               /* scratch+400 */
-    ldr.w r12, [sp, #2916]               /* scratch+2128 */
-    ldr.w lr, [sp, #2912]                /* scratch+2124 */
-    str.w r0, [sp, #2144]                /* scratch+1356 */
+    ldr.w r11, [sp, #1228]               /* scratch+400 */
+    ldr.w r12, [sp, #2956]               /* scratch+2128 */
+    ldr.w lr, [sp, #2952]                /* scratch+2124 */
+    str.w r0, [sp, #2184]                /* scratch+1356 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2148]                /* scratch+1360 */
+    str.w r0, [sp, #2188]                /* scratch+1360 */
     eor.w r11, lr, r0                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    ldr.w r12, [sp, #1200]               /* scratch+412 */
-    ldr.w lr, [sp, #1204]                /* scratch+416 */
-    str.w r11, [sp, #2152]               /* scratch+1364 */
+    ldr.w r12, [sp, #1240]               /* scratch+412 */
+    ldr.w lr, [sp, #1244]                /* scratch+416 */
+    str.w r11, [sp, #2192]               /* scratch+1364 */
     eor.w r11, r12, r0                   /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r11, [sp, #2156]               /* scratch+1368 */
+    str.w r11, [sp, #2196]               /* scratch+1368 */
     eor.w r0, r1, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r1, [sp, #2928]                /* scratch+2140 */
-    ldr.w r11, [sp, #2924]               /* scratch+2136 */
-    ldr.w r12, [sp, #1252]               /* scratch+464 */
-    str.w r0, [sp, #2160]                /* scratch+1372 */
+    ldr.w r1, [sp, #2968]                /* scratch+2140 */
+    ldr.w r11, [sp, #2964]               /* scratch+2136 */
+    ldr.w r12, [sp, #1292]               /* scratch+464 */
+    str.w r0, [sp, #2200]                /* scratch+1372 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2164]                /* scratch+1376 */
+    str.w r0, [sp, #2204]                /* scratch+1376 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2168]                /* scratch+1380 */
+    str.w r1, [sp, #2208]                /* scratch+1380 */
     eor.w r1, r12, r0                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2172]                /* scratch+1384 */
+    str.w r1, [sp, #2212]                /* scratch+1384 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r1, [sp, #1272]                /* scratch+484 */
-    ldr.w r2, [sp, #2940]                /* scratch+2152 */
-    ldr.w r11, [sp, #2936]               /* scratch+2148 */
-    ldr.w r12, [sp, #1284]               /* scratch+496 */
-    ldr.w lr, [sp, #1288]                /* scratch+500 */
-    str.w r0, [sp, #2176]                /* scratch+1388 */
+    ldr.w r1, [sp, #1312]                /* scratch+484 */
+    ldr.w r2, [sp, #2980]                /* scratch+2152 */
+    ldr.w r11, [sp, #2976]               /* scratch+2148 */
+    ldr.w r12, [sp, #1324]               /* scratch+496 */
+    ldr.w lr, [sp, #1328]                /* scratch+500 */
+    str.w r0, [sp, #2216]                /* scratch+1388 */
     eor.w r0, r1, r2                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2180]                /* scratch+1392 */
+    str.w r0, [sp, #2220]                /* scratch+1392 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2184]                /* scratch+1396 */
+    str.w r1, [sp, #2224]                /* scratch+1396 */
     eor.w r1, r12, r0                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2188]                /* scratch+1400 */
+    str.w r1, [sp, #2228]                /* scratch+1400 */
     eor.w r0, r3, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r1, [sp, #2952]                /* scratch+2164 */
-    ldr.w r2, [sp, #2948]                /* scratch+2160 */
-    ldr.w r3, [sp, #1336]                /* scratch+548 */
-    ldr.w r11, [sp, #1356]               /* scratch+568 */
-    ldr.w r12, [sp, #2964]               /* scratch+2176 */
-    str.w r0, [sp, #2192]                /* scratch+1404 */
+    ldr.w r1, [sp, #2992]                /* scratch+2164 */
+    ldr.w r2, [sp, #2988]                /* scratch+2160 */
+    ldr.w r3, [sp, #1376]                /* scratch+548 */
+    ldr.w r11, [sp, #1396]               /* scratch+568 */
+    ldr.w r12, [sp, #3004]               /* scratch+2176 */
+    str.w r0, [sp, #2232]                /* scratch+1404 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2196]                /* scratch+1408 */
+    str.w r0, [sp, #2236]                /* scratch+1408 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2200]                /* scratch+1412 */
+    str.w r1, [sp, #2240]                /* scratch+1412 */
     eor.w r1, r3, r0                     /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2204]                /* scratch+1416 */
+    str.w r1, [sp, #2244]                /* scratch+1416 */
     eor.w r0, r4, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    str.w r0, [sp, #2208]                /* scratch+1420 */
+    str.w r0, [sp, #2248]                /* scratch+1420 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    ldr.w r1, [sp, #2960]                /* scratch+2172 */
-    ldr.w r2, [sp, #1368]                /* scratch+580 */
-    ldr.w r3, [sp, #1372]                /* scratch+584 */
-    ldr.w r4, [sp, #2976]                /* scratch+2188 */
-    ldr.w r11, [sp, #2972]               /* scratch+2184 */
-    ldr.w r12, [sp, #1420]               /* scratch+632 */
-    ldr.w lr, [sp, #1440]                /* scratch+652 */
-    str.w r0, [sp, #2212]                /* scratch+1424 */
+    ldr.w r1, [sp, #3000]                /* scratch+2172 */
+    ldr.w r2, [sp, #1408]                /* scratch+580 */
+    ldr.w r3, [sp, #1412]                /* scratch+584 */
+    ldr.w r4, [sp, #3016]                /* scratch+2188 */
+    ldr.w r11, [sp, #3012]               /* scratch+2184 */
+    ldr.w r12, [sp, #1460]               /* scratch+632 */
+    ldr.w lr, [sp, #1480]                /* scratch+652 */
+    str.w r0, [sp, #2252]                /* scratch+1424 */
     eor.w r1, r1, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2216]                /* scratch+1428 */
+    str.w r1, [sp, #2256]                /* scratch+1428 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2220]                /* scratch+1432 */
+    str.w r1, [sp, #2260]                /* scratch+1432 */
     eor.w r0, r5, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    str.w r0, [sp, #2224]                /* scratch+1436 */
+    str.w r0, [sp, #2264]                /* scratch+1436 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2228]                /* scratch+1440 */
+    str.w r0, [sp, #2268]                /* scratch+1440 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2232]                /* scratch+1444 */
+    str.w r1, [sp, #2272]                /* scratch+1444 */
     eor.w r1, r12, r0                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2236]                /* scratch+1448 */
+    str.w r1, [sp, #2276]                /* scratch+1448 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r1, [sp, #2988]                /* scratch+2200 */
-    ldr.w r2, [sp, #2984]                /* scratch+2196 */
-    ldr.w r3, [sp, #1452]                /* scratch+664 */
-    ldr.w r4, [sp, #1456]                /* scratch+668 */
-    ldr.w r5, [sp, #3000]                /* scratch+2212 */
-    ldr.w r6, [sp, #2996]                /* scratch+2208 */
-    ldr.w r11, [sp, #1504]               /* scratch+716 */
-    ldr.w r12, [sp, #1524]               /* scratch+736 */
-    str.w r0, [sp, #2240]                /* scratch+1452 */
+    ldr.w r1, [sp, #3028]                /* scratch+2200 */
+    ldr.w r2, [sp, #3024]                /* scratch+2196 */
+    ldr.w r3, [sp, #1492]                /* scratch+664 */
+    ldr.w r4, [sp, #1496]                /* scratch+668 */
+    ldr.w r5, [sp, #3040]                /* scratch+2212 */
+    ldr.w r6, [sp, #3036]                /* scratch+2208 */
+    ldr.w r11, [sp, #1544]               /* scratch+716 */
+    ldr.w r12, [sp, #1564]               /* scratch+736 */
+    str.w r0, [sp, #2280]                /* scratch+1452 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2244]                /* scratch+1456 */
+    str.w r0, [sp, #2284]                /* scratch+1456 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2248]                /* scratch+1460 */
+    str.w r1, [sp, #2288]                /* scratch+1460 */
     eor.w r1, r3, r0                     /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2252]                /* scratch+1464 */
+    str.w r1, [sp, #2292]                /* scratch+1464 */
     eor.w r0, r7, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    str.w r0, [sp, #2256]                /* scratch+1468 */
+    str.w r0, [sp, #2296]                /* scratch+1468 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2260]                /* scratch+1472 */
+    str.w r0, [sp, #2300]                /* scratch+1472 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2264]                /* scratch+1476 */
+    str.w r1, [sp, #2304]                /* scratch+1476 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2268]                /* scratch+1480 */
+    str.w r1, [sp, #2308]                /* scratch+1480 */
     eor.w r0, r8, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    ldr.w r1, [sp, #3012]                /* scratch+2224 */
-    ldr.w r2, [sp, #3008]                /* scratch+2220 */
-    ldr.w r3, [sp, #1536]                /* scratch+748 */
-    ldr.w r4, [sp, #1540]                /* scratch+752 */
-    ldr.w r5, [sp, #3024]                /* scratch+2236 */
-    ldr.w r6, [sp, #3020]                /* scratch+2232 */
-    ldr.w r7, [sp, #1588]                /* scratch+800 */
-    str.w r0, [sp, #2272]                /* scratch+1484 */
+    ldr.w r1, [sp, #3052]                /* scratch+2224 */
+    ldr.w r2, [sp, #3048]                /* scratch+2220 */
+    ldr.w r3, [sp, #1576]                /* scratch+748 */
+    ldr.w r4, [sp, #1580]                /* scratch+752 */
+    ldr.w r5, [sp, #3064]                /* scratch+2236 */
+    ldr.w r6, [sp, #3060]                /* scratch+2232 */
+    ldr.w r7, [sp, #1628]                /* scratch+800 */
+    str.w r0, [sp, #2312]                /* scratch+1484 */
     eor.w r0, r12, r1                    /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2276]                /* scratch+1488 */
+    str.w r0, [sp, #2316]                /* scratch+1488 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2280]                /* scratch+1492 */
+    str.w r1, [sp, #2320]                /* scratch+1492 */
     eor.w r1, r3, r0                     /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2284]                /* scratch+1496 */
+    str.w r1, [sp, #2324]                /* scratch+1496 */
     eor.w r0, r9, r0                     /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    str.w r0, [sp, #2288]                /* scratch+1500 */
+    str.w r0, [sp, #2328]                /* scratch+1500 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
-    str.w r0, [sp, #2292]                /* scratch+1504 */
+    str.w r0, [sp, #2332]                /* scratch+1504 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
-    str.w r1, [sp, #2296]                /* scratch+1508 */
+    str.w r1, [sp, #2336]                /* scratch+1508 */
     eor.w r1, r7, r0                     /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    str.w r1, [sp, #2300]                /* scratch+1512 */
+    str.w r1, [sp, #2340]                /* scratch+1512 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    str.w r0, [sp, #2304]                /* scratch+1516 */
-    addw r0, sp, #832                    /* address of scratch+44 */
-    addw r1, sp, #2904                   /* address of scratch+2116 */
-    addw r2, sp, #2140                   /* address of scratch+1352 */
+    str.w r0, [sp, #2344]                /* scratch+1516 */
+    addw r0, sp, #872                    /* address of scratch+44 */
+    addw r1, sp, #2944                   /* address of scratch+2116 */
+    addw r2, sp, #2180                   /* address of scratch+1352 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #852                    /* address of scratch+64 */
-    addw r1, sp, #2916                   /* address of scratch+2128 */
-    addw r2, sp, #2156                   /* address of scratch+1368 */
+    addw r0, sp, #892                    /* address of scratch+64 */
+    addw r1, sp, #2956                   /* address of scratch+2128 */
+    addw r2, sp, #2196                   /* address of scratch+1368 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #864                    /* address of scratch+76 */
-    addw r1, sp, #2928                   /* address of scratch+2140 */
-    addw r2, sp, #2172                   /* address of scratch+1384 */
+    addw r0, sp, #904                    /* address of scratch+76 */
+    addw r1, sp, #2968                   /* address of scratch+2140 */
+    addw r2, sp, #2212                   /* address of scratch+1384 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #868                    /* address of scratch+80 */
-    addw r1, sp, #2940                   /* address of scratch+2152 */
-    addw r2, sp, #2188                   /* address of scratch+1400 */
+    addw r0, sp, #908                    /* address of scratch+80 */
+    addw r1, sp, #2980                   /* address of scratch+2152 */
+    addw r2, sp, #2228                   /* address of scratch+1400 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #916                    /* address of scratch+128 */
-    addw r1, sp, #2952                   /* address of scratch+2164 */
-    addw r2, sp, #2204                   /* address of scratch+1416 */
+    addw r0, sp, #956                    /* address of scratch+128 */
+    addw r1, sp, #2992                   /* address of scratch+2164 */
+    addw r2, sp, #2244                   /* address of scratch+1416 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #936                    /* address of scratch+148 */
-    addw r1, sp, #2964                   /* address of scratch+2176 */
-    addw r2, sp, #2220                   /* address of scratch+1432 */
+    addw r0, sp, #976                    /* address of scratch+148 */
+    addw r1, sp, #3004                   /* address of scratch+2176 */
+    addw r2, sp, #2260                   /* address of scratch+1432 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #948                    /* address of scratch+160 */
-    addw r1, sp, #2976                   /* address of scratch+2188 */
-    addw r2, sp, #2236                   /* address of scratch+1448 */
+    addw r0, sp, #988                    /* address of scratch+160 */
+    addw r1, sp, #3016                   /* address of scratch+2188 */
+    addw r2, sp, #2276                   /* address of scratch+1448 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #952                    /* address of scratch+164 */
-    addw r1, sp, #2988                   /* address of scratch+2200 */
-    addw r2, sp, #2252                   /* address of scratch+1464 */
+    addw r0, sp, #992                    /* address of scratch+164 */
+    addw r1, sp, #3028                   /* address of scratch+2200 */
+    addw r2, sp, #2292                   /* address of scratch+1464 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1000                   /* address of scratch+212 */
-    addw r1, sp, #3000                   /* address of scratch+2212 */
-    addw r2, sp, #2268                   /* address of scratch+1480 */
+    addw r0, sp, #1040                   /* address of scratch+212 */
+    addw r1, sp, #3040                   /* address of scratch+2212 */
+    addw r2, sp, #2308                   /* address of scratch+1480 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1020                   /* address of scratch+232 */
-    addw r1, sp, #3012                   /* address of scratch+2224 */
-    addw r2, sp, #2284                   /* address of scratch+1496 */
+    addw r0, sp, #1060                   /* address of scratch+232 */
+    addw r1, sp, #3052                   /* address of scratch+2224 */
+    addw r2, sp, #2324                   /* address of scratch+1496 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1032                   /* address of scratch+244 */
-    addw r1, sp, #3024                   /* address of scratch+2236 */
-    addw r2, sp, #2300                   /* address of scratch+1512 */
+    addw r0, sp, #1072                   /* address of scratch+244 */
+    addw r1, sp, #3064                   /* address of scratch+2236 */
+    addw r2, sp, #2340                   /* address of scratch+1512 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1036                   /* address of scratch+248 */
-    addw r1, sp, #3036                   /* address of scratch+2248 */
-    addw r2, sp, #2316                   /* address of scratch+1528 */
+    addw r0, sp, #1076                   /* address of scratch+248 */
+    addw r1, sp, #3076                   /* address of scratch+2248 */
+    addw r2, sp, #2356                   /* address of scratch+1528 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1084                   /* address of scratch+296 */
-    addw r1, sp, #3048                   /* address of scratch+2260 */
-    addw r2, sp, #2332                   /* address of scratch+1544 */
+    addw r0, sp, #1124                   /* address of scratch+296 */
+    addw r1, sp, #3088                   /* address of scratch+2260 */
+    addw r2, sp, #2372                   /* address of scratch+1544 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1104                   /* address of scratch+316 */
-    addw r1, sp, #3060                   /* address of scratch+2272 */
-    addw r2, sp, #2348                   /* address of scratch+1560 */
+    addw r0, sp, #1144                   /* address of scratch+316 */
+    addw r1, sp, #3100                   /* address of scratch+2272 */
+    addw r2, sp, #2388                   /* address of scratch+1560 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1116                   /* address of scratch+328 */
-    addw r1, sp, #3072                   /* address of scratch+2284 */
-    addw r2, sp, #2364                   /* address of scratch+1576 */
+    addw r0, sp, #1156                   /* address of scratch+328 */
+    addw r1, sp, #3112                   /* address of scratch+2284 */
+    addw r2, sp, #2404                   /* address of scratch+1576 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1120                   /* address of scratch+332 */
-    addw r1, sp, #3084                   /* address of scratch+2296 */
-    addw r2, sp, #2380                   /* address of scratch+1592 */
+    addw r0, sp, #1160                   /* address of scratch+332 */
+    addw r1, sp, #3124                   /* address of scratch+2296 */
+    addw r2, sp, #2420                   /* address of scratch+1592 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:71, bdf AND with left refreshed: let t58 = t46 & t57; */
-    addw r0, sp, #1188                   /* address of scratch+400 */
-    addw r1, sp, #2132                   /* address of scratch+1344 */
-    addw r2, sp, #276                    /* address of state+0 */
+    addw r0, sp, #1228                   /* address of scratch+400 */
+    addw r1, sp, #2172                   /* address of scratch+1344 */
+    addw r2, sp, #316                    /* address of state+0 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1204                   /* address of scratch+416 */
-    addw r1, sp, #2148                   /* address of scratch+1360 */
-    addw r2, sp, #280                    /* address of state+4 */
+    addw r0, sp, #1244                   /* address of scratch+416 */
+    addw r1, sp, #2188                   /* address of scratch+1360 */
+    addw r2, sp, #320                    /* address of state+4 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1272                   /* address of scratch+484 */
-    addw r1, sp, #2164                   /* address of scratch+1376 */
-    addw r2, sp, #284                    /* address of state+8 */
+    addw r0, sp, #1312                   /* address of scratch+484 */
+    addw r1, sp, #2204                   /* address of scratch+1376 */
+    addw r2, sp, #324                    /* address of state+8 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1288                   /* address of scratch+500 */
-    addw r1, sp, #2180                   /* address of scratch+1392 */
-    addw r2, sp, #288                    /* address of state+12 */
+    addw r0, sp, #1328                   /* address of scratch+500 */
+    addw r1, sp, #2220                   /* address of scratch+1392 */
+    addw r2, sp, #328                    /* address of state+12 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1356                   /* address of scratch+568 */
-    addw r1, sp, #2196                   /* address of scratch+1408 */
-    addw r2, sp, #292                    /* address of state+16 */
+    addw r0, sp, #1396                   /* address of scratch+568 */
+    addw r1, sp, #2236                   /* address of scratch+1408 */
+    addw r2, sp, #332                    /* address of state+16 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1372                   /* address of scratch+584 */
-    addw r1, sp, #2212                   /* address of scratch+1424 */
-    addw r2, sp, #296                    /* address of state+20 */
+    addw r0, sp, #1412                   /* address of scratch+584 */
+    addw r1, sp, #2252                   /* address of scratch+1424 */
+    addw r2, sp, #336                    /* address of state+20 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1440                   /* address of scratch+652 */
-    addw r1, sp, #2228                   /* address of scratch+1440 */
-    addw r2, sp, #300                    /* address of state+24 */
+    addw r0, sp, #1480                   /* address of scratch+652 */
+    addw r1, sp, #2268                   /* address of scratch+1440 */
+    addw r2, sp, #340                    /* address of state+24 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1456                   /* address of scratch+668 */
-    addw r1, sp, #2244                   /* address of scratch+1456 */
-    addw r2, sp, #304                    /* address of state+28 */
+    addw r0, sp, #1496                   /* address of scratch+668 */
+    addw r1, sp, #2284                   /* address of scratch+1456 */
+    addw r2, sp, #344                    /* address of state+28 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1524                   /* address of scratch+736 */
-    addw r1, sp, #2260                   /* address of scratch+1472 */
-    addw r2, sp, #308                    /* address of state+32 */
+    addw r0, sp, #1564                   /* address of scratch+736 */
+    addw r1, sp, #2300                   /* address of scratch+1472 */
+    addw r2, sp, #348                    /* address of state+32 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1540                   /* address of scratch+752 */
-    addw r1, sp, #2276                   /* address of scratch+1488 */
-    addw r2, sp, #312                    /* address of state+36 */
+    addw r0, sp, #1580                   /* address of scratch+752 */
+    addw r1, sp, #2316                   /* address of scratch+1488 */
+    addw r2, sp, #352                    /* address of state+36 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1608                   /* address of scratch+820 */
-    addw r1, sp, #2292                   /* address of scratch+1504 */
-    addw r2, sp, #316                    /* address of state+40 */
+    addw r0, sp, #1648                   /* address of scratch+820 */
+    addw r1, sp, #2332                   /* address of scratch+1504 */
+    addw r2, sp, #356                    /* address of state+40 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1624                   /* address of scratch+836 */
-    addw r1, sp, #2308                   /* address of scratch+1520 */
-    addw r2, sp, #320                    /* address of state+44 */
+    addw r0, sp, #1664                   /* address of scratch+836 */
+    addw r1, sp, #2348                   /* address of scratch+1520 */
+    addw r2, sp, #360                    /* address of state+44 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1692                   /* address of scratch+904 */
-    addw r1, sp, #2324                   /* address of scratch+1536 */
-    addw r2, sp, #324                    /* address of state+48 */
+    addw r0, sp, #1732                   /* address of scratch+904 */
+    addw r1, sp, #2364                   /* address of scratch+1536 */
+    addw r2, sp, #364                    /* address of state+48 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1708                   /* address of scratch+920 */
-    addw r1, sp, #2340                   /* address of scratch+1552 */
-    addw r2, sp, #328                    /* address of state+52 */
+    addw r0, sp, #1748                   /* address of scratch+920 */
+    addw r1, sp, #2380                   /* address of scratch+1552 */
+    addw r2, sp, #368                    /* address of state+52 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1776                   /* address of scratch+988 */
-    addw r1, sp, #2356                   /* address of scratch+1568 */
-    addw r2, sp, #332                    /* address of state+56 */
+    addw r0, sp, #1816                   /* address of scratch+988 */
+    addw r1, sp, #2396                   /* address of scratch+1568 */
+    addw r2, sp, #372                    /* address of state+56 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #1840                   /* address of scratch+1052 */
-    addw r1, sp, #2372                   /* address of scratch+1584 */
-    addw r2, sp, #336                    /* address of state+60 */
+    addw r0, sp, #1880                   /* address of scratch+1052 */
+    addw r1, sp, #2412                   /* address of scratch+1584 */
+    addw r2, sp, #376                    /* address of state+60 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:83, bdf AND with left refreshed: let t70 = t55 & x7; */
-    addw r0, sp, #2140                   /* address of scratch+1352 */
-    addw r1, sp, #1792                   /* address of scratch+1004 */
-    addw r2, sp, #840                    /* address of scratch+52 */
+    addw r0, sp, #2180                   /* address of scratch+1352 */
+    addw r1, sp, #1832                   /* address of scratch+1004 */
+    addw r2, sp, #880                    /* address of scratch+52 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #840                    /* address of scratch+52 */
-    addw r1, sp, #1860                   /* address of scratch+1072 */
-    addw r2, sp, #924                    /* address of scratch+136 */
+    addw r0, sp, #880                    /* address of scratch+52 */
+    addw r1, sp, #1900                   /* address of scratch+1072 */
+    addw r2, sp, #964                    /* address of scratch+136 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #924                    /* address of scratch+136 */
-    addw r1, sp, #1872                   /* address of scratch+1084 */
-    addw r2, sp, #1008                   /* address of scratch+220 */
+    addw r0, sp, #964                    /* address of scratch+136 */
+    addw r1, sp, #1912                   /* address of scratch+1084 */
+    addw r2, sp, #1048                   /* address of scratch+220 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1008                   /* address of scratch+220 */
-    addw r1, sp, #1876                   /* address of scratch+1088 */
-    addw r2, sp, #1092                   /* address of scratch+304 */
+    addw r0, sp, #1048                   /* address of scratch+220 */
+    addw r1, sp, #1916                   /* address of scratch+1088 */
+    addw r2, sp, #1132                   /* address of scratch+304 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1092                   /* address of scratch+304 */
-    addw r1, sp, #1924                   /* address of scratch+1136 */
-    addw r2, sp, #1176                   /* address of scratch+388 */
+    addw r0, sp, #1132                   /* address of scratch+304 */
+    addw r1, sp, #1964                   /* address of scratch+1136 */
+    addw r2, sp, #1216                   /* address of scratch+388 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1176                   /* address of scratch+388 */
-    addw r1, sp, #1944                   /* address of scratch+1156 */
-    addw r2, sp, #1260                   /* address of scratch+472 */
+    addw r0, sp, #1216                   /* address of scratch+388 */
+    addw r1, sp, #1984                   /* address of scratch+1156 */
+    addw r2, sp, #1300                   /* address of scratch+472 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1260                   /* address of scratch+472 */
-    addw r1, sp, #1956                   /* address of scratch+1168 */
-    addw r2, sp, #1344                   /* address of scratch+556 */
+    addw r0, sp, #1300                   /* address of scratch+472 */
+    addw r1, sp, #1996                   /* address of scratch+1168 */
+    addw r2, sp, #1384                   /* address of scratch+556 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1344                   /* address of scratch+556 */
-    addw r1, sp, #1960                   /* address of scratch+1172 */
-    addw r2, sp, #1428                   /* address of scratch+640 */
+    addw r0, sp, #1384                   /* address of scratch+556 */
+    addw r1, sp, #2000                   /* address of scratch+1172 */
+    addw r2, sp, #1468                   /* address of scratch+640 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1428                   /* address of scratch+640 */
-    addw r1, sp, #2008                   /* address of scratch+1220 */
-    addw r2, sp, #1512                   /* address of scratch+724 */
+    addw r0, sp, #1468                   /* address of scratch+640 */
+    addw r1, sp, #2048                   /* address of scratch+1220 */
+    addw r2, sp, #1552                   /* address of scratch+724 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1512                   /* address of scratch+724 */
-    addw r1, sp, #2028                   /* address of scratch+1240 */
-    addw r2, sp, #1596                   /* address of scratch+808 */
+    addw r0, sp, #1552                   /* address of scratch+724 */
+    addw r1, sp, #2068                   /* address of scratch+1240 */
+    addw r2, sp, #1636                   /* address of scratch+808 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1596                   /* address of scratch+808 */
-    addw r1, sp, #2040                   /* address of scratch+1252 */
-    addw r2, sp, #1680                   /* address of scratch+892 */
+    addw r0, sp, #1636                   /* address of scratch+808 */
+    addw r1, sp, #2080                   /* address of scratch+1252 */
+    addw r2, sp, #1720                   /* address of scratch+892 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1680                   /* address of scratch+892 */
-    addw r1, sp, #2044                   /* address of scratch+1256 */
-    addw r2, sp, #1764                   /* address of scratch+976 */
+    addw r0, sp, #1720                   /* address of scratch+892 */
+    addw r1, sp, #2084                   /* address of scratch+1256 */
+    addw r2, sp, #1804                   /* address of scratch+976 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1764                   /* address of scratch+976 */
-    addw r1, sp, #2092                   /* address of scratch+1304 */
-    addw r2, sp, #1848                   /* address of scratch+1060 */
+    addw r0, sp, #1804                   /* address of scratch+976 */
+    addw r1, sp, #2132                   /* address of scratch+1304 */
+    addw r2, sp, #1888                   /* address of scratch+1060 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1848                   /* address of scratch+1060 */
-    addw r1, sp, #2112                   /* address of scratch+1324 */
-    addw r2, sp, #1932                   /* address of scratch+1144 */
+    addw r0, sp, #1888                   /* address of scratch+1060 */
+    addw r1, sp, #2152                   /* address of scratch+1324 */
+    addw r2, sp, #1972                   /* address of scratch+1144 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #1932                   /* address of scratch+1144 */
-    addw r1, sp, #2124                   /* address of scratch+1336 */
-    addw r2, sp, #2016                   /* address of scratch+1228 */
+    addw r0, sp, #1972                   /* address of scratch+1144 */
+    addw r1, sp, #2164                   /* address of scratch+1336 */
+    addw r2, sp, #2056                   /* address of scratch+1228 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #2016                   /* address of scratch+1228 */
-    addw r1, sp, #2128                   /* address of scratch+1340 */
-    addw r2, sp, #2100                   /* address of scratch+1312 */
+    addw r0, sp, #2056                   /* address of scratch+1228 */
+    addw r1, sp, #2168                   /* address of scratch+1340 */
+    addw r2, sp, #2140                   /* address of scratch+1312 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:86, bdf AND with left refreshed: let t73 = t51 & t18; */
-    addw r0, sp, #2100                   /* address of scratch+1312 */
-    addw r1, sp, #2144                   /* address of scratch+1356 */
-    addw r2, sp, #836                    /* address of scratch+48 */
+    addw r0, sp, #2140                   /* address of scratch+1312 */
+    addw r1, sp, #2184                   /* address of scratch+1356 */
+    addw r2, sp, #876                    /* address of scratch+48 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #836                    /* address of scratch+48 */
-    addw r1, sp, #2160                   /* address of scratch+1372 */
-    addw r2, sp, #920                    /* address of scratch+132 */
+    addw r0, sp, #876                    /* address of scratch+48 */
+    addw r1, sp, #2200                   /* address of scratch+1372 */
+    addw r2, sp, #960                    /* address of scratch+132 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #920                    /* address of scratch+132 */
-    addw r1, sp, #2176                   /* address of scratch+1388 */
-    addw r2, sp, #1004                   /* address of scratch+216 */
+    addw r0, sp, #960                    /* address of scratch+132 */
+    addw r1, sp, #2216                   /* address of scratch+1388 */
+    addw r2, sp, #1044                   /* address of scratch+216 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1004                   /* address of scratch+216 */
-    addw r1, sp, #2192                   /* address of scratch+1404 */
-    addw r2, sp, #1088                   /* address of scratch+300 */
+    addw r0, sp, #1044                   /* address of scratch+216 */
+    addw r1, sp, #2232                   /* address of scratch+1404 */
+    addw r2, sp, #1128                   /* address of scratch+300 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1088                   /* address of scratch+300 */
-    addw r1, sp, #2208                   /* address of scratch+1420 */
-    addw r2, sp, #1172                   /* address of scratch+384 */
+    addw r0, sp, #1128                   /* address of scratch+300 */
+    addw r1, sp, #2248                   /* address of scratch+1420 */
+    addw r2, sp, #1212                   /* address of scratch+384 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1172                   /* address of scratch+384 */
-    addw r1, sp, #2224                   /* address of scratch+1436 */
-    addw r2, sp, #1256                   /* address of scratch+468 */
+    addw r0, sp, #1212                   /* address of scratch+384 */
+    addw r1, sp, #2264                   /* address of scratch+1436 */
+    addw r2, sp, #1296                   /* address of scratch+468 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1256                   /* address of scratch+468 */
-    addw r1, sp, #2240                   /* address of scratch+1452 */
-    addw r2, sp, #1340                   /* address of scratch+552 */
+    addw r0, sp, #1296                   /* address of scratch+468 */
+    addw r1, sp, #2280                   /* address of scratch+1452 */
+    addw r2, sp, #1380                   /* address of scratch+552 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1340                   /* address of scratch+552 */
-    addw r1, sp, #2256                   /* address of scratch+1468 */
-    addw r2, sp, #1424                   /* address of scratch+636 */
+    addw r0, sp, #1380                   /* address of scratch+552 */
+    addw r1, sp, #2296                   /* address of scratch+1468 */
+    addw r2, sp, #1464                   /* address of scratch+636 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1424                   /* address of scratch+636 */
-    addw r1, sp, #2272                   /* address of scratch+1484 */
-    addw r2, sp, #1508                   /* address of scratch+720 */
+    addw r0, sp, #1464                   /* address of scratch+636 */
+    addw r1, sp, #2312                   /* address of scratch+1484 */
+    addw r2, sp, #1548                   /* address of scratch+720 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1508                   /* address of scratch+720 */
-    addw r1, sp, #2288                   /* address of scratch+1500 */
-    addw r2, sp, #1592                   /* address of scratch+804 */
+    addw r0, sp, #1548                   /* address of scratch+720 */
+    addw r1, sp, #2328                   /* address of scratch+1500 */
+    addw r2, sp, #1632                   /* address of scratch+804 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1592                   /* address of scratch+804 */
-    addw r1, sp, #2304                   /* address of scratch+1516 */
-    addw r2, sp, #1676                   /* address of scratch+888 */
+    addw r0, sp, #1632                   /* address of scratch+804 */
+    addw r1, sp, #2344                   /* address of scratch+1516 */
+    addw r2, sp, #1716                   /* address of scratch+888 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1676                   /* address of scratch+888 */
-    addw r1, sp, #2320                   /* address of scratch+1532 */
-    addw r2, sp, #1760                   /* address of scratch+972 */
+    addw r0, sp, #1716                   /* address of scratch+888 */
+    addw r1, sp, #2360                   /* address of scratch+1532 */
+    addw r2, sp, #1800                   /* address of scratch+972 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1760                   /* address of scratch+972 */
-    addw r1, sp, #2336                   /* address of scratch+1548 */
-    addw r2, sp, #1844                   /* address of scratch+1056 */
+    addw r0, sp, #1800                   /* address of scratch+972 */
+    addw r1, sp, #2376                   /* address of scratch+1548 */
+    addw r2, sp, #1884                   /* address of scratch+1056 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1844                   /* address of scratch+1056 */
-    addw r1, sp, #2352                   /* address of scratch+1564 */
-    addw r2, sp, #1928                   /* address of scratch+1140 */
+    addw r0, sp, #1884                   /* address of scratch+1056 */
+    addw r1, sp, #2392                   /* address of scratch+1564 */
+    addw r2, sp, #1968                   /* address of scratch+1140 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #1928                   /* address of scratch+1140 */
-    addw r1, sp, #2368                   /* address of scratch+1580 */
-    addw r2, sp, #2012                   /* address of scratch+1224 */
+    addw r0, sp, #1968                   /* address of scratch+1140 */
+    addw r1, sp, #2408                   /* address of scratch+1580 */
+    addw r2, sp, #2052                   /* address of scratch+1224 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #2012                   /* address of scratch+1224 */
-    addw r1, sp, #2384                   /* address of scratch+1596 */
-    addw r2, sp, #2096                   /* address of scratch+1308 */
+    addw r0, sp, #2052                   /* address of scratch+1224 */
+    addw r1, sp, #2424                   /* address of scratch+1596 */
+    addw r2, sp, #2136                   /* address of scratch+1308 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:87, bdf AND with left refreshed: let t74 = t64 & t17; */
-    addw r0, sp, #2096                   /* address of scratch+1308 */
-    addw r1, sp, #2132                   /* address of scratch+1344 */
-    addw r2, sp, #792                    /* address of scratch+4 */
+    addw r0, sp, #2136                   /* address of scratch+1308 */
+    addw r1, sp, #2172                   /* address of scratch+1344 */
+    addw r2, sp, #832                    /* address of scratch+4 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #792                    /* address of scratch+4 */
-    addw r1, sp, #2148                   /* address of scratch+1360 */
-    addw r2, sp, #876                    /* address of scratch+88 */
+    addw r0, sp, #832                    /* address of scratch+4 */
+    addw r1, sp, #2188                   /* address of scratch+1360 */
+    addw r2, sp, #916                    /* address of scratch+88 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #876                    /* address of scratch+88 */
-    addw r1, sp, #2164                   /* address of scratch+1376 */
-    addw r2, sp, #960                    /* address of scratch+172 */
+    addw r0, sp, #916                    /* address of scratch+88 */
+    addw r1, sp, #2204                   /* address of scratch+1376 */
+    addw r2, sp, #1000                   /* address of scratch+172 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #960                    /* address of scratch+172 */
-    addw r1, sp, #2180                   /* address of scratch+1392 */
-    addw r2, sp, #1044                   /* address of scratch+256 */
+    addw r0, sp, #1000                   /* address of scratch+172 */
+    addw r1, sp, #2220                   /* address of scratch+1392 */
+    addw r2, sp, #1084                   /* address of scratch+256 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1044                   /* address of scratch+256 */
-    addw r1, sp, #2196                   /* address of scratch+1408 */
-    addw r2, sp, #1128                   /* address of scratch+340 */
+    addw r0, sp, #1084                   /* address of scratch+256 */
+    addw r1, sp, #2236                   /* address of scratch+1408 */
+    addw r2, sp, #1168                   /* address of scratch+340 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1128                   /* address of scratch+340 */
-    addw r1, sp, #2212                   /* address of scratch+1424 */
-    addw r2, sp, #1212                   /* address of scratch+424 */
+    addw r0, sp, #1168                   /* address of scratch+340 */
+    addw r1, sp, #2252                   /* address of scratch+1424 */
+    addw r2, sp, #1252                   /* address of scratch+424 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1212                   /* address of scratch+424 */
-    addw r1, sp, #2228                   /* address of scratch+1440 */
-    addw r2, sp, #1296                   /* address of scratch+508 */
+    addw r0, sp, #1252                   /* address of scratch+424 */
+    addw r1, sp, #2268                   /* address of scratch+1440 */
+    addw r2, sp, #1336                   /* address of scratch+508 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1296                   /* address of scratch+508 */
-    addw r1, sp, #2244                   /* address of scratch+1456 */
-    addw r2, sp, #1380                   /* address of scratch+592 */
+    addw r0, sp, #1336                   /* address of scratch+508 */
+    addw r1, sp, #2284                   /* address of scratch+1456 */
+    addw r2, sp, #1420                   /* address of scratch+592 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1380                   /* address of scratch+592 */
-    addw r1, sp, #2260                   /* address of scratch+1472 */
-    addw r2, sp, #1464                   /* address of scratch+676 */
+    addw r0, sp, #1420                   /* address of scratch+592 */
+    addw r1, sp, #2300                   /* address of scratch+1472 */
+    addw r2, sp, #1504                   /* address of scratch+676 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1464                   /* address of scratch+676 */
-    addw r1, sp, #2276                   /* address of scratch+1488 */
-    addw r2, sp, #1548                   /* address of scratch+760 */
+    addw r0, sp, #1504                   /* address of scratch+676 */
+    addw r1, sp, #2316                   /* address of scratch+1488 */
+    addw r2, sp, #1588                   /* address of scratch+760 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1548                   /* address of scratch+760 */
-    addw r1, sp, #2292                   /* address of scratch+1504 */
-    addw r2, sp, #1632                   /* address of scratch+844 */
+    addw r0, sp, #1588                   /* address of scratch+760 */
+    addw r1, sp, #2332                   /* address of scratch+1504 */
+    addw r2, sp, #1672                   /* address of scratch+844 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1632                   /* address of scratch+844 */
-    addw r1, sp, #2308                   /* address of scratch+1520 */
-    addw r2, sp, #1716                   /* address of scratch+928 */
+    addw r0, sp, #1672                   /* address of scratch+844 */
+    addw r1, sp, #2348                   /* address of scratch+1520 */
+    addw r2, sp, #1756                   /* address of scratch+928 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1716                   /* address of scratch+928 */
-    addw r1, sp, #2324                   /* address of scratch+1536 */
-    addw r2, sp, #1800                   /* address of scratch+1012 */
+    addw r0, sp, #1756                   /* address of scratch+928 */
+    addw r1, sp, #2364                   /* address of scratch+1536 */
+    addw r2, sp, #1840                   /* address of scratch+1012 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1800                   /* address of scratch+1012 */
-    addw r1, sp, #2340                   /* address of scratch+1552 */
-    addw r2, sp, #1884                   /* address of scratch+1096 */
+    addw r0, sp, #1840                   /* address of scratch+1012 */
+    addw r1, sp, #2380                   /* address of scratch+1552 */
+    addw r2, sp, #1924                   /* address of scratch+1096 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1884                   /* address of scratch+1096 */
-    addw r1, sp, #2356                   /* address of scratch+1568 */
-    addw r2, sp, #1968                   /* address of scratch+1180 */
+    addw r0, sp, #1924                   /* address of scratch+1096 */
+    addw r1, sp, #2396                   /* address of scratch+1568 */
+    addw r2, sp, #2008                   /* address of scratch+1180 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #1968                   /* address of scratch+1180 */
-    addw r1, sp, #2372                   /* address of scratch+1584 */
-    addw r2, sp, #2052                   /* address of scratch+1264 */
+    addw r0, sp, #2008                   /* address of scratch+1180 */
+    addw r1, sp, #2412                   /* address of scratch+1584 */
+    addw r2, sp, #2092                   /* address of scratch+1264 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:92, bdf AND with left refreshed: let t79 = t55 & t7; */
-    addw r0, sp, #2052                   /* address of scratch+1264 */
-    addw r1, sp, #1792                   /* address of scratch+1004 */
-    addw r2, sp, #796                    /* address of scratch+8 */
+    addw r0, sp, #2092                   /* address of scratch+1264 */
+    addw r1, sp, #1832                   /* address of scratch+1004 */
+    addw r2, sp, #836                    /* address of scratch+8 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #796                    /* address of scratch+8 */
-    addw r1, sp, #1860                   /* address of scratch+1072 */
-    addw r2, sp, #880                    /* address of scratch+92 */
+    addw r0, sp, #836                    /* address of scratch+8 */
+    addw r1, sp, #1900                   /* address of scratch+1072 */
+    addw r2, sp, #920                    /* address of scratch+92 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #880                    /* address of scratch+92 */
-    addw r1, sp, #1872                   /* address of scratch+1084 */
-    addw r2, sp, #964                    /* address of scratch+176 */
+    addw r0, sp, #920                    /* address of scratch+92 */
+    addw r1, sp, #1912                   /* address of scratch+1084 */
+    addw r2, sp, #1004                   /* address of scratch+176 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #964                    /* address of scratch+176 */
-    addw r1, sp, #1876                   /* address of scratch+1088 */
-    addw r2, sp, #1048                   /* address of scratch+260 */
+    addw r0, sp, #1004                   /* address of scratch+176 */
+    addw r1, sp, #1916                   /* address of scratch+1088 */
+    addw r2, sp, #1088                   /* address of scratch+260 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1048                   /* address of scratch+260 */
-    addw r1, sp, #1924                   /* address of scratch+1136 */
-    addw r2, sp, #1132                   /* address of scratch+344 */
+    addw r0, sp, #1088                   /* address of scratch+260 */
+    addw r1, sp, #1964                   /* address of scratch+1136 */
+    addw r2, sp, #1172                   /* address of scratch+344 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1132                   /* address of scratch+344 */
-    addw r1, sp, #1944                   /* address of scratch+1156 */
-    addw r2, sp, #1216                   /* address of scratch+428 */
+    addw r0, sp, #1172                   /* address of scratch+344 */
+    addw r1, sp, #1984                   /* address of scratch+1156 */
+    addw r2, sp, #1256                   /* address of scratch+428 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1216                   /* address of scratch+428 */
-    addw r1, sp, #1956                   /* address of scratch+1168 */
-    addw r2, sp, #1300                   /* address of scratch+512 */
+    addw r0, sp, #1256                   /* address of scratch+428 */
+    addw r1, sp, #1996                   /* address of scratch+1168 */
+    addw r2, sp, #1340                   /* address of scratch+512 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1300                   /* address of scratch+512 */
-    addw r1, sp, #1960                   /* address of scratch+1172 */
-    addw r2, sp, #1384                   /* address of scratch+596 */
+    addw r0, sp, #1340                   /* address of scratch+512 */
+    addw r1, sp, #2000                   /* address of scratch+1172 */
+    addw r2, sp, #1424                   /* address of scratch+596 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1384                   /* address of scratch+596 */
-    addw r1, sp, #2008                   /* address of scratch+1220 */
-    addw r2, sp, #1468                   /* address of scratch+680 */
+    addw r0, sp, #1424                   /* address of scratch+596 */
+    addw r1, sp, #2048                   /* address of scratch+1220 */
+    addw r2, sp, #1508                   /* address of scratch+680 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1468                   /* address of scratch+680 */
-    addw r1, sp, #2028                   /* address of scratch+1240 */
-    addw r2, sp, #1552                   /* address of scratch+764 */
+    addw r0, sp, #1508                   /* address of scratch+680 */
+    addw r1, sp, #2068                   /* address of scratch+1240 */
+    addw r2, sp, #1592                   /* address of scratch+764 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1552                   /* address of scratch+764 */
-    addw r1, sp, #2040                   /* address of scratch+1252 */
-    addw r2, sp, #1636                   /* address of scratch+848 */
+    addw r0, sp, #1592                   /* address of scratch+764 */
+    addw r1, sp, #2080                   /* address of scratch+1252 */
+    addw r2, sp, #1676                   /* address of scratch+848 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1636                   /* address of scratch+848 */
-    addw r1, sp, #2044                   /* address of scratch+1256 */
-    addw r2, sp, #1720                   /* address of scratch+932 */
+    addw r0, sp, #1676                   /* address of scratch+848 */
+    addw r1, sp, #2084                   /* address of scratch+1256 */
+    addw r2, sp, #1760                   /* address of scratch+932 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1720                   /* address of scratch+932 */
-    addw r1, sp, #2092                   /* address of scratch+1304 */
-    addw r2, sp, #1804                   /* address of scratch+1016 */
+    addw r0, sp, #1760                   /* address of scratch+932 */
+    addw r1, sp, #2132                   /* address of scratch+1304 */
+    addw r2, sp, #1844                   /* address of scratch+1016 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1804                   /* address of scratch+1016 */
-    addw r1, sp, #2112                   /* address of scratch+1324 */
-    addw r2, sp, #1888                   /* address of scratch+1100 */
+    addw r0, sp, #1844                   /* address of scratch+1016 */
+    addw r1, sp, #2152                   /* address of scratch+1324 */
+    addw r2, sp, #1928                   /* address of scratch+1100 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1888                   /* address of scratch+1100 */
-    addw r1, sp, #2124                   /* address of scratch+1336 */
-    addw r2, sp, #1972                   /* address of scratch+1184 */
+    addw r0, sp, #1928                   /* address of scratch+1100 */
+    addw r1, sp, #2164                   /* address of scratch+1336 */
+    addw r2, sp, #2012                   /* address of scratch+1184 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #1972                   /* address of scratch+1184 */
-    addw r1, sp, #2128                   /* address of scratch+1340 */
-    addw r2, sp, #2056                   /* address of scratch+1268 */
+    addw r0, sp, #2012                   /* address of scratch+1184 */
+    addw r1, sp, #2168                   /* address of scratch+1340 */
+    addw r2, sp, #2096                   /* address of scratch+1268 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:95, bdf AND with left refreshed: let t82 = t51 & t9; */
-    addw r0, sp, #2056                   /* address of scratch+1268 */
-    addw r1, sp, #2144                   /* address of scratch+1356 */
-    addw r2, sp, #800                    /* address of scratch+12 */
+    addw r0, sp, #2096                   /* address of scratch+1268 */
+    addw r1, sp, #2184                   /* address of scratch+1356 */
+    addw r2, sp, #840                    /* address of scratch+12 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #800                    /* address of scratch+12 */
-    addw r1, sp, #2160                   /* address of scratch+1372 */
-    addw r2, sp, #884                    /* address of scratch+96 */
+    addw r0, sp, #840                    /* address of scratch+12 */
+    addw r1, sp, #2200                   /* address of scratch+1372 */
+    addw r2, sp, #924                    /* address of scratch+96 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #884                    /* address of scratch+96 */
-    addw r1, sp, #2176                   /* address of scratch+1388 */
-    addw r2, sp, #968                    /* address of scratch+180 */
+    addw r0, sp, #924                    /* address of scratch+96 */
+    addw r1, sp, #2216                   /* address of scratch+1388 */
+    addw r2, sp, #1008                   /* address of scratch+180 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #968                    /* address of scratch+180 */
-    addw r1, sp, #2192                   /* address of scratch+1404 */
-    addw r2, sp, #1052                   /* address of scratch+264 */
+    addw r0, sp, #1008                   /* address of scratch+180 */
+    addw r1, sp, #2232                   /* address of scratch+1404 */
+    addw r2, sp, #1092                   /* address of scratch+264 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1052                   /* address of scratch+264 */
-    addw r1, sp, #2208                   /* address of scratch+1420 */
-    addw r2, sp, #1136                   /* address of scratch+348 */
+    addw r0, sp, #1092                   /* address of scratch+264 */
+    addw r1, sp, #2248                   /* address of scratch+1420 */
+    addw r2, sp, #1176                   /* address of scratch+348 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1136                   /* address of scratch+348 */
-    addw r1, sp, #2224                   /* address of scratch+1436 */
-    addw r2, sp, #1220                   /* address of scratch+432 */
+    addw r0, sp, #1176                   /* address of scratch+348 */
+    addw r1, sp, #2264                   /* address of scratch+1436 */
+    addw r2, sp, #1260                   /* address of scratch+432 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1220                   /* address of scratch+432 */
-    addw r1, sp, #2240                   /* address of scratch+1452 */
-    addw r2, sp, #1304                   /* address of scratch+516 */
+    addw r0, sp, #1260                   /* address of scratch+432 */
+    addw r1, sp, #2280                   /* address of scratch+1452 */
+    addw r2, sp, #1344                   /* address of scratch+516 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1304                   /* address of scratch+516 */
-    addw r1, sp, #2256                   /* address of scratch+1468 */
-    addw r2, sp, #1388                   /* address of scratch+600 */
+    addw r0, sp, #1344                   /* address of scratch+516 */
+    addw r1, sp, #2296                   /* address of scratch+1468 */
+    addw r2, sp, #1428                   /* address of scratch+600 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1388                   /* address of scratch+600 */
-    addw r1, sp, #2272                   /* address of scratch+1484 */
-    addw r2, sp, #1472                   /* address of scratch+684 */
+    addw r0, sp, #1428                   /* address of scratch+600 */
+    addw r1, sp, #2312                   /* address of scratch+1484 */
+    addw r2, sp, #1512                   /* address of scratch+684 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1472                   /* address of scratch+684 */
-    addw r1, sp, #2288                   /* address of scratch+1500 */
-    addw r2, sp, #1556                   /* address of scratch+768 */
+    addw r0, sp, #1512                   /* address of scratch+684 */
+    addw r1, sp, #2328                   /* address of scratch+1500 */
+    addw r2, sp, #1596                   /* address of scratch+768 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1556                   /* address of scratch+768 */
-    addw r1, sp, #2304                   /* address of scratch+1516 */
-    addw r2, sp, #1640                   /* address of scratch+852 */
+    addw r0, sp, #1596                   /* address of scratch+768 */
+    addw r1, sp, #2344                   /* address of scratch+1516 */
+    addw r2, sp, #1680                   /* address of scratch+852 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1640                   /* address of scratch+852 */
-    addw r1, sp, #2320                   /* address of scratch+1532 */
-    addw r2, sp, #1724                   /* address of scratch+936 */
+    addw r0, sp, #1680                   /* address of scratch+852 */
+    addw r1, sp, #2360                   /* address of scratch+1532 */
+    addw r2, sp, #1764                   /* address of scratch+936 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1724                   /* address of scratch+936 */
-    addw r1, sp, #2336                   /* address of scratch+1548 */
-    addw r2, sp, #1808                   /* address of scratch+1020 */
+    addw r0, sp, #1764                   /* address of scratch+936 */
+    addw r1, sp, #2376                   /* address of scratch+1548 */
+    addw r2, sp, #1848                   /* address of scratch+1020 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1808                   /* address of scratch+1020 */
-    addw r1, sp, #2352                   /* address of scratch+1564 */
-    addw r2, sp, #1892                   /* address of scratch+1104 */
+    addw r0, sp, #1848                   /* address of scratch+1020 */
+    addw r1, sp, #2392                   /* address of scratch+1564 */
+    addw r2, sp, #1932                   /* address of scratch+1104 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1892                   /* address of scratch+1104 */
-    addw r1, sp, #2368                   /* address of scratch+1580 */
-    addw r2, sp, #1976                   /* address of scratch+1188 */
+    addw r0, sp, #1932                   /* address of scratch+1104 */
+    addw r1, sp, #2408                   /* address of scratch+1580 */
+    addw r2, sp, #2016                   /* address of scratch+1188 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    addw r0, sp, #1976                   /* address of scratch+1188 */
-    addw r1, sp, #2384                   /* address of scratch+1596 */
-    addw r2, sp, #2060                   /* address of scratch+1272 */
+    addw r0, sp, #2016                   /* address of scratch+1188 */
+    addw r1, sp, #2424                   /* address of scratch+1596 */
+    addw r2, sp, #2100                   /* address of scratch+1272 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:96, bdf AND with left refreshed: let t83 = t64 & t3; */
-    ldr.w r0, [sp, #1168]                /* scratch+380 */
-    ldr.w r1, [sp, #832]                 /* scratch+44 */
-    ldr.w r2, [sp, #2136]                /* scratch+1348 */
-    ldr.w r3, [sp, #2132]                /* scratch+1344 */
-    ldr.w r4, [sp, #1200]                /* scratch+412 */
-    ldr.w r5, [sp, #852]                 /* scratch+64 */
-    ldr.w r6, [sp, #2152]                /* scratch+1364 */
-    ldr.w r7, [sp, #2148]                /* scratch+1360 */
-    ldr.w r8, [sp, #1252]                /* scratch+464 */
-    ldr.w r9, [sp, #864]                 /* scratch+76 */
-    ldr.w r10, [sp, #2168]               /* scratch+1380 */
-    ldr.w r11, [sp, #2164]               /* scratch+1376 */
-    ldr.w r12, [sp, #1284]               /* scratch+496 */
-    ldr.w lr, [sp, #868]                 /* scratch+80 */
+    ldr.w r0, [sp, #1208]                /* scratch+380 */
+    ldr.w r1, [sp, #872]                 /* scratch+44 */
+    ldr.w r2, [sp, #2176]                /* scratch+1348 */
+    ldr.w r3, [sp, #2172]                /* scratch+1344 */
+    ldr.w r4, [sp, #1240]                /* scratch+412 */
+    ldr.w r5, [sp, #892]                 /* scratch+64 */
+    ldr.w r6, [sp, #2192]                /* scratch+1364 */
+    ldr.w r7, [sp, #2188]                /* scratch+1360 */
+    ldr.w r8, [sp, #1292]                /* scratch+464 */
+    ldr.w r9, [sp, #904]                 /* scratch+76 */
+    ldr.w r10, [sp, #2208]               /* scratch+1380 */
+    ldr.w r11, [sp, #2204]               /* scratch+1376 */
+    ldr.w r12, [sp, #1324]               /* scratch+496 */
+    ldr.w lr, [sp, #908]                 /* scratch+80 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2060]                /* scratch+1272 */
+    str.w r0, [sp, #2100]                /* scratch+1272 */
     eor.w r0, r1, r2                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2156]                /* scratch+1368 */
+    str.w r0, [sp, #2196]                /* scratch+1368 */
     eor.w r0, r3, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2172]                /* scratch+1384 */
+    str.w r0, [sp, #2212]                /* scratch+1384 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2188]                /* scratch+1400 */
+    str.w r0, [sp, #2228]                /* scratch+1400 */
     eor.w r0, r5, r6                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2204]                /* scratch+1416 */
+    str.w r0, [sp, #2244]                /* scratch+1416 */
     eor.w r0, r7, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2220]                /* scratch+1432 */
+    str.w r0, [sp, #2260]                /* scratch+1432 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2236]                /* scratch+1448 */
+    str.w r0, [sp, #2276]                /* scratch+1448 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2252]                /* scratch+1464 */
+    str.w r0, [sp, #2292]                /* scratch+1464 */
     eor.w r0, r11, r0                    /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2268]                /* scratch+1480 */
+    str.w r0, [sp, #2308]                /* scratch+1480 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    ldr.w r1, [sp, #2184]                /* scratch+1396 */
-    ldr.w r2, [sp, #2180]                /* scratch+1392 */
-    ldr.w r3, [sp, #1336]                /* scratch+548 */
-    ldr.w r4, [sp, #916]                 /* scratch+128 */
-    ldr.w r5, [sp, #2200]                /* scratch+1412 */
-    ldr.w r6, [sp, #2196]                /* scratch+1408 */
-    ldr.w r7, [sp, #1368]                /* scratch+580 */
-    ldr.w r8, [sp, #936]                 /* scratch+148 */
-    ldr.w r9, [sp, #2216]                /* scratch+1428 */
-    ldr.w r10, [sp, #2212]               /* scratch+1424 */
-    ldr.w r11, [sp, #1420]               /* scratch+632 */
-    ldr.w r12, [sp, #948]                /* scratch+160 */
-    str.w r0, [sp, #2284]                /* scratch+1496 */
+    ldr.w r1, [sp, #2224]                /* scratch+1396 */
+    ldr.w r2, [sp, #2220]                /* scratch+1392 */
+    ldr.w r3, [sp, #1376]                /* scratch+548 */
+    ldr.w r4, [sp, #956]                 /* scratch+128 */
+    ldr.w r5, [sp, #2240]                /* scratch+1412 */
+    ldr.w r6, [sp, #2236]                /* scratch+1408 */
+    ldr.w r7, [sp, #1408]                /* scratch+580 */
+    ldr.w r8, [sp, #976]                 /* scratch+148 */
+    ldr.w r9, [sp, #2256]                /* scratch+1428 */
+    ldr.w r10, [sp, #2252]               /* scratch+1424 */
+    ldr.w r11, [sp, #1460]               /* scratch+632 */
+    ldr.w r12, [sp, #988]                /* scratch+160 */
+    str.w r0, [sp, #2324]                /* scratch+1496 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2300]                /* scratch+1512 */
+    str.w r0, [sp, #2340]                /* scratch+1512 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2316]                /* scratch+1528 */
+    str.w r0, [sp, #2356]                /* scratch+1528 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2332]                /* scratch+1544 */
+    str.w r0, [sp, #2372]                /* scratch+1544 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2348]                /* scratch+1560 */
+    str.w r0, [sp, #2388]                /* scratch+1560 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2364]                /* scratch+1576 */
+    str.w r0, [sp, #2404]                /* scratch+1576 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2380]                /* scratch+1592 */
+    str.w r0, [sp, #2420]                /* scratch+1592 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2388]                /* scratch+1600 */
+    str.w r0, [sp, #2428]                /* scratch+1600 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2392]                /* scratch+1604 */
+    str.w r0, [sp, #2432]                /* scratch+1604 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    ldr.w r1, [sp, #2232]                /* scratch+1444 */
-    ldr.w r2, [sp, #2228]                /* scratch+1440 */
-    ldr.w r3, [sp, #1452]                /* scratch+664 */
-    ldr.w r4, [sp, #952]                 /* scratch+164 */
-    ldr.w r5, [sp, #2248]                /* scratch+1460 */
-    ldr.w r6, [sp, #2244]                /* scratch+1456 */
-    ldr.w r7, [sp, #1504]                /* scratch+716 */
-    ldr.w r8, [sp, #1000]                /* scratch+212 */
-    ldr.w r9, [sp, #2264]                /* scratch+1476 */
-    ldr.w r10, [sp, #2260]               /* scratch+1472 */
-    ldr.w r11, [sp, #1536]               /* scratch+748 */
-    ldr.w lr, [sp, #1020]                /* scratch+232 */
-    str.w r0, [sp, #2396]                /* scratch+1608 */
+    ldr.w r1, [sp, #2272]                /* scratch+1444 */
+    ldr.w r2, [sp, #2268]                /* scratch+1440 */
+    ldr.w r3, [sp, #1492]                /* scratch+664 */
+    ldr.w r4, [sp, #992]                 /* scratch+164 */
+    ldr.w r5, [sp, #2288]                /* scratch+1460 */
+    ldr.w r6, [sp, #2284]                /* scratch+1456 */
+    ldr.w r7, [sp, #1544]                /* scratch+716 */
+    ldr.w r8, [sp, #1040]                /* scratch+212 */
+    ldr.w r9, [sp, #2304]                /* scratch+1476 */
+    ldr.w r10, [sp, #2300]               /* scratch+1472 */
+    ldr.w r11, [sp, #1576]               /* scratch+748 */
+    ldr.w lr, [sp, #1060]                /* scratch+232 */
+    str.w r0, [sp, #2436]                /* scratch+1608 */
     eor.w r0, r12, r1                    /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2400]                /* scratch+1612 */
+    str.w r0, [sp, #2440]                /* scratch+1612 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2404]                /* scratch+1616 */
+    str.w r0, [sp, #2444]                /* scratch+1616 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2408]                /* scratch+1620 */
+    str.w r0, [sp, #2448]                /* scratch+1620 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2412]                /* scratch+1624 */
+    str.w r0, [sp, #2452]                /* scratch+1624 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2416]                /* scratch+1628 */
+    str.w r0, [sp, #2456]                /* scratch+1628 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2420]                /* scratch+1632 */
+    str.w r0, [sp, #2460]                /* scratch+1632 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2424]                /* scratch+1636 */
+    str.w r0, [sp, #2464]                /* scratch+1636 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2428]                /* scratch+1640 */
+    str.w r0, [sp, #2468]                /* scratch+1640 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    ldr.w r1, [sp, #2280]                /* scratch+1492 */
-    ldr.w r2, [sp, #2276]                /* scratch+1488 */
-    ldr.w r3, [sp, #1588]                /* scratch+800 */
-    ldr.w r4, [sp, #1032]                /* scratch+244 */
-    ldr.w r5, [sp, #2296]                /* scratch+1508 */
-    ldr.w r6, [sp, #2292]                /* scratch+1504 */
-    ldr.w r7, [sp, #1620]                /* scratch+832 */
-    ldr.w r8, [sp, #1036]                /* scratch+248 */
-    ldr.w r9, [sp, #2312]                /* scratch+1524 */
-    ldr.w r10, [sp, #2308]               /* scratch+1520 */
-    ldr.w r11, [sp, #1672]               /* scratch+884 */
-    ldr.w r12, [sp, #1084]               /* scratch+296 */
-    str.w r0, [sp, #2432]                /* scratch+1644 */
+    ldr.w r1, [sp, #2320]                /* scratch+1492 */
+    ldr.w r2, [sp, #2316]                /* scratch+1488 */
+    ldr.w r3, [sp, #1628]                /* scratch+800 */
+    ldr.w r4, [sp, #1072]                /* scratch+244 */
+    ldr.w r5, [sp, #2336]                /* scratch+1508 */
+    ldr.w r6, [sp, #2332]                /* scratch+1504 */
+    ldr.w r7, [sp, #1660]                /* scratch+832 */
+    ldr.w r8, [sp, #1076]                /* scratch+248 */
+    ldr.w r9, [sp, #2352]                /* scratch+1524 */
+    ldr.w r10, [sp, #2348]               /* scratch+1520 */
+    ldr.w r11, [sp, #1712]               /* scratch+884 */
+    ldr.w r12, [sp, #1124]               /* scratch+296 */
+    str.w r0, [sp, #2472]                /* scratch+1644 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2436]                /* scratch+1648 */
+    str.w r0, [sp, #2476]                /* scratch+1648 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2440]                /* scratch+1652 */
+    str.w r0, [sp, #2480]                /* scratch+1652 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2444]                /* scratch+1656 */
+    str.w r0, [sp, #2484]                /* scratch+1656 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2448]                /* scratch+1660 */
+    str.w r0, [sp, #2488]                /* scratch+1660 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2452]                /* scratch+1664 */
+    str.w r0, [sp, #2492]                /* scratch+1664 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2456]                /* scratch+1668 */
+    str.w r0, [sp, #2496]                /* scratch+1668 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2460]                /* scratch+1672 */
+    str.w r0, [sp, #2500]                /* scratch+1672 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2464]                /* scratch+1676 */
+    str.w r0, [sp, #2504]                /* scratch+1676 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    ldr.w r1, [sp, #2328]                /* scratch+1540 */
-    ldr.w r2, [sp, #2324]                /* scratch+1536 */
-    ldr.w r3, [sp, #1704]                /* scratch+916 */
-    ldr.w r4, [sp, #1104]                /* scratch+316 */
-    ldr.w r5, [sp, #2344]                /* scratch+1556 */
-    ldr.w r6, [sp, #2340]                /* scratch+1552 */
-    ldr.w r7, [sp, #1756]                /* scratch+968 */
-    ldr.w r8, [sp, #1116]                /* scratch+328 */
-    ldr.w r9, [sp, #2360]                /* scratch+1572 */
-    ldr.w r10, [sp, #2356]               /* scratch+1568 */
-    ldr.w r11, [sp, #1788]               /* scratch+1000 */
-    ldr.w lr, [sp, #1120]                /* scratch+332 */
-    str.w r0, [sp, #2468]                /* scratch+1680 */
+    ldr.w r1, [sp, #2368]                /* scratch+1540 */
+    ldr.w r2, [sp, #2364]                /* scratch+1536 */
+    ldr.w r3, [sp, #1744]                /* scratch+916 */
+    ldr.w r4, [sp, #1144]                /* scratch+316 */
+    ldr.w r5, [sp, #2384]                /* scratch+1556 */
+    ldr.w r6, [sp, #2380]                /* scratch+1552 */
+    ldr.w r7, [sp, #1796]                /* scratch+968 */
+    ldr.w r8, [sp, #1156]                /* scratch+328 */
+    ldr.w r9, [sp, #2400]                /* scratch+1572 */
+    ldr.w r10, [sp, #2396]               /* scratch+1568 */
+    ldr.w r11, [sp, #1828]               /* scratch+1000 */
+    ldr.w lr, [sp, #1160]                /* scratch+332 */
+    str.w r0, [sp, #2508]                /* scratch+1680 */
     eor.w r0, r12, r1                    /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2472]                /* scratch+1684 */
+    str.w r0, [sp, #2512]                /* scratch+1684 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2476]                /* scratch+1688 */
+    str.w r0, [sp, #2516]                /* scratch+1688 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2480]                /* scratch+1692 */
+    str.w r0, [sp, #2520]                /* scratch+1692 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2484]                /* scratch+1696 */
+    str.w r0, [sp, #2524]                /* scratch+1696 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2488]                /* scratch+1700 */
+    str.w r0, [sp, #2528]                /* scratch+1700 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    str.w r0, [sp, #2492]                /* scratch+1704 */
+    str.w r0, [sp, #2532]                /* scratch+1704 */
     eor.w r0, r8, r9                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2496]                /* scratch+1708 */
+    str.w r0, [sp, #2536]                /* scratch+1708 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2500]                /* scratch+1712 */
+    str.w r0, [sp, #2540]                /* scratch+1712 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
-    ldr.w r1, [sp, #2376]                /* scratch+1588 */
-    ldr.w r2, [sp, #2372]                /* scratch+1584 */
-    str.w r0, [sp, #2504]                /* scratch+1716 */
+    ldr.w r1, [sp, #2416]                /* scratch+1588 */
+    ldr.w r2, [sp, #2412]                /* scratch+1584 */
+    str.w r0, [sp, #2544]                /* scratch+1716 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
-    str.w r0, [sp, #2508]                /* scratch+1720 */
+    str.w r0, [sp, #2548]                /* scratch+1720 */
     eor.w r0, r2, r0                     /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
-    str.w r0, [sp, #2512]                /* scratch+1724 */
-    addw r0, sp, #832                    /* address of scratch+44 */
-    addw r1, sp, #1792                   /* address of scratch+1004 */
-    addw r2, sp, #2060                   /* address of scratch+1272 */
+    str.w r0, [sp, #2552]                /* scratch+1724 */
+    addw r0, sp, #872                    /* address of scratch+44 */
+    addw r1, sp, #1832                   /* address of scratch+1004 */
+    addw r2, sp, #2100                   /* address of scratch+1272 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #852                    /* address of scratch+64 */
-    addw r1, sp, #1860                   /* address of scratch+1072 */
-    addw r2, sp, #2188                   /* address of scratch+1400 */
+    addw r0, sp, #892                    /* address of scratch+64 */
+    addw r1, sp, #1900                   /* address of scratch+1072 */
+    addw r2, sp, #2228                   /* address of scratch+1400 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #864                    /* address of scratch+76 */
-    addw r1, sp, #1872                   /* address of scratch+1084 */
-    addw r2, sp, #2236                   /* address of scratch+1448 */
+    addw r0, sp, #904                    /* address of scratch+76 */
+    addw r1, sp, #1912                   /* address of scratch+1084 */
+    addw r2, sp, #2276                   /* address of scratch+1448 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #868                    /* address of scratch+80 */
-    addw r1, sp, #1876                   /* address of scratch+1088 */
-    addw r2, sp, #2284                   /* address of scratch+1496 */
+    addw r0, sp, #908                    /* address of scratch+80 */
+    addw r1, sp, #1916                   /* address of scratch+1088 */
+    addw r2, sp, #2324                   /* address of scratch+1496 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #916                    /* address of scratch+128 */
-    addw r1, sp, #1924                   /* address of scratch+1136 */
-    addw r2, sp, #2332                   /* address of scratch+1544 */
+    addw r0, sp, #956                    /* address of scratch+128 */
+    addw r1, sp, #1964                   /* address of scratch+1136 */
+    addw r2, sp, #2372                   /* address of scratch+1544 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #936                    /* address of scratch+148 */
-    addw r1, sp, #1944                   /* address of scratch+1156 */
-    addw r2, sp, #2380                   /* address of scratch+1592 */
+    addw r0, sp, #976                    /* address of scratch+148 */
+    addw r1, sp, #1984                   /* address of scratch+1156 */
+    addw r2, sp, #2420                   /* address of scratch+1592 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #948                    /* address of scratch+160 */
-    addw r1, sp, #1956                   /* address of scratch+1168 */
-    addw r2, sp, #2396                   /* address of scratch+1608 */
+    addw r0, sp, #988                    /* address of scratch+160 */
+    addw r1, sp, #1996                   /* address of scratch+1168 */
+    addw r2, sp, #2436                   /* address of scratch+1608 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #952                    /* address of scratch+164 */
-    addw r1, sp, #1960                   /* address of scratch+1172 */
-    addw r2, sp, #2408                   /* address of scratch+1620 */
+    addw r0, sp, #992                    /* address of scratch+164 */
+    addw r1, sp, #2000                   /* address of scratch+1172 */
+    addw r2, sp, #2448                   /* address of scratch+1620 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1000                   /* address of scratch+212 */
-    addw r1, sp, #2008                   /* address of scratch+1220 */
-    addw r2, sp, #2420                   /* address of scratch+1632 */
+    addw r0, sp, #1040                   /* address of scratch+212 */
+    addw r1, sp, #2048                   /* address of scratch+1220 */
+    addw r2, sp, #2460                   /* address of scratch+1632 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1020                   /* address of scratch+232 */
-    addw r1, sp, #2028                   /* address of scratch+1240 */
-    addw r2, sp, #2432                   /* address of scratch+1644 */
+    addw r0, sp, #1060                   /* address of scratch+232 */
+    addw r1, sp, #2068                   /* address of scratch+1240 */
+    addw r2, sp, #2472                   /* address of scratch+1644 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1032                   /* address of scratch+244 */
-    addw r1, sp, #2040                   /* address of scratch+1252 */
-    addw r2, sp, #2444                   /* address of scratch+1656 */
+    addw r0, sp, #1072                   /* address of scratch+244 */
+    addw r1, sp, #2080                   /* address of scratch+1252 */
+    addw r2, sp, #2484                   /* address of scratch+1656 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1036                   /* address of scratch+248 */
-    addw r1, sp, #2044                   /* address of scratch+1256 */
-    addw r2, sp, #2456                   /* address of scratch+1668 */
+    addw r0, sp, #1076                   /* address of scratch+248 */
+    addw r1, sp, #2084                   /* address of scratch+1256 */
+    addw r2, sp, #2496                   /* address of scratch+1668 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1084                   /* address of scratch+296 */
-    addw r1, sp, #2092                   /* address of scratch+1304 */
-    addw r2, sp, #2468                   /* address of scratch+1680 */
+    addw r0, sp, #1124                   /* address of scratch+296 */
+    addw r1, sp, #2132                   /* address of scratch+1304 */
+    addw r2, sp, #2508                   /* address of scratch+1680 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1104                   /* address of scratch+316 */
-    addw r1, sp, #2112                   /* address of scratch+1324 */
-    addw r2, sp, #2480                   /* address of scratch+1692 */
+    addw r0, sp, #1144                   /* address of scratch+316 */
+    addw r1, sp, #2152                   /* address of scratch+1324 */
+    addw r2, sp, #2520                   /* address of scratch+1692 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1116                   /* address of scratch+328 */
-    addw r1, sp, #2124                   /* address of scratch+1336 */
-    addw r2, sp, #2492                   /* address of scratch+1704 */
+    addw r0, sp, #1156                   /* address of scratch+328 */
+    addw r1, sp, #2164                   /* address of scratch+1336 */
+    addw r2, sp, #2532                   /* address of scratch+1704 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1120                   /* address of scratch+332 */
-    addw r1, sp, #2128                   /* address of scratch+1340 */
-    addw r2, sp, #2504                   /* address of scratch+1716 */
+    addw r0, sp, #1160                   /* address of scratch+332 */
+    addw r1, sp, #2168                   /* address of scratch+1340 */
+    addw r2, sp, #2544                   /* address of scratch+1716 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:74, bdf AND with left refreshed: let t61 = t51 & t60; */
-    addw r0, sp, #1168                   /* address of scratch+380 */
-    addw r1, sp, #2172                   /* address of scratch+1384 */
-    addw r2, sp, #828                    /* address of scratch+40 */
+    addw r0, sp, #1208                   /* address of scratch+380 */
+    addw r1, sp, #2212                   /* address of scratch+1384 */
+    addw r2, sp, #868                    /* address of scratch+40 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #828                    /* address of scratch+40 */
-    addw r1, sp, #2220                   /* address of scratch+1432 */
-    addw r2, sp, #912                    /* address of scratch+124 */
+    addw r0, sp, #868                    /* address of scratch+40 */
+    addw r1, sp, #2260                   /* address of scratch+1432 */
+    addw r2, sp, #952                    /* address of scratch+124 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #912                    /* address of scratch+124 */
-    addw r1, sp, #2268                   /* address of scratch+1480 */
-    addw r2, sp, #996                    /* address of scratch+208 */
+    addw r0, sp, #952                    /* address of scratch+124 */
+    addw r1, sp, #2308                   /* address of scratch+1480 */
+    addw r2, sp, #1036                   /* address of scratch+208 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #996                    /* address of scratch+208 */
-    addw r1, sp, #2316                   /* address of scratch+1528 */
-    addw r2, sp, #1080                   /* address of scratch+292 */
+    addw r0, sp, #1036                   /* address of scratch+208 */
+    addw r1, sp, #2356                   /* address of scratch+1528 */
+    addw r2, sp, #1120                   /* address of scratch+292 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1080                   /* address of scratch+292 */
-    addw r1, sp, #2364                   /* address of scratch+1576 */
-    addw r2, sp, #1164                   /* address of scratch+376 */
+    addw r0, sp, #1120                   /* address of scratch+292 */
+    addw r1, sp, #2404                   /* address of scratch+1576 */
+    addw r2, sp, #1204                   /* address of scratch+376 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1164                   /* address of scratch+376 */
-    addw r1, sp, #2392                   /* address of scratch+1604 */
-    addw r2, sp, #1248                   /* address of scratch+460 */
+    addw r0, sp, #1204                   /* address of scratch+376 */
+    addw r1, sp, #2432                   /* address of scratch+1604 */
+    addw r2, sp, #1288                   /* address of scratch+460 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1200                   /* address of scratch+412 */
-    addw r1, sp, #2404                   /* address of scratch+1616 */
-    addw r2, sp, #1332                   /* address of scratch+544 */
+    addw r0, sp, #1240                   /* address of scratch+412 */
+    addw r1, sp, #2444                   /* address of scratch+1616 */
+    addw r2, sp, #1372                   /* address of scratch+544 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1248                   /* address of scratch+460 */
-    addw r1, sp, #2416                   /* address of scratch+1628 */
-    addw r2, sp, #1416                   /* address of scratch+628 */
+    addw r0, sp, #1288                   /* address of scratch+460 */
+    addw r1, sp, #2456                   /* address of scratch+1628 */
+    addw r2, sp, #1456                   /* address of scratch+628 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1252                   /* address of scratch+464 */
-    addw r1, sp, #2428                   /* address of scratch+1640 */
-    addw r2, sp, #1500                   /* address of scratch+712 */
+    addw r0, sp, #1292                   /* address of scratch+464 */
+    addw r1, sp, #2468                   /* address of scratch+1640 */
+    addw r2, sp, #1540                   /* address of scratch+712 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1284                   /* address of scratch+496 */
-    addw r1, sp, #2440                   /* address of scratch+1652 */
-    addw r2, sp, #1584                   /* address of scratch+796 */
+    addw r0, sp, #1324                   /* address of scratch+496 */
+    addw r1, sp, #2480                   /* address of scratch+1652 */
+    addw r2, sp, #1624                   /* address of scratch+796 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1332                   /* address of scratch+544 */
-    addw r1, sp, #2452                   /* address of scratch+1664 */
-    addw r2, sp, #1668                   /* address of scratch+880 */
+    addw r0, sp, #1372                   /* address of scratch+544 */
+    addw r1, sp, #2492                   /* address of scratch+1664 */
+    addw r2, sp, #1708                   /* address of scratch+880 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1336                   /* address of scratch+548 */
-    addw r1, sp, #2464                   /* address of scratch+1676 */
-    addw r2, sp, #1752                   /* address of scratch+964 */
+    addw r0, sp, #1376                   /* address of scratch+548 */
+    addw r1, sp, #2504                   /* address of scratch+1676 */
+    addw r2, sp, #1792                   /* address of scratch+964 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1368                   /* address of scratch+580 */
-    addw r1, sp, #2476                   /* address of scratch+1688 */
-    addw r2, sp, #1836                   /* address of scratch+1048 */
+    addw r0, sp, #1408                   /* address of scratch+580 */
+    addw r1, sp, #2516                   /* address of scratch+1688 */
+    addw r2, sp, #1876                   /* address of scratch+1048 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1416                   /* address of scratch+628 */
-    addw r1, sp, #2488                   /* address of scratch+1700 */
-    addw r2, sp, #1920                   /* address of scratch+1132 */
+    addw r0, sp, #1456                   /* address of scratch+628 */
+    addw r1, sp, #2528                   /* address of scratch+1700 */
+    addw r2, sp, #1960                   /* address of scratch+1132 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1420                   /* address of scratch+632 */
-    addw r1, sp, #2500                   /* address of scratch+1712 */
-    addw r2, sp, #2004                   /* address of scratch+1216 */
+    addw r0, sp, #1460                   /* address of scratch+632 */
+    addw r1, sp, #2540                   /* address of scratch+1712 */
+    addw r2, sp, #2044                   /* address of scratch+1216 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1452                   /* address of scratch+664 */
-    addw r1, sp, #2512                   /* address of scratch+1724 */
-    addw r2, sp, #2088                   /* address of scratch+1300 */
+    addw r0, sp, #1492                   /* address of scratch+664 */
+    addw r1, sp, #2552                   /* address of scratch+1724 */
+    addw r2, sp, #2128                   /* address of scratch+1300 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:81, bdf AND with left refreshed: let t68 = t66 & t13; */
-    addw r0, sp, #1500                   /* address of scratch+712 */
-    addw r1, sp, #2156                   /* address of scratch+1368 */
-    addw r2, sp, #844                    /* address of scratch+56 */
+    addw r0, sp, #1540                   /* address of scratch+712 */
+    addw r1, sp, #2196                   /* address of scratch+1368 */
+    addw r2, sp, #884                    /* address of scratch+56 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #844                    /* address of scratch+56 */
-    addw r1, sp, #2204                   /* address of scratch+1416 */
-    addw r2, sp, #928                    /* address of scratch+140 */
+    addw r0, sp, #884                    /* address of scratch+56 */
+    addw r1, sp, #2244                   /* address of scratch+1416 */
+    addw r2, sp, #968                    /* address of scratch+140 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #928                    /* address of scratch+140 */
-    addw r1, sp, #2252                   /* address of scratch+1464 */
-    addw r2, sp, #1012                   /* address of scratch+224 */
+    addw r0, sp, #968                    /* address of scratch+140 */
+    addw r1, sp, #2292                   /* address of scratch+1464 */
+    addw r2, sp, #1052                   /* address of scratch+224 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1012                   /* address of scratch+224 */
-    addw r1, sp, #2300                   /* address of scratch+1512 */
-    addw r2, sp, #1096                   /* address of scratch+308 */
+    addw r0, sp, #1052                   /* address of scratch+224 */
+    addw r1, sp, #2340                   /* address of scratch+1512 */
+    addw r2, sp, #1136                   /* address of scratch+308 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1096                   /* address of scratch+308 */
-    addw r1, sp, #2348                   /* address of scratch+1560 */
-    addw r2, sp, #1180                   /* address of scratch+392 */
+    addw r0, sp, #1136                   /* address of scratch+308 */
+    addw r1, sp, #2388                   /* address of scratch+1560 */
+    addw r2, sp, #1220                   /* address of scratch+392 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1180                   /* address of scratch+392 */
-    addw r1, sp, #2388                   /* address of scratch+1600 */
-    addw r2, sp, #1264                   /* address of scratch+476 */
+    addw r0, sp, #1220                   /* address of scratch+392 */
+    addw r1, sp, #2428                   /* address of scratch+1600 */
+    addw r2, sp, #1304                   /* address of scratch+476 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1264                   /* address of scratch+476 */
-    addw r1, sp, #2400                   /* address of scratch+1612 */
-    addw r2, sp, #1348                   /* address of scratch+560 */
+    addw r0, sp, #1304                   /* address of scratch+476 */
+    addw r1, sp, #2440                   /* address of scratch+1612 */
+    addw r2, sp, #1388                   /* address of scratch+560 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1348                   /* address of scratch+560 */
-    addw r1, sp, #2412                   /* address of scratch+1624 */
-    addw r2, sp, #1432                   /* address of scratch+644 */
+    addw r0, sp, #1388                   /* address of scratch+560 */
+    addw r1, sp, #2452                   /* address of scratch+1624 */
+    addw r2, sp, #1472                   /* address of scratch+644 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1432                   /* address of scratch+644 */
-    addw r1, sp, #2424                   /* address of scratch+1636 */
-    addw r2, sp, #1516                   /* address of scratch+728 */
+    addw r0, sp, #1472                   /* address of scratch+644 */
+    addw r1, sp, #2464                   /* address of scratch+1636 */
+    addw r2, sp, #1556                   /* address of scratch+728 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1504                   /* address of scratch+716 */
-    addw r1, sp, #2436                   /* address of scratch+1648 */
-    addw r2, sp, #1600                   /* address of scratch+812 */
+    addw r0, sp, #1544                   /* address of scratch+716 */
+    addw r1, sp, #2476                   /* address of scratch+1648 */
+    addw r2, sp, #1640                   /* address of scratch+812 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1516                   /* address of scratch+728 */
-    addw r1, sp, #2448                   /* address of scratch+1660 */
-    addw r2, sp, #1684                   /* address of scratch+896 */
+    addw r0, sp, #1556                   /* address of scratch+728 */
+    addw r1, sp, #2488                   /* address of scratch+1660 */
+    addw r2, sp, #1724                   /* address of scratch+896 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1536                   /* address of scratch+748 */
-    addw r1, sp, #2460                   /* address of scratch+1672 */
-    addw r2, sp, #1768                   /* address of scratch+980 */
+    addw r0, sp, #1576                   /* address of scratch+748 */
+    addw r1, sp, #2500                   /* address of scratch+1672 */
+    addw r2, sp, #1808                   /* address of scratch+980 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1584                   /* address of scratch+796 */
-    addw r1, sp, #2472                   /* address of scratch+1684 */
-    addw r2, sp, #1852                   /* address of scratch+1064 */
+    addw r0, sp, #1624                   /* address of scratch+796 */
+    addw r1, sp, #2512                   /* address of scratch+1684 */
+    addw r2, sp, #1892                   /* address of scratch+1064 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1588                   /* address of scratch+800 */
-    addw r1, sp, #2484                   /* address of scratch+1696 */
-    addw r2, sp, #1936                   /* address of scratch+1148 */
+    addw r0, sp, #1628                   /* address of scratch+800 */
+    addw r1, sp, #2524                   /* address of scratch+1696 */
+    addw r2, sp, #1976                   /* address of scratch+1148 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1600                   /* address of scratch+812 */
-    addw r1, sp, #2496                   /* address of scratch+1708 */
-    addw r2, sp, #2020                   /* address of scratch+1232 */
+    addw r0, sp, #1640                   /* address of scratch+812 */
+    addw r1, sp, #2536                   /* address of scratch+1708 */
+    addw r2, sp, #2060                   /* address of scratch+1232 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1620                   /* address of scratch+832 */
-    addw r1, sp, #2508                   /* address of scratch+1720 */
-    addw r2, sp, #2104                   /* address of scratch+1316 */
+    addw r0, sp, #1660                   /* address of scratch+832 */
+    addw r1, sp, #2548                   /* address of scratch+1720 */
+    addw r2, sp, #2144                   /* address of scratch+1316 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:82, bdf AND with left refreshed: let t69 = t59 & t15; */
-    addw r0, sp, #1668                   /* address of scratch+880 */
-    addw r1, sp, #2172                   /* address of scratch+1384 */
-    addw r2, sp, #824                    /* address of scratch+36 */
+    addw r0, sp, #1708                   /* address of scratch+880 */
+    addw r1, sp, #2212                   /* address of scratch+1384 */
+    addw r2, sp, #864                    /* address of scratch+36 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #824                    /* address of scratch+36 */
-    addw r1, sp, #2220                   /* address of scratch+1432 */
-    addw r2, sp, #908                    /* address of scratch+120 */
+    addw r0, sp, #864                    /* address of scratch+36 */
+    addw r1, sp, #2260                   /* address of scratch+1432 */
+    addw r2, sp, #948                    /* address of scratch+120 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #908                    /* address of scratch+120 */
-    addw r1, sp, #2268                   /* address of scratch+1480 */
-    addw r2, sp, #992                    /* address of scratch+204 */
+    addw r0, sp, #948                    /* address of scratch+120 */
+    addw r1, sp, #2308                   /* address of scratch+1480 */
+    addw r2, sp, #1032                   /* address of scratch+204 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #992                    /* address of scratch+204 */
-    addw r1, sp, #2316                   /* address of scratch+1528 */
-    addw r2, sp, #1076                   /* address of scratch+288 */
+    addw r0, sp, #1032                   /* address of scratch+204 */
+    addw r1, sp, #2356                   /* address of scratch+1528 */
+    addw r2, sp, #1116                   /* address of scratch+288 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1076                   /* address of scratch+288 */
-    addw r1, sp, #2364                   /* address of scratch+1576 */
-    addw r2, sp, #1160                   /* address of scratch+372 */
+    addw r0, sp, #1116                   /* address of scratch+288 */
+    addw r1, sp, #2404                   /* address of scratch+1576 */
+    addw r2, sp, #1200                   /* address of scratch+372 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1160                   /* address of scratch+372 */
-    addw r1, sp, #2392                   /* address of scratch+1604 */
-    addw r2, sp, #1244                   /* address of scratch+456 */
+    addw r0, sp, #1200                   /* address of scratch+372 */
+    addw r1, sp, #2432                   /* address of scratch+1604 */
+    addw r2, sp, #1284                   /* address of scratch+456 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1244                   /* address of scratch+456 */
-    addw r1, sp, #2404                   /* address of scratch+1616 */
-    addw r2, sp, #1328                   /* address of scratch+540 */
+    addw r0, sp, #1284                   /* address of scratch+456 */
+    addw r1, sp, #2444                   /* address of scratch+1616 */
+    addw r2, sp, #1368                   /* address of scratch+540 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1328                   /* address of scratch+540 */
-    addw r1, sp, #2416                   /* address of scratch+1628 */
-    addw r2, sp, #1412                   /* address of scratch+624 */
+    addw r0, sp, #1368                   /* address of scratch+540 */
+    addw r1, sp, #2456                   /* address of scratch+1628 */
+    addw r2, sp, #1452                   /* address of scratch+624 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1412                   /* address of scratch+624 */
-    addw r1, sp, #2428                   /* address of scratch+1640 */
-    addw r2, sp, #1496                   /* address of scratch+708 */
+    addw r0, sp, #1452                   /* address of scratch+624 */
+    addw r1, sp, #2468                   /* address of scratch+1640 */
+    addw r2, sp, #1536                   /* address of scratch+708 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1496                   /* address of scratch+708 */
-    addw r1, sp, #2440                   /* address of scratch+1652 */
-    addw r2, sp, #1580                   /* address of scratch+792 */
+    addw r0, sp, #1536                   /* address of scratch+708 */
+    addw r1, sp, #2480                   /* address of scratch+1652 */
+    addw r2, sp, #1620                   /* address of scratch+792 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1580                   /* address of scratch+792 */
-    addw r1, sp, #2452                   /* address of scratch+1664 */
-    addw r2, sp, #1664                   /* address of scratch+876 */
+    addw r0, sp, #1620                   /* address of scratch+792 */
+    addw r1, sp, #2492                   /* address of scratch+1664 */
+    addw r2, sp, #1704                   /* address of scratch+876 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1664                   /* address of scratch+876 */
-    addw r1, sp, #2464                   /* address of scratch+1676 */
-    addw r2, sp, #1748                   /* address of scratch+960 */
+    addw r0, sp, #1704                   /* address of scratch+876 */
+    addw r1, sp, #2504                   /* address of scratch+1676 */
+    addw r2, sp, #1788                   /* address of scratch+960 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1672                   /* address of scratch+884 */
-    addw r1, sp, #2476                   /* address of scratch+1688 */
-    addw r2, sp, #1832                   /* address of scratch+1044 */
+    addw r0, sp, #1712                   /* address of scratch+884 */
+    addw r1, sp, #2516                   /* address of scratch+1688 */
+    addw r2, sp, #1872                   /* address of scratch+1044 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1684                   /* address of scratch+896 */
-    addw r1, sp, #2488                   /* address of scratch+1700 */
-    addw r2, sp, #1916                   /* address of scratch+1128 */
+    addw r0, sp, #1724                   /* address of scratch+896 */
+    addw r1, sp, #2528                   /* address of scratch+1700 */
+    addw r2, sp, #1956                   /* address of scratch+1128 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1704                   /* address of scratch+916 */
-    addw r1, sp, #2500                   /* address of scratch+1712 */
-    addw r2, sp, #2000                   /* address of scratch+1212 */
+    addw r0, sp, #1744                   /* address of scratch+916 */
+    addw r1, sp, #2540                   /* address of scratch+1712 */
+    addw r2, sp, #2040                   /* address of scratch+1212 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1748                   /* address of scratch+960 */
-    addw r1, sp, #2512                   /* address of scratch+1724 */
-    addw r2, sp, #2084                   /* address of scratch+1296 */
+    addw r0, sp, #1788                   /* address of scratch+960 */
+    addw r1, sp, #2552                   /* address of scratch+1724 */
+    addw r2, sp, #2124                   /* address of scratch+1296 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:90, bdf AND with left refreshed: let t77 = t66 & t8; */
-    addw r0, sp, #1752                   /* address of scratch+964 */
-    addw r1, sp, #2156                   /* address of scratch+1368 */
-    addw r2, sp, #816                    /* address of scratch+28 */
+    addw r0, sp, #1792                   /* address of scratch+964 */
+    addw r1, sp, #2196                   /* address of scratch+1368 */
+    addw r2, sp, #856                    /* address of scratch+28 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #816                    /* address of scratch+28 */
-    addw r1, sp, #2204                   /* address of scratch+1416 */
-    addw r2, sp, #900                    /* address of scratch+112 */
+    addw r0, sp, #856                    /* address of scratch+28 */
+    addw r1, sp, #2244                   /* address of scratch+1416 */
+    addw r2, sp, #940                    /* address of scratch+112 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #900                    /* address of scratch+112 */
-    addw r1, sp, #2252                   /* address of scratch+1464 */
-    addw r2, sp, #984                    /* address of scratch+196 */
+    addw r0, sp, #940                    /* address of scratch+112 */
+    addw r1, sp, #2292                   /* address of scratch+1464 */
+    addw r2, sp, #1024                   /* address of scratch+196 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #984                    /* address of scratch+196 */
-    addw r1, sp, #2300                   /* address of scratch+1512 */
-    addw r2, sp, #1068                   /* address of scratch+280 */
+    addw r0, sp, #1024                   /* address of scratch+196 */
+    addw r1, sp, #2340                   /* address of scratch+1512 */
+    addw r2, sp, #1108                   /* address of scratch+280 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1068                   /* address of scratch+280 */
-    addw r1, sp, #2348                   /* address of scratch+1560 */
-    addw r2, sp, #1152                   /* address of scratch+364 */
+    addw r0, sp, #1108                   /* address of scratch+280 */
+    addw r1, sp, #2388                   /* address of scratch+1560 */
+    addw r2, sp, #1192                   /* address of scratch+364 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1152                   /* address of scratch+364 */
-    addw r1, sp, #2388                   /* address of scratch+1600 */
-    addw r2, sp, #1236                   /* address of scratch+448 */
+    addw r0, sp, #1192                   /* address of scratch+364 */
+    addw r1, sp, #2428                   /* address of scratch+1600 */
+    addw r2, sp, #1276                   /* address of scratch+448 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1236                   /* address of scratch+448 */
-    addw r1, sp, #2400                   /* address of scratch+1612 */
-    addw r2, sp, #1320                   /* address of scratch+532 */
+    addw r0, sp, #1276                   /* address of scratch+448 */
+    addw r1, sp, #2440                   /* address of scratch+1612 */
+    addw r2, sp, #1360                   /* address of scratch+532 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1320                   /* address of scratch+532 */
-    addw r1, sp, #2412                   /* address of scratch+1624 */
-    addw r2, sp, #1404                   /* address of scratch+616 */
+    addw r0, sp, #1360                   /* address of scratch+532 */
+    addw r1, sp, #2452                   /* address of scratch+1624 */
+    addw r2, sp, #1444                   /* address of scratch+616 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1404                   /* address of scratch+616 */
-    addw r1, sp, #2424                   /* address of scratch+1636 */
-    addw r2, sp, #1488                   /* address of scratch+700 */
+    addw r0, sp, #1444                   /* address of scratch+616 */
+    addw r1, sp, #2464                   /* address of scratch+1636 */
+    addw r2, sp, #1528                   /* address of scratch+700 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1488                   /* address of scratch+700 */
-    addw r1, sp, #2436                   /* address of scratch+1648 */
-    addw r2, sp, #1572                   /* address of scratch+784 */
+    addw r0, sp, #1528                   /* address of scratch+700 */
+    addw r1, sp, #2476                   /* address of scratch+1648 */
+    addw r2, sp, #1612                   /* address of scratch+784 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1572                   /* address of scratch+784 */
-    addw r1, sp, #2448                   /* address of scratch+1660 */
-    addw r2, sp, #1656                   /* address of scratch+868 */
+    addw r0, sp, #1612                   /* address of scratch+784 */
+    addw r1, sp, #2488                   /* address of scratch+1660 */
+    addw r2, sp, #1696                   /* address of scratch+868 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1656                   /* address of scratch+868 */
-    addw r1, sp, #2460                   /* address of scratch+1672 */
-    addw r2, sp, #1740                   /* address of scratch+952 */
+    addw r0, sp, #1696                   /* address of scratch+868 */
+    addw r1, sp, #2500                   /* address of scratch+1672 */
+    addw r2, sp, #1780                   /* address of scratch+952 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1740                   /* address of scratch+952 */
-    addw r1, sp, #2472                   /* address of scratch+1684 */
-    addw r2, sp, #1824                   /* address of scratch+1036 */
+    addw r0, sp, #1780                   /* address of scratch+952 */
+    addw r1, sp, #2512                   /* address of scratch+1684 */
+    addw r2, sp, #1864                   /* address of scratch+1036 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1756                   /* address of scratch+968 */
-    addw r1, sp, #2484                   /* address of scratch+1696 */
-    addw r2, sp, #1908                   /* address of scratch+1120 */
+    addw r0, sp, #1796                   /* address of scratch+968 */
+    addw r1, sp, #2524                   /* address of scratch+1696 */
+    addw r2, sp, #1948                   /* address of scratch+1120 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1768                   /* address of scratch+980 */
-    addw r1, sp, #2496                   /* address of scratch+1708 */
-    addw r2, sp, #1992                   /* address of scratch+1204 */
+    addw r0, sp, #1808                   /* address of scratch+980 */
+    addw r1, sp, #2536                   /* address of scratch+1708 */
+    addw r2, sp, #2032                   /* address of scratch+1204 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    addw r0, sp, #1788                   /* address of scratch+1000 */
-    addw r1, sp, #2508                   /* address of scratch+1720 */
-    addw r2, sp, #2076                   /* address of scratch+1288 */
+    addw r0, sp, #1828                   /* address of scratch+1000 */
+    addw r1, sp, #2548                   /* address of scratch+1720 */
+    addw r2, sp, #2116                   /* address of scratch+1288 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:91, bdf AND with left refreshed: let t78 = t59 & t11; */
-    ldr.w r0, [sp, #2716]                /* scratch+1928 */
-    ldr.w r1, [sp, #832]                 /* scratch+44 */
-    ldr.w r2, [sp, #1792]                /* scratch+1004 */
-    ldr.w r3, [sp, #2156]                /* scratch+1368 */
-    ldr.w r4, [sp, #2144]                /* scratch+1356 */
-    ldr.w r5, [sp, #2728]                /* scratch+1940 */
-    ldr.w r6, [sp, #852]                 /* scratch+64 */
-    ldr.w r7, [sp, #1860]                /* scratch+1072 */
-    ldr.w r8, [sp, #2204]                /* scratch+1416 */
-    ldr.w r9, [sp, #2160]                /* scratch+1372 */
-    ldr.w r10, [sp, #2740]               /* scratch+1952 */
-    ldr.w r11, [sp, #864]                /* scratch+76 */
-    ldr.w r12, [sp, #1872]               /* scratch+1084 */
-    ldr.w lr, [sp, #2252]                /* scratch+1464 */
+    ldr.w r0, [sp, #2756]                /* scratch+1928 */
+    ldr.w r1, [sp, #872]                 /* scratch+44 */
+    ldr.w r2, [sp, #1832]                /* scratch+1004 */
+    ldr.w r3, [sp, #2196]                /* scratch+1368 */
+    ldr.w r4, [sp, #2184]                /* scratch+1356 */
+    ldr.w r5, [sp, #2768]                /* scratch+1940 */
+    ldr.w r6, [sp, #892]                 /* scratch+64 */
+    ldr.w r7, [sp, #1900]                /* scratch+1072 */
+    ldr.w r8, [sp, #2244]                /* scratch+1416 */
+    ldr.w r9, [sp, #2200]                /* scratch+1372 */
+    ldr.w r10, [sp, #2780]               /* scratch+1952 */
+    ldr.w r11, [sp, #904]                /* scratch+76 */
+    ldr.w r12, [sp, #1912]               /* scratch+1084 */
+    ldr.w lr, [sp, #2292]                /* scratch+1464 */
     eor.w r0, r0, r1                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #1824]                /* scratch+1036 */
+    str.w r0, [sp, #1864]                /* scratch+1036 */
     eor.w r1, r2, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #1832]                /* scratch+1044 */
+    str.w r1, [sp, #1872]                /* scratch+1044 */
     eor.w r0, r0, r3                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #1836]                /* scratch+1048 */
+    str.w r0, [sp, #1876]                /* scratch+1048 */
     eor.w r0, r4, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #1852]                /* scratch+1064 */
+    str.w r0, [sp, #1892]                /* scratch+1064 */
     eor.w r0, r5, r6                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #1908]                /* scratch+1120 */
+    str.w r0, [sp, #1948]                /* scratch+1120 */
     eor.w r1, r7, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #1916]                /* scratch+1128 */
+    str.w r1, [sp, #1956]                /* scratch+1128 */
     eor.w r0, r0, r8                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #1920]                /* scratch+1132 */
+    str.w r0, [sp, #1960]                /* scratch+1132 */
     eor.w r0, r9, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #1936]                /* scratch+1148 */
+    str.w r0, [sp, #1976]                /* scratch+1148 */
     eor.w r0, r10, r11                   /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #1992]                /* scratch+1204 */
+    str.w r0, [sp, #2032]                /* scratch+1204 */
     eor.w r1, r12, r0                    /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2000]                /* scratch+1212 */
+    str.w r1, [sp, #2040]                /* scratch+1212 */
     eor.w r0, r0, lr                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    ldr.w r1, [sp, #2176]                /* scratch+1388 */
-    ldr.w r2, [sp, #2752]                /* scratch+1964 */
-    ldr.w r3, [sp, #868]                 /* scratch+80 */
-    ldr.w r4, [sp, #1876]                /* scratch+1088 */
-    ldr.w r5, [sp, #2300]                /* scratch+1512 */
-    ldr.w r6, [sp, #2192]                /* scratch+1404 */
-    ldr.w r7, [sp, #2764]                /* scratch+1976 */
-    ldr.w r8, [sp, #916]                 /* scratch+128 */
-    ldr.w r9, [sp, #1924]                /* scratch+1136 */
-    ldr.w r10, [sp, #2348]               /* scratch+1560 */
-    ldr.w r11, [sp, #2208]               /* scratch+1420 */
-    ldr.w r12, [sp, #2776]               /* scratch+1988 */
-    ldr.w lr, [sp, #936]                 /* scratch+148 */
-    str.w r0, [sp, #2004]                /* scratch+1216 */
+    ldr.w r1, [sp, #2216]                /* scratch+1388 */
+    ldr.w r2, [sp, #2792]                /* scratch+1964 */
+    ldr.w r3, [sp, #908]                 /* scratch+80 */
+    ldr.w r4, [sp, #1916]                /* scratch+1088 */
+    ldr.w r5, [sp, #2340]                /* scratch+1512 */
+    ldr.w r6, [sp, #2232]                /* scratch+1404 */
+    ldr.w r7, [sp, #2804]                /* scratch+1976 */
+    ldr.w r8, [sp, #956]                 /* scratch+128 */
+    ldr.w r9, [sp, #1964]                /* scratch+1136 */
+    ldr.w r10, [sp, #2388]               /* scratch+1560 */
+    ldr.w r11, [sp, #2248]               /* scratch+1420 */
+    ldr.w r12, [sp, #2816]               /* scratch+1988 */
+    ldr.w lr, [sp, #976]                 /* scratch+148 */
+    str.w r0, [sp, #2044]                /* scratch+1216 */
     eor.w r0, r1, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2020]                /* scratch+1232 */
+    str.w r0, [sp, #2060]                /* scratch+1232 */
     eor.w r0, r2, r3                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2060]                /* scratch+1272 */
+    str.w r0, [sp, #2100]                /* scratch+1272 */
     eor.w r1, r4, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2076]                /* scratch+1288 */
+    str.w r1, [sp, #2116]                /* scratch+1288 */
     eor.w r0, r0, r5                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2084]                /* scratch+1296 */
+    str.w r0, [sp, #2124]                /* scratch+1296 */
     eor.w r0, r6, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2088]                /* scratch+1300 */
+    str.w r0, [sp, #2128]                /* scratch+1300 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2104]                /* scratch+1316 */
+    str.w r0, [sp, #2144]                /* scratch+1316 */
     eor.w r1, r9, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2132]                /* scratch+1344 */
+    str.w r1, [sp, #2172]                /* scratch+1344 */
     eor.w r0, r0, r10                    /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2136]                /* scratch+1348 */
+    str.w r0, [sp, #2176]                /* scratch+1348 */
     eor.w r0, r11, r0                    /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2148]                /* scratch+1360 */
+    str.w r0, [sp, #2188]                /* scratch+1360 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    ldr.w r1, [sp, #1944]                /* scratch+1156 */
-    ldr.w r2, [sp, #2388]                /* scratch+1600 */
-    ldr.w r3, [sp, #2224]                /* scratch+1436 */
-    ldr.w r4, [sp, #2788]                /* scratch+2000 */
-    ldr.w r5, [sp, #948]                 /* scratch+160 */
-    ldr.w r6, [sp, #1956]                /* scratch+1168 */
-    ldr.w r7, [sp, #2400]                /* scratch+1612 */
-    ldr.w r8, [sp, #2240]                /* scratch+1452 */
-    ldr.w r9, [sp, #2800]                /* scratch+2012 */
-    ldr.w r10, [sp, #952]                /* scratch+164 */
-    ldr.w r11, [sp, #1960]               /* scratch+1172 */
-    ldr.w r12, [sp, #2412]               /* scratch+1624 */
-    ldr.w lr, [sp, #2256]                /* scratch+1468 */
-    str.w r0, [sp, #2152]                /* scratch+1364 */
+    ldr.w r1, [sp, #1984]                /* scratch+1156 */
+    ldr.w r2, [sp, #2428]                /* scratch+1600 */
+    ldr.w r3, [sp, #2264]                /* scratch+1436 */
+    ldr.w r4, [sp, #2828]                /* scratch+2000 */
+    ldr.w r5, [sp, #988]                 /* scratch+160 */
+    ldr.w r6, [sp, #1996]                /* scratch+1168 */
+    ldr.w r7, [sp, #2440]                /* scratch+1612 */
+    ldr.w r8, [sp, #2280]                /* scratch+1452 */
+    ldr.w r9, [sp, #2840]                /* scratch+2012 */
+    ldr.w r10, [sp, #992]                /* scratch+164 */
+    ldr.w r11, [sp, #2000]               /* scratch+1172 */
+    ldr.w r12, [sp, #2452]               /* scratch+1624 */
+    ldr.w lr, [sp, #2296]                /* scratch+1468 */
+    str.w r0, [sp, #2192]                /* scratch+1364 */
     eor.w r1, r1, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2164]                /* scratch+1376 */
+    str.w r1, [sp, #2204]                /* scratch+1376 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2168]                /* scratch+1380 */
+    str.w r0, [sp, #2208]                /* scratch+1380 */
     eor.w r0, r3, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2172]                /* scratch+1384 */
+    str.w r0, [sp, #2212]                /* scratch+1384 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2180]                /* scratch+1392 */
+    str.w r0, [sp, #2220]                /* scratch+1392 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2184]                /* scratch+1396 */
+    str.w r1, [sp, #2224]                /* scratch+1396 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2188]                /* scratch+1400 */
+    str.w r0, [sp, #2228]                /* scratch+1400 */
     eor.w r0, r8, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2196]                /* scratch+1408 */
+    str.w r0, [sp, #2236]                /* scratch+1408 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2200]                /* scratch+1412 */
+    str.w r0, [sp, #2240]                /* scratch+1412 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2212]                /* scratch+1424 */
+    str.w r1, [sp, #2252]                /* scratch+1424 */
     eor.w r0, r0, r12                    /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2216]                /* scratch+1428 */
+    str.w r0, [sp, #2256]                /* scratch+1428 */
     eor.w r0, lr, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    ldr.w r1, [sp, #2812]                /* scratch+2024 */
-    ldr.w r2, [sp, #1000]                /* scratch+212 */
-    ldr.w r3, [sp, #2008]                /* scratch+1220 */
-    ldr.w r4, [sp, #2424]                /* scratch+1636 */
-    ldr.w r5, [sp, #2272]                /* scratch+1484 */
-    ldr.w r6, [sp, #2824]                /* scratch+2036 */
-    ldr.w r7, [sp, #1020]                /* scratch+232 */
-    ldr.w r8, [sp, #2028]                /* scratch+1240 */
-    ldr.w r9, [sp, #2436]                /* scratch+1648 */
-    ldr.w r10, [sp, #2288]               /* scratch+1500 */
-    ldr.w r11, [sp, #2836]               /* scratch+2048 */
-    ldr.w r12, [sp, #1032]               /* scratch+244 */
-    ldr.w lr, [sp, #2040]                /* scratch+1252 */
-    str.w r0, [sp, #2220]                /* scratch+1432 */
+    ldr.w r1, [sp, #2852]                /* scratch+2024 */
+    ldr.w r2, [sp, #1040]                /* scratch+212 */
+    ldr.w r3, [sp, #2048]                /* scratch+1220 */
+    ldr.w r4, [sp, #2464]                /* scratch+1636 */
+    ldr.w r5, [sp, #2312]                /* scratch+1484 */
+    ldr.w r6, [sp, #2864]                /* scratch+2036 */
+    ldr.w r7, [sp, #1060]                /* scratch+232 */
+    ldr.w r8, [sp, #2068]                /* scratch+1240 */
+    ldr.w r9, [sp, #2476]                /* scratch+1648 */
+    ldr.w r10, [sp, #2328]               /* scratch+1500 */
+    ldr.w r11, [sp, #2876]               /* scratch+2048 */
+    ldr.w r12, [sp, #1072]               /* scratch+244 */
+    ldr.w lr, [sp, #2080]                /* scratch+1252 */
+    str.w r0, [sp, #2260]                /* scratch+1432 */
     eor.w r0, r1, r2                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2228]                /* scratch+1440 */
+    str.w r0, [sp, #2268]                /* scratch+1440 */
     eor.w r1, r3, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2232]                /* scratch+1444 */
+    str.w r1, [sp, #2272]                /* scratch+1444 */
     eor.w r0, r0, r4                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2236]                /* scratch+1448 */
+    str.w r0, [sp, #2276]                /* scratch+1448 */
     eor.w r0, r5, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2244]                /* scratch+1456 */
+    str.w r0, [sp, #2284]                /* scratch+1456 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2248]                /* scratch+1460 */
+    str.w r0, [sp, #2288]                /* scratch+1460 */
     eor.w r1, r8, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2260]                /* scratch+1472 */
+    str.w r1, [sp, #2300]                /* scratch+1472 */
     eor.w r0, r0, r9                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2264]                /* scratch+1476 */
+    str.w r0, [sp, #2304]                /* scratch+1476 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2268]                /* scratch+1480 */
+    str.w r0, [sp, #2308]                /* scratch+1480 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2276]                /* scratch+1488 */
+    str.w r0, [sp, #2316]                /* scratch+1488 */
     eor.w r1, lr, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    ldr.w r2, [sp, #2448]                /* scratch+1660 */
-    ldr.w r3, [sp, #2304]                /* scratch+1516 */
-    ldr.w r4, [sp, #2848]                /* scratch+2060 */
-    ldr.w r5, [sp, #1036]                /* scratch+248 */
-    ldr.w r6, [sp, #2044]                /* scratch+1256 */
-    ldr.w r7, [sp, #2460]                /* scratch+1672 */
-    ldr.w r8, [sp, #2320]                /* scratch+1532 */
-    ldr.w r9, [sp, #2860]                /* scratch+2072 */
-    ldr.w r10, [sp, #1084]               /* scratch+296 */
-    ldr.w r11, [sp, #2092]               /* scratch+1304 */
-    ldr.w r12, [sp, #2472]               /* scratch+1684 */
-    ldr.w lr, [sp, #2336]                /* scratch+1548 */
-    str.w r1, [sp, #2280]                /* scratch+1492 */
+    ldr.w r2, [sp, #2488]                /* scratch+1660 */
+    ldr.w r3, [sp, #2344]                /* scratch+1516 */
+    ldr.w r4, [sp, #2888]                /* scratch+2060 */
+    ldr.w r5, [sp, #1076]                /* scratch+248 */
+    ldr.w r6, [sp, #2084]                /* scratch+1256 */
+    ldr.w r7, [sp, #2500]                /* scratch+1672 */
+    ldr.w r8, [sp, #2360]                /* scratch+1532 */
+    ldr.w r9, [sp, #2900]                /* scratch+2072 */
+    ldr.w r10, [sp, #1124]               /* scratch+296 */
+    ldr.w r11, [sp, #2132]               /* scratch+1304 */
+    ldr.w r12, [sp, #2512]               /* scratch+1684 */
+    ldr.w lr, [sp, #2376]                /* scratch+1548 */
+    str.w r1, [sp, #2320]                /* scratch+1492 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2284]                /* scratch+1496 */
+    str.w r0, [sp, #2324]                /* scratch+1496 */
     eor.w r0, r3, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2292]                /* scratch+1504 */
+    str.w r0, [sp, #2332]                /* scratch+1504 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2296]                /* scratch+1508 */
+    str.w r0, [sp, #2336]                /* scratch+1508 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2308]                /* scratch+1520 */
+    str.w r1, [sp, #2348]                /* scratch+1520 */
     eor.w r0, r0, r7                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2312]                /* scratch+1524 */
+    str.w r0, [sp, #2352]                /* scratch+1524 */
     eor.w r0, r8, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2316]                /* scratch+1528 */
+    str.w r0, [sp, #2356]                /* scratch+1528 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2324]                /* scratch+1536 */
+    str.w r0, [sp, #2364]                /* scratch+1536 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2328]                /* scratch+1540 */
+    str.w r1, [sp, #2368]                /* scratch+1540 */
     eor.w r0, r0, r12                    /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2332]                /* scratch+1544 */
+    str.w r0, [sp, #2372]                /* scratch+1544 */
     eor.w r0, lr, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    ldr.w r1, [sp, #2872]                /* scratch+2084 */
-    ldr.w r2, [sp, #1104]                /* scratch+316 */
-    ldr.w r3, [sp, #2112]                /* scratch+1324 */
-    ldr.w r4, [sp, #2484]                /* scratch+1696 */
-    ldr.w r5, [sp, #2352]                /* scratch+1564 */
-    ldr.w r6, [sp, #2884]                /* scratch+2096 */
-    ldr.w r7, [sp, #1116]                /* scratch+328 */
-    ldr.w r8, [sp, #2124]                /* scratch+1336 */
-    ldr.w r9, [sp, #2496]                /* scratch+1708 */
-    ldr.w r10, [sp, #2368]               /* scratch+1580 */
-    ldr.w r11, [sp, #2896]               /* scratch+2108 */
-    ldr.w r12, [sp, #1120]               /* scratch+332 */
-    ldr.w lr, [sp, #2128]                /* scratch+1340 */
-    str.w r0, [sp, #2340]                /* scratch+1552 */
+    ldr.w r1, [sp, #2912]                /* scratch+2084 */
+    ldr.w r2, [sp, #1144]                /* scratch+316 */
+    ldr.w r3, [sp, #2152]                /* scratch+1324 */
+    ldr.w r4, [sp, #2524]                /* scratch+1696 */
+    ldr.w r5, [sp, #2392]                /* scratch+1564 */
+    ldr.w r6, [sp, #2924]                /* scratch+2096 */
+    ldr.w r7, [sp, #1156]                /* scratch+328 */
+    ldr.w r8, [sp, #2164]                /* scratch+1336 */
+    ldr.w r9, [sp, #2536]                /* scratch+1708 */
+    ldr.w r10, [sp, #2408]               /* scratch+1580 */
+    ldr.w r11, [sp, #2936]               /* scratch+2108 */
+    ldr.w r12, [sp, #1160]               /* scratch+332 */
+    ldr.w lr, [sp, #2168]                /* scratch+1340 */
+    str.w r0, [sp, #2380]                /* scratch+1552 */
     eor.w r0, r1, r2                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2344]                /* scratch+1556 */
+    str.w r0, [sp, #2384]                /* scratch+1556 */
     eor.w r1, r3, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2356]                /* scratch+1568 */
+    str.w r1, [sp, #2396]                /* scratch+1568 */
     eor.w r0, r0, r4                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2360]                /* scratch+1572 */
+    str.w r0, [sp, #2400]                /* scratch+1572 */
     eor.w r0, r5, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2364]                /* scratch+1576 */
+    str.w r0, [sp, #2404]                /* scratch+1576 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2372]                /* scratch+1584 */
+    str.w r0, [sp, #2412]                /* scratch+1584 */
     eor.w r1, r8, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    str.w r1, [sp, #2376]                /* scratch+1588 */
+    str.w r1, [sp, #2416]                /* scratch+1588 */
     eor.w r0, r0, r9                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2380]                /* scratch+1592 */
+    str.w r0, [sp, #2420]                /* scratch+1592 */
     eor.w r0, r10, r0                    /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2392]                /* scratch+1604 */
+    str.w r0, [sp, #2432]                /* scratch+1604 */
     eor.w r0, r11, r12                   /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
-    str.w r0, [sp, #2396]                /* scratch+1608 */
+    str.w r0, [sp, #2436]                /* scratch+1608 */
     eor.w r1, lr, r0                     /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    ldr.w r2, [sp, #2508]                /* scratch+1720 */
-    ldr.w r3, [sp, #2384]                /* scratch+1596 */
-    ldr.w r4, [sp, #1168]                /* scratch+380 */
-    ldr.w r5, [sp, #1188]                /* scratch+400 */
-    ldr.w r6, [sp, #1500]                /* scratch+712 */
-    ldr.w r7, [sp, #828]                 /* scratch+40 */
-    ldr.w r8, [sp, #1204]                /* scratch+416 */
-    ldr.w r9, [sp, #844]                 /* scratch+56 */
-    ldr.w r10, [sp, #912]                /* scratch+124 */
-    ldr.w r11, [sp, #1272]               /* scratch+484 */
-    ldr.w r12, [sp, #928]                /* scratch+140 */
-    ldr.w lr, [sp, #996]                 /* scratch+208 */
-    str.w r1, [sp, #2404]                /* scratch+1616 */
+    ldr.w r2, [sp, #2548]                /* scratch+1720 */
+    ldr.w r3, [sp, #2424]                /* scratch+1596 */
+    ldr.w r4, [sp, #1208]                /* scratch+380 */
+    ldr.w r5, [sp, #1228]                /* scratch+400 */
+    ldr.w r6, [sp, #1540]                /* scratch+712 */
+    ldr.w r7, [sp, #868]                 /* scratch+40 */
+    ldr.w r8, [sp, #1244]                /* scratch+416 */
+    ldr.w r9, [sp, #884]                 /* scratch+56 */
+    ldr.w r10, [sp, #952]                /* scratch+124 */
+    ldr.w r11, [sp, #1312]               /* scratch+484 */
+    ldr.w r12, [sp, #968]                /* scratch+140 */
+    ldr.w lr, [sp, #1036]                /* scratch+208 */
+    str.w r1, [sp, #2444]                /* scratch+1616 */
     eor.w r0, r0, r2                     /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
-    str.w r0, [sp, #2408]                /* scratch+1620 */
+    str.w r0, [sp, #2448]                /* scratch+1620 */
     eor.w r0, r3, r0                     /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
-    str.w r0, [sp, #2416]                /* scratch+1628 */
+    str.w r0, [sp, #2456]                /* scratch+1628 */
     eor.w r0, r4, r5                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2420]                /* scratch+1632 */
+    str.w r0, [sp, #2460]                /* scratch+1632 */
     eor.w r0, r6, r4                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2428]                /* scratch+1640 */
+    str.w r0, [sp, #2468]                /* scratch+1640 */
     eor.w r0, r7, r8                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2432]                /* scratch+1644 */
+    str.w r0, [sp, #2472]                /* scratch+1644 */
     eor.w r0, r9, r7                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2440]                /* scratch+1652 */
+    str.w r0, [sp, #2480]                /* scratch+1652 */
     eor.w r0, r10, r11                   /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2444]                /* scratch+1656 */
+    str.w r0, [sp, #2484]                /* scratch+1656 */
     eor.w r0, r12, r10                   /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    ldr.w r1, [sp, #1288]                /* scratch+500 */
-    ldr.w r2, [sp, #1012]                /* scratch+224 */
-    ldr.w r3, [sp, #1080]                /* scratch+292 */
-    ldr.w r4, [sp, #1356]                /* scratch+568 */
-    ldr.w r5, [sp, #1096]                /* scratch+308 */
-    ldr.w r6, [sp, #1164]                /* scratch+376 */
-    ldr.w r7, [sp, #1372]                /* scratch+584 */
-    ldr.w r8, [sp, #1180]                /* scratch+392 */
-    ldr.w r9, [sp, #1200]                /* scratch+412 */
-    ldr.w r10, [sp, #1440]               /* scratch+652 */
-    ldr.w r11, [sp, #1264]               /* scratch+476 */
-    ldr.w r12, [sp, #1248]               /* scratch+460 */
-    str.w r0, [sp, #2452]                /* scratch+1664 */
+    ldr.w r1, [sp, #1328]                /* scratch+500 */
+    ldr.w r2, [sp, #1052]                /* scratch+224 */
+    ldr.w r3, [sp, #1120]                /* scratch+292 */
+    ldr.w r4, [sp, #1396]                /* scratch+568 */
+    ldr.w r5, [sp, #1136]                /* scratch+308 */
+    ldr.w r6, [sp, #1204]                /* scratch+376 */
+    ldr.w r7, [sp, #1412]                /* scratch+584 */
+    ldr.w r8, [sp, #1220]                /* scratch+392 */
+    ldr.w r9, [sp, #1240]                /* scratch+412 */
+    ldr.w r10, [sp, #1480]               /* scratch+652 */
+    ldr.w r11, [sp, #1304]               /* scratch+476 */
+    ldr.w r12, [sp, #1288]               /* scratch+460 */
+    str.w r0, [sp, #2492]                /* scratch+1664 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2456]                /* scratch+1668 */
+    str.w r0, [sp, #2496]                /* scratch+1668 */
     eor.w r0, r2, lr                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2464]                /* scratch+1676 */
+    str.w r0, [sp, #2504]                /* scratch+1676 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2468]                /* scratch+1680 */
+    str.w r0, [sp, #2508]                /* scratch+1680 */
     eor.w r0, r5, r3                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2476]                /* scratch+1688 */
+    str.w r0, [sp, #2516]                /* scratch+1688 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2480]                /* scratch+1692 */
+    str.w r0, [sp, #2520]                /* scratch+1692 */
     eor.w r0, r8, r6                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2488]                /* scratch+1700 */
+    str.w r0, [sp, #2528]                /* scratch+1700 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2492]                /* scratch+1704 */
+    str.w r0, [sp, #2532]                /* scratch+1704 */
     eor.w r0, r11, r9                    /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    ldr.w r1, [sp, #1456]                /* scratch+668 */
-    ldr.w r2, [sp, #1348]                /* scratch+560 */
-    ldr.w r3, [sp, #1252]                /* scratch+464 */
-    ldr.w r4, [sp, #1524]                /* scratch+736 */
-    ldr.w r5, [sp, #1432]                /* scratch+644 */
-    ldr.w r6, [sp, #1284]                /* scratch+496 */
-    ldr.w r7, [sp, #1540]                /* scratch+752 */
-    ldr.w r8, [sp, #1504]                /* scratch+716 */
-    ldr.w r9, [sp, #1332]                /* scratch+544 */
-    ldr.w r10, [sp, #1608]               /* scratch+820 */
-    ldr.w r11, [sp, #1516]               /* scratch+728 */
-    ldr.w lr, [sp, #1336]                /* scratch+548 */
-    str.w r0, [sp, #2500]                /* scratch+1712 */
+    ldr.w r1, [sp, #1496]                /* scratch+668 */
+    ldr.w r2, [sp, #1388]                /* scratch+560 */
+    ldr.w r3, [sp, #1292]                /* scratch+464 */
+    ldr.w r4, [sp, #1564]                /* scratch+736 */
+    ldr.w r5, [sp, #1472]                /* scratch+644 */
+    ldr.w r6, [sp, #1324]                /* scratch+496 */
+    ldr.w r7, [sp, #1580]                /* scratch+752 */
+    ldr.w r8, [sp, #1544]                /* scratch+716 */
+    ldr.w r9, [sp, #1372]                /* scratch+544 */
+    ldr.w r10, [sp, #1648]               /* scratch+820 */
+    ldr.w r11, [sp, #1556]               /* scratch+728 */
+    ldr.w lr, [sp, #1376]                /* scratch+548 */
+    str.w r0, [sp, #2540]                /* scratch+1712 */
     eor.w r0, r12, r1                    /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2504]                /* scratch+1716 */
+    str.w r0, [sp, #2544]                /* scratch+1716 */
     eor.w r0, r2, r12                    /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2512]                /* scratch+1724 */
+    str.w r0, [sp, #2552]                /* scratch+1724 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2516]                /* scratch+1728 */
+    str.w r0, [sp, #2556]                /* scratch+1728 */
     eor.w r0, r5, r3                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2520]                /* scratch+1732 */
+    str.w r0, [sp, #2560]                /* scratch+1732 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2524]                /* scratch+1736 */
+    str.w r0, [sp, #2564]                /* scratch+1736 */
     eor.w r0, r8, r6                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2528]                /* scratch+1740 */
+    str.w r0, [sp, #2568]                /* scratch+1740 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2532]                /* scratch+1744 */
+    str.w r0, [sp, #2572]                /* scratch+1744 */
     eor.w r0, r11, r9                    /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    ldr.w r1, [sp, #1624]                /* scratch+836 */
-    ldr.w r2, [sp, #1536]                /* scratch+748 */
-    ldr.w r3, [sp, #1368]                /* scratch+580 */
-    ldr.w r4, [sp, #1692]                /* scratch+904 */
-    ldr.w r5, [sp, #1584]                /* scratch+796 */
-    ldr.w r6, [sp, #1416]                /* scratch+628 */
-    ldr.w r7, [sp, #1708]                /* scratch+920 */
-    ldr.w r8, [sp, #1588]                /* scratch+800 */
-    ldr.w r9, [sp, #1420]                /* scratch+632 */
-    ldr.w r10, [sp, #1776]               /* scratch+988 */
-    ldr.w r11, [sp, #1600]               /* scratch+812 */
-    ldr.w r12, [sp, #1452]               /* scratch+664 */
-    str.w r0, [sp, #2536]                /* scratch+1748 */
+    ldr.w r1, [sp, #1664]                /* scratch+836 */
+    ldr.w r2, [sp, #1576]                /* scratch+748 */
+    ldr.w r3, [sp, #1408]                /* scratch+580 */
+    ldr.w r4, [sp, #1732]                /* scratch+904 */
+    ldr.w r5, [sp, #1624]                /* scratch+796 */
+    ldr.w r6, [sp, #1456]                /* scratch+628 */
+    ldr.w r7, [sp, #1748]                /* scratch+920 */
+    ldr.w r8, [sp, #1628]                /* scratch+800 */
+    ldr.w r9, [sp, #1460]                /* scratch+632 */
+    ldr.w r10, [sp, #1816]               /* scratch+988 */
+    ldr.w r11, [sp, #1640]               /* scratch+812 */
+    ldr.w r12, [sp, #1492]               /* scratch+664 */
+    str.w r0, [sp, #2576]                /* scratch+1748 */
     eor.w r0, lr, r1                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2540]                /* scratch+1752 */
+    str.w r0, [sp, #2580]                /* scratch+1752 */
     eor.w r0, r2, lr                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2544]                /* scratch+1756 */
+    str.w r0, [sp, #2584]                /* scratch+1756 */
     eor.w r0, r3, r4                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2548]                /* scratch+1760 */
+    str.w r0, [sp, #2588]                /* scratch+1760 */
     eor.w r0, r5, r3                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2552]                /* scratch+1764 */
+    str.w r0, [sp, #2592]                /* scratch+1764 */
     eor.w r0, r6, r7                     /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2556]                /* scratch+1768 */
+    str.w r0, [sp, #2596]                /* scratch+1768 */
     eor.w r0, r8, r6                     /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2560]                /* scratch+1772 */
+    str.w r0, [sp, #2600]                /* scratch+1772 */
     eor.w r0, r9, r10                    /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2564]                /* scratch+1776 */
+    str.w r0, [sp, #2604]                /* scratch+1776 */
     eor.w r0, r11, r9                    /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    ldr.w r1, [sp, #1840]                /* scratch+1052 */
-    ldr.w r2, [sp, #1620]                /* scratch+832 */
-    str.w r0, [sp, #2568]                /* scratch+1780 */
+    ldr.w r1, [sp, #1880]                /* scratch+1052 */
+    ldr.w r2, [sp, #1660]                /* scratch+832 */
+    str.w r0, [sp, #2608]                /* scratch+1780 */
     eor.w r0, r12, r1                    /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
-    str.w r0, [sp, #2572]                /* scratch+1784 */
+    str.w r0, [sp, #2612]                /* scratch+1784 */
     eor.w r0, r2, r12                    /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    str.w r0, [sp, #2576]                /* scratch+1788 */
-    addw r0, sp, #828                    /* address of scratch+40 */
-    addw r1, sp, #1832                   /* address of scratch+1044 */
-    addw r2, sp, #860                    /* address of scratch+72 */
+    str.w r0, [sp, #2616]                /* scratch+1788 */
+    addw r0, sp, #868                    /* address of scratch+40 */
+    addw r1, sp, #1872                   /* address of scratch+1044 */
+    addw r2, sp, #900                    /* address of scratch+72 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #832                    /* address of scratch+44 */
-    addw r1, sp, #1916                   /* address of scratch+1128 */
-    addw r2, sp, #944                    /* address of scratch+156 */
+    addw r0, sp, #872                    /* address of scratch+44 */
+    addw r1, sp, #1956                   /* address of scratch+1128 */
+    addw r2, sp, #984                    /* address of scratch+156 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #844                    /* address of scratch+56 */
-    addw r1, sp, #2000                   /* address of scratch+1212 */
-    addw r2, sp, #1028                   /* address of scratch+240 */
+    addw r0, sp, #884                    /* address of scratch+56 */
+    addw r1, sp, #2040                   /* address of scratch+1212 */
+    addw r2, sp, #1068                   /* address of scratch+240 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #852                    /* address of scratch+64 */
-    addw r1, sp, #2076                   /* address of scratch+1288 */
-    addw r2, sp, #1112                   /* address of scratch+324 */
+    addw r0, sp, #892                    /* address of scratch+64 */
+    addw r1, sp, #2116                   /* address of scratch+1288 */
+    addw r2, sp, #1152                   /* address of scratch+324 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #860                    /* address of scratch+72 */
-    addw r1, sp, #2132                   /* address of scratch+1344 */
-    addw r2, sp, #1196                   /* address of scratch+408 */
+    addw r0, sp, #900                    /* address of scratch+72 */
+    addw r1, sp, #2172                   /* address of scratch+1344 */
+    addw r2, sp, #1236                   /* address of scratch+408 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #864                    /* address of scratch+76 */
-    addw r1, sp, #2164                   /* address of scratch+1376 */
-    addw r2, sp, #1280                   /* address of scratch+492 */
+    addw r0, sp, #904                    /* address of scratch+76 */
+    addw r1, sp, #2204                   /* address of scratch+1376 */
+    addw r2, sp, #1320                   /* address of scratch+492 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #868                    /* address of scratch+80 */
-    addw r1, sp, #2184                   /* address of scratch+1396 */
-    addw r2, sp, #1364                   /* address of scratch+576 */
+    addw r0, sp, #908                    /* address of scratch+80 */
+    addw r1, sp, #2224                   /* address of scratch+1396 */
+    addw r2, sp, #1404                   /* address of scratch+576 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #912                    /* address of scratch+124 */
-    addw r1, sp, #2212                   /* address of scratch+1424 */
-    addw r2, sp, #1448                   /* address of scratch+660 */
+    addw r0, sp, #952                    /* address of scratch+124 */
+    addw r1, sp, #2252                   /* address of scratch+1424 */
+    addw r2, sp, #1488                   /* address of scratch+660 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #916                    /* address of scratch+128 */
-    addw r1, sp, #2232                   /* address of scratch+1444 */
-    addw r2, sp, #1532                   /* address of scratch+744 */
+    addw r0, sp, #956                    /* address of scratch+128 */
+    addw r1, sp, #2272                   /* address of scratch+1444 */
+    addw r2, sp, #1572                   /* address of scratch+744 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #928                    /* address of scratch+140 */
-    addw r1, sp, #2260                   /* address of scratch+1472 */
-    addw r2, sp, #1616                   /* address of scratch+828 */
+    addw r0, sp, #968                    /* address of scratch+140 */
+    addw r1, sp, #2300                   /* address of scratch+1472 */
+    addw r2, sp, #1656                   /* address of scratch+828 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #936                    /* address of scratch+148 */
-    addw r1, sp, #2280                   /* address of scratch+1492 */
-    addw r2, sp, #1700                   /* address of scratch+912 */
+    addw r0, sp, #976                    /* address of scratch+148 */
+    addw r1, sp, #2320                   /* address of scratch+1492 */
+    addw r2, sp, #1740                   /* address of scratch+912 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #944                    /* address of scratch+156 */
-    addw r1, sp, #2308                   /* address of scratch+1520 */
-    addw r2, sp, #1784                   /* address of scratch+996 */
+    addw r0, sp, #984                    /* address of scratch+156 */
+    addw r1, sp, #2348                   /* address of scratch+1520 */
+    addw r2, sp, #1824                   /* address of scratch+996 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #948                    /* address of scratch+160 */
-    addw r1, sp, #2328                   /* address of scratch+1540 */
-    addw r2, sp, #1868                   /* address of scratch+1080 */
+    addw r0, sp, #988                    /* address of scratch+160 */
+    addw r1, sp, #2368                   /* address of scratch+1540 */
+    addw r2, sp, #1908                   /* address of scratch+1080 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #952                    /* address of scratch+164 */
-    addw r1, sp, #2356                   /* address of scratch+1568 */
-    addw r2, sp, #1952                   /* address of scratch+1164 */
+    addw r0, sp, #992                    /* address of scratch+164 */
+    addw r1, sp, #2396                   /* address of scratch+1568 */
+    addw r2, sp, #1992                   /* address of scratch+1164 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #996                    /* address of scratch+208 */
-    addw r1, sp, #2376                   /* address of scratch+1588 */
-    addw r2, sp, #2036                   /* address of scratch+1248 */
+    addw r0, sp, #1036                   /* address of scratch+208 */
+    addw r1, sp, #2416                   /* address of scratch+1588 */
+    addw r2, sp, #2076                   /* address of scratch+1248 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #1000                   /* address of scratch+212 */
-    addw r1, sp, #2404                   /* address of scratch+1616 */
-    addw r2, sp, #2120                   /* address of scratch+1332 */
+    addw r0, sp, #1040                   /* address of scratch+212 */
+    addw r1, sp, #2444                   /* address of scratch+1616 */
+    addw r2, sp, #2160                   /* address of scratch+1332 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:84, bdf AND with left refreshed: let t71 = t65 & t21; */
-    addw r0, sp, #1012                   /* address of scratch+224 */
-    addw r1, sp, #1824                   /* address of scratch+1036 */
-    addw r2, sp, #788                    /* address of scratch+0 */
+    addw r0, sp, #1052                   /* address of scratch+224 */
+    addw r1, sp, #1864                   /* address of scratch+1036 */
+    addw r2, sp, #828                    /* address of scratch+0 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #788                    /* address of scratch+0 */
-    addw r1, sp, #1908                   /* address of scratch+1120 */
-    addw r2, sp, #872                    /* address of scratch+84 */
+    addw r0, sp, #828                    /* address of scratch+0 */
+    addw r1, sp, #1948                   /* address of scratch+1120 */
+    addw r2, sp, #912                    /* address of scratch+84 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #872                    /* address of scratch+84 */
-    addw r1, sp, #1992                   /* address of scratch+1204 */
-    addw r2, sp, #956                    /* address of scratch+168 */
+    addw r0, sp, #912                    /* address of scratch+84 */
+    addw r1, sp, #2032                   /* address of scratch+1204 */
+    addw r2, sp, #996                    /* address of scratch+168 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #956                    /* address of scratch+168 */
-    addw r1, sp, #2060                   /* address of scratch+1272 */
-    addw r2, sp, #1040                   /* address of scratch+252 */
+    addw r0, sp, #996                    /* address of scratch+168 */
+    addw r1, sp, #2100                   /* address of scratch+1272 */
+    addw r2, sp, #1080                   /* address of scratch+252 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1020                   /* address of scratch+232 */
-    addw r1, sp, #2104                   /* address of scratch+1316 */
-    addw r2, sp, #1124                   /* address of scratch+336 */
+    addw r0, sp, #1060                   /* address of scratch+232 */
+    addw r1, sp, #2144                   /* address of scratch+1316 */
+    addw r2, sp, #1164                   /* address of scratch+336 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1028                   /* address of scratch+240 */
-    addw r1, sp, #2152                   /* address of scratch+1364 */
-    addw r2, sp, #1208                   /* address of scratch+420 */
+    addw r0, sp, #1068                   /* address of scratch+240 */
+    addw r1, sp, #2192                   /* address of scratch+1364 */
+    addw r2, sp, #1248                   /* address of scratch+420 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1032                   /* address of scratch+244 */
-    addw r1, sp, #2180                   /* address of scratch+1392 */
-    addw r2, sp, #1292                   /* address of scratch+504 */
+    addw r0, sp, #1072                   /* address of scratch+244 */
+    addw r1, sp, #2220                   /* address of scratch+1392 */
+    addw r2, sp, #1332                   /* address of scratch+504 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1036                   /* address of scratch+248 */
-    addw r1, sp, #2200                   /* address of scratch+1412 */
-    addw r2, sp, #1376                   /* address of scratch+588 */
+    addw r0, sp, #1076                   /* address of scratch+248 */
+    addw r1, sp, #2240                   /* address of scratch+1412 */
+    addw r2, sp, #1416                   /* address of scratch+588 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1040                   /* address of scratch+252 */
-    addw r1, sp, #2228                   /* address of scratch+1440 */
-    addw r2, sp, #1460                   /* address of scratch+672 */
+    addw r0, sp, #1080                   /* address of scratch+252 */
+    addw r1, sp, #2268                   /* address of scratch+1440 */
+    addw r2, sp, #1500                   /* address of scratch+672 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1080                   /* address of scratch+292 */
-    addw r1, sp, #2248                   /* address of scratch+1460 */
-    addw r2, sp, #1544                   /* address of scratch+756 */
+    addw r0, sp, #1120                   /* address of scratch+292 */
+    addw r1, sp, #2288                   /* address of scratch+1460 */
+    addw r2, sp, #1584                   /* address of scratch+756 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1084                   /* address of scratch+296 */
-    addw r1, sp, #2276                   /* address of scratch+1488 */
-    addw r2, sp, #1628                   /* address of scratch+840 */
+    addw r0, sp, #1124                   /* address of scratch+296 */
+    addw r1, sp, #2316                   /* address of scratch+1488 */
+    addw r2, sp, #1668                   /* address of scratch+840 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1096                   /* address of scratch+308 */
-    addw r1, sp, #2296                   /* address of scratch+1508 */
-    addw r2, sp, #1712                   /* address of scratch+924 */
+    addw r0, sp, #1136                   /* address of scratch+308 */
+    addw r1, sp, #2336                   /* address of scratch+1508 */
+    addw r2, sp, #1752                   /* address of scratch+924 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1104                   /* address of scratch+316 */
-    addw r1, sp, #2324                   /* address of scratch+1536 */
-    addw r2, sp, #1796                   /* address of scratch+1008 */
+    addw r0, sp, #1144                   /* address of scratch+316 */
+    addw r1, sp, #2364                   /* address of scratch+1536 */
+    addw r2, sp, #1836                   /* address of scratch+1008 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1112                   /* address of scratch+324 */
-    addw r1, sp, #2344                   /* address of scratch+1556 */
-    addw r2, sp, #1880                   /* address of scratch+1092 */
+    addw r0, sp, #1152                   /* address of scratch+324 */
+    addw r1, sp, #2384                   /* address of scratch+1556 */
+    addw r2, sp, #1920                   /* address of scratch+1092 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1116                   /* address of scratch+328 */
-    addw r1, sp, #2372                   /* address of scratch+1584 */
-    addw r2, sp, #1964                   /* address of scratch+1176 */
+    addw r0, sp, #1156                   /* address of scratch+328 */
+    addw r1, sp, #2412                   /* address of scratch+1584 */
+    addw r2, sp, #2004                   /* address of scratch+1176 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1120                   /* address of scratch+332 */
-    addw r1, sp, #2396                   /* address of scratch+1608 */
-    addw r2, sp, #2048                   /* address of scratch+1260 */
+    addw r0, sp, #1160                   /* address of scratch+332 */
+    addw r1, sp, #2436                   /* address of scratch+1608 */
+    addw r2, sp, #2088                   /* address of scratch+1260 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:85, bdf AND with left refreshed: let t72 = t62 & t6; */
-    addw r0, sp, #1124                   /* address of scratch+336 */
-    addw r1, sp, #1852                   /* address of scratch+1064 */
-    addw r2, sp, #856                    /* address of scratch+68 */
+    addw r0, sp, #1164                   /* address of scratch+336 */
+    addw r1, sp, #1892                   /* address of scratch+1064 */
+    addw r2, sp, #896                    /* address of scratch+68 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #856                    /* address of scratch+68 */
-    addw r1, sp, #1936                   /* address of scratch+1148 */
-    addw r2, sp, #940                    /* address of scratch+152 */
+    addw r0, sp, #896                    /* address of scratch+68 */
+    addw r1, sp, #1976                   /* address of scratch+1148 */
+    addw r2, sp, #980                    /* address of scratch+152 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #940                    /* address of scratch+152 */
-    addw r1, sp, #2020                   /* address of scratch+1232 */
-    addw r2, sp, #1024                   /* address of scratch+236 */
+    addw r0, sp, #980                    /* address of scratch+152 */
+    addw r1, sp, #2060                   /* address of scratch+1232 */
+    addw r2, sp, #1064                   /* address of scratch+236 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1024                   /* address of scratch+236 */
-    addw r1, sp, #2088                   /* address of scratch+1300 */
-    addw r2, sp, #1108                   /* address of scratch+320 */
+    addw r0, sp, #1064                   /* address of scratch+236 */
+    addw r1, sp, #2128                   /* address of scratch+1300 */
+    addw r2, sp, #1148                   /* address of scratch+320 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1108                   /* address of scratch+320 */
-    addw r1, sp, #2148                   /* address of scratch+1360 */
-    addw r2, sp, #1192                   /* address of scratch+404 */
+    addw r0, sp, #1148                   /* address of scratch+320 */
+    addw r1, sp, #2188                   /* address of scratch+1360 */
+    addw r2, sp, #1232                   /* address of scratch+404 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1164                   /* address of scratch+376 */
-    addw r1, sp, #2172                   /* address of scratch+1384 */
-    addw r2, sp, #1276                   /* address of scratch+488 */
+    addw r0, sp, #1204                   /* address of scratch+376 */
+    addw r1, sp, #2212                   /* address of scratch+1384 */
+    addw r2, sp, #1316                   /* address of scratch+488 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1168                   /* address of scratch+380 */
-    addw r1, sp, #2196                   /* address of scratch+1408 */
-    addw r2, sp, #1360                   /* address of scratch+572 */
+    addw r0, sp, #1208                   /* address of scratch+380 */
+    addw r1, sp, #2236                   /* address of scratch+1408 */
+    addw r2, sp, #1400                   /* address of scratch+572 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1180                   /* address of scratch+392 */
-    addw r1, sp, #2220                   /* address of scratch+1432 */
-    addw r2, sp, #1444                   /* address of scratch+656 */
+    addw r0, sp, #1220                   /* address of scratch+392 */
+    addw r1, sp, #2260                   /* address of scratch+1432 */
+    addw r2, sp, #1484                   /* address of scratch+656 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1188                   /* address of scratch+400 */
-    addw r1, sp, #2244                   /* address of scratch+1456 */
-    addw r2, sp, #1528                   /* address of scratch+740 */
+    addw r0, sp, #1228                   /* address of scratch+400 */
+    addw r1, sp, #2284                   /* address of scratch+1456 */
+    addw r2, sp, #1568                   /* address of scratch+740 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1192                   /* address of scratch+404 */
-    addw r1, sp, #2268                   /* address of scratch+1480 */
-    addw r2, sp, #1612                   /* address of scratch+824 */
+    addw r0, sp, #1232                   /* address of scratch+404 */
+    addw r1, sp, #2308                   /* address of scratch+1480 */
+    addw r2, sp, #1652                   /* address of scratch+824 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1196                   /* address of scratch+408 */
-    addw r1, sp, #2292                   /* address of scratch+1504 */
-    addw r2, sp, #1696                   /* address of scratch+908 */
+    addw r0, sp, #1236                   /* address of scratch+408 */
+    addw r1, sp, #2332                   /* address of scratch+1504 */
+    addw r2, sp, #1736                   /* address of scratch+908 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1200                   /* address of scratch+412 */
-    addw r1, sp, #2316                   /* address of scratch+1528 */
-    addw r2, sp, #1780                   /* address of scratch+992 */
+    addw r0, sp, #1240                   /* address of scratch+412 */
+    addw r1, sp, #2356                   /* address of scratch+1528 */
+    addw r2, sp, #1820                   /* address of scratch+992 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1204                   /* address of scratch+416 */
-    addw r1, sp, #2340                   /* address of scratch+1552 */
-    addw r2, sp, #1864                   /* address of scratch+1076 */
+    addw r0, sp, #1244                   /* address of scratch+416 */
+    addw r1, sp, #2380                   /* address of scratch+1552 */
+    addw r2, sp, #1904                   /* address of scratch+1076 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1208                   /* address of scratch+420 */
-    addw r1, sp, #2364                   /* address of scratch+1576 */
-    addw r2, sp, #1948                   /* address of scratch+1160 */
+    addw r0, sp, #1248                   /* address of scratch+420 */
+    addw r1, sp, #2404                   /* address of scratch+1576 */
+    addw r2, sp, #1988                   /* address of scratch+1160 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1248                   /* address of scratch+460 */
-    addw r1, sp, #2392                   /* address of scratch+1604 */
-    addw r2, sp, #2032                   /* address of scratch+1244 */
+    addw r0, sp, #1288                   /* address of scratch+460 */
+    addw r1, sp, #2432                   /* address of scratch+1604 */
+    addw r2, sp, #2072                   /* address of scratch+1244 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1252                   /* address of scratch+464 */
-    addw r1, sp, #2416                   /* address of scratch+1628 */
-    addw r2, sp, #2116                   /* address of scratch+1328 */
+    addw r0, sp, #1292                   /* address of scratch+464 */
+    addw r1, sp, #2456                   /* address of scratch+1628 */
+    addw r2, sp, #2156                   /* address of scratch+1328 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:88, bdf AND with left refreshed: let t75 = t67 & t19; */
-    addw r0, sp, #1264                   /* address of scratch+476 */
-    addw r1, sp, #1836                   /* address of scratch+1048 */
-    addw r2, sp, #848                    /* address of scratch+60 */
+    addw r0, sp, #1304                   /* address of scratch+476 */
+    addw r1, sp, #1876                   /* address of scratch+1048 */
+    addw r2, sp, #888                    /* address of scratch+60 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #848                    /* address of scratch+60 */
-    addw r1, sp, #1920                   /* address of scratch+1132 */
-    addw r2, sp, #932                    /* address of scratch+144 */
+    addw r0, sp, #888                    /* address of scratch+60 */
+    addw r1, sp, #1960                   /* address of scratch+1132 */
+    addw r2, sp, #972                    /* address of scratch+144 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #932                    /* address of scratch+144 */
-    addw r1, sp, #2004                   /* address of scratch+1216 */
-    addw r2, sp, #1016                   /* address of scratch+228 */
+    addw r0, sp, #972                    /* address of scratch+144 */
+    addw r1, sp, #2044                   /* address of scratch+1216 */
+    addw r2, sp, #1056                   /* address of scratch+228 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1016                   /* address of scratch+228 */
-    addw r1, sp, #2084                   /* address of scratch+1296 */
-    addw r2, sp, #1100                   /* address of scratch+312 */
+    addw r0, sp, #1056                   /* address of scratch+228 */
+    addw r1, sp, #2124                   /* address of scratch+1296 */
+    addw r2, sp, #1140                   /* address of scratch+312 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1100                   /* address of scratch+312 */
-    addw r1, sp, #2136                   /* address of scratch+1348 */
-    addw r2, sp, #1184                   /* address of scratch+396 */
+    addw r0, sp, #1140                   /* address of scratch+312 */
+    addw r1, sp, #2176                   /* address of scratch+1348 */
+    addw r2, sp, #1224                   /* address of scratch+396 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1184                   /* address of scratch+396 */
-    addw r1, sp, #2168                   /* address of scratch+1380 */
-    addw r2, sp, #1268                   /* address of scratch+480 */
+    addw r0, sp, #1224                   /* address of scratch+396 */
+    addw r1, sp, #2208                   /* address of scratch+1380 */
+    addw r2, sp, #1308                   /* address of scratch+480 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1268                   /* address of scratch+480 */
-    addw r1, sp, #2188                   /* address of scratch+1400 */
-    addw r2, sp, #1352                   /* address of scratch+564 */
+    addw r0, sp, #1308                   /* address of scratch+480 */
+    addw r1, sp, #2228                   /* address of scratch+1400 */
+    addw r2, sp, #1392                   /* address of scratch+564 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1272                   /* address of scratch+484 */
-    addw r1, sp, #2216                   /* address of scratch+1428 */
-    addw r2, sp, #1436                   /* address of scratch+648 */
+    addw r0, sp, #1312                   /* address of scratch+484 */
+    addw r1, sp, #2256                   /* address of scratch+1428 */
+    addw r2, sp, #1476                   /* address of scratch+648 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1276                   /* address of scratch+488 */
-    addw r1, sp, #2236                   /* address of scratch+1448 */
-    addw r2, sp, #1520                   /* address of scratch+732 */
+    addw r0, sp, #1316                   /* address of scratch+488 */
+    addw r1, sp, #2276                   /* address of scratch+1448 */
+    addw r2, sp, #1560                   /* address of scratch+732 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1280                   /* address of scratch+492 */
-    addw r1, sp, #2264                   /* address of scratch+1476 */
-    addw r2, sp, #1604                   /* address of scratch+816 */
+    addw r0, sp, #1320                   /* address of scratch+492 */
+    addw r1, sp, #2304                   /* address of scratch+1476 */
+    addw r2, sp, #1644                   /* address of scratch+816 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1284                   /* address of scratch+496 */
-    addw r1, sp, #2284                   /* address of scratch+1496 */
-    addw r2, sp, #1688                   /* address of scratch+900 */
+    addw r0, sp, #1324                   /* address of scratch+496 */
+    addw r1, sp, #2324                   /* address of scratch+1496 */
+    addw r2, sp, #1728                   /* address of scratch+900 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1288                   /* address of scratch+500 */
-    addw r1, sp, #2312                   /* address of scratch+1524 */
-    addw r2, sp, #1772                   /* address of scratch+984 */
+    addw r0, sp, #1328                   /* address of scratch+500 */
+    addw r1, sp, #2352                   /* address of scratch+1524 */
+    addw r2, sp, #1812                   /* address of scratch+984 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1292                   /* address of scratch+504 */
-    addw r1, sp, #2332                   /* address of scratch+1544 */
-    addw r2, sp, #1856                   /* address of scratch+1068 */
+    addw r0, sp, #1332                   /* address of scratch+504 */
+    addw r1, sp, #2372                   /* address of scratch+1544 */
+    addw r2, sp, #1896                   /* address of scratch+1068 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1332                   /* address of scratch+544 */
-    addw r1, sp, #2360                   /* address of scratch+1572 */
-    addw r2, sp, #1940                   /* address of scratch+1152 */
+    addw r0, sp, #1372                   /* address of scratch+544 */
+    addw r1, sp, #2400                   /* address of scratch+1572 */
+    addw r2, sp, #1980                   /* address of scratch+1152 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1336                   /* address of scratch+548 */
-    addw r1, sp, #2380                   /* address of scratch+1592 */
-    addw r2, sp, #2024                   /* address of scratch+1236 */
+    addw r0, sp, #1376                   /* address of scratch+548 */
+    addw r1, sp, #2420                   /* address of scratch+1592 */
+    addw r2, sp, #2064                   /* address of scratch+1236 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1348                   /* address of scratch+560 */
-    addw r1, sp, #2408                   /* address of scratch+1620 */
-    addw r2, sp, #2108                   /* address of scratch+1320 */
+    addw r0, sp, #1388                   /* address of scratch+560 */
+    addw r1, sp, #2448                   /* address of scratch+1620 */
+    addw r2, sp, #2148                   /* address of scratch+1320 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:89, bdf AND with left refreshed: let t76 = t63 & t16; */
-    addw r0, sp, #1352                   /* address of scratch+564 */
-    addw r1, sp, #1832                   /* address of scratch+1044 */
-    addw r2, sp, #820                    /* address of scratch+32 */
+    addw r0, sp, #1392                   /* address of scratch+564 */
+    addw r1, sp, #1872                   /* address of scratch+1044 */
+    addw r2, sp, #860                    /* address of scratch+32 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #820                    /* address of scratch+32 */
-    addw r1, sp, #1916                   /* address of scratch+1128 */
-    addw r2, sp, #904                    /* address of scratch+116 */
+    addw r0, sp, #860                    /* address of scratch+32 */
+    addw r1, sp, #1956                   /* address of scratch+1128 */
+    addw r2, sp, #944                    /* address of scratch+116 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #904                    /* address of scratch+116 */
-    addw r1, sp, #2000                   /* address of scratch+1212 */
-    addw r2, sp, #988                    /* address of scratch+200 */
+    addw r0, sp, #944                    /* address of scratch+116 */
+    addw r1, sp, #2040                   /* address of scratch+1212 */
+    addw r2, sp, #1028                   /* address of scratch+200 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #988                    /* address of scratch+200 */
-    addw r1, sp, #2076                   /* address of scratch+1288 */
-    addw r2, sp, #1072                   /* address of scratch+284 */
+    addw r0, sp, #1028                   /* address of scratch+200 */
+    addw r1, sp, #2116                   /* address of scratch+1288 */
+    addw r2, sp, #1112                   /* address of scratch+284 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1072                   /* address of scratch+284 */
-    addw r1, sp, #2132                   /* address of scratch+1344 */
-    addw r2, sp, #1156                   /* address of scratch+368 */
+    addw r0, sp, #1112                   /* address of scratch+284 */
+    addw r1, sp, #2172                   /* address of scratch+1344 */
+    addw r2, sp, #1196                   /* address of scratch+368 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1156                   /* address of scratch+368 */
-    addw r1, sp, #2164                   /* address of scratch+1376 */
-    addw r2, sp, #1240                   /* address of scratch+452 */
+    addw r0, sp, #1196                   /* address of scratch+368 */
+    addw r1, sp, #2204                   /* address of scratch+1376 */
+    addw r2, sp, #1280                   /* address of scratch+452 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1240                   /* address of scratch+452 */
-    addw r1, sp, #2184                   /* address of scratch+1396 */
-    addw r2, sp, #1324                   /* address of scratch+536 */
+    addw r0, sp, #1280                   /* address of scratch+452 */
+    addw r1, sp, #2224                   /* address of scratch+1396 */
+    addw r2, sp, #1364                   /* address of scratch+536 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1324                   /* address of scratch+536 */
-    addw r1, sp, #2212                   /* address of scratch+1424 */
-    addw r2, sp, #1408                   /* address of scratch+620 */
+    addw r0, sp, #1364                   /* address of scratch+536 */
+    addw r1, sp, #2252                   /* address of scratch+1424 */
+    addw r2, sp, #1448                   /* address of scratch+620 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1356                   /* address of scratch+568 */
-    addw r1, sp, #2232                   /* address of scratch+1444 */
-    addw r2, sp, #1492                   /* address of scratch+704 */
+    addw r0, sp, #1396                   /* address of scratch+568 */
+    addw r1, sp, #2272                   /* address of scratch+1444 */
+    addw r2, sp, #1532                   /* address of scratch+704 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1360                   /* address of scratch+572 */
-    addw r1, sp, #2260                   /* address of scratch+1472 */
-    addw r2, sp, #1576                   /* address of scratch+788 */
+    addw r0, sp, #1400                   /* address of scratch+572 */
+    addw r1, sp, #2300                   /* address of scratch+1472 */
+    addw r2, sp, #1616                   /* address of scratch+788 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1364                   /* address of scratch+576 */
-    addw r1, sp, #2280                   /* address of scratch+1492 */
-    addw r2, sp, #1660                   /* address of scratch+872 */
+    addw r0, sp, #1404                   /* address of scratch+576 */
+    addw r1, sp, #2320                   /* address of scratch+1492 */
+    addw r2, sp, #1700                   /* address of scratch+872 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1368                   /* address of scratch+580 */
-    addw r1, sp, #2308                   /* address of scratch+1520 */
-    addw r2, sp, #1744                   /* address of scratch+956 */
+    addw r0, sp, #1408                   /* address of scratch+580 */
+    addw r1, sp, #2348                   /* address of scratch+1520 */
+    addw r2, sp, #1784                   /* address of scratch+956 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1372                   /* address of scratch+584 */
-    addw r1, sp, #2328                   /* address of scratch+1540 */
-    addw r2, sp, #1828                   /* address of scratch+1040 */
+    addw r0, sp, #1412                   /* address of scratch+584 */
+    addw r1, sp, #2368                   /* address of scratch+1540 */
+    addw r2, sp, #1868                   /* address of scratch+1040 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1376                   /* address of scratch+588 */
-    addw r1, sp, #2356                   /* address of scratch+1568 */
-    addw r2, sp, #1912                   /* address of scratch+1124 */
+    addw r0, sp, #1416                   /* address of scratch+588 */
+    addw r1, sp, #2396                   /* address of scratch+1568 */
+    addw r2, sp, #1952                   /* address of scratch+1124 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1408                   /* address of scratch+620 */
-    addw r1, sp, #2376                   /* address of scratch+1588 */
-    addw r2, sp, #1996                   /* address of scratch+1208 */
+    addw r0, sp, #1448                   /* address of scratch+620 */
+    addw r1, sp, #2416                   /* address of scratch+1588 */
+    addw r2, sp, #2036                   /* address of scratch+1208 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1416                   /* address of scratch+628 */
-    addw r1, sp, #2404                   /* address of scratch+1616 */
-    addw r2, sp, #2080                   /* address of scratch+1292 */
+    addw r0, sp, #1456                   /* address of scratch+628 */
+    addw r1, sp, #2444                   /* address of scratch+1616 */
+    addw r2, sp, #2120                   /* address of scratch+1292 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:93, bdf AND with left refreshed: let t80 = t65 & t2; */
-    addw r0, sp, #1420                   /* address of scratch+632 */
-    addw r1, sp, #1824                   /* address of scratch+1036 */
-    addw r2, sp, #812                    /* address of scratch+24 */
+    addw r0, sp, #1460                   /* address of scratch+632 */
+    addw r1, sp, #1864                   /* address of scratch+1036 */
+    addw r2, sp, #852                    /* address of scratch+24 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #812                    /* address of scratch+24 */
-    addw r1, sp, #1908                   /* address of scratch+1120 */
-    addw r2, sp, #896                    /* address of scratch+108 */
+    addw r0, sp, #852                    /* address of scratch+24 */
+    addw r1, sp, #1948                   /* address of scratch+1120 */
+    addw r2, sp, #936                    /* address of scratch+108 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #896                    /* address of scratch+108 */
-    addw r1, sp, #1992                   /* address of scratch+1204 */
-    addw r2, sp, #980                    /* address of scratch+192 */
+    addw r0, sp, #936                    /* address of scratch+108 */
+    addw r1, sp, #2032                   /* address of scratch+1204 */
+    addw r2, sp, #1020                   /* address of scratch+192 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #980                    /* address of scratch+192 */
-    addw r1, sp, #2060                   /* address of scratch+1272 */
-    addw r2, sp, #1064                   /* address of scratch+276 */
+    addw r0, sp, #1020                   /* address of scratch+192 */
+    addw r1, sp, #2100                   /* address of scratch+1272 */
+    addw r2, sp, #1104                   /* address of scratch+276 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1064                   /* address of scratch+276 */
-    addw r1, sp, #2104                   /* address of scratch+1316 */
-    addw r2, sp, #1148                   /* address of scratch+360 */
+    addw r0, sp, #1104                   /* address of scratch+276 */
+    addw r1, sp, #2144                   /* address of scratch+1316 */
+    addw r2, sp, #1188                   /* address of scratch+360 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1148                   /* address of scratch+360 */
-    addw r1, sp, #2152                   /* address of scratch+1364 */
-    addw r2, sp, #1232                   /* address of scratch+444 */
+    addw r0, sp, #1188                   /* address of scratch+360 */
+    addw r1, sp, #2192                   /* address of scratch+1364 */
+    addw r2, sp, #1272                   /* address of scratch+444 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1232                   /* address of scratch+444 */
-    addw r1, sp, #2180                   /* address of scratch+1392 */
-    addw r2, sp, #1316                   /* address of scratch+528 */
+    addw r0, sp, #1272                   /* address of scratch+444 */
+    addw r1, sp, #2220                   /* address of scratch+1392 */
+    addw r2, sp, #1356                   /* address of scratch+528 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1316                   /* address of scratch+528 */
-    addw r1, sp, #2200                   /* address of scratch+1412 */
-    addw r2, sp, #1400                   /* address of scratch+612 */
+    addw r0, sp, #1356                   /* address of scratch+528 */
+    addw r1, sp, #2240                   /* address of scratch+1412 */
+    addw r2, sp, #1440                   /* address of scratch+612 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1400                   /* address of scratch+612 */
-    addw r1, sp, #2228                   /* address of scratch+1440 */
-    addw r2, sp, #1484                   /* address of scratch+696 */
+    addw r0, sp, #1440                   /* address of scratch+612 */
+    addw r1, sp, #2268                   /* address of scratch+1440 */
+    addw r2, sp, #1524                   /* address of scratch+696 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1432                   /* address of scratch+644 */
-    addw r1, sp, #2248                   /* address of scratch+1460 */
-    addw r2, sp, #1568                   /* address of scratch+780 */
+    addw r0, sp, #1472                   /* address of scratch+644 */
+    addw r1, sp, #2288                   /* address of scratch+1460 */
+    addw r2, sp, #1608                   /* address of scratch+780 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1436                   /* address of scratch+648 */
-    addw r1, sp, #2276                   /* address of scratch+1488 */
-    addw r2, sp, #1652                   /* address of scratch+864 */
+    addw r0, sp, #1476                   /* address of scratch+648 */
+    addw r1, sp, #2316                   /* address of scratch+1488 */
+    addw r2, sp, #1692                   /* address of scratch+864 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1440                   /* address of scratch+652 */
-    addw r1, sp, #2296                   /* address of scratch+1508 */
-    addw r2, sp, #1736                   /* address of scratch+948 */
+    addw r0, sp, #1480                   /* address of scratch+652 */
+    addw r1, sp, #2336                   /* address of scratch+1508 */
+    addw r2, sp, #1776                   /* address of scratch+948 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1444                   /* address of scratch+656 */
-    addw r1, sp, #2324                   /* address of scratch+1536 */
-    addw r2, sp, #1820                   /* address of scratch+1032 */
+    addw r0, sp, #1484                   /* address of scratch+656 */
+    addw r1, sp, #2364                   /* address of scratch+1536 */
+    addw r2, sp, #1860                   /* address of scratch+1032 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1448                   /* address of scratch+660 */
-    addw r1, sp, #2344                   /* address of scratch+1556 */
-    addw r2, sp, #1904                   /* address of scratch+1116 */
+    addw r0, sp, #1488                   /* address of scratch+660 */
+    addw r1, sp, #2384                   /* address of scratch+1556 */
+    addw r2, sp, #1944                   /* address of scratch+1116 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1452                   /* address of scratch+664 */
-    addw r1, sp, #2372                   /* address of scratch+1584 */
-    addw r2, sp, #1988                   /* address of scratch+1200 */
+    addw r0, sp, #1492                   /* address of scratch+664 */
+    addw r1, sp, #2412                   /* address of scratch+1584 */
+    addw r2, sp, #2028                   /* address of scratch+1200 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1456                   /* address of scratch+668 */
-    addw r1, sp, #2396                   /* address of scratch+1608 */
-    addw r2, sp, #2072                   /* address of scratch+1284 */
+    addw r0, sp, #1496                   /* address of scratch+668 */
+    addw r1, sp, #2436                   /* address of scratch+1608 */
+    addw r2, sp, #2112                   /* address of scratch+1284 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:94, bdf AND with left refreshed: let t81 = t62 & t10; */
-    addw r0, sp, #1460                   /* address of scratch+672 */
-    addw r1, sp, #1852                   /* address of scratch+1064 */
-    addw r2, sp, #804                    /* address of scratch+16 */
+    addw r0, sp, #1500                   /* address of scratch+672 */
+    addw r1, sp, #1892                   /* address of scratch+1064 */
+    addw r2, sp, #844                    /* address of scratch+16 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #804                    /* address of scratch+16 */
-    addw r1, sp, #1936                   /* address of scratch+1148 */
-    addw r2, sp, #888                    /* address of scratch+100 */
+    addw r0, sp, #844                    /* address of scratch+16 */
+    addw r1, sp, #1976                   /* address of scratch+1148 */
+    addw r2, sp, #928                    /* address of scratch+100 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #888                    /* address of scratch+100 */
-    addw r1, sp, #2020                   /* address of scratch+1232 */
-    addw r2, sp, #972                    /* address of scratch+184 */
+    addw r0, sp, #928                    /* address of scratch+100 */
+    addw r1, sp, #2060                   /* address of scratch+1232 */
+    addw r2, sp, #1012                   /* address of scratch+184 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #972                    /* address of scratch+184 */
-    addw r1, sp, #2088                   /* address of scratch+1300 */
-    addw r2, sp, #1056                   /* address of scratch+268 */
+    addw r0, sp, #1012                   /* address of scratch+184 */
+    addw r1, sp, #2128                   /* address of scratch+1300 */
+    addw r2, sp, #1096                   /* address of scratch+268 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1056                   /* address of scratch+268 */
-    addw r1, sp, #2148                   /* address of scratch+1360 */
-    addw r2, sp, #1140                   /* address of scratch+352 */
+    addw r0, sp, #1096                   /* address of scratch+268 */
+    addw r1, sp, #2188                   /* address of scratch+1360 */
+    addw r2, sp, #1180                   /* address of scratch+352 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1140                   /* address of scratch+352 */
-    addw r1, sp, #2172                   /* address of scratch+1384 */
-    addw r2, sp, #1224                   /* address of scratch+436 */
+    addw r0, sp, #1180                   /* address of scratch+352 */
+    addw r1, sp, #2212                   /* address of scratch+1384 */
+    addw r2, sp, #1264                   /* address of scratch+436 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1224                   /* address of scratch+436 */
-    addw r1, sp, #2196                   /* address of scratch+1408 */
-    addw r2, sp, #1308                   /* address of scratch+520 */
+    addw r0, sp, #1264                   /* address of scratch+436 */
+    addw r1, sp, #2236                   /* address of scratch+1408 */
+    addw r2, sp, #1348                   /* address of scratch+520 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1308                   /* address of scratch+520 */
-    addw r1, sp, #2220                   /* address of scratch+1432 */
-    addw r2, sp, #1392                   /* address of scratch+604 */
+    addw r0, sp, #1348                   /* address of scratch+520 */
+    addw r1, sp, #2260                   /* address of scratch+1432 */
+    addw r2, sp, #1432                   /* address of scratch+604 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1392                   /* address of scratch+604 */
-    addw r1, sp, #2244                   /* address of scratch+1456 */
-    addw r2, sp, #1476                   /* address of scratch+688 */
+    addw r0, sp, #1432                   /* address of scratch+604 */
+    addw r1, sp, #2284                   /* address of scratch+1456 */
+    addw r2, sp, #1516                   /* address of scratch+688 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1476                   /* address of scratch+688 */
-    addw r1, sp, #2268                   /* address of scratch+1480 */
-    addw r2, sp, #1560                   /* address of scratch+772 */
+    addw r0, sp, #1516                   /* address of scratch+688 */
+    addw r1, sp, #2308                   /* address of scratch+1480 */
+    addw r2, sp, #1600                   /* address of scratch+772 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1484                   /* address of scratch+696 */
-    addw r1, sp, #2292                   /* address of scratch+1504 */
-    addw r2, sp, #1644                   /* address of scratch+856 */
+    addw r0, sp, #1524                   /* address of scratch+696 */
+    addw r1, sp, #2332                   /* address of scratch+1504 */
+    addw r2, sp, #1684                   /* address of scratch+856 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1492                   /* address of scratch+704 */
-    addw r1, sp, #2316                   /* address of scratch+1528 */
-    addw r2, sp, #1728                   /* address of scratch+940 */
+    addw r0, sp, #1532                   /* address of scratch+704 */
+    addw r1, sp, #2356                   /* address of scratch+1528 */
+    addw r2, sp, #1768                   /* address of scratch+940 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1500                   /* address of scratch+712 */
-    addw r1, sp, #2340                   /* address of scratch+1552 */
-    addw r2, sp, #1812                   /* address of scratch+1024 */
+    addw r0, sp, #1540                   /* address of scratch+712 */
+    addw r1, sp, #2380                   /* address of scratch+1552 */
+    addw r2, sp, #1852                   /* address of scratch+1024 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1504                   /* address of scratch+716 */
-    addw r1, sp, #2364                   /* address of scratch+1576 */
-    addw r2, sp, #1896                   /* address of scratch+1108 */
+    addw r0, sp, #1544                   /* address of scratch+716 */
+    addw r1, sp, #2404                   /* address of scratch+1576 */
+    addw r2, sp, #1936                   /* address of scratch+1108 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1516                   /* address of scratch+728 */
-    addw r1, sp, #2392                   /* address of scratch+1604 */
-    addw r2, sp, #1980                   /* address of scratch+1192 */
+    addw r0, sp, #1556                   /* address of scratch+728 */
+    addw r1, sp, #2432                   /* address of scratch+1604 */
+    addw r2, sp, #2020                   /* address of scratch+1192 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1520                   /* address of scratch+732 */
-    addw r1, sp, #2416                   /* address of scratch+1628 */
-    addw r2, sp, #2064                   /* address of scratch+1276 */
+    addw r0, sp, #1560                   /* address of scratch+732 */
+    addw r1, sp, #2456                   /* address of scratch+1628 */
+    addw r2, sp, #2104                   /* address of scratch+1276 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:97, bdf AND with left refreshed: let t84 = t67 & t1; */
-    addw r0, sp, #1524                   /* address of scratch+736 */
-    addw r1, sp, #1836                   /* address of scratch+1048 */
-    addw r2, sp, #808                    /* address of scratch+20 */
+    addw r0, sp, #1564                   /* address of scratch+736 */
+    addw r1, sp, #1876                   /* address of scratch+1048 */
+    addw r2, sp, #848                    /* address of scratch+20 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #808                    /* address of scratch+20 */
-    addw r1, sp, #1920                   /* address of scratch+1132 */
-    addw r2, sp, #892                    /* address of scratch+104 */
+    addw r0, sp, #848                    /* address of scratch+20 */
+    addw r1, sp, #1960                   /* address of scratch+1132 */
+    addw r2, sp, #932                    /* address of scratch+104 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #892                    /* address of scratch+104 */
-    addw r1, sp, #2004                   /* address of scratch+1216 */
-    addw r2, sp, #976                    /* address of scratch+188 */
+    addw r0, sp, #932                    /* address of scratch+104 */
+    addw r1, sp, #2044                   /* address of scratch+1216 */
+    addw r2, sp, #1016                   /* address of scratch+188 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #976                    /* address of scratch+188 */
-    addw r1, sp, #2084                   /* address of scratch+1296 */
-    addw r2, sp, #1060                   /* address of scratch+272 */
+    addw r0, sp, #1016                   /* address of scratch+188 */
+    addw r1, sp, #2124                   /* address of scratch+1296 */
+    addw r2, sp, #1100                   /* address of scratch+272 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1060                   /* address of scratch+272 */
-    addw r1, sp, #2136                   /* address of scratch+1348 */
-    addw r2, sp, #1144                   /* address of scratch+356 */
+    addw r0, sp, #1100                   /* address of scratch+272 */
+    addw r1, sp, #2176                   /* address of scratch+1348 */
+    addw r2, sp, #1184                   /* address of scratch+356 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1144                   /* address of scratch+356 */
-    addw r1, sp, #2168                   /* address of scratch+1380 */
-    addw r2, sp, #1228                   /* address of scratch+440 */
+    addw r0, sp, #1184                   /* address of scratch+356 */
+    addw r1, sp, #2208                   /* address of scratch+1380 */
+    addw r2, sp, #1268                   /* address of scratch+440 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1228                   /* address of scratch+440 */
-    addw r1, sp, #2188                   /* address of scratch+1400 */
-    addw r2, sp, #1312                   /* address of scratch+524 */
+    addw r0, sp, #1268                   /* address of scratch+440 */
+    addw r1, sp, #2228                   /* address of scratch+1400 */
+    addw r2, sp, #1352                   /* address of scratch+524 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1312                   /* address of scratch+524 */
-    addw r1, sp, #2216                   /* address of scratch+1428 */
-    addw r2, sp, #1396                   /* address of scratch+608 */
+    addw r0, sp, #1352                   /* address of scratch+524 */
+    addw r1, sp, #2256                   /* address of scratch+1428 */
+    addw r2, sp, #1436                   /* address of scratch+608 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1396                   /* address of scratch+608 */
-    addw r1, sp, #2236                   /* address of scratch+1448 */
-    addw r2, sp, #1480                   /* address of scratch+692 */
+    addw r0, sp, #1436                   /* address of scratch+608 */
+    addw r1, sp, #2276                   /* address of scratch+1448 */
+    addw r2, sp, #1520                   /* address of scratch+692 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1480                   /* address of scratch+692 */
-    addw r1, sp, #2264                   /* address of scratch+1476 */
-    addw r2, sp, #1564                   /* address of scratch+776 */
+    addw r0, sp, #1520                   /* address of scratch+692 */
+    addw r1, sp, #2304                   /* address of scratch+1476 */
+    addw r2, sp, #1604                   /* address of scratch+776 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1528                   /* address of scratch+740 */
-    addw r1, sp, #2284                   /* address of scratch+1496 */
-    addw r2, sp, #1648                   /* address of scratch+860 */
+    addw r0, sp, #1568                   /* address of scratch+740 */
+    addw r1, sp, #2324                   /* address of scratch+1496 */
+    addw r2, sp, #1688                   /* address of scratch+860 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1532                   /* address of scratch+744 */
-    addw r1, sp, #2312                   /* address of scratch+1524 */
-    addw r2, sp, #1732                   /* address of scratch+944 */
+    addw r0, sp, #1572                   /* address of scratch+744 */
+    addw r1, sp, #2352                   /* address of scratch+1524 */
+    addw r2, sp, #1772                   /* address of scratch+944 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1536                   /* address of scratch+748 */
-    addw r1, sp, #2332                   /* address of scratch+1544 */
-    addw r2, sp, #1816                   /* address of scratch+1028 */
+    addw r0, sp, #1576                   /* address of scratch+748 */
+    addw r1, sp, #2372                   /* address of scratch+1544 */
+    addw r2, sp, #1856                   /* address of scratch+1028 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1540                   /* address of scratch+752 */
-    addw r1, sp, #2360                   /* address of scratch+1572 */
-    addw r2, sp, #1900                   /* address of scratch+1112 */
+    addw r0, sp, #1580                   /* address of scratch+752 */
+    addw r1, sp, #2400                   /* address of scratch+1572 */
+    addw r2, sp, #1940                   /* address of scratch+1112 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1544                   /* address of scratch+756 */
-    addw r1, sp, #2380                   /* address of scratch+1592 */
-    addw r2, sp, #1984                   /* address of scratch+1196 */
+    addw r0, sp, #1584                   /* address of scratch+756 */
+    addw r1, sp, #2420                   /* address of scratch+1592 */
+    addw r2, sp, #2024                   /* address of scratch+1196 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    addw r0, sp, #1560                   /* address of scratch+772 */
-    addw r1, sp, #2408                   /* address of scratch+1620 */
-    addw r2, sp, #2068                   /* address of scratch+1280 */
+    addw r0, sp, #1600                   /* address of scratch+772 */
+    addw r1, sp, #2448                   /* address of scratch+1620 */
+    addw r2, sp, #2108                   /* address of scratch+1280 */
     bl aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed /* aes_sbox.mc:98, bdf AND with left refreshed: let t85 = t63 & t4; */
-    ldr.w r0, [sp, #2056]                /* scratch+1268 */
-    ldr.w r1, [sp, #1752]                /* scratch+964 */
-    ldr.w r2, [sp, #1420]                /* scratch+632 */
-    ldr.w r3, [sp, #1668]                /* scratch+880 */
-    ldr.w r4, [sp, #2096]                /* scratch+1308 */
-    ldr.w r5, [sp, #1556]                /* scratch+768 */
-    ldr.w r6, [sp, #1484]                /* scratch+696 */
-    ldr.w r7, [sp, #1572]                /* scratch+784 */
-    ldr.w r8, [sp, #1436]                /* scratch+648 */
-    ldr.w r9, [sp, #1580]                /* scratch+792 */
-    ldr.w r10, [sp, #1548]               /* scratch+760 */
-    ldr.w r11, [sp, #1640]               /* scratch+852 */
-    ldr.w r12, [sp, #1492]               /* scratch+704 */
-    ldr.w lr, [sp, #1460]                /* scratch+672 */
+    ldr.w r0, [sp, #2096]                /* scratch+1268 */
+    ldr.w r1, [sp, #1792]                /* scratch+964 */
+    ldr.w r2, [sp, #1460]                /* scratch+632 */
+    ldr.w r3, [sp, #1708]                /* scratch+880 */
+    ldr.w r4, [sp, #2136]                /* scratch+1308 */
+    ldr.w r5, [sp, #1596]                /* scratch+768 */
+    ldr.w r6, [sp, #1524]                /* scratch+696 */
+    ldr.w r7, [sp, #1612]                /* scratch+784 */
+    ldr.w r8, [sp, #1476]                /* scratch+648 */
+    ldr.w r9, [sp, #1620]                /* scratch+792 */
+    ldr.w r10, [sp, #1588]               /* scratch+760 */
+    ldr.w r11, [sp, #1680]               /* scratch+852 */
+    ldr.w r12, [sp, #1532]               /* scratch+704 */
+    ldr.w lr, [sp, #1500]                /* scratch+672 */
     eor.w lr, r0, lr                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, lr                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r2, r2, lr                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
@@ -6839,22 +6873,22 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r9, r9, r7                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r10, r7, r10                   /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
-    ldr.w r1, [sp, #1656]                /* scratch+868 */
-    ldr.w r5, [sp, #1440]                /* scratch+652 */
-    ldr.w r6, [sp, #1664]                /* scratch+876 */
-    ldr.w r7, [sp, #1632]                /* scratch+844 */
-    ldr.w r11, [sp, #1724]               /* scratch+936 */
-    ldr.w lr, [sp, #1500]                /* scratch+712 */
+    ldr.w r1, [sp, #1696]                /* scratch+868 */
+    ldr.w r5, [sp, #1480]                /* scratch+652 */
+    ldr.w r6, [sp, #1704]                /* scratch+876 */
+    ldr.w r7, [sp, #1672]                /* scratch+844 */
+    ldr.w r11, [sp, #1764]               /* scratch+936 */
+    ldr.w lr, [sp, #1540]                /* scratch+712 */
     eor.w r1, r1, r12                    /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r5, r5, r12                    /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     str.n r5, [sp, #68]                  /* spill+0 */
     eor.w r5, r6, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     str.n r5, [sp, #72]                  /* spill+4 */
     eor.w r1, r1, r7                     /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r5, [sp, #1740]                /* scratch+952 */
-    ldr.w r6, [sp, #1444]                /* scratch+656 */
-    ldr.w r7, [sp, #1672]                /* scratch+884 */
-    ldr.w r12, [sp, #1716]               /* scratch+928 */
+    ldr.w r5, [sp, #1780]                /* scratch+952 */
+    ldr.w r6, [sp, #1484]                /* scratch+656 */
+    ldr.w r7, [sp, #1712]                /* scratch+884 */
+    ldr.w r12, [sp, #1756]               /* scratch+928 */
     str.w r1, [sp, #76]                  /* spill+8 */
     eor.w r11, r11, lr                   /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r5, r5, r11                    /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
@@ -6863,12 +6897,12 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r1, r7, r5                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     str.n r1, [sp, #84]                  /* spill+16 */
     eor.w r1, r5, r12                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r5, [sp, #1808]                /* scratch+1020 */
-    ldr.w r6, [sp, #1756]                /* scratch+968 */
-    ldr.w r7, [sp, #1448]                /* scratch+660 */
-    ldr.w r11, [sp, #1504]               /* scratch+716 */
-    ldr.w r12, [sp, #1684]               /* scratch+896 */
-    ldr.w lr, [sp, #1800]                /* scratch+1012 */
+    ldr.w r5, [sp, #1848]                /* scratch+1020 */
+    ldr.w r6, [sp, #1796]                /* scratch+968 */
+    ldr.w r7, [sp, #1488]                /* scratch+660 */
+    ldr.w r11, [sp, #1544]               /* scratch+716 */
+    ldr.w r12, [sp, #1724]               /* scratch+896 */
+    ldr.w lr, [sp, #1840]                /* scratch+1012 */
     str.w r1, [sp, #88]                  /* spill+20 */
     eor.w r11, r5, r11                   /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
@@ -6877,12 +6911,12 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r1, r12, r6                    /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     str.n r1, [sp, #96]                  /* spill+28 */
     eor.w r1, r6, lr                     /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r5, [sp, #1892]                /* scratch+1104 */
-    ldr.w r6, [sp, #1768]                /* scratch+980 */
-    ldr.w r7, [sp, #1452]                /* scratch+664 */
-    ldr.w r11, [sp, #1516]               /* scratch+728 */
-    ldr.w r12, [sp, #1704]               /* scratch+916 */
-    ldr.w lr, [sp, #1884]                /* scratch+1096 */
+    ldr.w r5, [sp, #1932]                /* scratch+1104 */
+    ldr.w r6, [sp, #1808]                /* scratch+980 */
+    ldr.w r7, [sp, #1492]                /* scratch+664 */
+    ldr.w r11, [sp, #1556]               /* scratch+728 */
+    ldr.w r12, [sp, #1744]               /* scratch+916 */
+    ldr.w lr, [sp, #1924]                /* scratch+1096 */
     str.w r1, [sp, #100]                 /* spill+32 */
     eor.w r11, r5, r11                   /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
@@ -6891,12 +6925,12 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r1, r12, r6                    /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     str.n r1, [sp, #108]                 /* spill+40 */
     eor.w r1, r6, lr                     /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r5, [sp, #1976]                /* scratch+1188 */
-    ldr.w r6, [sp, #1788]                /* scratch+1000 */
-    ldr.w r7, [sp, #1456]                /* scratch+668 */
-    ldr.w r11, [sp, #1520]               /* scratch+732 */
-    ldr.w r12, [sp, #1748]               /* scratch+960 */
-    ldr.w lr, [sp, #1968]                /* scratch+1180 */
+    ldr.w r5, [sp, #2016]                /* scratch+1188 */
+    ldr.w r6, [sp, #1828]                /* scratch+1000 */
+    ldr.w r7, [sp, #1496]                /* scratch+668 */
+    ldr.w r11, [sp, #1560]               /* scratch+732 */
+    ldr.w r12, [sp, #1788]               /* scratch+960 */
+    ldr.w lr, [sp, #2008]                /* scratch+1180 */
     str.w r1, [sp, #112]                 /* spill+44 */
     eor.w r11, r5, r11                   /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
@@ -6905,12 +6939,12 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r1, r12, r6                    /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     str.n r1, [sp, #120]                 /* spill+52 */
     eor.w r1, r6, lr                     /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r5, [sp, #828]                 /* scratch+40 */
-    ldr.w r6, [sp, #2140]                /* scratch+1352 */
-    ldr.w r7, [sp, #2420]                /* scratch+1632 */
-    ldr.w r11, [sp, #1352]               /* scratch+564 */
-    ldr.w r12, [sp, #1264]               /* scratch+476 */
-    ldr.w lr, [sp, #1012]                /* scratch+224 */
+    ldr.w r5, [sp, #868]                 /* scratch+40 */
+    ldr.w r6, [sp, #2180]                /* scratch+1352 */
+    ldr.w r7, [sp, #2460]                /* scratch+1632 */
+    ldr.w r11, [sp, #1392]               /* scratch+564 */
+    ldr.w r12, [sp, #1304]               /* scratch+476 */
+    ldr.w lr, [sp, #1052]                /* scratch+224 */
     str.w r1, [sp, #124]                 /* spill+56 */
     eor.w r1, r5, lr                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r6, r5, r6                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
@@ -6920,46 +6954,46 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r7, r2, r6                     /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r11, r11, r7                   /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r11, #0x1                    /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    ldr.w r5, [sp, #1124]                /* scratch+336 */
-    ldr.w r11, [sp, #2100]               /* scratch+1312 */
-    ldr.w lr, [sp, #2052]                /* scratch+1264 */
-    str.w r2, [sp, #340]                 /* state+64 */
+    ldr.w r5, [sp, #1164]                /* scratch+336 */
+    ldr.w r11, [sp, #2140]               /* scratch+1312 */
+    ldr.w lr, [sp, #2092]                /* scratch+1264 */
+    str.w r2, [sp, #380]                 /* state+64 */
     eor.w r5, r5, r1                     /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r12, r5, r12                   /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r11, r11, r5                   /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r7, r12, r7                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r7, #0x1                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.w r2, [sp, #468]                 /* state+192 */
+    str.w r2, [sp, #508]                 /* state+192 */
     eor.w r12, lr, r12                   /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r2, r4, r12                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r4, [sp, #2428]                /* scratch+1640 */
-    ldr.w r5, [sp, #1524]                /* scratch+736 */
-    ldr.n r7, [sp, #832]                 /* scratch+44 */
-    ldr.w lr, [sp, #788]                 /* scratch+0 */
-    str.n r2, [sp, #724]                 /* state+448 */
+    ldr.w r4, [sp, #2468]                /* scratch+1640 */
+    ldr.w r5, [sp, #1564]                /* scratch+736 */
+    ldr.n r7, [sp, #872]                 /* scratch+44 */
+    ldr.w lr, [sp, #828]                 /* scratch+0 */
+    str.n r2, [sp, #764]                 /* state+448 */
     eor.w r4, r1, r4                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r1, r3, r4                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #276]                 /* state+0 */
+    str.n r1, [sp, #316]                 /* state+0 */
     eor.w r2, r3, r11                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #404]                 /* state+128 */
+    str.n r2, [sp, #444]                 /* state+128 */
     eor.w r2, r6, r1                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #532]                 /* state+256 */
+    str.n r2, [sp, #572]                 /* state+256 */
     eor.w r6, r1, r11                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r6, #0x1                     /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.n r1, [sp, #596]                 /* state+320 */
+    str.n r1, [sp, #636]                 /* state+320 */
     eor.w r11, r0, r11                   /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r12, r11                  /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r5                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.n r1, [sp, #840]                 /* scratch+52 */
-    ldr.n r2, [sp, #820]                 /* scratch+32 */
-    ldr.n r3, [sp, #848]                 /* scratch+60 */
-    ldr.n r4, [sp, #856]                 /* scratch+68 */
-    ldr.n r5, [sp, #836]                 /* scratch+48 */
-    ldr.n r6, [sp, #796]                 /* scratch+8 */
-    ldr.w r11, [sp, #2440]               /* scratch+1652 */
-    ldr.w r12, [sp, #2432]               /* scratch+1644 */
-    str.w r0, [sp, #660]                 /* state+384 */
+    ldr.n r1, [sp, #880]                 /* scratch+52 */
+    ldr.n r2, [sp, #860]                 /* scratch+32 */
+    ldr.n r3, [sp, #888]                 /* scratch+60 */
+    ldr.n r4, [sp, #896]                 /* scratch+68 */
+    ldr.n r5, [sp, #876]                 /* scratch+48 */
+    ldr.n r6, [sp, #836]                 /* scratch+8 */
+    ldr.w r11, [sp, #2480]               /* scratch+1652 */
+    ldr.w r12, [sp, #2472]               /* scratch+1644 */
+    str.w r0, [sp, #700]                 /* state+384 */
     eor.w r0, r7, lr                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r7, r7, r1                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r7, r12, r7                    /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -6970,51 +7004,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r12                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r11, r0, r11                   /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #800]                 /* scratch+12 */
-    ldr.n r1, [sp, #816]                 /* scratch+28 */
-    ldr.n r3, [sp, #812]                 /* scratch+24 */
-    ldr.n r4, [sp, #824]                 /* scratch+36 */
-    ldr.w lr, [sp, #804]                 /* scratch+16 */
+    ldr.n r0, [sp, #840]                 /* scratch+12 */
+    ldr.n r1, [sp, #856]                 /* scratch+28 */
+    ldr.n r3, [sp, #852]                 /* scratch+24 */
+    ldr.n r4, [sp, #864]                 /* scratch+36 */
+    ldr.w lr, [sp, #844]                 /* scratch+16 */
     eor.w lr, r0, lr                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, lr                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r3, r3, lr                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
-    ldr.w lr, [sp, #792]                 /* scratch+4 */
+    ldr.w lr, [sp, #832]                 /* scratch+4 */
     eor.w r1, r1, lr                     /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r3, r3, r7                     /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r2, r2, r3                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r2, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #344]                 /* state+68 */
+    str.n r2, [sp, #384]                 /* state+68 */
     eor.w r12, r12, r3                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r12, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #472]                 /* state+196 */
+    str.n r2, [sp, #512]                 /* state+196 */
     eor.w r1, r1, r6                     /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r1, [sp, #728]                 /* state+452 */
+    str.n r1, [sp, #768]                 /* state+452 */
     eor.w r1, r4, r11                    /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #280]                 /* state+4 */
+    str.n r1, [sp, #320]                 /* state+4 */
     eor.w r2, r4, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #408]                 /* state+132 */
+    str.n r2, [sp, #448]                 /* state+132 */
     eor.w r2, r7, r1                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #536]                 /* state+260 */
+    str.n r2, [sp, #576]                 /* state+260 */
     eor.w r12, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    ldr.n r2, [sp, #808]                 /* scratch+20 */
-    ldr.n r3, [sp, #844]                 /* scratch+56 */
-    ldr.n r4, [sp, #872]                 /* scratch+84 */
-    ldr.n r7, [sp, #924]                 /* scratch+136 */
-    ldr.w r11, [sp, #2444]               /* scratch+1656 */
-    ldr.w r12, [sp, #904]                /* scratch+116 */
-    ldr.w lr, [sp, #932]                 /* scratch+144 */
-    str.w r1, [sp, #600]                 /* state+324 */
+    ldr.n r2, [sp, #848]                 /* scratch+20 */
+    ldr.n r3, [sp, #884]                 /* scratch+56 */
+    ldr.n r4, [sp, #912]                 /* scratch+84 */
+    ldr.n r7, [sp, #964]                 /* scratch+136 */
+    ldr.w r11, [sp, #2484]               /* scratch+1656 */
+    ldr.w r12, [sp, #944]                /* scratch+116 */
+    ldr.w lr, [sp, #972]                 /* scratch+144 */
+    str.w r1, [sp, #640]                 /* state+324 */
     eor.w r5, r0, r5                     /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r6, r6, r5                     /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r6, r6, r2                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r6, #0x1                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.n r1, [sp, #940]                 /* scratch+152 */
-    ldr.n r2, [sp, #880]                 /* scratch+92 */
-    ldr.w r5, [sp, #2452]                /* scratch+1664 */
-    ldr.n r6, [sp, #920]                 /* scratch+132 */
-    str.n r0, [sp, #664]                 /* state+388 */
+    ldr.n r1, [sp, #980]                 /* scratch+152 */
+    ldr.n r2, [sp, #920]                 /* scratch+92 */
+    ldr.w r5, [sp, #2492]                /* scratch+1664 */
+    ldr.n r6, [sp, #960]                 /* scratch+132 */
+    str.n r0, [sp, #704]                 /* state+388 */
     eor.w r4, r3, r4                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r7, r3, r7                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r7, r11, r7                    /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7025,11 +7059,11 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r6, r6, r3                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r3, r2, r11                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r5, r4, r5                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #884]                 /* scratch+96 */
-    ldr.n r1, [sp, #900]                 /* scratch+112 */
-    ldr.n r2, [sp, #896]                 /* scratch+108 */
-    ldr.n r4, [sp, #876]                 /* scratch+88 */
-    ldr.w lr, [sp, #888]                 /* scratch+100 */
+    ldr.n r0, [sp, #924]                 /* scratch+96 */
+    ldr.n r1, [sp, #940]                 /* scratch+112 */
+    ldr.n r2, [sp, #936]                 /* scratch+108 */
+    ldr.n r4, [sp, #916]                 /* scratch+88 */
+    ldr.w lr, [sp, #928]                 /* scratch+100 */
     eor.w lr, r0, lr                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, lr                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r2, r2, lr                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
@@ -7037,39 +7071,39 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r2, r2, r7                     /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r12, r12, r2                   /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r12, r12, #0x1                   /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r12, [sp, #348]                /* state+72 */
+    str.w r12, [sp, #388]                /* state+72 */
     eor.w r12, r11, r2                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r12, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #476]                 /* state+200 */
+    str.n r2, [sp, #516]                 /* state+200 */
     eor.w r2, r4, r3                     /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.n r4, [sp, #908]                 /* scratch+120 */
-    ldr.w r11, [sp, #892]                /* scratch+104 */
-    ldr.w r12, [sp, #852]                /* scratch+64 */
-    ldr.w lr, [sp, #956]                 /* scratch+168 */
-    str.n r2, [sp, #732]                 /* state+456 */
+    ldr.n r4, [sp, #948]                 /* scratch+120 */
+    ldr.w r11, [sp, #932]                /* scratch+104 */
+    ldr.w r12, [sp, #892]                /* scratch+64 */
+    ldr.w lr, [sp, #996]                 /* scratch+168 */
+    str.n r2, [sp, #772]                 /* state+456 */
     eor.w r4, r4, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r4, r5                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #284]                 /* state+8 */
+    str.n r1, [sp, #324]                 /* state+8 */
     eor.w r2, r4, r6                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #412]                 /* state+136 */
+    str.n r2, [sp, #452]                 /* state+136 */
     eor.w r2, r7, r1                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #540]                 /* state+264 */
+    str.n r2, [sp, #580]                 /* state+264 */
     eor.w r7, r1, r6                     /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r7, #0x1                     /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #604]                 /* state+328 */
+    str.w r1, [sp, #644]                 /* state+328 */
     eor.w r7, r0, r6                     /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r7, r3, r7                     /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r11, r7, r11                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.n r1, [sp, #1008]                /* scratch+220 */
-    ldr.n r2, [sp, #988]                 /* scratch+200 */
-    ldr.n r3, [sp, #1016]                /* scratch+228 */
-    ldr.w r4, [sp, #1024]                /* scratch+236 */
-    ldr.n r5, [sp, #1004]                /* scratch+216 */
-    ldr.n r6, [sp, #964]                 /* scratch+176 */
-    ldr.w r7, [sp, #2464]                /* scratch+1676 */
-    ldr.w r11, [sp, #2456]               /* scratch+1668 */
-    str.n r0, [sp, #668]                 /* state+392 */
+    ldr.w r1, [sp, #1048]                /* scratch+220 */
+    ldr.w r2, [sp, #1028]                /* scratch+200 */
+    ldr.w r3, [sp, #1056]                /* scratch+228 */
+    ldr.w r4, [sp, #1064]                /* scratch+236 */
+    ldr.w r5, [sp, #1044]                /* scratch+216 */
+    ldr.n r6, [sp, #1004]                /* scratch+176 */
+    ldr.w r7, [sp, #2504]                /* scratch+1676 */
+    ldr.w r11, [sp, #2496]               /* scratch+1668 */
+    str.n r0, [sp, #708]                 /* state+392 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7080,51 +7114,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #968]                 /* scratch+180 */
-    ldr.n r1, [sp, #984]                 /* scratch+196 */
-    ldr.n r3, [sp, #980]                 /* scratch+192 */
-    ldr.n r4, [sp, #972]                 /* scratch+184 */
-    ldr.w lr, [sp, #960]                 /* scratch+172 */
+    ldr.n r0, [sp, #1008]                /* scratch+180 */
+    ldr.w r1, [sp, #1024]                /* scratch+196 */
+    ldr.n r3, [sp, #1020]                /* scratch+192 */
+    ldr.w r4, [sp, #1012]                /* scratch+184 */
+    ldr.w lr, [sp, #1000]                /* scratch+172 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r12                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #352]                 /* state+76 */
+    str.n r2, [sp, #392]                 /* state+76 */
     eor.w r11, r11, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #480]                 /* state+204 */
+    str.n r2, [sp, #520]                 /* state+204 */
     eor.w r11, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r11, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.n r3, [sp, #992]                 /* scratch+204 */
-    ldr.n r4, [sp, #976]                 /* scratch+188 */
-    ldr.w r11, [sp, #860]                /* scratch+72 */
-    ldr.w lr, [sp, #1020]                /* scratch+232 */
-    str.n r2, [sp, #736]                 /* state+460 */
+    ldr.w r3, [sp, #1032]                /* scratch+204 */
+    ldr.n r4, [sp, #1016]                /* scratch+188 */
+    ldr.w r11, [sp, #900]                /* scratch+72 */
+    ldr.w lr, [sp, #1060]                /* scratch+232 */
+    str.n r2, [sp, #776]                 /* state+460 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #288]                 /* state+12 */
+    str.n r1, [sp, #328]                 /* state+12 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #416]                 /* state+140 */
+    str.n r2, [sp, #456]                 /* state+140 */
     eor.w r2, r12, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #544]                 /* state+268 */
+    str.n r2, [sp, #584]                 /* state+268 */
     eor.w r12, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #608]                 /* state+332 */
+    str.n r1, [sp, #648]                 /* state+332 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r6, r12                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1092]                /* scratch+304 */
-    ldr.w r2, [sp, #1072]                /* scratch+284 */
-    ldr.w r3, [sp, #1100]                /* scratch+312 */
-    ldr.w r4, [sp, #1108]                /* scratch+320 */
-    ldr.w r5, [sp, #1088]                /* scratch+300 */
-    ldr.w r6, [sp, #1048]                /* scratch+260 */
-    ldr.w r7, [sp, #2476]                /* scratch+1688 */
-    ldr.w r12, [sp, #2468]               /* scratch+1680 */
-    str.w r0, [sp, #672]                 /* state+396 */
+    ldr.w r1, [sp, #1132]                /* scratch+304 */
+    ldr.w r2, [sp, #1112]                /* scratch+284 */
+    ldr.w r3, [sp, #1140]                /* scratch+312 */
+    ldr.w r4, [sp, #1148]                /* scratch+320 */
+    ldr.w r5, [sp, #1128]                /* scratch+300 */
+    ldr.w r6, [sp, #1088]                /* scratch+260 */
+    ldr.w r7, [sp, #2516]                /* scratch+1688 */
+    ldr.w r12, [sp, #2508]               /* scratch+1680 */
+    str.w r0, [sp, #712]                 /* state+396 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r11, r11, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r11, r12, r11                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7135,51 +7169,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r12                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1052]                /* scratch+264 */
-    ldr.w r1, [sp, #1068]                /* scratch+280 */
-    ldr.w r3, [sp, #1064]                /* scratch+276 */
-    ldr.w r4, [sp, #1056]                /* scratch+268 */
-    ldr.w lr, [sp, #1044]                /* scratch+256 */
+    ldr.w r0, [sp, #1092]                /* scratch+264 */
+    ldr.w r1, [sp, #1108]                /* scratch+280 */
+    ldr.w r3, [sp, #1104]                /* scratch+276 */
+    ldr.w r4, [sp, #1096]                /* scratch+268 */
+    ldr.w lr, [sp, #1084]                /* scratch+256 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r11                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #356]                 /* state+80 */
+    str.n r2, [sp, #396]                 /* state+80 */
     eor.w r12, r12, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r12, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #484]                 /* state+208 */
+    str.n r2, [sp, #524]                 /* state+208 */
     eor.w r12, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r12, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1076]                /* scratch+288 */
-    ldr.w r4, [sp, #1060]                /* scratch+272 */
-    ldr.w r12, [sp, #864]                /* scratch+76 */
-    ldr.w lr, [sp, #1028]                /* scratch+240 */
-    str.n r2, [sp, #740]                 /* state+464 */
+    ldr.w r3, [sp, #1116]                /* scratch+288 */
+    ldr.w r4, [sp, #1100]                /* scratch+272 */
+    ldr.w r12, [sp, #904]                /* scratch+76 */
+    ldr.w lr, [sp, #1068]                /* scratch+240 */
+    str.n r2, [sp, #780]                 /* state+464 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #292]                 /* state+16 */
+    str.n r1, [sp, #332]                 /* state+16 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #420]                 /* state+144 */
+    str.n r2, [sp, #460]                 /* state+144 */
     eor.w r2, r11, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #548]                 /* state+272 */
+    str.n r2, [sp, #588]                 /* state+272 */
     eor.w r11, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r11, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #612]                 /* state+336 */
+    str.w r1, [sp, #652]                 /* state+336 */
     eor.w r11, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r11, r6, r11                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r11, r11, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1176]                /* scratch+388 */
-    ldr.w r2, [sp, #1156]                /* scratch+368 */
-    ldr.w r3, [sp, #1184]                /* scratch+396 */
-    ldr.w r4, [sp, #1164]                /* scratch+376 */
-    ldr.w r5, [sp, #1172]                /* scratch+384 */
-    ldr.w r6, [sp, #1132]                /* scratch+344 */
-    ldr.w r7, [sp, #2488]                /* scratch+1700 */
-    ldr.w r11, [sp, #2480]               /* scratch+1692 */
-    str.w r0, [sp, #676]                 /* state+400 */
+    ldr.w r1, [sp, #1216]                /* scratch+388 */
+    ldr.w r2, [sp, #1196]                /* scratch+368 */
+    ldr.w r3, [sp, #1224]                /* scratch+396 */
+    ldr.w r4, [sp, #1204]                /* scratch+376 */
+    ldr.w r5, [sp, #1212]                /* scratch+384 */
+    ldr.w r6, [sp, #1172]                /* scratch+344 */
+    ldr.w r7, [sp, #2528]                /* scratch+1700 */
+    ldr.w r11, [sp, #2520]               /* scratch+1692 */
+    str.w r0, [sp, #716]                 /* state+400 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7190,51 +7224,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1136]                /* scratch+348 */
-    ldr.w r1, [sp, #1152]                /* scratch+364 */
-    ldr.w r3, [sp, #1148]                /* scratch+360 */
-    ldr.w r4, [sp, #1140]                /* scratch+352 */
-    ldr.w lr, [sp, #1128]                /* scratch+340 */
+    ldr.w r0, [sp, #1176]                /* scratch+348 */
+    ldr.w r1, [sp, #1192]                /* scratch+364 */
+    ldr.w r3, [sp, #1188]                /* scratch+360 */
+    ldr.w r4, [sp, #1180]                /* scratch+352 */
+    ldr.w lr, [sp, #1168]                /* scratch+340 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r12                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #360]                 /* state+84 */
+    str.n r2, [sp, #400]                 /* state+84 */
     eor.w r11, r11, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #488]                 /* state+212 */
+    str.n r2, [sp, #528]                 /* state+212 */
     eor.w r11, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r11, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1160]                /* scratch+372 */
-    ldr.w r4, [sp, #1144]                /* scratch+356 */
-    ldr.w r11, [sp, #868]                /* scratch+80 */
-    ldr.w lr, [sp, #1032]                /* scratch+244 */
-    str.n r2, [sp, #744]                 /* state+468 */
+    ldr.w r3, [sp, #1200]                /* scratch+372 */
+    ldr.w r4, [sp, #1184]                /* scratch+356 */
+    ldr.w r11, [sp, #908]                /* scratch+80 */
+    ldr.w lr, [sp, #1072]                /* scratch+244 */
+    str.n r2, [sp, #784]                 /* state+468 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #296]                 /* state+20 */
+    str.n r1, [sp, #336]                 /* state+20 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #424]                 /* state+148 */
+    str.n r2, [sp, #464]                 /* state+148 */
     eor.w r2, r12, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #552]                 /* state+276 */
+    str.n r2, [sp, #592]                 /* state+276 */
     eor.w r12, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #616]                 /* state+340 */
+    str.w r1, [sp, #656]                 /* state+340 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r6, r12                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1260]                /* scratch+472 */
-    ldr.w r2, [sp, #1240]                /* scratch+452 */
-    ldr.w r3, [sp, #1268]                /* scratch+480 */
-    ldr.w r4, [sp, #1168]                /* scratch+380 */
-    ldr.w r5, [sp, #1256]                /* scratch+468 */
-    ldr.w r6, [sp, #1216]                /* scratch+428 */
-    ldr.w r7, [sp, #2500]                /* scratch+1712 */
-    ldr.w r12, [sp, #2492]               /* scratch+1704 */
-    str.w r0, [sp, #680]                 /* state+404 */
+    ldr.w r1, [sp, #1300]                /* scratch+472 */
+    ldr.w r2, [sp, #1280]                /* scratch+452 */
+    ldr.w r3, [sp, #1308]                /* scratch+480 */
+    ldr.w r4, [sp, #1208]                /* scratch+380 */
+    ldr.w r5, [sp, #1296]                /* scratch+468 */
+    ldr.w r6, [sp, #1256]                /* scratch+428 */
+    ldr.w r7, [sp, #2540]                /* scratch+1712 */
+    ldr.w r12, [sp, #2532]               /* scratch+1704 */
+    str.w r0, [sp, #720]                 /* state+404 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r11, r11, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r11, r12, r11                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7245,51 +7279,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r12                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1220]                /* scratch+432 */
-    ldr.w r1, [sp, #1236]                /* scratch+448 */
-    ldr.w r3, [sp, #1232]                /* scratch+444 */
-    ldr.w r4, [sp, #1224]                /* scratch+436 */
-    ldr.w lr, [sp, #1212]                /* scratch+424 */
+    ldr.w r0, [sp, #1260]                /* scratch+432 */
+    ldr.w r1, [sp, #1276]                /* scratch+448 */
+    ldr.w r3, [sp, #1272]                /* scratch+444 */
+    ldr.w r4, [sp, #1264]                /* scratch+436 */
+    ldr.w lr, [sp, #1252]                /* scratch+424 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r11                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #364]                 /* state+88 */
+    str.n r2, [sp, #404]                 /* state+88 */
     eor.w r12, r12, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r12, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #492]                 /* state+216 */
+    str.n r2, [sp, #532]                 /* state+216 */
     eor.w r12, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r12, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1244]                /* scratch+456 */
-    ldr.w r4, [sp, #1228]                /* scratch+440 */
-    ldr.w r12, [sp, #912]                /* scratch+124 */
-    ldr.w lr, [sp, #1036]                /* scratch+248 */
-    str.n r2, [sp, #748]                 /* state+472 */
+    ldr.w r3, [sp, #1284]                /* scratch+456 */
+    ldr.w r4, [sp, #1268]                /* scratch+440 */
+    ldr.w r12, [sp, #952]                /* scratch+124 */
+    ldr.w lr, [sp, #1076]                /* scratch+248 */
+    str.n r2, [sp, #788]                 /* state+472 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #300]                 /* state+24 */
+    str.n r1, [sp, #340]                 /* state+24 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #428]                 /* state+152 */
+    str.n r2, [sp, #468]                 /* state+152 */
     eor.w r2, r11, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #556]                 /* state+280 */
+    str.n r2, [sp, #596]                 /* state+280 */
     eor.w r11, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r11, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #620]                 /* state+344 */
+    str.w r1, [sp, #660]                 /* state+344 */
     eor.w r11, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r11, r6, r11                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r11, r11, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1344]                /* scratch+556 */
-    ldr.w r2, [sp, #1324]                /* scratch+536 */
-    ldr.w r3, [sp, #1272]                /* scratch+484 */
-    ldr.w r4, [sp, #1180]                /* scratch+392 */
-    ldr.w r5, [sp, #1340]                /* scratch+552 */
-    ldr.w r6, [sp, #1300]                /* scratch+512 */
-    ldr.w r7, [sp, #2512]                /* scratch+1724 */
-    ldr.w r11, [sp, #2504]               /* scratch+1716 */
-    str.w r0, [sp, #684]                 /* state+408 */
+    ldr.w r1, [sp, #1384]                /* scratch+556 */
+    ldr.w r2, [sp, #1364]                /* scratch+536 */
+    ldr.w r3, [sp, #1312]                /* scratch+484 */
+    ldr.w r4, [sp, #1220]                /* scratch+392 */
+    ldr.w r5, [sp, #1380]                /* scratch+552 */
+    ldr.w r6, [sp, #1340]                /* scratch+512 */
+    ldr.w r7, [sp, #2552]                /* scratch+1724 */
+    ldr.w r11, [sp, #2544]               /* scratch+1716 */
+    str.w r0, [sp, #724]                 /* state+408 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7300,51 +7334,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1304]                /* scratch+516 */
-    ldr.w r1, [sp, #1320]                /* scratch+532 */
-    ldr.w r3, [sp, #1316]                /* scratch+528 */
-    ldr.w r4, [sp, #1308]                /* scratch+520 */
-    ldr.w lr, [sp, #1296]                /* scratch+508 */
+    ldr.w r0, [sp, #1344]                /* scratch+516 */
+    ldr.w r1, [sp, #1360]                /* scratch+532 */
+    ldr.w r3, [sp, #1356]                /* scratch+528 */
+    ldr.w r4, [sp, #1348]                /* scratch+520 */
+    ldr.w lr, [sp, #1336]                /* scratch+508 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r12                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #368]                 /* state+92 */
+    str.n r2, [sp, #408]                 /* state+92 */
     eor.w r11, r11, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #496]                 /* state+220 */
+    str.n r2, [sp, #536]                 /* state+220 */
     eor.w r11, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r11, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1328]                /* scratch+540 */
-    ldr.w r4, [sp, #1312]                /* scratch+524 */
-    ldr.w r11, [sp, #916]                /* scratch+128 */
-    ldr.w lr, [sp, #1040]                /* scratch+252 */
-    str.n r2, [sp, #752]                 /* state+476 */
+    ldr.w r3, [sp, #1368]                /* scratch+540 */
+    ldr.w r4, [sp, #1352]                /* scratch+524 */
+    ldr.w r11, [sp, #956]                /* scratch+128 */
+    ldr.w lr, [sp, #1080]                /* scratch+252 */
+    str.n r2, [sp, #792]                 /* state+476 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #304]                 /* state+28 */
+    str.n r1, [sp, #344]                 /* state+28 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #432]                 /* state+156 */
+    str.n r2, [sp, #472]                 /* state+156 */
     eor.w r2, r12, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #560]                 /* state+284 */
+    str.n r2, [sp, #600]                 /* state+284 */
     eor.w r12, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #624]                 /* state+348 */
+    str.w r1, [sp, #664]                 /* state+348 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r6, r12                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1428]                /* scratch+640 */
-    ldr.w r2, [sp, #1356]                /* scratch+568 */
-    ldr.w r3, [sp, #1276]                /* scratch+488 */
-    ldr.w r4, [sp, #1188]                /* scratch+400 */
-    ldr.w r5, [sp, #1424]                /* scratch+636 */
-    ldr.w r6, [sp, #1384]                /* scratch+596 */
-    ldr.w r7, [sp, #2520]                /* scratch+1732 */
-    ldr.w r12, [sp, #2516]               /* scratch+1728 */
-    str.w r0, [sp, #688]                 /* state+412 */
+    ldr.w r1, [sp, #1468]                /* scratch+640 */
+    ldr.w r2, [sp, #1396]                /* scratch+568 */
+    ldr.w r3, [sp, #1316]                /* scratch+488 */
+    ldr.w r4, [sp, #1228]                /* scratch+400 */
+    ldr.w r5, [sp, #1464]                /* scratch+636 */
+    ldr.w r6, [sp, #1424]                /* scratch+596 */
+    ldr.w r7, [sp, #2560]                /* scratch+1732 */
+    ldr.w r12, [sp, #2556]               /* scratch+1728 */
+    str.w r0, [sp, #728]                 /* state+412 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r11, r11, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r11, r12, r11                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7355,51 +7389,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r12                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1388]                /* scratch+600 */
-    ldr.w r1, [sp, #1404]                /* scratch+616 */
-    ldr.w r3, [sp, #1400]                /* scratch+612 */
-    ldr.w r4, [sp, #1392]                /* scratch+604 */
-    ldr.w lr, [sp, #1380]                /* scratch+592 */
+    ldr.w r0, [sp, #1428]                /* scratch+600 */
+    ldr.w r1, [sp, #1444]                /* scratch+616 */
+    ldr.w r3, [sp, #1440]                /* scratch+612 */
+    ldr.w r4, [sp, #1432]                /* scratch+604 */
+    ldr.w lr, [sp, #1420]                /* scratch+592 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r11                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #372]                 /* state+96 */
+    str.n r2, [sp, #412]                 /* state+96 */
     eor.w r12, r12, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r12, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #500]                 /* state+224 */
+    str.n r2, [sp, #540]                 /* state+224 */
     eor.w r12, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r12, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1412]                /* scratch+624 */
-    ldr.w r4, [sp, #1396]                /* scratch+608 */
-    ldr.w r12, [sp, #928]                /* scratch+140 */
-    ldr.w lr, [sp, #1080]                /* scratch+292 */
-    str.n r2, [sp, #756]                 /* state+480 */
+    ldr.w r3, [sp, #1452]                /* scratch+624 */
+    ldr.w r4, [sp, #1436]                /* scratch+608 */
+    ldr.w r12, [sp, #968]                /* scratch+140 */
+    ldr.w lr, [sp, #1120]                /* scratch+292 */
+    str.n r2, [sp, #796]                 /* state+480 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #308]                 /* state+32 */
+    str.n r1, [sp, #348]                 /* state+32 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #436]                 /* state+160 */
+    str.n r2, [sp, #476]                 /* state+160 */
     eor.w r2, r11, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #564]                 /* state+288 */
+    str.n r2, [sp, #604]                 /* state+288 */
     eor.w r11, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r11, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #628]                 /* state+352 */
+    str.w r1, [sp, #668]                 /* state+352 */
     eor.w r11, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r11, r6, r11                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r11, r11, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1512]                /* scratch+724 */
-    ldr.w r2, [sp, #1360]                /* scratch+572 */
-    ldr.w r3, [sp, #1280]                /* scratch+492 */
-    ldr.w r4, [sp, #1192]                /* scratch+404 */
-    ldr.w r5, [sp, #1508]                /* scratch+720 */
-    ldr.w r6, [sp, #1468]                /* scratch+680 */
-    ldr.w r7, [sp, #2528]                /* scratch+1740 */
-    ldr.w r11, [sp, #2524]               /* scratch+1736 */
-    str.w r0, [sp, #692]                 /* state+416 */
+    ldr.w r1, [sp, #1552]                /* scratch+724 */
+    ldr.w r2, [sp, #1400]                /* scratch+572 */
+    ldr.w r3, [sp, #1320]                /* scratch+492 */
+    ldr.w r4, [sp, #1232]                /* scratch+404 */
+    ldr.w r5, [sp, #1548]                /* scratch+720 */
+    ldr.w r6, [sp, #1508]                /* scratch+680 */
+    ldr.w r7, [sp, #2568]                /* scratch+1740 */
+    ldr.w r11, [sp, #2564]               /* scratch+1736 */
+    str.w r0, [sp, #732]                 /* state+416 */
     eor.w r0, r12, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r12, r12, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7410,51 +7444,51 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r5, r5, r4                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r6, r11                    /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r7, r0, r7                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    ldr.w r0, [sp, #1472]                /* scratch+684 */
-    ldr.w r1, [sp, #1488]                /* scratch+700 */
-    ldr.w r3, [sp, #1432]                /* scratch+644 */
-    ldr.w r4, [sp, #1476]                /* scratch+688 */
-    ldr.w lr, [sp, #1464]                /* scratch+676 */
+    ldr.w r0, [sp, #1512]                /* scratch+684 */
+    ldr.w r1, [sp, #1528]                /* scratch+700 */
+    ldr.w r3, [sp, #1472]                /* scratch+644 */
+    ldr.w r4, [sp, #1516]                /* scratch+688 */
+    ldr.w lr, [sp, #1504]                /* scratch+676 */
     eor.w r4, r0, r4                     /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
     eor.w r1, r1, r4                     /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     eor.w r4, r3, r4                     /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r4, r4, r12                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r4                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r2, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.n r2, [sp, #376]                 /* state+100 */
+    str.n r2, [sp, #416]                 /* state+100 */
     eor.w r11, r11, r4                   /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r2, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #504]                 /* state+228 */
+    str.n r2, [sp, #544]                 /* state+228 */
     eor.w r11, r1, lr                    /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r2, r11, r6                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    ldr.w r3, [sp, #1496]                /* scratch+708 */
-    ldr.w r4, [sp, #1480]                /* scratch+692 */
-    ldr.w r11, [sp, #936]                /* scratch+148 */
-    ldr.w lr, [sp, #1084]                /* scratch+296 */
-    str.n r2, [sp, #760]                 /* state+484 */
+    ldr.w r3, [sp, #1536]                /* scratch+708 */
+    ldr.w r4, [sp, #1520]                /* scratch+692 */
+    ldr.w r11, [sp, #976]                /* scratch+148 */
+    ldr.w lr, [sp, #1124]                /* scratch+296 */
+    str.n r2, [sp, #800]                 /* state+484 */
     eor.w r3, r3, r1                     /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
     eor.w r1, r3, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r1, [sp, #312]                 /* state+36 */
+    str.n r1, [sp, #352]                 /* state+36 */
     eor.w r2, r3, r5                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r2, [sp, #440]                 /* state+164 */
+    str.n r2, [sp, #480]                 /* state+164 */
     eor.w r2, r12, r1                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r2, [sp, #568]                 /* state+292 */
+    str.n r2, [sp, #608]                 /* state+292 */
     eor.w r12, r1, r5                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r1, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.w r1, [sp, #632]                 /* state+356 */
+    str.w r1, [sp, #672]                 /* state+356 */
     eor.w r12, r0, r5                    /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r6, r12                   /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r4                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #1596]                /* scratch+808 */
-    ldr.w r2, [sp, #1364]                /* scratch+576 */
-    ldr.w r3, [sp, #1284]                /* scratch+496 */
-    ldr.w r4, [sp, #2532]                /* scratch+1744 */
-    ldr.w r5, [sp, #1196]                /* scratch+408 */
-    ldr.w r6, [sp, #1592]                /* scratch+804 */
-    ldr.w r7, [sp, #1552]                /* scratch+764 */
-    ldr.w r12, [sp, #2536]               /* scratch+1748 */
-    str.w r0, [sp, #696]                 /* state+420 */
+    ldr.w r1, [sp, #1636]                /* scratch+808 */
+    ldr.w r2, [sp, #1404]                /* scratch+576 */
+    ldr.w r3, [sp, #1324]                /* scratch+496 */
+    ldr.w r4, [sp, #2572]                /* scratch+1744 */
+    ldr.w r5, [sp, #1236]                /* scratch+408 */
+    ldr.w r6, [sp, #1632]                /* scratch+804 */
+    ldr.w r7, [sp, #1592]                /* scratch+764 */
+    ldr.w r12, [sp, #2576]               /* scratch+1748 */
+    str.w r0, [sp, #736]                 /* state+420 */
     eor.w r0, r11, lr                    /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r11, r11, r1                   /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r11, r4, r11                   /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7463,42 +7497,42 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r8, r8, r11                    /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r3, r2, r8                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r1, r3, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r1, [sp, #380]                 /* state+104 */
+    str.w r1, [sp, #420]                 /* state+104 */
     eor.w r5, r5, r0                     /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r4, r5, r4                     /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r6, r6, r5                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r8, r4, r8                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r1, r8, #0x1                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r1, [sp, #508]                 /* state+232 */
+    str.n r1, [sp, #548]                 /* state+232 */
     eor.w r8, r7, r4                     /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r1, r10, r8                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r1, [sp, #764]                 /* state+488 */
+    str.n r1, [sp, #804]                 /* state+488 */
     eor.w r12, r0, r12                   /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r9, r12                    /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #316]                 /* state+40 */
+    str.n r0, [sp, #356]                 /* state+40 */
     eor.w r1, r9, r6                     /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #444]                 /* state+168 */
+    str.n r1, [sp, #484]                 /* state+168 */
     eor.w r1, r11, r0                    /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.w r1, [sp, #572]                 /* state+296 */
+    str.w r1, [sp, #612]                 /* state+296 */
     eor.w r12, r0, r6                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    ldr.w r1, [sp, #1556]                /* scratch+768 */
-    ldr.w r2, [sp, #1528]                /* scratch+740 */
-    ldr.w r3, [sp, #944]                 /* scratch+156 */
-    ldr.w r4, [sp, #1096]                /* scratch+308 */
-    ldr.w r5, [sp, #1680]                /* scratch+892 */
-    ldr.w r7, [sp, #2540]                /* scratch+1752 */
-    ldr.w r9, [sp, #1368]                /* scratch+580 */
-    ldr.w r10, [sp, #1288]               /* scratch+500 */
+    ldr.w r1, [sp, #1596]                /* scratch+768 */
+    ldr.w r2, [sp, #1568]                /* scratch+740 */
+    ldr.w r3, [sp, #984]                 /* scratch+156 */
+    ldr.w r4, [sp, #1136]                /* scratch+308 */
+    ldr.w r5, [sp, #1720]                /* scratch+892 */
+    ldr.w r7, [sp, #2580]                /* scratch+1752 */
+    ldr.w r9, [sp, #1408]                /* scratch+580 */
+    ldr.w r10, [sp, #1328]               /* scratch+500 */
     ldr.w r11, [sp, #68]                 /* spill+0 */
-    ldr.w r12, [sp, #1200]               /* scratch+412 */
-    ldr.w lr, [sp, #1676]                /* scratch+888 */
-    str.w r0, [sp, #636]                 /* state+360 */
+    ldr.w r12, [sp, #1240]               /* scratch+412 */
+    ldr.w lr, [sp, #1716]                /* scratch+888 */
+    str.w r0, [sp, #676]                 /* state+360 */
     eor.w r6, r1, r6                     /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r8, r8, r6                     /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r8, r8, r2                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r8, #0x1                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    str.w r0, [sp, #700]                 /* state+424 */
+    str.w r0, [sp, #740]                 /* state+424 */
     eor.w r8, r3, r4                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r6, r3, r5                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r6, r7, r6                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7507,50 +7541,50 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r11, r11, r6                   /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r9, r9, r11                    /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r0, r9, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #384]                 /* state+108 */
+    str.w r0, [sp, #424]                 /* state+108 */
     eor.w r12, r12, r8                   /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r10, r12, r10                  /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r12, lr, r12                   /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r11, r10, r11                  /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    ldr.w r1, [sp, #1636]                /* scratch+848 */
+    ldr.w r1, [sp, #1676]                /* scratch+848 */
     ldr.n r2, [sp, #76]                  /* spill+8 */
-    ldr.w r3, [sp, #2544]                /* scratch+1756 */
+    ldr.w r3, [sp, #2584]                /* scratch+1756 */
     ldr.n r4, [sp, #72]                  /* spill+4 */
-    ldr.w r5, [sp, #1640]                /* scratch+852 */
-    ldr.w r7, [sp, #1532]                /* scratch+744 */
-    ldr.w r9, [sp, #948]                 /* scratch+160 */
-    ldr.w r11, [sp, #1104]               /* scratch+316 */
-    ldr.w lr, [sp, #1764]                /* scratch+976 */
-    str.n r0, [sp, #512]                 /* state+236 */
+    ldr.w r5, [sp, #1680]                /* scratch+852 */
+    ldr.w r7, [sp, #1572]                /* scratch+744 */
+    ldr.w r9, [sp, #988]                 /* scratch+160 */
+    ldr.w r11, [sp, #1144]               /* scratch+316 */
+    ldr.w lr, [sp, #1804]                /* scratch+976 */
+    str.n r0, [sp, #552]                 /* state+236 */
     eor.w r10, r1, r10                   /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r0, r2, r10                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #768]                 /* state+492 */
+    str.n r0, [sp, #808]                 /* state+492 */
     eor.w r8, r8, r3                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r4, r8                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #320]                 /* state+44 */
+    str.n r0, [sp, #360]                 /* state+44 */
     eor.w r1, r4, r12                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #448]                 /* state+172 */
+    str.n r1, [sp, #488]                 /* state+172 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #576]                 /* state+300 */
+    str.n r1, [sp, #616]                 /* state+300 */
     eor.w r8, r0, r12                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r8, #0x1                     /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #640]                 /* state+364 */
+    str.n r0, [sp, #680]                 /* state+364 */
     eor.w r12, r5, r12                   /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r10, r12                  /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r7                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #2548]                /* scratch+1760 */
-    ldr.w r2, [sp, #1292]                /* scratch+504 */
+    ldr.w r1, [sp, #2588]                /* scratch+1760 */
+    ldr.w r2, [sp, #1332]                /* scratch+504 */
     ldr.w r3, [sp, #80]                  /* spill+12 */
-    ldr.w r4, [sp, #1372]                /* scratch+584 */
-    ldr.w r5, [sp, #1204]                /* scratch+416 */
-    ldr.w r6, [sp, #1760]                /* scratch+972 */
-    ldr.w r7, [sp, #1720]                /* scratch+932 */
+    ldr.w r4, [sp, #1412]                /* scratch+584 */
+    ldr.w r5, [sp, #1244]                /* scratch+416 */
+    ldr.w r6, [sp, #1800]                /* scratch+972 */
+    ldr.w r7, [sp, #1760]                /* scratch+932 */
     ldr.w r8, [sp, #88]                  /* spill+20 */
-    ldr.w r10, [sp, #2552]               /* scratch+1764 */
+    ldr.w r10, [sp, #2592]               /* scratch+1764 */
     ldr.w r12, [sp, #84]                 /* spill+16 */
-    str.w r0, [sp, #704]                 /* state+428 */
+    str.w r0, [sp, #744]                 /* state+428 */
     eor.w r11, r9, r11                   /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r9, r9, lr                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r9, r1, r9                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7559,42 +7593,42 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r3, r3, r9                     /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r4, r4, r3                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r0, r4, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #388]                 /* state+112 */
+    str.w r0, [sp, #428]                 /* state+112 */
     eor.w r5, r5, r11                    /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r4, r5, r2                     /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r6, r6, r5                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r5, r4, r3                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r0, r5, #0x1                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r0, [sp, #516]                 /* state+240 */
+    str.n r0, [sp, #556]                 /* state+240 */
     eor.w r7, r7, r4                     /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r0, r8, r7                     /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #772]                 /* state+496 */
+    str.n r0, [sp, #812]                 /* state+496 */
     eor.w r11, r11, r10                  /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r12, r11                   /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #324]                 /* state+48 */
+    str.n r0, [sp, #364]                 /* state+48 */
     eor.w r1, r12, r6                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #452]                 /* state+176 */
+    str.n r1, [sp, #492]                 /* state+176 */
     eor.w r1, r9, r0                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.w r1, [sp, #580]                 /* state+304 */
+    str.w r1, [sp, #620]                 /* state+304 */
     eor.w r12, r0, r6                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    ldr.w r1, [sp, #1724]                /* scratch+936 */
-    ldr.w r2, [sp, #1536]                /* scratch+748 */
-    ldr.w r3, [sp, #952]                 /* scratch+164 */
-    ldr.w r4, [sp, #1112]                /* scratch+324 */
-    ldr.w r5, [sp, #1848]                /* scratch+1060 */
-    ldr.w r8, [sp, #2556]                /* scratch+1768 */
-    ldr.w r9, [sp, #1376]                /* scratch+588 */
-    ldr.w r10, [sp, #1332]               /* scratch+544 */
+    ldr.w r1, [sp, #1764]                /* scratch+936 */
+    ldr.w r2, [sp, #1576]                /* scratch+748 */
+    ldr.w r3, [sp, #992]                 /* scratch+164 */
+    ldr.w r4, [sp, #1152]                /* scratch+324 */
+    ldr.w r5, [sp, #1888]                /* scratch+1060 */
+    ldr.w r8, [sp, #2596]                /* scratch+1768 */
+    ldr.w r9, [sp, #1416]                /* scratch+588 */
+    ldr.w r10, [sp, #1372]               /* scratch+544 */
     ldr.w r11, [sp, #92]                 /* spill+24 */
-    ldr.w r12, [sp, #1208]               /* scratch+420 */
-    ldr.w lr, [sp, #1844]                /* scratch+1056 */
-    str.w r0, [sp, #644]                 /* state+368 */
+    ldr.w r12, [sp, #1248]               /* scratch+420 */
+    ldr.w lr, [sp, #1884]                /* scratch+1056 */
+    str.w r0, [sp, #684]                 /* state+368 */
     eor.w r6, r1, r6                     /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r7, r7, r6                     /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r7, r7, r2                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r7, #0x1                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    str.w r0, [sp, #708]                 /* state+432 */
+    str.w r0, [sp, #748]                 /* state+432 */
     eor.w r7, r3, r4                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r6, r3, r5                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r6, r8, r6                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7603,50 +7637,50 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r11, r11, r6                   /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r9, r9, r11                    /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r0, r9, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #392]                 /* state+116 */
+    str.w r0, [sp, #432]                 /* state+116 */
     eor.w r12, r12, r7                   /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r10, r12, r10                  /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r12, lr, r12                   /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r11, r10, r11                  /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    ldr.w r1, [sp, #1804]                /* scratch+1016 */
+    ldr.w r1, [sp, #1844]                /* scratch+1016 */
     ldr.n r2, [sp, #100]                 /* spill+32 */
-    ldr.w r3, [sp, #2560]                /* scratch+1772 */
+    ldr.w r3, [sp, #2600]                /* scratch+1772 */
     ldr.n r4, [sp, #96]                  /* spill+28 */
-    ldr.w r5, [sp, #1808]                /* scratch+1020 */
-    ldr.w r8, [sp, #1540]                /* scratch+752 */
-    ldr.w r9, [sp, #996]                 /* scratch+208 */
-    ldr.w r11, [sp, #1116]               /* scratch+328 */
-    ldr.w lr, [sp, #1932]                /* scratch+1144 */
-    str.n r0, [sp, #520]                 /* state+244 */
+    ldr.w r5, [sp, #1848]                /* scratch+1020 */
+    ldr.w r8, [sp, #1580]                /* scratch+752 */
+    ldr.w r9, [sp, #1036]                /* scratch+208 */
+    ldr.w r11, [sp, #1156]               /* scratch+328 */
+    ldr.w lr, [sp, #1972]                /* scratch+1144 */
+    str.n r0, [sp, #560]                 /* state+244 */
     eor.w r10, r1, r10                   /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r0, r2, r10                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #776]                 /* state+500 */
+    str.n r0, [sp, #816]                 /* state+500 */
     eor.w r7, r7, r3                     /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r4, r7                     /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #328]                 /* state+52 */
+    str.n r0, [sp, #368]                 /* state+52 */
     eor.w r1, r4, r12                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #456]                 /* state+180 */
+    str.n r1, [sp, #496]                 /* state+180 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #584]                 /* state+308 */
+    str.n r1, [sp, #624]                 /* state+308 */
     eor.w r7, r0, r12                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r7, #0x1                     /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #648]                 /* state+372 */
+    str.n r0, [sp, #688]                 /* state+372 */
     eor.w r12, r5, r12                   /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r10, r12                  /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r8                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    ldr.w r1, [sp, #2564]                /* scratch+1776 */
-    ldr.w r2, [sp, #1336]                /* scratch+548 */
+    ldr.w r1, [sp, #2604]                /* scratch+1776 */
+    ldr.w r2, [sp, #1376]                /* scratch+548 */
     ldr.w r3, [sp, #104]                 /* spill+36 */
-    ldr.w r4, [sp, #1408]                /* scratch+620 */
-    ldr.w r5, [sp, #1248]                /* scratch+460 */
-    ldr.w r6, [sp, #1928]                /* scratch+1140 */
-    ldr.w r7, [sp, #1888]                /* scratch+1100 */
+    ldr.w r4, [sp, #1448]                /* scratch+620 */
+    ldr.w r5, [sp, #1288]                /* scratch+460 */
+    ldr.w r6, [sp, #1968]                /* scratch+1140 */
+    ldr.w r7, [sp, #1928]                /* scratch+1100 */
     ldr.w r8, [sp, #112]                 /* spill+44 */
-    ldr.w r10, [sp, #2568]               /* scratch+1780 */
+    ldr.w r10, [sp, #2608]               /* scratch+1780 */
     ldr.w r12, [sp, #108]                /* spill+40 */
-    str.w r0, [sp, #712]                 /* state+436 */
+    str.w r0, [sp, #752]                 /* state+436 */
     eor.w r11, r9, r11                   /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r9, r9, lr                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r9, r1, r9                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7655,42 +7689,42 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r3, r3, r9                     /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r4, r4, r3                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r0, r4, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #396]                 /* state+120 */
+    str.w r0, [sp, #436]                 /* state+120 */
     eor.w r5, r5, r11                    /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r4, r5, r2                     /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r6, r6, r5                     /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r5, r4, r3                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r0, r5, #0x1                     /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    str.n r0, [sp, #524]                 /* state+248 */
+    str.n r0, [sp, #564]                 /* state+248 */
     eor.w r7, r7, r4                     /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r0, r8, r7                     /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #780]                 /* state+504 */
+    str.n r0, [sp, #820]                 /* state+504 */
     eor.w r11, r11, r10                  /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r12, r11                   /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #332]                 /* state+56 */
+    str.n r0, [sp, #372]                 /* state+56 */
     eor.w r1, r12, r6                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #460]                 /* state+184 */
+    str.n r1, [sp, #500]                 /* state+184 */
     eor.w r1, r9, r0                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.w r1, [sp, #588]                 /* state+312 */
+    str.w r1, [sp, #628]                 /* state+312 */
     eor.w r12, r0, r6                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    ldr.w r1, [sp, #1892]                /* scratch+1104 */
-    ldr.w r2, [sp, #1544]                /* scratch+756 */
-    ldr.w r3, [sp, #1000]                /* scratch+212 */
-    ldr.w r4, [sp, #1120]                /* scratch+332 */
-    ldr.w r5, [sp, #2016]                /* scratch+1228 */
-    ldr.w r8, [sp, #2572]                /* scratch+1784 */
-    ldr.w r9, [sp, #1416]                /* scratch+628 */
-    ldr.w r10, [sp, #1348]               /* scratch+560 */
+    ldr.w r1, [sp, #1932]                /* scratch+1104 */
+    ldr.w r2, [sp, #1584]                /* scratch+756 */
+    ldr.w r3, [sp, #1040]                /* scratch+212 */
+    ldr.w r4, [sp, #1160]                /* scratch+332 */
+    ldr.w r5, [sp, #2056]                /* scratch+1228 */
+    ldr.w r8, [sp, #2612]                /* scratch+1784 */
+    ldr.w r9, [sp, #1456]                /* scratch+628 */
+    ldr.w r10, [sp, #1388]               /* scratch+560 */
     ldr.w r11, [sp, #116]                /* spill+48 */
-    ldr.w r12, [sp, #1252]               /* scratch+464 */
-    ldr.w lr, [sp, #2012]                /* scratch+1224 */
-    str.w r0, [sp, #652]                 /* state+376 */
+    ldr.w r12, [sp, #1292]               /* scratch+464 */
+    ldr.w lr, [sp, #2052]                /* scratch+1224 */
+    str.w r0, [sp, #692]                 /* state+376 */
     eor.w r6, r1, r6                     /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r7, r7, r6                     /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r7, r7, r2                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r7, #0x1                     /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    str.w r0, [sp, #716]                 /* state+440 */
+    str.w r0, [sp, #756]                 /* state+440 */
     eor.w r7, r3, r4                     /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     eor.w r6, r3, r5                     /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     eor.w r6, r8, r6                     /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
@@ -7699,37 +7733,37 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r11, r11, r6                   /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
     eor.w r9, r9, r11                    /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor r0, r9, #0x1                     /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
-    str.w r0, [sp, #400]                 /* state+124 */
+    str.w r0, [sp, #440]                 /* state+124 */
     eor.w r12, r12, r7                   /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r10, r12, r10                  /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r12, lr, r12                   /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r11, r10, r11                  /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     eor r0, r11, #0x1                    /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    ldr.w r1, [sp, #1972]                /* scratch+1184 */
+    ldr.w r1, [sp, #2012]                /* scratch+1184 */
     ldr.n r2, [sp, #124]                 /* spill+56 */
-    ldr.w r3, [sp, #2576]                /* scratch+1788 */
+    ldr.w r3, [sp, #2616]                /* scratch+1788 */
     ldr.n r4, [sp, #120]                 /* spill+52 */
-    ldr.w r5, [sp, #1976]                /* scratch+1188 */
-    ldr.w r8, [sp, #1560]                /* scratch+772 */
-    str.n r0, [sp, #528]                 /* state+252 */
+    ldr.w r5, [sp, #2016]                /* scratch+1188 */
+    ldr.w r8, [sp, #1600]                /* scratch+772 */
+    str.n r0, [sp, #568]                 /* state+252 */
     eor.w r11, r1, r10                   /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r0, r2, r11                    /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
-    str.n r0, [sp, #784]                 /* state+508 */
+    str.n r0, [sp, #824]                 /* state+508 */
     eor.w r10, r7, r3                    /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
     eor.w r0, r4, r10                    /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
-    str.n r0, [sp, #336]                 /* state+60 */
+    str.n r0, [sp, #376]                 /* state+60 */
     eor.w r1, r4, r12                    /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
-    str.n r1, [sp, #464]                 /* state+188 */
+    str.n r1, [sp, #504]                 /* state+188 */
     eor.w r1, r6, r0                     /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
-    str.n r1, [sp, #592]                 /* state+316 */
+    str.n r1, [sp, #632]                 /* state+316 */
     eor.w r10, r0, r12                   /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor r0, r10, #0x1                    /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
-    str.n r0, [sp, #656]                 /* state+380 */
+    str.n r0, [sp, #696]                 /* state+380 */
     eor.w r12, r5, r12                   /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r12, r11, r12                  /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     eor.w r12, r12, r8                   /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor r0, r12, #0x1                    /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
-    str.w r0, [sp, #720]                 /* state+444 */
+    str.w r0, [sp, #760]                 /* state+444 */
     ldr.w pc, [sp, #20]
     .size aes128_encrypt_encrypt.do_sub_planes.1, . - aes128_encrypt_encrypt.do_sub_planes.1
 
@@ -7893,518 +7927,518 @@ aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed:
 aes128_encrypt_encrypt.do_encrypt.2:
     str.w lr, [sp, #16]                  /* return address 0 */
     ldr.n r0, [sp, #56]                  /* input round_keys */
-    ldr.n r1, [sp, #276]                 /* state+0 */
+    ldr.n r1, [sp, #316]                 /* state+0 */
     ldr.n r2, [r0, #0]                   /* port round_keys+0 */
-    ldr.n r3, [sp, #280]                 /* state+4 */
+    ldr.n r3, [sp, #320]                 /* state+4 */
     ldr.w r4, [r0, #128]                 /* port round_keys+128 */
-    ldr.n r5, [sp, #284]                 /* state+8 */
+    ldr.n r5, [sp, #324]                 /* state+8 */
     ldr.w r6, [r0, #256]                 /* port round_keys+256 */
-    ldr.n r7, [sp, #288]                 /* state+12 */
+    ldr.n r7, [sp, #328]                 /* state+12 */
     ldr.w r8, [r0, #384]                 /* port round_keys+384 */
-    ldr.w r9, [sp, #292]                 /* state+16 */
+    ldr.w r9, [sp, #332]                 /* state+16 */
     ldr.w r10, [r0, #32]                 /* port round_keys+32 */
-    ldr.w r11, [sp, #296]                /* state+20 */
+    ldr.w r11, [sp, #336]                /* state+20 */
     ldr.w r12, [r0, #160]                /* port round_keys+160 */
-    ldr.w lr, [sp, #300]                 /* state+24 */
+    ldr.w lr, [sp, #340]                 /* state+24 */
     eor.w r1, r1, r2                     /* aes128.mc:125, all shares: state ^= to_state(round_keys[round]); */
-    str.n r1, [sp, #276]                 /* state+0 */
+    str.n r1, [sp, #316]                 /* state+0 */
     eor.w r1, r3, r4
-    str.n r1, [sp, #280]                 /* state+4 */
+    str.n r1, [sp, #320]                 /* state+4 */
     eor.w r1, r5, r6
-    str.n r1, [sp, #284]                 /* state+8 */
+    str.n r1, [sp, #324]                 /* state+8 */
     eor.w r1, r7, r8
-    str.n r1, [sp, #288]                 /* state+12 */
+    str.n r1, [sp, #328]                 /* state+12 */
     eor.w r1, r9, r10
-    str.n r1, [sp, #292]                 /* state+16 */
+    str.n r1, [sp, #332]                 /* state+16 */
     eor.w r1, r11, r12
     ldr.w r2, [r0, #288]                 /* port round_keys+288 */
-    ldr.n r3, [sp, #304]                 /* state+28 */
+    ldr.n r3, [sp, #344]                 /* state+28 */
     ldr.w r4, [r0, #416]                 /* port round_keys+416 */
-    ldr.n r5, [sp, #308]                 /* state+32 */
+    ldr.n r5, [sp, #348]                 /* state+32 */
     ldr.n r6, [r0, #64]                  /* port round_keys+64 */
-    ldr.w r7, [sp, #312]                 /* state+36 */
+    ldr.w r7, [sp, #352]                 /* state+36 */
     ldr.w r8, [r0, #192]                 /* port round_keys+192 */
-    ldr.w r9, [sp, #316]                 /* state+40 */
+    ldr.w r9, [sp, #356]                 /* state+40 */
     ldr.w r10, [r0, #320]                /* port round_keys+320 */
-    ldr.w r11, [sp, #320]                /* state+44 */
+    ldr.w r11, [sp, #360]                /* state+44 */
     ldr.w r12, [r0, #448]                /* port round_keys+448 */
-    str.n r1, [sp, #296]                 /* state+20 */
+    str.n r1, [sp, #336]                 /* state+20 */
     eor.w r1, lr, r2
-    str.n r1, [sp, #300]                 /* state+24 */
+    str.n r1, [sp, #340]                 /* state+24 */
     eor.w r1, r3, r4
-    str.n r1, [sp, #304]                 /* state+28 */
+    str.n r1, [sp, #344]                 /* state+28 */
     eor.w r1, r5, r6
-    str.n r1, [sp, #308]                 /* state+32 */
+    str.n r1, [sp, #348]                 /* state+32 */
     eor.w r1, r7, r8
-    str.n r1, [sp, #312]                 /* state+36 */
+    str.n r1, [sp, #352]                 /* state+36 */
     eor.w r1, r9, r10
-    str.n r1, [sp, #316]                 /* state+40 */
+    str.n r1, [sp, #356]                 /* state+40 */
     eor.w r1, r11, r12
-    ldr.n r2, [sp, #324]                 /* state+48 */
+    ldr.n r2, [sp, #364]                 /* state+48 */
     ldr.n r3, [r0, #96]                  /* port round_keys+96 */
-    ldr.n r4, [sp, #328]                 /* state+52 */
+    ldr.n r4, [sp, #368]                 /* state+52 */
     ldr.w r5, [r0, #224]                 /* port round_keys+224 */
-    ldr.n r6, [sp, #332]                 /* state+56 */
+    ldr.n r6, [sp, #372]                 /* state+56 */
     ldr.w r7, [r0, #352]                 /* port round_keys+352 */
-    ldr.w r8, [sp, #336]                 /* state+60 */
+    ldr.w r8, [sp, #376]                 /* state+60 */
     ldr.w r9, [r0, #480]                 /* port round_keys+480 */
-    ldr.w r10, [sp, #340]                /* state+64 */
+    ldr.w r10, [sp, #380]                /* state+64 */
     ldr.w r11, [r0, #4]                  /* port round_keys+4 */
-    ldr.w r12, [sp, #344]                /* state+68 */
+    ldr.w r12, [sp, #384]                /* state+68 */
     ldr.w lr, [r0, #132]                 /* port round_keys+132 */
-    str.n r1, [sp, #320]                 /* state+44 */
+    str.n r1, [sp, #360]                 /* state+44 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #324]                 /* state+48 */
+    str.n r1, [sp, #364]                 /* state+48 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #328]                 /* state+52 */
+    str.n r1, [sp, #368]                 /* state+52 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #332]                 /* state+56 */
+    str.n r1, [sp, #372]                 /* state+56 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #336]                 /* state+60 */
+    str.n r1, [sp, #376]                 /* state+60 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #340]                 /* state+64 */
+    str.n r1, [sp, #380]                 /* state+64 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #348]                 /* state+72 */
+    ldr.n r2, [sp, #388]                 /* state+72 */
     ldr.w r3, [r0, #260]                 /* port round_keys+260 */
-    ldr.n r4, [sp, #352]                 /* state+76 */
+    ldr.n r4, [sp, #392]                 /* state+76 */
     ldr.w r5, [r0, #388]                 /* port round_keys+388 */
-    ldr.n r6, [sp, #356]                 /* state+80 */
+    ldr.n r6, [sp, #396]                 /* state+80 */
     ldr.n r7, [r0, #36]                  /* port round_keys+36 */
-    ldr.w r8, [sp, #360]                 /* state+84 */
+    ldr.w r8, [sp, #400]                 /* state+84 */
     ldr.w r9, [r0, #164]                 /* port round_keys+164 */
-    ldr.w r10, [sp, #364]                /* state+88 */
+    ldr.w r10, [sp, #404]                /* state+88 */
     ldr.w r11, [r0, #292]                /* port round_keys+292 */
-    ldr.w r12, [sp, #368]                /* state+92 */
+    ldr.w r12, [sp, #408]                /* state+92 */
     ldr.w lr, [r0, #420]                 /* port round_keys+420 */
-    str.n r1, [sp, #344]                 /* state+68 */
+    str.n r1, [sp, #384]                 /* state+68 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #348]                 /* state+72 */
+    str.n r1, [sp, #388]                 /* state+72 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #352]                 /* state+76 */
+    str.n r1, [sp, #392]                 /* state+76 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #356]                 /* state+80 */
+    str.n r1, [sp, #396]                 /* state+80 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #360]                 /* state+84 */
+    str.n r1, [sp, #400]                 /* state+84 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #364]                 /* state+88 */
+    str.n r1, [sp, #404]                 /* state+88 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #372]                 /* state+96 */
+    ldr.n r2, [sp, #412]                 /* state+96 */
     ldr.n r3, [r0, #68]                  /* port round_keys+68 */
-    ldr.n r4, [sp, #376]                 /* state+100 */
+    ldr.n r4, [sp, #416]                 /* state+100 */
     ldr.w r5, [r0, #196]                 /* port round_keys+196 */
-    ldr.n r6, [sp, #380]                 /* state+104 */
+    ldr.n r6, [sp, #420]                 /* state+104 */
     ldr.w r7, [r0, #324]                 /* port round_keys+324 */
-    ldr.w r8, [sp, #384]                 /* state+108 */
+    ldr.w r8, [sp, #424]                 /* state+108 */
     ldr.w r9, [r0, #452]                 /* port round_keys+452 */
-    ldr.w r10, [sp, #388]                /* state+112 */
+    ldr.w r10, [sp, #428]                /* state+112 */
     ldr.w r11, [r0, #100]                /* port round_keys+100 */
-    ldr.w r12, [sp, #392]                /* state+116 */
+    ldr.w r12, [sp, #432]                /* state+116 */
     ldr.w lr, [r0, #228]                 /* port round_keys+228 */
-    str.n r1, [sp, #368]                 /* state+92 */
+    str.n r1, [sp, #408]                 /* state+92 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #372]                 /* state+96 */
+    str.n r1, [sp, #412]                 /* state+96 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #376]                 /* state+100 */
+    str.n r1, [sp, #416]                 /* state+100 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #380]                 /* state+104 */
+    str.n r1, [sp, #420]                 /* state+104 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #384]                 /* state+108 */
+    str.n r1, [sp, #424]                 /* state+108 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #388]                 /* state+112 */
+    str.n r1, [sp, #428]                 /* state+112 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #396]                 /* state+120 */
+    ldr.n r2, [sp, #436]                 /* state+120 */
     ldr.w r3, [r0, #356]                 /* port round_keys+356 */
-    ldr.n r4, [sp, #400]                 /* state+124 */
+    ldr.n r4, [sp, #440]                 /* state+124 */
     ldr.w r5, [r0, #484]                 /* port round_keys+484 */
-    ldr.n r6, [sp, #404]                 /* state+128 */
+    ldr.n r6, [sp, #444]                 /* state+128 */
     ldr.n r7, [r0, #8]                   /* port round_keys+8 */
-    ldr.w r8, [sp, #408]                 /* state+132 */
+    ldr.w r8, [sp, #448]                 /* state+132 */
     ldr.w r9, [r0, #136]                 /* port round_keys+136 */
-    ldr.w r10, [sp, #412]                /* state+136 */
+    ldr.w r10, [sp, #452]                /* state+136 */
     ldr.w r11, [r0, #264]                /* port round_keys+264 */
-    ldr.w r12, [sp, #416]                /* state+140 */
+    ldr.w r12, [sp, #456]                /* state+140 */
     ldr.w lr, [r0, #392]                 /* port round_keys+392 */
-    str.n r1, [sp, #392]                 /* state+116 */
+    str.n r1, [sp, #432]                 /* state+116 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #396]                 /* state+120 */
+    str.n r1, [sp, #436]                 /* state+120 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #400]                 /* state+124 */
+    str.n r1, [sp, #440]                 /* state+124 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #404]                 /* state+128 */
+    str.n r1, [sp, #444]                 /* state+128 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #408]                 /* state+132 */
+    str.n r1, [sp, #448]                 /* state+132 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #412]                 /* state+136 */
+    str.n r1, [sp, #452]                 /* state+136 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #420]                 /* state+144 */
+    ldr.n r2, [sp, #460]                 /* state+144 */
     ldr.n r3, [r0, #40]                  /* port round_keys+40 */
-    ldr.n r4, [sp, #424]                 /* state+148 */
+    ldr.n r4, [sp, #464]                 /* state+148 */
     ldr.w r5, [r0, #168]                 /* port round_keys+168 */
-    ldr.n r6, [sp, #428]                 /* state+152 */
+    ldr.n r6, [sp, #468]                 /* state+152 */
     ldr.w r7, [r0, #296]                 /* port round_keys+296 */
-    ldr.w r8, [sp, #432]                 /* state+156 */
+    ldr.w r8, [sp, #472]                 /* state+156 */
     ldr.w r9, [r0, #424]                 /* port round_keys+424 */
-    ldr.w r10, [sp, #436]                /* state+160 */
+    ldr.w r10, [sp, #476]                /* state+160 */
     ldr.w r11, [r0, #72]                 /* port round_keys+72 */
-    ldr.w r12, [sp, #440]                /* state+164 */
+    ldr.w r12, [sp, #480]                /* state+164 */
     ldr.w lr, [r0, #200]                 /* port round_keys+200 */
-    str.n r1, [sp, #416]                 /* state+140 */
+    str.n r1, [sp, #456]                 /* state+140 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #420]                 /* state+144 */
+    str.n r1, [sp, #460]                 /* state+144 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #424]                 /* state+148 */
+    str.n r1, [sp, #464]                 /* state+148 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #428]                 /* state+152 */
+    str.n r1, [sp, #468]                 /* state+152 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #432]                 /* state+156 */
+    str.n r1, [sp, #472]                 /* state+156 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #436]                 /* state+160 */
+    str.n r1, [sp, #476]                 /* state+160 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #444]                 /* state+168 */
+    ldr.n r2, [sp, #484]                 /* state+168 */
     ldr.w r3, [r0, #328]                 /* port round_keys+328 */
-    ldr.n r4, [sp, #448]                 /* state+172 */
+    ldr.n r4, [sp, #488]                 /* state+172 */
     ldr.w r5, [r0, #456]                 /* port round_keys+456 */
-    ldr.n r6, [sp, #452]                 /* state+176 */
+    ldr.n r6, [sp, #492]                 /* state+176 */
     ldr.n r7, [r0, #104]                 /* port round_keys+104 */
-    ldr.w r8, [sp, #456]                 /* state+180 */
+    ldr.w r8, [sp, #496]                 /* state+180 */
     ldr.w r9, [r0, #232]                 /* port round_keys+232 */
-    ldr.w r10, [sp, #460]                /* state+184 */
+    ldr.w r10, [sp, #500]                /* state+184 */
     ldr.w r11, [r0, #360]                /* port round_keys+360 */
-    ldr.w r12, [sp, #464]                /* state+188 */
+    ldr.w r12, [sp, #504]                /* state+188 */
     ldr.w lr, [r0, #488]                 /* port round_keys+488 */
-    str.n r1, [sp, #440]                 /* state+164 */
+    str.n r1, [sp, #480]                 /* state+164 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #444]                 /* state+168 */
+    str.n r1, [sp, #484]                 /* state+168 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #448]                 /* state+172 */
+    str.n r1, [sp, #488]                 /* state+172 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #452]                 /* state+176 */
+    str.n r1, [sp, #492]                 /* state+176 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #456]                 /* state+180 */
+    str.n r1, [sp, #496]                 /* state+180 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #460]                 /* state+184 */
+    str.n r1, [sp, #500]                 /* state+184 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #468]                 /* state+192 */
+    ldr.n r2, [sp, #508]                 /* state+192 */
     ldr.n r3, [r0, #12]                  /* port round_keys+12 */
-    ldr.n r4, [sp, #472]                 /* state+196 */
+    ldr.n r4, [sp, #512]                 /* state+196 */
     ldr.w r5, [r0, #140]                 /* port round_keys+140 */
-    ldr.n r6, [sp, #476]                 /* state+200 */
+    ldr.n r6, [sp, #516]                 /* state+200 */
     ldr.w r7, [r0, #268]                 /* port round_keys+268 */
-    ldr.w r8, [sp, #480]                 /* state+204 */
+    ldr.w r8, [sp, #520]                 /* state+204 */
     ldr.w r9, [r0, #396]                 /* port round_keys+396 */
-    ldr.w r10, [sp, #484]                /* state+208 */
+    ldr.w r10, [sp, #524]                /* state+208 */
     ldr.w r11, [r0, #44]                 /* port round_keys+44 */
-    ldr.w r12, [sp, #488]                /* state+212 */
+    ldr.w r12, [sp, #528]                /* state+212 */
     ldr.w lr, [r0, #172]                 /* port round_keys+172 */
-    str.n r1, [sp, #464]                 /* state+188 */
+    str.n r1, [sp, #504]                 /* state+188 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #468]                 /* state+192 */
+    str.n r1, [sp, #508]                 /* state+192 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #472]                 /* state+196 */
+    str.n r1, [sp, #512]                 /* state+196 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #476]                 /* state+200 */
+    str.n r1, [sp, #516]                 /* state+200 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #480]                 /* state+204 */
+    str.n r1, [sp, #520]                 /* state+204 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #484]                 /* state+208 */
+    str.n r1, [sp, #524]                 /* state+208 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #492]                 /* state+216 */
+    ldr.n r2, [sp, #532]                 /* state+216 */
     ldr.w r3, [r0, #300]                 /* port round_keys+300 */
-    ldr.n r4, [sp, #496]                 /* state+220 */
+    ldr.n r4, [sp, #536]                 /* state+220 */
     ldr.w r5, [r0, #428]                 /* port round_keys+428 */
-    ldr.n r6, [sp, #500]                 /* state+224 */
+    ldr.n r6, [sp, #540]                 /* state+224 */
     ldr.n r7, [r0, #76]                  /* port round_keys+76 */
-    ldr.w r8, [sp, #504]                 /* state+228 */
+    ldr.w r8, [sp, #544]                 /* state+228 */
     ldr.w r9, [r0, #204]                 /* port round_keys+204 */
-    ldr.w r10, [sp, #508]                /* state+232 */
+    ldr.w r10, [sp, #548]                /* state+232 */
     ldr.w r11, [r0, #332]                /* port round_keys+332 */
-    ldr.w r12, [sp, #512]                /* state+236 */
+    ldr.w r12, [sp, #552]                /* state+236 */
     ldr.w lr, [r0, #460]                 /* port round_keys+460 */
-    str.n r1, [sp, #488]                 /* state+212 */
+    str.n r1, [sp, #528]                 /* state+212 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #492]                 /* state+216 */
+    str.n r1, [sp, #532]                 /* state+216 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #496]                 /* state+220 */
+    str.n r1, [sp, #536]                 /* state+220 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #500]                 /* state+224 */
+    str.n r1, [sp, #540]                 /* state+224 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #504]                 /* state+228 */
+    str.n r1, [sp, #544]                 /* state+228 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #508]                 /* state+232 */
+    str.n r1, [sp, #548]                 /* state+232 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #516]                 /* state+240 */
+    ldr.n r2, [sp, #556]                 /* state+240 */
     ldr.n r3, [r0, #108]                 /* port round_keys+108 */
-    ldr.n r4, [sp, #520]                 /* state+244 */
+    ldr.n r4, [sp, #560]                 /* state+244 */
     ldr.w r5, [r0, #236]                 /* port round_keys+236 */
-    ldr.n r6, [sp, #524]                 /* state+248 */
+    ldr.n r6, [sp, #564]                 /* state+248 */
     ldr.w r7, [r0, #364]                 /* port round_keys+364 */
-    ldr.w r8, [sp, #528]                 /* state+252 */
+    ldr.w r8, [sp, #568]                 /* state+252 */
     ldr.w r9, [r0, #492]                 /* port round_keys+492 */
-    ldr.w r10, [sp, #532]                /* state+256 */
+    ldr.w r10, [sp, #572]                /* state+256 */
     ldr.w r11, [r0, #16]                 /* port round_keys+16 */
-    ldr.w r12, [sp, #536]                /* state+260 */
+    ldr.w r12, [sp, #576]                /* state+260 */
     ldr.w lr, [r0, #144]                 /* port round_keys+144 */
-    str.n r1, [sp, #512]                 /* state+236 */
+    str.n r1, [sp, #552]                 /* state+236 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #516]                 /* state+240 */
+    str.n r1, [sp, #556]                 /* state+240 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #520]                 /* state+244 */
+    str.n r1, [sp, #560]                 /* state+244 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #524]                 /* state+248 */
+    str.n r1, [sp, #564]                 /* state+248 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #528]                 /* state+252 */
+    str.n r1, [sp, #568]                 /* state+252 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #532]                 /* state+256 */
+    str.n r1, [sp, #572]                 /* state+256 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #540]                 /* state+264 */
+    ldr.n r2, [sp, #580]                 /* state+264 */
     ldr.w r3, [r0, #272]                 /* port round_keys+272 */
-    ldr.n r4, [sp, #544]                 /* state+268 */
+    ldr.n r4, [sp, #584]                 /* state+268 */
     ldr.w r5, [r0, #400]                 /* port round_keys+400 */
-    ldr.n r6, [sp, #548]                 /* state+272 */
+    ldr.n r6, [sp, #588]                 /* state+272 */
     ldr.n r7, [r0, #48]                  /* port round_keys+48 */
-    ldr.w r8, [sp, #552]                 /* state+276 */
+    ldr.w r8, [sp, #592]                 /* state+276 */
     ldr.w r9, [r0, #176]                 /* port round_keys+176 */
-    ldr.w r10, [sp, #556]                /* state+280 */
+    ldr.w r10, [sp, #596]                /* state+280 */
     ldr.w r11, [r0, #304]                /* port round_keys+304 */
-    ldr.w r12, [sp, #560]                /* state+284 */
+    ldr.w r12, [sp, #600]                /* state+284 */
     ldr.w lr, [r0, #432]                 /* port round_keys+432 */
-    str.n r1, [sp, #536]                 /* state+260 */
+    str.n r1, [sp, #576]                 /* state+260 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #540]                 /* state+264 */
+    str.n r1, [sp, #580]                 /* state+264 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #544]                 /* state+268 */
+    str.n r1, [sp, #584]                 /* state+268 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #548]                 /* state+272 */
+    str.n r1, [sp, #588]                 /* state+272 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #552]                 /* state+276 */
+    str.n r1, [sp, #592]                 /* state+276 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #556]                 /* state+280 */
+    str.n r1, [sp, #596]                 /* state+280 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #564]                 /* state+288 */
+    ldr.n r2, [sp, #604]                 /* state+288 */
     ldr.n r3, [r0, #80]                  /* port round_keys+80 */
-    ldr.n r4, [sp, #568]                 /* state+292 */
+    ldr.n r4, [sp, #608]                 /* state+292 */
     ldr.w r5, [r0, #208]                 /* port round_keys+208 */
-    ldr.n r6, [sp, #572]                 /* state+296 */
+    ldr.n r6, [sp, #612]                 /* state+296 */
     ldr.w r7, [r0, #336]                 /* port round_keys+336 */
-    ldr.w r8, [sp, #576]                 /* state+300 */
+    ldr.w r8, [sp, #616]                 /* state+300 */
     ldr.w r9, [r0, #464]                 /* port round_keys+464 */
-    ldr.w r10, [sp, #580]                /* state+304 */
+    ldr.w r10, [sp, #620]                /* state+304 */
     ldr.w r11, [r0, #112]                /* port round_keys+112 */
-    ldr.w r12, [sp, #584]                /* state+308 */
+    ldr.w r12, [sp, #624]                /* state+308 */
     ldr.w lr, [r0, #240]                 /* port round_keys+240 */
-    str.n r1, [sp, #560]                 /* state+284 */
+    str.n r1, [sp, #600]                 /* state+284 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #564]                 /* state+288 */
+    str.n r1, [sp, #604]                 /* state+288 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #568]                 /* state+292 */
+    str.n r1, [sp, #608]                 /* state+292 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #572]                 /* state+296 */
+    str.n r1, [sp, #612]                 /* state+296 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #576]                 /* state+300 */
+    str.n r1, [sp, #616]                 /* state+300 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #580]                 /* state+304 */
+    str.n r1, [sp, #620]                 /* state+304 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #588]                 /* state+312 */
+    ldr.n r2, [sp, #628]                 /* state+312 */
     ldr.w r3, [r0, #368]                 /* port round_keys+368 */
-    ldr.n r4, [sp, #592]                 /* state+316 */
+    ldr.n r4, [sp, #632]                 /* state+316 */
     ldr.w r5, [r0, #496]                 /* port round_keys+496 */
-    ldr.n r6, [sp, #596]                 /* state+320 */
+    ldr.n r6, [sp, #636]                 /* state+320 */
     ldr.n r7, [r0, #20]                  /* port round_keys+20 */
-    ldr.w r8, [sp, #600]                 /* state+324 */
+    ldr.w r8, [sp, #640]                 /* state+324 */
     ldr.w r9, [r0, #148]                 /* port round_keys+148 */
-    ldr.w r10, [sp, #604]                /* state+328 */
+    ldr.w r10, [sp, #644]                /* state+328 */
     ldr.w r11, [r0, #276]                /* port round_keys+276 */
-    ldr.w r12, [sp, #608]                /* state+332 */
+    ldr.w r12, [sp, #648]                /* state+332 */
     ldr.w lr, [r0, #404]                 /* port round_keys+404 */
-    str.n r1, [sp, #584]                 /* state+308 */
+    str.n r1, [sp, #624]                 /* state+308 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #588]                 /* state+312 */
+    str.n r1, [sp, #628]                 /* state+312 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #592]                 /* state+316 */
+    str.n r1, [sp, #632]                 /* state+316 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #596]                 /* state+320 */
+    str.n r1, [sp, #636]                 /* state+320 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #600]                 /* state+324 */
+    str.n r1, [sp, #640]                 /* state+324 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #604]                 /* state+328 */
+    str.n r1, [sp, #644]                 /* state+328 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #612]                 /* state+336 */
+    ldr.n r2, [sp, #652]                 /* state+336 */
     ldr.n r3, [r0, #52]                  /* port round_keys+52 */
-    ldr.n r4, [sp, #616]                 /* state+340 */
+    ldr.n r4, [sp, #656]                 /* state+340 */
     ldr.w r5, [r0, #180]                 /* port round_keys+180 */
-    ldr.n r6, [sp, #620]                 /* state+344 */
+    ldr.n r6, [sp, #660]                 /* state+344 */
     ldr.w r7, [r0, #308]                 /* port round_keys+308 */
-    ldr.w r8, [sp, #624]                 /* state+348 */
+    ldr.w r8, [sp, #664]                 /* state+348 */
     ldr.w r9, [r0, #436]                 /* port round_keys+436 */
-    ldr.w r10, [sp, #628]                /* state+352 */
+    ldr.w r10, [sp, #668]                /* state+352 */
     ldr.w r11, [r0, #84]                 /* port round_keys+84 */
-    ldr.w r12, [sp, #632]                /* state+356 */
+    ldr.w r12, [sp, #672]                /* state+356 */
     ldr.w lr, [r0, #212]                 /* port round_keys+212 */
-    str.n r1, [sp, #608]                 /* state+332 */
+    str.n r1, [sp, #648]                 /* state+332 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #612]                 /* state+336 */
+    str.n r1, [sp, #652]                 /* state+336 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #616]                 /* state+340 */
+    str.n r1, [sp, #656]                 /* state+340 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #620]                 /* state+344 */
+    str.n r1, [sp, #660]                 /* state+344 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #624]                 /* state+348 */
+    str.n r1, [sp, #664]                 /* state+348 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #628]                 /* state+352 */
+    str.n r1, [sp, #668]                 /* state+352 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #636]                 /* state+360 */
+    ldr.n r2, [sp, #676]                 /* state+360 */
     ldr.w r3, [r0, #340]                 /* port round_keys+340 */
-    ldr.n r4, [sp, #640]                 /* state+364 */
+    ldr.n r4, [sp, #680]                 /* state+364 */
     ldr.w r5, [r0, #468]                 /* port round_keys+468 */
-    ldr.n r6, [sp, #644]                 /* state+368 */
+    ldr.n r6, [sp, #684]                 /* state+368 */
     ldr.n r7, [r0, #116]                 /* port round_keys+116 */
-    ldr.w r8, [sp, #648]                 /* state+372 */
+    ldr.w r8, [sp, #688]                 /* state+372 */
     ldr.w r9, [r0, #244]                 /* port round_keys+244 */
-    ldr.w r10, [sp, #652]                /* state+376 */
+    ldr.w r10, [sp, #692]                /* state+376 */
     ldr.w r11, [r0, #372]                /* port round_keys+372 */
-    ldr.w r12, [sp, #656]                /* state+380 */
+    ldr.w r12, [sp, #696]                /* state+380 */
     ldr.w lr, [r0, #500]                 /* port round_keys+500 */
-    str.n r1, [sp, #632]                 /* state+356 */
+    str.n r1, [sp, #672]                 /* state+356 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #636]                 /* state+360 */
+    str.n r1, [sp, #676]                 /* state+360 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #640]                 /* state+364 */
+    str.n r1, [sp, #680]                 /* state+364 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #644]                 /* state+368 */
+    str.n r1, [sp, #684]                 /* state+368 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #648]                 /* state+372 */
+    str.n r1, [sp, #688]                 /* state+372 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #652]                 /* state+376 */
+    str.n r1, [sp, #692]                 /* state+376 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #660]                 /* state+384 */
+    ldr.n r2, [sp, #700]                 /* state+384 */
     ldr.n r3, [r0, #24]                  /* port round_keys+24 */
-    ldr.n r4, [sp, #664]                 /* state+388 */
+    ldr.n r4, [sp, #704]                 /* state+388 */
     ldr.w r5, [r0, #152]                 /* port round_keys+152 */
-    ldr.n r6, [sp, #668]                 /* state+392 */
+    ldr.n r6, [sp, #708]                 /* state+392 */
     ldr.w r7, [r0, #280]                 /* port round_keys+280 */
-    ldr.w r8, [sp, #672]                 /* state+396 */
+    ldr.w r8, [sp, #712]                 /* state+396 */
     ldr.w r9, [r0, #408]                 /* port round_keys+408 */
-    ldr.w r10, [sp, #676]                /* state+400 */
+    ldr.w r10, [sp, #716]                /* state+400 */
     ldr.w r11, [r0, #56]                 /* port round_keys+56 */
-    ldr.w r12, [sp, #680]                /* state+404 */
+    ldr.w r12, [sp, #720]                /* state+404 */
     ldr.w lr, [r0, #184]                 /* port round_keys+184 */
-    str.n r1, [sp, #656]                 /* state+380 */
+    str.n r1, [sp, #696]                 /* state+380 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #660]                 /* state+384 */
+    str.n r1, [sp, #700]                 /* state+384 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #664]                 /* state+388 */
+    str.n r1, [sp, #704]                 /* state+388 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #668]                 /* state+392 */
+    str.n r1, [sp, #708]                 /* state+392 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #672]                 /* state+396 */
+    str.n r1, [sp, #712]                 /* state+396 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #676]                 /* state+400 */
+    str.n r1, [sp, #716]                 /* state+400 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #684]                 /* state+408 */
+    ldr.n r2, [sp, #724]                 /* state+408 */
     ldr.w r3, [r0, #312]                 /* port round_keys+312 */
-    ldr.n r4, [sp, #688]                 /* state+412 */
+    ldr.n r4, [sp, #728]                 /* state+412 */
     ldr.w r5, [r0, #440]                 /* port round_keys+440 */
-    ldr.n r6, [sp, #692]                 /* state+416 */
+    ldr.n r6, [sp, #732]                 /* state+416 */
     ldr.n r7, [r0, #88]                  /* port round_keys+88 */
-    ldr.w r8, [sp, #696]                 /* state+420 */
+    ldr.w r8, [sp, #736]                 /* state+420 */
     ldr.w r9, [r0, #216]                 /* port round_keys+216 */
-    ldr.w r10, [sp, #700]                /* state+424 */
+    ldr.w r10, [sp, #740]                /* state+424 */
     ldr.w r11, [r0, #344]                /* port round_keys+344 */
-    ldr.w r12, [sp, #704]                /* state+428 */
+    ldr.w r12, [sp, #744]                /* state+428 */
     ldr.w lr, [r0, #472]                 /* port round_keys+472 */
-    str.n r1, [sp, #680]                 /* state+404 */
+    str.n r1, [sp, #720]                 /* state+404 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #684]                 /* state+408 */
+    str.n r1, [sp, #724]                 /* state+408 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #688]                 /* state+412 */
+    str.n r1, [sp, #728]                 /* state+412 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #692]                 /* state+416 */
+    str.n r1, [sp, #732]                 /* state+416 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #696]                 /* state+420 */
+    str.n r1, [sp, #736]                 /* state+420 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #700]                 /* state+424 */
+    str.n r1, [sp, #740]                 /* state+424 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #708]                 /* state+432 */
+    ldr.n r2, [sp, #748]                 /* state+432 */
     ldr.n r3, [r0, #120]                 /* port round_keys+120 */
-    ldr.n r4, [sp, #712]                 /* state+436 */
+    ldr.n r4, [sp, #752]                 /* state+436 */
     ldr.w r5, [r0, #248]                 /* port round_keys+248 */
-    ldr.n r6, [sp, #716]                 /* state+440 */
+    ldr.n r6, [sp, #756]                 /* state+440 */
     ldr.w r7, [r0, #376]                 /* port round_keys+376 */
-    ldr.w r8, [sp, #720]                 /* state+444 */
+    ldr.w r8, [sp, #760]                 /* state+444 */
     ldr.w r9, [r0, #504]                 /* port round_keys+504 */
-    ldr.w r10, [sp, #724]                /* state+448 */
+    ldr.w r10, [sp, #764]                /* state+448 */
     ldr.w r11, [r0, #28]                 /* port round_keys+28 */
-    ldr.w r12, [sp, #728]                /* state+452 */
+    ldr.w r12, [sp, #768]                /* state+452 */
     ldr.w lr, [r0, #156]                 /* port round_keys+156 */
-    str.n r1, [sp, #704]                 /* state+428 */
+    str.n r1, [sp, #744]                 /* state+428 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #708]                 /* state+432 */
+    str.n r1, [sp, #748]                 /* state+432 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #712]                 /* state+436 */
+    str.n r1, [sp, #752]                 /* state+436 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #716]                 /* state+440 */
+    str.n r1, [sp, #756]                 /* state+440 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #720]                 /* state+444 */
+    str.n r1, [sp, #760]                 /* state+444 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #724]                 /* state+448 */
+    str.n r1, [sp, #764]                 /* state+448 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #732]                 /* state+456 */
+    ldr.n r2, [sp, #772]                 /* state+456 */
     ldr.w r3, [r0, #284]                 /* port round_keys+284 */
-    ldr.n r4, [sp, #736]                 /* state+460 */
+    ldr.n r4, [sp, #776]                 /* state+460 */
     ldr.w r5, [r0, #412]                 /* port round_keys+412 */
-    ldr.n r6, [sp, #740]                 /* state+464 */
+    ldr.n r6, [sp, #780]                 /* state+464 */
     ldr.n r7, [r0, #60]                  /* port round_keys+60 */
-    ldr.w r8, [sp, #744]                 /* state+468 */
+    ldr.w r8, [sp, #784]                 /* state+468 */
     ldr.w r9, [r0, #188]                 /* port round_keys+188 */
-    ldr.w r10, [sp, #748]                /* state+472 */
+    ldr.w r10, [sp, #788]                /* state+472 */
     ldr.w r11, [r0, #316]                /* port round_keys+316 */
-    ldr.w r12, [sp, #752]                /* state+476 */
+    ldr.w r12, [sp, #792]                /* state+476 */
     ldr.w lr, [r0, #444]                 /* port round_keys+444 */
-    str.n r1, [sp, #728]                 /* state+452 */
+    str.n r1, [sp, #768]                 /* state+452 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #732]                 /* state+456 */
+    str.n r1, [sp, #772]                 /* state+456 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #736]                 /* state+460 */
+    str.n r1, [sp, #776]                 /* state+460 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #740]                 /* state+464 */
+    str.n r1, [sp, #780]                 /* state+464 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #744]                 /* state+468 */
+    str.n r1, [sp, #784]                 /* state+468 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #748]                 /* state+472 */
+    str.n r1, [sp, #788]                 /* state+472 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #756]                 /* state+480 */
+    ldr.n r2, [sp, #796]                 /* state+480 */
     ldr.n r3, [r0, #92]                  /* port round_keys+92 */
-    ldr.n r4, [sp, #760]                 /* state+484 */
+    ldr.n r4, [sp, #800]                 /* state+484 */
     ldr.w r5, [r0, #220]                 /* port round_keys+220 */
-    ldr.n r6, [sp, #764]                 /* state+488 */
+    ldr.n r6, [sp, #804]                 /* state+488 */
     ldr.w r7, [r0, #348]                 /* port round_keys+348 */
-    ldr.w r8, [sp, #768]                 /* state+492 */
+    ldr.w r8, [sp, #808]                 /* state+492 */
     ldr.w r9, [r0, #476]                 /* port round_keys+476 */
-    ldr.w r10, [sp, #772]                /* state+496 */
+    ldr.w r10, [sp, #812]                /* state+496 */
     ldr.w r11, [r0, #124]                /* port round_keys+124 */
-    ldr.w r12, [sp, #776]                /* state+500 */
+    ldr.w r12, [sp, #816]                /* state+500 */
     ldr.w lr, [r0, #252]                 /* port round_keys+252 */
-    str.n r1, [sp, #752]                 /* state+476 */
+    str.n r1, [sp, #792]                 /* state+476 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #756]                 /* state+480 */
+    str.n r1, [sp, #796]                 /* state+480 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #760]                 /* state+484 */
+    str.n r1, [sp, #800]                 /* state+484 */
     eor.w r1, r6, r7
-    str.n r1, [sp, #764]                 /* state+488 */
+    str.n r1, [sp, #804]                 /* state+488 */
     eor.w r1, r8, r9
-    str.n r1, [sp, #768]                 /* state+492 */
+    str.n r1, [sp, #808]                 /* state+492 */
     eor.w r1, r10, r11
-    str.n r1, [sp, #772]                 /* state+496 */
+    str.n r1, [sp, #812]                 /* state+496 */
     eor.w r1, r12, lr
-    ldr.n r2, [sp, #780]                 /* state+504 */
+    ldr.n r2, [sp, #820]                 /* state+504 */
     ldr.w r3, [r0, #380]                 /* port round_keys+380 */
-    ldr.n r4, [sp, #784]                 /* state+508 */
+    ldr.n r4, [sp, #824]                 /* state+508 */
     ldr.w r5, [r0, #508]                 /* port round_keys+508 */
-    str.n r1, [sp, #776]                 /* state+500 */
+    str.n r1, [sp, #816]                 /* state+500 */
     eor.w r1, r2, r3
-    str.n r1, [sp, #780]                 /* state+504 */
+    str.n r1, [sp, #820]                 /* state+504 */
     eor.w r1, r4, r5
-    str.n r1, [sp, #784]                 /* state+508 */
+    str.n r1, [sp, #824]                 /* state+508 */
     addw r0, r0, #512                    /* move on */
     str.n r0, [sp, #56]                  /* input round_keys */
     ldr.w pc, [sp, #16]
