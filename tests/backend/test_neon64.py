@@ -24,8 +24,8 @@ def test_all_32_registers_hold_shares():
     Bench(built).check("sbox")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("shares", [2, 4])
+@pytest.mark.thorough
+@pytest.mark.parametrize("shares", [2, pytest.param(4, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", built_in_circuits())
 def test_every_built_in_circuit_verifies(name, shares):
     assert_verified(build(name, target="neon64", shares=shares))
