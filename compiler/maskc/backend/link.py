@@ -57,8 +57,8 @@ class Kernel:
 def link(machine: MachineProgram, name: str) -> Kernel:
     shared: dict[object, Procedure] = {}
     callers = Counter(r for f in machine.shares.functions.values() for r in _call_sites(f))
-    # All ports are refreshed by the same routine, and an S-box may serve several exports.
     allowed = 0 if machine.shares.small else _SECOND_COPIES
+    # All ports are refreshed by the same routine, and an S-box may serve several exports.
     outlined = {
         routine
         for routine, count in callers.items()

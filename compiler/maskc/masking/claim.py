@@ -10,7 +10,7 @@ from maskc.masking.schemes import Design
 from maskc.masking.transitions import COVERED, OPERANDS, STORAGE
 
 MODELS = REGISTER_PROBING, BOUNDED_MOMENT = "register-probing", "bounded-moment"
-"""The stronger first."""
+"""An order in the first is also one in the second (Barthe et al. 2017)."""
 _MEANINGS = {
     REGISTER_PROBING: "A probe sees one whole value that a register or a word of memory holds.",
     BOUNDED_MOMENT: "All shares lie in one register, so one probe on a register reveals the "

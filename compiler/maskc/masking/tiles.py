@@ -18,16 +18,20 @@ from maskc.masking.gadget_code import GadgetCode, gadget_routine
 FEWEST_SHARES = 12
 """With fewer, the tiles and their loops are no shorter than the whole gadget."""
 _SIDE = 4
-_ROWS = ("rows of result", "rows of operand 1", "rows of operand 2")
-_COLUMNS = ("columns of result", "columns of operand 1", "columns of operand 2")
+_ROWS, _COLUMNS = range(2)
 
 
 @cache
 def tiled_routine(code: GadgetCode) -> Routine:
     """It is called as the whole one is."""
-    whole, count = gadget_routine(code), 1 + code.gadget.operands
-    cursors = tuple(zip(_ROWS[:count], _COLUMNS[:count], strict=True))
-    return replace(whole, body=tuple(_body(code)), cursors=cursors, stands_for=whole)
+    whole = gadget_routine(code)
+    return replace(whole, body=tuple(_body(code)), cursors=_cursors(code), stands_for=whole)
+
+
+def _cursors(code: GadgetCode) -> tuple[tuple[str, str], ...]:
+    """Into the result and into each operand: that of the rows, and that of the columns."""
+    names = ("result", "operand 1", "operand 2")[: 1 + code.gadget.operands]
+    return tuple((f"rows of {name}", f"columns of {name}") for name in names)
 
 
 def _body(code: GadgetCode) -> Iterator[Statement]:
@@ -46,9 +50,9 @@ def _body(code: GadgetCode) -> Iterator[Statement]:
         rows = _SIDE
 
 
-def _moves(code: GadgetCode, cursors: tuple[str, ...], shares: int) -> tuple[tuple[str, int], ...]:
+def _moves(code: GadgetCode, side: int, shares: int) -> tuple[tuple[str, int], ...]:
     distance = shares * code.design.register.bytes
-    return tuple((cursor, distance) for cursor in cursors[: 1 + code.gadget.operands])
+    return tuple((pair[side], distance) for pair in _cursors(code))
 
 
 @cache
@@ -70,9 +74,7 @@ def _block(code: GadgetCode, rows: int, columns: int, resumes: bool) -> Block:
             for cursor, count in ((of_rows, rows), (of_columns, columns))
             for number in range(count)
         ]
-        for of_rows, of_columns in list(zip(_ROWS, _COLUMNS, strict=True))[
-            : 1 + code.gadget.operands
-        ]
+        for of_rows, of_columns in _cursors(code)
     )
     shares = range(rows + columns)
     # Two rows at a time stay in registers while the columns pass.

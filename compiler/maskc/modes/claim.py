@@ -5,8 +5,6 @@ from __future__ import annotations
 from maskc.masking.claim import MODELS, Security
 from maskc.masking.gadgets.evidence import BASES
 
-"""An order in the first is also one in the second (Barthe et al. 2017)."""
-
 
 def weakest(first: Security, second: Security, argument: str) -> Security:
     """No stronger than either. `argument` says why the two compose."""

@@ -35,6 +35,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 }
 _COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and"}
 _ADDRESSES = range(0x0700_0000, 0xF100_0000)
+"""Covers all that `caller`, `stream` and `sandbox` lay out. No count is as large."""
 _ALIGNMENTS = 64
 _DATA = re.compile(rf"({'|'.join((*_OPERATIONS, *_COMPARES))})(s?)")
 

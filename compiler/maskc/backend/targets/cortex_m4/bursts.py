@@ -28,9 +28,9 @@ def marked(ops: list[Op]) -> list[Op]:
         run = list(group)
         is_burst = len(run) >= _SHORTEST and eligible.issuperset(run)
         for op in run:
-            uses_pointer = pointer in op.sources
-            rebased = replace(op, immediate=op.immediate - moved, writeback=is_burst)
-            result.append(rebased if uses_pointer else op)
+            if pointer in op.sources:
+                op = replace(op, immediate=op.immediate - moved, writeback=is_burst)
+            result.append(op)
             moved += op.opcode.moved * is_burst
     return result
 
