@@ -127,6 +127,8 @@ class Options:
     """Where the generator's registers are, if not at the usual address."""
     reserve: str = "none"
     mode: str = "none"
+    random_cost: int = 20
+    """The cycles that a random word is taken to cost, wherever the compiler has a choice."""
     name: str | None = None
     """The prefix of files and C names. By default, the circuit's name."""
 
@@ -135,6 +137,7 @@ class Options:
             _check_choice(option, getattr(self, option))
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
+        _check_range("random-cost", self.random_cost, 0, MAX_RNG_PERIOD)
         check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
         if not isinstance(self.name, str | None):
             raise MaskcError(f"name is {self.name!r}, not a string", "pass a string")

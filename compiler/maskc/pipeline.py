@@ -16,6 +16,7 @@ from maskc.backend.link import link
 from maskc.backend.targets import target_for
 from maskc.checks.allocation import check_allocation
 from maskc.checks.packing import check_packing
+from maskc.checks.ports import check_ports
 from maskc.checks.selection import check_selection
 from maskc.checks.sharing import check_sharing
 from maskc.checks.size import check_netlist_size, check_operations
@@ -33,6 +34,7 @@ from maskc.passes.gates.widen import widen
 from maskc.passes.layout.geometry import choose_geometry, free_slots
 from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
+from maskc.passes.ports.functions import add_port_functions
 from maskc.passes.refresh.insert import insert_refreshes
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
@@ -84,7 +86,13 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         Pass("words", pack, show_ir.words, check_packing),  # the last to merge operations
         Pass("refresh", lambda words: insert_refreshes(words, options), show_ir.words, _composes),
         Pass("pairs", pair_products, show_ir.words),  # keeps only what passes that same check
-        Pass("shares", lambda words: share(words, options, registers), show_ir.shares, _shares),
+        Pass("shares", lambda words: share(words, options, registers), show_ir.shares),
+        Pass(
+            "ports",
+            lambda code: add_port_functions(code, options, registers),
+            show_ir.shares,
+            lambda code: _shares(code, options),
+        ),
         Pass(
             "select",
             lambda code: blocks.select_all(code, target, options),
@@ -164,9 +172,10 @@ def _composes(program: WordProgram) -> None:
         check_composition(program)
 
 
-def _shares(program: ShareProgram) -> None:
+def _shares(program: ShareProgram, options: Options) -> None:
     check_operations(program)
     check_sharing(program)
+    check_ports(program, options)
 
 
 def _selects(program: MachineProgram) -> None:
@@ -175,7 +184,11 @@ def _selects(program: MachineProgram) -> None:
 
 
 def _allocates(program: MachineProgram) -> None:
+    checked: set[int] = set()
     for function, assigned in program.assigned.items():
         for block, code in assigned.items():
+            if id(code) in checked:
+                continue
+            checked.add(id(code))
             draws, frame = program.spilled[block].draws, program.frames[function]
             check_allocation(program.selected[block], code, draws, frame, program.target)

@@ -17,7 +17,15 @@ from maskc.backend.steps.draws import place_draws
 from maskc.backend.steps.spill import spill
 from maskc.backend.steps.spread import spread
 from maskc.backend.target import Target
-from maskc.ir.shares import SPILL, Block, ShareProgram, block_runs, blocks_of
+from maskc.ir.shares import (
+    SPILL,
+    Block,
+    BlockKind,
+    ShareProgram,
+    block_runs,
+    blocks_of,
+    cursor_place,
+)
 from maskc.options import Options
 from maskc.security.schemes import applied_design
 from maskc.security.storage import covered
@@ -67,7 +75,8 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
 def reorder_all(program: MachineProgram) -> MachineProgram:
     """Reorder the blocks that run most. A block that is one gadget is in good order already."""
     selected, runs = dict(program.selected), program.runs
-    chosen = [b for b in runs if runs[b] > 1 and not (selected[b].parameters or b.is_part)]
+    hot = (block for block in runs if runs[block] > 1 and block.kind is BlockKind.SHARES)
+    chosen = [block for block in hot if not selected[block].parameters]
     weights = {block: runs[block] * len(selected[block].ops) for block in chosen}
     total = sum(weights.values()) or 1
     for block, weight in weights.items():
@@ -119,15 +128,26 @@ def schedule_all(program: MachineProgram) -> MachineProgram:
 
 
 def assign_all(program: MachineProgram) -> MachineProgram:
-    assign, selected, spilled = program.target.assign, program.selected, program.spilled
-    assigned = {
-        name: {
-            b: assign(selected[b], spilled[b], program.frames[name], program.guards.get(b))
-            for b in blocks_of(function)
-        }
-        for name, function in program.shares.functions.items()
-    }
-    return replace(program, assigned=assigned)
+    """A block is assigned once for all functions whose frames have its places alike."""
+    known: dict[tuple[Block, tuple[int | None, ...]], list[Op]] = {}
+
+    def assigned(block: Block, frame: Frame) -> list[Op]:
+        selected, spilled = program.selected[block], program.spilled[block]
+        places = [op.place for op in spilled.ops if op.place]
+        cursors = [*(p.cursor for p in places if p.cursor), *(c for c, _ in selected.advances)]
+        areas = (place.area for place in (*places, *map(cursor_place, cursors)))
+        key = block, tuple(map(frame.starts.get, areas))
+        if key not in known:
+            known[key] = program.target.assign(selected, spilled, frame, program.guards.get(block))
+        return known[key]
+
+    return replace(
+        program,
+        assigned={
+            name: {block: assigned(block, program.frames[name]) for block in blocks_of(function)}
+            for name, function in program.shares.functions.items()
+        },
+    )
 
 
 def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:

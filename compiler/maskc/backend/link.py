@@ -19,6 +19,7 @@ from maskc.ir.shares import (
     Call,
     Function,
     Loop,
+    Randomness,
     Reserve,
     Routine,
     loop_height,
@@ -36,6 +37,7 @@ class Entry(NamedTuple):
 
     procedure: Procedure
     stack_bytes: int
+    random_words: int
     data: dict[str, Pool]
     """The constants that it reads, by their label."""
 
@@ -72,6 +74,8 @@ def link(machine: MachineProgram, name: str) -> Kernel:
         key: _Linker(machine, name, function, shared, outlined, draw).entry()
         for key, function in machine.shares.functions.items()
     }
+    for key, function in machine.shares.functions.items():
+        entries.update(dict.fromkeys(function.aliases, entries[key]))
     return Kernel(name, machine, entries)
 
 
@@ -109,18 +113,21 @@ class _Linker:
         self._callees: dict[Routine, Procedure] = {}
         self._sites = _call_sites(function)
         self._outlined = outlined
+        self._symbols: Counter[str] = Counter()
         self._draw = draw
 
     def entry(self) -> Entry:
         body = self._body(self._function.body)
-        if self._draw and random_words(self._function.body):
+        polls = self._function.randomness is Randomness.GENERATOR
+        if self._draw and polls and random_words(self._function.body):
             body = [*self._linkage.start_polling(self._draw), *body]
         procedure = self._linkage.function(body)
         size = sum(part.size for part in procedure.reachable())
         if size > self._linkage.code_limit:
             message = f"the code of '{self._function.name}' would take {size >> 20} MiB"
             raise MaskcError(message, "write repeated work as a loop, or use fewer shares")
-        return Entry(procedure, self._linkage.stack_bytes, self._data)
+        words = procedure.polled_words or random_words(self._function.body)
+        return Entry(procedure, self._linkage.stack_bytes, words, self._data)
 
     def _body(self, body: Body) -> list[Item]:
         items: list[Item] = []
@@ -158,8 +165,13 @@ class _Linker:
         key = (routine, *(_identity(line) for line in lines(body)))
         if key not in self._shared:
             items = self._linkage.subroutine(routine, body)
+            if routine.if_misaligned:
+                items[:0] = self._linkage.if_misaligned(self._subroutine(routine.if_misaligned))
             # The prefix keeps a user's function name from being a macro of the C preprocessor.
             symbol = f"{self._symbol}.do_{routine.name}"
+            self._symbols[symbol] += 1
+            if self._symbols[symbol] > 1:
+                symbol += f".{self._symbols[symbol]}"
             self._shared[key] = Procedure(symbol, routine.purpose, items, [])
         return self._shared[key]
 

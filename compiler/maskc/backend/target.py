@@ -35,9 +35,9 @@ class Target:
     pointer_bytes: int
     register_names: Mapping[int, str]
     stack_pointer: int
-    load: Callable[[int], Opcode]
+    load: Callable[[int, int], Opcode]
     store: Callable[[int], Opcode]
-    """`load` and `store` give the opcode that suits an operand."""
+    """These give the opcode that suits an operand. `load` also takes `Place.unaligned`."""
     frame_remainder: int
     """A frame's size is this, modulo 8, so that the stack stays aligned."""
     select: Callable[[Block, int, str], Selected]

@@ -61,10 +61,11 @@ class _Replay:
         for cursor, value in block.pointers.items():
             self._set(value, (self._base(cursor),))
         for value, place in block.in_memory.items():
-            if value not in block.pointers.values():
-                self._set(value, self._fresh_terms(value, place))
-                self._memory.update(self._by_cell(self._address(place), self._get(value)))
             self._places[self._address(place)] = place
+            if value not in block.pointers.values():
+                terms = self._fresh_terms(value, place)
+                self._set(value, terms[:1] * len(terms) if place.unaligned == 1 else terms)
+                self._memory.update(self._by_cell(self._address(place), self._get(value)))
 
     def _name_results(self, draws: Mapping[int, int]) -> None:
         for op in (*self._block.constants.values(), *self._block.ops):
@@ -81,6 +82,7 @@ class _Replay:
             self._expect(cursor_place(cursor), (self._offset(self._base(cursor), distance),))
 
     def _expect(self, place: Place, value: _Value) -> None:
+        self._places[self._address(place)] = place
         for address, term in self._by_cell(self._address(place), value):
             self._expected[address], self._places[address] = term, place
 
@@ -109,6 +111,8 @@ class _Replay:
         return self._base(place.cursor) if place.cursor else _STACK, self._frame.offset(place)
 
     def _by_cell(self, address: _Address, value: _Value) -> Iterator[tuple[_Address, _Term]]:
+        if address in self._places and self._places[address].unaligned == 1:
+            return ((address, value[0]) for _ in value)
         return (((address[0], address[1] + _HALF_BYTES * n), term) for n, term in enumerate(value))
 
     def _get(self, operand: int) -> _Value:
@@ -163,7 +167,7 @@ class _Replay:
                 yield op
                 continue
             for register in sorted(op.sources):
-                yield Op(self._target.load(register), register, (op.result,), writeback=True)
+                yield Op(self._target.load(register, 0), register, (op.result,), writeback=True)
 
     def _step(self, op: Op) -> None:
         """Replay one instruction. A `KeyError` means that it does what the block does not."""
@@ -183,6 +187,8 @@ class _Replay:
         (pointer,) = self._get(op.sources[-1])
         address = self._addresses[self._offset(pointer, op.immediate)]
         if not 0 <= op.immediate < op.opcode.reach or address[1] % op.opcode.moved:
+            raise KeyError
+        if address in self._places and self._places[address].unaligned not in (0, op.opcode.moved):
             raise KeyError
         if op.result is None:
             self._store(address, self._get(op.sources[0]))

@@ -13,10 +13,9 @@ from collections import defaultdict
 
 from maskc.backend.code import Op, Selected, Unit
 from maskc.backend.halves import HIGH, LOW, NUMBER, PAIR, cells, is_pair
-from maskc.hardware.multipliers import Multiplier, multiply
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.shares import RANDOM, Block, Place, ShareOp, Step, cursor_place
-from maskc.logic.bits import repeated, rotate_lanes, rotate_right, shuffle
+from maskc.logic.bits import repeated, rotate_lanes, rotate_right
 from maskc.support.errors import CheckError
 
 _HALF_BITS = 64
@@ -45,31 +44,14 @@ class _Comparison:
 
     def _evaluate(self, step: Step) -> int:
         operands = [self._steps[operand] for operand in step.operands]
-        a = operands[0] if operands else step.value
-        b = operands[1] if len(operands) > 1 else step.value
-        bits, lane_bits = self._register
-        match step.op:
-            case ShareOp.RANDOM:
-                return repeated(self._random_bits(8 * a), 8 * a, bits)
-            case ShareOp.ROTATE:
-                return rotate_right(a, b, bits)
-            case ShareOp.TURN:
-                return rotate_lanes(a, b, lane_bits, bits)
-            case ShareOp.SHUFFLE:
-                return shuffle(a, b, bits)
-            case ShareOp.LOOKUP:
-                return shuffle(b, a, bits)
-            case ShareOp.MULTIPLY:
-                return multiply(Multiplier(step.value), a, b)
-            case ShareOp.XOR:
-                return a ^ b
-            case ShareOp.AND:
-                return a & b
+        if step.op is ShareOp.RANDOM:
+            bits = 8 * step.value
+            return repeated(self._random_bits(bits), bits, self._register.bits)
         if step.place and step.op is ShareOp.LOAD:
             return self._memory[step.place]
         if step.place:
-            self._expected[step.place] = a
-        return a
+            self._expected[step.place] = operands[0]
+        return step.compute(operands, self._register)
 
     def run(self) -> None:
         block, code = self._block, self._code
@@ -110,7 +92,11 @@ class _Comparison:
     def _check_half(self, result: int) -> None:
         """The other half of a register that has not been set may still hold another share."""
         half = result & PAIR in (LOW, HIGH)
-        if half and not self._register.packed and result ^ PAIR not in self._cells:
+        if (
+            half
+            and not (self._register.packed or self._register.half)
+            and result ^ PAIR not in self._cells
+        ):
             raise CheckError(f"half of the value {result & NUMBER} is written beside an old one")
 
     def _draw(self, op: Op) -> int:

@@ -13,9 +13,11 @@ from collections.abc import Iterable
 from maskc.checks.tiling import check_parts
 from maskc.ir.shares import (
     Block,
+    BlockKind,
     Body,
     Call,
     Loop,
+    Randomness,
     Reserve,
     ShareOp,
     ShareProgram,
@@ -40,10 +42,10 @@ def check_sharing(program: ShareProgram) -> None:
             parts.update(walk(routine.body))
             statements += whole.body
     for block in dict.fromkeys(s for s in statements if isinstance(s, Block)):
-        if block not in parts:
+        if block not in parts and block.kind is BlockKind.SHARES:
             check_block(block, program.registers, program.public_areas)
     for function in program.functions.values():
-        if program.stream and _unused_after(function.body, 0):
+        if function.randomness is not Randomness.GENERATOR and _unused_after(function.body, 0):
             raise CheckError(f"'{function.name}' reserves random words that it does not use")
 
 

@@ -7,15 +7,17 @@ and pointers (cursors) wait in the frame. So every block can be compiled and che
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from enum import Enum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from maskc.hardware.multipliers import Multiplier, multiply
 from maskc.hardware.registers import WORD_BYTES, Register
 from maskc.ir.words import WordProgram
+from maskc.logic.bits import rotate_lanes, rotate_right, shuffle
 from maskc.support.source import Span
 
 MAX_REQUEST_WORDS = 4096
@@ -29,6 +31,8 @@ SCRATCH, PUBLIC_SCRATCH = "scratch", "public scratch"
 SPILL = "spill"
 STASH = "stash"
 """Collects the random words of a gadget that needs more than one refill may give."""
+STAGED = "staged"
+"""Words of a port function that lie between a byte string and the port."""
 
 # Cursors, besides those into ports.
 RANDOM = "random"
@@ -44,6 +48,9 @@ class Place(NamedTuple):
     offset: int
     cursor: str | None = None
     """The pointer that the offset is counted from; None for the stack pointer."""
+    unaligned: int = 0
+    """If set, the place is this many bytes at any address: one, or those of a vector register.
+    A loaded byte is zero-extended in a core register, and repeated in a vector register."""
 
     @property
     def cell(self) -> tuple[str, int]:
@@ -111,6 +118,27 @@ class Step(NamedTuple):
     place: Place | None
     origin: Origin
 
+    def compute(self, operands: Sequence[int], register: Register) -> int:
+        """The value of any step but a load or a draw."""
+        a = operands[0] if operands else self.value
+        b = operands[1] if len(operands) > 1 else self.value
+        match self.op:
+            case ShareOp.ROTATE:
+                return rotate_right(a, b, register.bits)
+            case ShareOp.TURN:
+                return rotate_lanes(a, b, register.lane_bits, register.bits)
+            case ShareOp.SHUFFLE:
+                return shuffle(a, b, register.bits)
+            case ShareOp.LOOKUP:
+                return shuffle(b, a, register.bits)
+            case ShareOp.MULTIPLY:
+                return multiply(Multiplier(self.value), a, b)
+            case ShareOp.XOR:
+                return a ^ b
+            case ShareOp.AND:
+                return a & b
+        return a
+
 
 class GadgetUse(NamedTuple):
     """The steps of a block that are one gadget, and those that hold its operands and result."""
@@ -121,6 +149,19 @@ class GadgetUse(NamedTuple):
     results: tuple[int, ...]
     paired: bool = False
     """Whether each of its steps shares an instruction with the same step of the gadget before."""
+
+
+class BlockKind(Enum):
+    """What the values of a block are, which tells hardening what may overwrite what."""
+
+    SHARES = auto()
+    """Linear values and gadgets. The place that a value is loaded from gives its share index."""
+    ONE_SHARE = auto()
+    """All values are of one share, whichever that is."""
+    OPAQUE = auto()
+    """Any value may be of any share, as in a tile of a gadget. No two may meet."""
+    UNMASKED = auto()
+    """It handles what its caller has in the clear, and so has nothing to keep apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,8 +177,7 @@ class Block:
     unshared: frozenset[int] = frozenset()
     """The shuffles and lookups of public values, or of an unmasked build. They need no isolation.
     """
-    is_part: bool = False
-    """Whether it is one tile of a gadget. Then all its values are wires of that gadget."""
+    kind: BlockKind = BlockKind.SHARES
 
     @cached_property
     def random_words(self) -> int:
@@ -179,6 +219,8 @@ class Routine:
     """For each parameter, the cursors that start where it points."""
     whole_gadget: Routine | None = None
     """If this is a gadget cut into tiles: the same gadget as one block."""
+    if_misaligned: Routine | None = None
+    """What runs in its place if its first pointer is no multiple of a word."""
 
     @cached_property
     def random_words(self) -> int:
@@ -251,6 +293,8 @@ def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:
         elif isinstance(statement, Call) and statement.routine not in seen:
             seen.add(statement.routine)
             yield from walk(statement.routine.body, seen)
+            if other := statement.routine.if_misaligned:
+                yield from walk((replace(statement, routine=other),), seen)
 
 
 def routines_of(body: Body) -> list[Routine]:
@@ -264,9 +308,17 @@ class Argument(NamedTuple):
     """The bytes of the argument's object that are zeroed if the call fails."""
 
 
+class Randomness(Enum):
+    """Where a function gets its random words. Only for a stream does it touch a `maskc_rng`."""
+
+    STREAM = auto()
+    GENERATOR = auto()
+    NONE = auto()
+
+
 @dataclass(frozen=True)
 class Function:
-    """A C-callable entry point. Its last argument, the `maskc_rng`, is not listed."""
+    """A C-callable entry point. A `maskc_rng`, which comes last, is not among its arguments."""
 
     name: str
     purpose: str
@@ -278,6 +330,9 @@ class Function:
     """Constants that differ between the turns of a loop."""
     independent: tuple[str, ...] = ()
     """The cursors of the secret inputs. The claim needs them to be different objects."""
+    randomness: Randomness = Randomness.STREAM
+    aliases: tuple[str, ...] = ()
+    """Further names, for ports that need the very same code."""
 
 
 @dataclass(frozen=True)
@@ -289,8 +344,6 @@ class ShareProgram:
     """The functions by their C name, less the build's prefix."""
     small: bool = False
     """Whether size counts for more than speed."""
-    stream: bool = True
-    """Whether random words are reserved in the caller's stream, and not polled for one by one."""
 
     @cached_property
     def public_areas(self) -> set[str]:

@@ -21,6 +21,11 @@ from maskc.support.documents import Natural, Structure, one_of
 _Basis = Annotated[str, one_of((*BASES, "none"))]
 
 
+PORT_FUNCTIONS = ENCODE, DECODE, FROM_SHARES, TO_SHARES, WIPE = (
+    *("encode", "decode", "from_shares", "to_shares", "wipe"),
+)
+
+
 class Claim(Structure):
     order: Natural
     model: str
@@ -46,6 +51,19 @@ class CFunction:
     sech_gadgets: int = 0
 
 
+@dataclass(frozen=True, kw_only=True)
+class PortFunction(CFunction):
+    """A port's function other than its refresh. It writes one object, and may read another."""
+
+    port: str
+    kind: str
+    """One of `PORT_FUNCTIONS`."""
+    word_bits: int
+    """The width of the registers that it works in."""
+    misalignment: int = 0
+    """Of the byte string, in the run in hand."""
+
+
 @dataclass(frozen=True)
 class StoredBuild:
     name: str
@@ -58,6 +76,8 @@ class StoredBuild:
     geometry: Geometry
     layouts: dict[str, Layout]
     functions: list[CFunction]
+    port_functions: list[PortFunction]
+    """Those in the assembly. In a folder of the first release, encode and decode are C."""
     max_request_words: int
     cones: dict[str, list[Cone]]
     """For each export, the hints on where the compiler has simplified the source's gates."""
@@ -81,15 +101,15 @@ class StoredBuild:
 
     @cached_property
     def required(self) -> tuple[str, ...]:
-        """The storage in which hand-written code must not leak. Other leaks are only listed."""
+        """The storage in which code must not leak. Other leaks are only listed."""
         claimed = self.claim.transition_model if self.claims_hardening else []
-        return tuple(kind for kind in self.storage if kind in GENERIC or kind in claimed)
+        return tuple(kind for kind in self.storage if kind in claimed)
 
     @cached_property
     def left_clean(self) -> tuple[str, ...]:
         """The storage in which no function may leave a secret."""
         hardened = covered(self.options.target, self.options.harden)
-        return tuple(kind for kind in self.required if kind in hardened)
+        return tuple(kind for kind in hardened if kind in GENERIC or kind in self.required)
 
     @property
     def reserved(self) -> int | None:

@@ -47,7 +47,13 @@ class PortReport(TypedDict):
     bytes: int
     object_bytes: int
     encode_random_bytes: int
+    encode: Cost
+    decode: Cost
     refresh: Cost
+    from_shares: Cost
+    to_shares: Cost
+    wipe: Cost | None
+    """None if an export has its name."""
 
 
 class TableReport(Place):

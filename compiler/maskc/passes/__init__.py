@@ -4,7 +4,8 @@
 - `fields` lowers products in fields, and `gates` saves ANDs and fills words;
 - `layout` gives each bit a word and a slot, and `words` turns gates into word operations;
 - `refresh` inserts refreshes, and `pairing` lets two ANDs share an instruction;
-- `shares` expands gadgets, and rolls loops up again.
+- `shares` expands gadgets, and rolls loops up again;
+- `ports` adds the functions that take ports from and to bytes.
 
 The passes know no instruction and no cipher. Nothing trusts them: `pipeline` has `checks` and
 `security.composition` examine their results, and `verify` starts again from the files.

@@ -8,7 +8,6 @@ from functools import partial
 from maskc.ir.words import WordFunction, WordOp
 from maskc.machine.calls.execution import Program, Tick, Trace
 from maskc.machine.calls.peripheral import DrawRoutine
-from maskc.machine.image import Image
 from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild
@@ -49,9 +48,9 @@ def needs_first_order(build: StoredBuild) -> bool:
 
 
 class Examiner:
-    def __init__(self, build: StoredBuild, image: Image, library: PatternLibrary) -> None:
-        self._build = build
-        self._program = program = Program(build, image)
+    def __init__(self, program: Program, library: PatternLibrary) -> None:
+        self._build = build = program.build
+        self._program = program
         if build.options.generator is None:
             self._trace = partial(trace_with_stream, program)
         else:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, islice
 
 from maskc.frontend.language import overrides
+from maskc.machine.calls.execution import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.image import Image
 from maskc.machine.objections import (
@@ -21,13 +22,14 @@ from maskc.machine.objections import (
     Objection,
     Undecided,
 )
-from maskc.machine.stored_build import StoredBuild
+from maskc.machine.stored_build import ENCODE, StoredBuild
 from maskc.machine.symbolic.core import StorageUse
 from maskc.machine.symbolic.patterns import library_for
 from maskc.verify.claims import derive, overstatements
 from maskc.verify.examine import Examination, Examiner, needs_first_order
 from maskc.verify.masking.exports import Exports
-from maskc.verify.ports.round_trip import check_port
+from maskc.verify.ports.c_functions import check_c_functions
+from maskc.verify.ports.check import check_port_function
 from maskc.verify.results import Checks, Finding, Verification
 from maskc.verify.transitions.exhaustive import Exhaustive, is_small
 from maskc.verify.transitions.first_order import FirstOrder
@@ -57,6 +59,7 @@ class _Verifier:
         self._result = Verification(build.name)
         progress("assembling", 0)
         self._image = Image(build, find_toolchain(build.options.target))
+        self._program = Program(build, self._image)
         self._library = library_for(build)
 
     def run(self) -> Verification:
@@ -86,12 +89,7 @@ class _Verifier:
         for each, judge in zip(examinations, judges, strict=True):
             self._judge_transitions(each, judge, masked)
             self._record(each.function.name, each, SAFETY, FUNCTION, MASKING, TRANSITIONS)
-        for port in self._build.circuit.ports:
-            self._progress(f"the port {port}", _TESTING_PORTS)
-            with (checks := Checks()).checking(PORTS):
-                leaks = check_port(self._build, self._image, port)
-                self._result.leaks += (self._finding(f"{port}_encode", leak) for leak in leaks)
-            self._record(f"{port}_encode", checks, PORTS)
+        self._check_ports()
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
         storage_use = StorageUse()
         for each in examinations:
@@ -100,8 +98,33 @@ class _Verifier:
         self._progress("done", 1)
         return self._result
 
+    def _check_ports(self) -> None:
+        build = self._build
+        known: dict[object, tuple[Checks, list[Objection]]] = {}
+        for function in build.port_functions:
+            self._progress(function.name, _TESTING_PORTS)
+            port, symbol = build.circuit.ports[function.port], f"{build.name}_{function.name}"
+            # Ports that are alike have one function under several names.
+            entries = (self._image.symbols.get(s) for s in (symbol, f"{symbol}.{build.build_id}"))
+            alike = replace(function, name="", port="")
+            key = *entries, alike, port.width, port.secret, build.layouts[port.name]
+            if key not in known:
+                known[key] = checks, leaks = Checks(), []
+                with checks.checking(PORTS):
+                    leaks += check_port_function(self._program, function, lambda _: None)
+            checks, leaks = known[key]
+            self._result.leaks += (self._finding(function.name, leak) for leak in leaks)
+            self._record(function.name, checks, PORTS)
+        in_assembly = {
+            function.port for function in build.port_functions if function.kind == ENCODE
+        }
+        for name in (name for name in build.circuit.ports if name not in in_assembly):
+            with (checks := Checks()).checking(PORTS):
+                check_c_functions(build, self._image, name)
+            self._record(f"{name}_encode", checks, PORTS)
+
     def _examine_all(self) -> Iterator[Examination]:
-        examiner = Examiner(self._build, self._image, self._library)
+        examiner = Examiner(self._program, self._library)
         functions = self._build.functions
         marks = list(accumulate((_RUNS * each.instructions for each in functions), initial=0))
         name, done, most = "", 0, 0

@@ -4,37 +4,21 @@ from __future__ import annotations
 
 import json
 from hashlib import sha256
-from typing import NamedTuple
 
 from maskc.backend.code import Op, Pool
 from maskc.backend.emit.c_names import request_macro
 from maskc.backend.emit.cost import Stopwatch
 from maskc.backend.emit.hints import make_hints
-from maskc.backend.emit.report import make_report, mask_draw
+from maskc.backend.emit.report import make_report
 from maskc.backend.emit.text import assembly_lines, instruction_text
 from maskc.backend.link import Kernel
 from maskc.backend.listing import Procedure, lines
 from maskc.hardware.generators import MAX_POLLS, MAX_REJECTS
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.words import WordProgram
 from maskc.options import Options, check_rng_period
 from maskc.output.build import Build
 from maskc.output.report import report_text
-from maskc.security.schemes import applied_design
 from maskc.support.templating import template
-
-
-class _PortTable(NamedTuple):
-    """What it takes to move a port between bytes and words."""
-
-    name: str
-    symbol: str
-    """The symbol of the table `bit_of_slot`, which the C code and the assembly share."""
-    words: int
-    secret: bool
-    block_bytes: int
-    bit_of_slot: list[int]
-    """1 + the position in a block's bytes of the bit in each slot, or 0 for an empty slot."""
 
 
 def emit(kernel: Kernel, options: Options) -> Build:
@@ -46,25 +30,15 @@ def emit(kernel: Kernel, options: Options) -> Build:
         items = lines(procedure.items + procedure.cold)
         return "\n".join(assembly_lines(items, target.register_names))
 
-    # No name in a circuit starts with a digit, so these symbols are free.
-    tables = [
-        _port_table(program, port, f"{name}_{number}_bits_{build_id}")
-        for number, port in enumerate(program.circuit.ports, 1)
-    ]
-    largest = max(max(table.bit_of_slot) for table in tables)
     context = {
         "name": name,
         "report": report,
         "request_macro": request_macro(name),
         "source": program.circuit.sources[0].label,
         "geometry": program.geometry,
-        "passes": program.geometry.passes(options.blocks),
         "packed": program.geometry.register.packed,
-        "masks": mask_draw(applied_design(options, program)),
         "generator": options.generator,
         "limits": {"polls": MAX_POLLS, "rejects": MAX_REJECTS},
-        "ports": tables,
-        "index_bits": 8 if largest < 1 << 8 else 16 if largest < 1 << 16 else 32,
         "procedures": kernel.procedures(),
         "data": {
             label: _words(pool)
@@ -75,7 +49,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
     }
     templates = {
         f"{name}_kernel.S": target.template,
-        f"{name}.c": "ports.c.j2",
+        f"{name}.c": "interface.c.j2",
         f"{name}.h": "interface.h.j2",
         "maskc.h": "maskc.h.j2",
         "maskc_chacha20.h": "maskc_chacha20.h.j2",
@@ -127,12 +101,3 @@ def _build_id(kernel: Kernel, options: Options) -> str:
 def _words(pool: Pool) -> list[int]:
     shifts = range(0, 8 * pool.size_of_each, 32)
     return [constant >> shift & 0xFFFF_FFFF for constant in pool.constants for shift in shifts]
-
-
-def _port_table(program: WordProgram, name: str, symbol: str) -> _PortTable:
-    port, layout = program.circuit.ports[name], program.port_layouts[name]
-    words = program.geometry.words_in(layout)
-    table = [0] * (words * program.geometry.slots)
-    for bit, position in enumerate(layout):
-        table[position] = 1 + port.byte_position(bit)
-    return _PortTable(name, symbol, words, port.secret, port.bytes, table)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from maskc.backend.emit.cost import Stopwatch, Tally
 from maskc.backend.link import Kernel
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.circuit import Assertion, Table
-from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, random_words, walk
+from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
 from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.output.report import (
@@ -23,7 +22,7 @@ from maskc.output.report import (
     TableReport,
 )
 from maskc.security.claim import security_claim
-from maskc.security.schemes import Design, applied_design
+from maskc.security.schemes import applied_design
 from maskc.support.source import Span
 from maskc.support.version import __version__
 
@@ -34,36 +33,20 @@ _UNUSED_WORDS = (
 )
 
 
-class MaskDraw(NamedTuple):
-    """Of every `among` words of a port, encode draws the last `words` at once."""
-
-    words: int
-    among: int
-
-
-def mask_draw(design: Design) -> MaskDraw:
-    """How encode takes its masks from the random stream."""
-    size = design.register.alignment // WORD_BYTES
-    if design.packed:
-        return MaskDraw(size, size)
-    return MaskDraw(size * (design.shares - 1), size * design.shares)
-
-
 def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
     functions, program = kernel.machine.shares.functions, kernel.machine.shares.words
     passes = program.geometry.passes(options.blocks)
     design = applied_design(options, program)
-    register, masks = design.register, mask_draw(design)
+    register = design.register
     clock = kernel.machine.target.clock
     stopwatch, tally = Stopwatch(clock) if clock else None, Stopwatch(Tally())
 
     def cost(name: str) -> Cost:
         entry = kernel.entries[name]
-        words = entry.procedure.polled_words or random_words(functions[name].body)
         return Cost(
             cycles=stopwatch.procedure(entry.procedure) if stopwatch else None,
             instructions=tally.procedure(entry.procedure),
-            random_bytes=WORD_BYTES * words,
+            random_bytes=WORD_BYTES * entry.random_words,
             stack_bytes=entry.stack_bytes,
             code_bytes=entry.size,
         )
@@ -92,11 +75,16 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             secret=port.secret,
             bytes=port.bytes * options.blocks,
             object_bytes=size,
-            encode_random_bytes=size // masks.among * masks.words if port.secret else 0,
+            encode_random_bytes=WORD_BYTES * kernel.entries[f"{name}_encode"].random_words,
+            encode=cost(f"{name}_encode"),
+            decode=cost(f"{name}_decode"),
             refresh=cost(f"{name}_refresh"),
+            from_shares=cost(f"{name}_from_shares"),
+            to_shares=cost(f"{name}_to_shares"),
+            wipe=None if f"{name}_wipe" in exports else cost(f"{name}_wipe"),
         )
     requests = (s.words for f in functions.values() for s in walk(f.body) if isinstance(s, Reserve))
-    largest = max(1, masks.words, *requests)  # at least 1, to size a C array
+    largest = max((1, *requests))  # at least 1, to size a C array
     return Report(
         format=1,
         compiler=f"maskc {__version__}",

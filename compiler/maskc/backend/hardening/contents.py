@@ -13,7 +13,7 @@ from maskc.backend.code import Content, Op, Role, Selected
 from maskc.backend.halves import cells
 from maskc.backend.hardening.masks import Cover, Share
 from maskc.backend.hardening.rule import Rule
-from maskc.ir.shares import SPILL, Block, GadgetUse, Place, ShareOp, Step
+from maskc.ir.shares import SPILL, Block, BlockKind, GadgetUse, Place, ShareOp, Step
 from maskc.logic.bits import rotate_right
 from maskc.security.gadgets.catalogue import GADGETS, SECH
 from maskc.security.gadgets.transition_probes import TransitionProbes
@@ -39,6 +39,7 @@ class Contents:
         """Without `masks`, the block's own masks are not relied on to hide a transition."""
         self.dependences: dict[Content, Cover] = {}
         """How each content depends on the block's own masks. It is filled only at two shares."""
+        self.is_unmasked = block.kind is BlockKind.UNMASKED
         self._block = block
         self._register = block.register
         self._rule = rule
@@ -74,7 +75,7 @@ class Contents:
             return self._of_step(self._loads[place], 0)
         if place.area in self._public or place.is_cursor:
             return None
-        if place.area == SPILL or self._block.is_part:
+        if place.area == SPILL or self._block.kind is not BlockKind.SHARES:
             return UNKNOWN
         index = self._index_at(place)
         return self._new(1 << index, None, Cover(Share(index, {})))
@@ -158,7 +159,7 @@ class Contents:
     def _analyse(self) -> None:
         steps, (bits, lane_bits) = self._block.steps, self._register
         inside = {index for use in self._block.gadgets for index in use.steps}
-        if self._block.is_part:  # all are wires of a gadget, and nothing is known of them
+        if self._block.kind is BlockKind.OPAQUE:
             inside.update(range(len(steps)))
         ends = {use.steps.stop - 1: n for n, use in enumerate(self._block.gadgets) if use.steps}
         for index, step in enumerate(steps):
@@ -182,6 +183,8 @@ class Contents:
         )
 
     def _linear(self, step: Step) -> _Root | None:
+        if step.op is ShareOp.LOAD and self._block.kind is BlockKind.ONE_SHARE:
+            return _Root(1, 1, Cover(Share(0, {})))
         if step.op is ShareOp.LOAD and step.place and step.place.area not in self._public:
             index = self._index_at(step.place)
             return _Root(1 << index, next(self._heads), Cover(Share(index, {})))

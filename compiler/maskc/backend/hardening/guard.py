@@ -51,7 +51,7 @@ class Guard:
         self._verdicts: dict[tuple[Content, Content], bool] = {}
 
     def allows(self, old: Known, new: Known) -> bool:
-        if old is ZERO or new is ZERO:
+        if old is ZERO or new is ZERO or self.contents.is_unmasked:
             return True
         if old is None or new is None:
             return old is new or not self.precharges

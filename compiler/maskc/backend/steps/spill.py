@@ -121,7 +121,7 @@ class _Spiller:
             self._fetch(pointer, held, user)
             base.append(self._live[pointer])
             self._last_touch[pointer] = len(self._ops)
-        load = Op(self._target.load(operand), place=place, origin=user.origin)
+        load = Op(self._target.load(operand, place.unaligned), place=place, origin=user.origin)
         load.contents = tuple(map(self._contents.get, cells(operand)))
         self._emit(load, operand, (*base,), held)
 

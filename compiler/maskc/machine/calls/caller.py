@@ -15,7 +15,7 @@ from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
 from maskc.machine.symbolic.memory import EarlierShare, Held, Memory, Region
 
 RETURN = 0x0700_0000
-_CODE, _PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000
+_CODE, PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000
 _GAP = 0x1_0000
 
 
@@ -25,7 +25,7 @@ def constants(image: Image) -> Region:
             raise Objection(SAFETY, "it reads outside the build's constants")
         return int.from_bytes(data, "little")
 
-    return Region(_CODE, _PORTS, "constants", read=read)
+    return Region(_CODE, PORTS, "constants", read=read)
 
 
 class Caller:
@@ -37,8 +37,7 @@ class Caller:
         self._function = function
         self._architecture = image.architecture
         self._top = _STACK_TOP - image.architecture.stack_alignment if worst_case else _STACK_TOP
-        self.graph = Graph(*build.geometry.register, build.geometry.bytewise)
-        memory = Memory(self._top, min(build.geometry.register.bytes, 8))
+        self.graph, memory = self._new_memory()
         memory.map(constants(image))
         transitions = Transitions(self.graph, build.storage) if watch else None
         self.core = Core(self.graph, memory, transitions, image.architecture)
@@ -50,9 +49,14 @@ class Caller:
         self._pass_arguments()
         self._entry = self.core.fork()
 
+    def _new_memory(self) -> tuple[Graph, Memory]:
+        geometry = self._build.geometry
+        graph = Graph(*geometry.register, geometry.bytewise)
+        return graph, Memory(self._top, min(geometry.register.bytes, 8))
+
     def _lay_out_ports(self, in_place: bool) -> None:
         function = self._function
-        address = _PORTS
+        address = PORTS
         for ports, output in ((function.outputs, True), (function.inputs, False)):
             for port in ports:
                 if in_place and (port, True) in self._objects:
@@ -87,12 +91,15 @@ class Caller:
         self._pass_arguments()
         self._entry = self.core.fork()
 
-    def _pass_arguments(self) -> None:
-        function, core = self._function, self.core
+    def _arguments(self) -> list[int]:
+        function = self._function
         arguments = [self._objects[port, True] for port in function.outputs]
         if not function.is_refresh:
             arguments += [self._objects[port, False] for port in function.inputs]
-        arguments.append(RNG)
+        return [*arguments, RNG]
+
+    def _pass_arguments(self) -> None:
+        core, arguments = self.core, self._arguments()
         count, size = self._architecture.arguments, self._architecture.pointer_bytes
         passed, stacked = arguments[:count], arguments[count:]
         core.r[: len(passed)] = passed
@@ -151,10 +158,13 @@ class Caller:
             self._check_value_kept(self._written(core), success)
             return
         for port in self._function.outputs:
-            start = self._objects[port, True]
-            addresses = range(start, start + self._build.object_bytes(port), 4)
-            if any(core.memory.cells.get(address) != 0 for address in addresses):
+            if not self._is_zeroed(core, port):
                 raise Objection(SAFETY, f"without random words, it does not zero '{port}'")
+
+    def _is_zeroed(self, core: Core, port: str) -> bool:
+        start = self._objects[port, True]
+        addresses = range(start, start + self._build.object_bytes(port), 4)
+        return all(core.memory.cells.get(address) == 0 for address in addresses)
 
     def _check_value_kept(
         self, left: dict[PortWord, Value], success: dict[PortWord, Value]

@@ -72,7 +72,7 @@ class _Board(Memory):
         self.numbers[symbol[0]] = number
         return symbol
 
-    def old(self, address: int) -> Held:
+    def old(self, address: int, size: int) -> Held:
         return self.cells.get(address, LEFTOVER)
 
     def load(self, address: int, size: int, sp: int) -> Held:

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from maskc.machine.calls.caller import RETURN, Caller
+from maskc.machine.calls.port_caller import PortCaller
 from maskc.machine.calls.stream import Stream
 from maskc.machine.decoders.operand_paths import MAPS
 from maskc.machine.image import Image, check_second_name
 from maskc.machine.objections import SAFETY, NotModelled, Objection, Undecided, Where
-from maskc.machine.stored_build import CFunction, StoredBuild
+from maskc.machine.stored_build import CFunction, PortFunction, StoredBuild
 from maskc.machine.symbolic.core import Change, Core, Probe, Step, StorageUse, SuspectedLeak, Terms
 from maskc.machine.symbolic.graph import Graph, PortWord, Symbol, Value
 from maskc.machine.symbolic.patterns import Instance
@@ -135,7 +136,11 @@ class Call:
         self._function = function
         self._tick = tick
         self._left = 4 * function.instructions + 1_000_000
-        self._caller = Caller(self._build, program.image, function, worst_case, watch)
+        self._caller = (
+            PortCaller(self._build, program.image, function, worst_case, watch)
+            if isinstance(function, PortFunction)
+            else Caller(self._build, program.image, function, worst_case, watch)
+        )
         self._core, self._graph = self._caller.core, self._caller.graph
         alignment = self._build.geometry.register.alignment
         self._stream = Stream(self._graph, alignment, self._core.architecture.pointer_bytes)

@@ -1,8 +1,8 @@
 """What the core's A64 instructions do, after the Armv8-A Architecture Reference Manual.
 
-They may only compute on numbers. The addresses here would all fit in 32 bits, so to cut one short
-would not show. Hence a 32-bit register may only be compared or be given a constant, and an address
-may only be added to, be compared whole, or have its lowest bits tested.
+A 64-bit register may only be computed with as a number. The addresses here would all fit in 32
+bits, so to cut one short would not show. Hence an address may only be added to, be compared whole,
+or have its lowest bits tested. A 32-bit register may also hold a symbol, if values are that wide.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 from maskc.machine.architectures import AARCH64, LR, SP
@@ -17,7 +18,9 @@ from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_flags, store
 from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES, Core, Step
+from maskc.machine.symbolic.graph import Value
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.routing import rotation, shift
 from maskc.security.storage import OPERANDS, RESULT
 
 _Read = Callable[[Core], Held]
@@ -32,6 +35,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "lsl": lambda a, b: a << b % 64,
     "lsr": lambda a, b: a >> b % 64,
 }
+_ON_WORDS = ("add", "adds", "sub", "subs", "and", "orr", "eor", "lsl", "lsr", "ror")
 _COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and"}
 _ADDRESSES = range(0x0700_0000, 0xF100_0000)
 """All addresses that `caller`, `stream` and `sandbox` hand out. No count is as large."""
@@ -46,13 +50,17 @@ def decode(name: str, operands: list[str], at: int) -> Step:
         return _sign if name == "paciasp" else _authenticate
     if name in ("mov", "movk", "adr", "adrp"):
         return _move(name, operands)
+    if name in _ON_WORDS and operands[0][0] == "w":
+        return _word_data(name, operands)
     if found := _DATA.fullmatch(name):
         return _data(found[1], bool(found[2]), operands)
-    if name in ("ldr", "ldur", "ldp"):
-        return transfer(operands, lambda text: (8, _loader(target(text))))
-    if name in ("str", "stur", "stp"):
-        return transfer(operands, lambda text: (8, _storer(_reader(text))))
+    if re.fullmatch("(ld|st)(u?r[bh]?|p)", name):
+        return transfer(operands, partial(_mover, name))
     return _jump(name, operands, at)
+
+
+class _Narrow(int):
+    """A number that was made in a 32-bit register, and so is no address whatever its value."""
 
 
 class _Signed(str):
@@ -97,15 +105,22 @@ def _set(core: Core, number: int, value: Held) -> None:
 
 
 def _reader(text: str) -> _Read:
-    if text[0] == "#" or text == "xzr":
-        value = 0 if text == "xzr" else parse.immediate(text) & AARCH64.ones
+    if text[0] == "#" or text in ("xzr", "wzr"):
+        value = parse.immediate(text) & AARCH64.ones if text[0] == "#" else 0
         return lambda _: value
+    if text[0] == "w":
+        whole = _reader(f"x{text[1:]}")
+        return lambda core: _low_word(whole(core))
     number = _register(text)
     return lambda core: core.r[number]
 
 
+def _low_word(held: Held) -> Held:
+    return _Narrow(_no_address(held) & ONES) if isinstance(held, int) else held
+
+
 def _no_address(number: int) -> int:
-    if _ADDRESSES.start <= number < _ADDRESSES.stop:
+    if not isinstance(number, _Narrow) and _ADDRESSES.start <= number < _ADDRESSES.stop:
         raise NotModelled
     return number
 
@@ -117,9 +132,9 @@ def _upper_reader(text: str) -> _Read:
 
 
 def _shift(operands: list[str]) -> tuple[list[str], int]:
-    if not (found := re.fullmatch(r"lsl (#\w+)", operands[-1])):
+    if not (found := re.fullmatch(r"(?:lsl|uxtw) ?(#\w+)?", operands[-1])):
         return operands, 0
-    return operands[:-1], parse.immediate(found[1])
+    return operands[:-1], parse.immediate(found[1] or "#0")
 
 
 def _latch(core: Core, a: Held | None, b: Held, result: Held) -> None:
@@ -131,8 +146,9 @@ def _latch(core: Core, a: Held | None, b: Held, result: Held) -> None:
 
 def _move(name: str, operands: list[str]) -> Step:
     (first, second), amount = _shift(operands)
-    if first[0] == "w" and name == "mov" and second[0] == "#":
-        first, second = f"x{first[1:]}", f"#{parse.immediate(second) & ONES}"
+    if first[0] == "w" and name == "mov":
+        first = f"x{first[1:]}"
+        second = f"#{parse.immediate(second) & ONES}" if second[0] == "#" else second
     number = target(first)
     read = _reader(second)
 
@@ -172,33 +188,74 @@ def _data(name: str, sets_flags: bool, operands: list[str]) -> Step:
     return step
 
 
+def _word_data(name: str, operands: list[str]) -> Step:
+    number = target(f"x{operands[0][1:]}")
+    first, second = map(_reader, operands[1:3])
+    kind, _, distance = (operands[3:] or ["lsl #0"])[0].partition(" ")
+
+    def shifted(core: Core, kind: str, value: Value, amount: int) -> Value:
+        if kind not in ("lsl", "lsr", "ror"):
+            raise NotModelled
+        how = (
+            rotation(32, amount)
+            if kind == "ror"
+            else shift(32, -amount if kind == "lsl" else amount)
+        )
+        return core.graph.route(value, how)
+
+    def step(core: Core) -> None:
+        a, unshifted = core.value(first(core)), core.value(second(core))
+        b = shifted(core, kind, unshifted, parse.immediate(distance))
+        if name in ("and", "orr", "eor"):
+            graph = core.graph
+            result = {"and": graph.and_, "orr": graph.or_, "eor": graph.xor}[name](a, b)
+        elif name in ("lsl", "lsr", "ror"):
+            result = shifted(core, name, a, core.number(b, "the distance of a shift") % 32)
+        else:
+            x, y = (core.number(each, "a count") << 32 for each in (a, b))
+            total = _OPERATIONS[name[:3]](x, y) & AARCH64.ones
+            if name.endswith("s"):
+                set_flags(core, total, (x, y, name == "subs"))
+            result = total >> 32
+        _latch(core, a, unshifted, result)
+        _set(core, number, _Narrow(result) if isinstance(result, int) else result)
+
+    return step
+
+
 Move = Callable[[Core, int], None]
 """Loads or stores one register, at an address."""
 
 
-def _loader(number: int) -> Move:
-    return lambda core, address: _set(core, number, load(core, address))
+def _mover(name: str, text: str) -> tuple[int, Move]:
+    size = 8 if text[0] != "w" else {"b": 1, "h": 2}.get(name[-1], 4)
+    if name.startswith("st"):
+        read = _reader(text)
+        return size, lambda core, address: store(core, read(core), address, size)
+    number = target(f"x{text[1:]}" if size < 8 else text)
 
+    def move(core: Core, address: int) -> None:
+        value = load(core, address, size)
+        _set(core, number, value if size == 8 else _low_word(value))
 
-def _storer(read: _Read) -> Move:
-    return lambda core, address: store(core, read(core), address)
+    return size, move
 
 
 def transfer(operands: list[str], mover: Callable[[str], tuple[int, Move]]) -> Step:
     """A load or a store. `mover` gives, for a register's name, its bytes and how to move it."""
     count = next((n for n, text in enumerate(operands) if text[0] == "["), 0)
-    found = re.fullmatch(r"\[(\w+)(?:, ([#\w-]+))?\](!?)", operands[count])
+    found = re.fullmatch(r"\[(\w+)(?:, ([#\w-]+))?(?:, uxtw(?: #(\d))?)?\](!?)", operands[count])
     if not (count and found):
         raise NotModelled
     moves = list(map(mover, operands[:count]))
-    before = bool(found[3])
+    scale, before = int(found[3] or 0), bool(found[4])
     after = _reader(operands[-1]) if operands[count + 1 :] else None
     base = (target if before or after else _register)(found[1])
     offset = _reader(found[2] or "#0")
 
     def step(core: Core) -> None:
         start = core.number(core.r[base], "an address")
-        address = start + core.number(offset(core), "an address") & AARCH64.ones
+        address = start + (core.number(offset(core), "an address") << scale) & AARCH64.ones
         if before:
             _set(core, base, address)
         for position, (size, move) in enumerate(moves):

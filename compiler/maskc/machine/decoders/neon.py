@@ -8,6 +8,7 @@ from maskc.hardware.multipliers import Multiplier
 from maskc.machine.architectures import SP
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders import vectors
+from maskc.machine.decoders.scalars import check_alignment
 from maskc.machine.objections import NotModelled
 from maskc.machine.symbolic.core import ONES, Core, Step
 
@@ -51,22 +52,24 @@ def _cells(text: str) -> vectors.Cells:
 
 
 def _transfer(name: str, datatype: str, operands: list[str]) -> Step:
-    cells = _cells(operands[0])
+    is_lane = name == "vst1" and "[0]" in operands[0]
+    cells = _cells(operands[0].replace("[0]", "") if is_lane else operands[0])
+    element = int(datatype or 8) // 8
     place = parse.address(operands[1]) if operands[1:] else parse.Address(SP, None, 4, True)
     stride = parse.register(operands[2]) if operands[2:] else None
-    size = int(datatype) // 8 if "[]" in operands[0] else 8 * len(cells)
+    size = element if is_lane or "[]" in operands[0] else 8 * len(cells)
     groups = [cells] if size < 8 else [cells[n : n + 2] for n in range(0, len(cells), 2)]
 
     def step(core: Core) -> None:
         start = core.number(core.r[place.base], "an address")
         if name == "vpush":
             core.set(SP, start := start - size)
-        vectors.check_alignment(start, place.alignment)
+        check_alignment(start, max(place.alignment, element))
         for number, group in enumerate(groups):
             if name in ("vld1", "vpop"):
                 vectors.load(core, group, start + 16 * number, size)
             else:
-                vectors.store(core, group, start + 16 * number)
+                vectors.store(core, group, start + 16 * number, size)
         if stride is not None:
             core.set(place.base, start + core.number(core.r[stride], "an address") & ONES)
         elif place.writeback and name != "vpush":

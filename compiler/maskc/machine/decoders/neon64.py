@@ -9,6 +9,7 @@ from typing import NamedTuple
 from maskc.hardware.multipliers import Multiplier
 from maskc.machine.decoders import a64, vectors
 from maskc.machine.decoders import operands as parse
+from maskc.machine.decoders.scalars import check_alignment
 from maskc.machine.objections import NotModelled
 from maskc.machine.symbolic.core import Core, Step
 
@@ -44,7 +45,7 @@ def is_vector(operands: list[str]) -> bool:
 
 
 def decode(name: str, operands: list[str], bits: int) -> Step:
-    if name in ("ldr", "ldur", "ldp", "ld1r", "str", "stur", "stp"):
+    if name in ("ldr", "ldur", "ldp", "ld1", "ld1r", "st1", "str", "stur", "stp"):
         return a64.transfer(operands, partial(_mover, name))
     if not _VECTOR.match(operands[0]):
         return _to_core(name, operands)
@@ -83,14 +84,18 @@ def _to_core(name: str, operands: list[str]) -> Step:
 
 def _mover(name: str, text: str) -> tuple[int, a64.Move]:
     """Every access must be aligned, since others fault until the MMU is on."""
-    cells, element = _operand(text)
-    size = element // 8 if name == "ld1r" else 8 * len(cells)
+    if lane := re.fullmatch(r"\{ ?v(\d+)\.b ?\}\[0\]", text if name == "st1" else ""):
+        cells, element = _Operand((2 * int(lane[1]),), 8)
+    else:
+        cells, element = _operand(text)
+    size = element // 8 if lane or name == "ld1r" else 8 * len(cells)
+    alignment = element // 8 if name in ("ld1", "st1") else size
 
     def move(core: Core, address: int) -> None:
-        vectors.check_alignment(address, size)
+        check_alignment(address, alignment)
         if name[0] == "l":
             vectors.load(core, cells, address, size)
         else:
-            vectors.store(core, cells, address)
+            vectors.store(core, cells, address, size)
 
     return size, move

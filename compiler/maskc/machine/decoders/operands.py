@@ -33,10 +33,12 @@ class Address(NamedTuple):
     alignment: int = 1
     """In bytes."""
     writeback: bool = False
+    scale: int = 0
+    """How far the offset is shifted left."""
 
 
 def split(text: str) -> list[str]:
-    return re.findall(r"\{[^}]*\}|\[[^]]*\]!?|[^,\s][^,]*", text)
+    return re.findall(r"\{[^}]*\}(?:\[\d+\])?|\[[^]]*\]!?|[^,\s][^,]*", text)
 
 
 def is_register(text: str) -> bool:
@@ -60,7 +62,8 @@ def listed(text: str) -> list[str]:
 
 
 def address(text: str) -> Address:
-    found = re.fullmatch(r"\[(\w+)(?::(\w+))?(?:, ([#\w-]+))?\](!?)", text)
+    found = re.fullmatch(r"\[(\w+)(?::(\w+))?(?:, ([#\w-]+))?(?:, lsl #(\d))?\](!?)", text)
     if not found:
         raise NotModelled
-    return Address(register(found[1]), found[3], int(found[2] or "8", 0) // 8, bool(found[4]))
+    alignment = int(found[2] or "8", 0) // 8
+    return Address(register(found[1]), found[3], alignment, bool(found[5]), int(found[4] or 0))

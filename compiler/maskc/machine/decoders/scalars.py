@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from maskc.machine.architectures import LR
-from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Undecided
+from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection, Undecided
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import LOAD_BUS, MEMORY, STORE_BUS
@@ -64,8 +64,15 @@ def holds(core: Core, condition: str) -> bool:
     return outcomes.pop() != (condition in _OPPOSITES)
 
 
-def load(core: Core, address: int) -> Held:
-    value = core.memory.load(address, core.architecture.pointer_bytes, core.sp)
+def check_alignment(address: int, alignment: int) -> None:
+    """A core may be set to trap any access that is not aligned, and some always do."""
+    if address % alignment:
+        raise Objection(SAFETY, f"its address is no multiple of {alignment}, so it faults")
+
+
+def load(core: Core, address: int, size: int) -> Held:
+    check_alignment(address, min(size, 4))
+    value = core.memory.load(address, size, core.sp)
     if isinstance(value, tuple) and core.graph.bits != 32:
         raise Undecided(SAFETY, "it takes a vector's bits into the core, which has no model here")
     if core.transitions:
@@ -73,11 +80,12 @@ def load(core: Core, address: int) -> Held:
     return value
 
 
-def store(core: Core, value: Held, address: int) -> None:
+def store(core: Core, value: Held, address: int, size: int) -> None:
+    check_alignment(address, min(size, 4))
     if core.transitions:
         core.transitions.latch(STORE_BUS, 0, (value,))
-        core.transitions.change(MEMORY, (core.memory.old(address),), (value,))
-    core.memory.store(address, core.architecture.pointer_bytes, value, core.sp)
+        core.transitions.change(MEMORY, (core.memory.old(address, size),), (value,))
+    core.memory.store(address, size, value, core.sp)
 
 
 def call(core: Core, target: int, at: int, size: int, direct: bool) -> int:

@@ -39,6 +39,8 @@ _ARITHMETIC = re.compile(r"(adc|sbc|rsb|mul|mla|mls|[su]mull|[su]mlal|[su]div)s?
 def decode(name: str, operands: list[str], at: int, size: int) -> Step:
     if name == "nop":
         return lambda _: None
+    if re.fullmatch("lsl|lsr|ror", name) and operands[2:] and parse.is_register(operands[2]):
+        return _shift_by_register(name, operands)
     if found := _DATA.fullmatch(name):
         return _data(found[1], found[2] == "s", operands, at)
     if name == "sbcs" and len(operands) == 4:
@@ -128,6 +130,26 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
     return step
 
 
+def _shift_by_register(name: str, operands: list[str]) -> Step:
+    target, source, count = map(parse.register, operands)
+
+    def step(core: Core) -> None:
+        amount = core.number(core.r[count], "the distance of a shift") & 0xFF
+        how = _shifter(f"{name} #{amount}")
+        result = core.graph.route(core.value(core.r[source]), how)
+        if watched := core.transitions:
+            # The model does not say which latch takes which operand, so neither is cleared.
+            for position in (0, 1) if core.graph.taint(result) else ():
+                watched.latch(OPERANDS, position, (core.r[source],))
+            for kind in (
+                (RESULT, ALU_OUT, SHIFTER) if core.graph.taint(result) else (RESULT, ALU_OUT)
+            ):
+                watched.latch(kind, 0, (result,))
+        core.set(target, result)
+
+    return step
+
+
 def _sum(core: Core, a: Value, b: Value, subtracts: bool, target: int | None) -> Value:
     if isinstance(a, int) and isinstance(b, int):
         return (a - b if subtracts else a + b) & ONES
@@ -166,9 +188,9 @@ def _arithmetic(operands: list[str]) -> Step:
     return lambda core: core.refuse_unmodelled([core.value(core.r[number]) for number in numbers])
 
 
-def _load(core: Core, number: int, address: int, is_single: bool) -> int | None:
+def _load(core: Core, number: int, address: int, is_single: bool, size: int = 4) -> int | None:
     """Only a single transfer is known to pass the ALU's output, so only that clears it."""
-    value = load(core, address)
+    value = load(core, address, size)
     if core.transitions:
         core.transitions.latch(DATA_BUS, 0, (value,))
         if is_single:
@@ -179,8 +201,8 @@ def _load(core: Core, number: int, address: int, is_single: bool) -> int | None:
     return None
 
 
-def _store(core: Core, number: int, address: int, is_single: bool) -> None:
-    store(core, value := core.r[number], address)
+def _store(core: Core, number: int, address: int, is_single: bool, size: int = 4) -> None:
+    store(core, value := core.r[number], address, size)
     if core.transitions:
         core.transitions.latch(DATA_BUS, 0, (value,))
         if is_single or core.graph.taint(value):
@@ -195,19 +217,20 @@ def _transfer(name: str, operands: list[str], at: int) -> Step:
     base = _reader(f"r{place.base}", (at + 4) & ~3)
     offset = _reader(place.offset or "#0", 0)
     move = _load if name[0] == "l" else _store
+    size = {"b": 1, "h": 2}.get(name[-1], 4)
     if PC in numbers and move is _store:
         raise NotModelled
 
     def step(core: Core) -> int | None:
         address = core.number(base(core), "an address")
-        address = address + core.number(offset(core), "an address") & ONES
-        if name[-1] in "bh":  # a byte or a halfword
+        address = address + (core.number(offset(core), "an address") << place.scale) & ONES
+        if name[3:4] == "s":  # it extends a sign
             raise NotModelled
         if place.writeback:
             core.set(place.base, address)
         jump = None
         for position, number in enumerate(numbers):
-            jump = move(core, number, address + 4 * position, count == 1)
+            jump = move(core, number, address + 4 * position, count == 1, size)
         if after is not None:
             core.set(place.base, address + after)
         return jump

@@ -11,7 +11,7 @@ from functools import cache, partial
 
 from maskc.hardware.multipliers import LOW_NIBBLES, VECTOR_BITS, Multiplier, nibble_table
 from maskc.logic.bits import repeated
-from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection
+from maskc.machine.objections import MASKING, NotModelled, Objection
 from maskc.machine.symbolic.core import HALF_UP, Core, Step, describe, side_by_side, split_halves
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
 from maskc.machine.symbolic.memory import Held
@@ -297,11 +297,6 @@ def _broadcast(bits: int, period: int) -> Routing:
     return routing(bit % period if bit < D else NONE for bit in range(bits))
 
 
-def check_alignment(address: int, alignment: int) -> None:
-    if address % alignment:
-        raise Objection(SAFETY, f"its address is no multiple of {alignment}, so it faults")
-
-
 def load(core: Core, cells: Cells, address: int, size: int) -> None:
     """Load `size` bytes, repeated if the cells take more."""
     values: Sequence[Held]
@@ -317,12 +312,13 @@ def load(core: Core, cells: Cells, address: int, size: int) -> None:
     _write(core, cells, values)
 
 
-def store(core: Core, cells: Cells, address: int) -> None:
+def store(core: Core, cells: Cells, address: int, size: int) -> None:
+    """Store the first `size` bytes. A lone element is taken to bring its half onto the bus."""
     _unite(core, cells)
     values = [core.d[cell] for cell in cells]
     if core.transitions:
         _latch(core, STORE_BUS, 0, values)
-        old = [core.memory.old(address + 8 * n) for n in range(len(cells))]
+        old = [core.memory.old(address + 8 * n, min(size, 8)) for n in range(len(cells))]
         core.overwrite(MEMORY, old, values)
     for number, value in enumerate(values):
-        core.memory.store(address + 8 * number, 8, value, core.sp)
+        core.memory.store(address + 8 * number, min(size, 8), value, core.sp)

@@ -9,8 +9,17 @@ from dataclasses import fields
 from pathlib import Path
 
 from maskc.ir.circuit import Circuit
+from maskc.ir.words import Geometry
 from maskc.machine.folder.hints import Hints
-from maskc.machine.stored_build import CFunction, Claim, StoredBuild
+from maskc.machine.stored_build import (
+    FROM_SHARES,
+    PORT_FUNCTIONS,
+    TO_SHARES,
+    CFunction,
+    Claim,
+    PortFunction,
+    StoredBuild,
+)
 from maskc.options import Options
 from maskc.security.schemes import UNNEEDED, Design, design
 from maskc.support.documents import Mistake, Natural, Structure, damaged, read_json
@@ -18,6 +27,7 @@ from maskc.support.errors import MaskcError
 
 _HINTS, _KERNEL = ".hints.json", "_kernel.S"
 _REQUEST_LIMIT = re.compile(r"^\s*#\s*define\s+\w+_MAX_REQUEST_WORDS\s+(\d{1,9})\b", re.M)
+_INSTRUCTIONS_A_BIT = 50
 _AGAIN = "compile it again, or restore the file"
 
 
@@ -35,6 +45,11 @@ class _Export(_Cost):
 class _Port(Structure):
     object_bytes: Natural
     refresh: _Cost
+    encode: _Cost | None = None
+    decode: _Cost | None = None
+    from_shares: _Cost | None = None
+    to_shares: _Cost | None = None
+    wipe: _Cost | None = None
 
 
 class StoredReport(Structure):
@@ -111,6 +126,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
         circuit = hints.circuit(name)
         if report.define != circuit.define:
             raise _damaged(report_file, f"is not what {hints_file} has", "define")
+        geometry = hints.geometry(options, chosen)
         build = StoredBuild(
             name,
             {file: files[file] for file in code},
@@ -118,9 +134,10 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
             chosen,
             report.security,
             circuit,
-            hints.geometry(options, chosen),
+            geometry,
             {port: hints.layout(port, circuit.ports[port].bits) for port in circuit.ports},
             list(_routines(report_file, report, circuit)),
+            [f for port in circuit.ports for f in _port_functions(report, circuit, port, geometry)],
             min([report.max_request_words, *header_limits]),
             {export: hints.cones_of(export) for export in circuit.exports},
             hints.limbs(),
@@ -161,6 +178,20 @@ def _routines(file: str, report: StoredReport, circuit: Circuit) -> Iterator[CFu
         yield CFunction(
             f"{port}_refresh", (port,), (port,), True, **dict(report.ports[port].refresh)
         )
+
+
+def _port_functions(
+    report: StoredReport, circuit: Circuit, port: str, geometry: Geometry
+) -> Iterator[PortFunction]:
+    """Format 1 reports no costs for its two. They move a bit at a time, in the core's registers."""
+    stored = report.ports[port]
+    instructions = 8 * _INSTRUCTIONS_A_BIT * stored.object_bytes * report.shares
+    bounds = _Cost(instructions=instructions, random_bytes=0, stack_bytes=64)
+    for kind in PORT_FUNCTIONS if stored.encode else (FROM_SHARES, TO_SHARES):
+        if (name := f"{port}_{kind}") not in circuit.exports:
+            costs = dict(getattr(stored, kind) or bounds)
+            bits = geometry.register_bits if stored.encode else 32
+            yield PortFunction(name, (), (), False, **costs, port=port, kind=kind, word_bits=bits)
 
 
 def _damaged(file: str, cause: str, *path: str) -> MaskcError:

@@ -66,7 +66,7 @@ class Memory:
             return False
         return not (region and region.read)
 
-    def old(self, address: int) -> Held:
+    def old(self, address: int, size: int) -> Held:
         """What a store to an address would overwrite."""
         return self.cells.get(address, UNSET)
 

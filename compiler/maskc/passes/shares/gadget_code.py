@@ -59,22 +59,6 @@ class GadgetCode(NamedTuple):
 
 
 @cache
-def refresh_in_place(design: Design, registers: int, cursor: str, words: int) -> Routine:
-    """Refreshes the words at a cursor, and moves it past them."""
-    builder = BlockBuilder(design.shares, design.register)
-    builder.origin = Origin(None, gadget_role(design.refresh))
-    size = design.register.bytes
-    for first in range(0, words * design.registers, design.registers):
-        places = [Place(cursor, size * (first + i), cursor) for i in range(design.registers)]
-        results = builder.gadget(design.refresh, [list(map(builder.load, places))], registers)
-        for value, place in zip(results, places, strict=True):
-            builder.add(ShareOp.STORE, value, place=place)
-    block = builder.finish(((cursor, size * words * design.registers),))
-    name, what = ("refresh_word", "one word") if words == 1 else ("refresh_words", f"{words} words")
-    return Routine(name, f"refresh of {what} of a port, in place", (block,))
-
-
-@cache
 def gadget_routine(code: GadgetCode) -> Routine:
     cursors = [parameter(number) for number in range(1 + code.gadget.operands)]
     purpose = f"{code.role}, on {code.design.shares} shares: argument 0 receives the result"

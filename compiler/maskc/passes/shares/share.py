@@ -1,4 +1,4 @@
-"""From the word program to the share program: one function for each export and each secret port."""
+"""From the word program to the share program: one function for each export."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from maskc.ir.shares import (
     Call,
     Function,
     Loop,
+    Randomness,
     Reserve,
     Routine,
     ShareProgram,
@@ -33,15 +34,12 @@ from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
-from maskc.passes.shares.gadget_code import refresh_in_place
 from maskc.passes.shares.randomness import Reserver
 from maskc.passes.shares.reroll import reroll
 from maskc.passes.shares.stages import Staging, Style
 from maskc.passes.shares.unrolling import choose_style
 from maskc.security.schemes import applied_design
 
-_PORT = "port"
-"""The area and the cursor of a port's refresh function."""
 _Moves = tuple[tuple[str, int], ...]
 """Cursors, each with the bytes by which it moves."""
 
@@ -58,9 +56,7 @@ def share(program: WordProgram, options: Options, registers: int) -> ShareProgra
     style = Style(design, registers, small=options.optimize == "size")
     sharer = _Sharer(program, style, passes, stream)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
-    for name, port in program.circuit.ports.items():
-        functions[f"{name}_refresh"] = sharer.port_refresh(name, port.secret)
-    return ShareProgram(program, design.registers, functions, style.small, stream)
+    return ShareProgram(program, design.registers, functions, style.small)
 
 
 class _Sharer:
@@ -69,7 +65,6 @@ class _Sharer:
         self._style = style
         self._design = design = style.design
         self._shares = design.registers
-        self._registers = style.registers
         self._passes = passes
         self._bytes = design.register.bytes
         self._reserver = Reserver(design.register) if stream else None
@@ -117,21 +112,10 @@ class _Sharer:
         ports = self._program.circuit.ports
         secrets = (port for port in function.inputs if ports[port].secret and self._design.order)
         independent = tuple(port_cursor(port, False) for port in secrets)
-        return Function(function.name, purpose, arguments, body, areas, constants, independent)
-
-    def port_refresh(self, port: str, secret: bool) -> Function:
-        """Refresh a port in place, word by word, so that a failure at any point keeps its value."""
-        body: Body = ()
-        if secret and self._design.shares > 1:
-            words = self._passes * self._size(port) // self._shares
-            # Half registers go two at a time, so that no random word is skipped for alignment.
-            together = 2 if self._design.register.half else 1
-            for turns, size in ((words // together, together), (words % together, 1)):
-                if turns:
-                    call = Call(refresh_in_place(self._design, self._registers, _PORT, size))
-                    body += (Loop(turns, (call,), f"{turns * size} word(s)"),)
-            body = self._reserved(body)
-        return Function(f"{port}_refresh", f"refresh of {port}", (Argument(_PORT),), body, {})
+        randomness = Randomness.STREAM if self._reserver else Randomness.GENERATOR
+        return Function(
+            function.name, purpose, arguments, body, areas, constants, independent, randomness
+        )
 
     def _reserved(self, body: Body) -> Body:
         return self._reserver.reserve(body) if self._reserver else body

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
-from maskc.ir.shares import Block, Call, Loop, Origin, Place, Routine, ShareOp, Statement
+from maskc.ir.shares import Block, BlockKind, Call, Loop, Origin, Place, Routine, ShareOp, Statement
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
 
@@ -86,4 +86,4 @@ def _block(code: GadgetCode, rows: int, columns: int, resumes: bool) -> Block:
     made = builder.part_of_gadget(code.gadget, given, sums, pairs, code.product)
     for value, place in zip(made, results, strict=True):
         builder.add(ShareOp.STORE, value, place=place)
-    return replace(builder.finish(_moves(code, _COLUMNS, columns)), is_part=True)
+    return replace(builder.finish(_moves(code, _COLUMNS, columns)), kind=BlockKind.OPAQUE)

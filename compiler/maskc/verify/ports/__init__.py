@@ -1,6 +1,7 @@
-"""The `ports` check: encode, decode, `from_shares` and `to_shares` fit the assembly's layout.
+"""The `ports` check: the functions that take a port from and to bytes, and `wipe`.
 
-Takes an image and a port, and raises an objection or lists leaks. `round_trip.py` runs the
-functions on numbers, which trusts Unicorn and is a test, not a proof. `moves/` shows that the last
-two keep shares apart.
+They are run on symbols like any function, which checks their safety. All that they compute is
+linear, so `bit_sums` says exactly which input bits each bit is the sum of. `layout` compares the
+results with the port's layout, and `check` shows that two shares never meet. `c_functions` tests
+encode and decode on numbers, in folders where they are C.
 """

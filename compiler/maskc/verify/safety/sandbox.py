@@ -93,7 +93,7 @@ class Sandbox(Memory):
         written = (address for address in self._frame & self._stored if address != self.cursor)
         return {address: self.cells[address] for address in written}, int(cursor) - self._start
 
-    def old(self, address: int) -> Held:
+    def old(self, address: int, size: int) -> Held:
         return self.cells.get(int(address), LEFTOVER)
 
     def load(self, address: int, size: int, sp: int) -> Held:

@@ -282,7 +282,7 @@ class Summaries:
             address = core.number(core.r[number], "") + offset
             new = [(values[cell[0]][0], cell[1]) for cell in cells if isinstance(cell, tuple)]
             if meets:
-                old = [memory.old(address + size * n) for n in range(len(new))]
+                old = [memory.old(address + size * n, size) for n in range(len(new))]
                 core.overwrite(MEMORY, old, new)
             for half, value in enumerate(new):
                 memory.store(address + size * half, size, value, core.sp)

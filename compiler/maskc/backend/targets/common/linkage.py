@@ -7,6 +7,7 @@ stack pointer never moves within a function, so a failure in a subroutine just j
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from itertools import combinations, count
 
 from maskc.backend import frame as slots
@@ -16,7 +17,7 @@ from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Sk
 from maskc.backend.targets.common.core import CoreSet
 from maskc.backend.targets.common.unwinding import with_cfi
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin, Routine
+from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin, Randomness, Routine
 
 _NEXT, _END, _REFILL = range(3)
 """The fields of `maskc_rng`."""
@@ -27,13 +28,10 @@ _TURNS, _STATUS = 7, 8
 class CoreLinkage(ABC):
     """A `Linkage` for any `CoreSet`. Subclasses deal with the registers that hold shares."""
 
-    def __init__(
-        self, core: CoreSet, symbol: str, function: Function, frame: Frame, stream: bool = True
-    ) -> None:
-        """Without a `stream`, the function never touches its `maskc_rng` argument."""
+    def __init__(self, core: CoreSet, symbol: str, function: Function, frame: Frame) -> None:
         self.code_limit = core.branch_range
         self._core = core
-        self._stream = stream
+        self._stream = function.randomness is Randomness.STREAM
         self._symbol = symbol
         self._function = function
         self._frame = frame
@@ -48,7 +46,9 @@ class CoreLinkage(ABC):
         items = [*self._prologue(), *self._refuse_aliased_inputs(), *body, *self._epilogue()]
         refill = self._refill() if self._stream else []
         cold = refill + self._failure() if self._can_fail else []
-        return Procedure(self._symbol, self._function.purpose, items, cold, True)
+        prefix = self._symbol.removesuffix(self._function.name)
+        aliases = tuple(prefix + alias for alias in self._function.aliases)
+        return Procedure(self._symbol, self._function.purpose, items, cold, True, aliases)
 
     def subroutine(self, routine: Routine, body: list[Item]) -> list[Item]:
         core, slot = self._core, slots.return_slot(routine.call_height)
@@ -62,6 +62,14 @@ class CoreLinkage(ABC):
         saved = with_cfi(self._store(core.lr, slot), directive)
         return [*core.landing_pad, *signed, saved, *body, self._return(slot)]
 
+    def if_misaligned(self, other: Procedure) -> list[Item]:
+        core, aligned = self._core, self._label("aligned")
+        jump = Jump(Op(core.jump, label=other.symbol), other)
+        test = Op(core.test_bits, None, (0,), WORD_BYTES - 1)
+        # A big-endian core would get the bytes of a word in another order.
+        branch = replace(core.if_equal, syntax=f"#ifndef __ARMEB__\n{core.if_equal.syntax}\n#endif")
+        return [test, Skip(Op(branch, label=aligned), [jump]), Label(aligned)]
+
     def call(self, call: Call, callee: Procedure) -> list[Item]:
         core = self._core
         ops: list[Op] = []
@@ -69,7 +77,8 @@ class CoreLinkage(ABC):
             if place.cursor:
                 ops.append(self._load(register, place.cursor))
             base = register if place.cursor else core.sp
-            ops += core.add_offset(register, base, self._frame.offset(place))
+            if (offset := self._frame.offset(place)) or base != register:
+                ops += core.add_offset(register, base, offset)
             ops[-1].origin = Origin(None, f"address of {place}")
         jump = Jump(Op(core.call, label=callee.symbol, origin=call.origin), callee)
         return [*self._protected(ops), *self._before_call(), jump]
@@ -216,7 +225,8 @@ class CoreLinkage(ABC):
         ]
         if not self._stream:
             # Even with no frame to clear, some store must take the last share off the store bus.
-            ops.append(self._store(1, slots.LATEST_WORD))
+            polls = self._function.randomness is Randomness.GENERATOR
+            ops.append(self._store(1, slots.LATEST_WORD if polls else slots.RNG))
         return [
             *ops,
             *core.add_offset(0, core.sp, data.start),

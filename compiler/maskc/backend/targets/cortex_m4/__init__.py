@@ -29,7 +29,7 @@ def cortex_m4_target(options: Options) -> Target:
         pointer_bytes=core.pointer_bytes,
         register_names=core.register_names,
         stack_pointer=core.sp,
-        load=lambda _: instructions.LDR,
+        load=lambda _, unaligned: instructions.LDRB if unaligned else instructions.LDR,
         store=lambda _: instructions.STR,
         frame_remainder=core.saved_bytes % 8,
         select=select.select,
@@ -41,7 +41,7 @@ def cortex_m4_target(options: Options) -> Target:
         kept_by=lambda guard: 2 if guard.precharges else 1,
         needs_far_register=True,
         clock=timing.CortexM4(),
-        linkage=partial(linkage.ThumbLinkage, core, stream=options.generator is None),
+        linkage=partial(linkage.ThumbLinkage, core),
         template="cortex_m4.S.j2",
     )
     if options.generator is None:

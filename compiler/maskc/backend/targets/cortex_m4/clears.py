@@ -54,7 +54,10 @@ class StackPointerClears:
         return clearing(THUMB.load_control(self._frame, register, ZEROS))
 
     def _store_like(self, op: Op) -> Op:
-        return clearing(Op(thumb.STR, None, (self.zeros, op.sources[1]), op.immediate, op.place))
+        """`strb` cannot store `sp`, so it stores its own base."""
+        base = op.sources[1]
+        public = base if op.opcode is thumb.STRB and self.zeros == SP else self.zeros
+        return clearing(Op(op.opcode, None, (public, base), op.immediate, op.place))
 
 
 class ZeroClears(StackPointerClears):

@@ -14,6 +14,7 @@ from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.convention import THUMB
 from maskc.backend.targets.thumb.instructions import load_constant
 from maskc.hardware.registers import WORD_BYTES
+from maskc.ir.shares import Randomness
 from maskc.security.storage import STORAGE
 
 _MODEL = Model(CORTEX_M, STORAGE)
@@ -48,7 +49,7 @@ class ThumbLinkage(CoreLinkage):
 
     def _after_interruption(self) -> list[Op]:
         """Clear the shifter and both operand registers, for the jump to the exit."""
-        if self._stream or not self._frame.is_hardened:
+        if self._function.randomness is not Randomness.GENERATOR or not self._frame.is_hardened:
             return []
         return [clearing(Op(thumb.WITH_REGISTER["and"], 0, (1, 1)))]
 

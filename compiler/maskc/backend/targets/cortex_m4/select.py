@@ -14,7 +14,17 @@ from maskc.backend.steps.tidy import tidied
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.instructions import ONES
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.shares import RANDOM, Block, Origin, Place, ShareOp, Step, cursor_place, parameter
+from maskc.ir.shares import (
+    RANDOM,
+    Block,
+    BlockKind,
+    Origin,
+    Place,
+    ShareOp,
+    Step,
+    cursor_place,
+    parameter,
+)
 from maskc.logic.bits import rotate_right
 
 
@@ -27,7 +37,8 @@ class _Operand(NamedTuple):
 
 
 def select(block: Block, arguments: int, harden: str = "none", polls: bool = False) -> Selected:
-    """With `polls`, random words come from a hardware generator and not from a stream."""
+    """With `polls`, the random words of gadgets come from a hardware generator."""
+    polls &= block.kind is not BlockKind.UNMASKED
     # Under `strict` the operands meet before the shift, in a value that the gadget does not have.
     return _Selector(block, arguments, polls, folds_shifts=harden != "strict").run()
 
@@ -123,7 +134,8 @@ class _Selector:
 
     def _store(self, value: int, place: Place) -> None:
         base = (self._pointer(place.cursor),) if place.cursor else ()
-        self._code.ops.append(Op(thumb.STR, None, (value, *base), 0, place, self._origin))
+        opcode = thumb.STRB if place.unaligned else thumb.STR
+        self._code.ops.append(Op(opcode, None, (value, *base), 0, place, self._origin))
 
     def _apply_shift(self, operand: _Operand) -> int:
         if not operand.amount:

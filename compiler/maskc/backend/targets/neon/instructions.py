@@ -21,6 +21,7 @@ from maskc.backend.targets.vector.instructions import (
     product,
     table_lookup,
     transfer,
+    unaligned_transfer,
 )
 from maskc.backend.targets.vector.moves import Mover
 from maskc.hardware.multipliers import Multiplier
@@ -62,6 +63,16 @@ def _transfer(syntax: str, unit: Unit, bits: int, moved: int) -> VectorOpcode:
     return transfer(syntax, f"{syntax}!", unit, bits, moved)
 
 
+def _unaligned(
+    unit: Unit, lists: dict[tuple[int, int], str]
+) -> dict[tuple[int, int], VectorOpcode]:
+    start = "vld1.8 {{%s}}, [{0}]" if unit is Unit.LOAD else "vst1.8 {{%s}}, [{1}]"
+    return {
+        key: unaligned_transfer(start % names, start % names + "!", unit, *key)
+        for key, names in lists.items()
+    }
+
+
 def _narrow(first: int, value: int, _: int) -> int:
     return int.from_bytes(value.to_bytes(Q // 8, "little")[first::2], "little")
 
@@ -90,6 +101,12 @@ VECTORS = VectorSet(
     rows=Arithmetic(_spell),
     load={bits: _transfer("vld1.64 {{{d}}}", Unit.LOAD, bits, bits // 8) for bits in (D, Q)},
     store={bits: _transfer("vst1.64 {{{0}}}", Unit.STORE, bits, bits // 8) for bits in (D, Q)},
+    load_unaligned=_unaligned(
+        Unit.LOAD, {(D, 1): "{d}[]", (Q, 1): "{d_low}[], {d_high}[]", (D, 8): "{d}", (Q, 16): "{d}"}
+    ),
+    store_unaligned=_unaligned(
+        Unit.STORE, {(D, 1): "{0}[0]", (Q, 1): "{first_low}[0]", (D, 8): "{0}", (Q, 16): "{0}"}
+    ),
     load_repeated={
         (bits, moved): _transfer(f"vld1.{8 * moved} {{{{{names}}}}}", Unit.LOAD, bits, moved)
         for bits, names in ((D, "{d}[]"), (Q, "{d_low}[], {d_high}[]"))
@@ -138,7 +155,7 @@ class A32Mover(Mover):
 
     def _by_table(self, value: int, table: int, unshared: bool) -> int:
         values, register = self._values, self._register
-        if not register.packed:
+        if not (register.packed or register.half):
             return self.from_halves((value, value), table, unshared)
         result = values.new()  # bytes stay in their half
         sources = table.to_bytes(register.bytes, "little")

@@ -24,6 +24,7 @@ from maskc.backend.targets.vector.instructions import (
     product,
     table_lookup,
     transfer,
+    unaligned_transfer,
     width,
 )
 from maskc.backend.targets.vector.moves import Mover
@@ -74,6 +75,15 @@ def _transfer(unit: Unit, bits: int) -> VectorOpcode:
 def _load_repeated(bits: int, moved: int) -> VectorOpcode:
     syntax = f"ld1r {{{{v{{d}}.{_arrangement(bits, 8 * moved)}}}}}, [{{0}}]"
     return transfer(syntax, f"{syntax}, #{moved}", Unit.LOAD, bits, moved)
+
+
+def _unaligned(unit: Unit, bits: int, moved: int) -> VectorOpcode:
+    form = _arrangement(bits, 8)
+    if unit is Unit.LOAD:
+        syntax = f"{'ld1r' if moved == 1 else 'ld1'} {{{{v{{d}}.{form}}}}}, [{{0}}]"
+    else:
+        syntax = "st1 {{v{0}.b}}[0], [{1}]" if moved == 1 else f"st1 {{{{v{{0}}.{form}}}}}, [{{1}}]"
+    return unaligned_transfer(syntax, f"{syntax}, #{moved}", unit, bits, moved)
 
 
 def _table(bits: int) -> VectorOpcode:
@@ -129,6 +139,8 @@ VECTORS = VectorSet(
     rows=Arithmetic(_spell),
     load={bits: _transfer(Unit.LOAD, bits) for bits in (D, Q)},
     store={bits: _transfer(Unit.STORE, bits) for bits in (D, Q)},
+    load_unaligned={(b, n): _unaligned(Unit.LOAD, b, n) for b in (D, Q) for n in (1, b // 8)},
+    store_unaligned={(b, n): _unaligned(Unit.STORE, b, n) for b in (D, Q) for n in (1, b // 8)},
     load_repeated={
         (bits, moved): _load_repeated(bits, moved)
         for bits in (D, Q)

@@ -70,6 +70,8 @@ ADD_IMMEDIATE = _with_immediate("add.w {d}, {0}, #{k}", meaning=ADDW.meaning, ad
 SUB_IMMEDIATE = _with_immediate("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning, adds=-1)
 LDR = Opcode("ldr{w} {d}, [{0}, #{k}]", Unit.LOAD, reach=REACH)
 STR = Opcode("str{w} {0}, [{1}, #{k}]", Unit.STORE, reach=REACH)
+LDRB = Opcode("ldrb.w {d}, [{0}, #{k}]", Unit.LOAD, moved=1, reach=REACH)
+STRB = Opcode("strb.w {0}, [{1}, #{k}]", Unit.STORE, moved=1, reach=REACH)
 LDM = Opcode("ldmia.w {d}!, {{{list}}}", Unit.MULTIPLE)
 """Loads the registers in `Op.sources`. Its `Op.result` is the base, which moves on."""
 

@@ -7,7 +7,7 @@ description of that core gives them too. For other cores they only guide the ord
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -84,6 +84,12 @@ def transfer(
     return VectorOpcode(
         syntax, unit, repeats, moved=moved, reach=reach, stepping=step, usage=usage, bits=bits
     )
+
+
+def unaligned_transfer(syntax: str, step: str, unit: Unit, bits: int, moved: int) -> VectorOpcode:
+    """With no promise of alignment, a transfer takes a cycle more."""
+    row = transfer(syntax, step, unit, bits, moved)
+    return replace(row, meaning=None, usage=row.usage._replace(cycles=2))
 
 
 class Arithmetic:
@@ -164,6 +170,9 @@ class VectorSet:
     rows: Arithmetic
     load: Rows
     store: Rows
+    load_unaligned: Mapping[tuple[int, int], VectorOpcode]
+    store_unaligned: Mapping[tuple[int, int], VectorOpcode]
+    """These move one byte or all, at any address. They go by the register's bits and the bytes."""
     load_repeated: Mapping[tuple[int, int], VectorOpcode]
     """Loads that fill a register with copies, by the register's bits and the bytes loaded."""
     copy: VectorOpcode
@@ -180,6 +189,10 @@ class VectorSet:
     save: tuple[Op, ...]
     restore: tuple[Op, ...]
     saved_bytes: int
+
+    def load_for(self, operand: int, unaligned: int) -> VectorOpcode:
+        bits = width(operand)
+        return self.load_unaligned[bits, unaligned] if unaligned else self.load[bits]
 
     @property
     def quads(self) -> tuple[int, ...]:

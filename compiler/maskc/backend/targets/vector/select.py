@@ -17,7 +17,7 @@ from maskc.backend.targets.vector.moves import Mover, Shift, as_shift
 from maskc.backend.targets.vector.values import Values
 from maskc.hardware.multipliers import LOW_NIBBLES, REVERSAL, Multiplier, nibble_table
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.shares import RANDOM, Block, ShareOp, Step
+from maskc.ir.shares import RANDOM, Block, BlockKind, ShareOp, Step
 from maskc.logic.bits import rotate_lanes, shuffle
 
 _ROTATIONS = (ShareOp.ROTATE, ShareOp.TURN)
@@ -37,8 +37,10 @@ class _Term(NamedTuple):
 def select(
     vectors: VectorSet, mover: type[Mover], block: Block, arguments: int, harden: str = "none"
 ) -> Selected:
-    # Precharge zeroes a register before each write, so there nothing may change in place.
-    code = _Selector(vectors, mover, block, in_place=harden != "precharge").run()
+    # Where a register must be cleared before each write, nothing may change in place.
+    is_opaque = harden != "none" and block.kind is BlockKind.OPAQUE
+    in_place = harden != "precharge" and not is_opaque
+    code = _Selector(vectors, mover, block, in_place).run()
     code.parameters, code.advances = arguments, block.advances
     if block.random_words:
         code.advances = (RANDOM, WORD_BYTES * block.random_words), *block.advances

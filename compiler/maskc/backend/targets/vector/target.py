@@ -25,7 +25,7 @@ def vector_target(
         pointer_bytes=core.pointer_bytes,
         register_names={**core.register_names, **names},
         stack_pointer=core.sp,
-        load=lambda operand: vectors.load[width(operand)],
+        load=vectors.load_for,
         store=lambda operand: vectors.store[width(operand)],
         frame_remainder=0,
         select=partial(select.select, vectors, mover),

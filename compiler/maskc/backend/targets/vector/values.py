@@ -103,6 +103,8 @@ class Values:
 
     def store(self, value: int, place: Place) -> None:
         row, source = self.vectors.store[self._bits], self._operand(value, alone=False)
+        if place.unaligned:
+            row = self.vectors.store_unaligned[self._bits, place.unaligned]
         self._code.ops.append(Op(row, None, (source,), 0, place, self._origin))
 
     def constant(self, constant: int, bits: int = 0) -> int:

@@ -1,4 +1,4 @@
-"""Test the functions that fill and read a port. They are run on numbers, so this is no proof.
+"""Test encode and decode where they are C, as in format 1. They are run on numbers: no proof.
 
 Bit i of the value in run t is bit t of i + 1, so the runs together name the place of every bit.
 """
@@ -7,49 +7,29 @@ from __future__ import annotations
 
 import random
 import struct
-from collections.abc import Collection
 from contextlib import closing
 from functools import reduce
-from itertools import combinations, count, cycle, islice
-from math import comb
 from operator import xor
-
-from unicorn import UC_PROT_READ, UC_PROT_WRITE
 
 from maskc.ir.evaluate import pack_bits
 from maskc.logic.bits import repeated
 from maskc.machine.emulator.emulator import Emulator
-from maskc.machine.image import Image, check_second_name
-from maskc.machine.objections import PORTS, Objection, Undecided
+from maskc.machine.image import Image
+from maskc.machine.objections import PORTS, Objection
 from maskc.machine.stored_build import StoredBuild
 from maskc.support.errors import CheckError
-from maskc.verify.ports.moves.check import Move, check_move
 
 _RANDOM_RUNS, _GUARD = 3, 32
 _INSTRUCTIONS_A_BIT = 2000
-_UNMAPPED, _PAGE = 0x4000_0000, 4096
 
 
-def check_port(build: StoredBuild, image: Image, port: str) -> list[Objection]:
-    """Raise on a fault. Gives the suspected leaks in storage that is not `required`."""
+def check_c_functions(build: StoredBuild, image: Image, port: str) -> None:
     options = build.options
     with closing(Emulator(image.bytes, options.target, options.extension)) as emulator:
         try:
-            test = _PortTest(build, emulator, port)
-            try:
-                test.check_leakage(image, build.required)
-            except Undecided:
-                test.run()  # a wrong result is the firmer finding
-                raise
-            test.run()
+            _PortTest(build, emulator, port).run()
         except CheckError as error:
             raise Objection(PORTS, str(error)) from None
-        try:
-            if build.storage != build.required:
-                test.check_leakage(image, build.storage)
-        except Objection as leak:
-            return [Undecided(PORTS, leak.message, *leak.places)]
-    return []
 
 
 class _PortTest:
@@ -70,22 +50,6 @@ class _PortTest:
         self._fields = build.registers(name) * geometry.register_bits // geometry.word_bits
         """How many fields one word has: shares, or copies of a public word."""
         self._limit = _INSTRUCTIONS_A_BIT * 8 * self._size * self._shares
-        self._fenced_bytes = (max(self._size, self._shares * self._bytes) // _PAGE + 1) * _PAGE
-        self._fenced = _UNMAPPED, _UNMAPPED + 2 * self._fenced_bytes
-        for start in self._fenced:
-            emulator.core.mem_map(start, self._fenced_bytes, UC_PROT_READ | UC_PROT_WRITE)
-        self._at_end = {function: cycle((True, False)) for function in ("from_shares", "to_shares")}
-
-    def check_leakage(self, image: Image, kinds: Collection[str]) -> None:
-        for function, units in (("from_shares", (1, 4)), ("to_shares", (4, 1))):
-            address = self._emulator.symbols[self._symbol(function)]
-            try:
-                check_second_name(self._build, image, self._symbol(function))
-                move = Move(address, *units, not self._port.secret, self._build.reserved)
-                check_move(image, move, kinds)
-            except Objection as objection:
-                message = f"in {function}, {objection.message}"
-                raise type(objection)(PORTS, message, *objection.places) from None
 
     def run(self) -> None:
         size = self._port.bits * self._build.options.blocks
@@ -95,10 +59,6 @@ class _PortTest:
         if self._port.secret and self._shares > 1:
             self._check_masks(runs)
             self._check_shortage(len(runs[0][1]))
-        for _ in range(_RANDOM_RUNS):
-            self._check_shares([self._random_bits(size) for _ in range(self._shares)])
-        if self._port.secret and self._shares > 1:
-            self._check_separation()
 
     def _random_bits(self, size: int) -> list[int]:
         return self._generator.choices((0, 1), k=size)
@@ -189,69 +149,6 @@ class _PortTest:
             if not failed or any(emulator.read(self._object, self._size)):
                 message = f"with too few random words, encode does not fail and zero '{name}'"
                 raise CheckError(message)
-
-    def _check_shares(self, shares: list[list[int]]) -> None:
-        """Move shares in and out. A public port holds their sum, and gives it back with zeros."""
-        given = back = b"".join(map(self._as_bytes, shares))
-        if not self._port.secret:
-            total = [reduce(xor, column) for column in zip(*shares, strict=True)]
-            shares = [total] * self._fields
-            back = self._as_bytes(total).ljust(len(given), b"\0")
-        held = self._as_object([self._build.as_words(self._port.name, s) for s in shares])
-        self._check_move("from_shares", given, held)
-        self._check_move("to_shares", held, back)
-
-    def _check_separation(self) -> None:
-        """No bit of a result may take in another share than its own.
-
-        `check_move` has shown each to be an OR of source bits. So it is enough that for any two
-        shares, in some run the one is all ones and the other all zeros.
-        """
-        runs = next(n for n in count(2) if comb(n, n // 2) >= self._shares)
-        codes = list(islice(combinations(range(runs), runs // 2), self._shares))
-        bits = [1] * (self._port.bits * self._build.options.blocks)
-        used = self._build.as_words(self._port.name, bits)
-        string = self._as_bytes(bits)
-        whole = [(1 << self._build.geometry.word_bits) - 1] * len(used)
-        for run in range(runs):
-            ones = [run in code for code in codes]
-            given, back = (
-                b"".join(each if one else bytes(len(each)) for one in ones)
-                for each in (b"\xff" * len(string), string)
-            )
-            filled, held = (
-                self._as_object([each if one else [0] * len(each) for one in ones])
-                for each in (whole, used)
-            )
-            self._check_move("from_shares", given, held)
-            self._check_move("to_shares", filled, back)
-
-    def _as_object(self, fields: list[list[int]]) -> bytes:
-        """The bytes of a port's object, given the words of each field."""
-        width = self._build.geometry.word_bits
-        words = (
-            sum(field << n * width for n, field in enumerate(word))
-            for word in zip(*fields, strict=True)
-        )
-        data = b"".join(word.to_bytes(self._fields * width // 8, "little") for word in words)
-        return data.ljust(self._size, b"\0")
-
-    def _check_move(self, function: str, source: bytes, expected: bytes) -> None:
-        """Run a move with its buffers against unmapped memory, by turns at start and end."""
-        emulator = self._emulator
-        at_end = next(self._at_end[function])
-        destination, origin = (
-            start + self._fenced_bytes - len(contents) if at_end else start
-            for start, contents in zip(self._fenced, (expected, source), strict=True)
-        )
-        emulator.write(origin, source)
-        emulator.write(destination, b"\xff" * len(expected))
-        emulator.call(self._symbol(function), destination, origin, limit=self._limit)
-        if emulator.read(destination, len(expected)) != expected:
-            name = self._port.name
-            if function == "from_shares":
-                raise CheckError(f"{function} does not lay out '{name}' as the assembly takes it")
-            raise CheckError(f"{function} does not read '{name}' as the assembly leaves it")
 
 
 def _words(data: bytes) -> tuple[int, ...]:

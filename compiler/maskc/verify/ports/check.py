@@ -1,0 +1,147 @@
+"""Run a port's function at every alignment of its string, and judge what it computes and leaks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from maskc.machine.calls.caller import RETURN
+from maskc.machine.calls.execution import Call, Program, Tick, Trace, blaming
+from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided, Where, name_shares
+from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
+from maskc.machine.symbolic.core import Terms, Transitions
+from maskc.machine.symbolic.graph import Graph
+from maskc.machine.symbolic.memory import Held
+from maskc.security.storage import REGISTERS
+from maskc.verify.ports.bit_sums import BitSums, Sum
+from maskc.verify.ports.layout import PortLayout
+from maskc.verify.safety.refills import trace_with_stream
+
+
+def check_port_function(program: Program, function: PortFunction, tick: Tick) -> list[Objection]:
+    """Raise on a fault. Gives the first suspected leak in storage that is not `required`."""
+    layout = PortLayout(program.build, function)
+    leaks: list[Objection] = []
+    paths = []
+    for misalignment in range(function.word_bits // 8):
+        try:
+            trace, found = _examine(
+                program, replace(function, misalignment=misalignment), layout, tick
+            )
+        except Objection as objection:
+            raise type(objection)(
+                PORTS, objection.message, *objection.places, shares=objection.shares
+            ) from None
+        leaks += found
+        paths.append(trace.graph.made_at)
+        # Code that takes one path for an even and an odd address has no use for its alignment.
+        if function.kind == WIPE or (misalignment == 1 and paths[0] == paths[1]):
+            break
+    return leaks[:1]
+
+
+def _examine(
+    program: Program, function: PortFunction, layout: PortLayout, tick: Tick
+) -> tuple[Trace, list[Objection]]:
+    build = program.build
+    has_shares = build.circuit.ports[function.port].secret and build.design.order > 0
+    keeps_shares_apart = has_shares and function.kind in (FROM_SHARES, TO_SHARES)
+    watch = keeps_shares_apart or (has_shares and bool(build.left_clean))
+    values: dict[Terms, Where] = {}
+    if function.random_bytes:
+        trace = trace_with_stream(program, function, watch, tick, None)
+    else:
+        trace = _PlainCall(program, function, tick, {}, True, watch).run(values)
+    if trace.escaped_at:
+        message = "it takes a secret into the flags or out of a vector"
+        raise Objection(PORTS, message, trace.escaped_at)
+    sums = BitSums(trace.graph, layout.share_at)
+    leaks = []
+    if keeps_shares_apart:
+        lane_bits = min(build.geometry.word_bits, function.word_bits)
+        for kind, objection in _meetings(trace, values, sums, lane_bits):
+            if kind == VALUE or kind in build.required:
+                raise objection
+            leaks.append(objection)
+    layout.check([bit for byte in trace.outputs.values() for bit in sums.byte(byte)])
+    return trace, [
+        Undecided(PORTS, each.message, *each.places, shares=each.shares) for each in leaks
+    ]
+
+
+class _WithValues(Transitions):
+    """Also records what is written to registers, which need not be a node of its own."""
+
+    def __init__(self, graph: Graph, kinds: Iterable[str], values: dict[Terms, Where]) -> None:
+        super().__init__(graph, tuple(kinds))
+        self._values = values
+
+    def change(self, storage: str, old: Iterable[Held], new: Iterable[Held]) -> None:
+        super().change(storage, tuple(old), new := tuple(new))
+        if storage == REGISTERS:
+            self._values.setdefault(tuple(filter(self._graph.taint, new)), self._graph.now)
+
+
+class _PlainCall(Call):
+    """Runs a function that takes no random words, and so has one path."""
+
+    def run(self, values: dict[Terms, Where]) -> Trace:
+        core = self._core
+        if core.transitions:
+            core.transitions = _WithValues(self._graph, core.transitions.kinds, values)
+        with blaming(self._graph):
+            if self._run(core, self._entry()) != RETURN:
+                raise Objection(PORTS, "it calls refill")
+            return self._trace(self._caller.outputs(), 0)
+
+
+def _meetings(
+    trace: Trace, values: dict[Terms, Where], sums: BitSums, lane_bits: int
+) -> Iterator[tuple[str, Objection]]:
+    """The first probe on each kind of storage that sees two shares in one lane."""
+
+    @cache
+    def shares_in(terms: Terms) -> tuple[int, ...] | None:
+        """The shares that meet in the sum of the terms, or None if one is an unknown secret."""
+        symbols = [term for term in terms if isinstance(term, tuple)]
+        return _met(sums.total(symbols), lane_bits) if len(symbols) == len(terms) else None
+
+    identity = trace.graph.identity
+    probes = [
+        *(((VALUE, terms), where) for terms, where in values.items()),
+        *(
+            ((VALUE, ((low, identity), (high, identity))), where)
+            for (low, high), where in trace.half_pairs.items()
+            if lane_bits == trace.graph.bits
+        ),
+        *trace.transitions.items(),
+    ]
+    reported = set()
+    for (kind, terms), where in probes:
+        if kind not in reported and (shares := shares_in(terms)) != ():
+            reported.add(kind)
+            what = name_shares(shares) if shares else "a share and an earlier secret"
+            message = f"{what} meet in {PLACES[kind]}"
+            yield kind, Objection(PORTS, message, where, shares=shares or ())
+
+
+def _met(total: Sum, lane_bits: int) -> tuple[int, ...]:
+    """Two shares that have bits in one lane, or nothing."""
+    bits_of: dict[int, int] = {}
+    for (source, _), bits in total.items():
+        if source >= 0:
+            bits_of[source] = bits_of.get(source, 0) | bits
+    taken = 0
+    for share, bits in bits_of.items() if len(bits_of) > 1 else ():
+        if taken & (lanes := _lanes(bits, lane_bits)):
+            other = next(s for s, theirs in bits_of.items() if _lanes(theirs, lane_bits) & lanes)
+            return other, share
+        taken |= lanes
+    return ()
+
+
+@cache
+def _lanes(bits: int, lane_bits: int) -> int:
+    starts = range(0, bits.bit_length(), lane_bits)
+    return sum(1 << start for start in starts if bits >> start & (1 << lane_bits) - 1)
