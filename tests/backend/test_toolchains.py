@@ -188,6 +188,7 @@ def test_awkward_names_are_only_names(each_toolchain, target, tmp_path):
         (outputs("x").replace("fn f", "fn t"), "uint32", "reserved"),
         (outputs("x").replace("fn f", "fn MAX_REQUEST_WORDS"), "A", "would both define"),
         (outputs("x"), "maskc", "reserved"),
+        (outputs("x"), "maskc_chacha8", "reserved"),
         (outputs("x"), "maskc_chacha20", "reserved"),
         (outputs("x"), "MASKC_ChaCha20", "reserved"),
         (outputs("x").replace("fn f", "fn block"), "maskc_chacha20_internal", "reserved"),

@@ -38,7 +38,7 @@ def test_compile_writes_the_files_and_needs_no_toolchain(tmp_path, monkeypatch):
     assert "refresh at simon.mc:7:23" in result.stdout
     files = contents(tmp_path / "out")
     assert {"simon_kernel.S", "simon.c", "simon.h", "simon.json"} < set(files)
-    assert {"maskc.h", "maskc_chacha20.h"} < set(files)
+    assert {"maskc.h", "maskc_chacha8.h", "maskc_chacha20.h"} < set(files)
     report = json.loads(files["simon.json"])
     wanted = {"format": 1, "circuit": "simon", "target": "cortex-m4", "scheme": "isw", "shares": 3}
     assert wanted.items() <= report.items()

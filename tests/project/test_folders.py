@@ -157,7 +157,8 @@ def test_a_file_that_no_run_has_written_is_never_removed():
     assert problems() == []
     configure(table(output="elsewhere"))
     assert problems() == problems("--check") == []
-    assert sorted(tree(Path("out"))) == ["gate.hints.json", "maskc.h", "maskc_chacha20.h"]
+    headers = {"maskc.h", "maskc_chacha8.h", "maskc_chacha20.h"}
+    assert set(tree(Path("out"))) == {"gate.hints.json", *headers}
 
 
 def test_equal_files_of_a_compile_are_taken_over():

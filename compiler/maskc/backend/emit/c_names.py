@@ -42,7 +42,7 @@ def build_name(circuit: Circuit, chosen: str | None) -> str:
     name = chosen or _identifier(circuit.name)
     if len(name) > _LONGEST_NAME:
         raise MaskcError(f"the name '{name[:40]}...' is over {_LONGEST_NAME} characters long", hint)
-    if re.fullmatch(r"maskc|maskc_chacha20(_\w*)?", name.lower()):  # the headers of every build
+    if re.fullmatch(r"maskc|maskc_chacha(8|20)(_\w*)?", name.lower()):  # every build's headers
         raise MaskcError(f"the name '{name}' is reserved", hint)
     if name.lower() in _STANDARD_HEADERS.split():
         raise MaskcError(f"{name}.h would hide the C library's header of that name", hint)

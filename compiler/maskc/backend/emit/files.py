@@ -78,9 +78,10 @@ def emit(kernel: Kernel, options: Options) -> Build:
         f"{name}.c": "ports.c.j2",
         f"{name}.h": "interface.h.j2",
         "maskc.h": "maskc.h.j2",
-        "maskc_chacha20.h": "maskc_chacha20.h.j2",
     }
     files = {file: template(source).render(context) for file, source in templates.items()}
+    for rounds in (8, 20):
+        files[f"maskc_chacha{rounds}.h"] = template("maskc_chacha.h.j2").render(rounds=rounds)
     files[f"{name}.json"] = report_text(report)
     files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
     # Not the kernel, which would keep every stage of the compile alive.
