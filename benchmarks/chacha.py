@@ -1,8 +1,8 @@
-"""What the ChaCha20 generator costs on the Cortex-M4.
+"""What the ChaCha generators cost on the Cortex-M4.
 
-The generator is C, so its instructions are traced in the emulator, and priced by the model that
-gives the cycles in maskc's reports. Compiled C also has fetch stalls, which kernels avoid: a 32-bit
-instruction that straddles two words costs a cycle after a jump, or as the third in a row.
+A generator is partly C, so its instructions are traced in the emulator, and priced by the model
+that gives the cycles in maskc's reports. Compiled C also has fetch stalls, which kernels avoid: a
+32-bit instruction that straddles two words costs a cycle after a jump, or as the third in a row.
 """
 
 from itertools import pairwise
@@ -18,17 +18,18 @@ from maskc.machine.emulator.toolchain import Toolchain
 from maskc.support.templating import template
 
 CALLER = """
-#include "maskc_chacha20.h"
-int start(maskc_chacha20 *generator, uint32_t *buffer, size_t words, const uint8_t *seed)
+#include "maskc_chachaN.h"
+int start(maskc_chachaN *generator, uint32_t *buffer, size_t words, const uint8_t *seed)
 {
-    maskc_chacha20_init(generator, buffer, words);
-    return maskc_chacha20_seed(generator, seed);
+    maskc_chachaN_init(generator, buffer, words);
+    return maskc_chachaN_seed(generator, seed);
 }
-int reserve(maskc_chacha20 *generator, size_t words)
+int reserve(maskc_chachaN *generator, size_t words)
 {
-    return maskc_chacha20_reserve(generator, words);
+    return maskc_chachaN_reserve(generator, words);
 }
 """
+STATE_BYTES = 88
 ALU, LOAD, STORE, BRANCH = (
     Opcode("", unit) for unit in (Unit.ALU, Unit.LOAD, Unit.STORE, Unit.BRANCH)
 )
@@ -65,15 +66,19 @@ def as_op(instruction: capstone.CsInsn) -> Op:
     return Op(ALU, next((NUMBERS[each] for each in written if NUMBERS.get(each, PC) != PC), None))
 
 
-def link(toolchain: Toolchain) -> bytes:
-    files = {name: template(f"{name}.j2").render() for name in ("maskc.h", "maskc_chacha20.h")}
-    return toolchain.link(files | {"caller.c": CALLER}, "start", ["-O2"])
+def link(toolchain: Toolchain, rounds: int) -> bytes:
+    files = {
+        "maskc.h": template("maskc.h.j2").render(),
+        f"maskc_chacha{rounds}.h": template("maskc_chacha.h.j2").render(rounds=rounds),
+        "caller.c": CALLER.replace("chachaN", f"chacha{rounds}"),
+    }
+    return toolchain.link(files, "start", ["-O2"])
 
 
 def refill_cycles(image: bytes, words: int) -> int:
-    """The cycles of one request to an empty generator."""
+    """The cycles of one request to an empty generator, whose buffer has just that size."""
     emulator = Emulator(image, "cortex-m4")
-    state, buffer = emulator.allocate(bytes(64)), emulator.allocate(bytes(4 * words))
+    state, buffer = emulator.allocate(bytes(STATE_BYTES)), emulator.allocate(bytes(4 * words))
     assert emulator.call("start", state, buffer, words, emulator.allocate(bytes(range(32)))) == 0
     decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
     decoder.detail = True
