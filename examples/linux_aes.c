@@ -1,10 +1,10 @@
 /*
- * Masked AES-128 under Linux on ARMv7-A, with three sources of randomness.
+ * Masked AES-128 under Linux on ARMv7-A, with four sources of randomness.
  *
  *     maskc compile aes128 --target neon --scheme gpss --shares 4 -o build/neon
- *     arm-linux-gnueabihf-gcc -O2 -Ibuild/neon examples/linux_aes.c \
+ *     arm-linux-gnueabihf-gcc -O2 -mfpu=neon -Ibuild/neon examples/linux_aes.c \
  *         build/neon/aes128.c build/neon/aes128_kernel.S -o build/linux_aes
- *     qemu-arm -L /usr/arm-linux-gnueabihf build/linux_aes getrandom
+ *     qemu-arm -L /usr/arm-linux-gnueabihf build/linux_aes chacha8
  *
  * It encrypts the example of FIPS 197, appendix C.1, and prints the ciphertext.
  */
@@ -14,10 +14,13 @@
 #include <sys/random.h>
 
 #include "aes128.h"
+#include "maskc_chacha8.h"
 
 /* NEON loads random words 16 bytes at a time, from an aligned buffer. */
 MASKC_ALIGNED static uint32_t pool[AES128_MAX_REQUEST_WORDS];
 MASKC_ALIGNED static uint32_t preloaded[1 << 20];
+static maskc_chacha8 generator;
+static maskc_rng plain;
 static FILE *file;
 
 static int from_kernel(void *buffer, size_t size)
@@ -44,27 +47,39 @@ static int refill(maskc_rng *self, size_t words)
 }
 
 /* Returns 0, or the exit status. */
-static int open_source(maskc_rng *rng, int count, char **arguments)
+static int open_source(maskc_rng **rng, int count, char **arguments)
 {
-    if (count == 2 && strcmp(arguments[1], "getrandom") == 0) {
+    *rng = &plain;
+    if (count == 2 && strcmp(arguments[1], "chacha8") == 0) {
+        /* One system call, for a seed. After a fork, the child must seed again. */
+        uint8_t seed[MASKC_CHACHA8_SEED_BYTES];
+        maskc_chacha8_init(&generator, pool, AES128_MAX_REQUEST_WORDS);
+        int failed = from_kernel(seed, sizeof seed) || maskc_chacha8_seed(&generator, seed);
+        explicit_bzero(seed, sizeof seed);
+        if (failed) {
+            perror("getrandom");
+            return 1;
+        }
+        *rng = &generator.rng;
+    } else if (count == 2 && strcmp(arguments[1], "getrandom") == 0) {
         /* A system call for every request: the simplest and the slowest. */
-        *rng = (maskc_rng){NULL, NULL, refill};
+        plain = (maskc_rng){NULL, NULL, refill};
     } else if (count == 3 && strcmp(arguments[1], "file") == 0) {
         /* The file must be secret, and may serve only one run. */
-        *rng = (maskc_rng){NULL, NULL, refill};
+        plain = (maskc_rng){NULL, NULL, refill};
         if ((file = fopen(arguments[2], "rb")) == NULL) {
             perror(arguments[2]);
             return 2;
         }
     } else if (count == 2 && strcmp(arguments[1], "preloaded") == 0) {
         /* All words are made beforehand, which is what the modelled cycles assume. */
-        *rng = (maskc_rng){preloaded, preloaded + sizeof preloaded / sizeof *preloaded, NULL};
+        plain = (maskc_rng){preloaded, preloaded + sizeof preloaded / sizeof *preloaded, NULL};
         if (from_kernel(preloaded, sizeof preloaded)) {
             perror("getrandom");
             return 1;
         }
     } else {
-        fputs("usage: linux_aes getrandom | file PATH | preloaded\n", stderr);
+        fputs("usage: linux_aes chacha8 | getrandom | file PATH | preloaded\n", stderr);
         return 2;
     }
     return 0;
@@ -77,7 +92,7 @@ int main(int count, char **arguments)
     aes128_plaintext_t plaintext;
     aes128_ciphertext_t ciphertext;
     uint8_t key_bytes[16], block[16];
-    maskc_rng rng;
+    maskc_rng *rng;
     int status = open_source(&rng, count, arguments);
     if (status != 0)
         return status;
@@ -86,9 +101,9 @@ int main(int count, char **arguments)
         key_bytes[i] = (uint8_t)i;
         block[i] = (uint8_t)(0x11 * i);
     }
-    if (aes128_key_encode(&key, key_bytes, &rng) || aes128_expand_key(&round_keys, &key, &rng)
-        || aes128_plaintext_encode(&plaintext, block, &rng)
-        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, &rng)) {
+    if (aes128_key_encode(&key, key_bytes, rng) || aes128_expand_key(&round_keys, &key, rng)
+        || aes128_plaintext_encode(&plaintext, block, rng)
+        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, rng)) {
         fputs("linux_aes: the random source ran out\n", stderr);
         return 1;
     }

@@ -48,7 +48,10 @@ def test_the_firmware_example():
     extra = {"caller.c": (ROOT / "examples/encrypt_block.c").read_text(), "trng.c": generator}
     emulator = Bench(build("aes128"), extra=extra, flags=["-Wall", "-Werror"]).emulator
     block = emulator.allocate(bytes(range(0, 256, 17)))
+    assert emulator.call("encrypt_block", block, block) != 0
+    assert emulator.call("start") == 0
     assert emulator.call("set_key", emulator.allocate(bytes(range(16)))) == 0
+    assert emulator.call("reseed") == 0
     assert emulator.call("encrypt_block", block, block) == 0
     assert emulator.read(block, 16).hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
 

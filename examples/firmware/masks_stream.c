@@ -1,10 +1,10 @@
-/* For `--rng stream`: ChaCha20, seeded by the board or by the host; or zeros, as a control. */
+/* For `--rng stream`: ChaCha8, seeded by the board or by the host; or zeros, as a control. */
 #include "masks.h"
 
 #include "aes128.h"
 #include "board.h"
 #include "kernel_facts.h"
-#include "maskc_chacha20.h"
+#include "maskc_chacha8.h"
 
 /* 96 KiB, which leaves a quarter of an STM32F405's RAM for the rest. */
 #ifndef MOST_POOL_WORDS
@@ -19,7 +19,7 @@ enum {
 
 /* Both sources use it, so that the kernel's addresses are the same with masks on and off. */
 static uint32_t pool[POOL_WORDS];
-static maskc_chacha20 generator;
+static maskc_chacha8 generator;
 static bool switched_on, seeded_by_host;
 
 static int refill_with_zeros(maskc_rng *self, size_t words)
@@ -35,7 +35,7 @@ static maskc_rng zeros = {NULL, NULL, refill_with_zeros};
 
 void masks_reset(void)
 {
-    maskc_chacha20_init(&generator, pool, POOL_WORDS);
+    maskc_chacha8_init(&generator, pool, POOL_WORDS);
     switched_on = true;
     seeded_by_host = false;
 }
@@ -43,8 +43,8 @@ void masks_reset(void)
 /* The stream starts over, so a host that picks the seed can work out the masks. */
 status_t masks_seed(const uint8_t seed[MASKS_SEED_BYTES])
 {
-    maskc_chacha20_init(&generator, pool, POOL_WORDS);
-    seeded_by_host = maskc_chacha20_seed(&generator, seed) == 0;
+    maskc_chacha8_init(&generator, pool, POOL_WORDS);
+    seeded_by_host = maskc_chacha8_seed(&generator, seed) == 0;
     return seeded_by_host ? STATUS_OK : STATUS_NO_RANDOMNESS;
 }
 
@@ -66,13 +66,13 @@ static bool seed_from_board(void)
 {
     enum { WORDS = MASKS_SEED_BYTES / 4 };
     uint32_t seed[WORDS];
-    bool seeded = board_random(seed, WORDS) && maskc_chacha20_seed(&generator, (uint8_t *)seed) == 0;
+    bool seeded = board_random(seed, WORDS) && maskc_chacha8_seed(&generator, (uint8_t *)seed) == 0;
     for (size_t index = 0; index < WORDS; index++)
         ((volatile uint32_t *)seed)[index] = 0;
     return seeded;
 }
 
-/* ChaCha20 is not masked, so the board gives it a new key for every command. */
+/* ChaCha8 is not masked, so the board mixes a new seed into its key for every command. */
 maskc_rng *masks_open(void)
 {
     if (!switched_on)
@@ -84,7 +84,7 @@ bool masks_make_ahead(void)
 {
     if (!switched_on)
         return refill_with_zeros(&zeros, AHEAD_WORDS) == 0;
-    return maskc_chacha20_reserve(&generator, AHEAD_WORDS) == 0;
+    return maskc_chacha8_reserve(&generator, AHEAD_WORDS) == 0;
 }
 
 bool masks_are_all_made_ahead(void)

@@ -42,13 +42,17 @@ def test_the_stm32f4_sets_itself_up_and_needs_no_seed(chip):
 
 
 def test_the_stm32f4_seeds_each_command_and_skips_the_first_word(chip):
-    keys = []
-    chip.at("aes128_encrypt", lambda: keys.append(chip.words(chip.arguments()[3] + 20, 8)))
-    for _ in range(2):
+    def record():
+        if seed := chip.arguments()[2]:
+            seeds.append(chip.words(seed, 8))
+
+    seeds = []
+    chip.at("maskc_chacha8_internal_make", record)
+    for count in (1, 2):
         chip.generator.restart()
         Target(chip).encrypt(PLAINTEXT)
-        assert keys[-1] == tuple(chip.generator.given[1:])
-    assert keys[0] != keys[1]
+        assert seeds[count - 1 :] == [tuple(chip.generator.given[1:])]
+    assert seeds[0] != seeds[1]
 
 
 @pytest.mark.parametrize("on", [True, False], ids=["masked", "control"])
@@ -64,7 +68,7 @@ def test_the_trigger_brackets_the_kernel_and_nothing_else(chip, on):
     back = addresses.index(addresses[entry - 1] + 4, entry)
     assert chip.triggers == 1
     assert 0 < entry - high[0] < 12 and 0 < high[-1] - back < 12
-    makers = ("maskc_chacha20_internal_refill", "maskc_chacha20_internal_fill", "refill_with_zeros")
+    makers = ("maskc_chacha8_internal_refill", "maskc_chacha8_internal_make", "refill_with_zeros")
     assert not {chip.symbols[name] for name in makers} & set(addresses[entry:back])
 
 

@@ -67,10 +67,11 @@ def linux(request, target, tmp_path):
 @pytest.mark.parametrize(("target", "caller"), CALLERS)
 @pytest.mark.sampled(quick=0, more=1)
 def test_the_example_with_each_source(linux, caller):
-    linux.link("example", caller, "-fPIE", "-pie", EXAMPLE, *KERNEL)
+    vectors = ["-mfpu=neon"] * (caller in ("-marm", "-mthumb"))
+    linux.link("example", caller, *vectors, "-fPIE", "-pie", EXAMPLE, *KERNEL)
     (linux.folder / "enough").write_bytes(random.Random(0).randbytes(1 << 16))
     (linux.folder / "short").write_bytes(random.Random(0).randbytes(1000))
-    for source in (["getrandom"], ["file", "enough"], ["preloaded"]):
+    for source in (["chacha8"], ["getrandom"], ["file", "enough"], ["preloaded"]):
         assert linux.run(*source) == (0, CIPHERTEXT)
     assert linux.run("file", "short") == (1, "linux_aes: the random source ran out\n")
     assert linux.run("file", "missing")[0] == linux.run()[0] == 2
@@ -97,7 +98,7 @@ def test_a_failure_asks_no_more_alignment_of_a_port_than_a_success(tmp_path, tar
 def test_as_a_shared_library(linux):
     linux.link("libaes.so", "-fPIC", "-shared", *KERNEL)
     linux.link("example", "-fPIE", "-pie", EXAMPLE, "-L.", "-laes", "-Wl,-rpath,$ORIGIN")
-    assert linux.run("getrandom") == (0, CIPHERTEXT)
+    assert linux.run("chacha8") == (0, CIPHERTEXT)
 
 
 @pytest.mark.parametrize(("target", "caller"), CALLERS)
