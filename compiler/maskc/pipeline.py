@@ -35,7 +35,7 @@ from maskc.passes.layout.geometry import choose_geometry, free_slots
 from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
-from maskc.passes.refresh.insert import insert_refreshes
+from maskc.passes.products.choose import cheapest_with_refreshes, variants
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
@@ -83,8 +83,18 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         Pass("simplify", simplify, show_plan.gates),
         Pass("widen", fill_words, show_plan.gates),
         Pass("layout", choose_layouts, show_plan.layout),
-        Pass("words", pack, show_ir.words, check_packing),  # the last to merge operations
-        Pass("refresh", lambda words: insert_refreshes(words, options), show_ir.words, _composes),
+        Pass("words", pack, show_ir.words),
+        Pass(
+            "products",  # the last to merge operations
+            lambda words: variants(words, options, registers),
+            lambda programs: show_ir.words(programs[0]),
+        ),
+        Pass(
+            "refresh",
+            lambda programs: cheapest_with_refreshes(programs, options, registers),
+            show_ir.words,
+            _composes,
+        ),
         Pass("pairs", pair_products, show_ir.words),  # keeps only what passes that same check
         Pass("shares", lambda words: share(words, options, registers), show_ir.shares),
         Pass(
@@ -167,6 +177,7 @@ def _run(
 
 
 def _composes(program: WordProgram) -> None:
+    check_packing(program)
     # If nothing was inserted, the analysis has just passed this very program.
     if program.refreshing.reasons:
         check_composition(program)

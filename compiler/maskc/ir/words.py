@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
+from functools import reduce
 from itertools import groupby
+from operator import or_
 from typing import NamedTuple
 
 from maskc.hardware.registers import Register
 from maskc.ir.circuit import Circuit
+from maskc.logic.bits import rotate_right, shuffle
 from maskc.logic.network import Network
 from maskc.support.source import Span
 
@@ -118,6 +121,20 @@ class Word(NamedTuple):
     paired: bool = False
     """A gadget that runs in the same instructions as the one before it, in the upper halves."""
 
+    def occupied(self, operands: Sequence[int], bits: int) -> int:
+        """The bits that may be set, given those of the operands. An AND has those of either."""
+        either = reduce(or_, operands, 0)
+        match self.op:
+            case WordOp.CONSTANT | WordOp.FLIP:
+                return either | self.value
+            case WordOp.MASK:
+                return either & self.value
+            case WordOp.ROTATE:
+                return rotate_right(either, self.value, bits)
+            case WordOp.SHUFFLE:
+                return shuffle(either, self.value, bits)
+        return either
+
 
 @dataclass(frozen=True)
 class WordFunction:
@@ -160,6 +177,13 @@ class WordFunction:
         words = tuple(w._replace(operands=tuple(renamed[o] for o in w.operands)) for w in kept)
         outputs = {name: tuple(renamed[w] for w in port) for name, port in self.outputs.items()}
         return replace(self, words=words, outputs=outputs)
+
+    def without_dead_words(self) -> WordFunction:
+        live = {word for port in self.outputs.values() for word in port}
+        for index, word in reversed(list(enumerate(self.words))):
+            if index in live or word.op is WordOp.INPUT:
+                live.update((index, *word.operands))
+        return self.reordered(sorted(live))
 
     def is_refreshed(self, products: tuple[int, ...], uses: Counter[int]) -> bool:
         """Whether a unit of products has, on one side, only refreshes that nothing else reads."""
@@ -225,3 +249,17 @@ class WordProgram:
     refreshing: Refreshing = field(default_factory=Refreshing)
     simplified: dict[str, Simplified] = field(default_factory=dict)
     """What simplification did to each export: the verifier is told, and the report counts it."""
+
+    def occupied(self, function: WordFunction) -> list[int]:
+        """For each word of a function that has no multiplier, the bits that may be set."""
+        geometry, ports = self.geometry, self.port_layouts
+        inputs = {
+            word: geometry.spread(slots)
+            for port, words in function.inputs.items()
+            for word, slots in zip(words, geometry.occupancy(ports[port]), strict=True)
+        }
+        occupied: list[int] = []
+        for index, word in enumerate(function.words):
+            given = [occupied[operand] for operand in word.operands]
+            occupied.append(inputs.get(index) or word.occupied(given, geometry.word_bits))
+        return occupied

@@ -29,7 +29,7 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
     words = [word for task in tasks for word in task.words if word.secret]
     ops = Counter(word.op for word in words if not word.op.is_gadget)
     gadgets = Counter(style.code(word) for word in words if word.op.is_gadget)
-    sizes = {code: _instructions(gadget_routine(code)) for code in gadgets}
+    sizes = {code: instructions(gadget_routine(code)) for code in gadgets}
     gadget_code = sum(size * gadgets[code] for code, size in sizes.items())
     free_rotations = 0 if style.design.register.vector else ops[WordOp.ROTATE]
     shares = style.design.registers
@@ -46,7 +46,7 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
     return style._replace(call_gadgets=calls and not paired, loop_over_shares=loops)
 
 
-def _instructions(gadget: Routine) -> int:
+def instructions(gadget: Routine) -> int:
     """Estimate a gadget's size. Constants are free, and so are rotations on a scalar core."""
     [block] = (statement for statement in gadget.body if isinstance(statement, Block))
     free = {ShareOp.CONSTANT} if block.register.vector else {ShareOp.CONSTANT, ShareOp.ROTATE}

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from maskc.ir.circuit import ONE, Bits, Gate, index_of, node_of, whole_node
-from maskc.ir.words import Layout, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Layout, WordFunction, WordProgram
 from maskc.passes.layout.place_bits import Placement
 from maskc.passes.regions import Outline
 from maskc.passes.words.wiring import Stored, Wanted, gather, gather_together
@@ -49,7 +49,7 @@ class _Packer:
         outputs: dict[str, dict[int, int]] = {name: {} for name in export.outputs}
         due = self._outputs_by_region()
         for number, region in enumerate(regions):
-            builder.start_region()
+            builder.start_region(number)
             for node in region.nodes:
                 if node in export.live_gates:
                     self._gate(node)
@@ -59,7 +59,7 @@ class _Packer:
         results = {name: tuple(words[i] for i in sorted(words)) for name, words in outputs.items()}
         names = tuple(region.name for region in regions)
         function = WordFunction(export.name, tuple(builder.words), inputs, results, names)
-        return _without_dead_words(function)
+        return function.without_dead_words()
 
     def _outputs_by_region(self) -> dict[int, list[tuple[str, int, _BitSum]]]:
         """An output word is built as soon as its bits exist, so that its loop can write it."""
@@ -117,11 +117,3 @@ class _Packer:
                 word, slot = divmod(self._layouts[node][index_of(bit)], slots)
                 wires.append((self._stored[node][word], slot, target))
         return Wanted(wires, ones)
-
-
-def _without_dead_words(function: WordFunction) -> WordFunction:
-    live = {word for port in function.outputs.values() for word in port}
-    for index, word in reversed(list(enumerate(function.words))):
-        if index in live or word.op is WordOp.INPUT:
-            live.update((index, *word.operands))
-    return function.reordered(sorted(live))

@@ -20,13 +20,21 @@ class WordBuilder:
         self._region = -1
         self._known: dict[tuple[WordOp, frozenset[int], int], int] = {}
 
-    def start_region(self) -> None:
+    def start_region(self, number: int) -> None:
         # Reuse across regions would make the first turn of a loop differ from the others.
-        self._region += 1
+        self._region = number
         self._known.clear()
 
     def input(self, secret: bool) -> int:
         self.words.append(Word(WordOp.INPUT, (), 0, secret, self.span))
+        return len(self.words) - 1
+
+    def copy(self, word: Word, operands: tuple[int, ...]) -> int:
+        """An operation of another function, as it is but for its operands."""
+        self.span = word.span
+        if word.op is WordOp.XOR:
+            return self.xor(*operands)
+        self.words.append(word._replace(operands=operands, region=self._region))
         return len(self.words) - 1
 
     def constant(self, value: int) -> int:

@@ -1,0 +1,39 @@
+"""Choose how the ANDs of a word program become gadgets, and place the refreshes that this needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from maskc.ir.words import WordProgram
+from maskc.options import Options
+from maskc.passes.products.fill import fill_words
+from maskc.passes.products.prices import Prices
+from maskc.passes.refresh.insert import insert_refreshes
+from maskc.security.schemes import candidates
+
+
+def variants(program: WordProgram, options: Options, registers: int) -> list[WordProgram]:
+    """Programs that compute the same, from the most promising to the one that was given."""
+    if options.shares == 1:
+        return [program]
+    prices = _prices(program, options, registers)
+    policy = candidates(options.scheme, options.shares, options.refresh)[0].policy
+    filled = fill_words(program, options.blocks, prices, policy in ("tight", "typed"))
+    return [program] if filled is program else [filled, program]
+
+
+def cheapest_with_refreshes(
+    programs: list[WordProgram], options: Options, registers: int
+) -> WordProgram:
+    prices = _prices(programs[-1], options, registers)
+    best = insert_refreshes(programs[0], options)
+    for program in programs[1:]:
+        if prices.of(program) < prices.of(best):  # refreshes can only add to that
+            best = min(best, insert_refreshes(program, options), key=prices.of)
+    return best
+
+
+def _prices(program: WordProgram, options: Options, registers: int) -> Prices:
+    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    design = replace(design, register=program.geometry.register)
+    return Prices(design, program.geometry, options, registers)

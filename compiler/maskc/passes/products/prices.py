@@ -1,0 +1,50 @@
+"""What operations on words are taken to cost: cycles, and `--random-cost` for each random word.
+
+These are estimates, made before any code exists. Their factors were read off compiled AES.
+"""
+
+from __future__ import annotations
+
+from maskc.ir.words import Geometry, WordOp, WordProgram
+from maskc.options import Options
+from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
+from maskc.passes.shares.unrolling import instructions
+from maskc.security.gadgets.catalogue import Gadget
+from maskc.security.schemes import Design
+
+_LINEAR = 1.5
+"""The cycles of an operation on one share, with its part of the loads, stores and clears."""
+
+
+class Prices:
+    def __init__(
+        self, design: Design, geometry: Geometry, options: Options, registers: int
+    ) -> None:
+        self._design = design
+        self._registers = registers
+        self._random_cost = options.random_cost
+        # With two shares, few of a gadget's wires have to be kept apart.
+        self._clears = 1.0 if options.harden == "none" else 1.25 if design.shares == 2 else 1.75
+        self.linear = _LINEAR * design.registers
+        self._rotation = self.linear if geometry.register.vector else 0
+        guarded = geometry.register.vector or not geometry.cyclic
+        self.packing = self.linear + self._rotation + (self.linear if guarded else 0)
+        self.unpacking = self.linear + self._rotation if guarded else self.linear / 2
+        """These two are for each operand or result that moves."""
+        self.product = self._gadget(design.product)
+        self.refresh = self._gadget(design.refresh)
+
+    def _gadget(self, gadget: Gadget) -> float:
+        routine = gadget_routine(GadgetCode(self._design, gadget, self._registers))
+        return self._clears * instructions(routine) + self._random_cost * routine.random_words
+
+    def of(self, program: WordProgram) -> float:
+        """One call of each export."""
+        prices = {
+            WordOp.INPUT: 0,
+            WordOp.ROTATE: self._rotation,
+            WordOp.PRODUCT: self.product,
+            WordOp.REFRESH: self.refresh,
+        }
+        words = (word for function in program.functions.values() for word in function.words)
+        return sum(prices.get(word.op, self.linear) for word in words if word.secret)
