@@ -35,7 +35,7 @@ from maskc.passes.layout.geometry import choose_geometry, free_slots
 from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
-from maskc.passes.products.choose import cheapest_with_refreshes, variants
+from maskc.passes.products.choose import cheapest_with_refreshes, may_be_bilinear, variants
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
@@ -79,7 +79,11 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
         Pass("regions", plan, show_plan.regions),
-        Pass("fields", lambda plan: lower_fields(plan, options), show_plan.gates),
+        Pass(
+            "fields",
+            lambda plan: lower_fields(plan, options, may_be_bilinear(options)),
+            show_plan.gates,
+        ),
         Pass("simplify", simplify, show_plan.gates),
         Pass("widen", fill_words, show_plan.gates),
         Pass("layout", choose_layouts, show_plan.layout),

@@ -107,6 +107,8 @@ class Content:
     """If it is linear: the port words and gadget results that reach it, a bit for each."""
     roles: Mapping[Hashable, tuple[Role, ...]] = field(default_factory=dict)
     """Its roles, by each use of a gadget in which it is a wire."""
+    cells: frozenset[Hashable] = frozenset()
+    """The cells of bilinear gadgets whose probe sees it."""
 
 
 @dataclass(slots=True, eq=False)

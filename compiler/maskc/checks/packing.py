@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 
 from maskc.hardware.multipliers import Product, map_bytes, multiply
 from maskc.ir.circuit import Export
 from maskc.ir.evaluate import evaluate_gates, read
-from maskc.ir.words import Geometry, Layout, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Geometry, Layout, Word, WordFunction, WordOp, WordProgram
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.support.errors import CheckError
 
@@ -30,11 +31,28 @@ def _check_function(program: WordProgram, export: Export, function: WordFunction
     for port, bits in zip(export.inputs, inputs, strict=True):
         packed = _packed(bits, program.port_layouts[port], geometry)
         values.update(zip(function.inputs[port], packed, strict=True))
-    for index, word in enumerate(function.words):
+    _run(function.words, values, geometry.word_bits)
+    nodes = evaluate_gates(export.nodes, inputs)
+    for port, wires in export.outputs.items():
+        expected = _packed(read(wires, nodes), program.port_layouts[port], geometry)
+        if [values[word] for word in function.outputs[port]] != expected:
+            raise CheckError(f"packing into words changed the output '{port}' of '{export.name}'")
+
+
+def _run(words: Sequence[Word], values: dict[int, int], bits: int) -> None:
+    """Add the value of every word to those of the inputs."""
+    for index, word in enumerate(words):
         operands = [values[operand] for operand in word.operands]
         a = operands[0] if operands else word.value
         b = operands[1] if len(operands) > 1 else word.value
-        if word.op in (WordOp.XOR, WordOp.FLIP):
+        if word.map:
+            _run(word.map.words, inner := dict(enumerate(operands)), bits)
+            values[index] = sum(
+                inner[result] << bits * n for n, result in enumerate(word.map.results)
+            )
+        elif word.op is WordOp.RESULT:
+            values[index] = a >> bits * word.value & (1 << bits) - 1
+        elif word.op in (WordOp.XOR, WordOp.FLIP):
             values[index] = a ^ b
         elif word.op in (WordOp.AND, WordOp.MASK):
             values[index] = a & b
@@ -42,18 +60,13 @@ def _check_function(program: WordProgram, export: Export, function: WordFunction
             multiplier, images = Product.from_code(word.value)
             values[index] = multiply(multiplier, a, map_bytes(images, a) if images else b)
         elif word.op is WordOp.LOOKUP:
-            values[index] = shuffle(b, a, geometry.word_bits)
+            values[index] = shuffle(b, a, bits)
         elif word.op is WordOp.ROTATE:
-            values[index] = rotate_right(a, b, geometry.word_bits)
+            values[index] = rotate_right(a, b, bits)
         elif word.op is WordOp.SHUFFLE:
-            values[index] = shuffle(a, b, geometry.word_bits)
+            values[index] = shuffle(a, b, bits)
         elif word.op is not WordOp.INPUT:
             values[index] = a
-    nodes = evaluate_gates(export.nodes, inputs)
-    for port, wires in export.outputs.items():
-        expected = _packed(read(wires, nodes), program.port_layouts[port], geometry)
-        if [values[word] for word in function.outputs[port]] != expected:
-            raise CheckError(f"packing into words changed the output '{port}' of '{export.name}'")
 
 
 def _packed(bits: list[int], layout: Layout, geometry: Geometry) -> list[int]:

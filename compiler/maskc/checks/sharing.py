@@ -52,7 +52,7 @@ def check_sharing(program: ShareProgram) -> None:
 def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
     """`registers` is how many registers the shares of one word take."""
     inside = {index for use in block.gadgets for index in use.steps}
-    results = {step: share for use in block.gadgets for share, step in enumerate(use.results)}
+    results = {step: n % registers for use in block.gadgets for n, step in enumerate(use.results)}
     kinds: list[_Kind] = []
     for index, step in enumerate(block.steps):
         operands = {kinds[operand] for operand in step.operands} - {_PUBLIC}

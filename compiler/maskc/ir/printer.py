@@ -90,7 +90,9 @@ def words(program: WordProgram) -> Iterator[str]:
                 region = word.region
                 yield f"  region {region}: {function.region_names[region]}"
             operands = [f"w{operand}" for operand in word.operands]
-            if word.op is WordOp.ROTATE:
+            if word.map:
+                operands.insert(word.map.lefts, "with")
+            elif word.op in (WordOp.ROTATE, WordOp.RESULT):
                 operands.append(str(word.value))
             elif word.op in _WITH_CONSTANT:
                 operands.append(hex(word.value))

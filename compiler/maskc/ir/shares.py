@@ -7,7 +7,7 @@ and pointers (cursors) wait in the frame. So every block can be compiled and che
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -31,6 +31,8 @@ SCRATCH, PUBLIC_SCRATCH = "scratch", "public scratch"
 SPILL = "spill"
 STASH = "stash"
 """Collects the random words of a gadget that needs more than one refill may give."""
+BILINEAR_AREA = "bilinear"
+"""The operands, terms and results of a bilinear gadget that is called."""
 STAGED = "staged"
 """Words of a port function that lie between a byte string and the port."""
 
@@ -149,6 +151,9 @@ class GadgetUse(NamedTuple):
     results: tuple[int, ...]
     paired: bool = False
     """Whether each of its steps shares an instruction with the same step of the gadget before."""
+    cells: Mapping[tuple[int, int], frozenset[int]] = {}
+    """Of a bilinear gadget: the steps that one probe is taken to see, for each cell. Its `results`
+    are all shares of the first result, then all of the second, and so on."""
 
 
 class BlockKind(Enum):

@@ -101,11 +101,31 @@ class WordOp(Enum):
     """A product of two secrets. It becomes a gadget."""
     QUADRATIC = "quadratic"
     """A product of a secret with a linear map of itself. It becomes the gadget SecH."""
+    BILINEAR = "bilinear"
+    """One gadget for a bilinear map of several secret words. Only its results read it."""
+    RESULT = "result"
+    """One result of the `BILINEAR` before it, by its number."""
     REFRESH = "refresh"
 
     @property
     def is_gadget(self) -> bool:
-        return self is WordOp.PRODUCT or self is WordOp.REFRESH or self is WordOp.QUADRATIC
+        return self in _GADGETS
+
+
+_GADGETS = (WordOp.PRODUCT, WordOp.REFRESH, WordOp.QUADRATIC, WordOp.BILINEAR)
+
+
+@dataclass(frozen=True, eq=False)
+class BilinearMap:
+    """Sums of ANDs, each of a linear map of the left operands with one of the right operands."""
+
+    lefts: int
+    """How many of the gadget's operands are left ones. They come first."""
+    occupied: tuple[int, ...]
+    """For each result, the bits that may be set."""
+    words: tuple[Word, ...] = ()
+    """An input for each operand, and then the operations. The verifier needs none."""
+    results: tuple[int, ...] = ()
 
 
 class Word(NamedTuple):
@@ -120,6 +140,12 @@ class Word(NamedTuple):
     region: int = -1
     paired: bool = False
     """A gadget that runs in the same instructions as the one before it, in the upper halves."""
+    map: BilinearMap | None = None
+
+    def sides(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The left and the right operands of a product or of a bilinear gadget."""
+        lefts = self.map.lefts if self.map else 1
+        return self.operands[:lefts], self.operands[lefts:]
 
     def occupied(self, operands: Sequence[int], bits: int) -> int:
         """The bits that may be set, given those of the operands. An AND has those of either."""
@@ -261,5 +287,7 @@ class WordProgram:
         occupied: list[int] = []
         for index, word in enumerate(function.words):
             given = [occupied[operand] for operand in word.operands]
+            if word.op is WordOp.RESULT and (bilinear := function.words[word.operands[0]].map):
+                given = [bilinear.occupied[word.value]]
             occupied.append(inputs.get(index) or word.occupied(given, geometry.word_bits))
         return occupied

@@ -35,6 +35,7 @@ class ExportReport(Cost):
     source_and_bits: int
     and_bits: int
     and_gadgets: int
+    bilinear_gadgets: int
     paired_and_gadgets: int
     sech_gadgets: int
     refreshes: int

@@ -24,6 +24,10 @@ _HALVES = (
     "Where one instruction works on two D registers, a probe is taken to see one share's lane in "
     "both. Two that only lie in one Q register count as separate lanes."
 )
+_BILINEAR = (
+    "One gadget serves a whole bilinear map, with random words only for its results. That its "
+    "properties carry over from the AND, for which they are checked, is maskc's own argument."
+)
 _ASSUMPTIONS = [
     "Probes are counted over all calls that use one sharing of a key or of any other port. "
     "Refreshing a stored key limits how long one sharing is exposed; nothing is claimed against "
@@ -87,6 +91,8 @@ def security_claim(design: Design, options: Options) -> Security:
     else:
         model = BOUNDED_MOMENT if design.packed else REGISTER_PROBING
         assumptions = [_MEANINGS[model]]
+        if design.bilinear:
+            assumptions.append(_BILINEAR)
         if design.register.half:
             assumptions.append(_HALVES)
         assumptions += _conjectures(design) + _own_arguments(design) + _ASSUMPTIONS

@@ -12,13 +12,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from maskc.hardware.registers import Register
-from maskc.ir.words import WordProgram
+from maskc.ir.words import WordOp, WordProgram
 from maskc.options import SHARE_COUNTS, Options
 from maskc.security.gadgets import evidence
-from maskc.security.gadgets.catalogue import GADGETS, Gadget
+from maskc.security.gadgets.catalogue import BILINEAR, GADGETS, Gadget
+from maskc.security.gadgets.cells import has_cells
 from maskc.security.gadgets.checker.properties import PROPERTIES
+from maskc.security.gadgets.netlist import netlist
 from maskc.security.gadgets.transition_probes import TransitionProbes, probes_of
-from maskc.support.errors import MaskcError
+from maskc.support.errors import CheckError, MaskcError
 
 UNNEEDED = "unneeded"
 """The policy of schemes whose gadgets compose as they are."""
@@ -71,6 +73,18 @@ class Design:
     of_refresh: tuple[str, ...] = ("sni",)
     """The properties of the two gadgets that the claim rests on."""
     register: Register = field(default_factory=Register)
+    bilinear: bool = False
+    """Whether the gadget for bilinear maps is used too."""
+
+    def with_bilinear(self) -> Design | None:
+        """The design with that gadget, if it has all that the claim asks of the AND."""
+        if self.product is not GADGETS["isw"] or self.policy not in ("tight", "typed"):
+            return None
+        bases = [evidence.basis(BILINEAR, self.shares, wanted) for wanted in self.of_product]
+        if None in bases or not has_cells(netlist(BILINEAR, self.shares)):
+            return None
+        basis = max((self.basis, *filter(None, bases)), key=evidence.BASES.index)
+        return replace(self, bilinear=True, basis=basis)
 
     @property
     def packed(self) -> bool:
@@ -88,6 +102,10 @@ class Design:
 
 def applied_design(options: Options, program: WordProgram) -> Design:
     chosen = design(options.scheme, options.shares, program.refreshing.policy)
+    if any(function.count(WordOp.BILINEAR) for function in program.functions.values()):
+        if not (bilinear := chosen.with_bilinear()):
+            raise CheckError("the gadget for bilinear maps is not sound in this design")
+        chosen = bilinear
     return replace(chosen, register=program.geometry.register)
 
 

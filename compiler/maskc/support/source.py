@@ -40,3 +40,7 @@ class Span(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source.path}:{self.line}:{self.column}"
+
+
+NOWHERE = Span(Source("", "", ""), 0, 0)
+"""The place of what the compiler makes up."""

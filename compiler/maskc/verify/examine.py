@@ -95,7 +95,9 @@ class Examiner:
             if has_masks and function.is_refresh and build.circuit.ports[function.inputs[0]].secret:
                 for each in result.words:
                     _check_refresh(each)
-            result.rule_check = RuleCheck(build.design, unmasked) if watch else None
+            result.rule_check = (
+                RuleCheck(build.design, unmasked, build.geometry.lanes) if watch else None
+            )
         _compare_with_source(build, trace, result)
         if not (small or needs_first_order(build)):
             trace.graph.discard()

@@ -7,95 +7,20 @@ not depend on the number of shares.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, Objection, Where, name_shares
 from maskc.machine.recognition.account import Recognition
+from maskc.machine.recognition.bilinear import BilinearUse
 from maskc.machine.stored_build import StoredBuild
-from maskc.machine.symbolic.graph import AND, LEAF, SHARE, XOR, Graph, PortWord, Symbol, Value
-from maskc.machine.symbolic.patterns import Instance, Pattern
-from maskc.machine.symbolic.routing import NONE, Routing, by_lanes, rotation
-
-
-class WordGraph(Graph):
-    """A graph of unmasked words. Operations that differ only by a rotation share one node."""
-
-    def __init__(self, bits: int) -> None:
-        super().__init__(bits, bits)
-        self.gadgets: dict[int, tuple[Value, ...]] = {}
-        """For each leaf that is a gadget's result, the gadget's operands. A refresh has one."""
-        self.patterns: dict[int, Pattern] = {}
-
-    def combine(self, op: int, a: Value, b: Value) -> Symbol:
-        if isinstance(a, int) or isinstance(b, int):
-            return super().combine(op, a, b)
-        a, b = sorted((a, b), key=lambda value: value[0])
-        turn = self.identity
-        if op in (XOR, AND):
-            first, second, turn = _least_rotation(a[1], b[1], a[0] == b[0])
-            a, b = (a[0], first), (b[0], second)
-        key = op, a, b
-        if key not in self._known:
-            self._known[key] = super().combine(*key)
-        return self._known[key][0], turn
-
-    def operands_of(self, node: int) -> tuple[Value, ...]:
-        """The operands of a node, or those of the gadget whose result it is."""
-        return self.gadgets.get(node) or self.operands[node]
-
-    def inputs_of(self, node: int) -> Iterator[int]:
-        return (operand[0] for operand in self.operands_of(node) if not isinstance(operand, int))
-
-    def in_order(
-        self,
-        roots: Iterable[int],
-        follow: Callable[[int], Iterable[int]] | None = None,
-        done: Container[int] = (),
-    ) -> Iterator[int]:
-        """The roots and all that they need, if not `done`, each after the nodes that it needs."""
-        follow = follow or self.inputs_of
-        pending = list(roots)[::-1]
-        opened, finished = set(), set()
-        while pending:
-            if (node := pending[-1]) in finished or node in done:
-                finished.add(pending.pop())
-            elif node in opened:
-                finished.add(pending.pop())
-                yield node
-            else:
-                opened.add(node)
-                needed = [other for other in follow(node) if other not in finished]
-                if not opened.isdisjoint(needed):
-                    raise Objection(MASKING, "a gadget takes its own result", self.made_at[node])
-                pending += needed[::-1]
-
-
-@cache
-def _least_rotation(a: Routing, b: Routing, swappable: bool) -> tuple[Routing, Routing, Routing]:
-    """Rotate two routings alike to a canonical form. Also gives the rotation that undoes that."""
-    bits = len(a.sources)
-    orders = [(a, b), (b, a)] if swappable else [(a, b)]
-    _, turn, number = min(
-        ((x.sources[n:] + x.sources[:n], y.sources[n:] + y.sources[:n]), n, number)
-        for number, (x, y) in enumerate(orders)
-        for n in range(bits)
-    )
-    first, second = (each.then(rotation(bits, turn)) for each in orders[number])
-    return first, second, rotation(bits, -turn % bits)
-
-
-class Lane(NamedTuple):
-    """What one lane of a linear value holds. `share` is None if that is public."""
-
-    share: int | None
-    linear: Value
-    """The word that the lane is a share of, without the public terms added to this share alone."""
-    whole: Value
-    """The same with those public terms."""
+from maskc.machine.symbolic.graph import LEAF, SHARE, XOR, PortWord, Symbol, Value
+from maskc.machine.symbolic.patterns import Instance
+from maskc.machine.symbolic.routing import NONE, Routing, by_lanes
+from maskc.verify.bilinear import BilinearTerms
+from maskc.verify.words import BilinearWords, Lane, WordGraph
 
 
 class Disagreement(NamedTuple):
@@ -113,6 +38,7 @@ class Unmasked:
     outputs: dict[tuple[str, int], Value] = field(default_factory=dict)
     result_words: dict[Instance, int] = field(default_factory=dict)
     """For each gadget, the leaf of `words` that is its result."""
+    bilinear: dict[BilinearUse, BilinearTerms] = field(default_factory=dict)
     disagreements: list[Disagreement] = field(default_factory=list)
     lanes: dict[int, Sequence[Lane]] = field(default_factory=dict)
     """The lanes of each linear node of the trace's graph."""
@@ -161,9 +87,11 @@ class _Unmasker:
             else:
                 a, b = map(result.lanes_of, graph.operands[node])
                 result.lanes[node] = [self._combine(node, *two) for two in zip(a, b, strict=True)]
+        for use in self._recognition.bilinear:
+            self._bilinear(use)
         for instance, leaf in result.result_words.items():
             operands = (self._sum(self._all_lanes(o), instance.where) for o in instance.operands)
-            self._words.gadgets[leaf] = tuple(operands)
+            self._words.gadgets.setdefault(leaf, tuple(operands))
             self._words.patterns[leaf] = instance.pattern
         registers: dict[tuple[str, int], list[Value]] = {}
         for word, value in self._trace.outputs.items():
@@ -171,6 +99,26 @@ class _Unmasker:
         for (port, number), values in registers.items():
             result.outputs[port, number] = self._output(port, values)
         return result
+
+    def _bilinear(self, use: BilinearUse) -> None:
+        words, where = self._words, use.results[0].where
+        terms = BilinearTerms(
+            self._graph, words, use, lambda value: self._result.lanes_of(value)[0]
+        )
+        operands = {
+            product: (self._sum(left, where), self._sum(right, where))
+            for product, (left, right) in terms.operands(self._build.options.shares).items()
+        }
+        leaves = tuple(self._result.result_words[instance] for instance in use.results)
+        lefts, rights = (
+            tuple(dict.fromkeys(side)) for side in zip(*operands.values(), strict=True)
+        )
+        for leaf, value in zip(leaves, terms.results(operands), strict=True):
+            words.gadgets[leaf], words.bilinear[leaf] = (
+                (value,),
+                BilinearWords(lefts, rights, leaves),
+            )
+        self._result.bilinear[use] = terms
 
     def _all_lanes(self, registers: Iterable[Value]) -> list[Lane]:
         return [lane for value in registers for lane in self._result.lanes_of(value)]

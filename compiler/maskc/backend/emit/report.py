@@ -22,10 +22,12 @@ from maskc.output.report import (
     TableReport,
 )
 from maskc.security.claim import security_claim
+from maskc.security.gadgets.catalogue import BILINEAR
 from maskc.security.schemes import applied_design
 from maskc.support.source import Span
 from maskc.support.version import __version__
 
+_AND_GADGETS = (WordOp.PRODUCT, WordOp.QUADRATIC, WordOp.BILINEAR)
 _UNUSED_WORDS = (
     "Up to every other word of the generator is read and left unused, so that the test for repeats "
     "brings no two masks together in a latch. `--harden precharge` reads none in vain, and does "
@@ -58,7 +60,8 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             outputs=list(function.outputs),
             source_and_bits=program.simplified[name].source_ands,
             and_bits=program.simplified[name].ands,
-            and_gadgets=passes * sum(map(function.count, (WordOp.PRODUCT, WordOp.QUADRATIC))),
+            and_gadgets=passes * sum(map(function.count, _AND_GADGETS)),
+            bilinear_gadgets=passes * function.count(WordOp.BILINEAR),
             paired_and_gadgets=2 * passes * _pairs(function),
             sech_gadgets=passes * function.count(WordOp.QUADRATIC),
             refreshes=passes * function.count(WordOp.REFRESH),
@@ -106,7 +109,8 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         rng_base=options.generator.base if options.generator else None,
         reserve=options.reserve,
         mode=options.mode,
-        gadgets={"and": design.product.name, "refresh": design.refresh.name},
+        gadgets={"and": design.product.name, "refresh": design.refresh.name}
+        | ({"bilinear": BILINEAR.name} if design.bilinear else {}),
         max_request_words=min(largest, MAX_REQUEST_WORDS),
         alignment=register.alignment,
         exports=exports,

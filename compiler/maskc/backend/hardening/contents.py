@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import reduce
 from itertools import count
 from operator import or_
@@ -52,6 +52,7 @@ class Contents:
         self._roots: dict[int, _Root] = {}
         """The roots that are not public."""
         self._roles: dict[int, dict[int, list[Role]]] = defaultdict(lambda: defaultdict(list))
+        self._cells: dict[int, set[Hashable]] = defaultdict(set)
         self._made: dict[tuple[int, int], Content] = {}
         self._halves: dict[tuple[Content, bool], Content] = {}
         self._loads = {s.place: n for n, s in enumerate(block.steps) if s.op is ShareOp.LOAD}
@@ -134,6 +135,7 @@ class Contents:
                 use: tuple(r._replace(rotation=(r.rotation + rotation) % bits) for r in roles)
                 for use, roles in self._roles[root].items()
             }
+            content.cells = frozenset(self._cells[root])
             self._made[root, rotation] = content
         return self._made[root, rotation]
 
@@ -173,7 +175,8 @@ class Contents:
                     if root_of:
                         self._roots[index] = root_of
             if index in ends:
-                self._gadget(ends[index], self._block.gadgets[ends[index]])
+                use = self._block.gadgets[ends[index]]
+                (self._bilinear if use.cells else self._gadget)(ends[index], use)
 
     def _root_of(self, step: int) -> _Root | None:
         index, rotation = self._rotations[step]
@@ -195,6 +198,17 @@ class Contents:
             added = reduce(Share.added, _added(root.dependence for root in given))
             dependence = Cover(added if step.op is ShareOp.XOR else added.scrambled())
         return _Root(given[0].indices, reduce(or_, (root.heads or 0 for root in given)), dependence)
+
+    def _bilinear(self, number: int, use: GadgetUse) -> None:
+        for cell, steps in use.cells.items():
+            for step in steps:
+                self._cells[self._rotations[step][0]].add((number, cell))
+        head = next(self._heads)
+        for position, step in enumerate(use.results):
+            result, index = divmod(position, self._shares)
+            # Each result has a mask of its own, which a number that no gadget has stands for.
+            mask = -1 - use.results[self._shares * result]
+            self._roots[step] = _Root(1 << index, head, Cover(Share(index, {mask: 1})))
 
     def _gadget(self, number: int, use: GadgetUse) -> None:
         probes, head = self._rule.probes(GADGETS.get(use.name, SECH)), next(self._heads)

@@ -37,7 +37,7 @@ class Rule:
 
     def always_allows(self, old: Content, new: Content) -> bool:
         """Whether the transition is harmless at any share count, whatever others there are."""
-        if old is new or self._is_one_probe(old, new):
+        if old is new or self._is_one_probe(old, new) or old.cells & new.cells:
             return True
         for first, second in self._in_one_gadget(old, new):
             edges = [(role.wire, role.rotation // self._lane_bits) for role in (first, second)]

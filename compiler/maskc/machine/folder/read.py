@@ -67,6 +67,7 @@ class StoredReport(Structure):
     rng_base: Natural | None
     reserve: str = Options.reserve
     mode: str
+    gadgets: dict[str, str]
     build_id: str = None  # type: ignore[assignment]  # may be missing, but not null
     define: dict[str, Natural]
     max_request_words: Natural
@@ -160,7 +161,12 @@ def _design(report: StoredReport) -> tuple[Options, Design]:
         options = Options(**given)
         if options.refresh == "auto":
             raise MaskcError("it names no refresh policy", "")
-        return options, design(options.scheme, options.shares, options.refresh)
+        chosen = design(options.scheme, options.shares, options.refresh)
+        if "bilinear" not in report.gadgets:
+            return options, chosen
+        if not (with_bilinear := chosen.with_bilinear()):
+            raise MaskcError("its design has no gadget for bilinear maps", "")
+        return options, with_bilinear
     except MaskcError as error:
         message = f"the report describes no build of maskc: {error.message}"
         raise MaskcError(message, _AGAIN) from None

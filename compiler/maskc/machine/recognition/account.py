@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, Objection, Where, name_shares
+from maskc.machine.recognition.bilinear import BilinearUse, gather_uses, nodes_of_terms
 from maskc.machine.recognition.matching import Match, Matcher, Mismatch, check_one_map
 from maskc.machine.symbolic.graph import LEAF, XOR, Graph, PortWord, SkippedResult, Symbol, Value
 from maskc.machine.symbolic.patterns import Instance, Pattern, PatternLibrary, Roles
@@ -21,6 +22,8 @@ from maskc.machine.symbolic.routing import NONE, Routing, by_lanes
 @dataclass
 class Recognition:
     instances: list[Instance] = field(default_factory=list)
+    bilinear: list[BilinearUse] = field(default_factory=list)
+    """The bilinear gadgets. Each of their results is among the `instances`."""
     linear: set[int] = field(default_factory=set)
     """Public nodes, shares of ports, results of gadgets, and what is linear in those."""
 
@@ -101,6 +104,8 @@ class _Recogniser:
         for node, op in enumerate(graph.ops):
             if op != LEAF and not self._inner[node] and node not in self._result.linear:
                 raise self._misfit(node, "it belongs to no gadget that is carried through")
+        results = (each for each in self._result.instances if each.terms)
+        self._result.bilinear = gather_uses(graph, results)
         return self._result
 
     def _roles_of(self, node: int) -> Roles:
@@ -209,8 +214,11 @@ class _Recogniser:
                 shown = self._random_wires(self._matcher.sketch(goal, node))
             group = self._join(_Group(pattern, {share: (node, shown)}))
             if len(group.members) == len(pattern.outputs):
-                operands = self._instantiate(group).operands
-                yield from (node for operand in operands for node, _ in operand)
+                instance = self._instantiate(group)
+                yield from (node for operand in instance.operands for node, _ in operand)
+                for inner in nodes_of_terms(self._graph, instance):
+                    self._inner[inner] = 1
+                    yield from self._graph.reads(inner) if self._graph.ops[inner] != XOR else ()
         except Mismatch as mismatch:
             why = f"they are not the ones that {pattern.gadget.name} has there"
             raise self._misfit(mismatch.node, why) from None
@@ -248,9 +256,13 @@ class _Recogniser:
             self._inner[node] = 1
             if self._detailed:
                 wires[node] = wire, how
-        operands = [[_symbol(match.leaves[wire]) for wire in each] for each in pattern.operands]
+        terms = {cell: _symbol(match.leaves[wire]) for wire, cell in pattern.terms.items()}
+        given = [] if terms else pattern.operands
+        operands = [[_symbol(match.leaves[wire]) for wire in each] for each in given]
         mapped = tuple(self._mapped_randoms(pattern, match, last))
-        instance = Instance(pattern, operands, results, self._graph.made_at[last], wires, mapped)
+        instance = Instance(
+            pattern, operands, results, self._graph.made_at[last], wires, mapped, terms
+        )
         self._result.instances.append(instance)
         return instance
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from maskc.hardware.multipliers import Multiplier
@@ -11,7 +12,8 @@ from maskc.machine.objections import Where
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import Symbol
 from maskc.machine.symbolic.routing import Routing
-from maskc.security.gadgets.catalogue import SECH, Gadget
+from maskc.security.gadgets.catalogue import BILINEAR, SECH, Gadget
+from maskc.security.gadgets.cells import Cell, terms_of
 from maskc.security.gadgets.evidence import require_proof
 from maskc.security.gadgets.netlist import AND, LEAF, ONES, PRODUCTS, XOR, Edge, netlist
 from maskc.security.schemes import Design
@@ -31,6 +33,8 @@ class Pattern:
     """The graph's operation with which the gadget multiplies."""
     mapped: dict[int, int]
     """Only in SecH: each wire that is a linear map of another wire, with that other wire."""
+    terms: dict[int, Cell]
+    """Only in the bilinear gadget: the wires that may be any sum of products of two shares."""
 
 
 @dataclass(eq=False)
@@ -45,6 +49,8 @@ class Instance:
     """For each node inside the gadget: its wire, and the routing that makes the node that wire."""
     mapped: tuple[tuple[int, Symbol], ...] = ()
     """SecH's maps of its random words. They are not in `wires`, as one may be a mere routing."""
+    terms: Mapping[Cell, Symbol] = field(default_factory=dict)
+    """Of one result of a bilinear gadget, which has these in place of operands."""
 
 
 class Roles(NamedTuple):
@@ -72,6 +78,8 @@ class PatternLibrary:
         gadgets = [(design.product, AND)]
         if design.shares > 1:
             gadgets.append((design.refresh, AND))
+        if design.bilinear:
+            gadgets.append((BILINEAR, AND))
         kinds = [kind for kind in Multiplier if bytewise and kind is not Multiplier.BITS]
         gadgets += [(design.product, PRODUCTS[kind]) for kind in kinds if wide or not kind.is_wide]
         if sech:
@@ -80,6 +88,7 @@ class PatternLibrary:
         self._of_randoms = frozenset(
             wire for t in self.patterns for wire, of in t.mapped.items() if of in self.periods
         )
+        self._terms = frozenset(wire for pattern in self.patterns for wire in pattern.terms)
         self.roles: list[Roles] = []
         self._numbers: dict[Roles, int] = {}
         self._combined: dict[tuple[int, int, int], int] = {}
@@ -95,8 +104,8 @@ class PatternLibrary:
             a, b = sorted((self.roles[first], self.roles[second]), key=lambda r: len(r.wires))
             users = (self._users[op, wire] for wire in a.wires)
             wires = frozenset(user for each in users for other, user in each if other in b.wires)
-            if op == XOR:  # `matching` checks later that the sum is a map of one random word
-                wires |= self._of_randoms & a.wires & b.wires
+            if op == XOR:  # it is checked later that the sum is a map of one random word, or a term
+                wires |= (self._of_randoms | self._terms) & a.wires & b.wires
             indices = {roles.share for roles in (a, b) if not roles.public}
             linear = len(indices) == 1 and (op == XOR or a.public or b.public)
             number = self._number(wires, indices.pop() if linear else None, a.public and b.public)
@@ -134,7 +143,11 @@ class PatternLibrary:
         mapped = {moved(wire): moved(source) for wire, source in net.mapped_from.items()}
         if mapped:  # the maps of the operand's shares count as a second operand
             operands.append([wire for wire, of in mapped.items() if of in operands[0]])
-        return Pattern(gadget, offset, operands, list(map(moved, net.outputs)), product, mapped)
+        terms = {moved(w): cell for w, cell in terms_of(net).items()} if gadget is BILINEAR else {}
+        for wire in terms:  # matching stops there
+            self.edges[wire] = ()
+        outputs = list(map(moved, net.outputs))
+        return Pattern(gadget, offset, operands, outputs, product, mapped, terms)
 
 
 def library_for(build: StoredBuild) -> PatternLibrary:

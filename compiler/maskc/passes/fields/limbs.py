@@ -32,20 +32,39 @@ def product_in_limbs(gates: Gates, field: Field, factors: Factors, bytewise: boo
     return result
 
 
-def _by_bits(gates: Gates, degree: int, factors: Factors) -> Bits:
-    """Each product of limbs is a region, so that all can run the same code."""
+def product_by_regions(gates: Gates, field: Field, factors: Factors) -> Bits:
+    """Each product of two secrets is a region with its own reduction, and so one bilinear map."""
+    rebuilder, width = gates.rebuilder, len(factors[0][0])
+    secret = [each for each in factors if all(map(rebuilder.is_secret, each[:2]))]
+    others = [each for each in factors if each not in secret]
+    terms = [product_in_limbs(gates, field, others, bytewise=False)] if others else []
+    for a, b, span in secret:
+        elements: list[int] = []
+        for x, y in zip(pieces(a, field.degree), pieces(b, field.degree), strict=True):
+            given = [(gates.copy(x), gates.copy(y), span)]
+            rebuilder.begin_region("field_product")
+            whole = _by_bits(gates, field.degree, given, in_regions=False)
+            elements += gates.linear(map_rows(field.powers, whole, field.degree))
+            rebuilder.begin_region("field_sum")
+        terms.append(tuple(elements))
+    return gates.copy(gates.sum(terms, width))
+
+
+def _by_bits(gates: Gates, degree: int, factors: Factors, in_regions: bool = True) -> Bits:
+    """`in_regions` makes each product of limbs a region, so that all can run the same code."""
+    begin_region = gates.rebuilder.begin_region if in_regions else lambda _: None
     size, limbs = WORD_LIMB, -(-degree // WORD_LIMB)
     whole: _Rows = [[] for _ in range(2 * size * limbs)]
     for part in karatsuba(limbs):
-        gates.rebuilder.begin_region("limb_sums")
+        begin_region("limb_sums")
         given = _limb_sums(gates, factors, part, size)
-        gates.rebuilder.begin_region("limb_product")
+        begin_region("limb_product")
         rows: _Rows = [[] for _ in range(2 * size)]
         for turn in range(size):
             terms = (gates.rebuilder.and_(a, b[turn:] + b[:turn], span) for a, b, span in given)
             _add_digit_products(rows, gates.sum(terms, size), turn, 1)
         _add_partial_product(whole, _by_parity(gates, rows), part, size)
-    gates.rebuilder.begin_region("reduction")
+    begin_region("reduction")
     return gates.copy(_by_parity(gates, whole))
 
 

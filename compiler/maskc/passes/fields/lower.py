@@ -13,7 +13,7 @@ from maskc.logic.binary_fields import Field
 from maskc.options import Options, either_target
 from maskc.passes.fields.bytewise import Term, product_in_bytes
 from maskc.passes.fields.gates import Gates, composed
-from maskc.passes.fields.limbs import product_in_limbs
+from maskc.passes.fields.limbs import product_by_regions, product_in_limbs
 from maskc.passes.fields.planes import linear_in_planes, product_in_planes
 from maskc.passes.fields.quadratic import as_quadratic
 from maskc.passes.fields.wide import product_by_wide_limbs
@@ -29,10 +29,11 @@ class NothingQuadraticError(MaskcError):
     """SecH was asked for, and the circuit has no product that it applies to."""
 
 
-def lower_fields(plan: Plan, options: Options) -> Plan:
+def lower_fields(plan: Plan, options: Options, bilinear: bool = False) -> Plan:
+    """With `bilinear`, a product of secrets in a large field is laid out to become one gadget."""
     sech = options.quadratic == "sech" and options.shares > 1
     outlines = {
-        name: _Lowering(outline, plan.geometry, sech).run()
+        name: _Lowering(outline, plan.geometry, sech, bilinear).run()
         if any(node.field for node in outline.export.nodes)
         else outline
         for name, outline in plan.outlines.items()
@@ -54,7 +55,8 @@ def _operands(node: Node) -> tuple[Bits, ...]:
 
 
 class _Lowering:
-    def __init__(self, outline: Outline, geometry: Geometry, sech: bool) -> None:
+    def __init__(self, outline: Outline, geometry: Geometry, sech: bool, bilinear: bool) -> None:
+        self._bilinear = bilinear
         self._outline = outline
         self._nodes = outline.export.nodes
         self._geometry = geometry
@@ -143,4 +145,6 @@ class _Lowering:
             return product_by_wide_limbs(gates, field, factors, self._geometry.reflected)
         if is_sliced(field.degree) and not self._geometry.bytewise:
             return product_in_planes(gates, field, factors)
+        if self._bilinear and not self._geometry.bytewise:
+            return product_by_regions(gates, field, factors)
         return product_in_limbs(gates, field, factors, self._geometry.bytewise)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from maskc.ir.words import WordProgram
 from maskc.options import Options
+from maskc.passes.products.bilinear import merge_products
 from maskc.passes.products.fill import fill_words
 from maskc.passes.products.prices import Prices
 from maskc.passes.refresh.insert import insert_refreshes
@@ -17,9 +18,22 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     if options.shares == 1:
         return [program]
     prices = _prices(program, options, registers)
-    policy = candidates(options.scheme, options.shares, options.refresh)[0].policy
-    filled = fill_words(program, options.blocks, prices, policy in ("tight", "typed"))
-    return [program] if filled is program else [filled, program]
+    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    found = [program]
+    filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
+    if filled is not program:
+        found.insert(0, filled)
+    if may_be_bilinear(options):
+        # Under the typed rule all results of a gadget are related, which would take refreshes.
+        in_part = design.policy == "tight" and not program.geometry.natural
+        if (merged := merge_products(filled, prices, in_part)) is not filled:
+            found.insert(0, merged)
+    return found
+
+
+def may_be_bilinear(options: Options) -> bool:
+    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    return options.optimize == "speed" and design.with_bilinear() is not None
 
 
 def cheapest_with_refreshes(

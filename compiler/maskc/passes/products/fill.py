@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
-from maskc.ir.words import Geometry, WordOp, WordProgram
+from maskc.ir.words import WordOp, WordProgram
 from maskc.passes.products.grouping import Group, Packed, Seat, added, group_products
 from maskc.passes.products.prices import Prices
 from maskc.passes.products.rewriting import Plan, Region, Rewriter, rewrite
@@ -29,8 +29,8 @@ def fill_words(
     roomy = _without_idle_lanes(program, blocks)
 
     def plan_for(region: Region) -> Plan | None:
-        groups = group_products(region, roomy.geometry, prices, keeps_sides_apart)
-        return partial(_Filler, roomy.geometry, groups) if groups else None
+        groups = group_products(region, prices, keeps_sides_apart)
+        return partial(_Filler, groups) if groups else None
 
     filled = rewrite(roomy, plan_for)
     return program if filled is roomy else filled
@@ -65,14 +65,13 @@ def _without_idle_lanes(program: WordProgram, blocks: int) -> WordProgram:
 class _Filler(Rewriter):
     def __init__(
         self,
-        geometry: Geometry,
         groups: list[Group],
         region: Region,
         builder: WordBuilder,
         inputs: Sequence[int],
     ) -> None:
         super().__init__(region, builder, inputs)
-        self._rotates_freely = geometry.cyclic and not geometry.register.vector
+        self._rotates_freely = region.geometry.cyclic and not region.geometry.register.vector
         self._seats = {seat.product: (group, seat) for group in groups for seat in group}
         self._products: dict[Group, int] = {}
         self._packed: dict[Packed, int] = {}

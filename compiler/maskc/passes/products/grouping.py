@@ -32,9 +32,7 @@ class Seat(NamedTuple):
 Group = tuple[Seat, ...]
 
 
-def group_products(
-    region: Region, geometry: Geometry, prices: Prices, keeps_sides_apart: bool
-) -> list[Group]:
+def group_products(region: Region, prices: Prices, keeps_sides_apart: bool) -> list[Group]:
     """With `keeps_sides_apart`, no sum of a word's left operands is one of its right operands."""
     groups: list[Group] = []
     known = _Operands(region)
@@ -43,7 +41,7 @@ def group_products(
         for product in level:
             by_width[region.occupied[product]].append(product)
         for occupied, products in by_width.items():
-            shifts = _shifts(occupied, geometry)
+            shifts = _shifts(occupied, region.geometry)
             if len(products) < 2 or len(shifts) < 2:
                 continue
             ways = (

@@ -5,8 +5,9 @@ These are estimates, made before any code exists. Their factors were read off co
 
 from __future__ import annotations
 
-from maskc.ir.words import Geometry, WordOp, WordProgram
+from maskc.ir.words import BilinearMap, Geometry, WordOp, WordProgram
 from maskc.options import Options
+from maskc.passes.shares.bilinear_code import is_inlined, random_words
 from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
 from maskc.passes.shares.unrolling import instructions
 from maskc.security.gadgets.catalogue import Gadget
@@ -14,6 +15,10 @@ from maskc.security.schemes import Design
 
 _LINEAR = 1.5
 """The cycles of an operation on one share, with its part of the loads, stores and clears."""
+_CELL, _CELL_CLEARS = 1.2, 10
+"""In a cell of a bilinear gadget: the cycles of an operation, and those of all its clears."""
+_CALLED, _CALLED_A_RESULT = 30, 10
+"""What a cell costs more if it is a call."""
 
 
 class Prices:
@@ -25,6 +30,7 @@ class Prices:
         self._random_cost = options.random_cost
         # With two shares, few of a gadget's wires have to be kept apart.
         self._clears = 1.0 if options.harden == "none" else 1.25 if design.shares == 2 else 1.75
+        self._cell_clears = 0 if options.harden == "none" else _CELL_CLEARS
         self.linear = _LINEAR * design.registers
         self._rotation = self.linear if geometry.register.vector else 0
         guarded = geometry.register.vector or not geometry.cyclic
@@ -38,13 +44,27 @@ class Prices:
         routine = gadget_routine(GadgetCode(self._design, gadget, self._registers))
         return self._clears * instructions(routine) + self._random_cost * routine.random_words
 
+    def bilinear(self, found: BilinearMap) -> float:
+        shares, results = self._design.shares, len(found.results)
+        # Loads of the operands count as operations, as the map's inputs.
+        operations = sum(self._rotation > 0 or word.op is not WordOp.ROTATE for word in found.words)
+        cell = _CELL * (operations + 3 * results) + self._cell_clears
+        if not is_inlined(found, self._design):
+            cell += _CALLED + _CALLED_A_RESULT * results
+        return shares * shares * cell + self._random_cost * random_words(found, self._design)
+
     def of(self, program: WordProgram) -> float:
         """One call of each export."""
         prices = {
             WordOp.INPUT: 0,
+            WordOp.RESULT: 0,
             WordOp.ROTATE: self._rotation,
             WordOp.PRODUCT: self.product,
             WordOp.REFRESH: self.refresh,
         }
         words = (word for function in program.functions.values() for word in function.words)
-        return sum(prices.get(word.op, self.linear) for word in words if word.secret)
+        return sum(
+            self.bilinear(word.map) if word.map else prices.get(word.op, self.linear)
+            for word in words
+            if word.secret
+        )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from operator import xor
 
-from maskc.ir.words import Word, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Geometry, Word, WordFunction, WordOp, WordProgram
 from maskc.passes.words.word_builder import WordBuilder
 
 _MOST_WORDS = 20_000
@@ -18,7 +18,10 @@ _MOST_WORDS = 20_000
 class Region:
     """Words in a numbering of their own: first those that the region reads, as inputs."""
 
-    def __init__(self, words: Sequence[Word], occupied: Sequence[int], leaving: set[int]) -> None:
+    def __init__(
+        self, geometry: Geometry, words: Sequence[Word], occupied: Sequence[int], leaving: set[int]
+    ) -> None:
+        self.geometry = geometry
         self.words = words
         self.occupied = occupied
         """For each word, the bits that may be set."""
@@ -27,7 +30,7 @@ class Region:
 
     @cached_property
     def sums(self) -> list[int]:
-        """`exact_sums` without what is public, which does not change the shares that a probe sees."""
+        """`exact_sums` less what is public, which does not change the shares that a probe sees."""
         opaque = (WordOp.FLIP, WordOp.CONSTANT)
         secret = sum(1 << n for n, w in enumerate(self.words) if w.secret and w.op not in opaque)
         return [vector & secret for vector in self.exact_sums]
@@ -89,24 +92,22 @@ class Rewriter:
 
 
 Plan = Callable[[Region, WordBuilder, Sequence[int]], Rewriter]
-"""Makes the rewriter for a region of some shape, given the new numbers of the words that it reads."""
+"""Makes the rewriter for a region of some shape, given the new numbers of what it reads."""
 
 
 def rewrite(program: WordProgram, plan_for: Callable[[Region], Plan | None]) -> WordProgram:
     """Regions that are alike get one plan, which keeps the turns of a loop alike."""
-    plans: dict[tuple[Word, ...], Plan | None] = {}
+    plans: dict[object, Plan | None] = {}
     functions = {}
     for name, function in program.functions.items():
         regions = []
         for number, numbers, region in _regions(program, function):
             masks = zip(region.words, region.occupied, strict=True)
             shape = tuple(w._replace(value=o) if w.op in _BY_OCCUPANCY else w for w, o in masks)
-            if shape not in plans:
+            if (key := (shape, frozenset(region.leaving))) not in plans:
                 products = sum(word.op is WordOp.PRODUCT for word in shape)
-                plans[shape] = (
-                    plan_for(region) if 1 < products < len(shape) <= _MOST_WORDS else None
-                )
-            regions.append((number, numbers, region, plans[shape]))
+                plans[key] = plan_for(region) if 1 < products < len(shape) <= _MOST_WORDS else None
+            regions.append((number, numbers, region, plans[key]))
         is_changed = any(plan for *_, plan in regions)
         functions[name] = _rewritten(program, function, regions) if is_changed else function
     return replace(program, functions=functions) if any(plans.values()) else program
@@ -128,7 +129,8 @@ def _regions(program: WordProgram, function: WordFunction) -> list[tuple[int, li
             words[i]._replace(operands=tuple(local[o] for o in words[i].operands), region=0)
             for i in made
         )
-        region = Region(own, [occupied[i] for i in local], {local[i] for i in made if i in leaving})
+        needed = {local[index] for index in made if index in leaving}
+        region = Region(program.geometry, own, [occupied[index] for index in local], needed)
         regions.append((number, read + made, region))
     return regions
 

@@ -23,6 +23,7 @@ from maskc.support.budget import Budget, BudgetExhaustedError
 from maskc.support.errors import MaskcError
 from maskc.support.source import Span
 
+_PRODUCTS = (WordOp.PRODUCT, WordOp.BILINEAR)
 _TYPED_WORK = 1_000_000
 """Words that the typed rule may scan to improve on its first valid set."""
 
@@ -32,7 +33,8 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         word.span
         for function in program.functions.values()
         for word in function.words
-        if word.op is WordOp.PRODUCT
+        if word.op in _PRODUCTS
+        for _ in word.sides()[0]
     )
 
     def price(refreshing: Refreshing) -> int:
@@ -133,7 +135,7 @@ def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) ->
     made: dict[Word, int] = {}
 
     def refresh(value: int, product: Word, side: Side) -> int:
-        if product.op is not WordOp.PRODUCT or Site(product.span, side) not in sites:
+        if product.op not in _PRODUCTS or Site(product.span, side) not in sites:
             return value
         word = Word(WordOp.REFRESH, (value,), side, True, product.span, product.region)
         if not (shared and word in made):
@@ -143,7 +145,8 @@ def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) ->
 
     renamed: list[int] = []
     for word in function.words:
-        operands = tuple(refresh(renamed[o], word, Side(n)) for n, o in enumerate(word.operands))
+        sides = enumerate(word.sides())
+        operands = tuple(refresh(renamed[o], word, Side(n)) for n, side in sides for o in side)
         words.append(word._replace(operands=operands))
         renamed.append(refresh(len(words) - 1, word, Side.RESULT))
     outputs = {name: tuple(renamed[w] for w in port) for name, port in function.outputs.items()}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from maskc.hardware.multipliers import LOW_NIBBLES, ByteMap, Multiplier, Product, nibble_table
 from maskc.hardware.registers import Register
 from maskc.ir.shares import Block, GadgetUse, Origin, Place, ShareOp, Step
+from maskc.ir.words import Word, WordOp
 from maskc.logic.bits import NOWHERE
 from maskc.security.gadgets.catalogue import Gadget
 from maskc.security.gadgets.separate import PartialSupply, Supply
@@ -32,6 +33,25 @@ class BlockBuilder:
     def add(self, op: ShareOp, *operands: int, value: int = 0, place: Place | None = None) -> int:
         self._steps.append(Step(op, operands, value, place, self.origin))
         return len(self._steps) - 1
+
+    @property
+    def position(self) -> int:
+        """The index that the next step gets."""
+        return len(self._steps)
+
+    def note(self, use: GadgetUse) -> None:
+        self._gadgets.append(use)
+
+    def operation(self, word: Word, operands: Sequence[int]) -> int:
+        """A word's operation on single registers, with no regard to masking."""
+        match word.op:
+            case WordOp.MASK:
+                return self.add(ShareOp.AND, *operands, self.constant(word.value))
+            case WordOp.ROTATE:
+                return self.rotate(operands[0], word.value)
+            case WordOp.SHUFFLE:
+                return self.shuffle_shares(operands[0], word.value)
+        return self.add({WordOp.XOR: ShareOp.XOR, WordOp.PRODUCT: ShareOp.AND}[word.op], *operands)
 
     def load(self, place: Place) -> int:
         if place not in self._known:

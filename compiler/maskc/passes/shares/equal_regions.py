@@ -112,10 +112,12 @@ class Grouping:
         local = {word: number for number, word in enumerate(inputs + made)}
         shape = [Word(WordOp.INPUT, (), 0, words[i].secret, words[readers[i]].span) for i in inputs]
         for index in made:
-            op, operands, value, secret, span, _, paired = words[index]
-            value = 0 if op in _WITH_CONSTANT and index not in self._lane_guards else value
-            operands = tuple(local[operand] for operand in operands)
-            shape.append(Word(op, operands, value, secret, span, paired=paired))
+            word = words[index]
+            is_free = word.op in _WITH_CONSTANT and index not in self._lane_guards
+            operands = tuple(local[operand] for operand in word.operands)
+            shape.append(
+                word._replace(operands=operands, value=0 if is_free else word.value, region=-1)
+            )
         return Member(region, inputs + made), tuple(shape)
 
     def _note_accesses(self, member: Member, destinations: dict[int, list[PortWord]]) -> None:

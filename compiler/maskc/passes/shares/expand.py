@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from maskc.hardware.multipliers import Multiplier
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
-from maskc.ir.words import Side, WordOp
+from maskc.ir.words import BilinearMap, Side, WordOp
+from maskc.passes.shares.bilinear_code import ROLE, called_gadget, expand_inline
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.passes.shares.frame_slots import Location, Task
 from maskc.passes.shares.stages import Stage, StageKind, Staging, Style
@@ -24,6 +25,8 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
     shares = style.design.registers
     if stage.kind is StageKind.GADGET_CALL:
         yield _call(task, staging, style, stage.groups[0])
+    elif stage.kind is StageKind.BILINEAR_CALL:
+        yield from _call_bilinear(task, staging, style, stage.groups[0])
     elif stage.kind is StageKind.STRAIGHT:
         yield _StageBuilder(task, staging, style).build(stage, range(shares))
     else:
@@ -47,6 +50,29 @@ def _call(task: Task, staging: Staging, style: Style, group: list[int]) -> Call:
     locations = [*staging.write_to[group[-1]], *(staging.read_from[o] for o in operands)]
     pointers = tuple(location.place(style.design) for location in locations)
     return Call(style.routine(code), pointers, Origin(main.span, code.role))
+
+
+def _call_bilinear(task: Task, staging: Staging, style: Style, group: list[int]) -> Body:
+    word, results = task.words[group[0]], group[1:]
+    assert word.map
+    gadget = called_gadget(word.map, style.design, style.registers)
+
+    def copying(moves: list[tuple[Location, Location]]) -> Block:
+        builder = BlockBuilder(style.design.shares, style.design.register)
+        for share in range(style.design.shares):
+            builder.origin = Origin(word.span, f"copy share {share}")
+            for source, target in moves:
+                value = builder.load(source.place(style.design, share))
+                builder.add(ShareOp.STORE, value, place=target.place(style.design, share))
+        return builder.finish()
+
+    given = [staging.read_from[operand] for operand in word.operands]
+    made = zip(gadget.results, results, strict=True)
+    return (
+        copying(list(zip(given, gadget.operands, strict=True))),
+        Call(gadget.routine, origin=Origin(word.span, ROLE)),
+        copying([(at, to) for at, index in made for to in staging.write_to.get(index, ())]),
+    )
 
 
 def _first_share_differs(task: Task, stage: Stage) -> bool:
@@ -74,7 +100,9 @@ class _StageBuilder:
         """The block of a stage. In a loop over shares, `shares` has only the first turn's."""
         for group in stage.groups:
             word = self._words[group[0]]
-            if word.op.is_gadget:
+            if word.map:
+                self._bilinear(word.map, group)
+            elif word.op.is_gadget:
                 self._gadgets(group)
             else:
                 for share in shares if word.secret else (0,):
@@ -135,6 +163,15 @@ class _StageBuilder:
             )
             self._values.update(((index, share), value) for share, value in enumerate(results))
         for index in unit:
+            for location in self._staging.write_to.get(index, ()):
+                self._store(index, location, shares)
+
+    def _bilinear(self, found: BilinearMap, group: list[int]) -> None:
+        word, shares = self._words[group[0]], range(self._shares)
+        self._builder.origin = Origin(word.span, ROLE)
+        given = [[self._value(operand, share) for share in shares] for operand in word.operands]
+        for index, made in zip(group[1:], expand_inline(self._builder, found, given), strict=True):
+            self._values.update(((index, share), value) for share, value in enumerate(made))
             for location in self._staging.write_to.get(index, ()):
                 self._store(index, location, shares)
 

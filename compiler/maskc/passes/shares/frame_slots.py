@@ -95,7 +95,7 @@ class _Planner:
         binding = self._natural_binding(group, member)
         known = self._bindings.setdefault(group, [])
         if binding not in known:
-            weight = sum(AND_WEIGHT if word.op.is_gadget else 1 for word in group.words)
+            weight = sum(map(_weight, group.words))
             most = 4 * _COPIES_WEIGHT if weight <= _LIGHT else _COPIES_WEIGHT
             if known and (len(known) + 1) * weight > most:
                 binding = known[-1]
@@ -194,6 +194,12 @@ class _Planner:
         return Location(
             port_area(port), offset, self._ports[port].secret, port_cursor(port, writes)
         )
+
+
+def _weight(word: Word) -> int:
+    if word.map:
+        return sum(map(_weight, word.map.words))
+    return AND_WEIGHT if word.op.is_gadget else 1
 
 
 def _free_slots(taken: Collection[Location], secrecy: Iterable[bool]) -> Iterator[Location]:

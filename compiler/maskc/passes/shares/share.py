@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.shares import (
+    BILINEAR_AREA,
     MAX_REQUEST_WORDS,
     PUBLIC,
     PUBLIC_SCRATCH,
@@ -32,6 +33,7 @@ from maskc.ir.shares import (
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.options import Options
+from maskc.passes.shares.bilinear_code import called_gadget, is_inlined
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
 from maskc.passes.shares.randomness import Reserver
@@ -93,7 +95,10 @@ class _Sharer:
         locations += [
             location for made in routines.values() for location in made.staging.read_from.values()
         ]
-        areas = dict.fromkeys((PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
+        maps = (word.map for task in tasks for word in task.words if word.map)
+        called = (each for each in maps if not is_inlined(each, self._design))
+        locations += (called_gadget(each, self._design, style.registers).last for each in called)
+        areas = dict.fromkeys((BILINEAR_AREA, PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
         for location in locations:
             if location.cursor is None:
                 end = location.place(self._design, self._shares - 1).offset + self._bytes

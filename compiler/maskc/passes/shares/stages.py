@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from maskc.ir.shares import PUBLIC_SCRATCH, SCRATCH, Routine
 from maskc.ir.words import Side, Word, WordOp
+from maskc.passes.shares.bilinear_code import is_inlined, random_words
 from maskc.passes.shares.frame_slots import Location, Task
 from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
 from maskc.passes.shares.randomness import request_words
@@ -50,6 +51,7 @@ class StageKind(Enum):
     STRAIGHT = auto()
     SHARE_LOOP = auto()
     GADGET_CALL = auto()
+    BILINEAR_CALL = auto()
 
 
 @dataclass
@@ -82,6 +84,7 @@ class Staging:
     def __init__(self, task: Task, style: Style) -> None:
         self._task = task
         self._style = style
+        self._drawn = 0
         self.stages: list[Stage] = []
         self.read_from = dict(task.reads)
         """Where stages find the words that they do not compute."""
@@ -98,11 +101,17 @@ class Staging:
         self._place_scratch()
 
     def _split(self) -> None:
-        words, style, randoms = self._task.words, self._style, 0
+        words, style = self._task.words, self._style
         # Otherwise no value outlasts a gadget in its registers.
         roomy = not style.call_gadgets and 3 * style.design.registers <= style.registers
         for group in order_words(words, style.registers, by_strands=roomy):
-            if words[group[0]].op.is_gadget and style.call_gadgets:
+            if found := words[group[0]].map:
+                if is_inlined(found, style.design):
+                    self._draw(random_words(found, style.design))
+                    self._add(StageKind.STRAIGHT, group)
+                else:
+                    self._stage(StageKind.BILINEAR_CALL).groups.append(group)
+            elif words[group[0]].op.is_gadget and style.call_gadgets:
                 # A packed gadget is short, so the call matters, and a second copy of it does not.
                 for part in [group] if style.design.packed else [[word] for word in group]:
                     self._stage(StageKind.GADGET_CALL).groups.append(part)
@@ -114,16 +123,20 @@ class Staging:
                     needed = gadget_routine(style.code(words[word])).random_words
                     if word + 1 in group and words[word + 1].paired:
                         needed *= 2
-                    if randoms and randoms + needed > request_words(style.design.register):
-                        self.stages.append(Stage(StageKind.STRAIGHT))
-                        randoms = 0
-                    randoms += needed
+                    self._draw(needed)
                     self._add(StageKind.STRAIGHT, [word])
             else:
                 # Public words go first: every share may need them.
                 kind = StageKind.SHARE_LOOP if style.loop_over_shares else StageKind.STRAIGHT
                 self._add(StageKind.STRAIGHT, [word for word in group if not words[word].secret])
                 self._add(kind, [word for word in group if words[word].secret])
+
+    def _draw(self, words: int) -> None:
+        """Begin a new block if this one would need more random words than one refill gives."""
+        if self._drawn and self._drawn + words > request_words(self._style.design.register):
+            self.stages.append(Stage(StageKind.STRAIGHT))
+            self._drawn = 0
+        self._drawn += words
 
     def _add(self, kind: StageKind, group: list[int]) -> None:
         """Add words, in parts if there are many. A rotation stays with its lane's mask."""

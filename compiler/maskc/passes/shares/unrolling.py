@@ -26,9 +26,14 @@ _CALL, _CALL_A_SHARE, _LOOP = 4, 5, 40
 
 def choose_style(tasks: Sequence[Task], style: Style) -> Style:
     """Complete `style`, which says whether speed or size is favoured."""
-    words = [word for task in tasks for word in task.words if word.secret]
+    words = [
+        word
+        for task in tasks
+        for word in task.words
+        if word.secret and word.op is not WordOp.RESULT
+    ]
     ops = Counter(word.op for word in words if not word.op.is_gadget)
-    gadgets = Counter(style.code(word) for word in words if word.op.is_gadget)
+    gadgets = Counter(style.code(word) for word in words if word.op.is_gadget and not word.map)
     sizes = {code: instructions(gadget_routine(code)) for code in gadgets}
     gadget_code = sum(size * gadgets[code] for code, size in sizes.items())
     free_rotations = 0 if style.design.register.vector else ops[WordOp.ROTATE]
@@ -40,7 +45,7 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
         calls = sum(sizes.values()) + call * gadgets.total() < gadget_code
         calls |= any(map(style.is_tiled, gadgets))
     else:
-        calls = gadget_code > _INLINE_GADGETS and max(sizes.values()) > _ALWAYS_INLINE
+        calls = gadget_code > _INLINE_GADGETS and max(sizes.values(), default=0) > _ALWAYS_INLINE
         loops = linear_code > _UNROLLED_SHARES and shares > _ALWAYS_UNROLLED
     paired = any(word.paired for word in words)
     return style._replace(call_gadgets=calls and not paired, loop_over_shares=loops)

@@ -18,7 +18,10 @@ _GREEDY_LIMIT = 600
 
 
 def order_words(words: Sequence[Word], registers: int, by_strands: bool) -> list[list[int]]:
-    """Groups to run in turn: a product or a pair with its refreshes, or a run of linear words."""
+    """Groups to run in turn: a run of linear words, or a gadget.
+
+    A product or a pair comes with its refreshes, and a bilinear gadget with its results.
+    """
     strands = _strands(words) if by_strands else []
     if not strands:
         return _by_level(words, list(range(len(words))), registers)
@@ -52,7 +55,7 @@ def _strands(words: Sequence[Word]) -> list[list[int]]:
     first, and words that join strands last. Empty unless there are several.
     """
     related: UnionFind[int] = UnionFind()
-    needed = {index for index, word in enumerate(words) if word.op.is_gadget}
+    needed = {n for n, word in enumerate(words) if word.op.is_gadget or word.op is WordOp.RESULT}
     for index in reversed(range(len(words))):
         if index in needed:
             operands = [operand for operand in words[index].operands if words[operand].secret]
@@ -87,7 +90,18 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
     for index in strand:
         word = words[index]
         level = depth[index] = max((depth[operand] for operand in word.operands), default=0)
-        if word.op in (WordOp.PRODUCT, WordOp.QUADRATIC):
+        if word.op is WordOp.RESULT:
+            products[level - 1][word.operands[0]].append(index)
+        elif word.op is WordOp.BILINEAR:
+            for refresh in sorted(
+                {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
+            ):
+                refreshed.add(refresh)
+                depth[refresh] = level
+                products[level][refresh] = [refresh]
+            products[level][index] = [index]
+            depth[index] += 1
+        elif word.op in (WordOp.PRODUCT, WordOp.QUADRATIC):
             before = {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
             refreshed |= before
             for refresh in before:  # others that share it come no earlier

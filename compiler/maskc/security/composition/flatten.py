@@ -21,7 +21,7 @@ from math import prod
 from operator import or_
 from typing import NamedTuple
 
-from maskc.ir.words import WordFunction, WordOp, WordProgram
+from maskc.ir.words import Word, WordFunction, WordOp, WordProgram
 from maskc.logic.gf2 import Space
 from maskc.security.composition.linear_forms import Form, apply_linear, side_by_side, variables_in
 from maskc.support.budget import Budget
@@ -115,7 +115,11 @@ class _Flattener:
     def _slots(self, counts: dict[str, int]) -> int:
         return self._geometry.slots * sum(
             prod(counts.get(port, 1) for port in function.inputs)
-            * (function.count(WordOp.PRODUCT) + sum(map(len, function.inputs.values())))
+            * (
+                function.count(WordOp.PRODUCT)
+                + function.count(WordOp.RESULT)
+                + sum(map(len, function.inputs.values()))
+            )
             for function in self._program.functions.values()
         )
 
@@ -175,19 +179,25 @@ class _Flattener:
             for index in unit:
                 word = function.words[index]
                 a, b = (forms.get(word.operands[end], self._zero) for end in (0, -1))
-                operands.append((a, b))
-                if word.op.is_gadget:
+                if word.op is WordOp.BILINEAR:
+                    a, b = (side_by_side([forms[o] for o in side]) for side in word.sides())
+                    exposed |= variables_in((a, b))
+                elif word.op is WordOp.RESULT:
+                    forms[index] = self._result_of(function.words[word.operands[0]], word.value)
+                elif word.op.is_gadget:
                     exposed |= variables_in((a, b))
                     slots = zip(a.vectors, b.vectors, a.options(), b.options(), strict=True)
                     forms[index] = self._fresh(map(any, slots))
                 else:
                     forms[index] = apply_linear(word, a, b, self._geometry.lanes)
                     self._budget.spend(sum(map(len, forms[index].optional)))
+                operands.append((a, b))
                 for operand in word.operands:
                     unread[operand] -= 1
                     if not unread[operand]:
                         forms.pop(operand, None)
-            if word.op is WordOp.PRODUCT and not function.is_refreshed(unit, uses):
+            is_bare = word.op is WordOp.PRODUCT and not function.is_refreshed(unit, uses)
+            if is_bare or word.op is WordOp.BILINEAR:
                 a, b = map(side_by_side, zip(*operands, strict=True))
                 if tags and any(self._may_vanish(form, tags, unknown) for form in (a, b)):
                     self._result.doubtful[word.span] = None
@@ -196,6 +206,11 @@ class _Flattener:
                     Product(word.span, left.generators(), right.generators())
                 )
         return exposed
+
+    def _result_of(self, gadget: Word, number: int) -> Form:
+        assert gadget.map
+        occupied, lanes = gadget.map.occupied[number], self._geometry.lanes
+        return self._fresh(occupied >> lanes * slot & 1 for slot in range(self._geometry.slots))
 
     def _may_vanish(self, form: Form, tags: int, unknown: Space) -> bool:
         """Whether some sum of the form's slots is nothing but tags.

@@ -12,14 +12,14 @@ for its copies in all earlier calls. That can only add violations as long as it 
 ancestors, so an NI product that reaches such a port must be refreshed first.
 
 A pair of gadgets is one gadget on words twice as wide: its operands meet as in an XOR, and its two
-results are one head.
+results are one head. So are all results of a bilinear gadget, and each of its sides is one operand.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
@@ -137,7 +137,10 @@ class _Scan:
                     read + others,
                     [self._sum(word.span, a, values[o]) for a, o in sides],
                 )
-            if word.op is WordOp.PRODUCT:
+            if word.op is WordOp.BILINEAR:
+                add = partial(self._sum, word.span)
+                operands = [reduce(add, (values[o] for o in side)) for side in word.sides()]
+            if word.op in (WordOp.PRODUCT, WordOp.BILINEAR):
                 value = self._product(word.span, *operands)
             elif word.op.is_gadget:  # with one operand, and SNI
                 value = self._new_head()

@@ -46,6 +46,8 @@ _ALL = ("ni", "sni", "free_sni")
 # fmt: off
 GADGETS = {gadget.name: gadget for gadget in (
     Gadget("isw", "Ishai-Sahai-Wagner AND", separate.isw_and, ANY, pairwise=True, proved=_ALL),
+    Gadget("bilinear", "any bilinear map, with random words for its results", separate.bilinear,
+           _TWO_OR_MORE),
     Gadget("pini", "PINI1 AND of Cassiers and Standaert", separate.pini_and, ANY,
            pairwise=True, proved=("pini",)),
     Gadget("bbp", "AND of Belaid et al., with about half the randomness", separate.bbp_and, ANY,
@@ -87,6 +89,7 @@ GADGETS = {gadget.name: gadget for gadget in (
 )}
 # fmt: on
 
+BILINEAR = GADGETS["bilinear"]
 SECH = Gadget("sech", "x * g(x) in a field", separate.sech, ANY, 1, proved=("ni", "sni"))
 """SecH is proved by Barthe et al. (2016). It is not in `GADGETS`, since the checker cannot judge a
 gadget that applies a linear map."""

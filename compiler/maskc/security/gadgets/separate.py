@@ -90,6 +90,18 @@ def _isw_sum(term: Callable[[int, int], W], shares: int, supply: Supply[W]) -> l
     return [c[i] if i in c else term(i, i) for i in range(shares)]
 
 
+def bilinear(a: Sequence[W], b: Sequence[W], supply: Supply[W]) -> list[W]:
+    """The domain-oriented AND of Gross, Mangard and Korak (2016), with any bilinear map for `&`."""
+    r: dict[frozenset[int], W] = defaultdict(supply.fresh)
+    c = []
+    for i in range(len(a)):
+        total = a[i] & b[i]
+        for j in (j for j in range(len(a)) if j != i):
+            total ^= (a[i] & b[j]) ^ r[frozenset((i, j))]
+        c.append(total)
+    return c
+
+
 def sech(a: Sequence[M], supply: Supply[M]) -> list[M]:
     """x * g(x) for a linear g, by Coron, Prouff, Rivain and Roche (2013). `&` is the product."""
     b = [share.mapped() for share in a]

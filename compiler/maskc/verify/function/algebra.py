@@ -14,7 +14,7 @@ from maskc.hardware.multipliers import bit_products
 from maskc.machine.objections import FUNCTION, Undecided
 from maskc.machine.symbolic.graph import AND, LEAF, MULTIPLIERS, XOR, Value
 from maskc.machine.symbolic.routing import NONE, by_slots
-from maskc.verify.unmasking import WordGraph
+from maskc.verify.words import WordGraph
 
 Forms = Sequence[int]
 """The forms of a word: one for each slot."""

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
 
-from maskc.ir.words import Word, WordFunction, WordOp
+from maskc.ir.words import BilinearMap, Word, WordFunction, WordOp
 from maskc.machine.objections import MASKING, Undecided
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, PortWord, Value, nodes_in
 from maskc.machine.symbolic.routing import Routing, by_slots
 from maskc.support.source import Source, Span
 from maskc.verify.unmasking import Unmasked
+from maskc.verify.words import BilinearWords, WordGraph
 
 _CODE = Source("machine code", "machine code", "")
 """A `Span` in this source has an instruction's `Where` as its line number."""
@@ -34,10 +35,21 @@ def word_functions(
     # Only the typed rule asks anything of linear values that lead nowhere.
     every_word = build.design.policy == "typed"
     members: list[list[int]] = [[] for _ in range(build.passes)]
-    for node in sorted(passes):
+    in_terms = _in_terms(words)
+    for node in sorted(passes.keys() - in_terms):
         if every_word or node in words.gadgets:
             members[min(passes[node], default=0)].append(node)
     return [_Writer(build, unmasked, pairs).run(function, *each) for each in enumerate(members)]
+
+
+def _in_terms(words: WordGraph) -> set[int]:
+    """The products of two secrets and their sums, which only bilinear gadgets have."""
+    found: set[int] = set()
+    for node, op in enumerate(words.ops) if words.bilinear else ():
+        reads = words.reads(node)
+        if (op == AND and all(words.taints[n] for n in reads)) or not found.isdisjoint(reads):
+            found.add(node)
+    return found
 
 
 class _Writer:
@@ -47,6 +59,7 @@ class _Writer:
         self._graph = unmasked.words
         self._units = {node: unit for unit in pairs.items() for node in unit}
         self._words: list[Word] = []
+        self._occupied: list[int] = []
         self._span = Span(_CODE, 0, 0)
         self._inputs: dict[str, tuple[int, ...]] = {}
         self._written: dict[Value, int] = {}
@@ -59,36 +72,71 @@ class _Writer:
         build, graph = self._build, self._graph
         for port in function.inputs:
             secret = build.circuit.ports[port].secret
-            self._inputs[port] = tuple(
-                self._add(WordOp.INPUT, secret=secret) for _ in range(build.words(port))
-            )
+            word = Word(WordOp.INPUT, (), 0, secret, self._span)
+            occupied = map(build.geometry.spread, build.occupancy[port])
+            self._inputs[port] = tuple(self._append(word, bits) for bits in occupied)
         outputs = {}
         for port in function.outputs:
             count = build.words(port)
             outputs[port] = [self._unmasked.outputs[port, number * count + n] for n in range(count)]
         results = [value for port in outputs.values() for value in port]
         order = list(graph.in_order(members + nodes_in(results), self._needs))
-        reads = [value for node in order for value in graph.operands_of(node)] + results
+        reads = [value for node in order for value in self._operands(node)] + results
         uses = Counter(nodes_in(reads))
         for node, how in (value for value in reads if not isinstance(value, int)):
-            if uses[node] == 1 and how.bijective and len(graph.gadgets.get(node, ())) == 1:
+            is_refresh = len(graph.gadgets.get(node, ())) == 1 and node not in graph.bilinear
+            if uses[node] == 1 and how.bijective and is_refresh:
                 self._turned[node] = how
         for node in order:
-            if node not in self._done:
+            if node in graph.bilinear and node not in self._done:
+                self._bilinear(graph.bilinear[node])
+            elif node not in self._done:
                 self._unit(self._units.get(node, (node,)))
         written = {port: tuple(map(self._value, values)) for port, values in outputs.items()}
         return WordFunction(function.name, tuple(self._words), self._inputs, written)
 
     def _needs(self, node: int) -> Iterator[int]:
         unit = self._units.get(node, (node,))
-        return (read for each in unit for read in self._graph.inputs_of(each))
+        return (read for each in unit for read in nodes_in(self._operands(each)))
 
-    def _add(
-        self, op: WordOp, *operands: int, value: int = 0, secret: bool = False, paired: bool = False
-    ) -> int:
-        secret = secret or op.is_gadget or any(self._words[each].secret for each in operands)
-        self._words.append(Word(op, operands, value, secret, self._span, paired=paired))
+    def _operands(self, node: int) -> tuple[Value, ...]:
+        gadget = self._graph.bilinear.get(node)
+        return gadget.lefts + gadget.rights if gadget else self._graph.operands_of(node)
+
+    def _add(self, op: WordOp, *operands: int, value: int = 0, paired: bool = False) -> int:
+        secret = op.is_gadget or any(self._words[each].secret for each in operands)
+        word = Word(op, operands, value, secret, self._span, paired=paired)
+        given = [self._occupied[each] for each in operands]
+        return self._append(word, word.occupied(given, self._graph.bits))
+
+    def _append(self, word: Word, occupied: int) -> int:
+        self._words.append(word)
+        self._occupied.append(occupied)
         return len(self._words) - 1
+
+    def _bilinear(self, gadget: BilinearWords) -> None:
+        graph = self._graph
+        self._span = span = Span(_CODE, graph.made_at[gadget.results[0]], 0)
+        self._done.update(gadget.results)
+        operands = tuple(map(self._value, gadget.lefts + gadget.rights))
+        known: dict[int, int] = {}
+
+        def occupied(value: Value) -> int:
+            """The bits that a sum of the gadget's products may have set."""
+            assert not isinstance(value, int)
+            if (node := value[0]) not in known:
+                a, b = graph.operands[node]
+                is_sum = graph.ops[node] == XOR
+                of = occupied if is_sum else lambda side: self._occupied[self._value(side)]
+                known[node] = of(a) | of(b)
+            return value[1].apply(known[node])
+
+        bits = tuple(occupied(*graph.gadgets[leaf]) for leaf in gadget.results)
+        found = BilinearMap(len(gadget.lefts), bits)
+        whole = self._append(Word(WordOp.BILINEAR, operands, 0, True, span, map=found), 0)
+        for number, leaf in enumerate(gadget.results):
+            result = Word(WordOp.RESULT, (whole,), number, True, span)
+            self._written[leaf, graph.identity] = self._append(result, bits[number])
 
     def _unit(self, nodes: tuple[int, ...]) -> None:
         graph = self._graph

@@ -196,7 +196,8 @@ class Summaries:
 
     def _suspects(self, trace: Trace, recognition: Recognition) -> dict[Probe, SuspectedLeak]:
         build = self._program.build
-        unresolved = RuleCheck(build.design, unmask(build, trace, recognition)).unresolved
+        unmasked = unmask(build, trace, recognition)
+        unresolved = RuleCheck(build.design, unmasked, build.geometry.lanes).unresolved
         return {probe: SuspectedLeak(shares=shares) for probe, shares, _ in unresolved.values()}
 
     def _fill(self, core: Core, number: int, start: int) -> Iterator[tuple[int, _Place]]:

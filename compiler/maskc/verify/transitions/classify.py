@@ -16,6 +16,7 @@ from maskc.machine.symbolic.routing import NONE, Routing, by_lanes, rotation
 from maskc.security.gadgets.transition_probes import Pair, TransitionProbes
 from maskc.security.schemes import Design
 from maskc.security.storage import MEMORY
+from maskc.verify.transitions.cells import CellProbes
 from maskc.verify.transitions.rule import GadgetProbe, Rule, ValueFacts, Wire, structure
 from maskc.verify.unmasking import Unmasked
 
@@ -23,9 +24,9 @@ from maskc.verify.unmasking import Unmasked
 class RuleCheck:
     """The transitions of a trace that the rule does not allow outright."""
 
-    def __init__(self, design: Design, unmasked: Unmasked) -> None:
+    def __init__(self, design: Design, unmasked: Unmasked, lanes: int) -> None:
         trace = unmasked.trace
-        classifier = _Classifier(design, unmasked)
+        classifier = _Classifier(design, unmasked, lanes)
         self.unresolved: dict[Change, tuple[Probe, tuple[int, ...], list[GadgetProbe] | None]] = {}
         """Each with the shares that meet, and as transition probes of gadgets if it can be such."""
         for probe, suspect in trace.suspects.items():
@@ -77,7 +78,8 @@ def _refused(probes: TransitionProbes, pairs: frozenset[Pair], alone: bool) -> f
 
 
 class _Classifier:
-    def __init__(self, design: Design, unmasked: Unmasked) -> None:
+    def __init__(self, design: Design, unmasked: Unmasked, lanes: int) -> None:
+        self._cells = CellProbes(unmasked, design.shares, lanes)
         self._graph = graph = unmasked.trace.graph
         self._design = design
         self._rule = Rule(design, graph.lane_bits)
@@ -86,7 +88,7 @@ class _Classifier:
         self._contents: dict[Symbol, ValueFacts] = {}
         self._leaves: dict[int, frozenset[int]] = {}
         self._wires: dict[int, list[tuple[Instance, int, Routing]]] = defaultdict(list)
-        for instance in unmasked.instances:
+        for instance in (each for each in unmasked.instances if not each.terms):
             pattern = instance.pattern
             roles = [(wire, (node, how)) for node, (wire, how) in instance.wires.items()]
             roles += instance.mapped
@@ -114,11 +116,16 @@ class _Classifier:
             if first == second and isinstance(first, tuple) and not crowded:
                 continue
             old, new = self._describe(first), self._describe(second)
-            if crowded or not self._rule.allows(old, new):
+            if crowded or not (self._rule.allows(old, new) or self._in_one_cell(first, second)):
                 if crowded or not (ways := self._rule.transition_probes(old, new)):
                     return tuple(sorted({*(old.indices or ()), *(new.indices or ())})), None
                 as_probes.append(max(ways, key=lambda way: way[1] in way[0].recorded))
         return ((), as_probes) if as_probes else None
+
+    def _in_one_cell(self, first: Held, second: Held) -> bool:
+        if not (isinstance(first, tuple) and isinstance(second, tuple)):
+            return False
+        return self._cells.see_both(first, second)
 
     def may_overwrite(self, share: int, terms: Terms) -> bool:
         """Whether these terms may overwrite a share that an earlier call has left in an output."""

@@ -28,7 +28,8 @@ from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, var
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.masking.exports import Origin
 from maskc.verify.transitions.masked_sums import MaskAnalysis, MaskedSum, WordShare
-from maskc.verify.unmasking import Lane, Unmasked
+from maskc.verify.unmasking import Unmasked
+from maskc.verify.words import Lane
 
 
 class FirstOrder:
@@ -44,7 +45,15 @@ class FirstOrder:
         self._graph = unmasked.trace.graph
         self._transitions = unmasked.trace.transitions
         self._unmasked = unmasked
-        self._owners = {node: each for each in unmasked.instances for node in each.wires}
+        self._owners = {
+            n: each for each in unmasked.instances if not each.terms for n in each.wires
+        }
+        self._in_bilinear = {
+            node
+            for use in unmasked.bilinear
+            for node in (*use.cells, *(wire for result in use.results for wire in result.wires))
+        } - unmasked.lanes.keys()
+        """Only the rule judges these."""
         self._all_cases = MaskAnalysis(build, unmasked.words, origins, exact=False)
         self._exact_cases = MaskAnalysis(build, unmasked.words, origins, exact=True)
         self._verdicts: dict[tuple[Terms, bool], SuspectedLeak | None] = {}
@@ -88,6 +97,8 @@ class FirstOrder:
             self.is_exhausted = True
 
     def _judge(self, terms: Terms, is_ruled: bool) -> SuspectedLeak | None:
+        if any(isinstance(term, tuple) and term[0] in self._in_bilinear for term in terms):
+            return None if is_ruled else SuspectedLeak()
         if (terms, is_ruled) not in self._verdicts:
             analysis = self._exact_cases if is_ruled else self._all_cases
             suspects = (self._suspect(terms, lane, analysis) for lane in range(self._count))

@@ -17,7 +17,7 @@ from maskc.machine.symbolic.graph import AND, PortWord, Value, nodes_in
 from maskc.support.budget import Budget
 from maskc.verify.function.algebra import MOST_BYTES, Algebra, Evaluator, Forms
 from maskc.verify.masking.exports import Origin, Sharings
-from maskc.verify.unmasking import WordGraph
+from maskc.verify.words import WordGraph
 
 WordShare = tuple[int, Value]
 """One share of a word: its index, and the word."""

@@ -1,0 +1,121 @@
+"""Probes on a whole cell or row of the bilinear gadget, and an exact check of the gadget with them.
+
+Cell (i, j) maps a[i] and b[j], and adds a random word to each result. Row i sums its cells. If the
+gadget keeps its properties when one probe sees all wires of a cell, or all sums of a row, then the
+values within one may overwrite each other. Row i counts as cell (i, i), which has no random word.
+
+The check knows of a term only which two shares it needs, so it holds for every bilinear map. Each
+result of the map has random words of its own in the same places, so one stands for all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import combinations, product
+from typing import NamedTuple
+
+from maskc.logic.gf2 import Space, set_bits
+from maskc.security.gadgets.netlist import AND, XOR, Netlist
+
+MOST_SHARES = 4
+"""With more, the check is not run, and only the values within a term may meet."""
+
+Cell = tuple[int, int]
+
+
+@cache
+def terms_of(net: Netlist) -> dict[int, Cell]:
+    """The wires that are the map of two shares, and the indices of those."""
+    left, right = net.operands
+    return {
+        wire: (left.index(edges[0][0]), right.index(edges[1][0]))
+        for wire, edges in enumerate(net.edges)
+        if net.ops[wire] == AND
+    }
+
+
+@cache
+def cells_of(net: Netlist) -> dict[Cell, frozenset[int]]:
+    """The wires that the probe on each cell sees."""
+    terms = terms_of(net)
+    cells = {cell: {wire, *_inputs(net, wire)} for wire, cell in terms.items()}
+    if net.shares > MOST_SHARES:
+        return {cell: frozenset(wires) for cell, wires in cells.items()}
+    for row, output in enumerate(net.outputs):
+        pending = [output]
+        while pending:
+            cells[row, row].add(wire := pending.pop())
+            if any(each in net.periods for each in _inputs(net, wire)):
+                [term] = (each for each in _inputs(net, wire) if each in terms)
+                cells[terms[term]] |= {wire, *_inputs(net, wire)}
+            elif net.ops[wire] == XOR:
+                pending += _inputs(net, wire)
+    return {cell: frozenset(wires) for cell, wires in cells.items()}
+
+
+def _inputs(net: Netlist, wire: int) -> list[int]:
+    return [each for each, _ in net.edges[wire]]
+
+
+@cache
+def has_cells(net: Netlist) -> bool:
+    """Whether values may meet as `cells_of` says. A probe on a term alone is an ordinary one."""
+    return net.shares > MOST_SHARES or not next(breaches(net, cells_of(net)), None)
+
+
+class Breach(NamedTuple):
+    lost: str
+    """The property that does not hold."""
+    cells: tuple[Cell, ...]
+
+
+def breaches(net: Netlist, cells: Mapping[Cell, frozenset[int]]) -> Iterator[Breach]:
+    """Each set of probes under which the gadget is not SNI, and so perhaps not NI, or free SNI."""
+    wires, shares = _Wires(net), range(net.shares)
+    for size in range(1, net.shares):
+        for probes in combinations(cells, size):
+            seen = frozenset().union(*(cells[cell] for cell in probes))
+            for outputs in combinations(net.outputs, net.shares - 1 - size):
+                if max(map(len, wires.needs((*seen, *outputs)))) > size:
+                    yield Breach("sni", probes)
+            given = product(combinations(shares, size), repeat=2)
+            if size < net.shares - 1 and not any(wires.is_free(seen, {*i}, {*j}) for i, j in given):
+                yield Breach("free_sni", probes)
+
+
+class _Wires:
+    """Each wire as a sum, with a bit for each term and share, and above those for each random."""
+
+    def __init__(self, net: Netlist) -> None:
+        self._net = net
+        self._first_random = len(net.ops)
+        self._sums: list[int] = []
+        for wire, op in enumerate(net.ops):
+            if op == XOR:
+                a, b = (self._sums[each] for each in _inputs(net, wire))
+                self._sums.append(a ^ b)
+            else:
+                self._sums.append(1 << wire + (self._first_random if wire in net.periods else 0))
+
+    def needs(self, seen: Iterable[int]) -> tuple[set[int], ...]:
+        """The shares of each operand from which these wires can be simulated."""
+        net, rows = self._net, Space(self._sums[wire] for wire in seen).rows
+        bare = (row for length, row in rows.items() if length <= self._first_random)
+        wires = {
+            each for row in bare for wire in set_bits(row) for each in (wire, *_inputs(net, wire))
+        }
+        return tuple({n for n, w in enumerate(operand) if w in wires} for operand in net.operands)
+
+    def is_free(self, seen: frozenset[int], left: set[int], right: set[int]) -> bool:
+        """Whether these shares simulate the probes and their outputs, and leave the others free."""
+        outputs = self._net.outputs
+        known = [*seen, *(outputs[index] for index in left & right)]
+        needed = self.needs(known)
+        others = [wire for index, wire in enumerate(outputs) if index not in left & right]
+        # All outputs together have no mask, so if all but one are uniform, any proper subset is.
+        is_uniform = self._masks((*known, *others[1:])) == self._masks(known) + len(others) - 1
+        return needed[0] <= left and needed[1] <= right and is_uniform
+
+    def _masks(self, wires: Iterable[int]) -> int:
+        return len(Space(self._sums[wire] >> self._first_random for wire in wires).rows)
