@@ -10,10 +10,13 @@ from maskc.backend.hardening.rule import tabulated
 from maskc.options import SHARE_COUNTS
 from maskc.security.gadgets import evidence, transition_probes
 from maskc.security.gadgets.catalogue import GADGETS
+from maskc.security.gadgets.order_search import search_order
 from maskc.security.schemes import candidates
 from maskc.support.errors import MaskcError
 
 PAGE = Path(__file__).parents[1] / "docs" / "security.md"
+ORDERED = ("isw", "g4", "g4f")
+"""The gadgets whose operations are put in a searched order, which takes minutes for each."""
 POLICIES = ("auto", "every", "typed", "tight")
 
 
@@ -28,11 +31,18 @@ def verdict_table() -> str:
     return "{\n" + ",\n".join(rows) + "\n}\n"
 
 
+def transition_probe_row(probes: transition_probes.TransitionProbes) -> dict[str, object]:
+    if probes.netlist.gadget.name not in ORDERED:
+        return probes.search()
+    found = search_order(probes)
+    return probes.search(found.pairs) | {"order": found.order}
+
+
 def transition_probe_table() -> str:
     rows = []
     for probes in tabulated():
         started = time.perf_counter()
-        rows.append(f'"{probes.key}": {json.dumps(probes.search())}')
+        rows.append(f'"{probes.key}": {json.dumps(transition_probe_row(probes))}')
         print(f"transition probes, {probes.key}: {time.perf_counter() - started:.1f} s", flush=True)
     return "{\n" + ",\n".join(rows) + "\n}\n"
 

@@ -35,7 +35,7 @@ from maskc.passes.layout.geometry import choose_geometry, free_slots
 from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
-from maskc.passes.products.choose import cheapest_with_refreshes, may_be_bilinear, variants
+from maskc.passes.products.choose import cheapest_with_refreshes, favours_whole_products, variants
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
@@ -81,7 +81,9 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         Pass("regions", plan, show_plan.regions),
         Pass(
             "fields",
-            lambda plan: lower_fields(plan, options, may_be_bilinear(options)),
+            lambda plan: lower_fields(
+                plan, options, favours_whole_products(plan.geometry, options, registers)
+            ),
             show_plan.gates,
         ),
         Pass("simplify", simplify, show_plan.gates),

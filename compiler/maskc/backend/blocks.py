@@ -10,6 +10,7 @@ from operator import or_
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.frame import Frame, control_words, lay_out_frame, routine_words, zero_words
 from maskc.backend.hardening.contents import Contents
+from maskc.backend.hardening.contracts import agree_contracts
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.hardening.model import Model
 from maskc.backend.hardening.rule import Rule
@@ -18,6 +19,7 @@ from maskc.backend.steps.spill import spill
 from maskc.backend.steps.spread import spread
 from maskc.backend.target import Target
 from maskc.ir.shares import (
+    SHARE_SPILL,
     SPILL,
     Block,
     BlockKind,
@@ -33,6 +35,7 @@ from maskc.security.storage import covered
 _EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
 """The work that reordering may take: for each further run of a block, and for a whole build. The
 second is about a second."""
+_MOST_INDICES = 4
 
 
 @dataclass(frozen=True)
@@ -66,10 +69,19 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
         for block, code in selected.items():
             contents = Contents(block, rule, options.shares, program.public_areas, bitwise)
             contents.attach(code)
-            guards[block] = Guard(model, rule, contents, register)
+            guards[block] = Guard(model, rule, contents, register, _indices(program, block, code))
     exports = (program.functions[name] for name in program.words.functions)
     runs = reduce(or_, (block_runs(export.body) for export in exports), Counter[Block]())
     return MachineProgram(program, target, runs, selected, guards)
+
+
+def _indices(program: ShareProgram, block: Block, code: Selected) -> int:
+    """How many share indices a block's storage may be kept for, beyond its own run. Often none.
+
+    A subroutine with pointers must suit every frame, and with many shares the slots would be many.
+    """
+    knows_indices = block.kind is BlockKind.SHARES and not (block.is_looped or code.parameters)
+    return program.registers if knows_indices and program.registers <= _MOST_INDICES else 0
 
 
 def reorder_all(program: MachineProgram) -> MachineProgram:
@@ -123,6 +135,7 @@ def _newly_far(
 
 def schedule_all(program: MachineProgram) -> MachineProgram:
     schedule, guards = program.target.schedule, program.guards
+    agree_contracts(program.shares, program.spilled, guards)
     scheduled = {b: place_draws(schedule(c, guards.get(b))) for b, c in program.spilled.items()}
     return replace(program, spilled=scheduled)
 
@@ -154,7 +167,7 @@ def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     target, guard, cells = program.target, program.guards.get(block), _cells(program, block, far)
     code, (usual, *others), clock = program.selected[block], target.headrooms, target.clock
     best = spill(code, target, cells, usual, guard)
-    if clock and others and best.spill_bytes and not guard and program.runs[block] > 1:
+    if clock and others and best.spill_bytes[SPILL] and not guard and program.runs[block] > 1:
         trials = best, *(spill(code, target, cells, headroom) for headroom in others)
         best = min(
             trials, key=lambda t: clock.run(clock.start, target.schedule(t, None).ops, True)[0]
@@ -187,8 +200,9 @@ def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str,
     control = max(map(len, names.values()))
     frames = {}
     for name, function in functions.items():
-        spill_bytes = max((spilled[b].spill_bytes for b in blocks_of(function)), default=0)
-        areas = {SPILL: spill_bytes, **function.areas}
+        sizes = [spilled[block].spill_bytes for block in blocks_of(function)]
+        areas = {a: max((each[a] for each in sizes), default=0) for a in (SPILL, SHARE_SPILL)}
+        areas |= function.areas
         frames[name] = lay_out_frame(
             names[name], control, areas, register, target.frame_remainder, target.pointer_bytes
         )

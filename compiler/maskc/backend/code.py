@@ -212,7 +212,8 @@ class Spilled:
     ops: list[Op]
     arguments: tuple[int, ...]
     registers: int
-    spill_bytes: int
+    spill_bytes: dict[str, int]
+    """The size of each area of spills."""
     far: bool = False
     """The last register is kept for the addresses of places that are out of reach."""
     draws: dict[int, int] = field(default_factory=dict)

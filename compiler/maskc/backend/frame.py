@@ -13,6 +13,7 @@ from maskc.hardware.registers import Register
 from maskc.ir.shares import (
     FRAME,
     RANDOM,
+    SHARE_SPILL,
     SPILL,
     TABLE,
     Function,
@@ -104,5 +105,5 @@ def lay_out_frame(
     for area, size in areas.items():
         starts[area] = end
         end += register.aligned(size)
-    spills = range(starts[SPILL], starts[SPILL] + areas[SPILL])
+    spills = range(starts[SPILL], starts[SHARE_SPILL] + areas[SHARE_SPILL])
     return Frame(starts, spills, range(spills.start, end), end + (remainder - end) % 8)

@@ -29,6 +29,8 @@ STATE, PUBLIC = "state", "public"
 SCRATCH, PUBLIC_SCRATCH = "scratch", "public scratch"
 """Words that pass between the statements of one routine."""
 SPILL = "spill"
+SHARE_SPILL = "share spill"
+"""Spills of linear values in hardened code. Each slot only ever holds shares of one index."""
 STASH = "stash"
 """Collects the random words of a gadget that needs more than one refill may give."""
 BILINEAR_AREA = "bilinear"
@@ -183,6 +185,8 @@ class Block:
     """The shuffles and lookups of public values, or of an unmasked build. They need no isolation.
     """
     kind: BlockKind = BlockKind.SHARES
+    is_looped: bool = False
+    """Whether it runs for several shares in turn. Its places are those of the first."""
 
     @cached_property
     def random_words(self) -> int:

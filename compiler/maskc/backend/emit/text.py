@@ -17,12 +17,13 @@ _LONGEST_QUOTE = 60
 def instruction_text(op: Op, registers: Mapping[int, str]) -> str:
     sources = [registers[source] for source in op.sources]
     halves = [""] if op.result is None else [registers[cell] for cell in cells(op.result)]
+    first_low = registers.get(cells(op.sources[0])[0]) if op.sources else ""
     return (op.opcode.stepping if op.writeback else op.opcode.syntax).format(
         *sources,
         d="" if op.result is None else registers[op.result],
         d_low=halves[0],
         d_high=halves[-1],
-        first_low=registers[cells(op.sources[0])[0]] if op.sources else "",
+        first_low=first_low,
         k=op.immediate,
         low=op.immediate & 0xFFFF,
         high=op.immediate >> 16,

@@ -1,6 +1,6 @@
 """Choose each result's register by what it overwrites, and clear what no choice makes harmless.
 
-Nothing is known of any storage when a block begins, so blocks can follow each other in any order.
+When a block begins, nothing is known of latches, and of registers only what its contract says.
 """
 
 from __future__ import annotations
@@ -29,6 +29,9 @@ class Clears(Protocol):
     def ways(self, op: Op, spare: int | None, public: int | None) -> Iterable[list[Op]]:
         """Sequences of clears to try before `op`. They may write `spare`, and may read `public`."""
 
+    def zeroing(self, cell: int) -> Op:
+        """The instruction that zeroes a register, or at least one cell of it."""
+
     def cost(self, previous: Op | None, ops: list[Op]) -> int: ...
 
 
@@ -42,12 +45,20 @@ class _State(NamedTuple):
 class Clearer:
     """Places instructions one by one, and tracks what registers, latches and memory hold."""
 
-    def __init__(self, guard: Guard, clears: Clears, writes_halves: bool = True) -> None:
+    def __init__(
+        self, guard: Guard, clears: Clears, registers: Sequence[int], writes_halves: bool = True
+    ) -> None:
+        """`registers` are all cells in which any block may leave a secret."""
+        self._registers = registers
         self._effects: dict[Op, Effect] = {}
         self._writes_halves = writes_halves
         self._guard = guard
         self._clears = clears
-        self._state = _State(dict.fromkeys(cells(clears.zeros), ZERO), guard.dirty, {})
+        held: dict[int, Known] = {}
+        if guard.on_entry is not None:
+            held = dict.fromkeys(registers, guard.contents.earlier_share(guard.on_entry))
+        self._on_entry = next(iter(held.values()), None)
+        self._state = _State(held | dict.fromkeys(cells(clears.zeros), ZERO), guard.dirty, {})
         self._memory: Memory = {}
         self._previous: Op | None = None
         self._has_cleared = False
@@ -56,6 +67,17 @@ class Clearer:
     def opening(self) -> list[Op]:
         """What must open the block. Call this after all instructions are placed."""
         return self._clears.opening() if self._has_cleared else []
+
+    def closing(self) -> list[Op]:
+        """What must end the block: clears of the registers that its contract does not allow."""
+        guard, ops = self._guard, []
+        for cell in self._registers if guard.on_exit is not None else ():
+            content = self._state.held.get(cell, UNKNOWN)
+            index = guard.on_entry if content is self._on_entry else guard.slot_index([content])
+            if content is not None and content is not ZERO and index != guard.on_exit:
+                ops.append(clearing(self._clears.zeroing(cell)))
+                self._commit(ops[-1:])
+        return ops
 
     def hold_pointers(self, registers: Iterable[int]) -> None:
         self._state.held.update(dict.fromkeys(registers))

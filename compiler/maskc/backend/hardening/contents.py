@@ -78,7 +78,10 @@ class Contents:
             return None
         if place.area == SPILL or self._block.kind is not BlockKind.SHARES:
             return UNKNOWN
-        index = self._index_at(place)
+        return self.earlier_share(self._index_at(place))
+
+    def earlier_share(self, index: int) -> Content:
+        """A share of some linear value that earlier code has left."""
         return self._new(1 << index, None, Cover(Share(index, {})))
 
     def half(self, content: Known, upper: bool) -> Known:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product, starmap
 from typing import NamedTuple
 
@@ -39,10 +39,17 @@ class Effect(NamedTuple):
 
 
 class Guard:
-    def __init__(self, model: Model, rule: Rule, contents: Contents, register: Register) -> None:
+    def __init__(
+        self, model: Model, rule: Rule, contents: Contents, register: Register, indices: int = 0
+    ) -> None:
         self.model = model
         self.contents = contents
         self.precharges = RESULT not in model.kinds
+        self.indices = indices if rule.sums_are_safe and not self.precharges else 0
+        """How many share indices slots and contracts may be for, or 0 for neither."""
+        self.on_entry: int | None = None
+        self.on_exit: int | None = None
+        """By contract: the share index of all secrets in registers, at the two ends."""
         self.is_strict = any(kind in UNSETTLED for kind in model.kinds)
         self.dirty: Latches = (UNKNOWN,) * 2 * len(model.latches)
         self.clean: Latches = (None,) * len(self.dirty)
@@ -58,6 +65,11 @@ class Guard:
         if (verdict := self._verdicts.get((old, new))) is None:
             verdict = self._verdicts[old, new] = not self.precharges and self._is_harmless(old, new)
         return verdict
+
+    def slot_index(self, contents: Iterable[Known]) -> int | None:
+        """The one share index of some linear values, if storage may be kept for it."""
+        found = {each.indices if each and each.heads else None for each in contents}
+        return next((n for n in range(self.indices) if found == {1 << n}), None)
 
     def may_compare(self, first: Known, second: Known) -> bool:
         """Whether two random words may be compared, which puts their XOR in the result latch."""

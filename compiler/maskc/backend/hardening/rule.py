@@ -41,7 +41,9 @@ class Rule:
             return True
         for first, second in self._in_one_gadget(old, new):
             edges = [(role.wire, role.rotation // self._lane_bits) for role in (first, second)]
-            if first.probes.costs_one_probe(*edges):
+            if first.probes.costs_one_probe(*edges) or first.probes.in_one_cell(
+                first.wire, second.wire
+            ):
                 return True
         return any(probes.exists(pair) for probes, pair in self.as_transition_probes(old, new))
 

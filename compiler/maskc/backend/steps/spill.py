@@ -10,7 +10,7 @@ interval and assignment cannot fail.
 from __future__ import annotations
 
 from bisect import insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import count
 
 from maskc.backend.code import Op, Selected, Spilled, Unit
@@ -18,7 +18,7 @@ from maskc.backend.halves import NUMBER, PAIR, cells, room
 from maskc.backend.hardening.contents import Known
 from maskc.backend.hardening.guard import Guard, Memory, results
 from maskc.backend.target import Target
-from maskc.ir.shares import SPILL, Place
+from maskc.ir.shares import SHARE_SPILL, SPILL, Place
 
 CLEAN_BONUS = 2
 """A value that needs no store counts as this many times further away, so it leaves sooner."""
@@ -164,28 +164,37 @@ class _Spiller:
             self._ops[after].append(Op(self._target.store(operand), None, (operand,), place=place))
 
 
-def _assign_slots(ops: list[Op], slot_bytes: int, guard: Guard | None) -> int:
+def _assign_slots(ops: list[Op], slot_bytes: int, guard: Guard | None) -> dict[str, int]:
     """Give each spill the lowest free slot, or one that needs no clear. Returns the bytes taken."""
     last = {op.place: op for op in ops if op.place and op.place.area == SPILL}
-    slots: dict[Place, Place] = {}
-    free: list[Place] = []
+    slots: dict[Place, tuple[Place, int | None]] = {}
+    free: dict[int | None, list[Place]] = defaultdict(list)
+    """By the share index that a slot is kept for."""
+    taken = Counter[int | None]()
     held: dict[int, Known] = {}
     memory: Memory = {}
-    size = 0
+    sizes = {SPILL: 0, SHARE_SPILL: 0}
     for op in ops:
         if guard:
             held.update(results(op))
         if (name := op.place) is None or name.area != SPILL:
             continue
         if op.opcode.unit is Unit.STORE:
-            if not free:
-                free, size = [Place(SPILL, size)], size + slot_bytes
-            slots[name] = _fitting(op, free, guard, held, memory) if guard else free[0]
-            free.remove(slots[name])
+            index = guard.slot_index(guard.stored(op, held).values()) if guard else None
+            if not free[index]:
+                new = Place(SPILL, slot_bytes * taken[index])
+                if guard and index is not None:
+                    new = Place(SHARE_SPILL, slot_bytes * (guard.indices * taken[index] + index))
+                free[index].append(new)
+                taken[index] += 1
+                sizes[new.area] = max(sizes[new.area], new.offset + slot_bytes)
+            chosen = _fitting(op, free[index], guard, held, memory) if guard else free[index][0]
+            free[index].remove(chosen)
+            slots[name] = chosen, index
+        op.place, index = slots[name]
         if last[name] is op:
-            insort(free, slots[name])
-        op.place = slots[name]
-    return size
+            insort(free[index], op.place)
+    return sizes
 
 
 def _fitting(

@@ -99,7 +99,9 @@ def _whole_region(region: Region, prices: Prices) -> _Level | None:
     body = _Body(region, seats, {n for n, word in enumerate(words) if word.op is WordOp.INPUT})
     gadget = body.gadget([body.copy(index) for index in exits])
     wiring = sum(word.op in (WordOp.XOR, WordOp.MASK) for word in words)
-    if prices.bilinear(gadget.map) >= len(products) * prices.product + wiring * prices.linear:
+    as_ands = len(products) * prices.product + wiring * prices.linear
+    # In a field the choice was made as the product was lowered, which gave up sharing its code.
+    if not region.geometry.natural and prices.bilinear(gadget.map) >= as_ands:
         return None
     results = range(len(exits))
     as_they_are = schedule(Network(len(exits), (), tuple(2 << n for n in results)))

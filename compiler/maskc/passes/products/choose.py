@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from maskc.ir.words import WordProgram
+from maskc.ir.words import Geometry, WordProgram
 from maskc.options import Options
 from maskc.passes.products.bilinear import merge_products
 from maskc.passes.products.fill import fill_words
@@ -12,18 +12,21 @@ from maskc.passes.products.prices import Prices
 from maskc.passes.refresh.insert import insert_refreshes
 from maskc.security.schemes import candidates
 
+_WIRING_AN_AND = 7
+"""The linear operations in such a product, for each of its ANDs."""
+
 
 def variants(program: WordProgram, options: Options, registers: int) -> list[WordProgram]:
     """Programs that compute the same, from the most promising to the one that was given."""
     if options.shares == 1:
         return [program]
-    prices = _prices(program, options, registers)
+    prices = _prices(program.geometry, options, registers)
     design = candidates(options.scheme, options.shares, options.refresh)[0]
     found = [program]
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
     if filled is not program:
         found.insert(0, filled)
-    if may_be_bilinear(options):
+    if options.optimize == "speed" and design.with_bilinear():
         # Under the typed rule all results of a gadget are related, which would take refreshes.
         in_part = design.policy == "tight" and not program.geometry.natural
         if (merged := merge_products(filled, prices, in_part)) is not filled:
@@ -31,15 +34,19 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     return found
 
 
-def may_be_bilinear(options: Options) -> bool:
+def favours_whole_products(geometry: Geometry, options: Options, registers: int) -> bool:
+    """Whether a product in a large field is cheaper as one bilinear gadget than as its ANDs."""
     design = candidates(options.scheme, options.shares, options.refresh)[0]
-    return options.optimize == "speed" and design.with_bilinear() is not None
+    if options.optimize != "speed" or not design.with_bilinear():
+        return False
+    prices = _prices(geometry, options, registers)
+    return design.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
 
 
 def cheapest_with_refreshes(
     programs: list[WordProgram], options: Options, registers: int
 ) -> WordProgram:
-    prices = _prices(programs[-1], options, registers)
+    prices = _prices(programs[-1].geometry, options, registers)
     best = insert_refreshes(programs[0], options)
     for program in programs[1:]:
         if prices.of(program) < prices.of(best):  # refreshes can only add to that
@@ -47,7 +54,7 @@ def cheapest_with_refreshes(
     return best
 
 
-def _prices(program: WordProgram, options: Options, registers: int) -> Prices:
+def _prices(geometry: Geometry, options: Options, registers: int) -> Prices:
     design = candidates(options.scheme, options.shares, options.refresh)[0]
-    design = replace(design, register=program.geometry.register)
-    return Prices(design, program.geometry, options, registers)
+    design = replace(design, register=geometry.register)
+    return Prices(design, geometry, options, registers)

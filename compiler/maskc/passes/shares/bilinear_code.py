@@ -37,7 +37,7 @@ _SPARE_REGISTERS = 6
 
 def is_inlined(found: BilinearMap, design: Design) -> bool:
     operations = design.shares**2 * len(found.words)
-    return design.shares <= cells.MOST_SHARES and operations <= _MOST_INLINED
+    return operations <= _MOST_INLINED
 
 
 def random_words(found: BilinearMap, design: Design) -> int:

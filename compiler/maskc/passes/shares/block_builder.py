@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 from maskc.hardware.multipliers import LOW_NIBBLES, ByteMap, Multiplier, Product, nibble_table
 from maskc.hardware.registers import Register
@@ -10,6 +11,7 @@ from maskc.ir.shares import Block, GadgetUse, Origin, Place, ShareOp, Step
 from maskc.ir.words import Word, WordOp
 from maskc.logic.bits import NOWHERE
 from maskc.security.gadgets.catalogue import Gadget
+from maskc.security.gadgets.netlist import XOR, Edge, Netlist, netlist
 from maskc.security.gadgets.separate import PartialSupply, Supply
 
 _POINTERS_AND_TEMPORARIES = 8
@@ -118,11 +120,17 @@ class BlockBuilder:
         registers: int,
         paired: bool = False,
         product: int = 0,
+        order: Sequence[Edge] = (),
     ) -> list[int]:
-        """Expand a gadget. Each operand, and the result, is a list of registers: one if packed."""
+        """Expand a gadget. Each operand, and the result, is a list of registers: one if packed.
+
+        Its operations come in the `order` given, or else in that of its definition.
+        """
         start, self.product = len(self._steps), Product.from_code(product)
         wires = [[_Wire(self, step) for step in operand] for operand in operands]
-        if gadget.packed:
+        if order:
+            outputs = _in_order(netlist(gadget, self.shares), wires, order)
+        elif gadget.packed:
             outputs = [gadget.define(*(operand[0] for operand in wires))]
         else:
             supply = Supply(wires[0][0].fresh, registers - _POINTERS_AND_TEMPORARIES)
@@ -150,6 +158,25 @@ class BlockBuilder:
     def finish(self, advances: tuple[tuple[str, int], ...] = ()) -> Block:
         steps, gadgets = tuple(self._steps), tuple(self._gadgets)
         return Block(steps, advances, gadgets, self.register, frozenset(self.unshared))
+
+
+def _in_order(net: Netlist, operands: list[list[_Wire]], order: Sequence[Edge]) -> list[_Wire]:
+    given = zip(chain(*net.operands), chain(*operands), strict=True)
+    made = {(wire, 0): value for wire, value in given}
+
+    def read(edge: Edge) -> _Wire:
+        if edge not in made:
+            made[edge] = operands[0][0].fresh(net.periods[edge[0]])
+        return made[edge]
+
+    for wire, turn in order:
+        if turn:
+            made[wire, turn] = read((wire, 0)).rot(turn)
+        else:
+            a, b = map(read, net.edges[wire])
+            made[wire, 0] = a ^ b if net.ops[wire] == XOR else a & b
+            made[wire, 0].step()
+    return [made[wire, 0] for wire in net.outputs]
 
 
 class _Wire:

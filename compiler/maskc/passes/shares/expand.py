@@ -7,6 +7,7 @@ unless it is ANDed in. Where shares are packed, a public word holds its value in
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from maskc.hardware.multipliers import Multiplier
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
@@ -28,7 +29,10 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
     elif stage.kind is StageKind.BILINEAR_CALL:
         yield from _call_bilinear(task, staging, style, stage.groups[0])
     elif stage.kind is StageKind.STRAIGHT:
-        yield _StageBuilder(task, staging, style).build(stage, range(shares))
+        # Gadgets begin with the first share and end with the last, so what lies between turns back.
+        is_linear = not any(word.op.is_gadget for word in task.words)
+        order = range(shares)[:: -1 if style.hardened and is_linear else 1]
+        yield _StageBuilder(task, staging, style).build(stage, order)
     else:
         first = 1 if _first_share_differs(task, stage) else 0
         if first:
@@ -112,7 +116,7 @@ class _StageBuilder:
             self._builder.origin = Origin(None, f"copy {self._share_name(share)}")
             for index, location in stage.copies:
                 self._store(index, location, [share] if location.shared or share == 0 else [])
-        return self._builder.finish(tuple(self._cursors.items()))
+        return replace(self._builder.finish(tuple(self._cursors.items())), is_looped=self._looped)
 
     def _share_name(self, share: int) -> str:
         if self._design.packed:
@@ -159,7 +163,12 @@ class _StageBuilder:
         given = [[[self._value(o, share) for share in shares] for o in w.operands] for w in words]
         for index, word, operands in zip(unit, words, given, strict=True):
             results = self._builder.gadget(
-                code.gadget, operands, code.registers, word.paired, code.product
+                code.gadget,
+                operands,
+                code.registers,
+                word.paired,
+                code.product,
+                code.order(code.gadget),
             )
             self._values.update(((index, share), value) for share, value in enumerate(results))
         for index in unit:

@@ -11,6 +11,7 @@ from maskc.ir.shares import Block, Origin, Place, Routine, ShareOp, parameter
 from maskc.ir.words import Side
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.security.gadgets.catalogue import Gadget
+from maskc.security.gadgets.netlist import Edge
 from maskc.security.schemes import Design
 
 
@@ -28,6 +29,11 @@ class GadgetCode(NamedTuple):
     registers: int
     refreshed: tuple[Side, ...] = ()
     product: int = 0
+    hardened: bool = False
+
+    def order(self, gadget: Gadget) -> tuple[Edge, ...]:
+        """The order of a gadget's operations that needs few clears, if one is known and wanted."""
+        return self.design.transition_probes(gadget).order if self.hardened else ()
 
     @property
     def role(self) -> str:
@@ -42,7 +48,9 @@ class GadgetCode(NamedTuple):
 
         def run(gadget: Gadget, operands: list[list[int]], product: int = 0) -> list[int]:
             builder.origin = Origin(None, gadget_role(gadget, product))
-            return builder.gadget(gadget, operands, self.registers, product=product)
+            return builder.gadget(
+                gadget, operands, self.registers, False, product, self.order(gadget)
+            )
 
         def refresh(shares: list[int], side: Side) -> list[int]:
             return run(design.refresh, [shares]) if side in self.refreshed else shares

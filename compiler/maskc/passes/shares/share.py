@@ -55,7 +55,12 @@ class _Made(NamedTuple):
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
     design = applied_design(options, program)
     passes, stream = program.geometry.passes(options.blocks), options.generator is None
-    style = Style(design, registers, small=options.optimize == "size")
+    style = Style(
+        design,
+        registers,
+        small=options.optimize == "size",
+        hardened=options.harden in ("transitions", "strict"),
+    )
     sharer = _Sharer(program, style, passes, stream)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
     return ShareProgram(program, design.registers, functions, style.small)

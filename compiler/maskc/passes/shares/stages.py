@@ -31,14 +31,18 @@ class Style(NamedTuple):
     small: bool = False
     call_gadgets: bool = False
     loop_over_shares: bool = False
+    hardened: bool = False
+    """Whether to favour orders that need few clears."""
 
     def code(self, word: Word, refreshed: tuple[Side, ...] = ()) -> GadgetCode:
         if word.op is WordOp.REFRESH:
-            return GadgetCode(self.design, self.design.refresh, self.registers)
+            return GadgetCode(
+                self.design, self.design.refresh, self.registers, hardened=self.hardened
+            )
         gadget = self.design.product
         if word.op is WordOp.QUADRATIC:
             require_proof(gadget := SECH, self.design.shares)
-        return GadgetCode(self.design, gadget, self.registers, refreshed, word.value)
+        return GadgetCode(self.design, gadget, self.registers, refreshed, word.value, self.hardened)
 
     def is_tiled(self, code: GadgetCode) -> bool:
         return self.small and code.gadget.pairwise and self.design.shares >= FEWEST_SHARES

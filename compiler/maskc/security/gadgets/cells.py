@@ -1,8 +1,9 @@
-"""Probes on a whole cell or row of the bilinear gadget, and an exact check of the gadget with them.
+"""Probes on a whole cell or row of ISW or of the bilinear gadget, and an exact check with them.
 
-Cell (i, j) maps a[i] and b[j], and adds a random word to each result. Row i sums its cells. If the
-gadget keeps its properties when one probe sees all wires of a cell, or all sums of a row, then the
-values within one may overwrite each other. Row i counts as cell (i, i), which has no random word.
+Cell (i, j) multiplies a[i] and b[j], and adds the product to a masked value. Row i sums what goes
+into output i; it counts as cell (i, i). If the gadget keeps its properties when one probe sees all
+wires of a cell, then those may overwrite each other. docs/security.md argues that it does with any
+number of shares, and `breaches` confirms that for few.
 
 The check knows of a term only which two shares it needs, so it holds for every bilinear map. Each
 result of the map has random words of its own in the same places, so one stands for all.
@@ -18,8 +19,8 @@ from typing import NamedTuple
 from maskc.logic.gf2 import Space, set_bits
 from maskc.security.gadgets.netlist import AND, XOR, Netlist
 
-MOST_SHARES = 4
-"""With more, the check is not run, and only the values within a term may meet."""
+MOST_CHECKED = 4
+"""Up to so many shares, every build that relies on cells runs the check. The tests go further."""
 
 Cell = tuple[int, int]
 
@@ -40,17 +41,14 @@ def cells_of(net: Netlist) -> dict[Cell, frozenset[int]]:
     """The wires that the probe on each cell sees."""
     terms = terms_of(net)
     cells = {cell: {wire, *_inputs(net, wire)} for wire, cell in terms.items()}
-    if net.shares > MOST_SHARES:
-        return {cell: frozenset(wires) for cell, wires in cells.items()}
-    for row, output in enumerate(net.outputs):
-        pending = [output]
-        while pending:
-            cells[row, row].add(wire := pending.pop())
-            if any(each in net.periods for each in _inputs(net, wire)):
-                [term] = (each for each in _inputs(net, wire) if each in terms)
-                cells[terms[term]] |= {wire, *_inputs(net, wire)}
-            elif net.ops[wire] == XOR:
-                pending += _inputs(net, wire)
+    for wire in range(len(net.ops)):
+        for i, j in (terms[each] for each in _inputs(net, wire) if each in terms):
+            if i != j:
+                cells[i, j] |= {wire, *_inputs(net, wire)}
+    for row, total in enumerate(net.outputs):
+        while net.ops[total] == XOR:
+            cells[row, row] |= {total, *_inputs(net, total)}
+            total = _inputs(net, total)[0]
     return {cell: frozenset(wires) for cell, wires in cells.items()}
 
 
@@ -60,8 +58,10 @@ def _inputs(net: Netlist, wire: int) -> list[int]:
 
 @cache
 def has_cells(net: Netlist) -> bool:
-    """Whether values may meet as `cells_of` says. A probe on a term alone is an ordinary one."""
-    return net.shares > MOST_SHARES or not next(breaches(net, cells_of(net)), None)
+    """Whether wires may meet as `cells_of` says."""
+    if net.gadget.name not in ("isw", "bilinear"):
+        return False
+    return net.shares > MOST_CHECKED or not next(breaches(net, cells_of(net)), None)
 
 
 class Breach(NamedTuple):

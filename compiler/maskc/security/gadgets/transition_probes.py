@@ -7,13 +7,15 @@ which the gadget keeps its properties, and to which nothing can be added. `make 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, count, product
 from pathlib import Path
 
 from maskc.security.gadgets.catalogue import Gadget
+from maskc.security.gadgets.cells import Cell, cells_of, has_cells
 from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, variables
 from maskc.security.gadgets.checker.properties import find_breach
 from maskc.security.gadgets.checker.wires import Wires
@@ -48,6 +50,21 @@ class TransitionProbes:
             return False
         additive = self._wires.added_randoms == self._wires.random_variables
         return additive or shares <= _MOST_IF_MULTIPLIED
+
+    @cached_property
+    def cells(self) -> dict[int, frozenset[Cell]]:
+        """For each wire, the cells that have it. Where there is a table, only that is relied on."""
+        if self.checkable or not has_cells(self.netlist):
+            return {}
+        members = cells_of(self.netlist)
+        by_wire = defaultdict(set)
+        for cell, wires in members.items():
+            for wire in wires:
+                by_wire[wire].add(cell)
+        return {wire: frozenset(cells) for wire, cells in by_wire.items()}
+
+    def in_one_cell(self, first: int, second: int) -> bool:
+        return not self.cells.get(first, frozenset()).isdisjoint(self.cells.get(second, ()))
 
     def pair(self, first: Edge, second: Edge) -> Pair:
         """The canonical form of two edges. Lanes are alike, so only relative rotation counts."""
@@ -106,11 +123,17 @@ class TransitionProbes:
             return []
         return [sums[probe] for probe in probes if probe in sums] or list(sums.values())
 
-    def search(self) -> dict[str, str]:
-        """Compute this gadget's row of the table. Close wires go first, as they meet often."""
+    @cached_property
+    def order(self) -> tuple[Edge, ...]:
+        """The order of operations that the table's pairs suit best, if it has one."""
+        row = read_table(TABLE).get(self.key, {}) if self.recorded else {}
+        return tuple((wire, turn) for wire, turn in row.get("order", ()))
+
+    def search(self, first: Sequence[Pair] = ()) -> dict[str, object]:
+        """Compute this gadget's pairs. After `first` come close wires, as they meet often."""
         candidates = list(self._candidates())
         distances = self._distances()
-        waiting = sorted(candidates, key=lambda pair: distances[pair[0]][pair[1]])
+        waiting = sorted(candidates, key=lambda p: (p not in first, distances[p[0]][p[1]]))
         admitted: list[Pair] = []
         for pair in waiting:
             if not self.breach([pair]) and not self.breach([*admitted, pair]):

@@ -83,6 +83,8 @@ class Rule:
         meeting = gadget.meeting(*edges)
         if meeting == (first.number, first.number, 0):
             return True
+        if first.probes.in_one_cell(first.number, second.number):
+            return True
         if meeting in gadget.sums and self._lines_up(first, second):
             return True
         # Where the checker can be asked, it must confirm these with the other transition probes.

@@ -36,7 +36,7 @@ class _Assigner:
         reserved = {registers[-1]} if block.far else set()
         if guard:
             clears = ZeroClears(frame) if guard.precharges else StackPointerClears(frame)
-            self._clearer = Clearer(guard, clears)
+            self._clearer = Clearer(guard, clears, registers)
             reserved.add(clears.zeros)
         if any(op.opcode.polls for op in block.ops):
             reserved.update(thumb.DRAW_REGISTERS)
@@ -55,6 +55,7 @@ class _Assigner:
         guard, clearer = self._guard, self._clearer
         if not (guard and clearer):
             return short_forms.shorten_pairs(bursts.fuse(self._ops))
+        self._ops += clearer.closing()
         ops = clearer.opening() + short_forms.shorten_pairs(self._ops, clearer.may_shorten)
         return ops + closing() if guard.is_strict else ops
 

@@ -47,6 +47,9 @@ class StackPointerClears:
             yield from ([load], [move, load], [move, compare, load])
         yield [move, compare]
 
+    def zeroing(self, cell: int) -> Op:
+        return Op(thumb.MOV_IMMEDIATE, cell)
+
     def cost(self, previous: Op | None, ops: list[Op]) -> int:
         return CortexM4().run(previous, ops, False)[0]
 

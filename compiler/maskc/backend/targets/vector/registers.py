@@ -20,9 +20,11 @@ from maskc.ir.shares import cursor_place
 
 
 def assign_registers(vectors: VectorSet, ops: list[Op], guard: Guard | None = None) -> list[Op]:
-    clearer = Clearer(guard, _Clears(vectors), vectors.writes_halves) if guard else None
-    assigned = _Assigner(vectors, ops, clearer).run()
-    return [*clearer.opening(), *assigned] if clearer else assigned
+    if not guard:
+        return _Assigner(vectors, ops, None).run()
+    clearer = Clearer(guard, _Clears(vectors), vectors.doubles, vectors.writes_halves)
+    assigned = _Assigner(vectors, ops, clearer).run() + clearer.closing()
+    return clearer.opening() + assigned
 
 
 class _Assigner:
@@ -131,6 +133,9 @@ class _Clears:
         elif spare is not None:
             place = cursor_place(frame.ZEROS)
             yield [clearing(Op(self._vectors.load[width(spare)], spare, place=place))]
+
+    def zeroing(self, cell: int) -> Op:
+        return Op(self._vectors.rows.fill[Q], cell | PAIR)
 
     def cost(self, previous: Op | None, ops: list[Op]) -> int:
         return len(ops)

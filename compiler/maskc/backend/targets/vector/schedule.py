@@ -14,8 +14,9 @@ from maskc.backend.hardening.sequence import Effects, Sequence
 from maskc.backend.steps.list_scheduling import Dependences
 from maskc.backend.targets.vector.pipes import Demand, IssueStage, demand_of
 
-_WINDOWS = (16, 32)
-"""How far to look ahead. Both are tried: a wide window finds more work, but fills registers."""
+_WINDOWS, _HARDENED_WINDOWS = (16, 32), (8, 16)
+"""How far to look ahead. Both are tried: a wide window finds more work, but fills registers, and
+breaks up the order in which a gadget needs few clears."""
 
 
 def schedule(block: Spilled, guard: Guard | None) -> Spilled:
@@ -28,7 +29,9 @@ def schedule(block: Spilled, guard: Guard | None) -> Spilled:
         order = graph.order(pipes, window)
         return pipes.stage.last, order, pipes.sequence.ops() if pipes.sequence else block.ops
 
-    _, order, ops = min(map(attempt, _WINDOWS), key=lambda each: each[:2])
+    _, order, ops = min(
+        map(attempt, _HARDENED_WINDOWS if guard else _WINDOWS), key=lambda each: each[:2]
+    )
     return replace(block, ops=[ops[index] for index in order])
 
 
