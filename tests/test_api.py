@@ -33,6 +33,21 @@ def test_a_keyword_of_the_wrong_type_is_refused(keywords, words):
         maskc.load("aes_sbox", **keywords)
 
 
+def test_the_price_of_a_random_word_reaches_the_report():
+    circuit = maskc.parse(NETLIST)
+    assert maskc.compile(circuit).report["random_cost"] == 20
+    assert maskc.compile(circuit, maskc.Options(random_cost=0)).report["random_cost"] == 0
+
+
+@pytest.mark.parametrize(
+    ("price", "words"),
+    [(-1, "out of range"), (10_001, "out of range"), (2.5, "not a whole"), (True, "not a whole")],
+)
+def test_a_bad_price_is_refused(price, words):
+    with pytest.raises(maskc.MaskcError, match=words):
+        maskc.Options(random_cost=price)
+
+
 def test_a_name_that_is_no_string_is_refused():
     with pytest.raises(maskc.MaskcError, match="name is 3, not a string"):
         maskc.Options(name=3)

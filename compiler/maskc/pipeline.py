@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from operator import le
 from typing import Any
 
 from maskc.backend import blocks
@@ -26,7 +25,6 @@ from maskc.ir.shares import ShareProgram
 from maskc.ir.words import WordProgram
 from maskc.options import Options
 from maskc.output.build import Build
-from maskc.output.report import duration
 from maskc.passes import printer as show_plan
 from maskc.passes.fields.lower import NothingQuadraticError, lower_fields
 from maskc.passes.gates.simplify import simplify
@@ -133,8 +131,7 @@ def compile_circuit(circuit: Circuit, options: Options, progress: Progress | Non
         other = compile_circuit(circuit, replace(options, quadratic="sech"), progress)
     except NothingQuadraticError:
         return refreshed
-    ours, theirs = _costs(refreshed), _costs(other)
-    return other if theirs != ours and all(map(le, theirs, ours)) else refreshed
+    return min(refreshed, other, key=_cost)
 
 
 def _may_take_sech(circuit: Circuit, options: Options) -> bool:
@@ -142,9 +139,8 @@ def _may_take_sech(circuit: Circuit, options: Options) -> bool:
     return options.shares > 1 and any(node.gate is Gate.FIELD for node in nodes)
 
 
-def _costs(build: Build) -> tuple[int, int]:
-    exports = build.report["exports"].values()
-    return sum(map(duration, exports)), sum(each["random_bytes"] for each in exports)
+def _cost(build: Build) -> int:
+    return sum(export["cost"] for export in build.report["exports"].values())
 
 
 @deep_stack()

@@ -78,7 +78,7 @@ def test_auto_takes_the_cheaper_of_sech_and_a_refresh(modulus, shares):
     )
     assert (refreshed["refreshes"], refreshed["sech_gadgets"]) == (1, 0)
     assert (forced["refreshes"], forced["sech_gadgets"]) == (0, forced["and_gadgets"])
-    cheaper = all(forced[cost] <= refreshed[cost] for cost in ("cycles", "random_bytes"))
+    cheaper = forced["cost"] < refreshed["cost"]
     assert auto == (forced if cheaper else refreshed)
     assert cheaper == ((modulus, shares) == (0x13, 2))
 

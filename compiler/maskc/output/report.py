@@ -29,7 +29,21 @@ class Cost(TypedDict):
     code_bytes: int
 
 
+class Total(TypedDict):
+    """One call from bytes to bytes: the export, and the port functions that every call needs."""
+
+    cost: int
+    cycles: int | None
+    instructions: int
+    random_bytes: int
+    encoded: list[str]
+    decoded: list[str]
+
+
 class ExportReport(Cost):
+    cost: int
+    """The duration, if a random word takes `random_cost`."""
+    total: Total
     inputs: list[str]
     outputs: list[str]
     source_and_bits: int
@@ -91,6 +105,9 @@ class Report(TypedDict):
     rng_base: int | None
     reserve: str
     mode: str
+    random_cost: int
+    flash_bytes: int
+    """All code and constants of the kernel."""
     gadgets: dict[str, str]
     max_request_words: int
     alignment: int
@@ -102,7 +119,7 @@ class Report(TypedDict):
     notes: list[str]
 
 
-def duration(cost: Cost) -> int:
+def duration(cost: Cost | Total) -> int:
     """Cycles, or instructions with no timing model. It compares only builds for one target."""
     return cost["instructions"] if cost["cycles"] is None else cost["cycles"]
 

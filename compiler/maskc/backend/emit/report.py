@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from functools import cache
 
 from maskc.backend.emit.cost import Stopwatch, Tally
 from maskc.backend.link import Kernel
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.circuit import Assertion, Table
+from maskc.ir.circuit import Assertion, Circuit, Table
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
 from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
 from maskc.options import Options
@@ -20,6 +22,8 @@ from maskc.output.report import (
     RefreshSite,
     Report,
     TableReport,
+    Total,
+    duration,
 )
 from maskc.security.claim import security_claim
 from maskc.security.gadgets.catalogue import BILINEAR
@@ -33,6 +37,7 @@ _UNUSED_WORDS = (
     "brings no two masks together in a latch. `--harden precharge` reads none in vain, and does "
     "not cover latches."
 )
+_KEY = re.compile(r"(^|_)keys?(_|$)", re.IGNORECASE)
 
 
 def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
@@ -42,7 +47,9 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
     register = design.register
     clock = kernel.machine.target.clock
     stopwatch, tally = Stopwatch(clock) if clock else None, Stopwatch(Tally())
+    waiting = Stopwatch(clock, options.random_cost) if clock and options.generator else None
 
+    @cache
     def cost(name: str) -> Cost:
         entry = kernel.entries[name]
         return Cost(
@@ -53,9 +60,30 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             code_bytes=entry.size,
         )
 
+    def weighed(name: str) -> int:
+        entry = kernel.entries[name]
+        if waiting:  # a kernel that reads the generator itself computes while it waits
+            return waiting.procedure(entry.procedure)
+        return duration(cost(name)) + options.random_cost * entry.random_words
+
+    def total(name: str) -> Total:
+        encoded, decoded = _ports_in_bytes(program.circuit, name)
+        calls = [*(f"{p}_encode" for p in encoded), name, *(f"{p}_decode" for p in decoded)]
+        costs = list(map(cost, calls))
+        return Total(
+            cost=sum(map(weighed, calls)),
+            cycles=sum(map(duration, costs)) if clock else None,
+            instructions=sum(each["instructions"] for each in costs),
+            random_bytes=sum(each["random_bytes"] for each in costs),
+            encoded=encoded,
+            decoded=decoded,
+        )
+
     exports = {
         name: ExportReport(
             **cost(name),
+            cost=weighed(name),
+            total=total(name),
             inputs=list(function.inputs),
             outputs=list(function.outputs),
             source_and_bits=program.simplified[name].source_ands,
@@ -109,6 +137,8 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         rng_base=options.generator.base if options.generator else None,
         reserve=options.reserve,
         mode=options.mode,
+        random_cost=options.random_cost,
+        flash_bytes=_flash_bytes(kernel),
         gadgets={"and": design.product.name, "refresh": design.refresh.name}
         | ({"bilinear": BILINEAR.name} if design.bilinear else {}),
         max_request_words=min(largest, MAX_REQUEST_WORDS),
@@ -125,6 +155,34 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             *program.circuit.notes,
         ],
     )
+
+
+def _ports_in_bytes(circuit: Circuit, name: str) -> tuple[list[str], list[str]]:
+    """The inputs that each call of an export has to encode, and the outputs to decode."""
+    export, prepared = circuit.exports[name], _prepared_ports(circuit)
+    inputs = [port for port in export.inputs if port not in prepared]
+    # Only its name tells a key from a text. It is encoded once, unless it is all the call's input.
+    texts = [port for port in inputs if not (circuit.ports[port].secret and _KEY.search(port))]
+    return texts or inputs, [port for port in export.outputs if port not in prepared]
+
+
+def _prepared_ports(circuit: Circuit) -> set[str]:
+    """The outputs of key schedules and the like: exports that feed others, and are fed by none.
+
+    To be read is not enough, since `decrypt` reads the ciphertext that `encrypt` makes.
+    """
+    exports = circuit.exports.values()
+    made = {port for export in exports for port in export.outputs}
+    read = {port for export in exports for port in export.inputs}
+    first = (e for e in exports if read.issuperset(e.outputs) and made.isdisjoint(e.inputs))
+    return {port for export in first for port in export.outputs}
+
+
+def _flash_bytes(kernel: Kernel) -> int:
+    pools = {label: pool for each in kernel.entries.values() for label, pool in each.data.items()}
+    # Each procedure has a section of its own, which starts on a word.
+    code = sum(each.size + -each.size % WORD_BYTES for each in kernel.procedures())
+    return code + sum(pool.size for pool in pools.values())
 
 
 def _unused_extension(options: Options, is_used: bool) -> list[str]:

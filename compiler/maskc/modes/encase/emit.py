@@ -27,6 +27,7 @@ def emit_encase(build: Build, options: Options) -> Addition:
         harden="none",
         reserve=options.reserve,
         optimize=options.optimize,
+        random_cost=options.random_cost,
         name=f"{build.name}_{INNER_CIPHER}",
     )
     inner = compile_circuit(load_circuit(INNER_CIPHER), unprotected)
