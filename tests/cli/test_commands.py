@@ -125,6 +125,8 @@ def test_list():
         ("compile simon.mc -o simon.mc", "cannot write"),
         ("compile simon.mc --emit shars", "did you mean 'shares'"),
         ("compile simon.mc -o out --shares 33", "the nearest is --shares 32"),
+        ("compile simon.mc -o out --random-cost -1", "the nearest is --random-cost 0"),
+        ("run simon.mc --random-cost 10001", "the nearest is --random-cost 10000"),
         ("compile simon.mc -o out --blocks 0", "the nearest is --blocks 1"),
         ("compile simon.mc -o out --shares 3 --order 3", "only one of the two"),
         ("compile simon.mc -o out --scheme nonesuch", "use --scheme isw"),
@@ -217,11 +219,24 @@ def test_run_times_a_build_against_a_generator():
     assert f"every 200: encrypt {polled['cycles']:,}" in told
 
 
+@pytest.mark.parametrize("command", [("compile", "simon.mc", "-o", "out"), ("run", "simon.mc")])
+def test_the_summary_leads_with_bytes_to_bytes(command):
+    data = json.loads(maskc(*command, "--random-cost", "35", "--json").stdout)
+    report, result = data.get("report", data), maskc(*command, "--random-cost", "35")
+    total = report["exports"]["encrypt"]["total"]
+    heading, row, price, flash = (result.stderr or result.stdout).splitlines()[1:5]
+    figures = [f"{total[key]:,}" for key in ("cost", "cycles", "random_bytes")]
+    assert heading.split()[:5] == ["bytes", "to", "bytes", "cost", "cycles"]
+    assert row.split() == ["encrypt", *figures, "plaintext", "ciphertext"]
+    assert "cycles plus 35 for each random word" in price
+    assert f"{report['flash_bytes']:,} bytes of flash" in flash
+
+
 def test_compile_names_instructions_where_there_is_no_timing_model(tmp_path):
     told = maskc("compile", "simon.mc", "--target", "neon64", "-o", "out").stdout
     cost = json.loads((tmp_path / "out" / "simon.json").read_text())["exports"]["encrypt"]
-    heading, row = (line.split()[:2] for line in told.splitlines()[1:3])
-    assert (heading, row) == (["export", "instructions"], ["encrypt", f"{cost['instructions']:,}"])
+    heading, row = (line.split() for line in told.splitlines()[5:7])
+    assert (heading[2], row[:2]) == ("instructions", ["encrypt", f"{cost['instructions']:,}"])
     assert "cycle" not in told.lower()
 
 

@@ -48,6 +48,7 @@ def explored(*arguments):
     [
         ("-it's a $step.mc", "--define TURN=3 --harden none --name n", "--define TURN=3"),
         ("step.mc", "--rng stm32f4 --rng-base 0x50070000", "--rng-base 0x50070000"),
+        ("step.mc", "--random-cost 0", "--random-cost 0"),
         ("step.mc", "--target neon --extension crypto", "--target neon --extension crypto"),
         ("gates.blif", "--public p --rename a=k --reverse b --top m", "--reverse b --rename a=k"),
     ],
@@ -62,7 +63,16 @@ def test_each_command_gives_its_row(circuit, options, shown):
         report = json.loads(maskc(*words[1:], "--json").stdout)
         figures = report | report["exports"][found["entry"]]
         keys = ("cycles", "random_bytes", "code_bytes", "stack_bytes", "security", "notes")
-        for key in (*keys, "instructions", "scheme", "shares", "blocks", "refresh"):
+        for key in (
+            *keys,
+            "instructions",
+            "scheme",
+            "shares",
+            "blocks",
+            "refresh",
+            "total",
+            "flash_bytes",
+        ):
             assert row[key] == figures[key]
         assert row["cycles_per_block"] == (
             figures["cycles"] and figures["cycles"] / figures["blocks"]
@@ -75,6 +85,21 @@ def test_waits_are_added_for_each_word():
         assert row["cycles_per_block"] == row["paced_cycles"] / 2
 
 
+def test_a_period_is_the_random_cost():
+    default, priced, paced = (
+        explored("step.mc", *ONE, *words)
+        for words in ((), ("--random-cost", "80"), ("--rng-period", "80"))
+    )
+    asked = [(found["random_cost"], found["rng_period"]) for found in (default, priced, paced)]
+    assert asked == [(20, None), (80, None), (80, 80)]
+    for found in (default, priced, paced):
+        [row] = found["candidates"]
+        waits = found["random_cost"] * row["total"]["random_bytes"] // 4
+        assert row["cost_per_block"] == row["total"]["cycles"] + waits
+        assert (row["paced_cycles"] == row["cycles"]) == (found is not paced)
+    assert priced["candidates"][0]["command"] == paced["candidates"][0]["command"]
+
+
 def test_instructions_rank_where_there_is_no_timing_model():
     arguments = ("step.mc", "--order", "2", "--scheme", "isw,bbp", "--target", "neon64")
     found = explored(*arguments)
@@ -83,11 +108,11 @@ def test_instructions_rank_where_there_is_no_timing_model():
     for row in found["candidates"]:
         assert row["cycles"] is row["paced_cycles"] is row["cycles_per_block"] is None
         assert row["instructions_per_block"] == row["instructions"] / row["blocks"]
-    counts = [row["instructions_per_block"] for row in found["candidates"]]
+    counts = [row["cost_per_block"] for row in found["candidates"]]
     assert counts == sorted(counts) != counts[::-1]
     table = maskc("explore", *arguments, "--plot", "cost.svg").stdout
     heading, *_, last = (line.split() for line in table.split("\n\n")[0].splitlines()[1:])
-    assert last[1 + heading.index("instructions")] == f"{round(counts[-1]):,}"
+    assert last[1 + heading.index("cost")] == f"{round(counts[-1]):,}"
     plot = Path("cost.svg").read_text()
     assert "instructions a block" in plot
     assert "cycle" not in (table + plot).lower()
@@ -100,7 +125,7 @@ def test_a_period_needs_a_timing_model():
 
 
 def test_the_table_says_what_the_reports_say():
-    arguments = ("step.mc", "--order", "3", "--scheme", "isw,bdf,ti", "--harden", "precharge")
+    arguments = ("step.mc", "--order", "3", "--scheme", "isw,bbp,bdf,ti", "--harden", "precharge")
     result, rows = maskc("explore", *arguments), explored(*arguments)["candidates"]
     assert (result.exit_code, result.stderr) == (0, "")
     assert {row["pareto"] for row in rows} == {True, False}
@@ -110,8 +135,17 @@ def test_the_table_says_what_the_reports_say():
         label = f"{number}*" if row["pareto"] else str(number)
         cells = [
             *(label, row["scheme"], row["shares"], row["blocks"], row["refresh"]),
-            *(round(row[key]) for key in ("cycles_per_block", "random_bytes_per_block")),
-            *(row["code_bytes"], row["stack_bytes"], claim["order"], claim["model"]),
+            *(
+                round(row["total"][key] / row["blocks"])
+                for key in ("cost", "cycles", "random_bytes")
+            ),
+            *(
+                row["flash_bytes"],
+                row["code_bytes"],
+                row["stack_bytes"],
+                claim["order"],
+                claim["model"],
+            ),
             *(claim["basis"], claim["transition_order"], claim["transition_basis"]),
         ]
         assert lines[number + 1].replace(",", "").split() == " ".join(map(str, cells)).split()
@@ -135,6 +169,17 @@ def test_nothing_fits():
     assert " 1! " in result.stdout
     assert "over a limit" in Path("cost.svg").read_text()
     assert explored(*arguments)["unmet"] == [{"order": 1, "nearest": 0}]
+
+
+def test_a_limit_on_the_whole_build():
+    [row] = explored("step.mc", *ONE)["candidates"]
+    flash = row["flash_bytes"]
+    assert maskc("explore", "step.mc", *ONE, "--max-build-flash", str(flash)).exit_code == 0
+    arguments = ("step.mc", *ONE, "--max-build-flash", str(flash - 1))
+    result = maskc("explore", *arguments)
+    assert result.exit_code == 1
+    assert f"needs {flash:,} bytes of build flash (1 too many)\n" in result.stderr
+    assert explored(*arguments)["candidates"][0]["over"] == ["build_flash"]
 
 
 def test_a_conjecture_meets_no_order_unless_it_is_allowed():
@@ -166,6 +211,9 @@ def test_everything_is_refused():
         ("step.mc --order 1 --blocks 129", "--blocks 129 is out of range"),
         ("step.mc --order 1 --refresh none", "--refresh none has no security claim"),
         ("step.mc --order 1 --rng-period -1", "--rng-period -1 is out of range"),
+        ("step.mc --order 1 --random-cost -1", "--random-cost -1 is out of range"),
+        ("step.mc --order 1 --random-cost 5 --rng-period 6", "but --random-cost is 5"),
+        ("step.mc --order 1 --max-build-flash x", "--max-build-flash: 'x' is not a size"),
         ("step.mc --order 1 --rng sam4c --target neon", "is a Cortex-M peripheral"),
         ("step.mc --order 1 --max-flash 32Q", "--max-flash: '32Q' is not a size"),
         ("step.mc --order 1 --max-stack -1", "--max-stack: '-1' is not a size"),

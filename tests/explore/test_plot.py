@@ -21,33 +21,37 @@ def explored(operator, **question):
 
 @pytest.fixture(scope="module")
 def found():
-    return explored("&", orders=(1, 3), schemes=("isw", "bcpz", "bdf"), rng_period=10)
+    return explored("&", orders=(1, 3), schemes=("isw", "bcpz", "bdf"))
 
 
 def lines(figure, panel=0):
     return {line.get_label(): line.get_xydata().tolist() for line in figure.axes[panel].lines}
 
 
-def test_a_line_has_the_fastest_build_at_each_share_count(found):
+def test_a_line_has_the_cheapest_build_at_each_share_count(found):
     drawn = lines(draw(found))
     assert list(drawn) == [
         *("isw (register-probing)", "bcpz (register-probing)", "bdf (bounded-moment)")
     ]
     isw = [row.trial for row in found.rows if row.trial.options.scheme == "isw"]
-    wanted = [[t.options.shares, t.paced_cycles / 2] for t in isw if t.options.blocks == 2]
+    wanted = [
+        [t.options.shares, t.export["total"]["cost"] / 2] for t in isw if t.options.blocks == 2
+    ]
     assert drawn["isw (register-probing)"] == wanted
     assert drawn["bcpz (register-probing)"][0] == wanted[0]  # it shares that row
 
 
 def test_broken_limits_and_conjectures_are_marked(found):
-    question = replace(found.question, max_flash=curves(found)["isw"][0].trial.costs.code_bytes)
+    question = replace(
+        found.question, max_build_flash=curves(found)["isw"][0].trial.costs.flash_bytes
+    )
     trials = [row.trial for row in found.rows]
     claim = trials[-1].security | {"basis": "conjectured"}
     trials[-1] = replace(trials[-1], report=trials[-1].report | {"security": claim})
     drawn = lines(draw(replace(found, question=question, rows=rank(trials, question))), panel=2)
-    assert drawn["conjectured"] == [[4, trials[-1].costs.code_bytes]]
-    assert min(code for _, code in drawn["over a limit"]) > question.max_flash
-    assert drawn["limit"][0][1] == question.max_flash
+    assert drawn["conjectured"] == [[4, trials[-1].costs.flash_bytes]]
+    assert min(code for _, code in drawn["over a limit"]) > question.max_build_flash
+    assert drawn["limit"][0][1] == question.max_build_flash
 
 
 @pytest.mark.parametrize(

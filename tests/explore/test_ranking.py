@@ -29,10 +29,11 @@ WEAKER = [
 
 
 def trial(scheme, cycles=100, random=100, code=100, stack=100, blocks=1, digest=None, **claim):
-    cost = {"random_bytes": random, "code_bytes": code, "stack_bytes": stack}
-    report = {"exports": {"f": cost}, "security": CLAIM | claim}
+    total = {"cost": cycles, "random_bytes": random}
+    export = {"total": total, "code_bytes": code, "stack_bytes": stack}
+    report = {"exports": {"f": export}, "flash_bytes": 2 * code, "security": CLAIM | claim}
     options = Options(scheme=scheme, shares=4, blocks=blocks)
-    return Trial(options, report, "f", cycles, digest or scheme)
+    return Trial(options, report, "f", digest or scheme)
 
 
 def ranked(*trials, **limits):
@@ -77,6 +78,8 @@ def test_a_limit_holds_to_the_byte():
     assert front(*trials, max_flash=100, max_stack=100) == {"pini"}
     rows = ranked(*trials, max_flash=100, max_stack=100)
     assert [row.over for row in rows] == [{"flash": (101, 100)}, {"stack": (101, 100)}, {}]
+    rows = ranked(*trials, max_build_flash=200)
+    assert [row.over for row in rows] == [{"build_flash": (202, 200)}, {}, {}]
 
 
 def test_the_nearest_is_judged_by_its_worse_limit():

@@ -105,7 +105,7 @@ def test_a_mistake_in_the_circuit_or_in_maskc_is_fatal(monkeypatch, error, text)
 
 
 def test_processes_give_the_same_result_and_progress_is_told():
-    question, told = Question(orders=(1,), schemes=("isw", "bcpz", "bdf"), rng_period=7), []
+    question, told = Question(orders=(1,), schemes=("isw", "bcpz", "bdf")), []
     with worker_pool(2) as pool:
         found = explore(AND, question, pool, lambda *counts: told.append(counts))
     assert found == explore(AND, question, Inline())

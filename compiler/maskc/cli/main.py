@@ -64,6 +64,7 @@ def _compile(
     optimize: parameters.Optimize = Options.optimize,
     rng: parameters.Rng = Options.rng,
     rng_base: parameters.RngBase = None,
+    random_cost: parameters.RandomCost = Options.random_cost,
     reserve: parameters.Reserve = Options.reserve,
     mode: parameters.Mode = Options.mode,
     name: parameters.Name = None,
@@ -78,8 +79,8 @@ def _compile(
         typer.Option(
             metavar="STAGE",
             help="Print a stage: circuit, regions, fields, simplify, widen, layout, words, "
-            "refresh, pairs, shares, select, reorder, spread, spill, schedule, allocate or "
-            "assembly.",
+            "refresh, pairs, shares, ports, select, reorder, spread, spill, schedule, allocate "
+            "or assembly.",
         ),
     ] = None,
     as_json: parameters.Json = False,
@@ -115,6 +116,7 @@ def _run(
     optimize: parameters.Optimize = Options.optimize,
     rng: parameters.Rng = Options.rng,
     rng_base: parameters.RngBase = None,
+    random_cost: parameters.RandomCost = Options.random_cost,
     reserve: parameters.Reserve = Options.reserve,
     mode: parameters.Mode = Options.mode,
     name: parameters.Name = None,

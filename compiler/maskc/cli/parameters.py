@@ -36,6 +36,9 @@ Rng = Annotated[str, _choice("rng", "Where random words come from.")]
 RngBase = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="The generator's base, if not the usual one.")
 ]
+RandomCost = Annotated[
+    int, typer.Option(metavar="N", help="The cycles that a random word costs, in every choice.")
+]
 RngPeriod = Annotated[
     int | None, typer.Option(metavar="N", help="Time it as if a random word took N cycles.")
 ]
@@ -72,7 +75,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result, or the err
 
 def chosen_options(context: typer.Context) -> Options:
     given = context.params
-    chosen = {option: given[option] for option in (*CHOICES, "blocks", "name")}
+    chosen = {option: given[option] for option in (*CHOICES, "blocks", "random_cost", "name")}
     shares = shares_for(given["scheme"], given["shares"], given["order"])
     return Options(shares=shares, rng_base=chosen_base(context), **chosen)
 

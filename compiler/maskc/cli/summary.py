@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import TypedDict
 
 from maskc.cli.table import table
 from maskc.options import describe_target, is_timed
-from maskc.output.report import Report
+from maskc.output.report import Report, duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.support.errors import plural, printable
 
 _SITES_SHOWN = 8
+_CAVEATS = {
+    "cycles": "Cycles are modelled, not measured on hardware.",
+    "instructions": "Instructions are counted: this target has no timing model.",
+}
 
 
 class Pace(TypedDict):
@@ -21,7 +25,7 @@ class Pace(TypedDict):
     cycles: dict[str, int]
 
 
-def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) -> str:
+def summary(report: Report, exports: Collection[str], pace: Pace | None = None) -> str:
     target = describe_target(report["target"], report["extension"])
     sizes = f"{plural(report['shares'], 'share')}, {plural(report['blocks'], 'block')}"
     title = f"{report['name']}: {report['scheme']}, {sizes}, {target}, refresh {report['refresh']}"
@@ -31,6 +35,7 @@ def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) ->
         title += f", mode {report['mode']}"
     lines = [
         title,
+        *_totals(report, exports),
         *_costs(report, exports),
         *_waits(report, pace),
         *_tables(report),
@@ -42,19 +47,40 @@ def summary(report: Report, exports: Iterable[str], pace: Pace | None = None) ->
     return "\n".join(map(printable, lines))
 
 
-def _costs(report: Report, exports: Iterable[str]) -> Iterator[str]:
-    if is_timed(report["target"], report["extension"]):
-        unit, caveat = "cycles", "Cycles are modelled, not measured on hardware."
-    else:
-        unit, caveat = "instructions", "Instructions are counted: this target has no timing model."
+def cost_legend(unit: str, random_cost: int, polls: bool) -> str:
+    if polls:
+        return f"Cost is {unit} plus the waits for a word every {random_cost:,} (--random-cost)."
+    return f"Cost is {unit} plus {random_cost:,} for each random word (--random-cost)."
+
+
+def _unit(report: Report) -> str:
+    return "cycles" if is_timed(report["target"], report["extension"]) else "instructions"
+
+
+def _totals(report: Report, exports: Collection[str]) -> Iterator[str]:
+    unit = _unit(report)
+    rows = [["bytes to bytes", "cost", unit, "random bytes", "encodes", "decodes"]]
+    for name in exports:
+        total = report["exports"][name]["total"]
+        figures = total["cost"], duration(total), total["random_bytes"]
+        ports = (", ".join(each) or "-" for each in (total["encoded"], total["decoded"]))
+        rows.append([name, *(f"{figure:,}" for figure in figures), *ports])
+    yield from table(rows)
+    yield cost_legend(unit, report["random_cost"], polls=report["rng_base"] is not None)
+    more = "" if report["mode"] == "none" else " The mode's own files come on top."
+    yield f"The whole kernel takes {plural(report['flash_bytes'], 'byte')} of flash.{more}"
+
+
+def _costs(report: Report, exports: Collection[str]) -> Iterator[str]:
+    unit = _unit(report)
     headings = unit, "random bytes", "stack bytes", "code bytes", "AND gadgets", "refreshes"
     keys = [heading.lower().replace(" ", "_") for heading in headings]
-    rows = [["export", *headings]]
+    rows = [["export alone", *headings]]
     for name in exports:
         figures = dict(report["exports"][name])
         rows.append([name, *(f"{figures[key]:,}" for key in keys)])
     yield from table(rows)
-    yield f"Costs are for one call. {caveat}"
+    yield f"Costs are for one call. {_CAVEATS[unit]}"
 
 
 def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
@@ -62,8 +88,6 @@ def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
         figures = ", ".join(f"{name} {cycles:,}" for name, cycles in pace["cycles"].items())
         how = "" if report["rng_base"] else ", which a refill waits for,"
         yield f"cycles with a random word{how} every {pace['rng_period']:,}: {figures}"
-    elif report["rng_base"]:
-        yield "They leave out the waits for the generator: see `maskc run --rng-period`."
 
 
 def _tables(report: Report) -> Iterator[str]:

@@ -12,7 +12,7 @@ from maskc.explore.search import Exploration
 from maskc.options import SHARE_COUNTS, describe_target
 from maskc.output.marks import is_plot
 from maskc.security.claim import REGISTER_PROBING
-from maskc.support.errors import MaskcError, plural, printable
+from maskc.support.errors import MaskcError, printable
 from maskc.support.write_files import check_destination, write_files
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ _STYLE = {
     "svg.hashsalt": "maskc",
     "text.parse_math": False,  # a file's name may hold a $
 }
-_OTHER_COSTS = ("random bytes a block", "code bytes", "stack bytes")
-"""The labels of the fields of `Costs` that follow the duration."""
+_OTHER_COSTS = ("random bytes a block", "flash bytes of the build", "stack bytes")
+"""The labels of the fields of `Costs` that follow the first."""
 _MARKERS = "osD^v<>"
 _LONGEST_NAME = 30
 _ELSEWHERE = "choose another file with --plot"
@@ -57,7 +57,7 @@ def write_plot(exploration: Exploration, path: Path) -> None:
 
 
 def curves(exploration: Exploration) -> dict[str, list[Row]]:
-    """For each scheme and share count, the fastest build; one that fits, if any does."""
+    """For each scheme and share count, the cheapest build; one that fits, if any does."""
     best: dict[str, dict[int, Row]] = {scheme: {} for scheme in SHARE_COUNTS}
     for row in sorted(exploration.rows, key=lambda row: (bool(row.over), row.trial.costs)):
         for options in (row.trial.options, *row.same_code):
@@ -71,9 +71,9 @@ def draw(exploration: Exploration) -> Figure:
     figure = Figure(figsize=(8, 6.4), layout="constrained")
     figure.suptitle(_title(exploration))
     question = exploration.question
-    limits = (None, None, question.max_flash, question.max_stack)
+    limits = (None, None, question.max_build_flash, question.max_stack)
     duration = "modelled cycles" if question.is_timed else "instructions"
-    labels = (f"{duration} a block", *_OTHER_COSTS)
+    labels = (f"cost in {duration} a block", *_OTHER_COSTS)
     for cost, axes in enumerate(figure.subplots(2, 2).flat):
         _panel(axes, curves(exploration), cost, limits[cost])
         axes.set(xlabel="shares d", ylabel=labels[cost])
@@ -139,11 +139,11 @@ def _ticks(counts: list[int]) -> list[int]:
 
 
 def _title(exploration: Exploration) -> str:
-    common, period = exploration.question.common, exploration.question.rng_period
+    common = exploration.question.common
     circuit, entry = (
         name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
         for name in (printable(exploration.circuit), exploration.entry)
     )
-    pace = f"a random word every {plural(period, 'cycle')}" if period else "no wait for randomness"
+    price = f"a random word costs {common.random_cost:,}"
     target = describe_target(common.target, common.extension)
-    return f"{entry} of {circuit}\n{target}, harden {common.harden}, {pace}"
+    return f"{entry} of {circuit}\n{target}, harden {common.harden}, bytes to bytes, {price}"

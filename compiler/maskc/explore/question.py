@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from maskc.options import MAX_SHARES, Options, check_rng_period, is_timed, shares_for
+from maskc.options import MAX_SHARES, Options, is_timed, shares_for
 from maskc.support.errors import MaskcError
 
 
@@ -17,8 +17,9 @@ class Question:
     blocks: tuple[int, ...] = ()
     """If `schemes` or `blocks` is empty, the search chooses them."""
     entry: str | None = None
-    rng_period: int | None = None
+    max_build_flash: int | None = None
     max_flash: int | None = None
+    """For the export alone, as is `max_stack`."""
     max_stack: int | None = None
     allow_conjectured: bool = False
 
@@ -36,12 +37,10 @@ class Question:
         if self.common.refresh == "none":
             message = "--refresh none has no security claim, so it reaches no order"
             raise MaskcError(message, "leave the choice to --refresh auto")
-        if self.rng_period is not None:
-            check_rng_period(self.rng_period, self.common)
 
     @property
     def is_timed(self) -> bool:
-        """Whether the target has a timing model. Without one, instructions rank the candidates."""
+        """Whether the target has a timing model. Without one, costs are in instructions."""
         return is_timed(self.common.target, self.common.extension)
 
     @property

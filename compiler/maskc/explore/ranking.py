@@ -23,7 +23,7 @@ class Row(NamedTuple):
     same_code: tuple[Options, ...]
     """The other candidates that gave the same code, with no stronger claim."""
     over: dict[str, Excess]
-    """The limits that the build breaks, under the keys `flash` and `stack`."""
+    """The limits that the build breaks, under the keys `build_flash`, `flash` and `stack`."""
     only_conjectured: bool
     """Whether its order is conjectured, and the question does not allow that."""
     pareto: bool
@@ -56,7 +56,7 @@ def rank(trials: Iterable[Trial], question: Question) -> list[Row]:
 
 
 def nearest(rows: Sequence[Row]) -> Row:
-    """Of rows that do not fit, the one whose worse limit would have to grow by the least factor."""
+    """Of rows that do not fit, the one whose worst limit would have to grow by the least factor."""
 
     def growth(row: Row) -> Fraction:
         return max((Fraction(n, a or 1) for n, a in row.over.values()), default=Fraction(1))
@@ -115,7 +115,8 @@ def _distinct(trials: Iterable[Trial]) -> list[tuple[Trial, list[Options]]]:
 
 def _over(trial: Trial, question: Question) -> dict[str, Excess]:
     limits = (
-        ("flash", trial.costs.code_bytes, question.max_flash),
+        ("build_flash", trial.costs.flash_bytes, question.max_build_flash),
+        ("flash", trial.export["code_bytes"], question.max_flash),
         ("stack", trial.costs.stack_bytes, question.max_stack),
     )
     return {

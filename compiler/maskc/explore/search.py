@@ -74,10 +74,7 @@ def _try_all(
         for each in candidates:
             if each not in known:
                 known.add(each)
-                job = executor.submit(
-                    try_candidate, circuit_bytes, each, entry, question.rng_period
-                )
-                pending.add(job)
+                pending.add(executor.submit(try_candidate, circuit_bytes, each, entry))
 
     start(first_candidates(circuit, question))
     while pending:

@@ -19,10 +19,11 @@ from maskc.support.errors import CheckError, MaskcError, SourceError
 
 
 class Costs(NamedTuple):
-    duration_per_block: Fraction
-    """Cycles with the waits for random words, or instructions if there is no timing model."""
+    """What candidates are compared by. The first two are from bytes to bytes."""
+
+    cost_per_block: Fraction
     random_bytes_per_block: Fraction
-    code_bytes: int
+    flash_bytes: int
     stack_bytes: int
 
 
@@ -31,8 +32,6 @@ class Trial:
     options: Options
     report: Report
     entry: str
-    paced_cycles: int | None
-    """The cycles of one call, with the waits for random words. None without a timing model."""
     code_digest: str
 
     @property
@@ -45,11 +44,11 @@ class Trial:
 
     @property
     def costs(self) -> Costs:
-        duration = self.export["instructions"] if self.paced_cycles is None else self.paced_cycles
+        total = self.export["total"]
         return Costs(
-            Fraction(duration, self.options.blocks),
-            Fraction(self.export["random_bytes"], self.options.blocks),
-            self.export["code_bytes"],
+            Fraction(total["cost"], self.options.blocks),
+            Fraction(total["random_bytes"], self.options.blocks),
+            self.report["flash_bytes"],
             self.export["stack_bytes"],
         )
 
@@ -65,9 +64,7 @@ def pickled(circuit: Circuit) -> bytes:
         return pickle.dumps(circuit)
 
 
-def try_candidate(
-    circuit: bytes, options: Options, entry: str, period: int | None
-) -> Trial | Refusal:
+def try_candidate(circuit: bytes, options: Options, entry: str) -> Trial | Refusal:
     """All exports are compiled, since they share layouts and the analysis of refreshes."""
     try:
         build = compile_circuit(pickle.loads(circuit), options)
@@ -81,10 +78,8 @@ def try_candidate(
     wanted = order_of(options.scheme, options.shares)
     if (found := build.report["security"]["order"]) < wanted:
         return Refusal(options, f"its report claims order {found}, not {wanted}")
-    unpaced = build.report["exports"][entry]["cycles"]
-    cycles = unpaced if period is None else build.paced_cycles(entry, period)
     digest = code_digest(build.files[f"{build.name}_kernel.S"])
-    return Trial(options, build.report, entry, cycles, digest)
+    return Trial(options, build.report, entry, digest)
 
 
 def candidate_arguments(options: Options) -> str:

@@ -20,21 +20,31 @@ from maskc.support.errors import printable
 from maskc.support.interrupts import Interrupted, interrupts_raised
 from maskc.support.workers import worker_pool
 
-_COMMON_OPTIONS = "target", "extension", "harden", "optimize", "rng", "reserve"
+_COMMON_OPTIONS = "target", "extension", "harden", "optimize", "rng", "reserve", "random_cost"
+_LIMITS = "max_build_flash", "max_flash", "max_stack"
 
 
 def explore_command(
-    choice: CircuitChoice, question: Question, plot: Path | None, jobs: int | None
+    choice: CircuitChoice,
+    question: Question,
+    plot: Path | None,
+    jobs: int | None,
+    period: int | None,
 ) -> Outcome:
+    """`period` is `--rng-period`. The question has it as its random cost; the JSON repeats it."""
     try:
         with interrupts_raised():
-            return _explore(choice, question, plot, jobs)
+            return _explore(choice, question, plot, jobs, period)
     except Interrupted as stop:
         return interrupted(stop, "--scheme and --blocks leave fewer candidates to compile")
 
 
 def _explore(
-    choice: CircuitChoice, question: Question, plot: Path | None, jobs: int | None
+    choice: CircuitChoice,
+    question: Question,
+    plot: Path | None,
+    jobs: int | None,
+    period: int | None,
 ) -> Outcome:
     if plot is not None:
         check_plot_path(plot)
@@ -58,10 +68,13 @@ def _explore(
         write_plot(found, plotted)
         lines.append(f"wrote {plotted}")
     text, remarks = ("\n".join(map(printable, each)) for each in (lines, shortfalls(found)))
-    return Outcome(_data(found, commands, plotted), text, remarks, CHECK_FAILED if remarks else 0)
+    data = _data(found, commands, plotted, period)
+    return Outcome(data, text, remarks, CHECK_FAILED if remarks else 0)
 
 
-def _data(found: Exploration, commands: list[str], plot: Path | None) -> dict[str, object]:
+def _data(
+    found: Exploration, commands: list[str], plot: Path | None, period: int | None
+) -> dict[str, object]:
     question = found.question
     return {
         "format": 1,
@@ -69,10 +82,14 @@ def _data(found: Exploration, commands: list[str], plot: Path | None) -> dict[st
         "entry": found.entry,
         "orders": question.orders,
         **{key: getattr(question.common, key) for key in _COMMON_OPTIONS},
-        **{key: getattr(question, key) for key in ("rng_period", "max_flash", "max_stack")},
+        "rng_period": period,
+        **{key: getattr(question, key) for key in _LIMITS},
         "allow_conjectured": question.allow_conjectured,
         "ranked_by": question.duration_unit,
-        "candidates": list(map(_row_data, found.rows, commands)),
+        "candidates": [
+            _row_data(row, command, period)
+            for row, command in zip(found.rows, commands, strict=True)
+        ],
         "refused": [_choices(options) | {"reason": reason} for options, reason in found.refusals],
         "out_of_reach": found.out_of_reach,
         "unmet": [
@@ -83,15 +100,19 @@ def _data(found: Exploration, commands: list[str], plot: Path | None) -> dict[st
     }
 
 
-def _row_data(row: Row, command: str) -> dict[str, object]:
+def _row_data(row: Row, command: str, period: int | None) -> dict[str, object]:
     trial = row.trial
-    paced, instructions = trial.paced_cycles, trial.export["instructions"]
+    paced = trial.export["cycles"] if period is None else trial.export["cost"]
+    instructions = trial.export["instructions"]
     return {
         **_choices(trial.options),
         "refresh": trial.report["refresh"],
+        "cost_per_block": float(trial.costs.cost_per_block),
+        "total": trial.export["total"],
+        "flash_bytes": trial.report["flash_bytes"],
         "cycles_per_block": None if paced is None else paced / trial.options.blocks,
         "instructions_per_block": instructions / trial.options.blocks,
-        "random_bytes_per_block": float(trial.costs.random_bytes_per_block),
+        "random_bytes_per_block": trial.export["random_bytes"] / trial.options.blocks,
         "paced_cycles": paced,
         "cycles": trial.export["cycles"],
         "instructions": instructions,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import typer
 from maskc.cli import parameters
 from maskc.cli.outcome import finish
 from maskc.cli.parameters import chosen_base, chosen_circuit
-from maskc.options import Options
+from maskc.options import Options, check_rng_period
 from maskc.support.errors import MaskcError
 
 _COMMON_OPTIONS = "target", "extension", "refresh", "harden", "optimize", "rng", "reserve", "name"
@@ -30,9 +31,13 @@ def explore(
             metavar="F", help="The export.  [default: the first that does not just feed others]"
         ),
     ] = None,
+    max_build_flash: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="The most for all code and tables, as in 32K."),
+    ] = None,
     max_flash: Annotated[
         str | None,
-        typer.Option(metavar="SIZE", help="The most for the export's code and tables, as in 32K."),
+        typer.Option(metavar="SIZE", help="The most for the code and tables of the export alone."),
     ] = None,
     max_stack: Annotated[
         str | None, typer.Option(metavar="SIZE", help="The most for the export's stack.")
@@ -40,7 +45,17 @@ def explore(
     allow_conjectured: Annotated[
         bool, typer.Option("--allow-conjectured", help="Let a conjectured order meet --order.")
     ] = False,
-    rng_period: parameters.RngPeriod = None,
+    random_cost: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help=f"The cycles that a random word costs.  [default: {Options.random_cost}]",
+        ),
+    ] = None,
+    rng_period: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The same as --random-cost, on a target that is timed."),
+    ] = None,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Draw cost against shares, as .svg, .png or .pdf."),
@@ -79,19 +94,33 @@ def explore(
 
     def question() -> Question:
         common = {option: context.params[option] for option in _COMMON_OPTIONS}
+        options = Options(rng_base=chosen_base(context), **common)
         return Question(
             orders=numbers("--order", order),
-            common=Options(rng_base=chosen_base(context), **common),
+            common=_with_random_cost(options, random_cost, rng_period),
             schemes=names(scheme),
             blocks=numbers("--blocks", blocks),
             entry=entry,
-            rng_period=rng_period,
+            max_build_flash=size("--max-build-flash", max_build_flash),
             max_flash=size("--max-flash", max_flash),
             max_stack=size("--max-stack", max_stack),
             allow_conjectured=allow_conjectured,
         )
 
-    finish(lambda: explore_command(chosen_circuit(context), question(), plot, jobs), as_json)
+    finish(
+        lambda: explore_command(chosen_circuit(context), question(), plot, jobs, rng_period),
+        as_json,
+    )
+
+
+def _with_random_cost(options: Options, cost: int | None, period: int | None) -> Options:
+    if period is not None:
+        check_rng_period(period, options)
+        if cost not in (None, period):
+            message = f"--rng-period {period} sets the cost of a word, but --random-cost is {cost}"
+            raise MaskcError(message, "give only one of the two")
+        cost = period
+    return options if cost is None else replace(options, random_cost=cost)
 
 
 def names(texts: Iterable[str] | None) -> tuple[str, ...]:

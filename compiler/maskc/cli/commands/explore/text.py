@@ -5,18 +5,20 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from fractions import Fraction
 
+from maskc.cli.summary import cost_legend
 from maskc.cli.table import table
-from maskc.explore.question import Question
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
 from maskc.explore.trial import Trial, candidate_arguments
 from maskc.options import CircuitChoice, Options, describe_target
+from maskc.output.report import duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.support.errors import plural
 
 _CHOICES = "scheme", "shares", "blocks", "refresh"
-_OTHER_COSTS = "random", "code", "stack"
+_OTHER_COSTS = "random", "flash", "code", "stack"
 _CLAIM = "order", "model", "basis", "transitions"
 _ALWAYS_NAMED = ("scheme", "shares", "blocks")
 
@@ -51,7 +53,7 @@ def shortfalls(found: Exploration) -> Iterator[str]:
             yield f"every candidate for order {order} was refused"
             continue
         needs = [
-            f"{plural(needed, 'byte')} of {limit} ({needed - allowed:,} too many)"
+            f"{plural(needed, 'byte')} of {limit.replace('_', ' ')} ({needed - allowed:,} too many)"
             for limit, (needed, allowed) in row.over.items()
         ]
         if row.only_conjectured:
@@ -70,7 +72,7 @@ def _label(number: int, row: Row) -> str:
 
 
 def _table(rows: Sequence[Row], duration_unit: str) -> Iterator[str]:
-    lines = [["", *_CHOICES, duration_unit, *_OTHER_COSTS, *_CLAIM]]
+    lines = [["", *_CHOICES, "cost", duration_unit, *_OTHER_COSTS, *_CLAIM]]
     lines += ([_label(n, row), *_cells(row.trial)] for n, row in enumerate(rows, 1))
     return table(lines)
 
@@ -78,7 +80,10 @@ def _table(rows: Sequence[Row], duration_unit: str) -> Iterator[str]:
 def _cells(trial: Trial) -> list[str]:
     options, claim = trial.options, trial.security
     choices = [options.scheme, str(options.shares), str(options.blocks), trial.report["refresh"]]
-    costs = [f"{round(cost):,}" if cost >= 10 else f"{float(cost):.2g}" for cost in trial.costs]
+    cost, random, flash, stack = trial.costs
+    time = Fraction(duration(trial.export["total"]), options.blocks)
+    figures = cost, time, random, flash, trial.export["code_bytes"], stack
+    costs = [f"{round(each):,}" if each >= 10 else f"{float(each):.2g}" for each in figures]
     order = claim["transition_order"]
     transitions = f"{order}, {claim['transition_basis']}" if order else "none"
     return [*choices, *costs, str(claim["order"]), claim["model"], claim["basis"], transitions]
@@ -91,11 +96,8 @@ def _legend(found: Exploration) -> Iterator[str]:
         yield "! Over a limit."
     if any(row.only_conjectured and not row.over for row in found.rows):
         yield "? Its order is only conjectured, which counts with --allow-conjectured."
-    yield from _duration_legend(found.question)
-    yield (
-        f"Code is the flash of {found.entry} with its subroutines and tables: "
-        "no other export, and no port function."
-    )
+    yield from _cost_legend(found)
+    yield f"Flash is the whole kernel's bytes. Code and stack are those of {found.entry} alone."
     for storage in dict.fromkeys(", ".join(claim["transition_model"]) for claim in claims):
         if storage:
             yield f"The order against transitions holds in {storage}."
@@ -105,16 +107,17 @@ def _legend(found: Exploration) -> Iterator[str]:
         yield "bounded-moment is weaker: it holds only if a register's lanes leak independently."
 
 
-def _duration_legend(question: Question) -> Iterator[str]:
-    if not question.is_timed:
-        yield "Instructions and random bytes are for a block. This target has no timing model,"
-        yield "so the build with the fewest instructions need not be the fastest."
-        return
-    yield "Cycles and random bytes are for a block. Cycles are modelled, not measured on hardware,"
-    if (period := question.rng_period) is None:
-        yield "and leave out the waits for random words; --rng-period adds them."
+def _cost_legend(found: Exploration) -> Iterator[str]:
+    unit, common = found.question.duration_unit, found.question.common
+    total = found.rows[0].trial.export["total"]
+    calls = [f"{port}_encode" for port in total["encoded"]]
+    calls += [found.entry, *(f"{port}_decode" for port in total["decoded"])]
+    yield f"Cost, {unit} and random bytes are for a block, through {', '.join(calls)}."
+    yield cost_legend(unit, common.random_cost, polls=common.generator is not None)
+    if found.question.is_timed:
+        yield "Cycles are modelled, not measured on hardware."
     else:
-        yield f"and include the waits for a random word every {plural(period, 'cycle')}."
+        yield "This target has no timing model, so the cheapest build need not be the fastest."
 
 
 def _notes(rows: Sequence[Row]) -> Iterator[str]:
