@@ -31,6 +31,39 @@ def test_a_cost_may_reach_its_limit(figure):
     assert "maskc.toml:5: budget broken: gate takes" in checked.stdout
 
 
+@pytest.mark.parametrize("figure", ["cost", "cycles", "instructions", "random_bytes"])
+@pytest.mark.parametrize("table", ["", "exports.gate."])
+def test_a_total_may_reach_its_limit(table, figure):
+    assert breaches("", random_cost=50) == []
+    total = json.loads(Path("out/gate.json").read_text())["exports"]["gate"]["total"][figure]
+    assert breaches(f"{table}max_total_{figure} = {total}", random_cost=50) == []
+    [message] = breaches(f"{table}max_total_{figure} = {total - 1}", random_cost=50)
+    assert message.startswith(f"gate, from bytes to bytes, takes {total:,} ")
+    assert message.endswith(f"1 over max_total_{figure} = {total - 1}")
+
+
+def test_flash_is_limited_once_for_all_exports():
+    assert breaches("", circuit="both.mc") == []
+    flash = json.loads(Path("out/both.json").read_text())["flash_bytes"]
+    assert breaches(f"max_flash_bytes = {flash}", circuit="both.mc") == []
+    [message] = breaches("", f"max_flash_bytes = {flash - 1}", circuit="both.mc")
+    assert message.startswith(f"the kernel takes {flash:,} bytes of flash, 1 over")
+
+
+@pytest.mark.parametrize(
+    ("settings", "budget", "words"),
+    [
+        ({}, "exports.gate.max_flash_bytes = 1", "right under [builds.NAME.budget]"),
+        ({"target": "neon64"}, "max_total_cycles = 1", "use max_total_instructions"),
+        ({"random_cost": -1}, "", "the nearest is random_cost = 0"),
+    ],
+)
+def test_a_limit_or_a_price_that_means_nothing_is_refused(settings, budget, words):
+    configure(table(**settings), f"[builds.one.budget]\n{budget}\n")
+    result = build()
+    assert result.exit_code == 2 and words in result.stderr
+
+
 def test_instructions_are_limited_where_there_are_no_cycles():
     [message] = breaches("max_instructions = 1", target="neon64")
     cost = json.loads(Path("out/gate.json").read_text())["exports"]["gate"]["instructions"]

@@ -47,10 +47,19 @@ def test_drift_leads_with_the_figures_and_is_short(built):
     configure(table(shares=8))
     lines = build("--check").stdout.splitlines()
     assert lines[1] == "  out/gate.json: out of date"
-    assert lines[2].strip().startswith("exports.gate.cycles: ")
+    leading = [line.split(":")[0].strip() for line in lines[2:14]]
+    assert leading[:2] == ["flash_bytes", "exports.gate.cycles"]
+    assert "exports.gate.total.cost" in leading
     assert "      security.order: 1 -> 7" in lines
     assert len(lines) < 70
     assert max(map(len, lines)) < 150
+
+
+def test_another_random_cost_is_drift(built):
+    configure(table(random_cost=50))
+    result = build("--check")
+    assert (result.exit_code, result.stdout.splitlines()[2].strip()) == (1, "random_cost: 20 -> 50")
+    assert (build().exit_code, problems("--check")) == (0, [])
 
 
 def test_a_changed_source_shows_within_the_hints(built):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from maskc.options import Options, describe_target, is_timed
 from maskc.output.report import Report
 from maskc.project.document import Entry
-from maskc.project.keys import COST_KEYS
+from maskc.project.keys import EXPORT_KEYS, TOTAL_KEYS
 from maskc.project.results import BUDGET, Problem
 from maskc.security.claim import MODELS
 from maskc.security.gadgets.evidence import CONJECTURED
@@ -35,11 +35,13 @@ def read_budget(default: Entry | None, own: Entry | None, build: str, options: O
         message = "'transition_model' checks nothing without 'min_transition_order'"
         raise limits["transition_model"].error(message, "add one, as in min_transition_order = 1")
     for each in (limits, *map(Entry.entries, exports)):
-        if "max_cycles" in each and not is_timed(options.target, options.extension):
-            target = describe_target(options.target, options.extension)
-            message = f"in the build '{build}': {target} has no timing model for 'max_cycles'"
-            hint = "use max_instructions, and keep max_cycles to the builds for other targets"
-            raise each["max_cycles"].error(message, hint)
+        for key in ("max_cycles", "max_total_cycles"):
+            if key in each and not is_timed(options.target, options.extension):
+                target = describe_target(options.target, options.extension)
+                message = f"in the build '{build}': {target} has no timing model for '{key}'"
+                counted = key.replace("cycles", "instructions")
+                hint = f"use {counted}, and keep {key} to the builds for other targets"
+                raise each[key].error(message, hint)
     return Budget(limits, exports)
 
 
@@ -58,17 +60,27 @@ def find_breaches(budget: Budget, report: Report) -> list[Problem]:
 
 
 def _too_costly(budget: Budget, report: Report) -> Iterator[tuple[Entry, str]]:
+    flash = report["flash_bytes"]
+    yield from _over(budget.limits.get("max_flash_bytes"), "the kernel", flash, "bytes of flash")
     exports: Mapping[str, Any] = report["exports"]
     for export, costs in exports.items():
         limits = dict(budget.limits)
         for table in budget.exports:
             if table.key == export:
                 limits |= table.entries()
-        for key in COST_KEYS:
-            figure = key.removeprefix("max_")
-            if (limit := limits.get(key)) and (excess := costs[figure] - limit.value) > 0:
-                taken = f"{costs[figure]:,} {figure.replace('_', ' ')}"
-                yield limit, f"{export} takes {taken}, {excess:,} over {key} = {limit.value}"
+        for subject, figures, keys in (
+            (f"{export}, from bytes to bytes,", costs["total"], TOTAL_KEYS),
+            (export, costs, EXPORT_KEYS),
+        ):
+            for key, figure in keys.items():
+                unit = "in cost" if figure == "cost" else figure.replace("_", " ")
+                yield from _over(limits.get(key), subject, figures[figure], unit)
+
+
+def _over(limit: Entry | None, subject: str, taken: int, unit: str) -> Iterator[tuple[Entry, str]]:
+    if limit and taken > limit.value:
+        excess = f"{taken - limit.value:,} over {limit.key} = {limit.value}"
+        yield limit, f"{subject} takes {taken:,} {unit}, {excess}"
 
 
 def _too_weak(limits: Mapping[str, Entry], report: Report) -> Iterator[tuple[Entry, str]]:

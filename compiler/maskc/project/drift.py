@@ -77,7 +77,9 @@ def value_changes(old: str, new: str) -> list[str]:
 
 
 def _is_detail(path: tuple[str, ...]) -> bool:
-    return len(path) > 3 or path[:1] not in (("security",), ("exports",))
+    if path[:1] == ("exports",):
+        return path[2:] != ("total", "cost") and (len(path) > 3 or path[2:] == ("cost",))
+    return len(path) > 3 or path[:1] not in (("security",), ("random_cost",), ("flash_bytes",))
 
 
 def line_changes(old: str, new: str) -> tuple[int, list[str]]:

@@ -78,9 +78,15 @@ _IN_TOML: dict[object, Any] = {
 """For the types of options that a document does not hold just as Python does."""
 
 OPTION_KEYS, NETLIST_KEYS = get_type_hints(Options), get_type_hints(NetlistOptions)
-COST_KEYS = {f"max_{figure}": _Count for figure in Cost.__annotations__}
+TOTAL_KEYS = {
+    f"max_total_{figure}": figure for figure in ("cost", "cycles", "instructions", "random_bytes")
+}
+EXPORT_KEYS = {f"max_{figure}": figure for figure in Cost.__annotations__}
+"""Each limit, with the figure that it holds: of an export's `total`, and of the export alone."""
+COST_KEYS = dict.fromkeys(TOTAL_KEYS | EXPORT_KEYS, _Count)
 BUDGET_KEYS: dict[str, Any] = {
     **COST_KEYS,
+    "max_flash_bytes": _Count,
     "min_order": _Count,
     "min_transition_order": _Count,
     "model": Annotated[str, one_of(MODELS)],
