@@ -1,10 +1,11 @@
 """What the built-in ciphers cost, by target, share count, scheme, hardening and optimisation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.peers import Peer
-from benchmarks.tables import Costs, Pieces, costs, table
+from benchmarks.peers import Peer, Rival
+from benchmarks.tables import Costs, Pieces, costs, report_of, table
 
 M4 = {"target": "cortex-m4", "blocks": 2}
 NEON_GPSS = {"target": "neon", "scheme": "gpss", "blocks": 1}
@@ -12,10 +13,12 @@ NEON_ISW = {"target": "neon", "scheme": "isw", "blocks": 8}
 BYTES = "Random bytes|Code bytes|Stack bytes"
 
 HEADLINE = [
-    ("Cortex-M4, `isw`, 2 blocks", M4, 2, peers.SCHWABE, "Schwabe and Stoffelen's assembly"),
-    ("Cortex-M4, `isw`, 2 blocks", M4, 4, peers.PLAIN_C[4], "compiled C"),
-    ("NEON, `gpss`", NEON_GPSS, 4, peers.GREGOIRE[4], "Grégoire et al.'s assembly"),
-    ("NEON, `gpss`", NEON_GPSS, 8, peers.GREGOIRE[8], "the same"),
+    ("One block", "encrypt", {"shares": 2}, peers.BLOCK[2]),
+    ("One block", "encrypt", {"shares": 3}, peers.BLOCK[3]),
+    ("One block", "encrypt", {"shares": 4}, peers.BLOCK[4]),
+    ("Two blocks", "encrypt", {"shares": 2, "blocks": 2}, peers.TWO_BLOCKS),
+    ("Key set-up", "expand_key", {"shares": 2}, peers.KEY_SETUP),
+    ("One block, NEON, `gpss`", "encrypt", {"shares": 4, **NEON_GPSS}, ()),
 ]
 
 
@@ -24,14 +27,23 @@ def aes() -> Pieces:
 
 
 def headline() -> str:
-    """The README's table."""
-    rows = []
-    for label, options, shares, peer, code in HEADLINE:
-        hardened, plain = _hardened_and_not(shares=shares, **options)
-        speed_up = f"{peer.cycles / plain.cycles:.1f}, {code}"
-        rows.append((label, shares, hardened.cycles, plain.cycles, speed_up))
-    headings = "Target|Shares|Hardened, the default|With `--harden none`"
-    return table(f"{headings}|Which is this many times as fast as", rows)
+    """The table of the README, and the first of the page."""
+    headings = f"Job|Shares|Cycles|Random words|Cost, at {peers.RANDOM_COST} a word"
+    return table(f"{headings}|Peers' cost", (headline_row(*job) for job in HEADLINE))
+
+
+def headline_row(
+    job: str, export: str, options: dict[str, Any], rivals: Sequence[Rival]
+) -> tuple[object, ...]:
+    report = report_of("aes128", random_cost=peers.RANDOM_COST, **options)
+    total = report["exports"][export]["total"]
+    others = "; ".join(_rival_text(rival, total["cost"]) for rival in rivals)
+    return job, report["shares"], total["cycles"], total["random_bytes"] // 4, total["cost"], others
+
+
+def _rival_text(rival: Rival, our_cost: int) -> str:
+    text = f"{rival.name}{'†' if rival.unhardened else ''} {rival.cost:,}"
+    return f"**{text}**" if rival.cost < our_cost else text
 
 
 def _aes_on_m4() -> str:

@@ -1,4 +1,4 @@
-"""Figures of others' code, in cycles a block. That code is not here, so they are recorded.
+"""Figures of others' code. That code is not here, so they are recorded.
 
 A modelled figure comes from applying the rules of maskc's timing models to the peer's machine code.
 """
@@ -7,8 +7,37 @@ from typing import NamedTuple
 
 from benchmarks.tables import Pieces, table
 
+RANDOM_COST = 20
+"""The cycles that the cost of a `Rival` has for each random word."""
+
+
+class Rival(NamedTuple):
+    """A whole job of AES-128 on the Cortex-M4."""
+
+    name: str
+    cost: int
+    """Modelled cycles, with those for its random words."""
+    unhardened: bool = True
+
+
+# ANSSI's SecAESSTM32 is unrolled here, and takes new masks for the block. The masked table is
+# CENSUS's. Adomnicai and Peyrin always compute two blocks. The C is two-block fixsliced ISW whose
+# order of XORs is pinned, written for this comparison and built by gcc 12.2: only its kernel
+# counts.
+_TWO_RANDOM_BITS = Rival("Adomnicai and Peyrin", 6_272)
+BLOCK = {
+    2: (_TWO_RANDOM_BITS, Rival("masked table", 7_226), Rival("ANSSI", 22_279, unhardened=False)),
+    3: (Rival("C kernel", 55_558),),
+    4: (Rival("C kernel", 98_550),),
+}
+"""By shares."""
+TWO_BLOCKS = (_TWO_RANDOM_BITS, Rival("C kernel", 21_840))
+KEY_SETUP = (Rival("ANSSI", 6_711, unhardened=False),)
+
 
 class Peer(NamedTuple):
+    """A kernel alone, in cycles a block."""
+
     name: str
     cycles: int
     """Modelled, unless its comment says otherwise."""

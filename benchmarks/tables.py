@@ -11,7 +11,7 @@ Pieces = dict[str, str]
 
 
 class Costs(NamedTuple):
-    """What one export of a build costs. Cycles, instructions and random bytes are for a block."""
+    """What an export alone costs. Cycles, instructions and random bytes are for a block."""
 
     cycles: int | None
     """None on a target with no timing model."""
@@ -23,7 +23,7 @@ class Costs(NamedTuple):
 
 
 def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
-    report = _report(circuit, maskc.Options(**options))
+    report = report_of(circuit, **options)
     call, blocks = report["exports"][export], report["blocks"]
     return Costs(
         cycles=None if call["cycles"] is None else round(call["cycles"] / blocks),
@@ -33,6 +33,10 @@ def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
         stack_bytes=call["stack_bytes"],
         security=report["security"],
     )
+
+
+def report_of(circuit: str, **options: Any) -> Any:
+    return _report(circuit, maskc.Options(**options))
 
 
 @cache

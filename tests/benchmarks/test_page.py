@@ -43,20 +43,14 @@ def test_an_edit_to_the_prose_is_noticed(old, new):
     assert pieces_of(PAGE.replace(old, new, 1)) is None
 
 
-def test_default_aes_costs_what_the_page_and_the_readme_say():
-    aes = tables.costs("aes128", shares=2, **ciphers.M4)
-    figures = [f"{n:,}" for n in (aes.cycles, aes.random_bytes, aes.code_bytes, aes.stack_bytes)]
-    [row] = [row for row in rows_of(pieces_of(PAGE)["m4"]) if row[0] == "2"]
-    assert [row[1], *row[-3:]] == figures, STALE
-    assert readme_rows()[0][1:3] == ["2", figures[0]], STALE
+def test_default_aes_costs_what_the_readme_says():
+    row = ciphers.headline_row(*ciphers.HEADLINE[0])
+    assert readme_rows()[:1] == rows_of(tables.table("", [row])), STALE
 
 
 def test_the_readme_agrees_with_the_page():
     pieces = pieces_of(PAGE)
-    on_m4 = [row[:3] for row in rows_of(pieces["m4"])]
-    on_neon = [row[2:5] for row in rows_of(pieces["neon"])]
-    for target, *figures, _ in readme_rows():
-        assert figures in (on_neon if target.startswith("NEON") else on_m4), STALE
+    assert pieces and readme_rows() == rows_of(pieces["headline"]), STALE
 
 
 def test_the_page_has_the_recorded_error_of_the_models():
