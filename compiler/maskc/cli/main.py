@@ -79,8 +79,8 @@ def _compile(
         typer.Option(
             metavar="STAGE",
             help="Print a stage: circuit, regions, fields, simplify, widen, layout, words, "
-            "refresh, pairs, shares, ports, select, reorder, spread, spill, schedule, allocate "
-            "or assembly.",
+            "products, refresh, pairs, shares, ports, select, reorder, spread, spill, "
+            "schedule, allocate or assembly.",
         ),
     ] = None,
     as_json: parameters.Json = False,
