@@ -156,6 +156,10 @@ class Options:
             raise MaskcError(message, f"remove it, or use {either_target(lambda t: t.has_vectors)}")
 
     @property
+    def hardens_by_rule(self) -> bool:
+        return self.harden in ("transitions", "strict")
+
+    @property
     def generator(self) -> Generator | None:
         """The peripheral that the kernel reads, if it reads one."""
         usual = GENERATORS.get(self.rng)

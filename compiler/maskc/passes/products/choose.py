@@ -26,7 +26,7 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
     if filled is not program:
         found.insert(0, filled)
-    if options.optimize == "speed" and design.with_bilinear():
+    if _may_be_bilinear(options):
         # Under the typed rule all results of a gadget are related, which would take refreshes.
         in_part = design.policy == "tight" and not program.geometry.natural
         if (merged := merge_products(filled, prices, in_part)) is not filled:
@@ -34,13 +34,21 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     return found
 
 
+def _may_be_bilinear(options: Options) -> bool:
+    """Not under `precharge` or `none`, whose claims rest on published proofs alone."""
+    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    is_wanted = options.optimize == "speed" and options.hardens_by_rule
+    return is_wanted and design.with_bilinear() is not None
+
+
 def favours_whole_products(geometry: Geometry, options: Options, registers: int) -> bool:
     """Whether a product in a large field is cheaper as one bilinear gadget than as its ANDs."""
-    design = candidates(options.scheme, options.shares, options.refresh)[0]
-    if options.optimize != "speed" or not design.with_bilinear():
+    if not _may_be_bilinear(options):
         return False
     prices = _prices(geometry, options, registers)
-    return design.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
+    return (
+        options.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
+    )
 
 
 def cheapest_with_refreshes(

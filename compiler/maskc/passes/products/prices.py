@@ -30,7 +30,6 @@ class Prices:
         self._random_cost = options.random_cost
         # With two shares, few of a gadget's wires have to be kept apart.
         self._clears = 1.0 if options.harden == "none" else 1.25 if design.shares == 2 else 1.75
-        self._cell_clears = 0 if options.harden == "none" else _CELL_CLEARS
         self.linear = _LINEAR * design.registers
         self._rotation = self.linear if geometry.register.vector else 0
         guarded = geometry.register.vector or not geometry.cyclic
@@ -48,7 +47,7 @@ class Prices:
         shares, results = self._design.shares, len(found.results)
         # Loads of the operands count as operations, as the map's inputs.
         operations = sum(self._rotation > 0 or word.op is not WordOp.ROTATE for word in found.words)
-        cell = _CELL * (operations + 3 * results) + self._cell_clears
+        cell = _CELL * (operations + 3 * results) + _CELL_CLEARS
         if not is_inlined(found, self._design):
             cell += _CALLED + _CALLED_A_RESULT * results
         return shares * shares * cell + self._random_cost * random_words(found, self._design)

@@ -59,7 +59,7 @@ def share(program: WordProgram, options: Options, registers: int) -> ShareProgra
         design,
         registers,
         small=options.optimize == "size",
-        hardened=options.harden in ("transitions", "strict"),
+        hardened=options.hardens_by_rule,
     )
     sharer = _Sharer(program, style, passes, stream)
     functions = {name: sharer.export(function) for name, function in program.functions.items()}
