@@ -275,6 +275,8 @@ class WordProgram:
     refreshing: Refreshing = field(default_factory=Refreshing)
     simplified: dict[str, Simplified] = field(default_factory=dict)
     """What simplification did to each export: the verifier is told, and the report counts it."""
+    lanes_given_up: int = 0
+    """Lanes that no block used, and that have become slots for narrow ANDs."""
 
     def occupied(self, function: WordFunction) -> list[int]:
         """For each word of a function that has no multiplier, the bits that may be set."""

@@ -128,7 +128,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         scheme=options.scheme,
         shares=options.shares,
         blocks=options.blocks,
-        blocks_per_pass=program.geometry.lanes,
+        blocks_per_pass=program.geometry.lanes + program.lanes_given_up,
         refresh=program.refreshing.policy,
         quadratic=options.quadratic,
         harden=options.harden,

@@ -59,7 +59,13 @@ def _without_idle_lanes(program: WordProgram, blocks: int) -> WordProgram:
         name: tuple(factor * position for position in layout)
         for name, layout in program.port_layouts.items()
     }
-    return replace(program, geometry=new, port_layouts=layouts, functions=functions)
+    return replace(
+        program,
+        geometry=new,
+        port_layouts=layouts,
+        functions=functions,
+        lanes_given_up=old.lanes - lanes,
+    )
 
 
 class _Filler(Rewriter):
