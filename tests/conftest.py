@@ -11,6 +11,7 @@ from maskc.machine.emulator import toolchain
 from maskc.options import CHOICES
 from maskc.passes import regions
 from maskc.passes.gates import simplify, widen
+from maskc.passes.products import choose
 from maskc.passes.shares import frame_slots, unrolling
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -64,6 +65,7 @@ def as_written(monkeypatch):
     """Keep each gate, so that a tiny circuit such as `x & ~x` can put later passes to the test."""
     monkeypatch.setattr(simplify._Simplifier, "run", lambda self: self._outline)
     monkeypatch.setattr(widen._Widener, "run", lambda self: self._outline)
+    monkeypatch.setattr(choose, "fill_words", lambda program, *_: program)
 
 
 @pytest.hookimpl(tryfirst=True)

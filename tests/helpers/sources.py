@@ -39,3 +39,15 @@ def outputs(*expressions, inputs="x y z", width=8):
     """Expression i is on line i + 2."""
     body = "\n".join(f"o[{i}] = {expression};" for i, expression in enumerate(expressions))
     return function(body, inputs, width, len(expressions))
+
+
+def sboxes(width):
+    """AES S-boxes on bit planes of this width."""
+    ports = f"(secret x: u{width}[8]) -> (o: u{width}[8])"
+    return f'import sub_planes from "aes_sbox";\nexport fn f{ports} {{ o = sub_planes(x); }}'
+
+
+def product_in_gf4(width):
+    """Three ANDs that leave two sums."""
+    body = "let low = a & c;\no = [low ^ b & e, low ^ (a ^ b) & (c ^ e)];"
+    return function(body, "a b c e", width, results=2)

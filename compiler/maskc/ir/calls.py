@@ -36,14 +36,19 @@ def chosen_export(circuit: Circuit, entry: str | None) -> str:
     if entry is not None:
         check_export(circuit, entry)
         return entry
-    exports = list(circuit.exports.values())
+    preparing = {export.name for export in preparing_exports(circuit)}
+    return min(circuit.exports, key=preparing.__contains__)
+
+
+def preparing_exports(circuit: Circuit) -> list[Export]:
+    """Key schedules and the like: exports that feed others, and are fed by none.
+
+    To be read is not enough, since `decrypt` reads the ciphertext that `encrypt` makes.
+    """
+    exports = circuit.exports.values()
     made = {port for export in exports for port in export.outputs}
     read = {port for export in exports for port in export.inputs}
-
-    def prepares(export: Export) -> bool:
-        return read.issuperset(export.outputs) and made.isdisjoint(export.inputs)
-
-    return min(exports, key=prepares).name
+    return [e for e in exports if read.issuperset(e.outputs) and made.isdisjoint(e.inputs)]
 
 
 def _shortest_plan(circuit: Circuit, given: Collection[str]) -> list[str]:

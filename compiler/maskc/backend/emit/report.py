@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 
 from maskc.backend.emit.cost import Stopwatch, Tally
 from maskc.backend.link import Kernel
 from maskc.hardware.registers import WORD_BYTES
+from maskc.ir.calls import preparing_exports
 from maskc.ir.circuit import Assertion, Circuit, Table
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
-from maskc.ir.words import Side, Site, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.output.report import (
     AssertionReport,
@@ -31,7 +33,6 @@ from maskc.security.schemes import applied_design
 from maskc.support.source import Span
 from maskc.support.version import __version__
 
-_AND_GADGETS = (WordOp.PRODUCT, WordOp.QUADRATIC, WordOp.BILINEAR)
 _UNUSED_WORDS = (
     "Up to every other word of the generator is read and left unused, so that the test for repeats "
     "brings no two masks together in a latch. `--harden precharge` reads none in vain, and does "
@@ -88,7 +89,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             outputs=list(function.outputs),
             source_and_bits=program.simplified[name].source_ands,
             and_bits=program.simplified[name].ands,
-            and_gadgets=passes * sum(map(function.count, _AND_GADGETS)),
+            and_gadgets=passes * _ands(function.words),
             bilinear_gadgets=passes * function.count(WordOp.BILINEAR),
             paired_and_gadgets=2 * passes * _pairs(function),
             sech_gadgets=passes * function.count(WordOp.QUADRATIC),
@@ -167,15 +168,7 @@ def _ports_in_bytes(circuit: Circuit, name: str) -> tuple[list[str], list[str]]:
 
 
 def _prepared_ports(circuit: Circuit) -> set[str]:
-    """The outputs of key schedules and the like: exports that feed others, and are fed by none.
-
-    To be read is not enough, since `decrypt` reads the ciphertext that `encrypt` makes.
-    """
-    exports = circuit.exports.values()
-    made = {port for export in exports for port in export.outputs}
-    read = {port for export in exports for port in export.inputs}
-    first = (e for e in exports if read.issuperset(e.outputs) and made.isdisjoint(e.inputs))
-    return {port for export in first for port in export.outputs}
+    return {port for export in preparing_exports(circuit) for port in export.outputs}
 
 
 def _flash_bytes(kernel: Kernel) -> int:
@@ -218,6 +211,11 @@ def _assertion(assertion: Assertion) -> AssertionReport:
         input_bits=assertion.input_bits,
         output_bits=assertion.output_bits,
     )
+
+
+def _ands(words: Iterable[Word]) -> int:
+    products = (WordOp.PRODUCT, WordOp.QUADRATIC)
+    return sum(_ands(word.map.words) if word.map else int(word.op in products) for word in words)
 
 
 def _pairs(function: WordFunction) -> int:

@@ -64,6 +64,7 @@ def count_operations(recording: Recording, library: PatternLibrary) -> Operation
     shares = {node for node, role in enumerate(roles) if role.share is not None}
     handled = Counter(recording.transfers)
     found: list[tuple[Counter[int], set[int]]] = []
+    counted: set[int] = set()
     linear, refreshes, products = (Counter[int]() for _ in range(3))
     for node in recording.nodes:
         if graph.ops[node] == LEAF or node not in shares:
@@ -71,6 +72,15 @@ def count_operations(recording: Recording, library: PatternLibrary) -> Operation
         operands = shares & graph.cone(graph.reads(node), stop=shares.__contains__)
         results = roles[node].results
         handled[node] += 1
+        if any(pattern.terms for pattern, _ in results):
+            # Each AND in a bilinear gadget counts as a product, which favours the attacker.
+            for inner in sorted(graph.cone(graph.reads(node), stop=shares.__contains__) - counted):
+                factors = set(graph.reads(inner)) if graph.ops[inner] == AND else set()
+                if {roles[factor].share for factor in factors} == {0}:
+                    counted.add(inner)
+                    handled.update(factors)
+                    found.append((products, factors))
+            continue
         if not results or roles[node].share == 0:  # a whole gadget handles its operands once
             handled.update(operands)
         if roles[node].share == 0:
