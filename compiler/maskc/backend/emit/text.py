@@ -22,7 +22,7 @@ def instruction_text(op: Op, registers: Mapping[int, str]) -> str:
         d="" if op.result is None else registers[op.result],
         d_low=halves[0],
         d_high=halves[-1],
-        first_low=registers[cells(op.sources[0])[0]] if op.sources else "",
+        first_low=registers[cells(op.sources[0])[0]] if "first_low" in op.opcode.syntax else "",
         k=op.immediate,
         low=op.immediate & 0xFFFF,
         high=op.immediate >> 16,
