@@ -288,6 +288,19 @@ class TestDriver:
         assert bench.call("trng_read", buffer, 3) == 0
         assert struct.unpack("<3I", bench.emulator.read(buffer, 12)) == (2, 3, 4)
 
+    @pytest.mark.parametrize(
+        "options", [{}, {"shares": 5}, {"scheme": "bdf", "shares": 2}], ids=str
+    )
+    @pytest.mark.sampled(quick=1)
+    def test_encode_may_need_more_words_than_the_stream_holds(self, options):
+        source = "export fn f(secret x: u32[33]) -> (y: u32) { y = x[0] & x[32]; }"
+        bench = board(source, "sam4c", **options)
+        rng = bench.call("trng_stream", bench.emulator.allocate(bytes(140)))
+        port, value = bench.port("x"), bench.random_value("x")
+        bench.generator.restart()
+        assert bench.call("x_encode", port, bench.unaligned(value), rng) == 0
+        assert bench.decode("x", port) == value
+
     @pytest.mark.parametrize("shares", [2, 32])
     @pytest.mark.thorough
     def test_encode_draws_from_the_stream(self, shares):
@@ -297,7 +310,8 @@ class TestDriver:
         bench.generator.restart()
         assert bench.call("x_encode", port, bench.unaligned(value), rng) == 0
         words = [bench.raw("x", port)[4 * n :][:4] for n in range(shares)]
-        assert words[1:] == [w.to_bytes(4, "little") for w in bench.generator.given[1:shares]]
+        drawn = [word.to_bytes(4, "little") for word in bench.generator.given[1:shares]]
+        assert sorted(words[1:]) == sorted(drawn)
         assert xor_all(words) == value
         bench.generator.restart({0: faults.stop})
         results = [bench.call("x_encode", port, bench.unaligned(value), rng) for _ in range(32)]

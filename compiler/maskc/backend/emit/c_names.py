@@ -10,6 +10,7 @@ from maskc.support.errors import MaskcError, SourceError
 from maskc.support.source import Span
 
 PORT_SUFFIXES = ("t", "encode", "decode", "refresh", "from_shares", "to_shares")
+"""Not `wipe`: only an export can have that name too, and the port then goes without."""
 
 _LONGEST_NAME = 200
 """So that every file name made from it fits in 255 bytes."""

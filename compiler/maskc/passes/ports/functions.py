@@ -19,6 +19,7 @@ from maskc.ir.shares import (
     Loop,
     Place,
     Randomness,
+    Reserve,
     Routine,
     ShareProgram,
     Statement,
@@ -81,6 +82,18 @@ def _in_groups(count: int, most: int, code: Callable[[int], Statement], unit: st
     return (*whole, code(rest)) if rest else whole
 
 
+def _reserved_by_call(body: Body) -> Body:
+    """Ask for the words of one routine at a time: `NAME_trng_stream` has room for only 32."""
+    result: list[Statement] = []
+    for statement in body:
+        if isinstance(statement, Loop):
+            statement = replace(statement, body=_reserved_by_call(statement.body))
+        elif statement.random_words:
+            result.append(Reserve(statement.random_words))
+        result.append(statement)
+    return tuple(result)
+
+
 class _PortCode:
     def __init__(
         self,
@@ -106,6 +119,7 @@ class _PortCode:
         self._string_bytes = port.bytes * options.blocks
         self._is_masked = port.secret and design.shares > 1
         self._chunks = cache(self._cut)
+        self._is_regular = cache(self._has_few_shapes)
         self._staged = 0
         """The bytes of the frame that the function in hand needs."""
 
@@ -130,7 +144,7 @@ class _PortCode:
         areas, self._staged = {STAGED: self._staged}, 0
         draws = any(statement.random_words for statement in body)
         randomness = Randomness.STREAM if draws else Randomness.NONE
-        body = self._reserver.reserve(body)
+        body = _reserved_by_call(body) if self._options.generator else self._reserver.reserve(body)
         return Function(name, name, arguments, body, areas, randomness=randomness)
 
     def _refresh(self) -> Function:
@@ -153,6 +167,7 @@ class _PortCode:
             body = self._walk(True, partial(self._move_in, routine=sharing.trivial_sharing))
         else:
             return self._add_strings(1)
+        body = self._zero_empty_words() + body
         if not self._is_masked:
             return body
         most = max(1, _REGISTERS_A_ROUTINE // self._design.shares)
@@ -174,7 +189,8 @@ class _PortCode:
         if not self._port.secret:
             return self._add_strings(self._design.shares)
         if not self._design.packed:
-            return self._walk(True, lambda shape, _: self._each_share_in_place(shape, True))
+            body = self._walk(True, lambda shape, _: self._each_share_in_place(shape, True))
+            return self._zero_empty_words() + body
 
         def on_chunk(shape: Shape, words: int) -> Body:
             return self._each_string(self._move_in(shape, words, sharing.next_share_in))
@@ -216,6 +232,10 @@ class _PortCode:
         registers = self._object_bytes // self._size
         return self._zero_places(Place(PORT, 0, PORT), registers) + _advance(-self._object_bytes, 0)
 
+    def _zero_empty_words(self) -> Body:
+        """A word with no bit of the port belongs to no chunk."""
+        return () if all(self._geometry.occupancy(self._layout)) else self._zero()
+
     def _zero_places(self, first: Place, count: int) -> Body:
         def code(places: int) -> Block:
             return sharing.zeroing(self._design, first, places)
@@ -241,6 +261,10 @@ class _PortCode:
 
     def _cut(self, blocks: int, inward: bool) -> list[Chunk]:
         return cut_into_chunks(self._port, self._layout, self._geometry, blocks, inward)
+
+    def _has_few_shapes(self, inward: bool) -> bool:
+        chunks = self._chunks(min(self._options.blocks, self._geometry.lanes), inward)
+        return len({chunk.shape for chunk in chunks}) <= _MOST_ALIGNED_FORMS
 
     def _walk(self, inward: bool, on_chunk: _OnChunk) -> Body:
         """Take the cursors to every chunk of every pass, and then back."""
@@ -272,10 +296,8 @@ class _PortCode:
         return move, *self._on_rows(shape, words, routine, offsets)
 
     def _move(self, shape: Shape, inward: bool, offsets: tuple[int, ...], rows: Place) -> Call:
-        chunks = self._chunks(min(self._options.blocks, self._geometry.lanes), inward)
-        is_regular = len(Counter(chunk.shape for chunk in chunks)) <= _MOST_ALIGNED_FORMS
         network = Network(shape, inward, offsets, self._geometry.register_bits, self._registers)
-        routine = network.routine(is_regular and self._options.optimize == "speed")
+        routine = network.routine(self._options.optimize == "speed" and self._is_regular(inward))
         return Call(routine, (Place(STRING, 0, STRING), rows))
 
     def _stage(self, shape: Shape) -> tuple[int, ...]:
