@@ -90,7 +90,7 @@ def test_refill_is_called_with_a_share_in_a_register(target):
     ("pattern", "old", "new", "message"),
     [
         (r"/\* port o\+4", r"#4\]", "#8]", "writes outside the ports"),
-        (r"/\* port x\+4", r"#4\]", "#2]", "not aligned"),
+        (r"/\* port x\+4", r"#4\]", "#2]", "no multiple of 4"),
         (r"/\* port x\+0", r"\[\w+, #0\]", "[sp, #-8]", "below the stack pointer"),
         (r"/\* output o", r"str\S* r0", "str.w r1", "writes to the input 'x'"),
         (r"/\* port o\+4", r".*", "", "without having set"),

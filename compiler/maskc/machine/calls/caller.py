@@ -29,6 +29,8 @@ def constants(image: Image) -> Region:
 
 
 class Caller:
+    _core_type = Core
+
     def __init__(
         self, build: StoredBuild, image: Image, function: CFunction, worst_case: bool, watch: bool
     ) -> None:
@@ -40,7 +42,7 @@ class Caller:
         self.graph, memory = self._new_memory()
         memory.map(constants(image))
         transitions = Transitions(self.graph, build.storage) if watch else None
-        self.core = Core(self.graph, memory, transitions, image.architecture)
+        self.core = self._core_type(self.graph, memory, transitions, image.architecture)
         self.core.has_veneers = worst_case and bool(build.build_id)
         self.core.reserved = build.reserved
         self._objects: dict[tuple[str, bool], int] = {}

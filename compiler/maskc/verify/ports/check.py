@@ -10,7 +10,7 @@ from maskc.machine.calls.caller import RETURN
 from maskc.machine.calls.execution import Call, Program, Tick, Trace, blaming
 from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
-from maskc.machine.symbolic.core import Terms, Transitions
+from maskc.machine.symbolic.core import Step, Terms, Transitions
 from maskc.machine.symbolic.graph import Graph
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import REGISTERS
@@ -25,25 +25,35 @@ def check_port_function(program: Program, function: PortFunction, tick: Tick) ->
     leaks: list[Objection] = []
     paths = []
     for misalignment in range(function.word_bits // 8):
+        run = _Visited(program)
         try:
-            trace, found = _examine(
-                program, replace(function, misalignment=misalignment), layout, tick
-            )
+            leaks += _examine(run, replace(function, misalignment=misalignment), layout, tick)
         except Objection as objection:
             raise type(objection)(
                 PORTS, objection.message, *objection.places, shares=objection.shares
             ) from None
-        leaks += found
-        paths.append(trace.graph.made_at)
+        paths.append(list(run.steps))
         # Code that takes one path for an even and an odd address has no use for its alignment.
         if function.kind == WIPE or (misalignment == 1 and paths[0] == paths[1]):
             break
     return leaks[:1]
 
 
+class _Visited(Program):
+    """Its `steps` are only the instructions that have been reached through it."""
+
+    def __init__(self, whole: Program) -> None:
+        super().__init__(whole.build, whole.image)
+        self._whole = whole
+
+    def decode(self, address: int) -> tuple[Step, int]:
+        self.steps[address] = self._whole.steps.get(address) or self._whole.decode(address)
+        return self.steps[address]
+
+
 def _examine(
     program: Program, function: PortFunction, layout: PortLayout, tick: Tick
-) -> tuple[Trace, list[Objection]]:
+) -> list[Objection]:
     build = program.build
     has_shares = build.circuit.ports[function.port].secret and build.design.order > 0
     keeps_shares_apart = has_shares and function.kind in (FROM_SHARES, TO_SHARES)
@@ -65,9 +75,7 @@ def _examine(
                 raise objection
             leaks.append(objection)
     layout.check([bit for byte in trace.outputs.values() for bit in sums.byte(byte)])
-    return trace, [
-        Undecided(PORTS, each.message, *each.places, shares=each.shares) for each in leaks
-    ]
+    return [Undecided(PORTS, each.message, *each.places, shares=each.shares) for each in leaks]
 
 
 class _WithValues(Transitions):
