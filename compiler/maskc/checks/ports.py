@@ -1,6 +1,7 @@
 """Check the functions of ports, by running them on pseudo-random bytes: a test, not a proof.
 
-Each must give the bytes that the port's layout says, and touch nothing beyond its objects.
+Each must give the bytes that the port's layout says, touch nothing beyond its objects, and move no
+word at an address that is not aligned. Whether encode masks is left to `maskc verify`.
 """
 
 from __future__ import annotations
@@ -9,9 +10,11 @@ import random
 from collections import defaultdict
 from functools import reduce
 from operator import xor
+from typing import NamedTuple
 
+from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.circuit import Port
-from maskc.ir.shares import Block, Body, Call, Loop, ShareOp, ShareProgram, parameter
+from maskc.ir.shares import Block, Body, Call, Loop, Place, ShareOp, ShareProgram, parameter
 from maskc.logic.bits import repeated
 from maskc.options import Options
 from maskc.support.errors import CheckError
@@ -19,8 +22,14 @@ from maskc.support.errors import CheckError
 _MOST_BITS = 1 << 15
 """Larger ports are left to `maskc verify`, since each bit of each share costs a step here."""
 
-_Pointer = tuple[dict[int, int], int]
-"""The bytes of an object, and an offset into it."""
+
+class _Pointer(NamedTuple):
+    memory: dict[int, int]
+    """The bytes of an object that have been set, by their addresses."""
+    address: int
+
+    def moved(self, distance: int) -> _Pointer:
+        return _Pointer(self.memory, self.address + distance)
 
 
 def check_ports(program: ShareProgram, options: Options) -> None:
@@ -49,29 +58,34 @@ class _PortTest:
             for block in range(options.blocks)
             for bit, position in enumerate(layout)
         }
+        self._field_count = options.shares if port.secret or self._register.packed else 1
+        self._used_bytes = self._words * self._field_count * self._register.lane_bits // 8
         self._pointers: dict[str, _Pointer] = {}
-        self._misaligned = False
+        self._misalignment = 0
 
     def run(self) -> None:
         used = sum(1 << bit for bit in self._places)
-        for self._misaligned in (False, True):
+        for self._misalignment in (0, 1):
             strings = [self._random.getrandbits(8 * self._bytes) for _ in range(self._shares)]
             total = reduce(xor, strings)
             given = b"".join(each.to_bytes(self._bytes, "little") for each in strings)
             held = strings if self._port.secret else [total] + [0] * (self._shares - 1)
-            port = self._call("from_shares", given)
+            port = self._to_port("from_shares", given)
             fields = self._fields(port)
             expected = map(self._as_words, held if self._port.secret else [total] * len(fields))
             self._expect("from_shares", fields == list(expected))
             back = b"".join((each & used).to_bytes(self._bytes, "little") for each in held)
-            self._expect("to_shares", self._call("to_shares", port) == back)
-            port = self._call("encode", total.to_bytes(self._bytes, "little"))
+            self._expect("to_shares", self._from_port("to_shares", port) == back)
+            port = self._to_port("encode", total.to_bytes(self._bytes, "little"))
             fields = self._fields(port)
             if self._port.secret:
                 fields = [[reduce(xor, shares) for shares in zip(*fields, strict=True)]]
             self._expect("encode", all(field == self._as_words(total) for field in fields))
             back = (total & used).to_bytes(self._bytes, "little")
-            self._expect("decode", self._call("decode", port) == back)
+            self._expect("decode", self._from_port("decode", port) == back)
+        if f"{self._port.name}_wipe" not in self._program.words.functions:
+            zeros = bytes(self._register.aligned(self._used_bytes))
+            self._expect("wipe", self._call("wipe", 0, b"", 0) == zeros)
 
     def _expect(self, function: str, holds: bool) -> None:
         if not holds:
@@ -85,25 +99,41 @@ class _PortTest:
 
     def _fields(self, port: bytes) -> list[list[int]]:
         """The words of each share of an object, or of each copy of a public one."""
-        width, value = self._register.lane_bits, int.from_bytes(port, "little")
-        count = self._shares if self._port.secret or self._register.packed else 1
+        width, count = self._register.lane_bits, self._field_count
+        value = int.from_bytes(port, "little")
         return [
             [value >> (word * count + n) * width & (1 << width) - 1 for word in range(self._words)]
             for n in range(count)
         ]
 
-    def _call(self, name: str, given: bytes) -> bytes:
+    def _to_port(self, name: str, strings: bytes) -> bytes:
+        """The padding at the end of an object may stay as it is."""
+        port = self._call(name, 0, strings, self._misalignment)
+        self._expect(
+            name, self._used_bytes <= len(port) <= self._register.aligned(self._used_bytes)
+        )
+        return port
+
+    def _from_port(self, name: str, port: bytes) -> bytes:
+        return self._call(name, self._misalignment, port, 0)
+
+    def _call(self, name: str, result_at: int, given: bytes, given_at: int) -> bytes:
         function = self._program.functions[f"{self._port.name}_{name}"]
-        result: dict[int, int] = {}
-        objects = result, dict(enumerate(given))
-        self._pointers = defaultdict(lambda: ({}, 0))  # for the areas of the frame
-        for argument, memory in zip(function.arguments, objects, strict=True):
-            self._pointers[argument.cursor] = memory, 0
+        result, source = (
+            _Pointer({}, result_at),
+            _Pointer(dict(enumerate(given, given_at)), given_at),
+        )
+        self._pointers = defaultdict(lambda: _Pointer({}, 0))  # for the areas of the frame
+        cursors = (argument.cursor for argument in function.arguments)
+        self._pointers.update(zip(cursors, (result, source), strict=False))
         try:
             self._run(function.body)
-            return bytes(result[offset] for offset in range(len(result)))
+            written = bytes(result.memory[result_at + n] for n in range(len(result.memory)))
         except KeyError:
             raise CheckError(f"{function.name} reads or leaves bytes that are not set") from None
+        if source.memory != dict(enumerate(given, given_at)):
+            raise CheckError(f"{function.name} changes its input")
+        return written
 
     def _run(self, body: Body) -> None:
         for statement in body:
@@ -113,10 +143,14 @@ class _PortTest:
                 self._run(statement.body * statement.count)
             elif isinstance(statement, Call):
                 for number, place in enumerate(statement.pointers):
-                    memory, start = self._pointers[place.area]
-                    self._pointers[parameter(number)] = memory, start + place.offset
-                other = statement.routine.if_misaligned
-                self._run((other if other and self._misaligned else statement.routine).body)
+                    self._pointers[parameter(number)] = self._pointer(place)
+                routine = statement.routine
+                if routine.if_misaligned and self._pointers[parameter(0)].address % WORD_BYTES:
+                    routine = routine.if_misaligned
+                self._run(routine.body)
+
+    def _pointer(self, place: Place) -> _Pointer:
+        return self._pointers[place.area].moved(place.offset)
 
     def _block(self, block: Block) -> None:
         values: list[int] = []
@@ -127,9 +161,11 @@ class _PortTest:
             if step.op is ShareOp.RANDOM:
                 value = self._random.getrandbits(register.bits)
             elif place := step.place:
-                memory, start = self._pointers[place.area]
+                memory, start = self._pointer(place)
                 size = place.unaligned or register.bytes
-                span = range(start + place.offset, start + place.offset + size)
+                if not place.unaligned and start % size:
+                    raise CheckError(f"a word of '{self._port.name}' is not aligned")
+                span = range(start, start + size)
                 if step.op is ShareOp.STORE:
                     stores.append((memory, span, value))
                 else:
@@ -139,5 +175,4 @@ class _PortTest:
         for memory, span, value in stores:
             memory.update(zip(span, value.to_bytes(register.bytes, "little"), strict=False))
         for cursor, distance in block.advances:
-            memory, start = self._pointers[cursor]
-            self._pointers[cursor] = memory, start + distance
+            self._pointers[cursor] = self._pointers[cursor].moved(distance)
