@@ -14,7 +14,7 @@ def default_model(target):
 def pipeline(name, operands, size, before, after):
     """Each kind of storage that an instruction writes, with its variant and the new value."""
     registers = [each for each in re.findall(r"\w+", " ".join(operands)) if each in before]
-    if name in ("ldr", "str"):
+    if name in ("ldr", "ldrb", "str", "strb"):
         yield from _transfer(name, operands, size, before, after)
     elif name in ("push", "pop", "stm", "ldm"):
         base = "sp" if name[0] == "p" else registers.pop(0)
@@ -38,7 +38,7 @@ def _both(kind, value):
 def _transfer(name, operands, size, before, after):
     data, (base, *offset) = operands[0], operands[1].strip("[]").split(", #")
     yield from _both("operand-a", before[base])
-    if name == "str":
+    if name in ("str", "strb"):
         yield from _both("operand-b", before[data])
         yield from ((kind, 0, before[data]) for kind in ("data-bus", "alu-out"))
         return

@@ -1,6 +1,18 @@
 """What the C code of a mode calls, and what it holds on the way."""
 
+import re
+from dataclasses import replace
+
 import unicorn
+
+
+def with_names_apart(built):
+    """Ports that are alike share their functions. Here each name gets an address of its own."""
+    files = dict(built.files)
+    for name in (name for name in files if name.endswith("_kernel.S")):
+        text = re.sub(r"^\w+:$", r"\g<0>\n    b 99f", files[name], flags=re.M)
+        files[name] = text.replace("    .cfi_startproc", "99:\n    .cfi_startproc")
+    return replace(built, files=files)
 
 
 def record_calls(bench, wanted):

@@ -29,7 +29,7 @@ class Oscilloscope:
         self._core.hook_add(unicorn.UC_HOOK_MEM_WRITE, self._written)
 
     def capture(self, symbol, *arguments):
-        self.trace, self._latches, self._pending = [], {}, None
+        self.trace, self.latches, self._pending = [], {}, None
         for register in (*self.emulator.architecture.general, *self._vectors):
             self._core.reg_write(register, 0)
         assert self.emulator.call(symbol, *arguments) == 0
@@ -40,12 +40,12 @@ class Oscilloscope:
         old = int.from_bytes(core.mem_read(address, size), "little")
         self.trace[-1].append(("memory", old, value % 256**size))
 
-    def _registers(self):
+    def registers(self):
         core = {name: self._core.reg_read(register) for name, register in CORE.items()}
         return core | {f"d{n}": self._core.reg_read(each) for n, each in enumerate(self._vectors)}
 
     def _step(self, at, size):
-        now = self._registers()
+        now = self.registers()
         if self._pending:
             name, operands, before = self._pending
             self._account(name, operands, before, now)
@@ -59,15 +59,15 @@ class Oscilloscope:
             self._size = size
 
     def _latch(self, storage, which, value):
-        self.trace[-1].append((storage, self._latches.get((storage, which), 0), value))
-        self._latches[storage, which] = value
+        self.trace[-1].append((storage, self.latches.get((storage, which), 0), value))
+        self.latches[storage, which] = value
 
     def _account(self, name, operands, before, after):
         if name[0] == "v":
             self._vector(name, operands, before, after)
-        elif name in ("str", "push", "stm", "ldr", "pop", "ldm"):
+        elif name in ("str", "strb", "push", "stm", "ldr", "ldrb", "pop", "ldm"):
             for register in operands[name in ("stm", "ldm")].strip("{}").split(", "):
-                loads = name in ("ldr", "pop", "ldm")
+                loads = name in ("ldr", "ldrb", "pop", "ldm")
                 value = (after if loads else before)[register] | (register == "pc")
                 self._latch("load-bus" if loads else "store-bus", 0, value)
                 if loads and register != "pc":
@@ -125,7 +125,7 @@ def halves_of(operand):
 class Oscilloscope64(Oscilloscope):
     """Of AArch64's vector unit. The core has latches of its own, and only sees addresses."""
 
-    def _registers(self):
+    def registers(self):
         values = enumerate(map(self._core.reg_read, QUADS64))
         return {(n, half): value >> 64 * half & 2**64 - 1 for n, value in values for half in (0, 1)}
 

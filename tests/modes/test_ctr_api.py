@@ -18,7 +18,7 @@ from helpers.counter_modes import (
     mode_build,
     pieces,
 )
-from helpers.mode_watch import blocks_by_sharing, record_calls, record_work
+from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
 
 KEY, IV, TEXT = bytes(range(16)), bytes(range(16, 32)), bytes(range(1, 71))
 
@@ -88,7 +88,7 @@ def test_each_message_refreshes_the_key_and_leaves_no_keystream(caller):
 
 @pytest.mark.parametrize("piece", [4096, 100])
 def test_a_long_message_refreshes_the_key_as_often_as_stated(piece):
-    bench = toy_bench.__wrapped__("cortex-m4")
+    bench = mode_bench(with_names_apart(mode_build(TOY, "ctr", target="cortex-m4", blocks=3)))
     caller, stated, text = Caller(bench, KEY), macro(bench.build, "REFRESH_BLOCKS"), bytes(4096)
     assert f"'key' for at most {stated} block" in bench.report["notes"][0]
     calls = record_calls(bench, lambda name: name.endswith(("_key_refresh", "_encrypt")))

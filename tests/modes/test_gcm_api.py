@@ -26,7 +26,7 @@ from helpers.counter_modes import (
     times,
 )
 from helpers.generators import Board, stop
-from helpers.mode_watch import blocks_by_sharing, record_calls, record_work
+from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
 from maskc.options import SHARE_COUNTS
 
 KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
@@ -60,7 +60,8 @@ def caller(target):
 @pytest.fixture
 def watched():
     """A caller with an emulator of its own, since hooks cannot be shared between tests."""
-    return Caller(toy_bench.__wrapped__("neon"), KEY)
+    built = with_names_apart(mode_build(TOY, "gcm", target="neon", blocks=3))
+    return Caller(mode_bench(built, INSIDE), KEY)
 
 
 def sealed(caller, iv=IV, aad=AAD, text=TEXT):

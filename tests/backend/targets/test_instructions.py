@@ -63,6 +63,18 @@ def test_a_relative_address(each_toolchain, target):
     assert emulator.symbols["end0"] - emulator.symbols["f0"] + 1 == op.size
 
 
+@only_thumb
+def test_single_bytes(each_toolchain, target):
+    furthest = thumb.LDRB.reach - 1
+    ops = [Op(thumb.STRB, None, (2, 1), furthest), Op(thumb.LDRB, 0, (1,), furthest)]
+    emulator = assemble(each_toolchain, target, [[op] for op in ops])
+    base = emulator.allocate(b"\xff" * (furthest + 2))
+    emulator.call("f0", 0, base, 0x1122_3384)
+    assert emulator.read(base + furthest - 1, 3) == b"\xff\x84\xff"
+    assert emulator.call("f1", thumb.ONES, base) == 0x84
+    assert [size_of(emulator, number) for number in range(2)] == [op.size for op in ops]
+
+
 def whole_result(emulator, number, *arguments):
     emulator.call(f"f{number}", *arguments)
     return emulator.core.reg_read(emulator.architecture.general[0])

@@ -18,9 +18,10 @@ from maskc.machine.decoders import cortex_m
 from maskc.machine.decoders import thumb as decoder
 from maskc.machine.decoders.operands import Disassembled, split
 from maskc.machine.objections import NotModelled
+from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core, Transitions
 from maskc.machine.symbolic.graph import SHARE, Graph
-from maskc.machine.symbolic.memory import Memory
+from maskc.machine.symbolic.memory import Region
 from maskc.security.storage import BRANCH_SHADOW, CROSS, MEMORY, REGISTERS, STORAGE
 
 only_m4 = pytest.mark.parametrize("target", ["cortex-m4"])
@@ -44,6 +45,8 @@ def random_op(choose):
             *(thumb.load_constant(d, value) for value in (1, 0x1234, 0x1234_5678)),
             *(Op(thumb.LDR, d, (thumb.SP,), offset, narrow=narrow) for narrow in (False, True)),
             Op(thumb.STR, None, (n, thumb.SP), offset),
+            Op(thumb.LDRB, d, (thumb.SP,), 4 * WORDS + offset),
+            Op(thumb.STRB, None, (n, thumb.SP), 8 * WORDS + offset),
         ]
     )
 
@@ -60,7 +63,9 @@ def by_verifier(emulator, number, ops):
     """The pairs of secrets that meet in each kind of storage, and the result of each op."""
     graph = Graph(32, 32)
     transitions = Transitions(graph, set(STORAGE) - {REGISTERS, MEMORY})
-    core = Core(graph, Memory(TOP, 4), transitions)
+    core = Core(graph, memory := ByteMemory(graph, TOP), transitions)
+    memory.add_input(Region(TOP, TOP + 4 * WORDS, "the bytes to load"), SHARE)
+    memory.add_output(Region(TOP + 4 * WORDS, TOP + 8 * WORDS, "the bytes to store", True))
     core.sp = core.r[thumb.SP] = TOP - 4 * WORDS
     core.r[:5] = *(graph.leaf(n, SHARE) for n in range(4)), 7
     for word in range(WORDS):

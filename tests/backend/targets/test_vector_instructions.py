@@ -128,22 +128,25 @@ def test_meaning_and_size(each_toolchain, target):
 
 def test_loads_and_stores(each_toolchain, target):
     """Each runs with write-back, and without it at the furthest offset in reach."""
-    ops = []
+    ops, vectors = [], TABLES[target].VECTORS
+    unaligned = [*vectors.load_unaligned.values(), *vectors.store_unaligned.values()]
     for row in rows_of(target, Unit.LOAD, Unit.STORE):
         data, furthest = operand(target, 3, row.bits), max(row.reach - row.moved, 0)
         operands = (data, (0,)) if row.unit is Unit.LOAD else (None, (data, 0))
         ops += [Op(row, *operands, furthest), Op(row, *operands, writeback=True)]
     machine = Machine(each_toolchain, target, ops)
-    assert len(ops) == {"neon": 16, "neon64": 18}[target]
+    assert len(ops) == {"neon": 32, "neon64": 34}[target]
     for number, op in enumerate(ops):
         memory, size, before = machine.random.randbytes(32), op.opcode.moved, machine.fill(op)
-        address = machine.emulator.allocate(memory)
+        skipped = int(op.opcode in unaligned)
+        address = machine.emulator.allocate(bytes(skipped) + memory) + skipped
         base = address - op.immediate
         assert machine.emulator.call(f"f{number}", base) == base + size * op.writeback
         if op.result is None:
-            memory = read(before, op.sources[0]).to_bytes(size, "little") + memory[size:]
+            memory = read(before, op.sources[0]).to_bytes(16, "little")[:size] + memory[size:]
         else:
-            loaded = int.from_bytes(memory[:size], "little")
+            repeats = op.opcode.bits // (8 * size) if skipped else 1
+            loaded = int.from_bytes(memory[:size] * repeats, "little")
             before = machine.written(before, op.result, (op.opcode.meaning or int)(loaded))
         assert (machine.halves(), machine.emulator.read(address, 32)) == (before, memory)
         assert size_of(machine.emulator, number) == op.size
