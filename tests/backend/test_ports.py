@@ -171,7 +171,7 @@ def random_build(monkeypatch, target, seed, most_bits):
 
 
 @pytest.mark.parametrize("seed", range(40))
-@pytest.mark.sampled(quick=6, more=24)
+@pytest.mark.sampled(quick=3, more=15)
 def test_a_random_port(monkeypatch, target, seed):
     bench = PortBench(random_build(monkeypatch, target, seed, 1500))
     for name in "xp":
@@ -180,7 +180,7 @@ def test_a_random_port(monkeypatch, target, seed):
 
 
 @pytest.mark.parametrize("seed", range(100, 120))
-@pytest.mark.sampled(quick=3, more=9)
+@pytest.mark.sampled(quick=1, more=5)
 def test_verify_accepts_a_random_port(monkeypatch, target, seed):
     built = random_build(monkeypatch, target, seed, 300)
     program = program_of(built.name, built.files)

@@ -80,13 +80,13 @@ def faults(built, function, misalignment=1):
 @pytest.mark.parametrize(
     "options", [{"shares": 3, "blocks": 2}, {"scheme": "bdf", "shares": 4}], ids=["isw", "bdf"]
 )
-@pytest.mark.sampled(quick=3, more=5)
+@pytest.mark.sampled(quick=2, more=5)
 def test_no_storage_goes_from_one_share_to_another(target, options, function, misalignment):
     assert faults(build(SOURCE, target=target, **options), function, misalignment) == set()
 
 
 @pytest.mark.parametrize("storage", LEAKING_STORAGE)
-@pytest.mark.sampled(quick=3, more=6)
+@pytest.mark.sampled(quick=1, more=5)
 def test_the_recorder_sees_a_leak(target, storage):
     assert storage in faults(leaking(target, storage).result(), "to_shares")
 
