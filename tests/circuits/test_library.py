@@ -88,7 +88,7 @@ def test_s_boxes_take_four_ands_both_ways(name, function, table):
     """)
     assert maskc.run(built, {"x": bytes(range(16))}) == {"y": bytes(table)}
     assert maskc.run(built, {"y": bytes(table)}) == {"x": bytes(range(16))}
-    assert [export["and_gadgets"] for export in built.report["exports"].values()] == [4, 4]
+    assert [export["and_bits"] for export in built.report["exports"].values()] == [4 * 16] * 2
 
 
 @pytest.mark.parametrize(

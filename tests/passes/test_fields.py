@@ -38,7 +38,7 @@ def test_each_field_has_its_instructions():
 
 @pytest.mark.parametrize(("modulus", "ands"), [(0x7, 3), (0x13, 9), (0x11B, 27)])
 def test_boolean_gates_follow_karatsuba(modulus, ands):
-    assert facts(in_field("x * y", modulus), target="cortex-m4")["and_gadgets"] == ands
+    assert facts(in_field("x * y", modulus), target="cortex-m4", shares=1)["and_gadgets"] == ands
 
 
 def test_a_sum_of_products_is_reduced_once_with_wide_randoms():

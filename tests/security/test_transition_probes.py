@@ -12,6 +12,7 @@ from maskc.security.gadgets import transition_probes
 from maskc.security.gadgets.catalogue import GADGETS
 from maskc.security.gadgets.checker.properties import check_gadget
 from maskc.security.gadgets.netlist import AND
+from maskc.security.gadgets.order_search import search_order
 from maskc.security.gadgets.trace import wires_of
 from maskc.security.gadgets.transition_probes import TransitionProbes
 from maskc.security.schemes import design
@@ -54,9 +55,22 @@ def test_small_rows_also_pass_when_every_set_of_probes_is_tried(key):
     assert all(verdict.holds for verdict in verdicts.values())
 
 
-@pytest.mark.parametrize("key", ["isw 2 sni", "isw 3 ni+free_sni", "isw-refresh 4 sni"])
-def test_the_search_gives_the_row_again(key):
-    assert ROWS[key].search() == json.loads(transition_probes.TABLE.read_text())[key]
+def test_the_search_gives_the_row_again():
+    key = "isw-refresh 4 sni"
+    assert ROWS[key].search() == transition_probes_row(key)
+
+
+@pytest.mark.parametrize(
+    "key", ["isw 2 sni", pytest.param("isw 3 ni+free_sni", marks=pytest.mark.slow)]
+)
+def test_the_search_gives_the_order_again(key):
+    found = search_order(ROWS[key])
+    assert tuple(found.order) == ROWS[key].order
+    assert ROWS[key].search(found.pairs).items() <= transition_probes_row(key).items()
+
+
+def transition_probes_row(key):
+    return json.loads(transition_probes.TABLE.read_text())[key]
 
 
 @pytest.mark.parametrize("shares", [2, 3, 4])

@@ -73,40 +73,6 @@ def test_costs_that_a_caller_relies_on(key, message):
     edited.finding("safety", f"{message} reports")
 
 
-DRAW = "[index] = *rng->next++;"
-
-
-@pytest.mark.parametrize("options", [{"shares": 3}, {"scheme": "bdf", "shares": 2}], ids=str)
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        (DRAW, "[index] = 0 * *rng->next++;", "does not mask"),
-        (DRAW, "[index] = *rng->next++ & 0x7fffffff;", "does not mask"),
-        (DRAW, "[index] = *rng->next;", "does not mask"),
-        (DRAW, "[index] = (rng->next++, rng->end[-1]);", "does not mask"),
-        ("if (!reserve(", "if (0 && !reserve(", "does not fail"),
-        ("            return 1;", "            return 0;", "does not fail"),
-        ("& 1u) << index;", "& 1u) << (index ^ 8);", "encode does not lay out"),
-        ("(value >> index) & 1u", "(value >> (index ^ 8)) & 1u", "decode does not read"),
-        (
-            "    do\n        scatter(layout, &at, bytes,",
-            "    for (;;) ;\n    do scatter(layout, &at, bytes,",
-            "did not return",
-        ),
-    ],
-)
-@pytest.mark.sampled(quick=5)
-def test_faults_in_the_c_functions(target, options, old, new, message):
-    Edited(built(target=target, **options)).replace(".c", old, new).finding("ports", message)
-
-
-def test_a_mask_that_serves_two_shares():
-    edited = Edited(built(shares=3)).replace(
-        ".c", DRAW, "[index] = index % 2 ? *rng->next++ : rng->next++[-1];"
-    )
-    edited.finding("ports", "does not mask")
-
-
 def test_a_header_that_promises_smaller_requests():
     Edited(built(shares=3)).replace(".h", "_WORDS 3", "_WORDS 2").finding(
         "safety", "asks refill for 3"

@@ -48,3 +48,33 @@ def test_its_limit_on_feedback_may_not_be_dropped(limit, tmp_path):
     assert verified(FOLDERS / "feedback").security["chain_limit"] == 8
     [finding] = verified(claiming("feedback", tmp_path, chain_limit=limit)).findings
     assert finding.check == "claim" and "the code shows chains of" in finding.message
+
+
+DRAW = "[index] = *rng->next++;"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (DRAW, "[index] = 0 * *rng->next++;", "does not mask"),
+        (DRAW, "[index] = *rng->next++ & 0x7fffffff;", "does not mask"),
+        (DRAW, "[index] = *rng->next;", "does not mask"),
+        (DRAW, "[index] = (rng->next++, rng->end[-1]);", "does not mask"),
+        ("if (!reserve(", "if (0 && !reserve(", "does not fail"),
+        ("            return 1;", "            return 0;", "does not fail"),
+        ("& 1u) << index;", "& 1u) << (index ^ 8);", "encode does not lay out"),
+        ("(value >> index) & 1u", "(value >> (index ^ 8)) & 1u", "decode does not read"),
+        (
+            "    do\n        scatter(layout, &at, bytes,",
+            "    for (;;) ;\n    do scatter(layout, &at, bytes,",
+            "did not return",
+        ),
+    ],
+)
+@pytest.mark.sampled(quick=2, more=3)
+def test_faults_in_its_c_functions(old, new, message, tmp_path):
+    folder = shutil.copytree(FOLDERS / "feedback", tmp_path / "feedback")
+    text = (folder / "feedback.c").read_text()
+    assert old in text
+    (folder / "feedback.c").write_text(text.replace(old, new))
+    assert any(message in finding.message for finding in verified(folder).findings)

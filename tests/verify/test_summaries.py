@@ -136,7 +136,7 @@ COPY = r"vst1.64 \{q0\}, \[r0:128\]"
 
 
 @pytest.fixture
-def collected(monkeypatch, taken):
+def collected(monkeypatch, taken, as_written):
     """A build whose ANDs need more than one refill gives, as `bcpz` does at 32 shares."""
     monkeypatch.setattr(randomness, "_REQUEST_REGISTERS", 32)
     for module in (share, linkage):

@@ -206,7 +206,7 @@ def test_what_is_claimed_must_be_left_clean_whatever_the_report_calls_the_harden
 
 def test_only_precharged_storage_has_a_proof():
     claim = {"transition_order": 2, "transition_model": ["memory"], "transition_basis": "proved"}
-    edited = Edited(build(NOT, shares=3, harden="none"))
+    edited = Edited(build(NOT, shares=3))
     edited.claim(**claim).finding("claim", "'proved' against transitions")
     assert edited.claim(transition_basis="checked").verify().passed
     edited.claim(transition_model=[]).finding("claim", "names no storage")
