@@ -161,18 +161,17 @@ class _PortCode:
         return Function("refresh", "", (Argument(PORT),), self._reserver.reserve(body), {})
 
     def _encode(self) -> Body:
-        if not self._design.packed:
-            body = self._walk(True, lambda shape, _: (self._move_in_place(shape, True),))
-        elif self._port.secret:
-            body = self._walk(True, partial(self._move_in, routine=sharing.trivial_sharing))
-        else:
-            return self._add_strings(1)
-        body = self._zero_empty_words() + body
+        """All masks come first, so that neither the port nor a refill ever sees the clear value."""
         if not self._is_masked:
-            return body
+            if self._design.packed:
+                return self._add_strings(1)
+            moves = self._walk(True, lambda shape, _: (self._move_in_place(shape, True),))
+            return self._zero_empty_words() + moves
         most = max(1, _REGISTERS_A_ROUTINE // self._design.shares)
         most += most % 2 if self._design.register.half else 0
-        return body + self._on_all_words(most, sharing.masking)
+        back = _advance(-self._words * self._fields * self._size, 0)
+        adding = self._walk(True, partial(self._move_in, routine=sharing.sum_with_row))
+        return _joined([*self._on_all_words(most, sharing.masking), *back, *adding])
 
     def _decode(self) -> Body:
         if not (self._design.packed or self._is_masked):

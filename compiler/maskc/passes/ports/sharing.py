@@ -49,6 +49,10 @@ class _Code(BlockBuilder):
     def store(self, step: int, place: Place) -> None:
         self.add(ShareOp.STORE, step, place=place)
 
+    def stored_mask(self, place: Place) -> int:
+        self.store(mask := self.random(), place)
+        return mask
+
     def total(self, steps: Iterable[int]) -> int:
         return reduce(lambda a, b: self.add(ShareOp.XOR, a, b), steps)
 
@@ -101,19 +105,12 @@ def sum_of_shares(code: _Code, run: Run) -> None:
 
 
 @_on_rows(BlockKind.UNMASKED)
-def trivial_sharing(code: _Code, run: Run) -> None:
-    """Each packed word gets its value in one lane. Which one does not matter once it is masked."""
-    for word in range(run.words):
-        code.store(code.lane(code.load(code.row(word)), word), *code.places(word))
-
-
-@_on_rows(BlockKind.UNMASKED)
 def sum_with_row(code: _Code, run: Run) -> None:
-    """The rows are added to public words, in every lane."""
+    """The rows are added to one share of the words, or to every copy of public ones."""
     for word in range(run.words):
-        [place], value = code.places(word), code.load(code.row(word))
+        place, value = code.places(word)[0], code.load(code.row(word))
         if code.register.packed:
-            value = code.folded(code.lane(value, word))
+            value = code.lane(value, word) if run.secret else code.folded(code.lane(value, word))
         code.store(code.total((code.load(place), value)), place)
 
 
@@ -148,18 +145,15 @@ def working_copy(code: _Code, run: Run) -> None:
 
 @cache
 def masking(run: Run) -> Routine:
-    """Masks the words at the port's cursor, and moves it on. Only share 0 need have been set."""
+    """Makes the words at the port's cursor fresh sharings of zero, and moves it on."""
     code = _Code(run, "mask", PORT)
     for word in range(run.words):
         first, *others = code.places(word)
-        value = code.load(first)
         if code.register.packed:
             mask = code.random()
-            value = code.total((value, mask, code.turned(mask, 1)))
-        for place in others:
-            code.store(mask := code.random(), place)
-            value = code.total((value, mask))
-        code.store(value, first)
+            code.store(code.total((mask, code.turned(mask, 1))), first)
+        else:
+            code.store(code.total(map(code.stored_mask, others)), first)
     return Routine("mask", f"masks {run.words} word(s)", (code.moving_on(BlockKind.UNMASKED),))
 
 
