@@ -72,9 +72,11 @@ def _aes_on_neon() -> str:
 
 def hardening() -> Pieces:
     kinds = ("none", "transitions", "strict", "precharge")
+    # With random words for nothing, every kind has the same gadgets.
+    options = M4 | {"random_cost": 0}
     rows = [
-        (shares, *(costs("aes128", shares=shares, harden=kind, **M4).cycles for kind in kinds))
-        for shares in (2, 4)
+        (shares, *(costs("aes128", shares=shares, harden=kind, **options).cycles for kind in kinds))
+        for shares in (2, 4, 8)
     ]
     return {"hardening": table("Shares|" + "|".join(f"`{kind}`" for kind in kinds), rows)}
 

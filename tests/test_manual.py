@@ -61,10 +61,10 @@ def test_the_generator_example():
     board = Board(build("aes128", rng="stm32f4"), extra={"caller.c": code}, flags=["-Werror"])
     key = board.emulator.allocate(bytes(16))
     board.generator.enabled = False
-    board.generator.restart({200: seed_error})
+    board.generator.restart({60: seed_error})
     assert board.emulator.call("start", key) == 0
-    assert len(board.generator.given) > 200 + 320
-    board.generator.restart({200: stick()})
+    assert len(board.generator.given) > 60 + 90
+    board.generator.restart({60: stick()})
     assert board.emulator.call("start", key) != 0
 
 

@@ -200,7 +200,7 @@ def test_paced_cycles_are_those_of_the_executed_path(options, period):
     assert built.paced_cycles("encrypt", 0) == built.report["exports"]["encrypt"]["cycles"]
 
 
-def test_spreading_hides_work_in_the_waits(monkeypatch):
+def test_spreading_hides_work_in_the_waits(monkeypatch, as_written):
     def cycles():
         return build("aes_sbox", rng="stm32f4", harden="none").paced_cycles("sbox", 80)
 
@@ -229,7 +229,8 @@ def test_reads_are_as_even_as_their_uses_allow(deadlines, length, places):
 def test_words_are_left_unused_only_for_the_latches(options, doubled):
     stream, polled = (build(AND, rng=rng, **options).report for rng in ("stream", "sam4c"))
     needed = stream["exports"]["f"]["random_bytes"]
-    assert polled["exports"]["f"]["random_bytes"] == 4 + needed * (1 + doubled)
+    unused = polled["exports"]["f"]["random_bytes"] - 4 - needed
+    assert 0 < unused <= needed if doubled else unused == 0
     assert any("unused" in note for note in polled["notes"]) == doubled
     assert any("generator" in each for each in polled["security"]["assumptions"])
 

@@ -61,9 +61,11 @@ def test_each_assembler_gives_the_reported_size_and_the_right_result(
     [(export, facts)] = bench.report["exports"].items()
     bench.check(export)
     symbols = ELFFile(io.BytesIO(bench.image)).get_section_by_name(".symtab").iter_symbols()
-    own = [
-        s for s in symbols if s.name.split(".")[0] in (f"{bench.build.name}_{export}", "constants")
-    ]
+    name = f"{bench.build.name}_{export}"
+    sections = bench.build.files[f"{bench.build.name}_kernel.S"].split(".section ")
+    code = "".join(each for each in sections if each.startswith(f".text.{name}"))
+    constants = re.findall(r"constants\.\w+", code)
+    own = [s for s in symbols if s.name.split(".")[0] == name or s.name in constants]
     assert sum(symbol["st_size"] for symbol in own) == facts["code_bytes"]
 
 

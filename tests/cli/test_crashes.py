@@ -138,7 +138,12 @@ def test_verify_with_little_address_space(circuit):
     maskc.compile(circuit).write("out")
     done = run("verify out", limit=(resource.RLIMIT_AS, 1_200_000 << 10))
     assert (done.returncode, done.stderr) == (0, "")
-    assert_one_line(run("verify out", limit=(resource.RLIMIT_AS, 500_000 << 10)), 2, "of memory")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, the limit is not enforced")
+def test_no_room_for_the_emulator():
+    done = run("run gate.mc a=01000000 b=01000000", limit=(resource.RLIMIT_AS, 500_000 << 10))
+    assert_one_line(done, 2, "of memory")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, the limit is not enforced")

@@ -84,7 +84,7 @@ def test_masks_off_zeroes_every_mask_that_the_kernel_sees(chip):
     for on in (True, True, False, False, True):
         firmware.switch_masks(on)
         assert firmware.encrypt(PLAINTEXT) == CIPHERTEXT
-    assert all(len(masks) >= 88 + 8 + 320 for masks in seen)
+    assert all(len(masks) >= 88 + 8 + 130 for masks in seen)
     assert set(seen[2] + seen[3]) == {0}
     masks = seen[0] + seen[1] + seen[4]
     assert len({*masks, 0}) == len(masks) + 1

@@ -38,7 +38,11 @@ def test_a_line_has_the_cheapest_build_at_each_share_count(found):
         [t.options.shares, t.export["total"]["cost"] / 2] for t in isw if t.options.blocks == 2
     ]
     assert drawn["isw (register-probing)"] == wanted
-    assert drawn["bcpz (register-probing)"][0] == wanted[0]  # it shares that row
+
+
+def test_a_scheme_that_shares_a_row_has_a_line_of_its_own():
+    drawn = lines(draw(explored("^", orders=(1,), schemes=("isw", "bcpz"))))
+    assert drawn["bcpz (register-probing)"] == drawn["isw (register-probing)"]
 
 
 def test_broken_limits_and_conjectures_are_marked(found):

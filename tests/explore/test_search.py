@@ -15,6 +15,7 @@ from maskc.support.errors import CheckError, MaskcError, SourceError
 from maskc.support.workers import worker_pool
 
 AND = maskc.parse("export fn f(secret a: u16, secret b: u16) -> (c: u16) { c = a & b; }")
+XOR = maskc.parse("export fn f(secret a: u16, secret b: u16) -> (c: u16) { c = a ^ b; }")
 
 
 class Inline(Executor):
@@ -65,7 +66,7 @@ def test_feedback_brings_in_no_claim_with_a_limit():
 
 
 def test_identical_code_appears_once():
-    [row] = explored(schemes=("bcpz", "isw"), blocks=(1,)).rows
+    [row] = explored(XOR, schemes=("bcpz", "isw"), blocks=(1,)).rows
     assert (row.trial.options.scheme, row.trial.security["basis"]) == ("isw", "proved")
     assert {options.scheme for options in row.same_code} == {"bcpz"}
 

@@ -39,7 +39,7 @@ def no_synthesis(monkeypatch):
 def test_machine_code_gives_the_table(target, shares):
     built = build(LAYER, target=target, shares=shares)
     assert maskc.run(built, ALL_NIBBLES) == SUBSTITUTED
-    assert built.report["exports"]["f"]["and_gadgets"] == 4
+    assert built.report["exports"]["f"]["and_gadgets"] == 3  # two of the four share a word
 
 
 def test_the_report_counts_each_table_once():
@@ -47,7 +47,7 @@ def test_the_report_counts_each_table_once():
     place = {"file": "circuit.mc", "line": 2, "column": 79}
     figures = {"input_bits": 4, "output_bits": 4, "ands": 4, "minimal": True}
     assert build(source).report["tables"] == [place | figures]
-    assert build(source).report["exports"]["f"]["and_gadgets"] == 8
+    assert build(source).report["exports"]["f"]["and_gadgets"] == 6
 
 
 def test_each_and_is_a_site_of_its_own_in_every_iteration():

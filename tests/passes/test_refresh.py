@@ -191,7 +191,7 @@ def test_auto_takes_the_typed_rule_where_that_is_cheaper():
 
 def test_a_circuit_too_large_to_analyse_gets_the_typed_rule(monkeypatch):
     monkeypatch.setattr(maskc.passes.refresh.feedback, "WORK_LIMIT", 100)
-    bench = Bench(build("aes_sbox"))
+    bench = Bench(build("aes_sbox", blocks=32, random_cost=0))
     assert bench.report["refresh"] == "typed"
     assert bench.report["exports"]["sbox"]["refreshes"] == 31
     assert "too large" in bench.report["notes"][0]

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import maskc
-from helpers.bench import build
+from helpers.bench import assert_verified, build
 from helpers.cortex_m import default_model
 from helpers.edits import Edited
 from helpers.overwrites import Overwrites
@@ -141,3 +141,8 @@ def test_contracts_spare_clears_and_must_be_kept(monkeypatch):
 def _assume_share_0(program, code, guards):
     for guard in guards.values():
         guard.on_entry = 0 if guard.indices else None
+
+
+def test_the_empty_slots_of_a_gadget_hold_no_secret():
+    """They have shares of zero, which meet when a narrow result is packed beside itself."""
+    assert_verified(build("aes_sbox"))

@@ -191,7 +191,7 @@ NOT = "export fn f(secret a: u32) -> (o: u32) { o = ~a; }"
 def test_an_output_may_hold_the_shares_of_an_earlier_call():
     edited = Edited(build(NOT))
     [clear] = edited.find(r"str.w sp, \[r2, #0\].*clear")
-    edited.before(clear, "str.w r0, [r2, #0]")  # share 1, in the place of share 0
+    edited.before(clear, "str.w r1, [r2, #0]")  # share 1, in the place of share 0
     edited.claim(transition_model=["memory"])
     edited.finding("transitions", "the memory that it overwrites", "unfinished")
 

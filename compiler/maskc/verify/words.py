@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from maskc.machine.objections import MASKING, Objection
-from maskc.machine.symbolic.graph import AND, XOR, Graph, Symbol, Value
+from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph, Symbol, Value, nodes_in
 from maskc.machine.symbolic.patterns import Pattern
 from maskc.machine.symbolic.routing import Routing, rotation
 
@@ -22,6 +23,8 @@ class WordGraph(Graph):
         self.patterns: dict[int, Pattern] = {}
         self.bilinear: dict[int, BilinearWords] = {}
         """For each result of a bilinear gadget. Its operand in `gadgets` is what it computes."""
+        self.secret_bits: dict[int, int] = {}
+        """The bits of each node that may depend on a secret. Those of ports are given."""
 
     def combine(self, op: int, a: Value, b: Value) -> Symbol:
         if isinstance(a, int) or isinstance(b, int):
@@ -35,6 +38,19 @@ class WordGraph(Graph):
         if key not in self._known:
             self._known[key] = super().combine(*key)
         return self._known[key][0], turn
+
+    def secret_in(self, value: Value) -> int:
+        """The bits that may depend on a secret. In the others, shares add up to a public value."""
+        known = self.secret_bits
+
+        def routed(value: Value) -> int:
+            return 0 if isinstance(value, int) else value[1].apply(known[value[0]])
+
+        for node in self.in_order(nodes_in([value]), done=known):
+            op = self.patterns[node].product if node in self.patterns else self.ops[node]
+            either = reduce(or_, map(routed, self.operands_of(node)), 0)
+            known[node] = either if op in (LEAF, XOR, AND) else self.ones
+        return routed(value)
 
     def operands_of(self, node: int) -> tuple[Value, ...]:
         """The operands of a node, or those of the gadget whose result it is."""

@@ -45,7 +45,7 @@ class Guard:
         self.model = model
         self.contents = contents
         self.precharges = RESULT not in model.kinds
-        self.indices = indices if rule.sums_are_safe and not self.precharges else 0
+        self.indices = indices if indices and rule.sums_are_safe and not self.precharges else 0
         """How many share indices slots and contracts may be for, or 0 for neither."""
         self.on_entry: int | None = None
         self.on_exit: int | None = None

@@ -59,7 +59,6 @@ class _Writer:
         self._graph = unmasked.words
         self._units = {node: unit for unit in pairs.items() for node in unit}
         self._words: list[Word] = []
-        self._occupied: list[int] = []
         self._span = Span(_CODE, 0, 0)
         self._inputs: dict[str, tuple[int, ...]] = {}
         self._written: dict[Value, int] = {}
@@ -73,8 +72,7 @@ class _Writer:
         for port in function.inputs:
             secret = build.circuit.ports[port].secret
             word = Word(WordOp.INPUT, (), 0, secret, self._span)
-            occupied = map(build.geometry.spread, build.occupancy[port])
-            self._inputs[port] = tuple(self._append(word, bits) for bits in occupied)
+            self._inputs[port] = tuple(self._append(word) for _ in range(build.words(port)))
         outputs = {}
         for port in function.outputs:
             count = build.words(port)
@@ -105,13 +103,10 @@ class _Writer:
 
     def _add(self, op: WordOp, *operands: int, value: int = 0, paired: bool = False) -> int:
         secret = op.is_gadget or any(self._words[each].secret for each in operands)
-        word = Word(op, operands, value, secret, self._span, paired=paired)
-        given = [self._occupied[each] for each in operands]
-        return self._append(word, word.occupied(given, self._graph.bits))
+        return self._append(Word(op, operands, value, secret, self._span, paired=paired))
 
-    def _append(self, word: Word, occupied: int) -> int:
+    def _append(self, word: Word) -> int:
         self._words.append(word)
-        self._occupied.append(occupied)
         return len(self._words) - 1
 
     def _bilinear(self, gadget: BilinearWords) -> None:
@@ -119,24 +114,12 @@ class _Writer:
         self._span = span = Span(_CODE, graph.made_at[gadget.results[0]], 0)
         self._done.update(gadget.results)
         operands = tuple(map(self._value, gadget.lefts + gadget.rights))
-        known: dict[int, int] = {}
-
-        def occupied(value: Value) -> int:
-            """The bits that a sum of the gadget's products may have set."""
-            assert not isinstance(value, int)
-            if (node := value[0]) not in known:
-                a, b = graph.operands[node]
-                is_sum = graph.ops[node] == XOR
-                of = occupied if is_sum else lambda side: self._occupied[self._value(side)]
-                known[node] = of(a) | of(b)
-            return value[1].apply(known[node])
-
-        bits = tuple(occupied(*graph.gadgets[leaf]) for leaf in gadget.results)
+        bits = tuple(graph.secret_in((leaf, graph.identity)) for leaf in gadget.results)
         found = BilinearMap(len(gadget.lefts), bits)
-        whole = self._append(Word(WordOp.BILINEAR, operands, 0, True, span, map=found), 0)
+        whole = self._append(Word(WordOp.BILINEAR, operands, 0, True, span, map=found))
         for number, leaf in enumerate(gadget.results):
             result = Word(WordOp.RESULT, (whole,), number, True, span)
-            self._written[leaf, graph.identity] = self._append(result, bits[number])
+            self._written[leaf, graph.identity] = self._append(result)
 
     def _unit(self, nodes: tuple[int, ...]) -> None:
         graph = self._graph

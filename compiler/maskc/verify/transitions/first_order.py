@@ -145,7 +145,9 @@ class FirstOrder:
         choices = []
         for (instance, how), polynomial in inner.items():
             others = (self._as_sum(*key, inner[key], ()) for key in inner if key != (instance, how))
-            alone = sum(each is instance for each, _ in inner) == 1
+            alone = (
+                sum(key[0] is instance and bool(self._randoms(inner[key])) for key in inner) == 1
+            )
             is_masked = alone and bool(self._randoms(polynomial))
             unseen = is_masked and not self._involves(instance, [plain, *others])
             if is_masked and how.bijective and self._is_blinded(instance, polynomial, unseen):

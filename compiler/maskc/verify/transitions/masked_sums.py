@@ -67,7 +67,10 @@ class _Masks:
         leaf = self._words.leaves[node]
         geometry = self._build.geometry
         if not isinstance(leaf, PortWord):
-            return [self.algebra.variable() for _ in range(geometry.slots)]
+            # A sharing of zero hides nothing that is counted on, and has nothing to hide.
+            secret = self._words.secret_in((node, self._words.identity))
+            starts = range(0, self._words.bits, geometry.lanes)
+            return [self.algebra.variable() if secret >> start & 1 else 0 for start in starts]
         if self._public_ones and not self._words.taints[node]:
             return [1] * geometry.slots
         word = leaf.word % self._build.words(leaf.port)
