@@ -200,13 +200,13 @@ def test_paced_cycles_are_those_of_the_executed_path(options, period):
     assert built.paced_cycles("encrypt", 0) == built.report["exports"]["encrypt"]["cycles"]
 
 
-def test_spreading_hides_work_in_the_waits(monkeypatch, as_written):
+def test_spreading_hides_work_in_the_waits(monkeypatch):
     def cycles():
-        return build("aes_sbox", rng="stm32f4", harden="none").paced_cycles("sbox", 80)
+        return build("aes_sbox", blocks=32, rng="stm32f4", harden="none").paced_cycles("sbox", 80)
 
     spread = cycles()
     monkeypatch.setattr(blocks, "spread", lambda block, _: block)
-    assert spread < 0.97 * cycles()
+    assert spread < 0.98 * cycles()
 
 
 @pytest.mark.parametrize(

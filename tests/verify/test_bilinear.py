@@ -11,6 +11,7 @@ from helpers.bench import assert_verified, build
 from helpers.cortex_m import default_model
 from helpers.edits import Edited
 from helpers.overwrites import Overwrites
+from helpers.programs import RandomProgram
 from helpers.sources import function, product_in_gf4
 from maskc.backend import blocks
 from maskc.backend.hardening import contents
@@ -146,3 +147,7 @@ def _assume_share_0(program, code, guards):
 def test_the_empty_slots_of_a_gadget_hold_no_secret():
     """They have shares of zero, which meet when a narrow result is packed beside itself."""
     assert_verified(build("aes_sbox"))
+
+
+def test_the_empty_slots_of_a_gadget_still_mask():
+    assert_verified(build(RandomProgram(108).text, blocks=2))

@@ -60,6 +60,8 @@ class _Masks:
         self.algebra = algebra(1 + max(widths, default=0), room)
         self.forms = Evaluator(words, build.geometry.lanes, self.algebra, self._leaf).forms
         self.of_ports = 0
+        self.of_zeros = 0
+        """The variables for the empty slots of gadgets' results: they mask, but hide no secret."""
         self._optional = reduce(or_, (v << 1 for form in given for v in form.all_optional()), 0)
         self._unreliable: dict[int, int] = {}
 
@@ -67,10 +69,11 @@ class _Masks:
         leaf = self._words.leaves[node]
         geometry = self._build.geometry
         if not isinstance(leaf, PortWord):
-            # A sharing of zero hides nothing that is counted on, and has nothing to hide.
+            forms = [self.algebra.variable() for _ in range(geometry.slots)]
             secret = self._words.secret_in((node, self._words.identity))
-            starts = range(0, self._words.bits, geometry.lanes)
-            return [self.algebra.variable() if secret >> start & 1 else 0 for start in starts]
+            empty = (form for n, form in enumerate(forms) if not secret >> n * geometry.lanes & 1)
+            self.of_zeros = reduce(or_, empty, self.of_zeros)
+            return forms
         if self._public_ones and not self._words.taints[node]:
             return [1] * geometry.slots
         word = leaf.word % self._build.words(leaf.port)
@@ -157,7 +160,8 @@ class MaskAnalysis:
             ]
             slots = [sum((mask & reliable) << shift for shift in shifts) for mask in of_masks]
             if share == carrier:
-                slots = [slot | secret for slot, secret in zip(slots, of_secrets, strict=True)]
+                hidden = (secret & ~secrets.of_zeros for secret in of_secrets)
+                slots = list(map(or_, slots, hidden))
             vectors.append(slots)
         linear = [reduce(xor, slot) for slot in zip(*vectors[: len(total.linear)], strict=True)]
         support = [vector for each in vectors[len(total.linear) :] for vector in each]
