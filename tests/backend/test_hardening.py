@@ -13,7 +13,12 @@ from helpers.overwrites import Overwrites
 from helpers.power import CORE
 from helpers.sources import SIMON, outputs
 from maskc.backend.hardening import rule as transitions
+from maskc.backend.hardening.contents import Contents
 from maskc.backend.hardening.masks import Cover, Share, is_hidden
+from maskc.hardware.registers import Register
+from maskc.ir.shares import STATE, Place, ShareOp
+from maskc.passes.shares.block_builder import BlockBuilder
+from maskc.security.schemes import design
 from maskc.support.resources import folder
 from maskc.verify.transitions import rule as verifiers_rule
 
@@ -294,3 +299,15 @@ def test_a_share_left_in_a_vector_latch_is_found(target):
 def test_masks_that_a_block_draws(old, new, hidden):
     assert is_hidden(Cover(old), Cover(new)) == hidden
     assert not is_hidden(Cover(old), Cover(support=(old._replace(number=1),)))
+
+
+def test_rotations_that_add_up_to_a_whole_turn_keep_the_share_index():
+    """They were taken for a turn of the lanes, and so let share 1 follow share 0 on the bus."""
+    builder = BlockBuilder(2, Register())
+    value = builder.load(place := Place(STATE, 4))
+    turned = builder.rotate(builder.rotate(value, 21), 11)
+    masked = builder.add(ShareOp.AND, turned, builder.constant(0xFF))
+    builder.add(ShareOp.STORE, masked, place=place)
+    rule = transitions.Rule(design("isw", 2, "tight"), Register())
+    contents = Contents(builder.finish(), rule, 2, public=())
+    assert contents.dependences[contents._of_step(masked, 0)].added.number == 1

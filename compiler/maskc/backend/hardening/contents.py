@@ -170,7 +170,7 @@ class Contents:
         for index, step in enumerate(steps):
             if step.op is ShareOp.ROTATE and (index in inside or lane_bits == bits):
                 root, rotation = self._rotations[step.operands[0]]
-                self._rotations.append((root, rotation + step.value))
+                self._rotations.append((root, (rotation + step.value) % bits))
             else:
                 self._rotations.append((index, 0))
                 if step.op is not ShareOp.CONSTANT:
