@@ -10,7 +10,7 @@ import pytest
 
 from helpers.bench import after, build
 from maskc.ir.words import Side
-from maskc.security.composition.flatten import flatten
+from maskc.security.composition.check import Composition
 from maskc.security.composition.tight import TightRule
 from maskc.support.budget import Budget
 
@@ -98,10 +98,11 @@ def test_no_sequence_of_calls_has_an_attack(batch):
         plain = source.replace("export ", "").replace("secret ", "").replace("public ", "")
         for _ in range(6):
             sequence = f"{plain}\n{random_sequence(generator, exports, renewed)}"
-            products = flatten(after("words", sequence), Budget(10**9)).products
-            rule = TightRule(products, Budget(10**9))
+            parts = Composition(after("words", sequence)).flattened.parts
+            rule = TightRule(parts, Budget(10**9))
             attacked_without_refreshes += bool(rule.attacks())
-            assert not rule.attacks({p.site for p in products if p.site[1:3] in refreshed}), seed
+            sites = (site for part in parts for site in part.sites)
+            assert not rule.attacks({site for site in sites if site.span[1:3] in refreshed}), seed
     assert attacked_without_refreshes > 10
 
 

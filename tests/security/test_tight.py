@@ -5,7 +5,8 @@ from itertools import product
 
 import pytest
 
-from maskc.security.composition.flatten import Product
+from maskc.logic.gf2 import set_bits
+from maskc.security.composition.parts import Product, independent_parts
 from maskc.security.composition.tight import TightRule
 from maskc.support.budget import Budget
 
@@ -49,7 +50,11 @@ def test_agrees_with_the_definition(batch):
     verdicts = set()
     for seed in range(500 * batch, 500 * (batch + 1)):
         gates = random_gates(seed)
-        rule = TightRule([Product(site, *gate) for site, gate in enumerate(gates)], Budget(10**9))
+        products = [
+            Product(site, *([tuple(set_bits(v)) for v in side] for side in gate))
+            for site, gate in enumerate(gates)
+        ]
+        rule = TightRule(independent_parts(products, Budget(10**9)), Budget(10**9))
         verdicts.add(flawed(gates))
         assert bool(rule.attacks()) == flawed(gates), gates
         assert bool(rule.attacks({0})) == flawed(gates[1:]), gates

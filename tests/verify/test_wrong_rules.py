@@ -197,16 +197,15 @@ def tight_takes_public_words_for_zero(patch):
 
 
 def tight_follows_one_call(patch):
-    call = flatten._Flattener._run
+    call = flatten.Flattened._call
 
-    def first_only(self, function, *rest):
-        known = len(self._result.products)
-        exposed = call(self, function, *rest)
-        if any(len(each) > 1 for each in self._sources.values()):
-            del self._result.products[known:]
-        return exposed
+    def first_only(self, *arguments):
+        is_later = any(len(each) > 1 for each in self._sources.values())
+        call(self, *arguments)
+        if is_later:
+            self._calls.pop()
 
-    patch.setattr(flatten._Flattener, "_run", first_only)
+    patch.setattr(flatten.Flattened, "_call", first_only)
 
 
 def isw_is_taken_to_compose(patch):

@@ -105,7 +105,7 @@ def words(program: WordProgram) -> Iterator[str]:
                 yield f"    w{index} = {word.op.value} {', '.join(operands)}  // {where}"
         for name, port in function.outputs.items():
             yield f"  {name} = {' '.join(f'w{word}' for word in port)}"
-    for (span, side), reason in program.refreshing.reasons.items():
+    for (span, side, *_), reason in program.refreshing.reasons.items():
         yield f"// refresh at {span.label}:{span.column} ({side.name.lower()}): {reason}"
 
 

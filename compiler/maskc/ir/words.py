@@ -234,6 +234,10 @@ class Site(NamedTuple):
 
     span: Span
     side: Side
+    export: str = ""
+    """If set, it goes only into this export."""
+    turns: int = 0
+    """If set, it goes only into so many of the first regions that have the AND."""
 
 
 @dataclass(frozen=True)
@@ -246,6 +250,10 @@ class Refreshing:
     outputs: frozenset[tuple[str, str]] = frozenset()
     """The (export, port) outputs that are refreshed whole, because they can be fed back."""
     notes: tuple[str, ...] = ()
+
+    def reason(self, export: str, span: Span, side: Side) -> str:
+        sites = (site for site in self.reasons if site[:2] == (span, side))
+        return next(self.reasons[site] for site in sites if site.export in ("", export))
 
 
 class Cone(NamedTuple):

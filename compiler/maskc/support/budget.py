@@ -9,13 +9,14 @@ class BudgetExhaustedError(Exception):
 
 class Budget:
     def __init__(self, units: int) -> None:
-        self._left = units
+        self._units = units
+        self.spent = 0
 
     @property
     def exhausted(self) -> bool:
-        return self._left < 0
+        return self.spent > self._units
 
     def spend(self, units: int) -> None:
-        self._left -= units
+        self.spent += units
         if self.exhausted:
             raise BudgetExhaustedError

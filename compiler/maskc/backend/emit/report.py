@@ -13,7 +13,7 @@ from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.calls import preparing_exports
 from maskc.ir.circuit import Assertion, Circuit, Table
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
-from maskc.ir.words import Side, Site, Word, WordFunction, WordOp, WordProgram
+from maskc.ir.words import Side, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.output.report import (
     AssertionReport,
@@ -223,13 +223,13 @@ def _pairs(function: WordFunction) -> int:
 
 
 def _refresh_sites(program: WordProgram, function: WordFunction, passes: int) -> list[RefreshSite]:
-    counts = Counter(Site(w.span, Side(w.value)) for w in function.words if w.op is WordOp.REFRESH)
+    counts = Counter((w.span, Side(w.value)) for w in function.words if w.op is WordOp.REFRESH)
     return [
         RefreshSite(
             **_place(span),
             side=side.name.lower(),
             count=passes * count,
-            reason=program.refreshing.reasons[Site(span, side)],
+            reason=program.refreshing.reason(function.name, span, side),
         )
         for (span, side), count in counts.items()
     ]

@@ -11,18 +11,18 @@ ports as will do are refreshed: Fantomas and PRESENT refresh `plaintext` at the 
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-
-import networkx as nx
 
 from maskc.ir.words import Side, Site, Word, WordOp, WordProgram
 from maskc.security.composition.check import WORK_LIMIT
-from maskc.security.composition.flatten import Flattened, flatten
-from maskc.support.budget import Budget
+from maskc.security.composition.flatten import Flattened, Output
+from maskc.security.composition.summary import ands_of, summarise
+from maskc.support.budget import Budget, BudgetExhaustedError
 
-Output = tuple[str, str]
-"""An export, and a port that it makes."""
+_MORE_WORK, _LITTLE_WORK = 4, 500_000
+"""An output is spared only if the analysis then takes at most so many times the work, and a little.
+"""
 
 
 class EndlessChainError(Exception):
@@ -31,24 +31,30 @@ class EndlessChainError(Exception):
 
 def close_chains(program: WordProgram) -> tuple[frozenset[Output], Flattened, Budget]:
     """Find a minimal set of outputs to refresh. Gives it, the analysis, and the budget left."""
+    summaries = summarise(program, Budget(WORK_LIMIT))
 
-    @cache
-    def analysis(outputs: frozenset[Output]) -> tuple[Flattened, Budget]:
-        budget = Budget(WORK_LIMIT)
-        return flatten(with_refreshes(program, outputs), budget), budget
+    def analysis(outputs: frozenset[Output], budget: Budget) -> Flattened:
+        return Flattened(program, summaries, budget, refreshed=outputs)
 
-    chosen: frozenset[Output] = frozenset()
-    if analysis(chosen)[0].chain_limit:
-        # Among equals the first is spared first: it is more often `encrypt` than `decrypt`.
-        candidates = sorted(_on_cycles(program), key=lambda output: -words_in(program, output))
-        chosen = frozenset(candidates)
-        for output in candidates:
-            if not analysis(chosen - {output})[0].chain_limit:
-                chosen -= {output}
-    flattened, budget = analysis(chosen)
-    if flattened.chain_limit:
+    def is_closed(outputs: frozenset[Output]) -> bool:
+        with suppress(BudgetExhaustedError):
+            return not analysis(outputs, Budget(_MORE_WORK * least.spent + _LITTLE_WORK)).open_chain
+        return False
+
+    def rank(output: Output) -> tuple[bool, int]:
+        """Sums of ports are what relates them, so an export with no AND is the last to be spared.
+        Among equals the first is spared first: it is more often `encrypt` than `decrypt`."""
+        return not ands_of(program.functions[output[0]]), -words_in(program, output)
+
+    candidates, least = sorted(_fed_back(program), key=rank), Budget(WORK_LIMIT)
+    if analysis(chosen := frozenset(candidates), least).open_chain:
         raise EndlessChainError
-    return chosen, flattened, budget
+    if is_closed(frozenset()):
+        chosen = frozenset()
+    for output in candidates if chosen else ():
+        if is_closed(chosen - {output}):
+            chosen -= {output}
+    return chosen, analysis(chosen, budget := Budget(WORK_LIMIT)), budget
 
 
 def words_in(program: WordProgram, output: Output) -> int:
@@ -86,16 +92,11 @@ def reasons(program: WordProgram, outputs: Collection[Output]) -> dict[Site, str
     return found
 
 
-def _on_cycles(program: WordProgram) -> list[Output]:
-    secret = {name for name, port in program.circuit.ports.items() if port.secret}
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(secret)
-    for function in program.functions.values():
-        graph.add_edges_from((a, b) for a in secret & {*function.inputs} for b in function.outputs)
+def _fed_back(program: WordProgram) -> list[Output]:
+    read = {port for function in program.functions.values() for port in function.inputs}
     return [
         (name, port)
         for name, function in program.functions.items()
         for port in function.outputs
-        if port in secret
-        if any(nx.has_path(graph, port, read) for read in function.inputs if read in secret)
+        if port in read and program.circuit.ports[port].secret
     ]

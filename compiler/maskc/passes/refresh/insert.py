@@ -1,20 +1,24 @@
 """Insert refreshes, so that the gadgets compose.
 
 Assumes packed words, since one probe sees a whole register or lane. Violations are found on the
-unrolled program, but a refresh belongs to an AND of the source, in all its iterations and for all
-callers: that keeps the turns of a loop alike.
+unrolled program, but a refresh belongs to an AND of the source, in all its iterations: that keeps
+the turns of a loop alike. The tight rule tells exports apart, and may refresh only the first turns,
+whose inputs are often the related ones.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.refresh import feedback
 from maskc.passes.refresh.search import find_refreshes
+from maskc.security.composition.flatten import Output
+from maskc.security.composition.parts import LATER_TURNS, And
+from maskc.security.composition.summary import ands_of
 from maskc.security.composition.tight import Attack, TightRule
 from maskc.security.composition.typed import TypedRule, Violation
 from maskc.security.gadgets.trace import random_count
@@ -23,34 +27,70 @@ from maskc.support.budget import Budget, BudgetExhaustedError
 from maskc.support.errors import MaskcError
 from maskc.support.source import Span
 
-_PRODUCTS = (WordOp.PRODUCT, WordOp.BILINEAR)
+_FEWEST_TURNS = 4
+"""Only in a loop of so many turns do the first ones repay code of their own."""
 _TYPED_WORK = 1_000_000
 """Words that the typed rule may scan to improve on its first valid set."""
 
 
+class _Sites:
+    """Which ANDs a refresh at each site covers."""
+
+    def __init__(self, program: WordProgram, peels: bool) -> None:
+        self.gadgets: Counter[And] = Counter()
+        """For each AND, how many words a refresh of one side takes."""
+        regions: dict[tuple[str, Span], set[int]] = defaultdict(set)
+        for function in program.functions.values():
+            for index, site in ands_of(function).items():
+                self.gadgets[site] += len(function.words[index].sides()[0])
+                regions[site[:2]].add(function.words[index].region)
+        self._long = {
+            key for key, found in regions.items() if peels and len(found) >= _FEWEST_TURNS
+        }
+        self._at: dict[Span, list[And]] = defaultdict(list)
+        for site in self.gadgets:
+            self._at[site.span].append(site)
+
+    @property
+    def spans(self) -> list[Span]:
+        return list(dict.fromkeys(site.span for site in self.gadgets))
+
+    def covered(self, site: Site) -> list[And]:
+        return [each for each in self._at[site.span] if _covers(site, each)]
+
+    def cost(self, site: Site) -> int:
+        return sum(map(self.gadgets.__getitem__, self.covered(site)))
+
+    def remedies(self, ands: Iterable[And]) -> tuple[Site, ...]:
+        """The refreshes, each of which takes one of these ANDs out of an attack."""
+        sites = []
+        for export, span, turn in ands:
+            firsts = range(turn + 1, LATER_TURNS + 1) if (export, span) in self._long else ()
+            sites += [Site(span, Side.LEFT, export, turns) for turns in (0, *firsts)]
+        return tuple(dict.fromkeys(sites))
+
+
+def _covers(site: Site, found: And) -> bool:
+    return site.export in ("", found.export) and (not site.turns or found.turn < site.turns)
+
+
 def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
-    products = Counter(
-        word.span
-        for function in program.functions.values()
-        for word in function.words
-        if word.op in _PRODUCTS
-        for _ in word.sides()[0]
-    )
+    sites = _Sites(program, peels=options.optimize == "speed")
 
     def price(refreshing: Refreshing) -> int:
         """The randomness that the program would draw."""
         chosen = design(options.scheme, options.shares, refreshing.policy)
-        refreshes = sum(products[site.span] for site in refreshing.reasons)
+        refreshes = sum(map(sites.cost, refreshing.reasons))
         refreshes += sum(feedback.words_in(program, output) for output in refreshing.outputs)
-        randoms = products.total() * random_count(chosen.product, chosen.shares)
+        randoms = sites.gadgets.total() * random_count(chosen.product, chosen.shares)
         return randoms + refreshes * random_count(chosen.refresh, chosen.shares)
 
     best, *others = _candidates(program, options)
-    refreshing = _place(program, best, products, options)
+    refreshing = _place(program, best, sites, options)
     for other in others:
         # `every` never beats `typed`; and no policy is cheaper than its products alone.
         if other.policy == "typed" and price(Refreshing("typed")) < price(refreshing):
-            refreshing = min(refreshing, _place(program, other, products, options), key=price)
+            refreshing = min(refreshing, _place(program, other, sites, options), key=price)
     program = feedback.with_refreshes(program, refreshing.outputs)
     # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
     shared = program.geometry.natural and refreshing.policy == "typed" and refreshing.product_is_sni
@@ -68,74 +108,80 @@ def _candidates(program: WordProgram, options: Options) -> list[Design]:
     return designs
 
 
-def _place(
-    program: WordProgram, chosen: Design, products: Counter[Span], options: Options
-) -> Refreshing:
+def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options) -> Refreshing:
     refreshing = Refreshing(chosen.policy, chosen.product_is_sni)
     if chosen.policy == "every":
-        sites = (Site(span, Side.LEFT) for span in products)
-        reasons = dict.fromkeys(sites, "the policy `every` refreshes each AND")
+        lefts = (Site(span, Side.LEFT) for span in sites.spans)
+        reasons = dict.fromkeys(lefts, "the policy `every` refreshes each AND")
         return replace(refreshing, reasons=reasons)
-    if chosen.policy == "typed" and products:
-        return replace(refreshing, reasons=_typed(program, chosen, products))
-    if chosen.policy == "tight" and products:
+    if chosen.policy == "typed" and sites.gadgets:
+        return replace(refreshing, reasons=_typed(program, chosen, sites))
+    if chosen.policy == "tight" and sites.gadgets:
         try:
-            outputs, reasons = _tight(program, products)
+            outputs, reasons = _tight(program, sites)
         except (BudgetExhaustedError, feedback.EndlessChainError):
+            if options.refresh == "tight":
+                hint = "use --refresh typed, or leave the choice to --refresh auto"
+                raise MaskcError("the circuit is too large for --refresh tight", hint) from None
             typed = design(options.scheme, options.shares, "typed")
             note = "The circuit is too large for the tight rule, so the typed rule was applied."
-            return replace(_place(program, typed, products, options), notes=(note,))
+            return replace(_place(program, typed, sites, options), notes=(note,))
         return replace(refreshing, reasons=reasons, outputs=outputs)
     return refreshing
 
 
-def _typed(program: WordProgram, chosen: Design, products: Counter[Span]) -> dict[Site, str]:
+def _typed(program: WordProgram, chosen: Design, sites: _Sites) -> dict[Site, str]:
     """Search under the typed rule, starting with every NI result refreshed, which makes it SNI."""
-    results = () if chosen.product_is_sni else (Site(span, Side.RESULT) for span in products)
+    results = () if chosen.product_is_sni else (Site(span, Side.RESULT) for span in sites.spans)
     start = dict.fromkeys(results, "the AND is only NI, and a refresh of its result makes it SNI")
     scan = sum(len(function.words) for function in program.functions.values())
     rule = TypedRule(program, chosen.product_is_sni, Budget(2 * scan + _TYPED_WORK))
-    return find_refreshes(rule.violations, lambda site: products[site.span], start)
+    return find_refreshes(rule.violations, sites.cost, start)
 
 
-def _tight(
-    program: WordProgram, products: Counter[Span]
-) -> tuple[frozenset[feedback.Output], dict[Site, str]]:
+def _tight(program: WordProgram, sites: _Sites) -> tuple[frozenset[Output], dict[Site, str]]:
     outputs, flattened, budget = feedback.close_chains(program)
-    rule = TightRule(flattened.products, budget)
+    rule, doubtful = TightRule(flattened.parts, budget), dict.fromkeys(flattened.doubtful())
 
     def violations(chosen: Collection[Site]) -> list[Violation]:
-        spans = {site.span for site in chosen}
+        covered = {each for site in chosen for each in sites.covered(site)}
         reason = "an operand sums inputs that may or may not descend from the same sharing"
-        doubts = [
-            Violation((Site(s, Side.LEFT),), reason) for s in flattened.doubtful if s not in spans
-        ]
-        return doubts or list(map(_violation, dict.fromkeys(rule.attacks(spans))))
+        found = [Violation(sites.remedies([s]), reason) for s in doubtful if s not in covered]
+        attacks = () if found else dict.fromkeys(rule.attacks(covered))
+        return _strictest(found + [Violation(sites.remedies(a), _reason(a)) for a in attacks])
 
-    reasons = find_refreshes(violations, lambda site: products[site.span], {})
-    return outputs, reasons | feedback.reasons(program, outputs)
+    return outputs, find_refreshes(violations, sites.cost, {}) | feedback.reasons(program, outputs)
 
 
-def _violation(attack: Attack) -> Violation:
-    spans = dict.fromkeys(attack)
+def _strictest(violations: list[Violation]) -> list[Violation]:
+    """Drop a violation if any remedy for another one is a remedy for it too."""
+    alike: dict[frozenset[Site], list[Violation]] = defaultdict(list)
+    for violation in sorted(dict.fromkeys(violations), key=lambda each: len(each.remedies)):
+        kept = alike[frozenset(site for site in violation.remedies if not site.turns)]
+        if not any(set(violation.remedies) >= set(other.remedies) for other in kept):
+            kept.append(violation)
+    return [violation for kept in alike.values() for violation in kept]
+
+
+def _reason(attack: Attack) -> str:
     if len(attack) == 1:
-        reason = (
-            "both operands carry the same secret bits, so one probe would see two shares of them"
-        )
-    else:
-        places = ", ".join(f"{span.label}:{span.column}" for span in spans)
-        reason = f"probes in the ANDs at {places} would collect more shares than there are probes"
-    return Violation(tuple(Site(span, Side.LEFT) for span in spans), reason)
+        return "both operands carry the same secret bits, so one probe would see two shares of them"
+    places = ", ".join(dict.fromkeys(f"{each.span.label}:{each.span.column}" for each in attack))
+    return f"probes in the ANDs at {places} would collect more shares than there are probes"
 
 
 def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) -> WordFunction:
     if not sites:
         return function
+    ands, at = ands_of(function), defaultdict(list)
+    for site in sites:
+        at[site[:2]].append(site)
     words: list[Word] = []
     made: dict[Word, int] = {}
 
-    def refresh(value: int, product: Word, side: Side) -> int:
-        if product.op not in _PRODUCTS or Site(product.span, side) not in sites:
+    def refresh(value: int, index: int, side: Side) -> int:
+        product = function.words[index]
+        if index not in ands or not any(_covers(s, ands[index]) for s in at[product.span, side]):
             return value
         word = Word(WordOp.REFRESH, (value,), side, True, product.span, product.region)
         if not (shared and word in made):
@@ -144,10 +190,10 @@ def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) ->
         return made[word]
 
     renamed: list[int] = []
-    for word in function.words:
+    for index, word in enumerate(function.words):
         sides = enumerate(word.sides())
-        operands = tuple(refresh(renamed[o], word, Side(n)) for n, side in sides for o in side)
+        operands = tuple(refresh(renamed[o], index, Side(n)) for n, side in sides for o in side)
         words.append(word._replace(operands=operands))
-        renamed.append(refresh(len(words) - 1, word, Side.RESULT))
+        renamed.append(refresh(len(words) - 1, index, Side.RESULT))
     outputs = {name: tuple(renamed[w] for w in port) for name, port in function.outputs.items()}
     return replace(function, words=tuple(words), outputs=outputs)

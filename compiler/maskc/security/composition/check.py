@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from maskc.ir.words import WordFunction, WordOp, WordProgram
-from maskc.security.composition.flatten import Flattened, flatten
+from maskc.security.composition.flatten import Flattened
+from maskc.security.composition.summary import summarise
 from maskc.security.composition.tight import TightRule
 from maskc.security.composition.typed import TypedRule
 from maskc.support.budget import Budget
@@ -36,14 +37,13 @@ class Composition:
 
     @cached_property
     def flattened(self) -> Flattened:
-        return flatten(self._program, self._budget, self._longest)
+        summaries = summarise(self._program, self._budget)
+        return Flattened(self._program, summaries, self._budget, self._longest)
 
     @property
     def chain_limit(self) -> int:
         """The longest chain of calls that `flaws` covers, or 0 for any length."""
-        # With no AND left to attack, the length of a chain does not matter.
-        is_limited = self._program.refreshing.policy == "tight" and self.flattened.products
-        return self.flattened.chain_limit if is_limited else 0
+        return self.flattened.open_chain if self._program.refreshing.policy == "tight" else 0
 
     def flaws(self) -> Iterator[Flaw]:
         """Some of the flaws, and at least one if there are any. Raises if the budget runs out."""
@@ -57,10 +57,11 @@ class Composition:
             for violation in rule.violations():
                 yield Flaw(violation.reason, tuple(site.span for site in violation.remedies))
         elif refreshing.policy == "tight":
-            for span in self.flattened.doubtful:
-                yield Flaw("an operand sums inputs that may be related", (span,))
-            for attack in TightRule(self.flattened.products, self._budget).attacks():
-                yield Flaw("probes here would collect more shares than there are probes", attack)
+            for site in dict.fromkeys(self.flattened.doubtful()):
+                yield Flaw("an operand sums inputs that may be related", (site.span,))
+            for attack in TightRule(self.flattened.parts, self._budget).attacks():
+                reason = "probes here would collect more shares than there are probes"
+                yield Flaw(reason, tuple(site.span for site in attack))
 
 
 def check_composition(program: WordProgram) -> None:

@@ -1,4 +1,4 @@
-"""Express the operands of every AND gadget as GF(2) vectors, across all the ways to call exports.
+"""Follow the summaries of exports through all the ways to call them.
 
 Every export is taken once for each choice of where its inputs come from: a fresh encoding, or an
 export that makes that port. All encodings of a port share their variables, and so do all calls with
@@ -12,26 +12,35 @@ that otherwise vanishes cannot be judged, and its AND is listed as doubtful.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import reduce
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 from itertools import count, product
 from math import prod
-from operator import or_
+from operator import or_, xor
 from typing import NamedTuple
 
-from maskc.ir.words import Word, WordFunction, WordOp, WordProgram
-from maskc.logic.gf2 import Space
-from maskc.security.composition.linear_forms import Form, apply_linear, side_by_side, variables_in
+from maskc.ir.words import WordProgram
+from maskc.logic.gf2 import Space, set_bits
+from maskc.security.composition.linear_forms import Form, variables_in
+from maskc.security.composition.parts import (
+    BITS_PER_UNIT,
+    And,
+    Part,
+    Product,
+    Vector,
+    independent_parts,
+    vectors_of,
+)
+from maskc.security.composition.summary import Slot, Summary
 from maskc.support.budget import Budget
-from maskc.support.errors import CheckError
-from maskc.support.source import Span
 
 _LONG_CHAIN, _LONG_CHAIN_SLOTS = 8, 12_000
 """Feedback is followed for up to this many calls, while all calls together have so few slots."""
-VECTOR_BITS_PER_UNIT = 128
 _CALL_UNITS = 2000
+_KEPT_BITS_PER_UNIT = 128
+
+Output = tuple[str, str]
+"""An export, and a port that it makes."""
 
 
 class _Sharing(NamedTuple):
@@ -41,124 +50,153 @@ class _Sharing(NamedTuple):
     merged: bool = False
 
 
-class Product(NamedTuple):
-    """An AND gadget, with the vectors that span each of its operands."""
+class _Call(NamedTuple):
+    summary: Summary
+    vectors: dict[int, int]
+    """What each axis of the summary stands for in this call."""
+    optional: dict[int, frozenset[int]]
+    inputs: frozenset[int]
+    """The axes of the inputs. They are their own tags."""
+    merged: bool
 
-    site: Span
-    left: tuple[int, ...]
-    right: tuple[int, ...]
+    def vector(self, axes: Vector) -> int:
+        return reduce(xor, map(self.vectors.__getitem__, axes), 0)
 
+    def options(self, axes: Iterable[int]) -> set[int]:
+        return set().union(*(self.optional.get(axis, ()) for axis in axes if self.optional))
 
-@dataclass
-class Flattened:
-    products: list[Product] = field(default_factory=list)
-    """The ANDs with no refreshed operand, as others take part in no attack. A pair is one AND."""
-    doubtful: dict[Span, None] = field(default_factory=dict)
-    chain_limit: int = 0
-    """The most calls, each taking an output of the one before, that were followed; 0 for all."""
-    sharings: dict[str, list[tuple[Form, ...]]] = field(default_factory=dict)
-    """What may be passed for each port that is read: first, a fresh encoding."""
+    def generators(self, vectors: Sequence[Vector]) -> list[int]:
+        optional = sorted(self.options(axis for axes in vectors for axis in axes))
+        return list(filter(None, (*map(self.vector, vectors), *optional)))
 
-
-def flatten(program: WordProgram, budget: Budget, longest: int = 0) -> Flattened:
-    """Chains of more than `longest` calls are not followed, if that is given."""
-    if program.geometry.bytewise:
-        raise CheckError(
-            "products in a field are not sums of bits' ANDs, so they have no tight rule"
+    def form(self, slots: Sequence[Slot]) -> Form:
+        optional = tuple(
+            frozenset(self.options(slot.vector).union(self.generators(slot.optional)))
+            for slot in slots
         )
-    return _Flattener(program, budget).run(longest)
+        vectors = tuple(self.vector(slot.vector) for slot in slots)
+        return Form(vectors, optional if any(optional) else ())
 
 
-class _Flattener:
-    def __init__(self, program: WordProgram, budget: Budget) -> None:
-        self._program = program
-        self._geometry = program.geometry
+class Flattened:
+    def __init__(
+        self,
+        program: WordProgram,
+        summaries: Mapping[str, Summary],
+        budget: Budget,
+        longest: int = 0,
+        refreshed: Collection[Output] = (),
+    ) -> None:
+        """Chains of over `longest` calls are not followed, if that is given. The outputs in
+        `refreshed` are taken to be so, whatever the summaries say."""
+        self._geometry = geometry = program.geometry
+        self._summaries = summaries
         self._budget = budget
+        self._refreshed = refreshed
         self._variables = 0
-        self._result = Flattened()
-        self._zero = Form((0,) * self._geometry.slots)
-        self._uses = {name: function.uses() for name, function in program.functions.items()}
-        self._units = {
-            name: [u for u in f.units() if f.words[u[0]].secret and f.words[u[0]].operands]
-            for name, f in program.functions.items()
+        self._calls: list[_Call] = []
+        read = dict.fromkeys(port for summary in summaries.values() for port in summary.inputs)
+        self._encoded = {
+            port: tuple(map(self._fresh_word, geometry.occupancy(program.port_layouts[port])))
+            for port in read
         }
-        read = {port for function in program.functions.values() for port in function.inputs}
-        ports = [name for name, port in program.circuit.ports.items() if port.secret]
-        self._encoded = {port: self._encoding(port) for port in ports if port in read}
         self._sources = {port: {_Sharing(forms): None} for port, forms in self._encoded.items()}
+        self.chain_limit = self._follow_chains(longest)
+        """The most calls, each taking an output of the one before, that were followed; 0 for all.
+        """
 
-    def run(self, longest: int) -> Flattened:
+    @property
+    def sharings(self) -> dict[str, list[tuple[Form, ...]]]:
+        """What may be passed for each port that is read: first, a fresh encoding."""
+        return {port: [each.forms for each in found] for port, found in self._sources.items()}
+
+    @property
+    def open_chain(self) -> int:
+        """`chain_limit`, unless no AND can take part in an attack across calls."""
+        return self.chain_limit if any(each.products for each in self._summaries.values()) else 0
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        def sparse(vectors: list[int]) -> list[Vector]:
+            self._budget.spend(self._unit * sum(2 + vector.bit_count() for vector in vectors))
+            return [tuple(set_bits(vector)) for vector in vectors]
+
+        products = [
+            Product(site, sparse(call.generators(left)), sparse(call.generators(right)))
+            for call in self._calls
+            for site, left, right in call.summary.products
+        ]
+        inner = (part for summary in self._summaries.values() for part in summary.inner)
+        return [*inner, *independent_parts(products, self._budget)]
+
+    def doubtful(self) -> Iterator[And]:
+        for call in (call for call in self._calls if call.merged):
+            unknown = Space(call.options(call.optional))
+            for site, *sides in call.summary.products:
+                if any(self._may_vanish(call, side, unknown) for side in sides):
+                    yield site
+
+    @property
+    def _unit(self) -> int:
+        return 1 + self._variables // BITS_PER_UNIT
+
+    def _follow_chains(self, longest: int) -> int:
         before = dict.fromkeys(self._sources, 0)
         # A chain without feedback has each export at most once, and so is always followed.
-        certain = max(2, len(self._program.functions))
+        certain = max(2, len(self._summaries))
         for length in count(1):
             sources = {port: list(sharings) for port, sharings in self._sources.items()}
             counts = {port: len(sharings) for port, sharings in sources.items()}
-            grown = [port for port in counts if counts[port] > before[port]]
-            if not grown:
+            if counts == before:
                 break
             too_long = length > _LONG_CHAIN or self._slots(counts) > _LONG_CHAIN_SLOTS
             if (length > certain and too_long) or length > longest > 0:
-                self._result.chain_limit = length - 1
-                break
-            for function in self._program.functions.values():
-                ports = [port for port in function.inputs if port in counts]
+                return length - 1
+            for name, summary in self._summaries.items():
+                ports = list(summary.inputs)
                 self._budget.spend(_CALL_UNITS * len(ports) * prod(counts[p] for p in ports))
                 for choice in product(*(range(counts[port]) for port in ports)):
                     chosen = dict(zip(ports, choice, strict=True))
                     if length == 1 or any(chosen[port] >= before[port] for port in ports):
-                        self._call(function, {p: sources[p][i] for p, i in chosen.items()})
+                        self._call(name, {port: sources[port][n] for port, n in chosen.items()})
             before = counts
-        self._result.sharings = {p: [s.forms for s in each] for p, each in self._sources.items()}
-        return self._result
+        return 0
 
     def _slots(self, counts: dict[str, int]) -> int:
         return self._geometry.slots * sum(
-            prod(counts.get(port, 1) for port in function.inputs)
-            * (
-                function.count(WordOp.PRODUCT)
-                + function.count(WordOp.RESULT)
-                + sum(map(len, function.inputs.values()))
-            )
-            for function in self._program.functions.values()
+            prod(counts[port] for port in summary.inputs)
+            * (len(summary.products) + sum(map(len, summary.inputs.values())))
+            for summary in self._summaries.values()
         )
 
-    def _encoding(self, port: str) -> tuple[Form, ...]:
-        slots = range(self._geometry.slots)
-        occupancy = self._geometry.occupancy(self._program.port_layouts[port])
-        return tuple(self._fresh(used >> slot & 1 for slot in slots) for used in occupancy)
-
-    def _fresh(self, occupied: Iterable[object]) -> Form:
-        vectors, first = [], self._variables
-        for used in occupied:
-            vectors.append(1 << self._variables if used else 0)
-            if used:
-                self._variables += 1
+    def _fresh(self) -> int:
         # These vectors are kept to the end, so this charge also bounds the memory.
-        self._budget.spend((self._variables - first) * (1 + first // VECTOR_BITS_PER_UNIT))
-        return Form(tuple(vectors))
+        self._budget.spend(1 + self._variables // _KEPT_BITS_PER_UNIT)
+        self._variables += 1
+        return 1 << self._variables - 1
 
-    def _call(self, function: WordFunction, inputs: dict[str, _Sharing]) -> None:
+    def _fresh_word(self, occupied: int) -> Form:
+        slots = range(self._geometry.slots)
+        return Form(tuple(self._fresh() if occupied >> slot & 1 else 0 for slot in slots))
+
+    def _call(self, name: str, inputs: dict[str, _Sharing]) -> None:
+        summary = self._summaries[name]
         held = [variables_in(sharing.forms) for sharing in inputs.values()]
         exposed = reduce(or_, held, 0)
         merged = sum(held) != exposed or any(sharing.merged for sharing in inputs.values())
-        forms: dict[int, Form] = {}
-        tags = 0
+        vectors, optional = dict[int, int](), dict[int, frozenset[int]]()
         for port, sharing in inputs.items():
-            given = sharing.forms
-            if merged:
-                tagged = self._encoding(port)
-                tags |= variables_in(tagged)
-                pairs = zip(given, tagged, strict=True)
-                given = tuple(
-                    f._replace(vectors=tuple(map(or_, f.vectors, t.vectors))) for f, t in pairs
-                )
-            forms.update(zip(function.inputs[port], given, strict=True))
-        exposed |= self._run(function, forms, tags)
+            for axes, form in zip(summary.inputs[port], sharing.forms, strict=True):
+                vectors.update((axis, form.vectors[slot]) for slot, axis in axes.items())
+                if form.optional:
+                    optional.update((axis, form.optional[slot]) for slot, axis in axes.items())
+        self._budget.spend(self._unit * len(vectors))
+        call = _Call(summary, vectors, optional, frozenset(vectors), merged)
+        self._calls.append(call)
+        exposed |= self._make_axes(call, vectors_of(summary.products))
         made = {
-            port: _Sharing(tuple(forms.get(w, self._zero).without(tags) for w in words), merged)
-            for port, words in function.outputs.items()
-            if port in self._sources
+            port: self._output(call, port, words, (name, port) in self._refreshed)
+            for port, words in summary.outputs.items()
         }
         made = {port: new for port, new in made.items() if new not in self._sources[port]}
         together = self._are_hidden(made.values(), exposed)
@@ -168,61 +206,44 @@ class _Flattener:
                 sharing = self._as_encoded(port, sharing)
             self._sources[port][sharing] = None
 
-    def _run(self, function: WordFunction, forms: dict[int, Form], tags: int) -> int:
-        """Run the function on `forms`, adding its outputs. Gives the variables of gadgets."""
-        uses, exposed = self._uses[function.name], 0
-        unread = Counter(uses)
-        unknown = Space(v for form in forms.values() for v in form.all_optional() if tags)
-        self._budget.spend(len(function.words) * (4 + self._geometry.slots // 2))
-        for unit in self._units[function.name]:
-            operands = []
-            for index in unit:
-                word = function.words[index]
-                a, b = (forms.get(word.operands[end], self._zero) for end in (0, -1))
-                if word.op is WordOp.BILINEAR:
-                    a, b = (side_by_side([forms[o] for o in side]) for side in word.sides())
-                    exposed |= variables_in((a, b))
-                elif word.op is WordOp.RESULT:
-                    forms[index] = self._result_of(function.words[word.operands[0]], word.value)
-                elif word.op.is_gadget:
-                    exposed |= variables_in((a, b))
-                    slots = zip(a.vectors, b.vectors, a.options(), b.options(), strict=True)
-                    forms[index] = self._fresh(map(any, slots))
-                else:
-                    forms[index] = apply_linear(word, a, b, self._geometry.lanes)
-                    self._budget.spend(sum(map(len, forms[index].optional)))
-                operands.append((a, b))
-                for operand in word.operands:
-                    unread[operand] -= 1
-                    if not unread[operand]:
-                        forms.pop(operand, None)
-            is_bare = word.op is WordOp.PRODUCT and not function.is_refreshed(unit, uses)
-            if is_bare or word.op is WordOp.BILINEAR:
-                a, b = map(side_by_side, zip(*operands, strict=True))
-                if tags and any(self._may_vanish(form, tags, unknown) for form in (a, b)):
-                    self._result.doubtful[word.span] = None
-                left, right = (f.without(tags) if tags else f for f in (a, b))
-                self._result.products.append(
-                    Product(word.span, left.generators(), right.generators())
-                )
-        return exposed
+    def _make_axes(self, call: _Call, vectors: Iterable[Vector]) -> int:
+        """Give a new variable to each axis that has none yet. Gives all of those."""
+        first = self._variables
+        for vector in vectors:
+            self._budget.spend(self._unit * len(vector))
+            call.vectors.update(
+                (axis, self._fresh()) for axis in vector if axis not in call.vectors
+            )
+        return (1 << self._variables) - (1 << first)
 
-    def _result_of(self, gadget: Word, number: int) -> Form:
-        assert gadget.map
-        occupied, lanes = gadget.map.occupied[number], self._geometry.lanes
-        return self._fresh(occupied >> lanes * slot & 1 for slot in range(self._geometry.slots))
+    def _output(
+        self, call: _Call, port: str, words: list[list[Slot] | None], is_refreshed: bool
+    ) -> _Sharing:
+        forms = []
+        for slots in words:
+            if slots is None:
+                forms.append(self._fresh_word(0))
+            elif is_refreshed:
+                used = (bool(slot.vector or slot.optional) << n for n, slot in enumerate(slots))
+                forms.append(self._fresh_word(sum(used)))
+            else:
+                self._make_axes(call, (v for slot in slots for v in (slot.vector, *slot.optional)))
+                forms.append(call.form(slots))
+        return _Sharing(tuple(forms), call.merged)
 
-    def _may_vanish(self, form: Form, tags: int, unknown: Space) -> bool:
-        """Whether some sum of the form's slots is nothing but tags.
+    def _may_vanish(self, call: _Call, operand: Sequence[Vector], unknown: Space) -> bool:
+        """Whether some sum of the operand's slots is nothing but tags.
 
         `unknown` spans what public values may have added to the inputs.
         """
-        self._budget.spend(8 * (len(unknown.rows) + len(form.generators())))
-        with_tags, without = (
-            len(Space((*unknown.rows.values(), *each.generators())).rows)
-            for each in (form, form.without(tags))
+        self._budget.spend(8 * self._unit * sum(map(len, operand)))
+        tags = [sum(1 << axis for axis in axes if axis in call.inputs) for axes in operand]
+        width = max(tags).bit_length()
+        rows = (
+            unknown.remainder(call.vector(axes)) << width | own
+            for axes, own in zip(operand, tags, strict=True)
         )
-        return with_tags > without
+        return any(Space().extend(rows, width))
 
     def _are_hidden(self, outputs: Iterable[_Sharing], exposed: int) -> bool:
         """Whether the outputs' bits are independent, in variables that nothing else has."""

@@ -33,10 +33,6 @@ class Form(NamedTuple):
     def options(self) -> tuple[frozenset[int], ...]:
         return self.optional or (_NOTHING,) * len(self.vectors)
 
-    def without(self, variables: int) -> Form:
-        optional = (frozenset(v & ~variables for v in slot) - {0} for slot in self.optional)
-        return Form(tuple(vector & ~variables for vector in self.vectors), tuple(optional))
-
 
 def side_by_side(forms: Sequence[Form]) -> Form:
     """What one probe sees of words that share a register."""

@@ -4,41 +4,32 @@ A probe in an AND gadget gives one share of each operand, at two share indices. 
 w, start from the space O = {0}; every AND with an operand A such that w lies in A + O adds its
 other operand to O. An attack exists, at some share count, exactly if w enters O.
 
-The operands' span splits into independent parts that no operand vector straddles, and an attack
-needs only one of them. Each part is searched alone, and parts that look alike are searched once:
-the 160 S-boxes of AES are one small problem.
+An attack needs only one of the independent `parts`, so each is searched alone.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from itertools import islice
 
-from networkx.utils import UnionFind
-
-from maskc.logic.gf2 import Space, set_bits
-from maskc.logic.network import add_up
-from maskc.security.composition.flatten import VECTOR_BITS_PER_UNIT, Product
+from maskc.logic.gf2 import Space
+from maskc.security.composition.parts import And, Basis, Gates, Part
 from maskc.support.budget import Budget
-from maskc.support.source import Span
 
-_Basis = tuple[int, ...]
-_Gates = tuple[tuple[_Basis, _Basis], ...]
 _Operand = tuple[int, int]
 """The number of an AND, and 0 for its left operand or 1 for its right one."""
 
-Attack = tuple[Span, ...]
+Attack = tuple[And, ...]
 """The ANDs that one attack probes. None of them can be left out."""
 
 
 class TightRule:
-    def __init__(self, products: list[Product], budget: Budget) -> None:
+    def __init__(self, parts: Iterable[Part], budget: Budget) -> None:
         self._budget = budget
-        self._parts = list(dict.fromkeys(_independent_parts(products, budget)))
-        self._known: dict[_Gates, list[tuple[int, ...]]] = {}
+        self._parts = list(dict.fromkeys(parts))
+        self._known: dict[Gates, list[tuple[int, ...]]] = {}
 
-    def attacks(self, refreshed: Collection[Span] = ()) -> list[Attack]:
+    def attacks(self, refreshed: Collection[And] = ()) -> list[Attack]:
         """Some attacks, if any remain. An AND with a refreshed operand takes part in none."""
         found = []
         for all_sites, all_gates in self._parts:
@@ -51,67 +42,10 @@ class TightRule:
         return found
 
 
-def _coordinates(vectors: Iterable[int], budget: Budget) -> list[tuple[int, ...]]:
-    """Write each vector in a basis chosen among the vectors, as the numbers of basis vectors."""
-    distinct: dict[int, int] = {}
-    order = [distinct.setdefault(vector, len(distinct)) for vector in vectors]
-    tag_bits = min(len(distinct), max(distinct, default=0).bit_length())  # no rank is higher
-    space, tags = Space(), (1 << tag_bits) - 1
-    coordinates = []
-    combinations: list[int] = []  # each row, as a sum of basis vectors
-    for vector in distinct:
-        # A row is tagged with its own number, so the tag of a sum lists the steps that it took.
-        reduced = space.reduce(vector << tag_bits)
-        steps = reduced & tags
-        cost = 2 + vector.bit_length() // (64 * VECTOR_BITS_PER_UNIT)
-        budget.spend((1 + steps.bit_count()) * cost)
-        combination = add_up(steps, combinations)
-        if reduced == steps:
-            coordinates.append(tuple(set_bits(combination)))
-            budget.spend(len(coordinates[-1]))
-        else:
-            coordinates.append((len(combinations),))
-            own = 1 << len(combinations)
-            space.extend([reduced ^ (steps | own)])
-            combinations.append(combination | own)
-    return [coordinates[number] for number in order]
-
-
-def _independent_parts(
-    products: list[Product], budget: Budget
-) -> Iterable[tuple[tuple[Span, ...], _Gates]]:
-    """The sites and operands of the ANDs in each part, in coordinates of that part's own."""
-    coordinates = _coordinates((v for p in products for v in (*p.left, *p.right)), budget)
-    related: UnionFind[int] = UnionFind()
-    for axes in coordinates:
-        if len(axes) > 1:
-            related.union(*axes)
-    parts = defaultdict(list)
-    unread = iter(coordinates)
-    for product in products:
-        sides: dict[int, tuple[list[tuple[int, ...]], ...]] = defaultdict(lambda: ([], []))
-        for side, vectors in enumerate((product.left, product.right)):
-            for axes in islice(unread, len(vectors)):
-                sides[related[axes[0]]][side].append(axes)
-        for part, (left, right) in sides.items():
-            if left and right:
-                parts[part].append((product.site, left, right))
-    for gates in parts.values():
-        local: dict[int, int] = {}
-        yield (
-            tuple(site for site, _, _ in gates),
-            tuple((_renumber(left, local), _renumber(right, local)) for _, left, right in gates),
-        )
-
-
-def _renumber(vectors: list[tuple[int, ...]], local: dict[int, int]) -> _Basis:
-    return tuple(sum(1 << local.setdefault(axis, len(local)) for axis in v) for v in vectors)
-
-
 class _Search:
     """Tries all w of an operand at once, as a space of candidates that narrows when it must."""
 
-    def __init__(self, gates: _Gates, budget: Budget) -> None:
+    def __init__(self, gates: Gates, budget: Budget) -> None:
         self._gates = gates
         self._budget = budget
         self._operands_by_pivot: dict[int, list[_Operand]] = defaultdict(list)
@@ -126,7 +60,7 @@ class _Search:
         if alone := [n for n, (_, b) in enumerate(self._gates) if self._spaces[n][0].meet(b)]:
             return [(gate,) for gate in alone]
         found: dict[tuple[int, ...], None] = {}
-        cleared: set[_Basis] = set()
+        cleared: set[Basis] = set()
         for start in dict.fromkeys(side.canonical() for gate in self._spaces for side in gate):
             pending, visited = [start], {start}
             while pending:
@@ -141,8 +75,8 @@ class _Search:
         return list(found)
 
     def _close(
-        self, candidates: _Basis, allowed: Collection[int]
-    ) -> tuple[_Basis, set[int], list[_Basis]]:
+        self, candidates: Basis, allowed: Collection[int]
+    ) -> tuple[Basis, set[int], list[Basis]]:
         """Grow O, using the `allowed` ANDs whose operand matches all the candidates for w.
 
         Return the candidates that enter O and the ANDs used; or, if none enters, the subspaces of
@@ -171,7 +105,7 @@ class _Search:
             if len(absorbed) == before:
                 return (), set(), list(dict.fromkeys(narrower))
 
-    def _needed(self, target: _Basis, gates: set[int]) -> tuple[int, ...]:
+    def _needed(self, target: Basis, gates: set[int]) -> tuple[int, ...]:
         """Drop each AND without which `target` still enters O."""
         for gate in sorted(gates):
             if self._close(target, gates - {gate})[0]:

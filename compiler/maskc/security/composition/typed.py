@@ -163,7 +163,7 @@ class _Scan:
         for product in self._products_among(reaching):
             reason = "the AND is only NI, and its result goes to a port that an export reads"
             site = Site(product.span, Side.RESULT)
-            self.violations[site] = Violation((site,), reason)
+            self.violations[site[:2]] = Violation((site,), reason)
 
     def _new_head(self) -> _Value:
         head, self._next_head = 1 << self._next_head, self._next_head + 1

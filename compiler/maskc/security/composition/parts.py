@@ -1,0 +1,151 @@
+"""Split the operands of ANDs into independent parts, so that each can be searched alone.
+
+The operands' span is a direct sum of parts that no operand vector straddles. Parts that look alike
+get the same numbers: the 160 S-boxes of AES are one small problem.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from networkx.utils import UnionFind
+
+from maskc.logic.gf2 import Space, set_bits
+from maskc.logic.network import add_up
+from maskc.support.budget import Budget
+from maskc.support.source import Span
+
+Vector = tuple[int, ...]
+"""A sum, by the numbers of its terms."""
+Basis = tuple[int, ...]
+"""Vectors with a bit for each term."""
+Gates = tuple[tuple[Basis, Basis], ...]
+LATER_TURNS = 2
+BITS_PER_UNIT = 8192
+"""An operation on a vector is one unit of work, and one more for every so many bits."""
+
+
+class And(NamedTuple):
+    """The gadgets that one AND of the source gives in one export."""
+
+    export: str
+    span: Span
+    turn: int
+    """Counts the regions that have this AND, up to `LATER_TURNS`, which stands for the rest."""
+
+
+class Product(NamedTuple):
+    """An AND gadget, with the vectors that span each of its operands."""
+
+    site: And
+    left: Sequence[Vector]
+    right: Sequence[Vector]
+
+
+class Part(NamedTuple):
+    sites: tuple[And, ...]
+    gates: Gates
+
+
+def vectors_of(products: Iterable[Product]) -> Iterator[Vector]:
+    return (vector for product in products for vector in (*product.left, *product.right))
+
+
+def independent_parts(products: Sequence[Product], budget: Budget) -> list[Part]:
+    axes = Axes(vectors_of(products), budget)
+    return axes.parts(products)
+
+
+class Axes:
+    """A basis chosen among some vectors, the earliest first, and the parts of their span."""
+
+    def __init__(self, vectors: Iterable[Vector], budget: Budget) -> None:
+        distinct = list(dict.fromkeys(vectors))
+        budget.spend(sum(8 + 2 * len(vector) for vector in distinct))
+        self.of: dict[Vector, Vector] = {vector: (n,) for n, vector in enumerate(distinct)}
+        """Each vector as a sum of axes."""
+        related: UnionFind[int] = UnionFind()
+        known: dict[Basis, list[Vector]] = {}
+        for members in _linked(distinct):
+            local = {t: n for n, t in enumerate(sorted({t for m in members for t in distinct[m]}))}
+            dense = tuple(sum(1 << local[term] for term in distinct[m]) for m in members)
+            if dense not in known:
+                known[dense] = _coordinates(dense, budget)
+            for member, found in zip(members, known[dense], strict=True):
+                if len(found) > 1:
+                    budget.spend(2 * len(found))
+                    axes = self.of[distinct[member]] = tuple(members[n] for n in found)
+                    related.union(*axes)
+        self._roots = {axis: related[axis] for axis in list(related)}
+
+    def part_of(self, vector: Vector) -> int:
+        axis = self.of[vector][0]
+        return self._roots.get(axis, axis)
+
+    def parts(self, products: Iterable[Product]) -> list[Part]:
+        """The distinct parts, each with the ANDs that have both operands in it."""
+        found = defaultdict(list)
+        for product in products:
+            sides: dict[int, tuple[list[Vector], ...]] = defaultdict(lambda: ([], []))
+            for side, vectors in enumerate((product.left, product.right)):
+                for vector in vectors:
+                    sides[self.part_of(vector)][side].append(self.of[vector])
+            for part, (left, right) in sides.items():
+                if left and right:
+                    found[part].append(Product(product.site, left, right))
+        return list(dict.fromkeys(map(_in_own_numbers, found.values())))
+
+
+def _linked(vectors: list[Vector]) -> list[list[int]]:
+    """Group the vectors by their common terms, less those that are surely in no relation."""
+    users = defaultdict(set)
+    for number, vector in enumerate(vectors):
+        for term in vector:
+            users[term].add(number)
+    lone = [term for term, found in users.items() if len(found) == 1]
+    while lone:
+        for number in list(users[lone.pop()]):
+            for term in vectors[number]:
+                users[term].discard(number)
+                if len(users[term]) == 1:
+                    lone.append(term)
+    linked: UnionFind[int] = UnionFind()
+    for found in filter(None, users.values()):
+        linked.union(*found)
+    return sorted(map(sorted, linked.to_sets()))
+
+
+def _coordinates(vectors: Basis, budget: Budget) -> list[Vector]:
+    """Write each vector as a sum of the earliest independent ones, by their positions."""
+    tag_bits = min(len(vectors), max(vectors).bit_length())  # no rank is higher
+    space, tags = Space(), (1 << tag_bits) - 1
+    coordinates: list[Vector] = []
+    positions: list[int] = []
+    combinations: list[int] = []  # each row, as a sum of basis vectors
+    for position, vector in enumerate(vectors):
+        # A row is tagged with its own number, so the tag of a sum lists the steps that it took.
+        reduced = space.reduce(vector << tag_bits)
+        steps = reduced & tags
+        budget.spend((1 + steps.bit_count()) * (2 + 2 * tag_bits // BITS_PER_UNIT))
+        combination = add_up(steps, combinations)
+        if reduced == steps:
+            coordinates.append(tuple(positions[n] for n in set_bits(combination)))
+        else:
+            coordinates.append((position,))
+            own = 1 << len(combinations)
+            space.extend([reduced ^ (steps | own)])
+            combinations.append(combination | own)
+            positions.append(position)
+    return coordinates
+
+
+def _in_own_numbers(products: list[Product]) -> Part:
+    local: dict[int, int] = {}
+
+    def renumbered(vectors: Sequence[Vector]) -> Basis:
+        return tuple(sum(1 << local.setdefault(axis, len(local)) for axis in v) for v in vectors)
+
+    gates = tuple((renumbered(each.left), renumbered(each.right)) for each in products)
+    return Part(tuple(product.site for product in products), gates)
