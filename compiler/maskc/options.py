@@ -54,6 +54,7 @@ CHOICES: dict[str, dict[str, str]] = {
         "crypto": "large fields use the multiplier of ARMv8's cryptography extension; not timed",
     },
     "scheme": {
+        "auto": "isw, or pini if that is cheaper; their claims are the same",
         "isw": "Ishai-Sahai-Wagner; 1 to 32 shares",
         "pini": "composes with no refresh and no analysis; 1 to 32 shares",
         "bbp": "about half of isw's randomness in an AND, but more refreshes; 1 to 32 shares",
@@ -111,11 +112,15 @@ SHARE_COUNTS: dict[str, Sequence[int]] = {
 }
 
 
+def _counts(scheme: str) -> Sequence[int]:
+    return SHARE_COUNTS["isw" if scheme == "auto" else scheme]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     target: str = "cortex-m4"
     extension: str = "none"
-    scheme: str = "isw"
+    scheme: str = "auto"
     shares: int = 2
     blocks: int = 1
     refresh: str = "auto"
@@ -138,7 +143,7 @@ class Options:
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
         _check_range("random-cost", self.random_cost, 0, MAX_RNG_PERIOD)
-        check_share_count(f"--scheme {self.scheme}", self.shares, SHARE_COUNTS[self.scheme])
+        check_share_count(f"--scheme {self.scheme}", self.shares, _counts(self.scheme))
         if not isinstance(self.name, str | None):
             raise MaskcError(f"name is {self.name!r}, not a string", "pass a string")
         self._check_generator()
@@ -242,11 +247,11 @@ def shares_for(scheme: str, shares: int | None, order: int | None) -> int:
     _check_choice("scheme", scheme)
     if order is None and shares is None:
         build = f"--shares is not given, and --scheme {scheme}"
-        check_share_count(build, Options.shares, SHARE_COUNTS[scheme])
+        check_share_count(build, Options.shares, _counts(scheme))
     if order is None:
         return Options.shares if shares is None else shares
-    _check_range("order", order, 0, order_of(scheme, SHARE_COUNTS[scheme][-1]))
-    fewest = next(count for count in SHARE_COUNTS[scheme] if order_of(scheme, count) >= order)
+    _check_range("order", order, 0, order_of(scheme, _counts(scheme)[-1]))
+    fewest = next(count for count in _counts(scheme) if order_of(scheme, count) >= order)
     if shares not in (None, fewest):
         message = f"--order {order} means {fewest} shares, but --shares is {shares}"
         raise MaskcError(message, "give only one of the two")

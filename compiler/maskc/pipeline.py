@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,20 +20,25 @@ from maskc.checks.selection import check_selection
 from maskc.checks.sharing import check_sharing
 from maskc.checks.size import check_netlist_size, check_operations
 from maskc.ir import printer as show_ir
-from maskc.ir.circuit import Circuit, Gate
+from maskc.ir.circuit import Circuit, Export
 from maskc.ir.shares import ShareProgram
-from maskc.ir.words import WordProgram
+from maskc.ir.words import Geometry, WordProgram
 from maskc.options import Options
-from maskc.output.build import Build
 from maskc.passes import printer as show_plan
-from maskc.passes.fields.lower import NothingQuadraticError, lower_fields
+from maskc.passes.arithmetic.lower import lower_sums
+from maskc.passes.fields.lower import lower_fields
 from maskc.passes.gates.simplify import simplify
 from maskc.passes.gates.widen import widen
-from maskc.passes.layout.geometry import choose_geometry, free_slots
+from maskc.passes.layout.geometry import choose_geometry, free_slots, slots_for_sums
 from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
-from maskc.passes.products.choose import cheapest_with_refreshes, favours_whole_products, variants
+from maskc.passes.products.choose import (
+    adder_prices,
+    cheapest_with_refreshes,
+    favours_whole_products,
+    variants,
+)
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
@@ -44,6 +49,7 @@ from maskc.support.errors import MaskcError, suggest
 
 Progress = Callable[[str, float], None]
 """Is called as each pass starts, with its name and the fraction of the passes that are done."""
+_KEPT = ("refresh", "allocate")
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,7 @@ class Pass:
 
 
 def passes(options: Options, name: str) -> tuple[Pass, ...]:
+    """`options` leave nothing to `auto` but the refresh policy: see `choices`."""
     target = target_for(options)
     registers = target.file.size
     design = candidates(options.scheme, options.shares, options.refresh)[0]
@@ -63,8 +70,13 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     file = target.file._replace(multiplies=target.file.multiplies and options.scheme == "isw")
     machine = file, design.shares if design.packed else 1, options.blocks
 
+    def geometry(circuit: Circuit, exports: Iterable[Export]) -> Geometry:
+        return choose_geometry(
+            exports, *machine, slots_for_sums(circuit.exports.values(), *machine)
+        )
+
     def plan(circuit: Circuit) -> Plan:
-        return plan_regions(circuit, choose_geometry(circuit.exports.values(), *machine))
+        return plan_regions(circuit, geometry(circuit, circuit.exports.values()))
 
     def fill_words(plan: Plan) -> Plan:
         if plan.geometry.natural:
@@ -72,7 +84,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         # Unmasked, an AND costs less than moving its bits.
         wide = widen(plan, free_slots(plan.geometry, *machine) if design.shares > 1 else 1)
         exports = (outline.export for outline in wide.outlines.values())
-        return replace(wide, geometry=choose_geometry(exports, *machine))
+        return replace(wide, geometry=geometry(plan.circuit, exports))
 
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
@@ -85,6 +97,11 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
             show_plan.gates,
         ),
         Pass("simplify", simplify, show_plan.gates),
+        Pass(
+            "sums",
+            lambda plan: lower_sums(plan, *adder_prices(plan.geometry, options, registers)),
+            show_plan.gates,
+        ),
         Pass("widen", fill_words, show_plan.gates),
         Pass("layout", choose_layouts, show_plan.layout),
         Pass("words", pack, show_ir.words),
@@ -122,66 +139,50 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     )
 
 
-def compile_circuit(circuit: Circuit, options: Options, progress: Progress | None = None) -> Build:
-    if options.quadratic != "auto":
-        build: Build = _run(circuit, options, "assembly", progress)[1]
-        return build
-    refreshed = compile_circuit(circuit, replace(options, quadratic="refresh"), progress)
-    if not _may_take_sech(circuit, options):
-        return refreshed
-    try:
-        other = compile_circuit(circuit, replace(options, quadratic="sech"), progress)
-    except NothingQuadraticError:
-        return refreshed
-    return min(refreshed, other, key=_cost)
+class Compilation:
+    """One run of the passes, which can stop after any stage and go on later."""
 
+    def __init__(self, circuit: Circuit, options: Options, progress: Progress | None) -> None:
+        name = build_name(circuit, options.name)
+        if options.generator:
+            check_prefixes_are_free(circuit, name, ("trng",), f"--rng {options.rng}")
+        self.options = options
+        self._progress = progress
+        self._passes = passes(options, name)
+        self._done = 0
+        self._latest: Any = circuit
+        self._kept: dict[str, Any] = {}
 
-def _may_take_sech(circuit: Circuit, options: Options) -> bool:
-    nodes = (node for export in circuit.exports.values() for node in export.nodes)
-    return options.shares > 1 and any(node.gate is Gate.FIELD for node in nodes)
+    @deep_stack()
+    def after(self, stage: str) -> Any:
+        """The result of a stage that is the latest, is still to come, or is one of `_KEPT`."""
+        wanted = self._passes[: self.number(stage) + 1]
+        for step in wanted[self._done :]:
+            if self._progress:
+                self._progress(step.name, self._done / len(wanted))
+            self._latest, self._done = step.run(self._latest), self._done + 1
+            if step.check:
+                step.check(self._latest)
+            if step.name in _KEPT:
+                self._kept[step.name] = self._latest
+        return self._latest if len(wanted) == self._done else self._kept[stage]
 
+    @deep_stack()
+    def show(self, stage: str) -> str:
+        lines = self._passes[self.number(stage)].show(self.after(stage))
+        return "".join(f"{line}\n" for line in lines)
 
-def _cost(build: Build) -> int:
-    return sum(export["cost"] for export in build.report["exports"].values())
-
-
-@deep_stack()
-def show_stage(
-    circuit: Circuit, options: Options, stage: str, progress: Progress | None = None
-) -> str:
-    if options.quadratic == "auto" and _may_take_sech(circuit, options):
-        options = replace(options, quadratic=compile_circuit(circuit, options).report["quadratic"])
-    last, result = _run(circuit, options, stage, progress)
-    return "".join(f"{line}\n" for line in last.show(result))
-
-
-@deep_stack()
-def _run(
-    circuit: Circuit, options: Options, stage: str, progress: Progress | None
-) -> tuple[Pass, Any]:
-    name = build_name(circuit, options.name)
-    if options.generator:
-        check_prefixes_are_free(circuit, name, ("trng",), f"--rng {options.rng}")
-    pipeline = passes(options, name)
-    names = [step.name for step in pipeline]
-    if stage not in names:
-        hint = suggest(stage, names, f"the stages are {', '.join(names)}")
-        raise MaskcError(f"there is no stage named '{stage}'", hint)
-    result: Any = circuit
-    wanted = pipeline[: names.index(stage) + 1]
-    for done, step in enumerate(wanted):
-        if progress:
-            progress(step.name, done / len(wanted))
-        result = step.run(result)
-        if step.check:
-            step.check(result)
-    return step, result
+    def number(self, stage: str) -> int:
+        if stage not in (names := [step.name for step in self._passes]):
+            hint = suggest(stage, names, f"the stages are {', '.join(names)}")
+            raise MaskcError(f"there is no stage named '{stage}'", hint)
+        return names.index(stage)
 
 
 def _composes(program: WordProgram) -> None:
     check_packing(program)
     # If nothing was inserted, the analysis has just passed this very program.
-    if program.refreshing.reasons:
+    if program.refreshing.reasons or program.circuit.reveals:
         check_composition(program)
 
 

@@ -5,8 +5,8 @@ import pytest
 import maskc
 from helpers.bench import assert_verified, build, built_in
 from helpers.sources import long_simon
+from maskc.choices import show_stage
 from maskc.options import SHARE_COUNTS
-from maskc.pipeline import show_stage
 
 SAMPLE = {
     "aes128": [("pini", 3), ("bbp", 4), ("bcpz", 8), ("ti", 5), ("bdf", 32), ("gpss", 4)],

@@ -24,7 +24,9 @@ def built_in(name):
 
 
 def build(source, **options):
-    """`source` is the text of a circuit, or the name of a built-in one."""
+    """`source` is the text of a circuit, or the name of a built-in one. Most tests are about
+    refreshes and gadgets, and so do not leave the scheme to the compiler."""
+    options.setdefault("scheme", "isw")
     circuit = maskc.parse(source) if " " in source else built_in(source)
     return maskc.compile(circuit, maskc.Options(**options))
 
@@ -37,7 +39,7 @@ def refreshes(source, **options):
 def after(stage, source, **options):
     """What a pass makes of a source, with no checker run."""
     result = maskc.parse(source)
-    for step in passes(maskc.Options(**options), "circuit"):
+    for step in passes(maskc.Options(**{"scheme": "isw"} | options), "circuit"):
         result = step.run(result)
         if step.name == stage:
             return result

@@ -8,7 +8,7 @@ import pytest
 import maskc
 from helpers.bench import Bench, build, built_in
 from helpers.sources import SIMON, function, long_simon, outputs
-from maskc.pipeline import show_stage
+from maskc.choices import show_stage
 
 
 def cost(source, key, **options):

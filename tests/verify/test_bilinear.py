@@ -11,7 +11,6 @@ from helpers.bench import assert_verified, build
 from helpers.cortex_m import default_model
 from helpers.edits import Edited
 from helpers.overwrites import Overwrites
-from helpers.programs import RandomProgram
 from helpers.sources import function, product_in_gf4
 from maskc.backend import blocks
 from maskc.backend.hardening import contents
@@ -149,5 +148,10 @@ def test_the_empty_slots_of_a_gadget_hold_no_secret():
     assert_verified(build("aes_sbox"))
 
 
-def test_the_empty_slots_of_a_gadget_still_mask():
-    assert_verified(build(RandomProgram(108).text, blocks=2))
+def test_the_empty_slots_of_a_gadget_hold_masks():
+    """A gadget draws whole words, so the sum of its result and a rotation of that is hidden."""
+    source = """field g = 0x13;
+    export fn f(secret a: g[2], secret b: g[2], secret c: g[2], public p: g[2]) -> (y: g[2]) {
+        y = a * (a + p) * b;
+    }"""
+    assert_verified(build(source))

@@ -59,6 +59,8 @@ def _run(words: Sequence[Word], values: dict[int, int], bits: int) -> None:
         elif word.op in (WordOp.MULTIPLY, WordOp.PRODUCT, WordOp.QUADRATIC):
             multiplier, images = Product.from_code(word.value)
             values[index] = multiply(multiplier, a, map_bytes(images, a) if images else b)
+        elif word.op is WordOp.ADD:
+            values[index] = a + b & (1 << bits) - 1
         elif word.op is WordOp.LOOKUP:
             values[index] = shuffle(b, a, bits)
         elif word.op is WordOp.ROTATE:

@@ -62,7 +62,11 @@ def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
         if step.op is ShareOp.RANDOM or _INSIDE in operands or len(operands) > 1:
             what = " and ".join(sorted(map(_name, operands))) or "a random word"
             raise _violation(step, f"{what} in {step.op.value}, outside a gadget")
-        if block.register.packed and _leaves_its_lane(block, step):
+        if step.op is ShareOp.DECLASSIFY:  # `check_composition` sees to its refresh
+            operands.clear()
+        if step.op is ShareOp.ADD and operands:
+            raise _violation(step, "the processor adds a share")
+        if block.register.packed and operands and _leaves_its_lane(block, step):
             raise _violation(step, "bits move into the lane of another share")
         kind = operands.pop() if operands else _PUBLIC
         if step.place is not None:

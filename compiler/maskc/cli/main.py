@@ -78,8 +78,8 @@ def _compile(
         str | None,
         typer.Option(
             metavar="STAGE",
-            help="Print a stage: circuit, regions, fields, simplify, widen, layout, words, "
-            "products, refresh, pairs, shares, ports, select, reorder, spread, spill, "
+            help="Print a stage: circuit, regions, fields, simplify, sums, widen, layout, "
+            "words, products, refresh, pairs, shares, ports, select, reorder, spread, spill, "
             "schedule, allocate or assembly.",
         ),
     ] = None,

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from maskc.choices import compile_circuit
 from maskc.ir.circuit import Circuit
 from maskc.options import Options, order_of
 from maskc.output.report import ExportReport, Report
-from maskc.pipeline import compile_circuit
 from maskc.security.claim import Security
 from maskc.support.deep_stack import deep_stack
 from maskc.support.errors import CheckError, MaskcError, SourceError

@@ -13,6 +13,7 @@ MAX_STEPS = 1_000_000
 """Statements and loop iterations of one export, once unrolled."""
 MAX_WIRES = 32_000_000
 """Bits that the operations of one export produce, once unrolled."""
+MAX_SUM_BITS = 512
 MAX_INDEX_BITS = 8
 MAX_ENTRY_BITS = 64
 MAX_TABLE_ENTRIES = 8192

@@ -95,6 +95,15 @@ class Gate(Enum):
     """The product of two rows of field elements, element by element."""
     MULTIPLY = "multiply"
     """A carry-less product of two registers. A `FIELD` gate is lowered to these on NEON."""
+    ADD = "add"
+    SUBTRACT = "subtract"
+    """These two are modulo 2^width."""
+    REVEAL = "reveal"
+    """The public value of its one operand."""
+
+    @property
+    def is_sum(self) -> bool:
+        return self in (Gate.ADD, Gate.SUBTRACT)
 
     @property
     def multiplies(self) -> bool:
@@ -111,6 +120,8 @@ class Node(NamedTuple):
     """Set if the result is a row of elements of this field."""
     product: Product | None = None
     """The multiplication that a `MULTIPLY` gate does."""
+    origin: int = -1
+    """Of a sum: its index among the source's nodes, by which the hints name it."""
 
 
 class GateList:
@@ -126,12 +137,16 @@ class GateList:
         span: Span,
         field: Field | None = None,
         product: Product | None = None,
+        origin: int = -1,
     ) -> Bits:
         given = tuple(operands)
         if not gate.multiplies and all(map(is_constant, given)):
+            if gate.is_sum:
+                a, b = map(constant_value, given)
+                return constant_bits(a + b if gate is Gate.ADD else a - b, len(given[0]))
             return tuple(reduce(xor, column) for column in zip(*given, strict=True))
-        secret = any(map(self.is_secret, given))
-        return self.append(Node(gate, len(given[0]), given, secret, span, field, product))
+        secret = gate is not Gate.REVEAL and any(map(self.is_secret, given))
+        return self.append(Node(gate, len(given[0]), given, secret, span, field, product, origin))
 
     def and_(self, a: Bits, b: Bits, span: Span) -> Bits:
         if is_constant(a):
@@ -205,6 +220,8 @@ class Export:
     nodes: tuple[Node, ...]
     scopes: tuple[Scope, ...]
     span: Span
+    callers: dict[Span, Span] = field(default_factory=dict)
+    """For the gates of an imported file: the first call in the main file that leads to each."""
 
     @cached_property
     def last_readers(self) -> dict[int, int]:
@@ -220,6 +237,10 @@ class Export:
     def live_gates(self) -> dict[int, Node]:
         """The gates that an output depends on, in order, by their index."""
         return {n: self.nodes[n] for n in sorted(self.last_readers) if n >= len(self.inputs)}
+
+    @property
+    def reveals(self) -> list[Node]:
+        return [node for node in self.live_gates.values() if node.gate is Gate.REVEAL]
 
 
 @dataclass(frozen=True)
@@ -279,3 +300,7 @@ class Circuit:
     """None if the main file is in maskc's own language."""
     define: dict[str, int] = field(default_factory=dict)
     """Constants of the sources that were given another value."""
+
+    @property
+    def reveals(self) -> bool:
+        return any(export.reveals for export in self.exports.values())

@@ -35,9 +35,21 @@ def evaluate_gates(nodes: Sequence[Node], inputs: list[list[int]], one: int = 1)
                 multiply_bits(node.field, operands[0], operands[1], and_, node.field.degree)
             )
             continue
+        if node.gate.is_sum:
+            values.append(_sum(operands[0], operands[1], one * (node.gate is Gate.SUBTRACT)))
+            continue
         columns = zip(*operands, strict=True)
         values.append([reduce(and_ if node.gate is Gate.AND else xor, each) for each in columns])
     return values
+
+
+def _sum(a: list[int], b: list[int], subtracts: int) -> list[int]:
+    """a - b is a + ~b + 1."""
+    bits, carry = [], subtracts
+    for x, y in zip(a, (bit ^ subtracts for bit in b), strict=True):
+        bits.append(x ^ y ^ carry)
+        carry = x & y | carry & (x | y)
+    return bits
 
 
 def read(bits: Bits, values: list[list[int]], one: int = 1) -> list[int]:

@@ -111,6 +111,10 @@ class ShareOp(Enum):
     """A carry-less product, by the `Multiplier` in `value`."""
     LOOKUP = "lookup"
     """Looks up each byte in the table in `value`."""
+    ADD = "add"
+    DECLASSIFY = "declassify"
+    """A share of what is revealed, from here on public. It is an AND of a value with itself, and
+    two in a row tell the verifier what is meant."""
 
 
 class Step(NamedTuple):
@@ -141,6 +145,8 @@ class Step(NamedTuple):
                 return a ^ b
             case ShareOp.AND:
                 return a & b
+            case ShareOp.ADD:
+                return a + b & register.ones
         return a
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from maskc.hardware.registers import Register
 from maskc.ir.circuit import Circuit
+from maskc.logic.adders import Adder
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.logic.network import Network
 from maskc.support.source import Span
@@ -106,6 +107,10 @@ class WordOp(Enum):
     RESULT = "result"
     """One result of the `BILINEAR` before it, by its number."""
     REFRESH = "refresh"
+    ADD = "add"
+    """The processor's sum of two public words, each of one block."""
+    REVEAL = "reveal"
+    """The sum of the shares of a word, which is public. With several, it reads a refresh."""
 
     @property
     def is_gadget(self) -> bool:
@@ -159,6 +164,8 @@ class Word(NamedTuple):
                 return rotate_right(either, self.value, bits)
             case WordOp.SHUFFLE:
                 return shuffle(either, self.value, bits)
+            case WordOp.ADD:
+                return (1 << min(bits, either.bit_length() + 1)) - 1
         return either
 
 
@@ -227,6 +234,8 @@ class Side(IntEnum):
     RESULT = 2
     OUTPUT = 3
     """Not on an AND, but on the outputs of an export. The site has the export's span."""
+    REVEAL = 4
+    """Before a `reveal`, under any policy."""
 
 
 class Site(NamedTuple):
@@ -252,6 +261,8 @@ class Refreshing:
     notes: tuple[str, ...] = ()
 
     def reason(self, export: str, span: Span, side: Side) -> str:
+        if side is Side.REVEAL:
+            return "the shares of what is revealed must tell nothing of other shares"
         sites = (site for site in self.reasons if site[:2] == (span, side))
         return next(self.reasons[site] for site in sites if site.export in ("", export))
 
@@ -264,6 +275,20 @@ class Cone(NamedTuple):
     roots: tuple[int, ...]
     """The gates that are the network's outputs. All leaves come before the first of them."""
     network: Network
+
+
+class SumShape(NamedTuple):
+    """How a sum of the source is computed.
+
+    Its terms are those of its operands, in order. The public ones are added up first, and go last.
+    Then the first three become two at the end, for as long as there are three.
+    """
+
+    terms: int | None = 1
+    """How many terms are left: 1, or 2 for further sums to read; None if it leaves them all."""
+    adder: Adder | None = None
+    public: Adder | None = None
+    """The adder for public terms; None for the processor's."""
 
 
 class Simplified(NamedTuple):
@@ -283,6 +308,8 @@ class WordProgram:
     refreshing: Refreshing = field(default_factory=Refreshing)
     simplified: dict[str, Simplified] = field(default_factory=dict)
     """What simplification did to each export: the verifier is told, and the report counts it."""
+    sums: dict[str, dict[int, SumShape]] = field(default_factory=dict)
+    """For each export, by the index of the source's gate."""
     lanes_given_up: int = 0
     """Lanes that no block used, and that have become slots for narrow ANDs."""
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from maskc.ir.circuit import Circuit
-from maskc.ir.words import Cone, Geometry, Layout
+from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.machine.architectures import AARCH32
 from maskc.options import Options
 from maskc.security.gadgets.evidence import BASES
@@ -81,6 +81,8 @@ class StoredBuild:
     max_request_words: int
     cones: dict[str, list[Cone]]
     """For each export, the hints on where the compiler has simplified the source's gates."""
+    sums: dict[str, dict[int, SumShape]]
+    """For each export, the hints on how its sums are computed."""
     limbs: dict[int, int]
     """For each degree of field, the hint on how many bits the code splits a product down to."""
     build_id: str | None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from maskc.backend.emit.c_names import build_name, check_prefixes_are_free
+from maskc.choices import compile_circuit
 from maskc.ir.circuit import Circuit
 from maskc.modes.counter.cipher import find_cipher
 from maskc.modes.counter.driver import plan_ctr, plan_gcm
@@ -19,7 +20,7 @@ from maskc.modes.mode import Job, Mode
 from maskc.options import Options
 from maskc.output.build import Build
 from maskc.output.report import report_text
-from maskc.pipeline import Progress, compile_circuit
+from maskc.pipeline import Progress
 
 MODES = {
     "encase": Mode(find_shape, ("encase", INNER_CIPHER), emit_encase, plan_encase),

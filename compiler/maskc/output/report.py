@@ -14,7 +14,13 @@ class Place(TypedDict):
     column: int
 
 
+class Reveal(Place):
+    bits: int
+
+
 class RefreshSite(Place):
+    caller: Place | None
+    """If the place is in an imported file: the call in the main file that leads there."""
     side: str
     count: int
     reason: str
@@ -54,6 +60,7 @@ class ExportReport(Cost):
     sech_gadgets: int
     refreshes: int
     refresh_sites: list[RefreshSite]
+    reveals: list[Reveal]
 
 
 class PortReport(TypedDict):

@@ -11,11 +11,12 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from maskc.ir.circuit import Circuit, Export, Gate, Node, Scope, ScopeKind, multiplies_secrets
-from maskc.ir.words import Geometry, Simplified
+from maskc.ir.words import Geometry, Simplified, SumShape
 
 # Weights count word operations, with an AND as several.
 AND_WEIGHT = 6
-_GATE_WEIGHTS = {Gate.AND: AND_WEIGHT, Gate.FIELD: 4 * AND_WEIGHT}
+_GATE_WEIGHTS = {Gate.AND: AND_WEIGHT, Gate.FIELD: 4 * AND_WEIGHT, Gate.REVEAL: AND_WEIGHT}
+_ADDER_WEIGHT = 10 * AND_WEIGHT
 _OWN_ROUTINE = 100
 """A call or an iteration this heavy repays passing its values through memory."""
 _OUTER_LOOP, _INNER_LOOP = 64, 1000
@@ -53,6 +54,7 @@ class Plan:
     outlines: dict[str, Outline]
     simplified: dict[str, Simplified] = field(default_factory=dict)
     """How the outlines' exports differ from the circuit's."""
+    sums: dict[str, dict[int, SumShape]] = field(default_factory=dict)
 
 
 def plan_regions(circuit: Circuit, geometry: Geometry) -> Plan:
@@ -64,6 +66,8 @@ def plan_regions(circuit: Circuit, geometry: Geometry) -> Plan:
 
 
 def _gate_weight(node: Node) -> int:
+    if node.gate.is_sum and node.secret:
+        return _ADDER_WEIGHT
     return _GATE_WEIGHTS.get(node.gate, max(len(node.operands) - 1, 0))
 
 

@@ -28,6 +28,10 @@ _BILINEAR = (
     "One gadget serves a whole bilinear map, with random words only for its results. That its "
     "properties carry over from the AND, for which they are checked, is maskc's own argument."
 )
+_REVEALS = (
+    "The attacker is given every value that the circuit reveals; the exports' `reveals` list them. "
+    "Probes tell nothing beyond those. Whether they are safe to give is for the circuit's author."
+)
 _ASSUMPTIONS = [
     "Probes are counted over all calls that use one sharing of a key or of any other port. "
     "Refreshing a stored key limits how long one sharing is exposed; nothing is claimed against "
@@ -93,6 +97,8 @@ def security_claim(design: Design, options: Options) -> Security:
         assumptions = [_MEANINGS[model]]
         if design.bilinear:
             assumptions.append(_BILINEAR)
+        if design.reveals:
+            assumptions.append(_REVEALS)
         if design.register.half:
             assumptions.append(_HALVES)
         assumptions += _conjectures(design) + _own_arguments(design) + _ASSUMPTIONS
@@ -162,6 +168,7 @@ def _conjectures(design: Design) -> list[str]:
             "that is only NI with one operand refreshed; that it is secure is a conjecture."
         ]
     return [
-        f"That '{design.product.name}' is NI and '{design.refresh.name}' is SNI at "
+        f"That '{design.product.name}' is NI and '{design.refresh.name}' is "
+        f"{'free ' * design.reveals}SNI at "
         f"{design.shares} shares is a conjecture: it has been checked only for fewer."
     ]

@@ -75,6 +75,7 @@ class Design:
     register: Register = field(default_factory=Register)
     bilinear: bool = False
     """Whether the gadget for bilinear maps is used too."""
+    reveals: bool = False
 
     def with_bilinear(self) -> Design | None:
         """The design with that gadget, if it has all that the claim asks of the AND."""
@@ -85,6 +86,18 @@ class Design:
             return None
         basis = max((self.basis, *filter(None, bases)), key=evidence.BASES.index)
         return replace(self, bilinear=True, basis=basis)
+
+    def with_reveals(self) -> Design:
+        """The design for a circuit that reveals. All shares that a refresh gives then follow from
+        the value and from as many shares as there are probes (Coron and Spignoli 2021)."""
+        if self.policy == "none":
+            return self
+        wanted = "ni", "free_sni"  # which makes a gadget of one operand SNI and PINI too
+        bases = [evidence.basis(self.refresh, self.shares, each) for each in wanted]
+        if None in bases:
+            raise CheckError(f"'{self.refresh.name}' is not free SNI, so nothing can be revealed")
+        basis = max((self.basis, *filter(None, bases)), key=evidence.BASES.index)
+        return replace(self, of_refresh=wanted, basis=basis, reveals=True)
 
     @property
     def packed(self) -> bool:
@@ -106,6 +119,7 @@ def applied_design(options: Options, program: WordProgram) -> Design:
         if not (bilinear := chosen.with_bilinear()):
             raise CheckError("the gadget for bilinear maps is not sound in this design")
         chosen = bilinear
+    chosen = chosen.with_reveals() if program.circuit.reveals else chosen
     return replace(chosen, register=program.geometry.register)
 
 

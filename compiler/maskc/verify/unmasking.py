@@ -7,6 +7,7 @@ not depend on the number of shares.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,11 +17,25 @@ from maskc.machine.objections import MASKING, Objection, Where, name_shares
 from maskc.machine.recognition.account import Recognition
 from maskc.machine.recognition.bilinear import BilinearUse
 from maskc.machine.stored_build import StoredBuild
-from maskc.machine.symbolic.graph import LEAF, SHARE, XOR, PortWord, Symbol, Value
+from maskc.machine.symbolic.graph import (
+    ADD,
+    LEAF,
+    SHARE,
+    XOR,
+    Declassified,
+    PortWord,
+    Symbol,
+    Value,
+    nodes_in,
+)
 from maskc.machine.symbolic.patterns import Instance
 from maskc.machine.symbolic.routing import NONE, Routing, by_lanes
 from maskc.verify.bilinear import BilinearTerms
 from maskc.verify.words import BilinearWords, Lane, WordGraph
+
+_BARE_REVEAL = "it reveals shares that have no refresh of their own"
+REVEALED_SHARE = "a share of a revealed word"
+"""The leaf for any but the first: it is public, and may be anything."""
 
 
 class Disagreement(NamedTuple):
@@ -39,6 +54,7 @@ class Unmasked:
     result_words: dict[Instance, int] = field(default_factory=dict)
     """For each gadget, the leaf of `words` that is its result."""
     bilinear: dict[BilinearUse, BilinearTerms] = field(default_factory=dict)
+    revealed: list[Symbol] = field(default_factory=list)
     disagreements: list[Disagreement] = field(default_factory=list)
     lanes: dict[int, Sequence[Lane]] = field(default_factory=dict)
     """The lanes of each linear node of the trace's graph."""
@@ -72,6 +88,7 @@ class _Unmasker:
         self._words = WordGraph(trace.graph.lane_bits)
         self._result = Unmasked(trace, recognition.instances, self._words)
         self._count = trace.graph.bits // trace.graph.lane_bits
+        self._public_shares: dict[Symbol, list[Value]] = {}
         self._ports: dict[tuple[str, int], Symbol] = {}
 
     def run(self) -> Unmasked:
@@ -82,6 +99,8 @@ class _Unmasker:
             self._words.now = graph.made_at[node]
             if node in made_by:
                 result.lanes[node] = self._result_lanes(*made_by[node])
+            elif isinstance(leaf := graph.leaves.get(node), Declassified):
+                result.lanes[node] = list(map(self._declassified, result.lanes_of(leaf.share)))
             elif graph.ops[node] == LEAF:
                 result.lanes[node] = self._port_lanes(node)
             else:
@@ -98,7 +117,38 @@ class _Unmasker:
             registers.setdefault((word.port, word.word), []).append(value)
         for (port, number), values in registers.items():
             result.outputs[port, number] = self._output(port, values)
+        if self._build.options.shares > 1:
+            self._check_reveals()
         return result
+
+    def _declassified(self, lane: Lane) -> Lane:
+        """The same lane, as one of public words that add up to the word that it is a share of."""
+        words, count = self._words, self._build.options.shares
+        if lane.share is None or isinstance(lane.whole, int):
+            return lane
+        node, how = lane.whole
+        if count > 1 and (lane.whole != lane.linear or not how.bijective):
+            raise Objection(MASKING, _BARE_REVEAL, words.now)
+        # Of one share, only these bits are shown. Of several, all are, in any rotation.
+        word, how = ((node, words.identity), how) if count > 1 else (lane.whole, words.identity)
+        if word not in self._public_shares:
+            value = words.leaf(None, 0)
+            words.gadgets[value[0]] = (word,)
+            self._result.revealed.append(value)
+            others = [words.leaf(REVEALED_SHARE, 0) for _ in range(1, count)]
+            words.secret_bits.update((leaf, 0) for leaf, _ in (value, *others))
+            self._public_shares[word] = [words.sum([value, *others]), *others]
+        return Lane(None, 0, words.route(self._public_shares[word][lane.share], how))
+
+    def _check_reveals(self) -> None:
+        """Shares that are public must come from a refresh, and mask nothing else."""
+        words, outputs = self._words, self._result.outputs.values()
+        reads = (n for node in range(len(words.ops)) for n in words.inputs_of(node))
+        uses = Counter((*reads, *nodes_in(outputs))) if self._public_shares else Counter()
+        for (node, _), (value, _) in zip(self._public_shares, self._result.revealed, strict=True):
+            pattern = words.patterns.get(node)
+            if not pattern or pattern.gadget is not self._build.design.refresh or uses[node] > 1:
+                raise Objection(MASKING, _BARE_REVEAL, words.made_at[value])
 
     def _bilinear(self, use: BilinearUse) -> None:
         words, where = self._words, use.results[0].where
@@ -168,6 +218,8 @@ class _Unmasker:
             linear = words.xor(a.linear, b.linear)
             plain = a.whole == a.linear and b.whole == b.linear
             return Lane(a.share, linear, linear if plain else words.xor(a.whole, b.whole))
+        if op == ADD:
+            return Lane(None, 0, words.add(a.whole, b.whole))
         linear = words.multiply(op, a.linear, b.whole)
         return Lane(a.share, linear, words.multiply(op, a.whole, b.whole))
 

@@ -16,7 +16,7 @@ from maskc.backend.targets.neon.timing import CortexA8
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.vector.instructions import D, Q
 from maskc.backend.targets.vector.registers import assign_registers
-from maskc.pipeline import show_stage
+from maskc.choices import show_stage
 
 ROWS, QUADS, DOUBLES = VECTORS.rows, VECTORS.quads, VECTORS.doubles
 

@@ -12,15 +12,18 @@ the assembly cannot make a hint stale. Besides `format`, which is 1:
 - `ports`: for each bit, `word * slots + slot`. An object is an array `[pass][word][register]`;
 - `tables`: the network of each, as `inputs`, `products` and `outputs`: see `logic.network`;
 - `cones`: for each export, what simplification replaced: see `ir.words.Cone`;
+- `sums`, only with sums: for each export, the `gates` that have each `ir.words.SumShape`;
 - `fields`, only with products in one: `bytewise` if NEON's multiplier is used, and `limbs`, the
   bits at which Karatsuba's rule stops for each degree.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from maskc.hardware.multipliers import limb_bits
 from maskc.ir.circuit import Gate
-from maskc.ir.words import WordProgram
+from maskc.ir.words import SumShape, WordProgram
 
 
 def make_hints(program: WordProgram) -> dict[str, object]:
@@ -46,6 +49,8 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         },
         "tables": [table.network._asdict() for table in program.circuit.tables],
     }
+    if any(program.sums.values()):
+        hints["sums"] = {name: _by_shape(shapes) for name, shapes in program.sums.items()}
     nodes = (node for export in program.circuit.exports.values() for node in export.nodes)
     if degrees := {node.field.degree for node in nodes if node.field and node.gate is Gate.FIELD}:
         bytewise = program.geometry.bytewise
@@ -63,3 +68,13 @@ def make_hints(program: WordProgram) -> dict[str, object]:
             "by_index": origin.by_index,
         }
     return hints
+
+
+def _by_shape(shapes: dict[int, SumShape]) -> list[dict[str, object]]:
+    gates = defaultdict(list)
+    for gate, shape in sorted(shapes.items()):
+        gates[shape].append(gate)
+    return [
+        {"gates": found, "terms": terms, "adder": a and a._asdict(), "public": b and b._asdict()}
+        for (terms, a, b), found in gates.items()
+    ]

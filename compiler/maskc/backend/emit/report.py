@@ -11,7 +11,7 @@ from maskc.backend.emit.cost import Stopwatch, Tally
 from maskc.backend.link import Kernel
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.calls import preparing_exports
-from maskc.ir.circuit import Assertion, Circuit, Table
+from maskc.ir.circuit import Assertion, Circuit, Export, Table
 from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
 from maskc.ir.words import Side, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
@@ -23,6 +23,7 @@ from maskc.output.report import (
     PortReport,
     RefreshSite,
     Report,
+    Reveal,
     TableReport,
     Total,
     duration,
@@ -95,6 +96,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             sech_gadgets=passes * function.count(WordOp.QUADRATIC),
             refreshes=passes * function.count(WordOp.REFRESH),
             refresh_sites=_refresh_sites(program, function, passes),
+            reveals=_reveals(program.circuit.exports[name]),
         )
         for name, function in program.functions.items()
     }
@@ -222,11 +224,20 @@ def _pairs(function: WordFunction) -> int:
     return sum(word.paired and word.op is WordOp.PRODUCT for word in function.words)
 
 
+def _reveals(export: Export) -> list[Reveal]:
+    bits: Counter[Span] = Counter()
+    for node in export.reveals:
+        bits[node.span] += node.width
+    return [Reveal(**_place(span), bits=count) for span, count in bits.items()]
+
+
 def _refresh_sites(program: WordProgram, function: WordFunction, passes: int) -> list[RefreshSite]:
+    callers = program.circuit.exports[function.name].callers
     counts = Counter((w.span, Side(w.value)) for w in function.words if w.op is WordOp.REFRESH)
     return [
         RefreshSite(
             **_place(span),
+            caller=_place(caller) if (caller := callers.get(span._replace(part=0))) else None,
             side=side.name.lower(),
             count=passes * count,
             reason=program.refreshing.reason(function.name, span, side),

@@ -194,6 +194,8 @@ class Contents:
         if step.op is ShareOp.LOAD and step.place and step.place.area not in self._public:
             index = self._index_at(step.place)
             return _Root(1 << index, next(self._heads), Cover(Share(index, {})))
+        if step.op is ShareOp.DECLASSIFY:
+            return None
         if not (given := list(filter(None, map(self._root_of, step.operands)))):
             return None
         dependence = None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from maskc.choices import show_stage
 from maskc.cli.outcome import Outcome
 from maskc.cli.progress import progress_bar
 from maskc.cli.summary import summary
 from maskc.frontend.load import load_circuit
 from maskc.modes.catalogue import compile_with_mode
 from maskc.options import CircuitChoice, Options
-from maskc.pipeline import show_stage
 from maskc.support.errors import MaskcError, printable
 
 

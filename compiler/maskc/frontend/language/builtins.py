@@ -1,4 +1,4 @@
-"""The built-in functions. All but `linear` and `lookup` only rearrange bits, at no cost."""
+"""The built-in functions. Most only rearrange bits, at no cost."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple
 
+from maskc.frontend.language.arithmetic import choose
 from maskc.frontend.language.field_operators import map_items
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.operators import Subscript, select
+from maskc.frontend.language.operators import common_type
+from maskc.frontend.language.subscripts import Subscript, select
 from maskc.frontend.language.tables import check_lookup_size, lookup, table_entries
 from maskc.frontend.language.values import (
     Array,
@@ -24,7 +26,7 @@ from maskc.frontend.language.values import (
     unflatten,
     words_in,
 )
-from maskc.ir.circuit import ZERO, Bits, constant_value, is_constant
+from maskc.ir.circuit import ZERO, Bits, Gate, constant_value, is_constant
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
@@ -160,6 +162,36 @@ def _lookup(call: Arguments) -> Value:
     return unflatten(tuple(bit for word in zip(*found, strict=True) for bit in word), indices.shape)
 
 
+def _select(call: Arguments) -> Value:
+    condition, a, b = call.values
+    if (kind := call.type(0)).shape or kind.width not in (None, 1):
+        message = f"the condition is a {kind}, not a u1"
+        raise SourceError(call.spans[0], message, "compare it, as in `c != 0`, or take one bit")
+    bit = flatten(convert(condition, Type(1), call.spans[0]))
+    # One number stands for all items.
+    types = call.type(1), call.type(2)
+    a, b = (_filled(v, max(t.shape for t in types)) if isinstance(v, int) else v for v in (a, b))
+    kind = common_type("the two choices", a, b, call.span)
+    if kind.width is None:
+        if is_constant(bit):
+            return a if bit[0] else b
+        hint = "give one of them a width, as in resize(5, 32)"
+        raise SourceError(call.span, "both choices are ints, which have no width", hint)
+    x, y = (flatten(convert(each, kind, call.span)) for each in (a, b))
+    return unflatten(choose(call.graph, bit, x, y, call.span), kind.shape, kind.field)
+
+
+def _filled(value: Value, shape: tuple[int, ...]) -> Value:
+    return Array((_filled(value, shape[1:]),) * shape[0]) if shape else value
+
+
+def _reveal(call: Arguments) -> Value:
+    kind, bits = call.type(0), flatten(call.values[0])
+    if kind.width is None or not call.graph.is_secret(bits):
+        return call.values[0]
+    return unflatten(call.graph.add(Gate.REVEAL, [bits], call.span), kind.shape, kind.field)
+
+
 class Builtin(NamedTuple):
     usage: str
     arity: int | None
@@ -175,7 +207,9 @@ BUILTINS = {
     "lookup": Builtin("lookup(word_or_words, table)", 2, _lookup),
     "permute": Builtin("permute(word_or_array, indices)", 2, _permute),
     "resize": Builtin("resize(word_or_number, width)", 2, _resize),
+    "reveal": Builtin("reveal(word_or_array)", 1, _reveal),
     "reverse": Builtin("reverse(word_or_array)", 1, _reverse),
+    "select": Builtin("select(condition, if_one, if_zero)", 3, _select),
     "split": Builtin("split(word, width)", 2, _split),
     "transpose": Builtin("transpose(words)", 1, _transpose),
     "width": Builtin("width(word)", 1, _width),

@@ -9,7 +9,7 @@ from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import partial
 
-from maskc.frontend.language import operators
+from maskc.frontend.language import operators, subscripts
 from maskc.frontend.language.builtins import BUILTINS, Arguments
 from maskc.frontend.language.field_operators import checked_field
 from maskc.frontend.language.graph import Graph
@@ -38,6 +38,7 @@ from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
 Located = tuple[Value, Span]
+_SELECT = "`if` chooses at compile time; at run time, write select(condition, a, b)"
 
 
 @dataclass
@@ -82,6 +83,11 @@ class Elaborator:
         self._enter(definition, span)
         definition.called = True
         env = self._bind(function, definition.module, arguments, span)
+        outer, main = self._graph.caller, self._active[0].module
+        if definition.module is main:
+            self._graph.caller = None
+        elif span.source is main.file.source:
+            self._graph.caller = span
         try:
             result = self._run(function, env)
         except SourceError as error:
@@ -90,6 +96,7 @@ class Elaborator:
             raise
         finally:
             self._active.pop()
+            self._graph.caller = outer
         return result
 
     def evaluate(self, expression: syntax.Expression, module: Module) -> Value:
@@ -205,7 +212,8 @@ class Elaborator:
                 return self._loop(statement, env)
             case syntax.Conditional(branches, otherwise):
                 for condition, block in branches:
-                    if self._integer(condition, "the condition", env):
+                    value = self._value(condition, env)
+                    if self._graph.integer(value, "the condition", condition.span, _SELECT):
                         return self._block(block, env)
                 return self._block(otherwise, env)
             case syntax.Return(expression):
@@ -258,7 +266,7 @@ class Elaborator:
             message = f"'{name.text}' holds an int, and cannot take a {type_of(value, span)}"
             hint = f"declare it with a type, as in `let {name.text}: u32 = 0;`"
             raise SourceError(span, message, hint)
-        variable.value = operators.replace(variable.value, parts, value, span)
+        variable.value = subscripts.replace(variable.value, parts, value, span)
 
     def _loop(self, loop: syntax.Loop, env: Environment) -> Located | None:
         start = self._integer(loop.start, "the loop bound", env)
@@ -304,7 +312,7 @@ class Elaborator:
 
     def _path(
         self, expression: syntax.Expression, env: Environment
-    ) -> tuple[syntax.Expression, list[operators.Subscript]]:
+    ) -> tuple[syntax.Expression, list[subscripts.Subscript]]:
         if not isinstance(expression, syntax.Selection):
             return expression, []
         parts = []
@@ -313,7 +321,7 @@ class Elaborator:
             hint = None if isinstance(index, int) else _lookup_hint(expression.base, env)
             start = self._graph.integer(index, "the index", subscript.start.span, hint)
             stop = self._integer(subscript.stop, "the index", env) if subscript.stop else None
-            parts.append(operators.Subscript(start, stop, subscript.span))
+            parts.append(subscripts.Subscript(start, stop, subscript.span))
         return expression.base, parts
 
     def _read(
@@ -330,7 +338,7 @@ class Elaborator:
             raise SourceError(base.span, f"'{base.text}' is not a constant", "use a `const` here")
         value = variable.value
         for part in parts:
-            value = operators.select(value, part)
+            value = subscripts.select(value, part)
         if variable.maybe_unset and not type_only and UNSET in flatten(value):
             raise SourceError(expression.span, "this is read before it is set", "assign it first")
         return value

@@ -96,7 +96,9 @@ class _Ports:
             self._declared_public.setdefault(name, span)
         if self.by_name[name].secret and name in self._declared_public:
             message = f"'{name}' is public in one place and secret in another"
-            raise SourceError(span, message, "a secret is never unmasked; rename one of the two")
+            raise SourceError(
+                span, message, "rename one of the two; only reveal() unmasks a secret"
+            )
 
 
 def _export(definition: Definition, ports: _Ports, cache: TableCache) -> Export:
@@ -115,7 +117,9 @@ def _export(definition: Definition, ports: _Ports, cache: TableCache) -> Export:
         ports.add(result, kind, graph.is_secret(outputs[result.name.text]))
     inputs = tuple(parameter.name.text for parameter in function.parameters)
     nodes, scopes = tuple(graph.nodes), tuple(graph.scopes)
-    return Export(function.name.text, inputs, outputs, nodes, scopes, function.name.span)
+    return Export(
+        function.name.text, inputs, outputs, nodes, scopes, function.name.span, graph.callers
+    )
 
 
 def _check_signature(function: syntax.Function) -> None:

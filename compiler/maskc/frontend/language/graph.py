@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from maskc.frontend.language.values import Value, Word, type_of
+from maskc.frontend.language.values import Value, Word, type_of, unwrapped
 from maskc.frontend.limits import MAX_STEPS, MAX_WIRES
 from maskc.frontend.table_cache import TableCache
 from maskc.ir.circuit import (
@@ -31,6 +31,9 @@ class Graph(GateList):
         self.tables = tables or TableCache()
         self.scopes: list[Scope] = []
         self._input_names: list[str] = []
+        self.callers: dict[Span, Span] = {}
+        self.caller: Span | None = None
+        """The call in the main file that is running, if it has led into another file."""
         self._steps = 0
         self._wires = 0
 
@@ -41,11 +44,16 @@ class Graph(GateList):
     def append(self, node: Node) -> Bits:
         if node.gate is not Gate.INPUT:
             self.spend(node.span, steps=1)
+        if self.caller:
+            self.callers.setdefault(node.span._replace(part=0), self.caller)
         return super().append(node)
 
     def xor(self, a: Bits, b: Bits, span: Span, field: Field | None = None) -> Bits:
         # XOR with zero stays a gate: a round constant that is zero must not make its round differ.
         return self.add(Gate.XOR, (a, b), span, field)
+
+    def sum(self, gate: Gate, a: Bits, b: Bits, span: Span) -> Bits:
+        return self.add(gate, (a, b), span, origin=len(self.nodes))
 
     def or_(self, a: Bits, b: Bits, span: Span) -> Bits:
         if is_constant(a):
@@ -59,7 +67,7 @@ class Graph(GateList):
 
     def integer(self, value: Value, role: str, span: Span, hint: str | None = None) -> int:
         """A value that must be known at compile time; `role` says what it is for."""
-        if isinstance(value, int):
+        if isinstance(value := unwrapped(value, None), int):
             return value
         hint = hint or "use a constant or a loop counter"
         if not isinstance(value, Word):

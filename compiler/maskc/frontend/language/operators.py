@@ -1,21 +1,40 @@
-"""The operators: gates on words, arithmetic on constants, and subscripts."""
+"""The operators: gates on words, and arithmetic on constants."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
+from maskc.frontend.language import arithmetic
 from maskc.frontend.language.field_operators import SYMBOLS, field_binary
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.values import Array, Value, Word, convert, show, type_of
+from maskc.frontend.language.values import (
+    Array,
+    Type,
+    Value,
+    Word,
+    convert,
+    flatten,
+    show,
+    type_of,
+    unwrapped,
+)
 from maskc.frontend.syntax.tree import Operator
-from maskc.ir.circuit import MAX_WIDTH, ZERO, Bits, ScopeKind, is_constant
+from maskc.ir.circuit import MAX_WIDTH, ZERO, Bits, ScopeKind, constant_value, is_constant
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
 _GATES: dict[str, Callable[..., Bits]] = {"^": Graph.xor, "&": Graph.and_, "|": Graph.or_}
+_ON_WORDS = _GATES | arithmetic.OPERATORS
+_HINTS = {
+    "*": "shift and add to multiply by a constant; elements of a field have * and **",
+    "/": "shift by >> to divide by a power of two",
+    "%": "sums wrap by themselves; for a power of two, take a slice",
+    "!": "write ~c for a u1, or x == 0",
+    "&&": "join conditions of type u1 with &",
+    "||": "join conditions of type u1 with |",
+}
 _LONG_ARRAY = 64
 _SHIFTS = ("<<", ">>", "<<<", ">>>")
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -42,8 +61,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
     if op.symbol in SYMBOLS and any(type_of(each, op.span).field for each in (left, right)):
         return field_binary(graph, op, left, right, right_span)
-    if op.symbol in _GATES:
-        return _bitwise(graph, op, left, right)
+    if op.symbol in _ON_WORDS:
+        return _on_words(graph, op, left, right)
     if op.symbol in _SHIFTS:
         role = "the rotation amount" if len(op.symbol) == 3 else "the shift amount"
         return _shift(graph, op, left, graph.integer(right, role, right_span), right_span)
@@ -51,8 +70,8 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
 
 
 def unary(graph: Graph, op: Operator, value: Value) -> Value:
-    if op.symbol == "-":
-        return -number(graph, op, value)
+    if op.symbol == "-" and not isinstance(value, Array):
+        return _on_words(graph, op, 0, value)
     if op.symbol == "!":
         return int(not number(graph, op, value))
     graph.spend(op.span, wires=type_of(value, op.span).bits)
@@ -80,8 +99,7 @@ def number(graph: Graph, op: Operator, value: Value) -> int:
         raise SourceError(
             op.span,
             f"'{op.symbol}' works on constants, but this depends on {graph.origin(value.bits)}",
-            "words have ^ (XOR), & (AND), | (OR), ~ (NOT), shifts and rotations; "
-            "elements of a field have +, * and **",
+            _HINTS.get(op.symbol, _HINTS["*"]),
         )
     return graph.integer(value, f"an operand of '{op.symbol}'", op.span)
 
@@ -102,26 +120,66 @@ def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
     raise SourceError(op.span, "this constant is too large", f"the limit is {MAX_WIDTH:,} bits")
 
 
-def _bitwise(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
-    left_type, right_type = type_of(left, op.span), type_of(right, op.span)
-    widths = {left_type.width, right_type.width} - {None}
-    if left_type.shape != right_type.shape or len(widths) > 1:
-        raise SourceError(
-            op.span,
-            f"the operands of '{op.symbol}' differ: {left_type} and {right_type}",
-            "change a width with resize(), a slice or concat(); arrays must have one length",
-        )
-    if isinstance(left, int) and isinstance(right, int):
-        return _arithmetic(graph, op, left, right)
-    if isinstance(left, Array) and isinstance(right, Array):
+def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
+    """Apply an operator to two words of one width, or to two arrays of such."""
+    numbers = list(map(_constant, (left, right)))
+    if _are_ints(op, left, right):
+        return _arithmetic(graph, op, *(number(graph, op, each) for each in (left, right)))
+    left, right = _beside(left, right, op.span), _beside(right, left, op.span)
+    common = common_type(f"the operands of '{op.symbol}'", left, right, op.span)
+    if common.shape and op.symbol in arithmetic.ORDERS:
+        hint = "compare items, or join() an array into a word"
+        raise SourceError(op.span, f"'{op.symbol}' compares words, but found {common}", hint)
+    is_compared = op.symbol in ("==", "!=")
+    if isinstance(left, Array) and isinstance(right, Array) and not is_compared:
         pairs = zip(left.items, right.items, strict=True)
-        return _item_by_item(graph, [partial(_bitwise, graph, op, a, b) for a, b in pairs])
-    common = right_type if left_type.width is None else left_type
-    common = common._replace(field=None)
-    a, b = convert(left, common, op.span), convert(right, common, op.span)
-    assert isinstance(a, Word) and isinstance(b, Word)
+        return _item_by_item(graph, [partial(_on_words, graph, op, a, b) for a, b in pairs])
+    if common.width is None:
+        return int((left == right) == (op.symbol == "=="))
+    a, b = (flatten(convert(each, common._replace(field=None), op.span)) for each in (left, right))
     graph.spend(op.span, wires=common.bits)
-    return Word(_GATES[op.symbol](graph, a.bits, b.bits, op.span))
+    bits = _ON_WORDS[op.symbol](graph, a, b, op.span)
+    if op.symbol in _GATES or numbers[0] is None or numbers[1] is None:
+        return Word(bits)
+    exact = _arithmetic(graph, op, numbers[0], numbers[1]) if op.symbol in "+-" else bits[0]
+    return Word(bits, exact=exact)
+
+
+def _constant(value: Value) -> int | None:
+    if isinstance(value := unwrapped(value, None), int):
+        return value
+    is_known = isinstance(value, Word) and is_constant(value.bits)
+    return constant_value(flatten(value)) if is_known else None
+
+
+def _are_ints(op: Operator, left: Value, right: Value) -> bool:
+    """Whether both are constants that have no width in common, and so count as `int`s."""
+    if _constant(left) is None or _constant(right) is None:
+        return False
+    words = [each for each in (left, right) if isinstance(each, Word)]
+    if op.symbol in _GATES and any(word.exact is None for word in words):
+        return False
+    widths = {len(word.bits) for word in words}
+    if len(widths) != 1:
+        return True
+    # A negative number is below every word, and so is not taken in two's complement here.
+    lowest = (0,) if op.symbol not in ("+", "-", *_GATES) else (0, -1)
+    return any(each >> min(widths) not in lowest for each in (left, right) if isinstance(each, int))
+
+
+def _beside(value: Value, other: Value, span: Span) -> Value:
+    width = type_of(other, span).width
+    return value if width is None else unwrapped(value, width)
+
+
+def common_type(what: str, left: Value, right: Value, span: Span) -> Type:
+    a, b = type_of(left, span), type_of(right, span)
+    if a.shape == b.shape and len({a.width, b.width} - {None}) < 2:
+        return b if a.width is None else a
+    hint = "change a width with resize(), a slice or concat(); arrays must have one length"
+    if Type(1) in (a, b) and "'&'" in what:
+        hint = "to keep or clear all of x by the one bit c, write select(c, x, 0)"
+    raise SourceError(span, f"{what} differ: {a} and {b}", hint)
 
 
 def _shift(graph: Graph, op: Operator, value: Value, amount: int, amount_span: Span) -> Value:
@@ -143,52 +201,7 @@ def _shift(graph: Graph, op: Operator, value: Value, amount: int, amount_span: S
         down = (amount if op.symbol == ">>>" else -amount) % width
         return Word(bits[down:] + bits[:down])
     zeros = (ZERO,) * min(amount, width)
-    return Word((zeros + bits)[:width] if op.symbol == "<<" else (bits + zeros)[-width:])
-
-
-class Subscript(NamedTuple):
-    """The value of `[start]` or `[start..stop]`."""
-
-    start: int
-    stop: int | None
-    span: Span
-
-
-def select(value: Value, part: Subscript) -> Value:
-    """An item or slice of an array, or a bit or slice of a word."""
-    chosen = _checked_slice(value, part)
-    if isinstance(value, Word):
-        return Word(value.bits[chosen])
-    assert isinstance(value, Array)
-    return value.items[part.start] if part.stop is None else Array(value.items[chosen])
-
-
-def replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
-    """`whole` with the part that the subscripts select set to `new`."""
-    if not parts:
-        return convert(new, type_of(whole, span), span)
-    part = parts[0]
-    inner = replace(select(whole, part), parts[1:], new, span)
-    chosen = _checked_slice(whole, part)
-    if isinstance(whole, Word):
-        assert isinstance(inner, Word)
-        bits = whole.bits[: chosen.start] + inner.bits + whole.bits[chosen.stop :]
-        return Word(bits, whole.field)
-    assert isinstance(whole, Array)
-    middle = inner.items if part.stop is not None and isinstance(inner, Array) else (inner,)
-    return Array(whole.items[: chosen.start] + middle + whole.items[chosen.stop :])
-
-
-def _checked_slice(value: Value, part: Subscript) -> slice:
-    kind = type_of(value, part.span)
-    size = kind.shape[0] if kind.shape else kind.width
-    if size is None:
-        raise SourceError(part.span, "an int has no bits to select", "use resize(n, width) first")
-    stop = part.start + 1 if part.stop is None else part.stop
-    if 0 <= part.start < stop <= size:
-        return slice(part.start, stop)
-    if part.stop is None:
-        message = f"index {show(part.start)} is out of range for a {kind}"
-        raise SourceError(part.span, message, f"indices run from 0 to {size - 1}")
-    message = f"the slice {show(part.start)}..{show(stop)} is empty or out of range for a {kind}"
-    raise SourceError(part.span, message, f"the whole is 0..{size}; the end is not included")
+    if op.symbol == ">>":
+        return Word((bits + zeros)[-width:])
+    exact = None if value.exact is None else _arithmetic(graph, op, value.exact, amount)
+    return Word((zeros + bits)[:width], exact=exact)

@@ -21,6 +21,9 @@ UNSET = -1
 class Word:
     bits: Bits
     field: Field | None = None
+    exact: int | None = None
+    """Of a sum of constants: its value before it wrapped. That counts where only constants may
+    stand: as an `int`, or beside a word of another width."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +87,9 @@ def check_size(kind: Type, span: Span) -> Type:
 
 def convert(value: Value, wanted: Type, span: Span) -> Value:
     """Give `value` the type `wanted`. Integers become words, and words enter or leave a field."""
-    found = type_of(value, span)
+    found = type_of(value := unwrapped(value, wanted.width), span)
     if found == wanted:
-        return value
+        return Word(value.bits, value.field) if isinstance(value, Word) else value
     if found.width is None and found.shape == wanted.shape and wanted.width is not None:
         value, found = _to_words(value, wanted.width, span), Type(wanted.width, wanted.shape)
     if found[:2] == wanted[:2] and not (found.field and wanted.field):
@@ -99,6 +102,13 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
     elif found.field and wanted.field:
         hint = "map one field into another with linear()"
     raise SourceError(span, f"expected {wanted}, found {found}", hint)
+
+
+def unwrapped(value: Value, width: int | None) -> Value:
+    """A sum of constants as an `int`, unless it has this width."""
+    if isinstance(value, Word) and value.exact is not None and len(value.bits) != width:
+        return value.exact
+    return value
 
 
 def _to_words(value: Value, width: int, span: Span) -> Value:

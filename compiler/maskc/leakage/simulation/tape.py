@@ -21,9 +21,9 @@ from maskc.machine.symbolic import graph as symbolic
 from maskc.machine.symbolic.graph import Value
 from maskc.machine.symbolic.routing import NONE, Routing, routing
 
-XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(8)
+XOR, AND, ADD, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(9)
 """Kinds of step that combine the steps a and b. The last four are carry-less products."""
-WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(8, 13)
+WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(9, 14)
 """WEIGHT counts the bits of step a. CONSTANT is constant a, and LEAF is limb b of leaf a.
 LEAK adds step a to sample b, and KNOWN makes step a the next limb of the known word.
 """
@@ -54,6 +54,7 @@ def _products(size: int, upper: bool, a: Limb, b: Limb) -> Limb:
 _BINARY: dict[int, Callable[[Limb, Limb], Limb]] = {
     XOR: np.bitwise_xor,
     AND: np.bitwise_and,
+    ADD: np.add,
     LEFT: np.left_shift,
     RIGHT: np.right_shift,
     LOW_BYTES: partial(_products, 8, False),
@@ -178,12 +179,16 @@ class TapeWriter:
 
     def _node(self, node: int) -> list[int]:
         graph = self._graph
+        if isinstance(leaf := graph.leaves.get(node), symbolic.Declassified):
+            return self._value(leaf.share)
         if graph.ops[node] == symbolic.LEAF:
             self._leaves.append(graph.leaves[node])
             return [self._step(LEAF, len(self._leaves) - 1, limb) for limb in self._limbs]
         if graph.ops[node] == symbolic.XOR:
             return self._sum(graph.operands[node])
         pairs = list(zip(*map(self._value, graph.operands[node]), strict=True))
+        if graph.ops[node] == symbolic.ADD:
+            return [self._step(ADD, *pairs[0])]
         multiplier = symbolic.MULTIPLIERS[graph.ops[node]]
         if multiplier in (Multiplier.BITS, Multiplier.BYTES):
             kind = AND if multiplier is Multiplier.BITS else LOW_BYTES

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from maskc.hardware.registers import Register
 from maskc.machine.architectures import LR, SP
 from maskc.machine.calls.stream import RNG
 from maskc.machine.image import Image
@@ -54,6 +55,7 @@ class Caller:
     def _new_memory(self) -> tuple[Graph, Memory]:
         geometry = self._build.geometry
         graph = Graph(*geometry.register, geometry.bytewise)
+        graph.may_reveal, graph.adds = self._build.circuit.reveals, geometry.register == Register()
         return graph, Memory(self._top, min(geometry.register.bytes, 8))
 
     def _lay_out_ports(self, in_place: bool) -> None:

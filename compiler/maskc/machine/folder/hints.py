@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from maskc.frontend.language.modules import StoredSource
 from maskc.frontend.limits import MAX_INDEX_BITS
@@ -13,7 +13,8 @@ from maskc.frontend.load import restore_circuit
 from maskc.frontend.netlists.formats import FORMATS
 from maskc.frontend.table_cache import StoredTableCache
 from maskc.ir.circuit import Circuit, NetlistOrigin
-from maskc.ir.words import Cone, Geometry, Layout
+from maskc.ir.words import Cone, Geometry, Layout, SumShape
+from maskc.logic.adders import DESIGNS, Adder
 from maskc.logic.binary_fields import MAX_DEGREE
 from maskc.logic.network import Network
 from maskc.machine.targets import TARGETS
@@ -56,6 +57,21 @@ class _Cone(Structure):
     outputs: Items[Natural]
 
 
+class _Adder(Structure):
+    design: Annotated[str, one_of(DESIGNS)]
+    group: Annotated[int, Field(ge=1)]
+
+    def adder(self) -> Adder:
+        return Adder(self.design, self.group)
+
+
+class _Sums(Structure):
+    gates: Items[Natural]
+    terms: Literal[1, 2] | None
+    adder: _Adder | None
+    public: _Adder | None
+
+
 class _Table(Structure):
     """The network that was found for a table, kept so that verifying depends on no search."""
 
@@ -86,6 +102,7 @@ class Hints(Structure):
     cones: dict[str, Items[_Cone]]
     fields: _Fields = _Fields(bytewise=False, limbs={})
     tables: Items[_Table] = ()
+    sums: dict[str, Items[_Sums]] = Field(default_factory=dict)
 
     def circuit(self, name: str) -> Circuit:
         if not self.sources:
@@ -124,6 +141,15 @@ class Hints(Structure):
         if not len(layout) == len(set(layout)) == bits or max(layout) >= 128 * bits:
             raise Mistake("does not give each bit a place of its own", path=("ports", port))
         return layout
+
+    def sums_of(self, export: str) -> dict[int, SumShape]:
+        return {
+            gate: SumShape(
+                each.terms, *(a.adder() if a else None for a in (each.adder, each.public))
+            )
+            for each in self.sums.get(export, ())
+            for gate in each.gates
+        }
 
     def cones_of(self, export: str) -> list[Cone]:
         if export not in self.cones:

@@ -132,7 +132,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
             name,
             {file: files[file] for file in code},
             options,
-            chosen,
+            chosen.with_reveals() if circuit.reveals else chosen,
             report.security,
             circuit,
             geometry,
@@ -141,6 +141,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
             [f for port in circuit.ports for f in _port_functions(report, circuit, port, geometry)],
             min([report.max_request_words, *header_limits]),
             {export: hints.cones_of(export) for export in circuit.exports},
+            {export: hints.sums_of(export) for export in circuit.exports},
             hints.limbs(),
             report.build_id,
         )

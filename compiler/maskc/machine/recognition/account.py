@@ -92,6 +92,11 @@ class _Recogniser:
                 message = f"this goes to '{word.port}', though it is no share but a gadget's own"
                 raise Objection(MASKING, message, graph.made_at[value[0]])
             self._explain(value[0])
+        for node, (share, _) in graph.declassified().items():
+            if not self._may_be_linear(share):
+                message = "it reveals what is no share but a gadget's own"
+                raise Objection(MASKING, message, graph.made_at[node])
+            self._explain(share)
         # What no output needs has been in a register all the same.
         for node in reversed(range(len(graph.ops))):
             if not self._inner[node] and self._may_be_linear(node):
@@ -126,7 +131,7 @@ class _Recogniser:
                         library.share(leaf.share) if graph.taints[node] else library.public
                     )
                 else:
-                    roles.append(library.random)
+                    roles.append(library.random if graph.taints[node] else library.public)
                 continue
             a, b = graph.operands[node]
             assert not isinstance(a, int)

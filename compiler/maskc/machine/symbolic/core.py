@@ -263,10 +263,12 @@ class Core:
         return self.graph.and_(held, 0) if isinstance(held, tuple) else 0
 
     def add(self, a: Value, b: Value) -> Value:
-        """Add two symbols. That is allowed only if no bit can be set in both, so that it is XOR."""
-        if self.graph.overlap(a, b):
+        """Add two symbols. For secret ones no bit may be set in both, so that it is XOR."""
+        if not self.graph.overlap(a, b):
+            return self.graph.xor(a, b)
+        if self.graph.taint(a) or self.graph.taint(b) or not self.graph.adds:
             self.refuse_arithmetic(a, b)
-        return self.graph.xor(a, b)
+        return self.graph.add(a, b)
 
     def refuse_arithmetic(self, *values: Value) -> None:
         if taint := max(map(self.graph.taint, values)):

@@ -18,6 +18,8 @@ Symbol = tuple[int, Routing]
 """A node of the graph, with its bits moved by a routing."""
 Value = int | Symbol
 
+ADD = -1
+"""The operation that adds two public words."""
 SHARE, RANDOM = 1, 2
 """The bits of a taint, which says what a node depends on. A node with neither is public."""
 
@@ -45,6 +47,12 @@ class SkippedResult(NamedTuple):
     share: int
 
 
+class Declassified(NamedTuple):
+    """The public leaf for a share that the code gives out as one of a revealed word."""
+
+    share: Symbol
+
+
 class Leftover(str):
     """An unknown secret that other code has left. Like any `str`, it cannot be computed with."""
 
@@ -65,6 +73,8 @@ class Graph:
         self.bits = bits
         self.bytewise = bytewise
         """Whether bytes may be multiplied and looked up."""
+        self.may_reveal = self.adds = False
+        """Whether shares may be declassified, and whether public words may be added."""
         self.remembered: dict[object, Value] = {}
         """The results of lookups and of joining halves, so that a repeat gives the same node."""
         self.lane_bits = lane_bits
@@ -107,7 +117,23 @@ class Graph:
             a, b = b, a
         if isinstance(b, int):
             return a & b if isinstance(a, int) else self.route(a, mask(self.bits, b))
+        if self.may_reveal and a == b:
+            self._declassify(b[0])
+            if isinstance(self.leaves.get(b[0]), Declassified):
+                return b
         return self.combine(AND, a, b)
+
+    def _declassify(self, node: int) -> None:
+        """A second AND of a value with itself marks it. `verify` checks that it may be public."""
+        match self.operands[node]:
+            case (int(), Routing()) as share, other if self.ops[node] == AND and share == other:
+                self.leaves[node] = Declassified(share)
+                self.ops[node], self.operands[node], self.taints[node] = LEAF, (), 0
+
+    def add(self, a: Value, b: Value) -> Value:
+        if not isinstance(a, int):
+            return self._fresh(ADD, a, b)
+        return a + b & self.ones if isinstance(b, int) else self._fresh(ADD, b, a)
 
     def multiply(self, op: int, a: Value, b: Value) -> Value:
         if op == AND:
@@ -150,6 +176,9 @@ class Graph:
         if (op, a, b) not in self._known:
             self._known[op, a, b] = self._fresh(op, a, b)
         return (self._known[op, a, b][0], how) if how.bijective else self._known[op, a, b]
+
+    def declassified(self) -> dict[int, Symbol]:
+        return {n: leaf.share for n, leaf in self.leaves.items() if isinstance(leaf, Declassified)}
 
     def discard(self) -> None:
         """Free the nodes at once: they may be many, and reference cycles would keep them alive."""

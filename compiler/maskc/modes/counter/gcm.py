@@ -6,10 +6,10 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
+from maskc.choices import compile_circuit
 from maskc.frontend.load import load_circuit
 from maskc.options import Options
 from maskc.output.build import Build
-from maskc.pipeline import compile_circuit
 from maskc.security.claim import MODELS, Security
 from maskc.security.gadgets.evidence import BASES
 from maskc.support.errors import CheckError

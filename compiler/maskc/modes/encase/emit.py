@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from maskc.choices import compile_circuit
 from maskc.frontend.load import load_circuit
 from maskc.modes.encase import shape
 from maskc.modes.mode import Addition, calls_per_refresh, refresh_note
 from maskc.options import Options
 from maskc.output.build import Build
-from maskc.pipeline import compile_circuit
 from maskc.support.templating import template
 
 INNER_CIPHER = "aes128"

@@ -40,4 +40,6 @@ class Rebuilder(GateList):
     def copy(self, index: int) -> None:
         node = self._outline.export.nodes[index]
         operands = map(self.translate, node.operands)
-        self.new_bits[index] = self.add(node.gate, operands, node.span, node.field, node.product)
+        self.new_bits[index] = self.add(
+            node.gate, operands, node.span, node.field, node.product, node.origin
+        )

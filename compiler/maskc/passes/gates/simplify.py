@@ -25,6 +25,8 @@ from maskc.passes.gates.folding import AndFolder
 from maskc.passes.gates.rebuild import Rebuilder
 from maskc.passes.regions import Outline, Plan
 
+_BITWISE = (Gate.XOR, Gate.AND)
+
 
 def simplify(plan: Plan) -> Plan:
     outlines, simplified = {}, {}
@@ -43,7 +45,7 @@ class _Logic:
 
     def __init__(self, outline: Outline, gates: list[int]) -> None:
         self._nodes = nodes = outline.export.nodes
-        own = {n for n in gates if nodes[n].secret and nodes[n].gate is not Gate.LINEAR}
+        own = {n for n in gates if nodes[n].secret and nodes[n].gate in _BITWISE}
         self._inputs: dict[Bits, tuple[int, int]] = {}
         escaping = {gate for gate in own if outline.export.last_readers[gate] > gates[-1]}
         for gate in gates:
@@ -105,7 +107,7 @@ class _Simplifier:
             node = self._nodes[index]
             if index in cones:
                 self._build(*cones[index], folder)
-            elif node.gate is Gate.LINEAR:
+            elif node.gate not in _BITWISE:
                 rebuilder.copy(index)
             elif index not in replaced:
                 a, b = map(rebuilder.translate, node.operands)

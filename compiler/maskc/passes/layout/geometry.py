@@ -10,9 +10,23 @@ from maskc.ir.circuit import Export, Gate
 from maskc.ir.words import Geometry
 from maskc.passes.fields.wide import takes_reflected_bytes
 
+_ABREAST = 4
+_MANY_SUMS, _FEWEST_SLOTS = 100, 4
+"""A circuit with so many sums keeps so many slots. With fewer, its rounds would be too long."""
+
+
+def slots_for_sums(exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int) -> int:
+    """The most slots that leave all blocks a lane, or 0 for no limit if there are no sums.
+
+    The more blocks a word holds, the more carries ripple, and the fewer ANDs an addition takes.
+    """
+    sums = sum(n.gate.is_sum for export in exports for n in export.live_gates.values())
+    slots = file.bits // packed >> (blocks - 1).bit_length()
+    return sums and max(slots, _FEWEST_SLOTS if sums > _MANY_SUMS else 1)
+
 
 def choose_geometry(
-    exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int
+    exports: Iterable[Export], file: RegisterFile, packed: int, blocks: int, most_slots: int = 0
 ) -> Geometry:
     """Fit the word to the widest AND. `packed` is the number of shares in one register."""
     exports = list(exports)
@@ -26,8 +40,11 @@ def choose_geometry(
     # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
     widths = [node.width for node in gates if node.gate is Gate.AND]
     widths += [width // degree if is_sliced(degree) else WORD_LIMB for width, degree in products]
+    # Several additions may share a word, and the processor's own takes a whole one.
+    widths += [_ABREAST * n.width if n.secret else 32 for n in gates if n.gate.is_sum]
     widths = widths or [node.width for node in gates]
     slots = 1 << (max(widths, default=register.lane_bits) - 1).bit_length()
+    slots = min(slots, most_slots or slots)
     # Half a vector register takes half the randomness. Separate shares never get one: a probe on
     # the whole register would see two of them.
     half = Register(register.bits // 2, register.lane_bits // 2)

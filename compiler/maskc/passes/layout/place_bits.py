@@ -237,6 +237,8 @@ class _Solver:
 
     def _choose(self, node: Node, latest: Layout | None, followed: Bits | None) -> Layout:
         geometry = self._plan.geometry
+        if node.gate is Gate.ADD:
+            return tuple(range(node.width))
         plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
         if not self._strategy.pending:
             return plain

@@ -10,8 +10,9 @@ from maskc.passes.products.bilinear import merge_products
 from maskc.passes.products.fill import fill_words
 from maskc.passes.products.prices import Prices
 from maskc.passes.refresh.insert import insert_refreshes
-from maskc.security.schemes import candidates
+from maskc.security.schemes import UNNEEDED, candidates
 
+_REFRESHED_IN_ADDERS = 0.6
 _WIRING_AN_AND = 7
 """The linear operations in such a product, for each of its ANDs."""
 
@@ -60,6 +61,19 @@ def cheapest_with_refreshes(
         if prices.of(program) < prices.of(best):  # refreshes can only add to that
             best = min(best, insert_refreshes(program, options), key=prices.of)
     return best
+
+
+def estimate(program: WordProgram, options: Options, registers: int) -> float:
+    return _prices(program.geometry, options, registers).of(program)
+
+
+def adder_prices(geometry: Geometry, options: Options, registers: int) -> tuple[float, float]:
+    """What an adder pays for an AND, of which most need a refresh, and for a linear operation."""
+    prices = _prices(geometry, options, registers)
+    policy = candidates(options.scheme, options.shares, options.refresh)[0].policy
+    refreshes = 0 if policy in (UNNEEDED, "none") else _REFRESHED_IN_ADDERS
+    product = prices.product + refreshes * prices.refresh if options.shares > 1 else prices.linear
+    return product, prices.linear
 
 
 def _prices(geometry: Geometry, options: Options, registers: int) -> Prices:

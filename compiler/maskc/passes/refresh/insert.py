@@ -75,6 +75,9 @@ def _covers(site: Site, found: And) -> bool:
 
 
 def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
+    if options.shares > 1:
+        functions = {name: _before_reveals(f) for name, f in program.functions.items()}
+        program = replace(program, functions=functions)
     sites = _Sites(program, peels=options.optimize == "speed")
 
     def price(refreshing: Refreshing) -> int:
@@ -168,6 +171,18 @@ def _reason(attack: Attack) -> str:
         return "both operands carry the same secret bits, so one probe would see two shares of them"
     places = ", ".join(dict.fromkeys(f"{each.span.label}:{each.span.column}" for each in attack))
     return f"probes in the ANDs at {places} would collect more shares than there are probes"
+
+
+def _before_reveals(function: WordFunction) -> WordFunction:
+    reveals = [n for n, word in enumerate(function.words) if word.op is WordOp.REVEAL]
+    words = list(function.words)
+    refreshes = {index: len(words) + number for number, index in enumerate(reveals)}
+    for index, refresh in refreshes.items():
+        words.append(words[index]._replace(op=WordOp.REFRESH, value=Side.REVEAL, secret=True))
+        words[index] = words[index]._replace(operands=(refresh,))
+    order = (n for index in range(len(function.words)) for n in (refreshes.get(index), index))
+    changed = replace(function, words=tuple(words))
+    return changed.reordered(n for n in order if n is not None) if reveals else function
 
 
 def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) -> WordFunction:

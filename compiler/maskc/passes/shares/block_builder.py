@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial, reduce
 from itertools import chain
 
 from maskc.hardware.multipliers import LOW_NIBBLES, ByteMap, Multiplier, Product, nibble_table
@@ -94,6 +95,14 @@ class BlockBuilder:
             table = nibble_table(images[first : first + 4])
             parts.append(self.add(ShareOp.LOOKUP, index, value=table))
         return self.add(ShareOp.XOR, *parts) if parts[1:] else parts[0]
+
+    def reveal(self, registers: Sequence[int]) -> int:
+        """The sum of all shares, in every lane."""
+        shares = [self.add(ShareOp.DECLASSIFY, self.add(ShareOp.DECLASSIFY, r)) for r in registers]
+        total, bits = reduce(partial(self.add, ShareOp.XOR), shares), self.register.lane_bits
+        while bits < self.register.bits:
+            total, bits = self.add(ShareOp.XOR, total, self.rotate(total, bits)), 2 * bits
+        return total
 
     def random(self) -> int:
         return self.add(ShareOp.RANDOM, value=self.register.bytes)

@@ -198,6 +198,8 @@ class _StageBuilder:
         word, builder = self._words[index], self._builder
         if word.op is WordOp.CONSTANT:
             return builder.constant(self._register.in_every_lane(word.value))
+        if word.op is WordOp.REVEAL:
+            return builder.reveal([self._value(word.operands[0], n) for n in range(self._shares)])
         read = self._as_share if word.op is WordOp.XOR and word.secret else self._value
         multiplies = word.op in (WordOp.AND, WordOp.MULTIPLY)
         present = [
@@ -216,6 +218,8 @@ class _StageBuilder:
                 if not word.secret or self._design.shares == 1:
                     builder.unshared.add(step)
                 return step
+            case WordOp.ADD:
+                return builder.add(ShareOp.ADD, *present)
             case WordOp.MASK:
                 mask = builder.constant(self._register.in_every_lane(word.value))
                 return builder.add(ShareOp.AND, *present, mask)

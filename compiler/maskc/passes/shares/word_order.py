@@ -22,7 +22,10 @@ def order_words(words: Sequence[Word], registers: int, by_strands: bool) -> list
 
     A product or a pair comes with its refreshes, and a bilinear gadget with its results.
     """
-    strands = _strands(words) if by_strands else []
+    reveals = any(
+        word.op is WordOp.REVEAL for word in words
+    )  # so not all public words can be first
+    strands = _strands(words) if by_strands and not reveals else []
     if not strands:
         return _by_level(words, list(range(len(words))), registers)
     levels = (_by_level(words, strand, registers) for strand in strands)
@@ -109,8 +112,9 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
             group = products[level].setdefault(_first_of_unit(words, index), [])
             group[:] = sorted((*group, *before, index))
             depth[index] += 1
-        elif word.op is WordOp.REFRESH and word.value == Side.OUTPUT:
+        elif word.op is WordOp.REFRESH and word.value in (Side.OUTPUT, Side.REVEAL):
             products[level][index] = [index]
+            depth[index] += word.value == Side.REVEAL
         elif word.op is WordOp.REFRESH and word.value == Side.RESULT:
             product = word.operands[0]
             products[level - 1][_first_of_unit(words, product)].append(index)

@@ -25,7 +25,12 @@ def pack(placement: Placement) -> WordProgram:
     plan = placement.plan
     functions = {name: _Packer(placement, o).function() for name, o in plan.outlines.items()}
     return WordProgram(
-        plan.circuit, plan.geometry, placement.ports, functions, simplified=plan.simplified
+        plan.circuit,
+        plan.geometry,
+        placement.ports,
+        functions,
+        simplified=plan.simplified,
+        sums=plan.sums,
     )
 
 
@@ -77,6 +82,11 @@ class _Packer:
         if node.gate is Gate.LINEAR:
             wanted = list(map(self._wanted, self._bit_sums(node.operands, layout)))
             words = gather_together(builder, self._geometry, wanted)
+        elif node.gate is Gate.REVEAL:
+            words = list(map(builder.reveal, self._operand(node.operands[0], layout)))
+        elif node.gate is Gate.ADD:
+            (a,), (b,) = (self._operand(operand, layout) for operand in node.operands)
+            words = [builder.add(a, b, node.width)]
         elif node.product:
             given = (word for operand in node.operands for word in self._operand(operand, layout))
             words = [builder.multiply(node.product, *given)]

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import groupby
+from math import gcd
 from typing import NamedTuple
 
 from maskc.ir.words import Geometry
@@ -50,6 +51,8 @@ def gather(builder: WordBuilder, geometry: Geometry, wanted: Wanted) -> int:
     if geometry.bytewise:
         return _finish(builder, geometry, gather_bytes(builder, wanted.wires), 0, wanted.ones)
     terms = _terms(geometry, wanted)
+    if geometry.cyclic and len(terms) > _FEW_TERMS and len({term[:2] for term in terms}) == 1:
+        return _finish(builder, geometry, [_repeated(builder, geometry, terms)], 0, wanted.ones)
     base = _common_turn(geometry, terms)
     parts = (_build(builder, geometry, term, base) for term in terms)
     return _finish(builder, geometry, parts, base, wanted.ones)
@@ -76,6 +79,21 @@ def gather_together(
         _finish(builder, geometry, map(value, row), 0, word.ones)
         for row, word in zip(sums, wanted, strict=True)
     ]
+
+
+def _repeated(builder: WordBuilder, geometry: Geometry, terms: list[_Term]) -> int:
+    """Copies of the same bits, as for a choice by one bit. Each step doubles them."""
+    source, kept, _, _ = terms[0]
+    turns = {term.turn for term in terms}
+    if kept.bit_count() > 1 or any(term.table for term in terms):
+        return reduce(builder.xor, (_build(builder, geometry, term, 0) for term in terms))
+    word = _build(builder, geometry, _Term(source, kept, 0), 0)
+    step = gcd(geometry.slots, *turns)
+    is_all = len(turns) * step == geometry.slots
+    while step < geometry.slots:
+        word, step = builder.xor(word, builder.rotate(word, step * geometry.lanes)), 2 * step
+    wanted = sum(rotate_right(kept, turn, geometry.slots) for turn in turns)
+    return word if is_all else builder.mask(word, geometry.spread(wanted))
 
 
 def _terms(geometry: Geometry, wanted: Wanted) -> list[_Term]:

@@ -82,6 +82,13 @@ class WordBuilder:
         both_secret = self.words[a].secret and self.words[b].secret
         return self._add(WordOp.PRODUCT if both_secret else WordOp.AND, (a, b))
 
+    def add(self, a: int, b: int, width: int) -> int:
+        total = self._add(WordOp.ADD, (a, b))
+        return total if width == self._word_bits else self.mask(total, (1 << width) - 1)
+
+    def reveal(self, a: int) -> int:
+        return self._add(WordOp.REVEAL, (a,)) if self.words[a].secret else a
+
     def multiply(self, product: Product, *factors: int) -> int:
         if product.images:
             return self._add(WordOp.QUADRATIC, factors, product.code)
@@ -118,6 +125,6 @@ class WordBuilder:
         key = (op, frozenset(operands), value)
         if key not in self._known:
             self._known[key] = len(self.words)
-            secret = any(self.words[operand].secret for operand in operands)
+            secret = op is not WordOp.REVEAL and any(self.words[each].secret for each in operands)
             self.words.append(Word(op, operands, value, secret, self.span, self._region))
         return self._known[key]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -50,6 +51,8 @@ class Composition:
         program, refreshing = self._program, self._program.refreshing
         for function in program.functions.values():
             yield from _mismatched_pairs(function)
+            if refreshing.policy != "none":
+                yield from _bare_reveals(function)
             if refreshing.policy == "every":
                 yield from _unrefreshed(function)
         if refreshing.policy == "typed":
@@ -78,6 +81,13 @@ def _mismatched_pairs(function: WordFunction) -> Iterator[Flaw]:
         alike = first.op is second.op and first.op.is_gadget
         if second.paired and (first.paired or not alike or index in second.operands):
             yield Flaw("the gadget cannot share its instructions with another", (second.span,))
+
+
+def _bare_reveals(function: WordFunction) -> Iterator[Flaw]:
+    reveals = [n for n, word in enumerate(function.words) if word.op is WordOp.REVEAL]
+    uses = function.uses() if reveals else Counter()
+    for index in (index for index in reveals if not function.is_refreshed((index,), uses)):
+        yield Flaw("what is revealed has no refresh of its own", (function.words[index].span,))
 
 
 def _unrefreshed(function: WordFunction) -> Iterator[Flaw]:

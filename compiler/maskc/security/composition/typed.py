@@ -144,6 +144,8 @@ class _Scan:
                 value = self._product(word.span, *operands)
             elif word.op.is_gadget:  # with one operand, and SNI
                 value = self._new_head()
+            elif not word.secret:
+                value = _PUBLIC
             elif len(operands) == 2:
                 value = self._sum(word.span, *operands)
             else:

@@ -65,7 +65,7 @@ GADGETS = {gadget.name: gadget for gadget in (
     Gadget("isw-refresh", "refresh of every pair of shares", separate.isw_refresh, ANY, 1,
            pairwise=True, proved=(*_ALL, "pini")),
     _packed("bdf-refresh", "rotation refresh, mask first", packed.bdf_refresh, _TWO_OR_MORE, 1,
-            conjectured=("ni", "sni")),
+            conjectured=_ALL),
     _packed("gpss-refresh", "the same with offsets 1 and 2", packed.gpss_refresh, (4, 8), 1),
 
     _packed("bdf-r", "bdf and one more rotation refresh", packed.bdf_refreshed_and, _TWO_OR_MORE),

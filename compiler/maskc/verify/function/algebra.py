@@ -11,8 +11,9 @@ from functools import reduce
 from operator import xor
 
 from maskc.hardware.multipliers import bit_products
+from maskc.logic.adders import Rows, ripple
 from maskc.machine.objections import FUNCTION, Undecided
-from maskc.machine.symbolic.graph import AND, LEAF, MULTIPLIERS, XOR, Value
+from maskc.machine.symbolic.graph import ADD, AND, LEAF, MULTIPLIERS, XOR, Value
 from maskc.machine.symbolic.routing import NONE, by_slots
 from maskc.verify.words import WordGraph
 
@@ -91,6 +92,8 @@ class Evaluator:
         words = self._words
         if node not in self.known and (words.ops[node] != LEAF or not self._is_given(node)):
             a, *b = (self._routed(value, node) for value in words.operands_of(node))
+            if words.ops[node] == ADD and self._blocks > 1:
+                raise Undecided(FUNCTION, "its carries cross between blocks", words.made_at[node])
             op = words.patterns[node].product if node in words.patterns else words.ops[node]
             self.known[node] = self._combined(op, a, b[0]) if b else a
             self._algebra.hold(len(a))
@@ -100,6 +103,8 @@ class Evaluator:
         and_ = self._algebra.and_
         if op in (XOR, AND):
             return list(map(xor if op == XOR else and_, a, b))
+        if op == ADD:
+            return ripple(len(a)).add(Rows(0, xor, and_), a, b)
         sums = bit_products(MULTIPLIERS[op])
         return [reduce(xor, (and_(a[i], b[j]) for i, j in pairs), 0) for pairs in sums]
 

@@ -10,7 +10,7 @@ from maskc.hardware.multipliers import multiply
 from maskc.ir.evaluate import evaluate_gates, pack_bits, read
 from maskc.machine.calls.execution import Trace
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import LEAF, MULTIPLIERS, XOR, Draw, PortWord, Value
+from maskc.machine.symbolic.graph import LEAF, MULTIPLIERS, XOR, Declassified, Draw, PortWord, Value
 from maskc.verify.function.equivalence import Inputs
 
 _TRIALS, _MOST_NODES = 16, 2_000_000
@@ -82,13 +82,18 @@ def _simulate(
 
     for node, op in enumerate(graph.ops):
         if op == LEAF:
-            leaf = graph.leaves[node]
+            if isinstance(leaf := graph.leaves[node], Declassified):
+                values.append(number(leaf.share))
+                continue
             assert isinstance(leaf, Draw | PortWord)
             value = generator.getrandbits(graph.bits) if isinstance(leaf, Draw) else given[leaf]
             values.append(value)
         else:
             a, b = map(number, graph.operands[node])
-            values.append(a ^ b if op == XOR else multiply(MULTIPLIERS[op], a, b))
+            if op in MULTIPLIERS:
+                values.append(multiply(MULTIPLIERS[op], a, b))
+            else:
+                values.append(a ^ b if op == XOR else a + b & graph.ones)
     words: dict[tuple[str, int], int] = {}
     for (port, index, _), output in trace.outputs.items():
         width = graph.bits if build.circuit.ports[port].secret else graph.lane_bits

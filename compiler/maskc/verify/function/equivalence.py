@@ -6,16 +6,28 @@ from collections import Counter
 from functools import reduce
 from operator import xor
 
-from maskc.ir.circuit import ONE, Bits, Export, Gate, Node, index_of, node_of, nodes_of
+from maskc.ir.circuit import (
+    ONE,
+    Bits,
+    Export,
+    Gate,
+    Node,
+    index_of,
+    is_secret,
+    node_of,
+    nodes_of,
+    whole_node,
+)
 from maskc.logic.binary_fields import multiply_bits
 from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import LEAF, PortWord, Value, nodes_in
+from maskc.machine.symbolic.graph import LEAF, PortWord, Symbol, Value, nodes_in
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.function.algebra import Algebra, Evaluator, Forms
 from maskc.verify.function.cones import holds, leaf_bits, root_forms
 from maskc.verify.function.solver import find_nonzero
-from maskc.verify.unmasking import Disagreement, Unmasked
+from maskc.verify.function.sums import Sum, usable_shapes
+from maskc.verify.unmasking import REVEALED_SHARE, Disagreement, Unmasked
 
 Inputs = dict[str, list[int]]
 """The bits of each port, for one block."""
@@ -82,6 +94,8 @@ class _Comparison:
         self._in_source = {0, 1, *(hash(form) for forms in self._inputs.values() for form in forms)}
         """Hashes of the source's forms. They serve only to find an instruction to blame."""
         self._not_in_source: set[int] = set()
+        self._revealed = {1}
+        """The forms that the source reveals, each with its constant set."""
 
     def _in_words(self, port: str, bits: Forms) -> list[Forms]:
         """Arrange the forms of a port's bits as its words. Unused slots hold zero."""
@@ -93,6 +107,8 @@ class _Comparison:
 
     def _leaf(self, node: int) -> Forms | None:
         leaf = self._unmasked.words.leaves[node]
+        if leaf is REVEALED_SHARE:
+            return [self._algebra.variable() for _ in range(self._build.geometry.slots)]
         if not isinstance(leaf, PortWord):
             return None
         number, word = divmod(leaf.word, self._build.words(leaf.port))
@@ -111,7 +127,12 @@ class _Comparison:
             for port in function.outputs
             for n, forms in enumerate(self._in_words(port, expected[port]))
         ]
-        self._evaluate([value for value, _ in wanted])
+        shown = self._shown()
+        self._evaluate([*shown, *(value for value, _ in wanted)])
+        for value in shown:
+            if any(form | 1 not in self._revealed for form in self._evaluator.forms(value)):
+                where = self._unmasked.words.made_at[value[0]]
+                raise Objection(MASKING, "it reveals a value that the source does not", where)
         wrong = [(v, f) for v, f in wanted if list(self._evaluator.forms(v)) != f]
         if not wrong:
             return
@@ -126,6 +147,17 @@ class _Comparison:
             inputs = {p: [int(bool(form & ones)) for form in f] for p, f in self._inputs.items()}
             raise Difference(inputs, *places)
 
+    def _shown(self) -> list[Symbol]:
+        """The words that this pass reveals."""
+        words, shown = self._unmasked.words, []
+        for value in self._unmasked.revealed:
+            leaves = map(words.leaves.get, words.in_order([value[0]]))
+            ports = (leaf for leaf in leaves if isinstance(leaf, PortWord))
+            first = next((leaf.word // self._build.words(leaf.port) for leaf in ports), 0)
+            if first == self._number:
+                shown.append(value)
+        return shown
+
     def _source(self, export: Export) -> dict[str, Forms]:
         nodes: dict[int, Forms] = dict(enumerate(self._inputs.values()))
         reads = [set().union(*map(nodes_of, node.operands)) for node in export.nodes]
@@ -138,17 +170,35 @@ class _Comparison:
         def read(bits: Bits) -> Forms:
             return [bit if bit <= ONE else nodes[node_of(bit)][index_of(bit)] for bit in bits]
 
+        def as_sum(bits: Bits) -> Sum:
+            held = unfinished.get(whole_node(bits, export.nodes))
+            return held or Sum([(read(bits), is_secret(bits, export.nodes))])
+
         rewritten: dict[int, Forms] = {}
+        shapes = usable_shapes(export, self._build.sums.get(export.name, {}))
+        unfinished: dict[int | None, Sum] = {}
         for index in range(len(nodes), len(export.nodes)):
             node = export.nodes[index]
             if index in cones:
                 leaves = list(map(read, leaf_bits(cones[index], export)))
                 rewritten |= root_forms(cones[index], leaves, self._algebra)
-            nodes[index] = rewritten.pop(index, ()) or self._gate(node, *map(read, node.operands))
+            if node.gate.is_sum:
+                total = Sum.of(node, *map(as_sum, node.operands))
+                total.shorten(shapes[index], self._algebra)
+                if shapes[index].terms != 1:
+                    unfinished[index] = total
+                nodes[index] = total.terms[0][0]
+            else:
+                nodes[index] = rewritten.pop(index, ()) or self._gate(
+                    node, *map(read, node.operands)
+                )
+            if node.gate is Gate.REVEAL and index in export.live_gates:
+                self._revealed.update(form | 1 for form in nodes[index])
             self._in_source.update(map(hash, nodes[index]))
             for done in (*reads[index], index):
                 if last_use.get(done, index) == index:
                     del nodes[done]
+                    unfinished.pop(done, None)
         return {port: read(bits) for port, bits in export.outputs.items()}
 
     def _gate(self, node: Node, *operands: Forms) -> Forms:

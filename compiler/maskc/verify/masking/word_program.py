@@ -82,7 +82,8 @@ class _Writer:
         reads = [value for node in order for value in self._operands(node)] + results
         uses = Counter(nodes_in(reads))
         for node, how in (value for value in reads if not isinstance(value, int)):
-            is_refresh = len(graph.gadgets.get(node, ())) == 1 and node not in graph.bilinear
+            is_refresh = node in graph.patterns and len(graph.gadgets[node]) == 1
+            is_refresh &= node not in graph.bilinear
             if uses[node] == 1 and how.bijective and is_refresh:
                 self._turned[node] = how
         for node in order:
@@ -133,6 +134,8 @@ class _Writer:
         for node, how, given in zip(nodes, frames, operands, strict=True):
             if isinstance(leaf := graph.leaves.get(node), PortWord):
                 index = self._inputs[leaf.port][leaf.word % self._build.words(leaf.port)]
+            elif graph.ops[node] == LEAF and not graph.taints[node]:
+                index = self._append(Word(WordOp.CONSTANT, (), 0, False, self._span))
             elif graph.ops[node] == LEAF:
                 op = WordOp.PRODUCT if len(given) == 2 else WordOp.REFRESH
                 if graph.patterns[node].mapped:

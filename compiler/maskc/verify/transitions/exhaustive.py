@@ -51,7 +51,8 @@ def is_small(build: StoredBuild, function: CFunction, trace: Trace) -> bool:
     graph, lanes = trace.graph, build.geometry.lanes
     drawn = sum(8 * leaf.size for leaf in graph.leaves.values() if isinstance(leaf, Draw))
     bits = input_bits(build, function) + drawn // lanes
-    if bits > MOST_BITS or build.geometry.slots > MOST_SLOTS:
+    # What is revealed depends on secrets, which is all that truth tables would show.
+    if bits > MOST_BITS or build.geometry.slots > MOST_SLOTS or graph.declassified():
         return False
     values = (v for terms in (*graph.operands, *(t for _, t in trace.transitions)) for v in terms)
     return all(not isinstance(v, tuple) or by_slots(v[1], lanes) is not None for v in values)

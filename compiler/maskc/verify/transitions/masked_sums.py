@@ -68,14 +68,14 @@ class _Masks:
     def _leaf(self, node: int) -> Forms:
         leaf = self._words.leaves[node]
         geometry = self._build.geometry
+        if self._public_ones and not self._words.taints[node]:
+            return [1] * geometry.slots
         if not isinstance(leaf, PortWord):
             forms = [self.algebra.variable() for _ in range(geometry.slots)]
             secret = self._words.secret_in((node, self._words.identity))
             empty = (form for n, form in enumerate(forms) if not secret >> n * geometry.lanes & 1)
             self.of_zeros = reduce(or_, empty, self.of_zeros)
             return forms
-        if self._public_ones and not self._words.taints[node]:
-            return [1] * geometry.slots
         word = leaf.word % self._build.words(leaf.port)
         if leaf.port in self._sharings:
             return [vector << 1 for vector in self._sharings[leaf.port][word].vectors]

@@ -95,6 +95,10 @@ class _Selector:
                 return _Operand(self._emit(thumb.LDR, self._pointer(RANDOM), place=place))
             case ShareOp.ROTATE:
                 return self._rotate(step)
+            case ShareOp.ADD | ShareOp.DECLASSIFY:
+                a, b = (self._apply_shift(self._operand(step.operands[end])) for end in (0, -1))
+                opcode = thumb.ADD if step.op is ShareOp.ADD else thumb.WITH_REGISTER["and"]
+                return _Operand(self._emit(opcode, a, b))
             case ShareOp.XOR | ShareOp.AND:
                 name = "eor" if step.op is ShareOp.XOR else "and"
                 left, right = step.operands

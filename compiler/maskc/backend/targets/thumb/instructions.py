@@ -75,8 +75,9 @@ STRB = Opcode("strb.w {0}, [{1}, #{k}]", Unit.STORE, moved=1, reach=REACH)
 LDM = Opcode("ldmia.w {d}!, {{{list}}}", Unit.MULTIPLE)
 """Loads the registers in `Op.sources`. Its `Op.result` is the base, which moves on."""
 
-# For the code between blocks: these never see a share.
+# For public values, and the code between blocks: these never see a share.
 MOV = _move("mov.w {d}, {0}", meaning=lambda n, _: n)
+ADD = Opcode("add.w {d}, {0}, {1}", meaning=lambda n, m, _: n + m & ONES, commutes=True)
 SUB = Opcode("sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
 SUBS = _with_immediate("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning)
 CMP = Opcode("cmp.w {0}, {1}")

@@ -144,6 +144,8 @@ class _Selector:
                 return self._multiply(Multiplier(step.value), *map(self._value, step.operands))
             case ShareOp.AND:
                 return self._and(*step.operands)
+            case ShareOp.DECLASSIFY:
+                return self._values.compute(self._rows.and_, *2 * [self._value(step.operands[0])])
             case ShareOp.XOR:
                 return self._xor(*step.operands)
         element, shifted = self._element(step), self._shifted(index)

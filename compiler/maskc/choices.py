@@ -1,0 +1,97 @@
+"""Settle what the options leave open, by compiling the alternatives and keeping the best."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from maskc.backend.emit.files import emit
+from maskc.backend.link import link
+from maskc.backend.targets import target_for
+from maskc.ir.circuit import Circuit, Gate
+from maskc.ir.words import WordProgram
+from maskc.options import Options
+from maskc.output.build import Build
+from maskc.passes.fields.lower import NothingQuadraticError
+from maskc.passes.products.choose import estimate
+from maskc.pipeline import Compilation, Progress
+from maskc.support.deep_stack import deep_stack
+
+_CLEARLY_DEARER = 1.3
+"""A scheme whose estimate is so many times the other's is not compiled to the end."""
+
+
+def compile_circuit(circuit: Circuit, options: Options, progress: Progress | None = None) -> Build:
+    best = best_compilation(circuit, options, progress)
+    if best.options.optimize == options.optimize:
+        return _build(best)
+    with deep_stack():  # the report says what was asked for
+        kernel = link(best.after("allocate"), _build(best).name)
+        return emit(kernel, replace(best.options, optimize=options.optimize))
+
+
+def show_stage(
+    circuit: Circuit, options: Options, stage: str, progress: Progress | None = None
+) -> str:
+    usual = Compilation(circuit, _usual(options), progress)
+    if usual.number(stage) <= usual.number("regions"):
+        return usual.show(stage)
+    chosen = best_compilation(circuit, options, progress).options
+    return Compilation(circuit, chosen, progress).show(stage)
+
+
+def best_compilation(circuit: Circuit, options: Options, progress: Progress | None) -> Compilation:
+    found = _alternatives(circuit, options, progress)
+    if options.optimize == "speed":
+        return found[0] if len(found) == 1 else min(found, key=_cost)
+    # Sizes are only estimated as code is rolled up, and now and then the fast code is smaller.
+    found += _alternatives(circuit, replace(options, optimize="speed"), progress)
+    return min(found, key=lambda each: (_build(each).report["flash_bytes"], _cost(each)))
+
+
+def _usual(options: Options) -> Options:
+    scheme = "isw" if options.scheme == "auto" else options.scheme
+    quadratic = "refresh" if options.quadratic == "auto" else options.quadratic
+    return replace(options, scheme=scheme, quadratic=quadratic)
+
+
+def _alternatives(
+    circuit: Circuit, options: Options, progress: Progress | None
+) -> list[Compilation]:
+    usual = _usual(options)
+    found = [Compilation(circuit, usual, progress)]
+    if options.shares == 1:
+        return found
+    nodes = (node for export in circuit.exports.values() for node in export.nodes)
+    if options.quadratic == "auto" and any(node.gate is Gate.FIELD for node in nodes):
+        sech = Compilation(circuit, replace(usual, quadratic="sech"), progress)
+        with suppress(NothingQuadraticError):
+            sech.after("fields")
+            found.append(sech)
+    # A policy that is asked for is meant for isw, as pini needs none.
+    if (options.scheme, options.refresh) == ("auto", "auto") and _may_gain_by_pini(found[0]):
+        found.append(Compilation(circuit, replace(usual, scheme="pini"), progress))
+        if options.optimize == "speed":
+            least = min(map(_estimate, found))
+            return [each for each in found if _estimate(each) < _CLEARLY_DEARER * least]
+    return found
+
+
+def _may_gain_by_pini(isw: Compilation) -> bool:
+    """Its ANDs take more work, and it has no products in fields on NEON's multiplier."""
+    words: WordProgram = isw.after("refresh")
+    return bool(words.refreshing.reasons) and not words.geometry.bytewise
+
+
+def _estimate(compilation: Compilation) -> float:
+    options = compilation.options
+    return estimate(compilation.after("refresh"), options, target_for(options).file.size)
+
+
+def _build(compilation: Compilation) -> Build:
+    build: Build = compilation.after("assembly")
+    return build
+
+
+def _cost(compilation: Compilation) -> int:
+    return sum(export["cost"] for export in _build(compilation).report["exports"].values())

@@ -1,0 +1,57 @@
+"""Items and slices of arrays and words."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from maskc.frontend.language.values import Array, Value, Word, convert, show, type_of
+from maskc.support.errors import SourceError
+from maskc.support.source import Span
+
+
+class Subscript(NamedTuple):
+    """The value of `[start]` or `[start..stop]`."""
+
+    start: int
+    stop: int | None
+    span: Span
+
+
+def select(value: Value, part: Subscript) -> Value:
+    """An item or slice of an array, or a bit or slice of a word."""
+    chosen = _checked_slice(value, part)
+    if isinstance(value, Word):
+        return Word(value.bits[chosen])
+    assert isinstance(value, Array)
+    return value.items[part.start] if part.stop is None else Array(value.items[chosen])
+
+
+def replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
+    """`whole` with the part that the subscripts select set to `new`."""
+    if not parts:
+        return convert(new, type_of(whole, span), span)
+    part = parts[0]
+    inner = replace(select(whole, part), parts[1:], new, span)
+    chosen = _checked_slice(whole, part)
+    if isinstance(whole, Word):
+        assert isinstance(inner, Word)
+        bits = whole.bits[: chosen.start] + inner.bits + whole.bits[chosen.stop :]
+        return Word(bits, whole.field)
+    assert isinstance(whole, Array)
+    middle = inner.items if part.stop is not None and isinstance(inner, Array) else (inner,)
+    return Array(whole.items[: chosen.start] + middle + whole.items[chosen.stop :])
+
+
+def _checked_slice(value: Value, part: Subscript) -> slice:
+    kind = type_of(value, part.span)
+    size = kind.shape[0] if kind.shape else kind.width
+    if size is None:
+        raise SourceError(part.span, "an int has no bits to select", "use resize(n, width) first")
+    stop = part.start + 1 if part.stop is None else part.stop
+    if 0 <= part.start < stop <= size:
+        return slice(part.start, stop)
+    if part.stop is None:
+        message = f"index {show(part.start)} is out of range for a {kind}"
+        raise SourceError(part.span, message, f"indices run from 0 to {size - 1}")
+    message = f"the slice {show(part.start)}..{show(stop)} is empty or out of range for a {kind}"
+    raise SourceError(part.span, message, f"the whole is 0..{size}; the end is not included")
