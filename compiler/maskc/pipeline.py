@@ -76,7 +76,9 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         )
 
     def plan(circuit: Circuit) -> Plan:
-        return plan_regions(circuit, geometry(circuit, circuit.exports.values()))
+        return plan_regions(
+            circuit, geometry(circuit, circuit.exports.values()), options.optimize == "size"
+        )
 
     def fill_words(plan: Plan) -> Plan:
         if plan.geometry.natural:

@@ -257,7 +257,7 @@ def test_a_wrong_composition_rule(monkeypatch, change, source, options):
 def test_feedback_that_is_not_refreshed(monkeypatch):
     source = "export fn f(secret s: u8[2]) -> (s: u8[2]) { s = [s[1] ^ (s[0] & s[1]), s[0]]; }"
     close = feedback.close_chains
-    monkeypatch.setattr(feedback, "close_chains", lambda words: (frozenset(), *close(words)[1:]))
+    monkeypatch.setattr(feedback, "close_chains", lambda *given: (frozenset(), *close(*given)[1:]))
     with pytest.raises(CheckError, match="only safe for 8 calls"):
         composition.check_composition(after("refresh", source, refresh="tight"))
     [result] = maskc.verify_build(build(source, refresh="tight"))

@@ -236,6 +236,8 @@ class Side(IntEnum):
     """Not on an AND, but on the outputs of an export. The site has the export's span."""
     REVEAL = 4
     """Before a `reveal`, under any policy."""
+    REGION = 5
+    """On a word that enters a region. The site has the span of the region's first AND."""
 
 
 class Site(NamedTuple):

@@ -105,6 +105,7 @@ def _han_carlson(rows: Rows[S], a: Sequence[S], b: Sequence[S]) -> list[S]:
     x, y = [*a, *padding], [*b, *padding]
     p, g, places = rows.xor(x, y), rows.and_(x, y), range(len(x))
     lows = [g[place - 1] if place % 2 else p[place] for place in places]
+    early = rows.xor(p, odds(lows))
     both = rows.xor(odds(g), rows.and_([p[place | 1] for place in places], lows))
     distance = 2
     while 2 * distance < len(x) - 2:
@@ -112,10 +113,9 @@ def _han_carlson(rows: Rows[S], a: Sequence[S], b: Sequence[S]) -> list[S]:
         both = rows.xor(odds(both), rows.and_(factors, rows.up(both, distance)))
         distance *= 2
     if distance < len(x) - 2:  # the last step needs no p, and leaves anything in its place
-        both = rows.xor(both, rows.and_(rows.up(both, 1), rows.up(both, distance)))
-    carries = rows.up(odds(both), 1)
-    inner = rows.xor(g, rows.and_(p, carries))
-    return rows.xor(rows.xor(p, carries), rows.up(evens(inner), 1))[: len(a)]
+        both = rows.xor(both, rows.up(rows.and_(both, rows.up(both, distance - 1)), 1))
+    carries = rows.xor(odds(both), rows.and_(evens(p), rows.up(both, 1)))
+    return rows.xor(early, rows.up(carries, 1))[: len(a)]
 
 
 def _sklansky(rows: Rows[S], a: Sequence[S], b: Sequence[S]) -> list[S]:

@@ -23,6 +23,8 @@ _OUTER_LOOP, _INNER_LOOP = 64, 1000
 """A loop that weighs less stays unrolled. The second is for a loop within another."""
 _LOOP_BODY = 16
 """Iterations that weigh less are taken several at a time."""
+_BODY_OF_SUMS = 270
+"""An adder keeps few values at a time, so several turns pay: their state stays in registers."""
 _PACKED_SCALE = 4
 """Packed code is this many times shorter, so loops must be as much heavier to pay. That holds only
 on a scalar core: beside a vector unit, the control of a loop costs next to nothing."""
@@ -57,9 +59,9 @@ class Plan:
     sums: dict[str, dict[int, SumShape]] = field(default_factory=dict)
 
 
-def plan_regions(circuit: Circuit, geometry: Geometry) -> Plan:
+def plan_regions(circuit: Circuit, geometry: Geometry, small: bool = False) -> Plan:
     outlines = {
-        name: Outline(export, _Cutter(export, geometry).regions())
+        name: Outline(export, _Cutter(export, geometry, small).regions())
         for name, export in circuit.exports.items()
     }
     return Plan(circuit, geometry, outlines)
@@ -72,8 +74,9 @@ def _gate_weight(node: Node) -> int:
 
 
 class _Cutter:
-    def __init__(self, export: Export, geometry: Geometry) -> None:
+    def __init__(self, export: Export, geometry: Geometry, small: bool) -> None:
         self._export = export
+        self._small = small
         self._scale = (
             _PACKED_SCALE if geometry.register.packed and not geometry.register.vector else 1
         )
@@ -116,6 +119,13 @@ class _Cutter:
         group = 1
         while group * self._weight(loop.nodes) < self._scale * _LOOP_BODY * len(loop.children):
             group *= 2
+        count, nodes = len(loop.children), self._export.nodes
+        if not self._small and any(nodes[n].gate.is_sum for n in loop.children[0].nodes):
+            weight = self._weight(loop.nodes) / count
+            fits = (
+                n for n in range(group, count) if n * weight <= _BODY_OF_SUMS and count % n == 0
+            )
+            group = max(fits, default=group)
         for first in range(0, len(loop.children), group):
             turns = loop.children[first : first + group]
             inner = [cut for turn in turns for cut in self._cuts(turn, function, in_loop=True)]

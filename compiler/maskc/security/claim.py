@@ -150,7 +150,7 @@ def _own_arguments(design: Design) -> list[str]:
             "That threshold ANDs compose is maskc's own, unpublished use of the PINI argument, "
             "with two share indices for each probe."
         ]
-    if design.policy in ("tight", "typed"):
+    if design.policy in ("tight", "typed") and "pini" not in design.of_product:
         return [
             "The published composition rule is for one call of a circuit with no public input. "
             "Its extension to public operands and to ports that exports make is maskc's own, "

@@ -125,8 +125,8 @@ def applied_design(options: Options, program: WordProgram) -> Design:
 
 def candidates(scheme: str, shares: int, policy: str) -> list[Design]:
     """The sound designs that `--refresh` allows, in order of preference where costs are equal."""
-    if policy != "auto":
-        return [design(scheme, shares, policy)]
+    if policy != "auto" or SCHEMES[scheme].composes_by:
+        return [design(scheme, shares, UNNEEDED if policy == "auto" else policy)]
     designs = []
     for other in SCHEMES[scheme].policies:
         with suppress(MaskcError):
@@ -145,7 +145,6 @@ def design(name: str, shares: int, policy: str) -> Design:
     of_product: tuple[str, ...]
     of_refresh: tuple[str, ...]
     if scheme.composes_by:
-        policy = policy if policy == "every" else UNNEEDED
         of_product, of_refresh = (scheme.composes_by,), ("pini",)
     else:
         of_product, of_refresh = _CONDITIONS[policy]
@@ -155,7 +154,9 @@ def design(name: str, shares: int, policy: str) -> Design:
         return Design(shares, policy, product, refresh, order, evidence.CONJECTURED)
     # The typed rule needs far fewer refreshes for an SNI product, and then relies on that.
     is_sni = "every" in scheme.policies and evidence.basis(product, shares, "sni") is not None
-    if policy == "typed" and is_sni:
+    if scheme.composes_by:  # a policy is obeyed as for isw, and the claim does not rest on it
+        is_sni = True
+    elif policy == "typed" and is_sni:
         of_product = ("sni",)
     conditions = [(product, p) for p in of_product] + [(refresh, p) for p in of_refresh]
     bases = []
@@ -178,7 +179,8 @@ def design(name: str, shares: int, policy: str) -> Design:
 
 def sound_designs() -> Iterator[Design]:
     for scheme, counts in SHARE_COUNTS.items():
-        for shares, policy in itertools.product(counts, _CONDITIONS):
+        policies = [*_CONDITIONS, *[UNNEEDED] * bool(SCHEMES[scheme].composes_by)]
+        for shares, policy in itertools.product(counts, policies):
             with suppress(MaskcError):
                 yield design(scheme, shares, policy)
 

@@ -21,7 +21,7 @@ from maskc.machine.stored_build import (
     StoredBuild,
 )
 from maskc.options import Options
-from maskc.security.schemes import UNNEEDED, Design, design
+from maskc.security.schemes import UNNEEDED, Design, candidates
 from maskc.support.documents import Mistake, Natural, Structure, damaged, read_json
 from maskc.support.errors import MaskcError
 
@@ -156,13 +156,13 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
 
 def _design(report: StoredReport) -> tuple[Options, Design]:
     given = report.model_dump(include={field.name for field in fields(Options)})
-    given["refresh"] = "tight" if report.refresh == UNNEEDED else report.refresh
+    given["refresh"] = "auto" if report.refresh == UNNEEDED else report.refresh
     given["rng_base"] = report.rng_base or None
     try:
         options = Options(**given)
-        if options.refresh == "auto":
-            raise MaskcError("it names no refresh policy", "")
-        chosen = design(options.scheme, options.shares, options.refresh)
+        if "auto" in (report.scheme, report.refresh):
+            raise MaskcError("it names no scheme, or no refresh policy", "")
+        chosen = candidates(options.scheme, options.shares, options.refresh)[0]
         if "bilinear" not in report.gadgets:
             return options, chosen
         if not (with_bilinear := chosen.with_bilinear()):

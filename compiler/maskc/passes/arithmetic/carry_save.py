@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, nodes_of, whole_node
+from maskc.ir.circuit import ONE, ZERO, Bits, Export, Gate, Node, nodes_of, whole_node
 from maskc.passes.gates.rebuild import Rebuilder
 from maskc.passes.regions import Outline
 from maskc.support.source import Span
@@ -15,17 +15,20 @@ _STEPS = 1 << 16
 """The parts of a span from here on are its carry-save steps, and not the ANDs of its adder."""
 
 
-def terms_left(source: Outline) -> dict[int, int | None]:
+def terms_left(export: Export, outline: Outline) -> dict[int, int | None]:
     """For each sum of the source, `SumShape.terms`. Between regions, all are added up: the turns of
-    a loop then stay alike, whichever of their values the last one hands on."""
-    export = source.export
-    region_of = {n: number for number, region in enumerate(source.regions) for n in region.nodes}
+    a loop then stay alike, whichever of their values the last one hands on.
+
+    The verifier knows only the source, so its readers count, and not those in the outline.
+    """
+    nodes = outline.export.nodes
+    region_of = {nodes[n].origin: region for region in outline.regions for n in region.nodes}
     resolved = {node for bits in export.outputs.values() for node in nodes_of(bits)}
     readers: Counter[int | None] = Counter()
     for index, node in export.live_gates.items():
         for bits in node.operands:
             read = whole_node(bits, export.nodes)
-            if node.gate.is_sum and read is not None and region_of[read] == region_of[index]:
+            if node.gate.is_sum and read and region_of.get(read) == region_of.get(index):
                 readers[read] += 1
             else:
                 resolved |= nodes_of(bits)

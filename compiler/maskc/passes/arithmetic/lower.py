@@ -9,7 +9,7 @@ from maskc.ir.words import SumShape
 from maskc.passes.arithmetic.carry_save import flatten_sums, terms_left
 from maskc.passes.arithmetic.pricing import AdderPrices
 from maskc.passes.arithmetic.slicing import Choices, with_adders
-from maskc.passes.regions import Plan, plan_regions
+from maskc.passes.regions import Plan
 
 
 def lower_sums(plan: Plan, product: float, linear: float) -> Plan:
@@ -20,11 +20,9 @@ def lower_sums(plan: Plan, product: float, linear: float) -> Plan:
     is_plain = geometry.register == Register() and geometry.lanes == 1
     prices = AdderPrices(geometry, product, linear), AdderPrices(geometry, 1, 1)
     choices = Choices(*prices, processor_bits=geometry.slots if is_plain else 0)
-    # The verifier knows only the source, so what is flattened is decided there.
-    sources = plan_regions(plan.circuit, geometry).outlines
     outlines, sums = dict(plan.outlines), {}
     for name, export in exports.items():
-        if left := terms_left(sources[name]):
+        if left := terms_left(export, outlines[name]):
             outlines[name], adders = with_adders(flatten_sums(outlines[name], left), choices)
             public = {index: choices.public_adder(export.nodes[index].width) for index in left}
             sums[name] = {n: SumShape(terms, adders.get(n), public[n]) for n, terms in left.items()}

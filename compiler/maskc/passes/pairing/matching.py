@@ -28,7 +28,7 @@ class Pair(NamedTuple):
 
 def is_own_refresh(words: Sequence[Word], operand: int) -> bool:
     """Whether the operand is a refresh that was inserted for the AND that reads it."""
-    return words[operand].op is WordOp.REFRESH and words[operand].value != Side.RESULT
+    return words[operand].op is WordOp.REFRESH and words[operand].value in (Side.LEFT, Side.RIGHT)
 
 
 def result_refreshes(words: Sequence[Word]) -> dict[int, int]:

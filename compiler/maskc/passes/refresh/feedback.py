@@ -10,14 +10,14 @@ ports as will do are refreshed: Fantomas and PRESENT refresh `plaintext` at the 
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from maskc.ir.words import Side, Site, Word, WordOp, WordProgram
 from maskc.security.composition.check import WORK_LIMIT
 from maskc.security.composition.flatten import Flattened, Output
-from maskc.security.composition.summary import ands_of, summarise
+from maskc.security.composition.summary import Summary, ands_of
 from maskc.support.budget import Budget, BudgetExhaustedError
 
 _MORE_WORK, _LITTLE_WORK = 4, 500_000
@@ -29,9 +29,10 @@ class EndlessChainError(Exception):
     """No refresh of outputs brings the analysis to an end."""
 
 
-def close_chains(program: WordProgram) -> tuple[frozenset[Output], Flattened, Budget]:
+def close_chains(
+    program: WordProgram, summaries: Mapping[str, Summary]
+) -> tuple[frozenset[Output], Flattened, Budget]:
     """Find a minimal set of outputs to refresh. Gives it, the analysis, and the budget left."""
-    summaries = summarise(program, Budget(WORK_LIMIT))
 
     def analysis(outputs: frozenset[Output], budget: Budget) -> Flattened:
         return Flattened(program, summaries, budget, refreshed=outputs)

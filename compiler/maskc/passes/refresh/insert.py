@@ -10,13 +10,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.refresh import feedback
+from maskc.passes.refresh.cuts import MOST_ANDS, summaries_with_cuts
 from maskc.passes.refresh.search import find_refreshes
-from maskc.security.composition.flatten import Output
 from maskc.security.composition.parts import LATER_TURNS, And
 from maskc.security.composition.summary import ands_of
 from maskc.security.composition.tight import Attack, TightRule
@@ -80,20 +81,25 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         program = replace(program, functions=functions)
     sites = _Sites(program, peels=options.optimize == "speed")
 
-    def price(refreshing: Refreshing) -> int:
+    def price(placed: WordProgram) -> int:
         """The randomness that the program would draw."""
+        refreshing = placed.refreshing
         chosen = design(options.scheme, options.shares, refreshing.policy)
-        refreshes = sum(map(sites.cost, refreshing.reasons))
+        refreshes = sum(sites.cost(site) for site in refreshing.reasons if site.side <= Side.RESULT)
+        refreshes += sum(function.count(WordOp.REFRESH) for function in placed.functions.values())
         refreshes += sum(feedback.words_in(program, output) for output in refreshing.outputs)
         randoms = sites.gadgets.total() * random_count(chosen.product, chosen.shares)
         return randoms + refreshes * random_count(chosen.refresh, chosen.shares)
 
     best, *others = _candidates(program, options)
-    refreshing = _place(program, best, sites, options)
+    placed = _place(program, best, sites, options)
     for other in others:
         # `every` never beats `typed`; and no policy is cheaper than its products alone.
-        if other.policy == "typed" and price(Refreshing("typed")) < price(refreshing):
-            refreshing = min(refreshing, _place(program, other, sites, options), key=price)
+        if other.policy == "typed" and price(
+            replace(program, refreshing=Refreshing("typed"))
+        ) < price(placed):
+            placed = min(placed, _place(program, other, sites, options), key=price)
+    program, refreshing = placed, placed.refreshing
     program = feedback.with_refreshes(program, refreshing.outputs)
     # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
     shared = program.geometry.natural and refreshing.policy == "typed" and refreshing.product_is_sni
@@ -111,26 +117,26 @@ def _candidates(program: WordProgram, options: Options) -> list[Design]:
     return designs
 
 
-def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options) -> Refreshing:
+def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options) -> WordProgram:
+    """The program with its `refreshing`. Refreshes at ANDs and at outputs are not yet inserted."""
     refreshing = Refreshing(chosen.policy, chosen.product_is_sni)
     if chosen.policy == "every":
         lefts = (Site(span, Side.LEFT) for span in sites.spans)
         reasons = dict.fromkeys(lefts, "the policy `every` refreshes each AND")
-        return replace(refreshing, reasons=reasons)
-    if chosen.policy == "typed" and sites.gadgets:
-        return replace(refreshing, reasons=_typed(program, chosen, sites))
-    if chosen.policy == "tight" and sites.gadgets:
-        try:
-            outputs, reasons = _tight(program, sites)
-        except (BudgetExhaustedError, feedback.EndlessChainError):
-            if options.refresh == "tight":
-                hint = "use --refresh typed, or leave the choice to --refresh auto"
-                raise MaskcError("the circuit is too large for --refresh tight", hint) from None
-            typed = design(options.scheme, options.shares, "typed")
-            note = "The circuit is too large for the tight rule, so the typed rule was applied."
-            return replace(_place(program, typed, sites, options), notes=(note,))
-        return replace(refreshing, reasons=reasons, outputs=outputs)
-    return refreshing
+        refreshing = replace(refreshing, reasons=reasons)
+    elif chosen.policy == "typed" and sites.gadgets:
+        refreshing = replace(refreshing, reasons=_typed(program, chosen, sites))
+    elif chosen.policy == "tight" and sites.gadgets:
+        for most_ands in MOST_ANDS:
+            with suppress(BudgetExhaustedError, feedback.EndlessChainError):
+                return _tight(replace(program, refreshing=refreshing), sites, most_ands)
+        if options.refresh == "tight":
+            hint = "use --refresh typed, or leave the choice to --refresh auto"
+            raise MaskcError("the circuit is too large for --refresh tight", hint)
+        typed = _place(program, design(options.scheme, options.shares, "typed"), sites, options)
+        note = "The circuit is too large for the tight rule, so the typed rule was applied."
+        refreshing = replace(typed.refreshing, notes=(note,))
+    return replace(program, refreshing=refreshing)
 
 
 def _typed(program: WordProgram, chosen: Design, sites: _Sites) -> dict[Site, str]:
@@ -142,8 +148,9 @@ def _typed(program: WordProgram, chosen: Design, sites: _Sites) -> dict[Site, st
     return find_refreshes(rule.violations, sites.cost, start)
 
 
-def _tight(program: WordProgram, sites: _Sites) -> tuple[frozenset[Output], dict[Site, str]]:
-    outputs, flattened, budget = feedback.close_chains(program)
+def _tight(program: WordProgram, sites: _Sites, most_ands: int) -> WordProgram:
+    program, summaries, cuts = summaries_with_cuts(program, most_ands)
+    outputs, flattened, budget = feedback.close_chains(program, summaries)
     rule, doubtful = TightRule(flattened.parts, budget), dict.fromkeys(flattened.doubtful())
 
     def violations(chosen: Collection[Site]) -> list[Violation]:
@@ -153,7 +160,10 @@ def _tight(program: WordProgram, sites: _Sites) -> tuple[frozenset[Output], dict
         attacks = () if found else dict.fromkeys(rule.attacks(covered))
         return _strictest(found + [Violation(sites.remedies(a), _reason(a)) for a in attacks])
 
-    return outputs, find_refreshes(violations, sites.cost, {}) | feedback.reasons(program, outputs)
+    reasons = find_refreshes(violations, sites.cost, {}) | feedback.reasons(program, outputs) | cuts
+    return replace(
+        program, refreshing=replace(program.refreshing, reasons=reasons, outputs=outputs)
+    )
 
 
 def _strictest(violations: list[Violation]) -> list[Violation]:

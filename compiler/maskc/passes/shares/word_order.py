@@ -13,6 +13,7 @@ from networkx.utils import UnionFind
 
 from maskc.ir.words import Side, Word, WordOp
 
+_STANDING_ALONE = (Side.OUTPUT, Side.REVEAL, Side.REGION)
 _GREEDY_LIMIT = 600
 """Longer runs are not worth the quadratic search."""
 
@@ -112,9 +113,9 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
             group = products[level].setdefault(_first_of_unit(words, index), [])
             group[:] = sorted((*group, *before, index))
             depth[index] += 1
-        elif word.op is WordOp.REFRESH and word.value in (Side.OUTPUT, Side.REVEAL):
+        elif word.op is WordOp.REFRESH and word.value in _STANDING_ALONE:
             products[level][index] = [index]
-            depth[index] += word.value == Side.REVEAL
+            depth[index] += word.value != Side.OUTPUT
         elif word.op is WordOp.REFRESH and word.value == Side.RESULT:
             product = word.operands[0]
             products[level - 1][_first_of_unit(words, product)].append(index)

@@ -49,15 +49,12 @@ class Summary(NamedTuple):
     """For each word of each secret input: the axis of each occupied slot."""
     outputs: dict[str, list[list[Slot] | None]]
     """None for a public word."""
+    largest_part: int
+    """The most ANDs that any part has."""
 
 
 def summarise(program: WordProgram, budget: Budget) -> dict[str, Summary]:
-    if program.geometry.bytewise:
-        raise CheckError(
-            "products in a field are not sums of bits' ANDs, so they have no tight rule"
-        )
-    read = {port for function in program.functions.values() for port in function.inputs}
-    return {name: _summary(program, f, read, budget) for name, f in program.functions.items()}
+    return {name: summary_of(program, f, budget) for name, f in program.functions.items()}
 
 
 def ands_of(function: WordFunction) -> dict[int, And]:
@@ -72,9 +69,12 @@ def ands_of(function: WordFunction) -> dict[int, And]:
     return found
 
 
-def _summary(
-    program: WordProgram, function: WordFunction, read: set[str], budget: Budget
-) -> Summary:
+def summary_of(program: WordProgram, function: WordFunction, budget: Budget) -> Summary:
+    if program.geometry.bytewise:
+        raise CheckError(
+            "products in a field are not sums of bits' ANDs, so they have no tight rule"
+        )
+    read = {port for function in program.functions.values() for port in function.inputs}
     geometry, ports = program.geometry, program.circuit.ports
     run = _Run(function, geometry, budget)
     given = {
@@ -111,6 +111,11 @@ def _summary(
         return Slot(slot.vector and axes.of[slot.vector], in_axes(slot.optional))
 
     at_ports = (kept(product, are_outer=True) for product in products)
+    sizes = Counter(
+        part
+        for product in products
+        for part in set(map(axes.part_of, product.left)) & set(map(axes.part_of, product.right))
+    )
     return Summary(
         axes.parts(kept(product, are_outer=False) for product in products),
         [
@@ -123,6 +128,7 @@ def _summary(
             for port, words in given.items()
         },
         {port: [w and list(map(slot_in_axes, w)) for w in words] for port, words in made.items()},
+        max(sizes.values(), default=0),
     )
 
 
