@@ -15,7 +15,7 @@ from maskc.security.schemes import candidates
 from maskc.support.errors import MaskcError
 
 PAGE = Path(__file__).parents[1] / "docs" / "security.md"
-ORDERED = ("isw", "g4", "g4f")
+ORDERED = ("isw", "pini", "g4", "g4f")
 """The gadgets whose operations are put in a searched order, which takes minutes for each."""
 POLICIES = ("auto", "every", "typed", "tight")
 

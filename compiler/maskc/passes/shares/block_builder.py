@@ -12,7 +12,7 @@ from maskc.ir.shares import Block, GadgetUse, Origin, Place, ShareOp, Step
 from maskc.ir.words import Word, WordOp
 from maskc.logic.bits import NOWHERE
 from maskc.security.gadgets.catalogue import Gadget
-from maskc.security.gadgets.netlist import XOR, Edge, Netlist, netlist
+from maskc.security.gadgets.netlist import ONES, XOR, Edge, Netlist, netlist
 from maskc.security.gadgets.separate import PartialSupply, Supply
 
 _POINTERS_AND_TEMPORARIES = 8
@@ -174,6 +174,8 @@ def _in_order(net: Netlist, operands: list[list[_Wire]], order: Sequence[Edge]) 
     made = {(wire, 0): value for wire, value in given}
 
     def read(edge: Edge) -> _Wire:
+        if edge[0] == ONES:
+            return operands[0][0].ones()
         if edge not in made:
             made[edge] = operands[0][0].fresh(net.periods[edge[0]])
         return made[edge]
@@ -209,7 +211,10 @@ class _Wire:
         return _Wire(self._builder, self._builder.add(ShareOp.XOR, self.step(), other.step()))
 
     def __invert__(self) -> _Wire:
-        return self ^ _Wire(self._builder, self._builder.constant(self._builder.register.ones))
+        return self ^ self.ones()
+
+    def ones(self) -> _Wire:
+        return _Wire(self._builder, self._builder.constant(self._builder.register.ones))
 
     def mapped(self) -> _Wire:
         builder = self._builder
