@@ -12,7 +12,7 @@ from maskc.logic.xor_network import share_sums
 
 ZERO_SIGNAL, ONE_SIGNAL, FIRST_INPUT = 0, 1, 2
 _MOST_PAIRED_TERMS = 50_000
-_MOST_TERMS_TO_CANCEL = 32
+_MOST_TERMS_TO_CANCEL = 40
 """In larger networks the sums have too little in common for cancellation to pay."""
 
 

@@ -14,6 +14,7 @@ from maskc.logic.network import Column, Network
 from maskc.logic.synthesis.factors import assemble, checked, needed_factors
 from maskc.logic.synthesis.fewer_xors import polish
 from maskc.logic.synthesis.fewest_ands import CACHE_SIZE, Effort, Found, fewest_factors
+from maskc.logic.synthesis.inversion import as_inversion
 from maskc.logic.synthesis.solver import solve_factors
 from maskc.logic.synthesis.truth_tables import Targets, targets_of
 
@@ -34,6 +35,8 @@ class Synthesis(NamedTuple):
 
 @lru_cache(maxsize=CACHE_SIZE)
 def synthesise(inputs: int, columns: tuple[Column, ...]) -> Synthesis:
+    if inversion := as_inversion(inputs, columns):
+        return Synthesis(inversion, minimal=False)
     found = _fewest(inputs, targets_of(inputs, columns))
     network = polish(assemble(inputs, found.factors, columns))
     return Synthesis(checked(network, columns), len(network.products) == found.least)
