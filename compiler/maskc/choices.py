@@ -13,7 +13,7 @@ from maskc.ir.words import WordProgram
 from maskc.options import Options
 from maskc.output.build import Build
 from maskc.passes.fields.lower import NothingQuadraticError
-from maskc.passes.products.choose import estimate
+from maskc.passes.products.choose import prices_for
 from maskc.pipeline import Compilation, Progress
 from maskc.support.deep_stack import deep_stack
 
@@ -84,8 +84,8 @@ def _may_gain_by_pini(isw: Compilation) -> bool:
 
 
 def _estimate(compilation: Compilation) -> float:
-    options = compilation.options
-    return estimate(compilation.after("refresh"), options, target_for(options).file.size)
+    words, options = compilation.after("refresh"), compilation.options
+    return prices_for(words.geometry, options, target_for(options).file.size).of(words)
 
 
 def _build(compilation: Compilation) -> Build:

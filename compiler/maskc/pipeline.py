@@ -37,10 +37,12 @@ from maskc.passes.products.choose import (
     adder_prices,
     cheapest_with_refreshes,
     favours_whole_products,
+    prices_for,
     variants,
 )
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
+from maskc.passes.state_choice import choose_state
 from maskc.passes.words.pack import pack
 from maskc.security.composition.check import check_composition
 from maskc.security.schemes import candidates
@@ -64,7 +66,7 @@ class Pass:
 def passes(options: Options, name: str) -> tuple[Pass, ...]:
     """`options` leave nothing to `auto` but the refresh policy: see `choices`."""
     target = target_for(options)
-    registers = target.file.size
+    registers, small = target.file.size, options.optimize == "size"
     design = candidates(options.scheme, options.shares, options.refresh)[0]
     # Of the gadgets, only ISW is proved for products other than the AND.
     file = target.file._replace(multiplies=target.file.multiplies and options.scheme == "isw")
@@ -76,9 +78,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         )
 
     def plan(circuit: Circuit) -> Plan:
-        return plan_regions(
-            circuit, geometry(circuit, circuit.exports.values()), options.optimize == "size"
-        )
+        return plan_regions(circuit, geometry(circuit, circuit.exports.values()), small)
 
     def fill_words(plan: Plan) -> Plan:
         if plan.geometry.natural:
@@ -87,6 +87,10 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         wide = widen(plan, free_slots(plan.geometry, *machine) if design.shares > 1 else 1)
         exports = (outline.export for outline in wide.outlines.values())
         return replace(wide, geometry=geometry(plan.circuit, exports))
+
+    def keep_state(plan: Plan) -> Plan:
+        price = prices_for(plan.geometry, options, registers).word
+        return choose_state(plan, options.blocks, small, price)
 
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
@@ -105,6 +109,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
             show_plan.gates,
         ),
         Pass("widen", fill_words, show_plan.gates),
+        Pass("state", keep_state, show_plan.gates),
         Pass("layout", choose_layouts, show_plan.layout),
         Pass("words", pack, show_ir.words),
         Pass(

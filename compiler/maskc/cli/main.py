@@ -78,7 +78,7 @@ def _compile(
         str | None,
         typer.Option(
             metavar="STAGE",
-            help="Print a stage: circuit, regions, fields, simplify, sums, widen, layout, "
+            help="Print a stage: circuit, regions, fields, simplify, sums, widen, state, layout, "
             "words, products, refresh, pairs, shares, ports, select, reorder, spread, spill, "
             "schedule, allocate or assembly.",
         ),

@@ -122,6 +122,8 @@ class Node(NamedTuple):
     """The multiplication that a `MULTIPLY` gate does."""
     origin: int = -1
     """Of a sum: its index among the source's nodes, by which the hints name it."""
+    pinned: bool = False
+    """Whether its bits must lie as in any other gate of its width that is pinned."""
 
 
 class GateList:
@@ -167,6 +169,16 @@ class ScopeKind(Enum):
     ITERATION = "iteration"
 
 
+class Version(NamedTuple):
+    """The value of a variable that a loop carries from turn to turn, at some point."""
+
+    bits: Bits
+    nodes: int
+    """How many nodes there are by then."""
+    is_last: bool
+    """Whether it is the value as a turn ends, or as the loop begins."""
+
+
 class Scope(NamedTuple):
     """A call, a loop or one iteration, and the nodes that it made."""
 
@@ -174,6 +186,8 @@ class Scope(NamedTuple):
     name: str
     nodes: range
     children: tuple[Scope, ...]
+    versions: tuple[Version, ...] = ()
+    """Of a loop: its state as it begins, and after the statements that change much of it."""
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ Ensures that the regions cover all gates in order.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from maskc.ir.circuit import Circuit, Export, Gate, Node, Scope, ScopeKind, multiplies_secrets
+from maskc.ir.circuit import Bits, Circuit, Export, Gate, Node, Scope, ScopeKind, multiplies_secrets
 from maskc.ir.words import Geometry, Simplified, SumShape
 
 # Weights count word operations, with an AND as several.
@@ -35,11 +36,21 @@ class Region(NamedTuple):
     nodes: range
 
 
+class Carried(NamedTuple):
+    """A `Version` of a loop's state, with the number of the region that makes it."""
+
+    bits: Bits
+    region: int
+    is_last: bool
+
+
 class Outline(NamedTuple):
     """An export as the gate passes have left it, and its regions."""
 
     export: Export
     regions: list[Region]
+    loops: tuple[tuple[Carried, ...], ...] = ()
+    """The state of each loop, in order. A value that no gate has made yet is of region -1."""
 
     def secret_ands(self) -> int:
         """The number of one-bit ANDs of two secrets."""
@@ -60,11 +71,22 @@ class Plan:
 
 
 def plan_regions(circuit: Circuit, geometry: Geometry, small: bool = False) -> Plan:
-    outlines = {
-        name: Outline(export, _Cutter(export, geometry, small).regions())
-        for name, export in circuit.exports.items()
-    }
+    outlines = {}
+    for name, export in circuit.exports.items():
+        regions = _Cutter(export, geometry, small).regions()
+        starts = [region.nodes.start for region in regions]
+        outlines[name] = Outline(export, regions, tuple(_loops(export.scopes, starts)))
     return Plan(circuit, geometry, outlines)
+
+
+def _loops(scopes: Iterable[Scope], starts: list[int]) -> Iterator[tuple[Carried, ...]]:
+    for scope in scopes:
+        yield from _loops(scope.children, starts)
+        if scope.versions:
+            yield tuple(
+                Carried(version.bits, bisect_left(starts, version.nodes) - 1, version.is_last)
+                for version in scope.versions
+            )
 
 
 def _gate_weight(node: Node) -> int:

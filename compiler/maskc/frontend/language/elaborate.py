@@ -14,6 +14,7 @@ from maskc.frontend.language.builtins import BUILTINS, Arguments
 from maskc.frontend.language.field_operators import checked_field
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.loop_counts import least_iterations
+from maskc.frontend.language.loop_state import TURNS, LoopState
 from maskc.frontend.language.modules import Definition, Module
 from maskc.frontend.language.values import (
     UNSET,
@@ -60,6 +61,7 @@ class Elaborator:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._active: list[Definition] = []
+        self._is_watching = False
 
     def constant(self, definition: Definition, span: Span) -> Value:
         assert isinstance(definition.item, syntax.Constant)
@@ -187,13 +189,19 @@ class Elaborator:
             raise SourceError(name.span, f"the result '{name.text}' is {how}", hint)
         return value
 
-    def _block(self, block: syntax.Block, outer: Environment) -> Located | None:
+    def _block(
+        self, block: syntax.Block, outer: Environment, state: LoopState | None = None
+    ) -> Located | None:
         """Run a block. The result is the value of a `return` in it, if one is reached."""
         env = outer.nested()
         for statement in block:
             returned = self._statement(statement, env)
             if returned is not None:
                 return returned
+            if state:
+                state.after_statement()
+        if state:
+            state.after_turn()
         return None
 
     def _statement(self, statement: syntax.Statement, env: Environment) -> Located | None:
@@ -277,15 +285,22 @@ class Elaborator:
         self._graph.spend(loop.stop.span, steps=stop - start)
         within = least_iterations(loop.body, partial(_literal, env=env), {loop.counter.text})
         self._graph.expect(loop.stop.span, steps=(stop - start) * within)
-        inner = env.nested()
-        with self._graph.scope(ScopeKind.LOOP, loop.counter.text):
+        inner, state = env.nested(), None
+        if stop - start in TURNS and not self._is_watching:  # inner loops are not the rounds
+            outer = dict(env.variables)
+            state = LoopState(self._graph, lambda: {n: v.value for n, v in outer.items()})
+        was_watching, self._is_watching = self._is_watching, self._is_watching or bool(state)
+        returned = None
+        with self._graph.scope(
+            ScopeKind.LOOP, loop.counter.text, state.versions if state else tuple
+        ):
             for counter in range(start, stop):
                 inner.variables[loop.counter.text] = _Variable(counter)
                 with self._graph.scope(ScopeKind.ITERATION, loop.counter.text):
-                    returned = self._block(loop.body, inner)
-                if returned is not None:
-                    return returned
-        return None
+                    if returned := self._block(loop.body, inner, state):
+                        break
+        self._is_watching = was_watching
+        return returned
 
     def _integer(self, expression: syntax.Expression, role: str, env: Environment) -> int:
         return self._graph.integer(self._value(expression, env), role, expression.span)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from maskc.frontend.language.values import Value, Word, type_of, unwrapped
@@ -16,6 +16,7 @@ from maskc.ir.circuit import (
     Node,
     Scope,
     ScopeKind,
+    Version,
     constant_value,
     is_constant,
     nodes_of,
@@ -98,10 +99,13 @@ class Graph(GateList):
             raise SourceError(span, "the circuit is too large once its loops are unrolled", hint)
 
     @contextmanager
-    def scope(self, kind: ScopeKind, name: str) -> Iterator[None]:
+    def scope(
+        self, kind: ScopeKind, name: str, versions: Callable[[], tuple[Version, ...]] = tuple
+    ) -> Iterator[None]:
         start, outer = len(self.nodes), self.scopes
         self.scopes = []
         yield
         if len(self.nodes) > start:
-            outer.append(Scope(kind, name, range(start, len(self.nodes)), tuple(self.scopes)))
+            nodes = range(start, len(self.nodes))
+            outer.append(Scope(kind, name, nodes, tuple(self.scopes), versions()))
         self.scopes = outer

@@ -57,7 +57,7 @@ def _row(signals: Sequence[Bits]) -> Bits:
 
 def with_adders(outline: Outline, choices: Choices) -> tuple[Outline, dict[int, Adder]]:
     """Also gives the adder of each secret sum, by its index in the source."""
-    slicer = _Slicer(outline._replace(regions=list(_fused(outline, choices.secret))), choices)
+    slicer = _Slicer(Outline(outline.export, list(_fused(outline, choices.secret))), choices)
     return slicer.rebuilder.run(slicer.region), slicer.adders
 
 

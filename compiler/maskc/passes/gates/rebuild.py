@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from maskc.ir.circuit import ONE, Bits, GateList, bits_of, index_of, node_of
-from maskc.passes.regions import Outline, Region
+from maskc.ir.circuit import ONE, ZERO, Bits, GateList, bits_of, index_of, node_of, nodes_of
+from maskc.passes.regions import Carried, Outline, Region
 
 
 class Rebuilder(GateList):
@@ -24,11 +24,21 @@ class Rebuilder(GateList):
         for name, nodes in old.regions:
             self.begin_region(name)
             rebuild([node for node in nodes if node in old.export.live_gates])
+        outputs = {port: self.translate(bits) for port, bits in old.export.outputs.items()}
         bounds = pairwise([*self._starts, ("", len(self.nodes))])
         regions = [Region(name, range(start, stop)) for (name, start), (_, stop) in bounds]
-        outputs = {port: self.translate(bits) for port, bits in old.export.outputs.items()}
         export = replace(old.export, nodes=tuple(self.nodes), outputs=outputs, scopes=())
-        return Outline(export, regions)
+        # The versions name regions by their numbers, so they are lost if those change.
+        loops = old.loops if len(regions) == len(old.regions) else ()
+        return Outline(export, regions, tuple(tuple(self._carried(loop)) for loop in loops))
+
+    def _carried(self, loop: tuple[Carried, ...]) -> Iterator[Carried]:
+        """The versions whose gates are still there. Bits that nothing needs become zero."""
+        needed = self._outline.export.last_readers
+        for version in loop:
+            bits = tuple(b if b <= ONE or node_of(b) in needed else ZERO for b in version.bits)
+            if nodes_of(bits) <= self.new_bits.keys():
+                yield version._replace(bits=self.translate(bits))
 
     def begin_region(self, name: str) -> None:
         self._starts.append((name, len(self.nodes)))

@@ -84,7 +84,7 @@ def _natural_layouts(plan: Plan) -> Placement:
 
     ports = {name: laid_out(p.bits, p.width, p.field) for name, p in plan.circuit.ports.items()}
     nodes = {}
-    for name, (export, _) in plan.outlines.items():
+    for name, (export, *_) in plan.outlines.items():
         layouts = {index: ports[port] for index, port in enumerate(export.inputs)}
         for index, node in export.live_gates.items():
             element = node.field.degree if node.field else 8
@@ -240,7 +240,7 @@ class _Solver:
         if node.gate is Gate.ADD:
             return tuple(range(node.width))
         plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
-        if not self._strategy.pending:
+        if node.pinned or not self._strategy.pending:
             return plain
         if followed and self._strategy.one_pending:
             return _inherited_layout(self._pattern(followed), geometry) or plain
@@ -256,7 +256,7 @@ class _Solver:
         patterns = self._patterns(node)
         if any(_ABSENT in pattern for pattern in patterns):
             for operand in node.operands:
-                self._place_inputs(operand, layout, own_order=node.gate is not Gate.LINEAR)
+                self._place_inputs(operand, layout, own_order=not _is_map(node))
             patterns = self._patterns(node)
         cost = _wiring_cost(patterns, layout, geometry)
         self.cost += weight * cost
@@ -313,13 +313,18 @@ class _Solver:
         self.cost += weight * _wiring_cost((pattern,), tuple(port.positions), self._plan.geometry)
 
 
+def _is_map(node: Node) -> bool:
+    """Whether a gate's operands are only the terms of its sums, in no order that matters."""
+    return node.gate is Gate.LINEAR and len(node.operands) > 1
+
+
 def _widest_uses(outline: Outline) -> dict[int, Bits]:
     """For each input bit, the first operand that takes the most bits of its port along with it."""
     inputs = len(outline.export.inputs)
     best: dict[int, tuple[int, Bits]] = {}
     for node in outline.export.live_gates.values():
         uses = node.operands
-        if node.gate is Gate.LINEAR:
+        if _is_map(node):
             uses = (tuple(sorted({bit for term in uses for bit in term if bit > ONE})),)
         for use in uses:
             if node_of(min((bit for bit in use if bit > ONE), default=0)) >= inputs:

@@ -21,7 +21,7 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     """Programs that compute the same, from the most promising to the one that was given."""
     if options.shares == 1:
         return [program]
-    prices = _prices(program.geometry, options, registers)
+    prices = prices_for(program.geometry, options, registers)
     design = candidates(options.scheme, options.shares, options.refresh)[0]
     found = [program]
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
@@ -46,7 +46,7 @@ def favours_whole_products(geometry: Geometry, options: Options, registers: int)
     """Whether a product in a large field is cheaper as one bilinear gadget than as its ANDs."""
     if not _may_be_bilinear(options):
         return False
-    prices = _prices(geometry, options, registers)
+    prices = prices_for(geometry, options, registers)
     return (
         options.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
     )
@@ -55,7 +55,7 @@ def favours_whole_products(geometry: Geometry, options: Options, registers: int)
 def cheapest_with_refreshes(
     programs: list[WordProgram], options: Options, registers: int
 ) -> WordProgram:
-    prices = _prices(programs[-1].geometry, options, registers)
+    prices = prices_for(programs[-1].geometry, options, registers)
     best = insert_refreshes(programs[0], options)
     for program in programs[1:]:
         if prices.of(program) < prices.of(best):  # refreshes can only add to that
@@ -63,20 +63,16 @@ def cheapest_with_refreshes(
     return best
 
 
-def estimate(program: WordProgram, options: Options, registers: int) -> float:
-    return _prices(program.geometry, options, registers).of(program)
-
-
 def adder_prices(geometry: Geometry, options: Options, registers: int) -> tuple[float, float]:
     """What an adder pays for an AND, of which most need a refresh, and for a linear operation."""
-    prices = _prices(geometry, options, registers)
+    prices = prices_for(geometry, options, registers)
     policy = candidates(options.scheme, options.shares, options.refresh)[0].policy
     refreshes = 0 if policy in (UNNEEDED, "none") else _REFRESHED_IN_ADDERS
     product = prices.product + refreshes * prices.refresh if options.shares > 1 else prices.linear
     return product, prices.linear
 
 
-def _prices(geometry: Geometry, options: Options, registers: int) -> Prices:
+def prices_for(geometry: Geometry, options: Options, registers: int) -> Prices:
     design = candidates(options.scheme, options.shares, options.refresh)[0]
     design = replace(design, register=geometry.register)
     return Prices(design, geometry, options, registers)

@@ -5,7 +5,7 @@ These are estimates, made before any code exists. Their factors were read off co
 
 from __future__ import annotations
 
-from maskc.ir.words import BilinearMap, Geometry, WordOp, WordProgram
+from maskc.ir.words import BilinearMap, Geometry, Word, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.shares.bilinear_code import is_inlined, random_words
 from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
@@ -38,6 +38,13 @@ class Prices:
         """These two are for each operand or result that moves."""
         self.product = self._gadget(design.product)
         self.refresh = self._gadget(design.refresh)
+        self._of_ops = {
+            WordOp.INPUT: 0,
+            WordOp.RESULT: 0,
+            WordOp.ROTATE: self._rotation,
+            WordOp.PRODUCT: self.product,
+            WordOp.REFRESH: self.refresh,
+        }
 
     def _gadget(self, gadget: Gadget) -> float:
         routine = gadget_routine(GadgetCode(self._design, gadget, self._registers))
@@ -54,16 +61,9 @@ class Prices:
 
     def of(self, program: WordProgram) -> float:
         """One call of each export."""
-        prices = {
-            WordOp.INPUT: 0,
-            WordOp.RESULT: 0,
-            WordOp.ROTATE: self._rotation,
-            WordOp.PRODUCT: self.product,
-            WordOp.REFRESH: self.refresh,
-        }
-        words = (word for function in program.functions.values() for word in function.words)
-        return sum(
-            self.bilinear(word.map) if word.map else prices.get(word.op, self.linear)
-            for word in words
-            if word.secret
-        )
+        return sum(self.word(word) for each in program.functions.values() for word in each.words)
+
+    def word(self, word: Word) -> float:
+        if word.map:
+            return self.bilinear(word.map)
+        return self._of_ops.get(word.op, self.linear) if word.secret else 0

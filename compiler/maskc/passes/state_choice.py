@@ -1,0 +1,53 @@
+"""Decide for each export whether to keep the state of its loops in whole words, by packing both."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from maskc.ir.words import Word, WordProgram
+from maskc.passes.gates.state import loops_to_keep, with_state_in_words
+from maskc.passes.layout.place_bits import choose_layouts
+from maskc.passes.regions import Plan
+from maskc.passes.shares.equal_regions import Grouping
+from maskc.passes.words.pack import pack
+
+_CLEAR_GAIN = 0.85
+"""The estimates are rough, so the source's own form stays unless another is clearly cheaper."""
+_CODE_WEIGHT, _CODE_WEIGHT_FOR_SIZE = 1, 20
+"""What a word of code costs, if running it once costs 1."""
+
+
+def choose_state(plan: Plan, blocks: int, small: bool, price: Callable[[Word], float]) -> Plan:
+    if plan.geometry.natural:
+        return plan
+    loops = {name: found for name, o in plan.outlines.items() if (found := loops_to_keep(o))}
+    if not loops:
+        return plan
+
+    def costs(plan: Plan) -> dict[str, float]:
+        program = pack(choose_layouts(plan))
+        weight = _CODE_WEIGHT_FOR_SIZE if small else _CODE_WEIGHT
+        return {name: _cost(program, name, weight, price) for name in program.functions}
+
+    kept = {name: with_state_in_words(plan.outlines[name], loops[name]) for name in loops}
+    best, before = plan, costs(plan)
+    least = _CLEAR_GAIN * sum(before.values())
+    # Lanes that no block uses let a word hold more of the state.
+    lanes = min(plan.geometry.lanes, 1 << (blocks - 1).bit_length())
+    for geometry in dict.fromkeys((plan.geometry, plan.geometry._replace(lanes=lanes))):
+        other = replace(plan, geometry=geometry, outlines=plan.outlines | kept)
+        after = costs(other)
+        if dearer := {name: plan.outlines[name] for name in kept if after[name] > before[name]}:
+            other = replace(other, outlines=other.outlines | dearer)
+            after = costs(other) if len(dearer) < len(kept) else before
+        if (total := sum(after.values())) < least:
+            best, least = other, total
+    return best
+
+
+def _cost(program: WordProgram, name: str, weight: int, price: Callable[[Word], float]) -> float:
+    function = program.functions[name]
+    groups = dict.fromkeys(group for group, _ in Grouping(function, program.geometry).order)
+    code = sum(price(word) for group in groups for word in group.words)
+    return sum(map(price, function.words)) + weight * code
