@@ -1,5 +1,6 @@
 """Random circuits, each with an oracle in plain Python that shares no code with the compiler."""
 
+import operator
 import random
 
 WIDTHS = (1, 3, 4, 8, 8, 12, 16, 16, 24, 32, 32, 48, 64, 72)
@@ -154,3 +155,40 @@ class RandomProgram:
             return total
 
         return text, apply
+
+
+_ON_WORDS = {"+": operator.add, "-": operator.sub}
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class RandomArithmetic(RandomProgram):
+    """With sums, comparisons, choices and reveals too."""
+
+    def _expression(self, depth):
+        kind = self.random.choice(["+", "+", "+", "-", "negate", "select", "reveal", *["old"] * 4])
+        if depth == 0 or kind == "old":
+            return super()._expression(depth)
+        text, a = self._expression(depth - 1)
+        if kind == "negate":
+            return f"(-{text})", lambda env: -a(env) & self.ones
+        if kind == "reveal":
+            return f"reveal({text})", a
+        other, b = self._expression(depth - 1)
+        if kind in _ON_WORDS:
+            return f"({text} {kind} {other})", lambda e: _ON_WORDS[kind](a(e), b(e)) & self.ones
+        symbol = self.random.choice(list(_COMPARISONS))
+        (left, x), (right, y) = self._expression(0), self._expression(0)
+        return (
+            f"select({left} {symbol} {right}, {text}, {other})",
+            lambda env: a(env) if _COMPARISONS[symbol](x(env), y(env)) else b(env),
+        )
+
+    def _loop(self, depth):
+        return super()._loop(min(depth, 1))

@@ -83,13 +83,19 @@ def _compile(
             "schedule, allocate or assembly.",
         ),
     ] = None,
+    profile: Annotated[
+        bool,
+        typer.Option("--profile", help="Show cycles, random words and code bytes by source line."),
+    ] = False,
     as_json: parameters.Json = False,
 ) -> None:
     """Write masked assembly, its C interface and a report."""
     from maskc.cli.commands.compile import compile_command
 
     finish(
-        lambda: compile_command(chosen_circuit(context), chosen_options(context), output, emit),
+        lambda: compile_command(
+            chosen_circuit(context), chosen_options(context), output, emit, profile
+        ),
         as_json,
     )
 

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from maskc.cli.table import table
 from maskc.options import describe_target, is_timed
-from maskc.output.report import Report, duration
+from maskc.output.report import RefreshSite, Report, duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.support.errors import plural, printable
 
@@ -41,6 +41,7 @@ def summary(report: Report, exports: Collection[str], pace: Pace | None = None) 
         *_tables(report),
         *_savings(report),
         *_refreshes(report),
+        *_reveals(report),
         *_security(report),
         *(f"note: {note}" for note in report["notes"]),
     ]
@@ -53,12 +54,12 @@ def cost_legend(unit: str, random_cost: int, polls: bool) -> str:
     return f"Cost is {unit} plus {random_cost:,} for each random word (--random-cost)."
 
 
-def _unit(report: Report) -> str:
+def unit_of(report: Report) -> str:
     return "cycles" if is_timed(report["target"], report["extension"]) else "instructions"
 
 
 def _totals(report: Report, exports: Collection[str]) -> Iterator[str]:
-    unit = _unit(report)
+    unit = unit_of(report)
     rows = [["bytes to bytes", "cost", unit, "random bytes", "encodes", "decodes"]]
     for name in exports:
         total = report["exports"][name]["total"]
@@ -72,7 +73,7 @@ def _totals(report: Report, exports: Collection[str]) -> Iterator[str]:
 
 
 def _costs(report: Report, exports: Collection[str]) -> Iterator[str]:
-    unit = _unit(report)
+    unit = unit_of(report)
     headings = unit, "random bytes", "stack bytes", "code bytes", "AND gadgets", "refreshes"
     keys = [heading.lower().replace(" ", "_") for heading in headings]
     rows = [["export alone", *headings]]
@@ -114,9 +115,22 @@ def _savings(report: Report) -> Iterator[str]:
             )
 
 
+def refresh_place(site: RefreshSite) -> str:
+    """The user's own line comes first."""
+    place = f"{site['file']}:{site['line']}:{site['column']}"
+    return f"{call['file']}:{call['line']}, in {place}" if (call := site["caller"]) else place
+
+
+def _reveals(report: Report) -> Iterator[str]:
+    for name, export in report["exports"].items():
+        for each in export["reveals"]:
+            place = f"{each['file']}:{each['line']}:{each['column']}"
+            yield f"{name} reveals {plural(each['bits'], 'bit')} at {place}"
+
+
 def _refreshes(report: Report) -> Iterator[str]:
     sites = dict.fromkeys(
-        f"refresh at {site['file']}:{site['line']}:{site['column']}: {site['reason']}"
+        f"refresh at {refresh_place(site)}: {site['reason']}"
         for export in report["exports"].values()
         for site in export["refresh_sites"]
     )

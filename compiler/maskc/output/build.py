@@ -9,7 +9,7 @@ from pathlib import Path
 
 from maskc.ir.circuit import Circuit
 from maskc.output.marks import is_build_file
-from maskc.output.report import Report
+from maskc.output.report import LineCost, Report
 from maskc.support.write_files import write_files
 
 
@@ -25,6 +25,8 @@ class Build:
 
     Raises a `MaskcError` on a target with no timing model.
     """
+    profile: Callable[[str], list[LineCost]] = field(repr=False, compare=False)
+    """What each line of the source costs in a call of an export."""
     companions: tuple[Build, ...] = field(default=(), repr=False)
     """Other builds that this one's mode calls. Their files are among `files`."""
 

@@ -63,6 +63,17 @@ class ExportReport(Cost):
     reveals: list[Reveal]
 
 
+class LineCost(TypedDict):
+    """A row of `--profile`. With no file, it has the code around and between the lines."""
+
+    file: str | None
+    line: int | None
+    text: str
+    duration: int
+    random_words: int
+    code_bytes: int
+
+
 class PortReport(TypedDict):
     type: str
     secret: bool

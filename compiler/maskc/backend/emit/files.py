@@ -7,8 +7,9 @@ from hashlib import sha256
 
 from maskc.backend.code import Op, Pool
 from maskc.backend.emit.c_names import request_macro
-from maskc.backend.emit.cost import Stopwatch
+from maskc.backend.emit.cost import Stopwatch, Tally
 from maskc.backend.emit.hints import make_hints
+from maskc.backend.emit.profile import profile
 from maskc.backend.emit.report import make_report
 from maskc.backend.emit.text import assembly_lines, instruction_text
 from maskc.backend.link import Kernel
@@ -17,7 +18,7 @@ from maskc.hardware.generators import MAX_POLLS, MAX_REJECTS
 from maskc.hardware.registers import WORD_BYTES
 from maskc.options import Options, check_rng_period
 from maskc.output.build import Build
-from maskc.output.report import report_text
+from maskc.output.report import LineCost, report_text
 from maskc.support.templating import template
 
 
@@ -59,8 +60,12 @@ def emit(kernel: Kernel, options: Options) -> Build:
     files[f"{name}.json"] = report_text(report)
     files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
     # Not the kernel, which would keep every stage of the compile alive.
-    polling = kernel.entries.items() if options.generator else ()
-    clock, procedures = target.clock, {key: entry.procedure for key, entry in polling}
+    clock, procedures = target.clock, {key: e.procedure for key, e in kernel.entries.items()}
+    bodies = {key: kernel.machine.shares.functions[key].body for key in report["exports"]}
+
+    def by_line(export: str) -> list[LineCost]:
+        costs = report["exports"][export]
+        return profile(procedures[export], bodies[export], clock or Tally(), costs)
 
     def paced_cycles(export: str, period: int) -> int:
         check_rng_period(period, options)
@@ -71,7 +76,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
         # A refill waits for every word, and hides nothing.
         return cost["cycles"] + period * cost["random_bytes"] // WORD_BYTES
 
-    return Build(name, program.circuit, report, files, paced_cycles)
+    return Build(name, program.circuit, report, files, paced_cycles, by_line)
 
 
 def _build_id(kernel: Kernel, options: Options) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from maskc.choices import show_stage
 from maskc.cli.outcome import Outcome
+from maskc.cli.profile import profile_text
 from maskc.cli.progress import progress_bar
 from maskc.cli.summary import summary
 from maskc.frontend.load import load_circuit
@@ -15,8 +16,10 @@ from maskc.support.errors import MaskcError, printable
 
 
 def compile_command(
-    choice: CircuitChoice, options: Options, folder: Path | None, stage: str | None
+    choice: CircuitChoice, options: Options, folder: Path | None, stage: str | None, profile: bool
 ) -> Outcome:
+    if profile and stage is not None:
+        raise MaskcError("--profile and --emit both print something", "give only one of the two")
     with progress_bar(Path(choice.circuit).name) as progress:
         circuit = load_circuit(*choice)
         if stage is not None:
@@ -25,10 +28,18 @@ def compile_command(
                 compile_with_mode(circuit, options, progress).write(folder)
             shown = "\n".join(map(printable, text.splitlines()))
             return Outcome({"stage": stage, "text": text}, shown)
-        if folder is None:
-            hint = "add -o DIR, or --emit STAGE to print"
+        if folder is None and not profile:
+            hint = "add -o DIR, or --profile or --emit STAGE to print"
             raise MaskcError("there is no folder to write to", hint)
         build = compile_with_mode(circuit, options, progress)
-        build.write(folder)
-    written = printable(f"wrote {', '.join(build.files)} to {folder}")
-    return Outcome(build.report, f"{summary(build.report, circuit.exports)}\n{written}")
+        if folder is not None:
+            build.write(folder)
+    data, parts = dict(build.report), [summary(build.report, circuit.exports)]
+    if options.scheme == "auto" and build.report["scheme"] == "pini":
+        parts.append("scheme: pini is cheaper here than isw with its refreshes, for the same claim")
+    if profile:
+        data["profile"] = profiles = {name: build.profile(name) for name in circuit.exports}
+        parts.append(profile_text(build.report, profiles))
+    if folder is not None:
+        parts.append(printable(f"wrote {', '.join(build.files)} to {folder}"))
+    return Outcome(data, "\n".join(parts))

@@ -223,4 +223,6 @@ def _notes(build: StoredBuild, simulation: Simulation, storage: list[str] | None
         notes.append("The subroutine that reads the generator is left out of the traces.")
     if build.options.shares > 1 and not _claimed_order(build, storage):
         notes.append("The build is masked, but claims no order in this model.")
+    if build.circuit.reveals:
+        notes.append("What the circuit reveals is taken as zero, since it is meant to be seen.")
     return notes

@@ -179,8 +179,8 @@ class TapeWriter:
 
     def _node(self, node: int) -> list[int]:
         graph = self._graph
-        if isinstance(leaf := graph.leaves.get(node), symbolic.Declassified):
-            return self._value(leaf.share)
+        if isinstance(graph.leaves.get(node), symbolic.Declassified):
+            return self._value(0)  # or else a test would find what is revealed on purpose
         if graph.ops[node] == symbolic.LEAF:
             self._leaves.append(graph.leaves[node])
             return [self._step(LEAF, len(self._leaves) - 1, limb) for limb in self._limbs]
