@@ -5,18 +5,19 @@ so nothing is merged. Public inputs are constants there, so nothing is overestim
 """
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from helpers.bench import after, build
-from maskc.ir.words import Side
+from maskc.ir.words import Refreshing, Side
 from maskc.security.composition.check import Composition
 from maskc.security.composition.tight import TightRule
 from maskc.support.budget import Budget
 
 pytestmark = pytest.mark.usefixtures("as_written")
 
-PORTS = "abc"
+PORTS, TIGHT = "abc", Refreshing("tight")
 
 
 def random_exports(generator):
@@ -98,7 +99,7 @@ def test_no_sequence_of_calls_has_an_attack(batch):
         plain = source.replace("export ", "").replace("secret ", "").replace("public ", "")
         for _ in range(6):
             sequence = f"{plain}\n{random_sequence(generator, exports, renewed)}"
-            parts = Composition(after("words", sequence)).flattened.parts
+            parts = Composition(replace(after("words", sequence), refreshing=TIGHT)).flattened.parts
             rule = TightRule(parts, Budget(10**9))
             attacked_without_refreshes += bool(rule.attacks())
             sites = (site for part in parts for site in part.sites)

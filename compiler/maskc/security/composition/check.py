@@ -38,7 +38,10 @@ class Composition:
 
     @cached_property
     def flattened(self) -> Flattened:
-        summaries = summarise(self._program, self._budget)
+        """Only under the tight rule does it have the ANDs."""
+        summaries = summarise(
+            self._program, self._budget, self._program.refreshing.policy == "tight"
+        )
         return Flattened(self._program, summaries, self._budget, self._longest)
 
     @property

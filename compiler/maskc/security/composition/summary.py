@@ -53,8 +53,9 @@ class Summary(NamedTuple):
     """The most ANDs that any part has."""
 
 
-def summarise(program: WordProgram, budget: Budget) -> dict[str, Summary]:
-    return {name: summary_of(program, f, budget) for name, f in program.functions.items()}
+def summarise(program: WordProgram, budget: Budget, ands: bool = True) -> dict[str, Summary]:
+    """Without `ands`, the summaries tell only how outputs are related to inputs."""
+    return {name: summary_of(program, f, budget, ands) for name, f in program.functions.items()}
 
 
 def ands_of(function: WordFunction) -> dict[int, And]:
@@ -69,7 +70,9 @@ def ands_of(function: WordFunction) -> dict[int, And]:
     return found
 
 
-def summary_of(program: WordProgram, function: WordFunction, budget: Budget) -> Summary:
+def summary_of(
+    program: WordProgram, function: WordFunction, budget: Budget, ands: bool = True
+) -> Summary:
     if program.geometry.bytewise:
         raise CheckError(
             "products in a field are not sums of bits' ANDs, so they have no tight rule"
@@ -87,7 +90,7 @@ def summary_of(program: WordProgram, function: WordFunction, budget: Budget) -> 
         for port, words in function.inputs.items()
         if ports[port].secret
     }
-    products = list(run.products())
+    products = list(run.products(ands)) if ands or read & function.outputs.keys() else []
     made = {
         port: list(map(run.slots, words))
         for port, words in function.outputs.items()
@@ -163,7 +166,8 @@ class _Run:
             for vector, optional in zip(form.vectors, form.options(), strict=True)
         ]
 
-    def products(self) -> Iterator[Product]:
+    def products(self, are_wanted: bool) -> Iterator[Product]:
+        """Run the function, and yield its ANDs if they are wanted."""
         function, sites, unread = self._function, ands_of(self._function), Counter(self._uses)
         for unit in function.units():
             first = function.words[unit[0]]
@@ -171,7 +175,7 @@ class _Run:
                 continue
             sides = [self._compute(index, function.words[index]) for index in unit]
             is_bare = first.op is WordOp.PRODUCT and not function.is_refreshed(unit, self._uses)
-            if is_bare or first.op is WordOp.BILINEAR:
+            if are_wanted and (is_bare or first.op is WordOp.BILINEAR):
                 both = (side_by_side(side).generators() for side in zip(*sides, strict=True))
                 left, right = (list(map(self._sparse, side)) for side in both)
                 yield Product(sites[unit[-1]], left, right)

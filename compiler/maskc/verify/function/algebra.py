@@ -72,9 +72,16 @@ class Evaluator:
     """Computes the forms of words for one block. The code must treat all blocks of a word alike."""
 
     def __init__(
-        self, words: WordGraph, blocks: int, algebra: Algebra, leaf: Callable[[int], Forms | None]
+        self,
+        words: WordGraph,
+        blocks: int,
+        algebra: Algebra,
+        leaf: Callable[[int], Forms | None],
+        first: int = 0,
     ) -> None:
-        """Where `leaf` gives nothing, the node is a gadget that is to be looked through."""
+        """Where `leaf` gives nothing, the node is a gadget that is to be looked through. It is
+        also asked for all nodes before `first`."""
+        self._first = first
         self._words = words
         self._blocks = blocks
         self._algebra = algebra
@@ -90,7 +97,7 @@ class Evaluator:
     def compute(self, node: int) -> Forms:
         """The forms of a node whose operands' forms are known."""
         words = self._words
-        if node not in self.known and (words.ops[node] != LEAF or not self._is_given(node)):
+        if node not in self.known and not self._is_given(node):
             a, *b = (self._routed(value, node) for value in words.operands_of(node))
             if words.ops[node] == ADD and self._blocks > 1:
                 raise Undecided(FUNCTION, "its carries cross between blocks", words.made_at[node])
@@ -112,13 +119,14 @@ class Evaluator:
         self._algebra.hold(-len(self.known.pop(node)))
 
     def _is_given(self, node: int) -> bool:
+        if self._words.ops[node] != LEAF and node >= self._first:
+            return False
         if (given := self._leaf(node)) is not None:
             self.known[node] = given
         return given is not None
 
     def _needs(self, node: int) -> Iterable[int]:
-        given = self._words.ops[node] == LEAF and self._is_given(node)
-        return () if given else self._words.inputs_of(node)
+        return () if self._is_given(node) else self._words.inputs_of(node)
 
     def _routed(self, value: Value, user: int | None = None) -> Forms:
         blocks, words = self._blocks, self._words

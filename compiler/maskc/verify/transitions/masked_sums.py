@@ -7,7 +7,7 @@ reveal nothing. Both are questions of linear algebra, over all bits of the words
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from operator import or_, xor
 from typing import NamedTuple
 
@@ -23,6 +23,10 @@ WordShare = tuple[int, Value]
 """One share of a word: its index, and the word."""
 _WORK, _BITS_PER_UNIT = 60_000_000, 4096
 """The limit on work, in operations on vectors of that many bits: about a minute."""
+_TESTING_BYTES = 256 << 20
+"""The memory for the exact cases, which only test the rules and decide no claim."""
+_RECENT = 512
+"""The masks of the last so many words, or of up to twice as many, are tried first."""
 
 
 class MaskedSum(NamedTuple):
@@ -48,8 +52,16 @@ class _Masks:
     """Words as sums of the variables that mask them, for one choice of the inputs' origins."""
 
     def __init__(
-        self, build: StoredBuild, words: WordGraph, sharings: Sharings, room: int, exact: bool
+        self,
+        build: StoredBuild,
+        words: WordGraph,
+        sharings: Sharings,
+        room: int,
+        exact: bool,
+        first: int = 0,
     ) -> None:
+        """Words before the node `first` are taken for ports, of which nothing is known."""
+        self.first = first
         self._public_ones = exact
         self._build = build
         self._words = words
@@ -58,7 +70,7 @@ class _Masks:
         widths = (vector.bit_length() for form in given for vector in form.generators())
         algebra = _PublicOnes if exact else _Variables
         self.algebra = algebra(1 + max(widths, default=0), room)
-        self.forms = Evaluator(words, build.geometry.lanes, self.algebra, self._leaf).forms
+        self.forms = Evaluator(words, build.geometry.lanes, self.algebra, self._leaf, first).forms
         self.of_ports = 0
         self.of_zeros = 0
         """The variables for the empty slots of gadgets' results: they mask, but hide no secret."""
@@ -66,8 +78,15 @@ class _Masks:
         self._unreliable: dict[int, int] = {}
 
     def _leaf(self, node: int) -> Forms:
-        leaf = self._words.leaves[node]
+        leaf = self._words.leaves.get(node)
         geometry = self._build.geometry
+        if node < self.first:
+            secret = self._words.secret_in((node, self._words.identity))
+            used = secret if self._words.taints[node] else self._words.ones
+            starts = range(0, self._words.bits, geometry.lanes)
+            forms = [self.algebra.variable() * (used >> start & 1) for start in starts]
+            self.of_ports = reduce(or_, forms, self.of_ports)
+            return forms
         if self._public_ones and not self._words.taints[node]:
             return [1] * geometry.slots
         if not isinstance(leaf, PortWord):
@@ -90,10 +109,15 @@ class _Masks:
             return 0
         words, known = self._words, self._unreliable
         roots = nodes_in(values)
-        for node in words.in_order(roots, words.reads, known):
-            through = (node, words.identity), *words.operands[node]
-            own = (form for v in through if words.ops[node] == AND for form in self.forms(v))
-            known[node] = reduce(or_, (*own, *(known[each] for each in words.reads(node))), 0)
+
+        def reads(node: int) -> list[int]:
+            return words.reads(node) if node >= self.first else []
+
+        for node in words.in_order(roots, reads, known):
+            is_and = words.ops[node] == AND and node >= self.first
+            through = ((node, words.identity), *words.operands[node]) if is_and else ()
+            own = (form for value in through for form in self.forms(value))
+            known[node] = reduce(or_, (*own, *(known[each] for each in reads(node))), 0)
         return reduce(or_, (known[root] for root in roots), self._optional)
 
 
@@ -105,23 +129,37 @@ class MaskAnalysis:
         self._shares = build.options.shares
         self._identity = words.identity
         known = [origin for origin in origins if origin is not None]
-        room = MOST_BYTES // len(known)
+        room = (_TESTING_BYTES if exact else MOST_BYTES) // len(known)
         self._origins = [_Masks(build, words, origin, room, exact) for origin in known]
         self._knows_all = exact or len(known) == len(origins)
         self._is_exact = exact
         self._fresh = self._origins[0]
+        self._lately = lru_cache(maxsize=2)(partial(_Masks, build, words, {}, room, False))
         self._budget = Budget(_WORK)
         self._verdicts: dict[MaskedSum, bool] = {}
 
     def depends_on(self, values: Iterable[Value], word: int) -> bool:
-        return bool(self._present(list(values)) & self._present([(word, self._identity)]))
+        given, own = list(values), list[Value]([(word, self._identity)])
+        masks = self._recent(given + own)
+        masks = masks if masks and masks.first <= word else self._fresh
+        return bool(self._present(given, masks) & self._present(own, masks))
+
+    def _recent(self, values: Sequence[Value]) -> _Masks | None:
+        """The masks of the latest gadgets alone. In a long trace, they keep the vectors short."""
+        first = (max(nodes_in(values), default=0) // _RECENT - 1) * _RECENT
+        return self._lately(first) if first > 0 else None
 
     def is_harmless(self, total: MaskedSum) -> bool:
         items = (*total.linear, *total.support)
         if len({share for share, _ in items}) < self._shares:
             return True
+        values = [value for _, value in items]
+        if total not in self._verdicts and (recent := self._recent(values)):
+            older = self._present(values, recent) & recent.of_ports
+            if self._is_hidden(total, recent, ignored=older):
+                self._verdicts[total] = True
         if total not in self._verdicts:
-            of_ports = self._present([value for _, value in items]) & self._fresh.of_ports
+            of_ports = self._present(values, self._fresh) & self._fresh.of_ports
             # What the masks of gadgets hide alone is hidden wherever the ports came from.
             hidden = self._is_hidden(total, self._fresh, ignored=of_ports)
             if of_ports and self._knows_all and not hidden:
@@ -134,9 +172,10 @@ class MaskAnalysis:
         plain = not self._fresh.unreliable(value for _, value in total.linear)
         return plain and not self._is_hidden(total, self._fresh)
 
-    def _present(self, values: list[Value]) -> int:
-        forms = (form for value in values for form in self._fresh.forms(value))
-        return reduce(or_, forms, self._fresh.unreliable(values))
+    @staticmethod
+    def _present(values: list[Value], masks: _Masks) -> int:
+        forms = (form for value in values for form in masks.forms(value))
+        return reduce(or_, forms, masks.unreliable(values))
 
     def _is_hidden(self, total: MaskedSum, masks: _Masks, ignored: int = 0) -> bool:
         """Try each share as the carrier of the secret. One is enough if all masks count."""
@@ -149,7 +188,7 @@ class MaskAnalysis:
         """Share `carrier` is taken as the secret plus all other shares, which are the masks."""
         items = (*total.linear, *total.support)
         # An origin covers many cases. Only in the exact one do secrets cancel as masks do.
-        secrets = masks if self._is_exact else self._fresh
+        secrets = masks if self._is_exact or masks.first else self._fresh
         forms = [(masks.forms(value), secrets.forms(value)) for _, value in items]
         secret_bits, mask_bits = secrets.algebra.size, masks.algebra.size
         others = [share for share in range(self._shares) if share != carrier]
