@@ -6,12 +6,12 @@ import pytest
 
 import maskc
 from helpers.bench import Bench, assert_verified, build, duration
-from helpers.programs import RandomProgram
+from helpers.programs import RandomArithmetic, RandomProgram
 from maskc.options import SHARE_COUNTS
 
 
-def check(target, seed, shares, scheme="isw"):
-    program, choose = RandomProgram(seed), random.Random(seed).choice
+def check(target, seed, shares, scheme="isw", kind=RandomProgram):
+    program, choose = kind(seed), random.Random(seed).choice
     blocks = choose([1, 1, 2, 3, 5, 8, 17, 32])
     refresh = choose(["auto", "auto", "typed", "typed" if scheme == "bbp" else "every", "none"])
     options = {"scheme": scheme, "shares": choose(shares), "blocks": blocks, "refresh": refresh}
@@ -69,3 +69,11 @@ def test_evaluator_matches_plain_python(seed):
         for name in ("state", "key", "tweak")
     }
     assert maskc.evaluate(maskc.parse(program.text), inputs) == program.run(inputs)
+
+
+@pytest.mark.parametrize("seed", range(4000, 4064))
+@pytest.mark.sampled(quick=4, more=8)
+def test_sums_comparisons_choices_and_reveals(target, seed):
+    scheme = ("auto", *SHARE_COUNTS)[seed % 8]
+    shares = [d for d in SHARE_COUNTS.get(scheme, (1, 2, 2, 3)) if d < 6]
+    check(target, seed, shares, scheme, RandomArithmetic)

@@ -72,3 +72,16 @@ def gift(key, plaintext):
             nibble = (v >> i & 1) << 1 | (u >> i & 1) << 2 | (constant >> i & 1) << 3
             state ^= nibble << 4 * i
     return state.to_bytes(16, "big")
+
+
+def speck(key, plaintext):
+    def step(x, y, k):
+        x = (rotate_right(x, 8, 32) + y) % 2**32 ^ k
+        return x, rotate_right(y, 29, 32) ^ x
+
+    (k, *words), (y, x) = struct.unpack("<4I", key), struct.unpack("<2I", plaintext)
+    for number in range(27):
+        x, y = step(x, y, k)
+        word, k = step(words.pop(0), k, number)
+        words.append(word)
+    return struct.pack("<2I", y, x)

@@ -2,7 +2,7 @@ from operator import and_
 
 import pytest
 
-import maskc.passes.refresh.feedback
+import maskc.passes.refresh.cuts
 from helpers.bench import Bench, assert_verified, build, decoder, refreshes
 from helpers.power import CORE
 from helpers.sources import SIMON, function, outputs
@@ -62,6 +62,34 @@ def test_a_refresh_belongs_to_its_site_in_all_iterations():
     [site] = build(source).report["exports"]["f"]["refresh_sites"]
     assert site["count"] == 3
     assert refreshes(SIMON) == 6
+
+
+def test_only_the_first_turn_is_refreshed_if_only_its_inputs_are_related():
+    source = """export fn f(secret a: u32[8]) -> (o: u32[8]) {
+        o = [a[0]; 8];
+        for turn in 0..8 { o ^= concat(o[1..8], o[0..1]) & ~concat(o[2..8], o[0..2]); }
+    }"""
+    built = build(source, refresh="tight")
+    assert built.report["exports"]["f"]["refreshes"] == 8
+    assert_verified(built)
+
+
+def test_a_refresh_that_one_export_needs_goes_into_no_other():
+    source = """
+        fn product(a: u8, b: u8) -> u8 { return a & b; }
+        export fn f(secret x: u8, secret y: u8) -> (o: u8) { o = product(x, y); }
+        export fn g(secret z: u8) -> (p: u8) { p = product(z, z <<< 1); }"""
+    exports = build(source, refresh="tight").report["exports"]
+    assert (exports["f"]["refreshes"], exports["g"]["refreshes"]) == (0, 1)
+
+
+def test_an_export_that_is_too_large_is_cut_between_its_regions(monkeypatch):
+    source = function("o[0] = x; for i in 0..8 { o[0] += (o[0] <<< 3) ^ y; }", width=32)
+    monkeypatch.setattr(maskc.passes.refresh.insert, "MOST_ANDS", (1,))
+    built = build(source, refresh="tight")
+    sites = built.report["exports"]["f"]["refresh_sites"]
+    assert sum(site["count"] for site in sites if site["side"] == "region") == 2 * 2
+    assert_verified(built)
 
 
 READER = "export fn use(secret keys: u8[2]) -> (o: u8) { o = keys[0] & keys[1]; }"
@@ -190,7 +218,9 @@ def test_auto_takes_the_typed_rule_where_that_is_cheaper():
 
 
 def test_a_circuit_too_large_to_analyse_gets_the_typed_rule(monkeypatch):
-    monkeypatch.setattr(maskc.passes.refresh.feedback, "WORK_LIMIT", 100)
+    monkeypatch.setattr(maskc.passes.refresh.cuts, "WORK_LIMIT", 100)
+    with pytest.raises(maskc.MaskcError, match="too large for --refresh tight"):
+        build("aes_sbox", refresh="tight")
     bench = Bench(build("aes_sbox", blocks=32, random_cost=0))
     assert bench.report["refresh"] == "typed"
     assert bench.report["exports"]["sbox"]["refreshes"] == 31

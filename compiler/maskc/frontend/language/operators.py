@@ -130,6 +130,11 @@ def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     if common.shape and op.symbol in arithmetic.ORDERS:
         hint = "compare items, or join() an array into a word"
         raise SourceError(op.span, f"'{op.symbol}' compares words, but found {common}", hint)
+    if op.symbol in arithmetic.ORDERS and any(isinstance(n, int) and n < 0 for n in (left, right)):
+        message = "a word is never below a negative number"
+        raise SourceError(
+            op.span, message, "comparisons are unsigned; for a sign, take the top bit"
+        )
     is_compared = op.symbol in ("==", "!=")
     if isinstance(left, Array) and isinstance(right, Array) and not is_compared:
         pairs = zip(left.items, right.items, strict=True)

@@ -6,6 +6,7 @@ rewires and regroups sums has the very forms of its source, so most comparisons 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import xor
@@ -28,7 +29,7 @@ class Algebra:
         self.size = taken
         self.products: dict[tuple[int, int], int] = {}
         """The number of the variable for each AND of two forms."""
-        self._planes: dict[int, tuple[int, int]] = {}
+        self._planes: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
         """The first AND of any two of a, b and a + b, by their hash. The others follow from it."""
         self._room = room
 
@@ -42,9 +43,12 @@ class Algebra:
             return b if a in (1, b) else 0
         if (a, b) not in self.products:
             plane = {a | 1, b | 1, a ^ b | 1}
-            x, y = self._planes.setdefault(hash(frozenset(plane)), (a, b))
-            if (x, y) != (a, b) and plane == {x | 1, y | 1, x ^ y | 1}:
-                return 1 << self.products[x, y] ^ _linear_part(a, b, x, y)
+            # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
+            alike = self._planes[hash(frozenset(plane)), b.bit_length()]
+            for x, y in alike:
+                if plane == {x | 1, y | 1, x ^ y | 1}:
+                    return 1 << self.products[x, y] ^ _linear_part(a, b, x, y)
+            alike.append((a, b))
             self.products[a, b] = self.variable().bit_length() - 1
             self._room -= (a.bit_length() + b.bit_length()) // 8
             self.hold(0)

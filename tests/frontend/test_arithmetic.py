@@ -1,0 +1,127 @@
+"""Sums, comparisons, `select` and `reveal`, as the evaluator reads them."""
+
+import operator
+import re
+from itertools import product
+
+import pytest
+
+import maskc
+from maskc.support.errors import SourceError
+
+OPERATORS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def circuit(body, result="u8", before=""):
+    heading = "export fn f(secret a: u8, public b: u8, secret c: u1, secret v: u8[2])"
+    return maskc.parse(f"{before} {heading} -> (y: {result}) {{ {body} }}")
+
+
+def value(body, result="u8", before="", a=0, b=0, c=0, v=(0, 0)):
+    inputs = {"a": bytes([a]), "b": bytes([b]), "c": bytes([c]), "v": bytes(v)}
+    return int.from_bytes(maskc.evaluate(circuit(body, result, before), inputs)["y"], "little")
+
+
+@pytest.mark.parametrize("symbol", OPERATORS)
+@pytest.mark.parametrize("width", [1, 3])
+def test_secret_public_and_constant_operands_agree(symbol, width):
+    ones, is_sum = (1 << width) - 1, symbol in "+-"
+    for a, b in product(range(ones + 1), repeat=2):
+        operands = (
+            (f"a[0..{width}]", f"resize({a}, {width})"),
+            (f"b[0..{width}]", f"resize({b}, {width})"),
+        )
+        results = ", ".join(f"resize({x} {symbol} {y}, 8)" for x, y in product(*operands))
+        expected = OPERATORS[symbol](a, b) & (ones if is_sum else 1)
+        assert value(f"y = [{results}];", "u8[4]", a=a, b=b) == expected * 0x01010101
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("y = -a;", 56),
+        ("y = a + 100;", 44),
+        ("y = 100 - a;", 156),
+        ("y = a + -1;", 199),
+        ("y = a; y += b; y -= 1;", 43),
+        ("y = (v + [a, b])[1];", 102),
+        ("y = (-v)[0];", 255),
+        ("y = resize(v == [1, 2], 8);", 1),
+        ("y = resize(v != [1, 2], 8);", 0),
+        ("y = select(c, a, b);", 200),
+        ("y = select(~c, a, 7);", 7),
+        ("y = select(a > b, v, 0)[1];", 2),
+        ("y = select(0, a, b);", 100),
+        ("y = reveal(a + b);", 44),
+        ("y = reveal(v)[1] + reveal(b);", 102),
+    ],
+)
+def test_values(body, expected):
+    assert value(body, a=200, b=100, c=1, v=(1, 2)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "result", "expected"),
+    [
+        ("y = K + 100;", "u8", 44),
+        ("y = (K + K) >> 4;", "u8", 9),
+        ("y = (K + 100) <<< 4;", "u8", 0xC2),
+        ("y = K + K < K;", "u1", 1),
+        ("y = K + 100;", "u16", 300),
+        ("y = (K + 100) / 3;", "u8", 100),
+        ("y = (K + 1) << 8;", "u16", 201 << 8),
+        ("y = K + 300;", "u16", 500),
+        ("y = resize(a, 16) ^ (K + K);", "u16", 400),
+        ("y = 0; for i in 0..K + 100 { y ^= i; }", "u16", 0),
+        ("y = (K == 200) * 5 + (K > -1);", "u8", 6),
+        ("y = -K;", "u16", 0xFF38),
+    ],
+)
+def test_a_sum_of_constants_wraps_wherever_a_sum_of_inputs_could_stand(body, result, expected):
+    assert value(body, result, "const K: u8 = 200;") == expected
+
+
+def test_only_reveal_makes_a_port_public():
+    assert circuit("y = a + b;").ports["y"].secret
+    assert not circuit("y = reveal(a) + b;").ports["y"].secret
+
+
+def test_names_of_the_user_hide_the_new_functions():
+    own = "fn select(x: u8) -> u8 { return ~x; } const reveal = 3;"
+    assert value("y = select(a) ^ reveal;", before=own) == 0xFC
+
+
+@pytest.mark.parametrize(
+    ("body", "message", "hint"),
+    [
+        ("y = a & c;", "differ: u8 and u1", "select(c, x, 0)"),
+        ("y = (c & v)[0];", "differ: u1 and u8[2]", "select(c, x, 0)"),
+        ("y = a + c;", "differ: u8 and u1", "resize()"),
+        ("y = a; if c { y = b; }", "depends on the secret 'c'", "select(condition, a, b)"),
+        ("y = select(a, a, b);", "the condition is a u8", "c != 0"),
+        ("y = select(c, a, c);", "the two choices differ", "resize()"),
+        ("y = select(c, 1, 2);", "have no width", "resize(5, 32)"),
+        ("y = a * 3;", "works on constants", "shift and add"),
+        ("y = a % 4;", "works on constants", "slice"),
+        ("y = resize(c && c, 8);", "works on constants", "with &"),
+        ("y = resize(!c, 8);", "works on constants", "~c"),
+        ("y = resize(v < v, 8);", "compares words", "join()"),
+        ("y = a + 256;", "does not fit a u8", "9 bits"),
+        ("y = resize(a < -1, 8);", "is never below", "unsigned"),
+        ("y = (resize(a, 513) + 1)[0..8];", "the limit is 512 bits", "split()"),
+        ("y = v[reveal(c)];", "depends on", "constant"),
+    ],
+)
+def test_diagnostics(body, message, hint):
+    with pytest.raises(SourceError, match=re.escape(message)) as caught:
+        circuit(body)
+    assert hint in caught.value.hint
