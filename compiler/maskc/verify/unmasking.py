@@ -128,9 +128,10 @@ class _Unmasker:
         assert isinstance(leaf, PortWord)
         if leaf[:2] not in self._ports:
             self._ports[leaf[:2]] = self._words.leaf(leaf._replace(share=0), taint)
-            build = self._build
-            used = build.occupancy[leaf.port][leaf.word % build.words(leaf.port)] if taint else 0
-            self._words.secret_bits[self._ports[leaf[:2]][0]] = build.geometry.spread(used)
+            # The arguments of a subroutine that is checked alone are no ports, and may be full.
+            words = self._build.occupancy.get(leaf.port, [-1])
+            used = self._build.geometry.spread(words[leaf.word % len(words)])
+            self._words.secret_bits[self._ports[leaf[:2]][0]] = used if taint else 0
         word = self._ports[leaf[:2]]
         if not taint:
             return [Lane(None, 0, word)] * self._count
