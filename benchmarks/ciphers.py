@@ -1,6 +1,7 @@
 """What the built-in ciphers cost, by target, share count, scheme, hardening and optimisation."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from benchmarks import peers
@@ -122,6 +123,22 @@ def other_ciphers() -> Pieces:
     by_shares = "Cycles, 2 shares|Random bytes|Cycles, 4 shares|Random bytes"
     ciphers = table(f"Circuit|Export|Target|Blocks|{by_shares}", rows)
     return {"ciphers": ciphers, "other_peers": _beside_other_peers()}
+
+
+def additions() -> Pieces:
+    jobs = [("speck64_128", "encrypt"), ("chacha20", "block"), ("sha256", "compress")]
+    rows = []
+    for (circuit, export), shares in product(jobs, (2, 3)):
+        report = report_of(circuit, shares=shares, scheme="auto")
+        costs = report["exports"][export]
+        total, build = (
+            costs["total"],
+            (f"`{circuit}`", f"`{export}`", shares, f"`{report['scheme']}`"),
+        )
+        figures = total["cycles"], total["random_bytes"] // 4, total["cost"], costs["code_bytes"]
+        rows.append((*build, *figures))
+    headings = "Circuit|Export|Shares|Scheme|Cycles|Random words|Cost|Code bytes"
+    return {"additions": table(headings, rows)}
 
 
 def _beside_other_peers() -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,16 +10,19 @@ from maskc.backend.emit.files import emit
 from maskc.backend.link import link
 from maskc.backend.targets import target_for
 from maskc.ir.circuit import Circuit, Gate
-from maskc.ir.words import WordProgram
+from maskc.ir.words import WordOp, WordProgram
 from maskc.options import Options
 from maskc.output.build import Build
 from maskc.passes.fields.lower import NothingQuadraticError
 from maskc.passes.products.choose import prices_for
+from maskc.passes.products.prices import Prices
 from maskc.pipeline import Compilation, Progress
 from maskc.support.deep_stack import deep_stack
 
 _CLEARLY_DEARER = 1.3
 """A scheme whose estimate is so many times the other's is not compiled to the end."""
+_SURELY_PAID = 0.25
+"""The part of the estimated extra work of pini's ANDs that it cannot avoid."""
 
 
 def compile_circuit(circuit: Circuit, options: Options, progress: Progress | None = None) -> Build:
@@ -80,12 +84,21 @@ def _alternatives(
 def _may_gain_by_pini(isw: Compilation) -> bool:
     """Its ANDs take more work, and it has no products in fields on NEON's multiplier."""
     words: WordProgram = isw.after("refresh")
-    return bool(words.refreshing.reasons) and not words.geometry.bytewise
+    if words.geometry.bytewise or not words.refreshing.reasons:
+        return False
+    usual, pini = (_prices(words, replace(isw.options, scheme=name)) for name in ("isw", "pini"))
+    ops = Counter(word.op for function in words.functions.values() for word in function.words)
+    more_work = ops[WordOp.PRODUCT] * (pini.product - usual.product)
+    return ops[WordOp.REFRESH] * usual.refresh > _SURELY_PAID * more_work
+
+
+def _prices(words: WordProgram, options: Options) -> Prices:
+    return prices_for(words.geometry, options, target_for(options).file.size)
 
 
 def _estimate(compilation: Compilation) -> float:
-    words, options = compilation.after("refresh"), compilation.options
-    return prices_for(words.geometry, options, target_for(options).file.size).of(words)
+    words = compilation.after("refresh")
+    return _prices(words, compilation.options).of(words)
 
 
 def _build(compilation: Compilation) -> Build:

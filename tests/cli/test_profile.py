@@ -11,7 +11,7 @@ SOURCE = """import sub_planes from "aes_sbox";
 export fn f(secret x: u32[8], secret k: u32) -> (y: u32[8], zero: u1) {
     y = x;
     for i in 0..4 { y[0] += k <<< i; }
-    y = sub_planes([y[0], y[0] <<< 1, x[2], x[3], x[4], x[5], x[6], x[7]]);
+    y = sub_planes([y[0], y[0], y[0], y[0], x[4], x[4], x[4], x[4] <<< 1]);
     zero = reveal(y[0][0]);
 }
 """
