@@ -129,13 +129,11 @@ def additions() -> Pieces:
     jobs = [("speck64_128", "encrypt"), ("chacha20", "block"), ("sha256", "compress")]
     rows = []
     for (circuit, export), shares in product(jobs, (2, 3)):
-        report = report_of(circuit, shares=shares, scheme="auto")
-        costs = report["exports"][export]
-        total, build = (
-            costs["total"],
-            (f"`{circuit}`", f"`{export}`", shares, f"`{report['scheme']}`"),
-        )
-        figures = total["cycles"], total["random_bytes"] // 4, total["cost"], costs["code_bytes"]
+        report = report_of(circuit, shares=shares)
+        call = report["exports"][export]
+        build = f"`{circuit}`", f"`{export}`", shares, f"`{report['scheme']}`"
+        total = call["total"]
+        figures = total["cycles"], total["random_bytes"] // 4, total["cost"], call["code_bytes"]
         rows.append((*build, *figures))
     headings = "Circuit|Export|Shares|Scheme|Cycles|Random words|Cost|Code bytes"
     return {"additions": table(headings, rows)}

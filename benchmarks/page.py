@@ -17,6 +17,7 @@ README_TABLE = re.compile(r"(?<=<!-- speed -->\n).*?(?=<!-- /speed -->)", re.S)
 SECTIONS = {
     "aes": ciphers.aes,
     "tool": tool.times,
+    "additions": ciphers.additions,
     "ciphers": ciphers.other_ciphers,
     "schemes": ciphers.schemes,
     "modes": modes.counter_modes,

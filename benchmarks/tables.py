@@ -23,7 +23,8 @@ class Costs(NamedTuple):
 
 
 def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
-    report = report_of(circuit, **options)
+    """Under `isw` unless a scheme is given, so that the rows of a table compare."""
+    report = report_of(circuit, **{"scheme": "isw", **options})
     call, blocks = report["exports"][export], report["blocks"]
     return Costs(
         cycles=None if call["cycles"] is None else round(call["cycles"] / blocks),

@@ -12,7 +12,7 @@ from maskc.passes.ports import functions, sharing
 from maskc.security.schemes import applied_design
 
 SOURCE = "export fn f(secret x: u8[4]) -> (y: u8) { y = x[0] & x[1] & x[2] & x[3]; }"
-OPTIONS = {"blocks": 4}
+OPTIONS = {"blocks": 4, "scheme": "isw"}
 
 
 def with_steps(body, change):

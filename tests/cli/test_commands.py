@@ -46,7 +46,9 @@ def test_compile_writes_the_files_and_needs_no_toolchain(tmp_path, monkeypatch):
     assert json.loads(as_json.stdout) == report
 
 
-@pytest.mark.parametrize("stage", [step.name for step in pipeline.passes(Options(), "")])
+@pytest.mark.parametrize(
+    "stage", [step.name for step in pipeline.passes(Options(scheme="isw"), "")]
+)
 def test_every_stage_prints(stage, tmp_path):
     result = maskc("compile", "simon.mc", "--emit", stage)
     assert result.exit_code == 0

@@ -71,6 +71,11 @@ def test_identical_code_appears_once():
     assert {options.scheme for options in row.same_code} == {"bcpz"}
 
 
+def test_auto_is_no_scheme_to_compare():
+    with pytest.raises(maskc.MaskcError, match="no scheme to compare"):
+        Question(orders=(1,), schemes=("auto",))
+
+
 def test_a_refusal_is_listed_with_its_reason():
     found = explored(schemes=("isw", "bbp"), blocks=(1,), common=Options(refresh="every"))
     assert tried(found, "scheme", "refresh") == {("isw", "every")}

@@ -37,7 +37,7 @@ IN_A_BODY = [
     ("o = a[§x ^ p];", "index depends on the secret 'x'"),
     ("for i in 0..§x { }", "loop bound depends on the secret 'x'"),
     ("if §x[0] { o = x; }", "condition depends on the secret 'x'"),
-    ("o = x §+ 1;", "'+' works on constants"),
+    ("o = x §/ 3;", "'/' works on constants"),
     ("o = a§[4];", "index 4 is out of range"),
     ("o = a§[-1];", "index -1 is out of range"),
     ("o = x§[3..3];", "empty or out of range"),

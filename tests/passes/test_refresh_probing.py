@@ -19,7 +19,8 @@ pytestmark = pytest.mark.usefixtures("as_written")
 
 def refreshed(source, **options):
     program = after("refresh", source, **options)
-    return program.functions["f"], applied_design(maskc.Options(**options), program)
+    chosen = maskc.Options(**{"scheme": "isw", **options})
+    return program.functions["f"], applied_design(chosen, program)
 
 
 def random_circuit(seed, inputs, ands):

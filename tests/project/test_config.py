@@ -16,7 +16,7 @@ BUDGET = ONE + "[builds.one.budget]\n"
 
 def test_every_option_of_compile_is_a_key():
     options = set(inspect.signature(main._compile).parameters)
-    assert options - {"context", "emit", "as_json"} == BUILD_KEYS.keys() - {"budget"}
+    assert options - {"context", "emit", "as_json", "profile"} == BUILD_KEYS.keys() - {"budget"}
 
 
 @pytest.mark.parametrize(

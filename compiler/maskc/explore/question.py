@@ -32,6 +32,9 @@ class Question:
                 raise MaskcError(f"--order {order} is out of range", hint)
         for scheme in self.schemes:
             shares_for(scheme, None, 1)  # refuses an unknown scheme
+        if "auto" in self.schemes:
+            message = "--scheme auto is no scheme to compare"
+            raise MaskcError(message, "it chooses between two: give --scheme isw --scheme pini")
         for blocks in self.blocks:
             replace(self.common, blocks=blocks)  # refuses a count out of range
         if self.common.refresh == "none":

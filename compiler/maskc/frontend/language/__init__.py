@@ -2,5 +2,5 @@
 
 `modules.py` follows imports, and `names.py` checks names, on which all later steps rely. Start at
 `exports.py`, which has `elaborate.py` run each export and collect its gates in a `Graph`.
-A new built-in function goes in `builtins.py`, and the meaning of an operator in `operators.py`.
+A new built-in function, or the meaning of an operator, goes in `operations/`.
 """

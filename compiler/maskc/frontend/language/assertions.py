@@ -8,7 +8,7 @@ from itertools import islice
 from maskc.frontend.language.elaborate import Elaborator
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.modules import Module
-from maskc.frontend.language.tables import table_entries
+from maskc.frontend.language.operations.tables import table_entries
 from maskc.frontend.language.values import flatten, results_in, type_of
 from maskc.frontend.limits import MAX_ASSERTED_INPUT_BITS, MAX_ASSERTED_WIRES, MAX_ASSERTED_WORK
 from maskc.frontend.syntax import tree as syntax

@@ -9,13 +9,13 @@ from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import partial
 
-from maskc.frontend.language import operators, subscripts
-from maskc.frontend.language.builtins import BUILTINS, Arguments
-from maskc.frontend.language.field_operators import checked_field
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.loop_counts import least_iterations
 from maskc.frontend.language.loop_state import TURNS, LoopState
 from maskc.frontend.language.modules import Definition, Module
+from maskc.frontend.language.operations import operators, subscripts
+from maskc.frontend.language.operations.builtins import BUILTINS, Arguments
+from maskc.frontend.language.operations.field_operators import checked_field
 from maskc.frontend.language.values import (
     UNSET,
     Array,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Iterable
 
-from maskc.frontend.language.builtins import BUILTINS
 from maskc.frontend.language.modules import Module
+from maskc.frontend.language.operations.builtins import BUILTINS
 from maskc.frontend.syntax import tree as syntax
 from maskc.support.errors import SourceError, plural, suggest
 

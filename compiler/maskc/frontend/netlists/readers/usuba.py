@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.tables import lookup
+from maskc.frontend.language.operations.tables import lookup
 from maskc.frontend.limits import MAX_ENTRY_BITS, MAX_INDEX_BITS
 from maskc.frontend.netlists.gates import CONSTANTS, GATES
 from maskc.frontend.netlists.hierarchy import check_top, listed

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from maskc.frontend.language import arithmetic
-from maskc.frontend.language.field_operators import SYMBOLS, field_binary
 from maskc.frontend.language.graph import Graph
+from maskc.frontend.language.operations import arithmetic
+from maskc.frontend.language.operations.field_operators import SYMBOLS, field_binary
 from maskc.frontend.language.values import (
     Array,
     Type,

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple
 
-from maskc.frontend.language.arithmetic import choose
-from maskc.frontend.language.field_operators import map_items
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.operators import common_type
-from maskc.frontend.language.subscripts import Subscript, select
-from maskc.frontend.language.tables import check_lookup_size, lookup, table_entries
+from maskc.frontend.language.operations.arithmetic import choose
+from maskc.frontend.language.operations.field_operators import map_items
+from maskc.frontend.language.operations.operators import common_type
+from maskc.frontend.language.operations.subscripts import Subscript, select
+from maskc.frontend.language.operations.tables import check_lookup_size, lookup, table_entries
 from maskc.frontend.language.values import (
     Array,
     Type,
