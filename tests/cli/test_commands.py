@@ -32,7 +32,7 @@ def contents(folder):
 
 def test_compile_writes_the_files_and_needs_no_toolchain(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    result = maskc("compile", "simon.mc", "--order", "2", "-o", "out")
+    result = maskc("compile", "simon.mc", "--order", "2", "--scheme", "isw", "-o", "out")
     assert result.exit_code == 0
     assert "order 2 in the register-probing model (proved)" in result.stdout
     assert "refresh at simon.mc:7:23" in result.stdout
@@ -131,7 +131,7 @@ def test_list():
         ("run simon.mc --random-cost 10001", "the nearest is --random-cost 10000"),
         ("compile simon.mc -o out --blocks 0", "the nearest is --blocks 1"),
         ("compile simon.mc -o out --shares 3 --order 3", "only one of the two"),
-        ("compile simon.mc -o out --scheme nonesuch", "use --scheme isw"),
+        ("compile simon.mc -o out --scheme nonesuch", "auto (or isw, pini"),
         ("compile simon.mc -o out --name maskc", "reserved"),
         (f"run simon.mc {KEY}", "encrypt takes key, plaintext"),
         (f"run simon.mc {KEY} plaintext=00", "'plaintext' needs 8 bytes"),
