@@ -15,7 +15,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef tet_H_INCLUDED
-#define tet_H_INCLUDED 0x41824fd3 /* by this, the build's C files know it */
+#define tet_H_INCLUDED 0xfef76c68 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -25,7 +25,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".41824fd3")
+#define MASKC_SYMBOL(name) __asm__(#name ".fef76c68")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -37,34 +37,38 @@ extern "C" {
 typedef struct {
     uint32_t words[24];
 } tet_key_t_t;
-MASKC_MUST_USE int tet_key_t_encode(tet_key_t_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_key_t_decode(uint8_t *bytes, const tet_key_t_t *port);
+MASKC_MUST_USE int tet_key_t_encode(tet_key_t_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_key_t_encode);
+void tet_key_t_decode(uint8_t *bytes, const tet_key_t_t *port) MASKC_SYMBOL(tet_key_t_decode);
 MASKC_MUST_USE int tet_key_t_refresh(tet_key_t_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_key_t_refresh);
 void tet_key_t_from_shares(tet_key_t_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_key_t_from_shares);
 void tet_key_t_to_shares(uint8_t *shares, const tet_key_t_t *port) MASKC_SYMBOL(tet_key_t_to_shares);
+void tet_key_t_wipe(tet_key_t_t *port) MASKC_SYMBOL(tet_key_t_wipe);
 
 /* secret x: u64[2], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } tet_x_t;
-MASKC_MUST_USE int tet_x_encode(tet_x_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_x_decode(uint8_t *bytes, const tet_x_t *port);
+MASKC_MUST_USE int tet_x_encode(tet_x_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_x_encode);
+void tet_x_decode(uint8_t *bytes, const tet_x_t *port) MASKC_SYMBOL(tet_x_decode);
 MASKC_MUST_USE int tet_x_refresh(tet_x_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_x_refresh);
 void tet_x_from_shares(tet_x_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_x_from_shares);
 void tet_x_to_shares(uint8_t *shares, const tet_x_t *port) MASKC_SYMBOL(tet_x_to_shares);
+void tet_x_wipe(tet_x_t *port) MASKC_SYMBOL(tet_x_wipe);
 
 /* secret y: u64[2], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } tet_y_t;
-MASKC_MUST_USE int tet_y_encode(tet_y_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_y_decode(uint8_t *bytes, const tet_y_t *port);
+MASKC_MUST_USE int tet_y_encode(tet_y_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_y_encode);
+void tet_y_decode(uint8_t *bytes, const tet_y_t *port) MASKC_SYMBOL(tet_y_decode);
 MASKC_MUST_USE int tet_y_refresh(tet_y_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_y_refresh);
 void tet_y_from_shares(tet_y_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_y_from_shares);
 void tet_y_to_shares(uint8_t *shares, const tet_y_t *port) MASKC_SYMBOL(tet_y_to_shares);
+void tet_y_wipe(tet_y_t *port) MASKC_SYMBOL(tet_y_wipe);
 
 /*
  * 642 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With x_encode, y_decode: 1088 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_transform(
@@ -75,6 +79,7 @@ MASKC_MUST_USE int tet_transform(
 
 /*
  * 642 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With y_encode, x_decode: 1088 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_inverse(

@@ -10,7 +10,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 1 such byte string(s), back to back.
  */
 #ifndef tet_aes128_H_INCLUDED
-#define tet_aes128_H_INCLUDED 0x348e95fb /* by this, the build's C files know it */
+#define tet_aes128_H_INCLUDED 0x66854263 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -20,7 +20,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".348e95fb")
+#define MASKC_SYMBOL(name) __asm__(#name ".66854263")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -32,44 +32,49 @@ extern "C" {
 typedef struct {
     uint32_t words[8];
 } tet_aes128_key_t;
-MASKC_MUST_USE int tet_aes128_key_encode(tet_aes128_key_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_aes128_key_decode(uint8_t *bytes, const tet_aes128_key_t *port);
+MASKC_MUST_USE int tet_aes128_key_encode(tet_aes128_key_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_key_encode);
+void tet_aes128_key_decode(uint8_t *bytes, const tet_aes128_key_t *port) MASKC_SYMBOL(tet_aes128_key_decode);
 MASKC_MUST_USE int tet_aes128_key_refresh(tet_aes128_key_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_key_refresh);
 void tet_aes128_key_from_shares(tet_aes128_key_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_aes128_key_from_shares);
 void tet_aes128_key_to_shares(uint8_t *shares, const tet_aes128_key_t *port) MASKC_SYMBOL(tet_aes128_key_to_shares);
+void tet_aes128_key_wipe(tet_aes128_key_t *port) MASKC_SYMBOL(tet_aes128_key_wipe);
 
 /* secret round_keys: u8[11][16], 176 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[88];
 } tet_aes128_round_keys_t;
-MASKC_MUST_USE int tet_aes128_round_keys_encode(tet_aes128_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_aes128_round_keys_decode(uint8_t *bytes, const tet_aes128_round_keys_t *port);
+MASKC_MUST_USE int tet_aes128_round_keys_encode(tet_aes128_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_round_keys_encode);
+void tet_aes128_round_keys_decode(uint8_t *bytes, const tet_aes128_round_keys_t *port) MASKC_SYMBOL(tet_aes128_round_keys_decode);
 MASKC_MUST_USE int tet_aes128_round_keys_refresh(tet_aes128_round_keys_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_round_keys_refresh);
 void tet_aes128_round_keys_from_shares(tet_aes128_round_keys_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_aes128_round_keys_from_shares);
 void tet_aes128_round_keys_to_shares(uint8_t *shares, const tet_aes128_round_keys_t *port) MASKC_SYMBOL(tet_aes128_round_keys_to_shares);
+void tet_aes128_round_keys_wipe(tet_aes128_round_keys_t *port) MASKC_SYMBOL(tet_aes128_round_keys_wipe);
 
 /* secret plaintext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } tet_aes128_plaintext_t;
-MASKC_MUST_USE int tet_aes128_plaintext_encode(tet_aes128_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_aes128_plaintext_decode(uint8_t *bytes, const tet_aes128_plaintext_t *port);
+MASKC_MUST_USE int tet_aes128_plaintext_encode(tet_aes128_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_plaintext_encode);
+void tet_aes128_plaintext_decode(uint8_t *bytes, const tet_aes128_plaintext_t *port) MASKC_SYMBOL(tet_aes128_plaintext_decode);
 MASKC_MUST_USE int tet_aes128_plaintext_refresh(tet_aes128_plaintext_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_plaintext_refresh);
 void tet_aes128_plaintext_from_shares(tet_aes128_plaintext_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_aes128_plaintext_from_shares);
 void tet_aes128_plaintext_to_shares(uint8_t *shares, const tet_aes128_plaintext_t *port) MASKC_SYMBOL(tet_aes128_plaintext_to_shares);
+void tet_aes128_plaintext_wipe(tet_aes128_plaintext_t *port) MASKC_SYMBOL(tet_aes128_plaintext_wipe);
 
 /* secret ciphertext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } tet_aes128_ciphertext_t;
-MASKC_MUST_USE int tet_aes128_ciphertext_encode(tet_aes128_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void tet_aes128_ciphertext_decode(uint8_t *bytes, const tet_aes128_ciphertext_t *port);
+MASKC_MUST_USE int tet_aes128_ciphertext_encode(tet_aes128_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_ciphertext_encode);
+void tet_aes128_ciphertext_decode(uint8_t *bytes, const tet_aes128_ciphertext_t *port) MASKC_SYMBOL(tet_aes128_ciphertext_decode);
 MASKC_MUST_USE int tet_aes128_ciphertext_refresh(tet_aes128_ciphertext_t *port, maskc_rng *rng) MASKC_SYMBOL(tet_aes128_ciphertext_refresh);
 void tet_aes128_ciphertext_from_shares(tet_aes128_ciphertext_t *port, const uint8_t *shares) MASKC_SYMBOL(tet_aes128_ciphertext_from_shares);
 void tet_aes128_ciphertext_to_shares(uint8_t *shares, const tet_aes128_ciphertext_t *port) MASKC_SYMBOL(tet_aes128_ciphertext_to_shares);
+void tet_aes128_ciphertext_wipe(tet_aes128_ciphertext_t *port) MASKC_SYMBOL(tet_aes128_ciphertext_wipe);
 
 /*
  * 4089 cycles (modelled), 0 random bytes, 208 bytes of stack.
+ * With key_encode: 4184 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_expand_key(
@@ -79,6 +84,7 @@ MASKC_MUST_USE int tet_aes128_expand_key(
 
 /*
  * 2867 cycles (modelled), 0 random bytes, 168 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 3069 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_encrypt(
@@ -89,6 +95,7 @@ MASKC_MUST_USE int tet_aes128_encrypt(
 
 /*
  * 3668 cycles (modelled), 0 random bytes, 168 bytes of stack.
+ * With ciphertext_encode, plaintext_decode: 3870 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_decrypt(

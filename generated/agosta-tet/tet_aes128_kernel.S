@@ -29,10 +29,10 @@
 /* export expand_key of aes128.mc:145 */
     .section .text.tet_aes128_expand_key, "ax", %progbits
     .balign 4
-    .global tet_aes128_expand_key.348e95fb
-    .type tet_aes128_expand_key.348e95fb, %function
+    .global tet_aes128_expand_key.66854263
+    .type tet_aes128_expand_key.66854263, %function
     .thumb_func
-tet_aes128_expand_key.348e95fb:
+tet_aes128_expand_key.66854263:
     .global tet_aes128_expand_key
     .type tet_aes128_expand_key, %function
     .thumb_func
@@ -501,10 +501,10 @@ tet_aes128_expand_key.leave:
 /* export encrypt of aes128.mc:149 */
     .section .text.tet_aes128_encrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_encrypt.348e95fb
-    .type tet_aes128_encrypt.348e95fb, %function
+    .global tet_aes128_encrypt.66854263
+    .type tet_aes128_encrypt.66854263, %function
     .thumb_func
-tet_aes128_encrypt.348e95fb:
+tet_aes128_encrypt.66854263:
     .global tet_aes128_encrypt
     .type tet_aes128_encrypt, %function
     .thumb_func
@@ -921,10 +921,10 @@ tet_aes128_encrypt.leave:
 /* export decrypt of aes128.mc:155 */
     .section .text.tet_aes128_decrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_decrypt.348e95fb
-    .type tet_aes128_decrypt.348e95fb, %function
+    .global tet_aes128_decrypt.66854263
+    .type tet_aes128_decrypt.66854263, %function
     .thumb_func
-tet_aes128_decrypt.348e95fb:
+tet_aes128_decrypt.66854263:
     .global tet_aes128_decrypt
     .type tet_aes128_decrypt, %function
     .thumb_func
@@ -1595,13 +1595,147 @@ tet_aes128_decrypt.leave:
     .cfi_endproc
     .size tet_aes128_decrypt, . - tet_aes128_decrypt
 
-/* refresh of key */
+/* encode of key, plaintext */
+    .section .text.tet_aes128_key_encode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_plaintext_encode.66854263
+    .type tet_aes128_plaintext_encode.66854263, %function
+    .thumb_func
+tet_aes128_plaintext_encode.66854263:
+    .global tet_aes128_plaintext_encode
+    .type tet_aes128_plaintext_encode, %function
+    .thumb_func
+tet_aes128_plaintext_encode:
+    .global tet_aes128_key_encode.66854263
+    .type tet_aes128_key_encode.66854263, %function
+    .thumb_func
+tet_aes128_key_encode.66854263:
+    .global tet_aes128_key_encode
+    .type tet_aes128_key_encode, %function
+    .thumb_func
+tet_aes128_key_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_key_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_key_encode, . - tet_aes128_key_encode
+
+/* decode of key, plaintext */
+    .section .text.tet_aes128_key_decode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_plaintext_decode.66854263
+    .type tet_aes128_plaintext_decode.66854263, %function
+    .thumb_func
+tet_aes128_plaintext_decode.66854263:
+    .global tet_aes128_plaintext_decode
+    .type tet_aes128_plaintext_decode, %function
+    .thumb_func
+tet_aes128_plaintext_decode:
+    .global tet_aes128_key_decode.66854263
+    .type tet_aes128_key_decode.66854263, %function
+    .thumb_func
+tet_aes128_key_decode.66854263:
+    .global tet_aes128_key_decode
+    .type tet_aes128_key_decode, %function
+    .thumb_func
+tet_aes128_key_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_key_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_key_decode, . - tet_aes128_key_decode
+
+/* refresh of key, plaintext */
     .section .text.tet_aes128_key_refresh, "ax", %progbits
     .balign 4
-    .global tet_aes128_key_refresh.348e95fb
-    .type tet_aes128_key_refresh.348e95fb, %function
+    .global tet_aes128_plaintext_refresh.66854263
+    .type tet_aes128_plaintext_refresh.66854263, %function
     .thumb_func
-tet_aes128_key_refresh.348e95fb:
+tet_aes128_plaintext_refresh.66854263:
+    .global tet_aes128_plaintext_refresh
+    .type tet_aes128_plaintext_refresh, %function
+    .thumb_func
+tet_aes128_plaintext_refresh:
+    .global tet_aes128_key_refresh.66854263
+    .type tet_aes128_key_refresh.66854263, %function
+    .thumb_func
+tet_aes128_key_refresh.66854263:
     .global tet_aes128_key_refresh
     .type tet_aes128_key_refresh, %function
     .thumb_func
@@ -1654,13 +1788,444 @@ tet_aes128_key_refresh.leave:
     .cfi_endproc
     .size tet_aes128_key_refresh, . - tet_aes128_key_refresh
 
+/* from_shares of key, plaintext */
+    .section .text.tet_aes128_key_from_shares, "ax", %progbits
+    .balign 4
+    .global tet_aes128_plaintext_from_shares.66854263
+    .type tet_aes128_plaintext_from_shares.66854263, %function
+    .thumb_func
+tet_aes128_plaintext_from_shares.66854263:
+    .global tet_aes128_plaintext_from_shares
+    .type tet_aes128_plaintext_from_shares, %function
+    .thumb_func
+tet_aes128_plaintext_from_shares:
+    .global tet_aes128_key_from_shares.66854263
+    .type tet_aes128_key_from_shares.66854263, %function
+    .thumb_func
+tet_aes128_key_from_shares.66854263:
+    .global tet_aes128_key_from_shares
+    .type tet_aes128_key_from_shares, %function
+    .thumb_func
+tet_aes128_key_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_key_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_key_from_shares, . - tet_aes128_key_from_shares
+
+/* to_shares of key, plaintext */
+    .section .text.tet_aes128_key_to_shares, "ax", %progbits
+    .balign 4
+    .global tet_aes128_plaintext_to_shares.66854263
+    .type tet_aes128_plaintext_to_shares.66854263, %function
+    .thumb_func
+tet_aes128_plaintext_to_shares.66854263:
+    .global tet_aes128_plaintext_to_shares
+    .type tet_aes128_plaintext_to_shares, %function
+    .thumb_func
+tet_aes128_plaintext_to_shares:
+    .global tet_aes128_key_to_shares.66854263
+    .type tet_aes128_key_to_shares.66854263, %function
+    .thumb_func
+tet_aes128_key_to_shares.66854263:
+    .global tet_aes128_key_to_shares
+    .type tet_aes128_key_to_shares, %function
+    .thumb_func
+tet_aes128_key_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_key_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_key_to_shares, . - tet_aes128_key_to_shares
+
+/* wipe of key, plaintext */
+    .section .text.tet_aes128_key_wipe, "ax", %progbits
+    .balign 4
+    .global tet_aes128_plaintext_wipe.66854263
+    .type tet_aes128_plaintext_wipe.66854263, %function
+    .thumb_func
+tet_aes128_plaintext_wipe.66854263:
+    .global tet_aes128_plaintext_wipe
+    .type tet_aes128_plaintext_wipe, %function
+    .thumb_func
+tet_aes128_plaintext_wipe:
+    .global tet_aes128_key_wipe.66854263
+    .type tet_aes128_key_wipe.66854263, %function
+    .thumb_func
+tet_aes128_key_wipe.66854263:
+    .global tet_aes128_key_wipe
+    .type tet_aes128_key_wipe, %function
+    .thumb_func
+tet_aes128_key_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_key_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_key_wipe, . - tet_aes128_key_wipe
+
+/* encode of round_keys */
+    .section .text.tet_aes128_round_keys_encode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_round_keys_encode.66854263
+    .type tet_aes128_round_keys_encode.66854263, %function
+    .thumb_func
+tet_aes128_round_keys_encode.66854263:
+    .global tet_aes128_round_keys_encode
+    .type tet_aes128_round_keys_encode, %function
+    .thumb_func
+tet_aes128_round_keys_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Ltet_aes128_round_keys_encode.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.2
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.3
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Ltet_aes128_round_keys_encode.loop1
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_round_keys_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_round_keys_encode, . - tet_aes128_round_keys_encode
+
+/* decode of round_keys */
+    .section .text.tet_aes128_round_keys_decode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_round_keys_decode.66854263
+    .type tet_aes128_round_keys_decode.66854263, %function
+    .thumb_func
+tet_aes128_round_keys_decode.66854263:
+    .global tet_aes128_round_keys_decode
+    .type tet_aes128_round_keys_decode, %function
+    .thumb_func
+tet_aes128_round_keys_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Ltet_aes128_round_keys_decode.loop1:
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32                 /* move on */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.2
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.3
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Ltet_aes128_round_keys_decode.loop1
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_round_keys_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_round_keys_decode, . - tet_aes128_round_keys_decode
+
 /* refresh of round_keys */
     .section .text.tet_aes128_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_refresh.348e95fb
-    .type tet_aes128_round_keys_refresh.348e95fb, %function
+    .global tet_aes128_round_keys_refresh.66854263
+    .type tet_aes128_round_keys_refresh.66854263, %function
     .thumb_func
-tet_aes128_round_keys_refresh.348e95fb:
+tet_aes128_round_keys_refresh.66854263:
     .global tet_aes128_round_keys_refresh
     .type tet_aes128_round_keys_refresh, %function
     .thumb_func
@@ -1713,17 +2278,17 @@ tet_aes128_round_keys_refresh.leave:
     .cfi_endproc
     .size tet_aes128_round_keys_refresh, . - tet_aes128_round_keys_refresh
 
-/* refresh of plaintext */
-    .section .text.tet_aes128_plaintext_refresh, "ax", %progbits
+/* from_shares of round_keys */
+    .section .text.tet_aes128_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_refresh.348e95fb
-    .type tet_aes128_plaintext_refresh.348e95fb, %function
+    .global tet_aes128_round_keys_from_shares.66854263
+    .type tet_aes128_round_keys_from_shares.66854263, %function
     .thumb_func
-tet_aes128_plaintext_refresh.348e95fb:
-    .global tet_aes128_plaintext_refresh
-    .type tet_aes128_plaintext_refresh, %function
+tet_aes128_round_keys_from_shares.66854263:
+    .global tet_aes128_round_keys_from_shares
+    .type tet_aes128_round_keys_from_shares, %function
     .thumb_func
-tet_aes128_plaintext_refresh:
+tet_aes128_round_keys_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -1740,21 +2305,78 @@ tet_aes128_plaintext_refresh:
     subw sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.w r1, [sp, #36]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Ltet_aes128_round_keys_from_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.2
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.3
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Ltet_aes128_round_keys_from_shares.loop1
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_key_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_round_keys_encode.do_inward.2
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-tet_aes128_plaintext_refresh.leave:
+tet_aes128_round_keys_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -1763,6 +2385,7 @@ tet_aes128_plaintext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
     addw r0, sp, #48
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
@@ -1770,15 +2393,333 @@ tet_aes128_plaintext_refresh.leave:
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
     .cfi_endproc
-    .size tet_aes128_plaintext_refresh, . - tet_aes128_plaintext_refresh
+    .size tet_aes128_round_keys_from_shares, . - tet_aes128_round_keys_from_shares
+
+/* to_shares of round_keys */
+    .section .text.tet_aes128_round_keys_to_shares, "ax", %progbits
+    .balign 4
+    .global tet_aes128_round_keys_to_shares.66854263
+    .type tet_aes128_round_keys_to_shares.66854263, %function
+    .thumb_func
+tet_aes128_round_keys_to_shares.66854263:
+    .global tet_aes128_round_keys_to_shares
+    .type tet_aes128_round_keys_to_shares, %function
+    .thumb_func
+tet_aes128_round_keys_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Ltet_aes128_round_keys_to_shares.loop1:
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32                 /* move on */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.2
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.3
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Ltet_aes128_round_keys_to_shares.loop1
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_key_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #32
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_round_keys_decode.do_outward.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_round_keys_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_round_keys_to_shares, . - tet_aes128_round_keys_to_shares
+
+/* wipe of round_keys */
+    .section .text.tet_aes128_round_keys_wipe, "ax", %progbits
+    .balign 4
+    .global tet_aes128_round_keys_wipe.66854263
+    .type tet_aes128_round_keys_wipe.66854263, %function
+    .thumb_func
+tet_aes128_round_keys_wipe.66854263:
+    .global tet_aes128_round_keys_wipe
+    .type tet_aes128_round_keys_wipe, %function
+    .thumb_func
+tet_aes128_round_keys_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 80 places */
+    mov.w r0, #0x5
+    str.w r0, [sp, #28]              /* counter 0 */
+.Ltet_aes128_round_keys_wipe.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Ltet_aes128_round_keys_wipe.loop1
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #32
+    str.n r0, [sp, #32]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_round_keys_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_round_keys_wipe, . - tet_aes128_round_keys_wipe
+
+/* encode of ciphertext */
+    .section .text.tet_aes128_ciphertext_encode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_ciphertext_encode.66854263
+    .type tet_aes128_ciphertext_encode.66854263, %function
+    .thumb_func
+tet_aes128_ciphertext_encode.66854263:
+    .global tet_aes128_ciphertext_encode
+    .type tet_aes128_ciphertext_encode, %function
+    .thumb_func
+tet_aes128_ciphertext_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_ciphertext_encode.do_inward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_ciphertext_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_ciphertext_encode, . - tet_aes128_ciphertext_encode
+
+/* decode of ciphertext */
+    .section .text.tet_aes128_ciphertext_decode, "ax", %progbits
+    .balign 4
+    .global tet_aes128_ciphertext_decode.66854263
+    .type tet_aes128_ciphertext_decode.66854263, %function
+    .thumb_func
+tet_aes128_ciphertext_decode.66854263:
+    .global tet_aes128_ciphertext_decode
+    .type tet_aes128_ciphertext_decode, %function
+    .thumb_func
+tet_aes128_ciphertext_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_ciphertext_decode.do_outward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_ciphertext_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_ciphertext_decode, . - tet_aes128_ciphertext_decode
 
 /* refresh of ciphertext */
     .section .text.tet_aes128_ciphertext_refresh, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_refresh.348e95fb
-    .type tet_aes128_ciphertext_refresh.348e95fb, %function
+    .global tet_aes128_ciphertext_refresh.66854263
+    .type tet_aes128_ciphertext_refresh.66854263, %function
     .thumb_func
-tet_aes128_ciphertext_refresh.348e95fb:
+tet_aes128_ciphertext_refresh.66854263:
     .global tet_aes128_ciphertext_refresh
     .type tet_aes128_ciphertext_refresh, %function
     .thumb_func
@@ -1830,6 +2771,179 @@ tet_aes128_ciphertext_refresh.leave:
     .cfi_restore_state
     .cfi_endproc
     .size tet_aes128_ciphertext_refresh, . - tet_aes128_ciphertext_refresh
+
+/* from_shares of ciphertext */
+    .section .text.tet_aes128_ciphertext_from_shares, "ax", %progbits
+    .balign 4
+    .global tet_aes128_ciphertext_from_shares.66854263
+    .type tet_aes128_ciphertext_from_shares.66854263, %function
+    .thumb_func
+tet_aes128_ciphertext_from_shares.66854263:
+    .global tet_aes128_ciphertext_from_shares
+    .type tet_aes128_ciphertext_from_shares, %function
+    .thumb_func
+tet_aes128_ciphertext_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl tet_aes128_ciphertext_encode.do_inward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_ciphertext_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_ciphertext_from_shares, . - tet_aes128_ciphertext_from_shares
+
+/* to_shares of ciphertext */
+    .section .text.tet_aes128_ciphertext_to_shares, "ax", %progbits
+    .balign 4
+    .global tet_aes128_ciphertext_to_shares.66854263
+    .type tet_aes128_ciphertext_to_shares.66854263, %function
+    .thumb_func
+tet_aes128_ciphertext_to_shares.66854263:
+    .global tet_aes128_ciphertext_to_shares
+    .type tet_aes128_ciphertext_to_shares, %function
+    .thumb_func
+tet_aes128_ciphertext_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl tet_aes128_ciphertext_decode.do_outward_aligned
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_ciphertext_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_ciphertext_to_shares, . - tet_aes128_ciphertext_to_shares
+
+/* wipe of ciphertext */
+    .section .text.tet_aes128_ciphertext_wipe, "ax", %progbits
+    .balign 4
+    .global tet_aes128_ciphertext_wipe.66854263
+    .type tet_aes128_ciphertext_wipe.66854263, %function
+    .thumb_func
+tet_aes128_ciphertext_wipe.66854263:
+    .global tet_aes128_ciphertext_wipe
+    .type tet_aes128_ciphertext_wipe, %function
+    .thumb_func
+tet_aes128_ciphertext_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_aes128_ciphertext_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #48
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_aes128_ciphertext_wipe, . - tet_aes128_ciphertext_wipe
 
 /* aes_sbox.mc:12-128 */
     .section .text.tet_aes128_expand_key.do_sub_planes.1, "ax", %progbits
@@ -2933,6 +4047,866 @@ tet_aes128_decrypt.do_decrypt.2:
     .cfi_endproc
     .size tet_aes128_decrypt.do_decrypt.2, . - tet_aes128_decrypt.do_decrypt.2
 
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_key_encode.do_inward_aligned, "ax", %progbits
+    .balign 4
+    .type tet_aes128_key_encode.do_inward_aligned, %function
+    .thumb_func
+tet_aes128_key_encode.do_inward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_aes128_key_encode.aligned1
+    #endif
+    b.w tet_aes128_key_encode.do_inward
+.Ltet_aes128_key_encode.aligned1:
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r0, [r0, #4]               /* argument 0+4 */
+    eor.w r12, r2, r0, ror #30       /* one share */
+    and r12, r12, #0xcccccccc
+    eor.w r11, r2, r12
+    eor.w r12, r0, r12, ror #2
+    eor.w r10, r3, r4, ror #30
+    and r10, r10, #0xcccccccc
+    eor.w r9, r3, r10
+    eor.w r10, r4, r10, ror #2
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r11, r11, #0xaaaaaaaa
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r9, r9, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r10, r10, #0xaaaaaaaa
+    ror.w r0, r11, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r12, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r9, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_key_encode.do_inward_aligned, . - tet_aes128_key_encode.do_inward_aligned
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_key_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type tet_aes128_key_encode.do_inward, %function
+    .thumb_func
+tet_aes128_key_encode.do_inward:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldrb.w r4, [r0, #3]              /* argument 0+3 */
+    ldrb.w r5, [r0, #4]              /* argument 0+4 */
+    ldrb.w r6, [r0, #5]              /* argument 0+5 */
+    ldrb.w r7, [r0, #6]              /* argument 0+6 */
+    ldrb.w r8, [r0, #7]              /* argument 0+7 */
+    ldrb.w r9, [r0, #8]              /* argument 0+8 */
+    ldrb.w r10, [r0, #9]             /* argument 0+9 */
+    ldrb.w r11, [r0, #10]            /* argument 0+10 */
+    ldrb.w r12, [r0, #11]            /* argument 0+11 */
+    ldrb.w lr, [r0, #1]              /* argument 0+1 */
+    eor.w r2, r2, lr, ror #24        /* one share */
+    eor.w r3, r2, r3, ror #16
+    eor.w r4, r3, r4, ror #8
+    eor.w r6, r5, r6, ror #24
+    eor.w r7, r6, r7, ror #16
+    eor.w r8, r7, r8, ror #8
+    eor.w r10, r9, r10, ror #24
+    eor.w r11, r10, r11, ror #16
+    eor.w r12, r11, r12, ror #8
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldrb.w r3, [r0, #14]             /* argument 0+14 */
+    ldrb.w r5, [r0, #15]             /* argument 0+15 */
+    ldrb.w r0, [r0, #13]             /* argument 0+13 */
+    eor.w r11, r2, r0, ror #24
+    eor.w r11, r11, r3, ror #16
+    eor.w r11, r11, r5, ror #8
+    eor.w r10, r4, r8, ror #30
+    and r10, r10, #0xcccccccc
+    eor.w r9, r4, r10
+    eor.w r10, r8, r10, ror #2
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r9, r12, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r9, r9, r8
+    eor.w r12, r12, r8, ror #4
+    eor.w r8, r10, r11, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r10, r10, r8
+    eor.w r11, r11, r8, ror #4
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r9, r9, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r10, r10, #0xaaaaaaaa
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r11, r11, #0xaaaaaaaa
+    ror.w r0, r9, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r12, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r11, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size tet_aes128_key_encode.do_inward, . - tet_aes128_key_encode.do_inward
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_key_decode.do_outward_aligned, "ax", %progbits
+    .balign 4
+    .type tet_aes128_key_decode.do_outward_aligned, %function
+    .thumb_func
+tet_aes128_key_decode.do_outward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_aes128_key_decode.aligned1
+    #endif
+    b.w tet_aes128_key_decode.do_outward
+.Ltet_aes128_key_decode.aligned1:
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r1, r12, r8
+    str.n r1, [r0, #0]               /* argument 0+0 */
+    eor.w r1, r11, r8, ror #2
+    str.n r1, [r0, #4]               /* argument 0+4 */
+    eor.w r12, r10, r9, ror #30
+    and r12, r12, #0xcccccccc
+    eor.w r1, r10, r12
+    str.n r1, [r0, #8]               /* argument 0+8 */
+    eor.w r1, r9, r12, ror #2
+    str.n r1, [r0, #12]              /* argument 0+12 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_key_decode.do_outward_aligned, . - tet_aes128_key_decode.do_outward_aligned
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_key_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type tet_aes128_key_decode.do_outward, %function
+    .thumb_func
+tet_aes128_key_decode.do_outward:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r1, r12, r8
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    eor.w r2, r11, r8, ror #2
+    strb.w r2, [r0, #4]              /* argument 0+4 */
+    eor.w r12, r10, r9, ror #30
+    and r12, r12, #0xcccccccc
+    eor.w r3, r10, r12
+    strb.w r3, [r0, #8]              /* argument 0+8 */
+    eor.w r4, r9, r12, ror #2
+    strb.w r4, [r0, #12]             /* argument 0+12 */
+    ror.w r5, r1, #8
+    strb.w r5, [r0, #1]              /* argument 0+1 */
+    ror.w r5, r1, #16
+    strb.w r5, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    ror.w r1, r2, #8
+    strb.w r1, [r0, #5]              /* argument 0+5 */
+    ror.w r1, r2, #16
+    strb.w r1, [r0, #6]              /* argument 0+6 */
+    ror.w r1, r2, #24
+    strb.w r1, [r0, #7]              /* argument 0+7 */
+    ror.w r1, r3, #8
+    strb.w r1, [r0, #9]              /* argument 0+9 */
+    ror.w r1, r3, #16
+    strb.w r1, [r0, #10]             /* argument 0+10 */
+    ror.w r1, r3, #24
+    strb.w r1, [r0, #11]             /* argument 0+11 */
+    ror.w r1, r4, #8
+    strb.w r1, [r0, #13]             /* argument 0+13 */
+    ror.w r1, r4, #16
+    strb.w r1, [r0, #14]             /* argument 0+14 */
+    ror.w r1, r4, #24
+    strb.w r1, [r0, #15]             /* argument 0+15 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_key_decode.do_outward, . - tet_aes128_key_decode.do_outward
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_round_keys_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_encode.do_inward, %function
+    .thumb_func
+tet_aes128_round_keys_encode.do_inward:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #10]             /* argument 0+10 */
+    ldrb.w r4, [r0, #7]              /* argument 0+7 */
+    ldrb.w r5, [r0, #4]              /* argument 0+4 */
+    ldrb.w r6, [r0, #1]              /* argument 0+1 */
+    ldrb.w r7, [r0, #14]             /* argument 0+14 */
+    ldrb.w r8, [r0, #11]             /* argument 0+11 */
+    ldrb.w r9, [r0, #8]              /* argument 0+8 */
+    ldrb.w r10, [r0, #5]             /* argument 0+5 */
+    ldrb.w r11, [r0, #2]             /* argument 0+2 */
+    ldrb.w r12, [r0, #15]            /* argument 0+15 */
+    ldrb.w lr, [r0, #13]             /* argument 0+13 */
+    eor.w r2, r2, lr, ror #24        /* one share */
+    eor.w r3, r2, r3, ror #16
+    eor.w r4, r3, r4, ror #8
+    eor.w r6, r5, r6, ror #24
+    eor.w r7, r6, r7, ror #16
+    eor.w r8, r7, r8, ror #8
+    eor.w r10, r9, r10, ror #24
+    eor.w r11, r10, r11, ror #16
+    eor.w r12, r11, r12, ror #8
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldrb.w r3, [r0, #6]              /* argument 0+6 */
+    ldrb.w r5, [r0, #3]              /* argument 0+3 */
+    ldrb.w r0, [r0, #9]              /* argument 0+9 */
+    eor.w r11, r2, r0, ror #24
+    eor.w r11, r11, r3, ror #16
+    eor.w r11, r11, r5, ror #8
+    eor.w r10, r4, r8, ror #30
+    and r10, r10, #0xcccccccc
+    eor.w r9, r4, r10
+    eor.w r10, r8, r10, ror #2
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r9, r12, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r9, r9, r8
+    eor.w r12, r12, r8, ror #4
+    eor.w r8, r10, r11, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r10, r10, r8
+    eor.w r11, r11, r8, ror #4
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r9, r9, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r10, r10, #0xaaaaaaaa
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r11, r11, #0xaaaaaaaa
+    ror.w r0, r9, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r12, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r11, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size tet_aes128_round_keys_encode.do_inward, . - tet_aes128_round_keys_encode.do_inward
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_round_keys_encode.do_inward.2, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_encode.do_inward.2, %function
+    .thumb_func
+tet_aes128_round_keys_encode.do_inward.2:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldrb.w r4, [r0, #11]             /* argument 0+11 */
+    ldrb.w r5, [r0, #4]              /* argument 0+4 */
+    ldrb.w r6, [r0, #13]             /* argument 0+13 */
+    ldrb.w r7, [r0, #6]              /* argument 0+6 */
+    ldrb.w r8, [r0, #15]             /* argument 0+15 */
+    ldrb.w r9, [r0, #8]              /* argument 0+8 */
+    ldrb.w r10, [r0, #1]             /* argument 0+1 */
+    ldrb.w r11, [r0, #10]            /* argument 0+10 */
+    ldrb.w r12, [r0, #3]             /* argument 0+3 */
+    ldrb.w lr, [r0, #9]              /* argument 0+9 */
+    eor.w r2, r2, lr, ror #24        /* one share */
+    eor.w r3, r2, r3, ror #16
+    eor.w r4, r3, r4, ror #8
+    eor.w r6, r5, r6, ror #24
+    eor.w r7, r6, r7, ror #16
+    eor.w r8, r7, r8, ror #8
+    eor.w r10, r9, r10, ror #24
+    eor.w r11, r10, r11, ror #16
+    eor.w r12, r11, r12, ror #8
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldrb.w r3, [r0, #14]             /* argument 0+14 */
+    ldrb.w r5, [r0, #7]              /* argument 0+7 */
+    ldrb.w r0, [r0, #5]              /* argument 0+5 */
+    eor.w r11, r2, r0, ror #24
+    eor.w r11, r11, r3, ror #16
+    eor.w r11, r11, r5, ror #8
+    eor.w r10, r4, r8, ror #30
+    and r10, r10, #0xcccccccc
+    eor.w r9, r4, r10
+    eor.w r10, r8, r10, ror #2
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r9, r12, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r9, r9, r8
+    eor.w r12, r12, r8, ror #4
+    eor.w r8, r10, r11, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r10, r10, r8
+    eor.w r11, r11, r8, ror #4
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r9, r9, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r10, r10, #0xaaaaaaaa
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r11, r11, #0xaaaaaaaa
+    ror.w r0, r9, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r12, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r11, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size tet_aes128_round_keys_encode.do_inward.2, . - tet_aes128_round_keys_encode.do_inward.2
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_round_keys_encode.do_inward.3, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_encode.do_inward.3, %function
+    .thumb_func
+tet_aes128_round_keys_encode.do_inward.3:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #10]             /* argument 0+10 */
+    ldrb.w r4, [r0, #15]             /* argument 0+15 */
+    ldrb.w r5, [r0, #4]              /* argument 0+4 */
+    ldrb.w r6, [r0, #9]              /* argument 0+9 */
+    ldrb.w r7, [r0, #14]             /* argument 0+14 */
+    ldrb.w r8, [r0, #3]              /* argument 0+3 */
+    ldrb.w r9, [r0, #8]              /* argument 0+8 */
+    ldrb.w r10, [r0, #13]            /* argument 0+13 */
+    ldrb.w r11, [r0, #2]             /* argument 0+2 */
+    ldrb.w r12, [r0, #7]             /* argument 0+7 */
+    ldrb.w lr, [r0, #5]              /* argument 0+5 */
+    eor.w r2, r2, lr, ror #24        /* one share */
+    eor.w r3, r2, r3, ror #16
+    eor.w r4, r3, r4, ror #8
+    eor.w r6, r5, r6, ror #24
+    eor.w r7, r6, r7, ror #16
+    eor.w r8, r7, r8, ror #8
+    eor.w r10, r9, r10, ror #24
+    eor.w r11, r10, r11, ror #16
+    eor.w r12, r11, r12, ror #8
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldrb.w r3, [r0, #6]              /* argument 0+6 */
+    ldrb.w r5, [r0, #11]             /* argument 0+11 */
+    ldrb.w r0, [r0, #1]              /* argument 0+1 */
+    eor.w r11, r2, r0, ror #24
+    eor.w r11, r11, r3, ror #16
+    eor.w r11, r11, r5, ror #8
+    eor.w r10, r4, r8, ror #30
+    and r10, r10, #0xcccccccc
+    eor.w r9, r4, r10
+    eor.w r10, r8, r10, ror #2
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r9, r12, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r9, r9, r8
+    eor.w r12, r12, r8, ror #4
+    eor.w r8, r10, r11, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r10, r10, r8
+    eor.w r11, r11, r8, ror #4
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r9, r9, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r10, r10, #0xaaaaaaaa
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r11, r11, #0xaaaaaaaa
+    ror.w r0, r9, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r12, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r11, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size tet_aes128_round_keys_encode.do_inward.3, . - tet_aes128_round_keys_encode.do_inward.3
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_round_keys_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_decode.do_outward, %function
+    .thumb_func
+tet_aes128_round_keys_decode.do_outward:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r1, r12, r8
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    eor.w r2, r11, r8, ror #2
+    strb.w r2, [r0, #4]              /* argument 0+4 */
+    eor.w r12, r10, r9, ror #30
+    and r12, r12, #0xcccccccc
+    eor.w r3, r10, r12
+    strb.w r3, [r0, #8]              /* argument 0+8 */
+    eor.w r4, r9, r12, ror #2
+    strb.w r4, [r0, #12]             /* argument 0+12 */
+    ror.w r5, r1, #8
+    strb.w r5, [r0, #13]             /* argument 0+13 */
+    ror.w r5, r1, #16
+    strb.w r5, [r0, #10]             /* argument 0+10 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #7]              /* argument 0+7 */
+    ror.w r1, r2, #8
+    strb.w r1, [r0, #1]              /* argument 0+1 */
+    ror.w r1, r2, #16
+    strb.w r1, [r0, #14]             /* argument 0+14 */
+    ror.w r1, r2, #24
+    strb.w r1, [r0, #11]             /* argument 0+11 */
+    ror.w r1, r3, #8
+    strb.w r1, [r0, #5]              /* argument 0+5 */
+    ror.w r1, r3, #16
+    strb.w r1, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r3, #24
+    strb.w r1, [r0, #15]             /* argument 0+15 */
+    ror.w r1, r4, #8
+    strb.w r1, [r0, #9]              /* argument 0+9 */
+    ror.w r1, r4, #16
+    strb.w r1, [r0, #6]              /* argument 0+6 */
+    ror.w r1, r4, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_round_keys_decode.do_outward, . - tet_aes128_round_keys_decode.do_outward
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_round_keys_decode.do_outward.2, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_decode.do_outward.2, %function
+    .thumb_func
+tet_aes128_round_keys_decode.do_outward.2:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r1, r12, r8
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    eor.w r2, r11, r8, ror #2
+    strb.w r2, [r0, #4]              /* argument 0+4 */
+    eor.w r12, r10, r9, ror #30
+    and r12, r12, #0xcccccccc
+    eor.w r3, r10, r12
+    strb.w r3, [r0, #8]              /* argument 0+8 */
+    eor.w r4, r9, r12, ror #2
+    strb.w r4, [r0, #12]             /* argument 0+12 */
+    ror.w r5, r1, #8
+    strb.w r5, [r0, #9]              /* argument 0+9 */
+    ror.w r5, r1, #16
+    strb.w r5, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #11]             /* argument 0+11 */
+    ror.w r1, r2, #8
+    strb.w r1, [r0, #13]             /* argument 0+13 */
+    ror.w r1, r2, #16
+    strb.w r1, [r0, #6]              /* argument 0+6 */
+    ror.w r1, r2, #24
+    strb.w r1, [r0, #15]             /* argument 0+15 */
+    ror.w r1, r3, #8
+    strb.w r1, [r0, #1]              /* argument 0+1 */
+    ror.w r1, r3, #16
+    strb.w r1, [r0, #10]             /* argument 0+10 */
+    ror.w r1, r3, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    ror.w r1, r4, #8
+    strb.w r1, [r0, #5]              /* argument 0+5 */
+    ror.w r1, r4, #16
+    strb.w r1, [r0, #14]             /* argument 0+14 */
+    ror.w r1, r4, #24
+    strb.w r1, [r0, #7]              /* argument 0+7 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_round_keys_decode.do_outward.2, . - tet_aes128_round_keys_decode.do_outward.2
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_round_keys_decode.do_outward.3, "ax", %progbits
+    .balign 4
+    .type tet_aes128_round_keys_decode.do_outward.3, %function
+    .thumb_func
+tet_aes128_round_keys_decode.do_outward.3:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r1, r12, r8
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    eor.w r2, r11, r8, ror #2
+    strb.w r2, [r0, #4]              /* argument 0+4 */
+    eor.w r12, r10, r9, ror #30
+    and r12, r12, #0xcccccccc
+    eor.w r3, r10, r12
+    strb.w r3, [r0, #8]              /* argument 0+8 */
+    eor.w r4, r9, r12, ror #2
+    strb.w r4, [r0, #12]             /* argument 0+12 */
+    ror.w r5, r1, #8
+    strb.w r5, [r0, #5]              /* argument 0+5 */
+    ror.w r5, r1, #16
+    strb.w r5, [r0, #10]             /* argument 0+10 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #15]             /* argument 0+15 */
+    ror.w r1, r2, #8
+    strb.w r1, [r0, #9]              /* argument 0+9 */
+    ror.w r1, r2, #16
+    strb.w r1, [r0, #14]             /* argument 0+14 */
+    ror.w r1, r2, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    ror.w r1, r3, #8
+    strb.w r1, [r0, #13]             /* argument 0+13 */
+    ror.w r1, r3, #16
+    strb.w r1, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r3, #24
+    strb.w r1, [r0, #7]              /* argument 0+7 */
+    ror.w r1, r4, #8
+    strb.w r1, [r0, #1]              /* argument 0+1 */
+    ror.w r1, r4, #16
+    strb.w r1, [r0, #6]              /* argument 0+6 */
+    ror.w r1, r4, #24
+    strb.w r1, [r0, #11]             /* argument 0+11 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_round_keys_decode.do_outward.3, . - tet_aes128_round_keys_decode.do_outward.3
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_aes128_ciphertext_encode.do_inward_aligned, "ax", %progbits
+    .balign 4
+    .type tet_aes128_ciphertext_encode.do_inward_aligned, %function
+    .thumb_func
+tet_aes128_ciphertext_encode.do_inward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_aes128_ciphertext_encode.aligned1
+    #endif
+    b.w tet_aes128_round_keys_encode.do_inward.2
+.Ltet_aes128_ciphertext_encode.aligned1:
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r0, [r0, #8]               /* argument 0+8 */
+    and r12, r2, #0xff00ff           /* one share */
+    and r11, r0, #0xff00ff00
+    eor.w r12, r12, r11
+    and r11, r3, #0xff00ff
+    and r10, r4, #0xff00ff00
+    eor.w r11, r11, r10
+    and r10, r2, #0xff00ff00
+    and r9, r0, #0xff00ff
+    eor.w r10, r10, r9
+    and r9, r3, #0xff00ff00
+    and r8, r4, #0xff00ff
+    eor.w r9, r9, r8
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r10, r9, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r10, r10, r8
+    eor.w r9, r9, r8, ror #2
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    and r0, r12, #0x55555555
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    and r12, r12, #0xaaaaaaaa
+    and r0, r11, #0x55555555
+    str.n r0, [r1, #8]               /* argument 1+8 */
+    and r11, r11, #0xaaaaaaaa
+    and r0, r10, #0x55555555
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    and r10, r10, #0xaaaaaaaa
+    and r0, r9, #0x55555555
+    str.n r0, [r1, #24]              /* argument 1+24 */
+    and r9, r9, #0xaaaaaaaa
+    ror.w r0, r12, #1
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    ror.w r0, r11, #1
+    str.n r0, [r1, #12]              /* argument 1+12 */
+    ror.w r0, r10, #1
+    str.n r0, [r1, #20]              /* argument 1+20 */
+    ror.w r0, r9, #1
+    str.n r0, [r1, #28]              /* argument 1+28 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_ciphertext_encode.do_inward_aligned, . - tet_aes128_ciphertext_encode.do_inward_aligned
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_aes128_ciphertext_decode.do_outward_aligned, "ax", %progbits
+    .balign 4
+    .type tet_aes128_ciphertext_decode.do_outward_aligned, %function
+    .thumb_func
+tet_aes128_ciphertext_decode.do_outward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_aes128_ciphertext_decode.aligned1
+    #endif
+    b.w tet_aes128_round_keys_decode.do_outward.2
+.Ltet_aes128_ciphertext_decode.aligned1:
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [r1, #12]              /* argument 1+12 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r1, #20]              /* argument 1+20 */
+    ldr.n r7, [r1, #24]              /* argument 1+24 */
+    ldr.w r8, [r1, #28]              /* argument 1+28 */
+    ldr.w r1, [r1, #4]               /* argument 1+4 */
+    and r12, r2, #0x55555555         /* one share */
+    and r11, r1, #0x55555555
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x55555555
+    and r10, r4, #0x55555555
+    eor.w r11, r11, r10, ror #31
+    and r10, r5, #0x55555555
+    and r9, r6, #0x55555555
+    eor.w r10, r10, r9, ror #31
+    and r9, r7, #0x55555555
+    and r8, r8, #0x55555555
+    eor.w r9, r9, r8, ror #31
+    eor.w r8, r12, r10, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r12, r12, r8
+    eor.w r10, r10, r8, ror #4
+    eor.w r8, r11, r9, ror #28
+    and r8, r8, #0xf0f0f0f0
+    eor.w r11, r11, r8
+    eor.w r9, r9, r8, ror #4
+    eor.w r8, r12, r11, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r12, r12, r8
+    eor.w r11, r11, r8, ror #2
+    eor.w r8, r10, r9, ror #30
+    and r8, r8, #0xcccccccc
+    eor.w r10, r10, r8
+    eor.w r9, r9, r8, ror #2
+    and r8, r12, #0xff00ff
+    and r7, r10, #0xff00ff00
+    eor.w r1, r8, r7
+    str.w r1, [r0, #0]               /* argument 0+0 */
+    and r8, r11, #0xff00ff
+    and r7, r9, #0xff00ff00
+    eor.w r1, r8, r7
+    str.w r1, [r0, #4]               /* argument 0+4 */
+    and r12, r12, #0xff00ff00
+    and r10, r10, #0xff00ff
+    eor.w r1, r12, r10
+    str.w r1, [r0, #8]               /* argument 0+8 */
+    and r12, r11, #0xff00ff00
+    and r11, r9, #0xff00ff
+    eor.w r1, r12, r11
+    str.w r1, [r0, #12]              /* argument 0+12 */
+    bx lr
+    .cfi_endproc
+    .size tet_aes128_ciphertext_decode.do_outward_aligned, . - tet_aes128_ciphertext_decode.do_outward_aligned
+
 /* Constants that differ from round to round */
     .section .rodata.tet_aes128_expand_key.table, "a", %progbits
     .balign 4
@@ -2943,500 +4917,3 @@ tet_aes128_expand_key.table:
     .word 0x00000003, 0x00000000, 0x00000003, 0x00000000, 0x00000000, 0x00000000, 0x00000000, 0x00000003
     .word 0x00000000, 0x00000000, 0x00000000, 0x00000003, 0x00000000, 0x00000003, 0x00000000, 0x00000003
     .word 0x00000003, 0x00000003, 0x00000003, 0x00000003, 0x00000003, 0x00000003, 0x00000003, 0x00000003
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.tet_aes128_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type tet_aes128_secret.from_shares, %function
-    .thumb_func
-tet_aes128_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Ltet_aes128_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Ltet_aes128_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Ltet_aes128_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Ltet_aes128_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Ltet_aes128_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Ltet_aes128_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Ltet_aes128_secret.from_shares.next:
-    adds.n place, #2
-    cmp.n entry, last
-    bne.n .Ltet_aes128_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Ltet_aes128_secret.from_shares.lane
-    ldr.w turn, [layout, #12]
-.Ltet_aes128_secret.from_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Ltet_aes128_secret.from_shares.block
-    add.w field, field, #32
-    cmp.w field, #32
-    bne.n .Ltet_aes128_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size tet_aes128_secret.from_shares, . - tet_aes128_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.tet_aes128_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type tet_aes128_secret.to_shares, %function
-    .thumb_func
-tet_aes128_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Ltet_aes128_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Ltet_aes128_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Ltet_aes128_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Ltet_aes128_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Ltet_aes128_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Ltet_aes128_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Ltet_aes128_secret.to_shares.next:
-    adds.n place, #2
-    cmp.n entry, last
-    bne.n .Ltet_aes128_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Ltet_aes128_secret.to_shares.lane
-    ldr.w turn, [layout, #12]
-.Ltet_aes128_secret.to_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Ltet_aes128_secret.to_shares.block
-    add.w field, field, #32
-    cmp.w field, #32
-    bne.n .Ltet_aes128_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size tet_aes128_secret.to_shares, . - tet_aes128_secret.to_shares
-
-    .section .text.tet_aes128_key_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_key_from_shares.348e95fb
-    .type tet_aes128_key_from_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_key_from_shares.348e95fb:
-    .global tet_aes128_key_from_shares
-    .type tet_aes128_key_from_shares, %function
-    .thumb_func
-tet_aes128_key_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_key.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.from_shares
-    .cfi_endproc
-    .size tet_aes128_key_from_shares, . - tet_aes128_key_from_shares
-
-    .section .text.tet_aes128_key_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_key_to_shares.348e95fb
-    .type tet_aes128_key_to_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_key_to_shares.348e95fb:
-    .global tet_aes128_key_to_shares
-    .type tet_aes128_key_to_shares, %function
-    .thumb_func
-tet_aes128_key_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_key.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.to_shares
-    .cfi_endproc
-    .size tet_aes128_key_to_shares, . - tet_aes128_key_to_shares
-
-/* The layout of key. Encode and decode read its table too. */
-    .section .rodata.tet_aes128_key.layout, "a", %progbits
-    .balign 4
-tet_aes128_key.layout:
-    .word 32, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global tet_aes128_1_bits_348e95fb
-    .hidden tet_aes128_1_bits_348e95fb
-    .type tet_aes128_1_bits_348e95fb, %object
-tet_aes128_1_bits_348e95fb:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 9, 41, 73, 105, 17, 49, 81, 113, 25, 57, 89, 121
-    .short 2, 34, 66, 98, 10, 42, 74, 106, 18, 50, 82, 114, 26, 58, 90, 122
-    .short 3, 35, 67, 99, 11, 43, 75, 107, 19, 51, 83, 115, 27, 59, 91, 123
-    .short 4, 36, 68, 100, 12, 44, 76, 108, 20, 52, 84, 116, 28, 60, 92, 124
-    .short 5, 37, 69, 101, 13, 45, 77, 109, 21, 53, 85, 117, 29, 61, 93, 125
-    .short 6, 38, 70, 102, 14, 46, 78, 110, 22, 54, 86, 118, 30, 62, 94, 126
-    .short 7, 39, 71, 103, 15, 47, 79, 111, 23, 55, 87, 119, 31, 63, 95, 127
-    .short 8, 40, 72, 104, 16, 48, 80, 112, 24, 56, 88, 120, 32, 64, 96, 128
-    .size tet_aes128_1_bits_348e95fb, . - tet_aes128_1_bits_348e95fb
-
-    .section .text.tet_aes128_round_keys_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_round_keys_from_shares.348e95fb
-    .type tet_aes128_round_keys_from_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_round_keys_from_shares.348e95fb:
-    .global tet_aes128_round_keys_from_shares
-    .type tet_aes128_round_keys_from_shares, %function
-    .thumb_func
-tet_aes128_round_keys_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.from_shares
-    .cfi_endproc
-    .size tet_aes128_round_keys_from_shares, . - tet_aes128_round_keys_from_shares
-
-    .section .text.tet_aes128_round_keys_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_round_keys_to_shares.348e95fb
-    .type tet_aes128_round_keys_to_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_round_keys_to_shares.348e95fb:
-    .global tet_aes128_round_keys_to_shares
-    .type tet_aes128_round_keys_to_shares, %function
-    .thumb_func
-tet_aes128_round_keys_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.to_shares
-    .cfi_endproc
-    .size tet_aes128_round_keys_to_shares, . - tet_aes128_round_keys_to_shares
-
-/* The layout of round_keys. Encode and decode read its table too. */
-    .section .rodata.tet_aes128_round_keys.layout, "a", %progbits
-    .balign 4
-tet_aes128_round_keys.layout:
-    .word 352, 176, 176    /* bytes of the port, of all shares, and of a block */
-    .word 2816    /* bits of a pass */
-    .word 2836    /* bytes of this layout */
-    .global tet_aes128_2_bits_348e95fb
-    .hidden tet_aes128_2_bits_348e95fb
-    .type tet_aes128_2_bits_348e95fb, %object
-tet_aes128_2_bits_348e95fb:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 9, 41, 73, 105, 17, 49, 81, 113, 25, 57, 89, 121
-    .short 2, 34, 66, 98, 10, 42, 74, 106, 18, 50, 82, 114, 26, 58, 90, 122
-    .short 3, 35, 67, 99, 11, 43, 75, 107, 19, 51, 83, 115, 27, 59, 91, 123
-    .short 4, 36, 68, 100, 12, 44, 76, 108, 20, 52, 84, 116, 28, 60, 92, 124
-    .short 5, 37, 69, 101, 13, 45, 77, 109, 21, 53, 85, 117, 29, 61, 93, 125
-    .short 6, 38, 70, 102, 14, 46, 78, 110, 22, 54, 86, 118, 30, 62, 94, 126
-    .short 7, 39, 71, 103, 15, 47, 79, 111, 23, 55, 87, 119, 31, 63, 95, 127
-    .short 8, 40, 72, 104, 16, 48, 80, 112, 24, 56, 88, 120, 32, 64, 96, 128
-    .short 129, 161, 193, 225, 233, 137, 169, 201, 209, 241, 145, 177, 185, 217, 249, 153
-    .short 130, 162, 194, 226, 234, 138, 170, 202, 210, 242, 146, 178, 186, 218, 250, 154
-    .short 131, 163, 195, 227, 235, 139, 171, 203, 211, 243, 147, 179, 187, 219, 251, 155
-    .short 132, 164, 196, 228, 236, 140, 172, 204, 212, 244, 148, 180, 188, 220, 252, 156
-    .short 133, 165, 197, 229, 237, 141, 173, 205, 213, 245, 149, 181, 189, 221, 253, 157
-    .short 134, 166, 198, 230, 238, 142, 174, 206, 214, 246, 150, 182, 190, 222, 254, 158
-    .short 135, 167, 199, 231, 239, 143, 175, 207, 215, 247, 151, 183, 191, 223, 255, 159
-    .short 136, 168, 200, 232, 240, 144, 176, 208, 216, 248, 152, 184, 192, 224, 256, 160
-    .short 257, 289, 321, 353, 329, 361, 265, 297, 273, 305, 337, 369, 345, 377, 281, 313
-    .short 258, 290, 322, 354, 330, 362, 266, 298, 274, 306, 338, 370, 346, 378, 282, 314
-    .short 259, 291, 323, 355, 331, 363, 267, 299, 275, 307, 339, 371, 347, 379, 283, 315
-    .short 260, 292, 324, 356, 332, 364, 268, 300, 276, 308, 340, 372, 348, 380, 284, 316
-    .short 261, 293, 325, 357, 333, 365, 269, 301, 277, 309, 341, 373, 349, 381, 285, 317
-    .short 262, 294, 326, 358, 334, 366, 270, 302, 278, 310, 342, 374, 350, 382, 286, 318
-    .short 263, 295, 327, 359, 335, 367, 271, 303, 279, 311, 343, 375, 351, 383, 287, 319
-    .short 264, 296, 328, 360, 336, 368, 272, 304, 280, 312, 344, 376, 352, 384, 288, 320
-    .short 385, 417, 449, 481, 425, 457, 489, 393, 465, 497, 401, 433, 505, 409, 441, 473
-    .short 386, 418, 450, 482, 426, 458, 490, 394, 466, 498, 402, 434, 506, 410, 442, 474
-    .short 387, 419, 451, 483, 427, 459, 491, 395, 467, 499, 403, 435, 507, 411, 443, 475
-    .short 388, 420, 452, 484, 428, 460, 492, 396, 468, 500, 404, 436, 508, 412, 444, 476
-    .short 389, 421, 453, 485, 429, 461, 493, 397, 469, 501, 405, 437, 509, 413, 445, 477
-    .short 390, 422, 454, 486, 430, 462, 494, 398, 470, 502, 406, 438, 510, 414, 446, 478
-    .short 391, 423, 455, 487, 431, 463, 495, 399, 471, 503, 407, 439, 511, 415, 447, 479
-    .short 392, 424, 456, 488, 432, 464, 496, 400, 472, 504, 408, 440, 512, 416, 448, 480
-    .short 513, 545, 577, 609, 521, 553, 585, 617, 529, 561, 593, 625, 537, 569, 601, 633
-    .short 514, 546, 578, 610, 522, 554, 586, 618, 530, 562, 594, 626, 538, 570, 602, 634
-    .short 515, 547, 579, 611, 523, 555, 587, 619, 531, 563, 595, 627, 539, 571, 603, 635
-    .short 516, 548, 580, 612, 524, 556, 588, 620, 532, 564, 596, 628, 540, 572, 604, 636
-    .short 517, 549, 581, 613, 525, 557, 589, 621, 533, 565, 597, 629, 541, 573, 605, 637
-    .short 518, 550, 582, 614, 526, 558, 590, 622, 534, 566, 598, 630, 542, 574, 606, 638
-    .short 519, 551, 583, 615, 527, 559, 591, 623, 535, 567, 599, 631, 543, 575, 607, 639
-    .short 520, 552, 584, 616, 528, 560, 592, 624, 536, 568, 600, 632, 544, 576, 608, 640
-    .short 641, 673, 705, 737, 745, 649, 681, 713, 721, 753, 657, 689, 697, 729, 761, 665
-    .short 642, 674, 706, 738, 746, 650, 682, 714, 722, 754, 658, 690, 698, 730, 762, 666
-    .short 643, 675, 707, 739, 747, 651, 683, 715, 723, 755, 659, 691, 699, 731, 763, 667
-    .short 644, 676, 708, 740, 748, 652, 684, 716, 724, 756, 660, 692, 700, 732, 764, 668
-    .short 645, 677, 709, 741, 749, 653, 685, 717, 725, 757, 661, 693, 701, 733, 765, 669
-    .short 646, 678, 710, 742, 750, 654, 686, 718, 726, 758, 662, 694, 702, 734, 766, 670
-    .short 647, 679, 711, 743, 751, 655, 687, 719, 727, 759, 663, 695, 703, 735, 767, 671
-    .short 648, 680, 712, 744, 752, 656, 688, 720, 728, 760, 664, 696, 704, 736, 768, 672
-    .short 769, 801, 833, 865, 841, 873, 777, 809, 785, 817, 849, 881, 857, 889, 793, 825
-    .short 770, 802, 834, 866, 842, 874, 778, 810, 786, 818, 850, 882, 858, 890, 794, 826
-    .short 771, 803, 835, 867, 843, 875, 779, 811, 787, 819, 851, 883, 859, 891, 795, 827
-    .short 772, 804, 836, 868, 844, 876, 780, 812, 788, 820, 852, 884, 860, 892, 796, 828
-    .short 773, 805, 837, 869, 845, 877, 781, 813, 789, 821, 853, 885, 861, 893, 797, 829
-    .short 774, 806, 838, 870, 846, 878, 782, 814, 790, 822, 854, 886, 862, 894, 798, 830
-    .short 775, 807, 839, 871, 847, 879, 783, 815, 791, 823, 855, 887, 863, 895, 799, 831
-    .short 776, 808, 840, 872, 848, 880, 784, 816, 792, 824, 856, 888, 864, 896, 800, 832
-    .short 897, 929, 961, 993, 937, 969, 1001, 905, 977, 1009, 913, 945, 1017, 921, 953, 985
-    .short 898, 930, 962, 994, 938, 970, 1002, 906, 978, 1010, 914, 946, 1018, 922, 954, 986
-    .short 899, 931, 963, 995, 939, 971, 1003, 907, 979, 1011, 915, 947, 1019, 923, 955, 987
-    .short 900, 932, 964, 996, 940, 972, 1004, 908, 980, 1012, 916, 948, 1020, 924, 956, 988
-    .short 901, 933, 965, 997, 941, 973, 1005, 909, 981, 1013, 917, 949, 1021, 925, 957, 989
-    .short 902, 934, 966, 998, 942, 974, 1006, 910, 982, 1014, 918, 950, 1022, 926, 958, 990
-    .short 903, 935, 967, 999, 943, 975, 1007, 911, 983, 1015, 919, 951, 1023, 927, 959, 991
-    .short 904, 936, 968, 1000, 944, 976, 1008, 912, 984, 1016, 920, 952, 1024, 928, 960, 992
-    .short 1025, 1057, 1089, 1121, 1033, 1065, 1097, 1129, 1041, 1073, 1105, 1137, 1049, 1081, 1113, 1145
-    .short 1026, 1058, 1090, 1122, 1034, 1066, 1098, 1130, 1042, 1074, 1106, 1138, 1050, 1082, 1114, 1146
-    .short 1027, 1059, 1091, 1123, 1035, 1067, 1099, 1131, 1043, 1075, 1107, 1139, 1051, 1083, 1115, 1147
-    .short 1028, 1060, 1092, 1124, 1036, 1068, 1100, 1132, 1044, 1076, 1108, 1140, 1052, 1084, 1116, 1148
-    .short 1029, 1061, 1093, 1125, 1037, 1069, 1101, 1133, 1045, 1077, 1109, 1141, 1053, 1085, 1117, 1149
-    .short 1030, 1062, 1094, 1126, 1038, 1070, 1102, 1134, 1046, 1078, 1110, 1142, 1054, 1086, 1118, 1150
-    .short 1031, 1063, 1095, 1127, 1039, 1071, 1103, 1135, 1047, 1079, 1111, 1143, 1055, 1087, 1119, 1151
-    .short 1032, 1064, 1096, 1128, 1040, 1072, 1104, 1136, 1048, 1080, 1112, 1144, 1056, 1088, 1120, 1152
-    .short 1153, 1185, 1217, 1249, 1257, 1161, 1193, 1225, 1233, 1265, 1169, 1201, 1209, 1241, 1273, 1177
-    .short 1154, 1186, 1218, 1250, 1258, 1162, 1194, 1226, 1234, 1266, 1170, 1202, 1210, 1242, 1274, 1178
-    .short 1155, 1187, 1219, 1251, 1259, 1163, 1195, 1227, 1235, 1267, 1171, 1203, 1211, 1243, 1275, 1179
-    .short 1156, 1188, 1220, 1252, 1260, 1164, 1196, 1228, 1236, 1268, 1172, 1204, 1212, 1244, 1276, 1180
-    .short 1157, 1189, 1221, 1253, 1261, 1165, 1197, 1229, 1237, 1269, 1173, 1205, 1213, 1245, 1277, 1181
-    .short 1158, 1190, 1222, 1254, 1262, 1166, 1198, 1230, 1238, 1270, 1174, 1206, 1214, 1246, 1278, 1182
-    .short 1159, 1191, 1223, 1255, 1263, 1167, 1199, 1231, 1239, 1271, 1175, 1207, 1215, 1247, 1279, 1183
-    .short 1160, 1192, 1224, 1256, 1264, 1168, 1200, 1232, 1240, 1272, 1176, 1208, 1216, 1248, 1280, 1184
-    .short 1281, 1313, 1345, 1377, 1353, 1385, 1289, 1321, 1297, 1329, 1361, 1393, 1369, 1401, 1305, 1337
-    .short 1282, 1314, 1346, 1378, 1354, 1386, 1290, 1322, 1298, 1330, 1362, 1394, 1370, 1402, 1306, 1338
-    .short 1283, 1315, 1347, 1379, 1355, 1387, 1291, 1323, 1299, 1331, 1363, 1395, 1371, 1403, 1307, 1339
-    .short 1284, 1316, 1348, 1380, 1356, 1388, 1292, 1324, 1300, 1332, 1364, 1396, 1372, 1404, 1308, 1340
-    .short 1285, 1317, 1349, 1381, 1357, 1389, 1293, 1325, 1301, 1333, 1365, 1397, 1373, 1405, 1309, 1341
-    .short 1286, 1318, 1350, 1382, 1358, 1390, 1294, 1326, 1302, 1334, 1366, 1398, 1374, 1406, 1310, 1342
-    .short 1287, 1319, 1351, 1383, 1359, 1391, 1295, 1327, 1303, 1335, 1367, 1399, 1375, 1407, 1311, 1343
-    .short 1288, 1320, 1352, 1384, 1360, 1392, 1296, 1328, 1304, 1336, 1368, 1400, 1376, 1408, 1312, 1344
-    .size tet_aes128_2_bits_348e95fb, . - tet_aes128_2_bits_348e95fb
-
-    .section .text.tet_aes128_plaintext_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_plaintext_from_shares.348e95fb
-    .type tet_aes128_plaintext_from_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_plaintext_from_shares.348e95fb:
-    .global tet_aes128_plaintext_from_shares
-    .type tet_aes128_plaintext_from_shares, %function
-    .thumb_func
-tet_aes128_plaintext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.from_shares
-    .cfi_endproc
-    .size tet_aes128_plaintext_from_shares, . - tet_aes128_plaintext_from_shares
-
-    .section .text.tet_aes128_plaintext_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_plaintext_to_shares.348e95fb
-    .type tet_aes128_plaintext_to_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_plaintext_to_shares.348e95fb:
-    .global tet_aes128_plaintext_to_shares
-    .type tet_aes128_plaintext_to_shares, %function
-    .thumb_func
-tet_aes128_plaintext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.to_shares
-    .cfi_endproc
-    .size tet_aes128_plaintext_to_shares, . - tet_aes128_plaintext_to_shares
-
-/* The layout of plaintext. Encode and decode read its table too. */
-    .section .rodata.tet_aes128_plaintext.layout, "a", %progbits
-    .balign 4
-tet_aes128_plaintext.layout:
-    .word 32, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global tet_aes128_3_bits_348e95fb
-    .hidden tet_aes128_3_bits_348e95fb
-    .type tet_aes128_3_bits_348e95fb, %object
-tet_aes128_3_bits_348e95fb:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 9, 41, 73, 105, 17, 49, 81, 113, 25, 57, 89, 121
-    .short 2, 34, 66, 98, 10, 42, 74, 106, 18, 50, 82, 114, 26, 58, 90, 122
-    .short 3, 35, 67, 99, 11, 43, 75, 107, 19, 51, 83, 115, 27, 59, 91, 123
-    .short 4, 36, 68, 100, 12, 44, 76, 108, 20, 52, 84, 116, 28, 60, 92, 124
-    .short 5, 37, 69, 101, 13, 45, 77, 109, 21, 53, 85, 117, 29, 61, 93, 125
-    .short 6, 38, 70, 102, 14, 46, 78, 110, 22, 54, 86, 118, 30, 62, 94, 126
-    .short 7, 39, 71, 103, 15, 47, 79, 111, 23, 55, 87, 119, 31, 63, 95, 127
-    .short 8, 40, 72, 104, 16, 48, 80, 112, 24, 56, 88, 120, 32, 64, 96, 128
-    .size tet_aes128_3_bits_348e95fb, . - tet_aes128_3_bits_348e95fb
-
-    .section .text.tet_aes128_ciphertext_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_ciphertext_from_shares.348e95fb
-    .type tet_aes128_ciphertext_from_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_ciphertext_from_shares.348e95fb:
-    .global tet_aes128_ciphertext_from_shares
-    .type tet_aes128_ciphertext_from_shares, %function
-    .thumb_func
-tet_aes128_ciphertext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.from_shares
-    .cfi_endproc
-    .size tet_aes128_ciphertext_from_shares, . - tet_aes128_ciphertext_from_shares
-
-    .section .text.tet_aes128_ciphertext_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_aes128_ciphertext_to_shares.348e95fb
-    .type tet_aes128_ciphertext_to_shares.348e95fb, %function
-    .thumb_func
-tet_aes128_ciphertext_to_shares.348e95fb:
-    .global tet_aes128_ciphertext_to_shares
-    .type tet_aes128_ciphertext_to_shares, %function
-    .thumb_func
-tet_aes128_ciphertext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_aes128_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(tet_aes128_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_aes128_secret.to_shares
-    .cfi_endproc
-    .size tet_aes128_ciphertext_to_shares, . - tet_aes128_ciphertext_to_shares
-
-/* The layout of ciphertext. Encode and decode read its table too. */
-    .section .rodata.tet_aes128_ciphertext.layout, "a", %progbits
-    .balign 4
-tet_aes128_ciphertext.layout:
-    .word 32, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global tet_aes128_4_bits_348e95fb
-    .hidden tet_aes128_4_bits_348e95fb
-    .type tet_aes128_4_bits_348e95fb, %object
-tet_aes128_4_bits_348e95fb:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 73, 105, 9, 41, 17, 49, 81, 113, 89, 121, 25, 57
-    .short 2, 34, 66, 98, 74, 106, 10, 42, 18, 50, 82, 114, 90, 122, 26, 58
-    .short 3, 35, 67, 99, 75, 107, 11, 43, 19, 51, 83, 115, 91, 123, 27, 59
-    .short 4, 36, 68, 100, 76, 108, 12, 44, 20, 52, 84, 116, 92, 124, 28, 60
-    .short 5, 37, 69, 101, 77, 109, 13, 45, 21, 53, 85, 117, 93, 125, 29, 61
-    .short 6, 38, 70, 102, 78, 110, 14, 46, 22, 54, 86, 118, 94, 126, 30, 62
-    .short 7, 39, 71, 103, 79, 111, 15, 47, 23, 55, 87, 119, 95, 127, 31, 63
-    .short 8, 40, 72, 104, 80, 112, 16, 48, 24, 56, 88, 120, 96, 128, 32, 64
-    .size tet_aes128_4_bits_348e95fb, . - tet_aes128_4_bits_348e95fb

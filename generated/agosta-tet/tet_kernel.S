@@ -40,10 +40,10 @@
 /* export transform of tet.mc:12 */
     .section .text.tet_transform, "ax", %progbits
     .balign 4
-    .global tet_transform.41824fd3
-    .type tet_transform.41824fd3, %function
+    .global tet_transform.fef76c68
+    .type tet_transform.fef76c68, %function
     .thumb_func
-tet_transform.41824fd3:
+tet_transform.fef76c68:
     .global tet_transform
     .type tet_transform, %function
     .thumb_func
@@ -730,10 +730,10 @@ tet_transform.fail:
 /* export inverse of tet.mc:17 */
     .section .text.tet_inverse, "ax", %progbits
     .balign 4
-    .global tet_inverse.41824fd3
-    .type tet_inverse.41824fd3, %function
+    .global tet_inverse.fef76c68
+    .type tet_inverse.fef76c68, %function
     .thumb_func
-tet_inverse.41824fd3:
+tet_inverse.fef76c68:
     .global tet_inverse
     .type tet_inverse, %function
     .thumb_func
@@ -1417,13 +1417,318 @@ tet_inverse.fail:
     .cfi_endproc
     .size tet_inverse, . - tet_inverse
 
+/* encode of key_t */
+    .section .text.tet_key_t_encode, "ax", %progbits
+    .balign 4
+    .global tet_key_t_encode.fef76c68
+    .type tet_key_t_encode.fef76c68, %function
+    .thumb_func
+tet_key_t_encode.fef76c68:
+    .global tet_key_t_encode
+    .type tet_key_t_encode, %function
+    .thumb_func
+tet_key_t_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #116
+    .cfi_adjust_cfa_offset 116
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    /* 12 random word(s) must be left */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
+    mov.w r2, #0x30
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Ltet_key_t_encode.enough1
+    mov.w r1, #0xc
+    bl tet_key_t_encode.refill
+.Ltet_key_t_encode.enough1:
+    /* mask: masks 12 word(s) */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [r0, #0]               /* random+0 */
+    ldr.n r2, [sp, #36]              /* port */
+    ldr.n r3, [r0, #4]               /* random+4 */
+    ldr.n r4, [r0, #8]               /* random+8 */
+    ldr.n r5, [r0, #12]              /* random+12 */
+    ldr.n r6, [r0, #16]              /* random+16 */
+    ldr.n r7, [r0, #20]              /* random+20 */
+    ldr.w r8, [r0, #24]              /* random+24 */
+    ldr.w r9, [r0, #28]              /* random+28 */
+    ldr.w r10, [r0, #32]             /* random+32 */
+    ldr.w r12, [r0, #36]             /* random+36 */
+    str.n r1, [r2, #4]               /* port+4 */
+    str.n r1, [r2, #0]               /* port+0 */
+    str.n r3, [r2, #12]              /* port+12 */
+    str.n r3, [r2, #8]               /* port+8 */
+    str.n r4, [r2, #20]              /* port+20 */
+    str.n r4, [r2, #16]              /* port+16 */
+    str.n r5, [r2, #28]              /* port+28 */
+    str.n r5, [r2, #24]              /* port+24 */
+    str.n r6, [r2, #36]              /* port+36 */
+    str.n r6, [r2, #32]              /* port+32 */
+    str.n r7, [r2, #44]              /* port+44 */
+    str.n r7, [r2, #40]              /* port+40 */
+    str.w r8, [r2, #52]              /* port+52 */
+    str.w r8, [r2, #48]              /* port+48 */
+    str.w r9, [r2, #60]              /* port+60 */
+    str.w r9, [r2, #56]              /* port+56 */
+    str.w r10, [r2, #68]             /* port+68 */
+    str.w r10, [r2, #64]             /* port+64 */
+    str.w r12, [r2, #76]             /* port+76 */
+    ldr.w lr, [r0, #40]              /* random+40 */
+    ldr.w r1, [r0, #44]              /* random+44 */
+    str.w r12, [r2, #72]             /* port+72 */
+    str.w lr, [r2, #84]              /* port+84 */
+    str.w lr, [r2, #80]              /* port+80 */
+    str.n r1, [r2, #92]              /* port+92 */
+    str.n r1, [r2, #88]              /* port+88 */
+    addw r0, r0, #48                 /* move on */
+    str.n r0, [sp, #8]               /* random */
+    addw r0, r2, #96
+    str.n r0, [sp, #36]              /* port */
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    subw r0, r0, #96
+    str.w r11, [sp, #36]             /* clear */
+    str.w r0, [sp, #36]              /* port */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_sum_with_row
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #64                 /* move on */
+    str.w r11, [sp, #36]             /* clear */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #32
+    str.n r0, [sp, #40]              /* bytes */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned.2
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_sum_with_row.2
+    /* hand back the unread random words */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_key_t_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #52
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    str.w r1, [r0, #20]
+    str.w r1, [r0, #24]
+    addw sp, sp, #116
+    .cfi_adjust_cfa_offset -116
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+tet_key_t_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #116
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w tet_key_t_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w tet_key_t_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w tet_key_t_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+tet_key_t_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #44]              /* start of port */
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    mov.w r8, #0x1
+    b.w tet_key_t_encode.leave
+    .cfi_endproc
+    .size tet_key_t_encode, . - tet_key_t_encode
+
+/* decode of key_t */
+    .section .text.tet_key_t_decode, "ax", %progbits
+    .balign 4
+    .global tet_key_t_decode.fef76c68
+    .type tet_key_t_decode.fef76c68, %function
+    .thumb_func
+tet_key_t_decode.fef76c68:
+    .global tet_key_t_decode
+    .type tet_key_t_decode, %function
+    .thumb_func
+tet_key_t_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #116
+    .cfi_adjust_cfa_offset 116
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_sum_of_shares
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #64                 /* move on */
+    str.w r11, [sp, #40]             /* clear */
+    str.n r0, [sp, #40]              /* port */
+    addw r0, r1, #32
+    str.n r0, [sp, #36]              /* bytes */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_sum_of_shares.2
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_key_t_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    str.w r1, [r0, #20]
+    str.w r1, [r0, #24]
+    addw sp, sp, #116
+    .cfi_adjust_cfa_offset -116
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_key_t_decode, . - tet_key_t_decode
+
 /* refresh of key_t */
     .section .text.tet_key_t_refresh, "ax", %progbits
     .balign 4
-    .global tet_key_t_refresh.41824fd3
-    .type tet_key_t_refresh.41824fd3, %function
+    .global tet_key_t_refresh.fef76c68
+    .type tet_key_t_refresh.fef76c68, %function
     .thumb_func
-tet_key_t_refresh.41824fd3:
+tet_key_t_refresh.fef76c68:
     .global tet_key_t_refresh
     .type tet_key_t_refresh, %function
     .thumb_func
@@ -1463,11 +1768,11 @@ tet_key_t_refresh:
     mov.w r1, #0xc
     bl tet_key_t_refresh.refill
 .Ltet_key_t_refresh.enough1:
-    /* loop: 12 word(s) */
+    /* loop: 12 words */
     mov.w r0, #0xc
     str.w r0, [sp, #32]              /* counter 0 */
 .Ltet_key_t_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     mov.w r11, #0x0                  /* clear */
     ldr.n r0, [sp, #0]               /* clear */
     ldr.n r0, [sp, #8]               /* random */
@@ -1569,13 +1874,575 @@ tet_key_t_refresh.fail:
     .cfi_endproc
     .size tet_key_t_refresh, . - tet_key_t_refresh
 
-/* refresh of x */
+/* from_shares of key_t */
+    .section .text.tet_key_t_from_shares, "ax", %progbits
+    .balign 4
+    .global tet_key_t_from_shares.fef76c68
+    .type tet_key_t_from_shares.fef76c68, %function
+    .thumb_func
+tet_key_t_from_shares.fef76c68:
+    .global tet_key_t_from_shares
+    .type tet_key_t_from_shares, %function
+    .thumb_func
+tet_key_t_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    /* loop: 2 shares */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Ltet_key_t_from_shares.loop1:
+    ldr.n r0, [sp, #40]              /* bytes */
+    ldr.n r1, [sp, #36]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.w r11, [sp, #36]             /* clear */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #48
+    str.n r0, [sp, #40]              /* bytes */
+    ldr.n r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.n r0, [sp, #32]              /* counter 0 */
+    bne.w .Ltet_key_t_from_shares.loop1
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #56
+    str.w r11, [sp, #36]             /* clear */
+    str.n r0, [sp, #36]              /* port */
+    subw r0, r1, #64
+    str.n r0, [sp, #40]              /* bytes */
+    /* loop: 2 shares */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Ltet_key_t_from_shares.loop2:
+    ldr.n r0, [sp, #40]              /* bytes */
+    ldr.n r1, [sp, #36]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned.2
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #4
+    str.w r11, [sp, #36]             /* clear */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #48
+    str.n r0, [sp, #40]              /* bytes */
+    ldr.n r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.n r0, [sp, #32]              /* counter 0 */
+    bne.w .Ltet_key_t_from_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_key_t_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_key_t_from_shares, . - tet_key_t_from_shares
+
+/* to_shares of key_t */
+    .section .text.tet_key_t_to_shares, "ax", %progbits
+    .balign 4
+    .global tet_key_t_to_shares.fef76c68
+    .type tet_key_t_to_shares.fef76c68, %function
+    .thumb_func
+tet_key_t_to_shares.fef76c68:
+    .global tet_key_t_to_shares
+    .type tet_key_t_to_shares, %function
+    .thumb_func
+tet_key_t_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    /* loop: 2 shares */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Ltet_key_t_to_shares.loop1:
+    ldr.n r0, [sp, #36]              /* bytes */
+    ldr.n r1, [sp, #40]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.w r11, [sp, #40]             /* clear */
+    str.n r0, [sp, #40]              /* port */
+    addw r0, r1, #48
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.n r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.n r0, [sp, #32]              /* counter 0 */
+    bne.w .Ltet_key_t_to_shares.loop1
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #56
+    str.w r11, [sp, #40]             /* clear */
+    str.n r0, [sp, #40]              /* port */
+    subw r0, r1, #64
+    str.n r0, [sp, #36]              /* bytes */
+    /* loop: 2 shares */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Ltet_key_t_to_shares.loop2:
+    ldr.n r0, [sp, #36]              /* bytes */
+    ldr.n r1, [sp, #40]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned.2
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #4
+    str.w r11, [sp, #40]             /* clear */
+    str.n r0, [sp, #40]              /* port */
+    addw r0, r1, #48
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.n r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.n r0, [sp, #32]              /* counter 0 */
+    bne.w .Ltet_key_t_to_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_key_t_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_key_t_to_shares, . - tet_key_t_to_shares
+
+/* wipe of key_t */
+    .section .text.tet_key_t_wipe, "ax", %progbits
+    .balign 4
+    .global tet_key_t_wipe.fef76c68
+    .type tet_key_t_wipe.fef76c68, %function
+    .thumb_func
+tet_key_t_wipe.fef76c68:
+    .global tet_key_t_wipe
+    .type tet_key_t_wipe, %function
+    .thumb_func
+tet_key_t_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #36]              /* port */
+    str.n r0, [r1, #0]               /* port+0 */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    addw r2, r1, #64                 /* move on */
+    str.n r2, [sp, #36]              /* port */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #36]              /* port */
+    str.n r0, [r1, #0]               /* port+0 */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    addw r2, r1, #32
+    str.n r2, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_key_t_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_key_t_wipe, . - tet_key_t_wipe
+
+/* encode of x, y */
+    .section .text.tet_x_encode, "ax", %progbits
+    .balign 4
+    .global tet_y_encode.fef76c68
+    .type tet_y_encode.fef76c68, %function
+    .thumb_func
+tet_y_encode.fef76c68:
+    .global tet_y_encode
+    .type tet_y_encode, %function
+    .thumb_func
+tet_y_encode:
+    .global tet_x_encode.fef76c68
+    .type tet_x_encode.fef76c68, %function
+    .thumb_func
+tet_x_encode.fef76c68:
+    .global tet_x_encode
+    .type tet_x_encode, %function
+    .thumb_func
+tet_x_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #84
+    .cfi_adjust_cfa_offset 84
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    /* 4 random word(s) must be left */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
+    mov.w r2, #0x10
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Ltet_x_encode.enough1
+    mov.w r1, #0x4
+    bl tet_x_encode.refill
+.Ltet_x_encode.enough1:
+    /* mask: masks 4 word(s) */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [r0, #0]               /* random+0 */
+    ldr.n r2, [sp, #36]              /* port */
+    ldr.n r3, [r0, #4]               /* random+4 */
+    ldr.n r4, [r0, #8]               /* random+8 */
+    ldr.n r5, [r0, #12]              /* random+12 */
+    str.n r1, [r2, #4]               /* port+4 */
+    str.n r1, [r2, #0]               /* port+0 */
+    str.n r3, [r2, #12]              /* port+12 */
+    str.n r3, [r2, #8]               /* port+8 */
+    str.n r4, [r2, #20]              /* port+20 */
+    str.n r4, [r2, #16]              /* port+16 */
+    str.n r5, [r2, #28]              /* port+28 */
+    str.n r5, [r2, #24]              /* port+24 */
+    addw r6, r0, #16                 /* move on */
+    str.n r6, [sp, #8]               /* random */
+    addw r7, r2, #32
+    str.n r7, [sp, #36]              /* port */
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #36]              /* port */
+    subw r0, r0, #32
+    str.w r11, [sp, #36]             /* clear */
+    str.w r0, [sp, #36]              /* port */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned.2
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_sum_with_row.2
+    /* hand back the unread random words */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_x_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #52
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    str.w r1, [r0, #20]
+    str.w r1, [r0, #24]
+    addw sp, sp, #84
+    .cfi_adjust_cfa_offset -84
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+tet_x_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #84
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w tet_x_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w tet_x_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w tet_x_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+tet_x_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #44]              /* start of port */
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    mov.w r8, #0x1
+    b.w tet_x_encode.leave
+    .cfi_endproc
+    .size tet_x_encode, . - tet_x_encode
+
+/* decode of x, y */
+    .section .text.tet_x_decode, "ax", %progbits
+    .balign 4
+    .global tet_y_decode.fef76c68
+    .type tet_y_decode.fef76c68, %function
+    .thumb_func
+tet_y_decode.fef76c68:
+    .global tet_y_decode
+    .type tet_y_decode, %function
+    .thumb_func
+tet_y_decode:
+    .global tet_x_decode.fef76c68
+    .type tet_x_decode.fef76c68, %function
+    .thumb_func
+tet_x_decode.fef76c68:
+    .global tet_x_decode
+    .type tet_x_decode, %function
+    .thumb_func
+tet_x_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #84
+    .cfi_adjust_cfa_offset 84
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #52                 /* address of staged+0 */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_sum_of_shares.2
+    mov.w r0, #0x0                   /* clear */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #52
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_x_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    str.w r1, [r0, #20]
+    str.w r1, [r0, #24]
+    addw sp, sp, #84
+    .cfi_adjust_cfa_offset -84
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size tet_x_decode, . - tet_x_decode
+
+/* refresh of x, y */
     .section .text.tet_x_refresh, "ax", %progbits
     .balign 4
-    .global tet_x_refresh.41824fd3
-    .type tet_x_refresh.41824fd3, %function
+    .global tet_y_refresh.fef76c68
+    .type tet_y_refresh.fef76c68, %function
     .thumb_func
-tet_x_refresh.41824fd3:
+tet_y_refresh.fef76c68:
+    .global tet_y_refresh
+    .type tet_y_refresh, %function
+    .thumb_func
+tet_y_refresh:
+    .global tet_x_refresh.fef76c68
+    .type tet_x_refresh.fef76c68, %function
+    .thumb_func
+tet_x_refresh.fef76c68:
     .global tet_x_refresh
     .type tet_x_refresh, %function
     .thumb_func
@@ -1615,11 +2482,11 @@ tet_x_refresh:
     mov.w r1, #0x4
     bl tet_x_refresh.refill
 .Ltet_x_refresh.enough1:
-    /* loop: 4 word(s) */
+    /* loop: 4 words */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
 .Ltet_x_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     mov.w r11, #0x0                  /* clear */
     ldr.n r0, [sp, #0]               /* clear */
     ldr.n r0, [sp, #8]               /* random */
@@ -1721,17 +2588,25 @@ tet_x_refresh.fail:
     .cfi_endproc
     .size tet_x_refresh, . - tet_x_refresh
 
-/* refresh of y */
-    .section .text.tet_y_refresh, "ax", %progbits
+/* from_shares of x, y */
+    .section .text.tet_x_from_shares, "ax", %progbits
     .balign 4
-    .global tet_y_refresh.41824fd3
-    .type tet_y_refresh.41824fd3, %function
+    .global tet_y_from_shares.fef76c68
+    .type tet_y_from_shares.fef76c68, %function
     .thumb_func
-tet_y_refresh.41824fd3:
-    .global tet_y_refresh
-    .type tet_y_refresh, %function
+tet_y_from_shares.fef76c68:
+    .global tet_y_from_shares
+    .type tet_y_from_shares, %function
     .thumb_func
-tet_y_refresh:
+tet_y_from_shares:
+    .global tet_x_from_shares.fef76c68
+    .type tet_x_from_shares.fef76c68, %function
+    .thumb_func
+tet_x_from_shares.fef76c68:
+    .global tet_x_from_shares
+    .type tet_x_from_shares, %function
+    .thumb_func
+tet_x_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -1748,66 +2623,37 @@ tet_y_refresh:
     subw sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.w r1, [sp, #40]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
-    /* 4 random word(s) must be left */
-    ldr.n r0, [sp, #8]               /* random */
-    ldr.n r1, [sp, #12]              /* random end */
-    mov.w r2, #0x10
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Ltet_y_refresh.enough1
-    mov.w r1, #0x4
-    bl tet_y_refresh.refill
-.Ltet_y_refresh.enough1:
-    /* loop: 4 word(s) */
-    mov.w r0, #0x4
+    /* loop: 2 shares */
+    mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
-.Ltet_y_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+.Ltet_x_from_shares.loop1:
+    ldr.n r0, [sp, #40]              /* bytes */
+    ldr.n r1, [sp, #36]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_encode.do_inward_aligned.2
     mov.w r11, #0x0                  /* clear */
     ldr.n r0, [sp, #0]               /* clear */
-    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r0, [sp, #36]              /* port */
     ldr.n r1, [sp, #0]               /* clear */
-    ldr.n r1, [r0, #0]               /* random+0 */
-    ldr.n r2, [sp, #0]               /* clear */
-    ldr.n r2, [sp, #36]              /* port */
-    ldr.n r3, [sp, #0]               /* clear */
-    ldr.n r3, [r2, #0]               /* port+0 */
-    ldr.n r4, [sp, #0]               /* clear */
-    ldr.n r4, [r2, #4]               /* port+4 */
-    mov.w r5, #0x0                   /* clear */
-    eor.w r5, r3, r1                 /* isw-refresh */
-    str.w r11, [r2, #0]              /* clear */
-    str.w r5, [r2, #0]               /* port+0 */
-    mov.w r6, #0x0                   /* clear */
-    eor.w r6, r4, r1
-    str.w r11, [r2, #4]              /* clear */
-    str.n r6, [r2, #4]               /* port+4 */
+    ldr.n r1, [sp, #40]              /* bytes */
     addw r0, r0, #4                  /* move on */
-    str.w r11, [sp, #8]              /* clear */
-    str.n r0, [sp, #8]               /* random */
-    addw r0, r2, #8
-    str.w r0, [sp, #36]              /* port */
+    str.w r11, [sp, #36]             /* clear */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.n r0, [sp, #32]              /* counter 0 */
-    bne.w .Ltet_y_refresh.loop2
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #16]              /* rng */
-    ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Ltet_x_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-tet_y_refresh.leave:
+tet_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -1816,50 +2662,82 @@ tet_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-tet_y_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.n r0, [sp, #16]              /* rng */
-    ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
+    .cfi_endproc
+    .size tet_x_from_shares, . - tet_x_from_shares
+
+/* to_shares of x, y */
+    .section .text.tet_x_to_shares, "ax", %progbits
+    .balign 4
+    .global tet_y_to_shares.fef76c68
+    .type tet_y_to_shares.fef76c68, %function
+    .thumb_func
+tet_y_to_shares.fef76c68:
+    .global tet_y_to_shares
+    .type tet_y_to_shares, %function
+    .thumb_func
+tet_y_to_shares:
+    .global tet_x_to_shares.fef76c68
+    .type tet_x_to_shares.fef76c68, %function
+    .thumb_func
+tet_x_to_shares.fef76c68:
+    .global tet_x_to_shares
+    .type tet_x_to_shares, %function
+    .thumb_func
+tet_x_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    /* loop: 2 shares */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Ltet_x_to_shares.loop1:
+    ldr.n r0, [sp, #36]              /* bytes */
+    ldr.n r1, [sp, #40]              /* port */
+    mov.w r12, #0x0                  /* clear */
+    bl tet_key_t_decode.do_outward_aligned.2
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r0, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.w r11, [sp, #40]             /* clear */
+    str.n r0, [sp, #40]              /* port */
+    addw r0, r1, #16
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.n r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.n r0, [sp, #32]              /* counter 0 */
+    bne.w .Ltet_x_to_shares.loop1
+    /* clear the frame and the registers */
     mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #52
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_y_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w tet_y_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_y_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-tet_y_refresh.fail:
+    .cfi_remember_state
+tet_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -1868,377 +2746,1626 @@ tet_y_refresh.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w tet_y_refresh.leave
-    .cfi_endproc
-    .size tet_y_refresh, . - tet_y_refresh
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.tet_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type tet_secret.from_shares, %function
-    .thumb_func
-tet_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Ltet_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Ltet_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Ltet_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Ltet_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Ltet_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Ltet_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Ltet_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #31
-    bne.n .Ltet_secret.from_shares.slot
-    addw place, place, #32    /* over the word's other fields */
-.Ltet_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Ltet_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Ltet_secret.from_shares.block
-    add.w field, field, #32
-    cmp.w field, #64
-    bne.n .Ltet_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size tet_secret.from_shares, . - tet_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.tet_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type tet_secret.to_shares, %function
-    .thumb_func
-tet_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Ltet_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Ltet_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Ltet_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Ltet_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Ltet_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Ltet_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Ltet_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #31
-    bne.n .Ltet_secret.to_shares.slot
-    addw place, place, #32    /* over the word's other fields */
-.Ltet_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Ltet_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Ltet_secret.to_shares.block
-    add.w field, field, #32
-    cmp.w field, #64
-    bne.n .Ltet_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size tet_secret.to_shares, . - tet_secret.to_shares
-
-    .section .text.tet_key_t_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_key_t_from_shares.41824fd3
-    .type tet_key_t_from_shares.41824fd3, %function
-    .thumb_func
-tet_key_t_from_shares.41824fd3:
-    .global tet_key_t_from_shares
-    .type tet_key_t_from_shares, %function
-    .thumb_func
-tet_key_t_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_key_t.layout - (1f + 4))
-    movt layout, #:upper16:(tet_key_t.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.from_shares
-    .cfi_endproc
-    .size tet_key_t_from_shares, . - tet_key_t_from_shares
-
-    .section .text.tet_key_t_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_key_t_to_shares.41824fd3
-    .type tet_key_t_to_shares.41824fd3, %function
-    .thumb_func
-tet_key_t_to_shares.41824fd3:
-    .global tet_key_t_to_shares
-    .type tet_key_t_to_shares, %function
-    .thumb_func
-tet_key_t_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_key_t.layout - (1f + 4))
-    movt layout, #:upper16:(tet_key_t.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.to_shares
-    .cfi_endproc
-    .size tet_key_t_to_shares, . - tet_key_t_to_shares
-
-/* The layout of key_t. Encode and decode read its table too. */
-    .section .rodata.tet_key_t.layout, "a", %progbits
-    .balign 4
-tet_key_t.layout:
-    .word 96, 96, 48    /* bytes of the port, of all shares, and of a block */
-    .word 768    /* bits of a pass */
-    .word 788    /* bytes of this layout */
-    .global tet_1_bits_41824fd3
-    .hidden tet_1_bits_41824fd3
-    .type tet_1_bits_41824fd3, %object
-tet_1_bits_41824fd3:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
-    .short 33, 35, 37, 39, 41, 43, 45, 47, 49, 51, 53, 55, 57, 59, 61, 63
-    .short 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32
-    .short 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62, 64
-    .short 65, 67, 69, 71, 73, 75, 77, 79, 81, 83, 85, 87, 89, 91, 93, 95
-    .short 97, 99, 101, 103, 105, 107, 109, 111, 113, 115, 117, 119, 121, 123, 125, 127
-    .short 66, 68, 70, 72, 74, 76, 78, 80, 82, 84, 86, 88, 90, 92, 94, 96
-    .short 98, 100, 102, 104, 106, 108, 110, 112, 114, 116, 118, 120, 122, 124, 126, 128
-    .short 129, 131, 133, 135, 137, 139, 141, 143, 145, 147, 149, 151, 153, 155, 157, 159
-    .short 161, 163, 165, 167, 169, 171, 173, 175, 177, 179, 181, 183, 185, 187, 189, 191
-    .short 130, 132, 134, 136, 138, 140, 142, 144, 146, 148, 150, 152, 154, 156, 158, 160
-    .short 162, 164, 166, 168, 170, 172, 174, 176, 178, 180, 182, 184, 186, 188, 190, 192
-    .short 193, 195, 197, 199, 201, 203, 205, 207, 209, 211, 213, 215, 217, 219, 221, 223
-    .short 225, 227, 229, 231, 233, 235, 237, 239, 241, 243, 245, 247, 249, 251, 253, 255
-    .short 194, 196, 198, 200, 202, 204, 206, 208, 210, 212, 214, 216, 218, 220, 222, 224
-    .short 226, 228, 230, 232, 234, 236, 238, 240, 242, 244, 246, 248, 250, 252, 254, 256
-    .short 257, 259, 261, 263, 265, 267, 269, 271, 273, 275, 277, 279, 281, 283, 285, 287
-    .short 289, 291, 293, 295, 297, 299, 301, 303, 305, 307, 309, 311, 313, 315, 317, 319
-    .short 258, 260, 262, 264, 266, 268, 270, 272, 274, 276, 278, 280, 282, 284, 286, 288
-    .short 290, 292, 294, 296, 298, 300, 302, 304, 306, 308, 310, 312, 314, 316, 318, 320
-    .short 321, 323, 325, 327, 329, 331, 333, 335, 337, 339, 341, 343, 345, 347, 349, 351
-    .short 353, 355, 357, 359, 361, 363, 365, 367, 369, 371, 373, 375, 377, 379, 381, 383
-    .short 322, 324, 326, 328, 330, 332, 334, 336, 338, 340, 342, 344, 346, 348, 350, 352
-    .short 354, 356, 358, 360, 362, 364, 366, 368, 370, 372, 374, 376, 378, 380, 382, 384
-    .size tet_1_bits_41824fd3, . - tet_1_bits_41824fd3
-
-    .section .text.tet_x_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_x_from_shares.41824fd3
-    .type tet_x_from_shares.41824fd3, %function
-    .thumb_func
-tet_x_from_shares.41824fd3:
-    .global tet_x_from_shares
-    .type tet_x_from_shares, %function
-    .thumb_func
-tet_x_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_x.layout - (1f + 4))
-    movt layout, #:upper16:(tet_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.from_shares
-    .cfi_endproc
-    .size tet_x_from_shares, . - tet_x_from_shares
-
-    .section .text.tet_x_to_shares, "ax", %progbits
-    .balign 4
-    .global tet_x_to_shares.41824fd3
-    .type tet_x_to_shares.41824fd3, %function
-    .thumb_func
-tet_x_to_shares.41824fd3:
-    .global tet_x_to_shares
-    .type tet_x_to_shares, %function
-    .thumb_func
-tet_x_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(tet_x.layout - (1f + 4))
-    movt layout, #:upper16:(tet_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.to_shares
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
     .size tet_x_to_shares, . - tet_x_to_shares
 
-/* The layout of x. Encode and decode read its table too. */
-    .section .rodata.tet_x.layout, "a", %progbits
+/* wipe of x, y */
+    .section .text.tet_x_wipe, "ax", %progbits
     .balign 4
-tet_x.layout:
-    .word 32, 32, 16    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global tet_2_bits_41824fd3
-    .hidden tet_2_bits_41824fd3
-    .type tet_2_bits_41824fd3, %object
-tet_2_bits_41824fd3:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
-    .short 33, 35, 37, 39, 41, 43, 45, 47, 49, 51, 53, 55, 57, 59, 61, 63
-    .short 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32
-    .short 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62, 64
-    .short 65, 67, 69, 71, 73, 75, 77, 79, 81, 83, 85, 87, 89, 91, 93, 95
-    .short 97, 99, 101, 103, 105, 107, 109, 111, 113, 115, 117, 119, 121, 123, 125, 127
-    .short 66, 68, 70, 72, 74, 76, 78, 80, 82, 84, 86, 88, 90, 92, 94, 96
-    .short 98, 100, 102, 104, 106, 108, 110, 112, 114, 116, 118, 120, 122, 124, 126, 128
-    .size tet_2_bits_41824fd3, . - tet_2_bits_41824fd3
-
-    .section .text.tet_y_from_shares, "ax", %progbits
-    .balign 4
-    .global tet_y_from_shares.41824fd3
-    .type tet_y_from_shares.41824fd3, %function
+    .global tet_y_wipe.fef76c68
+    .type tet_y_wipe.fef76c68, %function
     .thumb_func
-tet_y_from_shares.41824fd3:
-    .global tet_y_from_shares
-    .type tet_y_from_shares, %function
+tet_y_wipe.fef76c68:
+    .global tet_y_wipe
+    .type tet_y_wipe, %function
     .thumb_func
-tet_y_from_shares:
+tet_y_wipe:
+    .global tet_x_wipe.fef76c68
+    .type tet_x_wipe.fef76c68, %function
+    .thumb_func
+tet_x_wipe.fef76c68:
+    .global tet_x_wipe
+    .type tet_x_wipe, %function
+    .thumb_func
+tet_x_wipe:
     .cfi_startproc
-    movw layout, #:lower16:(tet_y.layout - (1f + 4))
-    movt layout, #:upper16:(tet_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.from_shares
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    mov.w r0, #0x0
+    str.w r0, [sp, #0]               /* zeros */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #36]              /* port */
+    str.n r0, [r1, #0]               /* port+0 */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    addw r2, r1, #32                 /* move on */
+    str.n r2, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+tet_x_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
-    .size tet_y_from_shares, . - tet_y_from_shares
+    .size tet_x_wipe, . - tet_x_wipe
 
-    .section .text.tet_y_to_shares, "ax", %progbits
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_key_t_encode.do_inward_aligned, "ax", %progbits
     .balign 4
-    .global tet_y_to_shares.41824fd3
-    .type tet_y_to_shares.41824fd3, %function
+    .type tet_key_t_encode.do_inward_aligned, %function
     .thumb_func
-tet_y_to_shares.41824fd3:
-    .global tet_y_to_shares
-    .type tet_y_to_shares, %function
-    .thumb_func
-tet_y_to_shares:
+tet_key_t_encode.do_inward_aligned:
     .cfi_startproc
-    movw layout, #:lower16:(tet_y.layout - (1f + 4))
-    movt layout, #:upper16:(tet_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w tet_secret.to_shares
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_key_t_encode.aligned2
+    #endif
+    b.w tet_key_t_encode.do_inward
+.Ltet_key_t_encode.aligned2:
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #16       /* one share */
+    mov.w r10, #0x0                  /* clear */
+    movw r10, #0x0
+    movt r10, #0xffff
+    mov.w r9, #0x0                   /* clear */
+    and.w r9, r10, r12
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r2, r9
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r3, r12, lsr #16
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r4, r5, ror #16
+    mov.w r3, #0x0                   /* clear */
+    and.w r3, r10, r12
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r4, r3
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r12, lsr #16
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r6, r7, ror #16
+    mov.w r5, #0x0                   /* clear */
+    and.w r5, r10, r12
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r6, r5
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r12, lsr #16
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r0, #28]              /* argument 0+28 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r8, r5, ror #16
+    mov.w r7, #0x0                   /* clear */
+    and.w r7, r10, r12
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r8, r7
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r5, r12, lsr #16
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, lr, r9, ror #24
+    mov.w r7, #0x0                   /* clear */
+    and r7, r12, #0xff00ff00
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, lr, r7
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r9, r7, ror #8
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r4, ror #24
+    mov.w r7, #0x0                   /* clear */
+    and r7, r9, #0xff00ff00
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r7
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r4, r7, ror #8
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r6, ror #24
+    mov.w r4, #0x0                   /* clear */
+    and r4, r7, #0xff00ff00
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r4
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r6, r4, ror #8
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r8, ror #24
+    mov.w r4, #0x0                   /* clear */
+    and r4, r6, #0xff00ff00
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r4
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r8, r4, ror #8
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r12, r5, ror #28
+    mov.w r4, #0x0                   /* clear */
+    and r4, r8, #0xf0f0f0f0
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r12, r4
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r4, ror #4
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r9, r2, ror #28
+    mov.w r4, #0x0                   /* clear */
+    and r4, r5, #0xf0f0f0f0
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r9, r4
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r4, ror #4
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r7, r3, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r4, #0xf0f0f0f0
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r7, r2
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r2, ror #4
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r6, r10, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r3, #0xf0f0f0f0
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r6, r2
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r2, ror #4
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r8, r12, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r10, #0xcccccccc
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r8, r2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r12, r2, ror #2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r9, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r12, #0xcccccccc
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r2
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r9, r2, ror #2
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r4, r7, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r9, #0xcccccccc
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r4, r2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r7, r2, ror #2
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r6, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r7, #0xcccccccc
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r2
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r6, r2, ror #2
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r8, ror #31
+    mov.w r2, #0x0                   /* clear */
+    and r2, r6, #0xaaaaaaaa
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r2
+    str.w r11, [r1, #0]              /* clear */
+    str.w r6, [r1, #0]               /* argument 1+0 */
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r8, r2, ror #1
+    str.w r11, [r1, #8]              /* clear */
+    str.w r6, [r1, #8]               /* argument 1+8 */
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r12, r5, ror #31
+    mov.w r8, #0x0                   /* clear */
+    and r8, r10, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r8
+    str.w r11, [r1, #16]             /* clear */
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r5, r8, ror #1
+    str.w r11, [r1, #24]             /* clear */
+    str.w r2, [r1, #24]              /* argument 1+24 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r9, r4, ror #31
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r9, r10
+    str.w r11, [r1, #32]             /* clear */
+    str.w r2, [r1, #32]              /* argument 1+32 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r4, r10, ror #1
+    str.w r11, [r1, #40]             /* clear */
+    str.w r2, [r1, #40]              /* argument 1+40 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r7, r3, ror #31
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r7, r10
+    str.w r11, [r1, #48]             /* clear */
+    str.w r2, [r1, #48]              /* argument 1+48 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r3, r10, ror #1
+    str.w r11, [r1, #56]             /* clear */
+    str.w r2, [r1, #56]              /* argument 1+56 */
+    ldr.w pc, [sp, #4]
     .cfi_endproc
-    .size tet_y_to_shares, . - tet_y_to_shares
+    .size tet_key_t_encode.do_inward_aligned, . - tet_key_t_encode.do_inward_aligned
 
-/* The layout of y. Encode and decode read its table too. */
-    .section .rodata.tet_y.layout, "a", %progbits
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.tet_key_t_encode.do_inward, "ax", %progbits
     .balign 4
-tet_y.layout:
-    .word 32, 32, 16    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global tet_3_bits_41824fd3
-    .hidden tet_3_bits_41824fd3
-    .type tet_3_bits_41824fd3, %object
-tet_3_bits_41824fd3:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
-    .short 33, 35, 37, 39, 41, 43, 45, 47, 49, 51, 53, 55, 57, 59, 61, 63
-    .short 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32
-    .short 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62, 64
-    .short 65, 67, 69, 71, 73, 75, 77, 79, 81, 83, 85, 87, 89, 91, 93, 95
-    .short 97, 99, 101, 103, 105, 107, 109, 111, 113, 115, 117, 119, 121, 123, 125, 127
-    .short 66, 68, 70, 72, 74, 76, 78, 80, 82, 84, 86, 88, 90, 92, 94, 96
-    .short 98, 100, 102, 104, 106, 108, 110, 112, 114, 116, 118, 120, 122, 124, 126, 128
-    .size tet_3_bits_41824fd3, . - tet_3_bits_41824fd3
+    .type tet_key_t_encode.do_inward, %function
+    .thumb_func
+tet_key_t_encode.do_inward:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldrb.w r4, [r0, #4]              /* argument 0+4 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #6]              /* argument 0+6 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #1]              /* argument 0+1 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldrb.w r7, [r0, #3]              /* argument 0+3 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldrb.w r8, [r0, #5]              /* argument 0+5 */
+    ldr.w r9, [sp, #0]               /* clear */
+    ldrb.w r9, [r0, #7]              /* argument 0+7 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #8]             /* argument 0+8 */
+    ldr.w r12, [sp, #0]              /* clear */
+    ldrb.w r12, [r0, #10]            /* argument 0+10 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r2, r3, ror #24        /* one share */
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, lr, r4, ror #16
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r3, r5, ror #8
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #24
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r5, r8, ror #16
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r7, r9, ror #8
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r10, r12, ror #24
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldrb.w r3, [r0, #14]             /* argument 0+14 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #9]              /* argument 0+9 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #11]             /* argument 0+11 */
+    ldr.w r7, [sp, #0]               /* clear */
+    ldrb.w r7, [r0, #13]             /* argument 0+13 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #15]            /* argument 0+15 */
+    ldr.w r12, [sp, #0]              /* clear */
+    ldrb.w r12, [r0, #16]            /* argument 0+16 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r9, r2, ror #16
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, lr, r3, ror #8
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r5, r6, ror #24
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r3, r7, ror #16
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r6, r10, ror #8
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #18]             /* argument 0+18 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldrb.w r3, [r0, #20]             /* argument 0+20 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #22]             /* argument 0+22 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #17]             /* argument 0+17 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #19]            /* argument 0+19 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r12, r2, ror #24
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, lr, r3, ror #16
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r5, ror #8
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r6, r10, ror #24
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #21]             /* argument 0+21 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #23]             /* argument 0+23 */
+    ldr.w r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #24]             /* argument 0+24 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #26]            /* argument 0+26 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r12, r2, ror #16
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, lr, r5, ror #8
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r10, ror #24
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #28]             /* argument 0+28 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #30]             /* argument 0+30 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #25]            /* argument 0+25 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r5, r2, ror #16
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, lr, r6, ror #8
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #27]             /* argument 0+27 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #29]             /* argument 0+29 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r10, r2, ror #24
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, lr, r6, ror #16
+    ldr.w r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #31]             /* argument 0+31 */
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r2, ror #8
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r8, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r10, #0xf0f0f0f0
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r8, r2, ror #4
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r7, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r8, #0xf0f0f0f0
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r2
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r7, r2, ror #4
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r12, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r7, #0xf0f0f0f0
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r2
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r2, ror #4
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r6, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r12, #0xf0f0f0f0
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r2
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r2, ror #4
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r4, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r6, #0xcccccccc
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r10, r2
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r2, ror #2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r8, r9, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r4, #0xcccccccc
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r8, r2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r2, ror #2
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r7, r3, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r9, #0xcccccccc
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r7, r2
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r3, r2, ror #2
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r5, ror #30
+    mov.w r2, #0x0                   /* clear */
+    and r2, r3, #0xcccccccc
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r2, ror #2
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r10, ror #31
+    mov.w r2, #0x0                   /* clear */
+    and r2, r5, #0xaaaaaaaa
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r2
+    str.w r11, [r1, #0]              /* clear */
+    str.w r5, [r1, #0]               /* argument 1+0 */
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r10, r2, ror #1
+    str.w r11, [r1, #8]              /* clear */
+    str.w r5, [r1, #8]               /* argument 1+8 */
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r8, ror #31
+    mov.w r6, #0x0                   /* clear */
+    and r6, r10, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r4, r6
+    str.w r11, [r1, #16]             /* clear */
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r8, r6, ror #1
+    str.w r11, [r1, #24]             /* clear */
+    str.w r2, [r1, #24]              /* argument 1+24 */
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7, ror #31
+    mov.w r8, #0x0                   /* clear */
+    and r8, r10, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r9, r8
+    str.w r11, [r1, #32]             /* clear */
+    str.w r2, [r1, #32]              /* argument 1+32 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r7, r8, ror #1
+    str.w r11, [r1, #40]             /* clear */
+    str.w r2, [r1, #40]              /* argument 1+40 */
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r3, r12, ror #31
+    mov.w r9, #0x0                   /* clear */
+    and r9, r10, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r3, r9
+    str.w r11, [r1, #48]             /* clear */
+    str.w r2, [r1, #48]              /* argument 1+48 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r9, ror #1
+    str.w r11, [r1, #56]             /* clear */
+    str.w r2, [r1, #56]              /* argument 1+56 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_encode.do_inward, . - tet_key_t_encode.do_inward
+
+/* sum with row, of 8 word(s) */
+    .section .text.tet_key_t_encode.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type tet_key_t_encode.do_sum_with_row, %function
+    .thumb_func
+tet_key_t_encode.do_sum_with_row:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r1, #0]               /* argument 1+0 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r1, #8]               /* argument 1+8 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r1, #16]              /* argument 1+16 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r1, #24]              /* argument 1+24 */
+    ldr.w r10, [r0, #32]             /* argument 0+32 */
+    ldr.w r12, [r1, #32]             /* argument 1+32 */
+    eor.w lr, r2, r3                 /* sum with row */
+    str.w lr, [r0, #0]               /* argument 0+0 */
+    eor.w r2, r4, r5
+    str.n r2, [r0, #8]               /* argument 0+8 */
+    eor.w r2, r6, r7
+    str.n r2, [r0, #16]              /* argument 0+16 */
+    eor.w r2, r8, r9
+    str.n r2, [r0, #24]              /* argument 0+24 */
+    eor.w r2, r10, r12
+    ldr.n r3, [r0, #40]              /* argument 0+40 */
+    ldr.n r4, [r1, #40]              /* argument 1+40 */
+    ldr.n r5, [r0, #48]              /* argument 0+48 */
+    ldr.n r6, [r1, #48]              /* argument 1+48 */
+    ldr.n r7, [r0, #56]              /* argument 0+56 */
+    ldr.w r8, [r1, #56]              /* argument 1+56 */
+    str.n r2, [r0, #32]              /* argument 0+32 */
+    eor.w r2, r3, r4
+    str.n r2, [r0, #40]              /* argument 0+40 */
+    eor.w r2, r5, r6
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    eor.w r2, r7, r8
+    str.n r2, [r0, #56]              /* argument 0+56 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_encode.do_sum_with_row, . - tet_key_t_encode.do_sum_with_row
+
+/* moves one share of 4 register(s) from a byte string */
+    .section .text.tet_key_t_encode.do_inward_aligned.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_encode.do_inward_aligned.2, %function
+    .thumb_func
+tet_key_t_encode.do_inward_aligned.2:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_key_t_encode.aligned3
+    #endif
+    b.w tet_key_t_encode.do_inward.2
+.Ltet_key_t_encode.aligned3:
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #16       /* one share */
+    movw r0, #0x0
+    movt r0, #0xffff
+    mov.w r10, #0x0                  /* clear */
+    and.w r10, r0, r12
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r10
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r3, r12, lsr #16
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r4, r5, ror #16
+    mov.w r6, #0x0                   /* clear */
+    and.w r6, r0, r7
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r4, r6
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r7, lsr #16
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r8, ror #24
+    mov.w r7, #0x0                   /* clear */
+    and r7, r10, #0xff00ff00
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r7, ror #8
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r12, ror #24
+    mov.w r7, #0x0                   /* clear */
+    and r7, r8, #0xff00ff00
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r7
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r12, r7, ror #8
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r9, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r12, #0xf0f0f0f0
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r7
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7, ror #4
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r6, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r9, #0xf0f0f0f0
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r7
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r6, r7, ror #4
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r12, r10, ror #30
+    mov.w r6, #0x0                   /* clear */
+    and r6, r7, #0xcccccccc
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r12, r6
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r6, ror #2
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r8, ror #30
+    mov.w r6, #0x0                   /* clear */
+    and r6, r10, #0xcccccccc
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r6
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r6, ror #2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r7, r12, ror #31
+    mov.w r6, #0x0                   /* clear */
+    and r6, r8, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r7, r6
+    str.w r11, [r1, #0]              /* clear */
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r6, ror #1
+    str.w r11, [r1, #8]              /* clear */
+    str.w r2, [r1, #8]               /* argument 1+8 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r9, ror #31
+    mov.w r8, #0x0                   /* clear */
+    and r8, r12, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r10, r8
+    str.w r11, [r1, #16]             /* clear */
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r9, r8, ror #1
+    str.w r11, [r1, #24]             /* clear */
+    str.w r2, [r1, #24]              /* argument 1+24 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_encode.do_inward_aligned.2, . - tet_key_t_encode.do_inward_aligned.2
+
+/* moves one share of 4 register(s) from a byte string */
+    .section .text.tet_key_t_encode.do_inward.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_encode.do_inward.2, %function
+    .thumb_func
+tet_key_t_encode.do_inward.2:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldrb.w r4, [r0, #4]              /* argument 0+4 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #6]              /* argument 0+6 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #1]              /* argument 0+1 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldrb.w r7, [r0, #3]              /* argument 0+3 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldrb.w r8, [r0, #5]              /* argument 0+5 */
+    ldr.w r9, [sp, #0]               /* clear */
+    ldrb.w r9, [r0, #7]              /* argument 0+7 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #8]             /* argument 0+8 */
+    ldr.w r12, [sp, #0]              /* clear */
+    ldrb.w r12, [r0, #10]            /* argument 0+10 */
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r2, r3, ror #24        /* one share */
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, lr, r4, ror #16
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r3, r5, ror #8
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #24
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r5, r8, ror #16
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r7, r9, ror #8
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r10, r12, ror #24
+    ldr.n r2, [sp, #0]               /* clear */
+    ldrb.w r2, [r0, #12]             /* argument 0+12 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldrb.w r3, [r0, #14]             /* argument 0+14 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldrb.w r5, [r0, #9]              /* argument 0+9 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldrb.w r6, [r0, #11]             /* argument 0+11 */
+    ldr.w r7, [sp, #0]               /* clear */
+    ldrb.w r7, [r0, #13]             /* argument 0+13 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldrb.w r10, [r0, #15]            /* argument 0+15 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r9, r2, ror #16
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r12, r3, ror #8
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r6, ror #24
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r12, r7, ror #16
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r6, r10, ror #8
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r8, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r10, #0xf0f0f0f0
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r7
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r8, r7, ror #4
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r12, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r8, #0xf0f0f0f0
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r7
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r12, r7, ror #4
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r6, ror #30
+    mov.w r7, #0x0                   /* clear */
+    and r7, r12, #0xcccccccc
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r7
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r6, r7, ror #2
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r9, ror #30
+    mov.w r6, #0x0                   /* clear */
+    and r6, r7, #0xcccccccc
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r6
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r6, ror #2
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r12, r10, ror #31
+    mov.w r6, #0x0                   /* clear */
+    and r6, r9, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r6
+    str.w r11, [r1, #0]              /* clear */
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r10, r6, ror #1
+    str.w r11, [r1, #8]              /* clear */
+    str.w r2, [r1, #8]               /* argument 1+8 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r7, r8, ror #31
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r7, r10
+    str.w r11, [r1, #16]             /* clear */
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r8, r10, ror #1
+    str.w r11, [r1, #24]             /* clear */
+    str.w r2, [r1, #24]              /* argument 1+24 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_encode.do_inward.2, . - tet_key_t_encode.do_inward.2
+
+/* sum with row, of 4 word(s) */
+    .section .text.tet_key_t_encode.do_sum_with_row.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_encode.do_sum_with_row.2, %function
+    .thumb_func
+tet_key_t_encode.do_sum_with_row.2:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r1, #0]               /* argument 1+0 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r1, #8]               /* argument 1+8 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r1, #16]              /* argument 1+16 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r1, #24]              /* argument 1+24 */
+    eor.w r10, r2, r3                /* sum with row */
+    str.w r10, [r0, #0]              /* argument 0+0 */
+    eor.w r12, r4, r5
+    str.w r12, [r0, #8]              /* argument 0+8 */
+    eor.w lr, r6, r7
+    str.w lr, [r0, #16]              /* argument 0+16 */
+    eor.w r2, r8, r9
+    str.w r2, [r0, #24]              /* argument 0+24 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_encode.do_sum_with_row.2, . - tet_key_t_encode.do_sum_with_row.2
+
+/* sum of shares, of 8 word(s) */
+    .section .text.tet_key_t_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_sum_of_shares, %function
+    .thumb_func
+tet_key_t_decode.do_sum_of_shares:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    ldr.w r10, [r0, #32]             /* argument 0+32 */
+    ldr.w r12, [r0, #36]             /* argument 0+36 */
+    eor.w lr, r2, r3                 /* sum of shares */
+    str.w lr, [r1, #0]               /* argument 1+0 */
+    eor.w r2, r4, r5
+    str.n r2, [r1, #8]               /* argument 1+8 */
+    eor.w r2, r6, r7
+    str.n r2, [r1, #16]              /* argument 1+16 */
+    eor.w r2, r8, r9
+    str.n r2, [r1, #24]              /* argument 1+24 */
+    eor.w r2, r10, r12
+    ldr.n r3, [r0, #40]              /* argument 0+40 */
+    ldr.n r4, [r0, #44]              /* argument 0+44 */
+    ldr.n r5, [r0, #48]              /* argument 0+48 */
+    ldr.n r6, [r0, #52]              /* argument 0+52 */
+    ldr.n r7, [r0, #56]              /* argument 0+56 */
+    ldr.w r8, [r0, #60]              /* argument 0+60 */
+    str.n r2, [r1, #32]              /* argument 1+32 */
+    eor.w r2, r3, r4
+    str.n r2, [r1, #40]              /* argument 1+40 */
+    eor.w r2, r5, r6
+    str.n r2, [r1, #48]              /* argument 1+48 */
+    eor.w r2, r7, r8
+    str.n r2, [r1, #56]              /* argument 1+56 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_sum_of_shares, . - tet_key_t_decode.do_sum_of_shares
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_key_t_decode.do_outward_aligned, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_outward_aligned, %function
+    .thumb_func
+tet_key_t_decode.do_outward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_key_t_decode.aligned1
+    #endif
+    b.w tet_key_t_decode.do_outward
+.Ltet_key_t_decode.aligned1:
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r1, #16]              /* argument 1+16 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r1, #24]              /* argument 1+24 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldr.n r6, [r1, #32]              /* argument 1+32 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldr.n r7, [r1, #40]              /* argument 1+40 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldr.w r8, [r1, #48]              /* argument 1+48 */
+    ldr.w r9, [sp, #0]               /* clear */
+    ldr.w r9, [r1, #56]              /* argument 1+56 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #31       /* one share */
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r2, r10
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r3, r10, ror #1
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r5, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r10, #0xaaaaaaaa
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r3
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r3, ror #1
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r5, #0xaaaaaaaa
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r3
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r3, ror #1
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r9, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r7, #0xaaaaaaaa
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r3
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r3, ror #1
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, lr, r12, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r9, #0xcccccccc
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, lr, r3
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r3, ror #2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r4, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r12, #0xcccccccc
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r3
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r3, ror #2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r6, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r4, #0xcccccccc
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r3
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r3, ror #2
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r8, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r6, #0xcccccccc
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r3
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r3, ror #2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r2, ror #28
+    mov.w r3, #0x0                   /* clear */
+    and r3, r8, #0xf0f0f0f0
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r3
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r3, ror #4
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r10, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r3, #0xf0f0f0f0
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r2, ror #4
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r5, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r10, #0xf0f0f0f0
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r2, ror #4
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r5, #0xf0f0f0f0
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r2
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r2, ror #4
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r9, ror #24
+    mov.w r2, #0x0                   /* clear */
+    and r2, r7, #0xff00ff00
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r2, ror #8
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r3, r12, ror #24
+    mov.w r2, #0x0                   /* clear */
+    and r2, r9, #0xff00ff00
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r3, r2
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r2, ror #8
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r4, ror #24
+    mov.w r2, #0x0                   /* clear */
+    and r2, r12, #0xff00ff00
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r2
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r2, ror #8
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r6, ror #24
+    mov.w r2, #0x0                   /* clear */
+    and r2, r4, #0xff00ff00
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r2
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r2, ror #8
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r8, ror #16
+    movw r1, #0x0
+    movt r1, #0xffff
+    mov.w r2, #0x0                   /* clear */
+    and.w r2, r1, r6
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r7, r2
+    str.w r11, [r0, #0]              /* clear */
+    str.w lr, [r0, #0]               /* argument 0+0 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r8, r6, lsr #16
+    str.w r11, [r0, #4]              /* clear */
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r3, ror #16
+    mov.w r7, #0x0                   /* clear */
+    and.w r7, r1, r8
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r9, r7
+    str.w r11, [r0, #8]              /* clear */
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r3, r8, lsr #16
+    str.w r11, [r0, #12]             /* clear */
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r12, r10, ror #16
+    mov.w r8, #0x0                   /* clear */
+    and.w r8, r1, r9
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r8
+    str.w r11, [r0, #16]             /* clear */
+    str.w r2, [r0, #16]              /* argument 0+16 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r10, r9, lsr #16
+    str.w r11, [r0, #20]             /* clear */
+    str.w r2, [r0, #20]              /* argument 0+20 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r4, r5, ror #16
+    mov.w r10, #0x0                  /* clear */
+    and.w r10, r1, r12
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r4, r10
+    str.w r11, [r0, #24]             /* clear */
+    str.w r2, [r0, #24]              /* argument 0+24 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r5, r12, lsr #16
+    str.w r11, [r0, #28]             /* clear */
+    str.w r2, [r0, #28]              /* argument 0+28 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_outward_aligned, . - tet_key_t_decode.do_outward_aligned
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.tet_key_t_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_outward, %function
+    .thumb_func
+tet_key_t_decode.do_outward:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r1, #16]              /* argument 1+16 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r1, #24]              /* argument 1+24 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldr.n r6, [r1, #32]              /* argument 1+32 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldr.n r7, [r1, #40]              /* argument 1+40 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldr.w r8, [r1, #48]              /* argument 1+48 */
+    ldr.w r9, [sp, #0]               /* clear */
+    ldr.w r9, [r1, #56]              /* argument 1+56 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #31       /* one share */
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r2, r10
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r3, r10, ror #1
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r5, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r10, #0xaaaaaaaa
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r3
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r3, ror #1
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r5, #0xaaaaaaaa
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r3
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r3, ror #1
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r9, ror #31
+    mov.w r3, #0x0                   /* clear */
+    and r3, r7, #0xaaaaaaaa
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r3
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r3, ror #1
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, lr, r12, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r9, #0xcccccccc
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, lr, r3
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r3, ror #2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r4, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r12, #0xcccccccc
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r3
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r3, ror #2
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r6, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r4, #0xcccccccc
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r3
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r3, ror #2
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r8, ror #30
+    mov.w r3, #0x0                   /* clear */
+    and r3, r6, #0xcccccccc
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r3
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r8, r3, ror #2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r2, ror #28
+    mov.w r3, #0x0                   /* clear */
+    and r3, r8, #0xf0f0f0f0
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r9, r3
+    strb.w r11, [r0, #0]             /* clear */
+    strb.w r8, [r0, #0]              /* argument 0+0 */
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r3, ror #4
+    strb.w r11, [r0, #1]             /* clear */
+    strb.w r9, [r0, #1]              /* argument 0+1 */
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r10, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r3, #0xf0f0f0f0
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r12, r2
+    strb.w r11, [r0, #8]             /* clear */
+    strb.w r3, [r0, #8]              /* argument 0+8 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r2, ror #4
+    strb.w r11, [r0, #9]             /* clear */
+    strb.w r12, [r0, #9]             /* argument 0+9 */
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r5, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r10, #0xf0f0f0f0
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r4, r2
+    strb.w r11, [r0, #16]            /* clear */
+    strb.w r10, [r0, #16]            /* argument 0+16 */
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r5, r2, ror #4
+    strb.w r11, [r0, #17]            /* clear */
+    strb.w r4, [r0, #17]             /* argument 0+17 */
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r7, ror #28
+    mov.w r2, #0x0                   /* clear */
+    and r2, r5, #0xf0f0f0f0
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r2
+    strb.w r11, [r0, #24]            /* clear */
+    strb.w r5, [r0, #24]             /* argument 0+24 */
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r7, r2, ror #4
+    strb.w r11, [r0, #25]            /* clear */
+    strb.w r6, [r0, #25]             /* argument 0+25 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r8, #8
+    strb.w r11, [r0, #2]             /* clear */
+    strb.w r2, [r0, #2]              /* argument 0+2 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r8, #16
+    strb.w r11, [r0, #4]             /* clear */
+    strb.w r2, [r0, #4]              /* argument 0+4 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r8, #24
+    strb.w r11, [r0, #6]             /* clear */
+    strb.w r2, [r0, #6]              /* argument 0+6 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r9, #8
+    strb.w r11, [r0, #3]             /* clear */
+    strb.w r2, [r0, #3]              /* argument 0+3 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r9, #16
+    strb.w r11, [r0, #5]             /* clear */
+    strb.w r2, [r0, #5]              /* argument 0+5 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r9, #24
+    strb.w r11, [r0, #7]             /* clear */
+    strb.w r2, [r0, #7]              /* argument 0+7 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #8
+    strb.w r11, [r0, #10]            /* clear */
+    strb.w r2, [r0, #10]             /* argument 0+10 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #16
+    strb.w r11, [r0, #12]            /* clear */
+    strb.w r2, [r0, #12]             /* argument 0+12 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #24
+    strb.w r11, [r0, #14]            /* clear */
+    strb.w r2, [r0, #14]             /* argument 0+14 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r12, #8
+    strb.w r11, [r0, #11]            /* clear */
+    strb.w r2, [r0, #11]             /* argument 0+11 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r12, #16
+    strb.w r11, [r0, #13]            /* clear */
+    strb.w r2, [r0, #13]             /* argument 0+13 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r12, #24
+    strb.w r11, [r0, #15]            /* clear */
+    strb.w r2, [r0, #15]             /* argument 0+15 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r10, #8
+    strb.w r11, [r0, #18]            /* clear */
+    strb.w r2, [r0, #18]             /* argument 0+18 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r10, #16
+    strb.w r11, [r0, #20]            /* clear */
+    strb.w r2, [r0, #20]             /* argument 0+20 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r10, #24
+    strb.w r11, [r0, #22]            /* clear */
+    strb.w r2, [r0, #22]             /* argument 0+22 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #8
+    strb.w r11, [r0, #19]            /* clear */
+    strb.w r2, [r0, #19]             /* argument 0+19 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #16
+    strb.w r11, [r0, #21]            /* clear */
+    strb.w r2, [r0, #21]             /* argument 0+21 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #24
+    strb.w r11, [r0, #23]            /* clear */
+    strb.w r2, [r0, #23]             /* argument 0+23 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #8
+    strb.w r11, [r0, #26]            /* clear */
+    strb.w r2, [r0, #26]             /* argument 0+26 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #16
+    strb.w r11, [r0, #28]            /* clear */
+    strb.w r2, [r0, #28]             /* argument 0+28 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #24
+    strb.w r11, [r0, #30]            /* clear */
+    strb.w r2, [r0, #30]             /* argument 0+30 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r6, #8
+    strb.w r11, [r0, #27]            /* clear */
+    strb.w r2, [r0, #27]             /* argument 0+27 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r6, #16
+    strb.w r11, [r0, #29]            /* clear */
+    strb.w r2, [r0, #29]             /* argument 0+29 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r6, #24
+    strb.w r11, [r0, #31]            /* clear */
+    strb.w r2, [r0, #31]             /* argument 0+31 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_outward, . - tet_key_t_decode.do_outward
+
+/* sum of shares, of 4 word(s) */
+    .section .text.tet_key_t_decode.do_sum_of_shares.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_sum_of_shares.2, %function
+    .thumb_func
+tet_key_t_decode.do_sum_of_shares.2:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    eor.w r10, r2, r3                /* sum of shares */
+    str.w r10, [r1, #0]              /* argument 1+0 */
+    eor.w r12, r4, r5
+    str.w r12, [r1, #8]              /* argument 1+8 */
+    eor.w lr, r6, r7
+    str.w lr, [r1, #16]              /* argument 1+16 */
+    eor.w r2, r8, r9
+    str.w r2, [r1, #24]              /* argument 1+24 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_sum_of_shares.2, . - tet_key_t_decode.do_sum_of_shares.2
+
+/* moves one share of 4 register(s) to a byte string */
+    .section .text.tet_key_t_decode.do_outward_aligned.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_outward_aligned.2, %function
+    .thumb_func
+tet_key_t_decode.do_outward_aligned.2:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Ltet_key_t_decode.aligned2
+    #endif
+    b.w tet_key_t_decode.do_outward.2
+.Ltet_key_t_decode.aligned2:
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r1, #16]              /* argument 1+16 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r1, #24]              /* argument 1+24 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #31       /* one share */
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r10
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r3, r10, ror #1
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r4, r5, ror #31
+    mov.w r6, #0x0                   /* clear */
+    and r6, r7, #0xaaaaaaaa
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r4, r6
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r6, ror #1
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r8, ror #30
+    mov.w r7, #0x0                   /* clear */
+    and r7, r10, #0xcccccccc
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r7, ror #2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r12, ror #30
+    mov.w r7, #0x0                   /* clear */
+    and r7, r8, #0xcccccccc
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r7
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r12, r7, ror #2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r9, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r12, #0xf0f0f0f0
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r7
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7, ror #4
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r6, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r9, #0xf0f0f0f0
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r7
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r6, r7, ror #4
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r12, r10, ror #24
+    mov.w r6, #0x0                   /* clear */
+    and r6, r7, #0xff00ff00
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r12, r6
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r6, ror #8
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r8, ror #24
+    mov.w r6, #0x0                   /* clear */
+    and r6, r10, #0xff00ff00
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r6
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r6, ror #8
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r7, r12, ror #16
+    movw r1, #0x0
+    movt r1, #0xffff
+    mov.w r6, #0x0                   /* clear */
+    and.w r6, r1, r8
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r7, r6
+    str.w r11, [r0, #0]              /* clear */
+    str.w r2, [r0, #0]               /* argument 0+0 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r12, r8, lsr #16
+    str.w r11, [r0, #4]              /* clear */
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r9, ror #16
+    mov.w r8, #0x0                   /* clear */
+    and.w r8, r1, r12
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r10, r8
+    str.w r11, [r0, #8]              /* clear */
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r9, r12, lsr #16
+    str.w r11, [r0, #12]             /* clear */
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_outward_aligned.2, . - tet_key_t_decode.do_outward_aligned.2
+
+/* moves one share of 4 register(s) to a byte string */
+    .section .text.tet_key_t_decode.do_outward.2, "ax", %progbits
+    .balign 4
+    .type tet_key_t_decode.do_outward.2, %function
+    .thumb_func
+tet_key_t_decode.do_outward.2:
+    .cfi_startproc
+    str.w lr, [sp, #4]               /* return address 0 */
+    .cfi_offset 14, 4
+    mov.w r11, #0x0                  /* clear */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.n r3, [r1, #8]               /* argument 1+8 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.n r4, [r1, #16]              /* argument 1+16 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r1, #24]              /* argument 1+24 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r2, r3, ror #31       /* one share */
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xaaaaaaaa
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r2, r10
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, r3, r10, ror #1
+    mov.w r7, #0x0                   /* clear */
+    eor.w r7, r4, r5, ror #31
+    mov.w r6, #0x0                   /* clear */
+    and r6, r7, #0xaaaaaaaa
+    mov.w lr, #0x0                   /* clear */
+    eor.w lr, r4, r6
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r5, r6, ror #1
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r8, ror #30
+    mov.w r7, #0x0                   /* clear */
+    and r7, r10, #0xcccccccc
+    mov.w r10, #0x0                  /* clear */
+    eor.w r10, r9, r7
+    mov.w r9, #0x0                   /* clear */
+    eor.w r9, r8, r7, ror #2
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r12, ror #30
+    mov.w r7, #0x0                   /* clear */
+    and r7, r8, #0xcccccccc
+    mov.w r8, #0x0                   /* clear */
+    eor.w r8, lr, r7
+    mov.w r6, #0x0                   /* clear */
+    eor.w r6, r12, r7, ror #2
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r10, r9, ror #28
+    mov.w r7, #0x0                   /* clear */
+    and r7, r12, #0xf0f0f0f0
+    mov.w r2, #0x0                   /* clear */
+    eor.w r2, r10, r7
+    strb.w r11, [r0, #0]             /* clear */
+    strb.w r2, [r0, #0]              /* argument 0+0 */
+    mov.w r3, #0x0                   /* clear */
+    eor.w r3, r9, r7, ror #4
+    strb.w r11, [r0, #1]             /* clear */
+    strb.w r3, [r0, #1]              /* argument 0+1 */
+    mov.w r12, #0x0                  /* clear */
+    eor.w r12, r8, r6, ror #28
+    mov.w r10, #0x0                  /* clear */
+    and r10, r12, #0xf0f0f0f0
+    mov.w r4, #0x0                   /* clear */
+    eor.w r4, r8, r10
+    strb.w r11, [r0, #8]             /* clear */
+    strb.w r4, [r0, #8]              /* argument 0+8 */
+    mov.w r5, #0x0                   /* clear */
+    eor.w r5, r6, r10, ror #4
+    strb.w r11, [r0, #9]             /* clear */
+    strb.w r5, [r0, #9]              /* argument 0+9 */
+    mov.w r6, #0x0                   /* clear */
+    ror.w r6, r2, #8
+    strb.w r11, [r0, #2]             /* clear */
+    strb.w r6, [r0, #2]              /* argument 0+2 */
+    mov.w r6, #0x0                   /* clear */
+    ror.w r6, r2, #16
+    strb.w r11, [r0, #4]             /* clear */
+    strb.w r6, [r0, #4]              /* argument 0+4 */
+    mov.w r6, #0x0                   /* clear */
+    ror.w r6, r2, #24
+    strb.w r11, [r0, #6]             /* clear */
+    strb.w r6, [r0, #6]              /* argument 0+6 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #8
+    strb.w r11, [r0, #3]             /* clear */
+    strb.w r2, [r0, #3]              /* argument 0+3 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #16
+    strb.w r11, [r0, #5]             /* clear */
+    strb.w r2, [r0, #5]              /* argument 0+5 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r3, #24
+    strb.w r11, [r0, #7]             /* clear */
+    strb.w r2, [r0, #7]              /* argument 0+7 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #8
+    strb.w r11, [r0, #10]            /* clear */
+    strb.w r2, [r0, #10]             /* argument 0+10 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #16
+    strb.w r11, [r0, #12]            /* clear */
+    strb.w r2, [r0, #12]             /* argument 0+12 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r4, #24
+    strb.w r11, [r0, #14]            /* clear */
+    strb.w r2, [r0, #14]             /* argument 0+14 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #8
+    strb.w r11, [r0, #11]            /* clear */
+    strb.w r2, [r0, #11]             /* argument 0+11 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #16
+    strb.w r11, [r0, #13]            /* clear */
+    strb.w r2, [r0, #13]             /* argument 0+13 */
+    mov.w r2, #0x0                   /* clear */
+    ror.w r2, r5, #24
+    strb.w r11, [r0, #15]            /* clear */
+    strb.w r2, [r0, #15]             /* argument 0+15 */
+    ldr.w pc, [sp, #4]
+    .cfi_endproc
+    .size tet_key_t_decode.do_outward.2, . - tet_key_t_decode.do_outward.2

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bbp_H_INCLUDED
-#define sbox_bbp_H_INCLUDED 0xe0ca6ea5 /* by this, the build's C files know it */
+#define sbox_bbp_H_INCLUDED 0x08e7e37f /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,36 +21,39 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".e0ca6ea5")
+#define MASKC_SYMBOL(name) __asm__(#name ".08e7e37f")
 #else
 #define MASKC_SYMBOL(name)
 #endif
 
 /* The most words that `refill` is ever asked for. */
-#define SBOX_BBP_MAX_REQUEST_WORDS 113
+#define SBOX_BBP_MAX_REQUEST_WORDS 96
 
 /* secret x: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[32];
 } sbox_bbp_x_t;
-MASKC_MUST_USE int sbox_bbp_x_encode(sbox_bbp_x_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bbp_x_decode(uint8_t *bytes, const sbox_bbp_x_t *port);
+MASKC_MUST_USE int sbox_bbp_x_encode(sbox_bbp_x_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bbp_x_encode);
+void sbox_bbp_x_decode(uint8_t *bytes, const sbox_bbp_x_t *port) MASKC_SYMBOL(sbox_bbp_x_decode);
 MASKC_MUST_USE int sbox_bbp_x_refresh(sbox_bbp_x_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bbp_x_refresh);
 void sbox_bbp_x_from_shares(sbox_bbp_x_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bbp_x_from_shares);
 void sbox_bbp_x_to_shares(uint8_t *shares, const sbox_bbp_x_t *port) MASKC_SYMBOL(sbox_bbp_x_to_shares);
+void sbox_bbp_x_wipe(sbox_bbp_x_t *port) MASKC_SYMBOL(sbox_bbp_x_wipe);
 
 /* secret y: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[32];
 } sbox_bbp_y_t;
-MASKC_MUST_USE int sbox_bbp_y_encode(sbox_bbp_y_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bbp_y_decode(uint8_t *bytes, const sbox_bbp_y_t *port);
+MASKC_MUST_USE int sbox_bbp_y_encode(sbox_bbp_y_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bbp_y_encode);
+void sbox_bbp_y_decode(uint8_t *bytes, const sbox_bbp_y_t *port) MASKC_SYMBOL(sbox_bbp_y_decode);
 MASKC_MUST_USE int sbox_bbp_y_refresh(sbox_bbp_y_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bbp_y_refresh);
 void sbox_bbp_y_from_shares(sbox_bbp_y_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bbp_y_from_shares);
 void sbox_bbp_y_to_shares(uint8_t *shares, const sbox_bbp_y_t *port) MASKC_SYMBOL(sbox_bbp_y_to_shares);
+void sbox_bbp_y_wipe(sbox_bbp_y_t *port) MASKC_SYMBOL(sbox_bbp_y_wipe);
 
 /*
- * 1734 cycles (modelled), 452 random bytes, 264 bytes of stack.
+ * 1652 cycles (modelled), 384 random bytes, 264 bytes of stack.
+ * With x_encode, y_decode: 2095 cycles, 480 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bbp_sbox(

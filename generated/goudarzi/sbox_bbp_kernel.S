@@ -4,7 +4,7 @@
  * Security: order 3 in the register-probing model (proved); order 1 against transitions.
  * sbox_bbp.json has the assumptions.
  *
- * A share holds 16 bit(s) of each of 2 block(s).
+ * A share holds 32 bit(s) of each of 1 block(s).
  * Each share is a register, and the shares of a word lie side by side in memory.
  * Between stretches of straight code every value is in memory: in a port, or in the frame, whose
  * areas are state (between routines), scratch (within one) and spill. A load or store names its
@@ -18,8 +18,6 @@
  *   aes_sbox.mc:61:19 (result): the AND is only NI, and the sum at aes_sbox.mc:62 has related terms
  *   aes_sbox.mc:63:19 (left): its operands descend from one sharing
  *   aes_sbox.mc:63:19 (result): the AND is only NI, and the sum at aes_sbox.mc:64 has related terms
- *   aes_sbox.mc:67:19 (left): its operands descend from one sharing
- *   aes_sbox.mc:67:19 (result): the AND is only NI, and the sum at aes_sbox.mc:68 has related terms
  *   aes_sbox.mc:71:19 (left): its operands descend from one sharing
  *   aes_sbox.mc:71:19 (result): the AND is only NI, and the sum at aes_sbox.mc:72 has related terms
  *   aes_sbox.mc:74:19 (left): its operands descend from one sharing
@@ -45,10 +43,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bbp_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bbp_sbox.e0ca6ea5
-    .type sbox_bbp_sbox.e0ca6ea5, %function
+    .global sbox_bbp_sbox.08e7e37f
+    .type sbox_bbp_sbox.08e7e37f, %function
     .thumb_func
-sbox_bbp_sbox.e0ca6ea5:
+sbox_bbp_sbox.08e7e37f:
     .global sbox_bbp_sbox
     .type sbox_bbp_sbox, %function
     .thumb_func
@@ -78,14 +76,14 @@ sbox_bbp_sbox:
     str.w r7, [sp, #8]               /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 113 random word(s) must be left */
+    /* 96 random word(s) must be left */
     ldr.w r0, [sp, #4]               /* random */
     ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0x1c4
+    mov.w r2, #0x180
     sub.w r1, r1, r0
     cmp.w r1, r2
     bge.w .Lsbox_bbp_sbox.enough1
-    mov.w r1, #0x71
+    mov.w r1, #0x60
     bl sbox_bbp_sbox.refill
 .Lsbox_bbp_sbox.enough1:
     /* sub_planes.1: aes_sbox.mc:12-128 */
@@ -718,379 +716,299 @@ sbox_bbp_sbox:
     eor.w r10, r10, r6
     ldr.w r0, [r8, #192]             /* random+192 */
     ldr.n r1, [sp, #48]              /* spill+4 */
-    ldr.n r2, [sp, #56]              /* spill+12 */
-    ldr.n r3, [sp, #76]              /* spill+32 */
-    ldr.n r4, [sp, #68]              /* spill+24 */
-    ldr.n r5, [sp, #104]             /* spill+60 */
-    ldr.n r6, [sp, #84]              /* spill+40 */
-    ldr.w r7, [sp, #120]             /* spill+76 */
-    ldr.w lr, [sp, #112]             /* spill+68 */
+    ldr.n r2, [sp, #44]              /* spill+0 */
+    ldr.n r3, [sp, #52]              /* spill+8 */
+    ldr.n r4, [sp, #56]              /* spill+12 */
+    ldr.n r5, [sp, #76]              /* spill+32 */
+    ldr.n r6, [sp, #68]              /* spill+24 */
+    ldr.w r7, [sp, #64]              /* spill+20 */
+    ldr.w lr, [sp, #72]              /* spill+28 */
     eor.w r11, r11, r0
     eor.w r10, r10, r0
-    eor.w r0, r2, r12                /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
-    eor.w r1, r1, r12                /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    str.n r1, [sp, #136]             /* spill+92 */
-    eor.w r1, r3, r9                 /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
-    eor.w r2, r4, r9                 /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
-    str.n r2, [sp, #156]             /* spill+112 */
-    eor.w r2, r5, r11                /* aes_sbox.mc:62, share 2: let t49 = t46 ^ t48; */
-    eor.w r3, r6, r11                /* aes_sbox.mc:66, share 2: let t53 = t44 ^ t48; */
-    str.w r3, [sp, #172]             /* spill+128 */
-    eor.w r3, r7, r10                /* aes_sbox.mc:62, share 3: let t49 = t46 ^ t48; */
-    eor.w r4, lr, r10                /* aes_sbox.mc:66, share 3: let t53 = t44 ^ t48; */
-    ldr.w r5, [r8, #196]             /* random+196 */
-    ldr.w r6, [sp, #64]              /* spill+20 */
-    ldr.w r7, [r8, #200]             /* random+200 */
-    ldr.w r9, [sp, #80]              /* spill+36 */
-    ldr.w r10, [r8, #204]            /* random+204 */
-    ldr.w r11, [sp, #108]            /* spill+64 */
-    ldr.w r12, [r8, #208]            /* random+208 */
-    ldr.w lr, [sp, #44]              /* spill+0 */
-    str.w r4, [sp, #176]             /* spill+132 */
-    eor.w r4, lr, r5                 /* aes_sbox.mc:63, isw-refresh: let t50 = t47 & t49; */
-    eor.w r6, r6, r5
-    eor.w r5, r4, r7
-    eor.w r9, r9, r7
-    eor.w r7, r5, r10
-    eor.w r11, r11, r10
-    eor.w r10, r6, r12
-    eor.w r12, r9, r12
-    ldmia.w r8!, {r4, r5, r6, r9, lr} /* random+0 */
-    eor.w r10, r10, r4
-    eor.w r11, r11, r4
-    eor.w r12, r12, r6
-    eor.w r11, r11, r6
-    and.w r6, r7, r3                 /* aes_sbox.mc:63, bbp AND: let t50 = t47 & t49; */
-    eor.w r6, r5, r6
-    str.w r5, [sp, #180]             /* spill+136 */
-    and.w r5, r11, r0
-    eor.w r6, r6, r5
-    and.w r5, r10, r3
-    eor.w r5, r9, r5
-    and.w r4, r11, r1
-    eor.w r5, r5, r4
-    eor.w r6, r6, lr
-    and.w r4, r7, r2
-    eor.w r6, r6, r4
-    and.w r4, r12, r0
-    eor.w r6, r6, r4
-    and.w r4, r7, r0
-    eor.w r6, r4, r6
-    eor.w r5, r5, lr
-    and.w r4, r10, r2
-    eor.w r5, r5, r4
-    and.w r4, r12, r1
-    eor.w r5, r5, r4
-    and.w r4, r10, r1
-    eor.w r5, r4, r5
-    ldr.w r4, [r8, #192]             /* random+212 */
+    eor.w r0, r4, r12                /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
+    eor.w r12, r1, r12               /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
+    eor.w r12, r2, r12, ror #31      /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r4, r0, r3, ror #31
+    str.w r0, [sp, #52]              /* spill+8 */
+    eor.w r0, r5, r9                 /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
+    eor.w r9, r6, r9                 /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
+    eor.w r9, r7, r9, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r7, r0, lr, ror #31
+    ldr.n r1, [sp, #104]             /* spill+60 */
+    ldr.n r2, [sp, #80]              /* spill+36 */
+    ldr.n r3, [sp, #100]             /* spill+56 */
+    ldr.n r5, [sp, #84]              /* spill+40 */
+    ldr.n r6, [sp, #120]             /* spill+76 */
+    ldr.w lr, [sp, #112]             /* spill+68 */
+    str.n r0, [sp, #72]              /* spill+28 */
+    eor.w r0, r1, r11                /* aes_sbox.mc:62, share 2: let t49 = t46 ^ t48; */
+    eor.w r11, r5, r11               /* aes_sbox.mc:66, share 2: let t53 = t44 ^ t48; */
+    eor.w r11, r2, r11, ror #31      /* aes_sbox.mc:63, share 2: let t50 = t47 & t49; */
+    eor.w r5, r0, r3, ror #31
+    ldr.n r1, [sp, #108]             /* spill+64 */
+    ldr.n r2, [sp, #116]             /* spill+72 */
+    ldr.w r3, [r8, #196]             /* random+196 */
+    str.w r0, [sp, #100]             /* spill+56 */
+    eor.w r0, r6, r10                /* aes_sbox.mc:62, share 3: let t49 = t46 ^ t48; */
+    eor.w r10, lr, r10               /* aes_sbox.mc:66, share 3: let t53 = t44 ^ t48; */
+    eor.w r10, r1, r10, ror #31      /* aes_sbox.mc:63, share 3: let t50 = t47 & t49; */
+    eor.w r6, r0, r2, ror #31
+    ldr.w r1, [r8, #200]             /* random+200 */
+    ldr.w r2, [r8, #204]             /* random+204 */
+    ldr.w lr, [r8, #208]             /* random+208 */
+    str.w r0, [sp, #116]             /* spill+72 */
+    eor.w r12, r12, r3               /* aes_sbox.mc:63, isw-refresh: let t50 = t47 & t49; */
+    eor.w r9, r9, r3
+    eor.w r12, r12, r1
+    eor.w r11, r11, r1
+    eor.w r12, r12, lr
+    eor.w r10, r10, lr
+    eor.w r9, r9, r2
+    eor.w r11, r11, r2
+    ldmia.w r8!, {r0, r1, r2, r3, lr} /* random+0 */
+    eor.w r9, r9, r0
+    eor.w r10, r10, r0
+    eor.w r11, r11, r2
+    eor.w r10, r10, r2
+    and.w r2, r12, r6                /* aes_sbox.mc:63, bbp AND: let t50 = t47 & t49; */
+    eor.w r2, r1, r2
+    str.w r1, [sp, #136]             /* spill+92 */
+    and.w r1, r10, r4
+    eor.w r2, r2, r1
+    and.w r1, r9, r6
+    eor.w r1, r3, r1
+    and.w r0, r10, r7
+    eor.w r1, r1, r0
+    eor.w r2, r2, lr
+    and.w r0, r12, r5
+    eor.w r2, r2, r0
+    and.w r0, r11, r4
+    eor.w r2, r2, r0
+    and.w r0, r12, r4
+    eor.w r2, r0, r2
+    eor.w r1, r1, lr
+    and.w r0, r9, r5
+    eor.w r1, r1, r0
+    and.w r0, r11, r7
+    eor.w r1, r1, r0
+    and.w r0, r9, r7
+    eor.w r1, r0, r1
+    ldr.w r0, [r8, #192]             /* random+212 */
     ldr.w lr, [r8, #196]             /* random+216 */
-    str.w r1, [sp, #184]             /* spill+140 */
-    and.w r7, r7, r1
-    eor.w r7, r4, r7
-    and.w r10, r10, r0
-    str.w r0, [sp, #188]             /* spill+144 */
-    eor.w r10, r7, r10
-    eor.w r10, r6, r10
-    eor.w r7, r5, r4
-    and.w r6, r12, r3
-    eor.w r6, lr, r6
-    and.w r5, r11, r2
-    eor.w r6, r6, r5
-    and.w r12, r12, r2
-    str.n r2, [sp, #200]             /* spill+156 */
-    eor.w r12, r12, r6
-    and.w r11, r11, r3
-    ldr.n r0, [sp, #180]             /* spill+136 */
+    and.w r12, r12, r7
+    eor.w r12, r0, r12
+    and.w r9, r9, r4
+    eor.w r12, r12, r9
+    eor.w r12, r2, r12
+    eor.w r9, r1, r0
+    and.w r7, r11, r6
+    eor.w r7, lr, r7
+    and.w r4, r10, r5
+    eor.w r7, r7, r4
+    and.w r11, r11, r5
+    eor.w r11, r11, r7
+    and.w r10, r10, r6
+    eor.w r10, r10, lr
+    eor.w r10, r10, r3
+    ldr.w r0, [sp, #136]             /* spill+92 */
     ldr.w r1, [r8, #200]             /* random+220 */
     ldr.w r2, [r8, #204]             /* random+224 */
-    ldr.w r4, [r8, #208]             /* random+228 */
-    ldr.w r5, [r8, #212]             /* random+232 */
-    ldr.w r6, [r8, #216]             /* random+236 */
-    str.w r3, [sp, #204]             /* spill+160 */
-    eor.w r11, r11, lr
-    eor.w r11, r11, r9
-    eor.w r11, r11, r0
-    eor.w r10, r10, r4               /* aes_sbox.mc:63, isw-refresh: let t50 = t47 & t49; */
-    eor.w r9, r7, r4
-    eor.w r10, r10, r1
-    eor.w r12, r12, r1
-    eor.w r0, r10, r2
-    str.w r0, [sp, #180]             /* spill+136 */
-    eor.w r11, r11, r2
-    eor.w r10, r9, r5
-    eor.w r12, r12, r5
-    eor.w r0, r10, r6
-    ldr.w r1, [r8, #220]             /* random+240 */
-    ldr.w r2, [r8, #224]             /* random+244 */
-    ldr.n r3, [sp, #136]             /* spill+92 */
-    ldr.n r4, [sp, #156]             /* spill+112 */
-    ldr.w r5, [r8, #228]             /* random+248 */
-    ldr.w r7, [sp, #172]             /* spill+128 */
-    ldr.w r9, [r8, #232]             /* random+252 */
-    ldr.w r10, [sp, #176]            /* spill+132 */
-    ldr.w lr, [r8, #236]             /* random+256 */
-    str.n r0, [sp, #208]             /* spill+164 */
-    eor.w r11, r11, r6
-    eor.w r0, r12, r1
-    str.n r0, [sp, #212]             /* spill+168 */
-    eor.w r0, r11, r1
-    ldr.w r1, [r8, #240]             /* random+260 */
-    ldr.w r6, [r8, #244]             /* random+264 */
-    ldr.w r11, [sp, #116]            /* spill+72 */
-    ldr.w r12, [r8, #248]            /* random+268 */
-    str.w r0, [sp, #216]             /* spill+172 */
-    eor.w r3, r3, r2                 /* aes_sbox.mc:67, isw-refresh: let t54 = t53 & t52; */
-    eor.w r4, r4, r2
-    eor.w r3, r3, r5
-    eor.w r7, r7, r5
-    eor.w r5, r3, r9
-    eor.w r10, r10, r9
-    eor.w r9, r4, lr
-    eor.w r7, r7, lr
-    eor.w r9, r9, r1
-    eor.w r10, r10, r1
-    eor.w r7, r7, r12
-    eor.w r12, r10, r12
-    and.w r10, r5, r11               /* aes_sbox.mc:67, bbp AND: let t54 = t53 & t52; */
-    eor.w r10, r6, r10
-    ldr.n r0, [sp, #52]              /* spill+8 */
-    ldr.n r1, [sp, #72]              /* spill+28 */
-    ldr.w r2, [r8, #252]             /* random+272 */
-    ldr.w r3, [sp, #100]             /* spill+56 */
-    ldr.w r4, [r8, #256]             /* random+276 */
-    and.w lr, r12, r0
-    eor.w r10, r10, lr
-    and.w r11, r9, r11
-    eor.w r11, r4, r11
-    and.w lr, r12, r1
-    eor.w r11, r11, lr
-    eor.w r10, r10, r2
-    and.w lr, r5, r3
-    eor.w r10, r10, lr
-    and.w lr, r7, r0
-    eor.w r10, r10, lr
-    and.w lr, r5, r0
-    eor.w r10, lr, r10
-    eor.w r11, r11, r2
-    and.w r2, r9, r3
-    eor.w r11, r11, r2
-    and.w r2, r7, r1
-    eor.w r11, r11, r2
-    and.w r2, r9, r1
-    eor.w r11, r2, r11
-    ldr.w r2, [r8, #260]             /* random+280 */
-    ldr.w lr, [r8, #264]             /* random+284 */
-    and.w r5, r5, r1
-    eor.w r5, r2, r5
-    and.w r9, r9, r0
-    eor.w r9, r5, r9
-    eor.w r10, r10, r9
-    eor.w r11, r11, r2
-    ldr.w r0, [sp, #116]             /* spill+72 */
-    ldr.w r1, [r8, #268]             /* random+288 */
-    ldr.w r2, [r8, #272]             /* random+292 */
-    and.w r9, r7, r0
-    eor.w r9, lr, r9
-    and.w r5, r12, r3
-    eor.w r9, r9, r5
-    and.w r7, r7, r3
-    eor.w r9, r7, r9
-    and.w r12, r12, r0
-    eor.w r12, r12, lr
-    eor.w r12, r12, r4
-    eor.w r12, r12, r6
-    eor.w r10, r10, r2               /* aes_sbox.mc:67, isw-refresh: let t54 = t53 & t52; */
-    eor.w r11, r11, r2
-    eor.w r10, r10, r1
-    eor.w r9, r9, r1
-    ldr.w r0, [r8, #276]             /* random+296 */
-    ldr.w r1, [r8, #280]             /* random+300 */
-    ldr.w r2, [r8, #284]             /* random+304 */
-    ldr.n r3, [sp, #180]             /* spill+136 */
-    ldr.n r4, [sp, #48]              /* spill+4 */
-    ldr.n r5, [sp, #56]              /* spill+12 */
-    ldr.n r6, [sp, #144]             /* spill+100 */
-    ldr.w r7, [r8, #288]             /* random+308 */
-    ldr.w lr, [sp, #188]             /* spill+144 */
+    ldr.w r3, [r8, #208]             /* random+228 */
+    ldr.w r4, [r8, #212]             /* random+232 */
+    ldr.w r5, [r8, #216]             /* random+236 */
+    ldr.n r6, [sp, #48]              /* spill+4 */
+    ldr.n r7, [sp, #56]              /* spill+12 */
+    ldr.w lr, [r8, #220]             /* random+240 */
     eor.w r10, r10, r0
-    eor.w r12, r12, r0
-    eor.w r11, r11, r7
-    eor.w r9, r9, r7
-    eor.w r11, r11, r1
+    eor.w r12, r12, lr               /* aes_sbox.mc:63, isw-refresh: let t50 = t47 & t49; */
+    eor.w r9, r9, lr
     eor.w r12, r12, r1
-    eor.w r9, r9, r2
+    eor.w r11, r11, r1
     eor.w r12, r12, r2
-    eor.w r0, r3, r4                 /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
-    eor.w r1, r10, r5                /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
-    eor.w r2, r6, r1                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
+    eor.w r10, r10, r2
+    eor.w r9, r9, r3
+    eor.w r11, r11, r3
+    eor.w r9, r9, r4
+    eor.w r10, r10, r4
+    eor.w r11, r11, r5
+    eor.w r10, r10, r5
+    and r5, r12, #0x1                /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r0, r5, r6                 /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
+    and r12, r12, #0x2               /* aes_sbox.mc:67, share 0: let t54 = t53 & t52; */
+    eor.w r1, r7, r12, ror #1        /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
+    ldr.n r2, [sp, #144]             /* spill+100 */
+    ldr.n r3, [sp, #52]              /* spill+8 */
+    ldr.n r4, [sp, #88]              /* spill+44 */
+    ldr.n r5, [sp, #68]              /* spill+24 */
+    ldr.n r6, [sp, #76]              /* spill+32 */
+    ldr.w r12, [sp, #140]            /* spill+96 */
+    ldr.w lr, [sp, #72]              /* spill+28 */
+    str.n r0, [sp, #56]              /* spill+12 */
+    eor.w r2, r2, r1                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
     str.w r2, [sp, #48]              /* spill+4 */
-    eor.w r10, lr, r1                /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
+    eor.w r3, r3, r1                 /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
     eor.w r2, r0, r1                 /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
-    eor.w r7, r5, r0, ror #22        /* aes_sbox.mc:71, share 0: let t58 = t46 & t57; */
+    eor.w r7, r7, r0, ror #22        /* aes_sbox.mc:71, share 0: let t58 = t46 & t57; */
     eor.w r7, r7, r0, ror #28
-    str.n r0, [sp, #52]              /* spill+8 */
     eor.w r7, r7, r1, ror #24
     eor.w r7, r7, r1, ror #30
-    str.n r1, [sp, #56]              /* spill+12 */
+    str.n r1, [sp, #136]             /* spill+92 */
     eor.w r7, r7, r2, ror #20
     eor.w r7, r7, r2, ror #26
-    ldr.n r0, [sp, #88]              /* spill+44 */
-    ldr.n r1, [sp, #68]              /* spill+24 */
-    ldr.n r3, [sp, #76]              /* spill+32 */
-    ldr.n r4, [sp, #140]             /* spill+96 */
-    ldr.n r5, [sp, #208]             /* spill+164 */
-    ldr.n r6, [sp, #184]             /* spill+140 */
-    ldr.w lr, [sp, #124]             /* spill+80 */
-    str.w r2, [sp, #72]              /* spill+28 */
-    eor.w r10, r0, r10, ror #2
-    eor.w r0, r5, r1                 /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
-    eor.w r1, r11, r3                /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
-    eor.w r2, r4, r1                 /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
+    str.n r2, [sp, #144]             /* spill+100 */
+    eor.w r4, r4, r3, ror #2
+    and r3, r9, #0x1                 /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r0, r3, r5                 /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
+    and r9, r9, #0x2                 /* aes_sbox.mc:67, share 1: let t54 = t53 & t52; */
+    eor.w r1, r6, r9, ror #1         /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
+    eor.w r2, r12, r1                /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
     str.w r2, [sp, #68]              /* spill+24 */
-    eor.w r11, r6, r1                /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
+    eor.w r12, lr, r1                /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
     eor.w r2, r0, r1                 /* aes_sbox.mc:77, share 1: let t64 = t51 ^ t55; */
-    eor.w r6, r3, r0, ror #22        /* aes_sbox.mc:71, share 1: let t58 = t46 & t57; */
-    eor.w r6, r6, r0, ror #28
+    eor.w r9, r6, r0, ror #22        /* aes_sbox.mc:71, share 1: let t58 = t46 & t57; */
+    eor.w r9, r9, r0, ror #28
     str.n r0, [sp, #76]              /* spill+32 */
-    eor.w r6, r6, r1, ror #24
-    eor.w r6, r6, r1, ror #30
+    eor.w r9, r9, r1, ror #24
+    eor.w r9, r9, r1, ror #30
     str.n r1, [sp, #88]              /* spill+44 */
-    eor.w r6, r6, r2, ror #20
-    eor.w r6, r6, r2, ror #26
-    ldr.n r0, [sp, #212]             /* spill+168 */
+    eor.w r9, r9, r2, ror #20
+    eor.w r9, r9, r2, ror #26
+    ldr.n r0, [sp, #124]             /* spill+80 */
     ldr.n r1, [sp, #104]             /* spill+60 */
     ldr.n r3, [sp, #148]             /* spill+104 */
-    ldr.n r4, [sp, #84]              /* spill+40 */
-    ldr.n r5, [sp, #200]             /* spill+156 */
-    str.n r2, [sp, #100]             /* spill+56 */
-    eor.w r11, lr, r11, ror #2
-    eor.w r0, r0, r4                 /* aes_sbox.mc:64, share 2: let t51 = t50 ^ t44; */
-    eor.w r2, r9, r1                 /* aes_sbox.mc:68, share 2: let t55 = t54 ^ t46; */
+    ldr.n r5, [sp, #84]              /* spill+40 */
+    ldr.n r6, [sp, #100]             /* spill+56 */
+    ldr.w lr, [sp, #160]             /* spill+116 */
+    str.n r2, [sp, #140]             /* spill+96 */
+    eor.w r12, r0, r12, ror #2
+    and r2, r11, #0x1                /* aes_sbox.mc:63, share 2: let t50 = t47 & t49; */
+    eor.w r0, r2, r5                 /* aes_sbox.mc:64, share 2: let t51 = t50 ^ t44; */
+    and r11, r11, #0x2               /* aes_sbox.mc:67, share 2: let t54 = t53 & t52; */
+    eor.w r2, r1, r11, ror #1        /* aes_sbox.mc:68, share 2: let t55 = t54 ^ t46; */
     eor.w r3, r3, r2                 /* aes_sbox.mc:69, share 2: let t56 = t45 ^ t55; */
     str.w r3, [sp, #84]              /* spill+40 */
-    eor.w r9, r5, r2                 /* aes_sbox.mc:70, share 2: let t57 = t49 ^ t55; */
+    eor.w r11, r6, r2                /* aes_sbox.mc:70, share 2: let t57 = t49 ^ t55; */
     eor.w r3, r0, r2                 /* aes_sbox.mc:77, share 2: let t64 = t51 ^ t55; */
-    eor.w r5, r1, r0, ror #22        /* aes_sbox.mc:71, share 2: let t58 = t46 & t57; */
-    eor.w r5, r5, r0, ror #28
+    eor.w r6, r1, r0, ror #22        /* aes_sbox.mc:71, share 2: let t58 = t46 & t57; */
+    eor.w r6, r6, r0, ror #28
     str.n r0, [sp, #104]             /* spill+60 */
-    eor.w r5, r5, r2, ror #24
-    eor.w r5, r5, r2, ror #30
-    str.n r2, [sp, #116]             /* spill+72 */
-    eor.w r5, r5, r3, ror #20
-    eor.w r5, r5, r3, ror #26
-    ldr.n r0, [sp, #160]             /* spill+116 */
-    ldr.n r1, [sp, #112]             /* spill+68 */
+    eor.w r6, r6, r2, ror #24
+    eor.w r6, r6, r2, ror #30
+    str.n r2, [sp, #124]             /* spill+80 */
+    eor.w r6, r6, r3, ror #20
+    eor.w r6, r6, r3, ror #26
+    ldr.n r0, [sp, #112]             /* spill+68 */
+    ldr.n r1, [sp, #152]             /* spill+108 */
     ldr.n r2, [sp, #120]             /* spill+76 */
-    ldr.n r4, [sp, #152]             /* spill+108 */
-    ldr.w lr, [sp, #216]             /* spill+172 */
-    str.w r3, [sp, #124]             /* spill+80 */
-    eor.w r9, r0, r9, ror #2
-    eor.w r0, lr, r1                 /* aes_sbox.mc:64, share 3: let t51 = t50 ^ t44; */
-    eor.w r1, r12, r2                /* aes_sbox.mc:68, share 3: let t55 = t54 ^ t46; */
-    eor.w r3, r4, r1                 /* aes_sbox.mc:69, share 3: let t56 = t45 ^ t55; */
-    ldr.n r4, [sp, #204]             /* spill+160 */
-    ldr.w r12, [sp, #192]            /* spill+148 */
-    ldr.w lr, [r8, #292]             /* random+312 */
-    str.n r3, [sp, #112]             /* spill+68 */
-    eor.w r4, r4, r1                 /* aes_sbox.mc:70, share 3: let t57 = t49 ^ t55; */
-    eor.w r3, r0, r1                 /* aes_sbox.mc:77, share 3: let t64 = t51 ^ t55; */
-    eor.w r2, r2, r0, ror #22        /* aes_sbox.mc:71, share 3: let t58 = t46 & t57; */
-    eor.w r2, r2, r0, ror #28
+    ldr.n r5, [sp, #116]             /* spill+72 */
+    str.w r3, [sp, #148]             /* spill+104 */
+    eor.w r11, lr, r11, ror #2
+    and r3, r10, #0x1                /* aes_sbox.mc:63, share 3: let t50 = t47 & t49; */
+    eor.w r0, r3, r0                 /* aes_sbox.mc:64, share 3: let t51 = t50 ^ t44; */
+    and r10, r10, #0x2               /* aes_sbox.mc:67, share 3: let t54 = t53 & t52; */
+    eor.w r3, r2, r10, ror #1        /* aes_sbox.mc:68, share 3: let t55 = t54 ^ t46; */
+    eor.w r1, r1, r3                 /* aes_sbox.mc:69, share 3: let t56 = t45 ^ t55; */
+    str.w r1, [sp, #112]             /* spill+68 */
+    eor.w r10, r5, r3                /* aes_sbox.mc:70, share 3: let t57 = t49 ^ t55; */
+    eor.w r1, r0, r3                 /* aes_sbox.mc:77, share 3: let t64 = t51 ^ t55; */
+    eor.w r5, r2, r0, ror #22        /* aes_sbox.mc:71, share 3: let t58 = t46 & t57; */
+    eor.w r5, r5, r0, ror #28
     str.n r0, [sp, #120]             /* spill+76 */
-    eor.w r2, r2, r1, ror #24
-    eor.w r2, r2, r1, ror #30
-    str.n r1, [sp, #136]             /* spill+92 */
-    eor.w r2, r2, r3, ror #20
-    eor.w r2, r2, r3, ror #26
-    ldr.w r0, [r8, #296]             /* random+316 */
-    ldr.w r1, [r8, #300]             /* random+320 */
-    str.w r3, [sp, #140]             /* spill+96 */
-    eor.w r12, r12, r4, ror #2
+    eor.w r5, r5, r3, ror #24
+    eor.w r5, r5, r3, ror #30
+    str.n r3, [sp, #152]             /* spill+108 */
+    eor.w r5, r5, r1, ror #20
+    eor.w r5, r5, r1, ror #26
+    ldr.w r0, [sp, #192]             /* spill+148 */
+    ldr.w r2, [r8, #224]             /* random+244 */
+    ldr.w r3, [r8, #228]             /* random+248 */
+    ldr.w lr, [r8, #232]             /* random+252 */
+    str.w r1, [sp, #156]             /* spill+112 */
+    eor.w r10, r0, r10, ror #2
     eor.w r7, r7, lr                 /* aes_sbox.mc:71, isw-refresh: let t58 = t46 & t57; */
-    eor.w r6, r6, lr
-    eor.w r7, r7, r0
-    eor.w r5, r5, r0
-    eor.w r7, r7, r1
-    eor.w r4, r2, r1
+    eor.w r9, r9, lr
+    eor.w r7, r7, r2
+    eor.w r6, r6, r2
+    eor.w r7, r7, r3
+    eor.w r5, r5, r3
     ldmia.w r8!, {r0, r1, r2, r3, lr} /* random+20 */
+    eor.w r9, r9, r0
     eor.w r6, r6, r0
-    eor.w r5, r5, r0
-    eor.w r6, r6, r3
-    eor.w r4, r4, r3
+    eor.w r9, r9, r3
+    eor.w r5, r5, r3
+    eor.w r6, r6, r1
     eor.w r5, r5, r1
-    eor.w r4, r4, r1
-    and.w r3, r7, r12, ror #30       /* aes_sbox.mc:71, bbp AND: let t58 = t46 & t57; */
+    and.w r3, r7, r10, ror #30       /* aes_sbox.mc:71, bbp AND: let t58 = t46 & t57; */
     eor.w r3, r2, r3
-    ldr.w r0, [r8, #284]             /* random+324 */
-    str.w r2, [sp, #144]             /* spill+100 */
-    and.w r2, r4, r10, ror #30
+    ldr.w r0, [r8, #216]             /* random+256 */
+    str.w r2, [sp, #160]             /* spill+116 */
+    and.w r2, r5, r4, ror #30
     eor.w r3, r3, r2
-    and.w r2, r6, r12, ror #30
+    and.w r2, r9, r10, ror #30
     eor.w r2, lr, r2
-    and.w r1, r4, r11, ror #30
+    and.w r1, r5, r12, ror #30
     eor.w r2, r2, r1
     eor.w r3, r3, r0
-    and.w r1, r7, r9, ror #30
+    and.w r1, r7, r11, ror #30
     eor.w r3, r3, r1
-    and.w r1, r5, r10, ror #30
+    and.w r1, r6, r4, ror #30
     eor.w r3, r3, r1
-    and.w r1, r7, r10, ror #30
+    and.w r1, r7, r4, ror #30
     eor.w r3, r1, r3
     eor.w r2, r2, r0
-    and.w r1, r6, r9, ror #30
+    and.w r1, r9, r11, ror #30
     eor.w r2, r2, r1
-    and.w r1, r5, r11, ror #30
+    and.w r1, r6, r12, ror #30
     eor.w r2, r2, r1
-    and.w r1, r6, r11, ror #30
+    and.w r1, r9, r12, ror #30
     eor.w r2, r1, r2
-    ldr.w r0, [r8, #288]             /* random+328 */
-    ldr.w r1, [r8, #292]             /* random+332 */
-    and.w r11, r7, r11, ror #30
-    eor.w r11, r0, r11
-    and.w r10, r6, r10, ror #30
-    eor.w r11, r11, r10
-    eor.w r11, r3, r11
-    eor.w r10, r2, r0
-    and.w r7, r5, r12, ror #30
+    ldr.w r0, [r8, #220]             /* random+260 */
+    ldr.w r1, [r8, #224]             /* random+264 */
+    and.w r12, r7, r12, ror #30
+    eor.w r12, r0, r12
+    and.w r9, r9, r4, ror #30
+    eor.w r12, r12, r9
+    eor.w r12, r3, r12
+    eor.w r9, r2, r0
+    and.w r7, r6, r10, ror #30
     eor.w r7, r1, r7
-    and.w r6, r4, r9, ror #30
-    eor.w r7, r7, r6
-    and.w r9, r5, r9, ror #30
-    eor.w r9, r9, r7
-    and.w r12, r4, r12, ror #30
-    eor.w r12, r12, r1
-    eor.w r12, r12, lr
-    ldr.w r0, [sp, #144]             /* spill+100 */
-    ldr.w r1, [r8, #296]             /* random+336 */
-    ldr.w r2, [r8, #300]             /* random+340 */
-    ldr.w r3, [r8, #304]             /* random+344 */
-    ldr.w r4, [r8, #308]             /* random+348 */
-    ldr.w r5, [r8, #312]             /* random+352 */
-    ldr.n r6, [sp, #48]              /* spill+4 */
-    ldr.n r7, [sp, #188]             /* spill+144 */
-    ldr.w lr, [r8, #316]             /* random+356 */
-    eor.w r12, r12, r0
-    eor.w r11, r11, lr               /* aes_sbox.mc:71, isw-refresh: let t58 = t46 & t57; */
+    and.w r4, r5, r11, ror #30
+    eor.w r7, r7, r4
+    and.w r11, r6, r11, ror #30
+    eor.w r11, r11, r7
+    and.w r10, r5, r10, ror #30
+    eor.w r10, r10, r1
     eor.w r10, r10, lr
+    ldr.w r0, [sp, #160]             /* spill+116 */
+    ldr.w r1, [r8, #228]             /* random+268 */
+    ldr.w r2, [r8, #232]             /* random+272 */
+    ldr.w r3, [r8, #236]             /* random+276 */
+    ldr.w r4, [r8, #240]             /* random+280 */
+    ldr.w r5, [r8, #244]             /* random+284 */
+    ldr.n r6, [sp, #48]              /* spill+4 */
+    ldr.n r7, [sp, #52]              /* spill+8 */
+    ldr.w lr, [r8, #248]             /* random+288 */
+    eor.w r10, r10, r0
+    eor.w r12, r12, lr               /* aes_sbox.mc:71, isw-refresh: let t58 = t46 & t57; */
+    eor.w r9, r9, lr
+    eor.w r12, r12, r1
     eor.w r11, r11, r1
-    eor.w r9, r9, r1
-    eor.w r11, r11, r2
     eor.w r12, r12, r2
-    eor.w r10, r10, r3
+    eor.w r10, r10, r2
     eor.w r9, r9, r3
+    eor.w r11, r11, r3
+    eor.w r9, r9, r4
     eor.w r10, r10, r4
-    eor.w r12, r12, r4
-    eor.w r9, r9, r5
-    eor.w r12, r12, r5
-    and r5, r11, #0x3                /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
+    eor.w r11, r11, r5
+    eor.w r10, r10, r5
+    and r5, r12, #0x3                /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
     eor.w r0, r5, r6
     eor.w r7, r7, r5                 /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
-    ldr.n r1, [sp, #56]              /* spill+12 */
-    ldr.n r2, [sp, #52]              /* spill+8 */
+    ldr.n r1, [sp, #136]             /* spill+92 */
+    ldr.n r2, [sp, #56]              /* spill+12 */
     ldr.n r3, [sp, #92]              /* spill+48 */
     ldr.n r4, [sp, #68]              /* spill+24 */
-    ldr.n r5, [sp, #184]             /* spill+140 */
+    ldr.n r5, [sp, #72]              /* spill+28 */
     ldr.n r6, [sp, #88]              /* spill+44 */
     ldr.w lr, [sp, #76]              /* spill+32 */
     eor.w r1, r1, r0                 /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
@@ -1100,98 +1018,98 @@ sbox_bbp_sbox:
     eor.w r2, r2, r1, ror #26
     eor.w r2, r2, r1, ror #30
     eor.w r7, r3, r7, ror #6
-    and r0, r11, #0xc                /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #56]              /* spill+12 */
-    and r0, r11, #0x3000             /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    and r0, r12, #0xc                /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #52]              /* spill+8 */
+    and r0, r12, #0x3000             /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
     str.n r0, [sp, #92]              /* spill+48 */
-    and r0, r11, #0x30               /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    str.n r0, [sp, #144]             /* spill+100 */
-    and r0, r11, #0xc0               /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
-    str.n r0, [sp, #148]             /* spill+104 */
-    and r0, r11, #0xc00              /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    str.n r0, [sp, #152]             /* spill+108 */
-    and r0, r11, #0x300              /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
-    str.n r0, [sp, #156]             /* spill+112 */
-    and r11, r10, #0x3               /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
-    eor.w r0, r11, r4
-    eor.w r11, r5, r11               /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
+    and r0, r12, #0x30               /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    str.n r0, [sp, #136]             /* spill+92 */
+    and r0, r12, #0xc0               /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
+    str.n r0, [sp, #160]             /* spill+116 */
+    and r0, r12, #0xc00              /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
+    str.n r0, [sp, #172]             /* spill+128 */
+    and r0, r12, #0x300              /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    str.n r0, [sp, #176]             /* spill+132 */
+    and r12, r9, #0x3                /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
+    eor.w r0, r12, r4
+    eor.w r12, r5, r12               /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
     eor.w r6, r6, r0                 /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
     eor.w r5, lr, r0, ror #24        /* aes_sbox.mc:74, share 1: let t61 = t51 & t60; */
     eor.w r5, r5, r0, ror #28
     ldr.n r1, [sp, #128]             /* spill+84 */
     ldr.n r3, [sp, #84]              /* spill+40 */
-    ldr.n r4, [sp, #200]             /* spill+156 */
-    ldr.w lr, [sp, #116]             /* spill+72 */
+    ldr.n r4, [sp, #100]             /* spill+56 */
+    ldr.w lr, [sp, #124]             /* spill+80 */
     str.n r0, [sp, #68]              /* spill+24 */
     eor.w r5, r5, r6, ror #26
     eor.w r6, r5, r6, ror #30
-    eor.w r11, r1, r11, ror #6
-    and r0, r10, #0xc                /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    eor.w r12, r1, r12, ror #6
+    and r0, r9, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #72]              /* spill+28 */
+    and r0, r9, #0x3000              /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     str.n r0, [sp, #88]              /* spill+44 */
-    and r0, r10, #0x3000             /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
+    and r0, r9, #0x30                /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
     str.n r0, [sp, #128]             /* spill+84 */
-    and r0, r10, #0x30               /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    str.n r0, [sp, #160]             /* spill+116 */
-    and r0, r10, #0xc0               /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
-    str.n r0, [sp, #172]             /* spill+128 */
-    and r0, r10, #0xc00              /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
-    str.n r0, [sp, #176]             /* spill+132 */
-    and r0, r10, #0x300              /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
+    and r0, r9, #0xc0                /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
+    str.n r0, [sp, #180]             /* spill+136 */
+    and r0, r9, #0xc00               /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
+    str.n r0, [sp, #184]             /* spill+140 */
+    and r0, r9, #0x300               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
     ldr.n r1, [sp, #104]             /* spill+60 */
     ldr.n r5, [sp, #164]             /* spill+120 */
-    str.n r0, [sp, #180]             /* spill+136 */
-    and r10, r9, #0x3                /* aes_sbox.mc:72, share 2: let t59 = t58 ^ t56; */
-    eor.w r0, r10, r3
-    eor.w r10, r4, r10               /* aes_sbox.mc:73, share 2: let t60 = t49 ^ t58; */
+    str.n r0, [sp, #188]             /* spill+144 */
+    and r9, r11, #0x3                /* aes_sbox.mc:72, share 2: let t59 = t58 ^ t56; */
+    eor.w r0, r9, r3
+    eor.w r9, r4, r9                 /* aes_sbox.mc:73, share 2: let t60 = t49 ^ t58; */
     eor.w r4, lr, r0                 /* aes_sbox.mc:79, share 2: let t66 = t55 ^ t59; */
     eor.w r3, r1, r0, ror #24        /* aes_sbox.mc:74, share 2: let t61 = t51 & t60; */
     eor.w r3, r3, r0, ror #28
     str.w r0, [sp, #84]              /* spill+40 */
     eor.w r3, r3, r4, ror #26
     eor.w r4, r3, r4, ror #30
-    eor.w r10, r5, r10, ror #6
-    and r0, r9, #0xc                 /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #116]             /* spill+72 */
-    and r0, r9, #0x3000              /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
+    eor.w r9, r5, r9, ror #6
+    and r0, r11, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #100]             /* spill+56 */
+    and r0, r11, #0x3000             /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
+    str.n r0, [sp, #124]             /* spill+80 */
+    and r0, r11, #0x30               /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
     str.n r0, [sp, #164]             /* spill+120 */
-    and r0, r9, #0x30                /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
-    str.n r0, [sp, #184]             /* spill+140 */
-    and r0, r9, #0xc0                /* aes_sbox.mc:116, share 2: let t100 = t74 ^ t93; */
-    str.n r0, [sp, #188]             /* spill+144 */
-    and r0, r9, #0xc00               /* aes_sbox.mc:117, share 2: let t101 = t82 ^ t95; */
+    and r0, r11, #0xc0               /* aes_sbox.mc:116, share 2: let t100 = t74 ^ t93; */
     str.n r0, [sp, #192]             /* spill+148 */
-    and r0, r9, #0x300               /* aes_sbox.mc:121, share 2: let t104 = t87 ^ t79; */
+    and r0, r11, #0xc00              /* aes_sbox.mc:117, share 2: let t101 = t82 ^ t95; */
+    str.n r0, [sp, #200]             /* spill+156 */
+    and r0, r11, #0x300              /* aes_sbox.mc:121, share 2: let t104 = t87 ^ t79; */
     ldr.n r1, [sp, #112]             /* spill+68 */
-    ldr.n r3, [sp, #136]             /* spill+92 */
+    ldr.n r3, [sp, #152]             /* spill+108 */
     ldr.n r5, [sp, #120]             /* spill+76 */
-    ldr.w r9, [sp, #204]             /* spill+160 */
+    ldr.w r11, [sp, #116]            /* spill+72 */
     ldr.w lr, [sp, #196]             /* spill+152 */
-    str.w r0, [sp, #200]             /* spill+156 */
-    and r0, r12, #0x3                /* aes_sbox.mc:72, share 3: let t59 = t58 ^ t56; */
+    str.w r0, [sp, #204]             /* spill+160 */
+    and r0, r10, #0x3                /* aes_sbox.mc:72, share 3: let t59 = t58 ^ t56; */
     eor.w r1, r0, r1
-    eor.w r9, r9, r0                 /* aes_sbox.mc:73, share 3: let t60 = t49 ^ t58; */
+    eor.w r11, r11, r0               /* aes_sbox.mc:73, share 3: let t60 = t49 ^ t58; */
     eor.w r3, r3, r1                 /* aes_sbox.mc:79, share 3: let t66 = t55 ^ t59; */
     eor.w r5, r5, r1, ror #24        /* aes_sbox.mc:74, share 3: let t61 = t51 & t60; */
     eor.w r5, r5, r1, ror #28
     str.w r1, [sp, #112]             /* spill+68 */
     eor.w r5, r5, r3, ror #26
     eor.w r5, r5, r3, ror #30
-    eor.w r9, lr, r9, ror #6
-    and r0, r12, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #136]             /* spill+92 */
-    and r0, r12, #0x3000             /* aes_sbox.mc:101, share 3: let t86 = t83 ^ t84; */
+    eor.w r11, lr, r11, ror #6
+    and r0, r10, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #116]             /* spill+72 */
+    and r0, r10, #0x3000             /* aes_sbox.mc:101, share 3: let t86 = t83 ^ t84; */
+    str.n r0, [sp, #152]             /* spill+108 */
+    and r0, r10, #0x30               /* aes_sbox.mc:112, share 3: let t97 = t71 ^ t73; */
     str.n r0, [sp, #196]             /* spill+152 */
-    and r0, r12, #0x30               /* aes_sbox.mc:112, share 3: let t97 = t71 ^ t73; */
-    str.n r0, [sp, #204]             /* spill+160 */
-    and r0, r12, #0xc0               /* aes_sbox.mc:116, share 3: let t100 = t74 ^ t93; */
+    and r0, r10, #0xc0               /* aes_sbox.mc:116, share 3: let t100 = t74 ^ t93; */
     str.n r0, [sp, #208]             /* spill+164 */
-    and r0, r12, #0xc00              /* aes_sbox.mc:117, share 3: let t101 = t82 ^ t95; */
+    and r0, r10, #0xc00              /* aes_sbox.mc:117, share 3: let t101 = t82 ^ t95; */
     str.w r0, [sp, #212]             /* spill+168 */
-    and r0, r12, #0x300              /* aes_sbox.mc:121, share 3: let t104 = t87 ^ t79; */
-    ldr.w r1, [r8, #320]             /* random+360 */
-    ldr.w r3, [r8, #324]             /* random+364 */
-    ldr.w r12, [r8, #328]            /* random+368 */
-    ldr.w lr, [r8, #332]             /* random+372 */
+    and r0, r10, #0x300              /* aes_sbox.mc:121, share 3: let t104 = t87 ^ t79; */
+    ldr.w r1, [r8, #252]             /* random+292 */
+    ldr.w r3, [r8, #256]             /* random+296 */
+    ldr.w r10, [r8, #260]            /* random+300 */
+    ldr.w lr, [r8, #264]             /* random+304 */
     str.w r0, [sp, #216]             /* spill+172 */
     eor.w r2, r2, r1                 /* aes_sbox.mc:74, isw-refresh: let t61 = t51 & t60; */
     eor.w r6, r6, r1
@@ -1199,90 +1117,90 @@ sbox_bbp_sbox:
     eor.w r4, r4, lr
     eor.w r2, r2, r3
     eor.w r5, r5, r3
-    eor.w r6, r6, r12
-    eor.w r12, r4, r12
+    eor.w r6, r6, r10
+    eor.w r10, r4, r10
     ldmia.w r8!, {r0, r1, r3, r4, lr} /* random+40 */
     eor.w r6, r6, r0
     eor.w r5, r5, r0
-    eor.w r12, r12, r3
+    eor.w r10, r10, r3
     eor.w r5, r5, r3
-    and.w r3, r2, r9, ror #26        /* aes_sbox.mc:74, bbp AND: let t61 = t51 & t60; */
+    and.w r3, r2, r11, ror #26       /* aes_sbox.mc:74, bbp AND: let t61 = t51 & t60; */
     eor.w r3, r1, r3
     str.w r1, [sp, #220]             /* spill+176 */
     and.w r1, r5, r7, ror #26
     eor.w r3, r3, r1
-    and.w r1, r6, r9, ror #26
+    and.w r1, r6, r11, ror #26
     eor.w r1, r4, r1
-    and.w r0, r5, r11, ror #26
+    and.w r0, r5, r12, ror #26
     eor.w r1, r1, r0
     eor.w r3, r3, lr
-    and.w r0, r2, r10, ror #26
+    and.w r0, r2, r9, ror #26
     eor.w r3, r3, r0
-    and.w r0, r12, r7, ror #26
+    and.w r0, r10, r7, ror #26
     eor.w r3, r3, r0
     and.w r0, r2, r7, ror #26
     eor.w r3, r0, r3
     eor.w r1, r1, lr
-    and.w r0, r6, r10, ror #26
+    and.w r0, r6, r9, ror #26
     eor.w r1, r1, r0
-    and.w r0, r12, r11, ror #26
+    and.w r0, r10, r12, ror #26
     eor.w r1, r1, r0
-    and.w r0, r6, r11, ror #26
+    and.w r0, r6, r12, ror #26
     eor.w r1, r0, r1
-    ldr.w r0, [r8, #316]             /* random+376 */
-    ldr.w lr, [r8, #320]             /* random+380 */
-    and.w r11, r2, r11, ror #26
-    eor.w r11, r0, r11
+    ldr.w r0, [r8, #248]             /* random+308 */
+    ldr.w lr, [r8, #252]             /* random+312 */
+    and.w r12, r2, r12, ror #26
+    eor.w r12, r0, r12
     and.w r7, r6, r7, ror #26
-    eor.w r11, r11, r7
-    eor.w r11, r3, r11
+    eor.w r12, r12, r7
+    eor.w r12, r3, r12
     eor.w r7, r1, r0
-    and.w r6, r12, r9, ror #26
+    and.w r6, r10, r11, ror #26
     eor.w r6, lr, r6
-    and.w r3, r5, r10, ror #26
+    and.w r3, r5, r9, ror #26
     eor.w r6, r6, r3
-    and.w r12, r12, r10, ror #26
-    eor.w r12, r12, r6
-    and.w r10, r5, r9, ror #26
-    eor.w r10, r10, lr
-    eor.w r10, r10, r4
+    and.w r10, r10, r9, ror #26
+    eor.w r10, r10, r6
+    and.w r11, r5, r11, ror #26
+    eor.w r11, r11, lr
+    eor.w r11, r11, r4
     ldr.w r0, [sp, #220]             /* spill+176 */
-    ldr.w r1, [r8, #324]             /* random+384 */
-    ldr.w r2, [r8, #328]             /* random+388 */
-    ldr.w r3, [r8, #332]             /* random+392 */
-    ldr.w r4, [r8, #336]             /* random+396 */
-    ldr.w r5, [r8, #340]             /* random+400 */
+    ldr.w r1, [r8, #256]             /* random+316 */
+    ldr.w r2, [r8, #260]             /* random+320 */
+    ldr.w r3, [r8, #264]             /* random+324 */
+    ldr.w r4, [r8, #268]             /* random+328 */
+    ldr.w r5, [r8, #272]             /* random+332 */
     ldr.w r6, [sp, #44]              /* spill+0 */
     ldr.w r9, [sp, #48]              /* spill+4 */
-    ldr.w lr, [r8, #344]             /* random+404 */
-    eor.w r10, r10, r0
-    eor.w r11, r11, lr               /* aes_sbox.mc:74, isw-refresh: let t61 = t51 & t60; */
+    ldr.w lr, [r8, #276]             /* random+336 */
+    eor.w r11, r11, r0
+    eor.w r12, r12, lr               /* aes_sbox.mc:74, isw-refresh: let t61 = t51 & t60; */
     eor.w r7, r7, lr
-    eor.w r11, r11, r1
     eor.w r12, r12, r1
+    eor.w r10, r10, r1
+    eor.w r12, r12, r2
     eor.w r11, r11, r2
-    eor.w r10, r10, r2
     eor.w r7, r7, r3
-    eor.w r12, r12, r3
+    eor.w r10, r10, r3
     eor.w r7, r7, r4
-    eor.w r10, r10, r4
-    eor.w r12, r12, r5
+    eor.w r11, r11, r4
     eor.w r10, r10, r5
-    and r5, r11, #0x3                /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
+    eor.w r11, r11, r5
+    and r5, r12, #0x3                /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
     eor.w r6, r6, r5
     eor.w r9, r6, r9                 /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
-    ldr.n r0, [sp, #52]              /* spill+8 */
-    ldr.n r1, [sp, #56]              /* spill+12 */
-    ldr.n r2, [sp, #72]              /* spill+28 */
+    ldr.n r0, [sp, #56]              /* spill+12 */
+    ldr.n r1, [sp, #52]              /* spill+8 */
+    ldr.n r2, [sp, #144]             /* spill+100 */
     ldr.n r3, [sp, #64]              /* spill+20 */
     ldr.n r4, [sp, #68]              /* spill+24 */
     ldr.n r5, [sp, #76]              /* spill+32 */
     eor.w r0, r0, r6                 /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
     eor.w r2, r2, r9                 /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
-    and lr, r11, #0xc                /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
+    and lr, r12, #0xc                /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
     eor.w r1, lr, r1
     str.n r1, [sp, #44]              /* spill+0 */
-    and r1, r11, #0x30               /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
+    and r1, r12, #0x30               /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
     eor.w r1, r1, lr, ror #30
     str.n r1, [sp, #48]              /* spill+4 */
     eor.w r6, r6, r6, ror #16        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
@@ -1292,16 +1210,16 @@ sbox_bbp_sbox:
     eor.w r9, r9, r0, ror #4
     eor.w r9, r9, r2, ror #28
     eor.w r9, r9, r2, ror #12
-    and r0, r11, #0x300              /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    and r0, r12, #0x300              /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     str.n r0, [sp, #52]              /* spill+8 */
-    and r0, r11, #0xc0               /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    ldr.n r1, [sp, #100]             /* spill+56 */
-    ldr.n r2, [sp, #88]              /* spill+44 */
+    and r0, r12, #0xc0               /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
+    ldr.n r1, [sp, #140]             /* spill+96 */
+    ldr.n r2, [sp, #72]              /* spill+28 */
     str.n r0, [sp, #56]              /* spill+12 */
-    and r11, r7, #0x3                /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
-    eor.w r11, r3, r11
-    eor.w r6, r11, r4                /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
-    eor.w r5, r5, r11                /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
+    and r12, r7, #0x3                /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
+    eor.w r12, r3, r12
+    eor.w r6, r12, r4                /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
+    eor.w r5, r5, r12                /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
     eor.w r4, r1, r6                 /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
     and r3, r7, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
     eor.w r0, r3, r2
@@ -1309,31 +1227,31 @@ sbox_bbp_sbox:
     and r2, r7, #0x30                /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
     eor.w r0, r2, r3, ror #30
     str.n r0, [sp, #68]              /* spill+24 */
-    eor.w r11, r11, r11, ror #16     /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
-    eor.w r11, r11, r6, ror #24
-    eor.w r11, r11, r6, ror #8
-    eor.w r11, r11, r5, ror #20
-    eor.w r11, r11, r5, ror #4
-    eor.w r11, r11, r4, ror #28
-    eor.w r11, r11, r4, ror #12
+    eor.w r12, r12, r12, ror #16     /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
+    eor.w r12, r12, r6, ror #24
+    eor.w r12, r12, r6, ror #8
+    eor.w r12, r12, r5, ror #20
+    eor.w r12, r12, r5, ror #4
+    eor.w r12, r12, r4, ror #28
+    eor.w r12, r12, r4, ror #12
     and r0, r7, #0x300               /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     str.n r0, [sp, #72]              /* spill+28 */
     and r0, r7, #0xc0                /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
     ldr.n r1, [sp, #80]              /* spill+36 */
     ldr.n r2, [sp, #104]             /* spill+60 */
-    ldr.n r3, [sp, #124]             /* spill+80 */
-    ldr.n r4, [sp, #116]             /* spill+72 */
+    ldr.n r3, [sp, #148]             /* spill+104 */
+    ldr.n r4, [sp, #100]             /* spill+56 */
     ldr.n r5, [sp, #84]              /* spill+40 */
     str.w r0, [sp, #76]              /* spill+32 */
-    and r7, r12, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
+    and r7, r10, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
     eor.w r7, r1, r7
     eor.w r6, r7, r5                 /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
     eor.w r5, r2, r7                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
     eor.w r3, r3, r6                 /* aes_sbox.mc:80, share 2: let t67 = t64 ^ t63; */
-    and r2, r12, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
+    and r2, r10, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
     eor.w r0, r2, r4
     str.n r0, [sp, #80]              /* spill+36 */
-    and r4, r12, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
+    and r4, r10, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
     eor.w r0, r4, r2, ror #30
     str.n r0, [sp, #84]              /* spill+40 */
     eor.w r7, r7, r7, ror #16        /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
@@ -1343,70 +1261,70 @@ sbox_bbp_sbox:
     eor.w r7, r7, r5, ror #4
     eor.w r7, r7, r3, ror #28
     eor.w r7, r7, r3, ror #12
-    and r0, r12, #0x300              /* aes_sbox.mc:102, share 2: let t87 = t78 ^ t86; */
-    str.n r0, [sp, #88]              /* spill+44 */
-    and r0, r12, #0xc0               /* aes_sbox.mc:103, share 2: let t88 = t77 ^ t87; */
+    and r0, r10, #0x300              /* aes_sbox.mc:102, share 2: let t87 = t78 ^ t86; */
+    str.n r0, [sp, #100]             /* spill+56 */
+    and r0, r10, #0xc0               /* aes_sbox.mc:103, share 2: let t88 = t77 ^ t87; */
     ldr.n r1, [sp, #108]             /* spill+64 */
     ldr.n r2, [sp, #120]             /* spill+76 */
-    ldr.n r3, [sp, #140]             /* spill+96 */
-    ldr.n r4, [sp, #136]             /* spill+92 */
+    ldr.n r3, [sp, #156]             /* spill+112 */
+    ldr.n r4, [sp, #116]             /* spill+72 */
     ldr.n r5, [sp, #112]             /* spill+68 */
-    str.w r0, [sp, #100]             /* spill+56 */
-    and r12, r10, #0x3               /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
-    eor.w r12, r1, r12
-    eor.w r6, r12, r5                /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
-    eor.w r5, r2, r12                /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
+    str.w r0, [sp, #104]             /* spill+60 */
+    and r10, r11, #0x3               /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
+    eor.w r10, r1, r10
+    eor.w r6, r10, r5                /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
+    eor.w r5, r2, r10                /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
     eor.w r3, r3, r6                 /* aes_sbox.mc:80, share 3: let t67 = t64 ^ t63; */
-    and r2, r10, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
+    and r2, r11, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
     eor.w r0, r2, r4
-    str.n r0, [sp, #104]             /* spill+60 */
-    and r4, r10, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
-    eor.w r0, r4, r2, ror #30
     str.n r0, [sp, #108]             /* spill+64 */
-    eor.w r12, r12, r12, ror #16     /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
-    eor.w r12, r12, r6, ror #24
-    eor.w r12, r12, r6, ror #8
-    eor.w r12, r12, r5, ror #20
-    eor.w r12, r12, r5, ror #4
-    eor.w r12, r12, r3, ror #28
-    eor.w r12, r12, r3, ror #12
-    and r0, r10, #0x300              /* aes_sbox.mc:102, share 3: let t87 = t78 ^ t86; */
-    str.w r0, [sp, #112]             /* spill+68 */
-    and r0, r10, #0xc0               /* aes_sbox.mc:103, share 3: let t88 = t77 ^ t87; */
-    ldr.w r1, [r8, #348]             /* random+408 */
-    ldr.w r2, [r8, #352]             /* random+412 */
-    ldr.w r3, [r8, #356]             /* random+416 */
-    ldr.w r4, [r8, #360]             /* random+420 */
-    ldr.w r5, [r8, #364]             /* random+424 */
-    ldr.w r6, [r8, #368]             /* random+428 */
-    ldr.w r10, [sp, #168]            /* spill+124 */
-    ldr.w lr, [r8, #372]             /* random+432 */
+    and r4, r11, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
+    eor.w r0, r4, r2, ror #30
+    str.n r0, [sp, #112]             /* spill+68 */
+    eor.w r10, r10, r10, ror #16     /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
+    eor.w r10, r10, r6, ror #24
+    eor.w r10, r10, r6, ror #8
+    eor.w r10, r10, r5, ror #20
+    eor.w r10, r10, r5, ror #4
+    eor.w r10, r10, r3, ror #28
+    eor.w r10, r10, r3, ror #12
+    and r0, r11, #0x300              /* aes_sbox.mc:102, share 3: let t87 = t78 ^ t86; */
     str.w r0, [sp, #116]             /* spill+72 */
+    and r0, r11, #0xc0               /* aes_sbox.mc:103, share 3: let t88 = t77 ^ t87; */
+    ldr.w r1, [r8, #280]             /* random+340 */
+    ldr.w r2, [r8, #284]             /* random+344 */
+    ldr.w r3, [r8, #288]             /* random+348 */
+    ldr.w r4, [r8, #292]             /* random+352 */
+    ldr.w r5, [r8, #296]             /* random+356 */
+    ldr.w r6, [r8, #300]             /* random+360 */
+    ldr.w r11, [sp, #168]            /* spill+124 */
+    ldr.w lr, [r8, #304]             /* random+364 */
+    str.w r0, [sp, #120]             /* spill+76 */
     eor.w r9, r1, r9, ror #12        /* aes_sbox.mc:84, isw-refresh: let t71 = t65 & t21; */
-    eor.w r11, r1, r11, ror #12
+    eor.w r12, r1, r12, ror #12
     eor.w r9, r9, lr
     eor.w r7, lr, r7, ror #12
     eor.w r9, r9, r2
-    eor.w r12, r2, r12, ror #12
-    eor.w r11, r11, r3
+    eor.w r10, r2, r10, ror #12
+    eor.w r12, r12, r3
     eor.w r7, r7, r3
-    eor.w r11, r11, r4
     eor.w r12, r12, r4
+    eor.w r10, r10, r4
     eor.w r7, r7, r5
-    eor.w r12, r12, r5
-    and.w r5, r9, r10, ror #8        /* aes_sbox.mc:84, bbp AND: let t71 = t65 & t21; */
+    eor.w r10, r10, r5
+    and.w r5, r9, r11, ror #8        /* aes_sbox.mc:84, bbp AND: let t71 = t65 & t21; */
     eor.w r5, r6, r5
     ldr.n r0, [sp, #60]              /* spill+16 */
     ldr.n r1, [sp, #96]              /* spill+52 */
-    ldr.w r2, [r8, #376]             /* random+436 */
+    ldr.w r2, [r8, #308]             /* random+368 */
     ldr.w r3, [sp, #132]             /* spill+88 */
-    ldr.w r4, [r8, #380]             /* random+440 */
-    and.w lr, r12, r0, ror #8
+    ldr.w r4, [r8, #312]             /* random+372 */
+    and.w lr, r10, r0, ror #8
     eor.w r5, r5, lr
-    and.w r10, r11, r10, ror #8
-    eor.w r10, r4, r10
-    and.w lr, r12, r1, ror #8
-    eor.w r10, r10, lr
+    and.w r11, r12, r11, ror #8
+    eor.w r11, r4, r11
+    and.w lr, r10, r1, ror #8
+    eor.w r11, r11, lr
     eor.w r5, r5, r2
     and.w lr, r9, r3, ror #8
     eor.w r5, r5, lr
@@ -1414,119 +1332,119 @@ sbox_bbp_sbox:
     eor.w r5, r5, lr
     and.w lr, r9, r0, ror #8
     eor.w r5, lr, r5
-    eor.w r10, r10, r2
-    and.w r2, r11, r3, ror #8
-    eor.w r10, r10, r2
+    eor.w r11, r11, r2
+    and.w r2, r12, r3, ror #8
+    eor.w r11, r11, r2
     and.w r2, r7, r1, ror #8
-    eor.w r10, r10, r2
-    and.w r2, r11, r1, ror #8
-    eor.w r10, r2, r10
-    ldr.w r2, [r8, #384]             /* random+444 */
+    eor.w r11, r11, r2
+    and.w r2, r12, r1, ror #8
+    eor.w r11, r2, r11
+    ldr.w r2, [r8, #316]             /* random+376 */
     ldr.w lr, [sp, #168]             /* spill+124 */
-    ldr.w r8, [r8, #388]             /* random+448 */
+    ldr.w r8, [r8, #320]             /* random+380 */
     and.w r9, r9, r1, ror #8
     eor.w r9, r2, r9
-    and.w r11, r11, r0, ror #8
-    eor.w r11, r9, r11
-    eor.w r11, r5, r11
-    eor.w r10, r10, r2
+    and.w r12, r12, r0, ror #8
+    eor.w r12, r9, r12
+    eor.w r12, r5, r12
+    eor.w r11, r11, r2
     and.w r9, r7, lr, ror #8
     eor.w r9, r8, r9
-    and.w r5, r12, r3, ror #8
+    and.w r5, r10, r3, ror #8
     eor.w r9, r9, r5
     and.w r7, r7, r3, ror #8
     eor.w r0, r7, r9
     str.w r0, [sp, #60]              /* spill+16 */
-    and.w r12, r12, lr, ror #8
-    eor.w r12, r12, r8
-    eor.w r12, r12, r4
-    eor.w r0, r12, r6
+    and.w r10, r10, lr, ror #8
+    eor.w r10, r10, r8
+    eor.w r10, r10, r4
+    eor.w r0, r10, r6
     ldr.n r1, [sp, #92]              /* spill+48 */
     ldr.n r2, [sp, #56]              /* spill+12 */
     ldr.n r3, [sp, #44]              /* spill+0 */
     ldr.n r4, [sp, #48]              /* spill+4 */
     ldr.n r5, [sp, #52]              /* spill+8 */
     str.n r0, [sp, #96]              /* spill+52 */
-    and r12, r11, #0x3000000         /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    eor.w r12, r1, r12, ror #12
-    eor.w r9, r5, r12, ror #4        /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    and r10, r12, #0x3000000         /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    eor.w r10, r1, r10, ror #12
+    eor.w r9, r5, r10, ror #4        /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     eor.w r8, r2, r9, ror #2         /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    and r7, r11, #0x3                /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
-    and r6, r11, #0x30
+    and r7, r12, #0x3                /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
+    and r6, r12, #0x30
     eor.w r6, r7, r6, ror #4
-    and r5, r11, #0x30000            /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
+    and r5, r12, #0x30000            /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
     eor.w r2, r5, r3, ror #18
-    and r0, r11, #0x300              /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
+    and r0, r12, #0x300              /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
     eor.w r0, r6, r0, ror #8
-    and lr, r11, #0x3000             /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
+    and lr, r12, #0x3000             /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
     eor.w r2, lr, r2, ror #4
     eor.w r2, r0, r2, ror #12        /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
     eor.w r6, r6, r4, ror #4         /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
-    ldr.w r4, [sp, #144]             /* spill+100 */
+    ldr.w r4, [sp, #136]             /* spill+92 */
     ldr.w lr, [sp, #32]              /* output y */
     eor.w r7, r7, r4, ror #4         /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    and r4, r11, #0x300000           /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
-    eor.w r12, r4, r12, ror #24
+    and r4, r12, #0x300000           /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
+    eor.w r10, r4, r10, ror #24
     eor.w r7, r7, r3, ror #2         /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
     eor.w r3, r6, r8, ror #6         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    ldr.n r4, [sp, #148]             /* spill+104 */
-    ldr.n r6, [sp, #152]             /* spill+108 */
+    ldr.n r4, [sp, #160]             /* spill+116 */
+    ldr.n r6, [sp, #172]             /* spill+128 */
     str.w r3, [lr, #64]              /* port y+64 */
     eor.w r4, r0, r4, ror #6         /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
     eor.w r6, r2, r6, ror #10        /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    eor.w r12, r7, r12, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
-    eor.w r5, r12, r5, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor.w r10, r7, r10, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
+    eor.w r5, r10, r5, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     eor.w r1, r4, r1, ror #12        /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
-    ldr.w r0, [sp, #156]             /* spill+112 */
+    ldr.w r0, [sp, #176]             /* spill+132 */
     eor.w r9, r9, r0                 /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
     eor.w r0, r4, r8, ror #6         /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
     str.w r0, [lr, #112]             /* port y+112 */
-    eor.w r12, r2, r12               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor.w r10, r2, r10               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     eor.w r0, r7, r3                 /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
     str.w r0, [lr, #48]              /* port y+48 */
     eor.w r8, r3, r4                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     eor.w r7, r6, r1                 /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
-    and r11, r11, #0x30000000        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    eor.w r11, r7, r11, ror #28
+    and r12, r12, #0x30000000        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r12, r7, r12, ror #28
     eor.w r0, r6, r9, ror #8         /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
     str.w r0, [lr, #32]              /* port y+32 */
-    eor r0, r5, #0x3                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor r0, r5, #0x1                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     str.w r0, [lr, #0]               /* port y+0 */
-    eor r0, r12, #0x3                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor r0, r10, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     str.w r0, [lr, #16]              /* port y+16 */
-    eor r0, r8, #0x3                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    eor r0, r8, #0x1                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     str.w r0, [lr, #96]              /* port y+96 */
-    eor r0, r11, #0x3                /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    ldr.n r1, [sp, #128]             /* spill+84 */
+    eor r0, r12, #0x1                /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    ldr.n r1, [sp, #88]              /* spill+44 */
     ldr.n r2, [sp, #76]              /* spill+32 */
     ldr.n r3, [sp, #64]              /* spill+20 */
     ldr.n r4, [sp, #68]              /* spill+24 */
     ldr.w r5, [sp, #72]              /* spill+28 */
     str.w r0, [lr, #80]              /* port y+80 */
-    and r12, r10, #0x3000000         /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
+    and r12, r11, #0x3000000         /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     eor.w r12, r1, r12, ror #12
-    eor.w r11, r5, r12, ror #4       /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
-    eor.w r9, r2, r11, ror #2        /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
-    and r8, r10, #0x3                /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
-    and r7, r10, #0x30
+    eor.w r10, r5, r12, ror #4       /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
+    eor.w r9, r2, r10, ror #2        /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
+    and r8, r11, #0x3                /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
+    and r7, r11, #0x30
     eor.w r7, r8, r7, ror #4
-    and r6, r10, #0x30000            /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
+    and r6, r11, #0x30000            /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
     eor.w r5, r6, r3, ror #18
-    and r2, r10, #0x300              /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
+    and r2, r11, #0x300              /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
     eor.w r2, r7, r2, ror #8
-    and r0, r10, #0x3000             /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
+    and r0, r11, #0x3000             /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
     eor.w r5, r0, r5, ror #4
     eor.w r5, r2, r5, ror #12        /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
     eor.w r7, r7, r4, ror #4         /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #160]             /* spill+116 */
-    ldr.n r4, [sp, #172]             /* spill+128 */
+    ldr.n r0, [sp, #128]             /* spill+84 */
+    ldr.n r4, [sp, #180]             /* spill+136 */
     eor.w r8, r8, r0, ror #4         /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    and r0, r10, #0x300000           /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
+    and r0, r11, #0x300000           /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
     eor.w r12, r0, r12, ror #24
     eor.w r8, r8, r3, ror #2         /* aes_sbox.mc:114, share 1: let t99 = t89 ^ t97; */
     eor.w r0, r7, r9, ror #6         /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
-    ldr.n r3, [sp, #176]             /* spill+132 */
-    ldr.n r7, [sp, #180]             /* spill+136 */
+    ldr.n r3, [sp, #184]             /* spill+140 */
+    ldr.n r7, [sp, #188]             /* spill+144 */
     str.w r0, [lr, #68]              /* port y+68 */
     eor.w r4, r2, r4, ror #6         /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
     eor.w r3, r5, r3, ror #10        /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
@@ -1534,7 +1452,7 @@ sbox_bbp_sbox:
     eor.w r2, r12, r6, ror #16       /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
     str.w r2, [lr, #4]               /* port y+4 */
     eor.w r6, r4, r1, ror #12        /* aes_sbox.mc:120, share 1: let t103 = t83 ^ t100; */
-    eor.w r11, r11, r7               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
+    eor.w r10, r10, r7               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
     eor.w r1, r4, r9, ror #6         /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
     str.w r1, [lr, #116]             /* port y+116 */
     eor.w r1, r5, r12                /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
@@ -1544,16 +1462,16 @@ sbox_bbp_sbox:
     eor.w r0, r0, r4                 /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
     str.w r0, [lr, #100]             /* port y+100 */
     eor.w r12, r3, r6                /* aes_sbox.mc:126, share 1: let t105 = t101 ^ t103; */
-    and r10, r10, #0x30000000        /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
-    eor.w r0, r12, r10, ror #28
+    and r11, r11, #0x30000000        /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
+    eor.w r0, r12, r11, ror #28
     str.w r0, [lr, #84]              /* port y+84 */
-    eor.w r0, r3, r11, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
+    eor.w r0, r3, r10, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #60]              /* spill+16 */
-    ldr.n r2, [sp, #88]              /* spill+44 */
-    ldr.n r3, [sp, #100]             /* spill+56 */
+    ldr.n r2, [sp, #100]             /* spill+56 */
+    ldr.n r3, [sp, #104]             /* spill+60 */
     ldr.n r4, [sp, #80]              /* spill+36 */
     ldr.n r5, [sp, #84]              /* spill+40 */
-    ldr.n r6, [sp, #164]             /* spill+120 */
+    ldr.n r6, [sp, #124]             /* spill+80 */
     str.w r0, [lr, #36]              /* port y+36 */
     and r12, r1, #0x3000000          /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
     eor.w r12, r6, r12, ror #12
@@ -1570,15 +1488,15 @@ sbox_bbp_sbox:
     eor.w r3, r0, r3, ror #4
     eor.w r3, r2, r3, ror #12        /* aes_sbox.mc:110, share 2: let t95 = t93 ^ t94; */
     eor.w r8, r8, r5, ror #4         /* aes_sbox.mc:111, share 2: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #184]             /* spill+140 */
-    ldr.n r5, [sp, #188]             /* spill+144 */
+    ldr.n r0, [sp, #164]             /* spill+120 */
+    ldr.n r5, [sp, #192]             /* spill+148 */
     eor.w r9, r9, r0, ror #4         /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
     and r0, r1, #0x300000            /* aes_sbox.mc:113, share 2: let t98 = t81 ^ t86; */
     eor.w r12, r0, r12, ror #24
     eor.w r9, r9, r4, ror #2         /* aes_sbox.mc:114, share 2: let t99 = t89 ^ t97; */
     eor.w r0, r8, r10, ror #6        /* aes_sbox.mc:115, share 2: let s3 = t88 ^ t96; */
-    ldr.w r4, [sp, #192]             /* spill+148 */
-    ldr.w r8, [sp, #200]             /* spill+156 */
+    ldr.w r4, [sp, #200]             /* spill+156 */
+    ldr.w r8, [sp, #204]             /* spill+160 */
     str.w r0, [lr, #72]              /* port y+72 */
     eor.w r5, r2, r5, ror #6         /* aes_sbox.mc:116, share 2: let t100 = t74 ^ t93; */
     eor.w r4, r3, r4, ror #10        /* aes_sbox.mc:117, share 2: let t101 = t82 ^ t95; */
@@ -1601,11 +1519,11 @@ sbox_bbp_sbox:
     str.w r0, [lr, #88]              /* port y+88 */
     eor.w r0, r4, r11, ror #8        /* aes_sbox.mc:128, share 2: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #96]              /* spill+52 */
-    ldr.n r2, [sp, #112]             /* spill+68 */
-    ldr.n r3, [sp, #116]             /* spill+72 */
-    ldr.n r4, [sp, #104]             /* spill+60 */
-    ldr.n r5, [sp, #108]             /* spill+64 */
-    ldr.n r6, [sp, #196]             /* spill+152 */
+    ldr.n r2, [sp, #116]             /* spill+72 */
+    ldr.n r3, [sp, #120]             /* spill+76 */
+    ldr.n r4, [sp, #108]             /* spill+64 */
+    ldr.n r5, [sp, #112]             /* spill+68 */
+    ldr.n r6, [sp, #152]             /* spill+108 */
     str.w r0, [lr, #40]              /* port y+40 */
     and r12, r1, #0x3000000          /* aes_sbox.mc:101, share 3: let t86 = t83 ^ t84; */
     eor.w r12, r6, r12, ror #12
@@ -1622,7 +1540,7 @@ sbox_bbp_sbox:
     eor.w r3, r0, r3, ror #4
     eor.w r3, r2, r3, ror #12        /* aes_sbox.mc:110, share 3: let t95 = t93 ^ t94; */
     eor.w r8, r8, r5, ror #4         /* aes_sbox.mc:111, share 3: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #204]             /* spill+160 */
+    ldr.n r0, [sp, #196]             /* spill+152 */
     ldr.n r5, [sp, #208]             /* spill+164 */
     eor.w r9, r9, r0, ror #4         /* aes_sbox.mc:112, share 3: let t97 = t71 ^ t73; */
     and r0, r1, #0x300000            /* aes_sbox.mc:113, share 3: let t98 = t81 ^ t86; */
@@ -1654,7 +1572,7 @@ sbox_bbp_sbox:
     eor.w r0, r4, r11, ror #8        /* aes_sbox.mc:128, share 3: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #4]               /* random */
     str.w r0, [lr, #44]              /* port y+44 */
-    addw r0, r1, #452                /* move on */
+    addw r0, r1, #384                /* move on */
     str.n r0, [sp, #4]               /* random */
     /* hand back the unread random words */
     ldr.w r0, [sp, #12]              /* rng */
@@ -1744,13 +1662,323 @@ sbox_bbp_sbox.fail:
     .cfi_endproc
     .size sbox_bbp_sbox, . - sbox_bbp_sbox
 
-/* refresh of x */
+/* encode of x, y */
+    .section .text.sbox_bbp_x_encode, "ax", %progbits
+    .balign 4
+    .global sbox_bbp_y_encode.08e7e37f
+    .type sbox_bbp_y_encode.08e7e37f, %function
+    .thumb_func
+sbox_bbp_y_encode.08e7e37f:
+    .global sbox_bbp_y_encode
+    .type sbox_bbp_y_encode, %function
+    .thumb_func
+sbox_bbp_y_encode:
+    .global sbox_bbp_x_encode.08e7e37f
+    .type sbox_bbp_x_encode.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_encode.08e7e37f:
+    .global sbox_bbp_x_encode
+    .type sbox_bbp_x_encode, %function
+    .thumb_func
+sbox_bbp_x_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #164
+    .cfi_adjust_cfa_offset 164
+    str.w r0, [sp, #32]              /* port */
+    str.w r0, [sp, #40]              /* start of port */
+    str.w r1, [sp, #36]              /* bytes */
+    str.w r2, [sp, #12]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #4]               /* random */
+    str.w r7, [sp, #8]               /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* 24 random word(s) must be left */
+    ldr.w r0, [sp, #4]               /* random */
+    ldr.w r1, [sp, #8]               /* random end */
+    mov.w r2, #0x60
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Lsbox_bbp_x_encode.enough1
+    mov.w r1, #0x18
+    bl sbox_bbp_x_encode.refill
+.Lsbox_bbp_x_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #32]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
+    ldr.n r4, [r0, #8]               /* random+8 */
+    ldr.n r5, [r0, #12]              /* random+12 */
+    ldr.n r6, [r0, #16]              /* random+16 */
+    ldr.n r7, [r0, #20]              /* random+20 */
+    ldr.w r8, [r0, #24]              /* random+24 */
+    ldr.w r9, [r0, #28]              /* random+28 */
+    ldr.w r10, [r0, #32]             /* random+32 */
+    ldr.w r11, [r0, #36]             /* random+36 */
+    ldr.w r12, [r0, #40]             /* random+40 */
+    ldr.w lr, [r0, #44]              /* random+44 */
+    str.n r2, [r1, #8]               /* port+8 */
+    str.n r4, [r1, #4]               /* port+4 */
+    eor.w r4, r4, r2                 /* mask */
+    str.n r3, [r1, #12]              /* port+12 */
+    eor.w r2, r4, r3
+    str.n r5, [r1, #20]              /* port+20 */
+    str.n r6, [r1, #24]              /* port+24 */
+    str.n r2, [r1, #0]               /* port+0 */
+    eor.w r6, r5, r6
+    str.w r7, [r1, #28]              /* port+28 */
+    eor.w r2, r6, r7
+    str.w r8, [r1, #36]              /* port+36 */
+    str.w r9, [r1, #40]              /* port+40 */
+    str.w r2, [r1, #16]              /* port+16 */
+    eor.w r9, r8, r9
+    str.w r10, [r1, #44]             /* port+44 */
+    eor.w r2, r9, r10
+    str.w r11, [r1, #52]             /* port+52 */
+    str.w r12, [r1, #56]             /* port+56 */
+    str.w r2, [r1, #32]              /* port+32 */
+    eor.w r12, r11, r12
+    str.w lr, [r1, #60]              /* port+60 */
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #48]              /* random+48 */
+    ldr.n r4, [r0, #52]              /* random+52 */
+    ldr.n r5, [r0, #56]              /* random+56 */
+    ldr.n r6, [r0, #60]              /* random+60 */
+    ldr.w r7, [r0, #64]              /* random+64 */
+    ldr.w r8, [r0, #68]              /* random+68 */
+    ldr.w r9, [r0, #72]              /* random+72 */
+    ldr.w r10, [r0, #76]             /* random+76 */
+    ldr.w r11, [r0, #80]             /* random+80 */
+    ldr.w r12, [r0, #84]             /* random+84 */
+    ldr.w lr, [r0, #88]              /* random+88 */
+    str.n r3, [r1, #68]              /* port+68 */
+    str.n r5, [r1, #72]              /* port+72 */
+    str.n r2, [r1, #48]              /* port+48 */
+    eor.w r5, r3, r5
+    str.n r4, [r1, #76]              /* port+76 */
+    eor.w r2, r5, r4
+    str.n r6, [r1, #84]              /* port+84 */
+    str.n r7, [r1, #88]              /* port+88 */
+    str.w r2, [r1, #64]              /* port+64 */
+    eor.w r7, r6, r7
+    str.w r8, [r1, #92]              /* port+92 */
+    eor.w r2, r7, r8
+    str.w r9, [r1, #100]             /* port+100 */
+    str.w r10, [r1, #104]            /* port+104 */
+    str.w r2, [r1, #80]              /* port+80 */
+    eor.w r10, r9, r10
+    str.w r11, [r1, #108]            /* port+108 */
+    eor.w r2, r10, r11
+    ldr.n r3, [r0, #92]              /* random+92 */
+    str.w r12, [r1, #116]            /* port+116 */
+    str.w lr, [r1, #120]             /* port+120 */
+    str.n r2, [r1, #96]              /* port+96 */
+    eor.w r12, r12, lr
+    str.n r3, [r1, #124]             /* port+124 */
+    eor.w r2, r12, r3
+    str.n r2, [r1, #112]             /* port+112 */
+    addw r0, r0, #96                 /* move on */
+    str.n r0, [sp, #4]               /* random */
+    addw r0, r1, #128
+    str.n r0, [sp, #32]              /* port */
+    ldr.n r0, [sp, #32]              /* port */
+    subw r0, r0, #128
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bbp_x_encode.do_inward
+    ldr.w r0, [sp, #32]              /* port */
+    addw r1, sp, #44
+    bl sbox_bbp_x_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bbp_x_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #44
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    addw sp, sp, #164
+    .cfi_adjust_cfa_offset -164
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+sbox_bbp_x_encode.refill:
+    str.w lr, [sp, #16]              /* return from refill */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #164
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w sbox_bbp_x_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w sbox_bbp_x_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #12]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #4]               /* random */
+    str.w r1, [sp, #8]               /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w sbox_bbp_x_encode.fail
+    ldr.w pc, [sp, #16]
+    /* failure: zero the outputs, and return 1 */
+sbox_bbp_x_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #40]              /* start of port */
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    mov.w r8, #0x1
+    b.w sbox_bbp_x_encode.leave
+    .cfi_endproc
+    .size sbox_bbp_x_encode, . - sbox_bbp_x_encode
+
+/* decode of x, y */
+    .section .text.sbox_bbp_x_decode, "ax", %progbits
+    .balign 4
+    .global sbox_bbp_y_decode.08e7e37f
+    .type sbox_bbp_y_decode.08e7e37f, %function
+    .thumb_func
+sbox_bbp_y_decode.08e7e37f:
+    .global sbox_bbp_y_decode
+    .type sbox_bbp_y_decode, %function
+    .thumb_func
+sbox_bbp_y_decode:
+    .global sbox_bbp_x_decode.08e7e37f
+    .type sbox_bbp_x_decode.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_decode.08e7e37f:
+    .global sbox_bbp_x_decode
+    .type sbox_bbp_x_decode, %function
+    .thumb_func
+sbox_bbp_x_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #164
+    .cfi_adjust_cfa_offset 164
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bbp_x_decode.do_sum_of_shares
+    ldr.w r0, [sp, #32]              /* bytes */
+    addw r1, sp, #44
+    bl sbox_bbp_x_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bbp_x_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    addw sp, sp, #164
+    .cfi_adjust_cfa_offset -164
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size sbox_bbp_x_decode, . - sbox_bbp_x_decode
+
+/* refresh of x, y */
     .section .text.sbox_bbp_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bbp_x_refresh.e0ca6ea5
-    .type sbox_bbp_x_refresh.e0ca6ea5, %function
+    .global sbox_bbp_y_refresh.08e7e37f
+    .type sbox_bbp_y_refresh.08e7e37f, %function
     .thumb_func
-sbox_bbp_x_refresh.e0ca6ea5:
+sbox_bbp_y_refresh.08e7e37f:
+    .global sbox_bbp_y_refresh
+    .type sbox_bbp_y_refresh, %function
+    .thumb_func
+sbox_bbp_y_refresh:
+    .global sbox_bbp_x_refresh.08e7e37f
+    .type sbox_bbp_x_refresh.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_refresh.08e7e37f:
     .global sbox_bbp_x_refresh
     .type sbox_bbp_x_refresh, %function
     .thumb_func
@@ -1788,11 +2016,11 @@ sbox_bbp_x_refresh:
     mov.w r1, #0x30
     bl sbox_bbp_x_refresh.refill
 .Lsbox_bbp_x_refresh.enough1:
-    /* loop: 8 word(s) */
+    /* loop: 8 words */
     mov.w r0, #0x8
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_bbp_x_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #32]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
@@ -1902,17 +2130,25 @@ sbox_bbp_x_refresh.fail:
     .cfi_endproc
     .size sbox_bbp_x_refresh, . - sbox_bbp_x_refresh
 
-/* refresh of y */
-    .section .text.sbox_bbp_y_refresh, "ax", %progbits
+/* from_shares of x, y */
+    .section .text.sbox_bbp_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_refresh.e0ca6ea5
-    .type sbox_bbp_y_refresh.e0ca6ea5, %function
+    .global sbox_bbp_y_from_shares.08e7e37f
+    .type sbox_bbp_y_from_shares.08e7e37f, %function
     .thumb_func
-sbox_bbp_y_refresh.e0ca6ea5:
-    .global sbox_bbp_y_refresh
-    .type sbox_bbp_y_refresh, %function
+sbox_bbp_y_from_shares.08e7e37f:
+    .global sbox_bbp_y_from_shares
+    .type sbox_bbp_y_from_shares, %function
     .thumb_func
-sbox_bbp_y_refresh:
+sbox_bbp_y_from_shares:
+    .global sbox_bbp_x_from_shares.08e7e37f
+    .type sbox_bbp_x_from_shares.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_from_shares.08e7e37f:
+    .global sbox_bbp_x_from_shares
+    .type sbox_bbp_x_from_shares, %function
+    .thumb_func
+sbox_bbp_x_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -1929,72 +2165,30 @@ sbox_bbp_y_refresh:
     subw sp, sp, #44
     .cfi_adjust_cfa_offset 44
     str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.w r1, [sp, #36]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 48 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0xc0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Lsbox_bbp_y_refresh.enough1
-    mov.w r1, #0x30
-    bl sbox_bbp_y_refresh.refill
-.Lsbox_bbp_y_refresh.enough1:
-    /* loop: 8 word(s) */
-    mov.w r0, #0x8
+    /* loop: 4 shares */
+    mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
-.Lsbox_bbp_y_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.n r0, [sp, #4]               /* random */
-    ldr.n r1, [sp, #32]              /* port */
-    ldr.n r2, [r0, #0]               /* random+0 */
-    ldr.n r3, [r1, #4]               /* port+4 */
-    ldr.n r4, [r0, #4]               /* random+4 */
-    ldr.n r5, [r1, #8]               /* port+8 */
-    ldr.n r6, [r0, #8]               /* random+8 */
-    ldr.n r7, [r1, #0]               /* port+0 */
-    ldr.w r8, [r1, #12]              /* port+12 */
-    ldr.w r9, [r0, #12]              /* random+12 */
-    ldr.w r10, [r0, #16]             /* random+16 */
-    ldr.w r11, [r0, #20]             /* random+20 */
-    eor.w r12, r7, r2                /* isw-refresh */
-    eor.w r7, r3, r2
-    eor.w r12, r12, r4
-    eor.w r5, r5, r4
-    eor.w r2, r12, r6
-    str.w r2, [r1, #0]               /* port+0 */
-    eor.w r12, r8, r6
-    eor.w r8, r7, r9
-    eor.w r9, r5, r9
-    eor.w r2, r8, r10
-    str.n r2, [r1, #4]               /* port+4 */
-    eor.w r12, r12, r10
-    eor.w r2, r9, r11
-    str.n r2, [r1, #8]               /* port+8 */
-    eor.w r2, r12, r11
-    str.n r2, [r1, #12]              /* port+12 */
-    addw r0, r0, #24                 /* move on */
-    str.n r0, [sp, #4]               /* random */
-    addw r0, r1, #16
-    str.w r0, [sp, #32]              /* port */
+.Lsbox_bbp_x_from_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl sbox_bbp_x_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #1
+    str.n r0, [sp, #36]              /* bytes */
     ldr.w r0, [sp, #28]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #28]              /* counter 0 */
-    bne.w .Lsbox_bbp_y_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Lsbox_bbp_x_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-sbox_bbp_y_refresh.leave:
+sbox_bbp_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2003,50 +2197,75 @@ sbox_bbp_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
     addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-sbox_bbp_y_refresh.refill:
-    str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
+    .cfi_endproc
+    .size sbox_bbp_x_from_shares, . - sbox_bbp_x_from_shares
+
+/* to_shares of x, y */
+    .section .text.sbox_bbp_x_to_shares, "ax", %progbits
+    .balign 4
+    .global sbox_bbp_y_to_shares.08e7e37f
+    .type sbox_bbp_y_to_shares.08e7e37f, %function
+    .thumb_func
+sbox_bbp_y_to_shares.08e7e37f:
+    .global sbox_bbp_y_to_shares
+    .type sbox_bbp_y_to_shares, %function
+    .thumb_func
+sbox_bbp_y_to_shares:
+    .global sbox_bbp_x_to_shares.08e7e37f
+    .type sbox_bbp_x_to_shares.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_to_shares.08e7e37f:
+    .global sbox_bbp_x_to_shares
+    .type sbox_bbp_x_to_shares, %function
+    .thumb_func
+sbox_bbp_x_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #44
+    .cfi_adjust_cfa_offset 44
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_bbp_x_to_shares.loop1:
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl sbox_bbp_x_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #1
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_bbp_x_to_shares.loop1
+    /* clear the frame and the registers */
     mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #44
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bbp_y_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w sbox_bbp_y_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bbp_y_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* failure: zero the outputs, and return 1 */
-sbox_bbp_y_refresh.fail:
+    .cfi_remember_state
+sbox_bbp_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2055,318 +2274,291 @@ sbox_bbp_y_refresh.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w sbox_bbp_y_refresh.leave
-    .cfi_endproc
-    .size sbox_bbp_y_refresh, . - sbox_bbp_y_refresh
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_bbp_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type sbox_bbp_secret.from_shares, %function
-    .thumb_func
-sbox_bbp_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lsbox_bbp_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lsbox_bbp_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_bbp_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_bbp_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_bbp_secret.from_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_bbp_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_bbp_secret.from_shares.next:
-    adds.n place, #2
-    tst.w place, #30
-    bne.n .Lsbox_bbp_secret.from_shares.slot
-    addw place, place, #96    /* over the word's other fields */
-.Lsbox_bbp_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_bbp_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Lsbox_bbp_secret.from_shares.lane
-    ldr.w turn, [layout, #12]
-.Lsbox_bbp_secret.from_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_bbp_secret.from_shares.block
-    add.w field, field, #32
-    cmp.w field, #128
-    bne.n .Lsbox_bbp_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size sbox_bbp_secret.from_shares, . - sbox_bbp_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_bbp_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type sbox_bbp_secret.to_shares, %function
-    .thumb_func
-sbox_bbp_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lsbox_bbp_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lsbox_bbp_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_bbp_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_bbp_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_bbp_secret.to_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_bbp_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_bbp_secret.to_shares.next:
-    adds.n place, #2
-    tst.w place, #30
-    bne.n .Lsbox_bbp_secret.to_shares.slot
-    addw place, place, #96    /* over the word's other fields */
-.Lsbox_bbp_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_bbp_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Lsbox_bbp_secret.to_shares.lane
-    ldr.w turn, [layout, #12]
-.Lsbox_bbp_secret.to_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_bbp_secret.to_shares.block
-    add.w field, field, #32
-    cmp.w field, #128
-    bne.n .Lsbox_bbp_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size sbox_bbp_secret.to_shares, . - sbox_bbp_secret.to_shares
-
-    .section .text.sbox_bbp_x_from_shares, "ax", %progbits
-    .balign 4
-    .global sbox_bbp_x_from_shares.e0ca6ea5
-    .type sbox_bbp_x_from_shares.e0ca6ea5, %function
-    .thumb_func
-sbox_bbp_x_from_shares.e0ca6ea5:
-    .global sbox_bbp_x_from_shares
-    .type sbox_bbp_x_from_shares, %function
-    .thumb_func
-sbox_bbp_x_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(sbox_bbp_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bbp_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bbp_secret.from_shares
-    .cfi_endproc
-    .size sbox_bbp_x_from_shares, . - sbox_bbp_x_from_shares
-
-    .section .text.sbox_bbp_x_to_shares, "ax", %progbits
-    .balign 4
-    .global sbox_bbp_x_to_shares.e0ca6ea5
-    .type sbox_bbp_x_to_shares.e0ca6ea5, %function
-    .thumb_func
-sbox_bbp_x_to_shares.e0ca6ea5:
-    .global sbox_bbp_x_to_shares
-    .type sbox_bbp_x_to_shares, %function
-    .thumb_func
-sbox_bbp_x_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(sbox_bbp_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bbp_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bbp_secret.to_shares
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    addw sp, sp, #44
+    .cfi_adjust_cfa_offset -44
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
     .size sbox_bbp_x_to_shares, . - sbox_bbp_x_to_shares
 
-/* The layout of x. Encode and decode read its table too. */
-    .section .rodata.sbox_bbp_x.layout, "a", %progbits
+/* wipe of x, y */
+    .section .text.sbox_bbp_x_wipe, "ax", %progbits
     .balign 4
-sbox_bbp_x.layout:
-    .word 128, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global sbox_bbp_1_bits_e0ca6ea5
-    .hidden sbox_bbp_1_bits_e0ca6ea5
-    .type sbox_bbp_1_bits_e0ca6ea5, %object
-sbox_bbp_1_bits_e0ca6ea5:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 6, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_bbp_1_bits_e0ca6ea5, . - sbox_bbp_1_bits_e0ca6ea5
-
-    .section .text.sbox_bbp_y_from_shares, "ax", %progbits
-    .balign 4
-    .global sbox_bbp_y_from_shares.e0ca6ea5
-    .type sbox_bbp_y_from_shares.e0ca6ea5, %function
+    .global sbox_bbp_y_wipe.08e7e37f
+    .type sbox_bbp_y_wipe.08e7e37f, %function
     .thumb_func
-sbox_bbp_y_from_shares.e0ca6ea5:
-    .global sbox_bbp_y_from_shares
-    .type sbox_bbp_y_from_shares, %function
+sbox_bbp_y_wipe.08e7e37f:
+    .global sbox_bbp_y_wipe
+    .type sbox_bbp_y_wipe, %function
     .thumb_func
-sbox_bbp_y_from_shares:
+sbox_bbp_y_wipe:
+    .global sbox_bbp_x_wipe.08e7e37f
+    .type sbox_bbp_x_wipe.08e7e37f, %function
+    .thumb_func
+sbox_bbp_x_wipe.08e7e37f:
+    .global sbox_bbp_x_wipe
+    .type sbox_bbp_x_wipe, %function
+    .thumb_func
+sbox_bbp_x_wipe:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bbp_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bbp_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bbp_secret.from_shares
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #44
+    .cfi_adjust_cfa_offset 44
+    str.w r0, [sp, #32]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 32 places */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_bbp_x_wipe.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_bbp_x_wipe.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bbp_x_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    addw sp, sp, #44
+    .cfi_adjust_cfa_offset -44
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
-    .size sbox_bbp_y_from_shares, . - sbox_bbp_y_from_shares
+    .size sbox_bbp_x_wipe, . - sbox_bbp_x_wipe
 
-    .section .text.sbox_bbp_y_to_shares, "ax", %progbits
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.sbox_bbp_x_encode.do_inward, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_to_shares.e0ca6ea5
-    .type sbox_bbp_y_to_shares.e0ca6ea5, %function
+    .type sbox_bbp_x_encode.do_inward, %function
     .thumb_func
-sbox_bbp_y_to_shares.e0ca6ea5:
-    .global sbox_bbp_y_to_shares
-    .type sbox_bbp_y_to_shares, %function
-    .thumb_func
-sbox_bbp_y_to_shares:
+sbox_bbp_x_encode.do_inward:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bbp_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bbp_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bbp_secret.to_shares
+    ldrb.w r0, [r0, #0]              /* argument 0+0 */
+    and r2, r0, #0x1                 /* one share */
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    and r12, r0, #0x2
+    and r11, r0, #0x4
+    and r10, r0, #0x8
+    and r9, r0, #0x10
+    and r8, r0, #0x20
+    and r7, r0, #0x40
+    and r6, r0, #0x80
+    ror.w r0, r12, #1
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    ror.w r0, r11, #2
+    str.n r0, [r1, #32]              /* argument 1+32 */
+    ror.w r0, r10, #3
+    str.n r0, [r1, #48]              /* argument 1+48 */
+    ror.w r0, r9, #4
+    str.n r0, [r1, #64]              /* argument 1+64 */
+    ror.w r0, r8, #5
+    str.n r0, [r1, #80]              /* argument 1+80 */
+    ror.w r0, r7, #6
+    str.n r0, [r1, #96]              /* argument 1+96 */
+    ror.w r0, r6, #7
+    str.w r0, [r1, #112]             /* argument 1+112 */
+    bx lr
     .cfi_endproc
-    .size sbox_bbp_y_to_shares, . - sbox_bbp_y_to_shares
+    .size sbox_bbp_x_encode.do_inward, . - sbox_bbp_x_encode.do_inward
 
-/* The layout of y. Encode and decode read its table too. */
-    .section .rodata.sbox_bbp_y.layout, "a", %progbits
+/* sum with row, of 8 word(s) */
+    .section .text.sbox_bbp_x_encode.do_sum_with_row, "ax", %progbits
     .balign 4
-sbox_bbp_y.layout:
-    .word 128, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global sbox_bbp_2_bits_e0ca6ea5
-    .hidden sbox_bbp_2_bits_e0ca6ea5
-    .type sbox_bbp_2_bits_e0ca6ea5, %object
-sbox_bbp_2_bits_e0ca6ea5:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 6, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_bbp_2_bits_e0ca6ea5, . - sbox_bbp_2_bits_e0ca6ea5
+    .type sbox_bbp_x_encode.do_sum_with_row, %function
+    .thumb_func
+sbox_bbp_x_encode.do_sum_with_row:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r1, #0]               /* argument 1+0 */
+    ldr.n r4, [r0, #16]              /* argument 0+16 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r0, #32]              /* argument 0+32 */
+    ldr.n r7, [r1, #32]              /* argument 1+32 */
+    ldr.w r8, [r0, #48]              /* argument 0+48 */
+    ldr.w r9, [r1, #48]              /* argument 1+48 */
+    ldr.w r10, [r0, #64]             /* argument 0+64 */
+    ldr.w r11, [r1, #64]             /* argument 1+64 */
+    ldr.w r12, [r0, #80]             /* argument 0+80 */
+    ldr.w lr, [r1, #80]              /* argument 1+80 */
+    eor.w r2, r2, r3                 /* sum with row */
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    eor.w r2, r4, r5
+    str.n r2, [r0, #16]              /* argument 0+16 */
+    eor.w r2, r6, r7
+    str.n r2, [r0, #32]              /* argument 0+32 */
+    eor.w r2, r8, r9
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    eor.w r2, r10, r11
+    str.n r2, [r0, #64]              /* argument 0+64 */
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.n r4, [r1, #96]              /* argument 1+96 */
+    ldr.n r5, [r0, #112]             /* argument 0+112 */
+    ldr.n r1, [r1, #112]             /* argument 1+112 */
+    str.n r2, [r0, #80]              /* argument 0+80 */
+    eor.w r2, r3, r4
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    eor.w r1, r5, r1
+    str.n r1, [r0, #112]             /* argument 0+112 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size sbox_bbp_x_encode.do_sum_with_row, . - sbox_bbp_x_encode.do_sum_with_row
+
+/* sum of shares, of 8 word(s) */
+    .section .text.sbox_bbp_x_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type sbox_bbp_x_decode.do_sum_of_shares, %function
+    .thumb_func
+sbox_bbp_x_decode.do_sum_of_shares:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #4]               /* argument 0+4 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    ldr.w r10, [r0, #32]             /* argument 0+32 */
+    ldr.w r11, [r0, #36]             /* argument 0+36 */
+    ldr.w r12, [r0, #40]             /* argument 0+40 */
+    ldr.w lr, [r0, #44]              /* argument 0+44 */
+    eor.w r5, r2, r5                 /* sum of shares */
+    eor.w r5, r5, r3
+    eor.w r2, r5, r4
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    eor.w r7, r6, r7
+    eor.w r8, r7, r8
+    eor.w r2, r8, r9
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    eor.w r11, r10, r11
+    eor.w r12, r11, r12
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.n r4, [r0, #56]              /* argument 0+56 */
+    ldr.n r5, [r0, #60]              /* argument 0+60 */
+    ldr.n r6, [r0, #52]              /* argument 0+52 */
+    ldr.w r7, [r0, #64]              /* argument 0+64 */
+    ldr.w r8, [r0, #68]              /* argument 0+68 */
+    ldr.w r9, [r0, #72]              /* argument 0+72 */
+    ldr.w r10, [r0, #76]             /* argument 0+76 */
+    ldr.w r11, [r0, #80]             /* argument 0+80 */
+    ldr.w r12, [r0, #84]             /* argument 0+84 */
+    ldr.w lr, [r0, #88]              /* argument 0+88 */
+    str.w r2, [r1, #32]              /* argument 1+32 */
+    eor.w r6, r3, r6
+    eor.w r6, r6, r4
+    eor.w r2, r6, r5
+    str.w r2, [r1, #48]              /* argument 1+48 */
+    eor.w r8, r7, r8
+    eor.w r9, r8, r9
+    eor.w r2, r9, r10
+    ldr.n r3, [r0, #92]              /* argument 0+92 */
+    ldr.n r4, [r0, #96]              /* argument 0+96 */
+    ldr.n r5, [r0, #100]             /* argument 0+100 */
+    ldr.n r6, [r0, #104]             /* argument 0+104 */
+    ldr.w r7, [r0, #108]             /* argument 0+108 */
+    ldr.w r8, [r0, #112]             /* argument 0+112 */
+    ldr.w r9, [r0, #116]             /* argument 0+116 */
+    ldr.w r10, [r0, #120]            /* argument 0+120 */
+    str.w r2, [r1, #64]              /* argument 1+64 */
+    eor.w r12, r11, r12
+    eor.w r12, r12, lr
+    eor.w r2, r12, r3
+    str.w r2, [r1, #80]              /* argument 1+80 */
+    eor.w r12, r4, r5
+    eor.w r12, r12, r6
+    eor.w r2, r12, r7
+    ldr.n r0, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r1, #96]              /* argument 1+96 */
+    eor.w r12, r8, r9
+    eor.w r12, r12, r10
+    eor.w r0, r12, r0
+    str.w r0, [r1, #112]             /* argument 1+112 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size sbox_bbp_x_decode.do_sum_of_shares, . - sbox_bbp_x_decode.do_sum_of_shares
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.sbox_bbp_x_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type sbox_bbp_x_decode.do_outward, %function
+    .thumb_func
+sbox_bbp_x_decode.do_outward:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #32]              /* argument 1+32 */
+    ldr.n r4, [r1, #48]              /* argument 1+48 */
+    ldr.n r5, [r1, #64]              /* argument 1+64 */
+    ldr.n r6, [r1, #80]              /* argument 1+80 */
+    ldr.n r7, [r1, #96]              /* argument 1+96 */
+    ldr.w r8, [r1, #112]             /* argument 1+112 */
+    ldr.w r1, [r1, #16]              /* argument 1+16 */
+    and r12, r2, #0x1                /* one share */
+    and r11, r1, #0x1
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #30
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #29
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #28
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #27
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #26
+    and r11, r8, #0x1
+    eor.w r1, r12, r11, ror #25
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size sbox_bbp_x_decode.do_outward, . - sbox_bbp_x_decode.do_outward

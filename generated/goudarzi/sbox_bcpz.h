@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bcpz_H_INCLUDED
-#define sbox_bcpz_H_INCLUDED 0x99e415a1 /* by this, the build's C files know it */
+#define sbox_bcpz_H_INCLUDED 0xfaaf16bc /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,36 +21,39 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".99e415a1")
+#define MASKC_SYMBOL(name) __asm__(#name ".faaf16bc")
 #else
 #define MASKC_SYMBOL(name)
 #endif
 
 /* The most words that `refill` is ever asked for. */
-#define SBOX_BCPZ_MAX_REQUEST_WORDS 70
+#define SBOX_BCPZ_MAX_REQUEST_WORDS 60
 
 /* secret x: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[32];
 } sbox_bcpz_x_t;
-MASKC_MUST_USE int sbox_bcpz_x_encode(sbox_bcpz_x_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bcpz_x_decode(uint8_t *bytes, const sbox_bcpz_x_t *port);
+MASKC_MUST_USE int sbox_bcpz_x_encode(sbox_bcpz_x_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bcpz_x_encode);
+void sbox_bcpz_x_decode(uint8_t *bytes, const sbox_bcpz_x_t *port) MASKC_SYMBOL(sbox_bcpz_x_decode);
 MASKC_MUST_USE int sbox_bcpz_x_refresh(sbox_bcpz_x_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bcpz_x_refresh);
 void sbox_bcpz_x_from_shares(sbox_bcpz_x_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bcpz_x_from_shares);
 void sbox_bcpz_x_to_shares(uint8_t *shares, const sbox_bcpz_x_t *port) MASKC_SYMBOL(sbox_bcpz_x_to_shares);
+void sbox_bcpz_x_wipe(sbox_bcpz_x_t *port) MASKC_SYMBOL(sbox_bcpz_x_wipe);
 
 /* secret y: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[32];
 } sbox_bcpz_y_t;
-MASKC_MUST_USE int sbox_bcpz_y_encode(sbox_bcpz_y_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bcpz_y_decode(uint8_t *bytes, const sbox_bcpz_y_t *port);
+MASKC_MUST_USE int sbox_bcpz_y_encode(sbox_bcpz_y_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bcpz_y_encode);
+void sbox_bcpz_y_decode(uint8_t *bytes, const sbox_bcpz_y_t *port) MASKC_SYMBOL(sbox_bcpz_y_decode);
 MASKC_MUST_USE int sbox_bcpz_y_refresh(sbox_bcpz_y_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bcpz_y_refresh);
 void sbox_bcpz_y_from_shares(sbox_bcpz_y_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bcpz_y_from_shares);
 void sbox_bcpz_y_to_shares(uint8_t *shares, const sbox_bcpz_y_t *port) MASKC_SYMBOL(sbox_bcpz_y_to_shares);
+void sbox_bcpz_y_wipe(sbox_bcpz_y_t *port) MASKC_SYMBOL(sbox_bcpz_y_wipe);
 
 /*
- * 1647 cycles (modelled), 280 random bytes, 272 bytes of stack.
+ * 1585 cycles (modelled), 240 random bytes, 272 bytes of stack.
+ * With x_encode, y_decode: 2028 cycles, 336 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bcpz_sbox(

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bdf_H_INCLUDED
-#define sbox_bdf_H_INCLUDED 0xb5aed2c6 /* by this, the build's C files know it */
+#define sbox_bdf_H_INCLUDED 0x1857cbe8 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,36 +21,39 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".b5aed2c6")
+#define MASKC_SYMBOL(name) __asm__(#name ".1857cbe8")
 #else
 #define MASKC_SYMBOL(name)
 #endif
 
 /* The most words that `refill` is ever asked for. */
-#define SBOX_BDF_MAX_REQUEST_WORDS 23
+#define SBOX_BDF_MAX_REQUEST_WORDS 20
 
 /* secret x: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } sbox_bdf_x_t;
-MASKC_MUST_USE int sbox_bdf_x_encode(sbox_bdf_x_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bdf_x_decode(uint8_t *bytes, const sbox_bdf_x_t *port);
+MASKC_MUST_USE int sbox_bdf_x_encode(sbox_bdf_x_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bdf_x_encode);
+void sbox_bdf_x_decode(uint8_t *bytes, const sbox_bdf_x_t *port) MASKC_SYMBOL(sbox_bdf_x_decode);
 MASKC_MUST_USE int sbox_bdf_x_refresh(sbox_bdf_x_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bdf_x_refresh);
 void sbox_bdf_x_from_shares(sbox_bdf_x_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bdf_x_from_shares);
 void sbox_bdf_x_to_shares(uint8_t *shares, const sbox_bdf_x_t *port) MASKC_SYMBOL(sbox_bdf_x_to_shares);
+void sbox_bdf_x_wipe(sbox_bdf_x_t *port) MASKC_SYMBOL(sbox_bdf_x_wipe);
 
 /* secret y: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[8];
 } sbox_bdf_y_t;
-MASKC_MUST_USE int sbox_bdf_y_encode(sbox_bdf_y_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_bdf_y_decode(uint8_t *bytes, const sbox_bdf_y_t *port);
+MASKC_MUST_USE int sbox_bdf_y_encode(sbox_bdf_y_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_bdf_y_encode);
+void sbox_bdf_y_decode(uint8_t *bytes, const sbox_bdf_y_t *port) MASKC_SYMBOL(sbox_bdf_y_decode);
 MASKC_MUST_USE int sbox_bdf_y_refresh(sbox_bdf_y_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_bdf_y_refresh);
 void sbox_bdf_y_from_shares(sbox_bdf_y_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_bdf_y_from_shares);
 void sbox_bdf_y_to_shares(uint8_t *shares, const sbox_bdf_y_t *port) MASKC_SYMBOL(sbox_bdf_y_to_shares);
+void sbox_bdf_y_wipe(sbox_bdf_y_t *port) MASKC_SYMBOL(sbox_bdf_y_wipe);
 
 /*
- * 456 cycles (modelled), 92 random bytes, 112 bytes of stack.
+ * 444 cycles (modelled), 80 random bytes, 112 bytes of stack.
+ * With x_encode, y_decode: 755 cycles, 112 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bdf_sbox(

@@ -20,8 +20,6 @@
  *   aes_sbox.mc:61:19 (result): the AND is only NI, and the sum at aes_sbox.mc:62 has related terms
  *   aes_sbox.mc:63:19 (left): its operands descend from one sharing
  *   aes_sbox.mc:63:19 (result): the AND is only NI, and the sum at aes_sbox.mc:64 has related terms
- *   aes_sbox.mc:67:19 (left): its operands descend from one sharing
- *   aes_sbox.mc:67:19 (result): the AND is only NI, and the sum at aes_sbox.mc:68 has related terms
  *   aes_sbox.mc:71:19 (left): its operands descend from one sharing
  *   aes_sbox.mc:71:19 (result): the AND is only NI, and the sum at aes_sbox.mc:72 has related terms
  *   aes_sbox.mc:74:19 (left): its operands descend from one sharing
@@ -47,10 +45,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bdf_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bdf_sbox.b5aed2c6
-    .type sbox_bdf_sbox.b5aed2c6, %function
+    .global sbox_bdf_sbox.1857cbe8
+    .type sbox_bdf_sbox.1857cbe8, %function
     .thumb_func
-sbox_bdf_sbox.b5aed2c6:
+sbox_bdf_sbox.1857cbe8:
     .global sbox_bdf_sbox
     .type sbox_bdf_sbox, %function
     .thumb_func
@@ -80,14 +78,14 @@ sbox_bdf_sbox:
     str.w r7, [sp, #8]               /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 23 random word(s) must be left */
+    /* 20 random word(s) must be left */
     ldr.w r0, [sp, #4]               /* random */
     ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0x5c
+    mov.w r2, #0x50
     sub.w r1, r1, r0
     cmp.w r1, r2
     bge.w .Lsbox_bdf_sbox.enough1
-    mov.w r1, #0x17
+    mov.w r1, #0x14
     bl sbox_bdf_sbox.refill
 .Lsbox_bdf_sbox.enough1:
     /* sub_planes.1: aes_sbox.mc:12-128 */
@@ -251,20 +249,20 @@ sbox_bdf_sbox:
     ldr.n r2, [r0, #36]              /* random+36 */
     ldr.n r3, [r0, #40]              /* random+40 */
     ldr.n r4, [r0, #44]              /* random+44 */
-    ldr.w r5, [r0, #48]              /* random+48 */
-    ldr.w r8, [sp, #72]              /* spill+28 */
+    ldr.w r5, [sp, #72]              /* spill+28 */
     eor.w r10, r10, r1               /* aes_sbox.mc:57, all shares: let t44 = t40 ^ t20; */
-    eor.w r11, r11, r8               /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
+    eor.w r11, r11, r5               /* aes_sbox.mc:59, all shares: let t46 = t42 ^ t23; */
     eor.w r8, r9, r10                /* aes_sbox.mc:60, all shares: let t47 = t43 ^ t44; */
-    eor.w r1, r6, r11                /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
+    eor.w r5, r6, r11                /* aes_sbox.mc:65, all shares: let t52 = t45 ^ t46; */
+    and r5, r5, #0x1010101           /* aes_sbox.mc:63, all shares: let t50 = t47 & t49; */
     eor.w r2, r2, r2, ror #8         /* aes_sbox.mc:61, bdf-refresh: let t48 = t43 & t45; */
     eor.w r9, r2, r9
     and.w r2, r9, r6                 /* aes_sbox.mc:61, bdf AND: let t48 = t43 & t45; */
     eor.w r2, r2, r3
-    and.w lr, r9, r6, ror #8
-    eor.w r2, r2, lr
-    and.w lr, r6, r9, ror #8
-    eor.w r2, r2, lr
+    and.w r1, r9, r6, ror #8
+    eor.w r2, r2, r1
+    and.w r1, r6, r9, ror #8
+    eor.w r2, r2, r1
     eor.w r3, r2, r3, ror #8
     and.w r9, r9, r6, ror #16
     eor.w r9, r3, r9
@@ -272,116 +270,106 @@ sbox_bdf_sbox:
     eor.w r9, r4, r9
     eor.w r4, r11, r9                /* aes_sbox.mc:62, all shares: let t49 = t46 ^ t48; */
     eor.w r9, r10, r9                /* aes_sbox.mc:66, all shares: let t53 = t44 ^ t48; */
-    eor.w r5, r5, r5, ror #8         /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
-    eor.w r5, r5, r8
-    ldr.w r2, [r0, #52]              /* random+52 */
-    and.w r3, r5, r4                 /* aes_sbox.mc:63, bdf AND: let t50 = t47 & t49; */
-    eor.w r3, r3, r2
-    and.w lr, r5, r4, ror #8
-    eor.w r3, r3, lr
-    and.w lr, r4, r5, ror #8
-    eor.w r3, r3, lr
-    eor.w r3, r3, r2, ror #8
-    and.w r5, r5, r4, ror #16
-    eor.w r5, r3, r5
-    ldmia.w r0!, {r2, r3, lr}        /* random+0 */
-    eor.w r2, r2, r2, ror #8         /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
-    eor.w r5, r2, r5
-    eor.w r2, lr, lr, ror #8         /* aes_sbox.mc:67, bdf-refresh: let t54 = t53 & t52; */
-    eor.w r9, r2, r9
-    and.w r2, r9, r1                 /* aes_sbox.mc:67, bdf AND: let t54 = t53 & t52; */
-    eor.w r2, r2, r3
-    and.w lr, r9, r1, ror #8
-    eor.w r2, r2, lr
-    and.w lr, r1, r9, ror #8
-    eor.w r2, r2, lr
-    eor.w r3, r2, r3, ror #8
-    and.w r9, r9, r1, ror #16
-    eor.w r9, r3, r9
-    ldr.n r1, [r0, #44]              /* random+56 */
-    ldr.n r2, [r0, #48]              /* random+60 */
-    ldr.w r3, [sp, #68]              /* spill+24 */
-    eor.w r1, r1, r1, ror #8         /* aes_sbox.mc:67, bdf-refresh: let t54 = t53 & t52; */
+    and r9, r9, #0x1010101
+    eor.w r9, r8, r9, ror #31        /* aes_sbox.mc:63, all shares: let t50 = t47 & t49; */
+    eor.w r5, r4, r5, ror #31
+    ldmia.w r0!, {r1, r2, r3}        /* random+0 */
+    eor.w r1, r1, r1, ror #8         /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
     eor.w r9, r1, r9
+    and.w r1, r9, r5                 /* aes_sbox.mc:63, bdf AND: let t50 = t47 & t49; */
+    eor.w r1, r1, r3
+    and.w lr, r9, r5, ror #8
+    eor.w r1, r1, lr
+    and.w lr, r5, r9, ror #8
+    eor.w r1, r1, lr
+    eor.w r3, r1, r3, ror #8
+    and.w r9, r9, r5, ror #16
+    eor.w r9, r3, r9
+    eor.w r5, r2, r2, ror #8         /* aes_sbox.mc:63, bdf-refresh: let t50 = t47 & t49; */
+    eor.w r9, r5, r9
+    and r5, r9, #0x1010101           /* aes_sbox.mc:63, all shares: let t50 = t47 & t49; */
     eor.w r10, r5, r10               /* aes_sbox.mc:64, all shares: let t51 = t50 ^ t44; */
-    eor.w r9, r9, r11                /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
+    and r9, r9, #0x2020202           /* aes_sbox.mc:67, all shares: let t54 = t53 & t52; */
+    eor.w r9, r11, r9, ror #1        /* aes_sbox.mc:68, all shares: let t55 = t54 ^ t46; */
     eor.w r6, r6, r9                 /* aes_sbox.mc:69, all shares: let t56 = t45 ^ t55; */
     eor.w r5, r4, r9                 /* aes_sbox.mc:70, all shares: let t57 = t49 ^ t55; */
-    eor.w r1, r10, r9                /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
-    and lr, r10, #0x1010101          /* aes_sbox.mc:71, all shares: let t58 = t46 & t57; */
-    eor.w r11, r11, lr, ror #27
-    eor.w r11, r11, lr, ror #30
-    and lr, r9, #0x1010101
-    eor.w r11, r11, lr, ror #28
-    eor.w r11, r11, lr, ror #31
-    and lr, r1, #0x1010101
-    eor.w r11, r11, lr, ror #26
-    eor.w r11, r11, lr, ror #29
-    eor.w r5, r3, r5
-    eor.w r3, r2, r2, ror #8         /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
-    eor.w r11, r3, r11
-    ldr.w r2, [r0, #52]              /* random+64 */
-    and.w r3, r11, r5                /* aes_sbox.mc:71, bdf AND: let t58 = t46 & t57; */
-    eor.w r3, r3, r2
+    eor.w r3, r10, r9                /* aes_sbox.mc:77, all shares: let t64 = t51 ^ t55; */
+    and r2, r10, #0x1010101          /* aes_sbox.mc:71, all shares: let t58 = t46 & t57; */
+    eor.w r11, r11, r2, ror #27
+    eor.w r11, r11, r2, ror #30
+    and r2, r9, #0x1010101
+    eor.w r11, r11, r2, ror #28
+    eor.w r11, r11, r2, ror #31
+    and r2, r3, #0x1010101
+    eor.w r11, r11, r2, ror #26
+    eor.w r11, r11, r2, ror #29
+    ldr.n r1, [sp, #68]              /* spill+24 */
+    ldr.n r2, [r0, #36]              /* random+48 */
+    ldr.w lr, [r0, #40]              /* random+52 */
+    eor.w r5, r1, r5
+    eor.w r1, lr, lr, ror #8         /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
+    eor.w r11, r1, r11
+    and.w r1, r11, r5                /* aes_sbox.mc:71, bdf AND: let t58 = t46 & t57; */
+    eor.w r1, r1, r2
     and.w lr, r11, r5, ror #8
-    eor.w r3, r3, lr
+    eor.w r1, r1, lr
     and.w lr, r5, r11, ror #8
-    eor.w r3, r3, lr
-    eor.w r3, r3, r2, ror #8
+    eor.w r1, r1, lr
+    eor.w r2, r1, r2, ror #8
     and.w r11, r11, r5, ror #16
-    eor.w r11, r3, r11
-    ldr.w r2, [r0, #56]              /* random+68 */
-    eor.w r5, r2, r2, ror #8         /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
+    eor.w r11, r2, r11
+    ldr.w r1, [r0, #44]              /* random+56 */
+    eor.w r5, r1, r1, ror #8         /* aes_sbox.mc:71, bdf-refresh: let t58 = t46 & t57; */
     eor.w r11, r5, r11
     and r5, r11, #0x1010101          /* aes_sbox.mc:72, all shares: let t59 = t58 ^ t56; */
     eor.w r6, r5, r6
     eor.w r5, r4, r5                 /* aes_sbox.mc:73, all shares: let t60 = t49 ^ t58; */
     eor.w r9, r9, r6                 /* aes_sbox.mc:79, all shares: let t66 = t55 ^ t59; */
     and r4, r6, #0x1010101           /* aes_sbox.mc:74, all shares: let t61 = t51 & t60; */
-    eor.w r3, r10, r4, ror #28
-    eor.w r4, r3, r4, ror #30
+    eor.w r2, r10, r4, ror #28
+    eor.w r4, r2, r4, ror #30
     and r9, r9, #0x1010101
     eor.w r4, r4, r9, ror #29
     eor.w r9, r4, r9, ror #31
     eor.w r7, r7, r5
     and r5, r11, #0x2020202          /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
     and r4, r11, #0x40404040         /* aes_sbox.mc:101, all shares: let t86 = t83 ^ t84; */
-    and r3, r11, #0x4040404          /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
-    and r2, r11, #0x8080808          /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
-    str.n r2, [sp, #44]              /* spill+0 */
-    and r2, r11, #0x20202020         /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
-    str.n r2, [sp, #48]              /* spill+4 */
-    and r2, r11, #0x10101010         /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
-    ldr.w r11, [r0, #60]             /* random+72 */
-    ldr.w lr, [r0, #64]              /* random+76 */
-    str.w r2, [sp, #52]              /* spill+8 */
+    and r2, r11, #0x4040404          /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
+    and r1, r11, #0x8080808          /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
+    str.n r1, [sp, #44]              /* spill+0 */
+    and r1, r11, #0x20202020         /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
+    str.n r1, [sp, #48]              /* spill+4 */
+    and r1, r11, #0x10101010         /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
+    ldr.w r11, [r0, #48]             /* random+60 */
+    ldr.w lr, [r0, #52]              /* random+64 */
+    str.w r1, [sp, #52]              /* spill+8 */
     eor.w r11, r11, r11, ror #8      /* aes_sbox.mc:74, bdf-refresh: let t61 = t51 & t60; */
     eor.w r11, r11, r9
     and.w r9, r11, r7                /* aes_sbox.mc:74, bdf AND: let t61 = t51 & t60; */
     eor.w r9, r9, lr
-    and.w r2, r11, r7, ror #8
-    eor.w r9, r9, r2
-    and.w r2, r7, r11, ror #8
-    eor.w r9, r9, r2
+    and.w r1, r11, r7, ror #8
+    eor.w r9, r9, r1
+    and.w r1, r7, r11, ror #8
+    eor.w r9, r9, r1
     eor.w r9, r9, lr, ror #8
     and.w r11, r11, r7, ror #16
     eor.w r11, r9, r11
-    ldr.w r2, [r0, #68]              /* random+80 */
-    eor.w r9, r2, r2, ror #8         /* aes_sbox.mc:74, bdf-refresh: let t61 = t51 & t60; */
+    ldr.w r1, [r0, #56]              /* random+68 */
+    eor.w r9, r1, r1, ror #8         /* aes_sbox.mc:74, bdf-refresh: let t61 = t51 & t60; */
     eor.w r11, r9, r11
     and r9, r11, #0x1010101          /* aes_sbox.mc:75, all shares: let t62 = t47 ^ t61; */
     eor.w r9, r8, r9
     eor.w r8, r9, r6                 /* aes_sbox.mc:76, all shares: let t63 = t62 ^ t59; */
     eor.w r10, r10, r9               /* aes_sbox.mc:78, all shares: let t65 = t51 ^ t62; */
-    eor.w r7, r1, r8                 /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
+    eor.w r7, r3, r8                 /* aes_sbox.mc:80, all shares: let t67 = t64 ^ t63; */
     and r6, r11, #0x2020202          /* aes_sbox.mc:104, all shares: let t89 = t68 ^ t70; */
     ror.w r6, r6, #1
     eor.w r5, r6, r5, ror #1
-    and r2, r11, #0x4040404          /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
-    eor.w r6, r6, r2, ror #2
+    and r3, r11, #0x4040404          /* aes_sbox.mc:105, all shares: let t90 = t69 ^ t68; */
+    eor.w r6, r6, r3, ror #2
     and r9, r9, #0x1010101           /* aes_sbox.mc:84, all shares: let t71 = t65 & t21; */
-    ror.w r2, r9, #27
-    eor.w r9, r2, r9, ror #31
+    ror.w r3, r9, #27
+    eor.w r9, r3, r9, ror #31
     and r8, r8, #0x1010101
     eor.w r9, r9, r8, ror #25
     eor.w r9, r9, r8, ror #29
@@ -393,8 +381,8 @@ sbox_bdf_sbox:
     eor.w r10, r10, r9, ror #30
     and r9, r11, #0x10101010         /* aes_sbox.mc:102, all shares: let t87 = t78 ^ t86; */
     and r11, r11, #0x8080808         /* aes_sbox.mc:103, all shares: let t88 = t77 ^ t87; */
-    ldr.n r1, [r0, #72]              /* random+84 */
-    ldr.n r0, [r0, #76]              /* random+88 */
+    ldr.n r1, [r0, #60]              /* random+72 */
+    ldr.n r0, [r0, #64]              /* random+76 */
     eor.w r8, r1, r1, ror #8         /* aes_sbox.mc:84, bdf-refresh: let t71 = t65 & t21; */
     eor.w r10, r8, r10
     and.w r8, r10, r12               /* aes_sbox.mc:84, bdf AND: let t71 = t65 & t21; */
@@ -414,42 +402,42 @@ sbox_bdf_sbox:
     and r8, r12, #0x1010101          /* aes_sbox.mc:106, all shares: let t91 = t71 ^ t72; */
     and r7, r12, #0x2020202
     eor.w r7, r8, r7, ror #1
-    and r2, r12, #0x10101010         /* aes_sbox.mc:107, all shares: let t92 = t80 ^ t89; */
-    eor.w r1, r5, r2, ror #4
+    and r3, r12, #0x10101010         /* aes_sbox.mc:107, all shares: let t92 = t80 ^ t89; */
+    eor.w r1, r5, r3, ror #4
     and r0, r12, #0x4040404          /* aes_sbox.mc:108, all shares: let t93 = t75 ^ t91; */
     eor.w r0, r7, r0, ror #2
     and lr, r12, #0x8080808          /* aes_sbox.mc:109, all shares: let t94 = t76 ^ t92; */
     eor.w r1, r1, lr, ror #3
     eor.w r1, r0, r1                 /* aes_sbox.mc:110, all shares: let t95 = t93 ^ t94; */
     eor.w r7, r7, r6                 /* aes_sbox.mc:111, all shares: let t96 = t91 ^ t90; */
-    eor.w r8, r8, r3, ror #2         /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
+    eor.w r8, r8, r2, ror #2         /* aes_sbox.mc:112, all shares: let t97 = t71 ^ t73; */
     and r6, r12, #0x20202020         /* aes_sbox.mc:113, all shares: let t98 = t81 ^ t86; */
     eor.w r10, r10, r6, ror #5
     eor.w r8, r5, r8                 /* aes_sbox.mc:114, all shares: let t99 = t89 ^ t97; */
-    eor.w r3, r11, r7                /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
+    eor.w r2, r11, r7                /* aes_sbox.mc:115, all shares: let s3 = t88 ^ t96; */
     ldr.n r5, [sp, #32]              /* output y */
     ldr.n r6, [sp, #48]              /* spill+4 */
     ldr.n r7, [sp, #52]              /* spill+8 */
     ldr.w lr, [sp, #44]              /* spill+0 */
-    str.n r3, [r5, #16]              /* port y+16 */
+    str.n r2, [r5, #16]              /* port y+16 */
     eor.w r0, r0, lr, ror #3         /* aes_sbox.mc:116, all shares: let t100 = t74 ^ t93; */
     eor.w r6, r1, r6, ror #5         /* aes_sbox.mc:117, all shares: let t101 = t82 ^ t95; */
     eor.w r10, r10, r8               /* aes_sbox.mc:118, all shares: let t102 = t98 ^ t99; */
-    eor.w r2, r10, r2, ror #4        /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
+    eor.w r3, r10, r3, ror #4        /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     eor.w r4, r0, r4, ror #6         /* aes_sbox.mc:120, all shares: let t103 = t83 ^ t100; */
     eor.w r9, r9, r7, ror #4         /* aes_sbox.mc:121, all shares: let t104 = t87 ^ t79; */
     eor.w r7, r11, r0                /* aes_sbox.mc:122, all shares: let s0 = t88 ^ t100; */
     str.n r7, [r5, #28]              /* port y+28 */
     eor.w r11, r1, r10               /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
-    eor.w r1, r8, r3                 /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
+    eor.w r1, r8, r2                 /* aes_sbox.mc:124, all shares: let s4 = t99 ^ s3; */
     str.n r1, [r5, #12]              /* port y+12 */
-    eor.w r10, r3, r0                /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
+    eor.w r10, r2, r0                /* aes_sbox.mc:125, all shares: let s1 = ~(s3 ^ t100); */
     eor.w r8, r6, r4                 /* aes_sbox.mc:126, all shares: let t105 = t101 ^ t103; */
     and r12, r12, #0x80808080        /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     eor.w r12, r8, r12, ror #7
     eor.w r0, r9, r6                 /* aes_sbox.mc:128, all shares: let s5 = t104 ^ t101; */
     str.n r0, [r5, #8]               /* port y+8 */
-    eor r0, r2, #0x1                 /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
+    eor r0, r3, #0x1                 /* aes_sbox.mc:119, all shares: let s7 = ~(t80 ^ t102); */
     str.n r0, [r5, #0]               /* port y+0 */
     eor r0, r11, #0x1                /* aes_sbox.mc:123, all shares: let s6 = ~(t95 ^ t102); */
     str.n r0, [r5, #4]               /* port y+4 */
@@ -458,7 +446,7 @@ sbox_bdf_sbox:
     eor r0, r12, #0x1                /* aes_sbox.mc:127, all shares: let s2 = ~(t105 ^ t85); */
     ldr.n r1, [sp, #4]               /* random */
     str.n r0, [r5, #20]              /* port y+20 */
-    addw r0, r1, #92                 /* move on */
+    addw r0, r1, #80                 /* move on */
     str.w r0, [sp, #4]               /* random */
     /* hand back the unread random words */
     ldr.w r0, [sp, #12]              /* rng */
@@ -536,13 +524,268 @@ sbox_bdf_sbox.fail:
     .cfi_endproc
     .size sbox_bdf_sbox, . - sbox_bdf_sbox
 
-/* refresh of x */
+/* encode of x, y */
+    .section .text.sbox_bdf_x_encode, "ax", %progbits
+    .balign 4
+    .global sbox_bdf_y_encode.1857cbe8
+    .type sbox_bdf_y_encode.1857cbe8, %function
+    .thumb_func
+sbox_bdf_y_encode.1857cbe8:
+    .global sbox_bdf_y_encode
+    .type sbox_bdf_y_encode, %function
+    .thumb_func
+sbox_bdf_y_encode:
+    .global sbox_bdf_x_encode.1857cbe8
+    .type sbox_bdf_x_encode.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_encode.1857cbe8:
+    .global sbox_bdf_x_encode
+    .type sbox_bdf_x_encode, %function
+    .thumb_func
+sbox_bdf_x_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r0, [sp, #40]              /* start of port */
+    str.w r1, [sp, #36]              /* bytes */
+    str.w r2, [sp, #12]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #4]               /* random */
+    str.w r7, [sp, #8]               /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* 8 random word(s) must be left */
+    ldr.w r0, [sp, #4]               /* random */
+    ldr.w r1, [sp, #8]               /* random end */
+    mov.w r2, #0x20
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Lsbox_bdf_x_encode.enough1
+    mov.w r1, #0x8
+    bl sbox_bdf_x_encode.refill
+.Lsbox_bdf_x_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #32]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
+    ldr.n r4, [r0, #8]               /* random+8 */
+    ldr.n r5, [r0, #12]              /* random+12 */
+    ldr.n r6, [r0, #16]              /* random+16 */
+    ldr.n r7, [r0, #20]              /* random+20 */
+    ldr.w r8, [r0, #24]              /* random+24 */
+    ldr.w r9, [r0, #28]              /* random+28 */
+    eor.w r2, r2, r2, ror #8         /* mask */
+    str.n r2, [r1, #0]               /* port+0 */
+    eor.w r2, r3, r3, ror #8
+    str.n r2, [r1, #4]               /* port+4 */
+    eor.w r2, r4, r4, ror #8
+    str.n r2, [r1, #8]               /* port+8 */
+    eor.w r2, r5, r5, ror #8
+    str.n r2, [r1, #12]              /* port+12 */
+    eor.w r2, r6, r6, ror #8
+    str.n r2, [r1, #16]              /* port+16 */
+    eor.w r2, r7, r7, ror #8
+    str.n r2, [r1, #20]              /* port+20 */
+    eor.w r2, r8, r8, ror #8
+    str.n r2, [r1, #24]              /* port+24 */
+    eor.w r2, r9, r9, ror #8
+    str.n r2, [r1, #28]              /* port+28 */
+    addw r0, r0, #32                 /* move on */
+    str.n r0, [sp, #4]               /* random */
+    addw r0, r1, #32
+    str.n r0, [sp, #32]              /* port */
+    ldr.n r0, [sp, #32]              /* port */
+    subw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_encode.do_inward
+    ldr.w r0, [sp, #32]              /* port */
+    addw r1, sp, #44
+    bl sbox_bdf_x_encode.do_sum_with_row
+    ldr.w r0, [sp, #32]              /* port */
+    addw r0, r0, #16                 /* address of port+16 */
+    addw r1, sp, #48                 /* address of staged+4 */
+    bl sbox_bdf_x_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bdf_x_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #44
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+sbox_bdf_x_encode.refill:
+    str.w lr, [sp, #16]              /* return from refill */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #52
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w sbox_bdf_x_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w sbox_bdf_x_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #12]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #4]               /* random */
+    str.w r1, [sp, #8]               /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w sbox_bdf_x_encode.fail
+    ldr.w pc, [sp, #16]
+    /* failure: zero the outputs, and return 1 */
+sbox_bdf_x_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #40]              /* start of port */
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    mov.w r8, #0x1
+    b.w sbox_bdf_x_encode.leave
+    .cfi_endproc
+    .size sbox_bdf_x_encode, . - sbox_bdf_x_encode
+
+/* decode of x, y */
+    .section .text.sbox_bdf_x_decode, "ax", %progbits
+    .balign 4
+    .global sbox_bdf_y_decode.1857cbe8
+    .type sbox_bdf_y_decode.1857cbe8, %function
+    .thumb_func
+sbox_bdf_y_decode.1857cbe8:
+    .global sbox_bdf_y_decode
+    .type sbox_bdf_y_decode, %function
+    .thumb_func
+sbox_bdf_y_decode:
+    .global sbox_bdf_x_decode.1857cbe8
+    .type sbox_bdf_x_decode.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_decode.1857cbe8:
+    .global sbox_bdf_x_decode
+    .type sbox_bdf_x_decode, %function
+    .thumb_func
+sbox_bdf_x_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #16                 /* address of port+16 */
+    addw r1, sp, #48                 /* address of staged+4 */
+    bl sbox_bdf_x_decode.do_sum_of_shares
+    ldr.w r0, [sp, #32]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bdf_x_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size sbox_bdf_x_decode, . - sbox_bdf_x_decode
+
+/* refresh of x, y */
     .section .text.sbox_bdf_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bdf_x_refresh.b5aed2c6
-    .type sbox_bdf_x_refresh.b5aed2c6, %function
+    .global sbox_bdf_y_refresh.1857cbe8
+    .type sbox_bdf_y_refresh.1857cbe8, %function
     .thumb_func
-sbox_bdf_x_refresh.b5aed2c6:
+sbox_bdf_y_refresh.1857cbe8:
+    .global sbox_bdf_y_refresh
+    .type sbox_bdf_y_refresh, %function
+    .thumb_func
+sbox_bdf_y_refresh:
+    .global sbox_bdf_x_refresh.1857cbe8
+    .type sbox_bdf_x_refresh.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_refresh.1857cbe8:
     .global sbox_bdf_x_refresh
     .type sbox_bdf_x_refresh, %function
     .thumb_func
@@ -580,11 +823,11 @@ sbox_bdf_x_refresh:
     mov.w r1, #0x8
     bl sbox_bdf_x_refresh.refill
 .Lsbox_bdf_x_refresh.enough1:
-    /* loop: 8 word(s) */
+    /* loop: 8 words */
     mov.w r0, #0x8
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_bdf_x_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #32]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
@@ -673,17 +916,213 @@ sbox_bdf_x_refresh.fail:
     .cfi_endproc
     .size sbox_bdf_x_refresh, . - sbox_bdf_x_refresh
 
-/* refresh of y */
-    .section .text.sbox_bdf_y_refresh, "ax", %progbits
+/* from_shares of x, y */
+    .section .text.sbox_bdf_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_refresh.b5aed2c6
-    .type sbox_bdf_y_refresh.b5aed2c6, %function
+    .global sbox_bdf_y_from_shares.1857cbe8
+    .type sbox_bdf_y_from_shares.1857cbe8, %function
     .thumb_func
-sbox_bdf_y_refresh.b5aed2c6:
-    .global sbox_bdf_y_refresh
-    .type sbox_bdf_y_refresh, %function
+sbox_bdf_y_from_shares.1857cbe8:
+    .global sbox_bdf_y_from_shares
+    .type sbox_bdf_y_from_shares, %function
     .thumb_func
-sbox_bdf_y_refresh:
+sbox_bdf_y_from_shares:
+    .global sbox_bdf_x_from_shares.1857cbe8
+    .type sbox_bdf_x_from_shares.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_from_shares.1857cbe8:
+    .global sbox_bdf_x_from_shares
+    .type sbox_bdf_x_from_shares, %function
+    .thumb_func
+sbox_bdf_x_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #52
+    .cfi_adjust_cfa_offset 52
+    str.w r0, [sp, #32]              /* port */
+    str.w r1, [sp, #36]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    ldr.n r0, [sp, #32]              /* port */
+    subw r0, r0, #32
+    str.n r0, [sp, #32]              /* port */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_bdf_x_from_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_encode.do_inward
+    ldr.w r0, [sp, #32]              /* port */
+    addw r1, sp, #44
+    bl sbox_bdf_x_from_shares.do_next_share_in
+    ldr.w r0, [sp, #32]              /* port */
+    addw r0, r0, #16                 /* address of port+16 */
+    addw r1, sp, #48                 /* address of staged+4 */
+    bl sbox_bdf_x_from_shares.do_next_share_in
+    ldr.n r0, [sp, #36]              /* bytes */
+    addw r0, r0, #1                  /* move on */
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_bdf_x_from_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bdf_x_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    addw sp, sp, #52
+    .cfi_adjust_cfa_offset -52
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size sbox_bdf_x_from_shares, . - sbox_bdf_x_from_shares
+
+/* to_shares of x, y */
+    .section .text.sbox_bdf_x_to_shares, "ax", %progbits
+    .balign 4
+    .global sbox_bdf_y_to_shares.1857cbe8
+    .type sbox_bdf_y_to_shares.1857cbe8, %function
+    .thumb_func
+sbox_bdf_y_to_shares.1857cbe8:
+    .global sbox_bdf_y_to_shares
+    .type sbox_bdf_y_to_shares, %function
+    .thumb_func
+sbox_bdf_y_to_shares:
+    .global sbox_bdf_x_to_shares.1857cbe8
+    .type sbox_bdf_x_to_shares.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_to_shares.1857cbe8:
+    .global sbox_bdf_x_to_shares
+    .type sbox_bdf_x_to_shares, %function
+    .thumb_func
+sbox_bdf_x_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #84
+    .cfi_adjust_cfa_offset 84
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52                 /* address of staged+8 */
+    bl sbox_bdf_x_to_shares.do_working_copy
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #16                 /* address of port+16 */
+    addw r1, sp, #68                 /* address of staged+24 */
+    bl sbox_bdf_x_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_bdf_x_to_shares.loop1:
+    addw r0, sp, #52                 /* address of staged+8 */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_to_shares.do_next_share_out
+    addw r0, sp, #68                 /* address of staged+24 */
+    addw r1, sp, #48                 /* address of staged+4 */
+    bl sbox_bdf_x_to_shares.do_next_share_out
+    ldr.w r0, [sp, #32]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_bdf_x_decode.do_outward
+    ldr.n r0, [sp, #32]              /* bytes */
+    addw r0, r0, #1                  /* move on */
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_bdf_x_to_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_bdf_x_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    addw sp, sp, #84
+    .cfi_adjust_cfa_offset -84
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size sbox_bdf_x_to_shares, . - sbox_bdf_x_to_shares
+
+/* wipe of x, y */
+    .section .text.sbox_bdf_x_wipe, "ax", %progbits
+    .balign 4
+    .global sbox_bdf_y_wipe.1857cbe8
+    .type sbox_bdf_y_wipe.1857cbe8, %function
+    .thumb_func
+sbox_bdf_y_wipe.1857cbe8:
+    .global sbox_bdf_y_wipe
+    .type sbox_bdf_y_wipe, %function
+    .thumb_func
+sbox_bdf_y_wipe:
+    .global sbox_bdf_x_wipe.1857cbe8
+    .type sbox_bdf_x_wipe.1857cbe8, %function
+    .thumb_func
+sbox_bdf_x_wipe.1857cbe8:
+    .global sbox_bdf_x_wipe
+    .type sbox_bdf_x_wipe, %function
+    .thumb_func
+sbox_bdf_x_wipe:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -700,51 +1139,24 @@ sbox_bdf_y_refresh:
     subw sp, sp, #44
     .cfi_adjust_cfa_offset 44
     str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Lsbox_bdf_y_refresh.enough1
-    mov.w r1, #0x8
-    bl sbox_bdf_y_refresh.refill
-.Lsbox_bdf_y_refresh.enough1:
-    /* loop: 8 word(s) */
-    mov.w r0, #0x8
-    str.w r0, [sp, #28]              /* counter 0 */
-.Lsbox_bdf_y_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.n r0, [sp, #4]               /* random */
+    mov.w r0, #0x0
     ldr.n r1, [sp, #32]              /* port */
-    ldr.n r2, [r0, #0]               /* random+0 */
-    ldr.n r3, [r1, #0]               /* port+0 */
-    eor.w r12, r2, r2, ror #8        /* bdf-refresh */
-    eor.w r2, r12, r3
-    str.n r2, [r1, #0]               /* port+0 */
-    addw r0, r0, #4                  /* move on */
-    str.n r0, [sp, #4]               /* random */
-    addw r0, r1, #4
-    str.w r0, [sp, #32]              /* port */
-    ldr.w r0, [sp, #28]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #28]              /* counter 0 */
-    bne.w .Lsbox_bdf_y_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #32                 /* move on */
+    str.n r0, [sp, #32]              /* port */
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-sbox_bdf_y_refresh.leave:
+sbox_bdf_x_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -753,348 +1165,207 @@ sbox_bdf_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
     addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-sbox_bdf_y_refresh.refill:
-    str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #44
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bdf_y_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w sbox_bdf_y_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bdf_y_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* failure: zero the outputs, and return 1 */
-sbox_bdf_y_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w sbox_bdf_y_refresh.leave
     .cfi_endproc
-    .size sbox_bdf_y_refresh, . - sbox_bdf_y_refresh
+    .size sbox_bdf_x_wipe, . - sbox_bdf_x_wipe
 
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_bdf_secret.from_shares, "ax", %progbits
+/* moves one share of 2 register(s) from a byte string */
+    .section .text.sbox_bdf_x_encode.do_inward, "ax", %progbits
     .balign 4
-    .type sbox_bdf_secret.from_shares, %function
+    .type sbox_bdf_x_encode.do_inward, %function
     .thumb_func
-sbox_bdf_secret.from_shares:
+sbox_bdf_x_encode.do_inward:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lsbox_bdf_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lsbox_bdf_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_bdf_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_bdf_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_bdf_secret.from_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_bdf_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_bdf_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #7
-    bne.n .Lsbox_bdf_secret.from_shares.slot
-    addw place, place, #24    /* over the word's other fields */
-.Lsbox_bdf_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_bdf_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_bdf_secret.from_shares.block
-    add.w field, field, #8
-    cmp.w field, #32
-    bne.n .Lsbox_bdf_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    ldrb.w r0, [r0, #0]              /* argument 0+0 */
+    eor.w r12, r0, r0, ror #7        /* one share */
+    and r12, r12, #0xaa00aa
+    eor.w r11, r0, r12
+    eor.w r12, r11, r12, ror #25
+    movw r11, #0x101
+    and.w r11, r11, r12
+    movw r10, #0x404
+    and.w r10, r10, r12
+    eor.w r0, r11, r10, ror #18
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    movw r11, #0x1010
+    and.w r11, r11, r12
+    movw r10, #0x4040
+    and.w r12, r10, r12
+    eor.w r12, r11, r12, ror #18
+    ror.w r0, r12, #4
+    str.w r0, [r1, #4]               /* argument 1+4 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_secret.from_shares, . - sbox_bdf_secret.from_shares
+    .size sbox_bdf_x_encode.do_inward, . - sbox_bdf_x_encode.do_inward
 
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_bdf_secret.to_shares, "ax", %progbits
+/* sum with row, of 4 word(s) */
+    .section .text.sbox_bdf_x_encode.do_sum_with_row, "ax", %progbits
     .balign 4
-    .type sbox_bdf_secret.to_shares, %function
+    .type sbox_bdf_x_encode.do_sum_with_row, %function
     .thumb_func
-sbox_bdf_secret.to_shares:
+sbox_bdf_x_encode.do_sum_with_row:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lsbox_bdf_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lsbox_bdf_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_bdf_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_bdf_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_bdf_secret.to_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_bdf_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_bdf_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #7
-    bne.n .Lsbox_bdf_secret.to_shares.slot
-    addw place, place, #24    /* over the word's other fields */
-.Lsbox_bdf_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_bdf_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_bdf_secret.to_shares.block
-    add.w field, field, #8
-    cmp.w field, #32
-    bne.n .Lsbox_bdf_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    and r12, r1, #0xff               /* sum with row */
+    eor.w r2, r2, r12
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0xff00
+    eor.w r2, r3, r12
+    str.n r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0xff0000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0xff000000
+    eor.w r1, r5, r12
+    str.w r1, [r0, #12]              /* argument 0+12 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_secret.to_shares, . - sbox_bdf_secret.to_shares
+    .size sbox_bdf_x_encode.do_sum_with_row, . - sbox_bdf_x_encode.do_sum_with_row
 
-    .section .text.sbox_bdf_x_from_shares, "ax", %progbits
+/* sum of shares, of 4 word(s) */
+    .section .text.sbox_bdf_x_decode.do_sum_of_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_x_from_shares.b5aed2c6
-    .type sbox_bdf_x_from_shares.b5aed2c6, %function
+    .type sbox_bdf_x_decode.do_sum_of_shares, %function
     .thumb_func
-sbox_bdf_x_from_shares.b5aed2c6:
-    .global sbox_bdf_x_from_shares
-    .type sbox_bdf_x_from_shares, %function
-    .thumb_func
-sbox_bdf_x_from_shares:
+sbox_bdf_x_decode.do_sum_of_shares:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bdf_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bdf_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bdf_secret.from_shares
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r0, [r0, #4]               /* argument 0+4 */
+    eor.w r12, r2, r2, ror #16       /* sum of shares */
+    eor.w r12, r12, r12, ror #8
+    and r12, r12, #0xff
+    eor.w r11, r0, r0, ror #16
+    eor.w r11, r11, r11, ror #8
+    and r11, r11, #0xff00
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    and r11, r11, #0xff0000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    and r11, r11, #0xff000000
+    eor.w r0, r12, r11
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_x_from_shares, . - sbox_bdf_x_from_shares
+    .size sbox_bdf_x_decode.do_sum_of_shares, . - sbox_bdf_x_decode.do_sum_of_shares
 
-    .section .text.sbox_bdf_x_to_shares, "ax", %progbits
+/* moves one share of 2 register(s) to a byte string */
+    .section .text.sbox_bdf_x_decode.do_outward, "ax", %progbits
     .balign 4
-    .global sbox_bdf_x_to_shares.b5aed2c6
-    .type sbox_bdf_x_to_shares.b5aed2c6, %function
+    .type sbox_bdf_x_decode.do_outward, %function
     .thumb_func
-sbox_bdf_x_to_shares.b5aed2c6:
-    .global sbox_bdf_x_to_shares
-    .type sbox_bdf_x_to_shares, %function
-    .thumb_func
-sbox_bdf_x_to_shares:
+sbox_bdf_x_decode.do_outward:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bdf_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bdf_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bdf_secret.to_shares
+    movw r12, #0x101
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r1, [r1, #4]               /* argument 1+4 */
+    and.w r11, r12, r2               /* one share */
+    movw r10, #0x0
+    movt r10, #0x101
+    and.w r9, r10, r2
+    eor.w r11, r11, r9, ror #14
+    and.w r12, r12, r1
+    eor.w r12, r11, r12, ror #28
+    and.w r11, r10, r1
+    eor.w r12, r12, r11, ror #10
+    eor.w r11, r12, r12, ror #7
+    and r11, r11, #0xaa00aa
+    eor.w r12, r12, r11
+    eor.w r1, r12, r11, ror #25
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_x_to_shares, . - sbox_bdf_x_to_shares
+    .size sbox_bdf_x_decode.do_outward, . - sbox_bdf_x_decode.do_outward
 
-/* The layout of x. Encode and decode read its table too. */
-    .section .rodata.sbox_bdf_x.layout, "a", %progbits
+/* next share in, of 4 word(s) */
+    .section .text.sbox_bdf_x_from_shares.do_next_share_in, "ax", %progbits
     .balign 4
-sbox_bdf_x.layout:
-    .word 32, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 84    /* bytes of this layout */
-    .global sbox_bdf_1_bits_b5aed2c6
-    .hidden sbox_bdf_1_bits_b5aed2c6
-    .type sbox_bdf_1_bits_b5aed2c6, %object
-sbox_bdf_1_bits_b5aed2c6:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_bdf_1_bits_b5aed2c6, . - sbox_bdf_1_bits_b5aed2c6
-
-    .section .text.sbox_bdf_y_from_shares, "ax", %progbits
-    .balign 4
-    .global sbox_bdf_y_from_shares.b5aed2c6
-    .type sbox_bdf_y_from_shares.b5aed2c6, %function
+    .type sbox_bdf_x_from_shares.do_next_share_in, %function
     .thumb_func
-sbox_bdf_y_from_shares.b5aed2c6:
-    .global sbox_bdf_y_from_shares
-    .type sbox_bdf_y_from_shares, %function
-    .thumb_func
-sbox_bdf_y_from_shares:
+sbox_bdf_x_from_shares.do_next_share_in:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bdf_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bdf_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bdf_secret.from_shares
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    lsl.w r12, r1, #24               /* next share in */
+    eor.w r2, r12, r2, ror #8
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0xff00
+    eor.w r12, r3, r12, ror #8
+    ror.w r2, r12, #8
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0xff0000
+    eor.w r12, r4, r12, ror #16
+    ror.w r2, r12, #8
+    str.n r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0xff000000
+    eor.w r1, r12, r5, ror #8
+    str.n r1, [r0, #12]              /* argument 0+12 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_y_from_shares, . - sbox_bdf_y_from_shares
+    .size sbox_bdf_x_from_shares.do_next_share_in, . - sbox_bdf_x_from_shares.do_next_share_in
 
-    .section .text.sbox_bdf_y_to_shares, "ax", %progbits
+/* working copy, of 4 word(s) */
+    .section .text.sbox_bdf_x_to_shares.do_working_copy, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_to_shares.b5aed2c6
-    .type sbox_bdf_y_to_shares.b5aed2c6, %function
+    .type sbox_bdf_x_to_shares.do_working_copy, %function
     .thumb_func
-sbox_bdf_y_to_shares.b5aed2c6:
-    .global sbox_bdf_y_to_shares
-    .type sbox_bdf_y_to_shares, %function
-    .thumb_func
-sbox_bdf_y_to_shares:
+sbox_bdf_x_to_shares.do_working_copy:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_bdf_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_bdf_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_bdf_secret.to_shares
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r0, [r0, #4]               /* argument 0+4 */
+    str.n r0, [r1, #4]               /* argument 1+4 */
+    str.n r3, [r1, #8]               /* argument 1+8 */
+    str.n r4, [r1, #12]              /* argument 1+12 */
+    str.n r2, [r1, #0]               /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size sbox_bdf_y_to_shares, . - sbox_bdf_y_to_shares
+    .size sbox_bdf_x_to_shares.do_working_copy, . - sbox_bdf_x_to_shares.do_working_copy
 
-/* The layout of y. Encode and decode read its table too. */
-    .section .rodata.sbox_bdf_y.layout, "a", %progbits
+/* next share out, of 4 word(s) */
+    .section .text.sbox_bdf_x_to_shares.do_next_share_out, "ax", %progbits
     .balign 4
-sbox_bdf_y.layout:
-    .word 32, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 256    /* bits of a pass */
-    .word 84    /* bytes of this layout */
-    .global sbox_bdf_2_bits_b5aed2c6
-    .hidden sbox_bdf_2_bits_b5aed2c6
-    .type sbox_bdf_2_bits_b5aed2c6, %object
-sbox_bdf_2_bits_b5aed2c6:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_bdf_2_bits_b5aed2c6, . - sbox_bdf_2_bits_b5aed2c6
+    .type sbox_bdf_x_to_shares.do_next_share_out, %function
+    .thumb_func
+sbox_bdf_x_to_shares.do_next_share_out:
+    .cfi_startproc
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ror.w r6, r2, #8                 /* next share out */
+    str.n r6, [r0, #0]               /* argument 0+0 */
+    and r12, r2, #0xff
+    ror.w r2, r3, #8
+    str.n r2, [r0, #4]               /* argument 0+4 */
+    and r11, r3, #0xff
+    eor.w r12, r12, r11, ror #24
+    ror.w r2, r4, #8
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    and r11, r4, #0xff
+    eor.w r12, r12, r11, ror #16
+    ror.w r2, r5, #8
+    str.n r2, [r0, #12]              /* argument 0+12 */
+    eor.w r0, r12, r5, lsl #24
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size sbox_bdf_x_to_shares.do_next_share_out, . - sbox_bdf_x_to_shares.do_next_share_out

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_isw_H_INCLUDED
-#define sbox_isw_H_INCLUDED 0x9ca10a2d /* by this, the build's C files know it */
+#define sbox_isw_H_INCLUDED 0xe6c647c8 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".9ca10a2d")
+#define MASKC_SYMBOL(name) __asm__(#name ".e6c647c8")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -33,24 +33,27 @@ extern "C" {
 typedef struct {
     uint32_t words[32];
 } sbox_isw_x_t;
-MASKC_MUST_USE int sbox_isw_x_encode(sbox_isw_x_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_isw_x_decode(uint8_t *bytes, const sbox_isw_x_t *port);
+MASKC_MUST_USE int sbox_isw_x_encode(sbox_isw_x_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_isw_x_encode);
+void sbox_isw_x_decode(uint8_t *bytes, const sbox_isw_x_t *port) MASKC_SYMBOL(sbox_isw_x_decode);
 MASKC_MUST_USE int sbox_isw_x_refresh(sbox_isw_x_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_isw_x_refresh);
 void sbox_isw_x_from_shares(sbox_isw_x_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_isw_x_from_shares);
 void sbox_isw_x_to_shares(uint8_t *shares, const sbox_isw_x_t *port) MASKC_SYMBOL(sbox_isw_x_to_shares);
+void sbox_isw_x_wipe(sbox_isw_x_t *port) MASKC_SYMBOL(sbox_isw_x_wipe);
 
 /* secret y: u8, 1 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[32];
 } sbox_isw_y_t;
-MASKC_MUST_USE int sbox_isw_y_encode(sbox_isw_y_t *port, const uint8_t *bytes, maskc_rng *rng);
-void sbox_isw_y_decode(uint8_t *bytes, const sbox_isw_y_t *port);
+MASKC_MUST_USE int sbox_isw_y_encode(sbox_isw_y_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(sbox_isw_y_encode);
+void sbox_isw_y_decode(uint8_t *bytes, const sbox_isw_y_t *port) MASKC_SYMBOL(sbox_isw_y_decode);
 MASKC_MUST_USE int sbox_isw_y_refresh(sbox_isw_y_t *port, maskc_rng *rng) MASKC_SYMBOL(sbox_isw_y_refresh);
 void sbox_isw_y_from_shares(sbox_isw_y_t *port, const uint8_t *shares) MASKC_SYMBOL(sbox_isw_y_from_shares);
 void sbox_isw_y_to_shares(uint8_t *shares, const sbox_isw_y_t *port) MASKC_SYMBOL(sbox_isw_y_to_shares);
+void sbox_isw_y_wipe(sbox_isw_y_t *port) MASKC_SYMBOL(sbox_isw_y_wipe);
 
 /*
- * 1500 cycles (modelled), 168 random bytes, 256 bytes of stack.
+ * 1456 cycles (modelled), 144 random bytes, 256 bytes of stack.
+ * With x_encode, y_decode: 1899 cycles, 240 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_isw_sbox(

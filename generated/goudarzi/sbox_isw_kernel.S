@@ -4,7 +4,7 @@
  * Security: order 3 in the register-probing model (proved); order 1 against transitions.
  * sbox_isw.json has the assumptions.
  *
- * A share holds 16 bit(s) of each of 2 block(s).
+ * A share holds 32 bit(s) of each of 1 block(s).
  * Each share is a register, and the shares of a word lie side by side in memory.
  * Between stretches of straight code every value is in memory: in a port, or in the frame, whose
  * areas are state (between routines), scratch (within one) and spill. A load or store names its
@@ -30,10 +30,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_isw_sbox, "ax", %progbits
     .balign 4
-    .global sbox_isw_sbox.9ca10a2d
-    .type sbox_isw_sbox.9ca10a2d, %function
+    .global sbox_isw_sbox.e6c647c8
+    .type sbox_isw_sbox.e6c647c8, %function
     .thumb_func
-sbox_isw_sbox.9ca10a2d:
+sbox_isw_sbox.e6c647c8:
     .global sbox_isw_sbox
     .type sbox_isw_sbox, %function
     .thumb_func
@@ -63,14 +63,14 @@ sbox_isw_sbox:
     str.w r7, [sp, #8]               /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 42 random word(s) must be left */
+    /* 36 random word(s) must be left */
     ldr.w r0, [sp, #4]               /* random */
     ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0xa8
+    mov.w r2, #0x90
     sub.w r1, r1, r0
     cmp.w r1, r2
     bge.w .Lsbox_isw_sbox.enough1
-    mov.w r1, #0x2a
+    mov.w r1, #0x24
     bl sbox_isw_sbox.refill
 .Lsbox_isw_sbox.enough1:
     /* sub_planes.1: aes_sbox.mc:12-128 */
@@ -634,367 +634,327 @@ sbox_isw_sbox:
     eor.w r12, r0, r12
     and.w r9, r9, r3
     ldr.n r0, [sp, #48]              /* spill+4 */
-    ldr.n r1, [sp, #68]              /* spill+24 */
-    ldr.n r2, [sp, #76]              /* spill+32 */
-    ldr.n r4, [sp, #104]             /* spill+60 */
-    ldr.w r8, [sp, #84]              /* spill+40 */
+    ldr.n r1, [sp, #52]              /* spill+8 */
+    ldr.n r2, [sp, #44]              /* spill+0 */
+    ldr.n r4, [sp, #76]              /* spill+32 */
+    ldr.w r8, [sp, #68]              /* spill+24 */
     str.w r3, [sp, #148]             /* spill+104 */
     eor.w r12, r12, r9
     eor.w r12, r10, r12
     eor.w r3, lr, r5                 /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
     eor.w r10, r0, r5                /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    eor.w r0, r2, r7                 /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
-    eor.w r1, r1, r7                 /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
-    str.n r1, [sp, #152]             /* spill+108 */
-    eor.w r1, r4, r11                /* aes_sbox.mc:62, share 2: let t49 = t46 ^ t48; */
-    eor.w r2, r8, r11                /* aes_sbox.mc:66, share 2: let t53 = t44 ^ t48; */
-    ldr.n r4, [sp, #120]             /* spill+76 */
-    ldr.n r5, [sp, #112]             /* spill+68 */
-    ldr.n r7, [r6, #48]              /* random+48 */
-    ldr.w r8, [sp, #44]              /* spill+0 */
-    ldr.w r9, [sp, #64]              /* spill+20 */
-    ldr.w r11, [r6, #52]             /* random+52 */
-    ldr.w lr, [sp, #80]              /* spill+36 */
-    str.n r2, [sp, #156]             /* spill+112 */
-    eor.w r2, r4, r12                /* aes_sbox.mc:62, share 3: let t49 = t46 ^ t48; */
-    eor.w r4, r5, r12                /* aes_sbox.mc:66, share 3: let t53 = t44 ^ t48; */
-    ldr.n r5, [r6, #56]              /* random+56 */
-    str.w r4, [sp, #172]             /* spill+128 */
-    and.w r12, r8, r3                /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
-    eor.w r12, r12, r7
-    and.w r4, r8, r0
-    eor.w r7, r7, r4
-    and.w r4, r9, r3
-    eor.w r7, r7, r4
-    and.w r4, r9, r0
-    eor.w r7, r4, r7
-    eor.w r12, r12, r11
-    and.w r4, r8, r1
-    eor.w r11, r11, r4
-    and.w r4, lr, r3
-    eor.w r11, r11, r4
-    and.w r4, lr, r1
-    eor.w r11, r4, r11
-    eor.w r7, r7, r5
-    and.w r4, r9, r1
-    eor.w r5, r5, r4
-    and.w r4, lr, r0
-    eor.w r5, r5, r4
-    eor.w r11, r11, r5
-    ldr.n r4, [r6, #60]              /* random+60 */
-    ldr.n r5, [sp, #108]             /* spill+64 */
-    eor.w r12, r12, r4
-    and.w r8, r8, r2
-    eor.w r8, r4, r8
-    and.w r4, r5, r3
-    eor.w r8, r8, r4
-    and.w r4, r5, r2
-    eor.w r8, r4, r8
-    ldr.n r4, [r6, #64]              /* random+64 */
-    str.n r0, [sp, #176]             /* spill+132 */
-    eor.w r7, r7, r4
-    and.w r9, r9, r2
-    eor.w r9, r4, r9
-    and.w r4, r5, r0
-    eor.w r9, r9, r4
-    eor.w r9, r8, r9
-    ldr.n r0, [r6, #68]              /* random+68 */
-    ldr.n r4, [r6, #72]              /* random+72 */
-    ldr.w r8, [sp, #52]              /* spill+8 */
-    str.w r2, [sp, #184]             /* spill+140 */
-    eor.w r11, r11, r0
-    str.w r11, [sp, #180]            /* spill+136 */
-    and.w r11, lr, r2
-    eor.w r11, r0, r11
-    and.w r5, r5, r1
-    str.n r1, [sp, #188]             /* spill+144 */
-    eor.w r11, r11, r5
-    eor.w r0, r9, r11
+    eor.w r10, r2, r10, ror #31      /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r9, r3, r1, ror #31
+    ldr.n r0, [sp, #64]              /* spill+20 */
     ldr.n r1, [sp, #72]              /* spill+28 */
-    ldr.n r2, [r6, #76]              /* random+76 */
-    ldr.n r5, [sp, #100]             /* spill+56 */
-    ldr.w r9, [sp, #156]             /* spill+112 */
-    ldr.w r11, [sp, #152]            /* spill+108 */
-    str.w r0, [sp, #200]             /* spill+156 */
-    and.w r0, r10, r8                /* aes_sbox.mc:67, isw AND: let t54 = t53 & t52; */
-    eor.w r0, r0, r4
-    and.w lr, r10, r1
-    eor.w r4, r4, lr
-    and.w lr, r11, r8
-    eor.w r4, r4, lr
-    and.w lr, r11, r1
-    eor.w r4, lr, r4
-    eor.w r0, r0, r2
-    and.w lr, r10, r5
-    eor.w r2, r2, lr
-    and.w lr, r9, r8
-    eor.w r2, r2, lr
-    and.w lr, r9, r5
-    eor.w r2, lr, r2
-    ldr.w lr, [r6, #80]              /* random+80 */
-    eor.w r4, r4, lr
-    and.w r5, r11, r5
-    eor.w r5, lr, r5
-    and.w lr, r9, r1
-    eor.w r5, r5, lr
-    eor.w r5, r2, r5
-    ldr.w r2, [r6, #84]              /* random+84 */
-    ldr.w lr, [sp, #116]             /* spill+72 */
-    eor.w r0, r0, r2
-    and.w r10, r10, lr
-    eor.w r10, r2, r10
-    ldr.w r2, [sp, #172]             /* spill+128 */
-    and.w r8, r2, r8
-    eor.w r10, r10, r8
-    and.w r8, r2, lr
-    eor.w r10, r8, r10
-    ldr.w r8, [r6, #88]              /* random+88 */
-    eor.w r4, r4, r8
-    and.w r11, r11, lr
-    eor.w r11, r8, r11
-    and.w r8, r2, r1
-    eor.w r11, r11, r8
-    eor.w r11, r10, r11
-    ldr.w r1, [r6, #92]              /* random+92 */
-    ldr.w r8, [sp, #48]              /* spill+4 */
-    ldr.w r10, [sp, #100]            /* spill+56 */
-    eor.w r5, r5, r1
-    and.w r9, r9, lr
-    eor.w r9, r1, r9
-    and.w r10, r2, r10
-    eor.w r10, r9, r10
-    eor.w r11, r11, r10
-    eor.w r1, r12, r8                /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
-    ldr.w r2, [sp, #56]              /* spill+12 */
-    ldr.w r8, [sp, #136]             /* spill+92 */
-    ldr.w r9, [sp, #88]              /* spill+44 */
-    ldr.w r10, [sp, #68]             /* spill+24 */
-    ldr.w r12, [sp, #76]             /* spill+32 */
-    ldr.w lr, [sp, #140]             /* spill+96 */
+    ldr.n r2, [sp, #104]             /* spill+60 */
+    ldr.n r5, [sp, #84]              /* spill+40 */
+    ldr.w lr, [sp, #80]              /* spill+36 */
     str.w r3, [sp, #52]              /* spill+8 */
-    eor.w r0, r0, r2                 /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
-    eor.w r8, r8, r0                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
-    str.w r8, [sp, #48]              /* spill+4 */
-    eor.w r8, r3, r0                 /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
-    eor.w r3, r1, r0                 /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
-    eor.w r2, r2, r1, ror #22        /* aes_sbox.mc:71, share 0: let t58 = t46 & t57; */
-    eor.w r2, r2, r1, ror #28
-    str.n r1, [sp, #56]              /* spill+12 */
-    eor.w r2, r2, r0, ror #24
-    eor.w r2, r2, r0, ror #30
-    str.n r0, [sp, #72]              /* spill+28 */
-    eor.w r2, r2, r3, ror #20
-    eor.w r2, r2, r3, ror #26
-    str.w r3, [sp, #100]             /* spill+56 */
-    eor.w r9, r9, r8, ror #2
-    eor.w r0, r7, r10                /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
-    eor.w r1, r4, r12                /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
-    eor.w r3, lr, r1                 /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
-    ldr.n r4, [sp, #176]             /* spill+132 */
-    ldr.n r7, [sp, #124]             /* spill+80 */
-    ldr.w r8, [sp, #180]             /* spill+136 */
-    ldr.w r10, [sp, #84]             /* spill+40 */
-    ldr.w lr, [sp, #104]             /* spill+60 */
-    str.w r3, [sp, #68]              /* spill+24 */
-    eor.w r4, r4, r1                 /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
-    eor.w r3, r0, r1                 /* aes_sbox.mc:77, share 1: let t64 = t51 ^ t55; */
-    eor.w r12, r12, r0, ror #22      /* aes_sbox.mc:71, share 1: let t58 = t46 & t57; */
-    eor.w r12, r12, r0, ror #28
-    str.n r0, [sp, #76]              /* spill+32 */
-    eor.w r12, r12, r1, ror #24
-    eor.w r12, r12, r1, ror #30
-    str.n r1, [sp, #88]              /* spill+44 */
-    eor.w r12, r12, r3, ror #20
-    eor.w r12, r12, r3, ror #26
-    ldr.n r0, [sp, #148]             /* spill+104 */
-    ldr.n r1, [sp, #188]             /* spill+144 */
-    str.w r3, [sp, #116]             /* spill+72 */
-    eor.w r7, r7, r4, ror #2
-    eor.w r3, r8, r10                /* aes_sbox.mc:64, share 2: let t51 = t50 ^ t44; */
-    eor.w r4, r5, lr                 /* aes_sbox.mc:68, share 2: let t55 = t54 ^ t46; */
-    eor.w r0, r0, r4                 /* aes_sbox.mc:69, share 2: let t56 = t45 ^ t55; */
-    str.w r0, [sp, #84]              /* spill+40 */
-    eor.w r10, r1, r4                /* aes_sbox.mc:70, share 2: let t57 = t49 ^ t55; */
-    eor.w r0, r3, r4                 /* aes_sbox.mc:77, share 2: let t64 = t51 ^ t55; */
-    eor.w r8, lr, r3, ror #22        /* aes_sbox.mc:71, share 2: let t58 = t46 & t57; */
-    eor.w r8, r8, r3, ror #28
-    str.n r3, [sp, #104]             /* spill+60 */
-    eor.w r8, r8, r4, ror #24
-    eor.w r8, r8, r4, ror #30
-    str.n r4, [sp, #124]             /* spill+80 */
-    eor.w r8, r8, r0, ror #20
-    eor.w r8, r8, r0, ror #26
-    ldr.n r1, [sp, #160]             /* spill+116 */
-    ldr.n r3, [sp, #112]             /* spill+68 */
-    ldr.n r4, [sp, #120]             /* spill+76 */
-    ldr.n r5, [sp, #144]             /* spill+100 */
-    ldr.w lr, [sp, #200]             /* spill+156 */
-    str.w r0, [sp, #136]             /* spill+92 */
-    eor.w r10, r1, r10, ror #2
-    eor.w r0, lr, r3                 /* aes_sbox.mc:64, share 3: let t51 = t50 ^ t44; */
-    eor.w r1, r11, r4                /* aes_sbox.mc:68, share 3: let t55 = t54 ^ t46; */
-    eor.w r3, r5, r1                 /* aes_sbox.mc:69, share 3: let t56 = t45 ^ t55; */
-    ldr.n r5, [sp, #184]             /* spill+140 */
-    ldr.w r11, [sp, #192]            /* spill+148 */
-    ldr.w lr, [r6, #96]              /* random+96 */
-    str.n r3, [sp, #112]             /* spill+68 */
-    eor.w r5, r5, r1                 /* aes_sbox.mc:70, share 3: let t57 = t49 ^ t55; */
-    eor.w r3, r0, r1                 /* aes_sbox.mc:77, share 3: let t64 = t51 ^ t55; */
-    eor.w r4, r4, r0, ror #22        /* aes_sbox.mc:71, share 3: let t58 = t46 & t57; */
-    eor.w r4, r4, r0, ror #28
-    str.n r0, [sp, #120]             /* spill+76 */
-    eor.w r4, r4, r1, ror #24
-    eor.w r4, r4, r1, ror #30
-    str.n r1, [sp, #140]             /* spill+96 */
-    eor.w r4, r4, r3, ror #20
-    eor.w r4, r4, r3, ror #26
-    ldr.n r0, [r6, #100]             /* random+100 */
-    ldr.n r1, [r6, #104]             /* random+104 */
-    str.w r3, [sp, #144]             /* spill+100 */
-    eor.w r11, r11, r5, ror #2
-    and.w r5, r2, r9, ror #30        /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r5, r5, lr
-    and.w r3, r2, r7, ror #30
-    eor.w r3, lr, r3
-    and.w lr, r12, r9, ror #30
+    eor.w r3, r4, r7                 /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
+    eor.w r8, r8, r7                 /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
+    eor.w r8, r0, r8, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r7, r3, r1, ror #31
+    ldr.n r0, [sp, #100]             /* spill+56 */
+    ldr.n r1, [sp, #120]             /* spill+76 */
+    ldr.n r4, [sp, #112]             /* spill+68 */
+    str.n r3, [sp, #72]              /* spill+28 */
+    eor.w r2, r2, r11                /* aes_sbox.mc:62, share 2: let t49 = t46 ^ t48; */
+    eor.w r11, r5, r11               /* aes_sbox.mc:66, share 2: let t53 = t44 ^ t48; */
+    eor.w r11, lr, r11, ror #31      /* aes_sbox.mc:63, share 2: let t50 = t47 & t49; */
+    eor.w r5, r2, r0, ror #31
+    ldr.n r0, [sp, #108]             /* spill+64 */
+    ldr.n r3, [sp, #116]             /* spill+72 */
+    ldr.w lr, [r6, #48]              /* random+48 */
+    str.w r2, [sp, #100]             /* spill+56 */
+    eor.w r1, r1, r12                /* aes_sbox.mc:62, share 3: let t49 = t46 ^ t48; */
+    eor.w r12, r4, r12               /* aes_sbox.mc:66, share 3: let t53 = t44 ^ t48; */
+    eor.w r12, r0, r12, ror #31      /* aes_sbox.mc:63, share 3: let t50 = t47 & t49; */
+    eor.w r4, r1, r3, ror #31
+    ldr.n r0, [r6, #52]              /* random+52 */
+    ldr.n r2, [r6, #56]              /* random+56 */
+    str.w r1, [sp, #116]             /* spill+72 */
+    and.w r3, r10, r9                /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
     eor.w r3, r3, lr
-    and.w lr, r12, r7, ror #30
-    eor.w r3, lr, r3
-    eor.w r5, r5, r0
-    and.w lr, r2, r10, ror #30
+    and.w r1, r10, r7
+    eor.w r1, lr, r1
+    and.w lr, r8, r9
+    eor.w r1, r1, lr
+    and.w lr, r8, r7
+    eor.w r1, lr, r1
+    eor.w r3, r3, r0
+    and.w lr, r10, r5
     eor.w r0, r0, lr
-    and.w lr, r8, r9, ror #30
+    and.w lr, r11, r9
     eor.w r0, r0, lr
-    and.w lr, r8, r10, ror #30
+    and.w lr, r11, r5
     eor.w r0, lr, r0
-    eor.w r3, r3, r1
-    and.w lr, r12, r10, ror #30
-    eor.w r1, r1, lr
-    and.w lr, r8, r7, ror #30
-    eor.w r1, r1, lr
-    eor.w r1, r0, r1
-    ldr.w r0, [r6, #108]             /* random+108 */
-    ldr.w lr, [r6, #112]             /* random+112 */
-    eor.w r5, r5, r0
-    and.w r2, r2, r11, ror #30
+    eor.w r1, r1, r2
+    and.w lr, r8, r5
+    eor.w r2, r2, lr
+    and.w lr, r11, r7
+    eor.w r2, r2, lr
     eor.w r2, r0, r2
-    and.w r9, r4, r9, ror #30
-    eor.w r9, r2, r9
-    and.w r2, r4, r11, ror #30
-    eor.w r9, r2, r9
+    ldr.w r0, [r6, #60]              /* random+60 */
+    ldr.w lr, [r6, #64]              /* random+64 */
+    eor.w r3, r3, r0
+    and.w r10, r10, r4
+    eor.w r10, r0, r10
+    and.w r9, r12, r9
+    eor.w r10, r10, r9
+    and.w r9, r12, r4
+    eor.w r10, r9, r10
+    eor.w r9, r1, lr
+    and.w r8, r8, r4
+    eor.w r8, lr, r8
+    and.w r7, r12, r7
+    eor.w r8, r8, r7
+    eor.w r10, r10, r8
+    ldr.n r0, [r6, #68]              /* random+68 */
+    ldr.n r1, [sp, #56]              /* spill+12 */
+    ldr.w r7, [sp, #136]             /* spill+92 */
+    ldr.w r8, [sp, #48]              /* spill+4 */
+    ldr.w lr, [sp, #52]              /* spill+8 */
+    eor.w r2, r2, r0
+    and.w r11, r11, r4
+    eor.w r11, r0, r11
+    and.w r12, r12, r5
+    eor.w r12, r11, r12
+    eor.w r12, r10, r12
+    and r11, r3, #0x1                /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r0, r11, r8                /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
+    and r11, r3, #0x2                /* aes_sbox.mc:67, share 0: let t54 = t53 & t52; */
+    eor.w r3, r1, r11, ror #1        /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
+    eor.w r4, r7, r3                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
+    str.w r4, [sp, #48]              /* spill+4 */
+    eor.w r11, lr, r3                /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
+    eor.w r4, r0, r3                 /* aes_sbox.mc:77, share 0: let t64 = t51 ^ t55; */
+    eor.w r10, r1, r0, ror #22       /* aes_sbox.mc:71, share 0: let t58 = t46 & t57; */
+    eor.w r10, r10, r0, ror #28
+    str.n r0, [sp, #56]              /* spill+12 */
+    eor.w r10, r10, r3, ror #24
+    eor.w r10, r10, r3, ror #30
+    str.n r3, [sp, #136]             /* spill+92 */
+    eor.w r10, r10, r4, ror #20
+    eor.w r10, r10, r4, ror #26
+    ldr.n r0, [sp, #88]              /* spill+44 */
+    ldr.n r1, [sp, #76]              /* spill+32 */
+    ldr.n r3, [sp, #140]             /* spill+96 */
+    ldr.n r5, [sp, #68]              /* spill+24 */
+    ldr.n r7, [sp, #72]              /* spill+28 */
+    ldr.w r8, [sp, #124]             /* spill+80 */
+    ldr.w lr, [sp, #84]              /* spill+40 */
+    str.n r4, [sp, #152]             /* spill+108 */
+    eor.w r11, r0, r11, ror #2
+    and r4, r9, #0x1                 /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r0, r4, r5                 /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
+    and r9, r9, #0x2                 /* aes_sbox.mc:67, share 1: let t54 = t53 & t52; */
+    eor.w r4, r1, r9, ror #1         /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
+    eor.w r3, r3, r4                 /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
+    str.w r3, [sp, #68]              /* spill+24 */
+    eor.w r9, r7, r4                 /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
+    eor.w r3, r0, r4                 /* aes_sbox.mc:77, share 1: let t64 = t51 ^ t55; */
+    eor.w r7, r1, r0, ror #22        /* aes_sbox.mc:71, share 1: let t58 = t46 & t57; */
+    eor.w r7, r7, r0, ror #28
+    str.n r0, [sp, #76]              /* spill+32 */
+    eor.w r7, r7, r4, ror #24
+    eor.w r7, r7, r4, ror #30
+    str.n r4, [sp, #88]              /* spill+44 */
+    eor.w r7, r7, r3, ror #20
+    eor.w r7, r7, r3, ror #26
+    ldr.n r0, [sp, #104]             /* spill+60 */
+    ldr.n r1, [sp, #148]             /* spill+104 */
+    ldr.n r4, [sp, #100]             /* spill+56 */
+    ldr.n r5, [sp, #160]             /* spill+116 */
+    str.w r3, [sp, #140]             /* spill+96 */
+    eor.w r9, r8, r9, ror #2
+    and r8, r2, #0x1                 /* aes_sbox.mc:63, share 2: let t50 = t47 & t49; */
+    eor.w r3, r8, lr                 /* aes_sbox.mc:64, share 2: let t51 = t50 ^ t44; */
+    and r8, r2, #0x2                 /* aes_sbox.mc:67, share 2: let t54 = t53 & t52; */
+    eor.w r2, r0, r8, ror #1         /* aes_sbox.mc:68, share 2: let t55 = t54 ^ t46; */
+    eor.w r1, r1, r2                 /* aes_sbox.mc:69, share 2: let t56 = t45 ^ t55; */
+    str.w r1, [sp, #84]              /* spill+40 */
+    eor.w r8, r4, r2                 /* aes_sbox.mc:70, share 2: let t57 = t49 ^ t55; */
+    eor.w r1, r3, r2                 /* aes_sbox.mc:77, share 2: let t64 = t51 ^ t55; */
+    eor.w r4, r0, r3, ror #22        /* aes_sbox.mc:71, share 2: let t58 = t46 & t57; */
+    eor.w r4, r4, r3, ror #28
+    str.n r3, [sp, #104]             /* spill+60 */
+    eor.w r4, r4, r2, ror #24
+    eor.w r4, r4, r2, ror #30
+    str.n r2, [sp, #124]             /* spill+80 */
+    eor.w r4, r4, r1, ror #20
+    eor.w r4, r4, r1, ror #26
+    ldr.n r0, [sp, #112]             /* spill+68 */
+    ldr.n r2, [sp, #144]             /* spill+100 */
+    ldr.n r3, [sp, #120]             /* spill+76 */
+    ldr.w lr, [sp, #116]             /* spill+72 */
+    str.n r1, [sp, #148]             /* spill+104 */
+    eor.w r8, r5, r8, ror #2
+    and r5, r12, #0x1                /* aes_sbox.mc:63, share 3: let t50 = t47 & t49; */
+    eor.w r0, r5, r0                 /* aes_sbox.mc:64, share 3: let t51 = t50 ^ t44; */
+    and r12, r12, #0x2               /* aes_sbox.mc:67, share 3: let t54 = t53 & t52; */
+    eor.w r1, r3, r12, ror #1        /* aes_sbox.mc:68, share 3: let t55 = t54 ^ t46; */
+    eor.w r2, r2, r1                 /* aes_sbox.mc:69, share 3: let t56 = t45 ^ t55; */
+    str.w r2, [sp, #112]             /* spill+68 */
+    eor.w r12, lr, r1                /* aes_sbox.mc:70, share 3: let t57 = t49 ^ t55; */
+    eor.w r2, r0, r1                 /* aes_sbox.mc:77, share 3: let t64 = t51 ^ t55; */
+    eor.w r5, r3, r0, ror #22        /* aes_sbox.mc:71, share 3: let t58 = t46 & t57; */
+    eor.w r5, r5, r0, ror #28
+    str.n r0, [sp, #120]             /* spill+76 */
+    eor.w r5, r5, r1, ror #24
+    eor.w r5, r5, r1, ror #30
+    str.n r1, [sp, #144]             /* spill+100 */
+    eor.w r5, r5, r2, ror #20
+    eor.w r5, r5, r2, ror #26
+    ldr.n r0, [sp, #192]             /* spill+148 */
+    ldr.n r1, [r6, #72]              /* random+72 */
+    ldr.n r3, [r6, #76]              /* random+76 */
+    ldr.w lr, [r6, #80]              /* random+80 */
+    str.n r2, [sp, #156]             /* spill+112 */
+    eor.w r12, r0, r12, ror #2
+    and.w r2, r10, r11, ror #30      /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r2, r2, lr
+    and.w r0, r10, r9, ror #30
+    eor.w r0, lr, r0
+    and.w lr, r7, r11, ror #30
+    eor.w r0, r0, lr
+    and.w lr, r7, r9, ror #30
+    eor.w r0, lr, r0
+    eor.w r2, r2, r1
+    and.w lr, r10, r8, ror #30
+    eor.w r1, r1, lr
+    and.w lr, r4, r11, ror #30
+    eor.w r1, r1, lr
+    and.w lr, r4, r8, ror #30
+    eor.w r1, lr, r1
+    eor.w r0, r0, r3
+    and.w lr, r7, r8, ror #30
     eor.w r3, r3, lr
-    and.w r12, r12, r11, ror #30
-    eor.w r12, lr, r12
-    and.w r7, r4, r7, ror #30
-    eor.w r12, r12, r7
-    eor.w r12, r9, r12
-    ldr.n r0, [r6, #116]             /* random+116 */
-    ldr.n r2, [sp, #52]              /* spill+8 */
-    ldr.w r7, [sp, #72]              /* spill+28 */
+    and.w lr, r4, r9, ror #30
+    eor.w r3, r3, lr
+    eor.w r3, r1, r3
+    ldr.w r1, [r6, #84]              /* random+84 */
+    ldr.w lr, [r6, #88]              /* random+88 */
+    eor.w r2, r2, r1
+    and.w r10, r10, r12, ror #30
+    eor.w r10, r1, r10
+    and.w r11, r5, r11, ror #30
+    eor.w r11, r10, r11
+    and.w r10, r5, r12, ror #30
+    eor.w r11, r10, r11
+    eor.w r10, r0, lr
+    and.w r7, r7, r12, ror #30
+    eor.w r7, lr, r7
+    and.w r9, r5, r9, ror #30
+    eor.w r9, r7, r9
+    eor.w r11, r11, r9
+    ldr.n r0, [r6, #92]              /* random+92 */
+    ldr.n r1, [sp, #52]              /* spill+8 */
+    ldr.w r7, [sp, #136]             /* spill+92 */
     ldr.w r9, [sp, #56]              /* spill+12 */
     ldr.w lr, [sp, #48]              /* spill+4 */
-    eor.w r1, r1, r0
-    and.w r11, r8, r11, ror #30
-    eor.w r11, r0, r11
-    and.w r10, r4, r10, ror #30
-    eor.w r11, r11, r10
-    eor.w r12, r12, r11
-    and r11, r5, #0x3                /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
+    eor.w r3, r3, r0
+    and.w r12, r4, r12, ror #30
+    eor.w r12, r0, r12
+    and.w r8, r5, r8, ror #30
+    eor.w r12, r12, r8
+    eor.w r12, r11, r12
+    and r11, r2, #0x3                /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
     eor.w r0, r11, lr
-    eor.w r11, r2, r11               /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
-    eor.w r10, r7, r0                /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
+    eor.w r11, r1, r11               /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
+    eor.w r8, r7, r0                 /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
     eor.w r9, r9, r0, ror #24        /* aes_sbox.mc:74, share 0: let t61 = t51 & t60; */
     eor.w r9, r9, r0, ror #28
-    ldr.n r2, [sp, #92]              /* spill+48 */
+    ldr.n r1, [sp, #92]              /* spill+48 */
     ldr.n r4, [sp, #68]              /* spill+24 */
-    ldr.n r7, [sp, #176]             /* spill+132 */
-    ldr.w r8, [sp, #88]              /* spill+44 */
+    ldr.n r5, [sp, #72]              /* spill+28 */
+    ldr.n r7, [sp, #88]              /* spill+44 */
     ldr.w lr, [sp, #76]              /* spill+32 */
-    str.n r0, [sp, #48]              /* spill+4 */
-    eor.w r9, r9, r10, ror #26
-    eor.w r10, r9, r10, ror #30
-    eor.w r11, r2, r11, ror #6
-    and r0, r5, #0xc                 /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
+    str.w r0, [sp, #48]              /* spill+4 */
+    eor.w r9, r9, r8, ror #26
+    eor.w r9, r9, r8, ror #30
+    eor.w r11, r1, r11, ror #6
+    and r0, r2, #0xc                 /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
     str.n r0, [sp, #52]              /* spill+8 */
-    and r0, r5, #0x3000              /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    str.n r0, [sp, #72]              /* spill+28 */
-    and r0, r5, #0x30                /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    and r0, r2, #0x3000              /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
     str.n r0, [sp, #92]              /* spill+48 */
-    and r0, r5, #0xc0                /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
-    str.n r0, [sp, #148]             /* spill+104 */
-    and r0, r5, #0xc00               /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    str.n r0, [sp, #152]             /* spill+108 */
-    and r0, r5, #0x300               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
-    str.n r0, [sp, #156]             /* spill+112 */
-    and r9, r3, #0x3                 /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
-    eor.w r0, r9, r4
-    eor.w r9, r7, r9                 /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
-    eor.w r8, r8, r0                 /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
-    eor.w r7, lr, r0, ror #24        /* aes_sbox.mc:74, share 1: let t61 = t51 & t60; */
-    eor.w r7, r7, r0, ror #28
-    ldr.n r2, [sp, #128]             /* spill+84 */
-    ldr.n r4, [sp, #84]              /* spill+40 */
-    ldr.n r5, [sp, #188]             /* spill+144 */
+    and r0, r2, #0x30                /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    str.n r0, [sp, #136]             /* spill+92 */
+    and r0, r2, #0xc0                /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
+    str.n r0, [sp, #160]             /* spill+116 */
+    and r0, r2, #0xc00               /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
+    str.n r0, [sp, #172]             /* spill+128 */
+    and r0, r2, #0x300               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    str.n r0, [sp, #176]             /* spill+132 */
+    and r8, r10, #0x3                /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
+    eor.w r0, r8, r4
+    eor.w r8, r5, r8                 /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
+    eor.w r7, r7, r0                 /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
+    eor.w r5, lr, r0, ror #24        /* aes_sbox.mc:74, share 1: let t61 = t51 & t60; */
+    eor.w r5, r5, r0, ror #28
+    ldr.n r1, [sp, #128]             /* spill+84 */
+    ldr.n r2, [sp, #84]              /* spill+40 */
+    ldr.n r4, [sp, #100]             /* spill+56 */
     ldr.w lr, [sp, #124]             /* spill+80 */
     str.n r0, [sp, #68]              /* spill+24 */
-    eor.w r7, r7, r8, ror #26
-    eor.w r8, r7, r8, ror #30
-    eor.w r9, r2, r9, ror #6
-    and r0, r3, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    eor.w r5, r5, r7, ror #26
+    eor.w r7, r5, r7, ror #30
+    eor.w r8, r1, r8, ror #6
+    and r0, r10, #0xc                /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #72]              /* spill+28 */
+    and r0, r10, #0x3000             /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     str.n r0, [sp, #88]              /* spill+44 */
-    and r0, r3, #0x3000              /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
+    and r0, r10, #0x30               /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
     str.n r0, [sp, #128]             /* spill+84 */
-    and r0, r3, #0x30                /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    str.n r0, [sp, #160]             /* spill+116 */
-    and r0, r3, #0xc0                /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
-    str.n r0, [sp, #172]             /* spill+128 */
-    and r0, r3, #0xc00               /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
-    str.n r0, [sp, #176]             /* spill+132 */
-    and r0, r3, #0x300               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
-    ldr.n r2, [sp, #104]             /* spill+60 */
-    ldr.n r3, [sp, #164]             /* spill+120 */
+    and r0, r10, #0xc0               /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
     str.n r0, [sp, #180]             /* spill+136 */
-    and r7, r1, #0x3                 /* aes_sbox.mc:72, share 2: let t59 = t58 ^ t56; */
-    eor.w r0, r7, r4
-    eor.w r7, r5, r7                 /* aes_sbox.mc:73, share 2: let t60 = t49 ^ t58; */
-    eor.w r5, lr, r0                 /* aes_sbox.mc:79, share 2: let t66 = t55 ^ t59; */
-    eor.w r4, r2, r0, ror #24        /* aes_sbox.mc:74, share 2: let t61 = t51 & t60; */
-    eor.w r4, r4, r0, ror #28
-    str.w r0, [sp, #84]              /* spill+40 */
-    eor.w r4, r4, r5, ror #26
-    eor.w r5, r4, r5, ror #30
-    eor.w r7, r3, r7, ror #6
-    and r0, r1, #0xc                 /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #124]             /* spill+80 */
-    and r0, r1, #0x3000              /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
-    str.n r0, [sp, #164]             /* spill+120 */
-    and r0, r1, #0x30                /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
+    and r0, r10, #0xc00              /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
+    str.n r0, [sp, #184]             /* spill+140 */
+    and r0, r10, #0x300              /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
+    ldr.n r1, [sp, #104]             /* spill+60 */
+    ldr.n r5, [sp, #164]             /* spill+120 */
     str.n r0, [sp, #188]             /* spill+144 */
-    and r0, r1, #0xc0                /* aes_sbox.mc:116, share 2: let t100 = t74 ^ t93; */
+    and r10, r3, #0x3                /* aes_sbox.mc:72, share 2: let t59 = t58 ^ t56; */
+    eor.w r0, r10, r2
+    eor.w r10, r4, r10               /* aes_sbox.mc:73, share 2: let t60 = t49 ^ t58; */
+    eor.w r4, lr, r0                 /* aes_sbox.mc:79, share 2: let t66 = t55 ^ t59; */
+    eor.w r2, r1, r0, ror #24        /* aes_sbox.mc:74, share 2: let t61 = t51 & t60; */
+    eor.w r2, r2, r0, ror #28
+    str.w r0, [sp, #84]              /* spill+40 */
+    eor.w r2, r2, r4, ror #26
+    eor.w r4, r2, r4, ror #30
+    eor.w r10, r5, r10, ror #6
+    and r0, r3, #0xc                 /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
+    str.n r0, [sp, #100]             /* spill+56 */
+    and r0, r3, #0x3000              /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
+    str.n r0, [sp, #124]             /* spill+80 */
+    and r0, r3, #0x30                /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
+    str.n r0, [sp, #164]             /* spill+120 */
+    and r0, r3, #0xc0                /* aes_sbox.mc:116, share 2: let t100 = t74 ^ t93; */
     str.n r0, [sp, #192]             /* spill+148 */
-    and r0, r1, #0xc00               /* aes_sbox.mc:117, share 2: let t101 = t82 ^ t95; */
+    and r0, r3, #0xc00               /* aes_sbox.mc:117, share 2: let t101 = t82 ^ t95; */
     str.n r0, [sp, #200]             /* spill+156 */
-    and r0, r1, #0x300               /* aes_sbox.mc:121, share 2: let t104 = t87 ^ t79; */
+    and r0, r3, #0x300               /* aes_sbox.mc:121, share 2: let t104 = t87 ^ t79; */
     ldr.n r1, [sp, #112]             /* spill+68 */
-    ldr.n r2, [sp, #140]             /* spill+96 */
+    ldr.n r2, [sp, #144]             /* spill+100 */
     ldr.n r3, [sp, #120]             /* spill+76 */
-    ldr.n r4, [sp, #184]             /* spill+140 */
+    ldr.n r5, [sp, #116]             /* spill+72 */
     ldr.w lr, [sp, #196]             /* spill+152 */
     str.n r0, [sp, #204]             /* spill+160 */
     and r0, r12, #0x3                /* aes_sbox.mc:72, share 3: let t59 = t58 ^ t56; */
     eor.w r1, r0, r1
-    eor.w r4, r4, r0                 /* aes_sbox.mc:73, share 3: let t60 = t49 ^ t58; */
+    eor.w r5, r5, r0                 /* aes_sbox.mc:73, share 3: let t60 = t49 ^ t58; */
     eor.w r2, r2, r1                 /* aes_sbox.mc:79, share 3: let t66 = t55 ^ t59; */
     eor.w r3, r3, r1, ror #24        /* aes_sbox.mc:74, share 3: let t61 = t51 & t60; */
     eor.w r3, r3, r1, ror #28
     str.w r1, [sp, #112]             /* spill+68 */
     eor.w r3, r3, r2, ror #26
     eor.w r3, r3, r2, ror #30
-    eor.w r4, lr, r4, ror #6
+    eor.w r5, lr, r5, ror #6
     and r0, r12, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
-    str.n r0, [sp, #140]             /* spill+96 */
+    str.n r0, [sp, #116]             /* spill+72 */
     and r0, r12, #0x3000             /* aes_sbox.mc:101, share 3: let t86 = t83 ^ t84; */
-    str.n r0, [sp, #184]             /* spill+140 */
+    str.n r0, [sp, #144]             /* spill+100 */
     and r0, r12, #0x30               /* aes_sbox.mc:112, share 3: let t97 = t71 ^ t73; */
     str.n r0, [sp, #196]             /* spill+152 */
     and r0, r12, #0xc0               /* aes_sbox.mc:116, share 3: let t100 = t74 ^ t93; */
@@ -1002,62 +962,62 @@ sbox_isw_sbox:
     and r0, r12, #0xc00              /* aes_sbox.mc:117, share 3: let t101 = t82 ^ t95; */
     str.n r0, [sp, #212]             /* spill+168 */
     and r0, r12, #0x300              /* aes_sbox.mc:121, share 3: let t104 = t87 ^ t79; */
-    ldr.n r1, [r6, #120]             /* random+120 */
-    ldr.n r2, [r6, #124]             /* random+124 */
-    ldr.w r12, [r6, #128]            /* random+128 */
+    ldr.n r1, [r6, #96]              /* random+96 */
+    ldr.n r2, [r6, #100]             /* random+100 */
+    ldr.w r12, [r6, #104]            /* random+104 */
     str.n r0, [sp, #216]             /* spill+172 */
-    and.w r0, r10, r11, ror #26      /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
+    and.w r0, r9, r11, ror #26       /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
     eor.w r0, r0, r1
-    and.w lr, r10, r9, ror #26
+    and.w lr, r9, r8, ror #26
     eor.w r1, r1, lr
-    and.w lr, r8, r11, ror #26
+    and.w lr, r7, r11, ror #26
     eor.w r1, r1, lr
-    and.w lr, r8, r9, ror #26
+    and.w lr, r7, r8, ror #26
     eor.w r1, lr, r1
     eor.w r0, r0, r12
-    and.w lr, r10, r7, ror #26
+    and.w lr, r9, r10, ror #26
     eor.w r12, r12, lr
-    and.w lr, r5, r11, ror #26
+    and.w lr, r4, r11, ror #26
     eor.w r12, r12, lr
-    and.w lr, r5, r7, ror #26
+    and.w lr, r4, r10, ror #26
     eor.w r12, lr, r12
     eor.w r1, r1, r2
-    and.w lr, r8, r7, ror #26
+    and.w lr, r7, r10, ror #26
     eor.w r2, r2, lr
-    and.w lr, r5, r9, ror #26
+    and.w lr, r4, r8, ror #26
     eor.w r2, r2, lr
     eor.w r12, r12, r2
-    ldr.w r2, [r6, #132]             /* random+132 */
-    ldr.w lr, [r6, #136]             /* random+136 */
+    ldr.w r2, [r6, #108]             /* random+108 */
+    ldr.w lr, [r6, #112]             /* random+112 */
     eor.w r0, r0, r2
-    and.w r10, r10, r4, ror #26
-    eor.w r10, r2, r10
+    and.w r9, r9, r5, ror #26
+    eor.w r9, r2, r9
     and.w r11, r3, r11, ror #26
-    eor.w r11, r10, r11
-    and.w r10, r3, r4, ror #26
-    eor.w r11, r10, r11
-    eor.w r10, r1, lr
-    and.w r8, r8, r4, ror #26
-    eor.w r8, lr, r8
-    and.w r9, r3, r9, ror #26
-    eor.w r9, r8, r9
-    eor.w r11, r11, r9
-    ldr.w r1, [r6, #140]             /* random+140 */
-    ldr.w r2, [sp, #48]              /* spill+4 */
-    ldr.w r8, [sp, #56]              /* spill+12 */
-    ldr.w r9, [sp, #100]             /* spill+56 */
+    eor.w r11, r9, r11
+    and.w r9, r3, r5, ror #26
+    eor.w r11, r9, r11
+    eor.w r9, r1, lr
+    and.w r7, r7, r5, ror #26
+    eor.w r7, lr, r7
+    and.w r8, r3, r8, ror #26
+    eor.w r8, r7, r8
+    eor.w r11, r11, r8
+    ldr.n r1, [r6, #116]             /* random+116 */
+    ldr.n r2, [sp, #48]              /* spill+4 */
+    ldr.w r7, [sp, #56]              /* spill+12 */
+    ldr.w r8, [sp, #152]             /* spill+108 */
     ldr.w lr, [sp, #44]              /* spill+0 */
     eor.w r12, r12, r1
-    and.w r5, r5, r4, ror #26
+    and.w r5, r4, r5, ror #26
     eor.w r5, r1, r5
-    and.w r7, r3, r7, ror #26
-    eor.w r7, r5, r7
-    eor.w r11, r11, r7
-    and r7, r0, #0x3                 /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
-    eor.w r7, lr, r7
-    eor.w r5, r7, r2                 /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
-    eor.w r8, r8, r7                 /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
-    eor.w r9, r9, r5                 /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
+    and.w r10, r3, r10, ror #26
+    eor.w r10, r5, r10
+    eor.w r11, r11, r10
+    and r10, r0, #0x3                /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
+    eor.w r10, lr, r10
+    eor.w r5, r10, r2                /* aes_sbox.mc:76, share 0: let t63 = t62 ^ t59; */
+    eor.w r7, r7, r10                /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
+    eor.w r8, r8, r5                 /* aes_sbox.mc:80, share 0: let t67 = t64 ^ t63; */
     and r4, r0, #0xc                 /* aes_sbox.mc:104, share 0: let t89 = t68 ^ t70; */
     ldr.n r1, [sp, #52]              /* spill+8 */
     ldr.n r2, [sp, #64]              /* spill+20 */
@@ -1067,28 +1027,28 @@ sbox_isw_sbox:
     str.n r1, [sp, #44]              /* spill+0 */
     and r1, r0, #0x30                /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
     eor.w r1, r1, r4, ror #30
-    ldr.n r4, [sp, #116]             /* spill+72 */
+    ldr.n r4, [sp, #140]             /* spill+96 */
     str.n r1, [sp, #48]              /* spill+4 */
-    eor.w r7, r7, r7, ror #16        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
-    eor.w r7, r7, r5, ror #24
-    eor.w r7, r7, r5, ror #8
-    eor.w r7, r7, r8, ror #20
-    eor.w r8, r7, r8, ror #4
-    eor.w r8, r8, r9, ror #28
-    eor.w r9, r8, r9, ror #12
+    eor.w r10, r10, r10, ror #16     /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
+    eor.w r10, r10, r5, ror #24
+    eor.w r10, r10, r5, ror #8
+    eor.w r10, r10, r7, ror #20
+    eor.w r10, r10, r7, ror #4
+    eor.w r10, r10, r8, ror #28
+    eor.w r10, r10, r8, ror #12
     and r8, r0, #0x300               /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     and r7, r0, #0xc0                /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    and r5, r10, #0x3                /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
+    and r5, r9, #0x3                 /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
     eor.w r5, r2, r5
     eor.w r3, r5, r3                 /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
     eor.w r2, lr, r5                 /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
     eor.w r4, r4, r3                 /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
-    and r1, r10, #0xc                /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
-    ldr.n r0, [sp, #88]              /* spill+44 */
+    and r1, r9, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    ldr.n r0, [sp, #72]              /* spill+28 */
     ldr.w lr, [sp, #80]              /* spill+36 */
     eor.w r0, r1, r0
     str.n r0, [sp, #52]              /* spill+8 */
-    and r0, r10, #0x30               /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
+    and r0, r9, #0x30                /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
     eor.w r0, r0, r1, ror #30
     str.w r0, [sp, #56]              /* spill+12 */
     eor.w r5, r5, r5, ror #16        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
@@ -1098,41 +1058,41 @@ sbox_isw_sbox:
     eor.w r5, r5, r2, ror #4
     eor.w r5, r5, r4, ror #28
     eor.w r5, r5, r4, ror #12
-    and r0, r10, #0x300              /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
+    and r0, r9, #0x300               /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     str.n r0, [sp, #64]              /* spill+20 */
-    and r0, r10, #0xc0               /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
+    and r0, r9, #0xc0                /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
     ldr.n r1, [sp, #84]              /* spill+40 */
-    ldr.n r2, [sp, #136]             /* spill+92 */
-    ldr.n r3, [sp, #124]             /* spill+80 */
+    ldr.n r2, [sp, #148]             /* spill+104 */
+    ldr.n r3, [sp, #100]             /* spill+56 */
     ldr.n r4, [sp, #104]             /* spill+60 */
     str.n r0, [sp, #68]              /* spill+24 */
-    and r10, r12, #0x3               /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
-    eor.w r10, lr, r10
-    eor.w r1, r10, r1                /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
-    eor.w r4, r4, r10                /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
+    and r9, r12, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
+    eor.w r9, lr, r9
+    eor.w r1, r9, r1                 /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
+    eor.w r4, r4, r9                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
     eor.w r2, r2, r1                 /* aes_sbox.mc:80, share 2: let t67 = t64 ^ t63; */
     and r0, r12, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
     eor.w r3, r0, r3
-    str.n r3, [sp, #76]              /* spill+32 */
+    str.n r3, [sp, #72]              /* spill+28 */
     and r3, r12, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
     eor.w r0, r3, r0, ror #30
-    str.n r0, [sp, #80]              /* spill+36 */
-    eor.w r10, r10, r10, ror #16     /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
-    eor.w r10, r10, r1, ror #24
-    eor.w r10, r10, r1, ror #8
-    eor.w r10, r10, r4, ror #20
-    eor.w r10, r10, r4, ror #4
-    eor.w r10, r10, r2, ror #28
-    eor.w r10, r10, r2, ror #12
+    str.n r0, [sp, #76]              /* spill+32 */
+    eor.w r9, r9, r9, ror #16        /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
+    eor.w r9, r9, r1, ror #24
+    eor.w r9, r9, r1, ror #8
+    eor.w r9, r9, r4, ror #20
+    eor.w r9, r9, r4, ror #4
+    eor.w r9, r9, r2, ror #28
+    eor.w r9, r9, r2, ror #12
     and r0, r12, #0x300              /* aes_sbox.mc:102, share 2: let t87 = t78 ^ t86; */
-    str.n r0, [sp, #84]              /* spill+40 */
+    str.n r0, [sp, #80]              /* spill+36 */
     and r0, r12, #0xc0               /* aes_sbox.mc:103, share 2: let t88 = t77 ^ t87; */
     ldr.n r1, [sp, #108]             /* spill+64 */
     ldr.n r2, [sp, #120]             /* spill+76 */
-    ldr.n r3, [sp, #144]             /* spill+100 */
-    ldr.n r4, [sp, #140]             /* spill+96 */
+    ldr.n r3, [sp, #156]             /* spill+112 */
+    ldr.n r4, [sp, #116]             /* spill+72 */
     ldr.w r12, [sp, #112]            /* spill+68 */
-    str.n r0, [sp, #88]              /* spill+44 */
+    str.n r0, [sp, #84]              /* spill+40 */
     and r0, r11, #0x3                /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
     eor.w r1, r1, r0
     eor.w r12, r1, r12               /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
@@ -1154,46 +1114,46 @@ sbox_isw_sbox:
     and r0, r11, #0x300              /* aes_sbox.mc:102, share 3: let t87 = t78 ^ t86; */
     str.n r0, [sp, #108]             /* spill+64 */
     and r0, r11, #0xc0               /* aes_sbox.mc:103, share 3: let t88 = t77 ^ t87; */
-    ldr.w r1, [r6, #144]             /* random+144 */
+    ldr.n r1, [r6, #120]             /* random+120 */
     ldr.n r2, [sp, #96]              /* spill+52 */
-    ldr.w r3, [r6, #148]             /* random+148 */
+    ldr.n r3, [r6, #124]             /* random+124 */
     ldr.n r4, [sp, #132]             /* spill+88 */
     ldr.w r11, [sp, #60]             /* spill+16 */
     str.n r0, [sp, #112]             /* spill+68 */
-    and.w r0, r9, r11, ror #28       /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
+    and.w r0, r10, r11, ror #28      /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
     eor.w r0, r1, r0, ror #12
-    and.w lr, r9, r2, ror #28
+    and.w lr, r10, r2, ror #28
     eor.w r1, r1, lr, ror #12
     and.w lr, r5, r11, ror #28
     eor.w r1, r1, lr, ror #12
     and.w lr, r5, r2, ror #28
     eor.w r1, r1, lr, ror #12
     eor.w r0, r0, r3
-    and.w lr, r9, r4, ror #28
-    eor.w r3, r3, lr, ror #12
-    and.w lr, r10, r11, ror #28
-    eor.w r3, r3, lr, ror #12
     and.w lr, r10, r4, ror #28
     eor.w r3, r3, lr, ror #12
-    ldr.w lr, [r6, #152]             /* random+152 */
+    and.w lr, r9, r11, ror #28
+    eor.w r3, r3, lr, ror #12
+    and.w lr, r9, r4, ror #28
+    eor.w r3, r3, lr, ror #12
+    ldr.w lr, [r6, #128]             /* random+128 */
     eor.w r1, r1, lr
     and.w r4, r5, r4, ror #28
     eor.w r4, lr, r4, ror #12
-    and.w lr, r10, r2, ror #28
+    and.w lr, r9, r2, ror #28
     eor.w r4, r4, lr, ror #12
     eor.w r4, r3, r4
-    ldr.w r3, [r6, #156]             /* random+156 */
+    ldr.w r3, [r6, #132]             /* random+132 */
     ldr.w lr, [sp, #168]             /* spill+124 */
     eor.w r0, r0, r3
-    and.w r9, r9, lr, ror #28
-    eor.w r9, r3, r9, ror #12
+    and.w r10, r10, lr, ror #28
+    eor.w r10, r3, r10, ror #12
     and.w r11, r12, r11, ror #28
-    eor.w r11, r9, r11, ror #12
-    and.w r9, r12, lr, ror #28
-    eor.w r11, r11, r9, ror #12
-    ldr.w r3, [r6, #160]             /* random+160 */
-    ldr.w r6, [r6, #164]             /* random+164 */
-    ldr.w r9, [sp, #132]             /* spill+88 */
+    eor.w r11, r10, r11, ror #12
+    and.w r10, r12, lr, ror #28
+    eor.w r11, r11, r10, ror #12
+    ldr.w r3, [r6, #136]             /* random+136 */
+    ldr.w r6, [r6, #140]             /* random+140 */
+    ldr.w r10, [sp, #132]            /* spill+88 */
     eor.w r1, r1, r3
     and.w r5, r5, lr, ror #28
     eor.w r5, r3, r5, ror #12
@@ -1202,12 +1162,12 @@ sbox_isw_sbox:
     eor.w r11, r11, r5
     eor.w r2, r4, r6
     str.w r2, [sp, #60]              /* spill+16 */
-    and.w r10, r10, lr, ror #28
-    eor.w r10, r6, r10, ror #12
-    and.w r12, r12, r9, ror #28
-    eor.w r12, r10, r12, ror #12
+    and.w r9, r9, lr, ror #28
+    eor.w r9, r6, r9, ror #12
+    and.w r12, r12, r10, ror #28
+    eor.w r12, r9, r12, ror #12
     eor.w r2, r11, r12
-    ldr.n r3, [sp, #72]              /* spill+28 */
+    ldr.n r3, [sp, #92]              /* spill+48 */
     ldr.n r4, [sp, #48]              /* spill+4 */
     ldr.n r5, [sp, #44]              /* spill+0 */
     str.n r2, [sp, #96]              /* spill+52 */
@@ -1226,22 +1186,22 @@ sbox_isw_sbox:
     eor.w r6, lr, r6, ror #4
     eor.w r6, r2, r6, ror #12        /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
     eor.w r8, r8, r4, ror #4         /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
-    ldr.w r4, [sp, #92]              /* spill+48 */
+    ldr.w r4, [sp, #136]             /* spill+92 */
     ldr.w lr, [sp, #32]              /* output y */
     eor.w r9, r9, r4, ror #4         /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
     and r4, r0, #0x300000            /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
     eor.w r12, r4, r12, ror #24
     eor.w r9, r9, r5, ror #2         /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
     eor.w r4, r8, r10, ror #6        /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    ldr.w r5, [sp, #148]             /* spill+104 */
-    ldr.w r8, [sp, #152]             /* spill+108 */
+    ldr.w r5, [sp, #160]             /* spill+116 */
+    ldr.w r8, [sp, #172]             /* spill+128 */
     str.w r4, [lr, #64]              /* port y+64 */
     eor.w r5, r2, r5, ror #6         /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
     eor.w r8, r6, r8, ror #10        /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
     eor.w r12, r9, r12, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
     eor.w r7, r12, r7, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     eor.w r3, r5, r3, ror #12        /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
-    ldr.w r2, [sp, #156]             /* spill+112 */
+    ldr.w r2, [sp, #176]             /* spill+132 */
     eor.w r11, r11, r2               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
     eor.w r2, r5, r10, ror #6        /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
     str.w r2, [lr, #112]             /* port y+112 */
@@ -1254,14 +1214,14 @@ sbox_isw_sbox:
     eor.w r9, r9, r6, ror #28
     eor.w r0, r8, r11, ror #8        /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
     str.w r0, [lr, #32]              /* port y+32 */
-    eor r0, r7, #0x3                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor r0, r7, #0x1                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     str.w r0, [lr, #0]               /* port y+0 */
-    eor r0, r12, #0x3                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor r0, r12, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     str.w r0, [lr, #16]              /* port y+16 */
-    eor r0, r10, #0x3                /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    eor r0, r10, #0x1                /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     str.w r0, [lr, #96]              /* port y+96 */
-    eor r0, r9, #0x3                 /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    ldr.n r2, [sp, #128]             /* spill+84 */
+    eor r0, r9, #0x1                 /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    ldr.n r2, [sp, #88]              /* spill+44 */
     ldr.n r3, [sp, #68]              /* spill+24 */
     ldr.n r4, [sp, #52]              /* spill+8 */
     ldr.n r5, [sp, #56]              /* spill+12 */
@@ -1282,15 +1242,15 @@ sbox_isw_sbox:
     eor.w r6, r0, r6, ror #4
     eor.w r6, r3, r6, ror #12        /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
     eor.w r8, r8, r5, ror #4         /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #160]             /* spill+116 */
-    ldr.n r5, [sp, #172]             /* spill+128 */
+    ldr.n r0, [sp, #128]             /* spill+84 */
+    ldr.n r5, [sp, #180]             /* spill+136 */
     eor.w r9, r9, r0, ror #4         /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
     and r0, r1, #0x300000            /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
     eor.w r12, r0, r12, ror #24
     eor.w r9, r9, r4, ror #2         /* aes_sbox.mc:114, share 1: let t99 = t89 ^ t97; */
     eor.w r0, r8, r10, ror #6        /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
-    ldr.w r4, [sp, #176]             /* spill+132 */
-    ldr.w r8, [sp, #180]             /* spill+136 */
+    ldr.w r4, [sp, #184]             /* spill+140 */
+    ldr.w r8, [sp, #188]             /* spill+144 */
     str.w r0, [lr, #68]              /* port y+68 */
     eor.w r5, r3, r5, ror #6         /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
     eor.w r4, r6, r4, ror #10        /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
@@ -1313,11 +1273,11 @@ sbox_isw_sbox:
     str.w r0, [lr, #84]              /* port y+84 */
     eor.w r0, r4, r11, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #60]              /* spill+16 */
-    ldr.n r2, [sp, #84]              /* spill+40 */
-    ldr.n r3, [sp, #88]              /* spill+44 */
-    ldr.n r4, [sp, #76]              /* spill+32 */
-    ldr.n r5, [sp, #80]              /* spill+36 */
-    ldr.n r6, [sp, #164]             /* spill+120 */
+    ldr.n r2, [sp, #80]              /* spill+36 */
+    ldr.n r3, [sp, #84]              /* spill+40 */
+    ldr.n r4, [sp, #72]              /* spill+28 */
+    ldr.n r5, [sp, #76]              /* spill+32 */
+    ldr.n r6, [sp, #124]             /* spill+80 */
     str.w r0, [lr, #36]              /* port y+36 */
     and r12, r1, #0x3000000          /* aes_sbox.mc:101, share 2: let t86 = t83 ^ t84; */
     eor.w r12, r6, r12, ror #12
@@ -1334,7 +1294,7 @@ sbox_isw_sbox:
     eor.w r3, r0, r3, ror #4
     eor.w r3, r2, r3, ror #12        /* aes_sbox.mc:110, share 2: let t95 = t93 ^ t94; */
     eor.w r8, r8, r5, ror #4         /* aes_sbox.mc:111, share 2: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #188]             /* spill+144 */
+    ldr.n r0, [sp, #164]             /* spill+120 */
     ldr.n r5, [sp, #192]             /* spill+148 */
     eor.w r9, r9, r0, ror #4         /* aes_sbox.mc:112, share 2: let t97 = t71 ^ t73; */
     and r0, r1, #0x300000            /* aes_sbox.mc:113, share 2: let t98 = t81 ^ t86; */
@@ -1369,7 +1329,7 @@ sbox_isw_sbox:
     ldr.n r3, [sp, #112]             /* spill+68 */
     ldr.n r4, [sp, #100]             /* spill+56 */
     ldr.n r5, [sp, #104]             /* spill+60 */
-    ldr.n r6, [sp, #184]             /* spill+140 */
+    ldr.n r6, [sp, #144]             /* spill+100 */
     str.w r0, [lr, #40]              /* port y+40 */
     and r12, r1, #0x3000000          /* aes_sbox.mc:101, share 3: let t86 = t83 ^ t84; */
     eor.w r12, r6, r12, ror #12
@@ -1418,7 +1378,7 @@ sbox_isw_sbox:
     eor.w r0, r4, r11, ror #8        /* aes_sbox.mc:128, share 3: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #4]               /* random */
     str.w r0, [lr, #44]              /* port y+44 */
-    addw r0, r1, #168                /* move on */
+    addw r0, r1, #144                /* move on */
     str.n r0, [sp, #4]               /* random */
     /* hand back the unread random words */
     ldr.w r0, [sp, #12]              /* rng */
@@ -1507,13 +1467,323 @@ sbox_isw_sbox.fail:
     .cfi_endproc
     .size sbox_isw_sbox, . - sbox_isw_sbox
 
-/* refresh of x */
+/* encode of x, y */
+    .section .text.sbox_isw_x_encode, "ax", %progbits
+    .balign 4
+    .global sbox_isw_y_encode.e6c647c8
+    .type sbox_isw_y_encode.e6c647c8, %function
+    .thumb_func
+sbox_isw_y_encode.e6c647c8:
+    .global sbox_isw_y_encode
+    .type sbox_isw_y_encode, %function
+    .thumb_func
+sbox_isw_y_encode:
+    .global sbox_isw_x_encode.e6c647c8
+    .type sbox_isw_x_encode.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_encode.e6c647c8:
+    .global sbox_isw_x_encode
+    .type sbox_isw_x_encode, %function
+    .thumb_func
+sbox_isw_x_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #164
+    .cfi_adjust_cfa_offset 164
+    str.w r0, [sp, #32]              /* port */
+    str.w r0, [sp, #40]              /* start of port */
+    str.w r1, [sp, #36]              /* bytes */
+    str.w r2, [sp, #12]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #4]               /* random */
+    str.w r7, [sp, #8]               /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* 24 random word(s) must be left */
+    ldr.w r0, [sp, #4]               /* random */
+    ldr.w r1, [sp, #8]               /* random end */
+    mov.w r2, #0x60
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Lsbox_isw_x_encode.enough1
+    mov.w r1, #0x18
+    bl sbox_isw_x_encode.refill
+.Lsbox_isw_x_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #32]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
+    ldr.n r4, [r0, #8]               /* random+8 */
+    ldr.n r5, [r0, #12]              /* random+12 */
+    ldr.n r6, [r0, #16]              /* random+16 */
+    ldr.n r7, [r0, #20]              /* random+20 */
+    ldr.w r8, [r0, #24]              /* random+24 */
+    ldr.w r9, [r0, #28]              /* random+28 */
+    ldr.w r10, [r0, #32]             /* random+32 */
+    ldr.w r11, [r0, #36]             /* random+36 */
+    ldr.w r12, [r0, #40]             /* random+40 */
+    ldr.w lr, [r0, #44]              /* random+44 */
+    str.n r2, [r1, #8]               /* port+8 */
+    str.n r4, [r1, #4]               /* port+4 */
+    eor.w r4, r4, r2                 /* mask */
+    str.n r3, [r1, #12]              /* port+12 */
+    eor.w r2, r4, r3
+    str.n r5, [r1, #20]              /* port+20 */
+    str.n r6, [r1, #24]              /* port+24 */
+    str.n r2, [r1, #0]               /* port+0 */
+    eor.w r6, r5, r6
+    str.w r7, [r1, #28]              /* port+28 */
+    eor.w r2, r6, r7
+    str.w r8, [r1, #36]              /* port+36 */
+    str.w r9, [r1, #40]              /* port+40 */
+    str.w r2, [r1, #16]              /* port+16 */
+    eor.w r9, r8, r9
+    str.w r10, [r1, #44]             /* port+44 */
+    eor.w r2, r9, r10
+    str.w r11, [r1, #52]             /* port+52 */
+    str.w r12, [r1, #56]             /* port+56 */
+    str.w r2, [r1, #32]              /* port+32 */
+    eor.w r12, r11, r12
+    str.w lr, [r1, #60]              /* port+60 */
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #48]              /* random+48 */
+    ldr.n r4, [r0, #52]              /* random+52 */
+    ldr.n r5, [r0, #56]              /* random+56 */
+    ldr.n r6, [r0, #60]              /* random+60 */
+    ldr.w r7, [r0, #64]              /* random+64 */
+    ldr.w r8, [r0, #68]              /* random+68 */
+    ldr.w r9, [r0, #72]              /* random+72 */
+    ldr.w r10, [r0, #76]             /* random+76 */
+    ldr.w r11, [r0, #80]             /* random+80 */
+    ldr.w r12, [r0, #84]             /* random+84 */
+    ldr.w lr, [r0, #88]              /* random+88 */
+    str.n r3, [r1, #68]              /* port+68 */
+    str.n r5, [r1, #72]              /* port+72 */
+    str.n r2, [r1, #48]              /* port+48 */
+    eor.w r5, r3, r5
+    str.n r4, [r1, #76]              /* port+76 */
+    eor.w r2, r5, r4
+    str.n r6, [r1, #84]              /* port+84 */
+    str.n r7, [r1, #88]              /* port+88 */
+    str.w r2, [r1, #64]              /* port+64 */
+    eor.w r7, r6, r7
+    str.w r8, [r1, #92]              /* port+92 */
+    eor.w r2, r7, r8
+    str.w r9, [r1, #100]             /* port+100 */
+    str.w r10, [r1, #104]            /* port+104 */
+    str.w r2, [r1, #80]              /* port+80 */
+    eor.w r10, r9, r10
+    str.w r11, [r1, #108]            /* port+108 */
+    eor.w r2, r10, r11
+    ldr.n r3, [r0, #92]              /* random+92 */
+    str.w r12, [r1, #116]            /* port+116 */
+    str.w lr, [r1, #120]             /* port+120 */
+    str.n r2, [r1, #96]              /* port+96 */
+    eor.w r12, r12, lr
+    str.n r3, [r1, #124]             /* port+124 */
+    eor.w r2, r12, r3
+    str.n r2, [r1, #112]             /* port+112 */
+    addw r0, r0, #96                 /* move on */
+    str.n r0, [sp, #4]               /* random */
+    addw r0, r1, #128
+    str.n r0, [sp, #32]              /* port */
+    ldr.n r0, [sp, #32]              /* port */
+    subw r0, r0, #128
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_isw_x_encode.do_inward
+    ldr.w r0, [sp, #32]              /* port */
+    addw r1, sp, #44
+    bl sbox_isw_x_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_isw_x_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #44
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    addw sp, sp, #164
+    .cfi_adjust_cfa_offset -164
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+sbox_isw_x_encode.refill:
+    str.w lr, [sp, #16]              /* return from refill */
+    ldr.w r0, [sp, #12]              /* rng */
+    ldr.w r2, [sp, #4]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #164
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w sbox_isw_x_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w sbox_isw_x_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #12]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #4]               /* random */
+    str.w r1, [sp, #8]               /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w sbox_isw_x_encode.fail
+    ldr.w pc, [sp, #16]
+    /* failure: zero the outputs, and return 1 */
+sbox_isw_x_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #40]              /* start of port */
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    mov.w r8, #0x1
+    b.w sbox_isw_x_encode.leave
+    .cfi_endproc
+    .size sbox_isw_x_encode, . - sbox_isw_x_encode
+
+/* decode of x, y */
+    .section .text.sbox_isw_x_decode, "ax", %progbits
+    .balign 4
+    .global sbox_isw_y_decode.e6c647c8
+    .type sbox_isw_y_decode.e6c647c8, %function
+    .thumb_func
+sbox_isw_y_decode.e6c647c8:
+    .global sbox_isw_y_decode
+    .type sbox_isw_y_decode, %function
+    .thumb_func
+sbox_isw_y_decode:
+    .global sbox_isw_x_decode.e6c647c8
+    .type sbox_isw_x_decode.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_decode.e6c647c8:
+    .global sbox_isw_x_decode
+    .type sbox_isw_x_decode, %function
+    .thumb_func
+sbox_isw_x_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #164
+    .cfi_adjust_cfa_offset 164
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #44                 /* address of staged+0 */
+    bl sbox_isw_x_decode.do_sum_of_shares
+    ldr.w r0, [sp, #32]              /* bytes */
+    addw r1, sp, #44
+    bl sbox_isw_x_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_isw_x_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    str.w r1, [r0, #4]
+    str.w r1, [r0, #8]
+    str.w r1, [r0, #12]
+    str.w r1, [r0, #16]
+    addw sp, sp, #164
+    .cfi_adjust_cfa_offset -164
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size sbox_isw_x_decode, . - sbox_isw_x_decode
+
+/* refresh of x, y */
     .section .text.sbox_isw_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_isw_x_refresh.9ca10a2d
-    .type sbox_isw_x_refresh.9ca10a2d, %function
+    .global sbox_isw_y_refresh.e6c647c8
+    .type sbox_isw_y_refresh.e6c647c8, %function
     .thumb_func
-sbox_isw_x_refresh.9ca10a2d:
+sbox_isw_y_refresh.e6c647c8:
+    .global sbox_isw_y_refresh
+    .type sbox_isw_y_refresh, %function
+    .thumb_func
+sbox_isw_y_refresh:
+    .global sbox_isw_x_refresh.e6c647c8
+    .type sbox_isw_x_refresh.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_refresh.e6c647c8:
     .global sbox_isw_x_refresh
     .type sbox_isw_x_refresh, %function
     .thumb_func
@@ -1551,11 +1821,11 @@ sbox_isw_x_refresh:
     mov.w r1, #0x30
     bl sbox_isw_x_refresh.refill
 .Lsbox_isw_x_refresh.enough1:
-    /* loop: 8 word(s) */
+    /* loop: 8 words */
     mov.w r0, #0x8
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_isw_x_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #32]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
@@ -1665,17 +1935,25 @@ sbox_isw_x_refresh.fail:
     .cfi_endproc
     .size sbox_isw_x_refresh, . - sbox_isw_x_refresh
 
-/* refresh of y */
-    .section .text.sbox_isw_y_refresh, "ax", %progbits
+/* from_shares of x, y */
+    .section .text.sbox_isw_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_refresh.9ca10a2d
-    .type sbox_isw_y_refresh.9ca10a2d, %function
+    .global sbox_isw_y_from_shares.e6c647c8
+    .type sbox_isw_y_from_shares.e6c647c8, %function
     .thumb_func
-sbox_isw_y_refresh.9ca10a2d:
-    .global sbox_isw_y_refresh
-    .type sbox_isw_y_refresh, %function
+sbox_isw_y_from_shares.e6c647c8:
+    .global sbox_isw_y_from_shares
+    .type sbox_isw_y_from_shares, %function
     .thumb_func
-sbox_isw_y_refresh:
+sbox_isw_y_from_shares:
+    .global sbox_isw_x_from_shares.e6c647c8
+    .type sbox_isw_x_from_shares.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_from_shares.e6c647c8:
+    .global sbox_isw_x_from_shares
+    .type sbox_isw_x_from_shares, %function
+    .thumb_func
+sbox_isw_x_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -1692,72 +1970,30 @@ sbox_isw_y_refresh:
     subw sp, sp, #44
     .cfi_adjust_cfa_offset 44
     str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.w r1, [sp, #36]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #20]              /* frame */
-    /* 48 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
-    mov.w r2, #0xc0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Lsbox_isw_y_refresh.enough1
-    mov.w r1, #0x30
-    bl sbox_isw_y_refresh.refill
-.Lsbox_isw_y_refresh.enough1:
-    /* loop: 8 word(s) */
-    mov.w r0, #0x8
+    /* loop: 4 shares */
+    mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
-.Lsbox_isw_y_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.n r0, [sp, #4]               /* random */
-    ldr.n r1, [sp, #32]              /* port */
-    ldr.n r2, [r0, #0]               /* random+0 */
-    ldr.n r3, [r1, #4]               /* port+4 */
-    ldr.n r4, [r0, #4]               /* random+4 */
-    ldr.n r5, [r1, #8]               /* port+8 */
-    ldr.n r6, [r0, #8]               /* random+8 */
-    ldr.n r7, [r1, #0]               /* port+0 */
-    ldr.w r8, [r1, #12]              /* port+12 */
-    ldr.w r9, [r0, #12]              /* random+12 */
-    ldr.w r10, [r0, #16]             /* random+16 */
-    ldr.w r11, [r0, #20]             /* random+20 */
-    eor.w r12, r7, r2                /* isw-refresh */
-    eor.w r7, r3, r2
-    eor.w r12, r12, r4
-    eor.w r5, r5, r4
-    eor.w r2, r12, r6
-    str.w r2, [r1, #0]               /* port+0 */
-    eor.w r12, r8, r6
-    eor.w r8, r7, r9
-    eor.w r9, r5, r9
-    eor.w r2, r8, r10
-    str.n r2, [r1, #4]               /* port+4 */
-    eor.w r12, r12, r10
-    eor.w r2, r9, r11
-    str.n r2, [r1, #8]               /* port+8 */
-    eor.w r2, r12, r11
-    str.n r2, [r1, #12]              /* port+12 */
-    addw r0, r0, #24                 /* move on */
-    str.n r0, [sp, #4]               /* random */
-    addw r0, r1, #16
-    str.w r0, [sp, #32]              /* port */
+.Lsbox_isw_x_from_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #32]              /* port */
+    bl sbox_isw_x_encode.do_inward
+    ldr.n r0, [sp, #32]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #32]              /* port */
+    addw r0, r1, #1
+    str.n r0, [sp, #36]              /* bytes */
     ldr.w r0, [sp, #28]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #28]              /* counter 0 */
-    bne.w .Lsbox_isw_y_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Lsbox_isw_x_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-sbox_isw_y_refresh.leave:
+sbox_isw_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -1766,50 +2002,75 @@ sbox_isw_y_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
     addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-sbox_isw_y_refresh.refill:
-    str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
+    .cfi_endproc
+    .size sbox_isw_x_from_shares, . - sbox_isw_x_from_shares
+
+/* to_shares of x, y */
+    .section .text.sbox_isw_x_to_shares, "ax", %progbits
+    .balign 4
+    .global sbox_isw_y_to_shares.e6c647c8
+    .type sbox_isw_y_to_shares.e6c647c8, %function
+    .thumb_func
+sbox_isw_y_to_shares.e6c647c8:
+    .global sbox_isw_y_to_shares
+    .type sbox_isw_y_to_shares, %function
+    .thumb_func
+sbox_isw_y_to_shares:
+    .global sbox_isw_x_to_shares.e6c647c8
+    .type sbox_isw_x_to_shares.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_to_shares.e6c647c8:
+    .global sbox_isw_x_to_shares
+    .type sbox_isw_x_to_shares, %function
+    .thumb_func
+sbox_isw_x_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #44
+    .cfi_adjust_cfa_offset 44
+    str.w r0, [sp, #32]              /* bytes */
+    str.w r1, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_isw_x_to_shares.loop1:
+    ldr.w r0, [sp, #32]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl sbox_isw_x_decode.do_outward
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #32]              /* bytes */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #1
+    str.n r0, [sp, #32]              /* bytes */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_isw_x_to_shares.loop1
+    /* clear the frame and the registers */
     mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #44
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_isw_y_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w sbox_isw_y_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_isw_y_refresh.fail
-    ldr.w pc, [sp, #16]
-    /* failure: zero the outputs, and return 1 */
-sbox_isw_y_refresh.fail:
+    .cfi_remember_state
+sbox_isw_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -1818,318 +2079,291 @@ sbox_isw_y_refresh.fail:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w sbox_isw_y_refresh.leave
-    .cfi_endproc
-    .size sbox_isw_y_refresh, . - sbox_isw_y_refresh
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_isw_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type sbox_isw_secret.from_shares, %function
-    .thumb_func
-sbox_isw_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lsbox_isw_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lsbox_isw_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_isw_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_isw_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_isw_secret.from_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_isw_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_isw_secret.from_shares.next:
-    adds.n place, #2
-    tst.w place, #30
-    bne.n .Lsbox_isw_secret.from_shares.slot
-    addw place, place, #96    /* over the word's other fields */
-.Lsbox_isw_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_isw_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Lsbox_isw_secret.from_shares.lane
-    ldr.w turn, [layout, #12]
-.Lsbox_isw_secret.from_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_isw_secret.from_shares.block
-    add.w field, field, #32
-    cmp.w field, #128
-    bne.n .Lsbox_isw_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size sbox_isw_secret.from_shares, . - sbox_isw_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.sbox_isw_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type sbox_isw_secret.to_shares, %function
-    .thumb_func
-sbox_isw_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lsbox_isw_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lsbox_isw_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lsbox_isw_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lsbox_isw_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lsbox_isw_secret.to_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lsbox_isw_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lsbox_isw_secret.to_shares.next:
-    adds.n place, #2
-    tst.w place, #30
-    bne.n .Lsbox_isw_secret.to_shares.slot
-    addw place, place, #96    /* over the word's other fields */
-.Lsbox_isw_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Lsbox_isw_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    adds.n place, #1                /* the next lane of this pass, or else the first of the next */
-    mov.w turn, #2
-    tst.w place, #1
-    beq.n .Lsbox_isw_secret.to_shares.lane
-    ldr.w turn, [layout, #12]
-.Lsbox_isw_secret.to_shares.lane:
-    sub.w place, place, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lsbox_isw_secret.to_shares.block
-    add.w field, field, #32
-    cmp.w field, #128
-    bne.n .Lsbox_isw_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size sbox_isw_secret.to_shares, . - sbox_isw_secret.to_shares
-
-    .section .text.sbox_isw_x_from_shares, "ax", %progbits
-    .balign 4
-    .global sbox_isw_x_from_shares.9ca10a2d
-    .type sbox_isw_x_from_shares.9ca10a2d, %function
-    .thumb_func
-sbox_isw_x_from_shares.9ca10a2d:
-    .global sbox_isw_x_from_shares
-    .type sbox_isw_x_from_shares, %function
-    .thumb_func
-sbox_isw_x_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(sbox_isw_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_isw_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_isw_secret.from_shares
-    .cfi_endproc
-    .size sbox_isw_x_from_shares, . - sbox_isw_x_from_shares
-
-    .section .text.sbox_isw_x_to_shares, "ax", %progbits
-    .balign 4
-    .global sbox_isw_x_to_shares.9ca10a2d
-    .type sbox_isw_x_to_shares.9ca10a2d, %function
-    .thumb_func
-sbox_isw_x_to_shares.9ca10a2d:
-    .global sbox_isw_x_to_shares
-    .type sbox_isw_x_to_shares, %function
-    .thumb_func
-sbox_isw_x_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(sbox_isw_x.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_isw_x.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_isw_secret.to_shares
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    addw sp, sp, #44
+    .cfi_adjust_cfa_offset -44
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
     .size sbox_isw_x_to_shares, . - sbox_isw_x_to_shares
 
-/* The layout of x. Encode and decode read its table too. */
-    .section .rodata.sbox_isw_x.layout, "a", %progbits
+/* wipe of x, y */
+    .section .text.sbox_isw_x_wipe, "ax", %progbits
     .balign 4
-sbox_isw_x.layout:
-    .word 128, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global sbox_isw_1_bits_9ca10a2d
-    .hidden sbox_isw_1_bits_9ca10a2d
-    .type sbox_isw_1_bits_9ca10a2d, %object
-sbox_isw_1_bits_9ca10a2d:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 6, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_isw_1_bits_9ca10a2d, . - sbox_isw_1_bits_9ca10a2d
-
-    .section .text.sbox_isw_y_from_shares, "ax", %progbits
-    .balign 4
-    .global sbox_isw_y_from_shares.9ca10a2d
-    .type sbox_isw_y_from_shares.9ca10a2d, %function
+    .global sbox_isw_y_wipe.e6c647c8
+    .type sbox_isw_y_wipe.e6c647c8, %function
     .thumb_func
-sbox_isw_y_from_shares.9ca10a2d:
-    .global sbox_isw_y_from_shares
-    .type sbox_isw_y_from_shares, %function
+sbox_isw_y_wipe.e6c647c8:
+    .global sbox_isw_y_wipe
+    .type sbox_isw_y_wipe, %function
     .thumb_func
-sbox_isw_y_from_shares:
+sbox_isw_y_wipe:
+    .global sbox_isw_x_wipe.e6c647c8
+    .type sbox_isw_x_wipe.e6c647c8, %function
+    .thumb_func
+sbox_isw_x_wipe.e6c647c8:
+    .global sbox_isw_x_wipe
+    .type sbox_isw_x_wipe, %function
+    .thumb_func
+sbox_isw_x_wipe:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_isw_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_isw_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_isw_secret.from_shares
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #44
+    .cfi_adjust_cfa_offset 44
+    str.w r0, [sp, #32]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #20]              /* frame */
+    /* loop: 32 places */
+    mov.w r0, #0x2
+    str.w r0, [sp, #28]              /* counter 0 */
+.Lsbox_isw_x_wipe.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #32]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #32]              /* port */
+    ldr.w r0, [sp, #28]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #28]              /* counter 0 */
+    bne.w .Lsbox_isw_x_wipe.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+sbox_isw_x_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #12]              /* rng */
+    addw r0, sp, #44
+    addw sp, sp, #44
+    .cfi_adjust_cfa_offset -44
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
     .cfi_endproc
-    .size sbox_isw_y_from_shares, . - sbox_isw_y_from_shares
+    .size sbox_isw_x_wipe, . - sbox_isw_x_wipe
 
-    .section .text.sbox_isw_y_to_shares, "ax", %progbits
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.sbox_isw_x_encode.do_inward, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_to_shares.9ca10a2d
-    .type sbox_isw_y_to_shares.9ca10a2d, %function
+    .type sbox_isw_x_encode.do_inward, %function
     .thumb_func
-sbox_isw_y_to_shares.9ca10a2d:
-    .global sbox_isw_y_to_shares
-    .type sbox_isw_y_to_shares, %function
-    .thumb_func
-sbox_isw_y_to_shares:
+sbox_isw_x_encode.do_inward:
     .cfi_startproc
-    movw layout, #:lower16:(sbox_isw_y.layout - (1f + 4))
-    movt layout, #:upper16:(sbox_isw_y.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w sbox_isw_secret.to_shares
+    ldrb.w r0, [r0, #0]              /* argument 0+0 */
+    and r2, r0, #0x1                 /* one share */
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    and r12, r0, #0x2
+    and r11, r0, #0x4
+    and r10, r0, #0x8
+    and r9, r0, #0x10
+    and r8, r0, #0x20
+    and r7, r0, #0x40
+    and r6, r0, #0x80
+    ror.w r0, r12, #1
+    str.n r0, [r1, #16]              /* argument 1+16 */
+    ror.w r0, r11, #2
+    str.n r0, [r1, #32]              /* argument 1+32 */
+    ror.w r0, r10, #3
+    str.n r0, [r1, #48]              /* argument 1+48 */
+    ror.w r0, r9, #4
+    str.n r0, [r1, #64]              /* argument 1+64 */
+    ror.w r0, r8, #5
+    str.n r0, [r1, #80]              /* argument 1+80 */
+    ror.w r0, r7, #6
+    str.n r0, [r1, #96]              /* argument 1+96 */
+    ror.w r0, r6, #7
+    str.w r0, [r1, #112]             /* argument 1+112 */
+    bx lr
     .cfi_endproc
-    .size sbox_isw_y_to_shares, . - sbox_isw_y_to_shares
+    .size sbox_isw_x_encode.do_inward, . - sbox_isw_x_encode.do_inward
 
-/* The layout of y. Encode and decode read its table too. */
-    .section .rodata.sbox_isw_y.layout, "a", %progbits
+/* sum with row, of 8 word(s) */
+    .section .text.sbox_isw_x_encode.do_sum_with_row, "ax", %progbits
     .balign 4
-sbox_isw_y.layout:
-    .word 128, 4, 1    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global sbox_isw_2_bits_9ca10a2d
-    .hidden sbox_isw_2_bits_9ca10a2d
-    .type sbox_isw_2_bits_9ca10a2d, %object
-sbox_isw_2_bits_9ca10a2d:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 6, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .byte 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
-    .size sbox_isw_2_bits_9ca10a2d, . - sbox_isw_2_bits_9ca10a2d
+    .type sbox_isw_x_encode.do_sum_with_row, %function
+    .thumb_func
+sbox_isw_x_encode.do_sum_with_row:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r1, #0]               /* argument 1+0 */
+    ldr.n r4, [r0, #16]              /* argument 0+16 */
+    ldr.n r5, [r1, #16]              /* argument 1+16 */
+    ldr.n r6, [r0, #32]              /* argument 0+32 */
+    ldr.n r7, [r1, #32]              /* argument 1+32 */
+    ldr.w r8, [r0, #48]              /* argument 0+48 */
+    ldr.w r9, [r1, #48]              /* argument 1+48 */
+    ldr.w r10, [r0, #64]             /* argument 0+64 */
+    ldr.w r11, [r1, #64]             /* argument 1+64 */
+    ldr.w r12, [r0, #80]             /* argument 0+80 */
+    ldr.w lr, [r1, #80]              /* argument 1+80 */
+    eor.w r2, r2, r3                 /* sum with row */
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    eor.w r2, r4, r5
+    str.n r2, [r0, #16]              /* argument 0+16 */
+    eor.w r2, r6, r7
+    str.n r2, [r0, #32]              /* argument 0+32 */
+    eor.w r2, r8, r9
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    eor.w r2, r10, r11
+    str.n r2, [r0, #64]              /* argument 0+64 */
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.n r4, [r1, #96]              /* argument 1+96 */
+    ldr.n r5, [r0, #112]             /* argument 0+112 */
+    ldr.n r1, [r1, #112]             /* argument 1+112 */
+    str.n r2, [r0, #80]              /* argument 0+80 */
+    eor.w r2, r3, r4
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    eor.w r1, r5, r1
+    str.n r1, [r0, #112]             /* argument 0+112 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size sbox_isw_x_encode.do_sum_with_row, . - sbox_isw_x_encode.do_sum_with_row
+
+/* sum of shares, of 8 word(s) */
+    .section .text.sbox_isw_x_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type sbox_isw_x_decode.do_sum_of_shares, %function
+    .thumb_func
+sbox_isw_x_decode.do_sum_of_shares:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #4]               /* argument 0+4 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    ldr.w r10, [r0, #32]             /* argument 0+32 */
+    ldr.w r11, [r0, #36]             /* argument 0+36 */
+    ldr.w r12, [r0, #40]             /* argument 0+40 */
+    ldr.w lr, [r0, #44]              /* argument 0+44 */
+    eor.w r5, r2, r5                 /* sum of shares */
+    eor.w r5, r5, r3
+    eor.w r2, r5, r4
+    str.w r2, [r1, #0]               /* argument 1+0 */
+    eor.w r7, r6, r7
+    eor.w r8, r7, r8
+    eor.w r2, r8, r9
+    str.w r2, [r1, #16]              /* argument 1+16 */
+    eor.w r11, r10, r11
+    eor.w r12, r11, r12
+    eor.w r2, r12, lr
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.n r4, [r0, #56]              /* argument 0+56 */
+    ldr.n r5, [r0, #60]              /* argument 0+60 */
+    ldr.n r6, [r0, #52]              /* argument 0+52 */
+    ldr.w r7, [r0, #64]              /* argument 0+64 */
+    ldr.w r8, [r0, #68]              /* argument 0+68 */
+    ldr.w r9, [r0, #72]              /* argument 0+72 */
+    ldr.w r10, [r0, #76]             /* argument 0+76 */
+    ldr.w r11, [r0, #80]             /* argument 0+80 */
+    ldr.w r12, [r0, #84]             /* argument 0+84 */
+    ldr.w lr, [r0, #88]              /* argument 0+88 */
+    str.w r2, [r1, #32]              /* argument 1+32 */
+    eor.w r6, r3, r6
+    eor.w r6, r6, r4
+    eor.w r2, r6, r5
+    str.w r2, [r1, #48]              /* argument 1+48 */
+    eor.w r8, r7, r8
+    eor.w r9, r8, r9
+    eor.w r2, r9, r10
+    ldr.n r3, [r0, #92]              /* argument 0+92 */
+    ldr.n r4, [r0, #96]              /* argument 0+96 */
+    ldr.n r5, [r0, #100]             /* argument 0+100 */
+    ldr.n r6, [r0, #104]             /* argument 0+104 */
+    ldr.w r7, [r0, #108]             /* argument 0+108 */
+    ldr.w r8, [r0, #112]             /* argument 0+112 */
+    ldr.w r9, [r0, #116]             /* argument 0+116 */
+    ldr.w r10, [r0, #120]            /* argument 0+120 */
+    str.w r2, [r1, #64]              /* argument 1+64 */
+    eor.w r12, r11, r12
+    eor.w r12, r12, lr
+    eor.w r2, r12, r3
+    str.w r2, [r1, #80]              /* argument 1+80 */
+    eor.w r12, r4, r5
+    eor.w r12, r12, r6
+    eor.w r2, r12, r7
+    ldr.n r0, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r1, #96]              /* argument 1+96 */
+    eor.w r12, r8, r9
+    eor.w r12, r12, r10
+    eor.w r0, r12, r0
+    str.w r0, [r1, #112]             /* argument 1+112 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size sbox_isw_x_decode.do_sum_of_shares, . - sbox_isw_x_decode.do_sum_of_shares
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.sbox_isw_x_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type sbox_isw_x_decode.do_outward, %function
+    .thumb_func
+sbox_isw_x_decode.do_outward:
+    .cfi_startproc
+    ldr.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r3, [r1, #32]              /* argument 1+32 */
+    ldr.n r4, [r1, #48]              /* argument 1+48 */
+    ldr.n r5, [r1, #64]              /* argument 1+64 */
+    ldr.n r6, [r1, #80]              /* argument 1+80 */
+    ldr.n r7, [r1, #96]              /* argument 1+96 */
+    ldr.w r8, [r1, #112]             /* argument 1+112 */
+    ldr.w r1, [r1, #16]              /* argument 1+16 */
+    and r12, r2, #0x1                /* one share */
+    and r11, r1, #0x1
+    eor.w r12, r12, r11, ror #31
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #30
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #29
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #28
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #27
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #26
+    and r11, r8, #0x1
+    eor.w r1, r12, r11, ror #25
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size sbox_isw_x_decode.do_outward, . - sbox_isw_x_decode.do_outward

@@ -12,7 +12,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef ghash_H_INCLUDED
-#define ghash_H_INCLUDED 0x00b165cd /* by this, the build's C files know it */
+#define ghash_H_INCLUDED 0xabbf55de /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -22,7 +22,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".00b165cd")
+#define MASKC_SYMBOL(name) __asm__(#name ".abbf55de")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -34,54 +34,60 @@ extern "C" {
 typedef struct {
     MASKC_ALIGNED uint32_t words[4];
 } ghash_h_t;
-MASKC_MUST_USE int ghash_h_encode(ghash_h_t *port, const uint8_t *bytes, maskc_rng *rng);
-void ghash_h_decode(uint8_t *bytes, const ghash_h_t *port);
+MASKC_MUST_USE int ghash_h_encode(ghash_h_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(ghash_h_encode);
+void ghash_h_decode(uint8_t *bytes, const ghash_h_t *port) MASKC_SYMBOL(ghash_h_decode);
 MASKC_MUST_USE int ghash_h_refresh(ghash_h_t *port, maskc_rng *rng) MASKC_SYMBOL(ghash_h_refresh);
 void ghash_h_from_shares(ghash_h_t *port, const uint8_t *shares) MASKC_SYMBOL(ghash_h_from_shares);
 void ghash_h_to_shares(uint8_t *shares, const ghash_h_t *port) MASKC_SYMBOL(ghash_h_to_shares);
+void ghash_h_wipe(ghash_h_t *port) MASKC_SYMBOL(ghash_h_wipe);
 
 /* secret powers: gf128[8], 128 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[32];
 } ghash_powers_t;
-MASKC_MUST_USE int ghash_powers_encode(ghash_powers_t *port, const uint8_t *bytes, maskc_rng *rng);
-void ghash_powers_decode(uint8_t *bytes, const ghash_powers_t *port);
+MASKC_MUST_USE int ghash_powers_encode(ghash_powers_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(ghash_powers_encode);
+void ghash_powers_decode(uint8_t *bytes, const ghash_powers_t *port) MASKC_SYMBOL(ghash_powers_decode);
 MASKC_MUST_USE int ghash_powers_refresh(ghash_powers_t *port, maskc_rng *rng) MASKC_SYMBOL(ghash_powers_refresh);
 void ghash_powers_from_shares(ghash_powers_t *port, const uint8_t *shares) MASKC_SYMBOL(ghash_powers_from_shares);
 void ghash_powers_to_shares(uint8_t *shares, const ghash_powers_t *port) MASKC_SYMBOL(ghash_powers_to_shares);
+void ghash_powers_wipe(ghash_powers_t *port) MASKC_SYMBOL(ghash_powers_wipe);
 
 /* secret hash: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[4];
 } ghash_hash_t;
-MASKC_MUST_USE int ghash_hash_encode(ghash_hash_t *port, const uint8_t *bytes, maskc_rng *rng);
-void ghash_hash_decode(uint8_t *bytes, const ghash_hash_t *port);
+MASKC_MUST_USE int ghash_hash_encode(ghash_hash_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(ghash_hash_encode);
+void ghash_hash_decode(uint8_t *bytes, const ghash_hash_t *port) MASKC_SYMBOL(ghash_hash_decode);
 MASKC_MUST_USE int ghash_hash_refresh(ghash_hash_t *port, maskc_rng *rng) MASKC_SYMBOL(ghash_hash_refresh);
 void ghash_hash_from_shares(ghash_hash_t *port, const uint8_t *shares) MASKC_SYMBOL(ghash_hash_from_shares);
 void ghash_hash_to_shares(uint8_t *shares, const ghash_hash_t *port) MASKC_SYMBOL(ghash_hash_to_shares);
+void ghash_hash_wipe(ghash_hash_t *port) MASKC_SYMBOL(ghash_hash_wipe);
 
 /* public blocks: u8[8][16], 128 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[32];
 } ghash_blocks_t;
-MASKC_MUST_USE int ghash_blocks_encode(ghash_blocks_t *port, const uint8_t *bytes, maskc_rng *rng);
-void ghash_blocks_decode(uint8_t *bytes, const ghash_blocks_t *port);
+MASKC_MUST_USE int ghash_blocks_encode(ghash_blocks_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(ghash_blocks_encode);
+void ghash_blocks_decode(uint8_t *bytes, const ghash_blocks_t *port) MASKC_SYMBOL(ghash_blocks_decode);
 MASKC_MUST_USE int ghash_blocks_refresh(ghash_blocks_t *port, maskc_rng *rng) MASKC_SYMBOL(ghash_blocks_refresh);
 void ghash_blocks_from_shares(ghash_blocks_t *port, const uint8_t *shares) MASKC_SYMBOL(ghash_blocks_from_shares);
 void ghash_blocks_to_shares(uint8_t *shares, const ghash_blocks_t *port) MASKC_SYMBOL(ghash_blocks_to_shares);
+void ghash_blocks_wipe(ghash_blocks_t *port) MASKC_SYMBOL(ghash_blocks_wipe);
 
 /* public block: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[4];
 } ghash_block_t;
-MASKC_MUST_USE int ghash_block_encode(ghash_block_t *port, const uint8_t *bytes, maskc_rng *rng);
-void ghash_block_decode(uint8_t *bytes, const ghash_block_t *port);
+MASKC_MUST_USE int ghash_block_encode(ghash_block_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(ghash_block_encode);
+void ghash_block_decode(uint8_t *bytes, const ghash_block_t *port) MASKC_SYMBOL(ghash_block_decode);
 MASKC_MUST_USE int ghash_block_refresh(ghash_block_t *port, maskc_rng *rng) MASKC_SYMBOL(ghash_block_refresh);
 void ghash_block_from_shares(ghash_block_t *port, const uint8_t *shares) MASKC_SYMBOL(ghash_block_from_shares);
 void ghash_block_to_shares(uint8_t *shares, const ghash_block_t *port) MASKC_SYMBOL(ghash_block_to_shares);
+void ghash_block_wipe(ghash_block_t *port) MASKC_SYMBOL(ghash_block_wipe);
 
 /*
  * 997 cycles (modelled), 0 random bytes, 272 bytes of stack.
+ * With h_encode: 1044 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_expand(
@@ -91,6 +97,7 @@ MASKC_MUST_USE int ghash_expand(
 
 /*
  * 912 cycles (modelled), 0 random bytes, 528 bytes of stack.
+ * With hash_encode, blocks_encode, hash_decode: 1068 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_absorb(
@@ -102,6 +109,7 @@ MASKC_MUST_USE int ghash_absorb(
 
 /*
  * 296 cycles (modelled), 0 random bytes, 224 bytes of stack.
+ * With hash_encode, block_encode, hash_decode: 438 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_absorb_one(

@@ -32,10 +32,10 @@
 /* export expand of ghash.mc:24 */
     .section .text.ghash_expand, "ax", %progbits
     .balign 4
-    .global ghash_expand.00b165cd
-    .type ghash_expand.00b165cd, %function
+    .global ghash_expand.abbf55de
+    .type ghash_expand.abbf55de, %function
     .thumb_func
-ghash_expand.00b165cd:
+ghash_expand.abbf55de:
     .global ghash_expand
     .type ghash_expand, %function
     .thumb_func
@@ -578,10 +578,10 @@ ghash_expand.leave:
 /* export absorb of ghash.mc:35 */
     .section .text.ghash_absorb, "ax", %progbits
     .balign 4
-    .global ghash_absorb.00b165cd
-    .type ghash_absorb.00b165cd, %function
+    .global ghash_absorb.abbf55de
+    .type ghash_absorb.abbf55de, %function
     .thumb_func
-ghash_absorb.00b165cd:
+ghash_absorb.abbf55de:
     .global ghash_absorb
     .type ghash_absorb, %function
     .thumb_func
@@ -1875,10 +1875,10 @@ ghash_absorb.leave:
 /* export absorb_one of ghash.mc:45 */
     .section .text.ghash_absorb_one, "ax", %progbits
     .balign 4
-    .global ghash_absorb_one.00b165cd
-    .type ghash_absorb_one.00b165cd, %function
+    .global ghash_absorb_one.abbf55de
+    .type ghash_absorb_one.abbf55de, %function
     .thumb_func
-ghash_absorb_one.00b165cd:
+ghash_absorb_one.abbf55de:
     .global ghash_absorb_one
     .type ghash_absorb_one, %function
     .thumb_func
@@ -2308,13 +2308,223 @@ ghash_absorb_one.leave:
     .cfi_endproc
     .size ghash_absorb_one, . - ghash_absorb_one
 
-/* refresh of h */
+/* encode of h, hash */
+    .section .text.ghash_h_encode, "ax", %progbits
+    .balign 4
+    .global ghash_hash_encode.abbf55de
+    .type ghash_hash_encode.abbf55de, %function
+    .thumb_func
+ghash_hash_encode.abbf55de:
+    .global ghash_hash_encode
+    .type ghash_hash_encode, %function
+    .thumb_func
+ghash_hash_encode:
+    .global ghash_h_encode.abbf55de
+    .type ghash_h_encode.abbf55de, %function
+    .thumb_func
+ghash_h_encode.abbf55de:
+    .global ghash_h_encode
+    .type ghash_h_encode, %function
+    .thumb_func
+ghash_h_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_h_encode.do_inward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_h_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_h_encode, . - ghash_h_encode
+
+/* decode of h, hash */
+    .section .text.ghash_h_decode, "ax", %progbits
+    .balign 4
+    .global ghash_hash_decode.abbf55de
+    .type ghash_hash_decode.abbf55de, %function
+    .thumb_func
+ghash_hash_decode.abbf55de:
+    .global ghash_hash_decode
+    .type ghash_hash_decode, %function
+    .thumb_func
+ghash_hash_decode:
+    .global ghash_h_decode.abbf55de
+    .type ghash_h_decode.abbf55de, %function
+    .thumb_func
+ghash_h_decode.abbf55de:
+    .global ghash_h_decode
+    .type ghash_h_decode, %function
+    .thumb_func
+ghash_h_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_h_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_h_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_h_decode, . - ghash_h_decode
+
+/* refresh of h, hash */
     .section .text.ghash_h_refresh, "ax", %progbits
     .balign 4
-    .global ghash_h_refresh.00b165cd
-    .type ghash_h_refresh.00b165cd, %function
+    .global ghash_hash_refresh.abbf55de
+    .type ghash_hash_refresh.abbf55de, %function
     .thumb_func
-ghash_h_refresh.00b165cd:
+ghash_hash_refresh.abbf55de:
+    .global ghash_hash_refresh
+    .type ghash_hash_refresh, %function
+    .thumb_func
+ghash_hash_refresh:
+    .global ghash_h_refresh.abbf55de
+    .type ghash_h_refresh.abbf55de, %function
+    .thumb_func
+ghash_h_refresh.abbf55de:
     .global ghash_h_refresh
     .type ghash_h_refresh, %function
     .thumb_func
@@ -2409,13 +2619,502 @@ ghash_h_refresh.leave:
     .cfi_endproc
     .size ghash_h_refresh, . - ghash_h_refresh
 
+/* from_shares of h, hash */
+    .section .text.ghash_h_from_shares, "ax", %progbits
+    .balign 4
+    .global ghash_hash_from_shares.abbf55de
+    .type ghash_hash_from_shares.abbf55de, %function
+    .thumb_func
+ghash_hash_from_shares.abbf55de:
+    .global ghash_hash_from_shares
+    .type ghash_hash_from_shares, %function
+    .thumb_func
+ghash_hash_from_shares:
+    .global ghash_h_from_shares.abbf55de
+    .type ghash_h_from_shares.abbf55de, %function
+    .thumb_func
+ghash_h_from_shares.abbf55de:
+    .global ghash_h_from_shares
+    .type ghash_h_from_shares, %function
+    .thumb_func
+ghash_h_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_h_encode.do_inward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_h_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_h_from_shares, . - ghash_h_from_shares
+
+/* to_shares of h, hash */
+    .section .text.ghash_h_to_shares, "ax", %progbits
+    .balign 4
+    .global ghash_hash_to_shares.abbf55de
+    .type ghash_hash_to_shares.abbf55de, %function
+    .thumb_func
+ghash_hash_to_shares.abbf55de:
+    .global ghash_hash_to_shares
+    .type ghash_hash_to_shares, %function
+    .thumb_func
+ghash_hash_to_shares:
+    .global ghash_h_to_shares.abbf55de
+    .type ghash_h_to_shares.abbf55de, %function
+    .thumb_func
+ghash_h_to_shares.abbf55de:
+    .global ghash_h_to_shares
+    .type ghash_h_to_shares, %function
+    .thumb_func
+ghash_h_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_h_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_h_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_h_to_shares, . - ghash_h_to_shares
+
+/* wipe of h, hash */
+    .section .text.ghash_h_wipe, "ax", %progbits
+    .balign 4
+    .global ghash_hash_wipe.abbf55de
+    .type ghash_hash_wipe.abbf55de, %function
+    .thumb_func
+ghash_hash_wipe.abbf55de:
+    .global ghash_hash_wipe
+    .type ghash_hash_wipe, %function
+    .thumb_func
+ghash_hash_wipe:
+    .global ghash_h_wipe.abbf55de
+    .type ghash_h_wipe.abbf55de, %function
+    .thumb_func
+ghash_h_wipe.abbf55de:
+    .global ghash_h_wipe
+    .type ghash_h_wipe, %function
+    .thumb_func
+ghash_h_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_h_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_h_wipe, . - ghash_h_wipe
+
+/* encode of powers */
+    .section .text.ghash_powers_encode, "ax", %progbits
+    .balign 4
+    .global ghash_powers_encode.abbf55de
+    .type ghash_powers_encode.abbf55de, %function
+    .thumb_func
+ghash_powers_encode.abbf55de:
+    .global ghash_powers_encode
+    .type ghash_powers_encode, %function
+    .thumb_func
+ghash_powers_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_powers_encode.do_inward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_powers_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_powers_encode, . - ghash_powers_encode
+
+/* decode of powers */
+    .section .text.ghash_powers_decode, "ax", %progbits
+    .balign 4
+    .global ghash_powers_decode.abbf55de
+    .type ghash_powers_decode.abbf55de, %function
+    .thumb_func
+ghash_powers_decode.abbf55de:
+    .global ghash_powers_decode
+    .type ghash_powers_decode, %function
+    .thumb_func
+ghash_powers_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_powers_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_powers_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_powers_decode, . - ghash_powers_decode
+
 /* refresh of powers */
     .section .text.ghash_powers_refresh, "ax", %progbits
     .balign 4
-    .global ghash_powers_refresh.00b165cd
-    .type ghash_powers_refresh.00b165cd, %function
+    .global ghash_powers_refresh.abbf55de
+    .type ghash_powers_refresh.abbf55de, %function
     .thumb_func
-ghash_powers_refresh.00b165cd:
+ghash_powers_refresh.abbf55de:
     .global ghash_powers_refresh
     .type ghash_powers_refresh, %function
     .thumb_func
@@ -2510,17 +3209,17 @@ ghash_powers_refresh.leave:
     .cfi_endproc
     .size ghash_powers_refresh, . - ghash_powers_refresh
 
-/* refresh of hash */
-    .section .text.ghash_hash_refresh, "ax", %progbits
+/* from_shares of powers */
+    .section .text.ghash_powers_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_refresh.00b165cd
-    .type ghash_hash_refresh.00b165cd, %function
+    .global ghash_powers_from_shares.abbf55de
+    .type ghash_powers_from_shares.abbf55de, %function
     .thumb_func
-ghash_hash_refresh.00b165cd:
-    .global ghash_hash_refresh
-    .type ghash_hash_refresh, %function
+ghash_powers_from_shares.abbf55de:
+    .global ghash_powers_from_shares
+    .type ghash_powers_from_shares, %function
     .thumb_func
-ghash_hash_refresh:
+ghash_powers_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2552,25 +3251,16 @@ ghash_hash_refresh:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Lghash_hash_refresh.aligned1
-    mov.w r7, r6
-.Lghash_hash_refresh.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.w r1, [sp, #40]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_powers_encode.do_inward
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-ghash_hash_refresh.leave:
+ghash_powers_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2591,6 +3281,7 @@ ghash_hash_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
@@ -2609,15 +3300,394 @@ ghash_hash_refresh.leave:
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
     .cfi_endproc
-    .size ghash_hash_refresh, . - ghash_hash_refresh
+    .size ghash_powers_from_shares, . - ghash_powers_from_shares
+
+/* to_shares of powers */
+    .section .text.ghash_powers_to_shares, "ax", %progbits
+    .balign 4
+    .global ghash_powers_to_shares.abbf55de
+    .type ghash_powers_to_shares.abbf55de, %function
+    .thumb_func
+ghash_powers_to_shares.abbf55de:
+    .global ghash_powers_to_shares
+    .type ghash_powers_to_shares, %function
+    .thumb_func
+ghash_powers_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_powers_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_powers_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_powers_to_shares, . - ghash_powers_to_shares
+
+/* wipe of powers */
+    .section .text.ghash_powers_wipe, "ax", %progbits
+    .balign 4
+    .global ghash_powers_wipe.abbf55de
+    .type ghash_powers_wipe.abbf55de, %function
+    .thumb_func
+ghash_powers_wipe.abbf55de:
+    .global ghash_powers_wipe
+    .type ghash_powers_wipe, %function
+    .thumb_func
+ghash_powers_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    vst1.64 {q0}, [r0:128]!          /* port+64 */
+    vst1.64 {q0}, [r0:128]!          /* port+80 */
+    vst1.64 {q0}, [r0:128]!          /* port+96 */
+    vst1.64 {q0}, [r0:128]!          /* port+112 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_powers_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_powers_wipe, . - ghash_powers_wipe
+
+/* encode of blocks */
+    .section .text.ghash_blocks_encode, "ax", %progbits
+    .balign 4
+    .global ghash_blocks_encode.abbf55de
+    .type ghash_blocks_encode.abbf55de, %function
+    .thumb_func
+ghash_blocks_encode.abbf55de:
+    .global ghash_blocks_encode
+    .type ghash_blocks_encode, %function
+    .thumb_func
+ghash_blocks_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_powers_encode.do_inward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_blocks_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_blocks_encode, . - ghash_blocks_encode
+
+/* decode of blocks */
+    .section .text.ghash_blocks_decode, "ax", %progbits
+    .balign 4
+    .global ghash_blocks_decode.abbf55de
+    .type ghash_blocks_decode.abbf55de, %function
+    .thumb_func
+ghash_blocks_decode.abbf55de:
+    .global ghash_blocks_decode
+    .type ghash_blocks_decode, %function
+    .thumb_func
+ghash_blocks_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_powers_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_blocks_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_blocks_decode, . - ghash_blocks_decode
 
 /* refresh of blocks */
     .section .text.ghash_blocks_refresh, "ax", %progbits
     .balign 4
-    .global ghash_blocks_refresh.00b165cd
-    .type ghash_blocks_refresh.00b165cd, %function
+    .global ghash_blocks_refresh.abbf55de
+    .type ghash_blocks_refresh.abbf55de, %function
     .thumb_func
-ghash_blocks_refresh.00b165cd:
+ghash_blocks_refresh.abbf55de:
     .global ghash_blocks_refresh
     .type ghash_blocks_refresh, %function
     .thumb_func
@@ -2712,13 +3782,510 @@ ghash_blocks_refresh.leave:
     .cfi_endproc
     .size ghash_blocks_refresh, . - ghash_blocks_refresh
 
+/* from_shares of blocks */
+    .section .text.ghash_blocks_from_shares, "ax", %progbits
+    .balign 4
+    .global ghash_blocks_from_shares.abbf55de
+    .type ghash_blocks_from_shares.abbf55de, %function
+    .thumb_func
+ghash_blocks_from_shares.abbf55de:
+    .global ghash_blocks_from_shares
+    .type ghash_blocks_from_shares, %function
+    .thumb_func
+ghash_blocks_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #192
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    vst1.64 {q0}, [r0:128]!          /* port+64 */
+    vst1.64 {q0}, [r0:128]!          /* port+80 */
+    vst1.64 {q0}, [r0:128]!          /* port+96 */
+    vst1.64 {q0}, [r0:128]!          /* port+112 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #128
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl ghash_powers_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl ghash_blocks_from_shares.do_sum_with_row
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_blocks_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_blocks_from_shares, . - ghash_blocks_from_shares
+
+/* to_shares of blocks */
+    .section .text.ghash_blocks_to_shares, "ax", %progbits
+    .balign 4
+    .global ghash_blocks_to_shares.abbf55de
+    .type ghash_blocks_to_shares.abbf55de, %function
+    .thumb_func
+ghash_blocks_to_shares.abbf55de:
+    .global ghash_blocks_to_shares
+    .type ghash_blocks_to_shares, %function
+    .thumb_func
+ghash_blocks_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_powers_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_blocks_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_blocks_to_shares, . - ghash_blocks_to_shares
+
+/* wipe of blocks */
+    .section .text.ghash_blocks_wipe, "ax", %progbits
+    .balign 4
+    .global ghash_blocks_wipe.abbf55de
+    .type ghash_blocks_wipe.abbf55de, %function
+    .thumb_func
+ghash_blocks_wipe.abbf55de:
+    .global ghash_blocks_wipe
+    .type ghash_blocks_wipe, %function
+    .thumb_func
+ghash_blocks_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    vst1.64 {q0}, [r0:128]!          /* port+64 */
+    vst1.64 {q0}, [r0:128]!          /* port+80 */
+    vst1.64 {q0}, [r0:128]!          /* port+96 */
+    vst1.64 {q0}, [r0:128]!          /* port+112 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_blocks_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_blocks_wipe, . - ghash_blocks_wipe
+
+/* encode of block */
+    .section .text.ghash_block_encode, "ax", %progbits
+    .balign 4
+    .global ghash_block_encode.abbf55de
+    .type ghash_block_encode.abbf55de, %function
+    .thumb_func
+ghash_block_encode.abbf55de:
+    .global ghash_block_encode
+    .type ghash_block_encode, %function
+    .thumb_func
+ghash_block_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl ghash_h_encode.do_inward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_block_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_block_encode, . - ghash_block_encode
+
+/* decode of block */
+    .section .text.ghash_block_decode, "ax", %progbits
+    .balign 4
+    .global ghash_block_decode.abbf55de
+    .type ghash_block_decode.abbf55de, %function
+    .thumb_func
+ghash_block_decode.abbf55de:
+    .global ghash_block_decode
+    .type ghash_block_decode, %function
+    .thumb_func
+ghash_block_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_h_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_block_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_block_decode, . - ghash_block_decode
+
 /* refresh of block */
     .section .text.ghash_block_refresh, "ax", %progbits
     .balign 4
-    .global ghash_block_refresh.00b165cd
-    .type ghash_block_refresh.00b165cd, %function
+    .global ghash_block_refresh.abbf55de
+    .type ghash_block_refresh.abbf55de, %function
     .thumb_func
-ghash_block_refresh.00b165cd:
+ghash_block_refresh.abbf55de:
     .global ghash_block_refresh
     .type ghash_block_refresh, %function
     .thumb_func
@@ -2812,6 +4379,296 @@ ghash_block_refresh.leave:
     .cfi_restore_state
     .cfi_endproc
     .size ghash_block_refresh, . - ghash_block_refresh
+
+/* from_shares of block */
+    .section .text.ghash_block_from_shares, "ax", %progbits
+    .balign 4
+    .global ghash_block_from_shares.abbf55de
+    .type ghash_block_from_shares.abbf55de, %function
+    .thumb_func
+ghash_block_from_shares.abbf55de:
+    .global ghash_block_from_shares
+    .type ghash_block_from_shares, %function
+    .thumb_func
+ghash_block_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl ghash_h_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl ghash_block_from_shares.do_sum_with_row
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_block_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_block_from_shares, . - ghash_block_from_shares
+
+/* to_shares of block */
+    .section .text.ghash_block_to_shares, "ax", %progbits
+    .balign 4
+    .global ghash_block_to_shares.abbf55de
+    .type ghash_block_to_shares.abbf55de, %function
+    .thumb_func
+ghash_block_to_shares.abbf55de:
+    .global ghash_block_to_shares
+    .type ghash_block_to_shares, %function
+    .thumb_func
+ghash_block_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl ghash_h_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_block_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_block_to_shares, . - ghash_block_to_shares
+
+/* wipe of block */
+    .section .text.ghash_block_wipe, "ax", %progbits
+    .balign 4
+    .global ghash_block_wipe.abbf55de
+    .type ghash_block_wipe.abbf55de, %function
+    .thumb_func
+ghash_block_wipe.abbf55de:
+    .global ghash_block_wipe
+    .type ghash_block_wipe, %function
+    .thumb_func
+ghash_block_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+ghash_block_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size ghash_block_wipe, . - ghash_block_wipe
 
 /* ghash.mc:20-30 */
     .section .text.ghash_expand.do_expand.2, "ax", %progbits
@@ -3190,6 +5047,145 @@ ghash_expand.do_expand.2:
     .cfi_endproc
     .size ghash_expand.do_expand.2, . - ghash_expand.do_expand.2
 
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.ghash_h_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type ghash_h_encode.do_inward, %function
+    .thumb_func
+ghash_h_encode.do_inward:
+    .cfi_startproc
+    vld1.8 {q0}, [r0]                /* argument 0+0 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size ghash_h_encode.do_inward, . - ghash_h_encode.do_inward
+
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.ghash_h_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type ghash_h_decode.do_outward, %function
+    .thumb_func
+ghash_h_decode.do_outward:
+    .cfi_startproc
+    vld1.64 {q0}, [r1:128]           /* argument 1+0 */
+    vst1.8 {q0}, [r0]                /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size ghash_h_decode.do_outward, . - ghash_h_decode.do_outward
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.ghash_powers_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type ghash_powers_encode.do_inward, %function
+    .thumb_func
+ghash_powers_encode.do_inward:
+    .cfi_startproc
+    vld1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+0 */
+    vld1.8 {q0}, [r0]!               /* argument 0+16 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+16 */
+    vld1.8 {q0}, [r0]!               /* argument 0+32 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+32 */
+    vld1.8 {q0}, [r0]!               /* argument 0+48 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+48 */
+    vld1.8 {q0}, [r0]!               /* argument 0+64 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+64 */
+    vld1.8 {q0}, [r0]!               /* argument 0+80 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+80 */
+    vld1.8 {q0}, [r0]!               /* argument 0+96 */
+    vst1.64 {q0}, [r1:128]!          /* argument 1+96 */
+    vld1.8 {q0}, [r0]                /* argument 0+112 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+112 */
+    bx lr
+    .cfi_endproc
+    .size ghash_powers_encode.do_inward, . - ghash_powers_encode.do_inward
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.ghash_powers_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type ghash_powers_decode.do_outward, %function
+    .thumb_func
+ghash_powers_decode.do_outward:
+    .cfi_startproc
+    vld1.64 {q0}, [r1:128]!          /* argument 1+0 */
+    vld1.64 {q1}, [r1:128]!          /* argument 1+16 */
+    vld1.64 {q2}, [r1:128]!          /* argument 1+32 */
+    vld1.64 {q3}, [r1:128]!          /* argument 1+48 */
+    vld1.64 {q4}, [r1:128]!          /* argument 1+64 */
+    vld1.64 {q5}, [r1:128]!          /* argument 1+80 */
+    vld1.64 {q6}, [r1:128]!          /* argument 1+96 */
+    vld1.64 {q7}, [r1:128]           /* argument 1+112 */
+    vst1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.8 {q1}, [r0]!               /* argument 0+16 */
+    vst1.8 {q2}, [r0]!               /* argument 0+32 */
+    vst1.8 {q3}, [r0]!               /* argument 0+48 */
+    vst1.8 {q4}, [r0]!               /* argument 0+64 */
+    vst1.8 {q5}, [r0]!               /* argument 0+80 */
+    vst1.8 {q6}, [r0]!               /* argument 0+96 */
+    vst1.8 {q7}, [r0]                /* argument 0+112 */
+    bx lr
+    .cfi_endproc
+    .size ghash_powers_decode.do_outward, . - ghash_powers_decode.do_outward
+
+/* sum with row, of 8 word(s) */
+    .section .text.ghash_blocks_from_shares.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type ghash_blocks_from_shares.do_sum_with_row, %function
+    .thumb_func
+ghash_blocks_from_shares.do_sum_with_row:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]!          /* argument 0+0 */
+    vld1.64 {q1}, [r1:128]!          /* argument 1+0 */
+    veor q0, q0, q1                  /* sum with row */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+16 */
+    subw r2, r0, #32
+    vld1.64 {q2}, [r1:128]!          /* argument 1+16 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r2:128]!          /* argument 0+0 */
+    vld1.64 {q0}, [r0:128]!          /* argument 0+32 */
+    vst1.64 {q1}, [r2:128]!          /* argument 0+16 */
+    vld1.64 {q1}, [r1:128]!          /* argument 1+32 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+48 */
+    vld1.64 {q2}, [r1:128]!          /* argument 1+48 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r2:128]!          /* argument 0+32 */
+    vld1.64 {q0}, [r0:128]!          /* argument 0+64 */
+    vst1.64 {q1}, [r2:128]!          /* argument 0+48 */
+    vld1.64 {q1}, [r1:128]!          /* argument 1+64 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+80 */
+    vld1.64 {q2}, [r1:128]!          /* argument 1+80 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r2:128]!          /* argument 0+64 */
+    vld1.64 {q0}, [r0:128]!          /* argument 0+96 */
+    vst1.64 {q1}, [r2:128]!          /* argument 0+80 */
+    vld1.64 {q1}, [r1:128]!          /* argument 1+96 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]           /* argument 0+112 */
+    vld1.64 {q2}, [r1:128]           /* argument 1+112 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r2:128]           /* argument 0+96 */
+    vst1.64 {q1}, [r0:128]           /* argument 0+112 */
+    bx lr
+    .cfi_endproc
+    .size ghash_blocks_from_shares.do_sum_with_row, . - ghash_blocks_from_shares.do_sum_with_row
+
+/* sum with row, of 1 word(s) */
+    .section .text.ghash_block_from_shares.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type ghash_block_from_shares.do_sum_with_row, %function
+    .thumb_func
+ghash_block_from_shares.do_sum_with_row:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]           /* argument 0+0 */
+    vld1.64 {q1}, [r1:128]           /* argument 1+0 */
+    veor q0, q0, q1                  /* sum with row */
+    vst1.64 {q0}, [r0:128]           /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size ghash_block_from_shares.do_sum_with_row, . - ghash_block_from_shares.do_sum_with_row
+
 /* Masks and tables */
     .section .rodata.constants.f87549f5fef3b894, "a", %progbits
     .balign 16
@@ -3266,741 +5262,6 @@ constants.900719398d6893e5:
     .word 0xffff0fff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x00ffffff
     .word 0x87870000, 0x89890e0e, 0x9b9b1c1c, 0x95951212, 0x48703800, 0x2f175f67, 0x48703800, 0x2f175f67
     .word 0x00000000, 0x00000000, 0x00000000, 0xff000000
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.ghash_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type ghash_secret.from_shares, %function
-    .thumb_func
-ghash_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lghash_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lghash_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lghash_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lghash_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lghash_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lghash_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lghash_secret.from_shares.next:
-    adds.n place, #1
-    cmp.n entry, last
-    bne.n .Lghash_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lghash_secret.from_shares.block
-    add.w field, field, #128
-    cmp.w field, #128
-    bne.n .Lghash_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size ghash_secret.from_shares, . - ghash_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.ghash_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type ghash_secret.to_shares, %function
-    .thumb_func
-ghash_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lghash_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lghash_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lghash_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lghash_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lghash_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lghash_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lghash_secret.to_shares.next:
-    adds.n place, #1
-    cmp.n entry, last
-    bne.n .Lghash_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lghash_secret.to_shares.block
-    add.w field, field, #128
-    cmp.w field, #128
-    bne.n .Lghash_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size ghash_secret.to_shares, . - ghash_secret.to_shares
-
-/* from_shares of any public port, from r1 to r0 */
-    .section .text.ghash_public.from_shares, "ax", %progbits
-    .balign 4
-    .type ghash_public.from_shares, %function
-    .thumb_func
-ghash_public.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lghash_public.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lghash_public.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lghash_public.from_shares.field:
-    mov.w turn, #1
-.Lghash_public.from_shares.addend:
-    str.w turn, [sp, #4]            /* how many shares are left to add */
-    mov.n place, field
-    mov.w turn, #1
-.Lghash_public.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lghash_public.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lghash_public.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    eor.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lghash_public.from_shares.next:
-    adds.n place, #1
-    cmp.n entry, last
-    bne.n .Lghash_public.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lghash_public.from_shares.block
-    ldr.w turn, [sp, #4]
-    subs.w turn, turn, #1
-    bne.n .Lghash_public.from_shares.addend
-    ldr.w turn, [layout, #4]
-    sub.w r1, r1, turn              /* every field gets the sum */
-    add.w field, field, #128
-    cmp.w field, #128
-    bne.n .Lghash_public.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size ghash_public.from_shares, . - ghash_public.from_shares
-
-/* to_shares of any public port, from r1 to r0 */
-    .section .text.ghash_public.to_shares, "ax", %progbits
-    .balign 4
-    .type ghash_public.to_shares, %function
-    .thumb_func
-ghash_public.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lghash_public.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lghash_public.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lghash_public.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lghash_public.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lghash_public.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lghash_public.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lghash_public.to_shares.next:
-    adds.n place, #1
-    cmp.n entry, last
-    bne.n .Lghash_public.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lghash_public.to_shares.block
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size ghash_public.to_shares, . - ghash_public.to_shares
-
-    .section .text.ghash_h_from_shares, "ax", %progbits
-    .balign 4
-    .global ghash_h_from_shares.00b165cd
-    .type ghash_h_from_shares.00b165cd, %function
-    .thumb_func
-ghash_h_from_shares.00b165cd:
-    .global ghash_h_from_shares
-    .type ghash_h_from_shares, %function
-    .thumb_func
-ghash_h_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_h.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_h.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.from_shares
-    .cfi_endproc
-    .size ghash_h_from_shares, . - ghash_h_from_shares
-
-    .section .text.ghash_h_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_h_to_shares.00b165cd
-    .type ghash_h_to_shares.00b165cd, %function
-    .thumb_func
-ghash_h_to_shares.00b165cd:
-    .global ghash_h_to_shares
-    .type ghash_h_to_shares, %function
-    .thumb_func
-ghash_h_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_h.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_h.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.to_shares
-    .cfi_endproc
-    .size ghash_h_to_shares, . - ghash_h_to_shares
-
-/* The layout of h. Encode and decode read its table too. */
-    .section .rodata.ghash_h.layout, "a", %progbits
-    .balign 4
-ghash_h.layout:
-    .word 16, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 128    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global ghash_1_bits_00b165cd
-    .hidden ghash_1_bits_00b165cd
-    .type ghash_1_bits_00b165cd, %object
-ghash_1_bits_00b165cd:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size ghash_1_bits_00b165cd, . - ghash_1_bits_00b165cd
-
-    .section .text.ghash_powers_from_shares, "ax", %progbits
-    .balign 4
-    .global ghash_powers_from_shares.00b165cd
-    .type ghash_powers_from_shares.00b165cd, %function
-    .thumb_func
-ghash_powers_from_shares.00b165cd:
-    .global ghash_powers_from_shares
-    .type ghash_powers_from_shares, %function
-    .thumb_func
-ghash_powers_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_powers.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_powers.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.from_shares
-    .cfi_endproc
-    .size ghash_powers_from_shares, . - ghash_powers_from_shares
-
-    .section .text.ghash_powers_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_powers_to_shares.00b165cd
-    .type ghash_powers_to_shares.00b165cd, %function
-    .thumb_func
-ghash_powers_to_shares.00b165cd:
-    .global ghash_powers_to_shares
-    .type ghash_powers_to_shares, %function
-    .thumb_func
-ghash_powers_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_powers.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_powers.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.to_shares
-    .cfi_endproc
-    .size ghash_powers_to_shares, . - ghash_powers_to_shares
-
-/* The layout of powers. Encode and decode read its table too. */
-    .section .rodata.ghash_powers.layout, "a", %progbits
-    .balign 4
-ghash_powers.layout:
-    .word 128, 128, 128    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 2068    /* bytes of this layout */
-    .global ghash_2_bits_00b165cd
-    .hidden ghash_2_bits_00b165cd
-    .type ghash_2_bits_00b165cd, %object
-ghash_2_bits_00b165cd:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .short 129, 130, 131, 132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143, 144
-    .short 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159, 160
-    .short 161, 162, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176
-    .short 177, 178, 179, 180, 181, 182, 183, 184, 185, 186, 187, 188, 189, 190, 191, 192
-    .short 193, 194, 195, 196, 197, 198, 199, 200, 201, 202, 203, 204, 205, 206, 207, 208
-    .short 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 220, 221, 222, 223, 224
-    .short 225, 226, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 239, 240
-    .short 241, 242, 243, 244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255, 256
-    .short 257, 258, 259, 260, 261, 262, 263, 264, 265, 266, 267, 268, 269, 270, 271, 272
-    .short 273, 274, 275, 276, 277, 278, 279, 280, 281, 282, 283, 284, 285, 286, 287, 288
-    .short 289, 290, 291, 292, 293, 294, 295, 296, 297, 298, 299, 300, 301, 302, 303, 304
-    .short 305, 306, 307, 308, 309, 310, 311, 312, 313, 314, 315, 316, 317, 318, 319, 320
-    .short 321, 322, 323, 324, 325, 326, 327, 328, 329, 330, 331, 332, 333, 334, 335, 336
-    .short 337, 338, 339, 340, 341, 342, 343, 344, 345, 346, 347, 348, 349, 350, 351, 352
-    .short 353, 354, 355, 356, 357, 358, 359, 360, 361, 362, 363, 364, 365, 366, 367, 368
-    .short 369, 370, 371, 372, 373, 374, 375, 376, 377, 378, 379, 380, 381, 382, 383, 384
-    .short 385, 386, 387, 388, 389, 390, 391, 392, 393, 394, 395, 396, 397, 398, 399, 400
-    .short 401, 402, 403, 404, 405, 406, 407, 408, 409, 410, 411, 412, 413, 414, 415, 416
-    .short 417, 418, 419, 420, 421, 422, 423, 424, 425, 426, 427, 428, 429, 430, 431, 432
-    .short 433, 434, 435, 436, 437, 438, 439, 440, 441, 442, 443, 444, 445, 446, 447, 448
-    .short 449, 450, 451, 452, 453, 454, 455, 456, 457, 458, 459, 460, 461, 462, 463, 464
-    .short 465, 466, 467, 468, 469, 470, 471, 472, 473, 474, 475, 476, 477, 478, 479, 480
-    .short 481, 482, 483, 484, 485, 486, 487, 488, 489, 490, 491, 492, 493, 494, 495, 496
-    .short 497, 498, 499, 500, 501, 502, 503, 504, 505, 506, 507, 508, 509, 510, 511, 512
-    .short 513, 514, 515, 516, 517, 518, 519, 520, 521, 522, 523, 524, 525, 526, 527, 528
-    .short 529, 530, 531, 532, 533, 534, 535, 536, 537, 538, 539, 540, 541, 542, 543, 544
-    .short 545, 546, 547, 548, 549, 550, 551, 552, 553, 554, 555, 556, 557, 558, 559, 560
-    .short 561, 562, 563, 564, 565, 566, 567, 568, 569, 570, 571, 572, 573, 574, 575, 576
-    .short 577, 578, 579, 580, 581, 582, 583, 584, 585, 586, 587, 588, 589, 590, 591, 592
-    .short 593, 594, 595, 596, 597, 598, 599, 600, 601, 602, 603, 604, 605, 606, 607, 608
-    .short 609, 610, 611, 612, 613, 614, 615, 616, 617, 618, 619, 620, 621, 622, 623, 624
-    .short 625, 626, 627, 628, 629, 630, 631, 632, 633, 634, 635, 636, 637, 638, 639, 640
-    .short 641, 642, 643, 644, 645, 646, 647, 648, 649, 650, 651, 652, 653, 654, 655, 656
-    .short 657, 658, 659, 660, 661, 662, 663, 664, 665, 666, 667, 668, 669, 670, 671, 672
-    .short 673, 674, 675, 676, 677, 678, 679, 680, 681, 682, 683, 684, 685, 686, 687, 688
-    .short 689, 690, 691, 692, 693, 694, 695, 696, 697, 698, 699, 700, 701, 702, 703, 704
-    .short 705, 706, 707, 708, 709, 710, 711, 712, 713, 714, 715, 716, 717, 718, 719, 720
-    .short 721, 722, 723, 724, 725, 726, 727, 728, 729, 730, 731, 732, 733, 734, 735, 736
-    .short 737, 738, 739, 740, 741, 742, 743, 744, 745, 746, 747, 748, 749, 750, 751, 752
-    .short 753, 754, 755, 756, 757, 758, 759, 760, 761, 762, 763, 764, 765, 766, 767, 768
-    .short 769, 770, 771, 772, 773, 774, 775, 776, 777, 778, 779, 780, 781, 782, 783, 784
-    .short 785, 786, 787, 788, 789, 790, 791, 792, 793, 794, 795, 796, 797, 798, 799, 800
-    .short 801, 802, 803, 804, 805, 806, 807, 808, 809, 810, 811, 812, 813, 814, 815, 816
-    .short 817, 818, 819, 820, 821, 822, 823, 824, 825, 826, 827, 828, 829, 830, 831, 832
-    .short 833, 834, 835, 836, 837, 838, 839, 840, 841, 842, 843, 844, 845, 846, 847, 848
-    .short 849, 850, 851, 852, 853, 854, 855, 856, 857, 858, 859, 860, 861, 862, 863, 864
-    .short 865, 866, 867, 868, 869, 870, 871, 872, 873, 874, 875, 876, 877, 878, 879, 880
-    .short 881, 882, 883, 884, 885, 886, 887, 888, 889, 890, 891, 892, 893, 894, 895, 896
-    .short 897, 898, 899, 900, 901, 902, 903, 904, 905, 906, 907, 908, 909, 910, 911, 912
-    .short 913, 914, 915, 916, 917, 918, 919, 920, 921, 922, 923, 924, 925, 926, 927, 928
-    .short 929, 930, 931, 932, 933, 934, 935, 936, 937, 938, 939, 940, 941, 942, 943, 944
-    .short 945, 946, 947, 948, 949, 950, 951, 952, 953, 954, 955, 956, 957, 958, 959, 960
-    .short 961, 962, 963, 964, 965, 966, 967, 968, 969, 970, 971, 972, 973, 974, 975, 976
-    .short 977, 978, 979, 980, 981, 982, 983, 984, 985, 986, 987, 988, 989, 990, 991, 992
-    .short 993, 994, 995, 996, 997, 998, 999, 1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008
-    .short 1009, 1010, 1011, 1012, 1013, 1014, 1015, 1016, 1017, 1018, 1019, 1020, 1021, 1022, 1023, 1024
-    .size ghash_2_bits_00b165cd, . - ghash_2_bits_00b165cd
-
-    .section .text.ghash_hash_from_shares, "ax", %progbits
-    .balign 4
-    .global ghash_hash_from_shares.00b165cd
-    .type ghash_hash_from_shares.00b165cd, %function
-    .thumb_func
-ghash_hash_from_shares.00b165cd:
-    .global ghash_hash_from_shares
-    .type ghash_hash_from_shares, %function
-    .thumb_func
-ghash_hash_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_hash.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_hash.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.from_shares
-    .cfi_endproc
-    .size ghash_hash_from_shares, . - ghash_hash_from_shares
-
-    .section .text.ghash_hash_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_hash_to_shares.00b165cd
-    .type ghash_hash_to_shares.00b165cd, %function
-    .thumb_func
-ghash_hash_to_shares.00b165cd:
-    .global ghash_hash_to_shares
-    .type ghash_hash_to_shares, %function
-    .thumb_func
-ghash_hash_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_hash.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_hash.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_secret.to_shares
-    .cfi_endproc
-    .size ghash_hash_to_shares, . - ghash_hash_to_shares
-
-/* The layout of hash. Encode and decode read its table too. */
-    .section .rodata.ghash_hash.layout, "a", %progbits
-    .balign 4
-ghash_hash.layout:
-    .word 16, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 128    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global ghash_3_bits_00b165cd
-    .hidden ghash_3_bits_00b165cd
-    .type ghash_3_bits_00b165cd, %object
-ghash_3_bits_00b165cd:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size ghash_3_bits_00b165cd, . - ghash_3_bits_00b165cd
-
-    .section .text.ghash_blocks_from_shares, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_from_shares.00b165cd
-    .type ghash_blocks_from_shares.00b165cd, %function
-    .thumb_func
-ghash_blocks_from_shares.00b165cd:
-    .global ghash_blocks_from_shares
-    .type ghash_blocks_from_shares, %function
-    .thumb_func
-ghash_blocks_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_blocks.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_blocks.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_public.from_shares
-    .cfi_endproc
-    .size ghash_blocks_from_shares, . - ghash_blocks_from_shares
-
-    .section .text.ghash_blocks_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_to_shares.00b165cd
-    .type ghash_blocks_to_shares.00b165cd, %function
-    .thumb_func
-ghash_blocks_to_shares.00b165cd:
-    .global ghash_blocks_to_shares
-    .type ghash_blocks_to_shares, %function
-    .thumb_func
-ghash_blocks_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_blocks.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_blocks.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_public.to_shares
-    .cfi_endproc
-    .size ghash_blocks_to_shares, . - ghash_blocks_to_shares
-
-/* The layout of blocks. Encode and decode read its table too. */
-    .section .rodata.ghash_blocks.layout, "a", %progbits
-    .balign 4
-ghash_blocks.layout:
-    .word 128, 128, 128    /* bytes of the port, of all shares, and of a block */
-    .word 1024    /* bits of a pass */
-    .word 2068    /* bytes of this layout */
-    .global ghash_4_bits_00b165cd
-    .hidden ghash_4_bits_00b165cd
-    .type ghash_4_bits_00b165cd, %object
-ghash_4_bits_00b165cd:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .short 129, 130, 131, 132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143, 144
-    .short 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159, 160
-    .short 161, 162, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176
-    .short 177, 178, 179, 180, 181, 182, 183, 184, 185, 186, 187, 188, 189, 190, 191, 192
-    .short 193, 194, 195, 196, 197, 198, 199, 200, 201, 202, 203, 204, 205, 206, 207, 208
-    .short 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 220, 221, 222, 223, 224
-    .short 225, 226, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 239, 240
-    .short 241, 242, 243, 244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255, 256
-    .short 257, 258, 259, 260, 261, 262, 263, 264, 265, 266, 267, 268, 269, 270, 271, 272
-    .short 273, 274, 275, 276, 277, 278, 279, 280, 281, 282, 283, 284, 285, 286, 287, 288
-    .short 289, 290, 291, 292, 293, 294, 295, 296, 297, 298, 299, 300, 301, 302, 303, 304
-    .short 305, 306, 307, 308, 309, 310, 311, 312, 313, 314, 315, 316, 317, 318, 319, 320
-    .short 321, 322, 323, 324, 325, 326, 327, 328, 329, 330, 331, 332, 333, 334, 335, 336
-    .short 337, 338, 339, 340, 341, 342, 343, 344, 345, 346, 347, 348, 349, 350, 351, 352
-    .short 353, 354, 355, 356, 357, 358, 359, 360, 361, 362, 363, 364, 365, 366, 367, 368
-    .short 369, 370, 371, 372, 373, 374, 375, 376, 377, 378, 379, 380, 381, 382, 383, 384
-    .short 385, 386, 387, 388, 389, 390, 391, 392, 393, 394, 395, 396, 397, 398, 399, 400
-    .short 401, 402, 403, 404, 405, 406, 407, 408, 409, 410, 411, 412, 413, 414, 415, 416
-    .short 417, 418, 419, 420, 421, 422, 423, 424, 425, 426, 427, 428, 429, 430, 431, 432
-    .short 433, 434, 435, 436, 437, 438, 439, 440, 441, 442, 443, 444, 445, 446, 447, 448
-    .short 449, 450, 451, 452, 453, 454, 455, 456, 457, 458, 459, 460, 461, 462, 463, 464
-    .short 465, 466, 467, 468, 469, 470, 471, 472, 473, 474, 475, 476, 477, 478, 479, 480
-    .short 481, 482, 483, 484, 485, 486, 487, 488, 489, 490, 491, 492, 493, 494, 495, 496
-    .short 497, 498, 499, 500, 501, 502, 503, 504, 505, 506, 507, 508, 509, 510, 511, 512
-    .short 513, 514, 515, 516, 517, 518, 519, 520, 521, 522, 523, 524, 525, 526, 527, 528
-    .short 529, 530, 531, 532, 533, 534, 535, 536, 537, 538, 539, 540, 541, 542, 543, 544
-    .short 545, 546, 547, 548, 549, 550, 551, 552, 553, 554, 555, 556, 557, 558, 559, 560
-    .short 561, 562, 563, 564, 565, 566, 567, 568, 569, 570, 571, 572, 573, 574, 575, 576
-    .short 577, 578, 579, 580, 581, 582, 583, 584, 585, 586, 587, 588, 589, 590, 591, 592
-    .short 593, 594, 595, 596, 597, 598, 599, 600, 601, 602, 603, 604, 605, 606, 607, 608
-    .short 609, 610, 611, 612, 613, 614, 615, 616, 617, 618, 619, 620, 621, 622, 623, 624
-    .short 625, 626, 627, 628, 629, 630, 631, 632, 633, 634, 635, 636, 637, 638, 639, 640
-    .short 641, 642, 643, 644, 645, 646, 647, 648, 649, 650, 651, 652, 653, 654, 655, 656
-    .short 657, 658, 659, 660, 661, 662, 663, 664, 665, 666, 667, 668, 669, 670, 671, 672
-    .short 673, 674, 675, 676, 677, 678, 679, 680, 681, 682, 683, 684, 685, 686, 687, 688
-    .short 689, 690, 691, 692, 693, 694, 695, 696, 697, 698, 699, 700, 701, 702, 703, 704
-    .short 705, 706, 707, 708, 709, 710, 711, 712, 713, 714, 715, 716, 717, 718, 719, 720
-    .short 721, 722, 723, 724, 725, 726, 727, 728, 729, 730, 731, 732, 733, 734, 735, 736
-    .short 737, 738, 739, 740, 741, 742, 743, 744, 745, 746, 747, 748, 749, 750, 751, 752
-    .short 753, 754, 755, 756, 757, 758, 759, 760, 761, 762, 763, 764, 765, 766, 767, 768
-    .short 769, 770, 771, 772, 773, 774, 775, 776, 777, 778, 779, 780, 781, 782, 783, 784
-    .short 785, 786, 787, 788, 789, 790, 791, 792, 793, 794, 795, 796, 797, 798, 799, 800
-    .short 801, 802, 803, 804, 805, 806, 807, 808, 809, 810, 811, 812, 813, 814, 815, 816
-    .short 817, 818, 819, 820, 821, 822, 823, 824, 825, 826, 827, 828, 829, 830, 831, 832
-    .short 833, 834, 835, 836, 837, 838, 839, 840, 841, 842, 843, 844, 845, 846, 847, 848
-    .short 849, 850, 851, 852, 853, 854, 855, 856, 857, 858, 859, 860, 861, 862, 863, 864
-    .short 865, 866, 867, 868, 869, 870, 871, 872, 873, 874, 875, 876, 877, 878, 879, 880
-    .short 881, 882, 883, 884, 885, 886, 887, 888, 889, 890, 891, 892, 893, 894, 895, 896
-    .short 897, 898, 899, 900, 901, 902, 903, 904, 905, 906, 907, 908, 909, 910, 911, 912
-    .short 913, 914, 915, 916, 917, 918, 919, 920, 921, 922, 923, 924, 925, 926, 927, 928
-    .short 929, 930, 931, 932, 933, 934, 935, 936, 937, 938, 939, 940, 941, 942, 943, 944
-    .short 945, 946, 947, 948, 949, 950, 951, 952, 953, 954, 955, 956, 957, 958, 959, 960
-    .short 961, 962, 963, 964, 965, 966, 967, 968, 969, 970, 971, 972, 973, 974, 975, 976
-    .short 977, 978, 979, 980, 981, 982, 983, 984, 985, 986, 987, 988, 989, 990, 991, 992
-    .short 993, 994, 995, 996, 997, 998, 999, 1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008
-    .short 1009, 1010, 1011, 1012, 1013, 1014, 1015, 1016, 1017, 1018, 1019, 1020, 1021, 1022, 1023, 1024
-    .size ghash_4_bits_00b165cd, . - ghash_4_bits_00b165cd
-
-    .section .text.ghash_block_from_shares, "ax", %progbits
-    .balign 4
-    .global ghash_block_from_shares.00b165cd
-    .type ghash_block_from_shares.00b165cd, %function
-    .thumb_func
-ghash_block_from_shares.00b165cd:
-    .global ghash_block_from_shares
-    .type ghash_block_from_shares, %function
-    .thumb_func
-ghash_block_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_block.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_block.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_public.from_shares
-    .cfi_endproc
-    .size ghash_block_from_shares, . - ghash_block_from_shares
-
-    .section .text.ghash_block_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_block_to_shares.00b165cd
-    .type ghash_block_to_shares.00b165cd, %function
-    .thumb_func
-ghash_block_to_shares.00b165cd:
-    .global ghash_block_to_shares
-    .type ghash_block_to_shares, %function
-    .thumb_func
-ghash_block_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(ghash_block.layout - (1f + 4))
-    movt layout, #:upper16:(ghash_block.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w ghash_public.to_shares
-    .cfi_endproc
-    .size ghash_block_to_shares, . - ghash_block_to_shares
-
-/* The layout of block. Encode and decode read its table too. */
-    .section .rodata.ghash_block.layout, "a", %progbits
-    .balign 4
-ghash_block.layout:
-    .word 16, 16, 16    /* bytes of the port, of all shares, and of a block */
-    .word 128    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global ghash_5_bits_00b165cd
-    .hidden ghash_5_bits_00b165cd
-    .type ghash_5_bits_00b165cd, %object
-ghash_5_bits_00b165cd:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size ghash_5_bits_00b165cd, . - ghash_5_bits_00b165cd
 
 /* Without this note the stack would be executable. On bare metal the linker would warn of it. */
 #if defined(__linux__) || defined(__unix__)

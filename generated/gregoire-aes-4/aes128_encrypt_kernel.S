@@ -68,10 +68,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.53d0ad61
-    .type aes128_encrypt_encrypt.53d0ad61, %function
+    .global aes128_encrypt_encrypt.8429d1e1
+    .type aes128_encrypt_encrypt.8429d1e1, %function
     .thumb_func
-aes128_encrypt_encrypt.53d0ad61:
+aes128_encrypt_encrypt.8429d1e1:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -735,13 +735,588 @@ aes128_encrypt_encrypt.fail:
     .cfi_endproc
     .size aes128_encrypt_encrypt, . - aes128_encrypt_encrypt
 
+/* encode of round_keys */
+    .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_encode.8429d1e1
+    .type aes128_encrypt_round_keys_encode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_round_keys_encode.8429d1e1:
+    .global aes128_encrypt_round_keys_encode
+    .type aes128_encrypt_round_keys_encode, %function
+    .thumb_func
+aes128_encrypt_round_keys_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_encrypt_round_keys_encode.aligned4
+    mov.w r7, r6
+.Laes128_encrypt_round_keys_encode.aligned4:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 176 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x2c0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_encrypt_round_keys_encode.enough1
+    mov.w r1, #0xb0
+    bl aes128_encrypt_round_keys_encode.refill
+.Laes128_encrypt_round_keys_encode.enough1:
+    /* loop: 88 words */
+    mov.w r0, #0xb
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_encode.loop2:
+    /* mask: masks 8 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    vld1.64 {d0}, [r0:64]!           /* random+0 */
+    vext.8 d1, d0, d0, #2            /* mask */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r0:64]!           /* random+8 */
+    vext.8 d2, d1, d1, #2
+    veor d1, d1, d2
+    vld1.64 {d2}, [r0:64]!           /* random+16 */
+    vst1.64 {d0}, [r1:64]!           /* port+0 */
+    vext.8 d0, d2, d2, #2
+    vst1.64 {d1}, [r1:64]!           /* port+8 */
+    veor d0, d2, d0
+    vld1.64 {d1}, [r0:64]!           /* random+24 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+16 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+32 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+24 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+40 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+32 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+48 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+40 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+56 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+48 */
+    veor d0, d1, d2
+    vst1.64 {d0}, [r1:64]!           /* port+56 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_encode.loop2
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #704
+    str.w r1, [sp, #36]              /* port */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_encode.loop3:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.4
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_encode.loop3
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_encrypt_round_keys_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
+    addw r9, r9, #64
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_encrypt_round_keys_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_encrypt_round_keys_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_encrypt_round_keys_encode.aligned5
+    mov.w r1, r0
+.Laes128_encrypt_round_keys_encode.aligned5:
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_encrypt_round_keys_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+aes128_encrypt_round_keys_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    mov.w r7, #0xb
+.Laes128_encrypt_round_keys_encode.clear6:
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_encrypt_round_keys_encode.clear6
+    mov.w r8, #0x1
+    b.w aes128_encrypt_round_keys_encode.leave
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_encode, . - aes128_encrypt_round_keys_encode
+
+/* decode of round_keys */
+    .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_decode.8429d1e1
+    .type aes128_encrypt_round_keys_decode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode.8429d1e1:
+    .global aes128_encrypt_round_keys_decode
+    .type aes128_encrypt_round_keys_decode, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_decode.loop1:
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.2
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.4
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_decode.loop1
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.2
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_decode, . - aes128_encrypt_round_keys_decode
+
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.53d0ad61
-    .type aes128_encrypt_round_keys_refresh.53d0ad61, %function
+    .global aes128_encrypt_round_keys_refresh.8429d1e1
+    .type aes128_encrypt_round_keys_refresh.8429d1e1, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.53d0ad61:
+aes128_encrypt_round_keys_refresh.8429d1e1:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -798,11 +1373,11 @@ aes128_encrypt_round_keys_refresh:
     mov.w r1, #0xb0
     bl aes128_encrypt_round_keys_refresh.refill
 .Laes128_encrypt_round_keys_refresh.enough1:
-    /* loop: 88 word(s) */
+    /* loop: 88 words */
     mov.w r0, #0x2c
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
-    /* refresh_words: refresh of 2 words of a port, in place */
+    /* refresh: refresh of 2 word(s) of a port, in place */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #36]              /* port */
     vld1.64 {d0}, [r0:64]!           /* random+0 */
@@ -953,13 +1528,1146 @@ aes128_encrypt_round_keys_refresh.fail:
     .cfi_endproc
     .size aes128_encrypt_round_keys_refresh, . - aes128_encrypt_round_keys_refresh
 
+/* from_shares of round_keys */
+    .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_from_shares.8429d1e1
+    .type aes128_encrypt_round_keys_from_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_round_keys_from_shares.8429d1e1:
+    .global aes128_encrypt_round_keys_from_shares
+    .type aes128_encrypt_round_keys_from_shares, %function
+    .thumb_func
+aes128_encrypt_round_keys_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 80 places */
+    mov.w r0, #0x5
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop1:
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    vst1.64 {d0}, [r0:64]!           /* port+64 */
+    vst1.64 {d0}, [r0:64]!           /* port+72 */
+    vst1.64 {d0}, [r0:64]!           /* port+80 */
+    vst1.64 {d0}, [r0:64]!           /* port+88 */
+    vst1.64 {d0}, [r0:64]!           /* port+96 */
+    vst1.64 {d0}, [r0:64]!           /* port+104 */
+    vst1.64 {d0}, [r0:64]!           /* port+112 */
+    vst1.64 {d0}, [r0:64]!           /* port+120 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop1
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #704
+    str.w r1, [sp, #36]              /* port */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #44]              /* counter 1 */
+.Laes128_encrypt_round_keys_from_shares.loop6:
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop2:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop3:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop4:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop4
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop5:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.4
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop5
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #44]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop6
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop7:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop7
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop8:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop8
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop9:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop9
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_from_shares, . - aes128_encrypt_round_keys_from_shares
+
+/* to_shares of round_keys */
+    .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_to_shares.8429d1e1
+    .type aes128_encrypt_round_keys_to_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares.8429d1e1:
+    .global aes128_encrypt_round_keys_to_shares
+    .type aes128_encrypt_round_keys_to_shares, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #144
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 2 turns */
+    mov.w r0, #0x2
+    str.w r0, [sp, #44]              /* counter 1 */
+.Laes128_encrypt_round_keys_to_shares.loop5:
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop1:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop1
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop2:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.2
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop2
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop3:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop3
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop4:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.4
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop4
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #44]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop5
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop6:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop6
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop7:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.2
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop7
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #64
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #688
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop8:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #176
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop8
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_to_shares, . - aes128_encrypt_round_keys_to_shares
+
+/* wipe of round_keys */
+    .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_wipe.8429d1e1
+    .type aes128_encrypt_round_keys_wipe.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_round_keys_wipe.8429d1e1:
+    .global aes128_encrypt_round_keys_wipe
+    .type aes128_encrypt_round_keys_wipe, %function
+    .thumb_func
+aes128_encrypt_round_keys_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 80 places */
+    mov.w r0, #0x5
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_round_keys_wipe.loop1:
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    vst1.64 {d0}, [r0:64]!           /* port+64 */
+    vst1.64 {d0}, [r0:64]!           /* port+72 */
+    vst1.64 {d0}, [r0:64]!           /* port+80 */
+    vst1.64 {d0}, [r0:64]!           /* port+88 */
+    vst1.64 {d0}, [r0:64]!           /* port+96 */
+    vst1.64 {d0}, [r0:64]!           /* port+104 */
+    vst1.64 {d0}, [r0:64]!           /* port+112 */
+    vst1.64 {d0}, [r0:64]!           /* port+120 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_wipe.loop1
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_wipe, . - aes128_encrypt_round_keys_wipe
+
+/* encode of plaintext */
+    .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_plaintext_encode.8429d1e1
+    .type aes128_encrypt_plaintext_encode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_plaintext_encode.8429d1e1:
+    .global aes128_encrypt_plaintext_encode
+    .type aes128_encrypt_plaintext_encode, %function
+    .thumb_func
+aes128_encrypt_plaintext_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_encrypt_plaintext_encode.aligned2
+    mov.w r7, r6
+.Laes128_encrypt_plaintext_encode.aligned2:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 16 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x40
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_encrypt_plaintext_encode.enough1
+    mov.w r1, #0x10
+    bl aes128_encrypt_plaintext_encode.refill
+.Laes128_encrypt_plaintext_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    vld1.64 {d0}, [r0:64]!           /* random+0 */
+    vext.8 d1, d0, d0, #2            /* mask */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r0:64]!           /* random+8 */
+    vext.8 d2, d1, d1, #2
+    veor d1, d1, d2
+    vld1.64 {d2}, [r0:64]!           /* random+16 */
+    vst1.64 {d0}, [r1:64]!           /* port+0 */
+    vext.8 d0, d2, d2, #2
+    vst1.64 {d1}, [r1:64]!           /* port+8 */
+    veor d0, d2, d0
+    vld1.64 {d1}, [r0:64]!           /* random+24 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+16 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+32 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+24 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+40 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+32 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+48 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+40 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+56 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+48 */
+    veor d0, d1, d2
+    vst1.64 {d0}, [r1:64]!           /* port+56 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #64
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_encrypt_plaintext_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
+    addw r9, r9, #64
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_encrypt_plaintext_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_encrypt_plaintext_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_encrypt_plaintext_encode.aligned3
+    mov.w r1, r0
+.Laes128_encrypt_plaintext_encode.aligned3:
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_encrypt_plaintext_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+aes128_encrypt_plaintext_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    mov.w r8, #0x1
+    b.w aes128_encrypt_plaintext_encode.leave
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_encode, . - aes128_encrypt_plaintext_encode
+
+/* decode of plaintext */
+    .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_plaintext_decode.8429d1e1
+    .type aes128_encrypt_plaintext_decode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_plaintext_decode.8429d1e1:
+    .global aes128_encrypt_plaintext_decode
+    .type aes128_encrypt_plaintext_decode, %function
+    .thumb_func
+aes128_encrypt_plaintext_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_decode, . - aes128_encrypt_plaintext_decode
+
 /* refresh of plaintext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.53d0ad61
-    .type aes128_encrypt_plaintext_refresh.53d0ad61, %function
+    .global aes128_encrypt_plaintext_refresh.8429d1e1
+    .type aes128_encrypt_plaintext_refresh.8429d1e1, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.53d0ad61:
+aes128_encrypt_plaintext_refresh.8429d1e1:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -1016,11 +2724,11 @@ aes128_encrypt_plaintext_refresh:
     mov.w r1, #0x10
     bl aes128_encrypt_plaintext_refresh.refill
 .Laes128_encrypt_plaintext_refresh.enough1:
-    /* loop: 8 word(s) */
+    /* loop: 8 words */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:
-    /* refresh_words: refresh of 2 words of a port, in place */
+    /* refresh: refresh of 2 word(s) of a port, in place */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #36]              /* port */
     vld1.64 {d0}, [r0:64]!           /* random+0 */
@@ -1171,13 +2879,716 @@ aes128_encrypt_plaintext_refresh.fail:
     .cfi_endproc
     .size aes128_encrypt_plaintext_refresh, . - aes128_encrypt_plaintext_refresh
 
+/* from_shares of plaintext */
+    .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_plaintext_from_shares.8429d1e1
+    .type aes128_encrypt_plaintext_from_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_plaintext_from_shares.8429d1e1:
+    .global aes128_encrypt_plaintext_from_shares
+    .type aes128_encrypt_plaintext_from_shares, %function
+    .thumb_func
+aes128_encrypt_plaintext_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #64
+    str.w r1, [sp, #36]              /* port */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_plaintext_from_shares.loop1:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #16
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_from_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_from_shares, . - aes128_encrypt_plaintext_from_shares
+
+/* to_shares of plaintext */
+    .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_plaintext_to_shares.8429d1e1
+    .type aes128_encrypt_plaintext_to_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_plaintext_to_shares.8429d1e1:
+    .global aes128_encrypt_plaintext_to_shares
+    .type aes128_encrypt_plaintext_to_shares, %function
+    .thumb_func
+aes128_encrypt_plaintext_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #144
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_plaintext_to_shares.loop1:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #16
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_to_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
+
+/* wipe of plaintext */
+    .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_plaintext_wipe.8429d1e1
+    .type aes128_encrypt_plaintext_wipe.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe.8429d1e1:
+    .global aes128_encrypt_plaintext_wipe
+    .type aes128_encrypt_plaintext_wipe, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_wipe, . - aes128_encrypt_plaintext_wipe
+
+/* encode of ciphertext */
+    .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_encode.8429d1e1
+    .type aes128_encrypt_ciphertext_encode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_encode.8429d1e1:
+    .global aes128_encrypt_ciphertext_encode
+    .type aes128_encrypt_ciphertext_encode, %function
+    .thumb_func
+aes128_encrypt_ciphertext_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned2
+    mov.w r7, r6
+.Laes128_encrypt_ciphertext_encode.aligned2:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 16 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x40
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_encrypt_ciphertext_encode.enough1
+    mov.w r1, #0x10
+    bl aes128_encrypt_ciphertext_encode.refill
+.Laes128_encrypt_ciphertext_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    vld1.64 {d0}, [r0:64]!           /* random+0 */
+    vext.8 d1, d0, d0, #2            /* mask */
+    veor d0, d0, d1
+    vld1.64 {d1}, [r0:64]!           /* random+8 */
+    vext.8 d2, d1, d1, #2
+    veor d1, d1, d2
+    vld1.64 {d2}, [r0:64]!           /* random+16 */
+    vst1.64 {d0}, [r1:64]!           /* port+0 */
+    vext.8 d0, d2, d2, #2
+    vst1.64 {d1}, [r1:64]!           /* port+8 */
+    veor d0, d2, d0
+    vld1.64 {d1}, [r0:64]!           /* random+24 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+16 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+32 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+24 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+40 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+32 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+48 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+40 */
+    veor d0, d1, d2
+    vld1.64 {d1}, [r0:64]!           /* random+56 */
+    vext.8 d2, d1, d1, #2
+    vst1.64 {d0}, [r1:64]!           /* port+48 */
+    veor d0, d1, d2
+    vst1.64 {d0}, [r1:64]!           /* port+56 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #64
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_ciphertext_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_encrypt_ciphertext_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
+    addw r9, r9, #64
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_encrypt_ciphertext_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_encrypt_ciphertext_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned3
+    mov.w r1, r0
+.Laes128_encrypt_ciphertext_encode.aligned3:
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_encrypt_ciphertext_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+aes128_encrypt_ciphertext_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    mov.w r8, #0x1
+    b.w aes128_encrypt_ciphertext_encode.leave
+    .cfi_endproc
+    .size aes128_encrypt_ciphertext_encode, . - aes128_encrypt_ciphertext_encode
+
+/* decode of ciphertext */
+    .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_decode.8429d1e1
+    .type aes128_encrypt_ciphertext_decode.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_decode.8429d1e1:
+    .global aes128_encrypt_ciphertext_decode
+    .type aes128_encrypt_ciphertext_decode, %function
+    .thumb_func
+aes128_encrypt_ciphertext_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_ciphertext_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_ciphertext_decode, . - aes128_encrypt_ciphertext_decode
+
 /* refresh of ciphertext */
     .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.53d0ad61
-    .type aes128_encrypt_ciphertext_refresh.53d0ad61, %function
+    .global aes128_encrypt_ciphertext_refresh.8429d1e1
+    .type aes128_encrypt_ciphertext_refresh.8429d1e1, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.53d0ad61:
+aes128_encrypt_ciphertext_refresh.8429d1e1:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
@@ -1234,11 +3645,11 @@ aes128_encrypt_ciphertext_refresh:
     mov.w r1, #0x10
     bl aes128_encrypt_ciphertext_refresh.refill
 .Laes128_encrypt_ciphertext_refresh.enough1:
-    /* loop: 8 word(s) */
+    /* loop: 8 words */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_ciphertext_refresh.loop2:
-    /* refresh_words: refresh of 2 words of a port, in place */
+    /* refresh: refresh of 2 word(s) of a port, in place */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #36]              /* port */
     vld1.64 {d0}, [r0:64]!           /* random+0 */
@@ -1388,6 +3799,354 @@ aes128_encrypt_ciphertext_refresh.fail:
     b.w aes128_encrypt_ciphertext_refresh.leave
     .cfi_endproc
     .size aes128_encrypt_ciphertext_refresh, . - aes128_encrypt_ciphertext_refresh
+
+/* from_shares of ciphertext */
+    .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_from_shares.8429d1e1
+    .type aes128_encrypt_ciphertext_from_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_from_shares.8429d1e1:
+    .global aes128_encrypt_ciphertext_from_shares
+    .type aes128_encrypt_ciphertext_from_shares, %function
+    .thumb_func
+aes128_encrypt_ciphertext_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #64
+    str.w r1, [sp, #36]              /* port */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_ciphertext_from_shares.loop1:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward.3
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #36]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, r0, #16
+    str.w r1, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_ciphertext_from_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_ciphertext_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_ciphertext_from_shares, . - aes128_encrypt_ciphertext_from_shares
+
+/* to_shares of ciphertext */
+    .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_to_shares.8429d1e1
+    .type aes128_encrypt_ciphertext_to_shares.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_to_shares.8429d1e1:
+    .global aes128_encrypt_ciphertext_to_shares
+    .type aes128_encrypt_ciphertext_to_shares, %function
+    .thumb_func
+aes128_encrypt_ciphertext_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #144
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #80                 /* address of staged+16 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    ldr.w r0, [sp, #40]              /* port */
+    addw r0, r0, #32                 /* address of port+32 */
+    addw r1, sp, #112                /* address of staged+48 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_encrypt_ciphertext_to_shares.loop1:
+    addw r0, sp, #80                 /* address of staged+16 */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    addw r0, sp, #112                /* address of staged+48 */
+    addw r1, sp, #72                 /* address of staged+8 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_outward.3
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, r0, #16
+    str.w r1, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_encrypt_ciphertext_to_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_ciphertext_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_ciphertext_to_shares, . - aes128_encrypt_ciphertext_to_shares
+
+/* wipe of ciphertext */
+    .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_wipe.8429d1e1
+    .type aes128_encrypt_ciphertext_wipe.8429d1e1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe.8429d1e1:
+    .global aes128_encrypt_ciphertext_wipe
+    .type aes128_encrypt_ciphertext_wipe, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 d0, #0x0
+    vst1.64 {d0}, [r0:64]!           /* port+0 */
+    vst1.64 {d0}, [r0:64]!           /* port+8 */
+    vst1.64 {d0}, [r0:64]!           /* port+16 */
+    vst1.64 {d0}, [r0:64]!           /* port+24 */
+    vst1.64 {d0}, [r0:64]!           /* port+32 */
+    vst1.64 {d0}, [r0:64]!           /* port+40 */
+    vst1.64 {d0}, [r0:64]!           /* port+48 */
+    vst1.64 {d0}, [r0:64]!           /* port+56 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_ciphertext_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_ciphertext_wipe, . - aes128_encrypt_ciphertext_wipe
 
 /* aes_sbox.mc:12-128 */
     .section .text.aes128_encrypt_encrypt.do_sub_planes.1, "ax", %progbits
@@ -2161,439 +4920,1087 @@ aes128_encrypt_encrypt.do_encrypt.2:
     .cfi_endproc
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2
 
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_encrypt_secret.from_shares, "ax", %progbits
+/* moves one share of 2 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward, "ax", %progbits
     .balign 4
-    .type aes128_encrypt_secret.from_shares, %function
+    .type aes128_encrypt_round_keys_encode.do_inward, %function
     .thumb_func
-aes128_encrypt_secret.from_shares:
+aes128_encrypt_round_keys_encode.do_inward:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Laes128_encrypt_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Laes128_encrypt_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_encrypt_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_encrypt_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_encrypt_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_encrypt_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_encrypt_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #15
-    bne.n .Laes128_encrypt_secret.from_shares.slot
-    addw place, place, #48    /* over the word's other fields */
-.Laes128_encrypt_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_encrypt_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_encrypt_secret.from_shares.block
-    add.w field, field, #16
-    cmp.w field, #64
-    bne.n .Laes128_encrypt_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    movw r2, #:lower16:(constants.19db99c0ceb5e823 - (. + 12))
+    movt r2, #:upper16:(constants.19db99c0ceb5e823 - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r2:64]!           /* constants.19db99c0ceb5e823+0 */
+    vld1.64 {d1}, [r2:64]!           /* constants.19db99c0ceb5e823+8 */
+    vld1.64 {d2}, [r2:64]!           /* constants.19db99c0ceb5e823+16 */
+    vld1.64 {d3}, [r2:64]!           /* constants.19db99c0ceb5e823+24 */
+    vld1.8 {d4}, [r0]!               /* argument 0+0 */
+    vand d5, d4, d0                  /* one share */
+    vand d6, d4, d1
+    vld1.8 {d7}, [r0]                /* argument 0+8 */
+    vand d4, d4, d2
+    vshl.i64 d5, d5, #15
+    vld1.64 {d8}, [r2:64]!           /* constants.19db99c0ceb5e823+32 */
+    vsra.u64 d5, d6, #15
+    vld1.64 {d6}, [r2:64]!           /* constants.19db99c0ceb5e823+40 */
+    vand d0, d7, d0
+    vand d1, d7, d1
+    vand d2, d7, d2
+    vshl.i64 d0, d0, #15
+    vld1.64 {d7}, [r2:64]!           /* constants.19db99c0ceb5e823+48 */
+    veor d9, d5, d4
+    vsra.u64 d0, d1, #15
+    vld1.64 {d1}, [r2:64]!           /* constants.19db99c0ceb5e823+56 */
+    vand d4, d9, d3
+    vand d5, d9, d8
+    vld1.64 {d10}, [r2:64]           /* constants.19db99c0ceb5e823+64 */
+    vand d9, d9, d6
+    vshl.i64 d4, d4, #7
+    veor d0, d0, d2
+    vsra.u64 d4, d5, #7
+    vand d5, d0, d3
+    vand d8, d0, d8
+    vand d0, d0, d6
+    vshl.i64 d5, d5, #7
+    veor d4, d4, d9
+    vsra.u64 d5, d8, #7
+    vand d6, d4, d7
+    vand d11, d4, d1
+    vand d4, d4, d10
+    vshl.i64 d6, d6, #34
+    veor d0, d5, d0
+    veor d5, d6, d11
+    vsra.u64 d5, d4, #34
+    vand d4, d0, d7
+    vand d1, d0, d1
+    vand d0, d0, d10
+    vshl.i64 d4, d4, #34
+    vmov.i8 d2, #0x33
+    veor d1, d4, d1
+    vsra.u64 d1, d0, #34
+    vshr.u64 d0, d5, #2
+    vmov.i8 d3, #0xcc
+    vmov.i8 d4, #0xaa
+    vmov.i8 d6, #0x55
+    vbit d0, d1, d3
+    vshl.i64 d1, d1, #2
+    vmov.i8 d3, #0xf0
+    vbit d1, d5, d2
+    vshr.u64 d2, d0, #1
+    vmov.i8 d5, #0xf
+    vbit d2, d1, d4
+    vshl.i64 d1, d1, #1
+    vand d3, d2, d3
+    vbit d1, d0, d6
+    addw r3, r1, #8
+    vand d0, d1, d5
+    vsri.8 d3, d1, #4
+    vsli.8 d0, d2, #4
+    vext.8 d1, d3, d3, #4
+    vext.8 d0, d0, d0, #4
+    vst1.64 {d1}, [r3:64]            /* argument 1+8 */
+    vst1.64 {d0}, [r1:64]            /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_secret.from_shares, . - aes128_encrypt_secret.from_shares
+    .size aes128_encrypt_round_keys_encode.do_inward, . - aes128_encrypt_round_keys_encode.do_inward
 
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_encrypt_secret.to_shares, "ax", %progbits
+/* sum with row, of 4 word(s) */
+    .section .text.aes128_encrypt_round_keys_encode.do_sum_with_row, "ax", %progbits
     .balign 4
-    .type aes128_encrypt_secret.to_shares, %function
+    .type aes128_encrypt_round_keys_encode.do_sum_with_row, %function
     .thumb_func
-aes128_encrypt_secret.to_shares:
+aes128_encrypt_round_keys_encode.do_sum_with_row:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Laes128_encrypt_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Laes128_encrypt_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_encrypt_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_encrypt_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_encrypt_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_encrypt_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_encrypt_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #15
-    bne.n .Laes128_encrypt_secret.to_shares.slot
-    addw place, place, #48    /* over the word's other fields */
-.Laes128_encrypt_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_encrypt_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_encrypt_secret.to_shares.block
-    add.w field, field, #16
-    cmp.w field, #64
-    bne.n .Laes128_encrypt_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    vld1.64 {d0}, [r1:64]            /* argument 1+0 */
+    vmov.i64 d1, #0xffff
+    vld1.64 {d2}, [r0:64]!           /* argument 0+0 */
+    vmov.i64 d3, #0xffff0000
+    vand d1, d0, d1                  /* sum with row */
+    vld1.64 {d4}, [r0:64]!           /* argument 0+8 */
+    vand d3, d0, d3
+    vld1.64 {d5}, [r0:64]!           /* argument 0+16 */
+    subw r2, r0, #24
+    veor d1, d2, d1
+    vld1.64 {d2}, [r0:64]            /* argument 0+24 */
+    veor d3, d4, d3
+    vmov.i64 d4, #0xffff00000000
+    vst1.64 {d1}, [r2:64]!           /* argument 0+0 */
+    vmov.i64 d1, #0xffff000000000000
+    vst1.64 {d3}, [r2:64]!           /* argument 0+8 */
+    vand d3, d0, d4
+    vand d4, d0, d1
+    veor d3, d5, d3
+    veor d2, d2, d4
+    vst1.64 {d3}, [r2:64]            /* argument 0+16 */
+    vst1.64 {d2}, [r0:64]            /* argument 0+24 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_secret.to_shares, . - aes128_encrypt_secret.to_shares
+    .size aes128_encrypt_round_keys_encode.do_sum_with_row, . - aes128_encrypt_round_keys_encode.do_sum_with_row
 
-    .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
+/* moves one share of 2 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward.2, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.53d0ad61
-    .type aes128_encrypt_round_keys_from_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_encode.do_inward.2, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.53d0ad61:
-    .global aes128_encrypt_round_keys_from_shares
-    .type aes128_encrypt_round_keys_from_shares, %function
-    .thumb_func
-aes128_encrypt_round_keys_from_shares:
+aes128_encrypt_round_keys_encode.do_inward.2:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    movw r2, #:lower16:(constants.e31b5e0270323e2a - (. + 12))
+    movt r2, #:upper16:(constants.e31b5e0270323e2a - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r2:64]!           /* constants.e31b5e0270323e2a+0 */
+    vmov.i8 d1, #0x11
+    vld1.64 {d2}, [r2:64]!           /* constants.e31b5e0270323e2a+8 */
+    vld1.64 {d3}, [r2:64]!           /* constants.e31b5e0270323e2a+16 */
+    vmov.i8 d4, #0x66
+    vld1.64 {d5}, [r2:64]!           /* constants.e31b5e0270323e2a+24 */
+    vld1.64 {d6}, [r2:64]!           /* constants.e31b5e0270323e2a+32 */
+    vmov.i8 d7, #0x88
+    vld1.64 {d8}, [r2:64]!           /* constants.e31b5e0270323e2a+40 */
+    vld1.8 {d9}, [r0]!               /* argument 0+0 */
+    vand d10, d9, d0                 /* one share */
+    vand d11, d9, d2
+    vld1.8 {d12}, [r0]               /* argument 0+8 */
+    vand d9, d9, d3
+    vshl.i64 d10, d10, #34
+    vand d0, d12, d0
+    veor d13, d10, d11
+    vsra.u64 d13, d9, #34
+    vshl.i64 d0, d0, #34
+    vand d2, d12, d2
+    vand d3, d12, d3
+    veor d0, d0, d2
+    vld1.64 {d2}, [r2:64]!           /* constants.e31b5e0270323e2a+48 */
+    vand d9, d13, d5
+    vsra.u64 d0, d3, #34
+    vand d3, d13, d6
+    vld1.64 {d12}, [r2:64]!          /* constants.e31b5e0270323e2a+56 */
+    vshl.i64 d9, d9, #15
+    vand d13, d13, d8
+    vsra.u64 d9, d3, #15
+    vand d3, d0, d5
+    vld1.64 {d5}, [r2:64]!           /* constants.e31b5e0270323e2a+64 */
+    vand d6, d0, d6
+    vand d0, d0, d8
+    vshl.i64 d3, d3, #15
+    veor d13, d9, d13
+    vld1.64 {d8}, [r2:64]!           /* constants.e31b5e0270323e2a+72 */
+    vsra.u64 d3, d6, #15
+    vand d6, d13, d1
+    vand d9, d13, d4
+    vand d13, d13, d7
+    vld1.64 {d10}, [r2:64]!          /* constants.e31b5e0270323e2a+80 */
+    vshl.i64 d6, d6, #3
+    veor d0, d3, d0
+    veor d3, d6, d9
+    vld1.64 {d6}, [r2:64]!           /* constants.e31b5e0270323e2a+88 */
+    vsra.u64 d3, d13, #3
+    vand d1, d0, d1
+    vand d4, d0, d4
+    vand d0, d0, d7
+    vld1.64 {d7}, [r2:64]!           /* constants.e31b5e0270323e2a+96 */
+    vshl.i64 d1, d1, #3
+    vmov.i8 d9, #0x33
+    veor d1, d1, d4
+    vsra.u64 d1, d0, #3
+    vshr.u64 d0, d3, #2
+    vld1.64 {d4}, [r2:64]!           /* constants.e31b5e0270323e2a+104 */
+    vmov.i8 d11, #0xcc
+    vbit d0, d1, d11
+    vshl.i64 d1, d1, #2
+    vld1.64 {d11}, [r2:64]!          /* constants.e31b5e0270323e2a+112 */
+    vand d10, d0, d10
+    vbit d1, d3, d9
+    vand d3, d0, d6
+    vand d2, d1, d2
+    vext.8 d6, d10, d10, #4
+    vand d9, d1, d12
+    vld1.64 {d10}, [r2:64]!          /* constants.e31b5e0270323e2a+120 */
+    vand d5, d1, d5
+    vshl.i64 d12, d2, #42
+    vld1.64 {d13}, [r2:64]!          /* constants.e31b5e0270323e2a+128 */
+    vshl.i64 d14, d9, #38
+    vshl.i64 d15, d5, #39
+    vsri.64 d12, d2, #22
+    vsri.64 d14, d9, #26
+    vld1.64 {d2}, [r2:64]!           /* constants.e31b5e0270323e2a+136 */
+    vsri.64 d15, d5, #25
+    veor d5, d12, d14
+    vand d12, d1, d8
+    veor d5, d5, d15
+    vld1.64 {d8}, [r2:64]!           /* constants.e31b5e0270323e2a+144 */
+    vshl.i64 d9, d3, #29
+    vshl.i64 d14, d12, #35
+    vand d7, d0, d7
+    vsri.64 d9, d3, #35
+    vld1.64 {d3}, [r2:64]            /* constants.e31b5e0270323e2a+152 */
+    vsri.64 d14, d12, #29
+    vshl.i64 d12, d7, #25
+    veor d5, d5, d14
+    vand d4, d1, d4
+    veor d5, d5, d6
+    vsri.64 d12, d7, #39
+    veor d5, d5, d9
+    vshl.i64 d9, d4, #38
+    veor d5, d5, d12
+    vand d11, d1, d11
+    vsri.64 d9, d4, #26
+    vst1.64 {d5}, [r1:64]!           /* argument 1+0 */
+    vand d10, d1, d10
+    vshl.i64 d12, d11, #34
+    vand d1, d1, d13
+    vshl.i64 d13, d10, #35
+    vsri.64 d12, d11, #30
+    vshl.i64 d11, d1, #31
+    veor d9, d9, d12
+    vsri.64 d13, d10, #29
+    vsri.64 d11, d1, #33
+    veor d1, d9, d13
+    vand d2, d0, d2
+    veor d1, d1, d11
+    vand d4, d0, d8
+    vshl.i64 d5, d2, #28
+    vand d0, d0, d3
+    vshl.i64 d3, d4, #25
+    vsri.64 d5, d2, #36
+    vshl.i64 d2, d0, #21
+    veor d1, d1, d5
+    vsri.64 d3, d4, #39
+    vsri.64 d2, d0, #43
+    veor d3, d1, d3
+    veor d0, d3, d2
+    vst1.64 {d0}, [r1:64]            /* argument 1+8 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_round_keys_from_shares, . - aes128_encrypt_round_keys_from_shares
+    .size aes128_encrypt_round_keys_encode.do_inward.2, . - aes128_encrypt_round_keys_encode.do_inward.2
 
-    .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
+/* moves one share of 2 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward.3, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.53d0ad61
-    .type aes128_encrypt_round_keys_to_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_encode.do_inward.3, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.53d0ad61:
-    .global aes128_encrypt_round_keys_to_shares
-    .type aes128_encrypt_round_keys_to_shares, %function
-    .thumb_func
-aes128_encrypt_round_keys_to_shares:
+aes128_encrypt_round_keys_encode.do_inward.3:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    movw r2, #:lower16:(constants.cb0a1d76b7e81121 - (. + 12))
+    movt r2, #:upper16:(constants.cb0a1d76b7e81121 - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r2:64]!           /* constants.cb0a1d76b7e81121+0 */
+    vld1.64 {d1}, [r2:64]!           /* constants.cb0a1d76b7e81121+8 */
+    vld1.64 {d2}, [r2:64]!           /* constants.cb0a1d76b7e81121+16 */
+    vld1.64 {d3}, [r2:64]!           /* constants.cb0a1d76b7e81121+24 */
+    vld1.8 {d4}, [r0]!               /* argument 0+0 */
+    vand d5, d4, d0                  /* one share */
+    vand d6, d4, d1
+    vld1.8 {d7}, [r0]                /* argument 0+8 */
+    vand d4, d4, d2
+    vshl.i64 d5, d5, #15
+    vld1.64 {d8}, [r2:64]!           /* constants.cb0a1d76b7e81121+32 */
+    vsra.u64 d5, d6, #15
+    vld1.64 {d6}, [r2:64]!           /* constants.cb0a1d76b7e81121+40 */
+    vand d0, d7, d0
+    vand d1, d7, d1
+    vand d2, d7, d2
+    vshl.i64 d0, d0, #15
+    vld1.64 {d7}, [r2:64]!           /* constants.cb0a1d76b7e81121+48 */
+    veor d9, d5, d4
+    vsra.u64 d0, d1, #15
+    vld1.64 {d1}, [r2:64]!           /* constants.cb0a1d76b7e81121+56 */
+    vand d4, d9, d3
+    vand d5, d9, d8
+    vld1.64 {d10}, [r2:64]!          /* constants.cb0a1d76b7e81121+64 */
+    vand d9, d9, d6
+    vshl.i64 d4, d4, #7
+    veor d0, d0, d2
+    vsra.u64 d4, d5, #7
+    vand d5, d0, d3
+    vand d8, d0, d8
+    vand d0, d0, d6
+    vshl.i64 d5, d5, #7
+    vld1.64 {d6}, [r2:64]!           /* constants.cb0a1d76b7e81121+72 */
+    veor d4, d4, d9
+    vsra.u64 d5, d8, #7
+    vld1.64 {d11}, [r2:64]!          /* constants.cb0a1d76b7e81121+80 */
+    vand d2, d4, d7
+    vand d3, d4, d1
+    vld1.64 {d8}, [r2:64]            /* constants.cb0a1d76b7e81121+88 */
+    vand d4, d4, d10
+    vshl.i64 d2, d2, #31
+    veor d0, d5, d0
+    vsra.u64 d2, d3, #31
+    vand d3, d0, d7
+    vand d1, d0, d1
+    vand d0, d0, d10
+    vshl.i64 d3, d3, #31
+    veor d2, d2, d4
+    vsra.u64 d3, d1, #31
+    vand d1, d2, d6
+    vand d7, d2, d11
+    vand d2, d2, d8
+    vshl.i64 d1, d1, #30
+    veor d0, d3, d0
+    vsra.u64 d1, d7, #30
+    vand d3, d0, d6
+    vand d9, d0, d11
+    vand d0, d0, d8
+    vshl.i64 d3, d3, #30
+    veor d1, d1, d2
+    vsra.u64 d3, d9, #30
+    vmov.i8 d2, #0x3
+    vmov.i8 d4, #0xc
+    vand d2, d1, d2
+    vand d4, d1, d4
+    veor d0, d3, d0
+    vmov.i8 d3, #0xf
+    vshl.i64 d4, d4, #4
+    vand d3, d0, d3
+    veor d2, d2, d4
+    vmov.i8 d4, #0x30
+    vshl.i64 d3, d3, #2
+    vand d4, d1, d4
+    veor d5, d2, d3
+    vmov.i8 d2, #0xc0
+    vmov.i8 d3, #0xf0
+    vst1.64 {d5}, [r1:64]!           /* argument 1+0 */
+    vand d1, d1, d2
+    vsra.u64 d1, d4, #4
+    vand d0, d0, d3
+    vsra.u64 d1, d0, #2
+    vst1.64 {d1}, [r1:64]            /* argument 1+8 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_round_keys_to_shares, . - aes128_encrypt_round_keys_to_shares
+    .size aes128_encrypt_round_keys_encode.do_inward.3, . - aes128_encrypt_round_keys_encode.do_inward.3
 
-/* The layout of round_keys. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_round_keys.layout, "a", %progbits
+/* moves one share of 2 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward.4, "ax", %progbits
     .balign 4
-aes128_encrypt_round_keys.layout:
-    .word 704, 704, 176    /* bytes of the port, of all shares, and of a block */
-    .word 5632    /* bits of a pass */
-    .word 2836    /* bytes of this layout */
-    .global aes128_encrypt_1_bits_53d0ad61
-    .hidden aes128_encrypt_1_bits_53d0ad61
-    .type aes128_encrypt_1_bits_53d0ad61, %object
-aes128_encrypt_1_bits_53d0ad61:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 9, 41, 73, 105, 17, 49, 81, 113, 25, 57, 89, 121
-    .short 2, 34, 66, 98, 10, 42, 74, 106, 18, 50, 82, 114, 26, 58, 90, 122
-    .short 3, 35, 67, 99, 11, 43, 75, 107, 19, 51, 83, 115, 27, 59, 91, 123
-    .short 4, 36, 68, 100, 12, 44, 76, 108, 20, 52, 84, 116, 28, 60, 92, 124
-    .short 5, 37, 69, 101, 13, 45, 77, 109, 21, 53, 85, 117, 29, 61, 93, 125
-    .short 6, 38, 70, 102, 14, 46, 78, 110, 22, 54, 86, 118, 30, 62, 94, 126
-    .short 7, 39, 71, 103, 15, 47, 79, 111, 23, 55, 87, 119, 31, 63, 95, 127
-    .short 8, 40, 72, 104, 16, 48, 80, 112, 24, 56, 88, 120, 32, 64, 96, 128
-    .short 129, 161, 193, 225, 233, 137, 169, 201, 209, 241, 145, 177, 185, 217, 249, 153
-    .short 130, 162, 194, 226, 234, 138, 170, 202, 210, 242, 146, 178, 186, 218, 250, 154
-    .short 131, 163, 195, 227, 235, 139, 171, 203, 211, 243, 147, 179, 187, 219, 251, 155
-    .short 132, 164, 196, 228, 236, 140, 172, 204, 212, 244, 148, 180, 188, 220, 252, 156
-    .short 133, 165, 197, 229, 237, 141, 173, 205, 213, 245, 149, 181, 189, 221, 253, 157
-    .short 134, 166, 198, 230, 238, 142, 174, 206, 214, 246, 150, 182, 190, 222, 254, 158
-    .short 135, 167, 199, 231, 239, 143, 175, 207, 215, 247, 151, 183, 191, 223, 255, 159
-    .short 136, 168, 200, 232, 240, 144, 176, 208, 216, 248, 152, 184, 192, 224, 256, 160
-    .short 257, 289, 321, 353, 329, 361, 265, 297, 273, 305, 337, 369, 345, 377, 281, 313
-    .short 258, 290, 322, 354, 330, 362, 266, 298, 274, 306, 338, 370, 346, 378, 282, 314
-    .short 259, 291, 323, 355, 331, 363, 267, 299, 275, 307, 339, 371, 347, 379, 283, 315
-    .short 260, 292, 324, 356, 332, 364, 268, 300, 276, 308, 340, 372, 348, 380, 284, 316
-    .short 261, 293, 325, 357, 333, 365, 269, 301, 277, 309, 341, 373, 349, 381, 285, 317
-    .short 262, 294, 326, 358, 334, 366, 270, 302, 278, 310, 342, 374, 350, 382, 286, 318
-    .short 263, 295, 327, 359, 335, 367, 271, 303, 279, 311, 343, 375, 351, 383, 287, 319
-    .short 264, 296, 328, 360, 336, 368, 272, 304, 280, 312, 344, 376, 352, 384, 288, 320
-    .short 385, 417, 449, 481, 425, 457, 489, 393, 465, 497, 401, 433, 505, 409, 441, 473
-    .short 386, 418, 450, 482, 426, 458, 490, 394, 466, 498, 402, 434, 506, 410, 442, 474
-    .short 387, 419, 451, 483, 427, 459, 491, 395, 467, 499, 403, 435, 507, 411, 443, 475
-    .short 388, 420, 452, 484, 428, 460, 492, 396, 468, 500, 404, 436, 508, 412, 444, 476
-    .short 389, 421, 453, 485, 429, 461, 493, 397, 469, 501, 405, 437, 509, 413, 445, 477
-    .short 390, 422, 454, 486, 430, 462, 494, 398, 470, 502, 406, 438, 510, 414, 446, 478
-    .short 391, 423, 455, 487, 431, 463, 495, 399, 471, 503, 407, 439, 511, 415, 447, 479
-    .short 392, 424, 456, 488, 432, 464, 496, 400, 472, 504, 408, 440, 512, 416, 448, 480
-    .short 513, 545, 577, 609, 521, 553, 585, 617, 529, 561, 593, 625, 537, 569, 601, 633
-    .short 514, 546, 578, 610, 522, 554, 586, 618, 530, 562, 594, 626, 538, 570, 602, 634
-    .short 515, 547, 579, 611, 523, 555, 587, 619, 531, 563, 595, 627, 539, 571, 603, 635
-    .short 516, 548, 580, 612, 524, 556, 588, 620, 532, 564, 596, 628, 540, 572, 604, 636
-    .short 517, 549, 581, 613, 525, 557, 589, 621, 533, 565, 597, 629, 541, 573, 605, 637
-    .short 518, 550, 582, 614, 526, 558, 590, 622, 534, 566, 598, 630, 542, 574, 606, 638
-    .short 519, 551, 583, 615, 527, 559, 591, 623, 535, 567, 599, 631, 543, 575, 607, 639
-    .short 520, 552, 584, 616, 528, 560, 592, 624, 536, 568, 600, 632, 544, 576, 608, 640
-    .short 641, 673, 705, 737, 745, 649, 681, 713, 721, 753, 657, 689, 697, 729, 761, 665
-    .short 642, 674, 706, 738, 746, 650, 682, 714, 722, 754, 658, 690, 698, 730, 762, 666
-    .short 643, 675, 707, 739, 747, 651, 683, 715, 723, 755, 659, 691, 699, 731, 763, 667
-    .short 644, 676, 708, 740, 748, 652, 684, 716, 724, 756, 660, 692, 700, 732, 764, 668
-    .short 645, 677, 709, 741, 749, 653, 685, 717, 725, 757, 661, 693, 701, 733, 765, 669
-    .short 646, 678, 710, 742, 750, 654, 686, 718, 726, 758, 662, 694, 702, 734, 766, 670
-    .short 647, 679, 711, 743, 751, 655, 687, 719, 727, 759, 663, 695, 703, 735, 767, 671
-    .short 648, 680, 712, 744, 752, 656, 688, 720, 728, 760, 664, 696, 704, 736, 768, 672
-    .short 769, 801, 833, 865, 841, 873, 777, 809, 785, 817, 849, 881, 857, 889, 793, 825
-    .short 770, 802, 834, 866, 842, 874, 778, 810, 786, 818, 850, 882, 858, 890, 794, 826
-    .short 771, 803, 835, 867, 843, 875, 779, 811, 787, 819, 851, 883, 859, 891, 795, 827
-    .short 772, 804, 836, 868, 844, 876, 780, 812, 788, 820, 852, 884, 860, 892, 796, 828
-    .short 773, 805, 837, 869, 845, 877, 781, 813, 789, 821, 853, 885, 861, 893, 797, 829
-    .short 774, 806, 838, 870, 846, 878, 782, 814, 790, 822, 854, 886, 862, 894, 798, 830
-    .short 775, 807, 839, 871, 847, 879, 783, 815, 791, 823, 855, 887, 863, 895, 799, 831
-    .short 776, 808, 840, 872, 848, 880, 784, 816, 792, 824, 856, 888, 864, 896, 800, 832
-    .short 897, 929, 961, 993, 937, 969, 1001, 905, 977, 1009, 913, 945, 1017, 921, 953, 985
-    .short 898, 930, 962, 994, 938, 970, 1002, 906, 978, 1010, 914, 946, 1018, 922, 954, 986
-    .short 899, 931, 963, 995, 939, 971, 1003, 907, 979, 1011, 915, 947, 1019, 923, 955, 987
-    .short 900, 932, 964, 996, 940, 972, 1004, 908, 980, 1012, 916, 948, 1020, 924, 956, 988
-    .short 901, 933, 965, 997, 941, 973, 1005, 909, 981, 1013, 917, 949, 1021, 925, 957, 989
-    .short 902, 934, 966, 998, 942, 974, 1006, 910, 982, 1014, 918, 950, 1022, 926, 958, 990
-    .short 903, 935, 967, 999, 943, 975, 1007, 911, 983, 1015, 919, 951, 1023, 927, 959, 991
-    .short 904, 936, 968, 1000, 944, 976, 1008, 912, 984, 1016, 920, 952, 1024, 928, 960, 992
-    .short 1025, 1057, 1089, 1121, 1033, 1065, 1097, 1129, 1041, 1073, 1105, 1137, 1049, 1081, 1113, 1145
-    .short 1026, 1058, 1090, 1122, 1034, 1066, 1098, 1130, 1042, 1074, 1106, 1138, 1050, 1082, 1114, 1146
-    .short 1027, 1059, 1091, 1123, 1035, 1067, 1099, 1131, 1043, 1075, 1107, 1139, 1051, 1083, 1115, 1147
-    .short 1028, 1060, 1092, 1124, 1036, 1068, 1100, 1132, 1044, 1076, 1108, 1140, 1052, 1084, 1116, 1148
-    .short 1029, 1061, 1093, 1125, 1037, 1069, 1101, 1133, 1045, 1077, 1109, 1141, 1053, 1085, 1117, 1149
-    .short 1030, 1062, 1094, 1126, 1038, 1070, 1102, 1134, 1046, 1078, 1110, 1142, 1054, 1086, 1118, 1150
-    .short 1031, 1063, 1095, 1127, 1039, 1071, 1103, 1135, 1047, 1079, 1111, 1143, 1055, 1087, 1119, 1151
-    .short 1032, 1064, 1096, 1128, 1040, 1072, 1104, 1136, 1048, 1080, 1112, 1144, 1056, 1088, 1120, 1152
-    .short 1153, 1185, 1217, 1249, 1257, 1161, 1193, 1225, 1233, 1265, 1169, 1201, 1209, 1241, 1273, 1177
-    .short 1154, 1186, 1218, 1250, 1258, 1162, 1194, 1226, 1234, 1266, 1170, 1202, 1210, 1242, 1274, 1178
-    .short 1155, 1187, 1219, 1251, 1259, 1163, 1195, 1227, 1235, 1267, 1171, 1203, 1211, 1243, 1275, 1179
-    .short 1156, 1188, 1220, 1252, 1260, 1164, 1196, 1228, 1236, 1268, 1172, 1204, 1212, 1244, 1276, 1180
-    .short 1157, 1189, 1221, 1253, 1261, 1165, 1197, 1229, 1237, 1269, 1173, 1205, 1213, 1245, 1277, 1181
-    .short 1158, 1190, 1222, 1254, 1262, 1166, 1198, 1230, 1238, 1270, 1174, 1206, 1214, 1246, 1278, 1182
-    .short 1159, 1191, 1223, 1255, 1263, 1167, 1199, 1231, 1239, 1271, 1175, 1207, 1215, 1247, 1279, 1183
-    .short 1160, 1192, 1224, 1256, 1264, 1168, 1200, 1232, 1240, 1272, 1176, 1208, 1216, 1248, 1280, 1184
-    .short 1281, 1313, 1345, 1377, 1353, 1385, 1289, 1321, 1297, 1329, 1361, 1393, 1369, 1401, 1305, 1337
-    .short 1282, 1314, 1346, 1378, 1354, 1386, 1290, 1322, 1298, 1330, 1362, 1394, 1370, 1402, 1306, 1338
-    .short 1283, 1315, 1347, 1379, 1355, 1387, 1291, 1323, 1299, 1331, 1363, 1395, 1371, 1403, 1307, 1339
-    .short 1284, 1316, 1348, 1380, 1356, 1388, 1292, 1324, 1300, 1332, 1364, 1396, 1372, 1404, 1308, 1340
-    .short 1285, 1317, 1349, 1381, 1357, 1389, 1293, 1325, 1301, 1333, 1365, 1397, 1373, 1405, 1309, 1341
-    .short 1286, 1318, 1350, 1382, 1358, 1390, 1294, 1326, 1302, 1334, 1366, 1398, 1374, 1406, 1310, 1342
-    .short 1287, 1319, 1351, 1383, 1359, 1391, 1295, 1327, 1303, 1335, 1367, 1399, 1375, 1407, 1311, 1343
-    .short 1288, 1320, 1352, 1384, 1360, 1392, 1296, 1328, 1304, 1336, 1368, 1400, 1376, 1408, 1312, 1344
-    .size aes128_encrypt_1_bits_53d0ad61, . - aes128_encrypt_1_bits_53d0ad61
-
-    .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_plaintext_from_shares.53d0ad61
-    .type aes128_encrypt_plaintext_from_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_encode.do_inward.4, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.53d0ad61:
-    .global aes128_encrypt_plaintext_from_shares
-    .type aes128_encrypt_plaintext_from_shares, %function
-    .thumb_func
-aes128_encrypt_plaintext_from_shares:
+aes128_encrypt_round_keys_encode.do_inward.4:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    movw r2, #:lower16:(constants.ccb7c5acb8345c07 - (. + 12))
+    movt r2, #:upper16:(constants.ccb7c5acb8345c07 - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r2:64]!           /* constants.ccb7c5acb8345c07+0 */
+    vld1.64 {d1}, [r2:64]!           /* constants.ccb7c5acb8345c07+8 */
+    vld1.64 {d2}, [r2:64]!           /* constants.ccb7c5acb8345c07+16 */
+    vld1.64 {d3}, [r2:64]!           /* constants.ccb7c5acb8345c07+24 */
+    vld1.8 {d4}, [r0]!               /* argument 0+0 */
+    vand d5, d4, d0                  /* one share */
+    vand d6, d4, d1
+    vld1.8 {d7}, [r0]                /* argument 0+8 */
+    vand d4, d4, d2
+    vshl.i64 d5, d5, #30
+    vld1.64 {d8}, [r2:64]!           /* constants.ccb7c5acb8345c07+32 */
+    vsra.u64 d5, d6, #30
+    vld1.64 {d6}, [r2:64]!           /* constants.ccb7c5acb8345c07+40 */
+    vand d0, d7, d0
+    vand d1, d7, d1
+    vand d2, d7, d2
+    vshl.i64 d0, d0, #30
+    veor d7, d5, d4
+    vsra.u64 d0, d1, #30
+    vand d1, d7, d3
+    vand d9, d7, d8
+    vand d7, d7, d6
+    vshl.i64 d1, d1, #15
+    veor d0, d0, d2
+    vsra.u64 d1, d9, #15
+    vand d9, d0, d3
+    vand d8, d0, d8
+    vand d0, d0, d6
+    vshl.i64 d6, d9, #15
+    vld1.64 {d9}, [r2:64]!           /* constants.ccb7c5acb8345c07+48 */
+    veor d1, d1, d7
+    vsra.u64 d6, d8, #15
+    vld1.64 {d7}, [r2:64]!           /* constants.ccb7c5acb8345c07+56 */
+    vmov.i8 d8, #0xcc
+    vshl.i64 d2, d1, #2
+    vmov.i8 d3, #0x33
+    vld1.64 {d4}, [r2:64]!           /* constants.ccb7c5acb8345c07+64 */
+    vmov.i8 d5, #0xaa
+    veor d0, d6, d0
+    vmov.i8 d6, #0x55
+    vld1.64 {d10}, [r2:64]!          /* constants.ccb7c5acb8345c07+72 */
+    vbit d2, d0, d3
+    vshr.u64 d0, d0, #2
+    vbit d0, d1, d8
+    vld1.64 {d1}, [r2:64]!           /* constants.ccb7c5acb8345c07+80 */
+    vshr.u64 d3, d2, #1
+    vbit d3, d0, d5
+    vld1.64 {d5}, [r2:64]!           /* constants.ccb7c5acb8345c07+88 */
+    vshl.i64 d0, d0, #1
+    vand d11, d3, d9
+    vld1.64 {d8}, [r2:64]!           /* constants.ccb7c5acb8345c07+96 */
+    vbit d0, d2, d6
+    vand d2, d3, d7
+    vext.8 d9, d11, d11, #7
+    vand d4, d3, d4
+    vand d6, d0, d10
+    vld1.64 {d7}, [r2:64]!           /* constants.ccb7c5acb8345c07+104 */
+    vshl.i64 d2, d2, #7
+    vld1.64 {d10}, [r2:64]!          /* constants.ccb7c5acb8345c07+112 */
+    vshl.i64 d4, d4, #3
+    veor d2, d9, d2
+    vld1.64 {d9}, [r2:64]!           /* constants.ccb7c5acb8345c07+120 */
+    vshl.i64 d6, d6, #2
+    veor d2, d2, d4
+    vld1.64 {d4}, [r2:64]!           /* constants.ccb7c5acb8345c07+128 */
+    vand d1, d0, d1
+    veor d2, d2, d6
+    vld1.64 {d6}, [r2:64]!           /* constants.ccb7c5acb8345c07+136 */
+    vand d5, d0, d5
+    vsra.u64 d2, d1, #2
+    vld1.64 {d1}, [r2:64]!           /* constants.ccb7c5acb8345c07+144 */
+    vand d8, d0, d8
+    vand d7, d3, d7
+    vld1.64 {d11}, [r2:64]           /* constants.ccb7c5acb8345c07+152 */
+    vand d10, d3, d10
+    vsra.u64 d2, d5, #3
+    vshl.i64 d5, d7, #4
+    vshl.i64 d7, d10, #3
+    vand d3, d3, d9
+    vsra.u64 d2, d8, #7
+    veor d5, d5, d7
+    vsra.u64 d5, d3, #1
+    vand d3, d0, d4
+    vand d4, d0, d6
+    vand d1, d0, d1
+    vst1.64 {d2}, [r1:64]!           /* argument 1+0 */
+    vsra.u64 d5, d3, #2
+    vand d0, d0, d11
+    vsra.u64 d5, d4, #6
+    vsra.u64 d5, d1, #7
+    vsra.u64 d5, d0, #11
+    vst1.64 {d5}, [r1:64]            /* argument 1+8 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_plaintext_from_shares, . - aes128_encrypt_plaintext_from_shares
+    .size aes128_encrypt_round_keys_encode.do_inward.4, . - aes128_encrypt_round_keys_encode.do_inward.4
 
-    .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
+/* sum of shares, of 4 word(s) */
+    .section .text.aes128_encrypt_round_keys_decode.do_sum_of_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.53d0ad61
-    .type aes128_encrypt_plaintext_to_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_decode.do_sum_of_shares, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.53d0ad61:
-    .global aes128_encrypt_plaintext_to_shares
-    .type aes128_encrypt_plaintext_to_shares, %function
-    .thumb_func
-aes128_encrypt_plaintext_to_shares:
+aes128_encrypt_round_keys_decode.do_sum_of_shares:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    vld1.64 {d0}, [r0:64]!           /* argument 0+0 */
+    vmov.i64 d1, #0xffff
+    vext.8 d2, d0, d0, #4            /* sum of shares */
+    vmov.i64 d3, #0xffff0000
+    veor d0, d0, d2
+    vld1.64 {d2}, [r0:64]!           /* argument 0+8 */
+    vext.8 d4, d2, d2, #4
+    vmov.i64 d5, #0xffff00000000
+    veor d2, d2, d4
+    vld1.64 {d4}, [r0:64]!           /* argument 0+16 */
+    vext.8 d6, d0, d0, #2
+    vmov.i64 d7, #0xffff000000000000
+    veor d0, d0, d6
+    vext.8 d6, d4, d4, #4
+    vext.8 d8, d2, d2, #2
+    veor d4, d4, d6
+    vand d6, d0, d1
+    vld1.64 {d9}, [r0:64]            /* argument 0+24 */
+    veor d2, d2, d8
+    vext.8 d8, d9, d9, #4
+    vext.8 d0, d4, d4, #2
+    veor d1, d9, d8
+    vand d2, d2, d3
+    veor d0, d4, d0
+    veor d4, d6, d2
+    vext.8 d6, d1, d1, #2
+    vand d0, d0, d5
+    veor d1, d1, d6
+    veor d0, d4, d0
+    vand d1, d1, d7
+    veor d0, d0, d1
+    vst1.64 {d0}, [r1:64]            /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
+    .size aes128_encrypt_round_keys_decode.do_sum_of_shares, . - aes128_encrypt_round_keys_decode.do_sum_of_shares
 
-/* The layout of plaintext. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_plaintext.layout, "a", %progbits
+/* moves one share of 2 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward, "ax", %progbits
     .balign 4
-aes128_encrypt_plaintext.layout:
-    .word 64, 64, 16    /* bytes of the port, of all shares, and of a block */
-    .word 512    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_encrypt_2_bits_53d0ad61
-    .hidden aes128_encrypt_2_bits_53d0ad61
-    .type aes128_encrypt_2_bits_53d0ad61, %object
-aes128_encrypt_2_bits_53d0ad61:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 9, 41, 73, 105, 17, 49, 81, 113, 25, 57, 89, 121
-    .short 2, 34, 66, 98, 10, 42, 74, 106, 18, 50, 82, 114, 26, 58, 90, 122
-    .short 3, 35, 67, 99, 11, 43, 75, 107, 19, 51, 83, 115, 27, 59, 91, 123
-    .short 4, 36, 68, 100, 12, 44, 76, 108, 20, 52, 84, 116, 28, 60, 92, 124
-    .short 5, 37, 69, 101, 13, 45, 77, 109, 21, 53, 85, 117, 29, 61, 93, 125
-    .short 6, 38, 70, 102, 14, 46, 78, 110, 22, 54, 86, 118, 30, 62, 94, 126
-    .short 7, 39, 71, 103, 15, 47, 79, 111, 23, 55, 87, 119, 31, 63, 95, 127
-    .short 8, 40, 72, 104, 16, 48, 80, 112, 24, 56, 88, 120, 32, 64, 96, 128
-    .size aes128_encrypt_2_bits_53d0ad61, . - aes128_encrypt_2_bits_53d0ad61
-
-    .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.53d0ad61
-    .type aes128_encrypt_ciphertext_from_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_decode.do_outward, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.53d0ad61:
-    .global aes128_encrypt_ciphertext_from_shares
-    .type aes128_encrypt_ciphertext_from_shares, %function
-    .thumb_func
-aes128_encrypt_ciphertext_from_shares:
+aes128_encrypt_round_keys_decode.do_outward:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    addw r2, r1, #8
+    movw r3, #:lower16:(constants.7cb830083c149922 - (. + 12))
+    movt r3, #:upper16:(constants.7cb830083c149922 - (. + 8))
+    add r3, pc
+    nop.n
+    vld1.64 {d0}, [r2:64]            /* argument 1+8 */
+    vmov.i8 d1, #0xf0
+    vext.8 d0, d0, d0, #4            /* one share */
+    vmov.i8 d2, #0xf
+    vld1.64 {d3}, [r1:64]            /* argument 1+0 */
+    vand d1, d0, d1
+    vext.8 d3, d3, d3, #4
+    vmov.i8 d4, #0xaa
+    vand d2, d3, d2
+    vld1.64 {d5}, [r3:64]!           /* constants.7cb830083c149922+0 */
+    vsri.8 d1, d3, #4
+    vld1.64 {d3}, [r3:64]!           /* constants.7cb830083c149922+8 */
+    vmov.i8 d6, #0x55
+    vld1.64 {d7}, [r3:64]!           /* constants.7cb830083c149922+16 */
+    vsli.8 d2, d0, #4
+    vshl.i64 d0, d1, #1
+    vmov.i8 d8, #0x33
+    vshr.u64 d9, d2, #1
+    vbit d0, d2, d6
+    vbit d9, d1, d4
+    vmov.i8 d1, #0xcc
+    vshl.i64 d2, d0, #2
+    vld1.64 {d4}, [r3:64]!           /* constants.7cb830083c149922+24 */
+    vshr.u64 d6, d9, #2
+    vbit d2, d9, d8
+    vld1.64 {d8}, [r3:64]!           /* constants.7cb830083c149922+32 */
+    vbit d6, d0, d1
+    vand d9, d2, d5
+    vld1.64 {d0}, [r3:64]!           /* constants.7cb830083c149922+40 */
+    vand d1, d2, d3
+    vand d2, d2, d7
+    vshl.i64 d9, d9, #34
+    vand d5, d6, d5
+    veor d1, d9, d1
+    vsra.u64 d1, d2, #34
+    vshl.i64 d2, d5, #34
+    vand d3, d6, d3
+    vld1.64 {d5}, [r3:64]!           /* constants.7cb830083c149922+48 */
+    vand d9, d6, d7
+    veor d2, d2, d3
+    vld1.64 {d3}, [r3:64]!           /* constants.7cb830083c149922+56 */
+    vand d6, d1, d4
+    vsra.u64 d2, d9, #34
+    vld1.64 {d7}, [r3:64]            /* constants.7cb830083c149922+64 */
+    vand d9, d1, d8
+    vshl.i64 d6, d6, #7
+    vand d1, d1, d0
+    vsra.u64 d6, d9, #7
+    vand d4, d2, d4
+    vand d8, d2, d8
+    vand d0, d2, d0
+    vshl.i64 d2, d4, #7
+    veor d1, d6, d1
+    vsra.u64 d2, d8, #7
+    vand d4, d1, d5
+    vand d6, d1, d3
+    vand d1, d1, d7
+    vshl.i64 d4, d4, #15
+    veor d0, d2, d0
+    vsra.u64 d4, d6, #15
+    vand d2, d0, d5
+    vand d3, d0, d3
+    vand d0, d0, d7
+    vshl.i64 d2, d2, #15
+    veor d1, d4, d1
+    vsra.u64 d2, d3, #15
+    vst1.8 {d1}, [r0]!               /* argument 0+0 */
+    veor d0, d2, d0
+    vst1.8 {d0}, [r0]                /* argument 0+8 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_ciphertext_from_shares, . - aes128_encrypt_ciphertext_from_shares
+    .size aes128_encrypt_round_keys_decode.do_outward, . - aes128_encrypt_round_keys_decode.do_outward
 
-    .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
+/* moves one share of 2 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward.2, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.53d0ad61
-    .type aes128_encrypt_ciphertext_to_shares.53d0ad61, %function
+    .type aes128_encrypt_round_keys_decode.do_outward.2, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.53d0ad61:
-    .global aes128_encrypt_ciphertext_to_shares
-    .type aes128_encrypt_ciphertext_to_shares, %function
-    .thumb_func
-aes128_encrypt_ciphertext_to_shares:
+aes128_encrypt_round_keys_decode.do_outward.2:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    movw r2, #:lower16:(constants.af4b5d8f1d962667 - (. + 12))
+    movt r2, #:upper16:(constants.af4b5d8f1d962667 - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r1:64]!           /* argument 1+0 */
+    vld1.64 {d1}, [r2:64]!           /* constants.af4b5d8f1d962667+0 */
+    vand d2, d0, d1                  /* one share */
+    vld1.64 {d3}, [r2:64]!           /* constants.af4b5d8f1d962667+8 */
+    vand d4, d0, d3
+    vld1.64 {d5}, [r2:64]!           /* constants.af4b5d8f1d962667+16 */
+    vand d6, d0, d5
+    vshr.u64 d2, d2, #3
+    vld1.64 {d7}, [r2:64]!           /* constants.af4b5d8f1d962667+24 */
+    vsra.u64 d2, d4, #7
+    vld1.64 {d4}, [r1:64]            /* argument 1+8 */
+    vand d8, d0, d7
+    vld1.64 {d9}, [r2:64]!           /* constants.af4b5d8f1d962667+32 */
+    vand d1, d4, d1
+    vand d3, d4, d3
+    vand d5, d4, d5
+    vld1.64 {d10}, [r2:64]!          /* constants.af4b5d8f1d962667+40 */
+    veor d2, d2, d6
+    vsra.u64 d2, d8, #4
+    vld1.64 {d6}, [r2:64]!           /* constants.af4b5d8f1d962667+48 */
+    vshl.i64 d1, d1, #1
+    vshl.i64 d8, d5, #4
+    vand d7, d4, d7
+    vand d11, d0, d9
+    veor d1, d2, d1
+    vsra.u64 d1, d3, #3
+    vsri.64 d8, d5, #60
+    vshl.i64 d5, d11, #57
+    vand d2, d0, d10
+    vand d0, d0, d6
+    veor d1, d1, d8
+    vsri.64 d5, d11, #7
+    veor d1, d1, d7
+    veor d5, d5, d2
+    vsra.u64 d5, d0, #4
+    vshl.i64 d0, d1, #29
+    vand d7, d4, d9
+    vand d2, d4, d10
+    vsri.64 d0, d1, #35
+    vshl.i64 d1, d7, #61
+    vshl.i64 d2, d2, #4
+    vand d3, d4, d6
+    vsri.64 d1, d7, #3
+    vmov.i8 d4, #0x33
+    veor d1, d5, d1
+    vshr.u64 d5, d0, #2
+    veor d1, d1, d2
+    vmov.i8 d2, #0xcc
+    veor d1, d1, d3
+    vmov.i8 d3, #0x11
+    vmov.i8 d6, #0x66
+    vshl.i64 d7, d1, #39
+    vmov.i8 d8, #0x88
+    vsri.64 d7, d1, #25
+    vld1.64 {d1}, [r2:64]!           /* constants.af4b5d8f1d962667+56 */
+    vbit d5, d7, d2
+    vshl.i64 d2, d7, #2
+    vld1.64 {d7}, [r2:64]!           /* constants.af4b5d8f1d962667+64 */
+    vand d9, d5, d3
+    vbit d2, d0, d4
+    vld1.64 {d0}, [r2:64]!           /* constants.af4b5d8f1d962667+72 */
+    vand d4, d5, d6
+    vand d3, d2, d3
+    vand d6, d2, d6
+    vand d2, d2, d8
+    vshl.i64 d3, d3, #3
+    vshl.i64 d9, d9, #3
+    veor d3, d3, d6
+    vsra.u64 d3, d2, #3
+    vld1.64 {d2}, [r2:64]!           /* constants.af4b5d8f1d962667+80 */
+    veor d4, d9, d4
+    vand d5, d5, d8
+    vld1.64 {d6}, [r2:64]!           /* constants.af4b5d8f1d962667+88 */
+    vsra.u64 d4, d5, #3
+    vand d5, d3, d1
+    vld1.64 {d8}, [r2:64]            /* constants.af4b5d8f1d962667+96 */
+    vand d9, d3, d7
+    vand d3, d3, d0
+    vshl.i64 d5, d5, #15
+    vsra.u64 d5, d9, #15
+    vand d1, d4, d1
+    vand d7, d4, d7
+    vand d0, d4, d0
+    vshl.i64 d1, d1, #15
+    veor d3, d5, d3
+    vsra.u64 d1, d7, #15
+    vand d7, d3, d2
+    vand d9, d3, d6
+    vand d3, d3, d8
+    vshl.i64 d7, d7, #34
+    veor d0, d1, d0
+    veor d1, d7, d9
+    vsra.u64 d1, d3, #34
+    vand d7, d0, d2
+    vand d6, d0, d6
+    vand d0, d0, d8
+    vshl.i64 d7, d7, #34
+    veor d2, d7, d6
+    vst1.8 {d1}, [r0]!               /* argument 0+0 */
+    vsra.u64 d2, d0, #34
+    vst1.8 {d2}, [r0]                /* argument 0+8 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_ciphertext_to_shares, . - aes128_encrypt_ciphertext_to_shares
+    .size aes128_encrypt_round_keys_decode.do_outward.2, . - aes128_encrypt_round_keys_decode.do_outward.2
 
-/* The layout of ciphertext. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_ciphertext.layout, "a", %progbits
+/* moves one share of 2 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward.3, "ax", %progbits
     .balign 4
-aes128_encrypt_ciphertext.layout:
-    .word 64, 64, 16    /* bytes of the port, of all shares, and of a block */
-    .word 512    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_encrypt_3_bits_53d0ad61
-    .hidden aes128_encrypt_3_bits_53d0ad61
-    .type aes128_encrypt_3_bits_53d0ad61, %object
-aes128_encrypt_3_bits_53d0ad61:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 33, 65, 97, 73, 105, 9, 41, 17, 49, 81, 113, 89, 121, 25, 57
-    .short 2, 34, 66, 98, 74, 106, 10, 42, 18, 50, 82, 114, 90, 122, 26, 58
-    .short 3, 35, 67, 99, 75, 107, 11, 43, 19, 51, 83, 115, 91, 123, 27, 59
-    .short 4, 36, 68, 100, 76, 108, 12, 44, 20, 52, 84, 116, 92, 124, 28, 60
-    .short 5, 37, 69, 101, 77, 109, 13, 45, 21, 53, 85, 117, 93, 125, 29, 61
-    .short 6, 38, 70, 102, 78, 110, 14, 46, 22, 54, 86, 118, 94, 126, 30, 62
-    .short 7, 39, 71, 103, 79, 111, 15, 47, 23, 55, 87, 119, 95, 127, 31, 63
-    .short 8, 40, 72, 104, 80, 112, 16, 48, 24, 56, 88, 120, 96, 128, 32, 64
-    .size aes128_encrypt_3_bits_53d0ad61, . - aes128_encrypt_3_bits_53d0ad61
+    .type aes128_encrypt_round_keys_decode.do_outward.3, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode.do_outward.3:
+    .cfi_startproc
+    movw r2, #:lower16:(constants.5b42cbc543d3500a - (. + 12))
+    movt r2, #:upper16:(constants.5b42cbc543d3500a - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r1:64]!           /* argument 1+0 */
+    vmov.i8 d1, #0x3
+    vmov.i8 d2, #0xc0
+    vld1.64 {d3}, [r1:64]            /* argument 1+8 */
+    vand d4, d0, d1                  /* one share */
+    vld1.64 {d5}, [r2:64]!           /* constants.5b42cbc543d3500a+0 */
+    vand d6, d0, d2
+    vld1.64 {d7}, [r2:64]!           /* constants.5b42cbc543d3500a+8 */
+    vand d1, d3, d1
+    vld1.64 {d8}, [r2:64]!           /* constants.5b42cbc543d3500a+16 */
+    vand d2, d3, d2
+    vsra.u64 d4, d6, #4
+    vshl.i64 d1, d1, #4
+    vshr.u64 d0, d0, #2
+    vshl.i64 d3, d3, #2
+    vmov.i8 d6, #0xf0
+    vld1.64 {d9}, [r2:64]!           /* constants.5b42cbc543d3500a+24 */
+    veor d1, d4, d1
+    vbit d0, d3, d6
+    vld1.64 {d3}, [r2:64]!           /* constants.5b42cbc543d3500a+32 */
+    veor d1, d1, d2
+    vand d2, d0, d5
+    vld1.64 {d4}, [r2:64]!           /* constants.5b42cbc543d3500a+40 */
+    vand d5, d1, d5
+    vand d6, d1, d7
+    vand d1, d1, d8
+    vshl.i64 d5, d5, #30
+    vsra.u64 d5, d6, #30
+    vshl.i64 d2, d2, #30
+    vand d6, d0, d7
+    vand d0, d0, d8
+    vld1.64 {d7}, [r2:64]!           /* constants.5b42cbc543d3500a+48 */
+    veor d1, d5, d1
+    vsra.u64 d2, d6, #30
+    vld1.64 {d5}, [r2:64]!           /* constants.5b42cbc543d3500a+56 */
+    vand d6, d1, d9
+    vand d8, d1, d3
+    vld1.64 {d10}, [r2:64]!          /* constants.5b42cbc543d3500a+64 */
+    vand d1, d1, d4
+    vshl.i64 d6, d6, #31
+    veor d0, d2, d0
+    vsra.u64 d6, d8, #31
+    vand d2, d0, d9
+    vand d3, d0, d3
+    vand d0, d0, d4
+    vshl.i64 d2, d2, #31
+    vld1.64 {d4}, [r2:64]!           /* constants.5b42cbc543d3500a+72 */
+    veor d1, d6, d1
+    vsra.u64 d2, d3, #31
+    vld1.64 {d3}, [r2:64]!           /* constants.5b42cbc543d3500a+80 */
+    vand d6, d1, d7
+    vand d11, d1, d5
+    vld1.64 {d8}, [r2:64]            /* constants.5b42cbc543d3500a+88 */
+    vand d1, d1, d10
+    vshl.i64 d6, d6, #7
+    veor d0, d2, d0
+    vsra.u64 d6, d11, #7
+    vand d2, d0, d7
+    vand d5, d0, d5
+    vand d0, d0, d10
+    vshl.i64 d2, d2, #7
+    veor d1, d6, d1
+    vsra.u64 d2, d5, #7
+    vand d5, d1, d4
+    vand d9, d1, d3
+    vand d1, d1, d8
+    vshl.i64 d5, d5, #15
+    veor d0, d2, d0
+    vsra.u64 d5, d9, #15
+    vand d2, d0, d4
+    vand d3, d0, d3
+    vand d0, d0, d8
+    vshl.i64 d2, d2, #15
+    veor d1, d5, d1
+    vsra.u64 d2, d3, #15
+    vst1.8 {d1}, [r0]!               /* argument 0+0 */
+    veor d0, d2, d0
+    vst1.8 {d0}, [r0]                /* argument 0+8 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_decode.do_outward.3, . - aes128_encrypt_round_keys_decode.do_outward.3
+
+/* moves one share of 2 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward.4, "ax", %progbits
+    .balign 4
+    .type aes128_encrypt_round_keys_decode.do_outward.4, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode.do_outward.4:
+    .cfi_startproc
+    movw r2, #:lower16:(constants.7ac0d5655a4468dc - (. + 12))
+    movt r2, #:upper16:(constants.7ac0d5655a4468dc - (. + 8))
+    add r2, pc
+    nop.n
+    vld1.64 {d0}, [r1:64]!           /* argument 1+0 */
+    vld1.64 {d1}, [r2:64]!           /* constants.7ac0d5655a4468dc+0 */
+    vand d2, d0, d1                  /* one share */
+    vld1.64 {d3}, [r2:64]!           /* constants.7ac0d5655a4468dc+8 */
+    vand d4, d0, d3
+    vld1.64 {d5}, [r2:64]!           /* constants.7ac0d5655a4468dc+16 */
+    vand d6, d0, d5
+    vsra.u64 d4, d2, #5
+    vld1.64 {d2}, [r1:64]            /* argument 1+8 */
+    vand d1, d2, d1
+    vld1.64 {d7}, [r2:64]!           /* constants.7ac0d5655a4468dc+24 */
+    vand d3, d2, d3
+    vld1.64 {d8}, [r2:64]!           /* constants.7ac0d5655a4468dc+32 */
+    vand d5, d2, d5
+    vld1.64 {d9}, [r2:64]!           /* constants.7ac0d5655a4468dc+40 */
+    vsra.u64 d4, d6, #4
+    vshl.i64 d6, d3, #4
+    vld1.64 {d10}, [r2:64]!          /* constants.7ac0d5655a4468dc+48 */
+    vand d11, d0, d7
+    vand d12, d0, d8
+    vsra.u64 d4, d1, #1
+    vsri.64 d6, d3, #60
+    vshl.i64 d1, d11, #59
+    vshl.i64 d3, d12, #55
+    vand d13, d0, d9
+    veor d4, d4, d6
+    vsri.64 d1, d11, #5
+    veor d6, d4, d5
+    vsri.64 d3, d12, #9
+    vand d0, d0, d10
+    vshl.i64 d11, d6, #61
+    veor d1, d1, d3
+    vand d3, d2, d7
+    vsri.64 d11, d6, #3
+    veor d1, d1, d13
+    vsra.u64 d1, d0, #4
+    vshl.i64 d0, d3, #63
+    vand d8, d2, d8
+    vand d9, d2, d9
+    vsri.64 d0, d3, #1
+    vshl.i64 d3, d8, #59
+    veor d0, d1, d0
+    vshl.i64 d1, d9, #4
+    vsri.64 d3, d8, #5
+    vand d2, d2, d10
+    veor d0, d0, d3
+    vmov.i8 d3, #0xaa
+    vld1.64 {d10}, [r2:64]!          /* constants.7ac0d5655a4468dc+56 */
+    veor d0, d0, d1
+    vshl.i64 d1, d11, #1
+    vld1.64 {d4}, [r2:64]!           /* constants.7ac0d5655a4468dc+64 */
+    veor d0, d0, d2
+    vmov.i8 d2, #0x55
+    vld1.64 {d5}, [r2:64]!           /* constants.7ac0d5655a4468dc+72 */
+    vmov.i8 d6, #0xcc
+    vshl.i64 d7, d0, #7
+    vmov.i8 d8, #0x33
+    vsri.64 d7, d0, #57
+    vbit d1, d7, d2
+    vshr.u64 d0, d7, #1
+    vbit d0, d11, d3
+    vshr.u64 d7, d1, #2
+    vld1.64 {d9}, [r2:64]!           /* constants.7ac0d5655a4468dc+80 */
+    vbit d7, d0, d6
+    vshl.i64 d0, d0, #2
+    vld1.64 {d6}, [r2:64]!           /* constants.7ac0d5655a4468dc+88 */
+    vand d11, d7, d10
+    vbit d0, d1, d8
+    vld1.64 {d1}, [r2:64]            /* constants.7ac0d5655a4468dc+96 */
+    vand d8, d7, d4
+    vshl.i64 d11, d11, #15
+    vand d7, d7, d5
+    vsra.u64 d11, d8, #15
+    vand d8, d0, d10
+    vand d4, d0, d4
+    vand d0, d0, d5
+    vshl.i64 d5, d8, #15
+    veor d7, d11, d7
+    vsra.u64 d5, d4, #15
+    vand d4, d7, d9
+    vand d8, d7, d6
+    vand d7, d7, d1
+    vshl.i64 d4, d4, #30
+    veor d0, d5, d0
+    vsra.u64 d4, d8, #30
+    vand d5, d0, d9
+    vand d6, d0, d6
+    vand d0, d0, d1
+    vshl.i64 d1, d5, #30
+    veor d7, d4, d7
+    vsra.u64 d1, d6, #30
+    vst1.8 {d7}, [r0]!               /* argument 0+0 */
+    veor d0, d1, d0
+    vst1.8 {d0}, [r0]                /* argument 0+8 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_decode.do_outward.4, . - aes128_encrypt_round_keys_decode.do_outward.4
+
+/* next share in, of 4 word(s) */
+    .section .text.aes128_encrypt_round_keys_from_shares.do_next_share_in, "ax", %progbits
+    .balign 4
+    .type aes128_encrypt_round_keys_from_shares.do_next_share_in, %function
+    .thumb_func
+aes128_encrypt_round_keys_from_shares.do_next_share_in:
+    .cfi_startproc
+    vld1.64 {d0}, [r1:64]            /* argument 1+0 */
+    vmov.i64 d1, #0xffff
+    vld1.64 {d2}, [r0:64]!           /* argument 0+0 */
+    vmov.i64 d3, #0xffff0000
+    vand d1, d0, d1                  /* next share in */
+    vext.8 d2, d2, d2, #2
+    vand d3, d0, d3
+    vld1.64 {d4}, [r0:64]!           /* argument 0+8 */
+    vext.8 d4, d4, d4, #2
+    vmov.i64 d5, #0xffff00000000
+    vext.8 d1, d1, d1, #2
+    vmov.i64 d6, #0xffff000000000000
+    veor d1, d2, d1
+    vext.8 d7, d3, d3, #4
+    veor d4, d4, d7
+    vld1.64 {d7}, [r0:64]!           /* argument 0+16 */
+    subw r2, r0, #24
+    vand d5, d0, d5
+    vext.8 d7, d7, d7, #2
+    vst1.64 {d1}, [r2:64]!           /* argument 0+0 */
+    vand d6, d0, d6
+    vst1.64 {d4}, [r2:64]!           /* argument 0+8 */
+    vext.8 d0, d5, d5, #6
+    veor d7, d7, d0
+    vld1.64 {d0}, [r0:64]            /* argument 0+24 */
+    vext.8 d0, d0, d0, #2
+    veor d6, d0, d6
+    vst1.64 {d7}, [r2:64]            /* argument 0+16 */
+    vst1.64 {d6}, [r0:64]            /* argument 0+24 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_from_shares.do_next_share_in, . - aes128_encrypt_round_keys_from_shares.do_next_share_in
+
+/* working copy, of 4 word(s) */
+    .section .text.aes128_encrypt_round_keys_to_shares.do_working_copy, "ax", %progbits
+    .balign 4
+    .type aes128_encrypt_round_keys_to_shares.do_working_copy, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares.do_working_copy:
+    .cfi_startproc
+    vld1.64 {d0}, [r0:64]!           /* argument 0+0 */
+    vst1.64 {d0}, [r1:64]!           /* argument 1+0 */
+    vld1.64 {d0}, [r0:64]!           /* argument 0+8 */
+    vst1.64 {d0}, [r1:64]!           /* argument 1+8 */
+    vld1.64 {d0}, [r0:64]!           /* argument 0+16 */
+    vst1.64 {d0}, [r1:64]!           /* argument 1+16 */
+    vld1.64 {d0}, [r0:64]            /* argument 0+24 */
+    vst1.64 {d0}, [r1:64]            /* argument 1+24 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_to_shares.do_working_copy, . - aes128_encrypt_round_keys_to_shares.do_working_copy
+
+/* next share out, of 4 word(s) */
+    .section .text.aes128_encrypt_round_keys_to_shares.do_next_share_out, "ax", %progbits
+    .balign 4
+    .type aes128_encrypt_round_keys_to_shares.do_next_share_out, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares.do_next_share_out:
+    .cfi_startproc
+    vld1.64 {d0}, [r0:64]!           /* argument 0+0 */
+    vmov.i64 d1, #0xffff
+    vext.8 d2, d0, d0, #2            /* next share out */
+    vand d0, d0, d1
+    vld1.64 {d3}, [r0:64]!           /* argument 0+8 */
+    subw r2, r0, #16
+    vst1.64 {d2}, [r2:64]!           /* argument 0+0 */
+    vand d2, d3, d1
+    vext.8 d3, d3, d3, #2
+    vld1.64 {d4}, [r0:64]!           /* argument 0+16 */
+    vand d1, d4, d1
+    vst1.64 {d3}, [r2:64]!           /* argument 0+8 */
+    vsli.64 d0, d2, #16
+    vext.8 d2, d4, d4, #2
+    vld1.64 {d3}, [r0:64]            /* argument 0+24 */
+    vst1.64 {d2}, [r2:64]            /* argument 0+16 */
+    vsli.64 d0, d1, #32
+    vext.8 d1, d3, d3, #2
+    vst1.64 {d1}, [r0:64]            /* argument 0+24 */
+    vsli.64 d0, d3, #48
+    vst1.64 {d0}, [r1:64]            /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_to_shares.do_next_share_out, . - aes128_encrypt_round_keys_to_shares.do_next_share_out
+
+/* Masks and tables */
+    .section .rodata.constants.19db99c0ceb5e823, "a", %progbits
+    .balign 16
+    .type constants.19db99c0ceb5e823, %object
+    .size constants.19db99c0ceb5e823, 72
+constants.19db99c0ceb5e823:
+    .word 0x0000aaaa, 0x0000aaaa, 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0x00aa00aa, 0x00aa00aa
+    .word 0x55005500, 0x55005500, 0xaa55aa55, 0xaa55aa55, 0x33333333, 0x00000000, 0xcccccccc, 0x33333333
+    .word 0x00000000, 0xcccccccc
+
+/* Masks and tables */
+    .section .rodata.constants.e31b5e0270323e2a, "a", %progbits
+    .balign 16
+    .type constants.e31b5e0270323e2a, %object
+    .size constants.e31b5e0270323e2a, 160
+constants.e31b5e0270323e2a:
+    .word 0x33333333, 0x00000000, 0xcccccccc, 0x33333333, 0x00000000, 0xcccccccc, 0x0000aaaa, 0x0000aaaa
+    .word 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0x00030003, 0x00030003, 0x000c000c, 0x000c000c
+    .word 0x01000100, 0x01000100, 0x0e000e00, 0x0e000e00, 0x000f000f, 0x000f000f, 0x07000700, 0x07000700
+    .word 0x08000800, 0x08000800, 0x00300030, 0x00300030, 0x00c000c0, 0x00c000c0, 0x10001000, 0x10001000
+    .word 0xe000e000, 0xe000e000, 0x00f000f0, 0x00f000f0, 0x70007000, 0x70007000, 0x80008000, 0x80008000
+
+/* Masks and tables */
+    .section .rodata.constants.cb0a1d76b7e81121, "a", %progbits
+    .balign 16
+    .type constants.cb0a1d76b7e81121, %object
+    .size constants.cb0a1d76b7e81121, 96
+constants.cb0a1d76b7e81121:
+    .word 0x0000aaaa, 0x0000aaaa, 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0x00aa00aa, 0x00aa00aa
+    .word 0x55005500, 0x55005500, 0xaa55aa55, 0xaa55aa55, 0xaaaaaaaa, 0x00000000, 0x00000000, 0x55555555
+    .word 0x55555555, 0xaaaaaaaa, 0xcccccccc, 0x00000000, 0x00000000, 0x33333333, 0x33333333, 0xcccccccc
+
+/* Masks and tables */
+    .section .rodata.constants.ccb7c5acb8345c07, "a", %progbits
+    .balign 16
+    .type constants.ccb7c5acb8345c07, %object
+    .size constants.ccb7c5acb8345c07, 160
+constants.ccb7c5acb8345c07:
+    .word 0xcccccccc, 0x00000000, 0x00000000, 0x33333333, 0x33333333, 0xcccccccc, 0x0000aaaa, 0x0000aaaa
+    .word 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0x000f000f, 0x000f000f, 0x01000100, 0x01000100
+    .word 0x0e000e00, 0x0e000e00, 0x00030003, 0x00030003, 0x000c000c, 0x000c000c, 0x07000700, 0x07000700
+    .word 0x08000800, 0x08000800, 0x00f000f0, 0x00f000f0, 0x10001000, 0x10001000, 0xe000e000, 0xe000e000
+    .word 0x00300030, 0x00300030, 0x00c000c0, 0x00c000c0, 0x70007000, 0x70007000, 0x80008000, 0x80008000
+
+/* Masks and tables */
+    .section .rodata.constants.7cb830083c149922, "a", %progbits
+    .balign 16
+    .type constants.7cb830083c149922, %object
+    .size constants.7cb830083c149922, 72
+constants.7cb830083c149922:
+    .word 0x33333333, 0x00000000, 0xcccccccc, 0x33333333, 0x00000000, 0xcccccccc, 0x00aa00aa, 0x00aa00aa
+    .word 0x55005500, 0x55005500, 0xaa55aa55, 0xaa55aa55, 0x0000aaaa, 0x0000aaaa, 0x55550000, 0x55550000
+    .word 0xaaaa5555, 0xaaaa5555
+
+/* Masks and tables */
+    .section .rodata.constants.af4b5d8f1d962667, "a", %progbits
+    .balign 16
+    .type constants.af4b5d8f1d962667, %object
+    .size constants.af4b5d8f1d962667, 104
+constants.af4b5d8f1d962667:
+    .word 0x03000300, 0x03000300, 0x0c000c00, 0x0c000c00, 0x70007000, 0x70007000, 0x80008000, 0x80008000
+    .word 0x000f000f, 0x000f000f, 0x00100010, 0x00100010, 0x00e000e0, 0x00e000e0, 0x0000aaaa, 0x0000aaaa
+    .word 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0x33333333, 0x00000000, 0xcccccccc, 0x33333333
+    .word 0x00000000, 0xcccccccc
+
+/* Masks and tables */
+    .section .rodata.constants.5b42cbc543d3500a, "a", %progbits
+    .balign 16
+    .type constants.5b42cbc543d3500a, %object
+    .size constants.5b42cbc543d3500a, 96
+constants.5b42cbc543d3500a:
+    .word 0xcccccccc, 0x00000000, 0x00000000, 0x33333333, 0x33333333, 0xcccccccc, 0xaaaaaaaa, 0x00000000
+    .word 0x00000000, 0x55555555, 0x55555555, 0xaaaaaaaa, 0x00aa00aa, 0x00aa00aa, 0x55005500, 0x55005500
+    .word 0xaa55aa55, 0xaa55aa55, 0x0000aaaa, 0x0000aaaa, 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555
+
+/* Masks and tables */
+    .section .rodata.constants.7ac0d5655a4468dc, "a", %progbits
+    .balign 16
+    .type constants.7ac0d5655a4468dc, %object
+    .size constants.7ac0d5655a4468dc, 104
+constants.7ac0d5655a4468dc:
+    .word 0x0f000f00, 0x0f000f00, 0x70007000, 0x70007000, 0x80008000, 0x80008000, 0x00030003, 0x00030003
+    .word 0x000c000c, 0x000c000c, 0x00100010, 0x00100010, 0x00e000e0, 0x00e000e0, 0x0000aaaa, 0x0000aaaa
+    .word 0x55550000, 0x55550000, 0xaaaa5555, 0xaaaa5555, 0xcccccccc, 0x00000000, 0x00000000, 0x33333333
+    .word 0x33333333, 0xcccccccc
 
 /* Without this note the stack would be executable. On bare metal the linker would warn of it. */
 #if defined(__linux__) || defined(__unix__)

@@ -13,7 +13,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xdd47ced2 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x2211f8ba /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -23,7 +23,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".dd47ced2")
+#define MASKC_SYMBOL(name) __asm__(#name ".2211f8ba")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -35,34 +35,38 @@ extern "C" {
 typedef struct {
     MASKC_ALIGNED uint32_t words[352];
 } aes128_encrypt_round_keys_t;
-MASKC_MUST_USE int aes128_encrypt_round_keys_encode(aes128_encrypt_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_round_keys_decode(uint8_t *bytes, const aes128_encrypt_round_keys_t *port);
+MASKC_MUST_USE int aes128_encrypt_round_keys_encode(aes128_encrypt_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_round_keys_encode);
+void aes128_encrypt_round_keys_decode(uint8_t *bytes, const aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_decode);
 MASKC_MUST_USE int aes128_encrypt_round_keys_refresh(aes128_encrypt_round_keys_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_round_keys_refresh);
 void aes128_encrypt_round_keys_from_shares(aes128_encrypt_round_keys_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_round_keys_from_shares);
 void aes128_encrypt_round_keys_to_shares(uint8_t *shares, const aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_to_shares);
+void aes128_encrypt_round_keys_wipe(aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_wipe);
 
 /* secret plaintext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[32];
 } aes128_encrypt_plaintext_t;
-MASKC_MUST_USE int aes128_encrypt_plaintext_encode(aes128_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_plaintext_decode(uint8_t *bytes, const aes128_encrypt_plaintext_t *port);
+MASKC_MUST_USE int aes128_encrypt_plaintext_encode(aes128_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_plaintext_encode);
+void aes128_encrypt_plaintext_decode(uint8_t *bytes, const aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_decode);
 MASKC_MUST_USE int aes128_encrypt_plaintext_refresh(aes128_encrypt_plaintext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_plaintext_refresh);
 void aes128_encrypt_plaintext_from_shares(aes128_encrypt_plaintext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_plaintext_from_shares);
 void aes128_encrypt_plaintext_to_shares(uint8_t *shares, const aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_to_shares);
+void aes128_encrypt_plaintext_wipe(aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_wipe);
 
 /* secret ciphertext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[32];
 } aes128_encrypt_ciphertext_t;
-MASKC_MUST_USE int aes128_encrypt_ciphertext_encode(aes128_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_ciphertext_decode(uint8_t *bytes, const aes128_encrypt_ciphertext_t *port);
+MASKC_MUST_USE int aes128_encrypt_ciphertext_encode(aes128_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_ciphertext_encode);
+void aes128_encrypt_ciphertext_decode(uint8_t *bytes, const aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_decode);
 MASKC_MUST_USE int aes128_encrypt_ciphertext_refresh(aes128_encrypt_ciphertext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_ciphertext_refresh);
 void aes128_encrypt_ciphertext_from_shares(aes128_encrypt_ciphertext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_ciphertext_from_shares);
 void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_to_shares);
+void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
  * 11550 cycles (modelled), 25600 random bytes, 640 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 11960 cycles, 25728 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

@@ -14,7 +14,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x1acf85b1 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x6633eff1 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -24,7 +24,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".1acf85b1")
+#define MASKC_SYMBOL(name) __asm__(#name ".6633eff1")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -55,34 +55,38 @@ maskc_rng *aes128_encrypt_trng_stream(aes128_encrypt_trng_t *state);
 typedef struct {
     uint32_t words[1408];
 } aes128_encrypt_round_keys_t;
-MASKC_MUST_USE int aes128_encrypt_round_keys_encode(aes128_encrypt_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_round_keys_decode(uint8_t *bytes, const aes128_encrypt_round_keys_t *port);
+MASKC_MUST_USE int aes128_encrypt_round_keys_encode(aes128_encrypt_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_round_keys_encode);
+void aes128_encrypt_round_keys_decode(uint8_t *bytes, const aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_decode);
 MASKC_MUST_USE int aes128_encrypt_round_keys_refresh(aes128_encrypt_round_keys_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_round_keys_refresh);
 void aes128_encrypt_round_keys_from_shares(aes128_encrypt_round_keys_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_round_keys_from_shares);
 void aes128_encrypt_round_keys_to_shares(uint8_t *shares, const aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_to_shares);
+void aes128_encrypt_round_keys_wipe(aes128_encrypt_round_keys_t *port) MASKC_SYMBOL(aes128_encrypt_round_keys_wipe);
 
 /* secret plaintext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[128];
 } aes128_encrypt_plaintext_t;
-MASKC_MUST_USE int aes128_encrypt_plaintext_encode(aes128_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_plaintext_decode(uint8_t *bytes, const aes128_encrypt_plaintext_t *port);
+MASKC_MUST_USE int aes128_encrypt_plaintext_encode(aes128_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_plaintext_encode);
+void aes128_encrypt_plaintext_decode(uint8_t *bytes, const aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_decode);
 MASKC_MUST_USE int aes128_encrypt_plaintext_refresh(aes128_encrypt_plaintext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_plaintext_refresh);
 void aes128_encrypt_plaintext_from_shares(aes128_encrypt_plaintext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_plaintext_from_shares);
 void aes128_encrypt_plaintext_to_shares(uint8_t *shares, const aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_to_shares);
+void aes128_encrypt_plaintext_wipe(aes128_encrypt_plaintext_t *port) MASKC_SYMBOL(aes128_encrypt_plaintext_wipe);
 
 /* secret ciphertext: u8[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[128];
 } aes128_encrypt_ciphertext_t;
-MASKC_MUST_USE int aes128_encrypt_ciphertext_encode(aes128_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_encrypt_ciphertext_decode(uint8_t *bytes, const aes128_encrypt_ciphertext_t *port);
+MASKC_MUST_USE int aes128_encrypt_ciphertext_encode(aes128_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_ciphertext_encode);
+void aes128_encrypt_ciphertext_decode(uint8_t *bytes, const aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_decode);
 MASKC_MUST_USE int aes128_encrypt_ciphertext_refresh(aes128_encrypt_ciphertext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_encrypt_ciphertext_refresh);
 void aes128_encrypt_ciphertext_from_shares(aes128_encrypt_ciphertext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_encrypt_ciphertext_from_shares);
 void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_to_shares);
+void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
  * 3663301 cycles (modelled), 389124 random bytes, 3168 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 3668476 cycles, 389636 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

@@ -64,10 +64,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.1acf85b1
-    .type aes128_encrypt_encrypt.1acf85b1, %function
+    .global aes128_encrypt_encrypt.6633eff1
+    .type aes128_encrypt_encrypt.6633eff1, %function
     .thumb_func
-aes128_encrypt_encrypt.1acf85b1:
+aes128_encrypt_encrypt.6633eff1:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -2180,13 +2180,253 @@ aes128_encrypt_encrypt.fail:
     .cfi_endproc
     .size aes128_encrypt_encrypt, . - aes128_encrypt_encrypt
 
+/* encode of round_keys */
+    .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_encode.6633eff1
+    .type aes128_encrypt_round_keys_encode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_round_keys_encode.6633eff1:
+    .global aes128_encrypt_round_keys_encode
+    .type aes128_encrypt_round_keys_encode, %function
+    .thumb_func
+aes128_encrypt_round_keys_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* port */
+    str.w r0, [sp, #60]              /* start of port */
+    str.w r1, [sp, #56]              /* bytes */
+    str.w r2, [sp, #32]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #24]              /* random */
+    str.w r7, [sp, #28]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 1408 words */
+    mov.w r0, #0x580
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_encode.loop2:
+    /* 1 random word(s) must be left */
+    ldr.w r0, [sp, #24]              /* random */
+    ldr.w r1, [sp, #28]              /* random end */
+    mov.w r2, #0x4
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_encrypt_round_keys_encode.enough1
+    mov.w r1, #0x1
+    bl aes128_encrypt_round_keys_encode.refill
+.Laes128_encrypt_round_keys_encode.enough1:
+    /* mask: masks 1 word(s) */
+    ldr.n r0, [sp, #24]              /* random */
+    ldr.n r1, [sp, #52]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    eor.w r2, r2, r2, ror #1         /* mask */
+    str.n r2, [r1, #0]               /* port+0 */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #24]              /* random */
+    addw r0, r1, #4
+    str.n r0, [sp, #52]              /* port */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_encode.loop2
+    ldr.n r0, [sp, #52]              /* port */
+    sub.w r0, r0, #5632
+    str.n r0, [sp, #52]              /* port */
+    /* loop: 44 turns */
+    mov.w r0, #0x2c
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_encode.loop4:
+    ldr.w r0, [sp, #56]              /* bytes */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward_aligned
+    ldr.w r0, [sp, #52]              /* port */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.n r0, [sp, #52]              /* port */
+    ldr.n r1, [sp, #56]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #52]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_encode.loop4
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #32]              /* rng */
+    ldr.w r2, [sp, #24]              /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_encrypt_round_keys_encode.refill:
+    str.w lr, [sp, #36]              /* return from refill */
+    ldr.w r0, [sp, #32]              /* rng */
+    ldr.w r2, [sp, #24]              /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #76
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_encrypt_round_keys_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_encrypt_round_keys_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #32]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #24]              /* random */
+    str.w r1, [sp, #28]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_encrypt_round_keys_encode.fail
+    ldr.w pc, [sp, #36]
+    /* failure: zero the outputs, and return 1 */
+aes128_encrypt_round_keys_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #60]              /* start of port */
+    mov.w r7, #0xb0
+.Laes128_encrypt_round_keys_encode.clear5:
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    subs.w r7, r7, #1
+    bne.w .Laes128_encrypt_round_keys_encode.clear5
+    mov.w r8, #0x1
+    b.w aes128_encrypt_round_keys_encode.leave
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_encode, . - aes128_encrypt_round_keys_encode
+
+/* decode of round_keys */
+    .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_decode.6633eff1
+    .type aes128_encrypt_round_keys_decode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode.6633eff1:
+    .global aes128_encrypt_round_keys_decode
+    .type aes128_encrypt_round_keys_decode, %function
+    .thumb_func
+aes128_encrypt_round_keys_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* bytes */
+    str.w r1, [sp, #56]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 44 turns */
+    mov.w r0, #0x2c
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_decode.loop2:
+    ldr.w r0, [sp, #56]              /* port */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #52]              /* bytes */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_decode.do_outward_aligned
+    ldr.n r0, [sp, #56]              /* port */
+    ldr.n r1, [sp, #52]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #56]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_decode.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_decode, . - aes128_encrypt_round_keys_decode
+
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.1acf85b1
-    .type aes128_encrypt_round_keys_refresh.1acf85b1, %function
+    .global aes128_encrypt_round_keys_refresh.6633eff1
+    .type aes128_encrypt_round_keys_refresh.6633eff1, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.1acf85b1:
+aes128_encrypt_round_keys_refresh.6633eff1:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -2218,11 +2458,11 @@ aes128_encrypt_round_keys_refresh:
     mov.w r0, #0x0
     str.w r0, [sp, #12]              /* latest random word */
     bl aes128_encrypt.draw
-    /* loop: 1408 word(s) */
+    /* loop: 1408 words */
     mov.w r0, #0x580
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop1:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     bl aes128_encrypt.draw
     mov.w r9, r10                    /* bdf-refresh */
     eor.w r9, r9, r9, ror #1
@@ -2310,13 +2550,564 @@ aes128_encrypt_round_keys_refresh.fail:
     .cfi_endproc
     .size aes128_encrypt_round_keys_refresh, . - aes128_encrypt_round_keys_refresh
 
-/* refresh of plaintext */
+/* from_shares of round_keys */
+    .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_from_shares.6633eff1
+    .type aes128_encrypt_round_keys_from_shares.6633eff1, %function
+    .thumb_func
+aes128_encrypt_round_keys_from_shares.6633eff1:
+    .global aes128_encrypt_round_keys_from_shares
+    .type aes128_encrypt_round_keys_from_shares, %function
+    .thumb_func
+aes128_encrypt_round_keys_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* port */
+    str.w r1, [sp, #56]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 1408 places */
+    mov.w r0, #0x58
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #52]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #52]              /* port */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop1
+    ldr.n r0, [sp, #52]              /* port */
+    sub.w r0, r0, #5632
+    str.n r0, [sp, #52]              /* port */
+    /* loop: 44 turns */
+    mov.w r0, #0x2c
+    str.w r0, [sp, #60]              /* counter 1 */
+.Laes128_encrypt_round_keys_from_shares.loop3:
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_from_shares.loop2:
+    ldr.w r0, [sp, #56]              /* bytes */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward_aligned
+    ldr.w r0, [sp, #52]              /* port */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.n r0, [sp, #56]              /* bytes */
+    addw r0, r0, #176                /* move on */
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop2
+    ldr.n r0, [sp, #52]              /* port */
+    ldr.n r1, [sp, #56]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #52]              /* port */
+    sub.w r12, r1, #5600
+    subw r0, r12, #28
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #60]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #60]              /* counter 1 */
+    bne.w .Laes128_encrypt_round_keys_from_shares.loop3
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_from_shares, . - aes128_encrypt_round_keys_from_shares
+
+/* to_shares of round_keys */
+    .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_to_shares.6633eff1
+    .type aes128_encrypt_round_keys_to_shares.6633eff1, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares.6633eff1:
+    .global aes128_encrypt_round_keys_to_shares
+    .type aes128_encrypt_round_keys_to_shares, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #204
+    .cfi_adjust_cfa_offset 204
+    str.w r0, [sp, #52]              /* bytes */
+    str.w r1, [sp, #56]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 44 turns */
+    mov.w r0, #0x2c
+    str.w r0, [sp, #60]              /* counter 1 */
+.Laes128_encrypt_round_keys_to_shares.loop2:
+    ldr.w r0, [sp, #56]              /* port */
+    addw r1, sp, #72                 /* address of staged+4 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_to_shares.loop1:
+    addw r0, sp, #72
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #52]              /* bytes */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_decode.do_outward_aligned
+    ldr.n r0, [sp, #52]              /* bytes */
+    addw r0, r0, #176                /* move on */
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop1
+    ldr.n r0, [sp, #56]              /* port */
+    ldr.n r1, [sp, #52]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #56]              /* port */
+    sub.w r12, r1, #5600
+    subw r0, r12, #28
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #60]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #60]              /* counter 1 */
+    bne.w .Laes128_encrypt_round_keys_to_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    addw sp, sp, #204
+    .cfi_adjust_cfa_offset -204
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_to_shares, . - aes128_encrypt_round_keys_to_shares
+
+/* wipe of round_keys */
+    .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_round_keys_wipe.6633eff1
+    .type aes128_encrypt_round_keys_wipe.6633eff1, %function
+    .thumb_func
+aes128_encrypt_round_keys_wipe.6633eff1:
+    .global aes128_encrypt_round_keys_wipe
+    .type aes128_encrypt_round_keys_wipe, %function
+    .thumb_func
+aes128_encrypt_round_keys_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #68
+    .cfi_adjust_cfa_offset 68
+    str.w r0, [sp, #52]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 1408 places */
+    mov.w r0, #0x58
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_round_keys_wipe.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #52]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #52]              /* port */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_round_keys_wipe.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_round_keys_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    addw sp, sp, #68
+    .cfi_adjust_cfa_offset -68
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_wipe, . - aes128_encrypt_round_keys_wipe
+
+/* encode of plaintext, ciphertext */
+    .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_encode.6633eff1
+    .type aes128_encrypt_ciphertext_encode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_encode.6633eff1:
+    .global aes128_encrypt_ciphertext_encode
+    .type aes128_encrypt_ciphertext_encode, %function
+    .thumb_func
+aes128_encrypt_ciphertext_encode:
+    .global aes128_encrypt_plaintext_encode.6633eff1
+    .type aes128_encrypt_plaintext_encode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_encode.6633eff1:
+    .global aes128_encrypt_plaintext_encode
+    .type aes128_encrypt_plaintext_encode, %function
+    .thumb_func
+aes128_encrypt_plaintext_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* port */
+    str.w r0, [sp, #60]              /* start of port */
+    str.w r1, [sp, #56]              /* bytes */
+    str.w r2, [sp, #32]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #24]              /* random */
+    str.w r7, [sp, #28]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 128 words */
+    mov.w r0, #0x80
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_encode.loop2:
+    /* 1 random word(s) must be left */
+    ldr.w r0, [sp, #24]              /* random */
+    ldr.w r1, [sp, #28]              /* random end */
+    mov.w r2, #0x4
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_encrypt_plaintext_encode.enough1
+    mov.w r1, #0x1
+    bl aes128_encrypt_plaintext_encode.refill
+.Laes128_encrypt_plaintext_encode.enough1:
+    /* mask: masks 1 word(s) */
+    ldr.n r0, [sp, #24]              /* random */
+    ldr.n r1, [sp, #52]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    eor.w r2, r2, r2, ror #1         /* mask */
+    str.n r2, [r1, #0]               /* port+0 */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #24]              /* random */
+    addw r0, r1, #4
+    str.n r0, [sp, #52]              /* port */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_encode.loop2
+    ldr.n r0, [sp, #52]              /* port */
+    subw r0, r0, #512
+    str.n r0, [sp, #52]              /* port */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_encode.loop3:
+    ldr.w r0, [sp, #56]              /* bytes */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward_aligned
+    ldr.w r0, [sp, #52]              /* port */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_encode.do_sum_with_row
+    ldr.n r0, [sp, #52]              /* port */
+    ldr.n r1, [sp, #56]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #52]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_encode.loop3
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #32]              /* rng */
+    ldr.w r2, [sp, #24]              /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_encrypt_plaintext_encode.refill:
+    str.w lr, [sp, #36]              /* return from refill */
+    ldr.w r0, [sp, #32]              /* rng */
+    ldr.w r2, [sp, #24]              /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #76
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_encrypt_plaintext_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_encrypt_plaintext_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #32]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #24]              /* random */
+    str.w r1, [sp, #28]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_encrypt_plaintext_encode.fail
+    ldr.w pc, [sp, #36]
+    /* failure: zero the outputs, and return 1 */
+aes128_encrypt_plaintext_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #60]              /* start of port */
+    mov.w r7, #0x10
+.Laes128_encrypt_plaintext_encode.clear4:
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    subs.w r7, r7, #1
+    bne.w .Laes128_encrypt_plaintext_encode.clear4
+    mov.w r8, #0x1
+    b.w aes128_encrypt_plaintext_encode.leave
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_encode, . - aes128_encrypt_plaintext_encode
+
+/* decode of plaintext, ciphertext */
+    .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_decode.6633eff1
+    .type aes128_encrypt_ciphertext_decode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_decode.6633eff1:
+    .global aes128_encrypt_ciphertext_decode
+    .type aes128_encrypt_ciphertext_decode, %function
+    .thumb_func
+aes128_encrypt_ciphertext_decode:
+    .global aes128_encrypt_plaintext_decode.6633eff1
+    .type aes128_encrypt_plaintext_decode.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_decode.6633eff1:
+    .global aes128_encrypt_plaintext_decode
+    .type aes128_encrypt_plaintext_decode, %function
+    .thumb_func
+aes128_encrypt_plaintext_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* bytes */
+    str.w r1, [sp, #56]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_decode.loop1:
+    ldr.w r0, [sp, #56]              /* port */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #52]              /* bytes */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_decode.do_outward_aligned
+    ldr.n r0, [sp, #56]              /* port */
+    ldr.n r1, [sp, #52]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #56]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_decode.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_decode, . - aes128_encrypt_plaintext_decode
+
+/* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.1acf85b1
-    .type aes128_encrypt_plaintext_refresh.1acf85b1, %function
+    .global aes128_encrypt_ciphertext_refresh.6633eff1
+    .type aes128_encrypt_ciphertext_refresh.6633eff1, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.1acf85b1:
+aes128_encrypt_ciphertext_refresh.6633eff1:
+    .global aes128_encrypt_ciphertext_refresh
+    .type aes128_encrypt_ciphertext_refresh, %function
+    .thumb_func
+aes128_encrypt_ciphertext_refresh:
+    .global aes128_encrypt_plaintext_refresh.6633eff1
+    .type aes128_encrypt_plaintext_refresh.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_refresh.6633eff1:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2348,11 +3139,11 @@ aes128_encrypt_plaintext_refresh:
     mov.w r0, #0x0
     str.w r0, [sp, #12]              /* latest random word */
     bl aes128_encrypt.draw
-    /* loop: 128 word(s) */
+    /* loop: 128 words */
     mov.w r0, #0x80
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop1:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     bl aes128_encrypt.draw
     mov.w r9, r10                    /* bdf-refresh */
     eor.w r9, r9, r9, ror #1
@@ -2440,17 +3231,247 @@ aes128_encrypt_plaintext_refresh.fail:
     .cfi_endproc
     .size aes128_encrypt_plaintext_refresh, . - aes128_encrypt_plaintext_refresh
 
-/* refresh of ciphertext */
-    .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
+/* from_shares of plaintext, ciphertext */
+    .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.1acf85b1
-    .type aes128_encrypt_ciphertext_refresh.1acf85b1, %function
+    .global aes128_encrypt_ciphertext_from_shares.6633eff1
+    .type aes128_encrypt_ciphertext_from_shares.6633eff1, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.1acf85b1:
-    .global aes128_encrypt_ciphertext_refresh
-    .type aes128_encrypt_ciphertext_refresh, %function
+aes128_encrypt_ciphertext_from_shares.6633eff1:
+    .global aes128_encrypt_ciphertext_from_shares
+    .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh:
+aes128_encrypt_ciphertext_from_shares:
+    .global aes128_encrypt_plaintext_from_shares.6633eff1
+    .type aes128_encrypt_plaintext_from_shares.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_from_shares.6633eff1:
+    .global aes128_encrypt_plaintext_from_shares
+    .type aes128_encrypt_plaintext_from_shares, %function
+    .thumb_func
+aes128_encrypt_plaintext_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #76
+    .cfi_adjust_cfa_offset 76
+    str.w r0, [sp, #52]              /* port */
+    str.w r1, [sp, #56]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 128 places */
+    mov.w r0, #0x8
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_from_shares.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #52]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #52]              /* port */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_from_shares.loop1
+    ldr.n r0, [sp, #52]              /* port */
+    subw r0, r0, #512
+    str.n r0, [sp, #52]              /* port */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #60]              /* counter 1 */
+.Laes128_encrypt_plaintext_from_shares.loop3:
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_from_shares.loop2:
+    ldr.w r0, [sp, #56]              /* bytes */
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_encode.do_inward_aligned
+    ldr.w r0, [sp, #52]              /* port */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_from_shares.do_next_share_in
+    ldr.n r0, [sp, #56]              /* bytes */
+    addw r0, r0, #16                 /* move on */
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_from_shares.loop2
+    ldr.n r0, [sp, #52]              /* port */
+    ldr.n r1, [sp, #56]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #52]              /* port */
+    subw r0, r1, #508
+    str.n r0, [sp, #56]              /* bytes */
+    ldr.w r0, [sp, #60]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #60]              /* counter 1 */
+    bne.w .Laes128_encrypt_plaintext_from_shares.loop3
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    str.w r1, [r0, #0]
+    addw sp, sp, #76
+    .cfi_adjust_cfa_offset -76
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_from_shares, . - aes128_encrypt_plaintext_from_shares
+
+/* to_shares of plaintext, ciphertext */
+    .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_to_shares.6633eff1
+    .type aes128_encrypt_ciphertext_to_shares.6633eff1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_to_shares.6633eff1:
+    .global aes128_encrypt_ciphertext_to_shares
+    .type aes128_encrypt_ciphertext_to_shares, %function
+    .thumb_func
+aes128_encrypt_ciphertext_to_shares:
+    .global aes128_encrypt_plaintext_to_shares.6633eff1
+    .type aes128_encrypt_plaintext_to_shares.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_to_shares.6633eff1:
+    .global aes128_encrypt_plaintext_to_shares
+    .type aes128_encrypt_plaintext_to_shares, %function
+    .thumb_func
+aes128_encrypt_plaintext_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #204
+    .cfi_adjust_cfa_offset 204
+    str.w r0, [sp, #52]              /* bytes */
+    str.w r1, [sp, #56]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #40]              /* frame */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #60]              /* counter 1 */
+.Laes128_encrypt_plaintext_to_shares.loop2:
+    ldr.w r0, [sp, #56]              /* port */
+    addw r1, sp, #72                 /* address of staged+4 */
+    bl aes128_encrypt_round_keys_to_shares.do_working_copy
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #48]              /* counter 0 */
+.Laes128_encrypt_plaintext_to_shares.loop1:
+    addw r0, sp, #72
+    addw r1, sp, #68                 /* address of staged+0 */
+    bl aes128_encrypt_round_keys_to_shares.do_next_share_out
+    ldr.w r0, [sp, #52]              /* bytes */
+    addw r1, sp, #68
+    bl aes128_encrypt_round_keys_decode.do_outward_aligned
+    ldr.n r0, [sp, #52]              /* bytes */
+    addw r0, r0, #16                 /* move on */
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #48]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #48]              /* counter 0 */
+    bne.w .Laes128_encrypt_plaintext_to_shares.loop1
+    ldr.n r0, [sp, #56]              /* port */
+    ldr.n r1, [sp, #52]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #56]              /* port */
+    subw r0, r1, #508
+    str.n r0, [sp, #52]              /* bytes */
+    ldr.w r0, [sp, #60]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #60]              /* counter 1 */
+    bne.w .Laes128_encrypt_plaintext_to_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_encrypt_plaintext_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #32]              /* rng */
+    addw r0, sp, #68
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    addw sp, sp, #204
+    .cfi_adjust_cfa_offset -204
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
+
+/* wipe of plaintext, ciphertext */
+    .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_encrypt_ciphertext_wipe.6633eff1
+    .type aes128_encrypt_ciphertext_wipe.6633eff1, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe.6633eff1:
+    .global aes128_encrypt_ciphertext_wipe
+    .type aes128_encrypt_ciphertext_wipe, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe:
+    .global aes128_encrypt_plaintext_wipe.6633eff1
+    .type aes128_encrypt_plaintext_wipe.6633eff1, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe.6633eff1:
+    .global aes128_encrypt_plaintext_wipe
+    .type aes128_encrypt_plaintext_wipe, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2469,77 +3490,38 @@ aes128_encrypt_ciphertext_refresh:
     str.w r0, [sp, #52]              /* port */
     addw r0, sp, #0
     str.w r0, [sp, #40]              /* frame */
-    /* the first word only gives the next something to be compared with */
-    movw r0, #:lower16:(aes128_encrypt_ciphertext_refresh.fail + 1 - (. + 12))
-    movt r0, #:upper16:(aes128_encrypt_ciphertext_refresh.fail + 1 - (. + 8))
-    add r0, pc
-    nop.n
-    str.w r0, [sp, #4]               /* exit on failure */
-    mov.w r0, #0x0
-    str.w r0, [sp, #12]              /* latest random word */
-    bl aes128_encrypt.draw
-    /* loop: 128 word(s) */
-    mov.w r0, #0x80
+    /* loop: 128 places */
+    mov.w r0, #0x8
     str.w r0, [sp, #48]              /* counter 0 */
-.Laes128_encrypt_ciphertext_refresh.loop1:
-    /* refresh_word: refresh of one word of a port, in place */
-    bl aes128_encrypt.draw
-    mov.w r9, r10                    /* bdf-refresh */
-    eor.w r9, r9, r9, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    bl aes128_encrypt.draw
-    mov.w r8, r10
-    eor.w r9, r9, r8
-    eor.w r9, r9, r8, ror #1
-    ldr.n r0, [sp, #52]              /* port */
-    ldr.n r1, [r0, #0]               /* port+0 */
-    eor.w r1, r9, r1
-    str.n r1, [r0, #0]               /* port+0 */
-    addw r0, r0, #4                  /* move on */
+.Laes128_encrypt_plaintext_wipe.loop1:
+    mov.w r0, #0x0
+    ldr.n r1, [sp, #52]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
     str.n r0, [sp, #52]              /* port */
     ldr.w r0, [sp, #48]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #48]              /* counter 0 */
-    bne.w .Laes128_encrypt_ciphertext_refresh.loop1
+    bne.w .Laes128_encrypt_plaintext_wipe.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-aes128_encrypt_ciphertext_refresh.leave:
+aes128_encrypt_plaintext_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2548,27 +3530,15 @@ aes128_encrypt_ciphertext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* latest random word */
+    str.w r1, [sp, #32]              /* rng */
     addw r0, sp, #68
     addw sp, sp, #68
     .cfi_adjust_cfa_offset -68
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* failure: zero the outputs, and return 1 */
-aes128_encrypt_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w aes128_encrypt_ciphertext_refresh.leave
     .cfi_endproc
-    .size aes128_encrypt_ciphertext_refresh, . - aes128_encrypt_ciphertext_refresh
+    .size aes128_encrypt_plaintext_wipe, . - aes128_encrypt_plaintext_wipe
 
 /* a tested word of the stm32f4 generator in r10; changes r12 and lr */
     .section .text.aes128_encrypt.draw, "ax", %progbits
@@ -8564,436 +9534,902 @@ aes128_encrypt_encrypt.do_encrypt.2:
     .cfi_endproc
     .size aes128_encrypt_encrypt.do_encrypt.2, . - aes128_encrypt_encrypt.do_encrypt.2
 
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_encrypt_secret.from_shares, "ax", %progbits
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward_aligned, "ax", %progbits
     .balign 4
-    .type aes128_encrypt_secret.from_shares, %function
+    .type aes128_encrypt_round_keys_encode.do_inward_aligned, %function
     .thumb_func
-aes128_encrypt_secret.from_shares:
+aes128_encrypt_round_keys_encode.do_inward_aligned:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Laes128_encrypt_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Laes128_encrypt_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_encrypt_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_encrypt_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_encrypt_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_encrypt_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_encrypt_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #0
-    bne.n .Laes128_encrypt_secret.from_shares.slot
-    addw place, place, #31    /* over the word's other fields */
-.Laes128_encrypt_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_encrypt_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_encrypt_secret.from_shares.block
-    add.w field, field, #1
-    cmp.w field, #32
-    bne.n .Laes128_encrypt_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Laes128_encrypt_round_keys_encode.aligned3
+    #endif
+    b.w aes128_encrypt_round_keys_encode.do_inward
+.Laes128_encrypt_round_keys_encode.aligned3:
+    ldr.n r0, [r0, #0]               /* argument 0+0 */
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_secret.from_shares, . - aes128_encrypt_secret.from_shares
+    .size aes128_encrypt_round_keys_encode.do_inward_aligned, . - aes128_encrypt_round_keys_encode.do_inward_aligned
 
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_encrypt_secret.to_shares, "ax", %progbits
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.aes128_encrypt_round_keys_encode.do_inward, "ax", %progbits
     .balign 4
-    .type aes128_encrypt_secret.to_shares, %function
+    .type aes128_encrypt_round_keys_encode.do_inward, %function
     .thumb_func
-aes128_encrypt_secret.to_shares:
+aes128_encrypt_round_keys_encode.do_inward:
     .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Laes128_encrypt_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Laes128_encrypt_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_encrypt_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_encrypt_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_encrypt_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_encrypt_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_encrypt_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #0
-    bne.n .Laes128_encrypt_secret.to_shares.slot
-    addw place, place, #31    /* over the word's other fields */
-.Laes128_encrypt_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_encrypt_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_encrypt_secret.to_shares.block
-    add.w field, field, #1
-    cmp.w field, #32
-    bne.n .Laes128_encrypt_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldrb.w r4, [r0, #3]              /* argument 0+3 */
+    ldrb.w r0, [r0, #1]              /* argument 0+1 */
+    eor.w r12, r2, r0, ror #24       /* one share */
+    eor.w r12, r12, r3, ror #16
+    eor.w r0, r12, r4, ror #8
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_secret.to_shares, . - aes128_encrypt_secret.to_shares
+    .size aes128_encrypt_round_keys_encode.do_inward, . - aes128_encrypt_round_keys_encode.do_inward
 
-    .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
+/* sum with row, of 32 word(s) */
+    .section .text.aes128_encrypt_round_keys_encode.do_sum_with_row, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.1acf85b1
-    .type aes128_encrypt_round_keys_from_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_encode.do_sum_with_row, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.1acf85b1:
-    .global aes128_encrypt_round_keys_from_shares
-    .type aes128_encrypt_round_keys_from_shares, %function
-    .thumb_func
-aes128_encrypt_round_keys_from_shares:
+aes128_encrypt_round_keys_encode.do_sum_with_row:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.w r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x1                /* sum with row */
+    eor.w r2, r2, r12
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0x2
+    eor.w r2, r3, r12
+    str.n r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0x4
+    eor.w r2, r4, r12
+    str.n r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0x8
+    eor.w r2, r5, r12
+    str.n r2, [r0, #12]              /* argument 0+12 */
+    and r12, r1, #0x10
+    eor.w r2, r6, r12
+    str.n r2, [r0, #16]              /* argument 0+16 */
+    and r12, r1, #0x20
+    eor.w r2, r7, r12
+    str.n r2, [r0, #20]              /* argument 0+20 */
+    and r12, r1, #0x40
+    eor.w r2, r8, r12
+    str.n r2, [r0, #24]              /* argument 0+24 */
+    and r12, r1, #0x80
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #32]              /* argument 0+32 */
+    ldr.n r4, [r0, #36]              /* argument 0+36 */
+    ldr.n r5, [r0, #40]              /* argument 0+40 */
+    ldr.n r6, [r0, #44]              /* argument 0+44 */
+    ldr.n r7, [r0, #48]              /* argument 0+48 */
+    ldr.w r8, [r0, #52]              /* argument 0+52 */
+    ldr.w r9, [r0, #56]              /* argument 0+56 */
+    str.n r2, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x100
+    eor.w r2, r3, r12
+    str.n r2, [r0, #32]              /* argument 0+32 */
+    and r12, r1, #0x200
+    eor.w r2, r4, r12
+    str.n r2, [r0, #36]              /* argument 0+36 */
+    and r12, r1, #0x400
+    eor.w r2, r5, r12
+    str.n r2, [r0, #40]              /* argument 0+40 */
+    and r12, r1, #0x800
+    eor.w r2, r6, r12
+    str.n r2, [r0, #44]              /* argument 0+44 */
+    and r12, r1, #0x1000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    and r12, r1, #0x2000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #52]              /* argument 0+52 */
+    and r12, r1, #0x4000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #60]              /* argument 0+60 */
+    ldr.n r4, [r0, #64]              /* argument 0+64 */
+    ldr.n r5, [r0, #68]              /* argument 0+68 */
+    ldr.n r6, [r0, #72]              /* argument 0+72 */
+    ldr.n r7, [r0, #76]              /* argument 0+76 */
+    ldr.w r8, [r0, #80]              /* argument 0+80 */
+    ldr.w r9, [r0, #84]              /* argument 0+84 */
+    str.n r2, [r0, #56]              /* argument 0+56 */
+    and r12, r1, #0x8000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #60]              /* argument 0+60 */
+    and r12, r1, #0x10000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #64]              /* argument 0+64 */
+    and r12, r1, #0x20000
+    eor.w r2, r5, r12
+    str.n r2, [r0, #68]              /* argument 0+68 */
+    and r12, r1, #0x40000
+    eor.w r2, r6, r12
+    str.n r2, [r0, #72]              /* argument 0+72 */
+    and r12, r1, #0x80000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #76]              /* argument 0+76 */
+    and r12, r1, #0x100000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #80]              /* argument 0+80 */
+    and r12, r1, #0x200000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #88]              /* argument 0+88 */
+    ldr.n r4, [r0, #92]              /* argument 0+92 */
+    ldr.n r5, [r0, #96]              /* argument 0+96 */
+    ldr.n r6, [r0, #100]             /* argument 0+100 */
+    ldr.n r7, [r0, #104]             /* argument 0+104 */
+    ldr.w r8, [r0, #108]             /* argument 0+108 */
+    ldr.w r9, [r0, #112]             /* argument 0+112 */
+    str.n r2, [r0, #84]              /* argument 0+84 */
+    and r12, r1, #0x400000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #88]              /* argument 0+88 */
+    and r12, r1, #0x800000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #92]              /* argument 0+92 */
+    and r12, r1, #0x1000000
+    eor.w r2, r5, r12
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    and r12, r1, #0x2000000
+    eor.w r2, r6, r12
+    str.n r2, [r0, #100]             /* argument 0+100 */
+    and r12, r1, #0x4000000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #104]             /* argument 0+104 */
+    and r12, r1, #0x8000000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #108]             /* argument 0+108 */
+    and r12, r1, #0x10000000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #116]             /* argument 0+116 */
+    ldr.n r4, [r0, #120]             /* argument 0+120 */
+    ldr.n r5, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r0, #112]             /* argument 0+112 */
+    and r12, r1, #0x20000000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #116]             /* argument 0+116 */
+    and r12, r1, #0x40000000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r12, r1, #0x80000000
+    eor.w r1, r5, r12
+    str.n r1, [r0, #124]             /* argument 0+124 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_round_keys_from_shares, . - aes128_encrypt_round_keys_from_shares
+    .size aes128_encrypt_round_keys_encode.do_sum_with_row, . - aes128_encrypt_round_keys_encode.do_sum_with_row
 
-    .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
+/* sum of shares, of 32 word(s) */
+    .section .text.aes128_encrypt_round_keys_decode.do_sum_of_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.1acf85b1
-    .type aes128_encrypt_round_keys_to_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_decode.do_sum_of_shares, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.1acf85b1:
-    .global aes128_encrypt_round_keys_to_shares
-    .type aes128_encrypt_round_keys_to_shares, %function
-    .thumb_func
-aes128_encrypt_round_keys_to_shares:
+aes128_encrypt_round_keys_decode.do_sum_of_shares:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #4]               /* argument 0+4 */
+    eor.w r12, r2, r2, ror #16       /* sum of shares */
+    eor.w r12, r12, r12, ror #8
+    eor.w r12, r12, r12, ror #4
+    eor.w r12, r12, r12, ror #2
+    eor.w r12, r12, r12, ror #1
+    and r12, r12, #0x1
+    eor.w r11, r5, r5, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #16]              /* argument 0+16 */
+    ldr.n r3, [r0, #24]              /* argument 0+24 */
+    ldr.w r4, [r0, #20]              /* argument 0+20 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #28]              /* argument 0+28 */
+    ldr.n r3, [r0, #36]              /* argument 0+36 */
+    ldr.w r4, [r0, #32]              /* argument 0+32 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x100
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x200
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #40]              /* argument 0+40 */
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.w r4, [r0, #44]              /* argument 0+44 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x400
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x800
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x1000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #52]              /* argument 0+52 */
+    ldr.n r3, [r0, #60]              /* argument 0+60 */
+    ldr.w r4, [r0, #56]              /* argument 0+56 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #64]              /* argument 0+64 */
+    ldr.n r3, [r0, #72]              /* argument 0+72 */
+    ldr.w r4, [r0, #68]              /* argument 0+68 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #76]              /* argument 0+76 */
+    ldr.n r3, [r0, #84]              /* argument 0+84 */
+    ldr.w r4, [r0, #80]              /* argument 0+80 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x100000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x200000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #88]              /* argument 0+88 */
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.w r4, [r0, #92]              /* argument 0+92 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x400000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x800000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x1000000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #100]             /* argument 0+100 */
+    ldr.n r3, [r0, #108]             /* argument 0+108 */
+    ldr.w r4, [r0, #104]             /* argument 0+104 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2000000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4000000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8000000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #112]             /* argument 0+112 */
+    ldr.n r3, [r0, #120]             /* argument 0+120 */
+    ldr.w r4, [r0, #116]             /* argument 0+116 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10000000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20000000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40000000
+    eor.w r12, r12, r11
+    ldr.w r0, [r0, #124]             /* argument 0+124 */
+    eor.w r11, r0, r0, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80000000
+    eor.w r0, r12, r11
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_round_keys_to_shares, . - aes128_encrypt_round_keys_to_shares
+    .size aes128_encrypt_round_keys_decode.do_sum_of_shares, . - aes128_encrypt_round_keys_decode.do_sum_of_shares
 
-/* The layout of round_keys. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_round_keys.layout, "a", %progbits
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward_aligned, "ax", %progbits
     .balign 4
-aes128_encrypt_round_keys.layout:
-    .word 5632, 5632, 176    /* bytes of the port, of all shares, and of a block */
-    .word 45056    /* bits of a pass */
-    .word 2836    /* bytes of this layout */
-    .global aes128_encrypt_1_bits_1acf85b1
-    .hidden aes128_encrypt_1_bits_1acf85b1
-    .type aes128_encrypt_1_bits_1acf85b1, %object
-aes128_encrypt_1_bits_1acf85b1:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .short 129, 130, 131, 132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143, 144
-    .short 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159, 160
-    .short 161, 162, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176
-    .short 177, 178, 179, 180, 181, 182, 183, 184, 185, 186, 187, 188, 189, 190, 191, 192
-    .short 193, 194, 195, 196, 197, 198, 199, 200, 201, 202, 203, 204, 205, 206, 207, 208
-    .short 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 220, 221, 222, 223, 224
-    .short 225, 226, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 239, 240
-    .short 241, 242, 243, 244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255, 256
-    .short 257, 258, 259, 260, 261, 262, 263, 264, 265, 266, 267, 268, 269, 270, 271, 272
-    .short 273, 274, 275, 276, 277, 278, 279, 280, 281, 282, 283, 284, 285, 286, 287, 288
-    .short 289, 290, 291, 292, 293, 294, 295, 296, 297, 298, 299, 300, 301, 302, 303, 304
-    .short 305, 306, 307, 308, 309, 310, 311, 312, 313, 314, 315, 316, 317, 318, 319, 320
-    .short 321, 322, 323, 324, 325, 326, 327, 328, 329, 330, 331, 332, 333, 334, 335, 336
-    .short 337, 338, 339, 340, 341, 342, 343, 344, 345, 346, 347, 348, 349, 350, 351, 352
-    .short 353, 354, 355, 356, 357, 358, 359, 360, 361, 362, 363, 364, 365, 366, 367, 368
-    .short 369, 370, 371, 372, 373, 374, 375, 376, 377, 378, 379, 380, 381, 382, 383, 384
-    .short 385, 386, 387, 388, 389, 390, 391, 392, 393, 394, 395, 396, 397, 398, 399, 400
-    .short 401, 402, 403, 404, 405, 406, 407, 408, 409, 410, 411, 412, 413, 414, 415, 416
-    .short 417, 418, 419, 420, 421, 422, 423, 424, 425, 426, 427, 428, 429, 430, 431, 432
-    .short 433, 434, 435, 436, 437, 438, 439, 440, 441, 442, 443, 444, 445, 446, 447, 448
-    .short 449, 450, 451, 452, 453, 454, 455, 456, 457, 458, 459, 460, 461, 462, 463, 464
-    .short 465, 466, 467, 468, 469, 470, 471, 472, 473, 474, 475, 476, 477, 478, 479, 480
-    .short 481, 482, 483, 484, 485, 486, 487, 488, 489, 490, 491, 492, 493, 494, 495, 496
-    .short 497, 498, 499, 500, 501, 502, 503, 504, 505, 506, 507, 508, 509, 510, 511, 512
-    .short 513, 514, 515, 516, 517, 518, 519, 520, 521, 522, 523, 524, 525, 526, 527, 528
-    .short 529, 530, 531, 532, 533, 534, 535, 536, 537, 538, 539, 540, 541, 542, 543, 544
-    .short 545, 546, 547, 548, 549, 550, 551, 552, 553, 554, 555, 556, 557, 558, 559, 560
-    .short 561, 562, 563, 564, 565, 566, 567, 568, 569, 570, 571, 572, 573, 574, 575, 576
-    .short 577, 578, 579, 580, 581, 582, 583, 584, 585, 586, 587, 588, 589, 590, 591, 592
-    .short 593, 594, 595, 596, 597, 598, 599, 600, 601, 602, 603, 604, 605, 606, 607, 608
-    .short 609, 610, 611, 612, 613, 614, 615, 616, 617, 618, 619, 620, 621, 622, 623, 624
-    .short 625, 626, 627, 628, 629, 630, 631, 632, 633, 634, 635, 636, 637, 638, 639, 640
-    .short 641, 642, 643, 644, 645, 646, 647, 648, 649, 650, 651, 652, 653, 654, 655, 656
-    .short 657, 658, 659, 660, 661, 662, 663, 664, 665, 666, 667, 668, 669, 670, 671, 672
-    .short 673, 674, 675, 676, 677, 678, 679, 680, 681, 682, 683, 684, 685, 686, 687, 688
-    .short 689, 690, 691, 692, 693, 694, 695, 696, 697, 698, 699, 700, 701, 702, 703, 704
-    .short 705, 706, 707, 708, 709, 710, 711, 712, 713, 714, 715, 716, 717, 718, 719, 720
-    .short 721, 722, 723, 724, 725, 726, 727, 728, 729, 730, 731, 732, 733, 734, 735, 736
-    .short 737, 738, 739, 740, 741, 742, 743, 744, 745, 746, 747, 748, 749, 750, 751, 752
-    .short 753, 754, 755, 756, 757, 758, 759, 760, 761, 762, 763, 764, 765, 766, 767, 768
-    .short 769, 770, 771, 772, 773, 774, 775, 776, 777, 778, 779, 780, 781, 782, 783, 784
-    .short 785, 786, 787, 788, 789, 790, 791, 792, 793, 794, 795, 796, 797, 798, 799, 800
-    .short 801, 802, 803, 804, 805, 806, 807, 808, 809, 810, 811, 812, 813, 814, 815, 816
-    .short 817, 818, 819, 820, 821, 822, 823, 824, 825, 826, 827, 828, 829, 830, 831, 832
-    .short 833, 834, 835, 836, 837, 838, 839, 840, 841, 842, 843, 844, 845, 846, 847, 848
-    .short 849, 850, 851, 852, 853, 854, 855, 856, 857, 858, 859, 860, 861, 862, 863, 864
-    .short 865, 866, 867, 868, 869, 870, 871, 872, 873, 874, 875, 876, 877, 878, 879, 880
-    .short 881, 882, 883, 884, 885, 886, 887, 888, 889, 890, 891, 892, 893, 894, 895, 896
-    .short 897, 898, 899, 900, 901, 902, 903, 904, 905, 906, 907, 908, 909, 910, 911, 912
-    .short 913, 914, 915, 916, 917, 918, 919, 920, 921, 922, 923, 924, 925, 926, 927, 928
-    .short 929, 930, 931, 932, 933, 934, 935, 936, 937, 938, 939, 940, 941, 942, 943, 944
-    .short 945, 946, 947, 948, 949, 950, 951, 952, 953, 954, 955, 956, 957, 958, 959, 960
-    .short 961, 962, 963, 964, 965, 966, 967, 968, 969, 970, 971, 972, 973, 974, 975, 976
-    .short 977, 978, 979, 980, 981, 982, 983, 984, 985, 986, 987, 988, 989, 990, 991, 992
-    .short 993, 994, 995, 996, 997, 998, 999, 1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008
-    .short 1009, 1010, 1011, 1012, 1013, 1014, 1015, 1016, 1017, 1018, 1019, 1020, 1021, 1022, 1023, 1024
-    .short 1025, 1026, 1027, 1028, 1029, 1030, 1031, 1032, 1033, 1034, 1035, 1036, 1037, 1038, 1039, 1040
-    .short 1041, 1042, 1043, 1044, 1045, 1046, 1047, 1048, 1049, 1050, 1051, 1052, 1053, 1054, 1055, 1056
-    .short 1057, 1058, 1059, 1060, 1061, 1062, 1063, 1064, 1065, 1066, 1067, 1068, 1069, 1070, 1071, 1072
-    .short 1073, 1074, 1075, 1076, 1077, 1078, 1079, 1080, 1081, 1082, 1083, 1084, 1085, 1086, 1087, 1088
-    .short 1089, 1090, 1091, 1092, 1093, 1094, 1095, 1096, 1097, 1098, 1099, 1100, 1101, 1102, 1103, 1104
-    .short 1105, 1106, 1107, 1108, 1109, 1110, 1111, 1112, 1113, 1114, 1115, 1116, 1117, 1118, 1119, 1120
-    .short 1121, 1122, 1123, 1124, 1125, 1126, 1127, 1128, 1129, 1130, 1131, 1132, 1133, 1134, 1135, 1136
-    .short 1137, 1138, 1139, 1140, 1141, 1142, 1143, 1144, 1145, 1146, 1147, 1148, 1149, 1150, 1151, 1152
-    .short 1153, 1154, 1155, 1156, 1157, 1158, 1159, 1160, 1161, 1162, 1163, 1164, 1165, 1166, 1167, 1168
-    .short 1169, 1170, 1171, 1172, 1173, 1174, 1175, 1176, 1177, 1178, 1179, 1180, 1181, 1182, 1183, 1184
-    .short 1185, 1186, 1187, 1188, 1189, 1190, 1191, 1192, 1193, 1194, 1195, 1196, 1197, 1198, 1199, 1200
-    .short 1201, 1202, 1203, 1204, 1205, 1206, 1207, 1208, 1209, 1210, 1211, 1212, 1213, 1214, 1215, 1216
-    .short 1217, 1218, 1219, 1220, 1221, 1222, 1223, 1224, 1225, 1226, 1227, 1228, 1229, 1230, 1231, 1232
-    .short 1233, 1234, 1235, 1236, 1237, 1238, 1239, 1240, 1241, 1242, 1243, 1244, 1245, 1246, 1247, 1248
-    .short 1249, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258, 1259, 1260, 1261, 1262, 1263, 1264
-    .short 1265, 1266, 1267, 1268, 1269, 1270, 1271, 1272, 1273, 1274, 1275, 1276, 1277, 1278, 1279, 1280
-    .short 1281, 1282, 1283, 1284, 1285, 1286, 1287, 1288, 1289, 1290, 1291, 1292, 1293, 1294, 1295, 1296
-    .short 1297, 1298, 1299, 1300, 1301, 1302, 1303, 1304, 1305, 1306, 1307, 1308, 1309, 1310, 1311, 1312
-    .short 1313, 1314, 1315, 1316, 1317, 1318, 1319, 1320, 1321, 1322, 1323, 1324, 1325, 1326, 1327, 1328
-    .short 1329, 1330, 1331, 1332, 1333, 1334, 1335, 1336, 1337, 1338, 1339, 1340, 1341, 1342, 1343, 1344
-    .short 1345, 1346, 1347, 1348, 1349, 1350, 1351, 1352, 1353, 1354, 1355, 1356, 1357, 1358, 1359, 1360
-    .short 1361, 1362, 1363, 1364, 1365, 1366, 1367, 1368, 1369, 1370, 1371, 1372, 1373, 1374, 1375, 1376
-    .short 1377, 1378, 1379, 1380, 1381, 1382, 1383, 1384, 1385, 1386, 1387, 1388, 1389, 1390, 1391, 1392
-    .short 1393, 1394, 1395, 1396, 1397, 1398, 1399, 1400, 1401, 1402, 1403, 1404, 1405, 1406, 1407, 1408
-    .size aes128_encrypt_1_bits_1acf85b1, . - aes128_encrypt_1_bits_1acf85b1
-
-    .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_plaintext_from_shares.1acf85b1
-    .type aes128_encrypt_plaintext_from_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_decode.do_outward_aligned, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.1acf85b1:
-    .global aes128_encrypt_plaintext_from_shares
-    .type aes128_encrypt_plaintext_from_shares, %function
-    .thumb_func
-aes128_encrypt_plaintext_from_shares:
+aes128_encrypt_round_keys_decode.do_outward_aligned:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Laes128_encrypt_round_keys_decode.aligned1
+    #endif
+    b.w aes128_encrypt_round_keys_decode.do_outward
+.Laes128_encrypt_round_keys_decode.aligned1:
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    str.n r1, [r0, #0]               /* argument 0+0 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_plaintext_from_shares, . - aes128_encrypt_plaintext_from_shares
+    .size aes128_encrypt_round_keys_decode.do_outward_aligned, . - aes128_encrypt_round_keys_decode.do_outward_aligned
 
-    .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.aes128_encrypt_round_keys_decode.do_outward, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.1acf85b1
-    .type aes128_encrypt_plaintext_to_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_decode.do_outward, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.1acf85b1:
-    .global aes128_encrypt_plaintext_to_shares
-    .type aes128_encrypt_plaintext_to_shares, %function
-    .thumb_func
-aes128_encrypt_plaintext_to_shares:
+aes128_encrypt_round_keys_decode.do_outward:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    ldr.w r1, [r1, #0]               /* argument 1+0 */
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    ror.w r2, r1, #8                 /* one share */
+    strb.w r2, [r0, #1]              /* argument 0+1 */
+    ror.w r2, r1, #16
+    strb.w r2, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
+    .size aes128_encrypt_round_keys_decode.do_outward, . - aes128_encrypt_round_keys_decode.do_outward
 
-/* The layout of plaintext. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_plaintext.layout, "a", %progbits
+/* next share in, of 32 word(s) */
+    .section .text.aes128_encrypt_round_keys_from_shares.do_next_share_in, "ax", %progbits
     .balign 4
-aes128_encrypt_plaintext.layout:
-    .word 512, 512, 16    /* bytes of the port, of all shares, and of a block */
-    .word 4096    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_encrypt_2_bits_1acf85b1
-    .hidden aes128_encrypt_2_bits_1acf85b1
-    .type aes128_encrypt_2_bits_1acf85b1, %object
-aes128_encrypt_2_bits_1acf85b1:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size aes128_encrypt_2_bits_1acf85b1, . - aes128_encrypt_2_bits_1acf85b1
-
-    .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.1acf85b1
-    .type aes128_encrypt_ciphertext_from_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_from_shares.do_next_share_in, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.1acf85b1:
-    .global aes128_encrypt_ciphertext_from_shares
-    .type aes128_encrypt_ciphertext_from_shares, %function
-    .thumb_func
-aes128_encrypt_ciphertext_from_shares:
+aes128_encrypt_round_keys_from_shares.do_next_share_in:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.from_shares
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    lsl.w r12, r1, #31               /* next share in */
+    eor.w r2, r12, r2, ror #1
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0x2
+    eor.w r12, r3, r12, ror #1
+    ror.w r2, r12, #1
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0x4
+    eor.w r12, r4, r12, ror #2
+    ror.w r2, r12, #1
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0x8
+    eor.w r12, r5, r12, ror #3
+    ror.w r2, r12, #1
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    and r12, r1, #0x10
+    eor.w r12, r6, r12, ror #4
+    ror.w r2, r12, #1
+    str.w r2, [r0, #16]              /* argument 0+16 */
+    and r12, r1, #0x20
+    eor.w r12, r7, r12, ror #5
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #24]              /* argument 0+24 */
+    ldr.n r4, [r0, #28]              /* argument 0+28 */
+    ldr.n r5, [r0, #32]              /* argument 0+32 */
+    ldr.n r6, [r0, #36]              /* argument 0+36 */
+    ldr.n r7, [r0, #40]              /* argument 0+40 */
+    ldr.w r8, [r0, #44]              /* argument 0+44 */
+    str.n r2, [r0, #20]              /* argument 0+20 */
+    and r12, r1, #0x40
+    eor.w r12, r3, r12, ror #6
+    ror.w r2, r12, #1
+    str.w r2, [r0, #24]              /* argument 0+24 */
+    and r12, r1, #0x80
+    eor.w r12, r4, r12, ror #7
+    ror.w r2, r12, #1
+    str.w r2, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x100
+    eor.w r12, r5, r12, ror #8
+    ror.w r2, r12, #1
+    str.w r2, [r0, #32]              /* argument 0+32 */
+    and r12, r1, #0x200
+    eor.w r12, r6, r12, ror #9
+    ror.w r2, r12, #1
+    str.w r2, [r0, #36]              /* argument 0+36 */
+    and r12, r1, #0x400
+    eor.w r12, r7, r12, ror #10
+    ror.w r2, r12, #1
+    str.w r2, [r0, #40]              /* argument 0+40 */
+    and r12, r1, #0x800
+    eor.w r12, r8, r12, ror #11
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.n r4, [r0, #52]              /* argument 0+52 */
+    ldr.n r5, [r0, #56]              /* argument 0+56 */
+    ldr.n r6, [r0, #60]              /* argument 0+60 */
+    ldr.n r7, [r0, #64]              /* argument 0+64 */
+    ldr.w r8, [r0, #68]              /* argument 0+68 */
+    str.n r2, [r0, #44]              /* argument 0+44 */
+    and r12, r1, #0x1000
+    eor.w r12, r3, r12, ror #12
+    ror.w r2, r12, #1
+    str.w r2, [r0, #48]              /* argument 0+48 */
+    and r12, r1, #0x2000
+    eor.w r12, r4, r12, ror #13
+    ror.w r2, r12, #1
+    str.w r2, [r0, #52]              /* argument 0+52 */
+    and r12, r1, #0x4000
+    eor.w r12, r5, r12, ror #14
+    ror.w r2, r12, #1
+    str.w r2, [r0, #56]              /* argument 0+56 */
+    and r12, r1, #0x8000
+    eor.w r12, r6, r12, ror #15
+    ror.w r2, r12, #1
+    str.w r2, [r0, #60]              /* argument 0+60 */
+    and r12, r1, #0x10000
+    eor.w r12, r7, r12, ror #16
+    ror.w r2, r12, #1
+    str.w r2, [r0, #64]              /* argument 0+64 */
+    and r12, r1, #0x20000
+    eor.w r12, r8, r12, ror #17
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #72]              /* argument 0+72 */
+    ldr.n r4, [r0, #76]              /* argument 0+76 */
+    ldr.n r5, [r0, #80]              /* argument 0+80 */
+    ldr.n r6, [r0, #84]              /* argument 0+84 */
+    ldr.n r7, [r0, #88]              /* argument 0+88 */
+    ldr.w r8, [r0, #92]              /* argument 0+92 */
+    str.n r2, [r0, #68]              /* argument 0+68 */
+    and r12, r1, #0x40000
+    eor.w r12, r3, r12, ror #18
+    ror.w r2, r12, #1
+    str.w r2, [r0, #72]              /* argument 0+72 */
+    and r12, r1, #0x80000
+    eor.w r12, r4, r12, ror #19
+    ror.w r2, r12, #1
+    str.w r2, [r0, #76]              /* argument 0+76 */
+    and r12, r1, #0x100000
+    eor.w r12, r5, r12, ror #20
+    ror.w r2, r12, #1
+    str.w r2, [r0, #80]              /* argument 0+80 */
+    and r12, r1, #0x200000
+    eor.w r12, r6, r12, ror #21
+    ror.w r2, r12, #1
+    str.w r2, [r0, #84]              /* argument 0+84 */
+    and r12, r1, #0x400000
+    eor.w r12, r7, r12, ror #22
+    ror.w r2, r12, #1
+    str.w r2, [r0, #88]              /* argument 0+88 */
+    and r12, r1, #0x800000
+    eor.w r12, r8, r12, ror #23
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.n r4, [r0, #100]             /* argument 0+100 */
+    ldr.n r5, [r0, #104]             /* argument 0+104 */
+    ldr.n r6, [r0, #108]             /* argument 0+108 */
+    ldr.n r7, [r0, #112]             /* argument 0+112 */
+    ldr.w r8, [r0, #116]             /* argument 0+116 */
+    str.n r2, [r0, #92]              /* argument 0+92 */
+    and r12, r1, #0x1000000
+    eor.w r12, r3, r12, ror #24
+    ror.w r2, r12, #1
+    str.w r2, [r0, #96]              /* argument 0+96 */
+    and r12, r1, #0x2000000
+    eor.w r12, r4, r12, ror #25
+    ror.w r2, r12, #1
+    str.w r2, [r0, #100]             /* argument 0+100 */
+    and r12, r1, #0x4000000
+    eor.w r12, r5, r12, ror #26
+    ror.w r2, r12, #1
+    str.w r2, [r0, #104]             /* argument 0+104 */
+    and r12, r1, #0x8000000
+    eor.w r12, r6, r12, ror #27
+    ror.w r2, r12, #1
+    str.w r2, [r0, #108]             /* argument 0+108 */
+    and r12, r1, #0x10000000
+    eor.w r12, r7, r12, ror #28
+    ror.w r2, r12, #1
+    str.w r2, [r0, #112]             /* argument 0+112 */
+    and r12, r1, #0x20000000
+    eor.w r12, r8, r12, ror #29
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #120]             /* argument 0+120 */
+    ldr.n r4, [r0, #124]             /* argument 0+124 */
+    str.w r2, [r0, #116]             /* argument 0+116 */
+    and r12, r1, #0x40000000
+    eor.w r12, r3, r12, ror #30
+    ror.w r2, r12, #1
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r12, r1, #0x80000000
+    eor.w r1, r12, r4, ror #1
+    str.n r1, [r0, #124]             /* argument 0+124 */
+    bx lr
     .cfi_endproc
-    .size aes128_encrypt_ciphertext_from_shares, . - aes128_encrypt_ciphertext_from_shares
+    .size aes128_encrypt_round_keys_from_shares.do_next_share_in, . - aes128_encrypt_round_keys_from_shares.do_next_share_in
 
-    .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
+/* working copy, of 32 word(s) */
+    .section .text.aes128_encrypt_round_keys_to_shares.do_working_copy, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.1acf85b1
-    .type aes128_encrypt_ciphertext_to_shares.1acf85b1, %function
+    .type aes128_encrypt_round_keys_to_shares.do_working_copy, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.1acf85b1:
-    .global aes128_encrypt_ciphertext_to_shares
-    .type aes128_encrypt_ciphertext_to_shares, %function
-    .thumb_func
-aes128_encrypt_ciphertext_to_shares:
+aes128_encrypt_round_keys_to_shares.do_working_copy:
     .cfi_startproc
-    movw layout, #:lower16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_encrypt_secret.to_shares
+    str.w lr, [sp, #16]              /* return address 0 */
+    .cfi_offset 14, 16
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #16]              /* argument 0+16 */
+    ldr.n r6, [r0, #20]              /* argument 0+20 */
+    ldr.n r7, [r0, #24]              /* argument 0+24 */
+    ldr.w r8, [r0, #28]              /* argument 0+28 */
+    ldr.w r9, [r0, #32]              /* argument 0+32 */
+    ldr.w r10, [r0, #36]             /* argument 0+36 */
+    ldr.w r11, [r0, #40]             /* argument 0+40 */
+    ldr.w r12, [r0, #44]             /* argument 0+44 */
+    ldr.w lr, [r0, #4]               /* argument 0+4 */
+    str.w lr, [r1, #4]               /* argument 1+4 */
+    str.n r3, [r1, #8]               /* argument 1+8 */
+    str.n r4, [r1, #12]              /* argument 1+12 */
+    str.n r5, [r1, #16]              /* argument 1+16 */
+    str.n r6, [r1, #20]              /* argument 1+20 */
+    str.w r7, [r1, #24]              /* argument 1+24 */
+    str.w r8, [r1, #28]              /* argument 1+28 */
+    str.w r9, [r1, #32]              /* argument 1+32 */
+    str.w r10, [r1, #36]             /* argument 1+36 */
+    str.w r11, [r1, #40]             /* argument 1+40 */
+    str.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #48]              /* argument 0+48 */
+    ldr.n r3, [r0, #56]              /* argument 0+56 */
+    ldr.n r4, [r0, #60]              /* argument 0+60 */
+    ldr.n r5, [r0, #64]              /* argument 0+64 */
+    ldr.n r6, [r0, #68]              /* argument 0+68 */
+    ldr.w r7, [r0, #72]              /* argument 0+72 */
+    ldr.w r8, [r0, #76]              /* argument 0+76 */
+    ldr.w r9, [r0, #80]              /* argument 0+80 */
+    ldr.w r10, [r0, #84]             /* argument 0+84 */
+    ldr.w r11, [r0, #88]             /* argument 0+88 */
+    ldr.w lr, [r0, #52]              /* argument 0+52 */
+    str.n r2, [r1, #48]              /* argument 1+48 */
+    str.w lr, [r1, #52]              /* argument 1+52 */
+    str.n r3, [r1, #56]              /* argument 1+56 */
+    str.n r4, [r1, #60]              /* argument 1+60 */
+    str.n r5, [r1, #64]              /* argument 1+64 */
+    str.n r6, [r1, #68]              /* argument 1+68 */
+    str.n r7, [r1, #72]              /* argument 1+72 */
+    str.w r8, [r1, #76]              /* argument 1+76 */
+    str.w r9, [r1, #80]              /* argument 1+80 */
+    str.w r10, [r1, #84]             /* argument 1+84 */
+    str.w r12, [r1, #44]             /* argument 1+44 */
+    ldr.n r2, [r0, #92]              /* argument 0+92 */
+    ldr.n r3, [r0, #100]             /* argument 0+100 */
+    ldr.n r4, [r0, #104]             /* argument 0+104 */
+    ldr.n r5, [r0, #108]             /* argument 0+108 */
+    ldr.n r6, [r0, #112]             /* argument 0+112 */
+    ldr.n r7, [r0, #116]             /* argument 0+116 */
+    ldr.w r8, [r0, #120]             /* argument 0+120 */
+    ldr.w r9, [r0, #124]             /* argument 0+124 */
+    ldr.n r0, [r0, #96]              /* argument 0+96 */
+    str.n r2, [r1, #92]              /* argument 1+92 */
+    str.n r0, [r1, #96]              /* argument 1+96 */
+    str.n r3, [r1, #100]             /* argument 1+100 */
+    str.n r4, [r1, #104]             /* argument 1+104 */
+    str.n r5, [r1, #108]             /* argument 1+108 */
+    str.n r6, [r1, #112]             /* argument 1+112 */
+    str.n r7, [r1, #116]             /* argument 1+116 */
+    str.w r8, [r1, #120]             /* argument 1+120 */
+    str.w r9, [r1, #124]             /* argument 1+124 */
+    str.w r11, [r1, #88]             /* argument 1+88 */
+    ldr.w pc, [sp, #16]
     .cfi_endproc
-    .size aes128_encrypt_ciphertext_to_shares, . - aes128_encrypt_ciphertext_to_shares
+    .size aes128_encrypt_round_keys_to_shares.do_working_copy, . - aes128_encrypt_round_keys_to_shares.do_working_copy
 
-/* The layout of ciphertext. Encode and decode read its table too. */
-    .section .rodata.aes128_encrypt_ciphertext.layout, "a", %progbits
+/* next share out, of 32 word(s) */
+    .section .text.aes128_encrypt_round_keys_to_shares.do_next_share_out, "ax", %progbits
     .balign 4
-aes128_encrypt_ciphertext.layout:
-    .word 512, 512, 16    /* bytes of the port, of all shares, and of a block */
-    .word 4096    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_encrypt_3_bits_1acf85b1
-    .hidden aes128_encrypt_3_bits_1acf85b1
-    .type aes128_encrypt_3_bits_1acf85b1, %object
-aes128_encrypt_3_bits_1acf85b1:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size aes128_encrypt_3_bits_1acf85b1, . - aes128_encrypt_3_bits_1acf85b1
+    .type aes128_encrypt_round_keys_to_shares.do_next_share_out, %function
+    .thumb_func
+aes128_encrypt_round_keys_to_shares.do_next_share_out:
+    .cfi_startproc
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ror.w r9, r2, #1                 /* next share out */
+    str.w r9, [r0, #0]               /* argument 0+0 */
+    and r12, r2, #0x1
+    ror.w r2, r3, #1
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #31
+    ror.w r2, r4, #1
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #30
+    ror.w r2, r5, #1
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #29
+    ror.w r2, r6, #1
+    str.w r2, [r0, #16]              /* argument 0+16 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #28
+    ror.w r2, r7, #1
+    str.w r2, [r0, #20]              /* argument 0+20 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #27
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #28]              /* argument 0+28 */
+    ldr.n r4, [r0, #32]              /* argument 0+32 */
+    ldr.n r5, [r0, #36]              /* argument 0+36 */
+    ldr.n r6, [r0, #40]              /* argument 0+40 */
+    ldr.n r7, [r0, #44]              /* argument 0+44 */
+    ldr.w r9, [r0, #48]              /* argument 0+48 */
+    str.n r2, [r0, #24]              /* argument 0+24 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #26
+    ror.w r2, r3, #1
+    str.w r2, [r0, #28]              /* argument 0+28 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #25
+    ror.w r2, r4, #1
+    str.w r2, [r0, #32]              /* argument 0+32 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #24
+    ror.w r2, r5, #1
+    str.w r2, [r0, #36]              /* argument 0+36 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #23
+    ror.w r2, r6, #1
+    str.w r2, [r0, #40]              /* argument 0+40 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #22
+    ror.w r2, r7, #1
+    str.w r2, [r0, #44]              /* argument 0+44 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #21
+    ror.w r2, r9, #1
+    ldr.n r3, [r0, #52]              /* argument 0+52 */
+    ldr.n r4, [r0, #56]              /* argument 0+56 */
+    ldr.n r5, [r0, #60]              /* argument 0+60 */
+    ldr.n r6, [r0, #64]              /* argument 0+64 */
+    ldr.n r7, [r0, #68]              /* argument 0+68 */
+    ldr.w r8, [r0, #72]              /* argument 0+72 */
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    and r11, r9, #0x1
+    eor.w r12, r12, r11, ror #20
+    ror.w r2, r3, #1
+    str.w r2, [r0, #52]              /* argument 0+52 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #19
+    ror.w r2, r4, #1
+    str.w r2, [r0, #56]              /* argument 0+56 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #18
+    ror.w r2, r5, #1
+    str.w r2, [r0, #60]              /* argument 0+60 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #17
+    ror.w r2, r6, #1
+    str.w r2, [r0, #64]              /* argument 0+64 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #16
+    ror.w r2, r7, #1
+    str.w r2, [r0, #68]              /* argument 0+68 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #15
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #76]              /* argument 0+76 */
+    ldr.n r4, [r0, #80]              /* argument 0+80 */
+    ldr.n r5, [r0, #84]              /* argument 0+84 */
+    ldr.n r6, [r0, #88]              /* argument 0+88 */
+    ldr.n r7, [r0, #92]              /* argument 0+92 */
+    ldr.w r9, [r0, #96]              /* argument 0+96 */
+    str.n r2, [r0, #72]              /* argument 0+72 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #14
+    ror.w r2, r3, #1
+    str.w r2, [r0, #76]              /* argument 0+76 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #13
+    ror.w r2, r4, #1
+    str.w r2, [r0, #80]              /* argument 0+80 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #12
+    ror.w r2, r5, #1
+    str.w r2, [r0, #84]              /* argument 0+84 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #11
+    ror.w r2, r6, #1
+    str.w r2, [r0, #88]              /* argument 0+88 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #10
+    ror.w r2, r7, #1
+    str.w r2, [r0, #92]              /* argument 0+92 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #9
+    ror.w r2, r9, #1
+    ldr.n r3, [r0, #100]             /* argument 0+100 */
+    ldr.n r4, [r0, #104]             /* argument 0+104 */
+    ldr.n r5, [r0, #108]             /* argument 0+108 */
+    ldr.n r6, [r0, #112]             /* argument 0+112 */
+    ldr.n r7, [r0, #116]             /* argument 0+116 */
+    ldr.w r8, [r0, #120]             /* argument 0+120 */
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    and r11, r9, #0x1
+    eor.w r12, r12, r11, ror #8
+    ror.w r2, r3, #1
+    str.w r2, [r0, #100]             /* argument 0+100 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #7
+    ror.w r2, r4, #1
+    str.w r2, [r0, #104]             /* argument 0+104 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #6
+    ror.w r2, r5, #1
+    str.w r2, [r0, #108]             /* argument 0+108 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #5
+    ror.w r2, r6, #1
+    str.w r2, [r0, #112]             /* argument 0+112 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #4
+    ror.w r2, r7, #1
+    str.w r2, [r0, #116]             /* argument 0+116 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #3
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #2
+    ror.w r2, r3, #1
+    str.n r2, [r0, #124]             /* argument 0+124 */
+    eor.w r0, r12, r3, lsl #31
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_encrypt_round_keys_to_shares.do_next_share_out, . - aes128_encrypt_round_keys_to_shares.do_next_share_out

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef fantomas_star_encrypt_H_INCLUDED
-#define fantomas_star_encrypt_H_INCLUDED 0xf95bc89a /* by this, the build's C files know it */
+#define fantomas_star_encrypt_H_INCLUDED 0xc506779d /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".f95bc89a")
+#define MASKC_SYMBOL(name) __asm__(#name ".c506779d")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -33,34 +33,38 @@ extern "C" {
 typedef struct {
     uint32_t words[128];
 } fantomas_star_encrypt_key_t;
-MASKC_MUST_USE int fantomas_star_encrypt_key_encode(fantomas_star_encrypt_key_t *port, const uint8_t *bytes, maskc_rng *rng);
-void fantomas_star_encrypt_key_decode(uint8_t *bytes, const fantomas_star_encrypt_key_t *port);
+MASKC_MUST_USE int fantomas_star_encrypt_key_encode(fantomas_star_encrypt_key_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_key_encode);
+void fantomas_star_encrypt_key_decode(uint8_t *bytes, const fantomas_star_encrypt_key_t *port) MASKC_SYMBOL(fantomas_star_encrypt_key_decode);
 MASKC_MUST_USE int fantomas_star_encrypt_key_refresh(fantomas_star_encrypt_key_t *port, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_key_refresh);
 void fantomas_star_encrypt_key_from_shares(fantomas_star_encrypt_key_t *port, const uint8_t *shares) MASKC_SYMBOL(fantomas_star_encrypt_key_from_shares);
 void fantomas_star_encrypt_key_to_shares(uint8_t *shares, const fantomas_star_encrypt_key_t *port) MASKC_SYMBOL(fantomas_star_encrypt_key_to_shares);
+void fantomas_star_encrypt_key_wipe(fantomas_star_encrypt_key_t *port) MASKC_SYMBOL(fantomas_star_encrypt_key_wipe);
 
 /* secret plaintext: u16[8], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[128];
 } fantomas_star_encrypt_plaintext_t;
-MASKC_MUST_USE int fantomas_star_encrypt_plaintext_encode(fantomas_star_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void fantomas_star_encrypt_plaintext_decode(uint8_t *bytes, const fantomas_star_encrypt_plaintext_t *port);
+MASKC_MUST_USE int fantomas_star_encrypt_plaintext_encode(fantomas_star_encrypt_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_encode);
+void fantomas_star_encrypt_plaintext_decode(uint8_t *bytes, const fantomas_star_encrypt_plaintext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_decode);
 MASKC_MUST_USE int fantomas_star_encrypt_plaintext_refresh(fantomas_star_encrypt_plaintext_t *port, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_refresh);
 void fantomas_star_encrypt_plaintext_from_shares(fantomas_star_encrypt_plaintext_t *port, const uint8_t *shares) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_from_shares);
 void fantomas_star_encrypt_plaintext_to_shares(uint8_t *shares, const fantomas_star_encrypt_plaintext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_to_shares);
+void fantomas_star_encrypt_plaintext_wipe(fantomas_star_encrypt_plaintext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_plaintext_wipe);
 
 /* secret ciphertext: u16[8], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     uint32_t words[128];
 } fantomas_star_encrypt_ciphertext_t;
-MASKC_MUST_USE int fantomas_star_encrypt_ciphertext_encode(fantomas_star_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void fantomas_star_encrypt_ciphertext_decode(uint8_t *bytes, const fantomas_star_encrypt_ciphertext_t *port);
+MASKC_MUST_USE int fantomas_star_encrypt_ciphertext_encode(fantomas_star_encrypt_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_encode);
+void fantomas_star_encrypt_ciphertext_decode(uint8_t *bytes, const fantomas_star_encrypt_ciphertext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_decode);
 MASKC_MUST_USE int fantomas_star_encrypt_ciphertext_refresh(fantomas_star_encrypt_ciphertext_t *port, maskc_rng *rng) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_refresh);
 void fantomas_star_encrypt_ciphertext_from_shares(fantomas_star_encrypt_ciphertext_t *port, const uint8_t *shares) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_from_shares);
 void fantomas_star_encrypt_ciphertext_to_shares(uint8_t *shares, const fantomas_star_encrypt_ciphertext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_to_shares);
+void fantomas_star_encrypt_ciphertext_wipe(fantomas_star_encrypt_ciphertext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_wipe);
 
 /*
  * 355566 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 359726 cycles, 161024 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int fantomas_star_encrypt_encrypt(

@@ -39,10 +39,10 @@
 /* export encrypt of fantomas_star_encrypt.mc:5 */
     .section .text.fantomas_star_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_encrypt.f95bc89a
-    .type fantomas_star_encrypt_encrypt.f95bc89a, %function
+    .global fantomas_star_encrypt_encrypt.c506779d
+    .type fantomas_star_encrypt_encrypt.c506779d, %function
     .thumb_func
-fantomas_star_encrypt_encrypt.f95bc89a:
+fantomas_star_encrypt_encrypt.c506779d:
     .global fantomas_star_encrypt_encrypt
     .type fantomas_star_encrypt_encrypt, %function
     .thumb_func
@@ -2186,13 +2186,301 @@ fantomas_star_encrypt_encrypt.fail:
     .cfi_endproc
     .size fantomas_star_encrypt_encrypt, . - fantomas_star_encrypt_encrypt
 
-/* refresh of key */
+/* encode of key, plaintext, ciphertext */
+    .section .text.fantomas_star_encrypt_key_encode, "ax", %progbits
+    .balign 4
+    .global fantomas_star_encrypt_plaintext_encode.c506779d
+    .type fantomas_star_encrypt_plaintext_encode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_encode.c506779d:
+    .global fantomas_star_encrypt_plaintext_encode
+    .type fantomas_star_encrypt_plaintext_encode, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_encode:
+    .global fantomas_star_encrypt_ciphertext_encode.c506779d
+    .type fantomas_star_encrypt_ciphertext_encode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_encode.c506779d:
+    .global fantomas_star_encrypt_ciphertext_encode
+    .type fantomas_star_encrypt_ciphertext_encode, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_encode:
+    .global fantomas_star_encrypt_key_encode.c506779d
+    .type fantomas_star_encrypt_key_encode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_encode.c506779d:
+    .global fantomas_star_encrypt_key_encode
+    .type fantomas_star_encrypt_key_encode, %function
+    .thumb_func
+fantomas_star_encrypt_key_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #60
+    .cfi_adjust_cfa_offset 60
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 128 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x200
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Lfantomas_star_encrypt_key_encode.enough1
+    mov.w r1, #0x80
+    bl fantomas_star_encrypt_key_encode.refill
+.Lfantomas_star_encrypt_key_encode.enough1:
+    /* loop: 128 words */
+    mov.w r0, #0x80
+    str.w r0, [sp, #32]              /* counter 0 */
+.Lfantomas_star_encrypt_key_encode.loop2:
+    /* mask: masks 1 word(s) */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #36]              /* port */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    eor.w r2, r2, r2, ror #1         /* mask */
+    str.n r2, [r1, #0]               /* port+0 */
+    addw r0, r0, #4                  /* move on */
+    str.n r0, [sp, #8]               /* random */
+    addw r0, r1, #4
+    str.n r0, [sp, #36]              /* port */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Lfantomas_star_encrypt_key_encode.loop2
+    ldr.n r0, [sp, #36]              /* port */
+    subw r0, r0, #512
+    str.n r0, [sp, #36]              /* port */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Lfantomas_star_encrypt_key_encode.loop4:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #52                 /* address of staged+0 */
+    bl fantomas_star_encrypt_key_encode.do_inward_aligned
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52
+    bl fantomas_star_encrypt_key_encode.do_sum_with_row
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #36]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Lfantomas_star_encrypt_key_encode.loop4
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+fantomas_star_encrypt_key_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    addw r0, sp, #52
+    str.w r1, [r0, #0]
+    addw sp, sp, #60
+    .cfi_adjust_cfa_offset -60
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+fantomas_star_encrypt_key_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    addw r9, sp, #60
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w fantomas_star_encrypt_key_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w fantomas_star_encrypt_key_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w fantomas_star_encrypt_key_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+fantomas_star_encrypt_key_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    mov.w r7, #0x10
+.Lfantomas_star_encrypt_key_encode.clear5:
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    subs.w r7, r7, #1
+    bne.w .Lfantomas_star_encrypt_key_encode.clear5
+    mov.w r8, #0x1
+    b.w fantomas_star_encrypt_key_encode.leave
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_encode, . - fantomas_star_encrypt_key_encode
+
+/* decode of key, plaintext, ciphertext */
+    .section .text.fantomas_star_encrypt_key_decode, "ax", %progbits
+    .balign 4
+    .global fantomas_star_encrypt_plaintext_decode.c506779d
+    .type fantomas_star_encrypt_plaintext_decode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_decode.c506779d:
+    .global fantomas_star_encrypt_plaintext_decode
+    .type fantomas_star_encrypt_plaintext_decode, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_decode:
+    .global fantomas_star_encrypt_ciphertext_decode.c506779d
+    .type fantomas_star_encrypt_ciphertext_decode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_decode.c506779d:
+    .global fantomas_star_encrypt_ciphertext_decode
+    .type fantomas_star_encrypt_ciphertext_decode, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_decode:
+    .global fantomas_star_encrypt_key_decode.c506779d
+    .type fantomas_star_encrypt_key_decode.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_decode.c506779d:
+    .global fantomas_star_encrypt_key_decode
+    .type fantomas_star_encrypt_key_decode, %function
+    .thumb_func
+fantomas_star_encrypt_key_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #60
+    .cfi_adjust_cfa_offset 60
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Lfantomas_star_encrypt_key_decode.loop2:
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #52                 /* address of staged+0 */
+    bl fantomas_star_encrypt_key_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #52
+    bl fantomas_star_encrypt_key_decode.do_outward_aligned
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #128                /* move on */
+    str.n r0, [sp, #40]              /* port */
+    addw r0, r1, #4
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Lfantomas_star_encrypt_key_decode.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+fantomas_star_encrypt_key_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    str.w r1, [r0, #0]
+    addw sp, sp, #60
+    .cfi_adjust_cfa_offset -60
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_decode, . - fantomas_star_encrypt_key_decode
+
+/* refresh of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_refresh, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_key_refresh.f95bc89a
-    .type fantomas_star_encrypt_key_refresh.f95bc89a, %function
+    .global fantomas_star_encrypt_plaintext_refresh.c506779d
+    .type fantomas_star_encrypt_plaintext_refresh.c506779d, %function
     .thumb_func
-fantomas_star_encrypt_key_refresh.f95bc89a:
+fantomas_star_encrypt_plaintext_refresh.c506779d:
+    .global fantomas_star_encrypt_plaintext_refresh
+    .type fantomas_star_encrypt_plaintext_refresh, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_refresh:
+    .global fantomas_star_encrypt_ciphertext_refresh.c506779d
+    .type fantomas_star_encrypt_ciphertext_refresh.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_refresh.c506779d:
+    .global fantomas_star_encrypt_ciphertext_refresh
+    .type fantomas_star_encrypt_ciphertext_refresh, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_refresh:
+    .global fantomas_star_encrypt_key_refresh.c506779d
+    .type fantomas_star_encrypt_key_refresh.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_refresh.c506779d:
     .global fantomas_star_encrypt_key_refresh
     .type fantomas_star_encrypt_key_refresh, %function
     .thumb_func
@@ -2220,7 +2508,7 @@ fantomas_star_encrypt_key_refresh:
     str.w r7, [sp, #12]              /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* loop: 128 word(s) */
+    /* loop: 128 words */
     mov.w r0, #0x80
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_refresh.loop2:
@@ -2234,7 +2522,7 @@ fantomas_star_encrypt_key_refresh:
     mov.w r1, #0xb
     bl fantomas_star_encrypt_key_refresh.refill
 .Lfantomas_star_encrypt_key_refresh.enough1:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [r0, #0]               /* random+0 */
     ldr.n r2, [r0, #4]               /* random+4 */
@@ -2353,17 +2641,33 @@ fantomas_star_encrypt_key_refresh.fail:
     .cfi_endproc
     .size fantomas_star_encrypt_key_refresh, . - fantomas_star_encrypt_key_refresh
 
-/* refresh of plaintext */
-    .section .text.fantomas_star_encrypt_plaintext_refresh, "ax", %progbits
+/* from_shares of key, plaintext, ciphertext */
+    .section .text.fantomas_star_encrypt_key_from_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_refresh.f95bc89a
-    .type fantomas_star_encrypt_plaintext_refresh.f95bc89a, %function
+    .global fantomas_star_encrypt_plaintext_from_shares.c506779d
+    .type fantomas_star_encrypt_plaintext_from_shares.c506779d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_refresh.f95bc89a:
-    .global fantomas_star_encrypt_plaintext_refresh
-    .type fantomas_star_encrypt_plaintext_refresh, %function
+fantomas_star_encrypt_plaintext_from_shares.c506779d:
+    .global fantomas_star_encrypt_plaintext_from_shares
+    .type fantomas_star_encrypt_plaintext_from_shares, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_refresh:
+fantomas_star_encrypt_plaintext_from_shares:
+    .global fantomas_star_encrypt_ciphertext_from_shares.c506779d
+    .type fantomas_star_encrypt_ciphertext_from_shares.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_from_shares.c506779d:
+    .global fantomas_star_encrypt_ciphertext_from_shares
+    .type fantomas_star_encrypt_ciphertext_from_shares, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_from_shares:
+    .global fantomas_star_encrypt_key_from_shares.c506779d
+    .type fantomas_star_encrypt_key_from_shares.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_from_shares.c506779d:
+    .global fantomas_star_encrypt_key_from_shares
+    .type fantomas_star_encrypt_key_from_shares, %function
+    .thumb_func
+fantomas_star_encrypt_key_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2377,84 +2681,78 @@ fantomas_star_encrypt_plaintext_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
+    subw sp, sp, #60
+    .cfi_adjust_cfa_offset 60
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.w r1, [sp, #40]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* loop: 128 word(s) */
-    mov.w r0, #0x80
+    /* loop: 128 places */
+    mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
-.Lfantomas_star_encrypt_plaintext_refresh.loop2:
-    /* 11 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
-    mov.w r2, #0x2c
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Lfantomas_star_encrypt_plaintext_refresh.enough1
-    mov.w r1, #0xb
-    bl fantomas_star_encrypt_plaintext_refresh.refill
-.Lfantomas_star_encrypt_plaintext_refresh.enough1:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.n r0, [sp, #8]               /* random */
-    ldr.n r1, [r0, #0]               /* random+0 */
-    ldr.n r2, [r0, #4]               /* random+4 */
-    ldr.n r3, [r0, #8]               /* random+8 */
-    ldr.n r4, [r0, #12]              /* random+12 */
-    ldr.n r5, [r0, #16]              /* random+16 */
-    ldr.n r6, [r0, #20]              /* random+20 */
-    ldr.n r7, [r0, #24]              /* random+24 */
-    ldr.w r8, [r0, #28]              /* random+28 */
-    ldr.w r9, [r0, #32]              /* random+32 */
-    ldr.w r10, [r0, #36]             /* random+36 */
-    ldr.w r11, [r0, #40]             /* random+40 */
-    eor.w r12, r11, r11, ror #1      /* bdf-refresh */
-    eor.w r12, r12, r1
-    eor.w r12, r12, r1, ror #1
-    eor.w r12, r12, r2
-    eor.w r12, r12, r2, ror #1
-    eor.w r12, r12, r3
-    eor.w r12, r12, r3, ror #1
-    eor.w r12, r12, r4
-    eor.w r12, r12, r4, ror #1
-    eor.w r12, r12, r5
-    eor.w r12, r12, r5, ror #1
-    eor.w r12, r12, r6
-    eor.w r12, r12, r6, ror #1
-    eor.w r12, r12, r7
-    eor.w r12, r12, r7, ror #1
-    eor.w r12, r12, r8
-    eor.w r12, r12, r8, ror #1
-    eor.w r12, r12, r9
-    eor.w r12, r12, r9, ror #1
-    eor.w r12, r12, r10
-    eor.w r12, r12, r10, ror #1
+.Lfantomas_star_encrypt_key_from_shares.loop1:
+    mov.w r0, #0x0
     ldr.n r1, [sp, #36]              /* port */
-    ldr.n r2, [r1, #0]               /* port+0 */
-    eor.w r2, r12, r2
-    str.n r2, [r1, #0]               /* port+0 */
-    addw r0, r0, #44                 /* move on */
-    str.n r0, [sp, #8]               /* random */
-    addw r0, r1, #4
-    str.w r0, [sp, #36]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #36]              /* port */
     ldr.w r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Lfantomas_star_encrypt_plaintext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Lfantomas_star_encrypt_key_from_shares.loop1
+    ldr.n r0, [sp, #36]              /* port */
+    subw r0, r0, #512
+    str.n r0, [sp, #36]              /* port */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #44]              /* counter 1 */
+.Lfantomas_star_encrypt_key_from_shares.loop3:
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #32]              /* counter 0 */
+.Lfantomas_star_encrypt_key_from_shares.loop2:
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #52                 /* address of staged+0 */
+    bl fantomas_star_encrypt_key_encode.do_inward_aligned
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #52
+    bl fantomas_star_encrypt_key_from_shares.do_next_share_in
+    ldr.n r0, [sp, #40]              /* bytes */
+    addw r0, r0, #16                 /* move on */
+    str.n r0, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Lfantomas_star_encrypt_key_from_shares.loop2
+    ldr.n r0, [sp, #36]              /* port */
+    ldr.n r1, [sp, #40]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #36]              /* port */
+    subw r0, r1, #508
+    str.n r0, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #44]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
+    bne.w .Lfantomas_star_encrypt_key_from_shares.loop3
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-fantomas_star_encrypt_plaintext_refresh.leave:
+fantomas_star_encrypt_key_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2463,74 +2761,151 @@ fantomas_star_encrypt_plaintext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #52
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
+    str.w r1, [r0, #0]
+    addw sp, sp, #60
+    .cfi_adjust_cfa_offset -60
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-fantomas_star_encrypt_plaintext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #52
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w fantomas_star_encrypt_plaintext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w fantomas_star_encrypt_plaintext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w fantomas_star_encrypt_plaintext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-fantomas_star_encrypt_plaintext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w fantomas_star_encrypt_plaintext_refresh.leave
     .cfi_endproc
-    .size fantomas_star_encrypt_plaintext_refresh, . - fantomas_star_encrypt_plaintext_refresh
+    .size fantomas_star_encrypt_key_from_shares, . - fantomas_star_encrypt_key_from_shares
 
-/* refresh of ciphertext */
-    .section .text.fantomas_star_encrypt_ciphertext_refresh, "ax", %progbits
+/* to_shares of key, plaintext, ciphertext */
+    .section .text.fantomas_star_encrypt_key_to_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_ciphertext_refresh.f95bc89a
-    .type fantomas_star_encrypt_ciphertext_refresh.f95bc89a, %function
+    .global fantomas_star_encrypt_plaintext_to_shares.c506779d
+    .type fantomas_star_encrypt_plaintext_to_shares.c506779d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_refresh.f95bc89a:
-    .global fantomas_star_encrypt_ciphertext_refresh
-    .type fantomas_star_encrypt_ciphertext_refresh, %function
+fantomas_star_encrypt_plaintext_to_shares.c506779d:
+    .global fantomas_star_encrypt_plaintext_to_shares
+    .type fantomas_star_encrypt_plaintext_to_shares, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_refresh:
+fantomas_star_encrypt_plaintext_to_shares:
+    .global fantomas_star_encrypt_ciphertext_to_shares.c506779d
+    .type fantomas_star_encrypt_ciphertext_to_shares.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_to_shares.c506779d:
+    .global fantomas_star_encrypt_ciphertext_to_shares
+    .type fantomas_star_encrypt_ciphertext_to_shares, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_to_shares:
+    .global fantomas_star_encrypt_key_to_shares.c506779d
+    .type fantomas_star_encrypt_key_to_shares.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_to_shares.c506779d:
+    .global fantomas_star_encrypt_key_to_shares
+    .type fantomas_star_encrypt_key_to_shares, %function
+    .thumb_func
+fantomas_star_encrypt_key_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    subw sp, sp, #188
+    .cfi_adjust_cfa_offset 188
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 4 turns */
+    mov.w r0, #0x4
+    str.w r0, [sp, #44]              /* counter 1 */
+.Lfantomas_star_encrypt_key_to_shares.loop2:
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #56                 /* address of staged+4 */
+    bl fantomas_star_encrypt_key_to_shares.do_working_copy
+    /* loop: 32 shares */
+    mov.w r0, #0x20
+    str.w r0, [sp, #32]              /* counter 0 */
+.Lfantomas_star_encrypt_key_to_shares.loop1:
+    addw r0, sp, #56
+    addw r1, sp, #52                 /* address of staged+0 */
+    bl fantomas_star_encrypt_key_to_shares.do_next_share_out
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #52
+    bl fantomas_star_encrypt_key_decode.do_outward_aligned
+    ldr.n r0, [sp, #36]              /* bytes */
+    addw r0, r0, #16                 /* move on */
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Lfantomas_star_encrypt_key_to_shares.loop1
+    ldr.n r0, [sp, #40]              /* port */
+    ldr.n r1, [sp, #36]              /* bytes */
+    addw r0, r0, #128
+    str.n r0, [sp, #40]              /* port */
+    subw r0, r1, #508
+    str.n r0, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #44]              /* counter 1 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
+    bne.w .Lfantomas_star_encrypt_key_to_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+fantomas_star_encrypt_key_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #52
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
+    str.w r1, [r0, #0]
+    addw sp, sp, #188
+    .cfi_adjust_cfa_offset -188
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_to_shares, . - fantomas_star_encrypt_key_to_shares
+
+/* wipe of key, plaintext, ciphertext */
+    .section .text.fantomas_star_encrypt_key_wipe, "ax", %progbits
+    .balign 4
+    .global fantomas_star_encrypt_plaintext_wipe.c506779d
+    .type fantomas_star_encrypt_plaintext_wipe.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_wipe.c506779d:
+    .global fantomas_star_encrypt_plaintext_wipe
+    .type fantomas_star_encrypt_plaintext_wipe, %function
+    .thumb_func
+fantomas_star_encrypt_plaintext_wipe:
+    .global fantomas_star_encrypt_ciphertext_wipe.c506779d
+    .type fantomas_star_encrypt_ciphertext_wipe.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_wipe.c506779d:
+    .global fantomas_star_encrypt_ciphertext_wipe
+    .type fantomas_star_encrypt_ciphertext_wipe, %function
+    .thumb_func
+fantomas_star_encrypt_ciphertext_wipe:
+    .global fantomas_star_encrypt_key_wipe.c506779d
+    .type fantomas_star_encrypt_key_wipe.c506779d, %function
+    .thumb_func
+fantomas_star_encrypt_key_wipe.c506779d:
+    .global fantomas_star_encrypt_key_wipe
+    .type fantomas_star_encrypt_key_wipe, %function
+    .thumb_func
+fantomas_star_encrypt_key_wipe:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2547,81 +2922,40 @@ fantomas_star_encrypt_ciphertext_refresh:
     subw sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* loop: 128 word(s) */
-    mov.w r0, #0x80
+    /* loop: 128 places */
+    mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
-.Lfantomas_star_encrypt_ciphertext_refresh.loop2:
-    /* 11 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
-    mov.w r2, #0x2c
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Lfantomas_star_encrypt_ciphertext_refresh.enough1
-    mov.w r1, #0xb
-    bl fantomas_star_encrypt_ciphertext_refresh.refill
-.Lfantomas_star_encrypt_ciphertext_refresh.enough1:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.n r0, [sp, #8]               /* random */
-    ldr.n r1, [r0, #0]               /* random+0 */
-    ldr.n r2, [r0, #4]               /* random+4 */
-    ldr.n r3, [r0, #8]               /* random+8 */
-    ldr.n r4, [r0, #12]              /* random+12 */
-    ldr.n r5, [r0, #16]              /* random+16 */
-    ldr.n r6, [r0, #20]              /* random+20 */
-    ldr.n r7, [r0, #24]              /* random+24 */
-    ldr.w r8, [r0, #28]              /* random+28 */
-    ldr.w r9, [r0, #32]              /* random+32 */
-    ldr.w r10, [r0, #36]             /* random+36 */
-    ldr.w r11, [r0, #40]             /* random+40 */
-    eor.w r12, r11, r11, ror #1      /* bdf-refresh */
-    eor.w r12, r12, r1
-    eor.w r12, r12, r1, ror #1
-    eor.w r12, r12, r2
-    eor.w r12, r12, r2, ror #1
-    eor.w r12, r12, r3
-    eor.w r12, r12, r3, ror #1
-    eor.w r12, r12, r4
-    eor.w r12, r12, r4, ror #1
-    eor.w r12, r12, r5
-    eor.w r12, r12, r5, ror #1
-    eor.w r12, r12, r6
-    eor.w r12, r12, r6, ror #1
-    eor.w r12, r12, r7
-    eor.w r12, r12, r7, ror #1
-    eor.w r12, r12, r8
-    eor.w r12, r12, r8, ror #1
-    eor.w r12, r12, r9
-    eor.w r12, r12, r9, ror #1
-    eor.w r12, r12, r10
-    eor.w r12, r12, r10, ror #1
+.Lfantomas_star_encrypt_key_wipe.loop1:
+    mov.w r0, #0x0
     ldr.n r1, [sp, #36]              /* port */
-    ldr.n r2, [r1, #0]               /* port+0 */
-    eor.w r2, r12, r2
-    str.n r2, [r1, #0]               /* port+0 */
-    addw r0, r0, #44                 /* move on */
-    str.n r0, [sp, #8]               /* random */
-    addw r0, r1, #4
-    str.w r0, [sp, #36]              /* port */
+    str.n r0, [r1, #4]               /* port+4 */
+    str.n r0, [r1, #8]               /* port+8 */
+    str.n r0, [r1, #12]              /* port+12 */
+    str.n r0, [r1, #16]              /* port+16 */
+    str.n r0, [r1, #20]              /* port+20 */
+    str.n r0, [r1, #24]              /* port+24 */
+    str.n r0, [r1, #28]              /* port+28 */
+    str.n r0, [r1, #32]              /* port+32 */
+    str.n r0, [r1, #36]              /* port+36 */
+    str.n r0, [r1, #40]              /* port+40 */
+    str.n r0, [r1, #44]              /* port+44 */
+    str.n r0, [r1, #48]              /* port+48 */
+    str.n r0, [r1, #52]              /* port+52 */
+    str.n r0, [r1, #56]              /* port+56 */
+    str.n r0, [r1, #60]              /* port+60 */
+    str.n r0, [r1, #0]               /* port+0 */
+    addw r0, r1, #64                 /* move on */
+    str.n r0, [sp, #36]              /* port */
     ldr.w r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Lfantomas_star_encrypt_ciphertext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Lfantomas_star_encrypt_key_wipe.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-fantomas_star_encrypt_ciphertext_refresh.leave:
+fantomas_star_encrypt_key_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2630,62 +2964,15 @@ fantomas_star_encrypt_ciphertext_refresh.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-fantomas_star_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #52
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w fantomas_star_encrypt_ciphertext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w fantomas_star_encrypt_ciphertext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w fantomas_star_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-fantomas_star_encrypt_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w fantomas_star_encrypt_ciphertext_refresh.leave
     .cfi_endproc
-    .size fantomas_star_encrypt_ciphertext_refresh, . - fantomas_star_encrypt_ciphertext_refresh
+    .size fantomas_star_encrypt_key_wipe, . - fantomas_star_encrypt_key_wipe
 
 /* fantomas_sbox.mc:6-13 */
     .section .text.fantomas_star_encrypt_encrypt.do_s5.1, "ax", %progbits
@@ -5445,6 +5732,906 @@ fantomas_star_encrypt_encrypt.do_move.5:
     .cfi_endproc
     .size fantomas_star_encrypt_encrypt.do_move.5, . - fantomas_star_encrypt_encrypt.do_move.5
 
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.fantomas_star_encrypt_key_encode.do_inward_aligned, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_encode.do_inward_aligned, %function
+    .thumb_func
+fantomas_star_encrypt_key_encode.do_inward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Lfantomas_star_encrypt_key_encode.aligned3
+    #endif
+    b.w fantomas_star_encrypt_key_encode.do_inward
+.Lfantomas_star_encrypt_key_encode.aligned3:
+    ldr.n r0, [r0, #0]               /* argument 0+0 */
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_encode.do_inward_aligned, . - fantomas_star_encrypt_key_encode.do_inward_aligned
+
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.fantomas_star_encrypt_key_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_encode.do_inward, %function
+    .thumb_func
+fantomas_star_encrypt_key_encode.do_inward:
+    .cfi_startproc
+    ldrb.w r2, [r0, #0]              /* argument 0+0 */
+    ldrb.w r3, [r0, #2]              /* argument 0+2 */
+    ldrb.w r4, [r0, #3]              /* argument 0+3 */
+    ldrb.w r0, [r0, #1]              /* argument 0+1 */
+    eor.w r12, r2, r0, ror #24       /* one share */
+    eor.w r12, r12, r3, ror #16
+    eor.w r0, r12, r4, ror #8
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_encode.do_inward, . - fantomas_star_encrypt_key_encode.do_inward
+
+/* sum with row, of 32 word(s) */
+    .section .text.fantomas_star_encrypt_key_encode.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_encode.do_sum_with_row, %function
+    .thumb_func
+fantomas_star_encrypt_key_encode.do_sum_with_row:
+    .cfi_startproc
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.w r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ldr.w r9, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x1                /* sum with row */
+    eor.w r2, r2, r12
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0x2
+    eor.w r2, r3, r12
+    str.n r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0x4
+    eor.w r2, r4, r12
+    str.n r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0x8
+    eor.w r2, r5, r12
+    str.n r2, [r0, #12]              /* argument 0+12 */
+    and r12, r1, #0x10
+    eor.w r2, r6, r12
+    str.n r2, [r0, #16]              /* argument 0+16 */
+    and r12, r1, #0x20
+    eor.w r2, r7, r12
+    str.n r2, [r0, #20]              /* argument 0+20 */
+    and r12, r1, #0x40
+    eor.w r2, r8, r12
+    str.n r2, [r0, #24]              /* argument 0+24 */
+    and r12, r1, #0x80
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #32]              /* argument 0+32 */
+    ldr.n r4, [r0, #36]              /* argument 0+36 */
+    ldr.n r5, [r0, #40]              /* argument 0+40 */
+    ldr.n r6, [r0, #44]              /* argument 0+44 */
+    ldr.n r7, [r0, #48]              /* argument 0+48 */
+    ldr.w r8, [r0, #52]              /* argument 0+52 */
+    ldr.w r9, [r0, #56]              /* argument 0+56 */
+    str.n r2, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x100
+    eor.w r2, r3, r12
+    str.n r2, [r0, #32]              /* argument 0+32 */
+    and r12, r1, #0x200
+    eor.w r2, r4, r12
+    str.n r2, [r0, #36]              /* argument 0+36 */
+    and r12, r1, #0x400
+    eor.w r2, r5, r12
+    str.n r2, [r0, #40]              /* argument 0+40 */
+    and r12, r1, #0x800
+    eor.w r2, r6, r12
+    str.n r2, [r0, #44]              /* argument 0+44 */
+    and r12, r1, #0x1000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    and r12, r1, #0x2000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #52]              /* argument 0+52 */
+    and r12, r1, #0x4000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #60]              /* argument 0+60 */
+    ldr.n r4, [r0, #64]              /* argument 0+64 */
+    ldr.n r5, [r0, #68]              /* argument 0+68 */
+    ldr.n r6, [r0, #72]              /* argument 0+72 */
+    ldr.n r7, [r0, #76]              /* argument 0+76 */
+    ldr.w r8, [r0, #80]              /* argument 0+80 */
+    ldr.w r9, [r0, #84]              /* argument 0+84 */
+    str.n r2, [r0, #56]              /* argument 0+56 */
+    and r12, r1, #0x8000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #60]              /* argument 0+60 */
+    and r12, r1, #0x10000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #64]              /* argument 0+64 */
+    and r12, r1, #0x20000
+    eor.w r2, r5, r12
+    str.n r2, [r0, #68]              /* argument 0+68 */
+    and r12, r1, #0x40000
+    eor.w r2, r6, r12
+    str.n r2, [r0, #72]              /* argument 0+72 */
+    and r12, r1, #0x80000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #76]              /* argument 0+76 */
+    and r12, r1, #0x100000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #80]              /* argument 0+80 */
+    and r12, r1, #0x200000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #88]              /* argument 0+88 */
+    ldr.n r4, [r0, #92]              /* argument 0+92 */
+    ldr.n r5, [r0, #96]              /* argument 0+96 */
+    ldr.n r6, [r0, #100]             /* argument 0+100 */
+    ldr.n r7, [r0, #104]             /* argument 0+104 */
+    ldr.w r8, [r0, #108]             /* argument 0+108 */
+    ldr.w r9, [r0, #112]             /* argument 0+112 */
+    str.n r2, [r0, #84]              /* argument 0+84 */
+    and r12, r1, #0x400000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #88]              /* argument 0+88 */
+    and r12, r1, #0x800000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #92]              /* argument 0+92 */
+    and r12, r1, #0x1000000
+    eor.w r2, r5, r12
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    and r12, r1, #0x2000000
+    eor.w r2, r6, r12
+    str.n r2, [r0, #100]             /* argument 0+100 */
+    and r12, r1, #0x4000000
+    eor.w r2, r7, r12
+    str.n r2, [r0, #104]             /* argument 0+104 */
+    and r12, r1, #0x8000000
+    eor.w r2, r8, r12
+    str.n r2, [r0, #108]             /* argument 0+108 */
+    and r12, r1, #0x10000000
+    eor.w r2, r9, r12
+    ldr.n r3, [r0, #116]             /* argument 0+116 */
+    ldr.n r4, [r0, #120]             /* argument 0+120 */
+    ldr.n r5, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r0, #112]             /* argument 0+112 */
+    and r12, r1, #0x20000000
+    eor.w r2, r3, r12
+    str.n r2, [r0, #116]             /* argument 0+116 */
+    and r12, r1, #0x40000000
+    eor.w r2, r4, r12
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r12, r1, #0x80000000
+    eor.w r1, r5, r12
+    str.n r1, [r0, #124]             /* argument 0+124 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_encode.do_sum_with_row, . - fantomas_star_encrypt_key_encode.do_sum_with_row
+
+/* sum of shares, of 32 word(s) */
+    .section .text.fantomas_star_encrypt_key_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_decode.do_sum_of_shares, %function
+    .thumb_func
+fantomas_star_encrypt_key_decode.do_sum_of_shares:
+    .cfi_startproc
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #4]               /* argument 0+4 */
+    eor.w r12, r2, r2, ror #16       /* sum of shares */
+    eor.w r12, r12, r12, ror #8
+    eor.w r12, r12, r12, ror #4
+    eor.w r12, r12, r12, ror #2
+    eor.w r12, r12, r12, ror #1
+    and r12, r12, #0x1
+    eor.w r11, r5, r5, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #16]              /* argument 0+16 */
+    ldr.n r3, [r0, #24]              /* argument 0+24 */
+    ldr.w r4, [r0, #20]              /* argument 0+20 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #28]              /* argument 0+28 */
+    ldr.n r3, [r0, #36]              /* argument 0+36 */
+    ldr.w r4, [r0, #32]              /* argument 0+32 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x100
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x200
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #40]              /* argument 0+40 */
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.w r4, [r0, #44]              /* argument 0+44 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x400
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x800
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x1000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #52]              /* argument 0+52 */
+    ldr.n r3, [r0, #60]              /* argument 0+60 */
+    ldr.w r4, [r0, #56]              /* argument 0+56 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #64]              /* argument 0+64 */
+    ldr.n r3, [r0, #72]              /* argument 0+72 */
+    ldr.w r4, [r0, #68]              /* argument 0+68 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #76]              /* argument 0+76 */
+    ldr.n r3, [r0, #84]              /* argument 0+84 */
+    ldr.w r4, [r0, #80]              /* argument 0+80 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x100000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x200000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #88]              /* argument 0+88 */
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.w r4, [r0, #92]              /* argument 0+92 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x400000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x800000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x1000000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #100]             /* argument 0+100 */
+    ldr.n r3, [r0, #108]             /* argument 0+108 */
+    ldr.w r4, [r0, #104]             /* argument 0+104 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x2000000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x4000000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x8000000
+    eor.w r12, r12, r11
+    ldr.n r2, [r0, #112]             /* argument 0+112 */
+    ldr.n r3, [r0, #120]             /* argument 0+120 */
+    ldr.w r4, [r0, #116]             /* argument 0+116 */
+    eor.w r11, r2, r2, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x10000000
+    eor.w r12, r12, r11
+    eor.w r11, r4, r4, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x20000000
+    eor.w r12, r12, r11
+    eor.w r11, r3, r3, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x40000000
+    eor.w r12, r12, r11
+    ldr.w r0, [r0, #124]             /* argument 0+124 */
+    eor.w r11, r0, r0, ror #16
+    eor.w r11, r11, r11, ror #8
+    eor.w r11, r11, r11, ror #4
+    eor.w r11, r11, r11, ror #2
+    eor.w r11, r11, r11, ror #1
+    and r11, r11, #0x80000000
+    eor.w r0, r12, r11
+    str.w r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_decode.do_sum_of_shares, . - fantomas_star_encrypt_key_decode.do_sum_of_shares
+
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.fantomas_star_encrypt_key_decode.do_outward_aligned, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_decode.do_outward_aligned, %function
+    .thumb_func
+fantomas_star_encrypt_key_decode.do_outward_aligned:
+    .cfi_startproc
+    tst r0, #3
+    #ifndef __ARMEB__
+    beq.w .Lfantomas_star_encrypt_key_decode.aligned1
+    #endif
+    b.w fantomas_star_encrypt_key_decode.do_outward
+.Lfantomas_star_encrypt_key_decode.aligned1:
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    str.n r1, [r0, #0]               /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_decode.do_outward_aligned, . - fantomas_star_encrypt_key_decode.do_outward_aligned
+
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.fantomas_star_encrypt_key_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_decode.do_outward, %function
+    .thumb_func
+fantomas_star_encrypt_key_decode.do_outward:
+    .cfi_startproc
+    ldr.w r1, [r1, #0]               /* argument 1+0 */
+    strb.w r1, [r0, #0]              /* argument 0+0 */
+    ror.w r2, r1, #8                 /* one share */
+    strb.w r2, [r0, #1]              /* argument 0+1 */
+    ror.w r2, r1, #16
+    strb.w r2, [r0, #2]              /* argument 0+2 */
+    ror.w r1, r1, #24
+    strb.w r1, [r0, #3]              /* argument 0+3 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_decode.do_outward, . - fantomas_star_encrypt_key_decode.do_outward
+
+/* next share in, of 32 word(s) */
+    .section .text.fantomas_star_encrypt_key_from_shares.do_next_share_in, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_from_shares.do_next_share_in, %function
+    .thumb_func
+fantomas_star_encrypt_key_from_shares.do_next_share_in:
+    .cfi_startproc
+    ldr.n r1, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    lsl.w r12, r1, #31               /* next share in */
+    eor.w r2, r12, r2, ror #1
+    str.n r2, [r0, #0]               /* argument 0+0 */
+    and r12, r1, #0x2
+    eor.w r12, r3, r12, ror #1
+    ror.w r2, r12, #1
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    and r12, r1, #0x4
+    eor.w r12, r4, r12, ror #2
+    ror.w r2, r12, #1
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    and r12, r1, #0x8
+    eor.w r12, r5, r12, ror #3
+    ror.w r2, r12, #1
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    and r12, r1, #0x10
+    eor.w r12, r6, r12, ror #4
+    ror.w r2, r12, #1
+    str.w r2, [r0, #16]              /* argument 0+16 */
+    and r12, r1, #0x20
+    eor.w r12, r7, r12, ror #5
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #24]              /* argument 0+24 */
+    ldr.n r4, [r0, #28]              /* argument 0+28 */
+    ldr.n r5, [r0, #32]              /* argument 0+32 */
+    ldr.n r6, [r0, #36]              /* argument 0+36 */
+    ldr.n r7, [r0, #40]              /* argument 0+40 */
+    ldr.w r8, [r0, #44]              /* argument 0+44 */
+    str.n r2, [r0, #20]              /* argument 0+20 */
+    and r12, r1, #0x40
+    eor.w r12, r3, r12, ror #6
+    ror.w r2, r12, #1
+    str.w r2, [r0, #24]              /* argument 0+24 */
+    and r12, r1, #0x80
+    eor.w r12, r4, r12, ror #7
+    ror.w r2, r12, #1
+    str.w r2, [r0, #28]              /* argument 0+28 */
+    and r12, r1, #0x100
+    eor.w r12, r5, r12, ror #8
+    ror.w r2, r12, #1
+    str.w r2, [r0, #32]              /* argument 0+32 */
+    and r12, r1, #0x200
+    eor.w r12, r6, r12, ror #9
+    ror.w r2, r12, #1
+    str.w r2, [r0, #36]              /* argument 0+36 */
+    and r12, r1, #0x400
+    eor.w r12, r7, r12, ror #10
+    ror.w r2, r12, #1
+    str.w r2, [r0, #40]              /* argument 0+40 */
+    and r12, r1, #0x800
+    eor.w r12, r8, r12, ror #11
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #48]              /* argument 0+48 */
+    ldr.n r4, [r0, #52]              /* argument 0+52 */
+    ldr.n r5, [r0, #56]              /* argument 0+56 */
+    ldr.n r6, [r0, #60]              /* argument 0+60 */
+    ldr.n r7, [r0, #64]              /* argument 0+64 */
+    ldr.w r8, [r0, #68]              /* argument 0+68 */
+    str.n r2, [r0, #44]              /* argument 0+44 */
+    and r12, r1, #0x1000
+    eor.w r12, r3, r12, ror #12
+    ror.w r2, r12, #1
+    str.w r2, [r0, #48]              /* argument 0+48 */
+    and r12, r1, #0x2000
+    eor.w r12, r4, r12, ror #13
+    ror.w r2, r12, #1
+    str.w r2, [r0, #52]              /* argument 0+52 */
+    and r12, r1, #0x4000
+    eor.w r12, r5, r12, ror #14
+    ror.w r2, r12, #1
+    str.w r2, [r0, #56]              /* argument 0+56 */
+    and r12, r1, #0x8000
+    eor.w r12, r6, r12, ror #15
+    ror.w r2, r12, #1
+    str.w r2, [r0, #60]              /* argument 0+60 */
+    and r12, r1, #0x10000
+    eor.w r12, r7, r12, ror #16
+    ror.w r2, r12, #1
+    str.w r2, [r0, #64]              /* argument 0+64 */
+    and r12, r1, #0x20000
+    eor.w r12, r8, r12, ror #17
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #72]              /* argument 0+72 */
+    ldr.n r4, [r0, #76]              /* argument 0+76 */
+    ldr.n r5, [r0, #80]              /* argument 0+80 */
+    ldr.n r6, [r0, #84]              /* argument 0+84 */
+    ldr.n r7, [r0, #88]              /* argument 0+88 */
+    ldr.w r8, [r0, #92]              /* argument 0+92 */
+    str.n r2, [r0, #68]              /* argument 0+68 */
+    and r12, r1, #0x40000
+    eor.w r12, r3, r12, ror #18
+    ror.w r2, r12, #1
+    str.w r2, [r0, #72]              /* argument 0+72 */
+    and r12, r1, #0x80000
+    eor.w r12, r4, r12, ror #19
+    ror.w r2, r12, #1
+    str.w r2, [r0, #76]              /* argument 0+76 */
+    and r12, r1, #0x100000
+    eor.w r12, r5, r12, ror #20
+    ror.w r2, r12, #1
+    str.w r2, [r0, #80]              /* argument 0+80 */
+    and r12, r1, #0x200000
+    eor.w r12, r6, r12, ror #21
+    ror.w r2, r12, #1
+    str.w r2, [r0, #84]              /* argument 0+84 */
+    and r12, r1, #0x400000
+    eor.w r12, r7, r12, ror #22
+    ror.w r2, r12, #1
+    str.w r2, [r0, #88]              /* argument 0+88 */
+    and r12, r1, #0x800000
+    eor.w r12, r8, r12, ror #23
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #96]              /* argument 0+96 */
+    ldr.n r4, [r0, #100]             /* argument 0+100 */
+    ldr.n r5, [r0, #104]             /* argument 0+104 */
+    ldr.n r6, [r0, #108]             /* argument 0+108 */
+    ldr.n r7, [r0, #112]             /* argument 0+112 */
+    ldr.w r8, [r0, #116]             /* argument 0+116 */
+    str.n r2, [r0, #92]              /* argument 0+92 */
+    and r12, r1, #0x1000000
+    eor.w r12, r3, r12, ror #24
+    ror.w r2, r12, #1
+    str.w r2, [r0, #96]              /* argument 0+96 */
+    and r12, r1, #0x2000000
+    eor.w r12, r4, r12, ror #25
+    ror.w r2, r12, #1
+    str.w r2, [r0, #100]             /* argument 0+100 */
+    and r12, r1, #0x4000000
+    eor.w r12, r5, r12, ror #26
+    ror.w r2, r12, #1
+    str.w r2, [r0, #104]             /* argument 0+104 */
+    and r12, r1, #0x8000000
+    eor.w r12, r6, r12, ror #27
+    ror.w r2, r12, #1
+    str.w r2, [r0, #108]             /* argument 0+108 */
+    and r12, r1, #0x10000000
+    eor.w r12, r7, r12, ror #28
+    ror.w r2, r12, #1
+    str.w r2, [r0, #112]             /* argument 0+112 */
+    and r12, r1, #0x20000000
+    eor.w r12, r8, r12, ror #29
+    ror.w r2, r12, #1
+    ldr.n r3, [r0, #120]             /* argument 0+120 */
+    ldr.n r4, [r0, #124]             /* argument 0+124 */
+    str.w r2, [r0, #116]             /* argument 0+116 */
+    and r12, r1, #0x40000000
+    eor.w r12, r3, r12, ror #30
+    ror.w r2, r12, #1
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r12, r1, #0x80000000
+    eor.w r1, r12, r4, ror #1
+    str.n r1, [r0, #124]             /* argument 0+124 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_from_shares.do_next_share_in, . - fantomas_star_encrypt_key_from_shares.do_next_share_in
+
+/* working copy, of 32 word(s) */
+    .section .text.fantomas_star_encrypt_key_to_shares.do_working_copy, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_to_shares.do_working_copy, %function
+    .thumb_func
+fantomas_star_encrypt_key_to_shares.do_working_copy:
+    .cfi_startproc
+    str.w lr, [sp, #0]               /* return address 0 */
+    .cfi_offset 14, 0
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #8]               /* argument 0+8 */
+    ldr.n r4, [r0, #12]              /* argument 0+12 */
+    ldr.n r5, [r0, #16]              /* argument 0+16 */
+    ldr.n r6, [r0, #20]              /* argument 0+20 */
+    ldr.n r7, [r0, #24]              /* argument 0+24 */
+    ldr.w r8, [r0, #28]              /* argument 0+28 */
+    ldr.w r9, [r0, #32]              /* argument 0+32 */
+    ldr.w r10, [r0, #36]             /* argument 0+36 */
+    ldr.w r11, [r0, #40]             /* argument 0+40 */
+    ldr.w r12, [r0, #44]             /* argument 0+44 */
+    ldr.w lr, [r0, #4]               /* argument 0+4 */
+    str.w lr, [r1, #4]               /* argument 1+4 */
+    str.n r3, [r1, #8]               /* argument 1+8 */
+    str.n r4, [r1, #12]              /* argument 1+12 */
+    str.n r5, [r1, #16]              /* argument 1+16 */
+    str.n r6, [r1, #20]              /* argument 1+20 */
+    str.w r7, [r1, #24]              /* argument 1+24 */
+    str.w r8, [r1, #28]              /* argument 1+28 */
+    str.w r9, [r1, #32]              /* argument 1+32 */
+    str.w r10, [r1, #36]             /* argument 1+36 */
+    str.w r11, [r1, #40]             /* argument 1+40 */
+    str.n r2, [r1, #0]               /* argument 1+0 */
+    ldr.n r2, [r0, #48]              /* argument 0+48 */
+    ldr.n r3, [r0, #56]              /* argument 0+56 */
+    ldr.n r4, [r0, #60]              /* argument 0+60 */
+    ldr.n r5, [r0, #64]              /* argument 0+64 */
+    ldr.n r6, [r0, #68]              /* argument 0+68 */
+    ldr.w r7, [r0, #72]              /* argument 0+72 */
+    ldr.w r8, [r0, #76]              /* argument 0+76 */
+    ldr.w r9, [r0, #80]              /* argument 0+80 */
+    ldr.w r10, [r0, #84]             /* argument 0+84 */
+    ldr.w r11, [r0, #88]             /* argument 0+88 */
+    ldr.w lr, [r0, #52]              /* argument 0+52 */
+    str.n r2, [r1, #48]              /* argument 1+48 */
+    str.w lr, [r1, #52]              /* argument 1+52 */
+    str.n r3, [r1, #56]              /* argument 1+56 */
+    str.n r4, [r1, #60]              /* argument 1+60 */
+    str.n r5, [r1, #64]              /* argument 1+64 */
+    str.n r6, [r1, #68]              /* argument 1+68 */
+    str.n r7, [r1, #72]              /* argument 1+72 */
+    str.w r8, [r1, #76]              /* argument 1+76 */
+    str.w r9, [r1, #80]              /* argument 1+80 */
+    str.w r10, [r1, #84]             /* argument 1+84 */
+    str.w r12, [r1, #44]             /* argument 1+44 */
+    ldr.n r2, [r0, #92]              /* argument 0+92 */
+    ldr.n r3, [r0, #100]             /* argument 0+100 */
+    ldr.n r4, [r0, #104]             /* argument 0+104 */
+    ldr.n r5, [r0, #108]             /* argument 0+108 */
+    ldr.n r6, [r0, #112]             /* argument 0+112 */
+    ldr.n r7, [r0, #116]             /* argument 0+116 */
+    ldr.w r8, [r0, #120]             /* argument 0+120 */
+    ldr.w r9, [r0, #124]             /* argument 0+124 */
+    ldr.n r0, [r0, #96]              /* argument 0+96 */
+    str.n r2, [r1, #92]              /* argument 1+92 */
+    str.n r0, [r1, #96]              /* argument 1+96 */
+    str.n r3, [r1, #100]             /* argument 1+100 */
+    str.n r4, [r1, #104]             /* argument 1+104 */
+    str.n r5, [r1, #108]             /* argument 1+108 */
+    str.n r6, [r1, #112]             /* argument 1+112 */
+    str.n r7, [r1, #116]             /* argument 1+116 */
+    str.w r8, [r1, #120]             /* argument 1+120 */
+    str.w r9, [r1, #124]             /* argument 1+124 */
+    str.w r11, [r1, #88]             /* argument 1+88 */
+    ldr.w pc, [sp, #0]
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_to_shares.do_working_copy, . - fantomas_star_encrypt_key_to_shares.do_working_copy
+
+/* next share out, of 32 word(s) */
+    .section .text.fantomas_star_encrypt_key_to_shares.do_next_share_out, "ax", %progbits
+    .balign 4
+    .type fantomas_star_encrypt_key_to_shares.do_next_share_out, %function
+    .thumb_func
+fantomas_star_encrypt_key_to_shares.do_next_share_out:
+    .cfi_startproc
+    ldr.n r2, [r0, #0]               /* argument 0+0 */
+    ldr.n r3, [r0, #4]               /* argument 0+4 */
+    ldr.n r4, [r0, #8]               /* argument 0+8 */
+    ldr.n r5, [r0, #12]              /* argument 0+12 */
+    ldr.n r6, [r0, #16]              /* argument 0+16 */
+    ldr.n r7, [r0, #20]              /* argument 0+20 */
+    ldr.w r8, [r0, #24]              /* argument 0+24 */
+    ror.w r9, r2, #1                 /* next share out */
+    str.w r9, [r0, #0]               /* argument 0+0 */
+    and r12, r2, #0x1
+    ror.w r2, r3, #1
+    str.w r2, [r0, #4]               /* argument 0+4 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #31
+    ror.w r2, r4, #1
+    str.w r2, [r0, #8]               /* argument 0+8 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #30
+    ror.w r2, r5, #1
+    str.w r2, [r0, #12]              /* argument 0+12 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #29
+    ror.w r2, r6, #1
+    str.w r2, [r0, #16]              /* argument 0+16 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #28
+    ror.w r2, r7, #1
+    str.w r2, [r0, #20]              /* argument 0+20 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #27
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #28]              /* argument 0+28 */
+    ldr.n r4, [r0, #32]              /* argument 0+32 */
+    ldr.n r5, [r0, #36]              /* argument 0+36 */
+    ldr.n r6, [r0, #40]              /* argument 0+40 */
+    ldr.n r7, [r0, #44]              /* argument 0+44 */
+    ldr.w r9, [r0, #48]              /* argument 0+48 */
+    str.n r2, [r0, #24]              /* argument 0+24 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #26
+    ror.w r2, r3, #1
+    str.w r2, [r0, #28]              /* argument 0+28 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #25
+    ror.w r2, r4, #1
+    str.w r2, [r0, #32]              /* argument 0+32 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #24
+    ror.w r2, r5, #1
+    str.w r2, [r0, #36]              /* argument 0+36 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #23
+    ror.w r2, r6, #1
+    str.w r2, [r0, #40]              /* argument 0+40 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #22
+    ror.w r2, r7, #1
+    str.w r2, [r0, #44]              /* argument 0+44 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #21
+    ror.w r2, r9, #1
+    ldr.n r3, [r0, #52]              /* argument 0+52 */
+    ldr.n r4, [r0, #56]              /* argument 0+56 */
+    ldr.n r5, [r0, #60]              /* argument 0+60 */
+    ldr.n r6, [r0, #64]              /* argument 0+64 */
+    ldr.n r7, [r0, #68]              /* argument 0+68 */
+    ldr.w r8, [r0, #72]              /* argument 0+72 */
+    str.n r2, [r0, #48]              /* argument 0+48 */
+    and r11, r9, #0x1
+    eor.w r12, r12, r11, ror #20
+    ror.w r2, r3, #1
+    str.w r2, [r0, #52]              /* argument 0+52 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #19
+    ror.w r2, r4, #1
+    str.w r2, [r0, #56]              /* argument 0+56 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #18
+    ror.w r2, r5, #1
+    str.w r2, [r0, #60]              /* argument 0+60 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #17
+    ror.w r2, r6, #1
+    str.w r2, [r0, #64]              /* argument 0+64 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #16
+    ror.w r2, r7, #1
+    str.w r2, [r0, #68]              /* argument 0+68 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #15
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #76]              /* argument 0+76 */
+    ldr.n r4, [r0, #80]              /* argument 0+80 */
+    ldr.n r5, [r0, #84]              /* argument 0+84 */
+    ldr.n r6, [r0, #88]              /* argument 0+88 */
+    ldr.n r7, [r0, #92]              /* argument 0+92 */
+    ldr.w r9, [r0, #96]              /* argument 0+96 */
+    str.n r2, [r0, #72]              /* argument 0+72 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #14
+    ror.w r2, r3, #1
+    str.w r2, [r0, #76]              /* argument 0+76 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #13
+    ror.w r2, r4, #1
+    str.w r2, [r0, #80]              /* argument 0+80 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #12
+    ror.w r2, r5, #1
+    str.w r2, [r0, #84]              /* argument 0+84 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #11
+    ror.w r2, r6, #1
+    str.w r2, [r0, #88]              /* argument 0+88 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #10
+    ror.w r2, r7, #1
+    str.w r2, [r0, #92]              /* argument 0+92 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #9
+    ror.w r2, r9, #1
+    ldr.n r3, [r0, #100]             /* argument 0+100 */
+    ldr.n r4, [r0, #104]             /* argument 0+104 */
+    ldr.n r5, [r0, #108]             /* argument 0+108 */
+    ldr.n r6, [r0, #112]             /* argument 0+112 */
+    ldr.n r7, [r0, #116]             /* argument 0+116 */
+    ldr.w r8, [r0, #120]             /* argument 0+120 */
+    str.n r2, [r0, #96]              /* argument 0+96 */
+    and r11, r9, #0x1
+    eor.w r12, r12, r11, ror #8
+    ror.w r2, r3, #1
+    str.w r2, [r0, #100]             /* argument 0+100 */
+    and r11, r3, #0x1
+    eor.w r12, r12, r11, ror #7
+    ror.w r2, r4, #1
+    str.w r2, [r0, #104]             /* argument 0+104 */
+    and r11, r4, #0x1
+    eor.w r12, r12, r11, ror #6
+    ror.w r2, r5, #1
+    str.w r2, [r0, #108]             /* argument 0+108 */
+    and r11, r5, #0x1
+    eor.w r12, r12, r11, ror #5
+    ror.w r2, r6, #1
+    str.w r2, [r0, #112]             /* argument 0+112 */
+    and r11, r6, #0x1
+    eor.w r12, r12, r11, ror #4
+    ror.w r2, r7, #1
+    str.w r2, [r0, #116]             /* argument 0+116 */
+    and r11, r7, #0x1
+    eor.w r12, r12, r11, ror #3
+    ror.w r2, r8, #1
+    ldr.n r3, [r0, #124]             /* argument 0+124 */
+    str.n r2, [r0, #120]             /* argument 0+120 */
+    and r11, r8, #0x1
+    eor.w r12, r12, r11, ror #2
+    ror.w r2, r3, #1
+    str.n r2, [r0, #124]             /* argument 0+124 */
+    eor.w r0, r12, r3, lsl #31
+    str.n r0, [r1, #0]               /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size fantomas_star_encrypt_key_to_shares.do_next_share_out, . - fantomas_star_encrypt_key_to_shares.do_next_share_out
+
 /* Constants that differ from round to round */
     .section .rodata.fantomas_star_encrypt_encrypt.table, "a", %progbits
     .balign 4
@@ -5616,357 +6803,3 @@ fantomas_star_encrypt_encrypt.table:
     .word 0x00000000, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x00000000, 0x00000000
     .word 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x00000000, 0xffffffff, 0xffffffff
     .word 0x00000000, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x00000000, 0x00000000
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.fantomas_star_encrypt_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type fantomas_star_encrypt_secret.from_shares, %function
-    .thumb_func
-fantomas_star_encrypt_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Lfantomas_star_encrypt_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Lfantomas_star_encrypt_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lfantomas_star_encrypt_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lfantomas_star_encrypt_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lfantomas_star_encrypt_secret.from_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lfantomas_star_encrypt_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lfantomas_star_encrypt_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #0
-    bne.n .Lfantomas_star_encrypt_secret.from_shares.slot
-    addw place, place, #31    /* over the word's other fields */
-.Lfantomas_star_encrypt_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Lfantomas_star_encrypt_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lfantomas_star_encrypt_secret.from_shares.block
-    add.w field, field, #1
-    cmp.w field, #32
-    bne.n .Lfantomas_star_encrypt_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size fantomas_star_encrypt_secret.from_shares, . - fantomas_star_encrypt_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.fantomas_star_encrypt_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type fantomas_star_encrypt_secret.to_shares, %function
-    .thumb_func
-fantomas_star_encrypt_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Lfantomas_star_encrypt_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Lfantomas_star_encrypt_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Lfantomas_star_encrypt_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Lfantomas_star_encrypt_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Lfantomas_star_encrypt_secret.to_shares.bit:
-    ldrb one, [entry], #1
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Lfantomas_star_encrypt_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Lfantomas_star_encrypt_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #0
-    bne.n .Lfantomas_star_encrypt_secret.to_shares.slot
-    addw place, place, #31    /* over the word's other fields */
-.Lfantomas_star_encrypt_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Lfantomas_star_encrypt_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Lfantomas_star_encrypt_secret.to_shares.block
-    add.w field, field, #1
-    cmp.w field, #32
-    bne.n .Lfantomas_star_encrypt_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size fantomas_star_encrypt_secret.to_shares, . - fantomas_star_encrypt_secret.to_shares
-
-    .section .text.fantomas_star_encrypt_key_from_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_key_from_shares.f95bc89a
-    .type fantomas_star_encrypt_key_from_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_key_from_shares.f95bc89a:
-    .global fantomas_star_encrypt_key_from_shares
-    .type fantomas_star_encrypt_key_from_shares, %function
-    .thumb_func
-fantomas_star_encrypt_key_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_key.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.from_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_key_from_shares, . - fantomas_star_encrypt_key_from_shares
-
-    .section .text.fantomas_star_encrypt_key_to_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_key_to_shares.f95bc89a
-    .type fantomas_star_encrypt_key_to_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_key_to_shares.f95bc89a:
-    .global fantomas_star_encrypt_key_to_shares
-    .type fantomas_star_encrypt_key_to_shares, %function
-    .thumb_func
-fantomas_star_encrypt_key_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_key.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.to_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_key_to_shares, . - fantomas_star_encrypt_key_to_shares
-
-/* The layout of key. Encode and decode read its table too. */
-    .section .rodata.fantomas_star_encrypt_key.layout, "a", %progbits
-    .balign 4
-fantomas_star_encrypt_key.layout:
-    .word 512, 512, 16    /* bytes of the port, of all shares, and of a block */
-    .word 4096    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global fantomas_star_encrypt_1_bits_f95bc89a
-    .hidden fantomas_star_encrypt_1_bits_f95bc89a
-    .type fantomas_star_encrypt_1_bits_f95bc89a, %object
-fantomas_star_encrypt_1_bits_f95bc89a:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .byte 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .byte 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .byte 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .byte 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .byte 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .byte 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .byte 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size fantomas_star_encrypt_1_bits_f95bc89a, . - fantomas_star_encrypt_1_bits_f95bc89a
-
-    .section .text.fantomas_star_encrypt_plaintext_from_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_plaintext_from_shares.f95bc89a
-    .type fantomas_star_encrypt_plaintext_from_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_plaintext_from_shares.f95bc89a:
-    .global fantomas_star_encrypt_plaintext_from_shares
-    .type fantomas_star_encrypt_plaintext_from_shares, %function
-    .thumb_func
-fantomas_star_encrypt_plaintext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.from_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_plaintext_from_shares, . - fantomas_star_encrypt_plaintext_from_shares
-
-    .section .text.fantomas_star_encrypt_plaintext_to_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_plaintext_to_shares.f95bc89a
-    .type fantomas_star_encrypt_plaintext_to_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_plaintext_to_shares.f95bc89a:
-    .global fantomas_star_encrypt_plaintext_to_shares
-    .type fantomas_star_encrypt_plaintext_to_shares, %function
-    .thumb_func
-fantomas_star_encrypt_plaintext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.to_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_plaintext_to_shares, . - fantomas_star_encrypt_plaintext_to_shares
-
-/* The layout of plaintext. Encode and decode read its table too. */
-    .section .rodata.fantomas_star_encrypt_plaintext.layout, "a", %progbits
-    .balign 4
-fantomas_star_encrypt_plaintext.layout:
-    .word 512, 512, 16    /* bytes of the port, of all shares, and of a block */
-    .word 4096    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global fantomas_star_encrypt_2_bits_f95bc89a
-    .hidden fantomas_star_encrypt_2_bits_f95bc89a
-    .type fantomas_star_encrypt_2_bits_f95bc89a, %object
-fantomas_star_encrypt_2_bits_f95bc89a:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .byte 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .byte 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .byte 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .byte 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .byte 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .byte 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .byte 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size fantomas_star_encrypt_2_bits_f95bc89a, . - fantomas_star_encrypt_2_bits_f95bc89a
-
-    .section .text.fantomas_star_encrypt_ciphertext_from_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_ciphertext_from_shares.f95bc89a
-    .type fantomas_star_encrypt_ciphertext_from_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_ciphertext_from_shares.f95bc89a:
-    .global fantomas_star_encrypt_ciphertext_from_shares
-    .type fantomas_star_encrypt_ciphertext_from_shares, %function
-    .thumb_func
-fantomas_star_encrypt_ciphertext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.from_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_ciphertext_from_shares, . - fantomas_star_encrypt_ciphertext_from_shares
-
-    .section .text.fantomas_star_encrypt_ciphertext_to_shares, "ax", %progbits
-    .balign 4
-    .global fantomas_star_encrypt_ciphertext_to_shares.f95bc89a
-    .type fantomas_star_encrypt_ciphertext_to_shares.f95bc89a, %function
-    .thumb_func
-fantomas_star_encrypt_ciphertext_to_shares.f95bc89a:
-    .global fantomas_star_encrypt_ciphertext_to_shares
-    .type fantomas_star_encrypt_ciphertext_to_shares, %function
-    .thumb_func
-fantomas_star_encrypt_ciphertext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(fantomas_star_encrypt_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(fantomas_star_encrypt_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w fantomas_star_encrypt_secret.to_shares
-    .cfi_endproc
-    .size fantomas_star_encrypt_ciphertext_to_shares, . - fantomas_star_encrypt_ciphertext_to_shares
-
-/* The layout of ciphertext. Encode and decode read its table too. */
-    .section .rodata.fantomas_star_encrypt_ciphertext.layout, "a", %progbits
-    .balign 4
-fantomas_star_encrypt_ciphertext.layout:
-    .word 512, 512, 16    /* bytes of the port, of all shares, and of a block */
-    .word 4096    /* bits of a pass */
-    .word 148    /* bytes of this layout */
-    .global fantomas_star_encrypt_3_bits_f95bc89a
-    .hidden fantomas_star_encrypt_3_bits_f95bc89a
-    .type fantomas_star_encrypt_3_bits_f95bc89a, %object
-fantomas_star_encrypt_3_bits_f95bc89a:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .byte 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .byte 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .byte 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .byte 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .byte 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .byte 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .byte 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .byte 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size fantomas_star_encrypt_3_bits_f95bc89a, . - fantomas_star_encrypt_3_bits_f95bc89a

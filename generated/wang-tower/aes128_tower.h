@@ -13,7 +13,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_tower_H_INCLUDED
-#define aes128_tower_H_INCLUDED 0x03238815 /* by this, the build's C files know it */
+#define aes128_tower_H_INCLUDED 0xd0614f3b /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -23,7 +23,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".03238815")
+#define MASKC_SYMBOL(name) __asm__(#name ".d0614f3b")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -35,44 +35,49 @@ extern "C" {
 typedef struct {
     MASKC_ALIGNED uint32_t words[16];
 } aes128_tower_key_t;
-MASKC_MUST_USE int aes128_tower_key_encode(aes128_tower_key_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_tower_key_decode(uint8_t *bytes, const aes128_tower_key_t *port);
+MASKC_MUST_USE int aes128_tower_key_encode(aes128_tower_key_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_key_encode);
+void aes128_tower_key_decode(uint8_t *bytes, const aes128_tower_key_t *port) MASKC_SYMBOL(aes128_tower_key_decode);
 MASKC_MUST_USE int aes128_tower_key_refresh(aes128_tower_key_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_key_refresh);
 void aes128_tower_key_from_shares(aes128_tower_key_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_tower_key_from_shares);
 void aes128_tower_key_to_shares(uint8_t *shares, const aes128_tower_key_t *port) MASKC_SYMBOL(aes128_tower_key_to_shares);
+void aes128_tower_key_wipe(aes128_tower_key_t *port) MASKC_SYMBOL(aes128_tower_key_wipe);
 
 /* secret round_keys: gf256[11][16], 176 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[176];
 } aes128_tower_round_keys_t;
-MASKC_MUST_USE int aes128_tower_round_keys_encode(aes128_tower_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_tower_round_keys_decode(uint8_t *bytes, const aes128_tower_round_keys_t *port);
+MASKC_MUST_USE int aes128_tower_round_keys_encode(aes128_tower_round_keys_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_round_keys_encode);
+void aes128_tower_round_keys_decode(uint8_t *bytes, const aes128_tower_round_keys_t *port) MASKC_SYMBOL(aes128_tower_round_keys_decode);
 MASKC_MUST_USE int aes128_tower_round_keys_refresh(aes128_tower_round_keys_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_round_keys_refresh);
 void aes128_tower_round_keys_from_shares(aes128_tower_round_keys_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_tower_round_keys_from_shares);
 void aes128_tower_round_keys_to_shares(uint8_t *shares, const aes128_tower_round_keys_t *port) MASKC_SYMBOL(aes128_tower_round_keys_to_shares);
+void aes128_tower_round_keys_wipe(aes128_tower_round_keys_t *port) MASKC_SYMBOL(aes128_tower_round_keys_wipe);
 
 /* secret plaintext: gf256[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[16];
 } aes128_tower_plaintext_t;
-MASKC_MUST_USE int aes128_tower_plaintext_encode(aes128_tower_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_tower_plaintext_decode(uint8_t *bytes, const aes128_tower_plaintext_t *port);
+MASKC_MUST_USE int aes128_tower_plaintext_encode(aes128_tower_plaintext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_plaintext_encode);
+void aes128_tower_plaintext_decode(uint8_t *bytes, const aes128_tower_plaintext_t *port) MASKC_SYMBOL(aes128_tower_plaintext_decode);
 MASKC_MUST_USE int aes128_tower_plaintext_refresh(aes128_tower_plaintext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_plaintext_refresh);
 void aes128_tower_plaintext_from_shares(aes128_tower_plaintext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_tower_plaintext_from_shares);
 void aes128_tower_plaintext_to_shares(uint8_t *shares, const aes128_tower_plaintext_t *port) MASKC_SYMBOL(aes128_tower_plaintext_to_shares);
+void aes128_tower_plaintext_wipe(aes128_tower_plaintext_t *port) MASKC_SYMBOL(aes128_tower_plaintext_wipe);
 
 /* secret ciphertext: gf256[16], 16 byte(s) for all blocks. Its layout is maskc's choice. */
 typedef struct {
     MASKC_ALIGNED uint32_t words[16];
 } aes128_tower_ciphertext_t;
-MASKC_MUST_USE int aes128_tower_ciphertext_encode(aes128_tower_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng);
-void aes128_tower_ciphertext_decode(uint8_t *bytes, const aes128_tower_ciphertext_t *port);
+MASKC_MUST_USE int aes128_tower_ciphertext_encode(aes128_tower_ciphertext_t *port, const uint8_t *bytes, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_ciphertext_encode);
+void aes128_tower_ciphertext_decode(uint8_t *bytes, const aes128_tower_ciphertext_t *port) MASKC_SYMBOL(aes128_tower_ciphertext_decode);
 MASKC_MUST_USE int aes128_tower_ciphertext_refresh(aes128_tower_ciphertext_t *port, maskc_rng *rng) MASKC_SYMBOL(aes128_tower_ciphertext_refresh);
 void aes128_tower_ciphertext_from_shares(aes128_tower_ciphertext_t *port, const uint8_t *shares) MASKC_SYMBOL(aes128_tower_ciphertext_from_shares);
 void aes128_tower_ciphertext_to_shares(uint8_t *shares, const aes128_tower_ciphertext_t *port) MASKC_SYMBOL(aes128_tower_ciphertext_to_shares);
+void aes128_tower_ciphertext_wipe(aes128_tower_ciphertext_t *port) MASKC_SYMBOL(aes128_tower_ciphertext_wipe);
 
 /*
  * 7542 cycles (modelled), 6720 random bytes, 576 bytes of stack.
+ * With key_encode: 7629 cycles, 6768 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_tower_expand_key(
@@ -82,6 +87,7 @@ MASKC_MUST_USE int aes128_tower_expand_key(
 
 /*
  * 7061 cycles (modelled), 6720 random bytes, 512 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 7205 cycles, 6768 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_tower_encrypt(

@@ -39,10 +39,10 @@
 /* export expand_key of aes128_tower.mc:34 */
     .section .text.aes128_tower_expand_key, "ax", %progbits
     .balign 4
-    .global aes128_tower_expand_key.03238815
-    .type aes128_tower_expand_key.03238815, %function
+    .global aes128_tower_expand_key.d0614f3b
+    .type aes128_tower_expand_key.d0614f3b, %function
     .thumb_func
-aes128_tower_expand_key.03238815:
+aes128_tower_expand_key.d0614f3b:
     .global aes128_tower_expand_key
     .type aes128_tower_expand_key, %function
     .thumb_func
@@ -1136,10 +1136,10 @@ aes128_tower_expand_key.fail:
 /* export encrypt of aes128_tower.mc:42 */
     .section .text.aes128_tower_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_tower_encrypt.03238815
-    .type aes128_tower_encrypt.03238815, %function
+    .global aes128_tower_encrypt.d0614f3b
+    .type aes128_tower_encrypt.d0614f3b, %function
     .thumb_func
-aes128_tower_encrypt.03238815:
+aes128_tower_encrypt.d0614f3b:
     .global aes128_tower_encrypt
     .type aes128_tower_encrypt, %function
     .thumb_func
@@ -1532,13 +1532,386 @@ aes128_tower_encrypt.fail:
     .cfi_endproc
     .size aes128_tower_encrypt, . - aes128_tower_encrypt
 
-/* refresh of key */
+/* encode of key, plaintext, ciphertext */
+    .section .text.aes128_tower_key_encode, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_encode.d0614f3b
+    .type aes128_tower_plaintext_encode.d0614f3b, %function
+    .thumb_func
+aes128_tower_plaintext_encode.d0614f3b:
+    .global aes128_tower_plaintext_encode
+    .type aes128_tower_plaintext_encode, %function
+    .thumb_func
+aes128_tower_plaintext_encode:
+    .global aes128_tower_ciphertext_encode.d0614f3b
+    .type aes128_tower_ciphertext_encode.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_encode.d0614f3b:
+    .global aes128_tower_ciphertext_encode
+    .type aes128_tower_ciphertext_encode, %function
+    .thumb_func
+aes128_tower_ciphertext_encode:
+    .global aes128_tower_key_encode.d0614f3b
+    .type aes128_tower_key_encode.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_encode.d0614f3b:
+    .global aes128_tower_key_encode
+    .type aes128_tower_key_encode, %function
+    .thumb_func
+aes128_tower_key_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_key_encode.aligned2
+    mov.w r7, r6
+.Laes128_tower_key_encode.aligned2:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 12 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x30
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_key_encode.enough1
+    mov.w r1, #0xc
+    bl aes128_tower_key_encode.refill
+.Laes128_tower_key_encode.enough1:
+    /* mask: masks 1 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    addw r2, r1, #16
+    vld1.64 {q0}, [r0:128]!          /* random+0 */
+    vst1.64 {q0}, [r2:128]!          /* port+16 */
+    vld1.64 {q1}, [r0:128]!          /* random+16 */
+    veor q0, q0, q1                  /* mask */
+    vst1.64 {q1}, [r2:128]!          /* port+32 */
+    vld1.64 {q1}, [r0:128]!          /* random+32 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r2:128]!          /* port+48 */
+    vst1.64 {q0}, [r1:128]           /* port+0 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r2, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #64
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_tower_key_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_tower_key_encode.do_sum_with_row
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_key_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_tower_key_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
+    addw r9, r9, #64
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_tower_key_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_key_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_key_encode.aligned3
+    mov.w r1, r0
+.Laes128_tower_key_encode.aligned3:
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_key_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+aes128_tower_key_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    mov.w r8, #0x1
+    b.w aes128_tower_key_encode.leave
+    .cfi_endproc
+    .size aes128_tower_key_encode, . - aes128_tower_key_encode
+
+/* decode of key, plaintext, ciphertext */
+    .section .text.aes128_tower_key_decode, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_decode.d0614f3b
+    .type aes128_tower_plaintext_decode.d0614f3b, %function
+    .thumb_func
+aes128_tower_plaintext_decode.d0614f3b:
+    .global aes128_tower_plaintext_decode
+    .type aes128_tower_plaintext_decode, %function
+    .thumb_func
+aes128_tower_plaintext_decode:
+    .global aes128_tower_ciphertext_decode.d0614f3b
+    .type aes128_tower_ciphertext_decode.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_decode.d0614f3b:
+    .global aes128_tower_ciphertext_decode
+    .type aes128_tower_ciphertext_decode, %function
+    .thumb_func
+aes128_tower_ciphertext_decode:
+    .global aes128_tower_key_decode.d0614f3b
+    .type aes128_tower_key_decode.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_decode.d0614f3b:
+    .global aes128_tower_key_decode
+    .type aes128_tower_key_decode, %function
+    .thumb_func
+aes128_tower_key_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #80
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_tower_key_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64
+    bl aes128_tower_key_decode.do_outward
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_key_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_key_decode, . - aes128_tower_key_decode
+
+/* refresh of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_key_refresh.03238815
-    .type aes128_tower_key_refresh.03238815, %function
+    .global aes128_tower_plaintext_refresh.d0614f3b
+    .type aes128_tower_plaintext_refresh.d0614f3b, %function
     .thumb_func
-aes128_tower_key_refresh.03238815:
+aes128_tower_plaintext_refresh.d0614f3b:
+    .global aes128_tower_plaintext_refresh
+    .type aes128_tower_plaintext_refresh, %function
+    .thumb_func
+aes128_tower_plaintext_refresh:
+    .global aes128_tower_ciphertext_refresh.d0614f3b
+    .type aes128_tower_ciphertext_refresh.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_refresh.d0614f3b:
+    .global aes128_tower_ciphertext_refresh
+    .type aes128_tower_ciphertext_refresh, %function
+    .thumb_func
+aes128_tower_ciphertext_refresh:
+    .global aes128_tower_key_refresh.d0614f3b
+    .type aes128_tower_key_refresh.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_refresh.d0614f3b:
     .global aes128_tower_key_refresh
     .type aes128_tower_key_refresh, %function
     .thumb_func
@@ -1578,9 +1951,9 @@ aes128_tower_key_refresh:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_tower_key_refresh.aligned3
+    beq.w .Laes128_tower_key_refresh.aligned2
     mov.w r7, r6
-.Laes128_tower_key_refresh.aligned3:
+.Laes128_tower_key_refresh.aligned2:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     addw r0, sp, #0
@@ -1595,11 +1968,7 @@ aes128_tower_key_refresh:
     mov.w r1, #0x18
     bl aes128_tower_key_refresh.refill
 .Laes128_tower_key_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
-    str.w r0, [sp, #32]              /* counter 0 */
-.Laes128_tower_key_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #36]              /* port */
     vld1.64 {q0}, [r0:128]!          /* random+0 */
@@ -1631,10 +2000,6 @@ aes128_tower_key_refresh:
     vst1.64 {q0}, [r1:128]!          /* port+48 */
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #36]              /* port */
-    ldr.w r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Laes128_tower_key_refresh.loop2
     /* hand back the unread random words */
     ldr.w r0, [sp, #16]              /* rng */
     ldr.w r2, [sp, #8]               /* random */
@@ -1727,9 +2092,9 @@ aes128_tower_key_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_key_refresh.aligned4
+    beq.w .Laes128_tower_key_refresh.aligned3
     mov.w r1, r0
-.Laes128_tower_key_refresh.aligned4:
+.Laes128_tower_key_refresh.aligned3:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1764,13 +2129,861 @@ aes128_tower_key_refresh.fail:
     .cfi_endproc
     .size aes128_tower_key_refresh, . - aes128_tower_key_refresh
 
+/* from_shares of key, plaintext, ciphertext */
+    .section .text.aes128_tower_key_from_shares, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_from_shares.d0614f3b
+    .type aes128_tower_plaintext_from_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_plaintext_from_shares.d0614f3b:
+    .global aes128_tower_plaintext_from_shares
+    .type aes128_tower_plaintext_from_shares, %function
+    .thumb_func
+aes128_tower_plaintext_from_shares:
+    .global aes128_tower_ciphertext_from_shares.d0614f3b
+    .type aes128_tower_ciphertext_from_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_from_shares.d0614f3b:
+    .global aes128_tower_ciphertext_from_shares
+    .type aes128_tower_ciphertext_from_shares, %function
+    .thumb_func
+aes128_tower_ciphertext_from_shares:
+    .global aes128_tower_key_from_shares.d0614f3b
+    .type aes128_tower_key_from_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_from_shares.d0614f3b:
+    .global aes128_tower_key_from_shares
+    .type aes128_tower_key_from_shares, %function
+    .thumb_func
+aes128_tower_key_from_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r1, [sp, #40]              /* bytes */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_tower_key_from_shares.loop1:
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl aes128_tower_key_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_tower_key_from_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_key_from_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_key_from_shares, . - aes128_tower_key_from_shares
+
+/* to_shares of key, plaintext, ciphertext */
+    .section .text.aes128_tower_key_to_shares, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_to_shares.d0614f3b
+    .type aes128_tower_plaintext_to_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_plaintext_to_shares.d0614f3b:
+    .global aes128_tower_plaintext_to_shares
+    .type aes128_tower_plaintext_to_shares, %function
+    .thumb_func
+aes128_tower_plaintext_to_shares:
+    .global aes128_tower_ciphertext_to_shares.d0614f3b
+    .type aes128_tower_ciphertext_to_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_to_shares.d0614f3b:
+    .global aes128_tower_ciphertext_to_shares
+    .type aes128_tower_ciphertext_to_shares, %function
+    .thumb_func
+aes128_tower_ciphertext_to_shares:
+    .global aes128_tower_key_to_shares.d0614f3b
+    .type aes128_tower_key_to_shares.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_to_shares.d0614f3b:
+    .global aes128_tower_key_to_shares
+    .type aes128_tower_key_to_shares, %function
+    .thumb_func
+aes128_tower_key_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_tower_key_to_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl aes128_tower_key_decode.do_outward
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #16
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_tower_key_to_shares.loop1
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_key_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_key_to_shares, . - aes128_tower_key_to_shares
+
+/* wipe of key, plaintext, ciphertext */
+    .section .text.aes128_tower_key_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_tower_plaintext_wipe.d0614f3b
+    .type aes128_tower_plaintext_wipe.d0614f3b, %function
+    .thumb_func
+aes128_tower_plaintext_wipe.d0614f3b:
+    .global aes128_tower_plaintext_wipe
+    .type aes128_tower_plaintext_wipe, %function
+    .thumb_func
+aes128_tower_plaintext_wipe:
+    .global aes128_tower_ciphertext_wipe.d0614f3b
+    .type aes128_tower_ciphertext_wipe.d0614f3b, %function
+    .thumb_func
+aes128_tower_ciphertext_wipe.d0614f3b:
+    .global aes128_tower_ciphertext_wipe
+    .type aes128_tower_ciphertext_wipe, %function
+    .thumb_func
+aes128_tower_ciphertext_wipe:
+    .global aes128_tower_key_wipe.d0614f3b
+    .type aes128_tower_key_wipe.d0614f3b, %function
+    .thumb_func
+aes128_tower_key_wipe.d0614f3b:
+    .global aes128_tower_key_wipe
+    .type aes128_tower_key_wipe, %function
+    .thumb_func
+aes128_tower_key_wipe:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    str.w r0, [sp, #36]              /* port */
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_key_wipe.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_key_wipe, . - aes128_tower_key_wipe
+
+/* encode of round_keys */
+    .section .text.aes128_tower_round_keys_encode, "ax", %progbits
+    .balign 4
+    .global aes128_tower_round_keys_encode.d0614f3b
+    .type aes128_tower_round_keys_encode.d0614f3b, %function
+    .thumb_func
+aes128_tower_round_keys_encode.d0614f3b:
+    .global aes128_tower_round_keys_encode
+    .type aes128_tower_round_keys_encode, %function
+    .thumb_func
+aes128_tower_round_keys_encode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #528
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* port */
+    str.w r0, [sp, #44]              /* start of port */
+    str.w r1, [sp, #40]              /* bytes */
+    str.w r2, [sp, #16]              /* rng */
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_round_keys_encode.aligned2
+    mov.w r7, r6
+.Laes128_tower_round_keys_encode.aligned2:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* 132 random word(s) must be left */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #12]              /* random end */
+    mov.w r2, #0x210
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    bge.w .Laes128_tower_round_keys_encode.enough1
+    mov.w r1, #0x84
+    bl aes128_tower_round_keys_encode.refill
+.Laes128_tower_round_keys_encode.enough1:
+    /* mask: masks 8 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    addw r2, r1, #16
+    vld1.64 {q0}, [r0:128]!          /* random+0 */
+    vst1.64 {q0}, [r2:128]!          /* port+16 */
+    vld1.64 {q1}, [r0:128]!          /* random+16 */
+    veor q0, q0, q1                  /* mask */
+    vst1.64 {q1}, [r2:128]!          /* port+32 */
+    addw r3, r1, #80
+    vld1.64 {q1}, [r0:128]!          /* random+32 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r2:128]!          /* port+48 */
+    vld1.64 {q1}, [r0:128]!          /* random+48 */
+    vst1.64 {q0}, [r1:128]           /* port+0 */
+    vst1.64 {q1}, [r3:128]!          /* port+80 */
+    vld1.64 {q0}, [r0:128]!          /* random+64 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r3:128]!          /* port+96 */
+    addw r4, r1, #144
+    vld1.64 {q0}, [r0:128]!          /* random+80 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r3:128]!          /* port+112 */
+    vld1.64 {q0}, [r0:128]!          /* random+96 */
+    vst1.64 {q1}, [r2:128]           /* port+64 */
+    vst1.64 {q0}, [r4:128]!          /* port+144 */
+    vld1.64 {q1}, [r0:128]!          /* random+112 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r4:128]!          /* port+160 */
+    addw r5, r1, #208
+    vld1.64 {q1}, [r0:128]!          /* random+128 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r4:128]!          /* port+176 */
+    vld1.64 {q1}, [r0:128]!          /* random+144 */
+    vst1.64 {q0}, [r3:128]           /* port+128 */
+    vst1.64 {q1}, [r5:128]!          /* port+208 */
+    vld1.64 {q0}, [r0:128]!          /* random+160 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r5:128]!          /* port+224 */
+    addw r6, r1, #272
+    vld1.64 {q0}, [r0:128]!          /* random+176 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r5:128]!          /* port+240 */
+    vld1.64 {q0}, [r0:128]!          /* random+192 */
+    vst1.64 {q1}, [r4:128]           /* port+192 */
+    vst1.64 {q0}, [r6:128]!          /* port+272 */
+    vld1.64 {q1}, [r0:128]!          /* random+208 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r6:128]!          /* port+288 */
+    addw r7, r1, #336
+    vld1.64 {q1}, [r0:128]!          /* random+224 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r6:128]!          /* port+304 */
+    vld1.64 {q1}, [r0:128]!          /* random+240 */
+    vst1.64 {q0}, [r5:128]           /* port+256 */
+    vst1.64 {q1}, [r7:128]!          /* port+336 */
+    vld1.64 {q0}, [r0:128]!          /* random+256 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r7:128]!          /* port+352 */
+    addw r8, r1, #400
+    vld1.64 {q0}, [r0:128]!          /* random+272 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r7:128]!          /* port+368 */
+    vld1.64 {q0}, [r0:128]!          /* random+288 */
+    vst1.64 {q1}, [r6:128]           /* port+320 */
+    vst1.64 {q0}, [r8:128]!          /* port+400 */
+    vld1.64 {q1}, [r0:128]!          /* random+304 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r8:128]!          /* port+416 */
+    addw r9, r1, #464
+    vld1.64 {q1}, [r0:128]!          /* random+320 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r8:128]!          /* port+432 */
+    vld1.64 {q1}, [r0:128]!          /* random+336 */
+    vst1.64 {q0}, [r7:128]           /* port+384 */
+    vst1.64 {q1}, [r9:128]!          /* port+464 */
+    vld1.64 {q0}, [r0:128]!          /* random+352 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r9:128]!          /* port+480 */
+    vld1.64 {q0}, [r0:128]!          /* random+368 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r9:128]!          /* port+496 */
+    vst1.64 {q1}, [r8:128]           /* port+448 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r9, [sp, #36]              /* port */
+    /* mask: masks 3 word(s) */
+    ldr.w r0, [sp, #8]               /* random */
+    ldr.w r1, [sp, #36]              /* port */
+    addw r2, r1, #16
+    vld1.64 {q0}, [r0:128]!          /* random+0 */
+    vst1.64 {q0}, [r2:128]!          /* port+16 */
+    vld1.64 {q1}, [r0:128]!          /* random+16 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r2:128]!          /* port+32 */
+    addw r3, r1, #80
+    vld1.64 {q1}, [r0:128]!          /* random+32 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r2:128]!          /* port+48 */
+    vld1.64 {q1}, [r0:128]!          /* random+48 */
+    vst1.64 {q0}, [r1:128]           /* port+0 */
+    vst1.64 {q1}, [r3:128]!          /* port+80 */
+    vld1.64 {q0}, [r0:128]!          /* random+64 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r3:128]!          /* port+96 */
+    addw r4, r1, #144
+    vld1.64 {q0}, [r0:128]!          /* random+80 */
+    veor q1, q1, q0
+    vst1.64 {q0}, [r3:128]!          /* port+112 */
+    vld1.64 {q0}, [r0:128]!          /* random+96 */
+    vst1.64 {q1}, [r2:128]           /* port+64 */
+    vst1.64 {q0}, [r4:128]!          /* port+144 */
+    vld1.64 {q1}, [r0:128]!          /* random+112 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r4:128]!          /* port+160 */
+    vld1.64 {q1}, [r0:128]!          /* random+128 */
+    veor q0, q0, q1
+    vst1.64 {q1}, [r4:128]!          /* port+176 */
+    vst1.64 {q0}, [r3:128]           /* port+128 */
+    str.w r0, [sp, #8]               /* random */
+    str.w r4, [sp, #36]              /* port */
+    ldr.w r0, [sp, #36]              /* port */
+    subw r1, r0, #704
+    str.w r1, [sp, #36]              /* port */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_tower_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_encode.do_sum_with_row
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #512
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #128
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_encode.do_sum_with_row.2
+    /* hand back the unread random words */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_round_keys_encode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    addw r0, sp, #64
+    mov.w r7, #0x3
+.Laes128_tower_round_keys_encode.clear3:
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_tower_round_keys_encode.clear3
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    /* ask for more random words, with no share in any register */
+aes128_tower_round_keys_encode.refill:
+    str.w lr, [sp, #20]              /* return from refill */
+    ldr.w r0, [sp, #16]              /* rng */
+    ldr.w r2, [sp, #8]               /* random */
+    str.w r2, [r0, #0]
+    ldr.w r3, [r0, #8]
+    lsl.w r4, r1, #2
+    mov.w r2, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r7, #0x0
+    mov.w r8, #0x0
+    mov.w r9, #0x0
+    mov.w r10, #0x0
+    mov.w r11, #0x0
+    mov.w r12, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q4, #0x0
+    vmov.i8 q5, #0x0
+    vmov.i8 q6, #0x0
+    vmov.i8 q7, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
+    addw r9, r9, #64
+    ldr.w r9, [r9, #20]              /* as the caller had it */
+    cmp.w r3, #0
+    beq.w aes128_tower_round_keys_encode.fail
+    blx r3
+    nop.n
+    cmp.w r0, #0
+    bne.w aes128_tower_round_keys_encode.fail
+    /* a refill that reports success may still have given too few */
+    ldr.w r2, [sp, #16]              /* rng */
+    ldr.w r0, [r2, #0]
+    ldr.w r1, [r2, #4]
+    tst r0, #15
+    beq.w .Laes128_tower_round_keys_encode.aligned4
+    mov.w r1, r0
+.Laes128_tower_round_keys_encode.aligned4:
+    str.w r0, [sp, #8]               /* random */
+    str.w r1, [sp, #12]              /* random end */
+    addw r2, r4, #0
+    sub.w r1, r1, r0
+    cmp.w r1, r2
+    blt.w aes128_tower_round_keys_encode.fail
+    ldr.w pc, [sp, #20]
+    /* failure: zero the outputs, and return 1 */
+aes128_tower_round_keys_encode.fail:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    ldr.w r0, [sp, #44]              /* start of port */
+    mov.w r7, #0xb
+.Laes128_tower_round_keys_encode.clear5:
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    vst1.64 {d0}, [r0:64]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_tower_round_keys_encode.clear5
+    mov.w r8, #0x1
+    b.w aes128_tower_round_keys_encode.leave
+    .cfi_endproc
+    .size aes128_tower_round_keys_encode, . - aes128_tower_round_keys_encode
+
+/* decode of round_keys */
+    .section .text.aes128_tower_round_keys_decode, "ax", %progbits
+    .balign 4
+    .global aes128_tower_round_keys_decode.d0614f3b
+    .type aes128_tower_round_keys_decode.d0614f3b, %function
+    .thumb_func
+aes128_tower_round_keys_decode.d0614f3b:
+    .global aes128_tower_round_keys_decode
+    .type aes128_tower_round_keys_decode, %function
+    .thumb_func
+aes128_tower_round_keys_decode:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #528
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64                 /* address of staged+0 */
+    bl aes128_tower_round_keys_decode.do_sum_of_shares
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_decode.do_outward
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #512
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #128
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_decode.do_sum_of_shares.2
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r1, sp, #64
+    bl aes128_tower_round_keys_decode.do_outward.2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_round_keys_decode.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    mov.w r7, #0x3
+.Laes128_tower_round_keys_decode.clear1:
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    subs.w r7, r7, #1
+    bne.w .Laes128_tower_round_keys_decode.clear1
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    vst1.64 {q0}, [r0:128]!
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_round_keys_decode, . - aes128_tower_round_keys_decode
+
 /* refresh of round_keys */
     .section .text.aes128_tower_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_refresh.03238815
-    .type aes128_tower_round_keys_refresh.03238815, %function
+    .global aes128_tower_round_keys_refresh.d0614f3b
+    .type aes128_tower_round_keys_refresh.d0614f3b, %function
     .thumb_func
-aes128_tower_round_keys_refresh.03238815:
+aes128_tower_round_keys_refresh.d0614f3b:
     .global aes128_tower_round_keys_refresh
     .type aes128_tower_round_keys_refresh, %function
     .thumb_func
@@ -1827,11 +3040,11 @@ aes128_tower_round_keys_refresh:
     mov.w r1, #0x108
     bl aes128_tower_round_keys_refresh.refill
 .Laes128_tower_round_keys_refresh.enough1:
-    /* loop: 11 word(s) */
+    /* loop: 11 words */
     mov.w r0, #0xb
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_tower_round_keys_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
+    /* refresh: refresh of 1 word(s) of a port, in place */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #36]              /* port */
     vld1.64 {q0}, [r0:128]!          /* random+0 */
@@ -1996,17 +3209,17 @@ aes128_tower_round_keys_refresh.fail:
     .cfi_endproc
     .size aes128_tower_round_keys_refresh, . - aes128_tower_round_keys_refresh
 
-/* refresh of plaintext */
-    .section .text.aes128_tower_plaintext_refresh, "ax", %progbits
+/* from_shares of round_keys */
+    .section .text.aes128_tower_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_refresh.03238815
-    .type aes128_tower_plaintext_refresh.03238815, %function
+    .global aes128_tower_round_keys_from_shares.d0614f3b
+    .type aes128_tower_round_keys_from_shares.d0614f3b, %function
     .thumb_func
-aes128_tower_plaintext_refresh.03238815:
-    .global aes128_tower_plaintext_refresh
-    .type aes128_tower_plaintext_refresh, %function
+aes128_tower_round_keys_from_shares.d0614f3b:
+    .global aes128_tower_round_keys_from_shares
+    .type aes128_tower_round_keys_from_shares, %function
     .thumb_func
-aes128_tower_plaintext_refresh:
+aes128_tower_round_keys_from_shares:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2038,75 +3251,53 @@ aes128_tower_plaintext_refresh:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_plaintext_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_plaintext_refresh.aligned3:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.w r1, [sp, #40]              /* bytes */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
-    mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_plaintext_refresh.enough1
-    mov.w r1, #0x18
-    bl aes128_tower_plaintext_refresh.refill
-.Laes128_tower_plaintext_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
+    /* loop: 4 shares */
+    mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
-.Laes128_tower_plaintext_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.w r0, [sp, #8]               /* random */
+.Laes128_tower_round_keys_from_shares.loop1:
+    ldr.w r0, [sp, #40]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
-    vld1.64 {q0}, [r0:128]!          /* random+0 */
-    vld1.64 {q1}, [r1:128]!          /* port+0 */
-    veor q1, q1, q0                  /* isw-refresh */
-    vld1.64 {q2}, [r1:128]!          /* port+16 */
-    veor q0, q2, q0
-    vld1.64 {q2}, [r0:128]!          /* random+16 */
-    veor q1, q1, q2
-    vld1.64 {q3}, [r1:128]!          /* port+32 */
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!          /* random+32 */
-    subw r2, r1, #48
-    veor q1, q1, q3
-    vld1.64 {q4}, [r1:128]           /* port+48 */
-    veor q3, q4, q3
-    vld1.64 {q4}, [r0:128]!          /* random+48 */
-    veor q0, q0, q4
-    vst1.64 {q1}, [r2:128]!          /* port+0 */
-    veor q1, q2, q4
-    vld1.64 {q2}, [r0:128]!          /* random+64 */
-    veor q0, q0, q2
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!          /* random+80 */
-    veor q1, q1, q3
-    vst1.64 {q0}, [r2:128]!          /* port+16 */
-    veor q0, q2, q3
-    vst1.64 {q1}, [r2:128]           /* port+32 */
-    vst1.64 {q0}, [r1:128]!          /* port+48 */
-    str.w r0, [sp, #8]               /* random */
+    bl aes128_tower_round_keys_encode.do_inward
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #176
     str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
     ldr.w r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Laes128_tower_plaintext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Laes128_tower_round_keys_from_shares.loop1
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #448
+    ldr.w r0, [sp, #40]              /* bytes */
+    subw r2, r0, #576
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_tower_round_keys_from_shares.loop2:
+    ldr.w r0, [sp, #40]              /* bytes */
+    ldr.w r1, [sp, #36]              /* port */
+    bl aes128_tower_round_keys_encode.do_inward.2
+    ldr.w r0, [sp, #36]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #40]              /* bytes */
+    addw r2, r0, #176
+    str.w r1, [sp, #36]              /* port */
+    str.w r2, [sp, #40]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_tower_round_keys_from_shares.loop2
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-aes128_tower_plaintext_refresh.leave:
+aes128_tower_round_keys_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2127,6 +3318,7 @@ aes128_tower_plaintext_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
@@ -2144,101 +3336,150 @@ aes128_tower_plaintext_refresh.leave:
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-aes128_tower_plaintext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
-    addw r9, r9, #64
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_tower_plaintext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_plaintext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_plaintext_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_plaintext_refresh.aligned4:
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_plaintext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-aes128_tower_plaintext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_plaintext_refresh.leave
     .cfi_endproc
-    .size aes128_tower_plaintext_refresh, . - aes128_tower_plaintext_refresh
+    .size aes128_tower_round_keys_from_shares, . - aes128_tower_round_keys_from_shares
 
-/* refresh of ciphertext */
-    .section .text.aes128_tower_ciphertext_refresh, "ax", %progbits
+/* to_shares of round_keys */
+    .section .text.aes128_tower_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_ciphertext_refresh.03238815
-    .type aes128_tower_ciphertext_refresh.03238815, %function
+    .global aes128_tower_round_keys_to_shares.d0614f3b
+    .type aes128_tower_round_keys_to_shares.d0614f3b, %function
     .thumb_func
-aes128_tower_ciphertext_refresh.03238815:
-    .global aes128_tower_ciphertext_refresh
-    .type aes128_tower_ciphertext_refresh, %function
+aes128_tower_round_keys_to_shares.d0614f3b:
+    .global aes128_tower_round_keys_to_shares
+    .type aes128_tower_round_keys_to_shares, %function
     .thumb_func
-aes128_tower_ciphertext_refresh:
+aes128_tower_round_keys_to_shares:
+    .cfi_startproc
+    /* save registers, and keep the arguments in the frame */
+    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+    .cfi_adjust_cfa_offset 36
+    .cfi_rel_offset 4, 0
+    .cfi_rel_offset 5, 4
+    .cfi_rel_offset 6, 8
+    .cfi_rel_offset 7, 12
+    .cfi_rel_offset 8, 16
+    .cfi_rel_offset 9, 20
+    .cfi_rel_offset 10, 24
+    .cfi_rel_offset 11, 28
+    .cfi_rel_offset 14, 32
+    vpush {d8-d15}
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset 264, 0
+    .cfi_rel_offset 265, 8
+    .cfi_rel_offset 266, 16
+    .cfi_rel_offset 267, 24
+    .cfi_rel_offset 268, 32
+    .cfi_rel_offset 269, 40
+    .cfi_rel_offset 270, 48
+    .cfi_rel_offset 271, 56
+    subw r6, sp, #64
+    addw r7, sp, #0
+    .cfi_def_cfa_register 7
+    bic r6, r6, #0xf
+    mov.w sp, r6
+    str.w r7, [sp, #0]               /* stack pointer before alignment */
+    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
+    str.w r0, [sp, #36]              /* bytes */
+    str.w r1, [sp, #40]              /* port */
+    addw r0, sp, #0
+    str.w r0, [sp, #24]              /* frame */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_tower_round_keys_to_shares.loop1:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl aes128_tower_round_keys_decode.do_outward
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #176
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_tower_round_keys_to_shares.loop1
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #448
+    ldr.w r0, [sp, #36]              /* bytes */
+    subw r2, r0, #576
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    /* loop: 4 shares */
+    mov.w r0, #0x4
+    str.w r0, [sp, #32]              /* counter 0 */
+.Laes128_tower_round_keys_to_shares.loop2:
+    ldr.w r0, [sp, #36]              /* bytes */
+    ldr.w r1, [sp, #40]              /* port */
+    bl aes128_tower_round_keys_decode.do_outward.2
+    ldr.w r0, [sp, #40]              /* port */
+    addw r1, r0, #16
+    ldr.w r0, [sp, #36]              /* bytes */
+    addw r2, r0, #176
+    str.w r1, [sp, #40]              /* port */
+    str.w r2, [sp, #36]              /* bytes */
+    ldr.w r0, [sp, #32]              /* counter 0 */
+    subs.w r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
+    bne.w .Laes128_tower_round_keys_to_shares.loop2
+    /* clear the frame and the registers */
+    mov.w r8, #0x0
+    .cfi_remember_state
+aes128_tower_round_keys_to_shares.leave:
+    mov.w r1, #0x0
+    mov.w r2, #0x0
+    mov.w r3, #0x0
+    mov.w r4, #0x0
+    mov.w r5, #0x0
+    mov.w r6, #0x0
+    mov.w r12, #0x0
+    mov.w lr, #0x0
+    vmov.i8 q0, #0x0
+    vmov.i8 q1, #0x0
+    vmov.i8 q2, #0x0
+    vmov.i8 q3, #0x0
+    vmov.i8 q8, #0x0
+    vmov.i8 q9, #0x0
+    vmov.i8 q10, #0x0
+    vmov.i8 q11, #0x0
+    vmov.i8 q12, #0x0
+    vmov.i8 q13, #0x0
+    vmov.i8 q14, #0x0
+    vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
+    addw r0, sp, #64
+    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
+    mov.w sp, r7
+    .cfi_def_cfa 13, 100
+    vpop {d8-d15}
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore 264
+    .cfi_restore 265
+    .cfi_restore 266
+    .cfi_restore 267
+    .cfi_restore 268
+    .cfi_restore 269
+    .cfi_restore 270
+    .cfi_restore 271
+    addw r0, r8, #0
+    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+    .cfi_restore_state
+    .cfi_endproc
+    .size aes128_tower_round_keys_to_shares, . - aes128_tower_round_keys_to_shares
+
+/* wipe of round_keys */
+    .section .text.aes128_tower_round_keys_wipe, "ax", %progbits
+    .balign 4
+    .global aes128_tower_round_keys_wipe.d0614f3b
+    .type aes128_tower_round_keys_wipe.d0614f3b, %function
+    .thumb_func
+aes128_tower_round_keys_wipe.d0614f3b:
+    .global aes128_tower_round_keys_wipe
+    .type aes128_tower_round_keys_wipe, %function
+    .thumb_func
+aes128_tower_round_keys_wipe:
     .cfi_startproc
     /* save registers, and keep the arguments in the frame */
     push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
@@ -2270,75 +3511,54 @@ aes128_tower_ciphertext_refresh:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_ciphertext_refresh.aligned3
-    mov.w r7, r6
-.Laes128_tower_ciphertext_refresh.aligned3:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
-    mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_tower_ciphertext_refresh.enough1
-    mov.w r1, #0x18
-    bl aes128_tower_ciphertext_refresh.refill
-.Laes128_tower_ciphertext_refresh.enough1:
-    /* loop: 1 word(s) */
-    mov.w r0, #0x1
+    /* loop: 32 places */
+    mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
-.Laes128_tower_ciphertext_refresh.loop2:
-    /* refresh_word: refresh of one word of a port, in place */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #36]              /* port */
-    vld1.64 {q0}, [r0:128]!          /* random+0 */
-    vld1.64 {q1}, [r1:128]!          /* port+0 */
-    veor q1, q1, q0                  /* isw-refresh */
-    vld1.64 {q2}, [r1:128]!          /* port+16 */
-    veor q0, q2, q0
-    vld1.64 {q2}, [r0:128]!          /* random+16 */
-    veor q1, q1, q2
-    vld1.64 {q3}, [r1:128]!          /* port+32 */
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!          /* random+32 */
-    subw r2, r1, #48
-    veor q1, q1, q3
-    vld1.64 {q4}, [r1:128]           /* port+48 */
-    veor q3, q4, q3
-    vld1.64 {q4}, [r0:128]!          /* random+48 */
-    veor q0, q0, q4
-    vst1.64 {q1}, [r2:128]!          /* port+0 */
-    veor q1, q2, q4
-    vld1.64 {q2}, [r0:128]!          /* random+64 */
-    veor q0, q0, q2
-    veor q2, q3, q2
-    vld1.64 {q3}, [r0:128]!          /* random+80 */
-    veor q1, q1, q3
-    vst1.64 {q0}, [r2:128]!          /* port+16 */
-    veor q0, q2, q3
-    vst1.64 {q1}, [r2:128]           /* port+32 */
-    vst1.64 {q0}, [r1:128]!          /* port+48 */
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #36]              /* port */
+.Laes128_tower_round_keys_wipe.loop1:
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    vst1.64 {q0}, [r0:128]!          /* port+64 */
+    vst1.64 {q0}, [r0:128]!          /* port+80 */
+    vst1.64 {q0}, [r0:128]!          /* port+96 */
+    vst1.64 {q0}, [r0:128]!          /* port+112 */
+    vst1.64 {q0}, [r0:128]!          /* port+128 */
+    vst1.64 {q0}, [r0:128]!          /* port+144 */
+    vst1.64 {q0}, [r0:128]!          /* port+160 */
+    vst1.64 {q0}, [r0:128]!          /* port+176 */
+    vst1.64 {q0}, [r0:128]!          /* port+192 */
+    vst1.64 {q0}, [r0:128]!          /* port+208 */
+    vst1.64 {q0}, [r0:128]!          /* port+224 */
+    vst1.64 {q0}, [r0:128]!          /* port+240 */
+    str.w r0, [sp, #36]              /* port */
     ldr.w r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Laes128_tower_ciphertext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
+    bne.w .Laes128_tower_round_keys_wipe.loop1
+    ldr.w r0, [sp, #36]              /* port */
+    vmov.i8 q0, #0x0
+    vst1.64 {q0}, [r0:128]!          /* port+0 */
+    vst1.64 {q0}, [r0:128]!          /* port+16 */
+    vst1.64 {q0}, [r0:128]!          /* port+32 */
+    vst1.64 {q0}, [r0:128]!          /* port+48 */
+    vst1.64 {q0}, [r0:128]!          /* port+64 */
+    vst1.64 {q0}, [r0:128]!          /* port+80 */
+    vst1.64 {q0}, [r0:128]!          /* port+96 */
+    vst1.64 {q0}, [r0:128]!          /* port+112 */
+    vst1.64 {q0}, [r0:128]!          /* port+128 */
+    vst1.64 {q0}, [r0:128]!          /* port+144 */
+    vst1.64 {q0}, [r0:128]!          /* port+160 */
+    vst1.64 {q0}, [r0:128]!          /* port+176 */
+    str.w r0, [sp, #36]              /* port */
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
-aes128_tower_ciphertext_refresh.leave:
+aes128_tower_round_keys_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
@@ -2359,6 +3579,7 @@ aes128_tower_ciphertext_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
@@ -2376,89 +3597,8 @@ aes128_tower_ciphertext_refresh.leave:
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-aes128_tower_ciphertext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
-    addw r9, r9, #64
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_tower_ciphertext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_tower_ciphertext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_tower_ciphertext_refresh.aligned4
-    mov.w r1, r0
-.Laes128_tower_ciphertext_refresh.aligned4:
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_tower_ciphertext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-aes128_tower_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_tower_ciphertext_refresh.leave
     .cfi_endproc
-    .size aes128_tower_ciphertext_refresh, . - aes128_tower_ciphertext_refresh
+    .size aes128_tower_round_keys_wipe, . - aes128_tower_round_keys_wipe
 
 /* aes128_tower.mc:22-31 */
     .section .text.aes128_tower_expand_key.do_sub_bytes.2, "ax", %progbits
@@ -3985,6 +5125,375 @@ aes128_tower_encrypt.do_sub_bytes.3:
     .cfi_endproc
     .size aes128_tower_encrypt.do_sub_bytes.3, . - aes128_tower_encrypt.do_sub_bytes.3
 
+/* moves one share of 1 register(s) from a byte string */
+    .section .text.aes128_tower_key_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type aes128_tower_key_encode.do_inward, %function
+    .thumb_func
+aes128_tower_key_encode.do_inward:
+    .cfi_startproc
+    vld1.8 {q0}, [r0]                /* argument 0+0 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_key_encode.do_inward, . - aes128_tower_key_encode.do_inward
+
+/* sum with row, of 1 word(s) */
+    .section .text.aes128_tower_key_encode.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type aes128_tower_key_encode.do_sum_with_row, %function
+    .thumb_func
+aes128_tower_key_encode.do_sum_with_row:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]           /* argument 0+0 */
+    vld1.64 {q1}, [r1:128]           /* argument 1+0 */
+    veor q0, q0, q1                  /* sum with row */
+    vst1.64 {q0}, [r0:128]           /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_key_encode.do_sum_with_row, . - aes128_tower_key_encode.do_sum_with_row
+
+/* sum of shares, of 1 word(s) */
+    .section .text.aes128_tower_key_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type aes128_tower_key_decode.do_sum_of_shares, %function
+    .thumb_func
+aes128_tower_key_decode.do_sum_of_shares:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]!          /* argument 0+0 */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+16 */
+    veor q0, q0, q1                  /* sum of shares */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+32 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]           /* argument 0+48 */
+    veor q0, q0, q1
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_key_decode.do_sum_of_shares, . - aes128_tower_key_decode.do_sum_of_shares
+
+/* moves one share of 1 register(s) to a byte string */
+    .section .text.aes128_tower_key_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type aes128_tower_key_decode.do_outward, %function
+    .thumb_func
+aes128_tower_key_decode.do_outward:
+    .cfi_startproc
+    vld1.64 {q0}, [r1:128]           /* argument 1+0 */
+    vst1.8 {q0}, [r0]                /* argument 0+0 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_key_decode.do_outward, . - aes128_tower_key_decode.do_outward
+
+/* moves one share of 8 register(s) from a byte string */
+    .section .text.aes128_tower_round_keys_encode.do_inward, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_encode.do_inward, %function
+    .thumb_func
+aes128_tower_round_keys_encode.do_inward:
+    .cfi_startproc
+    addw r2, r1, #64
+    addw r3, r1, #128
+    vld1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    addw r4, r1, #192
+    vld1.8 {q0}, [r0]!               /* argument 0+16 */
+    vst1.64 {q0}, [r2:128]           /* argument 1+64 */
+    addw r5, r1, #256
+    vld1.8 {q0}, [r0]!               /* argument 0+32 */
+    vst1.64 {q0}, [r3:128]           /* argument 1+128 */
+    addw r6, r1, #320
+    vld1.8 {q0}, [r0]!               /* argument 0+48 */
+    vst1.64 {q0}, [r4:128]           /* argument 1+192 */
+    addw r7, r1, #384
+    vld1.8 {q0}, [r0]!               /* argument 0+64 */
+    vst1.64 {q0}, [r5:128]           /* argument 1+256 */
+    addw r8, r1, #448
+    vld1.8 {q0}, [r0]!               /* argument 0+80 */
+    vst1.64 {q0}, [r6:128]           /* argument 1+320 */
+    vld1.8 {q0}, [r0]!               /* argument 0+96 */
+    vst1.64 {q0}, [r7:128]           /* argument 1+384 */
+    vld1.8 {q0}, [r0]                /* argument 0+112 */
+    vst1.64 {q0}, [r8:128]           /* argument 1+448 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_encode.do_inward, . - aes128_tower_round_keys_encode.do_inward
+
+/* sum with row, of 8 word(s) */
+    .section .text.aes128_tower_round_keys_encode.do_sum_with_row, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_encode.do_sum_with_row, %function
+    .thumb_func
+aes128_tower_round_keys_encode.do_sum_with_row:
+    .cfi_startproc
+    addw r2, r0, #64
+    addw r3, r1, #64
+    vld1.64 {q0}, [r0:128]           /* argument 0+0 */
+    vld1.64 {q1}, [r1:128]           /* argument 1+0 */
+    addw r4, r0, #128
+    veor q0, q0, q1                  /* sum with row */
+    vld1.64 {q1}, [r2:128]           /* argument 0+64 */
+    addw r5, r1, #128
+    vld1.64 {q2}, [r3:128]           /* argument 1+64 */
+    veor q1, q1, q2
+    addw r6, r0, #192
+    vst1.64 {q0}, [r0:128]           /* argument 0+0 */
+    addw r7, r1, #192
+    vld1.64 {q0}, [r4:128]           /* argument 0+128 */
+    vst1.64 {q1}, [r2:128]           /* argument 0+64 */
+    vld1.64 {q1}, [r5:128]           /* argument 1+128 */
+    addw r8, r0, #256
+    veor q0, q0, q1
+    vld1.64 {q1}, [r6:128]           /* argument 0+192 */
+    addw r9, r1, #256
+    vld1.64 {q2}, [r7:128]           /* argument 1+192 */
+    veor q1, q1, q2
+    addw r10, r0, #320
+    vst1.64 {q0}, [r4:128]           /* argument 0+128 */
+    addw r11, r1, #320
+    vld1.64 {q0}, [r8:128]           /* argument 0+256 */
+    vst1.64 {q1}, [r6:128]           /* argument 0+192 */
+    vld1.64 {q1}, [r9:128]           /* argument 1+256 */
+    addw r12, r0, #384
+    veor q0, q0, q1
+    vld1.64 {q1}, [r10:128]          /* argument 0+320 */
+    addw r3, r1, #384
+    vld1.64 {q2}, [r11:128]          /* argument 1+320 */
+    veor q1, q1, q2
+    addw r2, r0, #448
+    vst1.64 {q0}, [r8:128]           /* argument 0+256 */
+    addw r5, r1, #448
+    vld1.64 {q0}, [r12:128]          /* argument 0+384 */
+    vst1.64 {q1}, [r10:128]          /* argument 0+320 */
+    vld1.64 {q1}, [r3:128]           /* argument 1+384 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r2:128]           /* argument 0+448 */
+    vld1.64 {q2}, [r5:128]           /* argument 1+448 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r12:128]          /* argument 0+384 */
+    vst1.64 {q1}, [r2:128]           /* argument 0+448 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_encode.do_sum_with_row, . - aes128_tower_round_keys_encode.do_sum_with_row
+
+/* moves one share of 3 register(s) from a byte string */
+    .section .text.aes128_tower_round_keys_encode.do_inward.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_encode.do_inward.2, %function
+    .thumb_func
+aes128_tower_round_keys_encode.do_inward.2:
+    .cfi_startproc
+    addw r2, r1, #64
+    addw r3, r1, #128
+    vld1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    vld1.8 {q0}, [r0]!               /* argument 0+16 */
+    vst1.64 {q0}, [r2:128]           /* argument 1+64 */
+    vld1.8 {q0}, [r0]                /* argument 0+32 */
+    vst1.64 {q0}, [r3:128]           /* argument 1+128 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_encode.do_inward.2, . - aes128_tower_round_keys_encode.do_inward.2
+
+/* sum with row, of 3 word(s) */
+    .section .text.aes128_tower_round_keys_encode.do_sum_with_row.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_encode.do_sum_with_row.2, %function
+    .thumb_func
+aes128_tower_round_keys_encode.do_sum_with_row.2:
+    .cfi_startproc
+    addw r2, r0, #64
+    addw r3, r1, #64
+    vld1.64 {q0}, [r0:128]           /* argument 0+0 */
+    vld1.64 {q1}, [r1:128]           /* argument 1+0 */
+    addw r4, r0, #128
+    veor q0, q0, q1                  /* sum with row */
+    vld1.64 {q1}, [r2:128]           /* argument 0+64 */
+    addw r5, r1, #128
+    vld1.64 {q2}, [r3:128]           /* argument 1+64 */
+    veor q1, q1, q2
+    vst1.64 {q0}, [r0:128]           /* argument 0+0 */
+    vld1.64 {q0}, [r4:128]           /* argument 0+128 */
+    vst1.64 {q1}, [r2:128]           /* argument 0+64 */
+    vld1.64 {q1}, [r5:128]           /* argument 1+128 */
+    veor q0, q0, q1
+    vst1.64 {q0}, [r4:128]           /* argument 0+128 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_encode.do_sum_with_row.2, . - aes128_tower_round_keys_encode.do_sum_with_row.2
+
+/* sum of shares, of 8 word(s) */
+    .section .text.aes128_tower_round_keys_decode.do_sum_of_shares, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_decode.do_sum_of_shares, %function
+    .thumb_func
+aes128_tower_round_keys_decode.do_sum_of_shares:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]!          /* argument 0+0 */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+16 */
+    veor q0, q0, q1                  /* sum of shares */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+32 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+48 */
+    vld1.64 {q2}, [r0:128]!          /* argument 0+64 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+80 */
+    veor q1, q2, q1
+    vld1.64 {q2}, [r0:128]!          /* argument 0+96 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+112 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+128 */
+    addw r2, r1, #64
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+144 */
+    veor q1, q1, q2
+    vld1.64 {q2}, [r0:128]!          /* argument 0+160 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+176 */
+    vst1.64 {q0}, [r2:128]           /* argument 1+64 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+192 */
+    addw r3, r1, #128
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+208 */
+    veor q1, q1, q2
+    vld1.64 {q2}, [r0:128]!          /* argument 0+224 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+240 */
+    vst1.64 {q0}, [r3:128]           /* argument 1+128 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+256 */
+    addw r4, r1, #192
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+272 */
+    veor q1, q1, q2
+    vld1.64 {q2}, [r0:128]!          /* argument 0+288 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+304 */
+    vst1.64 {q0}, [r4:128]           /* argument 1+192 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+320 */
+    addw r5, r1, #256
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+336 */
+    veor q1, q1, q2
+    vld1.64 {q2}, [r0:128]!          /* argument 0+352 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+368 */
+    vst1.64 {q0}, [r5:128]           /* argument 1+256 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+384 */
+    addw r6, r1, #320
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+400 */
+    veor q1, q1, q2
+    vld1.64 {q2}, [r0:128]!          /* argument 0+416 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+432 */
+    vst1.64 {q0}, [r6:128]           /* argument 1+320 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+448 */
+    addw r7, r1, #384
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+464 */
+    veor q1, q1, q2
+    addw r8, r1, #448
+    vld1.64 {q2}, [r0:128]!          /* argument 0+480 */
+    vld1.64 {q3}, [r0:128]           /* argument 0+496 */
+    vst1.64 {q0}, [r7:128]           /* argument 1+384 */
+    veor q0, q1, q2
+    veor q0, q0, q3
+    vst1.64 {q0}, [r8:128]           /* argument 1+448 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_decode.do_sum_of_shares, . - aes128_tower_round_keys_decode.do_sum_of_shares
+
+/* moves one share of 8 register(s) to a byte string */
+    .section .text.aes128_tower_round_keys_decode.do_outward, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_decode.do_outward, %function
+    .thumb_func
+aes128_tower_round_keys_decode.do_outward:
+    .cfi_startproc
+    addw r2, r1, #64
+    addw r3, r1, #128
+    addw r4, r1, #192
+    addw r5, r1, #256
+    addw r6, r1, #320
+    vld1.64 {q0}, [r1:128]           /* argument 1+0 */
+    addw r7, r1, #384
+    vld1.64 {q1}, [r2:128]           /* argument 1+64 */
+    addw r8, r1, #448
+    vld1.64 {q2}, [r3:128]           /* argument 1+128 */
+    vld1.64 {q3}, [r4:128]           /* argument 1+192 */
+    vld1.64 {q4}, [r5:128]           /* argument 1+256 */
+    vld1.64 {q5}, [r6:128]           /* argument 1+320 */
+    vld1.64 {q6}, [r7:128]           /* argument 1+384 */
+    vld1.64 {q7}, [r8:128]           /* argument 1+448 */
+    vst1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.8 {q1}, [r0]!               /* argument 0+16 */
+    vst1.8 {q2}, [r0]!               /* argument 0+32 */
+    vst1.8 {q3}, [r0]!               /* argument 0+48 */
+    vst1.8 {q4}, [r0]!               /* argument 0+64 */
+    vst1.8 {q5}, [r0]!               /* argument 0+80 */
+    vst1.8 {q6}, [r0]!               /* argument 0+96 */
+    vst1.8 {q7}, [r0]                /* argument 0+112 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_decode.do_outward, . - aes128_tower_round_keys_decode.do_outward
+
+/* sum of shares, of 3 word(s) */
+    .section .text.aes128_tower_round_keys_decode.do_sum_of_shares.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_decode.do_sum_of_shares.2, %function
+    .thumb_func
+aes128_tower_round_keys_decode.do_sum_of_shares.2:
+    .cfi_startproc
+    vld1.64 {q0}, [r0:128]!          /* argument 0+0 */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+16 */
+    veor q0, q0, q1                  /* sum of shares */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+32 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+48 */
+    vld1.64 {q2}, [r0:128]!          /* argument 0+64 */
+    veor q0, q0, q1
+    vld1.64 {q1}, [r0:128]!          /* argument 0+80 */
+    veor q1, q2, q1
+    vld1.64 {q2}, [r0:128]!          /* argument 0+96 */
+    vld1.64 {q3}, [r0:128]!          /* argument 0+112 */
+    vst1.64 {q0}, [r1:128]           /* argument 1+0 */
+    veor q0, q1, q2
+    vld1.64 {q1}, [r0:128]!          /* argument 0+128 */
+    addw r2, r1, #64
+    veor q0, q0, q3
+    vld1.64 {q2}, [r0:128]!          /* argument 0+144 */
+    veor q1, q1, q2
+    addw r3, r1, #128
+    vld1.64 {q2}, [r0:128]!          /* argument 0+160 */
+    vld1.64 {q3}, [r0:128]           /* argument 0+176 */
+    vst1.64 {q0}, [r2:128]           /* argument 1+64 */
+    veor q0, q1, q2
+    veor q0, q0, q3
+    vst1.64 {q0}, [r3:128]           /* argument 1+128 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_decode.do_sum_of_shares.2, . - aes128_tower_round_keys_decode.do_sum_of_shares.2
+
+/* moves one share of 3 register(s) to a byte string */
+    .section .text.aes128_tower_round_keys_decode.do_outward.2, "ax", %progbits
+    .balign 4
+    .type aes128_tower_round_keys_decode.do_outward.2, %function
+    .thumb_func
+aes128_tower_round_keys_decode.do_outward.2:
+    .cfi_startproc
+    addw r2, r1, #64
+    addw r3, r1, #128
+    vld1.64 {q0}, [r1:128]           /* argument 1+0 */
+    vld1.64 {q1}, [r2:128]           /* argument 1+64 */
+    vld1.64 {q2}, [r3:128]           /* argument 1+128 */
+    vst1.8 {q0}, [r0]!               /* argument 0+0 */
+    vst1.8 {q1}, [r0]!               /* argument 0+16 */
+    vst1.8 {q2}, [r0]                /* argument 0+32 */
+    bx lr
+    .cfi_endproc
+    .size aes128_tower_round_keys_decode.do_outward.2, . - aes128_tower_round_keys_decode.do_outward.2
+
 /* Masks and tables */
     .section .rodata.constants.9f61e0fcadb919e2, "a", %progbits
     .balign 16
@@ -4051,497 +5560,6 @@ constants.d885608a755f3e33:
     .size constants.67c61cad85535880, 16
 constants.67c61cad85535880:
     .word 0x0f0a0500, 0x030e0904, 0x07020d08, 0x0b06010c
-
-/*
- * from_shares and to_shares move one share after another, a bit at a time. The instructions marked
- * "clear" take each register, latch, bus and place in memory through zero between any two values
- * that depend on shares. Some use `and`, since `mov` would leave the first operand latch as it is.
- */
-layout  .req r2
-zero    .req r3
-entry   .req r4     /* in the layout's table */
-last    .req r5     /* the end of that table */
-place   .req r6     /* the number of the entry's bit in the port */
-target  .req r7     /* the address that the bit goes to */
-field   .req r8     /* where the share starts in a word of the port */
-turn    .req r10    /* the rotation that takes it to its position there */
-one     .req r11    /* these three hold parts of a share */
-two     .req r12
-three   .req lr
-
-/* from_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_tower_secret.from_shares, "ax", %progbits
-    .balign 4
-    .type aes128_tower_secret.from_shares, %function
-    .thumb_func
-aes128_tower_secret.from_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #0]
-.Laes128_tower_secret.from_shares.wipe:
-    subs.n entry, #4
-    str.n zero, [r0, entry]
-    bne.n .Laes128_tower_secret.from_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_tower_secret.from_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_tower_secret.from_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_tower_secret.from_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_tower_secret.from_shares.next
-    and.w turn, one, #7
-    mov.w three, #1
-    lsl.w three, three, turn
-    sub.w turn, turn, place
-    lsr.w target, place, #5
-    add.w target, r0, target, lsl #2
-    lsr.w one, one, #3
-    ldrb.w one, [r1, one]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldr.w two, [target]
-    orr.w three, two, one
-    str.w zero, [target]            /* clear */
-    str.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_tower_secret.from_shares.next:
-    adds.n place, #1
-    tst.w place, #127
-    bne.n .Laes128_tower_secret.from_shares.slot
-    addw place, place, #384    /* over the word's other fields */
-.Laes128_tower_secret.from_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_tower_secret.from_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r1, r1, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_tower_secret.from_shares.block
-    add.w field, field, #128
-    cmp.w field, #512
-    bne.n .Laes128_tower_secret.from_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size aes128_tower_secret.from_shares, . - aes128_tower_secret.from_shares
-
-/* to_shares of any secret port, from r1 to r0 */
-    .section .text.aes128_tower_secret.to_shares, "ax", %progbits
-    .balign 4
-    .type aes128_tower_secret.to_shares, %function
-    .thumb_func
-aes128_tower_secret.to_shares:
-    .cfi_startproc
-    push.w {r4-r8, r10, r11, lr}    /* r9 may be the platform's */
-    .cfi_adjust_cfa_offset 32
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 10, 20
-    .cfi_rel_offset 11, 24
-    .cfi_rel_offset 14, 28
-    sub.n sp, #16
-    .cfi_adjust_cfa_offset 16
-    movs.n zero, #0
-    str.n zero, [sp]                /* clear a word, for loads of zero */
-    mov.w two, #0                   /* clear */
-    ldr.n entry, [layout, #4]
-.Laes128_tower_secret.to_shares.wipe:
-    subs.n entry, #1
-    strb.n zero, [r0, entry]
-    bne.n .Laes128_tower_secret.to_shares.wipe
-    ldr.n last, [layout, #16]
-    add.w last, last, layout
-    mov.w field, #0
-.Laes128_tower_secret.to_shares.field:
-    mov.n place, field
-    mov.w turn, #1
-.Laes128_tower_secret.to_shares.block:
-    str.w turn, [sp, #8]            /* how many blocks are left */
-    add.w entry, layout, #20
-.Laes128_tower_secret.to_shares.bit:
-    ldrh one, [entry], #2
-    subs.w one, one, #1             /* the number of the bit in its block */
-    bmi.n .Laes128_tower_secret.to_shares.next
-    and.w turn, place, #31
-    mov.w three, #1
-    lsl.w three, three, turn
-    add.w target, r0, one, lsr #3
-    orr.w one, one, #24             /* by way of the top byte, so that only a byte is merged */
-    sub.w turn, turn, one
-    lsr.w one, place, #5
-    ldr.w one, [r1, one, lsl #2]
-    and.w two, one, three
-    and.w one, zero, zero           /* clear */
-    ror.w one, two, turn
-    and.w two, zero, zero           /* clear */
-    ldr.w three, [sp]               /* clear */
-    ldrb.w two, [target]
-    orr.w three, two, one, lsr #24
-    strb.w zero, [target]           /* clear */
-    strb.w three, [target]
-    and.w one, zero, zero           /* clear */
-    mov.w three, #0                 /* clear */
-    ldr.w two, [sp]                 /* clear */
-.Laes128_tower_secret.to_shares.next:
-    adds.n place, #1
-    tst.w place, #127
-    bne.n .Laes128_tower_secret.to_shares.slot
-    addw place, place, #384    /* over the word's other fields */
-.Laes128_tower_secret.to_shares.slot:
-    cmp.n entry, last
-    bne.n .Laes128_tower_secret.to_shares.bit
-    ldr.w turn, [layout, #8]
-    add.w r0, r0, turn
-    ldr.w turn, [sp, #8]
-    subs.w turn, turn, #1
-    bne.n .Laes128_tower_secret.to_shares.block
-    add.w field, field, #128
-    cmp.w field, #512
-    bne.n .Laes128_tower_secret.to_shares.field
-    str.n zero, [sp]                /* clear */
-    add.n sp, #16
-    .cfi_adjust_cfa_offset -16
-    pop.w {r4-r8, r10, r11, pc}
-    .cfi_endproc
-    .size aes128_tower_secret.to_shares, . - aes128_tower_secret.to_shares
-
-    .section .text.aes128_tower_key_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_key_from_shares.03238815
-    .type aes128_tower_key_from_shares.03238815, %function
-    .thumb_func
-aes128_tower_key_from_shares.03238815:
-    .global aes128_tower_key_from_shares
-    .type aes128_tower_key_from_shares, %function
-    .thumb_func
-aes128_tower_key_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_key.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.from_shares
-    .cfi_endproc
-    .size aes128_tower_key_from_shares, . - aes128_tower_key_from_shares
-
-    .section .text.aes128_tower_key_to_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_key_to_shares.03238815
-    .type aes128_tower_key_to_shares.03238815, %function
-    .thumb_func
-aes128_tower_key_to_shares.03238815:
-    .global aes128_tower_key_to_shares
-    .type aes128_tower_key_to_shares, %function
-    .thumb_func
-aes128_tower_key_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_key.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_key.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.to_shares
-    .cfi_endproc
-    .size aes128_tower_key_to_shares, . - aes128_tower_key_to_shares
-
-/* The layout of key. Encode and decode read its table too. */
-    .section .rodata.aes128_tower_key.layout, "a", %progbits
-    .balign 4
-aes128_tower_key.layout:
-    .word 64, 64, 16    /* bytes of the port, of all shares, and of a block */
-    .word 512    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_tower_1_bits_03238815
-    .hidden aes128_tower_1_bits_03238815
-    .type aes128_tower_1_bits_03238815, %object
-aes128_tower_1_bits_03238815:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size aes128_tower_1_bits_03238815, . - aes128_tower_1_bits_03238815
-
-    .section .text.aes128_tower_round_keys_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_round_keys_from_shares.03238815
-    .type aes128_tower_round_keys_from_shares.03238815, %function
-    .thumb_func
-aes128_tower_round_keys_from_shares.03238815:
-    .global aes128_tower_round_keys_from_shares
-    .type aes128_tower_round_keys_from_shares, %function
-    .thumb_func
-aes128_tower_round_keys_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.from_shares
-    .cfi_endproc
-    .size aes128_tower_round_keys_from_shares, . - aes128_tower_round_keys_from_shares
-
-    .section .text.aes128_tower_round_keys_to_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_round_keys_to_shares.03238815
-    .type aes128_tower_round_keys_to_shares.03238815, %function
-    .thumb_func
-aes128_tower_round_keys_to_shares.03238815:
-    .global aes128_tower_round_keys_to_shares
-    .type aes128_tower_round_keys_to_shares, %function
-    .thumb_func
-aes128_tower_round_keys_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_round_keys.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_round_keys.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.to_shares
-    .cfi_endproc
-    .size aes128_tower_round_keys_to_shares, . - aes128_tower_round_keys_to_shares
-
-/* The layout of round_keys. Encode and decode read its table too. */
-    .section .rodata.aes128_tower_round_keys.layout, "a", %progbits
-    .balign 4
-aes128_tower_round_keys.layout:
-    .word 704, 704, 176    /* bytes of the port, of all shares, and of a block */
-    .word 5632    /* bits of a pass */
-    .word 2836    /* bytes of this layout */
-    .global aes128_tower_2_bits_03238815
-    .hidden aes128_tower_2_bits_03238815
-    .type aes128_tower_2_bits_03238815, %object
-aes128_tower_2_bits_03238815:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .short 129, 130, 131, 132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143, 144
-    .short 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159, 160
-    .short 161, 162, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176
-    .short 177, 178, 179, 180, 181, 182, 183, 184, 185, 186, 187, 188, 189, 190, 191, 192
-    .short 193, 194, 195, 196, 197, 198, 199, 200, 201, 202, 203, 204, 205, 206, 207, 208
-    .short 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 220, 221, 222, 223, 224
-    .short 225, 226, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 239, 240
-    .short 241, 242, 243, 244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255, 256
-    .short 257, 258, 259, 260, 261, 262, 263, 264, 265, 266, 267, 268, 269, 270, 271, 272
-    .short 273, 274, 275, 276, 277, 278, 279, 280, 281, 282, 283, 284, 285, 286, 287, 288
-    .short 289, 290, 291, 292, 293, 294, 295, 296, 297, 298, 299, 300, 301, 302, 303, 304
-    .short 305, 306, 307, 308, 309, 310, 311, 312, 313, 314, 315, 316, 317, 318, 319, 320
-    .short 321, 322, 323, 324, 325, 326, 327, 328, 329, 330, 331, 332, 333, 334, 335, 336
-    .short 337, 338, 339, 340, 341, 342, 343, 344, 345, 346, 347, 348, 349, 350, 351, 352
-    .short 353, 354, 355, 356, 357, 358, 359, 360, 361, 362, 363, 364, 365, 366, 367, 368
-    .short 369, 370, 371, 372, 373, 374, 375, 376, 377, 378, 379, 380, 381, 382, 383, 384
-    .short 385, 386, 387, 388, 389, 390, 391, 392, 393, 394, 395, 396, 397, 398, 399, 400
-    .short 401, 402, 403, 404, 405, 406, 407, 408, 409, 410, 411, 412, 413, 414, 415, 416
-    .short 417, 418, 419, 420, 421, 422, 423, 424, 425, 426, 427, 428, 429, 430, 431, 432
-    .short 433, 434, 435, 436, 437, 438, 439, 440, 441, 442, 443, 444, 445, 446, 447, 448
-    .short 449, 450, 451, 452, 453, 454, 455, 456, 457, 458, 459, 460, 461, 462, 463, 464
-    .short 465, 466, 467, 468, 469, 470, 471, 472, 473, 474, 475, 476, 477, 478, 479, 480
-    .short 481, 482, 483, 484, 485, 486, 487, 488, 489, 490, 491, 492, 493, 494, 495, 496
-    .short 497, 498, 499, 500, 501, 502, 503, 504, 505, 506, 507, 508, 509, 510, 511, 512
-    .short 513, 514, 515, 516, 517, 518, 519, 520, 521, 522, 523, 524, 525, 526, 527, 528
-    .short 529, 530, 531, 532, 533, 534, 535, 536, 537, 538, 539, 540, 541, 542, 543, 544
-    .short 545, 546, 547, 548, 549, 550, 551, 552, 553, 554, 555, 556, 557, 558, 559, 560
-    .short 561, 562, 563, 564, 565, 566, 567, 568, 569, 570, 571, 572, 573, 574, 575, 576
-    .short 577, 578, 579, 580, 581, 582, 583, 584, 585, 586, 587, 588, 589, 590, 591, 592
-    .short 593, 594, 595, 596, 597, 598, 599, 600, 601, 602, 603, 604, 605, 606, 607, 608
-    .short 609, 610, 611, 612, 613, 614, 615, 616, 617, 618, 619, 620, 621, 622, 623, 624
-    .short 625, 626, 627, 628, 629, 630, 631, 632, 633, 634, 635, 636, 637, 638, 639, 640
-    .short 641, 642, 643, 644, 645, 646, 647, 648, 649, 650, 651, 652, 653, 654, 655, 656
-    .short 657, 658, 659, 660, 661, 662, 663, 664, 665, 666, 667, 668, 669, 670, 671, 672
-    .short 673, 674, 675, 676, 677, 678, 679, 680, 681, 682, 683, 684, 685, 686, 687, 688
-    .short 689, 690, 691, 692, 693, 694, 695, 696, 697, 698, 699, 700, 701, 702, 703, 704
-    .short 705, 706, 707, 708, 709, 710, 711, 712, 713, 714, 715, 716, 717, 718, 719, 720
-    .short 721, 722, 723, 724, 725, 726, 727, 728, 729, 730, 731, 732, 733, 734, 735, 736
-    .short 737, 738, 739, 740, 741, 742, 743, 744, 745, 746, 747, 748, 749, 750, 751, 752
-    .short 753, 754, 755, 756, 757, 758, 759, 760, 761, 762, 763, 764, 765, 766, 767, 768
-    .short 769, 770, 771, 772, 773, 774, 775, 776, 777, 778, 779, 780, 781, 782, 783, 784
-    .short 785, 786, 787, 788, 789, 790, 791, 792, 793, 794, 795, 796, 797, 798, 799, 800
-    .short 801, 802, 803, 804, 805, 806, 807, 808, 809, 810, 811, 812, 813, 814, 815, 816
-    .short 817, 818, 819, 820, 821, 822, 823, 824, 825, 826, 827, 828, 829, 830, 831, 832
-    .short 833, 834, 835, 836, 837, 838, 839, 840, 841, 842, 843, 844, 845, 846, 847, 848
-    .short 849, 850, 851, 852, 853, 854, 855, 856, 857, 858, 859, 860, 861, 862, 863, 864
-    .short 865, 866, 867, 868, 869, 870, 871, 872, 873, 874, 875, 876, 877, 878, 879, 880
-    .short 881, 882, 883, 884, 885, 886, 887, 888, 889, 890, 891, 892, 893, 894, 895, 896
-    .short 897, 898, 899, 900, 901, 902, 903, 904, 905, 906, 907, 908, 909, 910, 911, 912
-    .short 913, 914, 915, 916, 917, 918, 919, 920, 921, 922, 923, 924, 925, 926, 927, 928
-    .short 929, 930, 931, 932, 933, 934, 935, 936, 937, 938, 939, 940, 941, 942, 943, 944
-    .short 945, 946, 947, 948, 949, 950, 951, 952, 953, 954, 955, 956, 957, 958, 959, 960
-    .short 961, 962, 963, 964, 965, 966, 967, 968, 969, 970, 971, 972, 973, 974, 975, 976
-    .short 977, 978, 979, 980, 981, 982, 983, 984, 985, 986, 987, 988, 989, 990, 991, 992
-    .short 993, 994, 995, 996, 997, 998, 999, 1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008
-    .short 1009, 1010, 1011, 1012, 1013, 1014, 1015, 1016, 1017, 1018, 1019, 1020, 1021, 1022, 1023, 1024
-    .short 1025, 1026, 1027, 1028, 1029, 1030, 1031, 1032, 1033, 1034, 1035, 1036, 1037, 1038, 1039, 1040
-    .short 1041, 1042, 1043, 1044, 1045, 1046, 1047, 1048, 1049, 1050, 1051, 1052, 1053, 1054, 1055, 1056
-    .short 1057, 1058, 1059, 1060, 1061, 1062, 1063, 1064, 1065, 1066, 1067, 1068, 1069, 1070, 1071, 1072
-    .short 1073, 1074, 1075, 1076, 1077, 1078, 1079, 1080, 1081, 1082, 1083, 1084, 1085, 1086, 1087, 1088
-    .short 1089, 1090, 1091, 1092, 1093, 1094, 1095, 1096, 1097, 1098, 1099, 1100, 1101, 1102, 1103, 1104
-    .short 1105, 1106, 1107, 1108, 1109, 1110, 1111, 1112, 1113, 1114, 1115, 1116, 1117, 1118, 1119, 1120
-    .short 1121, 1122, 1123, 1124, 1125, 1126, 1127, 1128, 1129, 1130, 1131, 1132, 1133, 1134, 1135, 1136
-    .short 1137, 1138, 1139, 1140, 1141, 1142, 1143, 1144, 1145, 1146, 1147, 1148, 1149, 1150, 1151, 1152
-    .short 1153, 1154, 1155, 1156, 1157, 1158, 1159, 1160, 1161, 1162, 1163, 1164, 1165, 1166, 1167, 1168
-    .short 1169, 1170, 1171, 1172, 1173, 1174, 1175, 1176, 1177, 1178, 1179, 1180, 1181, 1182, 1183, 1184
-    .short 1185, 1186, 1187, 1188, 1189, 1190, 1191, 1192, 1193, 1194, 1195, 1196, 1197, 1198, 1199, 1200
-    .short 1201, 1202, 1203, 1204, 1205, 1206, 1207, 1208, 1209, 1210, 1211, 1212, 1213, 1214, 1215, 1216
-    .short 1217, 1218, 1219, 1220, 1221, 1222, 1223, 1224, 1225, 1226, 1227, 1228, 1229, 1230, 1231, 1232
-    .short 1233, 1234, 1235, 1236, 1237, 1238, 1239, 1240, 1241, 1242, 1243, 1244, 1245, 1246, 1247, 1248
-    .short 1249, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258, 1259, 1260, 1261, 1262, 1263, 1264
-    .short 1265, 1266, 1267, 1268, 1269, 1270, 1271, 1272, 1273, 1274, 1275, 1276, 1277, 1278, 1279, 1280
-    .short 1281, 1282, 1283, 1284, 1285, 1286, 1287, 1288, 1289, 1290, 1291, 1292, 1293, 1294, 1295, 1296
-    .short 1297, 1298, 1299, 1300, 1301, 1302, 1303, 1304, 1305, 1306, 1307, 1308, 1309, 1310, 1311, 1312
-    .short 1313, 1314, 1315, 1316, 1317, 1318, 1319, 1320, 1321, 1322, 1323, 1324, 1325, 1326, 1327, 1328
-    .short 1329, 1330, 1331, 1332, 1333, 1334, 1335, 1336, 1337, 1338, 1339, 1340, 1341, 1342, 1343, 1344
-    .short 1345, 1346, 1347, 1348, 1349, 1350, 1351, 1352, 1353, 1354, 1355, 1356, 1357, 1358, 1359, 1360
-    .short 1361, 1362, 1363, 1364, 1365, 1366, 1367, 1368, 1369, 1370, 1371, 1372, 1373, 1374, 1375, 1376
-    .short 1377, 1378, 1379, 1380, 1381, 1382, 1383, 1384, 1385, 1386, 1387, 1388, 1389, 1390, 1391, 1392
-    .short 1393, 1394, 1395, 1396, 1397, 1398, 1399, 1400, 1401, 1402, 1403, 1404, 1405, 1406, 1407, 1408
-    .size aes128_tower_2_bits_03238815, . - aes128_tower_2_bits_03238815
-
-    .section .text.aes128_tower_plaintext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_plaintext_from_shares.03238815
-    .type aes128_tower_plaintext_from_shares.03238815, %function
-    .thumb_func
-aes128_tower_plaintext_from_shares.03238815:
-    .global aes128_tower_plaintext_from_shares
-    .type aes128_tower_plaintext_from_shares, %function
-    .thumb_func
-aes128_tower_plaintext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.from_shares
-    .cfi_endproc
-    .size aes128_tower_plaintext_from_shares, . - aes128_tower_plaintext_from_shares
-
-    .section .text.aes128_tower_plaintext_to_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_plaintext_to_shares.03238815
-    .type aes128_tower_plaintext_to_shares.03238815, %function
-    .thumb_func
-aes128_tower_plaintext_to_shares.03238815:
-    .global aes128_tower_plaintext_to_shares
-    .type aes128_tower_plaintext_to_shares, %function
-    .thumb_func
-aes128_tower_plaintext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_plaintext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_plaintext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.to_shares
-    .cfi_endproc
-    .size aes128_tower_plaintext_to_shares, . - aes128_tower_plaintext_to_shares
-
-/* The layout of plaintext. Encode and decode read its table too. */
-    .section .rodata.aes128_tower_plaintext.layout, "a", %progbits
-    .balign 4
-aes128_tower_plaintext.layout:
-    .word 64, 64, 16    /* bytes of the port, of all shares, and of a block */
-    .word 512    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_tower_3_bits_03238815
-    .hidden aes128_tower_3_bits_03238815
-    .type aes128_tower_3_bits_03238815, %object
-aes128_tower_3_bits_03238815:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size aes128_tower_3_bits_03238815, . - aes128_tower_3_bits_03238815
-
-    .section .text.aes128_tower_ciphertext_from_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_ciphertext_from_shares.03238815
-    .type aes128_tower_ciphertext_from_shares.03238815, %function
-    .thumb_func
-aes128_tower_ciphertext_from_shares.03238815:
-    .global aes128_tower_ciphertext_from_shares
-    .type aes128_tower_ciphertext_from_shares, %function
-    .thumb_func
-aes128_tower_ciphertext_from_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.from_shares
-    .cfi_endproc
-    .size aes128_tower_ciphertext_from_shares, . - aes128_tower_ciphertext_from_shares
-
-    .section .text.aes128_tower_ciphertext_to_shares, "ax", %progbits
-    .balign 4
-    .global aes128_tower_ciphertext_to_shares.03238815
-    .type aes128_tower_ciphertext_to_shares.03238815, %function
-    .thumb_func
-aes128_tower_ciphertext_to_shares.03238815:
-    .global aes128_tower_ciphertext_to_shares
-    .type aes128_tower_ciphertext_to_shares, %function
-    .thumb_func
-aes128_tower_ciphertext_to_shares:
-    .cfi_startproc
-    movw layout, #:lower16:(aes128_tower_ciphertext.layout - (1f + 4))
-    movt layout, #:upper16:(aes128_tower_ciphertext.layout - (1f + 4))
-1:  add.n layout, pc
-    b.w aes128_tower_secret.to_shares
-    .cfi_endproc
-    .size aes128_tower_ciphertext_to_shares, . - aes128_tower_ciphertext_to_shares
-
-/* The layout of ciphertext. Encode and decode read its table too. */
-    .section .rodata.aes128_tower_ciphertext.layout, "a", %progbits
-    .balign 4
-aes128_tower_ciphertext.layout:
-    .word 64, 64, 16    /* bytes of the port, of all shares, and of a block */
-    .word 512    /* bits of a pass */
-    .word 276    /* bytes of this layout */
-    .global aes128_tower_4_bits_03238815
-    .hidden aes128_tower_4_bits_03238815
-    .type aes128_tower_4_bits_03238815, %object
-aes128_tower_4_bits_03238815:    /* by word and slot, 1 + the number of its bit in a block, or 0 */
-    .short 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    .short 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32
-    .short 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48
-    .short 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64
-    .short 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80
-    .short 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96
-    .short 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112
-    .short 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128
-    .size aes128_tower_4_bits_03238815, . - aes128_tower_4_bits_03238815
 
 /* Without this note the stack would be executable. On bare metal the linker would warn of it. */
 #if defined(__linux__) || defined(__unix__)
