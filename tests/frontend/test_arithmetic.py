@@ -84,10 +84,31 @@ def test_values(body, expected):
         ("y = 0; for i in 0..K + 100 { y ^= i; }", "u16", 0),
         ("y = (K == 200) * 5 + (K > -1);", "u8", 6),
         ("y = -K;", "u16", 0xFF38),
+        ("y = ((K + 100) ^ 1) % 7;", "u8", 301 % 7),
+        ("y = resize(a, 16) ^ ((K + 1) & 0x7f);", "u16", 0x49),
+        ("y = ~(K + 1);", "u16", 0xFFFF - 201),
+        ("y = (K > 1) & 1;", "u16", 1),
+        ("let t = [K + K, 5]; y = t[0] / 1;", "u16", 400),
+        ("let t: u16[2] = [K + K, K + 1]; y = t[0];", "u16", 400),
+        ("let t: u8[2] = [K + K, K + 1]; y = t[0] / 1;", "u16", 144),
+        ("let t: u8[2] = [K; 2]; t += t; y = t[1] / 1;", "u16", 144),
+        ("const T: u8[2] = -[K; 2]; y = T[0] / 1;", "u16", 56),
+        ("y = K + 55 == -1;", "u1", 1),
     ],
 )
 def test_a_sum_of_constants_wraps_wherever_a_sum_of_inputs_could_stand(body, result, expected):
     assert value(body, result, "const K: u8 = 200;") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("y = -g;", 200), ("y = select(c, b, g) + b;", 0), ("y = select(c, g, b) + b;", 200 ^ 100)],
+)
+def test_elements_of_a_field_keep_its_sum(body, expected):
+    typed = f"let g: gf = a; let b: gf = b; {body}".replace(
+        "select(c, b,", "select(c, resize(b, 8),"
+    )
+    assert value(typed, before="field gf = 0x11b;", a=200, b=100, c=1) == expected
 
 
 def test_only_reveal_makes_a_port_public():
@@ -118,7 +139,9 @@ def test_names_of_the_user_hide_the_new_functions():
         ("y = a + 256;", "does not fit a u8", "9 bits"),
         ("y = resize(a < -1, 8);", "is never below", "unsigned"),
         ("y = (resize(a, 513) + 1)[0..8];", "the limit is 512 bits", "split()"),
-        ("y = v[reveal(c)];", "depends on", "constant"),
+        ("y = v[reveal(c)];", "depends on a value that is revealed", "constant"),
+        ("y = a ^ c;", "differ: u8 and u1", "join([c; N])"),
+        ("y = (v + 1)[0];", "differ: u8[2] and int", "[number; N]"),
     ],
 )
 def test_diagnostics(body, message, hint):

@@ -81,6 +81,8 @@ class Graph(GateList):
         """Name an input that reaches `bits`, a secret one if there is one."""
         node = min(nodes_of(bits), key=lambda index: (not self.nodes[index].secret, index))
         while operands := self.nodes[node].operands:
+            if self.nodes[node].gate is Gate.REVEAL:
+                return "a value that is revealed at run time"
             sources = set().union(*map(nodes_of, operands))
             node = min(sources, key=lambda index: (not self.nodes[index].secret, index))
         kind = "secret" if self.nodes[node].secret else "run-time input"

@@ -89,7 +89,7 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
     """Give `value` the type `wanted`. Integers become words, and words enter or leave a field."""
     found = type_of(value := unwrapped(value, wanted.width), span)
     if found == wanted:
-        return Word(value.bits, value.field) if isinstance(value, Word) else value
+        return _wrapped(value)
     if found.width is None and found.shape == wanted.shape and wanted.width is not None:
         value, found = _to_words(value, wanted.width, span), Type(wanted.width, wanted.shape)
     if found[:2] == wanted[:2] and not (found.field and wanted.field):
@@ -104,11 +104,27 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
     raise SourceError(span, f"expected {wanted}, found {found}", hint)
 
 
+def _wrapped(value: Value) -> Value:
+    """A declared type ends a sum of constants: its carry is gone."""
+    if isinstance(value, Word):
+        return value if value.exact is None else Word(value.bits, value.field)
+    if isinstance(value, Array) and any(word.exact is not None for word in words_in(value)):
+        return Array(tuple(map(_wrapped, value.items)))
+    return value
+
+
 def unwrapped(value: Value, width: int | None) -> Value:
-    """A sum of constants as an `int`, unless it has this width."""
+    """A sum of constants as an `int`, unless it has this width. Likewise an array of them."""
     if isinstance(value, Word) and value.exact is not None and len(value.bits) != width:
         return value.exact
+    if isinstance(value, Array) and is_number(value):
+        return Array(tuple(unwrapped(item, width) for item in value.items))
     return value
+
+
+def is_number(value: Value) -> bool:
+    """Whether it can stand as an `int`, or as an array of them."""
+    return all(word.exact is not None for word in words_in(value))
 
 
 def _to_words(value: Value, width: int, span: Span) -> Value:
@@ -126,6 +142,14 @@ def make_array(items: list[Value], spans: list[Span], span: Span) -> Array:
     types = [type_of(item, at) for item, at in zip(items, spans, strict=True)]
     common = max(types, key=lambda kind: (kind.field is not None, kind.width is not None))
     check_size(Type(common.width, (len(items), *common.shape)), span)
+    if not common.shape and common.width and all(map(is_number, items)):
+        numbers = [n for item in items if isinstance(n := unwrapped(item, None), int)]
+        plain = [item for item in items if isinstance(item, int)]
+        if len({kind.width for kind in types} - {None}) > 1 or any(
+            n >> common.width not in (0, -1) for n in plain
+        ):
+            return Array(tuple(numbers))
+        return Array(tuple(Word(constant_bits(n, common.width), exact=n) for n in numbers))
     return Array(tuple(convert(item, common, at) for item, at in zip(items, spans, strict=True)))
 
 

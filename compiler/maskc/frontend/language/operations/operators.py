@@ -16,6 +16,7 @@ from maskc.frontend.language.values import (
     Word,
     convert,
     flatten,
+    is_number,
     show,
     type_of,
     unwrapped,
@@ -30,7 +31,7 @@ _ON_WORDS = _GATES | arithmetic.OPERATORS
 _HINTS = {
     "*": "shift and add to multiply by a constant; elements of a field have * and **",
     "/": "shift by >> to divide by a power of two",
-    "%": "sums wrap by themselves; for a power of two, take a slice",
+    "%": "for a power of two, take a slice; else subtract the modulus under select()",
     "!": "write ~c for a u1, or x == 0",
     "&&": "join conditions of type u1 with &",
     "||": "join conditions of type u1 with |",
@@ -71,14 +72,15 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
 
 def unary(graph: Graph, op: Operator, value: Value) -> Value:
     if op.symbol == "-" and not isinstance(value, Array):
-        return _on_words(graph, op, 0, value)
+        return binary(graph, op, 0, value, op.span)
     if op.symbol == "!":
         return int(not number(graph, op, value))
     graph.spend(op.span, wires=type_of(value, op.span).bits)
     if isinstance(value, int):
         return ~value
     if isinstance(value, Word):
-        return Word(graph.not_(value.bits, op.span))
+        exact = None if value.exact is None else ~value.exact
+        return Word(graph.not_(value.bits, op.span), exact=exact)
     return _item_by_item(graph, [partial(unary, graph, op, item) for item in value.items])
 
 
@@ -122,7 +124,7 @@ def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
 
 def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     """Apply an operator to two words of one width, or to two arrays of such."""
-    numbers = list(map(_constant, (left, right)))
+    numbers, are_numbers = list(map(_constant, (left, right))), is_number(left) and is_number(right)
     if _are_ints(op, left, right):
         return _arithmetic(graph, op, *(number(graph, op, each) for each in (left, right)))
     left, right = _beside(left, right, op.span), _beside(right, left, op.span)
@@ -144,10 +146,11 @@ def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     a, b = (flatten(convert(each, common._replace(field=None), op.span)) for each in (left, right))
     graph.spend(op.span, wires=common.bits)
     bits = _ON_WORDS[op.symbol](graph, a, b, op.span)
-    if op.symbol in _GATES or numbers[0] is None or numbers[1] is None:
+    if numbers[0] is None or numbers[1] is None or (op.symbol in _GATES and not are_numbers):
         return Word(bits)
-    exact = _arithmetic(graph, op, numbers[0], numbers[1]) if op.symbol in "+-" else bits[0]
-    return Word(bits, exact=exact)
+    if op.symbol in (*_GATES, "+", "-"):
+        return Word(bits, exact=_arithmetic(graph, op, numbers[0], numbers[1]))
+    return Word(bits, exact=bits[0])
 
 
 def _constant(value: Value) -> int | None:
@@ -168,7 +171,7 @@ def _are_ints(op: Operator, left: Value, right: Value) -> bool:
     if len(widths) != 1:
         return True
     # A negative number is below every word, and so is not taken in two's complement here.
-    lowest = (0,) if op.symbol not in ("+", "-", *_GATES) else (0, -1)
+    lowest = (0,) if op.symbol in arithmetic.ORDERS else (0, -1)
     return any(each >> min(widths) not in lowest for each in (left, right) if isinstance(each, int))
 
 
@@ -180,10 +183,14 @@ def _beside(value: Value, other: Value, span: Span) -> Value:
 def common_type(what: str, left: Value, right: Value, span: Span) -> Type:
     a, b = type_of(left, span), type_of(right, span)
     if a.shape == b.shape and len({a.width, b.width} - {None}) < 2:
-        return b if a.width is None else a
+        return b if a.width is None or (b.field and not a.field) else a
     hint = "change a width with resize(), a slice or concat(); arrays must have one length"
     if Type(1) in (a, b) and "'&'" in what:
         hint = "to keep or clear all of x by the one bit c, write select(c, x, 0)"
+    elif Type(1) in (a, b) and ("'^'" in what or "'|'" in what):
+        hint = "join([c; N]) is the bit c in all N places, and resize(c, N) in the lowest only"
+    elif Type(None) in (a, b):
+        hint = "to apply a number to all N items, write [number; N]"
     raise SourceError(span, f"{what} differ: {a} and {b}", hint)
 
 
