@@ -104,6 +104,12 @@ def test_shares_that_are_given_out_may_mask_nothing_else(monkeypatch, unchecked)
     Edited(build(source)).finding("masking", "no refresh of their own")
 
 
+def test_words_of_an_adder_that_are_always_zero():
+    """Hardening took such a word to carry its operand, and so let unrelated values meet."""
+    source = outputs("select(x < y, x, y - x)", width=17)
+    assert_verified(build(source, target="neon64", scheme="bdf", shares=8))
+
+
 def test_planes_with_equal_hashes_are_told_apart():
     algebra, planes = Algebra(200), [(1 << 150 | 1 << n, 4) for n in (3, 3 + 61)]
     products = [algebra.and_(a, b) for a, b in planes]

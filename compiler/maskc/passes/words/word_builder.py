@@ -10,6 +10,8 @@ from maskc.ir.words import Geometry, Word, WordOp
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.support.source import Span
 
+_WIRING = (WordOp.XOR, WordOp.FLIP, WordOp.MASK, WordOp.ROTATE, WordOp.SHUFFLE)
+
 
 class WordBuilder:
     def __init__(self, geometry: Geometry, span: Span) -> None:
@@ -19,6 +21,7 @@ class WordBuilder:
         self._cyclic = geometry.cyclic
         self._region = -1
         self._known: dict[tuple[WordOp, frozenset[int], int], int] = {}
+        self._bits: list[int] = []
 
     def start_region(self, number: int) -> None:
         # Reuse across regions would make the first turn of a loop differ from the others.
@@ -71,6 +74,9 @@ class WordBuilder:
         for one, other in ((a, b), (b, a)):
             if (known := self._value(one)) is not None:
                 return self.flip(other, known)
+            # Hardening would take the sum to carry what this term is made of, though it is zero.
+            if not self._possible(one):
+                return other
         return self._add(WordOp.XOR, (a, b))
 
     def and_(self, a: int, b: int) -> int:
@@ -116,6 +122,15 @@ class WordBuilder:
             kept = rotate_right(self.words[word.operands[0]].value, word.value, self._word_bits)
             return not kept & ~LOW_NIBBLES
         return word.op in (WordOp.MASK, WordOp.LOOKUP) and not word.value & ~LOW_NIBBLES
+
+    def _possible(self, a: int) -> int:
+        """The bits that may be set in any share, as far as wiring tells."""
+        for word in self.words[len(self._bits) : a + 1]:
+            bits = (1 << self._word_bits) - 1
+            if word.op in _WIRING:
+                bits = word.occupied([self._bits[o] for o in word.operands], self._word_bits)
+            self._bits.append(bits)
+        return self._bits[a]
 
     def _value(self, a: int) -> int | None:
         word = self.words[a]
