@@ -179,6 +179,11 @@ def test_noise_has_the_snr_that_was_asked_for(folder, average):
     assert signal.var() / (batch.samples[0] - signal).var() == pytest.approx(0.5 * average, rel=0.1)
 
 
+def test_an_export_that_only_reveals(folder):
+    code = folder("export fn f(secret a: u8) -> (z: u8) { z = reveal(a); }")
+    assert simulate(CodeChoice(folder=code), Simulation(count=100), Analysis()).traces.count == 100
+
+
 def test_a_window_is_a_part_of_the_whole(folder):
     code = CodeChoice(folder=folder())
     whole, part = (

@@ -193,7 +193,8 @@ def _widest(recording: Recording) -> Change:
 
     def bits(change: Change) -> int:
         symbols = filter(recording.graph.taint, change.terms)
-        return max(recording.graph.possible(term).bit_count() for term in symbols)
+        counts = (recording.graph.possible(term).bit_count() for term in symbols)
+        return max(counts, default=0)  # a share may have been revealed since
 
     return max((change for sample in recording.samples for change in sample.changes), key=bits)
 
