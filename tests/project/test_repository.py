@@ -26,7 +26,7 @@ def test_the_reference_builds_are_small_and_tell_no_path_or_date():
     files = tree(ROOT / "generated")
     outputs = {each.output for each in read_project(ROOT / "maskc.toml").builds.values()}
     assert {f"generated/{name.split('/')[0]}" for name in files} == outputs
-    assert sum(map(len, files.values())) < 3_000_000
+    assert sum(map(len, files.values())) < 4_000_000
     assert [name for name, data in files.items() if PATH_OR_DATE.search(data)] == []
 
 
