@@ -65,6 +65,12 @@ def test_a_mode_costs_its_primitive_few_refreshes(name, export, most):
     assert with_refreshes(FOLDER / f"{name}.mc").functions[export].count(WordOp.REFRESH) <= most
 
 
+@pytest.mark.thorough
+def test_small_exports_leave_the_layout_of_the_state_to_the_permutation():
+    own, alone = with_refreshes(FOLDER / "sponge.mc"), with_refreshes("keccak")
+    assert len(own.functions["step"].words) == len(alone.functions["f1600"].words)
+
+
 @pytest.mark.parametrize("name", ["speck64_128", "gift128", "chacha20", "sha256"])
 @pytest.mark.sampled(quick=0, more=3)
 def test_the_tight_rule_does_not_give_up(name):

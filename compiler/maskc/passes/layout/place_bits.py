@@ -29,6 +29,8 @@ _Pattern = tuple[int, ...]
 
 # What an operation costs when it runs, when it runs in a key schedule, and as code.
 _RUN_COST, _SETUP_COST, _CODE_COST = 8, 1, 2
+_LITTLE_WORK = 0.05
+"""A part of the work of the heaviest export."""
 _SHUFFLE_COST = 2
 """What a shuffle of bytes costs, in operations."""
 
@@ -100,7 +102,8 @@ def _in_bytes(width: int, element: int, reflected: bool) -> Layout:
 
 
 def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:
-    """The exports with their weights. Key schedules run rarely, so they come last and adapt."""
+    """The exports with their weights. Later ones adapt to the ports that earlier ones have laid
+    out: key schedules, which run rarely, and last the exports with little work."""
     exports = circuit.exports
     feeds: nx.DiGraph[str] = nx.DiGraph()
     feeds.add_nodes_from(exports)
@@ -110,7 +113,9 @@ def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:
         ]
         feeds.add_edges_from((name, reader) for reader in readers)
     setup = {name for name in exports if nx.descendants(feeds, name) - nx.ancestors(feeds, name)}
-    ordered = sorted(exports, key=setup.__contains__)
+    work = {name: sum(n.width for n in each.live_gates.values()) for name, each in exports.items()}
+    light = {name for name in exports if work[name] < _LITTLE_WORK * max(work.values())}
+    ordered = sorted(exports, key=lambda name: (name in light, name in setup))
     return [(name, _SETUP_COST if name in setup else _RUN_COST) for name in ordered]
 
 
