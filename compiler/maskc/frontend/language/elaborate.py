@@ -9,12 +9,13 @@ from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import partial
 
+from maskc.frontend.language.abreast import Copies
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.loop_counts import least_iterations
 from maskc.frontend.language.loop_state import TURNS, LoopState
 from maskc.frontend.language.modules import Definition, Module
 from maskc.frontend.language.operations import operators, subscripts
-from maskc.frontend.language.operations.builtins import BUILTINS, Arguments
+from maskc.frontend.language.operations.builtins import BUILTINS, EACH, Arguments
 from maskc.frontend.language.operations.field_operators import checked_field
 from maskc.frontend.language.values import (
     UNSET,
@@ -33,7 +34,7 @@ from maskc.frontend.language.values import (
 )
 from maskc.frontend.limits import MAX_CALL_DEPTH
 from maskc.frontend.syntax import tree as syntax
-from maskc.ir.circuit import ScopeKind, is_constant
+from maskc.ir.circuit import Bits, Export, ScopeKind, is_constant
 from maskc.logic.binary_fields import Field
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
@@ -91,6 +92,8 @@ class Elaborator:
         elif span.source is main.file.source:
             self._graph.caller = span
         try:
+            if definition.export:
+                return self._inline(definition.export, function, env)
             result = self._run(function, env)
         except SourceError as error:
             if len(self._active) > 1:
@@ -179,6 +182,16 @@ class Elaborator:
         else:
             parts = _unpack(returned, len(types))
             values = [convert(v, kind, returned[1]) for v, kind in zip(parts, types, strict=True)]
+        return values[0] if len(values) == 1 else Tuple(tuple(values))
+
+    def _inline(self, export: Export, function: syntax.Function, env: Environment) -> Value:
+        given = (env.variables[parameter.name.text].value for parameter in function.parameters)
+        copy = Copies(self._graph, [list(map(flatten, given))])
+        copy.add(export.nodes, export.scopes)
+        values = [
+            unflatten(copy.of(bits)[0], self.type(result.type, env).shape)
+            for result, bits in zip(function.results, export.outputs.values(), strict=True)
+        ]
         return values[0] if len(values) == 1 else Tuple(tuple(values))
 
     def _result(self, name: syntax.Name, env: Environment) -> Value:
@@ -383,6 +396,8 @@ class Elaborator:
 
     def _call(self, call: syntax.Call, env: Environment) -> Value:
         name = call.function.text
+        if name == EACH and name not in env.module.names:
+            return self._each(call, env)
         type_only = name in ("len", "width") and name not in env.module.names
         values = [
             self._read(argument, env, type_only)
@@ -399,6 +414,52 @@ class Elaborator:
         result = builtin.apply(Arguments(self._graph, builtin.usage, call.span, values, spans))
         self._graph.spend(call.span, wires=type_of(result, call.span).bits)
         return result
+
+    def _each(self, call: syntax.Call, env: Environment) -> Value:
+        function, *rest = call.arguments
+        assert isinstance(function, syntax.Name)
+        arguments = [(self._value(argument, env), argument.span) for argument in rest]
+        graph, own = self._graph, Graph(self._graph.tables)
+        items, inputs = _one_of_each(arguments, graph, own, call.span)
+        self._graph, own.caller = own, graph.caller
+        try:
+            with own.scope(ScopeKind.CALL, function.text):
+                result = self.call(env.module.names[function.text], items, call.span)
+        finally:
+            self._graph = graph
+        graph.callers.update(own.callers)
+        copies = Copies(graph, inputs)
+        copies.add(own.nodes, own.scopes)
+        arrays = []
+        for part in results_in(result):
+            if (kind := type_of(part, call.span)).width is None:
+                message = f"'{function.text}' gives an int, which has no gates to put side by side"
+                raise SourceError(call.span, message, "call it in a loop")
+            check_size(Type(kind.width, (len(inputs), *kind.shape)), call.span)
+            made = (unflatten(bits, kind.shape, kind.field) for bits in copies.of(flatten(part)))
+            arrays.append(Array(tuple(made)))
+        return arrays[0] if len(arrays) == 1 else Tuple(tuple(arrays))
+
+
+def _one_of_each(
+    arguments: list[Located], outer: Graph, own: Graph, span: Span
+) -> tuple[list[Located], list[tuple[Bits, ...]]]:
+    """Inputs of `own` that stand for one item of each array, and their bits for all items."""
+    items: list[Located] = []
+    arrays: list[list[Bits]] = []
+    for value, at in arguments:
+        if (kind := type_of(value, at)).width is None:
+            items.append((value, at))
+            continue
+        if not isinstance(value, Array) or (arrays and len(arrays[0]) != len(value.items)):
+            message = f"each() takes arrays of one length, and ints, but this is a {kind}"
+            raise SourceError(at, message, "to give x to all N calls, write [x; N]")
+        arrays.append(list(map(flatten, value.items)))
+        bits = own.input("item of each()", len(arrays[-1][0]), outer.is_secret(flatten(value)), at)
+        items.append((unflatten(bits, kind.shape[1:], kind.field), at))
+    if not arrays:
+        raise SourceError(span, "each() has no array of words", "call the function itself")
+    return items, list(zip(*arrays, strict=True))
 
 
 def _literal(name: syntax.Name, env: Environment) -> int | None:

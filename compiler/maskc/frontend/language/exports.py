@@ -35,9 +35,9 @@ _CONTINUATION = re.compile(r"\n[ \t]*//!")
 def build_circuit(name: str, main: Module, loader: Loader, cache: TableCache) -> Circuit:
     proved = tuple(prove(a, m) for m in loader.modules.values() for a in m.file.assertions)
     own = [main.names[item.name.text] for item in main.file.definitions]
-    ports = _Ports()
+    ports = Ports()
     exports = {
-        definition.item.name.text: _export(definition, ports, cache)
+        definition.item.name.text: elaborate_export(definition, ports, cache)
         for definition in own
         if isinstance(definition.item, syntax.Function) and definition.item.exported
     }
@@ -71,7 +71,7 @@ def check_secrecy_marks(module: Module) -> None:
                 raise SourceError(mark.span, message, "remove it; the rest is inferred")
 
 
-class _Ports:
+class Ports:
     """The ports of all exports. A name has one type everywhere, since it becomes one C type."""
 
     def __init__(self) -> None:
@@ -101,7 +101,7 @@ class _Ports:
             )
 
 
-def _export(definition: Definition, ports: _Ports, cache: TableCache) -> Export:
+def elaborate_export(definition: Definition, ports: Ports, cache: TableCache) -> Export:
     function = definition.item
     assert isinstance(function, syntax.Function)
     _check_signature(function)

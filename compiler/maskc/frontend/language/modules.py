@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from maskc.frontend.language.values import Value
 from maskc.frontend.limits import MAX_IMPORT_DEPTH
 from maskc.frontend.syntax import tree as syntax
 from maskc.frontend.syntax.parse import parse
+from maskc.ir.circuit import Export
 from maskc.support import resources
 from maskc.support.errors import MaskcError, SourceError, suggest
 from maskc.support.source import Source, Span
@@ -28,6 +29,8 @@ class Definition:
     value: Value | None = None
     """The value of a constant, once it has been computed."""
     called: bool = False
+    export: Export | None = None
+    """For a function that has no body: the finished gates that it stands for."""
 
 
 @dataclass(eq=False)
@@ -45,7 +48,9 @@ class Module:
 
 
 class Loader:
-    def __init__(self) -> None:
+    def __init__(self, named: Mapping[str, Source] | None = None) -> None:
+        """`named` has texts that are imported by a name, and are in no file."""
+        self._named = named or {}
         self.modules: dict[object, Module] = {}
         """The files read so far, by `_identity`. Each comes before those that it imports."""
         self._loading: list[Module] = []
@@ -66,6 +71,13 @@ class Loader:
         self._loading.pop()
         return module
 
+    def module_of(self, source: Source) -> Module:
+        return self.modules.get(self._identity(source)) or self.load(source)
+
+    def provide(self, module: Module) -> None:
+        """Let a module that was not parsed be imported in place of its source."""
+        self.modules[self._identity(module.file.source)] = module
+
     def _import(self, origin: syntax.Text) -> Module:
         source = self._find(origin)
         known = self.modules.get(self._identity(source))
@@ -81,6 +93,8 @@ class Loader:
         return os.path.realpath(source.path)
 
     def _find(self, origin: syntax.Text) -> Source:
+        if origin.text in self._named:
+            return self._named[origin.text]
         path, label = _locate(origin.text, origin.span)
         try:
             return read_source(path, label)

@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterable
 
 from maskc.frontend.language.modules import Module
-from maskc.frontend.language.operations.builtins import BUILTINS
+from maskc.frontend.language.operations.builtins import BUILTINS, EACH
 from maskc.frontend.syntax import tree as syntax
 from maskc.support.errors import SourceError, plural, suggest
 
@@ -111,12 +111,18 @@ class _Checker:
         """Check the names in an expression, or in any tuple of expressions."""
         if isinstance(node, syntax.Name):
             self._value_name(node, names)
+        elif isinstance(node, syntax.Call) and self._is_each(node):
+            self._call(call := _applied(node, self._module))
+            self.expression(call.arguments, names)
         elif isinstance(node, syntax.Call):
             self._call(node)
             self.expression(node.arguments, names)
         elif isinstance(node, tuple):  # as every node of the syntax tree is
             for part in node:
                 self.expression(part, names)
+
+    def _is_each(self, call: syntax.Call) -> bool:
+        return call.function.text == EACH and EACH not in self._module.names
 
     def _value_name(self, name: syntax.Name, names: _Locals) -> None:
         if name.text in names:
@@ -144,12 +150,21 @@ class _Checker:
         elif builtin := BUILTINS.get(name):
             needed, usage = builtin.arity or max(given, 1), builtin.usage
         else:
-            hint = suggest(name, [*self._module.names, *BUILTINS], "define it, or import it")
+            hint = suggest(name, [*self._module.names, *BUILTINS, EACH], "define it, or import it")
             raise SourceError(call.function.span, f"there is no function named '{name}'", hint)
         if given != needed:
             least = "at least " if definition is None and BUILTINS[name].arity is None else ""
             message = f"'{name}' takes {least}{plural(needed, 'argument')}, not {given}"
             raise SourceError(call.span, message, f"write {usage}")
+
+
+def _applied(each: syntax.Call, module: Module) -> syntax.Call:
+    """The call that `each(f, ...)` makes for every item."""
+    function, *arguments = each.arguments or (None,)
+    if not isinstance(function, syntax.Name) or function.text not in module.names:
+        message = "each() takes the name of a function that is defined or imported here"
+        raise SourceError(each.span, message, "write each(function, array, ...)")
+    return each._replace(function=function, arguments=tuple(arguments))
 
 
 def _declare(name: syntax.Name, kind: str, names: _Locals) -> None:

@@ -199,6 +199,8 @@ class Builtin(NamedTuple):
     apply: Callable[[Arguments], Value]
 
 
+EACH = "each"
+"""The built-in function whose first argument is a function, and which the elaborator applies."""
 BUILTINS = {
     "concat": Builtin("concat(low, high, ...)", None, _concat),
     "join": Builtin("join(words)", 1, _join),
