@@ -73,6 +73,8 @@ class Opcode:
     """The syntax of a load or store that moves its base past what it transfers."""
     adds: int = 0
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
+    indexes: bool = False
+    """Its result is the address that lies `meaning` bytes above the stack pointer."""
     copies: bool = False
     """Its result is its sources, side by side."""
     commutes: bool = False

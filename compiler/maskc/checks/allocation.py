@@ -133,6 +133,8 @@ class _Replay:
         if op.label:
             return (self._terms[op.label,],)
         name = op.opcode, op.immediate, tuple(sorted(sources)) if op.opcode.commutes else sources
+        if may_be_new and op.opcode.indexes:  # it is the cursor that the block names
+            [self._terms[name, 0]] = self._get(op.result)
         if may_be_new:
             return self._fresh_terms(op.result, name)
         return tuple(self._terms[name, half] for half in range(len(cells(op.result))))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 
-from maskc.hardware.multipliers import Product, map_bytes, multiply
+from maskc.hardware.multipliers import Product, comb_product, map_bytes, multiply
 from maskc.ir.circuit import Export
 from maskc.ir.evaluate import evaluate_gates, read
 from maskc.ir.words import Geometry, Layout, Word, WordFunction, WordOp, WordProgram
@@ -59,6 +59,8 @@ def _run(words: Sequence[Word], values: dict[int, int], bits: int) -> None:
         elif word.op in (WordOp.MULTIPLY, WordOp.PRODUCT, WordOp.QUADRATIC):
             multiplier, images = Product.from_code(word.value)
             values[index] = multiply(multiplier, a, map_bytes(images, a) if images else b)
+        elif word.op is WordOp.COMB:
+            values[index] = comb_product(operands) >> bits * word.value & (1 << bits) - 1
         elif word.op is WordOp.ADD:
             values[index] = a + b & (1 << bits) - 1
         elif word.op is WordOp.LOOKUP:

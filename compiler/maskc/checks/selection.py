@@ -71,12 +71,23 @@ class _Comparison:
                 if not (op.holds and op.holds[0][0] in block.unshared):
                     self._check_half(op.result)
                 self._write(op.result, self._draw(op) if op.place else self._compute(op))
+        self._check_indices()
         polled = sum(op.opcode.polls for op in code.ops)
         drawn = (RANDOM, WORD_BYTES * (block.random_words - polled))
         expected = self._expected | self._moved_cursors((drawn, *block.advances))
         for place in (*expected, *found):
             if expected.get(place) != found.get(place):
                 raise CheckError(f"the selected instructions leave another value at {place}")
+
+    def _check_indices(self) -> None:
+        addresses = {op.result for op in self._code.ops if op.opcode.indexes}
+        for step in self._block.steps:
+            if step.op is ShareOp.LOAD and step.operands and step.place and step.place.cursor:
+                pointer = self._code.pointers[step.place.cursor]
+                if pointer not in addresses or self._read(pointer) != self._steps[step.operands[0]]:
+                    raise CheckError(
+                        f"the selected instructions read {step.place} at another index"
+                    )
 
     def _moved_cursors(self, advances: tuple[tuple[str, int], ...]) -> dict[Place, int]:
         places = ((cursor_place(cursor), distance) for cursor, distance in advances if distance)

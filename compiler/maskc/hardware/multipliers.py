@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, reduce
 from operator import xor
@@ -19,6 +20,8 @@ ByteMap = tuple[int, ...]
 REVERSAL: ByteMap = tuple(0x80 >> bit for bit in range(8))
 WORD_LIMB, VECTOR_LIMB = 32, 64
 """The bits of a limb where ANDs do the multiplying, and where a vector's multiplier does."""
+COMB_TEETH = 4
+"""The products that a comb sums. Its table has an entry for each subset of their secret factors."""
 
 
 class Multiplier(IntEnum):
@@ -91,6 +94,19 @@ def bit_products(multiplier: Multiplier) -> tuple[tuple[tuple[int, int], ...], .
         tuple((start + i, start + term - i) for i in range(digit) if 0 <= term - i < digit)
         for start, term in places
     )
+
+
+def comb_product(words: Sequence[int]) -> int:
+    """The sum of four carry-less products, from the words of a comb's operands.
+
+    First come the limbs of each secret factor. Then come nibbles, one for each bit of a public
+    factor, from the lowest on. Bit j of a nibble is that bit of public factor j.
+    """
+    bits = WORD_LIMB * len(words) // (2 * COMB_TEETH)
+    whole = sum(word << WORD_LIMB * n for n, word in enumerate(words))
+    table = all_sums([whole >> bits * n & (1 << bits) - 1 for n in range(COMB_TEETH)])
+    nibbles = (whole >> COMB_TEETH * (bits + n) & len(table) - 1 for n in range(bits))
+    return reduce(xor, (table[nibble] << n for n, nibble in enumerate(nibbles)))
 
 
 def nibble_table(images: ByteMap) -> int:

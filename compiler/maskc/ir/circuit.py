@@ -95,6 +95,9 @@ class Gate(Enum):
     """The product of two rows of field elements, element by element."""
     MULTIPLY = "multiply"
     """A carry-less product of two registers. A `FIELD` gate is lowered to these on NEON."""
+    COMB = "comb"
+    """A sum of carry-less products of secrets with public values, by a table: see `comb_product`.
+    Its operands are cut to the width of the result."""
     ADD = "add"
     SUBTRACT = "subtract"
     """These two are modulo 2^width."""
@@ -252,6 +255,10 @@ class Export:
         """The gates that an output depends on, in order, by their index."""
         return {n: self.nodes[n] for n in sorted(self.last_readers) if n >= len(self.inputs)}
 
+    @cached_property
+    def has_fields(self) -> bool:
+        return any(node.field for node in self.nodes)
+
     @property
     def reveals(self) -> list[Node]:
         return [node for node in self.live_gates.values() if node.gate is Gate.REVEAL]
@@ -296,6 +303,19 @@ class NetlistOrigin(NamedTuple):
     """Whether indices in names order the bits of ports. If not, their declarations do."""
 
 
+class Extension(NamedTuple):
+    """How modes have added their exports to a circuit: see `frontend.extend`."""
+
+    files: tuple[int, ...]
+    """The sources that define them, by their index."""
+    exports: tuple[str, ...]
+    ports: dict[str, str]
+    """The ports of those files that are the circuit's own, with its names for them."""
+    blocks: int
+    """How many blocks the circuit's own exports take. Each of their ports is an array of these."""
+    blocks_per_pass: int
+
+
 @dataclass(frozen=True)
 class Circuit:
     name: str
@@ -314,6 +334,9 @@ class Circuit:
     """None if the main file is in maskc's own language."""
     define: dict[str, int] = field(default_factory=dict)
     """Constants of the sources that were given another value."""
+    extension: Extension | None = None
+    compact: frozenset[str] = frozenset()
+    """Exports whose code is kept small even in a build for speed."""
 
     @property
     def reveals(self) -> bool:

@@ -92,7 +92,7 @@ def words(program: WordProgram) -> Iterator[str]:
             operands = [f"w{operand}" for operand in word.operands]
             if word.map:
                 operands.insert(word.map.lefts, "with")
-            elif word.op in (WordOp.ROTATE, WordOp.RESULT):
+            elif word.op in (WordOp.ROTATE, WordOp.RESULT, WordOp.COMB):
                 operands.append(str(word.value))
             elif word.op in _WITH_CONSTANT:
                 operands.append(hex(word.value))

@@ -35,6 +35,8 @@ STASH = "stash"
 """Collects the random words of a gadget that needs more than one refill may give."""
 BILINEAR_AREA = "bilinear"
 """The operands, terms and results of a bilinear gadget that is called."""
+COMB_AREA, COMB_INDICES = "comb", "comb indices"
+"""The table and the result of a comb, for one share after another; and its public operands."""
 STAGED = "staged"
 """Words of a port function that lie between a byte string and the port."""
 
@@ -42,7 +44,8 @@ STAGED = "staged"
 RANDOM = "random"
 TABLE = "table"
 FRAME = "frame"
-"""Equals the stack pointer, except in a loop over shares, where it moves by one share a turn."""
+"""Equals the stack pointer, except in a loop over shares or limbs, where it moves by one a turn."""
+PUBLIC_AREAS = (PUBLIC, PUBLIC_SCRATCH, COMB_INDICES, TABLE)
 
 
 class Place(NamedTuple):
@@ -95,7 +98,8 @@ class Origin(NamedTuple):
 
 class ShareOp(Enum):
     LOAD = "load"
-    """Gives what the place held when the block began, whatever has been stored since."""
+    """Gives what the place held when the block began, whatever has been stored since. With an
+    operand, which is public, the place's cursor points so many bytes above the stack pointer."""
     STORE = "store"
     RANDOM = "random"
     """Draws `value` bytes, and repeats them to fill the register."""
@@ -363,7 +367,7 @@ class ShareProgram:
     @cached_property
     def public_areas(self) -> set[str]:
         ports = (port for port in self.words.circuit.ports.values() if not port.secret)
-        return {PUBLIC, PUBLIC_SCRATCH, TABLE, *(port_area(port.name) for port in ports)}
+        return {*PUBLIC_AREAS, *(port_area(port.name) for port in ports)}
 
 
 def blocks_of(function: Function) -> dict[Block, int]:

@@ -12,7 +12,7 @@ from operator import or_
 from typing import NamedTuple
 
 from maskc.hardware.registers import Register
-from maskc.ir.circuit import Circuit
+from maskc.ir.circuit import Circuit, Export
 from maskc.logic.adders import Adder
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.logic.network import Network
@@ -55,6 +55,10 @@ class Geometry(NamedTuple):
     def slots(self) -> int:
         return self.word_bits // self.lanes
 
+    def for_export(self, export: Export) -> Geometry:
+        """Only an export that computes in a field keeps its bits as the products need them."""
+        return self if export.has_fields else Geometry(*self[:4])
+
     def distance(self, source: int, target: int) -> int:
         """The rotation to the right, in slots, that takes one slot to the other."""
         return (source - target) % self.slots if self.cyclic else source - target
@@ -96,6 +100,8 @@ class WordOp(Enum):
     """An AND with at most one secret operand, which is linear and needs no gadget."""
     MULTIPLY = "multiply"
     """A carry-less product with at most one secret operand."""
+    COMB = "comb"
+    """One word, by its number, of `hardware.multipliers.comb_product`. A region has all or none."""
     LOOKUP = "lookup"
     """Looks up each byte in the table of a linear map. Every byte of every share is below 16."""
     PRODUCT = "product"
@@ -166,6 +172,8 @@ class Word(NamedTuple):
                 return shuffle(either, self.value, bits)
             case WordOp.ADD:
                 return (1 << min(bits, either.bit_length() + 1)) - 1
+            case WordOp.COMB:
+                return (1 << bits) - 1
         return either
 
 
@@ -238,6 +246,8 @@ class Side(IntEnum):
     """Before a `reveal`, under any policy."""
     REGION = 5
     """On a word that enters a region. The site has the span of the region's first AND."""
+    INPUT = 6
+    """On the inputs of an export. The site has the export's span."""
 
 
 class Site(NamedTuple):
@@ -314,6 +324,9 @@ class WordProgram:
     """For each export, by the index of the source's gate."""
     lanes_given_up: int = 0
     """Lanes that no block used, and that have become slots for narrow ANDs."""
+
+    def geometry_of(self, export: str) -> Geometry:
+        return self.geometry.for_export(self.circuit.exports[export])
 
     def occupied(self, function: WordFunction) -> list[int]:
         """For each word of a function that has no multiplier, the bits that may be set."""

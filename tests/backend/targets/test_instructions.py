@@ -38,6 +38,7 @@ def test_meaning_and_size(each_toolchain, target):
         assert size_of(emulator, number) == op.size
         values = [generator.getrandbits(32) for _ in range(3)]
         expected = op.opcode.meaning(*(values[source] for source in op.sources), op.immediate)
+        expected = expected + emulator.stack_top * op.opcode.indexes & thumb.ONES
         assert emulator.call(f"f{number}", *values) == expected, op.opcode.syntax
 
 

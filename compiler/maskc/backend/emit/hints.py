@@ -8,6 +8,7 @@ the assembly cannot make a hint stale. Besides `format`, which is 1:
 - `define`: the values that `--define` gave;
 - `netlist`, only for one: its `format`, the options `reverse`, `rename`, `public` and `top`,
   `by_index` if indices and not declarations order the bits, and the `gates` that Yosys made;
+- `modes`, only with one that adds exports: see `ir.circuit.Extension`. Its files import source 0;
 - `register_bits`, and `lanes`, the blocks in a word: bit `lanes * slot + block` is in that slot;
 - `ports`: for each bit, `word * slots + slot`. An object is an array `[pass][word][register]`;
 - `tables`: the network of each, as `inputs`, `products` and `outputs`: see `logic.network`;
@@ -56,6 +57,8 @@ def make_hints(program: WordProgram) -> dict[str, object]:
         bytewise = program.geometry.bytewise
         limbs = {degree: limb_bits(degree, bytewise) for degree in sorted(degrees)}
         hints["fields"] = {"bytewise": bytewise, "limbs": limbs}
+    if extension := program.circuit.extension:
+        hints["modes"] = extension._asdict()
     if origin := program.circuit.netlist:
         options = origin.options
         hints["netlist"] = {

@@ -118,6 +118,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             wipe=None if f"{name}_wipe" in exports else cost(f"{name}_wipe"),
         )
     requests = (s.words for f in functions.values() for s in walk(f.body) if isinstance(s, Reserve))
+    extension, lanes = program.circuit.extension, program.geometry.lanes + program.lanes_given_up
     largest = max((1, *requests))  # at least 1, to size a C array
     return Report(
         format=1,
@@ -130,8 +131,8 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         extension=options.extension,
         scheme=options.scheme,
         shares=options.shares,
-        blocks=options.blocks,
-        blocks_per_pass=program.geometry.lanes + program.lanes_given_up,
+        blocks=extension.blocks if extension else options.blocks,
+        blocks_per_pass=extension.blocks_per_pass if extension else lanes,
         refresh=program.refreshing.policy,
         quadratic=options.quadratic,
         harden=options.harden,
@@ -181,7 +182,6 @@ def _flash_bytes(kernel: Kernel) -> int:
 
 
 def _unused_extension(options: Options, is_used: bool) -> list[str]:
-    is_used |= options.mode == "gcm" and options.scheme == "isw"
     note = f"--extension {options.extension} gains nothing here: it is for fields, under isw"
     return [] if is_used or options.extension == "none" else [note]
 

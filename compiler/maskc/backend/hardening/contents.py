@@ -189,9 +189,9 @@ class Contents:
         )
 
     def _linear(self, step: Step) -> _Root | None:
-        if step.op is ShareOp.LOAD and self._block.kind is BlockKind.ONE_SHARE:
-            return _Root(1, 1, Cover(Share(0, {})))
         if step.op is ShareOp.LOAD and step.place and step.place.area not in self._public:
+            if self._block.kind is BlockKind.ONE_SHARE:
+                return _Root(1, 1, Cover(Share(0, {})))
             index = self._index_at(step.place)
             return _Root(1 << index, next(self._heads), Cover(Share(index, {})))
         if step.op is ShareOp.DECLASSIFY:

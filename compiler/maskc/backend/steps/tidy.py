@@ -13,7 +13,7 @@ def tidied(ops: list[Op]) -> list[Op]:
     stores: dict[int, list[Op]] = {}
     kept = []
     for op in reversed(ops):
-        if op.result is not None and op.result & NUMBER not in needed:
+        if op.result is not None and op.result & NUMBER not in needed and not op.opcode.indexes:
             continue
         needed.update(source & NUMBER for source in op.sources)
         if op.opcode.unit is Unit.STORE and op.sources[0] & NUMBER in made:

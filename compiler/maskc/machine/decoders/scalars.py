@@ -7,6 +7,7 @@ from collections.abc import Callable
 from maskc.machine.architectures import LR
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection, Undecided
 from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import LOAD_BUS, MEMORY, STORE_BUS
 
@@ -70,9 +71,18 @@ def check_alignment(address: int, alignment: int) -> None:
         raise Objection(SAFETY, f"its address is no multiple of {alignment}, so it faults")
 
 
-def load(core: Core, address: int, size: int) -> Held:
+def _read(core: Core, address: int, size: int) -> Held:
     check_alignment(address, min(size, 4))
-    value = core.memory.load(address, size, core.sp)
+    return core.memory.load(address, size, core.sp)
+
+
+def load(core: Core, address: int | Indexed, size: int) -> Held:
+    value: Held
+    if isinstance(address, Indexed):
+        entries = [core.value(_read(core, each, size)) for each in address.addresses(core.graph)]
+        value = address.picked(core.graph, entries)
+    else:
+        value = _read(core, address, size)
     if isinstance(value, tuple) and core.graph.bits != 32:
         raise Undecided(SAFETY, "it takes a vector's bits into the core, which has no model here")
     if core.transitions:

@@ -14,6 +14,7 @@ from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_fl
 from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES, Core, Step
 from maskc.machine.symbolic.graph import Value
+from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
 from maskc.machine.symbolic.routing import Routing, rotation, shift
 from maskc.security.storage import ALU_OUT, DATA_BUS, OPERANDS, RESULT, SHIFTER
@@ -87,6 +88,7 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
     # Inverted before it is rotated, the operand is the very value that an `mvn` of it gives.
     inverts = name == "bic" and how is not None and how.bijective
     logic = _LOGIC.get("and" if inverts else name)
+    indexes = name == "add" and first == "sp" and target is not None and not sets_flags
     if target == PC or (first == "pc" and at % 4):  # there pc may be rounded down
         raise NotModelled
 
@@ -113,7 +115,10 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
         else:
             a, b = core.value(a), core.graph.xor(core.value(b), ONES if inverts else 0)
             b = core.graph.route(b, how) if how else b
-            result = logic(core, a, b) if logic else _sum(core, a, b, name == "sub", target)
+            if indexes and isinstance(b, tuple) and not core.graph.taint(b):
+                result = Indexed(core.sp, b)
+            else:
+                result = logic(core, a, b) if logic else _sum(core, a, b, name == "sub", target)
         if sets_flags or target is None:
             # The carry takes a bit that is shifted out, so that the result need not show it.
             seen = unshifted if how and core.graph.taint(unshifted) else result
@@ -188,7 +193,9 @@ def _arithmetic(operands: list[str]) -> Step:
     return lambda core: core.refuse_unmodelled([core.value(core.r[number]) for number in numbers])
 
 
-def _load(core: Core, number: int, address: int, is_single: bool, size: int = 4) -> int | None:
+def _load(
+    core: Core, number: int, address: int | Indexed, is_single: bool, size: int = 4
+) -> int | None:
     """Only a single transfer is known to pass the ALU's output, so only that clears it."""
     value = load(core, address, size)
     if core.transitions:
@@ -221,7 +228,12 @@ def _transfer(name: str, operands: list[str], at: int) -> Step:
     if PC in numbers and move is _store:
         raise NotModelled
 
+    is_plain_load = name == "ldr" and after is None and not place.writeback
+
     def step(core: Core) -> int | None:
+        if is_plain_load and isinstance(table := base(core), Indexed):
+            start = table.base + (core.number(offset(core), "an address") << place.scale) & ONES
+            return _load(core, numbers[0], Indexed(start, table.offset), True)
         address = core.number(base(core), "an address")
         address = address + (core.number(offset(core), "an address") << place.scale) & ONES
         if name[3:4] == "s":  # it extends a sign

@@ -75,6 +75,8 @@ class Graph:
         """Whether bytes may be multiplied and looked up."""
         self.may_reveal = self.adds = False
         """Whether shares may be declassified, and whether public words may be added."""
+        self.tables: set[tuple[Value, ...]] = set()
+        """The entries of each table that was read at a public index."""
         self.remembered: dict[object, Value] = {}
         """The results of lookups and of joining halves, so that a repeat gives the same node."""
         self.lane_bits = lane_bits

@@ -18,7 +18,7 @@ from maskc.passes.fields.gates import Factors, Gates, interleaved, map_rows, pad
 _Rows = list[list[int]]
 
 
-def product_in_limbs(gates: Gates, field: Field, factors: Factors, bytewise: bool) -> Bits:
+def product_in_limbs(gates: Gates, field: Field, factors: Factors, bytewise: bool = False) -> Bits:
     multiply = _by_bytes if bytewise else _by_bits
     # A public factor comes second, since it is rotated once for all shares.
     is_secret = gates.rebuilder.is_secret
@@ -35,10 +35,8 @@ def product_in_limbs(gates: Gates, field: Field, factors: Factors, bytewise: boo
 def product_by_regions(gates: Gates, field: Field, factors: Factors) -> Bits:
     """Each product of two secrets is a region with its own reduction, and so one bilinear map."""
     rebuilder, width = gates.rebuilder, len(factors[0][0])
-    secret = [each for each in factors if all(map(rebuilder.is_secret, each[:2]))]
-    others = [each for each in factors if each not in secret]
-    terms = [product_in_limbs(gates, field, others, bytewise=False)] if others else []
-    for a, b, span in secret:
+    terms = []
+    for a, b, span in factors:
         elements: list[int] = []
         for x, y in zip(pieces(a, field.degree), pieces(b, field.degree), strict=True):
             given = [(gates.copy(x), gates.copy(y), span)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
@@ -12,7 +13,8 @@ from maskc.ir.words import Geometry
 from maskc.logic.binary_fields import Field
 from maskc.options import Options, either_target
 from maskc.passes.fields.bytewise import Term, product_in_bytes
-from maskc.passes.fields.gates import Gates, composed
+from maskc.passes.fields.comb import has_combs, product_by_combs
+from maskc.passes.fields.gates import Factors, Gates, composed
 from maskc.passes.fields.limbs import product_by_regions, product_in_limbs
 from maskc.passes.fields.planes import linear_in_planes, product_in_planes
 from maskc.passes.fields.quadratic import as_quadratic
@@ -20,6 +22,7 @@ from maskc.passes.fields.wide import product_by_wide_limbs
 from maskc.passes.gates.rebuild import Rebuilder
 from maskc.passes.regions import Outline, Plan
 from maskc.support.errors import MaskcError
+from maskc.support.source import Span
 
 _MOST_PRODUCTS = 16
 """The most products that share one reduction. Their code is unrolled."""
@@ -32,8 +35,11 @@ class NothingQuadraticError(MaskcError):
 def lower_fields(plan: Plan, options: Options, bilinear: bool = False) -> Plan:
     """With `bilinear`, a product of secrets in a large field is laid out to become one gadget."""
     sech = options.quadratic == "sech" and options.shares > 1
+    combs = has_combs(plan.geometry, options.shares)
+    # A compact export takes a gadget for each product of limbs, so that all share their code.
+    whole = {name: bilinear and name not in plan.circuit.compact for name in plan.outlines}
     outlines = {
-        name: _Lowering(outline, plan.geometry, sech, bilinear).run()
+        name: _Lowering(outline, plan.geometry, sech, combs, whole[name]).run()
         if any(node.field for node in outline.export.nodes)
         else outline
         for name, outline in plan.outlines.items()
@@ -55,8 +61,14 @@ def _operands(node: Node) -> tuple[Bits, ...]:
 
 
 class _Lowering:
-    def __init__(self, outline: Outline, geometry: Geometry, sech: bool, bilinear: bool) -> None:
-        self._bilinear = bilinear
+    def __init__(
+        self, outline: Outline, geometry: Geometry, sech: bool, combs: bool, bilinear: bool
+    ) -> None:
+        self._by_secrets = (
+            product_in_limbs,
+            product_by_combs if combs else product_in_limbs,
+            product_by_regions if bilinear else product_in_limbs,
+        )
         self._outline = outline
         self._nodes = outline.export.nodes
         self._geometry = geometry
@@ -145,6 +157,15 @@ class _Lowering:
             return product_by_wide_limbs(gates, field, factors, self._geometry.reflected)
         if is_sliced(field.degree) and not self._geometry.bytewise:
             return product_in_planes(gates, field, factors)
-        if self._bilinear and not self._geometry.bytewise:
-            return product_by_regions(gates, field, factors)
-        return product_in_limbs(gates, field, factors, self._geometry.bytewise)
+        if self._geometry.bytewise:
+            return product_in_limbs(gates, field, factors, bytewise=True)
+        return self._large_products(gates, field, factors)
+
+    def _large_products(self, gates: Gates, field: Field, factors: Factors) -> Bits:
+        """Each product goes one of three ways, by how many of its factors are secret."""
+        ways: dict[Callable[[Gates, Field, Factors], Bits], list[tuple[Bits, Bits, Span]]] = {}
+        for each in factors:
+            secrets = sum(map(self._rebuilder.is_secret, each[:2]))
+            ways.setdefault(self._by_secrets[secrets], []).append(each)
+        terms = [multiply(gates, field, own) for multiply, own in ways.items()]
+        return gates.sum(terms, len(factors[0][0]))

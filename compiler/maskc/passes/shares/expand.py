@@ -14,6 +14,7 @@ from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, Share
 from maskc.ir.words import BilinearMap, Side, WordOp
 from maskc.passes.shares.bilinear_code import ROLE, called_gadget, expand_inline
 from maskc.passes.shares.block_builder import BlockBuilder
+from maskc.passes.shares.comb_code import call_comb
 from maskc.passes.shares.frame_slots import Location, Task
 from maskc.passes.shares.stages import Stage, StageKind, Staging, Style
 
@@ -28,6 +29,11 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
         yield _call(task, staging, style, stage.groups[0])
     elif stage.kind is StageKind.BILINEAR_CALL:
         yield from _call_bilinear(task, staging, style, stage.groups[0])
+    elif stage.kind is StageKind.COMB_CALL:
+        word = task.words[stage.groups[0][0]]
+        operands = [staging.read_from[operand] for operand in word.operands]
+        results = {task.words[n].value: staging.write_to.get(n, []) for n in stage.groups[0]}
+        yield from call_comb(operands, results, style.design, word.span)
     elif stage.kind is StageKind.STRAIGHT:
         # Gadgets begin with the first share and end with the last, so what lies between turns back.
         is_linear = not any(word.op.is_gadget for word in task.words)

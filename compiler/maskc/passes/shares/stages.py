@@ -56,6 +56,7 @@ class StageKind(Enum):
     SHARE_LOOP = auto()
     GADGET_CALL = auto()
     BILINEAR_CALL = auto()
+    COMB_CALL = auto()
 
 
 @dataclass
@@ -94,7 +95,9 @@ class Staging:
         """Where stages find the words that they do not compute."""
         self.write_to: dict[int, list[Location]] = {}
         """Where the stage that computes a word puts it."""
-        if style.design.shares > 1:
+        if combs := [n for n, word in enumerate(task.words) if word.op is WordOp.COMB]:
+            self._stage(StageKind.COMB_CALL).groups.append(combs)
+        elif style.design.shares > 1:
             self._split()
         else:
             for index in order_unmasked(task.words, style.registers):

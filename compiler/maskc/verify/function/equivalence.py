@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import reduce
 from operator import xor
 
@@ -189,8 +190,9 @@ class _Comparison:
                     unfinished[index] = total
                 nodes[index] = total.terms[0][0]
             else:
+                secrets = (is_secret(bits, export.nodes) for bits in node.operands)
                 nodes[index] = rewritten.pop(index, ()) or self._gate(
-                    node, *map(read, node.operands)
+                    node, secrets, *map(read, node.operands)
                 )
             if node.gate is Gate.REVEAL and index in export.live_gates:
                 self._revealed.update(form | 1 for form in nodes[index])
@@ -201,10 +203,12 @@ class _Comparison:
                     unfinished.pop(done, None)
         return {port: read(bits) for port, bits in export.outputs.items()}
 
-    def _gate(self, node: Node, *operands: Forms) -> Forms:
+    def _gate(self, node: Node, secrets: Iterable[bool], *operands: Forms) -> Forms:
         if node.gate is Gate.FIELD and node.field:
             # Any size of limb gives the same product. The right one gives the code's normal forms.
             limb = self._build.limbs.get(node.field.degree, node.field.degree)
+            if self._unmasked.trace.graph.tables and sum(secrets) == 1:
+                limb = node.field.degree
             return multiply_bits(node.field, operands[0], operands[1], self._algebra.and_, limb)
         combine = self._algebra.and_ if node.gate is Gate.AND else xor
         return [reduce(combine, column) for column in zip(*operands, strict=True)]

@@ -83,6 +83,8 @@ class _Selector:
         match step.op:
             case ShareOp.LOAD:
                 assert step.place is not None
+                if step.operands and (cursor := step.place.cursor):
+                    self._point(cursor, self._operand(step.operands[0]))
                 return _Operand(self._in_memory(step.place))
             case ShareOp.STORE:
                 assert step.place is not None
@@ -128,6 +130,13 @@ class _Selector:
         if cursor not in self._code.pointers:
             self._code.pointers[cursor] = self._in_memory(cursor_place(cursor))
         return self._code.pointers[cursor]
+
+    def _point(self, cursor: str, offset: _Operand) -> None:
+        if cursor not in self._code.pointers:
+            if not (self._folds_shifts and offset.shift == "ror"):
+                offset = _Operand(self._apply_shift(offset))
+            opcode = thumb.ABOVE_SP_ROTATED if offset.amount else thumb.ABOVE_SP
+            self._code.pointers[cursor] = self._emit(opcode, offset.value, immediate=offset.amount)
 
     def _emit(
         self, opcode: Opcode, *sources: int, immediate: int = 0, place: Place | None = None

@@ -6,6 +6,7 @@ Instructions on shares are the 32-bit forms, which leave the flags alone.
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from maskc.backend.code import Form, Op, Opcode, Unit
@@ -78,6 +79,10 @@ LDM = Opcode("ldmia.w {d}!, {{{list}}}", Unit.MULTIPLE)
 # For public values, and the code between blocks: these never see a share.
 MOV = _move("mov.w {d}, {0}", meaning=lambda n, _: n)
 ADD = Opcode("add.w {d}, {0}, {1}", meaning=lambda n, m, _: n + m & ONES, commutes=True)
+ABOVE_SP = Opcode("add.w {d}, sp, {0}", meaning=lambda n, _: n, form=Form.MOVE, indexes=True)
+ABOVE_SP_ROTATED = replace(
+    ABOVE_SP, syntax="add.w {d}, sp, {0}, ror #{k}", meaning=SHIFTS["ror"], form=Form.SHIFT
+)
 SUB = Opcode("sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
 SUBS = _with_immediate("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning)
 CMP = Opcode("cmp.w {0}, {1}")
