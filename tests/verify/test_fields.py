@@ -7,7 +7,6 @@ import pytest
 from helpers.bench import assert_verified, build
 from helpers.fields import in_field
 from helpers.mutants import RANDOM, destination, edit, still_right
-from maskc.support.errors import MaskcError
 
 PRODUCT, SMALL_PRODUCT = in_field("x * y"), in_field("x * y", 0x13)
 CUBE = in_field("x * x ** 2", 0x13)
@@ -62,8 +61,7 @@ def test_the_tight_rule_cannot_be_claimed():
     edited = edit(CUBE, "neon", quadratic="refresh").replace(
         ".json", '"refresh": "typed"', '"refresh": "tight"'
     )
-    with pytest.raises(MaskcError, match="does not suit"):
-        edited.verify()
+    edited.finding("masking", "have no tight rule", "unfinished")
     edited.replace(".hints.json", '"bytewise":true', '"bytewise":false')
     assert not edited.verify().passed
 

@@ -153,8 +153,8 @@ def _own_arguments(design: Design) -> list[str]:
     if design.policy in ("tight", "typed") and "pini" not in design.of_product:
         return [
             "The published composition rule is for one call of a circuit with no public input. "
-            "Its extension to public operands and to ports that exports make is maskc's own, "
-            "unpublished argument."
+            "Its extension to public operands, to ports that exports make, and to exports that "
+            "refreshes set apart is maskc's own, unpublished argument."
         ]
     return []
 

@@ -47,13 +47,19 @@ def close_chains(
         Among equals the first is spared first: it is more often `encrypt` than `decrypt`."""
         return not ands_of(program.functions[output[0]]), -words_in(program, output)
 
+    def is_vague(output: Output) -> bool:
+        """After an AND with a public word, any bits may be related. Where the export has no other
+        work, its refresh is cheaper than those that the readers' first rounds would need."""
+        slots = (slot for word in summaries[output[0]].outputs[output[1]] for slot in word or ())
+        return not ands_of(program.functions[output[0]]) and any(slot.optional for slot in slots)
+
     candidates, least = sorted(_fed_back(program), key=rank), Budget(WORK_LIMIT)
     if analysis(chosen := frozenset(candidates), least).open_chain:
         raise EndlessChainError
-    if is_closed(frozenset()):
-        chosen = frozenset()
-    for output in candidates if chosen else ():
-        if is_closed(chosen - {output}):
+    if is_closed(needed := frozenset(filter(is_vague, candidates))):
+        chosen = needed
+    for output in candidates:
+        if output in chosen - needed and is_closed(chosen - {output}):
             chosen -= {output}
     return chosen, analysis(chosen, budget := Budget(WORK_LIMIT)), budget
 

@@ -16,8 +16,9 @@ from dataclasses import replace
 from maskc.ir.words import Refreshing, Side, Site, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.refresh import feedback
-from maskc.passes.refresh.cuts import MOST_ANDS, summaries_with_cuts
+from maskc.passes.refresh.cuts import MOST_ANDS, summaries_with_cuts, with_isolation
 from maskc.passes.refresh.search import find_refreshes
+from maskc.security.composition.isolation import alone
 from maskc.security.composition.parts import LATER_TURNS, And
 from maskc.security.composition.summary import ands_of
 from maskc.security.composition.tight import Attack, TightRule
@@ -102,19 +103,37 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
     program, refreshing = placed, placed.refreshing
     program = feedback.with_refreshes(program, refreshing.outputs)
     # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
-    shared = program.geometry.natural and refreshing.policy == "typed" and refreshing.product_is_sni
-    functions = {n: _refreshed(f, refreshing.reasons, shared) for n, f in program.functions.items()}
+    is_typed = refreshing.policy == "typed" or (refreshing.policy == "tight" and _isolated(program))
+    functions = {
+        name: _refreshed(
+            function,
+            refreshing.reasons,
+            shared=bool(is_typed)
+            and refreshing.product_is_sni
+            and program.geometry_of(name).natural,
+        )
+        for name, function in program.functions.items()
+    }
     return replace(program, functions=functions, refreshing=refreshing)
 
 
 def _candidates(program: WordProgram, options: Options) -> list[Design]:
     designs = candidates(options.scheme, options.shares, options.refresh)
+    if _isolated(program):
+        return designs
     if program.geometry.natural and options.refresh == "auto":
         return [each for each in designs if each.policy != "tight"]
     if program.geometry.bytewise and designs[0].policy == "tight":
         message = "--refresh tight is not sound here: products in a field have no tight rule"
         raise MaskcError(message, "use --refresh typed, or leave the choice to --refresh auto")
     return designs
+
+
+def _isolated(program: WordProgram) -> list[str]:
+    """The exports that compute in a field, if others have ANDs for the tight rule to judge."""
+    in_fields = [name for name in program.functions if program.geometry_of(name).natural]
+    others = (function for name, function in program.functions.items() if name not in in_fields)
+    return in_fields if in_fields and any(map(ands_of, others)) else []
 
 
 def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options) -> WordProgram:
@@ -125,7 +144,7 @@ def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options
         reasons = dict.fromkeys(lefts, "the policy `every` refreshes each AND")
         refreshing = replace(refreshing, reasons=reasons)
     elif chosen.policy == "typed" and sites.gadgets:
-        refreshing = replace(refreshing, reasons=_typed(program, chosen, sites))
+        refreshing = replace(refreshing, reasons=_typed(program, chosen.product_is_sni, sites))
     elif chosen.policy == "tight" and sites.gadgets:
         for most_ands in MOST_ANDS:
             with suppress(BudgetExhaustedError, feedback.EndlessChainError):
@@ -139,17 +158,21 @@ def _place(program: WordProgram, chosen: Design, sites: _Sites, options: Options
     return replace(program, refreshing=refreshing)
 
 
-def _typed(program: WordProgram, chosen: Design, sites: _Sites) -> dict[Site, str]:
+def _typed(program: WordProgram, is_sni: bool, sites: _Sites) -> dict[Site, str]:
     """Search under the typed rule, starting with every NI result refreshed, which makes it SNI."""
-    results = () if chosen.product_is_sni else (Site(span, Side.RESULT) for span in sites.spans)
+    results = () if is_sni else (Site(span, Side.RESULT) for span in sites.spans)
     start = dict.fromkeys(results, "the AND is only NI, and a refresh of its result makes it SNI")
     scan = sum(len(function.words) for function in program.functions.values())
-    rule = TypedRule(program, chosen.product_is_sni, Budget(2 * scan + _TYPED_WORK))
+    rule = TypedRule(program, is_sni, Budget(2 * scan + _TYPED_WORK))
     return find_refreshes(rule.violations, sites.cost, start)
 
 
 def _tight(program: WordProgram, sites: _Sites, most_ands: int) -> WordProgram:
-    program, summaries, cuts = summaries_with_cuts(program, most_ands)
+    program, cuts = with_isolation(program, isolated := _isolated(program))
+    for part in (alone(program, program.functions[name]) for name in isolated):
+        cuts |= _typed(part, True, sites)
+    program, summaries, more = summaries_with_cuts(program, most_ands, isolated)
+    cuts |= more
     outputs, flattened, budget = feedback.close_chains(program, summaries)
     rule, doubtful = TightRule(flattened.parts, budget), dict.fromkeys(flattened.doubtful())
 

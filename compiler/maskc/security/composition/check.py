@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.security.composition.flatten import Flattened
-from maskc.security.composition.summary import summarise
+from maskc.security.composition.isolation import is_isolated, isolated_summary
+from maskc.security.composition.summary import summary_of
 from maskc.security.composition.tight import TightRule
 from maskc.security.composition.typed import TypedRule
 from maskc.support.budget import Budget
@@ -39,15 +40,27 @@ class Composition:
     @cached_property
     def flattened(self) -> Flattened:
         """Only under the tight rule does it have the ANDs."""
-        summaries = summarise(
-            self._program, self._budget, self._program.refreshing.policy == "tight"
-        )
-        return Flattened(self._program, summaries, self._budget, self._longest)
+        program, is_tight = self._program, self._program.refreshing.policy == "tight"
+        summaries = {
+            name: isolated_summary(program, function)
+            if is_tight and is_isolated(program, function, self._budget)
+            else summary_of(program, function, self._budget, is_tight)
+            for name, function in program.functions.items()
+        }
+        return Flattened(program, summaries, self._budget, self._longest)
 
     @property
     def chain_limit(self) -> int:
         """The longest chain of calls that `flaws` covers, or 0 for any length."""
-        return self.flattened.open_chain if self._program.refreshing.policy == "tight" else 0
+        return self.flattened.open_chain if self._has_tight_ands else 0
+
+    @property
+    def _has_tight_ands(self) -> bool:
+        """Sums alone never bring two shares together, however long their chain."""
+        functions = self._program.functions.values()
+        gadgets = (w for f in functions for w in f.words if w.op.is_gadget)
+        is_tight = self._program.refreshing.policy == "tight"
+        return is_tight and any(word.op is not WordOp.REFRESH for word in gadgets)
 
     def flaws(self) -> Iterator[Flaw]:
         """Some of the flaws, and at least one if there are any. Raises if the budget runs out."""
@@ -62,7 +75,7 @@ class Composition:
             rule = TypedRule(program, refreshing.product_is_sni, self._budget)
             for violation in rule.violations():
                 yield Flaw(violation.reason, tuple(site.span for site in violation.remedies))
-        elif refreshing.policy == "tight":
+        elif self._has_tight_ands:
             for site in dict.fromkeys(self.flattened.doubtful()):
                 yield Flaw("an operand sums inputs that may be related", (site.span,))
             for attack in TightRule(self.flattened.parts, self._budget).attacks():

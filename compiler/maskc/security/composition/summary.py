@@ -31,6 +31,10 @@ from maskc.support.source import Span
 _MOVES = (WordOp.ROTATE, WordOp.MASK, WordOp.FLIP)
 
 
+class NoTightRuleError(CheckError):
+    pass
+
+
 class Slot(NamedTuple):
     """One slot of a `Form`."""
 
@@ -53,11 +57,6 @@ class Summary(NamedTuple):
     """The most ANDs that any part has."""
 
 
-def summarise(program: WordProgram, budget: Budget, ands: bool = True) -> dict[str, Summary]:
-    """Without `ands`, the summaries tell only how outputs are related to inputs."""
-    return {name: summary_of(program, f, budget, ands) for name, f in program.functions.items()}
-
-
 def ands_of(function: WordFunction) -> dict[int, And]:
     """The site of each product and bilinear gadget."""
     regions: dict[Span, list[int]] = defaultdict(list)
@@ -73,10 +72,9 @@ def ands_of(function: WordFunction) -> dict[int, And]:
 def summary_of(
     program: WordProgram, function: WordFunction, budget: Budget, ands: bool = True
 ) -> Summary:
-    if program.geometry.bytewise:
-        raise CheckError(
-            "products in a field are not sums of bits' ANDs, so they have no tight rule"
-        )
+    """Without `ands`, it tells only how outputs are related to inputs."""
+    if any(map(_uses_multiplier, function.words)):
+        raise NoTightRuleError("products on a multiplier are not ANDs, so they have no tight rule")
     read = {port for function in program.functions.values() for port in function.inputs}
     geometry, ports = program.geometry, program.circuit.ports
     run = _Run(function, geometry, budget)
@@ -133,6 +131,12 @@ def summary_of(
         {port: [w and list(map(slot_in_axes, w)) for w in words] for port, words in made.items()},
         max(sizes.values(), default=0),
     )
+
+
+def _uses_multiplier(word: Word) -> bool:
+    is_product = word.op is WordOp.PRODUCT and word.value
+    others = (WordOp.MULTIPLY, WordOp.COMB, WordOp.LOOKUP, WordOp.QUADRATIC)
+    return bool(is_product) or (word.secret and word.op in others)
 
 
 class _Run:

@@ -146,10 +146,8 @@ class _Scan:
                 value = self._new_head()
             elif not word.secret:
                 value = _PUBLIC
-            elif len(operands) == 2:
-                value = self._sum(word.span, *operands)
             else:
-                value = operands[0] if operands else values[unit[0]]
+                value = reduce(partial(self._sum, word.span), operands or [values[unit[0]]])
             values[unit[0]] = values[unit[-1]] = value
             if len(unit) > 1:
                 self._pairs[value.heads.bit_length() - 1] = Site(word.span, Side.RESULT)

@@ -10,6 +10,7 @@ from maskc.machine.objections import MASKING, Objection, Undecided
 from maskc.machine.stored_build import StoredBuild
 from maskc.security.composition.check import Composition
 from maskc.security.composition.linear_forms import Form
+from maskc.security.composition.summary import NoTightRuleError
 from maskc.support.budget import BudgetExhaustedError
 
 Sharings = dict[str, tuple[Form, ...]]
@@ -44,6 +45,8 @@ class Exports:
                 raise Objection(MASKING, f"by {rule}, a refresh is missing: {reason}", *places)
         except BudgetExhaustedError:
             raise Undecided(MASKING, f"{rule} has used up its work limit") from None
+        except NoTightRuleError as error:
+            raise Undecided(MASKING, f"{error}, unless refreshes isolate them") from None
         limits = (each.chain_limit for each in self._compositions)
         self.chain_limit = min(filter(None, limits), default=0)
 
@@ -58,7 +61,7 @@ class Exports:
                 ports = [port for port in inputs if port in sharings]
                 choices = islice(product(*(sharings[port] for port in ports)), 1, _MOST_ORIGINS + 1)
                 origins += (dict(zip(ports, choice, strict=True)) for choice in choices)
-        except BudgetExhaustedError:
+        except (BudgetExhaustedError, NoTightRuleError):
             return [{}, None]
         if not self._compositions or len(origins) > _MOST_ORIGINS:
             return [{}, None]

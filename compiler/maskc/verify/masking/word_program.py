@@ -140,7 +140,8 @@ class _Writer:
                 op = WordOp.PRODUCT if len(given) == 2 else WordOp.REFRESH
                 if graph.patterns[node].mapped:
                     op, given = WordOp.QUADRATIC, given[:1]
-                index = self._add(op, *given, paired=node != nodes[0])
+                multiplier = int(op is WordOp.PRODUCT and graph.patterns[node].product != AND)
+                index = self._add(op, *given, value=multiplier, paired=node != nodes[0])
             else:
                 index = self._add(_LINEAR.get(graph.ops[node], WordOp.MULTIPLY), *given)
             self._written[node, how] = index
