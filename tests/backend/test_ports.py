@@ -207,3 +207,18 @@ def test_an_export_keeps_the_name_of_a_wipe(each_toolchain, target):
     for name in ("a_wipe", "y"):
         bench.call(f"{name}_wipe", port := bench.port(name))
         assert not any(bench.raw(name, port))
+
+
+def test_with_masks_of_zero_encode_leaves_the_value_in_share_0(target):
+    """A control measurement with the masks off relies on it."""
+    source = "export fn f(secret x: u8[8], secret k: u8[8]) -> (y: u8[8]) { y = x & k; }"
+    bench = Bench(build(source, target=target, scheme="gpss", shares=4))
+    zeros, port, out = (
+        bench.emulator.allocate(bytes(1024)),
+        bench.port("x"),
+        bench.unaligned(bytes(32)),
+    )
+    bench.set_unread(rng := bench.rng(), zeros, zeros + 1024)
+    assert bench.call("x_encode", port, bench.unaligned(b"8 bytes!"), rng) == 0
+    bench.call("x_to_shares", out, port)
+    assert bench.emulator.read(out, 32) == b"8 bytes!" + bytes(24)

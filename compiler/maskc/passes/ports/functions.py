@@ -37,6 +37,8 @@ STRING = "bytes"
 """The area and the cursor of a byte string."""
 _REGISTERS_A_ROUTINE = 32
 """Routines that mask, add up or zero are unrolled over about so many registers."""
+_REFRESHED_A_TURN = 4
+"""At two shares, a loop's control takes as long as the refresh of a word."""
 _MOST_SPREAD_OUT = 64
 """Staged rows lie as in the port, so that one network serves both, up to so many registers."""
 _MOST_ALIGNED_FORMS = 2
@@ -148,11 +150,14 @@ class _PortCode:
         return Function(name, name, arguments, body, areas, randomness=randomness)
 
     def _refresh(self) -> Function:
-        """Word by word, so that a failure at any point keeps the port's value."""
+        """Whole words at a time, so that a failure at any point keeps the port's value."""
         body: Body = ()
         if self._is_masked:
             # Half registers go two at a time, so that no random word is skipped for alignment.
             most = 2 if self._design.register.half else 1
+            is_long = self._words >= _REGISTERS_A_ROUTINE and self._options.optimize == "speed"
+            if is_long and self._fields == 2 and not self._options.generator:
+                most = _REFRESHED_A_TURN
             body = self._on_all_words(most, lambda run: sharing.refreshing(run, self._registers))
         if self._options.generator:
             return Function(

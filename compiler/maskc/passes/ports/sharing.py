@@ -106,11 +106,12 @@ def sum_of_shares(code: _Code, run: Run) -> None:
 
 @_on_rows(BlockKind.UNMASKED)
 def sum_with_row(code: _Code, run: Run) -> None:
-    """The rows are added to one share of the words, or to every copy of public ones."""
+    """The rows are added to share 0 of the words, or to every copy of public ones."""
     for word in range(run.words):
         place, value = code.places(word)[0], code.load(code.row(word))
         if code.register.packed:
-            value = code.lane(value, word) if run.secret else code.folded(code.lane(value, word))
+            value = code.lane(value, word)
+            value = code.turned(value, word) if run.secret else code.folded(value)
         code.store(code.total((code.load(place), value)), place)
 
 
