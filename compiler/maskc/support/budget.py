@@ -16,6 +16,9 @@ class Budget:
     def exhausted(self) -> bool:
         return self.spent > self._units
 
+    def add(self, units: int) -> None:
+        self._units += units
+
     def spend(self, units: int) -> None:
         self.spent += units
         if self.exhausted:

@@ -28,7 +28,12 @@ def test_all_32_registers_hold_shares():
 @pytest.mark.parametrize("shares", [2, pytest.param(4, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", built_in_circuits())
 def test_every_built_in_circuit_verifies(name, shares):
-    assert_verified(build(name, target="neon64", shares=shares))
+    assert_verified(build(name, target="neon64", shares=shares, scheme="auto"))
+
+
+@pytest.mark.slow
+def test_many_transitions_that_only_masks_hide_are_all_judged():
+    assert_verified(build("sha256", target="neon64", scheme="isw"))
 
 
 def test_a_clear_spares_the_upper_half_that_is_read_next():

@@ -75,6 +75,7 @@ class FirstOrder:
         changes = [each for each in self._transitions.items() if each[0][0] in kinds]
         if unruled is not None:  # they have no other judge, so they get the work first
             changes.sort(key=lambda each: each[0] not in unruled)
+            self._all_cases.allow_for(len({terms for _, terms in unruled}))
         found: dict[Probe, SuspectedLeak] = {}
         for change, where in changes:
             is_ruled = unruled is not None and change not in unruled

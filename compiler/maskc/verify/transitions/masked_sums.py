@@ -23,6 +23,8 @@ WordShare = tuple[int, Value]
 """One share of a word: its index, and the word."""
 _WORK, _BITS_PER_UNIT = 60_000_000, 4096
 """The limit on work, in operations on vectors of that many bits: about a minute."""
+_WORK_A_TRANSITION = 16_000
+"""Further work for each transition on which a claim rests. A 128-bit word takes nearly so much."""
 _TESTING_BYTES = 256 << 20
 """The memory for the exact cases, which only test the rules and decide no claim."""
 _RECENT = 512
@@ -137,6 +139,9 @@ class MaskAnalysis:
         self._lately = lru_cache(maxsize=2)(partial(_Masks, build, words, {}, room, False))
         self._budget = Budget(_WORK)
         self._verdicts: dict[MaskedSum, bool] = {}
+
+    def allow_for(self, transitions: int) -> None:
+        self._budget.add(_WORK_A_TRANSITION * transitions)
 
     def depends_on(self, values: Iterable[Value], word: int) -> bool:
         given, own = list(values), list[Value]([(word, self._identity)])
