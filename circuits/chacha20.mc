@@ -23,9 +23,9 @@ fn permutation(x: u32[16]) -> (x: u32[16]) {
     }
 }
 
-export fn block(secret key: u32[8], public counter: u32, public nonce: u32[3]) -> (stream: u32[16]) {
+export fn block(secret key: u32[8], public counter: u32, public nonce: u32[3]) -> (keystream: u32[16]) {
     let state = concat(CONSTANTS, key, [counter], nonce);
-    stream = permutation(state) + state;
+    keystream = permutation(state) + state;
 }
 
 // Section 2.3.2.
@@ -33,6 +33,6 @@ test block(
     key = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f",
     counter = "01000000",
     nonce = "000000090000004a00000000",
-) -> (stream = "
+) -> (keystream = "
     10f1e7e4d13b5915500fdd1fa32071c4 c7d1f4c733c068030422aa9ac3d46c4e
     d2826446079faa0914c2d705d98b02a2 b5129cd1de164eb9cbd083e8a2503c4e");

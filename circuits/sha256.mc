@@ -24,6 +24,8 @@ fn to_bytes<N>(words: u32[N]) -> u8[4 * N] {
 }
 
 fn compression(hash: u32[8], message: u32[16]) -> u32[8] {
+    // Copies lie in registers as the later words do, so the first turns share the others' code.
+    (hash, message) = (hash ^ [0; 8], message ^ [0; 16]);
     let w: u32[64];
     w[0..16] = message;
     for t in 16..64 {

@@ -19,18 +19,19 @@ from maskc.checks.ports import check_ports
 from maskc.checks.selection import check_selection
 from maskc.checks.sharing import check_sharing
 from maskc.checks.size import check_netlist_size, check_operations
+from maskc.hardware.registers import RegisterFile
 from maskc.ir import printer as show_ir
 from maskc.ir.circuit import Circuit, Export
 from maskc.ir.shares import ShareProgram
-from maskc.ir.words import Geometry, WordProgram
+from maskc.ir.words import Geometry, Word, WordProgram
 from maskc.options import Options
 from maskc.passes import printer as show_plan
 from maskc.passes.arithmetic.lower import lower_sums
+from maskc.passes.by_packing import choose_layouts, choose_state
 from maskc.passes.fields.lower import lower_fields
 from maskc.passes.gates.simplify import simplify
 from maskc.passes.gates.widen import widen
 from maskc.passes.layout.geometry import choose_geometry, free_slots, slots_for_sums
-from maskc.passes.layout.place_bits import choose_layouts
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
 from maskc.passes.products.choose import (
@@ -42,7 +43,6 @@ from maskc.passes.products.choose import (
 )
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
-from maskc.passes.state_choice import choose_state
 from maskc.passes.words.pack import pack
 from maskc.security.composition.check import check_composition
 from maskc.security.schemes import candidates
@@ -63,14 +63,30 @@ class Pass:
     """Checks the result of this pass, and of those before it that have no checker of their own."""
 
 
+def blocks_per_register(circuit: Circuit, options: Options) -> int:
+    """How many blocks fill the words of a circuit. One-bit gates fill them with no help."""
+    machine = _machine(replace(options, blocks=1))
+    exports = circuit.exports.values()
+    geometry = choose_geometry(exports, *machine, slots_for_sums(exports, *machine))
+    return geometry.lanes if geometry.slots > 1 or options.blocks > 1 else 1
+
+
+def _machine(options: Options) -> tuple[RegisterFile, int, int]:
+    """The registers, how many shares one holds, and the number of blocks."""
+    scheme = "isw" if options.scheme == "auto" else options.scheme
+    design = candidates(scheme, options.shares, options.refresh)[0]
+    file = target_for(options).file
+    # Of the gadgets, only ISW is proved for products other than the AND.
+    file = file._replace(multiplies=file.multiplies and scheme == "isw")
+    return file, design.shares if design.packed else 1, options.blocks
+
+
 def passes(options: Options, name: str) -> tuple[Pass, ...]:
     """`options` leave nothing to `auto` but the refresh policy: see `choices`."""
     target = target_for(options)
     registers, small = target.file.size, options.optimize == "size"
     design = candidates(options.scheme, options.shares, options.refresh)[0]
-    # Of the gadgets, only ISW is proved for products other than the AND.
-    file = target.file._replace(multiplies=target.file.multiplies and options.scheme == "isw")
-    machine = file, design.shares if design.packed else 1, options.blocks
+    machine = _machine(options)
 
     def geometry(circuit: Circuit, exports: Iterable[Export]) -> Geometry:
         return choose_geometry(
@@ -80,28 +96,26 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     def plan(circuit: Circuit) -> Plan:
         return plan_regions(circuit, geometry(circuit, circuit.exports.values()), small)
 
+    def fields(plan: Plan) -> Plan:
+        return lower_fields(
+            plan, options, favours_whole_products(plan.geometry, options, registers)
+        )
+
     def fill_words(plan: Plan) -> Plan:
-        if plan.geometry.natural:
-            return plan
         # Unmasked, an AND costs less than moving its bits.
         wide = widen(plan, free_slots(plan.geometry, *machine) if design.shares > 1 else 1)
+        if plan.geometry.natural:
+            return wide
         exports = (outline.export for outline in wide.outlines.values())
         return replace(wide, geometry=geometry(plan.circuit, exports))
 
-    def keep_state(plan: Plan) -> Plan:
-        price = prices_for(plan.geometry, options, registers).word
-        return choose_state(plan, options.blocks, small, price)
+    def price(plan: Plan) -> Callable[[Word], float]:
+        return prices_for(plan.geometry, options, registers).word
 
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
         Pass("regions", plan, show_plan.regions),
-        Pass(
-            "fields",
-            lambda plan: lower_fields(
-                plan, options, favours_whole_products(plan.geometry, options, registers)
-            ),
-            show_plan.gates,
-        ),
+        Pass("fields", fields, show_plan.gates),
         Pass("simplify", simplify, show_plan.gates),
         Pass(
             "sums",
@@ -109,8 +123,10 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
             show_plan.gates,
         ),
         Pass("widen", fill_words, show_plan.gates),
-        Pass("state", keep_state, show_plan.gates),
-        Pass("layout", choose_layouts, show_plan.layout),
+        Pass(
+            "state", lambda plan: choose_state(plan, options.blocks, price(plan)), show_plan.gates
+        ),
+        Pass("layout", lambda plan: choose_layouts(plan, price(plan)), show_plan.layout),
         Pass("words", pack, show_ir.words),
         Pass(
             "products",  # the last to merge operations

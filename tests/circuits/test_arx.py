@@ -37,7 +37,7 @@ def test_chacha20(target):
     for key, iv in zip(samples(32), samples(16), strict=True):
         stream = Cipher(algorithms.ChaCha20(key, iv), None).encryptor().update(bytes(64))
         inputs = {"key": key, "counter": iv[:4], "nonce": iv[4:]}
-        assert device.run(inputs, "block") == {"stream": stream}
+        assert device.run(inputs, "block") == {"keystream": stream}
 
 
 @pytest.mark.sampled(quick=0, more=1)

@@ -128,3 +128,15 @@ def test_a_mask_that_guards_a_lane_stays_a_constant(target):
             shares=4 if target == "cortex-m4" else 32,
         )
     ).check("f")
+
+
+def test_many_words_that_are_treated_alike_become_a_loop():
+    def code_bytes(words):
+        kind = f"u32[{words}]"
+        source = f"""export fn f(secret a: {kind}, secret b: {kind}) -> (a: {kind}) {{
+            a = a & b ^ b;
+        }}"""
+        Bench(built := build(source)).check("f")
+        return built.report["exports"]["f"]["code_bytes"]
+
+    assert code_bytes(128) == code_bytes(64)

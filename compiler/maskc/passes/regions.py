@@ -68,6 +68,11 @@ class Plan:
     simplified: dict[str, Simplified] = field(default_factory=dict)
     """How the outlines' exports differ from the circuit's."""
     sums: dict[str, dict[int, SumShape]] = field(default_factory=dict)
+    small: bool = False
+    """Whether size counts for more than speed."""
+
+    def geometry_of(self, export: str) -> Geometry:
+        return self.geometry.for_export(self.circuit.exports[export])
 
 
 def plan_regions(circuit: Circuit, geometry: Geometry, small: bool = False) -> Plan:
@@ -76,7 +81,7 @@ def plan_regions(circuit: Circuit, geometry: Geometry, small: bool = False) -> P
         regions = _Cutter(export, geometry, small).regions()
         starts = [region.nodes.start for region in regions]
         outlines[name] = Outline(export, regions, tuple(_loops(export.scopes, starts)))
-    return Plan(circuit, geometry, outlines)
+    return Plan(circuit, geometry, outlines, small=small)
 
 
 def _loops(scopes: Iterable[Scope], starts: list[int]) -> Iterator[tuple[Carried, ...]]:

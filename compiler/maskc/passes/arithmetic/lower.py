@@ -18,11 +18,12 @@ def lower_sums(plan: Plan, product: float, linear: float) -> Plan:
     if not any(node.gate.is_sum for each in exports.values() for node in each.live_gates.values()):
         return plan
     is_plain = geometry.register == Register() and geometry.lanes == 1
-    prices = AdderPrices(geometry, product, linear), AdderPrices(geometry, 1, 1)
-    choices = Choices(*prices, processor_bits=geometry.slots if is_plain else 0)
     outlines, sums = dict(plan.outlines), {}
     for name, export in exports.items():
         if left := terms_left(export, outlines[name]):
+            own = plan.geometry_of(name)
+            prices = AdderPrices(own, product, linear), AdderPrices(own, 1, 1)
+            choices = Choices(*prices, processor_bits=geometry.slots if is_plain else 0)
             outlines[name], adders = with_adders(flatten_sums(outlines[name], left), choices)
             public = {index: choices.public_adder(export.nodes[index].width) for index in left}
             sums[name] = {n: SumShape(terms, adders.get(n), public[n]) for n, terms in left.items()}

@@ -12,7 +12,8 @@ from maskc.logic.adders import GROUPED, HAN_CARLSON, SKLANSKY, Adder, Rows, ripp
 
 _Bit = tuple[int, int] | None
 """A row and a place in it, or zero."""
-_MOST_ABREAST = 8
+_MOST_ABREAST, _BLOCKS = 16, 4
+"""So many additions are those of several blocks, whose bits keep together from sum to sum."""
 
 
 class AdderPrices:
@@ -44,7 +45,8 @@ class AdderPrices:
         meter = _Meter(self._geometry, abreast)
         adder.add(meter, [(0, n) for n in range(width)], [(1, n) for n in range(width)])
         # Two operands go into rows, and the result comes out, by masks and XORs.
-        moving = 3 * adder.group * (2 * abreast - 1) if adder.group * abreast > 1 else 0
+        apart = abreast // _BLOCKS if abreast == _MOST_ABREAST else abreast
+        moving = 3 * adder.group * (2 * apart - 1) if adder.group * abreast > 1 else 0
         if abreast == 1 and adder.group == self._geometry.words_for(width):
             moving = 0
         return meter.products * self._product + (meter.operations + moving) * self._linear

@@ -7,18 +7,23 @@ a cipher of additions, rotations and XORs stays in this form.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import chain
+from itertools import chain, pairwise
 
-from maskc.ir.circuit import ZERO, Bits, Gate, GateList, index_of, nodes_of
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, GateList, Node, index_of, nodes_of
 from maskc.logic.adders import Adder, Rows
 from maskc.passes.arithmetic.pricing import AdderPrices
 from maskc.passes.gates.rebuild import Rebuilder
 from maskc.passes.regions import Outline, Region
 from maskc.support.source import Span
+
+_ROWS_OF_A_ROUTINE = 16
+"""An adder of so many rows does not fit in registers, so it loses little as a routine."""
+_ROUTINES = 2
+"""So many take turns. Each works in place, so with only one, all words would be moved for it."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,20 @@ def _fused(outline: Outline, prices: AdderPrices) -> Iterator[Region]:
 class _Slicer:
     def __init__(self, outline: Outline, choices: Choices) -> None:
         self._nodes = outline.export.nodes
+        self._last_readers = outline.export.last_readers
+        self._next_ends = {
+            gate: following.nodes.stop
+            for region, following in pairwise(outline.regions)
+            for gate in region.nodes
+        }
+        self._parted: set[Span] = set()
         self._choices = choices
         self.rebuilder = Rebuilder(outline)
         self.adders: dict[int, Adder] = {}
+        self._routines: deque[Span] = deque(maxlen=_ROUTINES)
+        """The places in the source that the routines of adders go by, the latest last."""
+        self._in_row: dict[int, int] = {}
+        """For a bit that has been put into a row for such a routine: where it is now."""
         self._abreast: dict[int, tuple[tuple[int, ...], int]] = {}
         """For each gate that was done beside others: all of them, and how many rows they take."""
 
@@ -118,6 +134,26 @@ class _Slicer:
                     self.adders.update((nodes[each].origin, adder) for each in additions[:taken])
                     self._together(additions[:taken], adder)
                     del additions[:taken]
+        self._part(gates)
+
+    def _part(self, gates: list[int]) -> None:
+        """What outlasts the next region leaves its rows, as the older words of a recurrence do.
+
+        The first turns read such words from elsewhere, and would else each need code of their own.
+        """
+        end = self._next_ends.get(gates[-1], 0) if gates else 0
+        for gate in (gate for gate in gates if len(self._abreast.get(gate, ((),))[0]) == 2):
+            span, last = self._nodes[gate].span, self._last_readers[gate]
+            if end <= last < len(self._nodes) or (span in self._parted and last > gates[-1]):
+                self._parted.add(span)  # so that the last turns do the same
+                self.rebuilder.new_bits[gate] = self._pinned(self.rebuilder.new_bits[gate], span)
+                del self._abreast[gate]
+
+    def _pinned(self, bits: Bits, span: Span) -> Bits:
+        secret = self.rebuilder.is_secret(bits)
+        return self.rebuilder.append(
+            Node(Gate.LINEAR, len(bits), (bits,), secret, span, pinned=True)
+        )
 
     def _other(self, gate: int) -> None:
         node = self._nodes[gate]
@@ -157,10 +193,17 @@ class _Slicer:
         rebuilder, nodes = self.rebuilder, [self._nodes[gate] for gate in gates]
         rows = _GateRows(rebuilder, len(gates), nodes[0].span)
         a, b = (
-            list(zip(*(rebuilder.translate(node.operands[side]) for node in nodes), strict=True))
+            list(zip(*(self._operand(node.operands[side]) for node in nodes), strict=True))
             for side in (0, 1)
         )
-        if isinstance(how, Adder):
+        if isinstance(how, Adder) and how.group >= _ROWS_OF_A_ROUTINE and len(gates) > 1:
+            a, b = (self._in_rows(side, how.group, nodes[0].span) for side in (a, b))
+            span = self._routines[0] if len(self._routines) == _ROUTINES else nodes[0].span
+            self._routines.append(span)
+            rebuilder.begin_region("adder")
+            made, count = how.add(_GateRows(rebuilder, len(gates), span), a, b), how.group
+            rebuilder.begin_region("between_adders")
+        elif isinstance(how, Adder):
             made, count = how.add(rows, a, b), how.group
         else:
             slices = [rows.xor(a[first::how], b[first::how]) for first in range(how)]
@@ -169,6 +212,18 @@ class _Slicer:
         if len(gates) > 1:
             self._abreast.update(dict.fromkeys(gates, (tuple(gates), count)))
         self._done(gates)
+
+    def _operand(self, bits: Bits) -> Bits:
+        return tuple(self._in_row.get(bit, bit) for bit in self.rebuilder.translate(bits))
+
+    def _in_rows(self, signals: list[Bits], count: int, span: Span) -> list[Bits]:
+        """The same signals, from a gate for each row that lies as all such gates do."""
+        size, made = len(signals[0]), list(signals)
+        for first in range(count):
+            row = self._pinned(given := _row(signals[first::count]), span)
+            self._in_row.update(pair for pair in zip(given, row, strict=True) if pair[0] > ONE)
+            made[first::count] = [row[at : at + size] for at in range(0, len(row), size)]
+        return made
 
     def _done(self, gates: list[int]) -> None:
         for gate in gates:

@@ -2,7 +2,7 @@
 
 XORs of single cells are dropped. Each version of the state becomes one linear map of the one
 before, on all its bits at once, and lies in the same way in every turn. So a permutation of cells
-is carried out, and the turns are alike. Whether that pays is for `passes.state_choice` to say.
+is carried out, and the turns are alike. Whether that pays is for `passes.by_packing` to say.
 """
 
 from __future__ import annotations

@@ -20,7 +20,10 @@ from maskc.support.source import Span
 
 
 def widen(plan: Plan, slots: int) -> Plan:
-    outlines = {name: _Widener(outline, slots).run() for name, outline in plan.outlines.items()}
+    outlines = {
+        name: outline if plan.geometry_of(name).natural else _Widener(outline, slots).run()
+        for name, outline in plan.outlines.items()
+    }
     return replace(plan, outlines=outlines)
 
 

@@ -1,6 +1,6 @@
 """Decide in which word and slot each bit of each gate and port lies.
 
-Several strategies are tried on the whole circuit, and the cheapest is kept. A strategy may let a
+Several strategies are tried on the whole circuit, and ranked by cost. A strategy may let a
 gate take over the arrangement that its operand already has. A permutation then costs nothing where
 it is written and stays pending, and rounds repeat with its period: fixslicing, for any cipher.
 """
@@ -8,14 +8,27 @@ it is written and stays pending, and rounds repeat with its period: fixslicing, 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import networkx as nx
 
-from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, index_of, node_of, whole_node
+from maskc.ir.circuit import (
+    MAX_WIDTH,
+    ONE,
+    Bits,
+    Circuit,
+    Export,
+    Gate,
+    Node,
+    index_of,
+    multiplies_secrets,
+    node_of,
+    whole_node,
+)
 from maskc.ir.words import Geometry, Layout
 from maskc.logic.binary_fields import Field
 from maskc.passes.fields.wide import reduces_by_multiplier
@@ -52,16 +65,17 @@ class Placement:
     """The layout of each node, by export. That of a dead node is empty."""
 
 
-def choose_layouts(plan: Plan) -> Placement:
+def placements(plan: Plan) -> Iterator[Placement]:
+    """One for each strategy, from the fastest by estimate to the slowest."""
     geometry = plan.geometry
-    if geometry.natural:
-        return _natural_layouts(plan)
-    gates = [node for o in plan.outlines.values() for node in o.export.nodes if node.operands]
+    natural = [name for name in plan.outlines if plan.geometry_of(name).natural]
+    others = {name: outline for name, outline in plan.outlines.items() if name not in natural}
+    gates = [node for o in others.values() for node in o.export.nodes if node.operands]
     differ = any(
         _plain_layout(width, geometry, True) != _plain_layout(width, geometry, False)
         for width in {node.width for node in gates}
     )
-    to_follow = {name: choose_pending(outline) for name, outline in plan.outlines.items()}
+    to_follow = {name: choose_pending(outline) for name, outline in others.items()}
     kinds = [(False, False)]
     if geometry.slots > 1:
         kinds += [(True, False), (True, True)] if any(to_follow.values()) else [(True, False)]
@@ -70,29 +84,12 @@ def choose_layouts(plan: Plan) -> Placement:
         for pending, one_pending in kinds
         for cyclic in ((True, False) if differ else (True,))
     ]
-    for name, weight in _by_importance(plan.circuit):
-        for solver in solvers:
-            solver.lay_out(plan.outlines[name], to_follow[name], weight)
-    return min(solvers, key=lambda solver: solver.cost).placement()
-
-
-def _natural_layouts(plan: Plan) -> Placement:
-    """Keep all bits in the order of their bytes, as multipliers and messages need them."""
-
-    def laid_out(width: int, element: int, field: Field | None) -> Layout:
-        return _in_bytes(
-            width, element, bool(plan.geometry.reflected and field and reduces_by_multiplier(field))
-        )
-
-    ports = {name: laid_out(p.bits, p.width, p.field) for name, p in plan.circuit.ports.items()}
-    nodes = {}
-    for name, (export, *_) in plan.outlines.items():
-        layouts = {index: ports[port] for index, port in enumerate(export.inputs)}
-        for index, node in export.live_gates.items():
-            element = node.field.degree if node.field else 8
-            layouts[index] = laid_out(node.width, element, node.field)
-        nodes[name] = tuple(layouts.get(index, ()) for index in range(len(export.nodes)))
-    return Placement(plan, Strategy(cyclic=False, pending=False), ports, nodes)
+    for name, solver in product(natural, solvers):
+        solver.lay_out_naturally(plan.outlines[name].export)
+    for (name, weight, is_light), solver in product(_by_importance(plan.circuit), solvers):
+        if name in others:
+            solver.lay_out(others[name], to_follow[name], weight, is_light)
+    return (solver.placement() for solver in sorted(solvers, key=lambda solver: solver.cost))
 
 
 @lru_cache(maxsize=256)
@@ -101,9 +98,9 @@ def _in_bytes(width: int, element: int, reflected: bool) -> Layout:
     return tuple(bit // element * stride + places[bit % element] for bit in range(width))
 
 
-def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:
-    """The exports with their weights. Later ones adapt to the ports that earlier ones have laid
-    out: key schedules, which run rarely, and last the exports with little work."""
+def _by_importance(circuit: Circuit) -> list[tuple[str, int, bool]]:
+    """The exports, their weights, and whether they are light. Later ones adapt to the ports that
+    earlier ones have laid out: key schedules, which run rarely, and last those with little work."""
     exports = circuit.exports
     feeds: nx.DiGraph[str] = nx.DiGraph()
     feeds.add_nodes_from(exports)
@@ -115,8 +112,8 @@ def _by_importance(circuit: Circuit) -> list[tuple[str, int]]:
     setup = {name for name in exports if nx.descendants(feeds, name) - nx.ancestors(feeds, name)}
     work = {name: sum(n.width for n in each.live_gates.values()) for name, each in exports.items()}
     light = {name for name in exports if work[name] < _LITTLE_WORK * max(work.values())}
-    ordered = sorted(exports, key=lambda name: (name in light, name in setup))
-    return [(name, _SETUP_COST if name in setup else _RUN_COST) for name in ordered]
+    ordered = sorted(exports, key=lambda name: (name in light, name in setup - light))
+    return [(name, _SETUP_COST if name in setup else _RUN_COST, name in light) for name in ordered]
 
 
 @lru_cache(maxsize=256)
@@ -184,11 +181,27 @@ def _wiring_cost(patterns: tuple[_Pattern, ...], layout: Layout, geometry: Geome
         moves = masks + len(terms) - len({target for _, target, _ in terms})
         if geometry.register.vector:  # it has no barrel shifter
             moves += sum(turn != 0 for _, _, turn in terms)
-        if geometry.shuffles and geometry.lanes % 8 == 0:
+        if geometry.shuffles and _moves_bytes(pattern, layout, geometry):
             routes = {(source, target) for source, target, _ in terms}
             moves = min(moves, (_SHUFFLE_COST + 1) * len(routes) - len({t for _, t in routes}))
         cost += moves
     return cost
+
+
+def _moves_bytes(pattern: _Pattern, layout: Layout, geometry: Geometry) -> bool:
+    """Whether all bits of each byte go to one byte, and keep their places in it."""
+    targets: dict[int, int] = {}
+    for source, target in zip(pattern, layout, strict=True):
+        source, target = source * geometry.lanes, target * geometry.lanes
+        if source >= 0 and (
+            (source - target) % 8 or targets.setdefault(target // 8, source // 8) != source // 8
+        ):
+            return False
+    return True
+
+
+def _light_cost(patterns: tuple[_Pattern, ...], layout: Layout, geometry: Geometry) -> int:
+    return _wiring_cost(patterns, layout, geometry) + geometry.words_in(layout)
 
 
 class _Solver:
@@ -209,6 +222,8 @@ class _Solver:
         self._inputs: list[PortLayout] = []
         self._positions: list[Sequence[int]] = []
         self._widest_use: dict[int, Bits] = {}
+        self._in_place: set[int] = set()
+        """Gates with no rounds to keep alike, which may work on bits just where they lie."""
 
     def placement(self) -> Placement:
         ports = {name: port.finished() for name, port in self._ports.items()}
@@ -218,8 +233,31 @@ class _Solver:
         }
         return Placement(self._plan, self._strategy, ports, nodes)
 
-    def lay_out(self, outline: Outline, to_follow: dict[int, Bits], weight: int) -> None:
+    def lay_out_naturally(self, export: Export) -> None:
+        """Keep all bits in the order of their bytes, as multipliers and messages need them."""
+        reflects = self._plan.geometry.reflected
+
+        def laid_out(width: int, element: int, field: Field | None) -> Layout:
+            return _in_bytes(
+                width, element, bool(reflects and field and reduces_by_multiplier(field))
+            )
+
+        for name in (*export.inputs, *export.outputs):
+            port = self._plan.circuit.ports[name]
+            self._ports[name].positions[:] = laid_out(port.bits, port.width, port.field)
+        self._nodes[export.name] = [
+            laid_out(node.width, node.field.degree if node.field else 8, node.field)
+            if index in export.live_gates
+            else ()
+            for index, node in enumerate(export.nodes)
+            if index >= len(export.inputs)
+        ]
+
+    def lay_out(
+        self, outline: Outline, to_follow: dict[int, Bits], weight: int, is_light: bool
+    ) -> None:
         export = outline.export
+        self._in_place = set(export.live_gates) if is_light else _wide_at_the_ends(outline)
         self._gates = export.nodes
         self._inputs = [self._ports[name] for name in export.inputs]
         self._positions = [port.positions for port in self._inputs]
@@ -230,7 +268,7 @@ class _Solver:
             node = export.nodes[index]
             layout: Layout = ()
             if index in export.live_gates:
-                layout = self._choose(node, latest.get(node.width), to_follow.get(index))
+                layout = self._choose(index, latest.get(node.width), to_follow.get(index))
                 latest[node.width] = layout
                 self._adopt(node, layout, weight)
             layouts.append(layout)
@@ -240,11 +278,15 @@ class _Solver:
         for port in self._inputs:
             port.place_rest()
 
-    def _choose(self, node: Node, latest: Layout | None, followed: Bits | None) -> Layout:
-        geometry = self._plan.geometry
+    def _choose(self, index: int, latest: Layout | None, followed: Bits | None) -> Layout:
+        geometry, node = self._plan.geometry, self._gates[index]
         if node.gate is Gate.ADD:
             return tuple(range(node.width))
         plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
+        if index in self._in_place and not node.pinned:
+            patterns = self._patterns(node)
+            whole = (p for p in patterns if _ABSENT not in p and len(set(p)) == len(p))
+            return min((*whole, plain), key=lambda each: _light_cost(patterns, each, geometry))
         if node.pinned or not self._strategy.pending:
             return plain
         if followed and self._strategy.one_pending:
@@ -316,6 +358,19 @@ class _Solver:
         )
         port.place_rest()
         self.cost += weight * _wiring_cost((pattern,), tuple(port.positions), self._plan.geometry)
+
+
+def _wide_at_the_ends(outline: Outline) -> set[int]:
+    """Gates on whole texts before and after the rounds: they are wider than any AND of secrets."""
+    export = outline.export
+    ands = {n: g.width for n, g in export.live_gates.items() if multiplies_secrets(g, export.nodes)}
+    ends = (
+        r.nodes
+        for r in (outline.regions[0], outline.regions[-1])
+        if ands.keys().isdisjoint(r.nodes)
+    )
+    widest = max(ands.values(), default=MAX_WIDTH)
+    return {n for nodes in ends for n in nodes if export.nodes[n].width > widest}
 
 
 def _is_map(node: Node) -> bool:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
+from maskc.hardware.multipliers import WORD_LIMB
 from maskc.ir.words import BilinearMap, Word, WordOp, WordProgram
 from maskc.logic.gf2 import Space, all_sums, set_bits
 from maskc.logic.network import Network
@@ -62,13 +63,17 @@ def merge_products(program: WordProgram, prices: Prices, in_part: bool) -> WordP
     """Without `in_part`, only whole regions become gadgets."""
 
     def plan_for(region: Region) -> Plan | None:
+        if region.geometry.bytewise:
+            return None
         if whole := _whole_region(region, prices):
             return partial(_Merger, [whole])
-        found = (_level(region, level, prices) for level in region.levels if in_part)
+        if not in_part or region.geometry.natural:
+            return None
+        found = (_level(region, level, prices) for level in region.levels)
         levels = list(filter(None, found))
         return partial(_Merger, levels) if levels else None
 
-    return program if program.geometry.bytewise else rewrite(program, plan_for)
+    return rewrite(program, plan_for)
 
 
 def _crossed(region: Region, products: Iterable[int], through: Sequence[WordOp]) -> list[int]:
@@ -91,23 +96,36 @@ def _whole_region(region: Region, prices: Prices) -> _Level | None:
     if len(region.levels) != 1 or not all(w.secret and w.op in allowed for w in words):
         return None
     crossed = _crossed(region, products := region.levels[0], _WIRING)
-    if (exits := _exits(region, crossed)) != sorted(region.leaving) or len(
-        products
-    ) <= _MOST_PRODUCTS:
+    is_large = len(products) > _MOST_PRODUCTS
+    is_of_limbs = region.geometry.natural and len(products) >= WORD_LIMB
+    exits = _exits(region, crossed)
+    if exits != sorted(region.leaving) or not (is_large or is_of_limbs):
         return None
-    seats = [Seat(product, 0, *words[product].operands) for product in products]
-    body = _Body(region, seats, {n for n, word in enumerate(words) if word.op is WordOp.INPUT})
-    gadget = body.gadget([body.copy(index) for index in exits])
+    given = {n for n, word in enumerate(words) if word.op is WordOp.INPUT}
+    made: dict[int, _Result] = {}
+    for part in _linked_parts(region, crossed):
+        seats = [Seat(n, 0, *words[n].operands) for n in products if n in part]
+        body, own = _Body(region, seats, given), [index for index in exits if index in part]
+        gadget = body.gadget([body.copy(index) for index in own])
+        made.update((index, _Result(gadget, number)) for number, index in enumerate(own))
+    price = sum(prices.bilinear(each.gadget.map) for each in made.values() if not each.number)
     wiring = sum(word.op in (WordOp.XOR, WordOp.MASK) for word in words)
     as_ands = len(products) * prices.product + wiring * prices.linear
-    # In a field the choice was made as the product was lowered, which gave up sharing its code.
-    if not region.geometry.natural and prices.bilinear(gadget.map) >= as_ands:
+    # For a whole product the choice was made as it was lowered, which gave up sharing its code.
+    if not (is_large and is_of_limbs) and price >= as_ands:
         return None
     results = range(len(exits))
     as_they_are = schedule(Network(len(exits), (), tuple(2 << n for n in results)))
-    return _Level(
-        [_Result(gadget, n) for n in results], [(n, 0) for n in results], as_they_are, exits
-    )
+    return _Level([made[index] for index in exits], [(n, 0) for n in results], as_they_are, exits)
+
+
+def _linked_parts(region: Region, crossed: list[int]) -> list[set[int]]:
+    """Results with no product in common are different gadgets, as the verifier finds them."""
+    linked: UnionFind[int] = UnionFind()
+    for index in crossed:
+        word = region.words[index]
+        linked.union(index, *(() if word.op is WordOp.PRODUCT else word.operands))
+    return sorted(linked.to_sets(), key=min)
 
 
 def _level(region: Region, products: list[int], prices: Prices) -> _Level | None:

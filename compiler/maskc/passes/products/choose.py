@@ -29,7 +29,7 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
         found.insert(0, filled)
     if _may_be_bilinear(options):
         # Under the typed rule all results of a gadget are related, which would take refreshes.
-        in_part = design.policy == "tight" and not program.geometry.natural
+        in_part = design.policy == "tight"
         if (merged := merge_products(filled, prices, in_part)) is not filled:
             found.insert(0, merged)
     return found

@@ -24,11 +24,11 @@ _MOST_TERMS_TRIED = 64
 def fill_words(
     program: WordProgram, blocks: int, prices: Prices, keeps_sides_apart: bool
 ) -> WordProgram:
-    if program.geometry.natural:
-        return program
-    roomy = _without_idle_lanes(program, blocks)
+    roomy = program if program.geometry.natural else _without_idle_lanes(program, blocks)
 
     def plan_for(region: Region) -> Plan | None:
+        if region.geometry.natural:
+            return None
         groups = group_products(region, prices, keeps_sides_apart)
         return partial(_Filler, groups) if groups else None
 

@@ -104,7 +104,7 @@ def rewrite(program: WordProgram, plan_for: Callable[[Region], Plan | None]) -> 
         for number, numbers, region in _regions(program, function):
             masks = zip(region.words, region.occupied, strict=True)
             shape = tuple(w._replace(value=o) if w.op in _BY_OCCUPANCY else w for w, o in masks)
-            if (key := (shape, frozenset(region.leaving))) not in plans:
+            if (key := (shape, frozenset(region.leaving), region.geometry)) not in plans:
                 products = sum(word.op is WordOp.PRODUCT for word in shape)
                 plans[key] = plan_for(region) if 1 < products < len(shape) <= _MOST_WORDS else None
             regions.append((number, numbers, region, plans[key]))
@@ -130,7 +130,8 @@ def _regions(program: WordProgram, function: WordFunction) -> list[tuple[int, li
             for i in made
         )
         needed = {local[index] for index in made if index in leaving}
-        region = Region(program.geometry, own, [occupied[index] for index in local], needed)
+        geometry = program.geometry_of(function.name)
+        region = Region(geometry, own, [occupied[index] for index in local], needed)
         regions.append((number, read + made, region))
     return regions
 

@@ -34,12 +34,14 @@ from maskc.ir.shares import (
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.shares.bilinear_code import called_gadget, is_inlined
+from maskc.passes.shares.comb_code import area_sizes
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
 from maskc.passes.shares.randomness import Reserver
 from maskc.passes.shares.reroll import reroll
 from maskc.passes.shares.stages import Staging, Style
-from maskc.passes.shares.unrolling import choose_style
+from maskc.passes.shares.unrolling import choose_style, seldom_run
+from maskc.passes.words.strips import in_strips
 from maskc.security.schemes import applied_design
 
 _Moves = tuple[tuple[str, int], ...]
@@ -80,14 +82,18 @@ class _Sharer:
         self._names: Counter[str] = Counter()
 
     def export(self, function: WordFunction) -> Function:
-        runs, table = plan_tasks(self._program, function)
+        runs, table = plan_tasks(self._program, in_strips(function))
         tasks = list(dict.fromkeys(run.task for run in runs))
         style = choose_style(tasks, self._style)
         opening, *after_each, closing = self._cursor_moves(function, runs)
         following: dict[Task, set[_Moves]] = {task: set() for task in tasks}
         for run, moves in zip(runs, after_each, strict=True):
             following[run.task].add(moves)
-        routines = {task: self._routine(task, style, following[task]) for task in tasks}
+        styles = dict.fromkeys(tasks, style)
+        compact = style.small or function.name in self._program.circuit.compact
+        looping = seldom_run(runs, style, compact)
+        styles |= dict.fromkeys(looping, style._replace(loop_over_shares=True))
+        routines = {task: self._routine(task, styles[task], following[task]) for task in tasks}
         statements = list(_advance(opening))
         for run, moves in zip(runs, after_each, strict=True):
             made = routines[run.task]
@@ -108,6 +114,9 @@ class _Sharer:
             if location.cursor is None:
                 end = location.place(self._design, self._shares - 1).offset + self._bytes
                 areas[location.area] = max(areas[location.area], end)
+        combs = (word for task in tasks for word in task.words if word.op is WordOp.COMB)
+        if widest := max((len(word.operands) for word in combs), default=0):
+            areas |= area_sizes(widest)
         arguments = (
             *(Argument(port_cursor(p, True), self._object_bytes(p)) for p in function.outputs),
             *(Argument(port_cursor(port, False)) for port in function.inputs),

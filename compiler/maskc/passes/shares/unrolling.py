@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from maskc.ir.shares import Block, Routine, ShareOp
 from maskc.ir.words import WordOp
-from maskc.passes.shares.frame_slots import Task
+from maskc.passes.shares.frame_slots import Task, TaskRun
 from maskc.passes.shares.gadget_code import gadget_routine
 from maskc.passes.shares.stages import Style
 
@@ -22,6 +22,8 @@ _UNROLLED_SHARES, _ALWAYS_UNROLLED = 7000, 3
 # For size, in instructions: a call; what it adds for each share, whose values then pass through
 # memory; and a loop, likewise.
 _CALL, _CALL_A_SHARE, _LOOP = 4, 5, 40
+_LONG_FUNCTION = 128
+"""The runs of tasks beside which a few loops cost no time to speak of."""
 
 
 def choose_style(tasks: Sequence[Task], style: Style) -> Style:
@@ -49,6 +51,17 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
         loops = linear_code > _UNROLLED_SHARES and shares > _ALWAYS_UNROLLED
     paired = any(word.paired for word in words)
     return style._replace(call_gadgets=calls and not paired, loop_over_shares=loops)
+
+
+def seldom_run(runs: Sequence[TaskRun], style: Style, compact: bool) -> list[Task]:
+    """The linear tasks that loop over shares to save code: all those of a compact export, and
+    those that run once in a long function."""
+    counts = Counter(run.task for run in runs)
+    if style.design.registers == 1 or not (compact or len(runs) >= _LONG_FUNCTION):
+        return []
+    linear = (task for task in counts if not any(word.op.is_gadget for word in task.words))
+    large = (task for task in linear if len(task.words) + len(task.writes) >= _LOOP)
+    return [task for task in large if compact or counts[task] == 1]
 
 
 def instructions(gadget: Routine) -> int:

@@ -13,7 +13,7 @@ from networkx.utils import UnionFind
 
 from maskc.ir.words import Side, Word, WordOp
 
-_STANDING_ALONE = (Side.OUTPUT, Side.REVEAL, Side.REGION)
+_STANDING_ALONE = (Side.OUTPUT, Side.REVEAL, Side.REGION, Side.INPUT)
 _GREEDY_LIMIT = 600
 """Longer runs are not worth the quadratic search."""
 

@@ -53,9 +53,33 @@ def gather(builder: WordBuilder, geometry: Geometry, wanted: Wanted) -> int:
     terms = _terms(geometry, wanted)
     if geometry.cyclic and len(terms) > _FEW_TERMS and len({term[:2] for term in terms}) == 1:
         return _finish(builder, geometry, [_repeated(builder, geometry, terms)], 0, wanted.ones)
+    return _summed(builder, geometry, terms, wanted.ones)
+
+
+def _summed(builder: WordBuilder, geometry: Geometry, terms: list[_Term], ones: int) -> int:
+    if doubled := _doubled(geometry, terms):
+        half = _summed(builder, geometry, doubled[0], 0)
+        both = half, builder.rotate(half, doubled[1] * geometry.lanes)
+        return _finish(builder, geometry, both, 0, ones)
     base = _common_turn(geometry, terms)
     parts = (_build(builder, geometry, term, base) for term in terms)
-    return _finish(builder, geometry, parts, base, wanted.ones)
+    return _finish(builder, geometry, parts, base, ones)
+
+
+def _doubled(geometry: Geometry, terms: list[_Term]) -> tuple[list[_Term], int] | None:
+    """If a word is another plus a rotation of that, as copies of a value are: the two parts."""
+    if not geometry.cyclic or len(terms) < 4 or any(term.table for term in terms):
+        return None
+    for twin in (term for term in terms[1:] if term[:2] == terms[0][:2]):
+        turn, left, half = (twin.turn - terms[0].turn) % geometry.slots, set(terms), []
+        for term in terms:
+            two = {term, term._replace(turn=(term.turn + turn) % geometry.slots)}
+            if two <= left:
+                left -= two
+                half.append(term)
+        if not left:
+            return half, turn
+    return None
 
 
 def gather_together(
@@ -113,7 +137,7 @@ def _with_shuffles(geometry: Geometry, terms: Iterable[_Term]) -> list[_Term]:
     alone: list[_Term] = []
     merged: list[tuple[dict[int, int], list[_Term]]] = []
     for term in terms:
-        if (moves := _byte_moves(geometry, term.kept, term.turn)) is None:
+        if (moves := _byte_moves(geometry, term.kept, term.source.occupied, term.turn)) is None:
             alone.append(term)
         elif room := next((entry for entry in merged if entry[0].keys().isdisjoint(moves)), None):
             room[0].update(moves)
@@ -127,11 +151,12 @@ def _with_shuffles(geometry: Geometry, terms: Iterable[_Term]) -> list[_Term]:
 
 
 @lru_cache(maxsize=4096)
-def _byte_moves(geometry: Geometry, kept: int, turn: int) -> dict[int, int] | None:
-    """The source of each byte that a term fills, if it moves nothing but whole bytes."""
-    mask = geometry.spread(kept).to_bytes(geometry.word_bits // 8, "little")
+def _byte_moves(geometry: Geometry, kept: int, occupied: int, turn: int) -> dict[int, int] | None:
+    """The source of each byte that a term fills, if it moves all that some bytes hold."""
+    size = geometry.word_bits // 8
+    mask, held = (geometry.spread(each).to_bytes(size, "little") for each in (kept, occupied))
     distance, rest = divmod(turn * geometry.lanes, 8)
-    if rest or not set(mask) <= {0, 0xFF}:
+    if rest or any(moved not in (0, whole) for moved, whole in zip(mask, held, strict=True)):
         return None
     return {(byte - distance) % len(mask): byte for byte, ones in enumerate(mask) if ones}
 

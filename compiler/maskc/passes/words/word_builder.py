@@ -5,7 +5,7 @@ This is the last place where operations may be merged: after it, each AND is a g
 
 from __future__ import annotations
 
-from maskc.hardware.multipliers import LOW_NIBBLES, VECTOR_BITS, Product, multiply
+from maskc.hardware.multipliers import COMB_TEETH, LOW_NIBBLES, VECTOR_BITS, Product, multiply
 from maskc.ir.words import Geometry, Word, WordOp
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.support.source import Span
@@ -103,6 +103,12 @@ class WordBuilder:
             return self.constant(multiply(product.multiplier, a or 0, b or 0))
         both_secret = all(self.words[factor].secret for factor in factors)
         return self._add(WordOp.PRODUCT if both_secret else WordOp.MULTIPLY, factors, product.code)
+
+    def comb(self, operands: list[int]) -> list[int]:
+        first, count = len(self.words), len(operands) // COMB_TEETH
+        word = Word(WordOp.COMB, tuple(operands), 0, True, self.span, self._region)
+        self.words += (word._replace(value=number) for number in range(count))
+        return list(range(first, first + count))
 
     def lookup(self, a: int, table: int) -> int:
         """Look up the low nibble of each byte."""

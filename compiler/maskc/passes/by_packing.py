@@ -1,4 +1,4 @@
-"""Decide for each export whether to keep the state of its loops in whole words, by packing both."""
+"""The choices that no estimate is good enough for: each alternative is packed, and priced."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from maskc.ir.words import Word, WordProgram
 from maskc.passes.gates.state import loops_to_keep, with_state_in_words
-from maskc.passes.layout.place_bits import choose_layouts
+from maskc.passes.layout.place_bits import Placement, placements
 from maskc.passes.regions import Plan
 from maskc.passes.shares.equal_regions import Grouping
 from maskc.passes.words.pack import pack
@@ -18,16 +18,29 @@ _CODE_WEIGHT, _CODE_WEIGHT_FOR_SIZE = 1, 20
 """What a word of code costs, if running it once costs 1."""
 
 
-def choose_state(plan: Plan, blocks: int, small: bool, price: Callable[[Word], float]) -> Plan:
-    if plan.geometry.natural:
-        return plan
-    loops = {name: found for name, o in plan.outlines.items() if (found := loops_to_keep(o))}
+def choose_layouts(plan: Plan, price: Callable[[Word], float]) -> Placement:
+    """Only packing shows which rounds come out alike, and so how large the code is."""
+
+    def cost(placement: Placement) -> float:
+        program = pack(placement)
+        return sum(_cost(program, name, _CODE_WEIGHT_FOR_SIZE, price) for name in program.functions)
+
+    return min(placements(plan), key=cost) if plan.small else next(placements(plan))
+
+
+def choose_state(plan: Plan, blocks: int, price: Callable[[Word], float]) -> Plan:
+    """Decide for each export whether to keep the state of its loops in whole words."""
+    loops = {
+        name: found
+        for name, outline in plan.outlines.items()
+        if not plan.geometry_of(name).natural and (found := loops_to_keep(outline))
+    }
     if not loops:
         return plan
 
     def costs(plan: Plan) -> dict[str, float]:
-        program = pack(choose_layouts(plan))
-        weight = _CODE_WEIGHT_FOR_SIZE if small else _CODE_WEIGHT
+        program = pack(next(placements(plan)))
+        weight = _CODE_WEIGHT_FOR_SIZE if plan.small else _CODE_WEIGHT
         return {name: _cost(program, name, weight, price) for name in program.functions}
 
     kept = {name: with_state_in_words(plan.outlines[name], loops[name]) for name in loops}
