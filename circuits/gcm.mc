@@ -1,4 +1,4 @@
-// All of GCM (NIST SP 800-38D) that depends on H, but for the block cipher: what --mode gcm calls.
+// All of GCM (NIST SP 800-38D) that depends on H, but for the block cipher, for a GCM of your own.
 //
 // It is one circuit, so that one refresh analysis sees every way from one export to another.
 

@@ -116,7 +116,8 @@ def run(build: Build, inputs: Mapping[str, bytes], entry: str | None = None) -> 
     """The outputs of all blocks, from the build's machine code in the emulator."""
     from maskc.machine.emulator.device import Device
 
-    if job := plan_job(build.report["mode"], build.circuit, build.report["blocks"], inputs, entry):
+    modes = Options(mode=build.report["mode"]).modes
+    if job := plan_job(modes, build.circuit, build.report["blocks"], inputs, entry):
         return job.run(Device(build))
     return Device(build).run(inputs, entry)
 

@@ -98,7 +98,19 @@ CHOICES: dict[str, dict[str, str]] = {
         "none": "only the circuit's own exports",
         "encase": "also a byte API with the circuit before and after an unprotected block cipher",
         "ctr": "also a byte API for counter mode, over a cipher with a 128-bit block",
-        "gcm": "also a byte API for GCM, over such a cipher, with GHASH masked too",
+        "cbc": "likewise for CBC",
+        "cmac": "likewise for CMAC",
+        "ccm": "likewise for CCM",
+        "gcm": "likewise for GCM, with GHASH masked too",
+        "aead": "Ascon-AEAD128 over ascon, or a duplex of your own",
+        "sha3_256": "SHA3-256, over keccak",
+        "sha3_512": "SHA3-512, over keccak",
+        "shake128": "SHAKE128, over keccak",
+        "shake256": "SHAKE256, over keccak",
+        "kmac128": "KMAC128, over keccak",
+        "kmac256": "KMAC256, over keccak",
+        "hmac": "HMAC-SHA-256, over sha256",
+        "stream": "ChaCha20 of RFC 8439, over chacha20",
     },
 }
 """The values of each option, default first."""
@@ -132,13 +144,15 @@ class Options:
     """Where the generator's registers are, if not at the usual address."""
     reserve: str = "none"
     mode: str = "none"
+    """Several are joined by commas. A list or tuple is taken too."""
     random_cost: int = 20
     """The cycles that a random word is taken to cost, wherever the compiler has a choice."""
     name: str | None = None
     """The prefix of files and C names. By default, the circuit's name."""
 
     def __post_init__(self) -> None:
-        for option in CHOICES:
+        object.__setattr__(self, "mode", _joined_modes(self.mode))
+        for option in (option for option in CHOICES if option != "mode"):
             _check_choice(option, getattr(self, option))
         _check_range("shares", self.shares, 1, MAX_SHARES)
         _check_range("blocks", self.blocks, 1, MAX_BLOCKS)
@@ -159,6 +173,10 @@ class Options:
         if self.extension != "none" and not TARGETS[self.target].has_vectors:
             message = f"--extension {self.extension} is of ARMv8-A, but --target is {self.target}"
             raise MaskcError(message, f"remove it, or use {either_target(lambda t: t.has_vectors)}")
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return () if self.mode == "none" else tuple(self.mode.split(","))
 
     @property
     def hardens_by_rule(self) -> bool:
@@ -271,6 +289,18 @@ def describe_counts(counts: Sequence[int]) -> str:
         span = f"{counts[0]} to {counts[-1]}"
         return f"{span}, even" if counts.step == 2 else span
     return ", ".join(map(str, counts))
+
+
+def _joined_modes(given: str | Sequence[str]) -> str:
+    """In the order of `CHOICES`, so that one set of modes is one build."""
+    texts = given if isinstance(given, list | tuple) else [given]
+    modes = [mode for text in texts for mode in str(text).split(",")]
+    for mode in modes:
+        _check_choice("mode", mode)
+    chosen = [mode for mode in CHOICES["mode"] if mode in modes]
+    if chosen[1:] and chosen[0] in ("none", "encase"):
+        raise MaskcError(f"--mode {chosen[0]} goes with no other", "remove one of them")
+    return ",".join(chosen) or "none"
 
 
 def _check_choice(option: str, value: str) -> None:

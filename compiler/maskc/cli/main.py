@@ -66,7 +66,7 @@ def _compile(
     rng_base: parameters.RngBase = None,
     random_cost: parameters.RandomCost = Options.random_cost,
     reserve: parameters.Reserve = Options.reserve,
-    mode: parameters.Mode = Options.mode,
+    mode: parameters.Mode = None,
     name: parameters.Name = None,
     define: parameters.Define = None,
     reverse: parameters.Reverse = None,
@@ -108,7 +108,9 @@ def _run(
         list[str] | None,
         typer.Argument(metavar="[PORT=HEX]...", help="Inputs. With none, the file's tests run."),
     ] = None,
-    entry: Annotated[str | None, typer.Option(metavar="F", help="The export to run.")] = None,
+    entry: Annotated[
+        str | None, typer.Option(metavar="F", help="The export to run, or one of several modes.")
+    ] = None,
     rng_period: parameters.RngPeriod = None,
     target: parameters.Target = Options.target,
     extension: parameters.Extension = Options.extension,
@@ -124,7 +126,7 @@ def _run(
     rng_base: parameters.RngBase = None,
     random_cost: parameters.RandomCost = Options.random_cost,
     reserve: parameters.Reserve = Options.reserve,
-    mode: parameters.Mode = Options.mode,
+    mode: parameters.Mode = None,
     name: parameters.Name = None,
     define: parameters.Define = None,
     reverse: parameters.Reverse = None,

@@ -51,7 +51,12 @@ Jobs = Annotated[
     typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes.  [default: one a core]"),
 ]
 Reserve = Annotated[str, _choice("reserve", "A register that the code must leave alone.")]
-Mode = Annotated[str, _choice("mode", "A construction whose byte API to add.")]
+Mode = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="MODE", help=f"A byte API to add; repeatable: {', '.join(CHOICES['mode'])}."
+    ),
+]
 Name = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="The prefix of files and C names.")
 ]
@@ -76,6 +81,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result, or the err
 def chosen_options(context: typer.Context) -> Options:
     given = context.params
     chosen = {option: given[option] for option in (*CHOICES, "blocks", "random_cost", "name")}
+    chosen["mode"] = chosen["mode"] or ()
     shares = shares_for(given["scheme"], given["shares"], given["order"])
     return Options(shares=shares, rng_base=chosen_base(context), **chosen)
 

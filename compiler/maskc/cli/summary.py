@@ -66,10 +66,20 @@ def _totals(report: Report, exports: Collection[str]) -> Iterator[str]:
         figures = total["cost"], duration(total), total["random_bytes"]
         ports = (", ".join(each) or "-" for each in (total["encoded"], total["decoded"]))
         rows.append([name, *(f"{figure:,}" for figure in figures), *ports])
-    yield from table(rows)
+    yield from table(rows) if exports else ()
+    yield from _modes(report)
     yield cost_legend(unit, report["random_cost"], polls=report["rng_base"] is not None)
     more = "" if report["mode"] == "none" else " The mode's own files come on top."
     yield f"The whole kernel takes {plural(report['flash_bytes'], 'byte')} of flash.{more}"
+
+
+def _modes(report: Report) -> Iterator[str]:
+    rows = [["mode, less its C", "cost", unit_of(report), "random bytes"]]
+    for name, mode in report.get("modes", {}).items():
+        for part, each in (("message", mode["per_message"]), ("KiB", mode["per_kib"])):
+            figures = each["cost"], duration(each), each["random_bytes"]
+            rows.append([f"{name}, each {part}", *(f"{figure:,}" for figure in figures)])
+    yield from table(rows) if rows[1:] else ()
 
 
 def _costs(report: Report, exports: Collection[str]) -> Iterator[str]:
@@ -80,7 +90,7 @@ def _costs(report: Report, exports: Collection[str]) -> Iterator[str]:
     for name in exports:
         figures = dict(report["exports"][name])
         rows.append([name, *(f"{figures[key]:,}" for key in keys)])
-    yield from table(rows)
+    yield from table(rows) if exports else ()
     yield f"Costs are for one call. {_CAVEATS[unit]}"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from maskc.frontend.extend import extend
 from maskc.frontend.files import make_source, read_source, too_large
 from maskc.frontend.language import overrides
 from maskc.frontend.language.exports import build_circuit, check_secrecy_marks, known_answer
@@ -14,7 +15,7 @@ from maskc.frontend.language.names import check_names
 from maskc.frontend.limits import MAX_FILE_BYTES, MAX_NETLIST_BYTES
 from maskc.frontend.netlists.formats import netlist_circuit, open_netlist, read_netlist
 from maskc.frontend.table_cache import TableCache
-from maskc.ir.circuit import Circuit, NetlistOrigin
+from maskc.ir.circuit import Circuit, Extension, NetlistOrigin
 from maskc.options import NetlistOptions
 from maskc.support import resources
 from maskc.support.deep_stack import deep_stack
@@ -49,14 +50,23 @@ def restore_circuit(
     cache: TableCache | None = None,
     netlist: NetlistOrigin | None = None,
     define: Mapping[str, int] | None = None,
+    extension: Extension | None = None,
 ) -> Circuit:
     """A circuit from what a build has kept, without its tests. No file is read, no program run."""
     loader = StoredLoader(sources)
     source = loader.sources[0]
     cache = cache or TableCache()
     if netlist:
-        return netlist_circuit(name, source, netlist, read_netlist(source, netlist, cache), cache)
-    return _circuit(name, source, loader, define or {}, cache)[1]
+        circuit = netlist_circuit(
+            name, source, netlist, read_netlist(source, netlist, cache), cache
+        )
+    else:
+        circuit = _circuit(name, source, loader, define or {}, cache)[1]
+    if extension is None:
+        return circuit
+    loader = StoredLoader(sources)
+    files = [loader.sources[number] for number in extension.files]
+    return extend(circuit, loader, loader.sources[0], files, extension)
 
 
 def find_source(circuit: str | Path) -> Source:

@@ -1,5 +1,6 @@
-"""Modes put a byte API in C around a compiled circuit. That C is tested, and not verified.
+"""A mode is exports in `circuits/modes/`, and a driver in C that holds no secret but by address.
 
-`catalogue.py` takes a circuit and options, and gives a build with the mode's files. Each mode is a
-folder that provides a `mode.Mode`. docs/architecture.md lists the steps for adding one.
+`catalogue.py` compiles and runs with the modes of `table.py`. `families.py` finds the primitive in
+the user's circuit, `frontend.extend` adds the modes' exports to it, and `drivers.py` renders
+`templates/modes/`. `encase/` is apart: it wraps a cipher that is not masked.
 """

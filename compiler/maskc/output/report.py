@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from maskc.security.claim import Security
 
@@ -102,6 +102,23 @@ class AssertionReport(Place):
     output_bits: int
 
 
+class ModeCost(TypedDict):
+    cost: int
+    cycles: int | None
+    instructions: int
+    random_bytes: int
+
+
+class ModeReport(TypedDict):
+    """What a mode's driver has the kernel do. The driver's own cycles are not counted."""
+
+    per_message: ModeCost
+    per_kib: ModeCost
+    """What each 1,024 bytes of a long message add."""
+    blocks_abreast: int
+    refresh_blocks: int | None
+
+
 class Report(TypedDict):
     format: int
     compiler: str
@@ -131,13 +148,14 @@ class Report(TypedDict):
     alignment: int
     exports: dict[str, ExportReport]
     ports: dict[str, PortReport]
+    modes: NotRequired[dict[str, ModeReport]]
     tables: list[TableReport]
     assertions: list[AssertionReport]
     security: Security
     notes: list[str]
 
 
-def duration(cost: Cost | Total) -> int:
+def duration(cost: Cost | Total | ModeCost) -> int:
     """Cycles, or instructions with no timing model. It compares only builds for one target."""
     return cost["instructions"] if cost["cycles"] is None else cost["cycles"]
 

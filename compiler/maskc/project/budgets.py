@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from maskc.frontend.extend import PREFIX
 from maskc.options import Options, describe_target, is_timed
 from maskc.output.report import Report
 from maskc.project.document import Entry
-from maskc.project.keys import EXPORT_KEYS, TOTAL_KEYS
+from maskc.project.keys import EXPORT_KEYS, MODE_KEYS, TOTAL_KEYS
 from maskc.project.results import BUDGET, Problem
 from maskc.security.claim import MODELS
 from maskc.security.gadgets.evidence import CONJECTURED
@@ -21,28 +22,44 @@ class Budget(NamedTuple):
     limits: dict[str, Entry]
     exports: list[Entry]
     """Tables of limits for single exports, which override `limits`. A later table wins."""
+    modes: list[Entry]
+    """Likewise for single modes."""
 
 
 def read_budget(default: Entry | None, own: Entry | None, build: str, options: Options) -> Budget:
     """Merge a build's budget with the default one, and refuse limits that could never fail."""
     limits: dict[str, Entry] = {}
     exports: list[Entry] = []
+    modes: list[Entry] = []
     for table in filter(None, (default, own)):
         limits |= table.entries()
         if "exports" in limits:
             exports += limits.pop("exports").entries().values()
+        if "modes" in limits:
+            modes += limits.pop("modes").entries().values()
+    _check_modes(own, modes, build, options)
     if own and "transition_model" in own.value and "min_transition_order" not in limits:
         message = "'transition_model' checks nothing without 'min_transition_order'"
         raise limits["transition_model"].error(message, "add one, as in min_transition_order = 1")
-    for each in (limits, *map(Entry.entries, exports)):
-        for key in ("max_cycles", "max_total_cycles"):
-            if key in each and not is_timed(options.target, options.extension):
+    for each in (limits, *map(Entry.entries, exports + modes)):
+        for key in (key for key in each if "_cycles" in key):
+            if not is_timed(options.target, options.extension):
                 target = describe_target(options.target, options.extension)
                 message = f"in the build '{build}': {target} has no timing model for '{key}'"
                 counted = key.replace("cycles", "instructions")
                 hint = f"use {counted}, and keep {key} to the builds for other targets"
                 raise each[key].error(message, hint)
-    return Budget(limits, exports)
+    return Budget(limits, exports, modes)
+
+
+def _check_modes(own: Entry | None, tables: list[Entry], build: str, options: Options) -> None:
+    measured = [mode for mode in options.modes if mode != "encase"]
+    hint = f"its modes are {', '.join(measured)}" if measured else 'add one, as in mode = "gcm"'
+    for table in (table for table in tables if table.key not in measured):
+        raise table.error(f"the build '{build}' has no mode '{table.key}' to limit", hint)
+    for key, limit in own.entries().items() if own and not measured else ():
+        if key in MODE_KEYS:
+            raise limit.error(f"the build '{build}' has no mode for '{key}' to limit", hint)
 
 
 def check_exports(budget: Budget, circuit: str, exports: Collection[str]) -> None:
@@ -63,18 +80,34 @@ def _too_costly(budget: Budget, report: Report) -> Iterator[tuple[Entry, str]]:
     flash = report["flash_bytes"]
     yield from _over(budget.limits.get("max_flash_bytes"), "the kernel", flash, "bytes of flash")
     exports: Mapping[str, Any] = report["exports"]
+    modes: Mapping[str, Any] = report.get("modes", {})
+    for mode, costs in modes.items():
+        limits = _limits_for(mode, budget.limits, budget.modes)
+        for key, (part, figure) in MODE_KEYS.items():
+            subject = f"{mode}, for each {'KiB' if part == 'per_kib' else 'message'},"
+            yield from _over(limits.get(key), subject, costs[part][figure], _unit(figure))
     for export, costs in exports.items():
-        limits = dict(budget.limits)
-        for table in budget.exports:
-            if table.key == export:
-                limits |= table.entries()
+        if modes and export.startswith(PREFIX):
+            continue  # the mode's own limits hold these
+        limits = _limits_for(export, budget.limits, budget.exports)
         for subject, figures, keys in (
             (f"{export}, from bytes to bytes,", costs["total"], TOTAL_KEYS),
             (export, costs, EXPORT_KEYS),
         ):
             for key, figure in keys.items():
-                unit = "in cost" if figure == "cost" else figure.replace("_", " ")
-                yield from _over(limits.get(key), subject, figures[figure], unit)
+                yield from _over(limits.get(key), subject, figures[figure], _unit(figure))
+
+
+def _limits_for(name: str, common: dict[str, Entry], tables: list[Entry]) -> dict[str, Entry]:
+    limits = dict(common)
+    for table in tables:
+        if table.key == name:
+            limits |= table.entries()
+    return limits
+
+
+def _unit(figure: str) -> str:
+    return "in cost" if figure == "cost" else figure.replace("_", " ")
 
 
 def _over(limit: Entry | None, subject: str, taken: int, unit: str) -> Iterator[tuple[Entry, str]]:

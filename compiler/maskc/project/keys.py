@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from types import GenericAlias
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import AfterValidator, create_model
+from pydantic import AfterValidator, BeforeValidator, create_model
 
 from maskc.options import CHOICES, NetlistOptions, Options
-from maskc.output.report import Cost
+from maskc.output.report import Cost, ModeCost
 from maskc.security.claim import MODELS
 from maskc.security.storage import STORAGE
 from maskc.support.documents import ClosedStructure, Items, Mistake, Natural, one_of
@@ -60,6 +60,10 @@ def _check_path(text: str) -> str:
     return text
 
 
+def _as_list(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
 def _table(name: str, keys: Mapping[str, Any]) -> Any:
     """Declare a table whose keys are all optional."""
     fields: dict[str, Any] = {key: (kind, None) for key, kind in keys.items()}
@@ -83,9 +87,16 @@ TOTAL_KEYS = {
 }
 EXPORT_KEYS = {f"max_{figure}": figure for figure in Cost.__annotations__}
 """Each limit, with the figure that it holds: of an export's `total`, and of the export alone."""
+MODE_KEYS = {
+    f"max_{figure}_{part}": (part, figure)
+    for part in ("per_message", "per_kib")
+    for figure in ModeCost.__annotations__
+}
+"""Each limit on a mode, with where its figure is."""
 COST_KEYS = dict.fromkeys(TOTAL_KEYS | EXPORT_KEYS, _Count)
 BUDGET_KEYS: dict[str, Any] = {
     **COST_KEYS,
+    **dict.fromkeys(MODE_KEYS, _Count),
     "max_flash_bytes": _Count,
     "min_order": _Count,
     "min_transition_order": _Count,
@@ -95,12 +106,14 @@ BUDGET_KEYS: dict[str, Any] = {
     ],
     "allow_conjectured": bool,
     "exports": GenericAlias(dict, (str, _table("ExportBudget", COST_KEYS))),
+    "modes": GenericAlias(dict, (str, _table("ModeBudget", dict.fromkeys(MODE_KEYS, _Count)))),
 }
 BUILD_KEYS: dict[str, Any] = {
     "circuit": _Path,
     "output": Annotated[_Path, AfterValidator(lambda path: posixpath.normpath(path))],
     **{key: _IN_TOML.get(kind, kind) for key, kind in (OPTION_KEYS | NETLIST_KEYS).items()},
     **{key: Annotated[str, one_of(values)] for key, values in CHOICES.items()},
+    "mode": Annotated[Items[Annotated[str, one_of(CHOICES["mode"])]], BeforeValidator(_as_list)],
     "order": _Integer,
     "define": dict[str, _Count],
     "budget": _table("Budget", BUDGET_KEYS),

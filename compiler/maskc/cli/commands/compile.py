@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from maskc.choices import show_stage
 from maskc.cli.outcome import Outcome
 from maskc.cli.profile import profile_text
 from maskc.cli.progress import progress_bar
 from maskc.cli.summary import summary
 from maskc.frontend.load import load_circuit
-from maskc.modes.catalogue import compile_with_mode
+from maskc.modes.catalogue import compile_with_mode, show_stage_with_mode
 from maskc.options import CircuitChoice, Options
 from maskc.support.errors import MaskcError, printable
 
@@ -23,7 +22,7 @@ def compile_command(
     with progress_bar(Path(choice.circuit).name) as progress:
         circuit = load_circuit(*choice)
         if stage is not None:
-            text = show_stage(circuit, options, stage, progress)
+            text = show_stage_with_mode(circuit, options, stage, progress)
             if folder is not None:
                 compile_with_mode(circuit, options, progress).write(folder)
             shown = "\n".join(map(printable, text.splitlines()))
@@ -38,7 +37,7 @@ def compile_command(
     if options.scheme == "auto" and build.report["scheme"] == "pini":
         parts.append("scheme: pini is cheaper here than isw with its refreshes, for the same claim")
     if profile:
-        data["profile"] = profiles = {name: build.profile(name) for name in circuit.exports}
+        data["profile"] = profiles = {name: build.profile(name) for name in build.report["exports"]}
         parts.append(profile_text(build.report, profiles))
     if folder is not None:
         parts.append(printable(f"wrote {', '.join(build.files)} to {folder}"))

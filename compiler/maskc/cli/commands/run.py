@@ -32,7 +32,7 @@ def run_command(
         return _run_tests(circuit, options, entry, period)
     texts = port_texts(ports)
     inputs = {port: parse_hex(port, text, circuit.ports.get(port)) for port, text in texts.items()}
-    if job := plan_job(options.mode, circuit, options.blocks, inputs, entry):
+    if job := plan_job(options.modes, circuit, options.blocks, inputs, entry):
         device = _device(circuit, options)
         return _result(job.function, job.exports, job.run(device), device.build, period)
     calls = plan_calls(circuit, inputs, entry)
@@ -55,8 +55,9 @@ def _result(
     costs = {"cycles": cycles, "instructions": instructions}
     data = {"entry": entry, "calls": calls, "outputs": outputs, **costs}
     text = "\n".join(f"{port}={value}" for port, value in outputs.items())
-    no_claim = "security: none, since no masked export ran"
-    remarks = summary(build.report, calls, pace) if calls else no_claim
+    remarks = "security: none, since no masked export ran"
+    if calls or "modes" in build.report:
+        remarks = summary(build.report, calls, pace)
     return Outcome(data | {"pace": pace, "report": build.report}, text, remarks)
 
 

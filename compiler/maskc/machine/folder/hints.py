@@ -12,13 +12,13 @@ from maskc.frontend.limits import MAX_INDEX_BITS
 from maskc.frontend.load import restore_circuit
 from maskc.frontend.netlists.formats import FORMATS
 from maskc.frontend.table_cache import StoredTableCache
-from maskc.ir.circuit import Circuit, NetlistOrigin
+from maskc.ir.circuit import Circuit, Extension, NetlistOrigin
 from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.logic.adders import DESIGNS, Adder
 from maskc.logic.binary_fields import MAX_DEGREE
 from maskc.logic.network import Network
 from maskc.machine.targets import TARGETS
-from maskc.options import NetlistOptions, Options
+from maskc.options import MAX_BLOCKS, NetlistOptions, Options
 from maskc.security.schemes import Design
 from maskc.support.documents import Items, Mistake, Natural, Pair, Structure, one_of
 
@@ -48,6 +48,14 @@ class _Netlist(Structure):
 class _Fields(Structure):
     bytewise: bool
     limbs: dict[str, Natural]
+
+
+class _Modes(Structure):
+    files: Items[Natural]
+    exports: Items[str]
+    ports: dict[str, str]
+    blocks: Annotated[int, Field(ge=1, le=MAX_BLOCKS)]
+    blocks_per_pass: Annotated[int, Field(ge=1)]
 
 
 class _Cone(Structure):
@@ -95,6 +103,7 @@ class Hints(Structure):
 
     sources: Items[_Source]
     netlist: _Netlist = None  # type: ignore[assignment]  # may be missing, but not null
+    modes: _Modes = None  # type: ignore[assignment]  # likewise
     define: dict[str, Natural]
     register_bits: Natural
     lanes: Natural
@@ -115,7 +124,10 @@ class Hints(Structure):
             Network(each.inputs, each.products, each.outputs) for each in self.tables
         )
         origin = self.netlist.origin() if self.netlist else None
-        return restore_circuit(name, sources, book, origin, self.define)
+        if self.modes and not all(0 < number < len(sources) for number in self.modes.files):
+            raise Mistake("names a source that is not there", path=("modes", "files"))
+        extension = Extension(**dict(self.modes)) if self.modes else None
+        return restore_circuit(name, sources, book, origin, self.define, extension)
 
     def geometry(self, options: Options, chosen: Design) -> Geometry:
         bits, lanes, bytewise = self.register_bits, self.lanes, self.fields.bytewise
@@ -125,9 +137,8 @@ class Hints(Structure):
         if not lanes or share_bits % lanes:
             raise Mistake("does not divide the width of a share", path=("lanes",))
         may_be_bytewise = (bits, lanes, options.scheme) == (128, 1, "isw")
-        if bytewise and (not may_be_bytewise or chosen.policy == "tight"):
-            cause = "does not suit the target, scheme and policy"
-            raise Mistake(cause, path=("fields", "bytewise"))
+        if bytewise and not may_be_bytewise:
+            raise Mistake("does not suit the target and the scheme", path=("fields", "bytewise"))
         return Geometry(share_bits, lanes, True, bits, bytewise=bytewise)
 
     def limbs(self) -> dict[int, int]:

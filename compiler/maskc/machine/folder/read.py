@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from maskc.ir.circuit import Circuit
@@ -77,9 +77,11 @@ class StoredReport(Structure):
 
 
 def read_folder(folder: Path) -> list[StoredBuild]:
-    """Read every build. The claim of a GCM build covers its GHASH, so that must be there too."""
+    """Read every build. Earlier releases made GCM's hash a second one, which the claim covers."""
     builds = {name: read_build(folder, name) for name in build_names(folder)}
     for build in (each for each in builds.values() if each.options.mode == "gcm"):
+        if build.circuit.extension:
+            continue
         ghash = builds.get(name := f"{build.name}_ghash")
         if ghash is None or ghash.claim.order < build.claim.order:
             problem = "claims a lower order" if ghash else f"is not in '{folder}'"
@@ -127,6 +129,10 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
         circuit = hints.circuit(name)
         if report.define != circuit.define:
             raise _damaged(report_file, f"is not what {hints_file} has", "define")
+        if circuit.extension:
+            if report.blocks != circuit.extension.blocks:
+                raise _damaged(report_file, f"is not what {hints_file} has", "blocks")
+            options = replace(options, blocks=1)  # they are in the ports' arrays
         geometry = hints.geometry(options, chosen)
         build = StoredBuild(
             name,

@@ -15,7 +15,7 @@ from maskc.modes.encase.shape import (
     MIN_MASTER_KEY_BYTES,
     find_shape,
 )
-from maskc.modes.mode import Job, check_inputs, wrong_combination
+from maskc.modes.jobs import Job, check_inputs, wrong_combination
 from maskc.support.errors import MaskcError
 
 if TYPE_CHECKING:

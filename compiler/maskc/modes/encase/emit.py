@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from maskc.choices import compile_circuit
 from maskc.frontend.load import load_circuit
+from maskc.modes.costs import calls_per_refresh
 from maskc.modes.encase import shape
-from maskc.modes.mode import Addition, calls_per_refresh, refresh_note
 from maskc.options import Options
 from maskc.output.build import Build
+from maskc.output.report import report_text
 from maskc.support.templating import template
 
 INNER_CIPHER = "aes128"
@@ -19,7 +22,7 @@ _TEMPLATES = {".h": "api.h", ".c": "api.c", "_derive.c": "derive.c", "_aes.c": "
 """Each file's template, by its ending. Separate files let a linker drop unused parts."""
 
 
-def emit_encase(build: Build, options: Options) -> Addition:
+def with_encase(build: Build, options: Options) -> Build:
     unprotected = Options(
         target=options.target,
         extension=options.extension,
@@ -54,5 +57,9 @@ def emit_encase(build: Build, options: Options) -> Addition:
         api + ending: template(f"encase/{source}.j2").render(context)
         for ending, source in _TEMPLATES.items()
     }
-    notes = [refresh_note("encase", found.key.name, refresh_blocks), _UNMASKED]
-    return Addition(files, notes, (inner,))
+    interval = f"--mode encase uses one sharing of '{found.key.name}' for at most "
+    interval += f"{refresh_blocks:,} block(s)."
+    report = build.report.copy()
+    report["notes"] = [*report["notes"], interval, _UNMASKED]
+    files = build.files | {f"{build.name}.json": report_text(report)} | files | inner.files
+    return replace(build, report=report, files=files, companions=(inner,))

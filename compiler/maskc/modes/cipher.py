@@ -17,7 +17,6 @@ _SIGNATURE = (
 
 
 class Cipher(NamedTuple):
-    export: str
     schedule: str | None
     """The export that makes `stored` from `key`. Without one, the two are the same port."""
     key: Port
@@ -25,10 +24,6 @@ class Cipher(NamedTuple):
     source: Port
     result: Port
     key_first: bool
-
-    @property
-    def exports(self) -> list[str]:
-        return [self.schedule, self.export] if self.schedule else [self.export]
 
 
 def find_cipher(circuit: Circuit, mode: str) -> Cipher:
@@ -57,7 +52,24 @@ def find_cipher(circuit: Circuit, mode: str) -> Cipher:
         raise SourceError(result.span, message, f"use '{stored.name}' in '{_ENCRYPT}'")
     key_first = export.inputs[0] == stored.name
     schedule_name = schedule.name if schedule else None
-    return Cipher(_ENCRYPT, schedule_name, key, stored, source, result, key_first)
+    return Cipher(schedule_name, key, stored, source, result, key_first)
+
+
+def find_inverse(circuit: Circuit, cipher: Cipher) -> Cipher | None:
+    """The export `decrypt`, if there is one. It must work under the key of `encrypt`."""
+    if (export := circuit.exports.get("decrypt")) is None:
+        return None
+    others = [
+        circuit.ports[p] for p in (*export.inputs, *export.outputs) if p != cipher.stored.name
+    ]
+    if (len(export.inputs), len(export.outputs)) != (2, 1) or list(map(_is_block, others)) != [
+        True,
+        True,
+    ]:
+        message = f"--mode cbc needs 'decrypt' to turn '{cipher.stored.name}' and a block into one"
+        raise SourceError(export.span, message, "or rename it, to have only encryption")
+    key_first = export.inputs[0] == cipher.stored.name
+    return cipher._replace(source=others[0], result=others[1], key_first=key_first)
 
 
 def _is_block(port: Port) -> bool:
