@@ -9,9 +9,9 @@ from elftools.elf.elffile import ELFFile
 import maskc
 from helpers.bench import Bench, assert_verified, build, decoder
 from helpers.conventions import Kept
-from helpers.counter_modes import TOY
 from helpers.edits import Edited
 from helpers.generators import Board
+from helpers.modes import TOY
 from helpers.sources import SIMON, outputs
 from maskc.machine.emulator.emulator import Emulator
 
@@ -98,7 +98,7 @@ def test_verify_finds_a_refill_that_does_not(target):
 )
 @pytest.mark.sampled(quick=2)
 def test_a_reserved_r9_is_named_by_no_instruction(options):
-    source = "aes128" if "mode" in options else "aes_sbox"
+    source = TOY if "mode" in options else "aes_sbox"
     built = build(source, reserve="r9", **options)
     kernels = [text for name, text in built.files.items() if name.endswith(".S")]
     code = re.sub(r"(?s)/\*.*?\*/|\n#error[^\n]*", "", "".join(kernels))

@@ -4,10 +4,8 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from helpers.bench import build, duration
-from helpers.counter_modes import TOY
 from helpers.sources import SIMON, long_simon
 from maskc.machine.emulator.toolchain import find_toolchain
-from maskc.modes.counter import gcm
 from maskc.modes.encase import emit as encase
 
 
@@ -96,16 +94,13 @@ def test_flash_is_what_the_assembler_gives(target, source, options, tmp_path):
     assert built.report["flash_bytes"] == sum(size + -size % 4 for size in sizes)
 
 
-@pytest.mark.parametrize(
-    ("module", "source", "mode"), [(gcm, TOY, "gcm"), (encase, "tet", "encase")], ids=["gcm", "tet"]
-)
-def test_a_companion_has_the_same_price(module, source, mode, monkeypatch):
+def test_a_companion_has_the_same_price(monkeypatch):
     class CompiledError(Exception):
         """Spares the slow compile."""
 
     def stop(_circuit, options):
         raise CompiledError(options.random_cost)
 
-    monkeypatch.setattr(module, "compile_circuit", stop)
+    monkeypatch.setattr(encase, "compile_circuit", stop)
     with pytest.raises(CompiledError, match=r"^7$"):
-        build(source, mode=mode, random_cost=7)
+        build("tet", mode="encase", random_cost=7)

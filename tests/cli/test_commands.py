@@ -6,7 +6,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from helpers.counter_modes import TOY
+from helpers.modes import TOY
 from helpers.sources import SIMON
 from maskc import pipeline
 from maskc.cli.main import app
@@ -42,7 +42,9 @@ def test_compile_writes_the_files_and_needs_no_toolchain(tmp_path, monkeypatch):
     report = json.loads(files["simon.json"])
     wanted = {"format": 1, "circuit": "simon", "target": "cortex-m4", "scheme": "isw", "shares": 3}
     assert wanted.items() <= report.items()
-    as_json = maskc("compile", "simon.mc", "--shares", "3", "-o", "out", "--json")
+    as_json = maskc(
+        "compile", "simon.mc", "--shares", "3", "--scheme", "isw", "-o", "out", "--json"
+    )
     assert json.loads(as_json.stdout) == report
 
 
@@ -249,7 +251,7 @@ def test_an_extension_reaches_the_builds_of_a_mode(tmp_path, circuit, mode):
     options = "--target", "neon", "--extension", "crypto", "--shares", "1", "--mode", mode
     assert ", neon+crypto, " in maskc("compile", circuit, *options, "-o", "out").stdout
     kernels = [path.read_text() for path in (tmp_path / "out").glob("*_kernel.S")]
-    assert ["Target neon, extension crypto," in text for text in kernels] == [True, True]
+    assert {"Target neon, extension crypto," in text for text in kernels} == {True}
 
 
 def test_run_gives_the_costs_of_the_report(target):

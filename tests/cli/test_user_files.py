@@ -14,7 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 import maskc
-from helpers.counter_modes import TOY
+from helpers.modes import TOY
 from helpers.projects import GATE, build, configure, status_if_stopped, table, tree
 from maskc.cli.main import app
 from maskc.output.marks import is_build_file, is_junit_report, is_leakage_page, is_plot
@@ -132,7 +132,7 @@ def test_the_files_of_a_mode_are_known_again(mode):
     circuit = "tet" if mode == "encase" else maskc.parse(TOY)
     files = encoded(maskc.compile(circuit, maskc.Options(shares=1, mode=mode)))
     assert [name for name, data in files.items() if not is_build_file(data)] == []
-    assert len(files) > 7
+    assert len(files) > 6
 
 
 def test_stored_builds_are_known_again():

@@ -37,7 +37,7 @@ def record_work(bench):
     prefixes = tuple(
         f"{each.name}_{name}"
         for each in builds
-        for name in (*each.circuit.exports, *each.circuit.ports)
+        for name in (*each.report["exports"], *each.report["ports"])
     )
     return record_calls(bench, lambda name: name.startswith(prefixes))
 

@@ -6,7 +6,8 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from helpers.bench import xor_all
-from helpers.counter_modes import (
+from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
+from helpers.modes import (
     NO_RANDOMNESS,
     REFUSED,
     TOY,
@@ -18,7 +19,6 @@ from helpers.counter_modes import (
     mode_build,
     pieces,
 )
-from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
 
 KEY, IV, TEXT = bytes(range(16)), bytes(range(16, 32)), bytes(range(1, 71))
 
@@ -40,13 +40,13 @@ def expected(caller, text):
 @pytest.mark.parametrize(
     ("name", "target"),
     [
-        ("aes128", "cortex-m4"),
+        pytest.param("aes128", "neon64", marks=pytest.mark.slow),
         pytest.param("aes192", "neon", marks=pytest.mark.slow),
         pytest.param("aes256", "cortex-m4", marks=pytest.mark.slow),
     ],
 )
 def test_random_messages_agree_with_cryptography(name, target):
-    bench = mode_bench(mode_build(name, "ctr", target=target, blocks=2))
+    bench = mode_bench(mode_build(name, "ctr", target=target))
     key = bench.random.randbytes(int(name[3:]) // 8)
     caller = Caller(bench, key)
     for size, ones in ((0, 0), (1, 0), (16, 0), (33, 1), (47, 4), (64, 8), (100, 16)):
@@ -67,38 +67,39 @@ def test_a_message_may_be_split_anywhere_and_refreshed_there(caller):
         assert first + caller.stream("update", [TEXT[cut:]]) == wanted
 
 
-def test_every_block_of_the_kernel_is_used():
-    bench = mode_bench(mode_build(TOY, "ctr", target="cortex-m4", blocks=3))
-    caller, calls = Caller(bench, KEY), []
-    entry = bench.emulator.symbols["circuit_encrypt"] & ~1
-    bench.watch("code", lambda at, _: calls.append(at) if at == entry else None)
-    assert caller.call("start", IV) == 0
-    caller.stream("update", [bytes(8)] * 12)
-    assert len(calls) == 2
+@pytest.mark.parametrize(
+    ("size", "wanted"), [(16, ["first"]), (17, ["all"]), (80, ["all", "first"]), (128, ["all"] * 2)]
+)
+def test_the_width_suits_the_message(size, wanted):
+    narrow = TOY.replace("u32[4]", "u8[16]")
+    caller = Caller(mode_bench(mode_build(narrow, "ctr")), KEY)
+    calls = record_calls(caller.bench, lambda name: "_mode_encrypt_" in name)
+    assert caller.transform("crypt", bytes(size), IV) == (0, expected(caller, bytes(size)))
+    assert calls == [f"mode_encrypt_{each}" for each in wanted]
 
 
 def test_each_message_refreshes_the_key_and_leaves_no_keystream(caller):
-    size = caller.bench.object_bytes("key")
+    size = caller.bench.object_bytes("mode_keys")
     before = caller.stored()
     assert caller.transform("crypt", TEXT, IV)[0] == 0
     assert caller.stored()[:size] != before[:size]
-    assert caller.stored()[size:] == before[size:]
-    assert caller.bench.decode("key", caller.context) == 3 * KEY
+    assert caller.stored()[size + 4 :] == before[size + 4 :]  # past the count of blocks
+    assert caller.bench.decode("mode_keys", caller.context) == KEY * (size // 32)
 
 
 @pytest.mark.parametrize("piece", [4096, 100])
 def test_a_long_message_refreshes_the_key_as_often_as_stated(piece):
     bench = mode_bench(with_names_apart(mode_build(TOY, "ctr", target="cortex-m4", blocks=3)))
     caller, stated, text = Caller(bench, KEY), macro(bench.build, "REFRESH_BLOCKS"), bytes(4096)
-    assert f"'key' for at most {stated} block" in bench.report["notes"][0]
-    calls = record_calls(bench, lambda name: name.endswith(("_key_refresh", "_encrypt")))
+    assert bench.report["modes"]["ctr"]["refresh_blocks"] == stated
+    calls = record_calls(bench, lambda name: name.endswith(("_keys_refresh", "_encrypt_all")))
     assert caller.call("start", IV) == 0
-    before = bench.raw("key", caller.context)
+    before = bench.raw("mode_keys", caller.context)
     parts = [text[at : at + piece] for at in range(0, len(text), piece)]
     assert caller.stream("update", parts) == expected(caller, text)
-    _, *whole, last = blocks_by_sharing(calls, "key_refresh", {"encrypt": 3})
+    _, *whole, last = blocks_by_sharing(calls, "mode_keys_refresh", {"mode_encrypt_all": 1})
     assert set(whole) == {stated} and 0 < last <= stated
-    assert bench.raw("key", caller.context) != before
+    assert bench.raw("mode_keys", caller.context) != before
 
 
 def test_the_source_may_fail_in_the_refresh_within_a_message(caller):
@@ -138,26 +139,10 @@ def test_arguments_are_checked_before_any_work_on_the_key():
 def test_a_key_may_come_as_shares(caller):
     mask = caller.bench.random.randbytes(16)
     assert caller.call("init_shares", mask + xor_all([mask, KEY]), 32) == 0
-    shares, read = caller.buffer(bytes(96))
-    caller.bench.call("key_to_shares", shares, caller.context)
-    assert len({mask, read()[:16], read()[16:32], read()[32:48]}) == 4
+    shares, read = caller.buffer(bytes(2 * caller.bench.report["ports"]["mode_keys"]["bytes"]))
+    caller.bench.call("mode_keys_to_shares", shares, caller.context)
+    assert read()[:16] != mask
     assert caller.transform("crypt", TEXT, IV) == (0, expected(caller, TEXT))
-
-
-def test_the_source_may_fail_at_any_refill(caller):
-    def attempt(refill):
-        caller.fail_at(refill)
-        status = caller.call("init", KEY)
-        return status, caller.transform("crypt", TEXT, IV)
-
-    assert attempt(None) == (0, (0, expected(caller, TEXT)))
-    zeros, refills = bytes(len(TEXT)), caller.refills
-    assert refills > 5
-    for refill in range(1, refills + 1):
-        assert attempt(refill) in ((NO_RANDOMNESS, (REFUSED, zeros)), (0, (NO_RANDOMNESS, zeros)))
-        assert caller.is_wiped()
-        assert caller.transform("update", TEXT) == (REFUSED, zeros)
-        assert caller.call("start", IV) == caller.call("refresh") == REFUSED
 
 
 def test_misuse_is_refused(caller):

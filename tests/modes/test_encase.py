@@ -10,7 +10,7 @@ import maskc
 from helpers import tet
 from helpers.bench import build, built_in
 from maskc.cli.main import app
-from maskc.modes.catalogue import MODES
+from maskc.modes.table import MODES
 from maskc.options import CHOICES, SHARE_COUNTS
 
 V = tet.VECTORS[1]
@@ -39,8 +39,8 @@ def encased():
 
 @pytest.mark.thorough
 def test_every_mode_is_an_option_and_is_listed():
-    assert list(CHOICES["mode"]) == [maskc.Options().mode, *MODES]
-    assert list(json.loads(command("list", "--json").stdout)["options"]["mode"])[1:] == [*MODES]
+    assert list(CHOICES["mode"]) == [maskc.Options().mode, "encase", *MODES]
+    assert list(json.loads(command("list", "--json").stdout)["options"]["mode"])[2:] == [*MODES]
 
 
 def test_there_is_no_mode_by_default():

@@ -10,8 +10,8 @@ from elftools.elf.elffile import ELFFile
 
 from helpers import tet
 from helpers.bench import Bench, build, xor_all
-from helpers.counter_modes import macro
 from helpers.mode_watch import blocks_by_sharing, record_calls, record_work
+from helpers.modes import macro
 from maskc.options import CHOICES
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]

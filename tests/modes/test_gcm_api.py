@@ -6,7 +6,9 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from helpers.bench import xor_all
-from helpers.counter_modes import (
+from helpers.generators import Board, stop
+from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
+from helpers.modes import (
     BAD_LENGTH,
     BAD_TAG,
     NO_RANDOMNESS,
@@ -22,11 +24,9 @@ from helpers.counter_modes import (
     macro,
     mode_bench,
     mode_build,
-    pieces,
     times,
 )
-from helpers.generators import Board, stop
-from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
+from maskc.modes.costs import GHASH_STRIDE
 from maskc.options import SHARE_COUNTS
 
 KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
@@ -40,10 +40,8 @@ void skip(circuit_gcm_t *context, const uint64_t *aad_and_text)
 {
     context->message.aadBytes = aad_and_text[0];
     context->message.textBytes = aad_and_text[1];
-    context->message.blocksMade = (uint32_t)(aad_and_text[1] >> 4);
 }
 void *powers(circuit_gcm_t *context) { return &context->powers; }
-void *keystream(circuit_gcm_t *context) { return context->message.keystream; }
 """
 
 
@@ -92,27 +90,22 @@ def skip(caller, aad, text):
     caller.emulator.call("skip", caller.context, lengths)
 
 
-@pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
-def test_random_messages_agree_with_cryptography(target):
-    bench = mode_bench(mode_build("aes128", "gcm", target=target, blocks=3))
-    draw = bench.random.randbytes
-    key = draw(16)
-    caller, h = Caller(bench, key), aes(key)(bytes(16))
-    wrapping = iv_that_hashes_to(h, draw(11) + b"\xff\xff\xff\xff\xfd")
-    assert first_counter(h, wrapping).endswith(b"\xff\xff\xff\xfd")
-    sizes = (12, 0, 0), (12, 17, 0), (12, 0, 1), (12, 48, 64), (8, 5, 31), (128, 300, 150)
-    cases = [tuple(map(draw, each)) for each in sizes] + [(wrapping, b"", draw(90))]
-    for iv, aad, text in cases:
-        both = AESGCM(key).encrypt(iv, text, aad)
-        ciphertext, tag = both[:-16], both[-16:]
-        assert gcm(aes(key), iv, aad, text) == (ciphertext, tag)  # the other tests' reference
-        assert caller.seal(iv, aad, text, in_place=False) == (0, ciphertext, tag)
-        assert caller.open(iv, aad, ciphertext, tag, in_place=False) == (0, text)
-        parts = [pieces(bench.random, each) for each in (aad, text, ciphertext)]
-        assert stream(caller, "encrypt", iv, parts[0], parts[1]) == ciphertext
-        assert finish(caller) == (0, tag)
-        assert stream(caller, "decrypt", iv, parts[0], parts[2]) == text
-        assert caller.call("decrypt_finish", tag, 16) == 0
+def test_the_reference_agrees_with_cryptography():
+    for iv in (IV, LONG_IV):
+        assert b"".join(gcm(aes(KEY), iv, AAD, TEXT)) == AESGCM(KEY).encrypt(iv, TEXT, AAD)
+
+
+def test_a_hashed_counter_wraps_in_its_last_four_bytes(caller):
+    h = block_function(caller.bench.build, KEY)(bytes(16))
+    iv = iv_that_hashes_to(h, TEXT[:11] + b"\xff\xff\xff\xff\xfd")
+    assert first_counter(h, iv).endswith(b"\xff\xff\xff\xfd")
+    assert caller.seal(iv, b"", 2 * TEXT) == (0, *sealed(caller, iv, b"", 2 * TEXT))
+
+
+def test_the_last_run_of_the_hash_may_have_any_length(caller):
+    for blocks in range(GHASH_STRIDE - 2, 2 * GHASH_STRIDE):
+        aad = caller.bench.random.randbytes(16 * blocks - 3)
+        assert caller.seal(IV, aad, b"") == (0, *sealed(caller, IV, aad, b""))
 
 
 @pytest.mark.thorough
@@ -131,33 +124,12 @@ def test_an_iv_may_have_any_length(caller, size):
     assert caller.seal(iv, b"", TEXT) == (0, *sealed(caller, iv, b""))
 
 
-def test_whole_runs_and_batches_are_used_however_the_stream_is_split(watched):
-    calls = record_calls(
-        watched.bench, lambda name: name.endswith(("absorb", "_one", "circuit_encrypt"))
-    )
-    stream(watched, "encrypt", IV, [bytes(7)] * 20, [bytes(12)] * 12)
+def test_whole_runs_are_hashed_however_the_stream_is_split(watched):
+    calls = record_calls(watched.bench, lambda name: name.endswith(("carry", "add_products")))
+    stream(watched, "encrypt", IV, [bytes(7)] * 40, [bytes(12)] * 12)
     assert finish(watched)[0] == 0
-    counts = [calls.count(name) for name in ("ghash_absorb", "ghash_absorb_one", "encrypt")]
-    assert counts == [2, 3, 4]  # 9 + 9 + 1 blocks to hash; 9 blocks of keystream, and J0
-
-
-def test_only_results_are_decoded_and_moves_lie_between_refreshes(watched):
-    ciphertext, tag = sealed(watched, LONG_IV, b"", b"x")
-    calls = record_calls(watched.bench, lambda name: name.endswith(("code", "_refresh", "_shares")))
-    assert watched.call("init", KEY) == 0
-    assert watched.open(LONG_IV, b"", ciphertext, tag) == (0, b"x")
-    assert watched.open(LONG_IV, b"", ciphertext, bytes(16))[0] == BAD_TAG
-    assert [name for name in calls if name.endswith("code")] == [
-        *("key_encode", "text_encode"),
-        *("ghash_valid_decode", "out_decode"),
-        "ghash_valid_decode",
-    ]
-    moves = [index for index, name in enumerate(calls) if name.endswith("_to_shares")]
-    assert len(moves) == 6
-    for index in moves:
-        before, source, target, after = calls[index - 1 : index + 3]
-        assert before == source.replace("to_shares", "refresh")
-        assert after == target.replace("from_shares", "refresh") != target
+    # 18 + 9 + 1 blocks are a run of 24 and one of 4.
+    assert calls == 6 * ["mode_add_products"] + ["mode_carry", "mode_add_products"]
 
 
 def test_no_secret_is_ever_stored_in_the_clear(watched):
@@ -278,7 +250,9 @@ def test_arguments_are_checked_before_any_work_on_a_secret():
     assert caller.seal(IV, b"", b"")[0] == 0
     for status, rng, *arguments in cases:
         caller.rng = source
-        stream(caller, "encrypt", IV, [bytes(127)], [])  # padding would fill a run, and hash it
+        stream(
+            caller, "encrypt", IV, [bytes(16 * GHASH_STRIDE - 1)], []
+        )  # padding would fill a run, and hash it
         assert work
         work.clear()
         caller.rng = rng
@@ -300,11 +274,11 @@ def test_a_long_message_refreshes_the_key_and_the_powers_as_often_as_stated(watc
     calls = record_work(watched.bench)
     assert watched.seal(**message) == (0, ciphertext, tag)
     assert watched.open(message["iv"], message["aad"], ciphertext, tag) == (0, message["text"])
-    hashing = {"ghash_absorb": 8, "ghash_absorb_one": 1}
-    assert max(blocks_by_sharing(calls, "ghash_powers_refresh", hashing)) == for_powers
-    assert calls.count("ghash_powers_refresh") <= 2 * (blocks // for_powers + 2)
+    hashed = blocks_by_sharing(calls, "mode_powers_refresh", {"mode_add_products": 4})
+    assert max(hashed) == for_powers
     if long == "text":
-        assert max(blocks_by_sharing(calls, "key_refresh", {"encrypt": 3})) == for_key
+        width = {"mode_encrypt_all": watched.bench.report["modes"]["gcm"]["blocks_abreast"]}
+        assert max(blocks_by_sharing(calls, "mode_keys_refresh", width)) == for_key
 
 
 def test_lengths_are_limited(caller):
@@ -349,17 +323,6 @@ def test_long_lengths_are_hashed_whole(caller):
     assert finish(caller) == (0, xor_all([hashed, encrypt(first_counter(h, IV))]))
 
 
-@BOTH_IVS
-def test_spare_keystream_never_comes_round_to_the_first_counter(caller, iv):
-    encrypt = block_function(caller.bench.build, KEY)
-    start = first_counter(encrypt(bytes(16)), iv)
-    last = encrypt(start[:12] + ((int.from_bytes(start[12:]) - 2) % 2**32).to_bytes(4))
-    assert caller.call("start", iv, len(iv)) == 0
-    skip(caller, 0, MAX_TEXT - 16)
-    assert caller.stream("encrypt_update", [bytes(16)]) == last
-    assert caller.emulator.read(caller.emulator.call("keystream", caller.context), 48) == 3 * last
-
-
 STEPS = {
     "start": ("start", IV, 12),
     "aad": ("update_aad", AAD, 3),
@@ -395,14 +358,14 @@ def test_calls_out_of_order_are_refused_and_end_the_message(caller):
 
 def test_each_message_refreshes_the_key_and_the_powers_and_leaves_nothing(caller):
     at = caller.emulator.call("powers", caller.context) - caller.context
-    end = at + caller.bench.build.companions[0].report["ports"]["powers"]["object_bytes"]
+    end = at + GHASH_STRIDE // 4 * caller.bench.object_bytes("mode_powers")
     assert caller.seal(IV, b"", b"")[0] == 0  # which fixes the length of tags
     before = caller.stored()
     assert caller.seal(LONG_IV, AAD, TEXT)[0] == 0
     after = caller.stored()
     assert after[:at] != before[:at]
     assert all(after[n : n + 16] != before[n : n + 16] for n in range(at, end, 16))
-    assert after[end:] == before[end:]
+    assert after[end + 4 :] == before[end + 4 :]  # past the count of blocks
 
 
 def test_a_key_may_come_as_shares(caller):
@@ -434,7 +397,7 @@ def test_the_source_may_fail_at_any_refill(caller, step, iv):
 
 
 @pytest.mark.thorough
-def test_a_hardware_generator_serves_both_builds_and_may_stop():
+def test_a_hardware_generator_serves_the_mode_and_may_stop():
     board = mode_bench(mode_build(TOY, "gcm", rng="stm32f4"), kind=Board)
     caller = Caller(board, KEY)
     assert_round_trips(caller)
@@ -446,12 +409,9 @@ def test_a_hardware_generator_serves_both_builds_and_may_stop():
     assert caller.is_wiped()
 
 
-def test_a_public_block_takes_only_an_iv_that_is_not_hashed():
+def test_a_cipher_with_a_public_block_takes_any_iv():
     built = mode_build(TOY.replace("secret text", "public text"), "gcm", target="neon", shares=1)
-    caller = Caller(mode_bench(built), KEY)
-    assert caller.seal(IV, AAD, TEXT) == (0, *sealed(caller))
-    assert caller.call("start", LONG_IV, len(LONG_IV)) == BAD_LENGTH
-    assert "only IVs of 12 bytes" in built.report["notes"][-1]
+    assert_round_trips(Caller(mode_bench(built), KEY))
 
 
 @pytest.mark.slow

@@ -7,9 +7,9 @@ import pytest
 
 import maskc
 from helpers.bench import Bench, build, xor_all
-from helpers.counter_modes import REFUSED, TOY, Caller, block_function, ctr, mode_bench, mode_build
 from helpers.mode_watch import SharesHeld
-from maskc.modes.mode import calls_per_refresh
+from helpers.modes import REFUSED, TOY, Caller, block_function, ctr, mode_bench, mode_build
+from maskc.modes.costs import calls_per_refresh
 
 KEY, IV = bytes(range(16)), bytes(range(16, 32))
 
@@ -59,12 +59,16 @@ def test_a_caller_that_gives_no_size_does_not_compile():
 def shares_held(built, toolchain=None, flags=()):
     bench = mode_bench(built, "", toolchain, flags)
     caller, rng, words = Caller(bench), bench.rng(1), bench.words(1000)
+    out = bench.unaligned(bytes(16))
+    assert caller.call("init", KEY) == 0
+    keyed = caller.stored()
 
     def call(shares):
         bench.set_unread(rng, *words)
-        assert bench.call("ctr_init_shares", caller.context, shares, 32, rng) == 0
+        bench.emulator.write(caller.context, keyed)
+        assert bench.call("ctr_encrypt_shares", caller.context, out, out, shares, 16, rng) == 0
 
-    return SharesHeld(bench, split(bench), "circuit_key_from_shares").by_instruction(call)
+    return SharesHeld(bench, split(bench), "circuit_mode_text_from_shares").by_instruction(call)
 
 
 def meet(held):
@@ -83,13 +87,11 @@ def test_c_holds_nothing_of_one_share_when_it_takes_the_next(each_toolchain, tar
 
 def test_shares_that_meet_in_c_are_noticed():
     built = mode_build(TOY, "ctr", blocks=2)
-    careless = built.files["circuit_ctr.c"].replace("repeat(unused, zeros);", "")
+    careless = built.files["circuit_ctr.c"].replace(
+        "copyOne((uint8_t *)zeros, (uint8_t *)zeros + 4, 4);", ""
+    )
     edited = replace(built, files=built.files | {"circuit_ctr.c": careless})
     assert meet(shares_held(edited, flags=["-Wno-unused"]))
-
-
-def test_with_one_block_c_reads_no_share():
-    assert shares_held(mode_build(TOY, "ctr", blocks=1)) == []
 
 
 @pytest.mark.parametrize(

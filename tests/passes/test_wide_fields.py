@@ -7,8 +7,8 @@ import pytest
 
 import maskc
 from helpers.bench import Bench, assert_verified, build
-from helpers.counter_modes import TOY, block_function, gcm, mode_build
 from helpers.fields import LARGE_MODULI, MODULI, RandomFieldProgram, ghash, in_field, times
+from helpers.modes import TOY, block_function, gcm, mode_build
 from helpers.mutants import RANDOM, edit, still_right
 from maskc.machine.emulator.device import Device
 from maskc.modes.catalogue import plan_job
@@ -133,10 +133,10 @@ def test_no_cycles_are_promised():
 
 def test_gcm_takes_the_extension_for_its_hash(target):
     built = mode_build(TOY, "gcm", target=target, extension="crypto")
-    assert re.search(WIDE[target], kernel(built.companions[0]))
+    assert re.search(WIDE[target], kernel(built))
     key, iv, aad, text = map(random.Random(0).randbytes, (16, 12, 150, 300))
     given = {"key": key, "iv": iv, "aad": aad, "plaintext": text}
-    sealed = plan_job("gcm", built.circuit, 1, given, None).run(Device(built))
+    sealed = plan_job(("gcm",), built.circuit, 1, given, None).run(Device(built))
     assert (sealed["ciphertext"], sealed["tag"]) == gcm(block_function(built, key), iv, aad, text)
 
 

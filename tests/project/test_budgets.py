@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from helpers.modes import TOY
 from helpers.projects import GATE, build, configure, table
 
 BOTH = GATE + "export fn copy(secret a: u32) -> (c: u32) { c = a; }"
@@ -149,3 +150,24 @@ def test_a_string_does_not_allow_a_conjecture():
     configure(table(), "[builds.one.budget]\nallow_conjectured = 'false'\n")
     result = build()
     assert result.exit_code == 2 and "must be true or false" in result.stderr
+
+
+@pytest.mark.parametrize("key", ["max_cost_per_kib", "modes.cmac.max_random_bytes_per_message"])
+def test_a_mode_may_reach_its_limit(key):
+    Path("toy.mc").write_text(TOY)
+    settings = {"circuit": "toy.mc", "mode": "ctr,cmac"}
+    assert breaches("", **settings) == []
+    modes = json.loads(Path("out/toy.json").read_text())["modes"]
+    figure = modes["cmac"]["per_message"]["random_bytes"]
+    if "kib" in key:
+        figure = max(each["per_kib"]["cost"] for each in modes.values())
+    assert breaches(f"{key} = {figure}", **settings) == []
+    [message] = breaches(f"{key} = {figure - 1}", **settings)
+    assert f"for each {key.rpartition('_')[2].replace('kib', 'KiB')}, takes" in message
+
+
+@pytest.mark.parametrize("budget", ["max_cost_per_kib = 5", "modes.gcm.max_cost_per_kib = 5"])
+def test_a_limit_on_a_mode_that_is_not_built_is_refused(budget):
+    configure(table(), "[builds.one.budget]\n", budget)
+    result = build()
+    assert (result.exit_code, "has no mode" in result.stderr) == (2, True)

@@ -1,4 +1,4 @@
-"""`--mode ctr` and `--mode gcm` from the command line and from Python."""
+"""The modes of a block cipher, from the command line and from Python."""
 
 import json
 import re
@@ -8,12 +8,11 @@ import pytest
 from typer.testing import CliRunner
 
 import maskc
-from helpers.bench import build
-from helpers.counter_modes import TOY, block_function, ctr, gcm, mode_bench, mode_build
+from helpers.bench import assert_verified, build, xor_all
+from helpers.modes import TOY, block_function, ctr, gcm, mode_bench, mode_build
 from maskc.cli.main import app
 from maskc.machine.emulator.device import Device
 from maskc.modes.catalogue import plan_job
-from maskc.modes.counter.gcm import weakest
 from maskc.options import CHOICES
 
 # McGrew and Viega 2005, "The Galois/Counter Mode of Operation": test cases 1, 4, 5, 10 and 16.
@@ -58,10 +57,10 @@ def toy(tmp_path):
 @pytest.mark.thorough
 def test_published_tags(name, target):
     """A tag covers the ciphertext too."""
-    device = Device(mode_build(name, "gcm", target=target, blocks=3))
+    device = Device(mode_build(name, "gcm", target=target))
 
     def run(inputs):
-        return plan_job("gcm", device.build.circuit, 3, inputs, None).run(device)
+        return plan_job(("gcm",), device.build.circuit, 1, inputs, None).run(device)
 
     for given, tag in PUBLISHED[name]:
         inputs = {port: bytes.fromhex(text) for port, text in given.items()}
@@ -127,7 +126,7 @@ UNFIT = {
     "one key schedule": extra("other(secret a: u8[16]) -> (subkeys: u8[16])"),
     "'prepare' to take only a key": SCHEDULED.replace("u8[5]", "u8[5], public salt: u8"),
     "keeps unfit_gcm_*": TOY + "export fn gcm_init(secret a: u8) -> (b: u8) { b = a; }",
-    "keeps unfit_ghash_*": TOY + "export fn f(secret ghash: u8) -> (b: u8) { b = ghash; }",
+    "keeps unfit_mode_*": TOY + "export fn f(secret mode_x: u8) -> (b: u8) { b = mode_x; }",
 }
 
 
@@ -145,7 +144,7 @@ def test_other_circuits_are_refused(reason):
         ("ctr", {"iv": IV[:12], "plaintext": b""}, "'iv' needs 16 bytes, but has 12"),
         ("ctr", {"iv": IV, "plaintext": b"", "aad": b""}, "no input named 'aad'"),
         ("gcm", {"plaintext": b""}, "cannot run from key, plaintext"),
-        ("gcm", {"iv": b""}, "'iv' is empty"),
+        ("gcm", {"iv": b""}, "'iv' needs 1 to"),
         ("gcm", {"iv": IV, "key": 2 * KEY}, "'key' needs 16 bytes, but has 32"),
         ("gcm", {"iv": IV, "ciphertext": TEXT}, "cannot run from"),
         ("gcm", {"iv": IV, "plaintext": TEXT, "tag": IV}, "cannot run from"),
@@ -158,59 +157,62 @@ def test_bad_inputs_are_refused(toy, mode, ports, reason):
     assert reason in result.stderr
 
 
-@pytest.mark.parametrize("target", ["neon", pytest.param("cortex-m4", marks=pytest.mark.slow)])
-@pytest.mark.thorough
-def test_verify_checks_both_builds_and_the_report_says_what_it_does_not(tmp_path, target):
-    built = mode_build(TOY, "gcm", target=target, blocks=3)
-    built.write(tmp_path)
+@pytest.mark.parametrize("target", ["cortex-m4", pytest.param("neon", marks=pytest.mark.thorough)])
+def test_one_build_has_one_claim_and_its_report_lists_what_is_revealed(tmp_path, target):
+    mode_build(TOY, "gcm", target=target, blocks=3).write(tmp_path)
     verdicts = json.loads(command("verify", tmp_path, "--json").stdout)
     found = [(each["name"], each["security"]["order"]) for each in verdicts["builds"]]
-    assert (verdicts["passed"], found) == (True, [("circuit", 1), ("circuit_ghash", 1)])
+    assert (verdicts["passed"], found) == (True, [("circuit", 1)])
     report = json.loads((tmp_path / "circuit.json").read_text())
-    assert "tested, and not verified" in report["notes"][-2]
-    assert "own, unpublished argument" in report["notes"][-1]
-    assert report["notes"][-1] in report["security"]["assumptions"]
+    assert "tested, and not verified" in report["notes"][-1]
+    revealing = {name for name, export in report["exports"].items() if export["reveals"]}
+    assert revealing == {"mode_show", "mode_is_zero"}
 
 
-def test_the_claim_is_that_of_the_weakest_part():
-    strong = build(TOY, shares=3, refresh="typed").report["security"]
-    unmasked = build(TOY, shares=1).report["security"]
-    weaker = {
-        "order": 1,
-        "model": "bounded-moment",
-        "basis": "conjectured",
-        "transition_order": 1,
-        "transition_model": ["memory"],
-        "transition_basis": "conjectured",
-    }
-    for key, value in weaker.items():
-        weak = strong | {key: value}
-        wanted = weak | {"assumptions": [*strong["assumptions"], "why"]}
-        assert weakest(strong, weak, "why") == weakest(weak, strong, "why") == wanted != weak
-        assert strong[key] != value
-    assert weakest(strong, unmasked, "why") == weakest(unmasked, strong, "why") == unmasked
+@pytest.mark.thorough
+def test_the_manual_s_duplex():
+    page = (Path(__file__).parents[2] / "docs" / "modes.md").read_text(encoding="utf-8")
+    [source] = re.findall("```mc\n(.*?)```", page, re.S)
+    built = build(source, mode="aead")
+
+    def step(export, **inputs):
+        [result] = maskc.evaluate(built.circuit, inputs, export).values()
+        return result
+
+    state = step("absorb", state=step("start", key=KEY, nonce=IV), block=b"aad\1" + bytes(12))
+    state, ciphertext, text = step("separate", state=state), b"", 3 * TEXT
+    for at in range(0, 80, 16):
+        ciphertext += xor_all([text[at : at + 16], state[:16]])
+        state = step("absorb", state=state, block=text[at : at + 16])
+    state = xor_all([state, text[80:] + b"\1"])
+    wanted = {"ciphertext": ciphertext + state[:4], "tag": step("finish", state=state, key=KEY)}
+    assert maskc.run(built, {"key": KEY, "iv": IV, "aad": b"aad", "plaintext": text}) == wanted
+    assert_verified(built)
 
 
+def test_run_picks_one_of_several_modes(toy):
+    run = "run", toy, "--mode", "ctr", "--mode", "cmac", "--shares", 1
+    assert "pick one with --entry" in command(*run, key=KEY, message=TEXT).stderr
+    result = command(*run, "--entry", "cmac", key=KEY, message=TEXT, size=b"\6")
+    assert re.fullmatch("tag=[0-9a-f]{12}\n", result.stdout)
+    tag = bytes.fromhex(result.stdout[4:])
+    assert command(*run, "--entry", "cmac", key=KEY, message=TEXT, tag=tag).exit_code == 0
+    assert command(*run, "--entry", "cmac", key=KEY, message=TEXT, tag=bytes(6)).exit_code == 1
+
+
+def test_cbc_without_an_inverse_only_encrypts(toy):
+    assert "cbc_decrypt" not in mode_build(TOY, "cbc").files["circuit_cbc.h"]
+    result = command("run", toy, "--mode", "cbc", key=KEY, iv=IV, ciphertext=IV)
+    assert (result.exit_code, "has no export 'decrypt'" in result.stderr) == (2, True)
+
+
+@pytest.mark.thorough
 def test_the_manual_s_example():
     page = (Path(__file__).parents[2] / "docs" / "modes.md").read_text(encoding="utf-8")
     [code] = [c for c in re.findall("```c\n(.*?)```", page, re.S) if "aes128_gcm.h" in c]
-    bench = mode_bench(mode_build("aes128", "gcm", target="neon", blocks=3), code)
+    bench = mode_bench(mode_build("aes128", "gcm", target="neon"), code)
     emulator, rng = bench.emulator, bench.rng(words=100_000)
     packet = emulator.allocate(bytes(12 + 16))
     assert emulator.call("set_key", emulator.allocate(bytes(16)), rng) == 0
     assert emulator.call("seal", packet, 0, rng) == 0
     assert emulator.read(packet + 12, 16).hex() == PUBLISHED["aes128"][0][1]
-
-
-def test_the_second_build_takes_its_own_way_with_related_factors():
-    cube = "field gf = 7; export fn cube(secret z: gf) -> (w: gf) { w = z * z; }"
-    built = build(TOY + cube, mode="gcm", target="neon", quadratic="sech", harden="none")
-    assert [each.report["quadratic"] for each in (built, *built.companions)] == ["sech", "refresh"]
-
-
-def test_verify_misses_the_second_build(tmp_path):
-    build(TOY, mode="gcm", target="neon", shares=1).write(tmp_path)
-    for path in tmp_path.glob("*_ghash*"):
-        path.unlink()
-    with pytest.raises(maskc.MaskcError, match="circuit_ghash, which is not in"):
-        maskc.verify_build(tmp_path)

@@ -1,4 +1,4 @@
-"""The C APIs of CTR and GCM in a test's hands, and references for them."""
+"""The C API of a mode in a test's hands, and references for the counter modes."""
 
 import re
 from functools import cache
@@ -35,9 +35,13 @@ def mode_build(source, mode, **options):
     return build(source, mode=mode, **options)
 
 
-def mode_bench(built, extra="", toolchain=None, flags=(), kind=Bench):
-    glue = _SIZE.format(api=f"{built.name}_{built.report['mode']}") + extra
-    return kind(built, toolchain, {"glue.c": glue}, [*STRICT, *flags])
+def mode_bench(built, extra="", toolchain=None, flags=(), kind=Bench, mode=None):
+    """`mode` picks one of several."""
+    mode = mode or built.report["mode"]
+    glue = _SIZE.format(api=f"{built.name}_{mode}") + extra
+    bench = kind(built, toolchain, {"glue.c": glue}, [*STRICT, *flags])
+    bench.mode = mode
+    return bench
 
 
 def macro(built, name):
@@ -136,8 +140,8 @@ class Caller:
 
     def call(self, function, *arguments):
         values = (self.bench.unaligned(a) if isinstance(a, bytes) else a for a in arguments)
-        mode = self.bench.report["mode"]
-        return self.bench.call(f"{mode}_{function}", self.context, *values, self.rng)
+        context = () if function.startswith("digest") else (self.context,)
+        return self.bench.call(f"{self.bench.mode}_{function}", *context, *values, self.rng)
 
     def buffer(self, contents):
         """Its address, and a function that reads it and checks the bytes behind it."""
