@@ -1,10 +1,8 @@
-"""What a byte costs in CTR and GCM, through the C API, and in GHASH alone.
+"""What a message costs in each mode, and a byte in GHASH alone.
 
-Much of a mode is C, whose cycles the reports do not model, so its instructions are counted in the
+A driver is C, whose cycles the reports do not model, so its instructions are counted in the
 emulator. Refills run outside the emulator, so making random numbers is not counted.
 """
-
-import re
 
 import capstone
 import unicorn
@@ -16,17 +14,30 @@ from maskc.modes.catalogue import plan_job
 
 ABSORBED_BYTES = 128
 """What one call of GHASH's `absorb` takes."""
+MODES = {
+    "aes128": ("ctr", "cbc", "cmac", "ccm", "gcm"),
+    "ascon": ("aead",),
+    "keccak": ("shake256", "kmac256"),
+    "sha256": ("hmac",),
+    "chacha20": ("stream",),
+}
+KIB = 16
+"""The length of a long message."""
 
 
-def counter_modes() -> Pieces:
+def all_modes() -> Pieces:
     rows = []
-    for target, blocks, shares in (("cortex-m4", 2, 2), ("cortex-m4", 2, 4), ("neon", 8, 2)):
-        options = {"target": target, "blocks": blocks, "shares": shares}
-        ctr = Counter(maskc.compile("aes128", maskc.Options(mode="ctr", **options)))
-        gcm = Counter(maskc.compile("aes128", maskc.Options(mode="gcm", **options)))
-        texts = ctr.per_byte("plaintext", iv_bytes=16), gcm.per_byte("plaintext", iv_bytes=12)
-        rows.append((f"`{target}`", blocks, shares, *texts, gcm.per_byte("aad", iv_bytes=12)))
-    return {"modes": table("Target|Blocks|Shares|CTR|GCM|GCM's AAD", rows)}
+    for circuit, modes in MODES.items():
+        build = maskc.compile(circuit, maskc.Options(mode=",".join(modes)))
+        counter = Counter(build)
+        for mode in modes:
+            message, kib = (build.report["modes"][mode][key] for key in ("per_message", "per_kib"))
+            whole = counter.run(mode, 1024 * KIB) - counter.run(mode, 0)
+            driver = f"{1 - KIB * kib['instructions'] / whole:.0%}"
+            figures = message["cost"], kib["cycles"], kib["random_bytes"] // 4, kib["cost"]
+            rows.append((f"`{mode}`", *figures, driver))
+    headings = "Mode|Cost of a message|Cycles a KiB|Random words a KiB|Cost a KiB|Driver"
+    return {"modes": table(headings, rows)}
 
 
 def ghash() -> Pieces:
@@ -55,20 +66,13 @@ class Counter:
         self._block_lengths: dict[tuple[int, int], int] = {}
         self._device.emulator.core.hook_add(unicorn.UC_HOOK_BLOCK, self._enter_block)
 
-    def per_byte(self, field: str, iv_bytes: int) -> int:
-        """Compares two messages that differ by a whole interval between refreshes of the key."""
-        build = self._device.build
-        header = build.files[f"{build.name}_{build.report['mode']}.h"]
-        step = 16 * max(map(int, re.findall(r"_REFRESH_BLOCKS (\d+)", header)))
-        short, long = (
-            self._run({"key": bytes(16), "iv": bytes(iv_bytes), field: bytes(size)})
-            for size in (16, 16 + step)
-        )
-        return round((long - short) / step)
-
-    def _run(self, inputs: dict[str, bytes]) -> int:
-        build = self._device.build
-        job = plan_job(build.report["mode"], build.circuit, build.report["blocks"], inputs, None)
+    def run(self, mode: str, size: int) -> int:
+        inputs = {"message": bytes(size)}
+        if mode in ("ctr", "cbc", "ccm", "gcm", "aead", "stream"):
+            inputs = {"plaintext": bytes(size), "iv": bytes(12 if mode in ("ccm", "gcm") else 16)}
+        if mode != "shake256":
+            inputs["key"] = bytes(32 if mode == "stream" else 16)
+        job = plan_job((mode,), self._device.build.circuit, 1, inputs, None)
         self._count = 0
         job.run(self._device)
         return self._count

@@ -15,12 +15,12 @@ README = ROOT / "README.md"
 README_TABLE = re.compile(r"(?<=<!-- speed -->\n).*?(?=<!-- /speed -->)", re.S)
 
 SECTIONS = {
+    "modes": modes.all_modes,
     "aes": ciphers.aes,
     "tool": tool.times,
     "additions": ciphers.additions,
     "ciphers": ciphers.other_ciphers,
     "schemes": ciphers.schemes,
-    "modes": modes.counter_modes,
     "hardening": ciphers.hardening,
     "size": ciphers.small_code,
     "ghash": modes.ghash,

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xc0f0118e /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x9b8f28f9 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".c0f0118e")
+#define MASKC_SYMBOL(name) __asm__(#name ".9b8f28f9")
 #else
 #define MASKC_SYMBOL(name)
 #endif

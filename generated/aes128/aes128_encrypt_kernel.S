@@ -30,10 +30,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.c0f0118e
-    .type aes128_encrypt_encrypt.c0f0118e, %function
+    .global aes128_encrypt_encrypt.9b8f28f9
+    .type aes128_encrypt_encrypt.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_encrypt.c0f0118e:
+aes128_encrypt_encrypt.9b8f28f9:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -919,10 +919,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.c0f0118e
-    .type aes128_encrypt_round_keys_encode.c0f0118e, %function
+    .global aes128_encrypt_round_keys_encode.9b8f28f9
+    .type aes128_encrypt_round_keys_encode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.c0f0118e:
+aes128_encrypt_round_keys_encode.9b8f28f9:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -1273,10 +1273,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.c0f0118e
-    .type aes128_encrypt_round_keys_decode.c0f0118e, %function
+    .global aes128_encrypt_round_keys_decode.9b8f28f9
+    .type aes128_encrypt_round_keys_decode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.c0f0118e:
+aes128_encrypt_round_keys_decode.9b8f28f9:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1455,10 +1455,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.c0f0118e
-    .type aes128_encrypt_round_keys_refresh.c0f0118e, %function
+    .global aes128_encrypt_round_keys_refresh.9b8f28f9
+    .type aes128_encrypt_round_keys_refresh.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.c0f0118e:
+aes128_encrypt_round_keys_refresh.9b8f28f9:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1499,10 +1499,10 @@ aes128_encrypt_round_keys_refresh:
     bl aes128_encrypt_round_keys_refresh.refill
 .Laes128_encrypt_round_keys_refresh.enough1:
     /* loop: 88 words */
-    mov.w r0, #0x58
+    mov.w r0, #0x16
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
-    /* refresh: refresh of 1 word(s) of a port, in place */
+    /* refresh: refresh of 4 word(s) of a port, in place */
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #8]               /* random */
     ldr.w r1, [r0, #0]               /* random+0 */
@@ -1510,16 +1510,44 @@ aes128_encrypt_round_keys_refresh:
     and.w r3, r0, r0                 /* clear */
     ldr.n r3, [r2, #0]               /* port+0 */
     ldr.n r4, [sp, #0]               /* clear */
-    ldr.n r4, [r2, #4]               /* port+4 */
-    addw r5, r0, #4                  /* move on */
-    addw r6, r2, #8
-    str.n r5, [sp, #8]               /* random */
+    ldr.n r4, [r0, #4]               /* random+4 */
+    ldr.n r5, [sp, #0]               /* clear */
+    ldr.n r5, [r2, #4]               /* port+4 */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldr.n r6, [r2, #12]              /* port+12 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldr.w r7, [r0, #8]               /* random+8 */
+    ldr.w r8, [sp, #0]               /* clear */
+    ldr.w r8, [r2, #8]               /* port+8 */
+    ldr.w r9, [sp, #0]               /* clear */
+    ldr.w r9, [r2, #16]              /* port+16 */
+    ldr.w r10, [sp, #0]              /* clear */
+    ldr.w r10, [r0, #12]             /* random+12 */
+    ldr.w r11, [sp, #0]              /* clear */
+    ldr.w r11, [r2, #20]             /* port+20 */
+    addw r12, r0, #16                /* move on */
+    addw lr, r2, #32
+    str.w r12, [sp, #8]              /* random */
     eor.w r3, r3, r1                 /* isw-refresh */
     str.n r3, [r2, #0]               /* port+0 */
-    str.n r6, [sp, #36]              /* port */
-    and.w r7, r0, r0                 /* clear */
-    eor.w r1, r4, r1
-    str.w r1, [r2, #4]               /* port+4 */
+    eor.w r3, r8, r4
+    eor.w r1, r1, r5
+    str.n r3, [r2, #8]               /* port+8 */
+    str.n r1, [r2, #4]               /* port+4 */
+    eor.w r4, r6, r4
+    str.n r4, [r2, #12]              /* port+12 */
+    eor.w r1, r7, r9
+    ldr.w r3, [r2, #28]              /* port+28 */
+    ldr.w r5, [sp, #0]               /* clear */
+    ldr.n r4, [r2, #24]              /* port+24 */
+    str.n r1, [r2, #16]              /* port+16 */
+    eor.w r1, r3, r10
+    eor.w r7, r11, r7
+    str.n r1, [r2, #28]              /* port+28 */
+    str.n r7, [r2, #20]              /* port+20 */
+    str.w lr, [sp, #36]              /* port */
+    eor.w r10, r10, r4
+    str.w r10, [r2, #24]             /* port+24 */
     ldr.n r0, [sp, #32]              /* counter 0 */
     subs.w r0, r0, #1
     str.n r0, [sp, #32]              /* counter 0 */
@@ -1600,10 +1628,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.c0f0118e
-    .type aes128_encrypt_round_keys_from_shares.c0f0118e, %function
+    .global aes128_encrypt_round_keys_from_shares.9b8f28f9
+    .type aes128_encrypt_round_keys_from_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.c0f0118e:
+aes128_encrypt_round_keys_from_shares.9b8f28f9:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1837,10 +1865,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.c0f0118e
-    .type aes128_encrypt_round_keys_to_shares.c0f0118e, %function
+    .global aes128_encrypt_round_keys_to_shares.9b8f28f9
+    .type aes128_encrypt_round_keys_to_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.c0f0118e:
+aes128_encrypt_round_keys_to_shares.9b8f28f9:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2074,10 +2102,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.c0f0118e
-    .type aes128_encrypt_round_keys_wipe.c0f0118e, %function
+    .global aes128_encrypt_round_keys_wipe.9b8f28f9
+    .type aes128_encrypt_round_keys_wipe.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.c0f0118e:
+aes128_encrypt_round_keys_wipe.9b8f28f9:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2155,10 +2183,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.c0f0118e
-    .type aes128_encrypt_plaintext_encode.c0f0118e, %function
+    .global aes128_encrypt_plaintext_encode.9b8f28f9
+    .type aes128_encrypt_plaintext_encode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.c0f0118e:
+aes128_encrypt_plaintext_encode.9b8f28f9:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2333,10 +2361,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.c0f0118e
-    .type aes128_encrypt_plaintext_decode.c0f0118e, %function
+    .global aes128_encrypt_plaintext_decode.9b8f28f9
+    .type aes128_encrypt_plaintext_decode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.c0f0118e:
+aes128_encrypt_plaintext_decode.9b8f28f9:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2405,10 +2433,10 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.c0f0118e
-    .type aes128_encrypt_plaintext_refresh.c0f0118e, %function
+    .global aes128_encrypt_plaintext_refresh.9b8f28f9
+    .type aes128_encrypt_plaintext_refresh.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.c0f0118e:
+aes128_encrypt_plaintext_refresh.9b8f28f9:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2550,10 +2578,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.c0f0118e
-    .type aes128_encrypt_plaintext_from_shares.c0f0118e, %function
+    .global aes128_encrypt_plaintext_from_shares.9b8f28f9
+    .type aes128_encrypt_plaintext_from_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.c0f0118e:
+aes128_encrypt_plaintext_from_shares.9b8f28f9:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2623,10 +2651,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.c0f0118e
-    .type aes128_encrypt_plaintext_to_shares.c0f0118e, %function
+    .global aes128_encrypt_plaintext_to_shares.9b8f28f9
+    .type aes128_encrypt_plaintext_to_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.c0f0118e:
+aes128_encrypt_plaintext_to_shares.9b8f28f9:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2696,10 +2724,10 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_wipe.c0f0118e
-    .type aes128_encrypt_plaintext_wipe.c0f0118e, %function
+    .global aes128_encrypt_plaintext_wipe.9b8f28f9
+    .type aes128_encrypt_plaintext_wipe.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.c0f0118e:
+aes128_encrypt_plaintext_wipe.9b8f28f9:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -2769,10 +2797,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.c0f0118e
-    .type aes128_encrypt_ciphertext_encode.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_encode.9b8f28f9
+    .type aes128_encrypt_ciphertext_encode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.c0f0118e:
+aes128_encrypt_ciphertext_encode.9b8f28f9:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -2947,10 +2975,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.c0f0118e
-    .type aes128_encrypt_ciphertext_decode.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_decode.9b8f28f9
+    .type aes128_encrypt_ciphertext_decode.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.c0f0118e:
+aes128_encrypt_ciphertext_decode.9b8f28f9:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3019,10 +3047,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* refresh of ciphertext */
     .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.c0f0118e
-    .type aes128_encrypt_ciphertext_refresh.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_refresh.9b8f28f9
+    .type aes128_encrypt_ciphertext_refresh.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.c0f0118e:
+aes128_encrypt_ciphertext_refresh.9b8f28f9:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
@@ -3164,10 +3192,10 @@ aes128_encrypt_ciphertext_refresh.fail:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.c0f0118e
-    .type aes128_encrypt_ciphertext_from_shares.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_from_shares.9b8f28f9
+    .type aes128_encrypt_ciphertext_from_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.c0f0118e:
+aes128_encrypt_ciphertext_from_shares.9b8f28f9:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3237,10 +3265,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.c0f0118e
-    .type aes128_encrypt_ciphertext_to_shares.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_to_shares.9b8f28f9
+    .type aes128_encrypt_ciphertext_to_shares.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.c0f0118e:
+aes128_encrypt_ciphertext_to_shares.9b8f28f9:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3310,10 +3338,10 @@ aes128_encrypt_ciphertext_to_shares.leave:
 /* wipe of ciphertext */
     .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.c0f0118e
-    .type aes128_encrypt_ciphertext_wipe.c0f0118e, %function
+    .global aes128_encrypt_ciphertext_wipe.9b8f28f9
+    .type aes128_encrypt_ciphertext_wipe.9b8f28f9, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.c0f0118e:
+aes128_encrypt_ciphertext_wipe.9b8f28f9:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func

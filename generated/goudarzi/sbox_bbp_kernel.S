@@ -43,10 +43,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bbp_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bbp_sbox.08e7e37f
-    .type sbox_bbp_sbox.08e7e37f, %function
+    .global sbox_bbp_sbox.5c7970b1
+    .type sbox_bbp_sbox.5c7970b1, %function
     .thumb_func
-sbox_bbp_sbox.08e7e37f:
+sbox_bbp_sbox.5c7970b1:
     .global sbox_bbp_sbox
     .type sbox_bbp_sbox, %function
     .thumb_func
@@ -1203,188 +1203,176 @@ sbox_bbp_sbox:
     and r1, r12, #0x30               /* aes_sbox.mc:105, share 0: let t90 = t69 ^ t68; */
     eor.w r1, r1, lr, ror #30
     str.n r1, [sp, #48]              /* spill+4 */
-    eor.w r6, r6, r6, ror #16        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
-    eor.w r6, r6, r9, ror #24
-    eor.w r9, r6, r9, ror #8
+    eor.w r9, r6, r9, ror #24        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
     eor.w r9, r9, r0, ror #20
-    eor.w r9, r9, r0, ror #4
     eor.w r9, r9, r2, ror #28
-    eor.w r9, r9, r2, ror #12
+    eor.w r9, r9, r9, ror #16
     and r0, r12, #0x300              /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     str.n r0, [sp, #52]              /* spill+8 */
     and r0, r12, #0xc0               /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
     ldr.n r1, [sp, #140]             /* spill+96 */
     ldr.n r2, [sp, #72]              /* spill+28 */
-    str.n r0, [sp, #56]              /* spill+12 */
-    and r12, r7, #0x3                /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
-    eor.w r12, r3, r12
-    eor.w r6, r12, r4                /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
-    eor.w r5, r5, r12                /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
-    eor.w r4, r1, r6                 /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
-    and r3, r7, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
-    eor.w r0, r3, r2
-    str.n r0, [sp, #64]              /* spill+20 */
+    ldr.n r6, [sp, #80]              /* spill+36 */
+    ldr.w r12, [sp, #84]             /* spill+40 */
+    ldr.w lr, [sp, #104]             /* spill+60 */
+    str.w r0, [sp, #56]              /* spill+12 */
+    and r0, r7, #0x3                 /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
+    eor.w r3, r3, r0
+    eor.w r4, r3, r4                 /* aes_sbox.mc:76, share 1: let t63 = t62 ^ t59; */
+    eor.w r5, r5, r3                 /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
+    eor.w r1, r1, r4                 /* aes_sbox.mc:80, share 1: let t67 = t64 ^ t63; */
+    and r0, r7, #0xc                 /* aes_sbox.mc:104, share 1: let t89 = t68 ^ t70; */
+    eor.w r2, r0, r2
+    str.n r2, [sp, #64]              /* spill+20 */
     and r2, r7, #0x30                /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
-    eor.w r0, r2, r3, ror #30
+    eor.w r0, r2, r0, ror #30
     str.n r0, [sp, #68]              /* spill+24 */
-    eor.w r12, r12, r12, ror #16     /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
-    eor.w r12, r12, r6, ror #24
-    eor.w r12, r12, r6, ror #8
-    eor.w r12, r12, r5, ror #20
-    eor.w r12, r12, r5, ror #4
-    eor.w r12, r12, r4, ror #28
-    eor.w r12, r12, r4, ror #12
+    eor.w r4, r3, r4, ror #24        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
+    eor.w r5, r4, r5, ror #20
+    eor.w r5, r5, r1, ror #28
+    eor.w r5, r5, r5, ror #16
     and r0, r7, #0x300               /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     str.n r0, [sp, #72]              /* spill+28 */
     and r0, r7, #0xc0                /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
-    ldr.n r1, [sp, #80]              /* spill+36 */
-    ldr.n r2, [sp, #104]             /* spill+60 */
-    ldr.n r3, [sp, #148]             /* spill+104 */
-    ldr.n r4, [sp, #100]             /* spill+56 */
-    ldr.n r5, [sp, #84]              /* spill+40 */
+    ldr.n r1, [sp, #148]             /* spill+104 */
+    ldr.n r2, [sp, #100]             /* spill+56 */
+    ldr.n r3, [sp, #108]             /* spill+64 */
+    ldr.n r4, [sp, #112]             /* spill+68 */
+    ldr.n r7, [sp, #120]             /* spill+76 */
     str.w r0, [sp, #76]              /* spill+32 */
-    and r7, r10, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
-    eor.w r7, r1, r7
-    eor.w r6, r7, r5                 /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
-    eor.w r5, r2, r7                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
-    eor.w r3, r3, r6                 /* aes_sbox.mc:80, share 2: let t67 = t64 ^ t63; */
-    and r2, r10, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
-    eor.w r0, r2, r4
-    str.n r0, [sp, #80]              /* spill+36 */
-    and r4, r10, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
-    eor.w r0, r4, r2, ror #30
-    str.n r0, [sp, #84]              /* spill+40 */
-    eor.w r7, r7, r7, ror #16        /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
-    eor.w r7, r7, r6, ror #24
-    eor.w r7, r7, r6, ror #8
-    eor.w r7, r7, r5, ror #20
-    eor.w r7, r7, r5, ror #4
-    eor.w r7, r7, r3, ror #28
-    eor.w r7, r7, r3, ror #12
+    and r0, r10, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
+    eor.w r6, r6, r0
+    eor.w r12, r6, r12               /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
+    eor.w r0, lr, r6                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
+    eor.w r1, r1, r12                /* aes_sbox.mc:80, share 2: let t67 = t64 ^ t63; */
+    and lr, r10, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
+    eor.w r2, lr, r2
+    str.n r2, [sp, #80]              /* spill+36 */
+    and r2, r10, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
+    eor.w r2, r2, lr, ror #30
+    str.n r2, [sp, #84]              /* spill+40 */
+    eor.w r12, r6, r12, ror #24      /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
+    eor.w r12, r12, r0, ror #20
+    eor.w r12, r12, r1, ror #28
+    eor.w r12, r12, r12, ror #16
     and r0, r10, #0x300              /* aes_sbox.mc:102, share 2: let t87 = t78 ^ t86; */
     str.n r0, [sp, #100]             /* spill+56 */
     and r0, r10, #0xc0               /* aes_sbox.mc:103, share 2: let t88 = t77 ^ t87; */
-    ldr.n r1, [sp, #108]             /* spill+64 */
-    ldr.n r2, [sp, #120]             /* spill+76 */
-    ldr.n r3, [sp, #156]             /* spill+112 */
-    ldr.n r4, [sp, #116]             /* spill+72 */
-    ldr.n r5, [sp, #112]             /* spill+68 */
+    ldr.n r1, [sp, #156]             /* spill+112 */
+    ldr.w r2, [sp, #116]             /* spill+72 */
+    ldr.w r6, [r8, #280]             /* random+340 */
+    ldr.w r10, [r8, #284]            /* random+344 */
+    ldr.w lr, [r8, #288]             /* random+348 */
     str.w r0, [sp, #104]             /* spill+60 */
-    and r10, r11, #0x3               /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
-    eor.w r10, r1, r10
-    eor.w r6, r10, r5                /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
-    eor.w r5, r2, r10                /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
-    eor.w r3, r3, r6                 /* aes_sbox.mc:80, share 3: let t67 = t64 ^ t63; */
-    and r2, r11, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
-    eor.w r0, r2, r4
-    str.n r0, [sp, #108]             /* spill+64 */
-    and r4, r11, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
-    eor.w r0, r4, r2, ror #30
+    and r0, r11, #0x3                /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
+    eor.w r3, r3, r0
+    eor.w r4, r3, r4                 /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
+    eor.w r7, r7, r3                 /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
+    eor.w r1, r1, r4                 /* aes_sbox.mc:80, share 3: let t67 = t64 ^ t63; */
+    and r0, r11, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
+    eor.w r2, r0, r2
+    str.n r2, [sp, #108]             /* spill+64 */
+    and r2, r11, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
+    eor.w r0, r2, r0, ror #30
     str.n r0, [sp, #112]             /* spill+68 */
-    eor.w r10, r10, r10, ror #16     /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
-    eor.w r10, r10, r6, ror #24
-    eor.w r10, r10, r6, ror #8
-    eor.w r10, r10, r5, ror #20
-    eor.w r10, r10, r5, ror #4
-    eor.w r10, r10, r3, ror #28
-    eor.w r10, r10, r3, ror #12
+    eor.w r4, r3, r4, ror #24        /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
+    eor.w r7, r4, r7, ror #20
+    eor.w r7, r7, r1, ror #28
+    eor.w r7, r7, r7, ror #16
     and r0, r11, #0x300              /* aes_sbox.mc:102, share 3: let t87 = t78 ^ t86; */
     str.w r0, [sp, #116]             /* spill+72 */
     and r0, r11, #0xc0               /* aes_sbox.mc:103, share 3: let t88 = t77 ^ t87; */
-    ldr.w r1, [r8, #280]             /* random+340 */
-    ldr.w r2, [r8, #284]             /* random+344 */
-    ldr.w r3, [r8, #288]             /* random+348 */
-    ldr.w r4, [r8, #292]             /* random+352 */
-    ldr.w r5, [r8, #296]             /* random+356 */
-    ldr.w r6, [r8, #300]             /* random+360 */
-    ldr.w r11, [sp, #168]            /* spill+124 */
-    ldr.w lr, [r8, #304]             /* random+364 */
-    str.w r0, [sp, #120]             /* spill+76 */
-    eor.w r9, r1, r9, ror #12        /* aes_sbox.mc:84, isw-refresh: let t71 = t65 & t21; */
-    eor.w r12, r1, r12, ror #12
-    eor.w r9, r9, lr
-    eor.w r7, lr, r7, ror #12
-    eor.w r9, r9, r2
-    eor.w r10, r2, r10, ror #12
-    eor.w r12, r12, r3
-    eor.w r7, r7, r3
-    eor.w r12, r12, r4
-    eor.w r10, r10, r4
-    eor.w r7, r7, r5
-    eor.w r10, r10, r5
-    and.w r5, r9, r11, ror #8        /* aes_sbox.mc:84, bbp AND: let t71 = t65 & t21; */
-    eor.w r5, r6, r5
+    ldr.w r1, [r8, #292]             /* random+352 */
+    ldr.w r2, [r8, #296]             /* random+356 */
+    ldr.w r3, [r8, #300]             /* random+360 */
+    ldr.n r4, [sp, #168]             /* spill+124 */
+    ldr.w r11, [r8, #304]            /* random+364 */
+    str.n r0, [sp, #120]             /* spill+76 */
+    eor.w r9, r6, r9, ror #12        /* aes_sbox.mc:84, isw-refresh: let t71 = t65 & t21; */
+    eor.w r6, r6, r5, ror #12
+    eor.w r9, r9, r10
+    eor.w r12, r10, r12, ror #12
+    eor.w r10, r9, lr
+    eor.w r9, lr, r7, ror #12
+    eor.w r7, r6, r1
+    eor.w r12, r12, r1
+    eor.w r7, r7, r11
+    eor.w r11, r9, r11
+    eor.w r12, r12, r2
+    eor.w r11, r11, r2
+    and.w r9, r10, r4, ror #8        /* aes_sbox.mc:84, bbp AND: let t71 = t65 & t21; */
+    eor.w r9, r3, r9
     ldr.n r0, [sp, #60]              /* spill+16 */
     ldr.n r1, [sp, #96]              /* spill+52 */
     ldr.w r2, [r8, #308]             /* random+368 */
-    ldr.w r3, [sp, #132]             /* spill+88 */
-    ldr.w r4, [r8, #312]             /* random+372 */
+    ldr.w r5, [sp, #132]             /* spill+88 */
+    ldr.w r6, [r8, #312]             /* random+372 */
+    and.w lr, r11, r0, ror #8
+    eor.w r9, r9, lr
+    and.w r4, r7, r4, ror #8
+    eor.w r4, r6, r4
+    and.w lr, r11, r1, ror #8
+    eor.w r4, r4, lr
+    eor.w r9, r9, r2
+    and.w lr, r10, r5, ror #8
+    eor.w r9, r9, lr
+    and.w lr, r12, r0, ror #8
+    eor.w r9, r9, lr
     and.w lr, r10, r0, ror #8
-    eor.w r5, r5, lr
-    and.w r11, r12, r11, ror #8
-    eor.w r11, r4, r11
-    and.w lr, r10, r1, ror #8
-    eor.w r11, r11, lr
-    eor.w r5, r5, r2
-    and.w lr, r9, r3, ror #8
-    eor.w r5, r5, lr
-    and.w lr, r7, r0, ror #8
-    eor.w r5, r5, lr
-    and.w lr, r9, r0, ror #8
-    eor.w r5, lr, r5
-    eor.w r11, r11, r2
-    and.w r2, r12, r3, ror #8
-    eor.w r11, r11, r2
-    and.w r2, r7, r1, ror #8
-    eor.w r11, r11, r2
+    eor.w r9, lr, r9
+    eor.w r4, r4, r2
+    and.w r2, r7, r5, ror #8
+    eor.w r4, r4, r2
     and.w r2, r12, r1, ror #8
-    eor.w r11, r2, r11
+    eor.w r4, r4, r2
+    and.w r2, r7, r1, ror #8
+    eor.w r4, r2, r4
     ldr.w r2, [r8, #316]             /* random+376 */
     ldr.w lr, [sp, #168]             /* spill+124 */
     ldr.w r8, [r8, #320]             /* random+380 */
-    and.w r9, r9, r1, ror #8
-    eor.w r9, r2, r9
-    and.w r12, r12, r0, ror #8
-    eor.w r12, r9, r12
-    eor.w r12, r5, r12
-    eor.w r11, r11, r2
-    and.w r9, r7, lr, ror #8
-    eor.w r9, r8, r9
-    and.w r5, r10, r3, ror #8
-    eor.w r9, r9, r5
-    and.w r7, r7, r3, ror #8
-    eor.w r0, r7, r9
+    and.w r10, r10, r1, ror #8
+    eor.w r10, r2, r10
+    and.w r7, r7, r0, ror #8
+    eor.w r10, r10, r7
+    eor.w r10, r9, r10
+    eor.w r9, r4, r2
+    and.w r7, r12, lr, ror #8
+    eor.w r7, r8, r7
+    and.w r4, r11, r5, ror #8
+    eor.w r7, r7, r4
+    and.w r12, r12, r5, ror #8
+    eor.w r0, r12, r7
     str.w r0, [sp, #60]              /* spill+16 */
-    and.w r10, r10, lr, ror #8
-    eor.w r10, r10, r8
-    eor.w r10, r10, r4
-    eor.w r0, r10, r6
+    and.w r12, r11, lr, ror #8
+    eor.w r12, r12, r8
+    eor.w r12, r12, r6
+    eor.w r0, r12, r3
     ldr.n r1, [sp, #92]              /* spill+48 */
     ldr.n r2, [sp, #56]              /* spill+12 */
     ldr.n r3, [sp, #44]              /* spill+0 */
     ldr.n r4, [sp, #48]              /* spill+4 */
     ldr.n r5, [sp, #52]              /* spill+8 */
     str.n r0, [sp, #96]              /* spill+52 */
-    and r10, r12, #0x3000000         /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    eor.w r10, r1, r10, ror #12
-    eor.w r9, r5, r10, ror #4        /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
-    eor.w r8, r2, r9, ror #2         /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    and r7, r12, #0x3                /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
-    and r6, r12, #0x30
+    and r12, r10, #0x3000000         /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    eor.w r12, r1, r12, ror #12
+    eor.w r11, r5, r12, ror #4       /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    eor.w r8, r2, r11, ror #2        /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
+    and r7, r10, #0x3                /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
+    and r6, r10, #0x30
     eor.w r6, r7, r6, ror #4
-    and r5, r12, #0x30000            /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
+    and r5, r10, #0x30000            /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
     eor.w r2, r5, r3, ror #18
-    and r0, r12, #0x300              /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
+    and r0, r10, #0x300              /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
     eor.w r0, r6, r0, ror #8
-    and lr, r12, #0x3000             /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
+    and lr, r10, #0x3000             /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
     eor.w r2, lr, r2, ror #4
     eor.w r2, r0, r2, ror #12        /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
     eor.w r6, r6, r4, ror #4         /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
     ldr.w r4, [sp, #136]             /* spill+92 */
     ldr.w lr, [sp, #32]              /* output y */
     eor.w r7, r7, r4, ror #4         /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    and r4, r12, #0x300000           /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
-    eor.w r10, r4, r10, ror #24
+    and r4, r10, #0x300000           /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
+    eor.w r12, r4, r12, ror #24
     eor.w r7, r7, r3, ror #2         /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
     eor.w r3, r6, r8, ror #6         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
     ldr.n r4, [sp, #160]             /* spill+116 */
@@ -1392,57 +1380,57 @@ sbox_bbp_sbox:
     str.w r3, [lr, #64]              /* port y+64 */
     eor.w r4, r0, r4, ror #6         /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
     eor.w r6, r2, r6, ror #10        /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    eor.w r10, r7, r10, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
-    eor.w r5, r10, r5, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor.w r12, r7, r12, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
+    eor.w r5, r12, r5, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     eor.w r1, r4, r1, ror #12        /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
     ldr.w r0, [sp, #176]             /* spill+132 */
-    eor.w r9, r9, r0                 /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    eor.w r11, r11, r0               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
     eor.w r0, r4, r8, ror #6         /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
     str.w r0, [lr, #112]             /* port y+112 */
-    eor.w r10, r2, r10               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor.w r12, r2, r12               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     eor.w r0, r7, r3                 /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
     str.w r0, [lr, #48]              /* port y+48 */
     eor.w r8, r3, r4                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     eor.w r7, r6, r1                 /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
-    and r12, r12, #0x30000000        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    eor.w r12, r7, r12, ror #28
-    eor.w r0, r6, r9, ror #8         /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
+    and r10, r10, #0x30000000        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r10, r7, r10, ror #28
+    eor.w r0, r6, r11, ror #8        /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
     str.w r0, [lr, #32]              /* port y+32 */
     eor r0, r5, #0x1                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     str.w r0, [lr, #0]               /* port y+0 */
-    eor r0, r10, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor r0, r12, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
     str.w r0, [lr, #16]              /* port y+16 */
     eor r0, r8, #0x1                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
     str.w r0, [lr, #96]              /* port y+96 */
-    eor r0, r12, #0x1                /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor r0, r10, #0x1                /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     ldr.n r1, [sp, #88]              /* spill+44 */
     ldr.n r2, [sp, #76]              /* spill+32 */
     ldr.n r3, [sp, #64]              /* spill+20 */
     ldr.n r4, [sp, #68]              /* spill+24 */
     ldr.w r5, [sp, #72]              /* spill+28 */
     str.w r0, [lr, #80]              /* port y+80 */
-    and r12, r11, #0x3000000         /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
+    and r12, r9, #0x3000000          /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     eor.w r12, r1, r12, ror #12
-    eor.w r10, r5, r12, ror #4       /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
-    eor.w r9, r2, r10, ror #2        /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
-    and r8, r11, #0x3                /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
-    and r7, r11, #0x30
+    eor.w r11, r5, r12, ror #4       /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
+    eor.w r10, r2, r11, ror #2       /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
+    and r8, r9, #0x3                 /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
+    and r7, r9, #0x30
     eor.w r7, r8, r7, ror #4
-    and r6, r11, #0x30000            /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
+    and r6, r9, #0x30000             /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
     eor.w r5, r6, r3, ror #18
-    and r2, r11, #0x300              /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
+    and r2, r9, #0x300               /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
     eor.w r2, r7, r2, ror #8
-    and r0, r11, #0x3000             /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
+    and r0, r9, #0x3000              /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
     eor.w r5, r0, r5, ror #4
     eor.w r5, r2, r5, ror #12        /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
     eor.w r7, r7, r4, ror #4         /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
     ldr.n r0, [sp, #128]             /* spill+84 */
     ldr.n r4, [sp, #180]             /* spill+136 */
     eor.w r8, r8, r0, ror #4         /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    and r0, r11, #0x300000           /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
+    and r0, r9, #0x300000            /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
     eor.w r12, r0, r12, ror #24
     eor.w r8, r8, r3, ror #2         /* aes_sbox.mc:114, share 1: let t99 = t89 ^ t97; */
-    eor.w r0, r7, r9, ror #6         /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
+    eor.w r0, r7, r10, ror #6        /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
     ldr.n r3, [sp, #184]             /* spill+140 */
     ldr.n r7, [sp, #188]             /* spill+144 */
     str.w r0, [lr, #68]              /* port y+68 */
@@ -1452,8 +1440,8 @@ sbox_bbp_sbox:
     eor.w r2, r12, r6, ror #16       /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
     str.w r2, [lr, #4]               /* port y+4 */
     eor.w r6, r4, r1, ror #12        /* aes_sbox.mc:120, share 1: let t103 = t83 ^ t100; */
-    eor.w r10, r10, r7               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
-    eor.w r1, r4, r9, ror #6         /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
+    eor.w r11, r11, r7               /* aes_sbox.mc:121, share 1: let t104 = t87 ^ t79; */
+    eor.w r1, r4, r10, ror #6        /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
     str.w r1, [lr, #116]             /* port y+116 */
     eor.w r1, r5, r12                /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
     str.w r1, [lr, #20]              /* port y+20 */
@@ -1462,10 +1450,10 @@ sbox_bbp_sbox:
     eor.w r0, r0, r4                 /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
     str.w r0, [lr, #100]             /* port y+100 */
     eor.w r12, r3, r6                /* aes_sbox.mc:126, share 1: let t105 = t101 ^ t103; */
-    and r11, r11, #0x30000000        /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
-    eor.w r0, r12, r11, ror #28
+    and r10, r9, #0x30000000         /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
+    eor.w r0, r12, r10, ror #28
     str.w r0, [lr, #84]              /* port y+84 */
-    eor.w r0, r3, r10, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
+    eor.w r0, r3, r11, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
     ldr.n r1, [sp, #60]              /* spill+16 */
     ldr.n r2, [sp, #100]             /* spill+56 */
     ldr.n r3, [sp, #104]             /* spill+60 */
@@ -1665,18 +1653,18 @@ sbox_bbp_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bbp_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_encode.08e7e37f
-    .type sbox_bbp_y_encode.08e7e37f, %function
+    .global sbox_bbp_y_encode.5c7970b1
+    .type sbox_bbp_y_encode.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_encode.08e7e37f:
+sbox_bbp_y_encode.5c7970b1:
     .global sbox_bbp_y_encode
     .type sbox_bbp_y_encode, %function
     .thumb_func
 sbox_bbp_y_encode:
-    .global sbox_bbp_x_encode.08e7e37f
-    .type sbox_bbp_x_encode.08e7e37f, %function
+    .global sbox_bbp_x_encode.5c7970b1
+    .type sbox_bbp_x_encode.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_encode.08e7e37f:
+sbox_bbp_x_encode.5c7970b1:
     .global sbox_bbp_x_encode
     .type sbox_bbp_x_encode, %function
     .thumb_func
@@ -1893,18 +1881,18 @@ sbox_bbp_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bbp_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_decode.08e7e37f
-    .type sbox_bbp_y_decode.08e7e37f, %function
+    .global sbox_bbp_y_decode.5c7970b1
+    .type sbox_bbp_y_decode.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_decode.08e7e37f:
+sbox_bbp_y_decode.5c7970b1:
     .global sbox_bbp_y_decode
     .type sbox_bbp_y_decode, %function
     .thumb_func
 sbox_bbp_y_decode:
-    .global sbox_bbp_x_decode.08e7e37f
-    .type sbox_bbp_x_decode.08e7e37f, %function
+    .global sbox_bbp_x_decode.5c7970b1
+    .type sbox_bbp_x_decode.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_decode.08e7e37f:
+sbox_bbp_x_decode.5c7970b1:
     .global sbox_bbp_x_decode
     .type sbox_bbp_x_decode, %function
     .thumb_func
@@ -1967,18 +1955,18 @@ sbox_bbp_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bbp_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_refresh.08e7e37f
-    .type sbox_bbp_y_refresh.08e7e37f, %function
+    .global sbox_bbp_y_refresh.5c7970b1
+    .type sbox_bbp_y_refresh.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_refresh.08e7e37f:
+sbox_bbp_y_refresh.5c7970b1:
     .global sbox_bbp_y_refresh
     .type sbox_bbp_y_refresh, %function
     .thumb_func
 sbox_bbp_y_refresh:
-    .global sbox_bbp_x_refresh.08e7e37f
-    .type sbox_bbp_x_refresh.08e7e37f, %function
+    .global sbox_bbp_x_refresh.5c7970b1
+    .type sbox_bbp_x_refresh.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_refresh.08e7e37f:
+sbox_bbp_x_refresh.5c7970b1:
     .global sbox_bbp_x_refresh
     .type sbox_bbp_x_refresh, %function
     .thumb_func
@@ -2133,18 +2121,18 @@ sbox_bbp_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bbp_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_from_shares.08e7e37f
-    .type sbox_bbp_y_from_shares.08e7e37f, %function
+    .global sbox_bbp_y_from_shares.5c7970b1
+    .type sbox_bbp_y_from_shares.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_from_shares.08e7e37f:
+sbox_bbp_y_from_shares.5c7970b1:
     .global sbox_bbp_y_from_shares
     .type sbox_bbp_y_from_shares, %function
     .thumb_func
 sbox_bbp_y_from_shares:
-    .global sbox_bbp_x_from_shares.08e7e37f
-    .type sbox_bbp_x_from_shares.08e7e37f, %function
+    .global sbox_bbp_x_from_shares.5c7970b1
+    .type sbox_bbp_x_from_shares.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_from_shares.08e7e37f:
+sbox_bbp_x_from_shares.5c7970b1:
     .global sbox_bbp_x_from_shares
     .type sbox_bbp_x_from_shares, %function
     .thumb_func
@@ -2210,18 +2198,18 @@ sbox_bbp_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bbp_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_to_shares.08e7e37f
-    .type sbox_bbp_y_to_shares.08e7e37f, %function
+    .global sbox_bbp_y_to_shares.5c7970b1
+    .type sbox_bbp_y_to_shares.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_to_shares.08e7e37f:
+sbox_bbp_y_to_shares.5c7970b1:
     .global sbox_bbp_y_to_shares
     .type sbox_bbp_y_to_shares, %function
     .thumb_func
 sbox_bbp_y_to_shares:
-    .global sbox_bbp_x_to_shares.08e7e37f
-    .type sbox_bbp_x_to_shares.08e7e37f, %function
+    .global sbox_bbp_x_to_shares.5c7970b1
+    .type sbox_bbp_x_to_shares.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_to_shares.08e7e37f:
+sbox_bbp_x_to_shares.5c7970b1:
     .global sbox_bbp_x_to_shares
     .type sbox_bbp_x_to_shares, %function
     .thumb_func
@@ -2287,18 +2275,18 @@ sbox_bbp_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bbp_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_wipe.08e7e37f
-    .type sbox_bbp_y_wipe.08e7e37f, %function
+    .global sbox_bbp_y_wipe.5c7970b1
+    .type sbox_bbp_y_wipe.5c7970b1, %function
     .thumb_func
-sbox_bbp_y_wipe.08e7e37f:
+sbox_bbp_y_wipe.5c7970b1:
     .global sbox_bbp_y_wipe
     .type sbox_bbp_y_wipe, %function
     .thumb_func
 sbox_bbp_y_wipe:
-    .global sbox_bbp_x_wipe.08e7e37f
-    .type sbox_bbp_x_wipe.08e7e37f, %function
+    .global sbox_bbp_x_wipe.5c7970b1
+    .type sbox_bbp_x_wipe.5c7970b1, %function
     .thumb_func
-sbox_bbp_x_wipe.08e7e37f:
+sbox_bbp_x_wipe.5c7970b1:
     .global sbox_bbp_x_wipe
     .type sbox_bbp_x_wipe, %function
     .thumb_func

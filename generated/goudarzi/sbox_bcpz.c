@@ -8,6 +8,6 @@
  */
 #include "sbox_bcpz.h"
 
-#if sbox_bcpz_H_INCLUDED != 0xfaaf16bc
+#if sbox_bcpz_H_INCLUDED != 0xb61b406a
 #error "sbox_bcpz.h is of another build than this file: compile the circuit again"
 #endif

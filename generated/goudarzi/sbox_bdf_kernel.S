@@ -45,10 +45,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bdf_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bdf_sbox.1857cbe8
-    .type sbox_bdf_sbox.1857cbe8, %function
+    .global sbox_bdf_sbox.76e3408e
+    .type sbox_bdf_sbox.76e3408e, %function
     .thumb_func
-sbox_bdf_sbox.1857cbe8:
+sbox_bdf_sbox.76e3408e:
     .global sbox_bdf_sbox
     .type sbox_bdf_sbox, %function
     .thumb_func
@@ -527,18 +527,18 @@ sbox_bdf_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bdf_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_encode.1857cbe8
-    .type sbox_bdf_y_encode.1857cbe8, %function
+    .global sbox_bdf_y_encode.76e3408e
+    .type sbox_bdf_y_encode.76e3408e, %function
     .thumb_func
-sbox_bdf_y_encode.1857cbe8:
+sbox_bdf_y_encode.76e3408e:
     .global sbox_bdf_y_encode
     .type sbox_bdf_y_encode, %function
     .thumb_func
 sbox_bdf_y_encode:
-    .global sbox_bdf_x_encode.1857cbe8
-    .type sbox_bdf_x_encode.1857cbe8, %function
+    .global sbox_bdf_x_encode.76e3408e
+    .type sbox_bdf_x_encode.76e3408e, %function
     .thumb_func
-sbox_bdf_x_encode.1857cbe8:
+sbox_bdf_x_encode.76e3408e:
     .global sbox_bdf_x_encode
     .type sbox_bdf_x_encode, %function
     .thumb_func
@@ -702,18 +702,18 @@ sbox_bdf_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bdf_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_decode.1857cbe8
-    .type sbox_bdf_y_decode.1857cbe8, %function
+    .global sbox_bdf_y_decode.76e3408e
+    .type sbox_bdf_y_decode.76e3408e, %function
     .thumb_func
-sbox_bdf_y_decode.1857cbe8:
+sbox_bdf_y_decode.76e3408e:
     .global sbox_bdf_y_decode
     .type sbox_bdf_y_decode, %function
     .thumb_func
 sbox_bdf_y_decode:
-    .global sbox_bdf_x_decode.1857cbe8
-    .type sbox_bdf_x_decode.1857cbe8, %function
+    .global sbox_bdf_x_decode.76e3408e
+    .type sbox_bdf_x_decode.76e3408e, %function
     .thumb_func
-sbox_bdf_x_decode.1857cbe8:
+sbox_bdf_x_decode.76e3408e:
     .global sbox_bdf_x_decode
     .type sbox_bdf_x_decode, %function
     .thumb_func
@@ -774,18 +774,18 @@ sbox_bdf_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bdf_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_refresh.1857cbe8
-    .type sbox_bdf_y_refresh.1857cbe8, %function
+    .global sbox_bdf_y_refresh.76e3408e
+    .type sbox_bdf_y_refresh.76e3408e, %function
     .thumb_func
-sbox_bdf_y_refresh.1857cbe8:
+sbox_bdf_y_refresh.76e3408e:
     .global sbox_bdf_y_refresh
     .type sbox_bdf_y_refresh, %function
     .thumb_func
 sbox_bdf_y_refresh:
-    .global sbox_bdf_x_refresh.1857cbe8
-    .type sbox_bdf_x_refresh.1857cbe8, %function
+    .global sbox_bdf_x_refresh.76e3408e
+    .type sbox_bdf_x_refresh.76e3408e, %function
     .thumb_func
-sbox_bdf_x_refresh.1857cbe8:
+sbox_bdf_x_refresh.76e3408e:
     .global sbox_bdf_x_refresh
     .type sbox_bdf_x_refresh, %function
     .thumb_func
@@ -919,18 +919,18 @@ sbox_bdf_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bdf_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_from_shares.1857cbe8
-    .type sbox_bdf_y_from_shares.1857cbe8, %function
+    .global sbox_bdf_y_from_shares.76e3408e
+    .type sbox_bdf_y_from_shares.76e3408e, %function
     .thumb_func
-sbox_bdf_y_from_shares.1857cbe8:
+sbox_bdf_y_from_shares.76e3408e:
     .global sbox_bdf_y_from_shares
     .type sbox_bdf_y_from_shares, %function
     .thumb_func
 sbox_bdf_y_from_shares:
-    .global sbox_bdf_x_from_shares.1857cbe8
-    .type sbox_bdf_x_from_shares.1857cbe8, %function
+    .global sbox_bdf_x_from_shares.76e3408e
+    .type sbox_bdf_x_from_shares.76e3408e, %function
     .thumb_func
-sbox_bdf_x_from_shares.1857cbe8:
+sbox_bdf_x_from_shares.76e3408e:
     .global sbox_bdf_x_from_shares
     .type sbox_bdf_x_from_shares, %function
     .thumb_func
@@ -1017,18 +1017,18 @@ sbox_bdf_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bdf_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_to_shares.1857cbe8
-    .type sbox_bdf_y_to_shares.1857cbe8, %function
+    .global sbox_bdf_y_to_shares.76e3408e
+    .type sbox_bdf_y_to_shares.76e3408e, %function
     .thumb_func
-sbox_bdf_y_to_shares.1857cbe8:
+sbox_bdf_y_to_shares.76e3408e:
     .global sbox_bdf_y_to_shares
     .type sbox_bdf_y_to_shares, %function
     .thumb_func
 sbox_bdf_y_to_shares:
-    .global sbox_bdf_x_to_shares.1857cbe8
-    .type sbox_bdf_x_to_shares.1857cbe8, %function
+    .global sbox_bdf_x_to_shares.76e3408e
+    .type sbox_bdf_x_to_shares.76e3408e, %function
     .thumb_func
-sbox_bdf_x_to_shares.1857cbe8:
+sbox_bdf_x_to_shares.76e3408e:
     .global sbox_bdf_x_to_shares
     .type sbox_bdf_x_to_shares, %function
     .thumb_func
@@ -1107,18 +1107,18 @@ sbox_bdf_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bdf_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_wipe.1857cbe8
-    .type sbox_bdf_y_wipe.1857cbe8, %function
+    .global sbox_bdf_y_wipe.76e3408e
+    .type sbox_bdf_y_wipe.76e3408e, %function
     .thumb_func
-sbox_bdf_y_wipe.1857cbe8:
+sbox_bdf_y_wipe.76e3408e:
     .global sbox_bdf_y_wipe
     .type sbox_bdf_y_wipe, %function
     .thumb_func
 sbox_bdf_y_wipe:
-    .global sbox_bdf_x_wipe.1857cbe8
-    .type sbox_bdf_x_wipe.1857cbe8, %function
+    .global sbox_bdf_x_wipe.76e3408e
+    .type sbox_bdf_x_wipe.76e3408e, %function
     .thumb_func
-sbox_bdf_x_wipe.1857cbe8:
+sbox_bdf_x_wipe.76e3408e:
     .global sbox_bdf_x_wipe
     .type sbox_bdf_x_wipe, %function
     .thumb_func
@@ -1220,13 +1220,12 @@ sbox_bdf_x_encode.do_sum_with_row:
     eor.w r2, r2, r12
     str.n r2, [r0, #0]               /* argument 0+0 */
     and r12, r1, #0xff00
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #8
     str.n r2, [r0, #4]               /* argument 0+4 */
     and r12, r1, #0xff0000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #16
     str.n r2, [r0, #8]               /* argument 0+8 */
-    and r12, r1, #0xff000000
-    eor.w r1, r5, r12
+    eor.w r1, r5, r1, lsr #24
     str.w r1, [r0, #12]              /* argument 0+12 */
     bx lr
     .cfi_endproc

@@ -30,10 +30,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_isw_sbox, "ax", %progbits
     .balign 4
-    .global sbox_isw_sbox.e6c647c8
-    .type sbox_isw_sbox.e6c647c8, %function
+    .global sbox_isw_sbox.a8bb69f7
+    .type sbox_isw_sbox.a8bb69f7, %function
     .thumb_func
-sbox_isw_sbox.e6c647c8:
+sbox_isw_sbox.a8bb69f7:
     .global sbox_isw_sbox
     .type sbox_isw_sbox, %function
     .thumb_func
@@ -1029,13 +1029,10 @@ sbox_isw_sbox:
     eor.w r1, r1, r4, ror #30
     ldr.n r4, [sp, #140]             /* spill+96 */
     str.n r1, [sp, #48]              /* spill+4 */
-    eor.w r10, r10, r10, ror #16     /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
-    eor.w r10, r10, r5, ror #24
-    eor.w r10, r10, r5, ror #8
+    eor.w r10, r10, r5, ror #24      /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
     eor.w r10, r10, r7, ror #20
-    eor.w r10, r10, r7, ror #4
     eor.w r10, r10, r8, ror #28
-    eor.w r10, r10, r8, ror #12
+    eor.w r10, r10, r10, ror #16
     and r8, r0, #0x300               /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
     and r7, r0, #0xc0                /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
     and r5, r9, #0x3                 /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
@@ -1051,13 +1048,10 @@ sbox_isw_sbox:
     and r0, r9, #0x30                /* aes_sbox.mc:105, share 1: let t90 = t69 ^ t68; */
     eor.w r0, r0, r1, ror #30
     str.w r0, [sp, #56]              /* spill+12 */
-    eor.w r5, r5, r5, ror #16        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
-    eor.w r5, r5, r3, ror #24
-    eor.w r5, r5, r3, ror #8
+    eor.w r5, r5, r3, ror #24        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
     eor.w r5, r5, r2, ror #20
-    eor.w r5, r5, r2, ror #4
     eor.w r5, r5, r4, ror #28
-    eor.w r5, r5, r4, ror #12
+    eor.w r5, r5, r5, ror #16
     and r0, r9, #0x300               /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     str.n r0, [sp, #64]              /* spill+20 */
     and r0, r9, #0xc0                /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
@@ -1065,193 +1059,187 @@ sbox_isw_sbox:
     ldr.n r2, [sp, #148]             /* spill+104 */
     ldr.n r3, [sp, #100]             /* spill+56 */
     ldr.n r4, [sp, #104]             /* spill+60 */
+    ldr.w r9, [sp, #108]             /* spill+64 */
     str.n r0, [sp, #68]              /* spill+24 */
-    and r9, r12, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
-    eor.w r9, lr, r9
-    eor.w r1, r9, r1                 /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
-    eor.w r4, r4, r9                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
+    and r0, r12, #0x3                /* aes_sbox.mc:75, share 2: let t62 = t47 ^ t61; */
+    eor.w r0, lr, r0
+    eor.w r1, r0, r1                 /* aes_sbox.mc:76, share 2: let t63 = t62 ^ t59; */
+    eor.w r4, r4, r0                 /* aes_sbox.mc:78, share 2: let t65 = t51 ^ t62; */
     eor.w r2, r2, r1                 /* aes_sbox.mc:80, share 2: let t67 = t64 ^ t63; */
-    and r0, r12, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
-    eor.w r3, r0, r3
+    and lr, r12, #0xc                /* aes_sbox.mc:104, share 2: let t89 = t68 ^ t70; */
+    eor.w r3, lr, r3
     str.n r3, [sp, #72]              /* spill+28 */
     and r3, r12, #0x30               /* aes_sbox.mc:105, share 2: let t90 = t69 ^ t68; */
-    eor.w r0, r3, r0, ror #30
-    str.n r0, [sp, #76]              /* spill+32 */
-    eor.w r9, r9, r9, ror #16        /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
-    eor.w r9, r9, r1, ror #24
-    eor.w r9, r9, r1, ror #8
-    eor.w r9, r9, r4, ror #20
-    eor.w r9, r9, r4, ror #4
-    eor.w r9, r9, r2, ror #28
-    eor.w r9, r9, r2, ror #12
+    eor.w r3, r3, lr, ror #30
+    str.n r3, [sp, #76]              /* spill+32 */
+    eor.w r3, r0, r1, ror #24        /* aes_sbox.mc:84, share 2: let t71 = t65 & t21; */
+    eor.w r4, r3, r4, ror #20
+    eor.w r4, r4, r2, ror #28
+    eor.w r4, r4, r4, ror #16
     and r0, r12, #0x300              /* aes_sbox.mc:102, share 2: let t87 = t78 ^ t86; */
     str.n r0, [sp, #80]              /* spill+36 */
     and r0, r12, #0xc0               /* aes_sbox.mc:103, share 2: let t88 = t77 ^ t87; */
-    ldr.n r1, [sp, #108]             /* spill+64 */
-    ldr.n r2, [sp, #120]             /* spill+76 */
-    ldr.n r3, [sp, #156]             /* spill+112 */
-    ldr.n r4, [sp, #116]             /* spill+72 */
-    ldr.w r12, [sp, #112]            /* spill+68 */
-    str.n r0, [sp, #84]              /* spill+40 */
+    ldr.n r1, [sp, #112]             /* spill+68 */
+    ldr.n r2, [sp, #156]             /* spill+112 */
+    ldr.n r3, [sp, #116]             /* spill+72 */
+    ldr.w r12, [sp, #120]            /* spill+76 */
+    ldr.w lr, [r6, #120]             /* random+120 */
+    str.w r0, [sp, #84]              /* spill+40 */
     and r0, r11, #0x3                /* aes_sbox.mc:75, share 3: let t62 = t47 ^ t61; */
-    eor.w r1, r1, r0
-    eor.w r12, r1, r12               /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
-    eor.w r2, r2, r1                 /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
-    eor.w r3, r3, r12                /* aes_sbox.mc:80, share 3: let t67 = t64 ^ t63; */
+    eor.w r9, r9, r0
+    eor.w r1, r9, r1                 /* aes_sbox.mc:76, share 3: let t63 = t62 ^ t59; */
+    eor.w r12, r12, r9               /* aes_sbox.mc:78, share 3: let t65 = t51 ^ t62; */
+    eor.w r2, r2, r1                 /* aes_sbox.mc:80, share 3: let t67 = t64 ^ t63; */
     and r0, r11, #0xc                /* aes_sbox.mc:104, share 3: let t89 = t68 ^ t70; */
-    eor.w r4, r0, r4
-    str.n r4, [sp, #100]             /* spill+56 */
-    and r4, r11, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
-    eor.w r0, r4, r0, ror #30
+    eor.w r3, r0, r3
+    str.n r3, [sp, #100]             /* spill+56 */
+    and r3, r11, #0x30               /* aes_sbox.mc:105, share 3: let t90 = t69 ^ t68; */
+    eor.w r0, r3, r0, ror #30
     str.n r0, [sp, #104]             /* spill+60 */
-    eor.w r4, r1, r1, ror #16        /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
-    eor.w r4, r4, r12, ror #24
-    eor.w r12, r4, r12, ror #8
-    eor.w r12, r12, r2, ror #20
-    eor.w r12, r12, r2, ror #4
-    eor.w r12, r12, r3, ror #28
-    eor.w r12, r12, r3, ror #12
+    eor.w r9, r9, r1, ror #24        /* aes_sbox.mc:84, share 3: let t71 = t65 & t21; */
+    eor.w r12, r9, r12, ror #20
+    eor.w r12, r12, r2, ror #28
+    eor.w r12, r12, r12, ror #16
     and r0, r11, #0x300              /* aes_sbox.mc:102, share 3: let t87 = t78 ^ t86; */
     str.n r0, [sp, #108]             /* spill+64 */
     and r0, r11, #0xc0               /* aes_sbox.mc:103, share 3: let t88 = t77 ^ t87; */
-    ldr.n r1, [r6, #120]             /* random+120 */
-    ldr.n r2, [sp, #96]              /* spill+52 */
-    ldr.n r3, [r6, #124]             /* random+124 */
-    ldr.n r4, [sp, #132]             /* spill+88 */
-    ldr.w r11, [sp, #60]             /* spill+16 */
-    str.n r0, [sp, #112]             /* spill+68 */
-    and.w r0, r10, r11, ror #28      /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
-    eor.w r0, r1, r0, ror #12
-    and.w lr, r10, r2, ror #28
-    eor.w r1, r1, lr, ror #12
-    and.w lr, r5, r11, ror #28
-    eor.w r1, r1, lr, ror #12
-    and.w lr, r5, r2, ror #28
-    eor.w r1, r1, lr, ror #12
-    eor.w r0, r0, r3
-    and.w lr, r10, r4, ror #28
-    eor.w r3, r3, lr, ror #12
-    and.w lr, r9, r11, ror #28
-    eor.w r3, r3, lr, ror #12
-    and.w lr, r9, r4, ror #28
-    eor.w r3, r3, lr, ror #12
+    ldr.n r1, [sp, #60]              /* spill+16 */
+    ldr.n r2, [r6, #124]             /* random+124 */
+    ldr.n r3, [sp, #132]             /* spill+88 */
+    ldr.w r9, [sp, #96]              /* spill+52 */
+    str.w r0, [sp, #112]             /* spill+68 */
+    and.w r11, r10, r1, ror #28      /* aes_sbox.mc:84, isw AND: let t71 = t65 & t21; */
+    eor.w r11, lr, r11, ror #12
+    and.w r0, r10, r9, ror #28
+    eor.w r0, lr, r0, ror #12
+    and.w lr, r5, r1, ror #28
+    eor.w r0, r0, lr, ror #12
+    and.w lr, r5, r9, ror #28
+    eor.w r0, r0, lr, ror #12
+    eor.w r11, r11, r2
+    and.w lr, r10, r3, ror #28
+    eor.w r2, r2, lr, ror #12
+    and.w lr, r4, r1, ror #28
+    eor.w r2, r2, lr, ror #12
+    and.w lr, r4, r3, ror #28
+    eor.w r2, r2, lr, ror #12
     ldr.w lr, [r6, #128]             /* random+128 */
-    eor.w r1, r1, lr
-    and.w r4, r5, r4, ror #28
-    eor.w r4, lr, r4, ror #12
-    and.w lr, r9, r2, ror #28
-    eor.w r4, r4, lr, ror #12
-    eor.w r4, r3, r4
-    ldr.w r3, [r6, #132]             /* random+132 */
+    eor.w r0, r0, lr
+    and.w r3, r5, r3, ror #28
+    eor.w r3, lr, r3, ror #12
+    and.w lr, r4, r9, ror #28
+    eor.w r3, r3, lr, ror #12
+    eor.w r3, r2, r3
+    ldr.w r2, [r6, #132]             /* random+132 */
     ldr.w lr, [sp, #168]             /* spill+124 */
-    eor.w r0, r0, r3
+    eor.w r11, r11, r2
     and.w r10, r10, lr, ror #28
-    eor.w r10, r3, r10, ror #12
-    and.w r11, r12, r11, ror #28
-    eor.w r11, r10, r11, ror #12
-    and.w r10, r12, lr, ror #28
-    eor.w r11, r11, r10, ror #12
-    ldr.w r3, [r6, #136]             /* random+136 */
-    ldr.w r6, [r6, #140]             /* random+140 */
-    ldr.w r10, [sp, #132]            /* spill+88 */
-    eor.w r1, r1, r3
+    eor.w r10, r2, r10, ror #12
+    and.w r2, r12, r1, ror #28
+    eor.w r10, r10, r2, ror #12
+    and.w r2, r12, lr, ror #28
+    eor.w r10, r10, r2, ror #12
+    ldr.w r1, [r6, #136]             /* random+136 */
+    ldr.w r2, [r6, #140]             /* random+140 */
+    ldr.w r6, [sp, #132]             /* spill+88 */
+    eor.w r0, r0, r1
     and.w r5, r5, lr, ror #28
-    eor.w r5, r3, r5, ror #12
-    and.w r3, r12, r2, ror #28
-    eor.w r5, r5, r3, ror #12
-    eor.w r11, r11, r5
-    eor.w r2, r4, r6
-    str.w r2, [sp, #60]              /* spill+16 */
-    and.w r9, r9, lr, ror #28
-    eor.w r9, r6, r9, ror #12
-    and.w r12, r12, r10, ror #28
+    eor.w r5, r1, r5, ror #12
+    and.w r9, r12, r9, ror #28
+    eor.w r9, r5, r9, ror #12
+    eor.w r10, r10, r9
+    eor.w r1, r3, r2
+    str.w r1, [sp, #60]              /* spill+16 */
+    and.w r9, r4, lr, ror #28
+    eor.w r9, r2, r9, ror #12
+    and.w r12, r12, r6, ror #28
     eor.w r12, r9, r12, ror #12
-    eor.w r2, r11, r12
-    ldr.n r3, [sp, #92]              /* spill+48 */
-    ldr.n r4, [sp, #48]              /* spill+4 */
-    ldr.n r5, [sp, #44]              /* spill+0 */
-    str.n r2, [sp, #96]              /* spill+52 */
-    and r12, r0, #0x3000000          /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
-    eor.w r12, r3, r12, ror #12
-    eor.w r11, r8, r12, ror #4       /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
-    eor.w r10, r7, r11, ror #2       /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
-    and r9, r0, #0x3                 /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
-    and r8, r0, #0x30
-    eor.w r8, r9, r8, ror #4
-    and r7, r0, #0x30000             /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
-    eor.w r6, r7, r5, ror #18
-    and r2, r0, #0x300               /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
-    eor.w r2, r8, r2, ror #8
-    and lr, r0, #0x3000              /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
-    eor.w r6, lr, r6, ror #4
-    eor.w r6, r2, r6, ror #12        /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
-    eor.w r8, r8, r4, ror #4         /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
-    ldr.w r4, [sp, #136]             /* spill+92 */
+    eor.w r1, r10, r12
+    ldr.n r2, [sp, #92]              /* spill+48 */
+    ldr.n r3, [sp, #48]              /* spill+4 */
+    ldr.n r4, [sp, #44]              /* spill+0 */
+    str.n r1, [sp, #96]              /* spill+52 */
+    and r12, r11, #0x3000000         /* aes_sbox.mc:101, share 0: let t86 = t83 ^ t84; */
+    eor.w r12, r2, r12, ror #12
+    eor.w r10, r8, r12, ror #4       /* aes_sbox.mc:102, share 0: let t87 = t78 ^ t86; */
+    eor.w r9, r7, r10, ror #2        /* aes_sbox.mc:103, share 0: let t88 = t77 ^ t87; */
+    and r8, r11, #0x3                /* aes_sbox.mc:106, share 0: let t91 = t71 ^ t72; */
+    and r7, r11, #0x30
+    eor.w r7, r8, r7, ror #4
+    and r6, r11, #0x30000            /* aes_sbox.mc:107, share 0: let t92 = t80 ^ t89; */
+    eor.w r5, r6, r4, ror #18
+    and r1, r11, #0x300              /* aes_sbox.mc:108, share 0: let t93 = t75 ^ t91; */
+    eor.w r1, r7, r1, ror #8
+    and lr, r11, #0x3000             /* aes_sbox.mc:109, share 0: let t94 = t76 ^ t92; */
+    eor.w r5, lr, r5, ror #4
+    eor.w r5, r1, r5, ror #12        /* aes_sbox.mc:110, share 0: let t95 = t93 ^ t94; */
+    eor.w r7, r7, r3, ror #4         /* aes_sbox.mc:111, share 0: let t96 = t91 ^ t90; */
+    ldr.w r3, [sp, #136]             /* spill+92 */
     ldr.w lr, [sp, #32]              /* output y */
-    eor.w r9, r9, r4, ror #4         /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
-    and r4, r0, #0x300000            /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
-    eor.w r12, r4, r12, ror #24
-    eor.w r9, r9, r5, ror #2         /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
-    eor.w r4, r8, r10, ror #6        /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    ldr.w r5, [sp, #160]             /* spill+116 */
-    ldr.w r8, [sp, #172]             /* spill+128 */
-    str.w r4, [lr, #64]              /* port y+64 */
-    eor.w r5, r2, r5, ror #6         /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
-    eor.w r8, r6, r8, ror #10        /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
-    eor.w r12, r9, r12, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
-    eor.w r7, r12, r7, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    eor.w r3, r5, r3, ror #12        /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
-    ldr.w r2, [sp, #176]             /* spill+132 */
-    eor.w r11, r11, r2               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
-    eor.w r2, r5, r10, ror #6        /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
-    str.w r2, [lr, #112]             /* port y+112 */
-    eor.w r12, r6, r12               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    eor.w r2, r9, r4                 /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
-    str.w r2, [lr, #48]              /* port y+48 */
-    eor.w r10, r4, r5                /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    eor.w r9, r8, r3                 /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
-    and r6, r0, #0x30000000          /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    eor.w r9, r9, r6, ror #28
-    eor.w r0, r8, r11, ror #8        /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
-    str.w r0, [lr, #32]              /* port y+32 */
-    eor r0, r7, #0x1                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    str.w r0, [lr, #0]               /* port y+0 */
-    eor r0, r12, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    str.w r0, [lr, #16]              /* port y+16 */
-    eor r0, r10, #0x1                /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    str.w r0, [lr, #96]              /* port y+96 */
-    eor r0, r9, #0x1                 /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r8, r8, r3, ror #4         /* aes_sbox.mc:112, share 0: let t97 = t71 ^ t73; */
+    and r3, r11, #0x300000           /* aes_sbox.mc:113, share 0: let t98 = t81 ^ t86; */
+    eor.w r12, r3, r12, ror #24
+    eor.w r8, r8, r4, ror #2         /* aes_sbox.mc:114, share 0: let t99 = t89 ^ t97; */
+    eor.w r3, r7, r9, ror #6         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
+    ldr.n r4, [sp, #160]             /* spill+116 */
+    ldr.n r7, [sp, #172]             /* spill+128 */
+    str.w r3, [lr, #64]              /* port y+64 */
+    eor.w r4, r1, r4, ror #6         /* aes_sbox.mc:116, share 0: let t100 = t74 ^ t93; */
+    eor.w r7, r5, r7, ror #10        /* aes_sbox.mc:117, share 0: let t101 = t82 ^ t95; */
+    eor.w r12, r8, r12, ror #20      /* aes_sbox.mc:118, share 0: let t102 = t98 ^ t99; */
+    eor.w r6, r12, r6, ror #16       /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor.w r2, r4, r2, ror #12        /* aes_sbox.mc:120, share 0: let t103 = t83 ^ t100; */
+    ldr.w r1, [sp, #176]             /* spill+132 */
+    eor.w r10, r10, r1               /* aes_sbox.mc:121, share 0: let t104 = t87 ^ t79; */
+    eor.w r1, r4, r9, ror #6         /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
+    str.w r1, [lr, #112]             /* port y+112 */
+    eor.w r12, r5, r12               /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor.w r1, r8, r3                 /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
+    str.w r1, [lr, #48]              /* port y+48 */
+    eor.w r9, r3, r4                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    eor.w r8, r7, r2                 /* aes_sbox.mc:126, share 0: let t105 = t101 ^ t103; */
+    and r11, r11, #0x30000000        /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r11, r8, r11, ror #28
+    eor.w r1, r7, r10, ror #8        /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
+    str.w r1, [lr, #32]              /* port y+32 */
+    eor r1, r6, #0x1                 /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    str.w r1, [lr, #0]               /* port y+0 */
+    eor r1, r12, #0x1                /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    str.w r1, [lr, #16]              /* port y+16 */
+    eor r1, r9, #0x1                 /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    str.w r1, [lr, #96]              /* port y+96 */
+    eor r1, r11, #0x1                /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
     ldr.n r2, [sp, #88]              /* spill+44 */
     ldr.n r3, [sp, #68]              /* spill+24 */
     ldr.n r4, [sp, #52]              /* spill+8 */
     ldr.n r5, [sp, #56]              /* spill+12 */
     ldr.w r6, [sp, #64]              /* spill+20 */
-    str.w r0, [lr, #80]              /* port y+80 */
-    and r12, r1, #0x3000000          /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
+    str.w r1, [lr, #80]              /* port y+80 */
+    and r12, r0, #0x3000000          /* aes_sbox.mc:101, share 1: let t86 = t83 ^ t84; */
     eor.w r12, r2, r12, ror #12
     eor.w r11, r6, r12, ror #4       /* aes_sbox.mc:102, share 1: let t87 = t78 ^ t86; */
     eor.w r10, r3, r11, ror #2       /* aes_sbox.mc:103, share 1: let t88 = t77 ^ t87; */
-    and r9, r1, #0x3                 /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
-    and r8, r1, #0x30
+    and r9, r0, #0x3                 /* aes_sbox.mc:106, share 1: let t91 = t71 ^ t72; */
+    and r8, r0, #0x30
     eor.w r8, r9, r8, ror #4
-    and r7, r1, #0x30000             /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
+    and r7, r0, #0x30000             /* aes_sbox.mc:107, share 1: let t92 = t80 ^ t89; */
     eor.w r6, r7, r4, ror #18
-    and r3, r1, #0x300               /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
+    and r3, r0, #0x300               /* aes_sbox.mc:108, share 1: let t93 = t75 ^ t91; */
     eor.w r3, r8, r3, ror #8
-    and r0, r1, #0x3000              /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
-    eor.w r6, r0, r6, ror #4
+    and r1, r0, #0x3000              /* aes_sbox.mc:109, share 1: let t94 = t76 ^ t92; */
+    eor.w r6, r1, r6, ror #4
     eor.w r6, r3, r6, ror #12        /* aes_sbox.mc:110, share 1: let t95 = t93 ^ t94; */
     eor.w r8, r8, r5, ror #4         /* aes_sbox.mc:111, share 1: let t96 = t91 ^ t90; */
-    ldr.n r0, [sp, #128]             /* spill+84 */
+    ldr.n r1, [sp, #128]             /* spill+84 */
     ldr.n r5, [sp, #180]             /* spill+136 */
-    eor.w r9, r9, r0, ror #4         /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
-    and r0, r1, #0x300000            /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
-    eor.w r12, r0, r12, ror #24
+    eor.w r9, r9, r1, ror #4         /* aes_sbox.mc:112, share 1: let t97 = t71 ^ t73; */
+    and r1, r0, #0x300000            /* aes_sbox.mc:113, share 1: let t98 = t81 ^ t86; */
+    eor.w r12, r1, r12, ror #24
     eor.w r9, r9, r4, ror #2         /* aes_sbox.mc:114, share 1: let t99 = t89 ^ t97; */
-    eor.w r0, r8, r10, ror #6        /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
+    eor.w r1, r8, r10, ror #6        /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
     ldr.w r4, [sp, #184]             /* spill+140 */
     ldr.w r8, [sp, #188]             /* spill+144 */
-    str.w r0, [lr, #68]              /* port y+68 */
+    str.w r1, [lr, #68]              /* port y+68 */
     eor.w r5, r3, r5, ror #6         /* aes_sbox.mc:116, share 1: let t100 = t74 ^ t93; */
     eor.w r4, r6, r4, ror #10        /* aes_sbox.mc:117, share 1: let t101 = t82 ^ t95; */
     eor.w r12, r9, r12, ror #20      /* aes_sbox.mc:118, share 1: let t102 = t98 ^ t99; */
@@ -1263,12 +1251,12 @@ sbox_isw_sbox:
     str.w r2, [lr, #116]             /* port y+116 */
     eor.w r2, r6, r12                /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
     str.w r2, [lr, #20]              /* port y+20 */
-    eor.w r2, r9, r0                 /* aes_sbox.mc:124, share 1: let s4 = t99 ^ s3; */
+    eor.w r2, r9, r1                 /* aes_sbox.mc:124, share 1: let s4 = t99 ^ s3; */
     str.w r2, [lr, #52]              /* port y+52 */
-    eor.w r0, r0, r5                 /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
-    str.w r0, [lr, #100]             /* port y+100 */
+    eor.w r1, r1, r5                 /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
+    str.w r1, [lr, #100]             /* port y+100 */
     eor.w r12, r4, r7                /* aes_sbox.mc:126, share 1: let t105 = t101 ^ t103; */
-    and r10, r1, #0x30000000         /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
+    and r10, r0, #0x30000000         /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
     eor.w r0, r12, r10, ror #28
     str.w r0, [lr, #84]              /* port y+84 */
     eor.w r0, r4, r11, ror #8        /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
@@ -1470,18 +1458,18 @@ sbox_isw_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_isw_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_encode.e6c647c8
-    .type sbox_isw_y_encode.e6c647c8, %function
+    .global sbox_isw_y_encode.a8bb69f7
+    .type sbox_isw_y_encode.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_encode.e6c647c8:
+sbox_isw_y_encode.a8bb69f7:
     .global sbox_isw_y_encode
     .type sbox_isw_y_encode, %function
     .thumb_func
 sbox_isw_y_encode:
-    .global sbox_isw_x_encode.e6c647c8
-    .type sbox_isw_x_encode.e6c647c8, %function
+    .global sbox_isw_x_encode.a8bb69f7
+    .type sbox_isw_x_encode.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_encode.e6c647c8:
+sbox_isw_x_encode.a8bb69f7:
     .global sbox_isw_x_encode
     .type sbox_isw_x_encode, %function
     .thumb_func
@@ -1698,18 +1686,18 @@ sbox_isw_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_isw_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_decode.e6c647c8
-    .type sbox_isw_y_decode.e6c647c8, %function
+    .global sbox_isw_y_decode.a8bb69f7
+    .type sbox_isw_y_decode.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_decode.e6c647c8:
+sbox_isw_y_decode.a8bb69f7:
     .global sbox_isw_y_decode
     .type sbox_isw_y_decode, %function
     .thumb_func
 sbox_isw_y_decode:
-    .global sbox_isw_x_decode.e6c647c8
-    .type sbox_isw_x_decode.e6c647c8, %function
+    .global sbox_isw_x_decode.a8bb69f7
+    .type sbox_isw_x_decode.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_decode.e6c647c8:
+sbox_isw_x_decode.a8bb69f7:
     .global sbox_isw_x_decode
     .type sbox_isw_x_decode, %function
     .thumb_func
@@ -1772,18 +1760,18 @@ sbox_isw_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_isw_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_refresh.e6c647c8
-    .type sbox_isw_y_refresh.e6c647c8, %function
+    .global sbox_isw_y_refresh.a8bb69f7
+    .type sbox_isw_y_refresh.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_refresh.e6c647c8:
+sbox_isw_y_refresh.a8bb69f7:
     .global sbox_isw_y_refresh
     .type sbox_isw_y_refresh, %function
     .thumb_func
 sbox_isw_y_refresh:
-    .global sbox_isw_x_refresh.e6c647c8
-    .type sbox_isw_x_refresh.e6c647c8, %function
+    .global sbox_isw_x_refresh.a8bb69f7
+    .type sbox_isw_x_refresh.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_refresh.e6c647c8:
+sbox_isw_x_refresh.a8bb69f7:
     .global sbox_isw_x_refresh
     .type sbox_isw_x_refresh, %function
     .thumb_func
@@ -1938,18 +1926,18 @@ sbox_isw_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_isw_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_from_shares.e6c647c8
-    .type sbox_isw_y_from_shares.e6c647c8, %function
+    .global sbox_isw_y_from_shares.a8bb69f7
+    .type sbox_isw_y_from_shares.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_from_shares.e6c647c8:
+sbox_isw_y_from_shares.a8bb69f7:
     .global sbox_isw_y_from_shares
     .type sbox_isw_y_from_shares, %function
     .thumb_func
 sbox_isw_y_from_shares:
-    .global sbox_isw_x_from_shares.e6c647c8
-    .type sbox_isw_x_from_shares.e6c647c8, %function
+    .global sbox_isw_x_from_shares.a8bb69f7
+    .type sbox_isw_x_from_shares.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_from_shares.e6c647c8:
+sbox_isw_x_from_shares.a8bb69f7:
     .global sbox_isw_x_from_shares
     .type sbox_isw_x_from_shares, %function
     .thumb_func
@@ -2015,18 +2003,18 @@ sbox_isw_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_isw_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_to_shares.e6c647c8
-    .type sbox_isw_y_to_shares.e6c647c8, %function
+    .global sbox_isw_y_to_shares.a8bb69f7
+    .type sbox_isw_y_to_shares.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_to_shares.e6c647c8:
+sbox_isw_y_to_shares.a8bb69f7:
     .global sbox_isw_y_to_shares
     .type sbox_isw_y_to_shares, %function
     .thumb_func
 sbox_isw_y_to_shares:
-    .global sbox_isw_x_to_shares.e6c647c8
-    .type sbox_isw_x_to_shares.e6c647c8, %function
+    .global sbox_isw_x_to_shares.a8bb69f7
+    .type sbox_isw_x_to_shares.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_to_shares.e6c647c8:
+sbox_isw_x_to_shares.a8bb69f7:
     .global sbox_isw_x_to_shares
     .type sbox_isw_x_to_shares, %function
     .thumb_func
@@ -2092,18 +2080,18 @@ sbox_isw_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_isw_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_wipe.e6c647c8
-    .type sbox_isw_y_wipe.e6c647c8, %function
+    .global sbox_isw_y_wipe.a8bb69f7
+    .type sbox_isw_y_wipe.a8bb69f7, %function
     .thumb_func
-sbox_isw_y_wipe.e6c647c8:
+sbox_isw_y_wipe.a8bb69f7:
     .global sbox_isw_y_wipe
     .type sbox_isw_y_wipe, %function
     .thumb_func
 sbox_isw_y_wipe:
-    .global sbox_isw_x_wipe.e6c647c8
-    .type sbox_isw_x_wipe.e6c647c8, %function
+    .global sbox_isw_x_wipe.a8bb69f7
+    .type sbox_isw_x_wipe.a8bb69f7, %function
     .thumb_func
-sbox_isw_x_wipe.e6c647c8:
+sbox_isw_x_wipe.a8bb69f7:
     .global sbox_isw_x_wipe
     .type sbox_isw_x_wipe, %function
     .thumb_func

@@ -7,6 +7,6 @@
  */
 #include "ghash.h"
 
-#if ghash_H_INCLUDED != 0xabbf55de
+#if ghash_H_INCLUDED != 0x2da03584
 #error "ghash.h is of another build than this file: compile the circuit again"
 #endif

@@ -12,7 +12,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef ghash_H_INCLUDED
-#define ghash_H_INCLUDED 0xabbf55de /* by this, the build's C files know it */
+#define ghash_H_INCLUDED 0x2da03584 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -22,7 +22,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".abbf55de")
+#define MASKC_SYMBOL(name) __asm__(#name ".2da03584")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -86,8 +86,8 @@ void ghash_block_to_shares(uint8_t *shares, const ghash_block_t *port) MASKC_SYM
 void ghash_block_wipe(ghash_block_t *port) MASKC_SYMBOL(ghash_block_wipe);
 
 /*
- * 997 cycles (modelled), 0 random bytes, 272 bytes of stack.
- * With h_encode: 1044 cycles, 0 random bytes.
+ * 1012 cycles (modelled), 0 random bytes, 272 bytes of stack.
+ * With h_encode: 1059 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_expand(

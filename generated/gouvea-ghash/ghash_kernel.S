@@ -32,10 +32,10 @@
 /* export expand of ghash.mc:24 */
     .section .text.ghash_expand, "ax", %progbits
     .balign 4
-    .global ghash_expand.abbf55de
-    .type ghash_expand.abbf55de, %function
+    .global ghash_expand.2da03584
+    .type ghash_expand.2da03584, %function
     .thumb_func
-ghash_expand.abbf55de:
+ghash_expand.2da03584:
     .global ghash_expand
     .type ghash_expand, %function
     .thumb_func
@@ -84,7 +84,27 @@ ghash_expand:
     str.w r7, [sp, #12]              /* random end */
     addw r0, sp, #0
     str.w r0, [sp, #24]              /* frame */
-    /* expand.1: ghash.mc:20-30 */
+    /* expand.1: ghash.mc:24 */
+    ldr.w r0, [sp, #40]              /* input h */
+    movw r1, #:lower16:(constants.03172bde4f5147c0 - (. + 12))
+    movt r1, #:upper16:(constants.03172bde4f5147c0 - (. + 8))
+    add r1, pc
+    nop.n
+    vld1.64 {q0}, [r0:128]           /* port h+0 */
+    ldr.w r2, [sp, #36]              /* output powers */
+    vmov.i8 q1, #0xf
+    vld1.64 {q2}, [r1:128]!          /* constants.03172bde4f5147c0+0 */
+    vshr.u8 q3, q0, #4               /* ghash.mc:24, share 0: export fn expand(secret h: u8[16]) -> (powers: gf128[STRIDE] */
+    vand q0, q0, q1
+    vld1.64 {q1}, [r1:128]           /* constants.03172bde4f5147c0+16 */
+    vtbl.8 d8, {q1}, d6
+    vtbl.8 d10, {q2}, d0
+    vtbl.8 d11, {q2}, d1
+    vtbl.8 d9, {q1}, d7
+    veor q0, q5, q4
+    vst1.64 {q0}, [r2:128]!          /* port powers+0 */
+    str.w r2, [sp, #36]              /* output powers */
+    /* expand.2: ghash.mc:20-30 */
     ldr.w r0, [sp, #40]              /* input h */
     movw r1, #:lower16:(constants.f87549f5fef3b894 - (. + 12))
     movt r1, #:upper16:(constants.f87549f5fef3b894 - (. + 8))
@@ -103,7 +123,6 @@ ghash_expand:
     vld1.64 {q8}, [r1:128]!          /* constants.f87549f5fef3b894+96 */
     vld1.64 {q9}, [r1:128]!          /* constants.f87549f5fef3b894+112 */
     vld1.64 {q10}, [r1:128]!         /* constants.f87549f5fef3b894+128 */
-    ldr.w r2, [sp, #36]              /* output powers */
     vld1.64 {q11}, [r1:128]!         /* constants.f87549f5fef3b894+144 */
     vld1.64 {q12}, [r1:128]!         /* constants.f87549f5fef3b894+160 */
     vld1.64 {q13}, [r1:128]!         /* constants.f87549f5fef3b894+176 */
@@ -114,7 +133,6 @@ ghash_expand:
     veor q1, q14, q2
     vtbl.8 d4, {q4}, d6              /* ghash.mc:20, share 0: return x ** 2; */
     vtbl.8 d5, {q4}, d7
-    vst1.64 {q1}, [r2:128]!          /* port powers+0 */
     vtbl.8 d28, {q2}, d10
     vld1.64 {q15}, [r1:128]!         /* constants.f87549f5fef3b894+192 */
     vtbl.8 d29, {q2}, d11
@@ -150,18 +168,19 @@ ghash_expand:
     vext.8 q0, q7, q7, #15
     veor q0, q2, q0
     vtbl.8 d4, {q10}, d6
+    ldr.w r3, [sp, #36]              /* output powers */
     vld1.64 {q6}, [r1:128]!          /* constants.f87549f5fef3b894+272 */
     vtbl.8 d5, {q10}, d7
     veor q2, q9, q2
     vld1.64 {q3}, [r1:128]!          /* constants.f87549f5fef3b894+288 */
-    addw r3, sp, #112
+    addw r2, sp, #112
     vtbl.8 d14, {q2}, d30
     vtbl.8 d15, {q2}, d31
     veor q0, q0, q7
     vmull.p8 q2, d2, d0              /* ghash.mc:30, isw product low: powers[k] = powers[0] * powers[k - 1]; */
     vld1.64 {q7}, [r1:128]!          /* constants.f87549f5fef3b894+304 */
-    vst1.64 {q0}, [r3:128]!          /* state+0 */
-    vst1.64 {q0}, [r2:128]!          /* port powers+16 */
+    vst1.64 {q0}, [r2:128]!          /* state+0 */
+    vst1.64 {q0}, [r3:128]!          /* port powers+0 */
     vext.8 d18, d0, d0, #1           /* ghash.mc:30, share 0: powers[k] = powers[0] * powers[k - 1]; */
     vext.8 d19, d1, d1, #1
     vmull.p8 q10, d2, d18            /* ghash.mc:30, isw product low: powers[k] = powers[0] * powers[k - 1]; */
@@ -447,10 +466,10 @@ ghash_expand:
     veor q1, q2, q1
     vand q0, q0, q10
     veor q0, q1, q0
-    vst1.64 {q0}, [r3:128]           /* state+16 */
-    vst1.64 {q0}, [r2:128]!          /* port powers+32 */
-    str.w r2, [sp, #36]              /* output powers */
-    bl ghash_expand.do_expand.2
+    vst1.64 {q0}, [r2:128]           /* state+16 */
+    vst1.64 {q0}, [r3:128]!          /* port powers+16 */
+    str.w r3, [sp, #36]              /* output powers */
+    bl ghash_expand.do_expand.3
     /* move.1: copies words to where they are needed */
     addw r0, sp, #112
     addw r1, sp, #112
@@ -458,8 +477,8 @@ ghash_expand:
     vld1.64 {q1}, [r0:128]!          /* state+16 */
     vst1.64 {q1}, [r1:128]           /* state+0 */
     vst1.64 {q0}, [r0:128]           /* state+32 */
-    bl ghash_expand.do_expand.2
-    /* expand.3: ghash.mc:20 */
+    bl ghash_expand.do_expand.3
+    /* expand.4: ghash.mc:20 */
     addw r0, sp, #144
     movw r1, #:lower16:(constants.5a19fefb6761c709 - (. + 12))
     movt r1, #:upper16:(constants.5a19fefb6761c709 - (. + 8))
@@ -578,10 +597,10 @@ ghash_expand.leave:
 /* export absorb of ghash.mc:35 */
     .section .text.ghash_absorb, "ax", %progbits
     .balign 4
-    .global ghash_absorb.abbf55de
-    .type ghash_absorb.abbf55de, %function
+    .global ghash_absorb.2da03584
+    .type ghash_absorb.2da03584, %function
     .thumb_func
-ghash_absorb.abbf55de:
+ghash_absorb.2da03584:
     .global ghash_absorb
     .type ghash_absorb, %function
     .thumb_func
@@ -1875,10 +1894,10 @@ ghash_absorb.leave:
 /* export absorb_one of ghash.mc:45 */
     .section .text.ghash_absorb_one, "ax", %progbits
     .balign 4
-    .global ghash_absorb_one.abbf55de
-    .type ghash_absorb_one.abbf55de, %function
+    .global ghash_absorb_one.2da03584
+    .type ghash_absorb_one.2da03584, %function
     .thumb_func
-ghash_absorb_one.abbf55de:
+ghash_absorb_one.2da03584:
     .global ghash_absorb_one
     .type ghash_absorb_one, %function
     .thumb_func
@@ -2311,18 +2330,18 @@ ghash_absorb_one.leave:
 /* encode of h, hash */
     .section .text.ghash_h_encode, "ax", %progbits
     .balign 4
-    .global ghash_hash_encode.abbf55de
-    .type ghash_hash_encode.abbf55de, %function
+    .global ghash_hash_encode.2da03584
+    .type ghash_hash_encode.2da03584, %function
     .thumb_func
-ghash_hash_encode.abbf55de:
+ghash_hash_encode.2da03584:
     .global ghash_hash_encode
     .type ghash_hash_encode, %function
     .thumb_func
 ghash_hash_encode:
-    .global ghash_h_encode.abbf55de
-    .type ghash_h_encode.abbf55de, %function
+    .global ghash_h_encode.2da03584
+    .type ghash_h_encode.2da03584, %function
     .thumb_func
-ghash_h_encode.abbf55de:
+ghash_h_encode.2da03584:
     .global ghash_h_encode
     .type ghash_h_encode, %function
     .thumb_func
@@ -2412,18 +2431,18 @@ ghash_h_encode.leave:
 /* decode of h, hash */
     .section .text.ghash_h_decode, "ax", %progbits
     .balign 4
-    .global ghash_hash_decode.abbf55de
-    .type ghash_hash_decode.abbf55de, %function
+    .global ghash_hash_decode.2da03584
+    .type ghash_hash_decode.2da03584, %function
     .thumb_func
-ghash_hash_decode.abbf55de:
+ghash_hash_decode.2da03584:
     .global ghash_hash_decode
     .type ghash_hash_decode, %function
     .thumb_func
 ghash_hash_decode:
-    .global ghash_h_decode.abbf55de
-    .type ghash_h_decode.abbf55de, %function
+    .global ghash_h_decode.2da03584
+    .type ghash_h_decode.2da03584, %function
     .thumb_func
-ghash_h_decode.abbf55de:
+ghash_h_decode.2da03584:
     .global ghash_h_decode
     .type ghash_h_decode, %function
     .thumb_func
@@ -2513,18 +2532,18 @@ ghash_h_decode.leave:
 /* refresh of h, hash */
     .section .text.ghash_h_refresh, "ax", %progbits
     .balign 4
-    .global ghash_hash_refresh.abbf55de
-    .type ghash_hash_refresh.abbf55de, %function
+    .global ghash_hash_refresh.2da03584
+    .type ghash_hash_refresh.2da03584, %function
     .thumb_func
-ghash_hash_refresh.abbf55de:
+ghash_hash_refresh.2da03584:
     .global ghash_hash_refresh
     .type ghash_hash_refresh, %function
     .thumb_func
 ghash_hash_refresh:
-    .global ghash_h_refresh.abbf55de
-    .type ghash_h_refresh.abbf55de, %function
+    .global ghash_h_refresh.2da03584
+    .type ghash_h_refresh.2da03584, %function
     .thumb_func
-ghash_h_refresh.abbf55de:
+ghash_h_refresh.2da03584:
     .global ghash_h_refresh
     .type ghash_h_refresh, %function
     .thumb_func
@@ -2622,18 +2641,18 @@ ghash_h_refresh.leave:
 /* from_shares of h, hash */
     .section .text.ghash_h_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_from_shares.abbf55de
-    .type ghash_hash_from_shares.abbf55de, %function
+    .global ghash_hash_from_shares.2da03584
+    .type ghash_hash_from_shares.2da03584, %function
     .thumb_func
-ghash_hash_from_shares.abbf55de:
+ghash_hash_from_shares.2da03584:
     .global ghash_hash_from_shares
     .type ghash_hash_from_shares, %function
     .thumb_func
 ghash_hash_from_shares:
-    .global ghash_h_from_shares.abbf55de
-    .type ghash_h_from_shares.abbf55de, %function
+    .global ghash_h_from_shares.2da03584
+    .type ghash_h_from_shares.2da03584, %function
     .thumb_func
-ghash_h_from_shares.abbf55de:
+ghash_h_from_shares.2da03584:
     .global ghash_h_from_shares
     .type ghash_h_from_shares, %function
     .thumb_func
@@ -2723,18 +2742,18 @@ ghash_h_from_shares.leave:
 /* to_shares of h, hash */
     .section .text.ghash_h_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_to_shares.abbf55de
-    .type ghash_hash_to_shares.abbf55de, %function
+    .global ghash_hash_to_shares.2da03584
+    .type ghash_hash_to_shares.2da03584, %function
     .thumb_func
-ghash_hash_to_shares.abbf55de:
+ghash_hash_to_shares.2da03584:
     .global ghash_hash_to_shares
     .type ghash_hash_to_shares, %function
     .thumb_func
 ghash_hash_to_shares:
-    .global ghash_h_to_shares.abbf55de
-    .type ghash_h_to_shares.abbf55de, %function
+    .global ghash_h_to_shares.2da03584
+    .type ghash_h_to_shares.2da03584, %function
     .thumb_func
-ghash_h_to_shares.abbf55de:
+ghash_h_to_shares.2da03584:
     .global ghash_h_to_shares
     .type ghash_h_to_shares, %function
     .thumb_func
@@ -2824,18 +2843,18 @@ ghash_h_to_shares.leave:
 /* wipe of h, hash */
     .section .text.ghash_h_wipe, "ax", %progbits
     .balign 4
-    .global ghash_hash_wipe.abbf55de
-    .type ghash_hash_wipe.abbf55de, %function
+    .global ghash_hash_wipe.2da03584
+    .type ghash_hash_wipe.2da03584, %function
     .thumb_func
-ghash_hash_wipe.abbf55de:
+ghash_hash_wipe.2da03584:
     .global ghash_hash_wipe
     .type ghash_hash_wipe, %function
     .thumb_func
 ghash_hash_wipe:
-    .global ghash_h_wipe.abbf55de
-    .type ghash_h_wipe.abbf55de, %function
+    .global ghash_h_wipe.2da03584
+    .type ghash_h_wipe.2da03584, %function
     .thumb_func
-ghash_h_wipe.abbf55de:
+ghash_h_wipe.2da03584:
     .global ghash_h_wipe
     .type ghash_h_wipe, %function
     .thumb_func
@@ -2925,10 +2944,10 @@ ghash_h_wipe.leave:
 /* encode of powers */
     .section .text.ghash_powers_encode, "ax", %progbits
     .balign 4
-    .global ghash_powers_encode.abbf55de
-    .type ghash_powers_encode.abbf55de, %function
+    .global ghash_powers_encode.2da03584
+    .type ghash_powers_encode.2da03584, %function
     .thumb_func
-ghash_powers_encode.abbf55de:
+ghash_powers_encode.2da03584:
     .global ghash_powers_encode
     .type ghash_powers_encode, %function
     .thumb_func
@@ -3018,10 +3037,10 @@ ghash_powers_encode.leave:
 /* decode of powers */
     .section .text.ghash_powers_decode, "ax", %progbits
     .balign 4
-    .global ghash_powers_decode.abbf55de
-    .type ghash_powers_decode.abbf55de, %function
+    .global ghash_powers_decode.2da03584
+    .type ghash_powers_decode.2da03584, %function
     .thumb_func
-ghash_powers_decode.abbf55de:
+ghash_powers_decode.2da03584:
     .global ghash_powers_decode
     .type ghash_powers_decode, %function
     .thumb_func
@@ -3111,10 +3130,10 @@ ghash_powers_decode.leave:
 /* refresh of powers */
     .section .text.ghash_powers_refresh, "ax", %progbits
     .balign 4
-    .global ghash_powers_refresh.abbf55de
-    .type ghash_powers_refresh.abbf55de, %function
+    .global ghash_powers_refresh.2da03584
+    .type ghash_powers_refresh.2da03584, %function
     .thumb_func
-ghash_powers_refresh.abbf55de:
+ghash_powers_refresh.2da03584:
     .global ghash_powers_refresh
     .type ghash_powers_refresh, %function
     .thumb_func
@@ -3212,10 +3231,10 @@ ghash_powers_refresh.leave:
 /* from_shares of powers */
     .section .text.ghash_powers_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_powers_from_shares.abbf55de
-    .type ghash_powers_from_shares.abbf55de, %function
+    .global ghash_powers_from_shares.2da03584
+    .type ghash_powers_from_shares.2da03584, %function
     .thumb_func
-ghash_powers_from_shares.abbf55de:
+ghash_powers_from_shares.2da03584:
     .global ghash_powers_from_shares
     .type ghash_powers_from_shares, %function
     .thumb_func
@@ -3305,10 +3324,10 @@ ghash_powers_from_shares.leave:
 /* to_shares of powers */
     .section .text.ghash_powers_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_powers_to_shares.abbf55de
-    .type ghash_powers_to_shares.abbf55de, %function
+    .global ghash_powers_to_shares.2da03584
+    .type ghash_powers_to_shares.2da03584, %function
     .thumb_func
-ghash_powers_to_shares.abbf55de:
+ghash_powers_to_shares.2da03584:
     .global ghash_powers_to_shares
     .type ghash_powers_to_shares, %function
     .thumb_func
@@ -3398,10 +3417,10 @@ ghash_powers_to_shares.leave:
 /* wipe of powers */
     .section .text.ghash_powers_wipe, "ax", %progbits
     .balign 4
-    .global ghash_powers_wipe.abbf55de
-    .type ghash_powers_wipe.abbf55de, %function
+    .global ghash_powers_wipe.2da03584
+    .type ghash_powers_wipe.2da03584, %function
     .thumb_func
-ghash_powers_wipe.abbf55de:
+ghash_powers_wipe.2da03584:
     .global ghash_powers_wipe
     .type ghash_powers_wipe, %function
     .thumb_func
@@ -3498,10 +3517,10 @@ ghash_powers_wipe.leave:
 /* encode of blocks */
     .section .text.ghash_blocks_encode, "ax", %progbits
     .balign 4
-    .global ghash_blocks_encode.abbf55de
-    .type ghash_blocks_encode.abbf55de, %function
+    .global ghash_blocks_encode.2da03584
+    .type ghash_blocks_encode.2da03584, %function
     .thumb_func
-ghash_blocks_encode.abbf55de:
+ghash_blocks_encode.2da03584:
     .global ghash_blocks_encode
     .type ghash_blocks_encode, %function
     .thumb_func
@@ -3591,10 +3610,10 @@ ghash_blocks_encode.leave:
 /* decode of blocks */
     .section .text.ghash_blocks_decode, "ax", %progbits
     .balign 4
-    .global ghash_blocks_decode.abbf55de
-    .type ghash_blocks_decode.abbf55de, %function
+    .global ghash_blocks_decode.2da03584
+    .type ghash_blocks_decode.2da03584, %function
     .thumb_func
-ghash_blocks_decode.abbf55de:
+ghash_blocks_decode.2da03584:
     .global ghash_blocks_decode
     .type ghash_blocks_decode, %function
     .thumb_func
@@ -3684,10 +3703,10 @@ ghash_blocks_decode.leave:
 /* refresh of blocks */
     .section .text.ghash_blocks_refresh, "ax", %progbits
     .balign 4
-    .global ghash_blocks_refresh.abbf55de
-    .type ghash_blocks_refresh.abbf55de, %function
+    .global ghash_blocks_refresh.2da03584
+    .type ghash_blocks_refresh.2da03584, %function
     .thumb_func
-ghash_blocks_refresh.abbf55de:
+ghash_blocks_refresh.2da03584:
     .global ghash_blocks_refresh
     .type ghash_blocks_refresh, %function
     .thumb_func
@@ -3785,10 +3804,10 @@ ghash_blocks_refresh.leave:
 /* from_shares of blocks */
     .section .text.ghash_blocks_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_blocks_from_shares.abbf55de
-    .type ghash_blocks_from_shares.abbf55de, %function
+    .global ghash_blocks_from_shares.2da03584
+    .type ghash_blocks_from_shares.2da03584, %function
     .thumb_func
-ghash_blocks_from_shares.abbf55de:
+ghash_blocks_from_shares.2da03584:
     .global ghash_blocks_from_shares
     .type ghash_blocks_from_shares, %function
     .thumb_func
@@ -3903,10 +3922,10 @@ ghash_blocks_from_shares.leave:
 /* to_shares of blocks */
     .section .text.ghash_blocks_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_blocks_to_shares.abbf55de
-    .type ghash_blocks_to_shares.abbf55de, %function
+    .global ghash_blocks_to_shares.2da03584
+    .type ghash_blocks_to_shares.2da03584, %function
     .thumb_func
-ghash_blocks_to_shares.abbf55de:
+ghash_blocks_to_shares.2da03584:
     .global ghash_blocks_to_shares
     .type ghash_blocks_to_shares, %function
     .thumb_func
@@ -3996,10 +4015,10 @@ ghash_blocks_to_shares.leave:
 /* wipe of blocks */
     .section .text.ghash_blocks_wipe, "ax", %progbits
     .balign 4
-    .global ghash_blocks_wipe.abbf55de
-    .type ghash_blocks_wipe.abbf55de, %function
+    .global ghash_blocks_wipe.2da03584
+    .type ghash_blocks_wipe.2da03584, %function
     .thumb_func
-ghash_blocks_wipe.abbf55de:
+ghash_blocks_wipe.2da03584:
     .global ghash_blocks_wipe
     .type ghash_blocks_wipe, %function
     .thumb_func
@@ -4096,10 +4115,10 @@ ghash_blocks_wipe.leave:
 /* encode of block */
     .section .text.ghash_block_encode, "ax", %progbits
     .balign 4
-    .global ghash_block_encode.abbf55de
-    .type ghash_block_encode.abbf55de, %function
+    .global ghash_block_encode.2da03584
+    .type ghash_block_encode.2da03584, %function
     .thumb_func
-ghash_block_encode.abbf55de:
+ghash_block_encode.2da03584:
     .global ghash_block_encode
     .type ghash_block_encode, %function
     .thumb_func
@@ -4189,10 +4208,10 @@ ghash_block_encode.leave:
 /* decode of block */
     .section .text.ghash_block_decode, "ax", %progbits
     .balign 4
-    .global ghash_block_decode.abbf55de
-    .type ghash_block_decode.abbf55de, %function
+    .global ghash_block_decode.2da03584
+    .type ghash_block_decode.2da03584, %function
     .thumb_func
-ghash_block_decode.abbf55de:
+ghash_block_decode.2da03584:
     .global ghash_block_decode
     .type ghash_block_decode, %function
     .thumb_func
@@ -4282,10 +4301,10 @@ ghash_block_decode.leave:
 /* refresh of block */
     .section .text.ghash_block_refresh, "ax", %progbits
     .balign 4
-    .global ghash_block_refresh.abbf55de
-    .type ghash_block_refresh.abbf55de, %function
+    .global ghash_block_refresh.2da03584
+    .type ghash_block_refresh.2da03584, %function
     .thumb_func
-ghash_block_refresh.abbf55de:
+ghash_block_refresh.2da03584:
     .global ghash_block_refresh
     .type ghash_block_refresh, %function
     .thumb_func
@@ -4383,10 +4402,10 @@ ghash_block_refresh.leave:
 /* from_shares of block */
     .section .text.ghash_block_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_block_from_shares.abbf55de
-    .type ghash_block_from_shares.abbf55de, %function
+    .global ghash_block_from_shares.2da03584
+    .type ghash_block_from_shares.2da03584, %function
     .thumb_func
-ghash_block_from_shares.abbf55de:
+ghash_block_from_shares.2da03584:
     .global ghash_block_from_shares
     .type ghash_block_from_shares, %function
     .thumb_func
@@ -4487,10 +4506,10 @@ ghash_block_from_shares.leave:
 /* to_shares of block */
     .section .text.ghash_block_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_block_to_shares.abbf55de
-    .type ghash_block_to_shares.abbf55de, %function
+    .global ghash_block_to_shares.2da03584
+    .type ghash_block_to_shares.2da03584, %function
     .thumb_func
-ghash_block_to_shares.abbf55de:
+ghash_block_to_shares.2da03584:
     .global ghash_block_to_shares
     .type ghash_block_to_shares, %function
     .thumb_func
@@ -4580,10 +4599,10 @@ ghash_block_to_shares.leave:
 /* wipe of block */
     .section .text.ghash_block_wipe, "ax", %progbits
     .balign 4
-    .global ghash_block_wipe.abbf55de
-    .type ghash_block_wipe.abbf55de, %function
+    .global ghash_block_wipe.2da03584
+    .type ghash_block_wipe.2da03584, %function
     .thumb_func
-ghash_block_wipe.abbf55de:
+ghash_block_wipe.2da03584:
     .global ghash_block_wipe
     .type ghash_block_wipe, %function
     .thumb_func
@@ -4671,11 +4690,11 @@ ghash_block_wipe.leave:
     .size ghash_block_wipe, . - ghash_block_wipe
 
 /* ghash.mc:20-30 */
-    .section .text.ghash_expand.do_expand.2, "ax", %progbits
+    .section .text.ghash_expand.do_expand.3, "ax", %progbits
     .balign 4
-    .type ghash_expand.do_expand.2, %function
+    .type ghash_expand.do_expand.3, %function
     .thumb_func
-ghash_expand.do_expand.2:
+ghash_expand.do_expand.3:
     .cfi_startproc
     ldr.w r0, [sp, #40]              /* input h */
     movw r1, #:lower16:(constants.8c447e47697dd2e2 - (. + 12))
@@ -5045,7 +5064,7 @@ ghash_expand.do_expand.2:
     str.w r3, [sp, #36]              /* output powers */
     bx lr
     .cfi_endproc
-    .size ghash_expand.do_expand.2, . - ghash_expand.do_expand.2
+    .size ghash_expand.do_expand.3, . - ghash_expand.do_expand.3
 
 /* moves one share of 1 register(s) from a byte string */
     .section .text.ghash_h_encode.do_inward, "ax", %progbits
@@ -5185,6 +5204,14 @@ ghash_block_from_shares.do_sum_with_row:
     bx lr
     .cfi_endproc
     .size ghash_block_from_shares.do_sum_with_row, . - ghash_block_from_shares.do_sum_with_row
+
+/* Masks and tables */
+    .section .rodata.constants.03172bde4f5147c0, "a", %progbits
+    .balign 16
+    .type constants.03172bde4f5147c0, %object
+    .size constants.03172bde4f5147c0, 32
+constants.03172bde4f5147c0:
+    .word 0xc0408000, 0xe060a020, 0xd0509010, 0xf070b030, 0x0c040800, 0x0e060a02, 0x0d050901, 0x0f070b03
 
 /* Masks and tables */
     .section .rodata.constants.f87549f5fef3b894, "a", %progbits

@@ -13,7 +13,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x8429d1e1 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x01577ee6 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -23,7 +23,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".8429d1e1")
+#define MASKC_SYMBOL(name) __asm__(#name ".01577ee6")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -66,7 +66,7 @@ void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYM
 
 /*
  * 4363 cycles (modelled), 5760 random bytes, 432 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 4692 cycles, 5824 random bytes.
+ * With plaintext_encode, ciphertext_decode: 4695 cycles, 5824 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

@@ -68,10 +68,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.8429d1e1
-    .type aes128_encrypt_encrypt.8429d1e1, %function
+    .global aes128_encrypt_encrypt.01577ee6
+    .type aes128_encrypt_encrypt.01577ee6, %function
     .thumb_func
-aes128_encrypt_encrypt.8429d1e1:
+aes128_encrypt_encrypt.01577ee6:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -738,10 +738,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.8429d1e1
-    .type aes128_encrypt_round_keys_encode.8429d1e1, %function
+    .global aes128_encrypt_round_keys_encode.01577ee6
+    .type aes128_encrypt_round_keys_encode.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.8429d1e1:
+aes128_encrypt_round_keys_encode.01577ee6:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -1108,10 +1108,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.8429d1e1
-    .type aes128_encrypt_round_keys_decode.8429d1e1, %function
+    .global aes128_encrypt_round_keys_decode.01577ee6
+    .type aes128_encrypt_round_keys_decode.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.8429d1e1:
+aes128_encrypt_round_keys_decode.01577ee6:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1313,10 +1313,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.8429d1e1
-    .type aes128_encrypt_round_keys_refresh.8429d1e1, %function
+    .global aes128_encrypt_round_keys_refresh.01577ee6
+    .type aes128_encrypt_round_keys_refresh.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.8429d1e1:
+aes128_encrypt_round_keys_refresh.01577ee6:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1531,10 +1531,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.8429d1e1
-    .type aes128_encrypt_round_keys_from_shares.8429d1e1, %function
+    .global aes128_encrypt_round_keys_from_shares.01577ee6
+    .type aes128_encrypt_round_keys_from_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.8429d1e1:
+aes128_encrypt_round_keys_from_shares.01577ee6:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1854,10 +1854,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.8429d1e1
-    .type aes128_encrypt_round_keys_to_shares.8429d1e1, %function
+    .global aes128_encrypt_round_keys_to_shares.01577ee6
+    .type aes128_encrypt_round_keys_to_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.8429d1e1:
+aes128_encrypt_round_keys_to_shares.01577ee6:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2182,10 +2182,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.8429d1e1
-    .type aes128_encrypt_round_keys_wipe.8429d1e1, %function
+    .global aes128_encrypt_round_keys_wipe.01577ee6
+    .type aes128_encrypt_round_keys_wipe.01577ee6, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.8429d1e1:
+aes128_encrypt_round_keys_wipe.01577ee6:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2309,10 +2309,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.8429d1e1
-    .type aes128_encrypt_plaintext_encode.8429d1e1, %function
+    .global aes128_encrypt_plaintext_encode.01577ee6
+    .type aes128_encrypt_plaintext_encode.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.8429d1e1:
+aes128_encrypt_plaintext_encode.01577ee6:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2563,10 +2563,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.8429d1e1
-    .type aes128_encrypt_plaintext_decode.8429d1e1, %function
+    .global aes128_encrypt_plaintext_decode.01577ee6
+    .type aes128_encrypt_plaintext_decode.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.8429d1e1:
+aes128_encrypt_plaintext_decode.01577ee6:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2664,10 +2664,10 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.8429d1e1
-    .type aes128_encrypt_plaintext_refresh.8429d1e1, %function
+    .global aes128_encrypt_plaintext_refresh.01577ee6
+    .type aes128_encrypt_plaintext_refresh.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.8429d1e1:
+aes128_encrypt_plaintext_refresh.01577ee6:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2882,10 +2882,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.8429d1e1
-    .type aes128_encrypt_plaintext_from_shares.8429d1e1, %function
+    .global aes128_encrypt_plaintext_from_shares.01577ee6
+    .type aes128_encrypt_plaintext_from_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.8429d1e1:
+aes128_encrypt_plaintext_from_shares.01577ee6:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -3008,10 +3008,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.8429d1e1
-    .type aes128_encrypt_plaintext_to_shares.8429d1e1, %function
+    .global aes128_encrypt_plaintext_to_shares.01577ee6
+    .type aes128_encrypt_plaintext_to_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.8429d1e1:
+aes128_encrypt_plaintext_to_shares.01577ee6:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -3130,10 +3130,10 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_wipe.8429d1e1
-    .type aes128_encrypt_plaintext_wipe.8429d1e1, %function
+    .global aes128_encrypt_plaintext_wipe.01577ee6
+    .type aes128_encrypt_plaintext_wipe.01577ee6, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.8429d1e1:
+aes128_encrypt_plaintext_wipe.01577ee6:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3230,10 +3230,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.8429d1e1
-    .type aes128_encrypt_ciphertext_encode.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_encode.01577ee6
+    .type aes128_encrypt_ciphertext_encode.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.8429d1e1:
+aes128_encrypt_ciphertext_encode.01577ee6:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -3484,10 +3484,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.8429d1e1
-    .type aes128_encrypt_ciphertext_decode.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_decode.01577ee6
+    .type aes128_encrypt_ciphertext_decode.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.8429d1e1:
+aes128_encrypt_ciphertext_decode.01577ee6:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3585,10 +3585,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* refresh of ciphertext */
     .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.8429d1e1
-    .type aes128_encrypt_ciphertext_refresh.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_refresh.01577ee6
+    .type aes128_encrypt_ciphertext_refresh.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.8429d1e1:
+aes128_encrypt_ciphertext_refresh.01577ee6:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
@@ -3803,10 +3803,10 @@ aes128_encrypt_ciphertext_refresh.fail:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.8429d1e1
-    .type aes128_encrypt_ciphertext_from_shares.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_from_shares.01577ee6
+    .type aes128_encrypt_ciphertext_from_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.8429d1e1:
+aes128_encrypt_ciphertext_from_shares.01577ee6:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3929,10 +3929,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.8429d1e1
-    .type aes128_encrypt_ciphertext_to_shares.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_to_shares.01577ee6
+    .type aes128_encrypt_ciphertext_to_shares.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.8429d1e1:
+aes128_encrypt_ciphertext_to_shares.01577ee6:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -4051,10 +4051,10 @@ aes128_encrypt_ciphertext_to_shares.leave:
 /* wipe of ciphertext */
     .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.8429d1e1
-    .type aes128_encrypt_ciphertext_wipe.8429d1e1, %function
+    .global aes128_encrypt_ciphertext_wipe.01577ee6
+    .type aes128_encrypt_ciphertext_wipe.01577ee6, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.8429d1e1:
+aes128_encrypt_ciphertext_wipe.01577ee6:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
@@ -5023,17 +5023,20 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     subw r2, r0, #24
     veor d1, d2, d1
     vld1.64 {d2}, [r0:64]            /* argument 0+24 */
-    veor d3, d4, d3
-    vmov.i64 d4, #0xffff00000000
+    vmov.i64 d6, #0xffff00000000
+    vext.8 d3, d3, d3, #2
+    vmov.i64 d7, #0xffff000000000000
     vst1.64 {d1}, [r2:64]!           /* argument 0+0 */
-    vmov.i64 d1, #0xffff000000000000
-    vst1.64 {d3}, [r2:64]!           /* argument 0+8 */
-    vand d3, d0, d4
-    vand d4, d0, d1
-    veor d3, d5, d3
-    veor d2, d2, d4
-    vst1.64 {d3}, [r2:64]            /* argument 0+16 */
-    vst1.64 {d2}, [r0:64]            /* argument 0+24 */
+    veor d1, d4, d3
+    vand d3, d0, d6
+    vand d0, d0, d7
+    vst1.64 {d1}, [r2:64]!           /* argument 0+8 */
+    vext.8 d1, d3, d3, #4
+    veor d1, d5, d1
+    vext.8 d0, d0, d0, #6
+    veor d0, d2, d0
+    vst1.64 {d1}, [r2:64]            /* argument 0+16 */
+    vst1.64 {d0}, [r0:64]            /* argument 0+24 */
     bx lr
     .cfi_endproc
     .size aes128_encrypt_round_keys_encode.do_sum_with_row, . - aes128_encrypt_round_keys_encode.do_sum_with_row

@@ -67,10 +67,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.2211f8ba
-    .type aes128_encrypt_encrypt.2211f8ba, %function
+    .global aes128_encrypt_encrypt.986278d5
+    .type aes128_encrypt_encrypt.986278d5, %function
     .thumb_func
-aes128_encrypt_encrypt.2211f8ba:
+aes128_encrypt_encrypt.986278d5:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -766,10 +766,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.2211f8ba
-    .type aes128_encrypt_round_keys_encode.2211f8ba, %function
+    .global aes128_encrypt_round_keys_encode.986278d5
+    .type aes128_encrypt_round_keys_encode.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.2211f8ba:
+aes128_encrypt_round_keys_encode.986278d5:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -1092,10 +1092,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.2211f8ba
-    .type aes128_encrypt_round_keys_decode.2211f8ba, %function
+    .global aes128_encrypt_round_keys_decode.986278d5
+    .type aes128_encrypt_round_keys_decode.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.2211f8ba:
+aes128_encrypt_round_keys_decode.986278d5:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1269,10 +1269,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.2211f8ba
-    .type aes128_encrypt_round_keys_refresh.2211f8ba, %function
+    .global aes128_encrypt_round_keys_refresh.986278d5
+    .type aes128_encrypt_round_keys_refresh.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.2211f8ba:
+aes128_encrypt_round_keys_refresh.986278d5:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1484,10 +1484,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.2211f8ba
-    .type aes128_encrypt_round_keys_from_shares.2211f8ba, %function
+    .global aes128_encrypt_round_keys_from_shares.986278d5
+    .type aes128_encrypt_round_keys_from_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.2211f8ba:
+aes128_encrypt_round_keys_from_shares.986278d5:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1779,10 +1779,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.2211f8ba
-    .type aes128_encrypt_round_keys_to_shares.2211f8ba, %function
+    .global aes128_encrypt_round_keys_to_shares.986278d5
+    .type aes128_encrypt_round_keys_to_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.2211f8ba:
+aes128_encrypt_round_keys_to_shares.986278d5:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2062,10 +2062,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.2211f8ba
-    .type aes128_encrypt_round_keys_wipe.2211f8ba, %function
+    .global aes128_encrypt_round_keys_wipe.986278d5
+    .type aes128_encrypt_round_keys_wipe.986278d5, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.2211f8ba:
+aes128_encrypt_round_keys_wipe.986278d5:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2189,10 +2189,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.2211f8ba
-    .type aes128_encrypt_plaintext_encode.2211f8ba, %function
+    .global aes128_encrypt_plaintext_encode.986278d5
+    .type aes128_encrypt_plaintext_encode.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.2211f8ba:
+aes128_encrypt_plaintext_encode.986278d5:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2439,10 +2439,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.2211f8ba
-    .type aes128_encrypt_plaintext_decode.2211f8ba, %function
+    .global aes128_encrypt_plaintext_decode.986278d5
+    .type aes128_encrypt_plaintext_decode.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.2211f8ba:
+aes128_encrypt_plaintext_decode.986278d5:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2536,10 +2536,10 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.2211f8ba
-    .type aes128_encrypt_plaintext_refresh.2211f8ba, %function
+    .global aes128_encrypt_plaintext_refresh.986278d5
+    .type aes128_encrypt_plaintext_refresh.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.2211f8ba:
+aes128_encrypt_plaintext_refresh.986278d5:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2751,10 +2751,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.2211f8ba
-    .type aes128_encrypt_plaintext_from_shares.2211f8ba, %function
+    .global aes128_encrypt_plaintext_from_shares.986278d5
+    .type aes128_encrypt_plaintext_from_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.2211f8ba:
+aes128_encrypt_plaintext_from_shares.986278d5:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2873,10 +2873,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.2211f8ba
-    .type aes128_encrypt_plaintext_to_shares.2211f8ba, %function
+    .global aes128_encrypt_plaintext_to_shares.986278d5
+    .type aes128_encrypt_plaintext_to_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.2211f8ba:
+aes128_encrypt_plaintext_to_shares.986278d5:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2992,10 +2992,10 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_wipe.2211f8ba
-    .type aes128_encrypt_plaintext_wipe.2211f8ba, %function
+    .global aes128_encrypt_plaintext_wipe.986278d5
+    .type aes128_encrypt_plaintext_wipe.986278d5, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.2211f8ba:
+aes128_encrypt_plaintext_wipe.986278d5:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3092,10 +3092,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.2211f8ba
-    .type aes128_encrypt_ciphertext_encode.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_encode.986278d5
+    .type aes128_encrypt_ciphertext_encode.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.2211f8ba:
+aes128_encrypt_ciphertext_encode.986278d5:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -3342,10 +3342,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.2211f8ba
-    .type aes128_encrypt_ciphertext_decode.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_decode.986278d5
+    .type aes128_encrypt_ciphertext_decode.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.2211f8ba:
+aes128_encrypt_ciphertext_decode.986278d5:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3439,10 +3439,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* refresh of ciphertext */
     .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.2211f8ba
-    .type aes128_encrypt_ciphertext_refresh.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_refresh.986278d5
+    .type aes128_encrypt_ciphertext_refresh.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.2211f8ba:
+aes128_encrypt_ciphertext_refresh.986278d5:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
@@ -3654,10 +3654,10 @@ aes128_encrypt_ciphertext_refresh.fail:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.2211f8ba
-    .type aes128_encrypt_ciphertext_from_shares.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_from_shares.986278d5
+    .type aes128_encrypt_ciphertext_from_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.2211f8ba:
+aes128_encrypt_ciphertext_from_shares.986278d5:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3776,10 +3776,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.2211f8ba
-    .type aes128_encrypt_ciphertext_to_shares.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_to_shares.986278d5
+    .type aes128_encrypt_ciphertext_to_shares.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.2211f8ba:
+aes128_encrypt_ciphertext_to_shares.986278d5:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3895,10 +3895,10 @@ aes128_encrypt_ciphertext_to_shares.leave:
 /* wipe of ciphertext */
     .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.2211f8ba
-    .type aes128_encrypt_ciphertext_wipe.2211f8ba, %function
+    .global aes128_encrypt_ciphertext_wipe.986278d5
+    .type aes128_encrypt_ciphertext_wipe.986278d5, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.2211f8ba:
+aes128_encrypt_ciphertext_wipe.986278d5:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
@@ -5802,35 +5802,41 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     vld1.64 {q4}, [r2:128]!          /* constants.8742f7a8ad862964+32 */
     vand q4, q0, q4
     vst1.64 {q1}, [r3:128]!          /* argument 0+0 */
-    veor q1, q3, q2
-    vld1.64 {q2}, [r0:128]           /* argument 0+32 */
-    veor q2, q2, q4
-    vld1.64 {q3}, [r2:128]!          /* constants.8742f7a8ad862964+48 */
-    vand q3, q0, q3
-    vst1.64 {q1}, [r3:128]           /* argument 0+16 */
-    vst1.64 {q2}, [r0:128]!          /* argument 0+32 */
-    addw r4, r3, #32
-    vld1.64 {q1}, [r0:128]!          /* argument 0+48 */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+32 */
+    vld1.64 {q5}, [r2:128]!          /* constants.8742f7a8ad862964+48 */
+    vand q5, q0, q5
+    vld1.64 {q6}, [r0:128]!          /* argument 0+48 */
+    vld1.64 {q7}, [r2:128]!          /* constants.8742f7a8ad862964+64 */
+    vand q7, q0, q7
+    vld1.64 {q8}, [r0:128]!          /* argument 0+64 */
+    vld1.64 {q9}, [r2:128]!          /* constants.8742f7a8ad862964+80 */
+    vand q9, q0, q9
+    vld1.64 {q10}, [r0:128]!         /* argument 0+80 */
+    vld1.64 {q11}, [r2:128]!         /* constants.8742f7a8ad862964+96 */
+    vand q11, q0, q11
+    vext.8 q2, q2, q2, #2
+    veor q2, q3, q2
+    vext.8 q3, q4, q4, #4
     veor q1, q1, q3
-    vld1.64 {q2}, [r2:128]!          /* constants.8742f7a8ad862964+64 */
-    vand q2, q0, q2
-    vld1.64 {q3}, [r0:128]!          /* argument 0+64 */
-    vst1.64 {q1}, [r4:128]!          /* argument 0+48 */
-    veor q1, q3, q2
-    vld1.64 {q2}, [r2:128]!          /* constants.8742f7a8ad862964+80 */
-    vand q2, q0, q2
-    vld1.64 {q3}, [r0:128]!          /* argument 0+80 */
-    vst1.64 {q1}, [r4:128]!          /* argument 0+64 */
-    veor q1, q3, q2
-    vld1.64 {q2}, [r2:128]!          /* constants.8742f7a8ad862964+96 */
-    vand q2, q0, q2
-    vld1.64 {q3}, [r0:128]!          /* argument 0+96 */
-    vst1.64 {q1}, [r4:128]!          /* argument 0+80 */
-    veor q1, q3, q2
+    vext.8 q3, q5, q5, #6
+    vst1.64 {q2}, [r3:128]!          /* argument 0+16 */
+    veor q2, q6, q3
+    vst1.64 {q1}, [r3:128]!          /* argument 0+32 */
+    vld1.64 {q1}, [r0:128]!          /* argument 0+96 */
+    vst1.64 {q2}, [r3:128]!          /* argument 0+48 */
     vld1.64 {q2}, [r2:128]           /* constants.8742f7a8ad862964+112 */
     vand q0, q0, q2
     vld1.64 {q2}, [r0:128]           /* argument 0+112 */
-    vst1.64 {q1}, [r4:128]           /* argument 0+96 */
+    vext.8 q3, q7, q7, #8
+    veor q3, q8, q3
+    vext.8 q4, q9, q9, #10
+    veor q4, q10, q4
+    vext.8 q5, q11, q11, #12
+    vst1.64 {q3}, [r3:128]!          /* argument 0+64 */
+    veor q1, q1, q5
+    vst1.64 {q4}, [r3:128]!          /* argument 0+80 */
+    vext.8 q0, q0, q0, #14
+    vst1.64 {q1}, [r3:128]           /* argument 0+96 */
     veor q0, q2, q0
     vst1.64 {q0}, [r0:128]           /* argument 0+112 */
     bx lr

@@ -14,7 +14,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x6633eff1 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0xb32af13c /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -24,7 +24,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".6633eff1")
+#define MASKC_SYMBOL(name) __asm__(#name ".b32af13c")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -86,7 +86,7 @@ void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYM
 
 /*
  * 3663301 cycles (modelled), 389124 random bytes, 3168 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 3668476 cycles, 389636 random bytes.
+ * With plaintext_encode, ciphertext_decode: 3668472 cycles, 389636 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

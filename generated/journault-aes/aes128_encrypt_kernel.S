@@ -64,10 +64,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.6633eff1
-    .type aes128_encrypt_encrypt.6633eff1, %function
+    .global aes128_encrypt_encrypt.b32af13c
+    .type aes128_encrypt_encrypt.b32af13c, %function
     .thumb_func
-aes128_encrypt_encrypt.6633eff1:
+aes128_encrypt_encrypt.b32af13c:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -2183,10 +2183,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.6633eff1
-    .type aes128_encrypt_round_keys_encode.6633eff1, %function
+    .global aes128_encrypt_round_keys_encode.b32af13c
+    .type aes128_encrypt_round_keys_encode.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.6633eff1:
+aes128_encrypt_round_keys_encode.b32af13c:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -2350,10 +2350,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.6633eff1
-    .type aes128_encrypt_round_keys_decode.6633eff1, %function
+    .global aes128_encrypt_round_keys_decode.b32af13c
+    .type aes128_encrypt_round_keys_decode.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.6633eff1:
+aes128_encrypt_round_keys_decode.b32af13c:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -2423,10 +2423,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.6633eff1
-    .type aes128_encrypt_round_keys_refresh.6633eff1, %function
+    .global aes128_encrypt_round_keys_refresh.b32af13c
+    .type aes128_encrypt_round_keys_refresh.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.6633eff1:
+aes128_encrypt_round_keys_refresh.b32af13c:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -2553,10 +2553,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.6633eff1
-    .type aes128_encrypt_round_keys_from_shares.6633eff1, %function
+    .global aes128_encrypt_round_keys_from_shares.b32af13c
+    .type aes128_encrypt_round_keys_from_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.6633eff1:
+aes128_encrypt_round_keys_from_shares.b32af13c:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -2669,10 +2669,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.6633eff1
-    .type aes128_encrypt_round_keys_to_shares.6633eff1, %function
+    .global aes128_encrypt_round_keys_to_shares.b32af13c
+    .type aes128_encrypt_round_keys_to_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.6633eff1:
+aes128_encrypt_round_keys_to_shares.b32af13c:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2761,10 +2761,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.6633eff1
-    .type aes128_encrypt_round_keys_wipe.6633eff1, %function
+    .global aes128_encrypt_round_keys_wipe.b32af13c
+    .type aes128_encrypt_round_keys_wipe.b32af13c, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.6633eff1:
+aes128_encrypt_round_keys_wipe.b32af13c:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2840,18 +2840,18 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.6633eff1
-    .type aes128_encrypt_ciphertext_encode.6633eff1, %function
+    .global aes128_encrypt_ciphertext_encode.b32af13c
+    .type aes128_encrypt_ciphertext_encode.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.6633eff1:
+aes128_encrypt_ciphertext_encode.b32af13c:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
 aes128_encrypt_ciphertext_encode:
-    .global aes128_encrypt_plaintext_encode.6633eff1
-    .type aes128_encrypt_plaintext_encode.6633eff1, %function
+    .global aes128_encrypt_plaintext_encode.b32af13c
+    .type aes128_encrypt_plaintext_encode.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.6633eff1:
+aes128_encrypt_plaintext_encode.b32af13c:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -3015,18 +3015,18 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.6633eff1
-    .type aes128_encrypt_ciphertext_decode.6633eff1, %function
+    .global aes128_encrypt_ciphertext_decode.b32af13c
+    .type aes128_encrypt_ciphertext_decode.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.6633eff1:
+aes128_encrypt_ciphertext_decode.b32af13c:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
 aes128_encrypt_ciphertext_decode:
-    .global aes128_encrypt_plaintext_decode.6633eff1
-    .type aes128_encrypt_plaintext_decode.6633eff1, %function
+    .global aes128_encrypt_plaintext_decode.b32af13c
+    .type aes128_encrypt_plaintext_decode.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.6633eff1:
+aes128_encrypt_plaintext_decode.b32af13c:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -3096,18 +3096,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.6633eff1
-    .type aes128_encrypt_ciphertext_refresh.6633eff1, %function
+    .global aes128_encrypt_ciphertext_refresh.b32af13c
+    .type aes128_encrypt_ciphertext_refresh.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.6633eff1:
+aes128_encrypt_ciphertext_refresh.b32af13c:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.6633eff1
-    .type aes128_encrypt_plaintext_refresh.6633eff1, %function
+    .global aes128_encrypt_plaintext_refresh.b32af13c
+    .type aes128_encrypt_plaintext_refresh.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.6633eff1:
+aes128_encrypt_plaintext_refresh.b32af13c:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -3234,18 +3234,18 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.6633eff1
-    .type aes128_encrypt_ciphertext_from_shares.6633eff1, %function
+    .global aes128_encrypt_ciphertext_from_shares.b32af13c
+    .type aes128_encrypt_ciphertext_from_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.6633eff1:
+aes128_encrypt_ciphertext_from_shares.b32af13c:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_from_shares:
-    .global aes128_encrypt_plaintext_from_shares.6633eff1
-    .type aes128_encrypt_plaintext_from_shares.6633eff1, %function
+    .global aes128_encrypt_plaintext_from_shares.b32af13c
+    .type aes128_encrypt_plaintext_from_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.6633eff1:
+aes128_encrypt_plaintext_from_shares.b32af13c:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -3357,18 +3357,18 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.6633eff1
-    .type aes128_encrypt_ciphertext_to_shares.6633eff1, %function
+    .global aes128_encrypt_ciphertext_to_shares.b32af13c
+    .type aes128_encrypt_ciphertext_to_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.6633eff1:
+aes128_encrypt_ciphertext_to_shares.b32af13c:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_to_shares:
-    .global aes128_encrypt_plaintext_to_shares.6633eff1
-    .type aes128_encrypt_plaintext_to_shares.6633eff1, %function
+    .global aes128_encrypt_plaintext_to_shares.b32af13c
+    .type aes128_encrypt_plaintext_to_shares.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.6633eff1:
+aes128_encrypt_plaintext_to_shares.b32af13c:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -3456,18 +3456,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.6633eff1
-    .type aes128_encrypt_ciphertext_wipe.6633eff1, %function
+    .global aes128_encrypt_ciphertext_wipe.b32af13c
+    .type aes128_encrypt_ciphertext_wipe.b32af13c, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.6633eff1:
+aes128_encrypt_ciphertext_wipe.b32af13c:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.6633eff1
-    .type aes128_encrypt_plaintext_wipe.6633eff1, %function
+    .global aes128_encrypt_plaintext_wipe.b32af13c
+    .type aes128_encrypt_plaintext_wipe.b32af13c, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.6633eff1:
+aes128_encrypt_plaintext_wipe.b32af13c:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -9592,25 +9592,25 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     eor.w r2, r2, r12
     str.n r2, [r0, #0]               /* argument 0+0 */
     and r12, r1, #0x2
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #1
     str.n r2, [r0, #4]               /* argument 0+4 */
     and r12, r1, #0x4
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #2
     str.n r2, [r0, #8]               /* argument 0+8 */
     and r12, r1, #0x8
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #3
     str.n r2, [r0, #12]              /* argument 0+12 */
     and r12, r1, #0x10
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #4
     str.n r2, [r0, #16]              /* argument 0+16 */
     and r12, r1, #0x20
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #5
     str.n r2, [r0, #20]              /* argument 0+20 */
     and r12, r1, #0x40
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #6
     str.n r2, [r0, #24]              /* argument 0+24 */
     and r12, r1, #0x80
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #7
     ldr.n r3, [r0, #32]              /* argument 0+32 */
     ldr.n r4, [r0, #36]              /* argument 0+36 */
     ldr.n r5, [r0, #40]              /* argument 0+40 */
@@ -9620,25 +9620,25 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     ldr.w r9, [r0, #56]              /* argument 0+56 */
     str.n r2, [r0, #28]              /* argument 0+28 */
     and r12, r1, #0x100
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #8
     str.n r2, [r0, #32]              /* argument 0+32 */
     and r12, r1, #0x200
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #9
     str.n r2, [r0, #36]              /* argument 0+36 */
     and r12, r1, #0x400
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #10
     str.n r2, [r0, #40]              /* argument 0+40 */
     and r12, r1, #0x800
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #11
     str.n r2, [r0, #44]              /* argument 0+44 */
     and r12, r1, #0x1000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #12
     str.n r2, [r0, #48]              /* argument 0+48 */
     and r12, r1, #0x2000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #13
     str.n r2, [r0, #52]              /* argument 0+52 */
     and r12, r1, #0x4000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #14
     ldr.n r3, [r0, #60]              /* argument 0+60 */
     ldr.n r4, [r0, #64]              /* argument 0+64 */
     ldr.n r5, [r0, #68]              /* argument 0+68 */
@@ -9648,25 +9648,25 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     ldr.w r9, [r0, #84]              /* argument 0+84 */
     str.n r2, [r0, #56]              /* argument 0+56 */
     and r12, r1, #0x8000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #15
     str.n r2, [r0, #60]              /* argument 0+60 */
     and r12, r1, #0x10000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #16
     str.n r2, [r0, #64]              /* argument 0+64 */
     and r12, r1, #0x20000
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #17
     str.n r2, [r0, #68]              /* argument 0+68 */
     and r12, r1, #0x40000
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #18
     str.n r2, [r0, #72]              /* argument 0+72 */
     and r12, r1, #0x80000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #19
     str.n r2, [r0, #76]              /* argument 0+76 */
     and r12, r1, #0x100000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #20
     str.n r2, [r0, #80]              /* argument 0+80 */
     and r12, r1, #0x200000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #21
     ldr.n r3, [r0, #88]              /* argument 0+88 */
     ldr.n r4, [r0, #92]              /* argument 0+92 */
     ldr.n r5, [r0, #96]              /* argument 0+96 */
@@ -9676,37 +9676,36 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
     ldr.w r9, [r0, #112]             /* argument 0+112 */
     str.n r2, [r0, #84]              /* argument 0+84 */
     and r12, r1, #0x400000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #22
     str.n r2, [r0, #88]              /* argument 0+88 */
     and r12, r1, #0x800000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #23
     str.n r2, [r0, #92]              /* argument 0+92 */
     and r12, r1, #0x1000000
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #24
     str.n r2, [r0, #96]              /* argument 0+96 */
     and r12, r1, #0x2000000
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #25
     str.n r2, [r0, #100]             /* argument 0+100 */
     and r12, r1, #0x4000000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #26
     str.n r2, [r0, #104]             /* argument 0+104 */
     and r12, r1, #0x8000000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #27
     str.n r2, [r0, #108]             /* argument 0+108 */
     and r12, r1, #0x10000000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #28
     ldr.n r3, [r0, #116]             /* argument 0+116 */
     ldr.n r4, [r0, #120]             /* argument 0+120 */
     ldr.n r5, [r0, #124]             /* argument 0+124 */
     str.n r2, [r0, #112]             /* argument 0+112 */
     and r12, r1, #0x20000000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #29
     str.n r2, [r0, #116]             /* argument 0+116 */
     and r12, r1, #0x40000000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #30
     str.n r2, [r0, #120]             /* argument 0+120 */
-    and r12, r1, #0x80000000
-    eor.w r1, r5, r12
+    eor.w r1, r5, r1, lsr #31
     str.n r1, [r0, #124]             /* argument 0+124 */
     bx lr
     .cfi_endproc

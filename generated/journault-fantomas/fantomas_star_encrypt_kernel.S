@@ -39,10 +39,10 @@
 /* export encrypt of fantomas_star_encrypt.mc:5 */
     .section .text.fantomas_star_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_encrypt.c506779d
-    .type fantomas_star_encrypt_encrypt.c506779d, %function
+    .global fantomas_star_encrypt_encrypt.21b5ba2e
+    .type fantomas_star_encrypt_encrypt.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_encrypt.c506779d:
+fantomas_star_encrypt_encrypt.21b5ba2e:
     .global fantomas_star_encrypt_encrypt
     .type fantomas_star_encrypt_encrypt, %function
     .thumb_func
@@ -2189,26 +2189,26 @@ fantomas_star_encrypt_encrypt.fail:
 /* encode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_encode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_encode.c506779d
-    .type fantomas_star_encrypt_plaintext_encode.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_encode.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_encode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_encode.c506779d:
+fantomas_star_encrypt_plaintext_encode.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_encode
     .type fantomas_star_encrypt_plaintext_encode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_encode:
-    .global fantomas_star_encrypt_ciphertext_encode.c506779d
-    .type fantomas_star_encrypt_ciphertext_encode.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_encode.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_encode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_encode.c506779d:
+fantomas_star_encrypt_ciphertext_encode.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_encode
     .type fantomas_star_encrypt_ciphertext_encode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_encode:
-    .global fantomas_star_encrypt_key_encode.c506779d
-    .type fantomas_star_encrypt_key_encode.c506779d, %function
+    .global fantomas_star_encrypt_key_encode.21b5ba2e
+    .type fantomas_star_encrypt_key_encode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_encode.c506779d:
+fantomas_star_encrypt_key_encode.21b5ba2e:
     .global fantomas_star_encrypt_key_encode
     .type fantomas_star_encrypt_key_encode, %function
     .thumb_func
@@ -2372,26 +2372,26 @@ fantomas_star_encrypt_key_encode.fail:
 /* decode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_decode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_decode.c506779d
-    .type fantomas_star_encrypt_plaintext_decode.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_decode.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_decode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_decode.c506779d:
+fantomas_star_encrypt_plaintext_decode.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_decode
     .type fantomas_star_encrypt_plaintext_decode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_decode:
-    .global fantomas_star_encrypt_ciphertext_decode.c506779d
-    .type fantomas_star_encrypt_ciphertext_decode.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_decode.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_decode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_decode.c506779d:
+fantomas_star_encrypt_ciphertext_decode.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_decode
     .type fantomas_star_encrypt_ciphertext_decode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_decode:
-    .global fantomas_star_encrypt_key_decode.c506779d
-    .type fantomas_star_encrypt_key_decode.c506779d, %function
+    .global fantomas_star_encrypt_key_decode.21b5ba2e
+    .type fantomas_star_encrypt_key_decode.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_decode.c506779d:
+fantomas_star_encrypt_key_decode.21b5ba2e:
     .global fantomas_star_encrypt_key_decode
     .type fantomas_star_encrypt_key_decode, %function
     .thumb_func
@@ -2461,26 +2461,26 @@ fantomas_star_encrypt_key_decode.leave:
 /* refresh of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_refresh, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_refresh.c506779d
-    .type fantomas_star_encrypt_plaintext_refresh.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_refresh.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_refresh.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_refresh.c506779d:
+fantomas_star_encrypt_plaintext_refresh.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_refresh
     .type fantomas_star_encrypt_plaintext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_refresh:
-    .global fantomas_star_encrypt_ciphertext_refresh.c506779d
-    .type fantomas_star_encrypt_ciphertext_refresh.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_refresh.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_refresh.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_refresh.c506779d:
+fantomas_star_encrypt_ciphertext_refresh.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_refresh
     .type fantomas_star_encrypt_ciphertext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_refresh:
-    .global fantomas_star_encrypt_key_refresh.c506779d
-    .type fantomas_star_encrypt_key_refresh.c506779d, %function
+    .global fantomas_star_encrypt_key_refresh.21b5ba2e
+    .type fantomas_star_encrypt_key_refresh.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_refresh.c506779d:
+fantomas_star_encrypt_key_refresh.21b5ba2e:
     .global fantomas_star_encrypt_key_refresh
     .type fantomas_star_encrypt_key_refresh, %function
     .thumb_func
@@ -2644,26 +2644,26 @@ fantomas_star_encrypt_key_refresh.fail:
 /* from_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_from_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_from_shares.c506779d
-    .type fantomas_star_encrypt_plaintext_from_shares.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_from_shares.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_from_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_from_shares.c506779d:
+fantomas_star_encrypt_plaintext_from_shares.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_from_shares
     .type fantomas_star_encrypt_plaintext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_from_shares:
-    .global fantomas_star_encrypt_ciphertext_from_shares.c506779d
-    .type fantomas_star_encrypt_ciphertext_from_shares.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_from_shares.c506779d:
+fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_from_shares
     .type fantomas_star_encrypt_ciphertext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_from_shares:
-    .global fantomas_star_encrypt_key_from_shares.c506779d
-    .type fantomas_star_encrypt_key_from_shares.c506779d, %function
+    .global fantomas_star_encrypt_key_from_shares.21b5ba2e
+    .type fantomas_star_encrypt_key_from_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_from_shares.c506779d:
+fantomas_star_encrypt_key_from_shares.21b5ba2e:
     .global fantomas_star_encrypt_key_from_shares
     .type fantomas_star_encrypt_key_from_shares, %function
     .thumb_func
@@ -2775,26 +2775,26 @@ fantomas_star_encrypt_key_from_shares.leave:
 /* to_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_to_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_to_shares.c506779d
-    .type fantomas_star_encrypt_plaintext_to_shares.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_to_shares.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_to_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_to_shares.c506779d:
+fantomas_star_encrypt_plaintext_to_shares.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_to_shares
     .type fantomas_star_encrypt_plaintext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_to_shares:
-    .global fantomas_star_encrypt_ciphertext_to_shares.c506779d
-    .type fantomas_star_encrypt_ciphertext_to_shares.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_to_shares.c506779d:
+fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_to_shares
     .type fantomas_star_encrypt_ciphertext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_to_shares:
-    .global fantomas_star_encrypt_key_to_shares.c506779d
-    .type fantomas_star_encrypt_key_to_shares.c506779d, %function
+    .global fantomas_star_encrypt_key_to_shares.21b5ba2e
+    .type fantomas_star_encrypt_key_to_shares.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_to_shares.c506779d:
+fantomas_star_encrypt_key_to_shares.21b5ba2e:
     .global fantomas_star_encrypt_key_to_shares
     .type fantomas_star_encrypt_key_to_shares, %function
     .thumb_func
@@ -2882,26 +2882,26 @@ fantomas_star_encrypt_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_wipe, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_wipe.c506779d
-    .type fantomas_star_encrypt_plaintext_wipe.c506779d, %function
+    .global fantomas_star_encrypt_plaintext_wipe.21b5ba2e
+    .type fantomas_star_encrypt_plaintext_wipe.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_wipe.c506779d:
+fantomas_star_encrypt_plaintext_wipe.21b5ba2e:
     .global fantomas_star_encrypt_plaintext_wipe
     .type fantomas_star_encrypt_plaintext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_wipe:
-    .global fantomas_star_encrypt_ciphertext_wipe.c506779d
-    .type fantomas_star_encrypt_ciphertext_wipe.c506779d, %function
+    .global fantomas_star_encrypt_ciphertext_wipe.21b5ba2e
+    .type fantomas_star_encrypt_ciphertext_wipe.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_wipe.c506779d:
+fantomas_star_encrypt_ciphertext_wipe.21b5ba2e:
     .global fantomas_star_encrypt_ciphertext_wipe
     .type fantomas_star_encrypt_ciphertext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_wipe:
-    .global fantomas_star_encrypt_key_wipe.c506779d
-    .type fantomas_star_encrypt_key_wipe.c506779d, %function
+    .global fantomas_star_encrypt_key_wipe.21b5ba2e
+    .type fantomas_star_encrypt_key_wipe.21b5ba2e, %function
     .thumb_func
-fantomas_star_encrypt_key_wipe.c506779d:
+fantomas_star_encrypt_key_wipe.21b5ba2e:
     .global fantomas_star_encrypt_key_wipe
     .type fantomas_star_encrypt_key_wipe, %function
     .thumb_func
@@ -5790,25 +5790,25 @@ fantomas_star_encrypt_key_encode.do_sum_with_row:
     eor.w r2, r2, r12
     str.n r2, [r0, #0]               /* argument 0+0 */
     and r12, r1, #0x2
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #1
     str.n r2, [r0, #4]               /* argument 0+4 */
     and r12, r1, #0x4
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #2
     str.n r2, [r0, #8]               /* argument 0+8 */
     and r12, r1, #0x8
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #3
     str.n r2, [r0, #12]              /* argument 0+12 */
     and r12, r1, #0x10
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #4
     str.n r2, [r0, #16]              /* argument 0+16 */
     and r12, r1, #0x20
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #5
     str.n r2, [r0, #20]              /* argument 0+20 */
     and r12, r1, #0x40
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #6
     str.n r2, [r0, #24]              /* argument 0+24 */
     and r12, r1, #0x80
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #7
     ldr.n r3, [r0, #32]              /* argument 0+32 */
     ldr.n r4, [r0, #36]              /* argument 0+36 */
     ldr.n r5, [r0, #40]              /* argument 0+40 */
@@ -5818,25 +5818,25 @@ fantomas_star_encrypt_key_encode.do_sum_with_row:
     ldr.w r9, [r0, #56]              /* argument 0+56 */
     str.n r2, [r0, #28]              /* argument 0+28 */
     and r12, r1, #0x100
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #8
     str.n r2, [r0, #32]              /* argument 0+32 */
     and r12, r1, #0x200
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #9
     str.n r2, [r0, #36]              /* argument 0+36 */
     and r12, r1, #0x400
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #10
     str.n r2, [r0, #40]              /* argument 0+40 */
     and r12, r1, #0x800
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #11
     str.n r2, [r0, #44]              /* argument 0+44 */
     and r12, r1, #0x1000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #12
     str.n r2, [r0, #48]              /* argument 0+48 */
     and r12, r1, #0x2000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #13
     str.n r2, [r0, #52]              /* argument 0+52 */
     and r12, r1, #0x4000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #14
     ldr.n r3, [r0, #60]              /* argument 0+60 */
     ldr.n r4, [r0, #64]              /* argument 0+64 */
     ldr.n r5, [r0, #68]              /* argument 0+68 */
@@ -5846,25 +5846,25 @@ fantomas_star_encrypt_key_encode.do_sum_with_row:
     ldr.w r9, [r0, #84]              /* argument 0+84 */
     str.n r2, [r0, #56]              /* argument 0+56 */
     and r12, r1, #0x8000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #15
     str.n r2, [r0, #60]              /* argument 0+60 */
     and r12, r1, #0x10000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #16
     str.n r2, [r0, #64]              /* argument 0+64 */
     and r12, r1, #0x20000
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #17
     str.n r2, [r0, #68]              /* argument 0+68 */
     and r12, r1, #0x40000
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #18
     str.n r2, [r0, #72]              /* argument 0+72 */
     and r12, r1, #0x80000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #19
     str.n r2, [r0, #76]              /* argument 0+76 */
     and r12, r1, #0x100000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #20
     str.n r2, [r0, #80]              /* argument 0+80 */
     and r12, r1, #0x200000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #21
     ldr.n r3, [r0, #88]              /* argument 0+88 */
     ldr.n r4, [r0, #92]              /* argument 0+92 */
     ldr.n r5, [r0, #96]              /* argument 0+96 */
@@ -5874,37 +5874,36 @@ fantomas_star_encrypt_key_encode.do_sum_with_row:
     ldr.w r9, [r0, #112]             /* argument 0+112 */
     str.n r2, [r0, #84]              /* argument 0+84 */
     and r12, r1, #0x400000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #22
     str.n r2, [r0, #88]              /* argument 0+88 */
     and r12, r1, #0x800000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #23
     str.n r2, [r0, #92]              /* argument 0+92 */
     and r12, r1, #0x1000000
-    eor.w r2, r5, r12
+    eor.w r2, r5, r12, ror #24
     str.n r2, [r0, #96]              /* argument 0+96 */
     and r12, r1, #0x2000000
-    eor.w r2, r6, r12
+    eor.w r2, r6, r12, ror #25
     str.n r2, [r0, #100]             /* argument 0+100 */
     and r12, r1, #0x4000000
-    eor.w r2, r7, r12
+    eor.w r2, r7, r12, ror #26
     str.n r2, [r0, #104]             /* argument 0+104 */
     and r12, r1, #0x8000000
-    eor.w r2, r8, r12
+    eor.w r2, r8, r12, ror #27
     str.n r2, [r0, #108]             /* argument 0+108 */
     and r12, r1, #0x10000000
-    eor.w r2, r9, r12
+    eor.w r2, r9, r12, ror #28
     ldr.n r3, [r0, #116]             /* argument 0+116 */
     ldr.n r4, [r0, #120]             /* argument 0+120 */
     ldr.n r5, [r0, #124]             /* argument 0+124 */
     str.n r2, [r0, #112]             /* argument 0+112 */
     and r12, r1, #0x20000000
-    eor.w r2, r3, r12
+    eor.w r2, r3, r12, ror #29
     str.n r2, [r0, #116]             /* argument 0+116 */
     and r12, r1, #0x40000000
-    eor.w r2, r4, r12
+    eor.w r2, r4, r12, ror #30
     str.n r2, [r0, #120]             /* argument 0+120 */
-    and r12, r1, #0x80000000
-    eor.w r1, r5, r12
+    eor.w r1, r5, r1, lsr #31
     str.n r1, [r0, #124]             /* argument 0+124 */
     bx lr
     .cfi_endproc
