@@ -64,12 +64,12 @@ def test_no_table_is_indexed_by_a_secret():
 
 def edited_at(pattern):
     edited = Edited(build(SMALLEST))
-    return edited, edited.find(pattern)
+    return edited, [n for n, line in enumerate(edited.lines) if re.search(pattern, line)]
 
 
 def test_an_index_that_is_a_share_fails():
     edited, (_, _, index, *_) = edited_at(INDEXING)
-    loads = (n for n in edited.find(r"ldr.*comb\+0 ") if n < index)
+    loads = (n for n in edited_at(r"ldr.*comb\+0 ")[1] if n < index)
     share = edited.operands(max(loads))[0]
     edited.set(index, f"add.w {edited.operands(index)[0]}, sp, {share}")
     assert edited.verify().findings[0].status == "failed"

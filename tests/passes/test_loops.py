@@ -132,9 +132,9 @@ def test_a_mask_that_guards_a_lane_stays_a_constant(target):
 
 def test_many_words_that_are_treated_alike_become_a_loop():
     def code_bytes(words):
-        kind = f"u32[{words}]"
-        source = f"""export fn f(secret a: {kind}, secret b: {kind}) -> (a: {kind}) {{
-            a = a & b ^ b;
+        kind = f"u{32 * words}"
+        source = f"""export fn f(secret a: {kind}, secret b: {kind}) -> (c: {kind}) {{
+            c = a & b ^ b;
         }}"""
         Bench(built := build(source)).check("f")
         return built.report["exports"]["f"]["code_bytes"]

@@ -30,7 +30,7 @@ def test_the_other_exports_keep_the_tight_rule():
 def test_without_those_refreshes_nothing_is_claimed(monkeypatch, forgotten):
     monkeypatch.setattr(cuts, forgotten, lambda unchanged, _: unchanged)
     with pytest.raises(NoTightRuleError):
-        build(BOTH, harden="none", refresh="tight")
+        build(BOTH, target="neon", refresh="tight")
     monkeypatch.setattr("maskc.pipeline.check_composition", lambda _: None)
-    [result] = maskc.verify_build(build(BOTH, harden="none", refresh="tight"))
+    [result] = maskc.verify_build(build(BOTH, target="neon", refresh="tight"))
     assert [f.check for f in result.findings if "isolate" in f.message] == ["masking"]
