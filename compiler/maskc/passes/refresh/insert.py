@@ -103,16 +103,11 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
     program, refreshing = placed, placed.refreshing
     program = feedback.with_refreshes(program, refreshing.outputs)
     # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
-    is_typed = refreshing.policy == "typed" or (refreshing.policy == "tight" and _isolated(program))
+    is_isolated = refreshing.policy == "tight" and bool(_isolated(program))
+    may_share = refreshing.product_is_sni and (refreshing.policy == "typed" or is_isolated)
     functions = {
-        name: _refreshed(
-            function,
-            refreshing.reasons,
-            shared=bool(is_typed)
-            and refreshing.product_is_sni
-            and program.geometry_of(name).natural,
-        )
-        for name, function in program.functions.items()
+        name: _refreshed(each, refreshing.reasons, may_share and program.geometry_of(name).natural)
+        for name, each in program.functions.items()
     }
     return replace(program, functions=functions, refreshing=refreshing)
 

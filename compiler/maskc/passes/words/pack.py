@@ -95,7 +95,8 @@ class _Packer:
             for index, bit_sum in enumerate(self._bit_sums([bits], self._placement.ports[name])):
                 last = node_of(max((bit for bit, _ in bit_sum), default=0))
                 number = max(bisect_right(starts, last) - 1, 0)
-                number += [each.name for each in regions[number + 1 : number + 2]] == [_OUTPUTS]
+                if number + 1 < len(regions) and regions[number + 1].name == _OUTPUTS:
+                    number += 1
                 due[number].append((name, index, bit_sum))
         return due
 
