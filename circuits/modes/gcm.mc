@@ -23,6 +23,15 @@ export fn add_products(secret hash: gf128, secret powers: gf128[4], public block
     }
 }
 
+// For small code, these two replace the four above: each block takes a product of secrets.
+export fn to_factor(secret state: u<STATE>) -> (factor: gf128) {
+    factor = to_field(split(state[0..128], 8));
+}
+
+export fn hash_block(secret hash: gf128, secret factor: gf128, public block: u128) -> (hash: gf128) {
+    hash = (hash + to_field(split(block, 8))) * factor;
+}
+
 // To E(J0) for a tag, or to zeros as a counter from a hashed IV.
 export fn add_hash(secret state: u<STATE>, secret hash: gf128) -> (state: u<STATE>) {
     state[0..128] ^= join(to_block(hash));

@@ -8,6 +8,6 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0x9b8f28f9
+#if aes128_encrypt_H_INCLUDED != 0xdd822fa4
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif

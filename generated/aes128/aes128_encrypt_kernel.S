@@ -30,10 +30,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.9b8f28f9
-    .type aes128_encrypt_encrypt.9b8f28f9, %function
+    .global aes128_encrypt_encrypt.dd822fa4
+    .type aes128_encrypt_encrypt.dd822fa4, %function
     .thumb_func
-aes128_encrypt_encrypt.9b8f28f9:
+aes128_encrypt_encrypt.dd822fa4:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -51,24 +51,22 @@ aes128_encrypt_encrypt:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #276
+    sub.n sp, sp, #276
     .cfi_adjust_cfa_offset 276
-    str.w r0, [sp, #36]              /* output ciphertext */
-    str.w r0, [sp, #48]              /* start of output ciphertext */
-    str.w r1, [sp, #40]              /* input round_keys */
-    str.w r2, [sp, #44]              /* input plaintext */
-    str.w r3, [sp, #16]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* output ciphertext */
+    str.n r0, [sp, #48]              /* start of output ciphertext */
+    str.n r1, [sp, #40]              /* input round_keys */
+    str.n r2, [sp, #44]              /* input plaintext */
+    str.n r3, [sp, #16]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     /* fail if two secret inputs are one object */
-    ldr.w r0, [sp, #40]              /* input round_keys */
-    ldr.w r1, [sp, #44]              /* input plaintext */
+    ldr.n r0, [sp, #40]              /* input round_keys */
+    ldr.n r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
     bne.w .Laes128_encrypt_encrypt.distinct4
 .Laes128_encrypt_encrypt.same3:
@@ -161,8 +159,8 @@ aes128_encrypt_encrypt:
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x208
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_encrypt.enough1
     mov.w r1, #0x82
     bl aes128_encrypt_encrypt.refill
@@ -742,8 +740,8 @@ aes128_encrypt_encrypt:
     str.w r8, [sp, #260]             /* state+48 */
     str.w r9, [sp, #268]             /* state+56 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_encrypt.loop2
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_encrypt.do_sub_planes.1
@@ -866,8 +864,8 @@ aes128_encrypt_encrypt.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -880,22 +878,22 @@ aes128_encrypt_encrypt.refill:
     mov.w r12, #0x0
     addw r9, sp, #276
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_encrypt.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_encrypt.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_encrypt.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_encrypt.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_encrypt.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_encrypt.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_encrypt.fail:
@@ -919,10 +917,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.9b8f28f9
-    .type aes128_encrypt_round_keys_encode.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_encode.dd822fa4
+    .type aes128_encrypt_round_keys_encode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.9b8f28f9:
+aes128_encrypt_round_keys_encode.dd822fa4:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -940,26 +938,24 @@ aes128_encrypt_round_keys_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 88 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x160
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_round_keys_encode.enough1
     mov.w r1, #0x58
     bl aes128_encrypt_round_keys_encode.refill
@@ -1024,8 +1020,8 @@ aes128_encrypt_round_keys_encode:
     addw r0, r2, #128
     str.n r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_encode.loop2
     /* mask: masks 8 word(s) */
     ldr.n r0, [sp, #8]               /* random */
@@ -1066,14 +1062,12 @@ aes128_encrypt_round_keys_encode:
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop3:
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1083,14 +1077,12 @@ aes128_encrypt_round_keys_encode:
     str.n r2, [sp, #36]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1100,14 +1092,12 @@ aes128_encrypt_round_keys_encode:
     str.n r2, [sp, #36]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward.3
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1117,14 +1107,12 @@ aes128_encrypt_round_keys_encode:
     str.n r2, [sp, #36]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward.4
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1135,17 +1123,15 @@ aes128_encrypt_round_keys_encode:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_encode.loop3
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1155,14 +1141,12 @@ aes128_encrypt_round_keys_encode:
     str.n r2, [sp, #36]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     mov.w r1, sp                     /* clear */
@@ -1172,14 +1156,12 @@ aes128_encrypt_round_keys_encode:
     str.n r2, [sp, #36]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_inward.3
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     /* hand back the unread random words */
@@ -1198,16 +1180,10 @@ aes128_encrypt_round_keys_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
-    addw sp, sp, #116
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
+    add.n sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1217,8 +1193,8 @@ aes128_encrypt_round_keys_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1231,22 +1207,22 @@ aes128_encrypt_round_keys_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #116
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_round_keys_encode.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_round_keys_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_round_keys_encode.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_round_keys_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_round_keys_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_round_keys_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_encode.fail:
@@ -1273,10 +1249,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.9b8f28f9
-    .type aes128_encrypt_round_keys_decode.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_decode.dd822fa4
+    .type aes128_encrypt_round_keys_decode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.9b8f28f9:
+aes128_encrypt_round_keys_decode.dd822fa4:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1294,26 +1270,22 @@ aes128_encrypt_round_keys_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_decode.loop1:
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward
     mov.w r1, sp                     /* clear */
@@ -1323,14 +1295,12 @@ aes128_encrypt_round_keys_decode:
     str.n r2, [sp, #40]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward.2
     mov.w r1, sp                     /* clear */
@@ -1340,14 +1310,12 @@ aes128_encrypt_round_keys_decode:
     str.n r2, [sp, #40]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward.3
     mov.w r1, sp                     /* clear */
@@ -1357,14 +1325,12 @@ aes128_encrypt_round_keys_decode:
     str.n r2, [sp, #40]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward.4
     mov.w r1, sp                     /* clear */
@@ -1375,17 +1341,15 @@ aes128_encrypt_round_keys_decode:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_decode.loop1
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward
     mov.w r1, sp                     /* clear */
@@ -1395,14 +1359,12 @@ aes128_encrypt_round_keys_decode:
     str.n r2, [sp, #40]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward.2
     mov.w r1, sp                     /* clear */
@@ -1412,14 +1374,12 @@ aes128_encrypt_round_keys_decode:
     str.n r2, [sp, #40]              /* port */
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_outward.3
     /* clear the frame and the registers */
@@ -1434,16 +1394,10 @@ aes128_encrypt_round_keys_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
@@ -1455,10 +1409,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.9b8f28f9
-    .type aes128_encrypt_round_keys_refresh.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_refresh.dd822fa4
+    .type aes128_encrypt_round_keys_refresh.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.9b8f28f9:
+aes128_encrypt_round_keys_refresh.dd822fa4:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1476,24 +1430,22 @@ aes128_encrypt_round_keys_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #16]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 88 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x160
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_round_keys_refresh.enough1
     mov.w r1, #0x58
     bl aes128_encrypt_round_keys_refresh.refill
@@ -1549,8 +1501,8 @@ aes128_encrypt_round_keys_refresh:
     eor.w r10, r10, r4
     str.w r10, [r2, #24]             /* port+24 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_refresh.loop2
     /* hand back the unread random words */
     ldr.n r0, [sp, #16]              /* rng */
@@ -1563,12 +1515,8 @@ aes128_encrypt_round_keys_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -1579,8 +1527,8 @@ aes128_encrypt_round_keys_refresh.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1593,33 +1541,25 @@ aes128_encrypt_round_keys_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_round_keys_refresh.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_round_keys_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_round_keys_refresh.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_round_keys_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_round_keys_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_round_keys_refresh.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w aes128_encrypt_round_keys_refresh.leave
     .cfi_endproc
@@ -1628,10 +1568,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.9b8f28f9
-    .type aes128_encrypt_round_keys_from_shares.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_from_shares.dd822fa4
+    .type aes128_encrypt_round_keys_from_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.9b8f28f9:
+aes128_encrypt_round_keys_from_shares.dd822fa4:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1649,14 +1589,12 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #40]              /* bytes */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #44]              /* counter 1 */
@@ -1677,8 +1615,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop1
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1703,8 +1641,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop2
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1729,8 +1667,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop3
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1755,8 +1693,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop4
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1766,8 +1704,8 @@ aes128_encrypt_round_keys_from_shares:
     subw r3, r1, #336
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #44]              /* counter 1 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #44]              /* counter 1 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop5
     /* loop: 2 shares */
     mov.w r0, #0x2
@@ -1785,8 +1723,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop6
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1811,8 +1749,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop7
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
@@ -1837,8 +1775,8 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop8
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1847,14 +1785,10 @@ aes128_encrypt_round_keys_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1865,10 +1799,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.9b8f28f9
-    .type aes128_encrypt_round_keys_to_shares.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_to_shares.dd822fa4
+    .type aes128_encrypt_round_keys_to_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.9b8f28f9:
+aes128_encrypt_round_keys_to_shares.dd822fa4:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -1886,14 +1820,12 @@ aes128_encrypt_round_keys_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #44]              /* counter 1 */
@@ -1914,8 +1846,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop1
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -1940,8 +1872,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop2
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -1966,8 +1898,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop3
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -1992,8 +1924,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop4
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -2003,8 +1935,8 @@ aes128_encrypt_round_keys_to_shares:
     subw r3, r1, #336
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #44]              /* counter 1 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #44]              /* counter 1 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #44]              /* counter 1 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop5
     /* loop: 2 shares */
     mov.w r0, #0x2
@@ -2022,8 +1954,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop6
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -2048,8 +1980,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop7
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* port */
@@ -2074,8 +2006,8 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop8
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2084,14 +2016,10 @@ aes128_encrypt_round_keys_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2102,10 +2030,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.9b8f28f9
-    .type aes128_encrypt_round_keys_wipe.9b8f28f9, %function
+    .global aes128_encrypt_round_keys_wipe.dd822fa4
+    .type aes128_encrypt_round_keys_wipe.dd822fa4, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.9b8f28f9:
+aes128_encrypt_round_keys_wipe.dd822fa4:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2123,11 +2051,9 @@ aes128_encrypt_round_keys_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     /* loop: 176 places */
@@ -2155,8 +2081,8 @@ aes128_encrypt_round_keys_wipe:
     addw r2, r1, #64                 /* move on */
     str.n r2, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_wipe.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2165,14 +2091,10 @@ aes128_encrypt_round_keys_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2183,10 +2105,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.9b8f28f9
-    .type aes128_encrypt_plaintext_encode.9b8f28f9, %function
+    .global aes128_encrypt_plaintext_encode.dd822fa4
+    .type aes128_encrypt_plaintext_encode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.9b8f28f9:
+aes128_encrypt_plaintext_encode.dd822fa4:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2204,26 +2126,24 @@ aes128_encrypt_plaintext_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 8 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_plaintext_encode.enough1
     mov.w r1, #0x8
     bl aes128_encrypt_plaintext_encode.refill
@@ -2263,14 +2183,12 @@ aes128_encrypt_plaintext_encode:
     ldr.n r0, [sp, #36]              /* port */
     subw r2, r0, #64
     str.n r2, [sp, #36]              /* port */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_plaintext_encode.do_inward_aligned
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     /* hand back the unread random words */
@@ -2289,16 +2207,10 @@ aes128_encrypt_plaintext_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
-    addw sp, sp, #116
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
+    add.n sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2308,8 +2220,8 @@ aes128_encrypt_plaintext_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2322,22 +2234,22 @@ aes128_encrypt_plaintext_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #116
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_plaintext_encode.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_plaintext_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_plaintext_encode.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_plaintext_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_plaintext_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_plaintext_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_encode.fail:
@@ -2361,10 +2273,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.9b8f28f9
-    .type aes128_encrypt_plaintext_decode.9b8f28f9, %function
+    .global aes128_encrypt_plaintext_decode.dd822fa4
+    .type aes128_encrypt_plaintext_decode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.9b8f28f9:
+aes128_encrypt_plaintext_decode.dd822fa4:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2382,22 +2294,18 @@ aes128_encrypt_plaintext_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    str.n r0, [sp, #0]               /* zeros */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_plaintext_decode.do_outward_aligned
     /* clear the frame and the registers */
@@ -2412,16 +2320,10 @@ aes128_encrypt_plaintext_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
@@ -2430,13 +2332,21 @@ aes128_encrypt_plaintext_decode.leave:
     .cfi_endproc
     .size aes128_encrypt_plaintext_decode, . - aes128_encrypt_plaintext_decode
 
-/* refresh of plaintext */
+/* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.9b8f28f9
-    .type aes128_encrypt_plaintext_refresh.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_refresh.dd822fa4
+    .type aes128_encrypt_ciphertext_refresh.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.9b8f28f9:
+aes128_encrypt_ciphertext_refresh.dd822fa4:
+    .global aes128_encrypt_ciphertext_refresh
+    .type aes128_encrypt_ciphertext_refresh, %function
+    .thumb_func
+aes128_encrypt_ciphertext_refresh:
+    .global aes128_encrypt_plaintext_refresh.dd822fa4
+    .type aes128_encrypt_plaintext_refresh.dd822fa4, %function
+    .thumb_func
+aes128_encrypt_plaintext_refresh.dd822fa4:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2454,24 +2364,22 @@ aes128_encrypt_plaintext_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #16]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 8 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_plaintext_refresh.enough1
     mov.w r1, #0x8
     bl aes128_encrypt_plaintext_refresh.refill
@@ -2499,8 +2407,8 @@ aes128_encrypt_plaintext_refresh:
     eor.w r1, r4, r1
     str.w r1, [r2, #4]               /* port+4 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_refresh.loop2
     /* hand back the unread random words */
     ldr.n r0, [sp, #16]              /* rng */
@@ -2513,12 +2421,8 @@ aes128_encrypt_plaintext_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -2529,8 +2433,8 @@ aes128_encrypt_plaintext_refresh.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2543,33 +2447,25 @@ aes128_encrypt_plaintext_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_plaintext_refresh.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_plaintext_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_plaintext_refresh.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_plaintext_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_plaintext_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_plaintext_refresh.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w aes128_encrypt_plaintext_refresh.leave
     .cfi_endproc
@@ -2578,10 +2474,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.9b8f28f9
-    .type aes128_encrypt_plaintext_from_shares.9b8f28f9, %function
+    .global aes128_encrypt_plaintext_from_shares.dd822fa4
+    .type aes128_encrypt_plaintext_from_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.9b8f28f9:
+aes128_encrypt_plaintext_from_shares.dd822fa4:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2599,14 +2495,12 @@ aes128_encrypt_plaintext_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #40]              /* bytes */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2623,8 +2517,8 @@ aes128_encrypt_plaintext_from_shares:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2633,14 +2527,10 @@ aes128_encrypt_plaintext_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2651,10 +2541,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.9b8f28f9
-    .type aes128_encrypt_plaintext_to_shares.9b8f28f9, %function
+    .global aes128_encrypt_plaintext_to_shares.dd822fa4
+    .type aes128_encrypt_plaintext_to_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.9b8f28f9:
+aes128_encrypt_plaintext_to_shares.dd822fa4:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2672,14 +2562,12 @@ aes128_encrypt_plaintext_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2696,8 +2584,8 @@ aes128_encrypt_plaintext_to_shares:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_to_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2706,14 +2594,10 @@ aes128_encrypt_plaintext_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2721,13 +2605,21 @@ aes128_encrypt_plaintext_to_shares.leave:
     .cfi_endproc
     .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
 
-/* wipe of plaintext */
+/* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_wipe.9b8f28f9
-    .type aes128_encrypt_plaintext_wipe.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_wipe.dd822fa4
+    .type aes128_encrypt_ciphertext_wipe.dd822fa4, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.9b8f28f9:
+aes128_encrypt_ciphertext_wipe.dd822fa4:
+    .global aes128_encrypt_ciphertext_wipe
+    .type aes128_encrypt_ciphertext_wipe, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe:
+    .global aes128_encrypt_plaintext_wipe.dd822fa4
+    .type aes128_encrypt_plaintext_wipe.dd822fa4, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe.dd822fa4:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -2745,11 +2637,9 @@ aes128_encrypt_plaintext_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     mov.w r0, #0x0
@@ -2779,14 +2669,10 @@ aes128_encrypt_plaintext_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2797,10 +2683,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.9b8f28f9
-    .type aes128_encrypt_ciphertext_encode.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_encode.dd822fa4
+    .type aes128_encrypt_ciphertext_encode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.9b8f28f9:
+aes128_encrypt_ciphertext_encode.dd822fa4:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -2818,26 +2704,24 @@ aes128_encrypt_ciphertext_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 8 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_ciphertext_encode.enough1
     mov.w r1, #0x8
     bl aes128_encrypt_ciphertext_encode.refill
@@ -2877,14 +2761,12 @@ aes128_encrypt_ciphertext_encode:
     ldr.n r0, [sp, #36]              /* port */
     subw r2, r0, #64
     str.n r2, [sp, #36]              /* port */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_ciphertext_encode.do_inward_aligned
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_encode.do_sum_with_row
     /* hand back the unread random words */
@@ -2903,16 +2785,10 @@ aes128_encrypt_ciphertext_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
-    addw sp, sp, #116
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
+    add.n sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2922,8 +2798,8 @@ aes128_encrypt_ciphertext_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2936,22 +2812,22 @@ aes128_encrypt_ciphertext_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #116
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_ciphertext_encode.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_ciphertext_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_ciphertext_encode.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_ciphertext_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_ciphertext_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_ciphertext_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_ciphertext_encode.fail:
@@ -2975,10 +2851,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.9b8f28f9
-    .type aes128_encrypt_ciphertext_decode.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_decode.dd822fa4
+    .type aes128_encrypt_ciphertext_decode.dd822fa4, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.9b8f28f9:
+aes128_encrypt_ciphertext_decode.dd822fa4:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -2996,22 +2872,18 @@ aes128_encrypt_ciphertext_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    str.n r0, [sp, #0]               /* zeros */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_ciphertext_decode.do_outward_aligned
     /* clear the frame and the registers */
@@ -3026,16 +2898,10 @@ aes128_encrypt_ciphertext_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
@@ -3044,158 +2910,13 @@ aes128_encrypt_ciphertext_decode.leave:
     .cfi_endproc
     .size aes128_encrypt_ciphertext_decode, . - aes128_encrypt_ciphertext_decode
 
-/* refresh of ciphertext */
-    .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_refresh.9b8f28f9
-    .type aes128_encrypt_ciphertext_refresh.9b8f28f9, %function
-    .thumb_func
-aes128_encrypt_ciphertext_refresh.9b8f28f9:
-    .global aes128_encrypt_ciphertext_refresh
-    .type aes128_encrypt_ciphertext_refresh, %function
-    .thumb_func
-aes128_encrypt_ciphertext_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    /* 8 random word(s) must be left */
-    ldr.n r0, [sp, #8]               /* random */
-    ldr.n r1, [sp, #12]              /* random end */
-    mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_encrypt_ciphertext_refresh.enough1
-    mov.w r1, #0x8
-    bl aes128_encrypt_ciphertext_refresh.refill
-.Laes128_encrypt_ciphertext_refresh.enough1:
-    /* loop: 8 words */
-    mov.w r0, #0x8
-    str.w r0, [sp, #32]              /* counter 0 */
-.Laes128_encrypt_ciphertext_refresh.loop2:
-    /* refresh: refresh of 1 word(s) of a port, in place */
-    mov.w r1, sp                     /* clear */
-    ldr.n r0, [sp, #8]               /* random */
-    ldr.w r1, [r0, #0]               /* random+0 */
-    ldr.n r2, [sp, #36]              /* port */
-    and.w r3, r0, r0                 /* clear */
-    ldr.n r3, [r2, #0]               /* port+0 */
-    ldr.n r4, [sp, #0]               /* clear */
-    ldr.n r4, [r2, #4]               /* port+4 */
-    addw r5, r0, #4                  /* move on */
-    addw r6, r2, #8
-    str.n r5, [sp, #8]               /* random */
-    eor.w r3, r3, r1                 /* isw-refresh */
-    str.n r3, [r2, #0]               /* port+0 */
-    str.n r6, [sp, #36]              /* port */
-    and.w r7, r0, r0                 /* clear */
-    eor.w r1, r4, r1
-    str.w r1, [r2, #4]               /* port+4 */
-    ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
-    bne.w .Laes128_encrypt_ciphertext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #16]              /* rng */
-    ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-aes128_encrypt_ciphertext_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    addw r0, sp, #52
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-aes128_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.n r0, [sp, #16]              /* rng */
-    ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    addw r9, sp, #52
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_ciphertext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_ciphertext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-aes128_encrypt_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    mov.w r8, #0x1
-    b.w aes128_encrypt_ciphertext_refresh.leave
-    .cfi_endproc
-    .size aes128_encrypt_ciphertext_refresh, . - aes128_encrypt_ciphertext_refresh
-
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.9b8f28f9
-    .type aes128_encrypt_ciphertext_from_shares.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_from_shares.dd822fa4
+    .type aes128_encrypt_ciphertext_from_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.9b8f28f9:
+aes128_encrypt_ciphertext_from_shares.dd822fa4:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3213,14 +2934,12 @@ aes128_encrypt_ciphertext_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #40]              /* bytes */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -3237,8 +2956,8 @@ aes128_encrypt_ciphertext_from_shares:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -3247,14 +2966,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -3265,10 +2980,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.9b8f28f9
-    .type aes128_encrypt_ciphertext_to_shares.9b8f28f9, %function
+    .global aes128_encrypt_ciphertext_to_shares.dd822fa4
+    .type aes128_encrypt_ciphertext_to_shares.dd822fa4, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.9b8f28f9:
+aes128_encrypt_ciphertext_to_shares.dd822fa4:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3286,14 +3001,12 @@ aes128_encrypt_ciphertext_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -3310,8 +3023,8 @@ aes128_encrypt_ciphertext_to_shares:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_to_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -3320,93 +3033,16 @@ aes128_encrypt_ciphertext_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
     .cfi_endproc
     .size aes128_encrypt_ciphertext_to_shares, . - aes128_encrypt_ciphertext_to_shares
-
-/* wipe of ciphertext */
-    .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_wipe.9b8f28f9
-    .type aes128_encrypt_ciphertext_wipe.9b8f28f9, %function
-    .thumb_func
-aes128_encrypt_ciphertext_wipe.9b8f28f9:
-    .global aes128_encrypt_ciphertext_wipe
-    .type aes128_encrypt_ciphertext_wipe, %function
-    .thumb_func
-aes128_encrypt_ciphertext_wipe:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    mov.w r0, #0x0
-    ldr.n r1, [sp, #36]              /* port */
-    str.n r0, [r1, #0]               /* port+0 */
-    str.n r0, [r1, #4]               /* port+4 */
-    str.n r0, [r1, #8]               /* port+8 */
-    str.n r0, [r1, #12]              /* port+12 */
-    str.n r0, [r1, #16]              /* port+16 */
-    str.n r0, [r1, #20]              /* port+20 */
-    str.n r0, [r1, #24]              /* port+24 */
-    str.n r0, [r1, #28]              /* port+28 */
-    str.n r0, [r1, #32]              /* port+32 */
-    str.n r0, [r1, #36]              /* port+36 */
-    str.n r0, [r1, #40]              /* port+40 */
-    str.n r0, [r1, #44]              /* port+44 */
-    str.n r0, [r1, #48]              /* port+48 */
-    str.n r0, [r1, #52]              /* port+52 */
-    str.n r0, [r1, #56]              /* port+56 */
-    str.n r0, [r1, #60]              /* port+60 */
-    addw r2, r1, #64                 /* move on */
-    str.n r2, [sp, #36]              /* port */
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-aes128_encrypt_ciphertext_wipe.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size aes128_encrypt_ciphertext_wipe, . - aes128_encrypt_ciphertext_wipe
 
 /* aes_sbox.mc:12-128 */
     .section .text.aes128_encrypt_encrypt.do_sub_planes.1, "ax", %progbits
@@ -3684,8 +3320,8 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w lr, r11, r9                /* aes_sbox.mc:65, share 1: let t52 = t45 ^ t46; */
     eor.w r2, r3, lr, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
     str.w sp, [sp, #108]             /* clear */
-    str.w r0, [sp, #108]             /* share spill+4 */
-    addw r0, sp, #0                  /* clear */
+    str.n r0, [sp, #108]             /* share spill+4 */
+    add.n r0, sp, #0                 /* clear */
     and.w r0, r6, r2                 /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
     mov.w lr, sp                     /* clear */
     and.w r6, r6, r7
@@ -3715,9 +3351,9 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r0, r1, r6                 /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
     str.w sp, [sp, #116]             /* clear */
     str.n r4, [sp, #116]             /* share spill+12 */
-    addw r2, sp, #0                  /* clear */
+    add.n r2, sp, #0                 /* clear */
     and.w r10, r10, r0               /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    ldr.n r4, [sp, #8]               /* random */
+    ldr.w r4, [sp, #8]               /* random */
     and.w r2, r2, r2                 /* clear */
     and.w r0, r9, r0
     and.w r2, r2, r2                 /* clear */
@@ -3774,8 +3410,8 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     str.n r2, [sp, #108]             /* share spill+4 */
     eor.w r2, r5, r5, ror #31        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
     ldr.n r3, [sp, #208]             /* share spill+104 */
-    str.w r2, [sp, #116]             /* share spill+12 */
-    addw r5, sp, #0                  /* clear */
+    str.n r2, [sp, #116]             /* share spill+12 */
+    add.n r5, sp, #0                 /* clear */
     and.w r5, r0, r3                 /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
     eor.w r5, r10, r5
     eor.w r4, r4, r3
@@ -3821,9 +3457,9 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     addw r8, sp, #0                  /* clear */
     eor.w r8, r6, r12
     eor.w r6, r6, r11
-    addw r7, sp, #0                  /* clear */
+    add.n r7, sp, #0                 /* clear */
     eor.w r7, r11, r5
-    addw r4, sp, #0                  /* clear */
+    add.n r4, sp, #0                 /* clear */
     eor.w r4, r8, r7
     addw r3, sp, #0                  /* clear */
     and.w r3, r12, r0
@@ -3939,9 +3575,9 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r10, r9, r3
     addw r8, sp, #0                  /* clear */
     eor.w r8, r0, r6
-    addw r4, sp, #0                  /* clear */
+    add.n r4, sp, #0                 /* clear */
     eor.w r4, r8, r10
-    addw r2, sp, #0                  /* clear */
+    add.n r2, sp, #0                 /* clear */
     eor.w r2, r6, r3
     and.w r3, r3, r7
     and.w r6, r6, r5
@@ -4001,9 +3637,9 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r6, r6, r0
     eor.w r7, r6, r1, ror #1         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
     and lr, r7, #0x55555555
-    addw r5, sp, #0                  /* clear */
+    add.n r5, sp, #0                 /* clear */
     eor.w r5, r1, r7                 /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
-    addw r0, sp, #0                  /* clear */
+    add.n r0, sp, #0                 /* clear */
     and r0, r5, #0x55555555
     addw r4, sp, #0                  /* clear */
     eor.w r4, r1, r1, ror #1         /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
@@ -4028,12 +3664,12 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     and r2, r9, #0x55555555
     eor.w r0, r4, r12, ror #1        /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
     and r0, r0, #0x55555555
-    addw r3, sp, #0                  /* clear */
+    add.n r3, sp, #0                 /* clear */
     eor.w r3, r12, r9                /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
     mov.w r1, sp                     /* clear */
     ldr.n r1, [sp, #0]               /* clear */
     ldr.n r1, [sp, #56]              /* spill+4 */
-    ldr.w r7, [sp, #0]               /* clear */
+    ldr.n r7, [sp, #0]               /* clear */
     ldr.w r7, [sp, #84]              /* spill+32 */
     addw lr, sp, #0                  /* clear */
     eor.w r7, r1, r7                 /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
@@ -4054,9 +3690,9 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     str.w sp, [sp, #216]             /* clear */
     str.n r2, [sp, #216]             /* state+4 */
     str.n r0, [sp, #224]             /* state+12 */
-    addw r1, sp, #0                  /* clear */
+    add.n r1, sp, #0                 /* clear */
     and r0, r3, #0x55555555          /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
-    str.n r0, [sp, #232]             /* state+20 */
+    str.w r0, [sp, #232]             /* state+20 */
     eor.w r8, r10, r3                /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
     eor.w r8, r8, r4
     and r0, r8, #0x55555555

@@ -15,7 +15,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef tet_H_INCLUDED
-#define tet_H_INCLUDED 0xfef76c68 /* by this, the build's C files know it */
+#define tet_H_INCLUDED 0xadbfb7b8 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -25,7 +25,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".fef76c68")
+#define MASKC_SYMBOL(name) __asm__(#name ".adbfb7b8")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -67,8 +67,8 @@ void tet_y_to_shares(uint8_t *shares, const tet_y_t *port) MASKC_SYMBOL(tet_y_to
 void tet_y_wipe(tet_y_t *port) MASKC_SYMBOL(tet_y_wipe);
 
 /*
- * 642 cycles (modelled), 80 random bytes, 88 bytes of stack.
- * With x_encode, y_decode: 1088 cycles, 96 random bytes.
+ * 639 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With x_encode, y_decode: 1081 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_transform(
@@ -78,8 +78,8 @@ MASKC_MUST_USE int tet_transform(
     maskc_rng *rng) MASKC_SYMBOL(tet_transform);
 
 /*
- * 642 cycles (modelled), 80 random bytes, 88 bytes of stack.
- * With y_encode, x_decode: 1088 cycles, 96 random bytes.
+ * 639 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With y_encode, x_decode: 1081 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_inverse(

@@ -29,10 +29,10 @@
 /* export expand_key of aes128.mc:145 */
     .section .text.tet_aes128_expand_key, "ax", %progbits
     .balign 4
-    .global tet_aes128_expand_key.66854263
-    .type tet_aes128_expand_key.66854263, %function
+    .global tet_aes128_expand_key.b1d2a950
+    .type tet_aes128_expand_key.b1d2a950, %function
     .thumb_func
-tet_aes128_expand_key.66854263:
+tet_aes128_expand_key.b1d2a950:
     .global tet_aes128_expand_key
     .type tet_aes128_expand_key, %function
     .thumb_func
@@ -50,18 +50,16 @@ tet_aes128_expand_key:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #172
+    sub.n sp, sp, #172
     .cfi_adjust_cfa_offset 172
-    str.w r0, [sp, #32]              /* output round_keys */
-    str.w r0, [sp, #40]              /* start of output round_keys */
-    str.w r1, [sp, #36]              /* input key */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* output round_keys */
+    str.n r0, [sp, #40]              /* start of output round_keys */
+    str.n r1, [sp, #36]              /* input key */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     movw r0, #:lower16:(tet_aes128_expand_key.table - (. + 12))
     movt r0, #:upper16:(tet_aes128_expand_key.table - (. + 8))
     add r0, pc
@@ -465,8 +463,8 @@ tet_aes128_expand_key:
     addw r0, r1, #32
     str.w r0, [sp, #32]              /* output round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -484,12 +482,7 @@ tet_aes128_expand_key.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6}
     addw sp, sp, #172
     .cfi_adjust_cfa_offset -172
     addw r0, r8, #0
@@ -501,10 +494,10 @@ tet_aes128_expand_key.leave:
 /* export encrypt of aes128.mc:149 */
     .section .text.tet_aes128_encrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_encrypt.66854263
-    .type tet_aes128_encrypt.66854263, %function
+    .global tet_aes128_encrypt.b1d2a950
+    .type tet_aes128_encrypt.b1d2a950, %function
     .thumb_func
-tet_aes128_encrypt.66854263:
+tet_aes128_encrypt.b1d2a950:
     .global tet_aes128_encrypt
     .type tet_aes128_encrypt, %function
     .thumb_func
@@ -522,19 +515,17 @@ tet_aes128_encrypt:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #132
+    sub.n sp, sp, #132
     .cfi_adjust_cfa_offset 132
-    str.w r0, [sp, #32]              /* output ciphertext */
-    str.w r0, [sp, #44]              /* start of output ciphertext */
-    str.w r1, [sp, #36]              /* input round_keys */
-    str.w r2, [sp, #40]              /* input plaintext */
-    str.w r3, [sp, #12]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* output ciphertext */
+    str.n r0, [sp, #44]              /* start of output ciphertext */
+    str.n r1, [sp, #36]              /* input round_keys */
+    str.n r2, [sp, #40]              /* input plaintext */
+    str.n r3, [sp, #12]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #4]               /* random */
+    str.n r7, [sp, #8]               /* random end */
     /* encrypt.1: aes128.mc:118 */
     ldr.n r0, [sp, #40]              /* input plaintext */
     ldr.n r1, [sp, #36]              /* input round_keys */
@@ -887,8 +878,8 @@ tet_aes128_encrypt:
     addw r0, r0, #32                 /* move on */
     str.w r0, [sp, #36]              /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -905,11 +896,7 @@ tet_aes128_encrypt.leave:
     addw r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #132
     .cfi_adjust_cfa_offset -132
     addw r0, r8, #0
@@ -921,10 +908,10 @@ tet_aes128_encrypt.leave:
 /* export decrypt of aes128.mc:155 */
     .section .text.tet_aes128_decrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_decrypt.66854263
-    .type tet_aes128_decrypt.66854263, %function
+    .global tet_aes128_decrypt.b1d2a950
+    .type tet_aes128_decrypt.b1d2a950, %function
     .thumb_func
-tet_aes128_decrypt.66854263:
+tet_aes128_decrypt.b1d2a950:
     .global tet_aes128_decrypt
     .type tet_aes128_decrypt, %function
     .thumb_func
@@ -942,19 +929,17 @@ tet_aes128_decrypt:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #132
+    sub.n sp, sp, #132
     .cfi_adjust_cfa_offset 132
-    str.w r0, [sp, #32]              /* output plaintext */
-    str.w r0, [sp, #44]              /* start of output plaintext */
-    str.w r1, [sp, #36]              /* input round_keys */
-    str.w r2, [sp, #40]              /* input ciphertext */
-    str.w r3, [sp, #12]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* output plaintext */
+    str.n r0, [sp, #44]              /* start of output plaintext */
+    str.n r1, [sp, #36]              /* input round_keys */
+    str.n r2, [sp, #40]              /* input ciphertext */
+    str.n r3, [sp, #12]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #4]               /* random */
+    str.n r7, [sp, #8]               /* random end */
     ldr.n r0, [sp, #36]              /* input round_keys */
     addw r0, r0, #320                /* move on */
     str.n r0, [sp, #36]              /* input round_keys */
@@ -1564,8 +1549,8 @@ tet_aes128_decrypt:
     addw r0, r7, #320                /* move on */
     str.w r0, [sp, #36]              /* input round_keys */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1582,11 +1567,7 @@ tet_aes128_decrypt.leave:
     addw r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #132
     .cfi_adjust_cfa_offset -132
     addw r0, r8, #0
@@ -1598,18 +1579,18 @@ tet_aes128_decrypt.leave:
 /* encode of key, plaintext */
     .section .text.tet_aes128_key_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_encode.66854263
-    .type tet_aes128_plaintext_encode.66854263, %function
+    .global tet_aes128_plaintext_encode.b1d2a950
+    .type tet_aes128_plaintext_encode.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_encode.66854263:
+tet_aes128_plaintext_encode.b1d2a950:
     .global tet_aes128_plaintext_encode
     .type tet_aes128_plaintext_encode, %function
     .thumb_func
 tet_aes128_plaintext_encode:
-    .global tet_aes128_key_encode.66854263
-    .type tet_aes128_key_encode.66854263, %function
+    .global tet_aes128_key_encode.b1d2a950
+    .type tet_aes128_key_encode.b1d2a950, %function
     .thumb_func
-tet_aes128_key_encode.66854263:
+tet_aes128_key_encode.b1d2a950:
     .global tet_aes128_key_encode
     .type tet_aes128_key_encode, %function
     .thumb_func
@@ -1627,12 +1608,10 @@ tet_aes128_key_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #32]              /* port */
     bl tet_aes128_key_encode.do_inward_aligned
@@ -1643,14 +1622,10 @@ tet_aes128_key_encode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1661,18 +1636,18 @@ tet_aes128_key_encode.leave:
 /* decode of key, plaintext */
     .section .text.tet_aes128_key_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_decode.66854263
-    .type tet_aes128_plaintext_decode.66854263, %function
+    .global tet_aes128_plaintext_decode.b1d2a950
+    .type tet_aes128_plaintext_decode.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_decode.66854263:
+tet_aes128_plaintext_decode.b1d2a950:
     .global tet_aes128_plaintext_decode
     .type tet_aes128_plaintext_decode, %function
     .thumb_func
 tet_aes128_plaintext_decode:
-    .global tet_aes128_key_decode.66854263
-    .type tet_aes128_key_decode.66854263, %function
+    .global tet_aes128_key_decode.b1d2a950
+    .type tet_aes128_key_decode.b1d2a950, %function
     .thumb_func
-tet_aes128_key_decode.66854263:
+tet_aes128_key_decode.b1d2a950:
     .global tet_aes128_key_decode
     .type tet_aes128_key_decode, %function
     .thumb_func
@@ -1690,12 +1665,10 @@ tet_aes128_key_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #32]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl tet_aes128_key_decode.do_outward_aligned
@@ -1706,14 +1679,10 @@ tet_aes128_key_decode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1721,21 +1690,37 @@ tet_aes128_key_decode.leave:
     .cfi_endproc
     .size tet_aes128_key_decode, . - tet_aes128_key_decode
 
-/* refresh of key, plaintext */
+/* refresh of key, plaintext, round_keys, ciphertext */
     .section .text.tet_aes128_key_refresh, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_refresh.66854263
-    .type tet_aes128_plaintext_refresh.66854263, %function
+    .global tet_aes128_plaintext_refresh.b1d2a950
+    .type tet_aes128_plaintext_refresh.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_refresh.66854263:
+tet_aes128_plaintext_refresh.b1d2a950:
     .global tet_aes128_plaintext_refresh
     .type tet_aes128_plaintext_refresh, %function
     .thumb_func
 tet_aes128_plaintext_refresh:
-    .global tet_aes128_key_refresh.66854263
-    .type tet_aes128_key_refresh.66854263, %function
+    .global tet_aes128_round_keys_refresh.b1d2a950
+    .type tet_aes128_round_keys_refresh.b1d2a950, %function
     .thumb_func
-tet_aes128_key_refresh.66854263:
+tet_aes128_round_keys_refresh.b1d2a950:
+    .global tet_aes128_round_keys_refresh
+    .type tet_aes128_round_keys_refresh, %function
+    .thumb_func
+tet_aes128_round_keys_refresh:
+    .global tet_aes128_ciphertext_refresh.b1d2a950
+    .type tet_aes128_ciphertext_refresh.b1d2a950, %function
+    .thumb_func
+tet_aes128_ciphertext_refresh.b1d2a950:
+    .global tet_aes128_ciphertext_refresh
+    .type tet_aes128_ciphertext_refresh, %function
+    .thumb_func
+tet_aes128_ciphertext_refresh:
+    .global tet_aes128_key_refresh.b1d2a950
+    .type tet_aes128_key_refresh.b1d2a950, %function
+    .thumb_func
+tet_aes128_key_refresh.b1d2a950:
     .global tet_aes128_key_refresh
     .type tet_aes128_key_refresh, %function
     .thumb_func
@@ -1753,19 +1738,17 @@ tet_aes128_key_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r1, [sp, #12]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1774,12 +1757,8 @@ tet_aes128_key_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -1791,18 +1770,18 @@ tet_aes128_key_refresh.leave:
 /* from_shares of key, plaintext */
     .section .text.tet_aes128_key_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_from_shares.66854263
-    .type tet_aes128_plaintext_from_shares.66854263, %function
+    .global tet_aes128_plaintext_from_shares.b1d2a950
+    .type tet_aes128_plaintext_from_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_from_shares.66854263:
+tet_aes128_plaintext_from_shares.b1d2a950:
     .global tet_aes128_plaintext_from_shares
     .type tet_aes128_plaintext_from_shares, %function
     .thumb_func
 tet_aes128_plaintext_from_shares:
-    .global tet_aes128_key_from_shares.66854263
-    .type tet_aes128_key_from_shares.66854263, %function
+    .global tet_aes128_key_from_shares.b1d2a950
+    .type tet_aes128_key_from_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_key_from_shares.66854263:
+tet_aes128_key_from_shares.b1d2a950:
     .global tet_aes128_key_from_shares
     .type tet_aes128_key_from_shares, %function
     .thumb_func
@@ -1820,12 +1799,10 @@ tet_aes128_key_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #32]              /* port */
     bl tet_aes128_key_encode.do_inward_aligned
@@ -1836,14 +1813,10 @@ tet_aes128_key_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1854,18 +1827,18 @@ tet_aes128_key_from_shares.leave:
 /* to_shares of key, plaintext */
     .section .text.tet_aes128_key_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_to_shares.66854263
-    .type tet_aes128_plaintext_to_shares.66854263, %function
+    .global tet_aes128_plaintext_to_shares.b1d2a950
+    .type tet_aes128_plaintext_to_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_to_shares.66854263:
+tet_aes128_plaintext_to_shares.b1d2a950:
     .global tet_aes128_plaintext_to_shares
     .type tet_aes128_plaintext_to_shares, %function
     .thumb_func
 tet_aes128_plaintext_to_shares:
-    .global tet_aes128_key_to_shares.66854263
-    .type tet_aes128_key_to_shares.66854263, %function
+    .global tet_aes128_key_to_shares.b1d2a950
+    .type tet_aes128_key_to_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_key_to_shares.66854263:
+tet_aes128_key_to_shares.b1d2a950:
     .global tet_aes128_key_to_shares
     .type tet_aes128_key_to_shares, %function
     .thumb_func
@@ -1883,12 +1856,10 @@ tet_aes128_key_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #32]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl tet_aes128_key_decode.do_outward_aligned
@@ -1899,14 +1870,10 @@ tet_aes128_key_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1914,21 +1881,29 @@ tet_aes128_key_to_shares.leave:
     .cfi_endproc
     .size tet_aes128_key_to_shares, . - tet_aes128_key_to_shares
 
-/* wipe of key, plaintext */
+/* wipe of key, plaintext, ciphertext */
     .section .text.tet_aes128_key_wipe, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_wipe.66854263
-    .type tet_aes128_plaintext_wipe.66854263, %function
+    .global tet_aes128_plaintext_wipe.b1d2a950
+    .type tet_aes128_plaintext_wipe.b1d2a950, %function
     .thumb_func
-tet_aes128_plaintext_wipe.66854263:
+tet_aes128_plaintext_wipe.b1d2a950:
     .global tet_aes128_plaintext_wipe
     .type tet_aes128_plaintext_wipe, %function
     .thumb_func
 tet_aes128_plaintext_wipe:
-    .global tet_aes128_key_wipe.66854263
-    .type tet_aes128_key_wipe.66854263, %function
+    .global tet_aes128_ciphertext_wipe.b1d2a950
+    .type tet_aes128_ciphertext_wipe.b1d2a950, %function
     .thumb_func
-tet_aes128_key_wipe.66854263:
+tet_aes128_ciphertext_wipe.b1d2a950:
+    .global tet_aes128_ciphertext_wipe
+    .type tet_aes128_ciphertext_wipe, %function
+    .thumb_func
+tet_aes128_ciphertext_wipe:
+    .global tet_aes128_key_wipe.b1d2a950
+    .type tet_aes128_key_wipe.b1d2a950, %function
+    .thumb_func
+tet_aes128_key_wipe.b1d2a950:
     .global tet_aes128_key_wipe
     .type tet_aes128_key_wipe, %function
     .thumb_func
@@ -1946,11 +1921,9 @@ tet_aes128_key_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* port */
     mov.w r0, #0x0
     ldr.n r1, [sp, #32]              /* port */
     str.n r0, [r1, #4]               /* port+4 */
@@ -1970,14 +1943,10 @@ tet_aes128_key_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1988,10 +1957,10 @@ tet_aes128_key_wipe.leave:
 /* encode of round_keys */
     .section .text.tet_aes128_round_keys_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_encode.66854263
-    .type tet_aes128_round_keys_encode.66854263, %function
+    .global tet_aes128_round_keys_encode.b1d2a950
+    .type tet_aes128_round_keys_encode.b1d2a950, %function
     .thumb_func
-tet_aes128_round_keys_encode.66854263:
+tet_aes128_round_keys_encode.b1d2a950:
     .global tet_aes128_round_keys_encode
     .type tet_aes128_round_keys_encode, %function
     .thumb_func
@@ -2009,12 +1978,10 @@ tet_aes128_round_keys_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2087,14 +2054,10 @@ tet_aes128_round_keys_encode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2105,10 +2068,10 @@ tet_aes128_round_keys_encode.leave:
 /* decode of round_keys */
     .section .text.tet_aes128_round_keys_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_decode.66854263
-    .type tet_aes128_round_keys_decode.66854263, %function
+    .global tet_aes128_round_keys_decode.b1d2a950
+    .type tet_aes128_round_keys_decode.b1d2a950, %function
     .thumb_func
-tet_aes128_round_keys_decode.66854263:
+tet_aes128_round_keys_decode.b1d2a950:
     .global tet_aes128_round_keys_decode
     .type tet_aes128_round_keys_decode, %function
     .thumb_func
@@ -2126,12 +2089,10 @@ tet_aes128_round_keys_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2204,14 +2165,10 @@ tet_aes128_round_keys_decode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2219,72 +2176,13 @@ tet_aes128_round_keys_decode.leave:
     .cfi_endproc
     .size tet_aes128_round_keys_decode, . - tet_aes128_round_keys_decode
 
-/* refresh of round_keys */
-    .section .text.tet_aes128_round_keys_refresh, "ax", %progbits
-    .balign 4
-    .global tet_aes128_round_keys_refresh.66854263
-    .type tet_aes128_round_keys_refresh.66854263, %function
-    .thumb_func
-tet_aes128_round_keys_refresh.66854263:
-    .global tet_aes128_round_keys_refresh
-    .type tet_aes128_round_keys_refresh, %function
-    .thumb_func
-tet_aes128_round_keys_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-tet_aes128_round_keys_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    addw r0, sp, #48
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size tet_aes128_round_keys_refresh, . - tet_aes128_round_keys_refresh
-
 /* from_shares of round_keys */
     .section .text.tet_aes128_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_from_shares.66854263
-    .type tet_aes128_round_keys_from_shares.66854263, %function
+    .global tet_aes128_round_keys_from_shares.b1d2a950
+    .type tet_aes128_round_keys_from_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_round_keys_from_shares.66854263:
+tet_aes128_round_keys_from_shares.b1d2a950:
     .global tet_aes128_round_keys_from_shares
     .type tet_aes128_round_keys_from_shares, %function
     .thumb_func
@@ -2302,12 +2200,10 @@ tet_aes128_round_keys_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2380,14 +2276,10 @@ tet_aes128_round_keys_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2398,10 +2290,10 @@ tet_aes128_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.tet_aes128_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_to_shares.66854263
-    .type tet_aes128_round_keys_to_shares.66854263, %function
+    .global tet_aes128_round_keys_to_shares.b1d2a950
+    .type tet_aes128_round_keys_to_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_round_keys_to_shares.66854263:
+tet_aes128_round_keys_to_shares.b1d2a950:
     .global tet_aes128_round_keys_to_shares
     .type tet_aes128_round_keys_to_shares, %function
     .thumb_func
@@ -2419,12 +2311,10 @@ tet_aes128_round_keys_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2497,14 +2387,10 @@ tet_aes128_round_keys_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2515,10 +2401,10 @@ tet_aes128_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.tet_aes128_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_wipe.66854263
-    .type tet_aes128_round_keys_wipe.66854263, %function
+    .global tet_aes128_round_keys_wipe.b1d2a950
+    .type tet_aes128_round_keys_wipe.b1d2a950, %function
     .thumb_func
-tet_aes128_round_keys_wipe.66854263:
+tet_aes128_round_keys_wipe.b1d2a950:
     .global tet_aes128_round_keys_wipe
     .type tet_aes128_round_keys_wipe, %function
     .thumb_func
@@ -2536,11 +2422,9 @@ tet_aes128_round_keys_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* port */
     /* loop: 80 places */
     mov.w r0, #0x5
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2588,14 +2472,10 @@ tet_aes128_round_keys_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2606,10 +2486,10 @@ tet_aes128_round_keys_wipe.leave:
 /* encode of ciphertext */
     .section .text.tet_aes128_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_encode.66854263
-    .type tet_aes128_ciphertext_encode.66854263, %function
+    .global tet_aes128_ciphertext_encode.b1d2a950
+    .type tet_aes128_ciphertext_encode.b1d2a950, %function
     .thumb_func
-tet_aes128_ciphertext_encode.66854263:
+tet_aes128_ciphertext_encode.b1d2a950:
     .global tet_aes128_ciphertext_encode
     .type tet_aes128_ciphertext_encode, %function
     .thumb_func
@@ -2627,12 +2507,10 @@ tet_aes128_ciphertext_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #32]              /* port */
     bl tet_aes128_ciphertext_encode.do_inward_aligned
@@ -2643,14 +2521,10 @@ tet_aes128_ciphertext_encode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2661,10 +2535,10 @@ tet_aes128_ciphertext_encode.leave:
 /* decode of ciphertext */
     .section .text.tet_aes128_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_decode.66854263
-    .type tet_aes128_ciphertext_decode.66854263, %function
+    .global tet_aes128_ciphertext_decode.b1d2a950
+    .type tet_aes128_ciphertext_decode.b1d2a950, %function
     .thumb_func
-tet_aes128_ciphertext_decode.66854263:
+tet_aes128_ciphertext_decode.b1d2a950:
     .global tet_aes128_ciphertext_decode
     .type tet_aes128_ciphertext_decode, %function
     .thumb_func
@@ -2682,12 +2556,10 @@ tet_aes128_ciphertext_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #32]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl tet_aes128_ciphertext_decode.do_outward_aligned
@@ -2698,14 +2570,10 @@ tet_aes128_ciphertext_decode.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2713,72 +2581,13 @@ tet_aes128_ciphertext_decode.leave:
     .cfi_endproc
     .size tet_aes128_ciphertext_decode, . - tet_aes128_ciphertext_decode
 
-/* refresh of ciphertext */
-    .section .text.tet_aes128_ciphertext_refresh, "ax", %progbits
-    .balign 4
-    .global tet_aes128_ciphertext_refresh.66854263
-    .type tet_aes128_ciphertext_refresh.66854263, %function
-    .thumb_func
-tet_aes128_ciphertext_refresh.66854263:
-    .global tet_aes128_ciphertext_refresh
-    .type tet_aes128_ciphertext_refresh, %function
-    .thumb_func
-tet_aes128_ciphertext_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-tet_aes128_ciphertext_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    addw r0, sp, #48
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size tet_aes128_ciphertext_refresh, . - tet_aes128_ciphertext_refresh
-
 /* from_shares of ciphertext */
     .section .text.tet_aes128_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_from_shares.66854263
-    .type tet_aes128_ciphertext_from_shares.66854263, %function
+    .global tet_aes128_ciphertext_from_shares.b1d2a950
+    .type tet_aes128_ciphertext_from_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_ciphertext_from_shares.66854263:
+tet_aes128_ciphertext_from_shares.b1d2a950:
     .global tet_aes128_ciphertext_from_shares
     .type tet_aes128_ciphertext_from_shares, %function
     .thumb_func
@@ -2796,12 +2605,10 @@ tet_aes128_ciphertext_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #32]              /* port */
     bl tet_aes128_ciphertext_encode.do_inward_aligned
@@ -2812,14 +2619,10 @@ tet_aes128_ciphertext_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2830,10 +2633,10 @@ tet_aes128_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.tet_aes128_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_to_shares.66854263
-    .type tet_aes128_ciphertext_to_shares.66854263, %function
+    .global tet_aes128_ciphertext_to_shares.b1d2a950
+    .type tet_aes128_ciphertext_to_shares.b1d2a950, %function
     .thumb_func
-tet_aes128_ciphertext_to_shares.66854263:
+tet_aes128_ciphertext_to_shares.b1d2a950:
     .global tet_aes128_ciphertext_to_shares
     .type tet_aes128_ciphertext_to_shares, %function
     .thumb_func
@@ -2851,12 +2654,10 @@ tet_aes128_ciphertext_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #32]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl tet_aes128_ciphertext_decode.do_outward_aligned
@@ -2867,83 +2668,16 @@ tet_aes128_ciphertext_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
     .cfi_restore_state
     .cfi_endproc
     .size tet_aes128_ciphertext_to_shares, . - tet_aes128_ciphertext_to_shares
-
-/* wipe of ciphertext */
-    .section .text.tet_aes128_ciphertext_wipe, "ax", %progbits
-    .balign 4
-    .global tet_aes128_ciphertext_wipe.66854263
-    .type tet_aes128_ciphertext_wipe.66854263, %function
-    .thumb_func
-tet_aes128_ciphertext_wipe.66854263:
-    .global tet_aes128_ciphertext_wipe
-    .type tet_aes128_ciphertext_wipe, %function
-    .thumb_func
-tet_aes128_ciphertext_wipe:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    subw sp, sp, #52
-    .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
-    mov.w r0, #0x0
-    ldr.n r1, [sp, #32]              /* port */
-    str.n r0, [r1, #4]               /* port+4 */
-    str.n r0, [r1, #8]               /* port+8 */
-    str.n r0, [r1, #12]              /* port+12 */
-    str.n r0, [r1, #16]              /* port+16 */
-    str.n r0, [r1, #20]              /* port+20 */
-    str.n r0, [r1, #24]              /* port+24 */
-    str.n r0, [r1, #28]              /* port+28 */
-    str.n r0, [r1, #0]               /* port+0 */
-    addw r0, r1, #32                 /* move on */
-    str.n r0, [sp, #32]              /* port */
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-tet_aes128_ciphertext_wipe.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #48
-    addw sp, sp, #52
-    .cfi_adjust_cfa_offset -52
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size tet_aes128_ciphertext_wipe, . - tet_aes128_ciphertext_wipe
 
 /* aes_sbox.mc:12-128 */
     .section .text.tet_aes128_expand_key.do_sub_planes.1, "ax", %progbits

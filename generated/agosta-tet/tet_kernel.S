@@ -40,10 +40,10 @@
 /* export transform of tet.mc:12 */
     .section .text.tet_transform, "ax", %progbits
     .balign 4
-    .global tet_transform.fef76c68
-    .type tet_transform.fef76c68, %function
+    .global tet_transform.adbfb7b8
+    .type tet_transform.adbfb7b8, %function
     .thumb_func
-tet_transform.fef76c68:
+tet_transform.adbfb7b8:
     .global tet_transform
     .type tet_transform, %function
     .thumb_func
@@ -61,24 +61,22 @@ tet_transform:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* output y */
-    str.w r0, [sp, #48]              /* start of output y */
-    str.w r1, [sp, #40]              /* input key_t */
-    str.w r2, [sp, #44]              /* input x */
-    str.w r3, [sp, #16]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* output y */
+    str.n r0, [sp, #48]              /* start of output y */
+    str.n r1, [sp, #40]              /* input key_t */
+    str.n r2, [sp, #44]              /* input x */
+    str.n r3, [sp, #16]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     /* fail if two secret inputs are one object */
-    ldr.w r0, [sp, #40]              /* input key_t */
-    ldr.w r1, [sp, #44]              /* input x */
+    ldr.n r0, [sp, #40]              /* input key_t */
+    ldr.n r1, [sp, #44]              /* input x */
     cmp.w r0, r1
     bne.w .Ltet_transform.distinct3
 .Ltet_transform.same2:
@@ -88,8 +86,8 @@ tet_transform:
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x50
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_transform.enough1
     mov.w r1, #0x14
     bl tet_transform.refill
@@ -667,7 +665,6 @@ tet_transform.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -678,8 +675,8 @@ tet_transform.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -692,22 +689,22 @@ tet_transform.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_transform.fail
+    cmp.n r3, #0
+    beq.n tet_transform.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_transform.fail
+    cmp.n r0, #0
+    bne.n tet_transform.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_transform.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_transform.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_transform.fail:
@@ -730,10 +727,10 @@ tet_transform.fail:
 /* export inverse of tet.mc:17 */
     .section .text.tet_inverse, "ax", %progbits
     .balign 4
-    .global tet_inverse.fef76c68
-    .type tet_inverse.fef76c68, %function
+    .global tet_inverse.adbfb7b8
+    .type tet_inverse.adbfb7b8, %function
     .thumb_func
-tet_inverse.fef76c68:
+tet_inverse.adbfb7b8:
     .global tet_inverse
     .type tet_inverse, %function
     .thumb_func
@@ -751,24 +748,22 @@ tet_inverse:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* output x */
-    str.w r0, [sp, #48]              /* start of output x */
-    str.w r1, [sp, #40]              /* input key_t */
-    str.w r2, [sp, #44]              /* input y */
-    str.w r3, [sp, #16]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* output x */
+    str.n r0, [sp, #48]              /* start of output x */
+    str.n r1, [sp, #40]              /* input key_t */
+    str.n r2, [sp, #44]              /* input y */
+    str.n r3, [sp, #16]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     /* fail if two secret inputs are one object */
-    ldr.w r0, [sp, #40]              /* input key_t */
-    ldr.w r1, [sp, #44]              /* input y */
+    ldr.n r0, [sp, #40]              /* input key_t */
+    ldr.n r1, [sp, #44]              /* input y */
     cmp.w r0, r1
     bne.w .Ltet_inverse.distinct3
 .Ltet_inverse.same2:
@@ -778,8 +773,8 @@ tet_inverse:
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x50
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_inverse.enough1
     mov.w r1, #0x14
     bl tet_inverse.refill
@@ -1357,7 +1352,6 @@ tet_inverse.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -1368,8 +1362,8 @@ tet_inverse.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1382,22 +1376,22 @@ tet_inverse.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_inverse.fail
+    cmp.n r3, #0
+    beq.n tet_inverse.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_inverse.fail
+    cmp.n r0, #0
+    bne.n tet_inverse.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_inverse.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_inverse.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_inverse.fail:
@@ -1420,10 +1414,10 @@ tet_inverse.fail:
 /* encode of key_t */
     .section .text.tet_key_t_encode, "ax", %progbits
     .balign 4
-    .global tet_key_t_encode.fef76c68
-    .type tet_key_t_encode.fef76c68, %function
+    .global tet_key_t_encode.adbfb7b8
+    .type tet_key_t_encode.adbfb7b8, %function
     .thumb_func
-tet_key_t_encode.fef76c68:
+tet_key_t_encode.adbfb7b8:
     .global tet_key_t_encode
     .type tet_key_t_encode, %function
     .thumb_func
@@ -1441,26 +1435,24 @@ tet_key_t_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 12 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x30
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_key_t_encode.enough1
     mov.w r1, #0xc
     bl tet_key_t_encode.refill
@@ -1514,14 +1506,12 @@ tet_key_t_encode:
     subw r0, r0, #96
     str.w r11, [sp, #36]             /* clear */
     str.w r0, [sp, #36]              /* port */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_inward_aligned
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_sum_with_row
     mov.w r11, #0x0                  /* clear */
@@ -1534,14 +1524,12 @@ tet_key_t_encode:
     str.n r0, [sp, #36]              /* port */
     addw r0, r1, #32
     str.n r0, [sp, #40]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_inward_aligned.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_sum_with_row.2
     /* hand back the unread random words */
@@ -1560,16 +1548,10 @@ tet_key_t_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
-    addw sp, sp, #116
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
+    add.n sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1579,8 +1561,8 @@ tet_key_t_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1593,22 +1575,22 @@ tet_key_t_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #116
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_key_t_encode.fail
+    cmp.n r3, #0
+    beq.n tet_key_t_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_key_t_encode.fail
+    cmp.n r0, #0
+    bne.n tet_key_t_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_key_t_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_key_t_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_key_t_encode.fail:
@@ -1633,10 +1615,10 @@ tet_key_t_encode.fail:
 /* decode of key_t */
     .section .text.tet_key_t_decode, "ax", %progbits
     .balign 4
-    .global tet_key_t_decode.fef76c68
-    .type tet_key_t_decode.fef76c68, %function
+    .global tet_key_t_decode.adbfb7b8
+    .type tet_key_t_decode.adbfb7b8, %function
     .thumb_func
-tet_key_t_decode.fef76c68:
+tet_key_t_decode.adbfb7b8:
     .global tet_key_t_decode
     .type tet_key_t_decode, %function
     .thumb_func
@@ -1654,22 +1636,18 @@ tet_key_t_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #116
+    sub.n sp, sp, #116
     .cfi_adjust_cfa_offset 116
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    str.n r0, [sp, #0]               /* zeros */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_sum_of_shares
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_outward_aligned
     mov.w r11, #0x0                  /* clear */
@@ -1682,14 +1660,12 @@ tet_key_t_decode:
     str.n r0, [sp, #40]              /* port */
     addw r0, r1, #32
     str.n r0, [sp, #36]              /* bytes */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_sum_of_shares.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_outward_aligned.2
     /* clear the frame and the registers */
@@ -1704,16 +1680,10 @@ tet_key_t_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #116
     .cfi_adjust_cfa_offset -116
     addw r0, r8, #0
@@ -1725,10 +1695,10 @@ tet_key_t_decode.leave:
 /* refresh of key_t */
     .section .text.tet_key_t_refresh, "ax", %progbits
     .balign 4
-    .global tet_key_t_refresh.fef76c68
-    .type tet_key_t_refresh.fef76c68, %function
+    .global tet_key_t_refresh.adbfb7b8
+    .type tet_key_t_refresh.adbfb7b8, %function
     .thumb_func
-tet_key_t_refresh.fef76c68:
+tet_key_t_refresh.adbfb7b8:
     .global tet_key_t_refresh
     .type tet_key_t_refresh, %function
     .thumb_func
@@ -1746,24 +1716,22 @@ tet_key_t_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #16]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 12 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x30
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_key_t_refresh.enough1
     mov.w r1, #0xc
     bl tet_key_t_refresh.refill
@@ -1798,8 +1766,8 @@ tet_key_t_refresh:
     addw r0, r2, #8
     str.w r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_refresh.loop2
     /* hand back the unread random words */
     ldr.n r0, [sp, #16]              /* rng */
@@ -1812,12 +1780,8 @@ tet_key_t_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -1828,8 +1792,8 @@ tet_key_t_refresh.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1842,33 +1806,25 @@ tet_key_t_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_key_t_refresh.fail
+    cmp.n r3, #0
+    beq.n tet_key_t_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_key_t_refresh.fail
+    cmp.n r0, #0
+    bne.n tet_key_t_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_key_t_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_key_t_refresh.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_key_t_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w tet_key_t_refresh.leave
     .cfi_endproc
@@ -1877,10 +1833,10 @@ tet_key_t_refresh.fail:
 /* from_shares of key_t */
     .section .text.tet_key_t_from_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_from_shares.fef76c68
-    .type tet_key_t_from_shares.fef76c68, %function
+    .global tet_key_t_from_shares.adbfb7b8
+    .type tet_key_t_from_shares.adbfb7b8, %function
     .thumb_func
-tet_key_t_from_shares.fef76c68:
+tet_key_t_from_shares.adbfb7b8:
     .global tet_key_t_from_shares
     .type tet_key_t_from_shares, %function
     .thumb_func
@@ -1898,14 +1854,12 @@ tet_key_t_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #40]              /* bytes */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -1925,8 +1879,8 @@ tet_key_t_from_shares:
     addw r0, r1, #48
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_from_shares.loop1
     mov.w r11, #0x0                  /* clear */
     ldr.n r0, [sp, #0]               /* clear */
@@ -1957,8 +1911,8 @@ tet_key_t_from_shares:
     addw r0, r1, #48
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_from_shares.loop2
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1967,14 +1921,10 @@ tet_key_t_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1985,10 +1935,10 @@ tet_key_t_from_shares.leave:
 /* to_shares of key_t */
     .section .text.tet_key_t_to_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_to_shares.fef76c68
-    .type tet_key_t_to_shares.fef76c68, %function
+    .global tet_key_t_to_shares.adbfb7b8
+    .type tet_key_t_to_shares.adbfb7b8, %function
     .thumb_func
-tet_key_t_to_shares.fef76c68:
+tet_key_t_to_shares.adbfb7b8:
     .global tet_key_t_to_shares
     .type tet_key_t_to_shares, %function
     .thumb_func
@@ -2006,14 +1956,12 @@ tet_key_t_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2033,8 +1981,8 @@ tet_key_t_to_shares:
     addw r0, r1, #48
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_to_shares.loop1
     mov.w r11, #0x0                  /* clear */
     ldr.n r0, [sp, #0]               /* clear */
@@ -2065,8 +2013,8 @@ tet_key_t_to_shares:
     addw r0, r1, #48
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_to_shares.loop2
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2075,14 +2023,10 @@ tet_key_t_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2093,10 +2037,10 @@ tet_key_t_to_shares.leave:
 /* wipe of key_t */
     .section .text.tet_key_t_wipe, "ax", %progbits
     .balign 4
-    .global tet_key_t_wipe.fef76c68
-    .type tet_key_t_wipe.fef76c68, %function
+    .global tet_key_t_wipe.adbfb7b8
+    .type tet_key_t_wipe.adbfb7b8, %function
     .thumb_func
-tet_key_t_wipe.fef76c68:
+tet_key_t_wipe.adbfb7b8:
     .global tet_key_t_wipe
     .type tet_key_t_wipe, %function
     .thumb_func
@@ -2114,11 +2058,9 @@ tet_key_t_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     mov.w r0, #0x0
@@ -2160,14 +2102,10 @@ tet_key_t_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2178,18 +2116,18 @@ tet_key_t_wipe.leave:
 /* encode of x, y */
     .section .text.tet_x_encode, "ax", %progbits
     .balign 4
-    .global tet_y_encode.fef76c68
-    .type tet_y_encode.fef76c68, %function
+    .global tet_y_encode.adbfb7b8
+    .type tet_y_encode.adbfb7b8, %function
     .thumb_func
-tet_y_encode.fef76c68:
+tet_y_encode.adbfb7b8:
     .global tet_y_encode
     .type tet_y_encode, %function
     .thumb_func
 tet_y_encode:
-    .global tet_x_encode.fef76c68
-    .type tet_x_encode.fef76c68, %function
+    .global tet_x_encode.adbfb7b8
+    .type tet_x_encode.adbfb7b8, %function
     .thumb_func
-tet_x_encode.fef76c68:
+tet_x_encode.adbfb7b8:
     .global tet_x_encode
     .type tet_x_encode, %function
     .thumb_func
@@ -2207,26 +2145,24 @@ tet_x_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #84
+    sub.n sp, sp, #84
     .cfi_adjust_cfa_offset 84
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 4 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x10
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_x_encode.enough1
     mov.w r1, #0x4
     bl tet_x_encode.refill
@@ -2256,14 +2192,12 @@ tet_x_encode:
     subw r0, r0, #32
     str.w r11, [sp, #36]             /* clear */
     str.w r0, [sp, #36]              /* port */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* bytes */
-    addw r1, sp, #52                 /* address of staged+0 */
+    ldr.n r0, [sp, #40]              /* bytes */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_inward_aligned.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* port */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* port */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_encode.do_sum_with_row.2
     /* hand back the unread random words */
@@ -2282,15 +2216,9 @@ tet_x_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
-    addw sp, sp, #84
+    add.n r0, sp, #52
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
+    add.n sp, sp, #84
     .cfi_adjust_cfa_offset -84
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2300,8 +2228,8 @@ tet_x_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2314,22 +2242,22 @@ tet_x_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #84
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_x_encode.fail
+    cmp.n r3, #0
+    beq.n tet_x_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_x_encode.fail
+    cmp.n r0, #0
+    bne.n tet_x_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_x_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_x_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_x_encode.fail:
@@ -2352,18 +2280,18 @@ tet_x_encode.fail:
 /* decode of x, y */
     .section .text.tet_x_decode, "ax", %progbits
     .balign 4
-    .global tet_y_decode.fef76c68
-    .type tet_y_decode.fef76c68, %function
+    .global tet_y_decode.adbfb7b8
+    .type tet_y_decode.adbfb7b8, %function
     .thumb_func
-tet_y_decode.fef76c68:
+tet_y_decode.adbfb7b8:
     .global tet_y_decode
     .type tet_y_decode, %function
     .thumb_func
 tet_y_decode:
-    .global tet_x_decode.fef76c68
-    .type tet_x_decode.fef76c68, %function
+    .global tet_x_decode.adbfb7b8
+    .type tet_x_decode.adbfb7b8, %function
     .thumb_func
-tet_x_decode.fef76c68:
+tet_x_decode.adbfb7b8:
     .global tet_x_decode
     .type tet_x_decode, %function
     .thumb_func
@@ -2381,22 +2309,18 @@ tet_x_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #84
+    sub.n sp, sp, #84
     .cfi_adjust_cfa_offset 84
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #40]              /* port */
-    addw r1, sp, #52                 /* address of staged+0 */
+    str.n r0, [sp, #0]               /* zeros */
+    ldr.n r0, [sp, #40]              /* port */
+    add.n r1, sp, #52                /* address of staged+0 */
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_sum_of_shares.2
-    mov.w r0, #0x0                   /* clear */
-    ldr.w r0, [sp, #36]              /* bytes */
-    addw r1, sp, #52
+    ldr.n r0, [sp, #36]              /* bytes */
+    add.n r1, sp, #52
     mov.w r12, #0x0                  /* clear */
     bl tet_key_t_decode.do_outward_aligned.2
     /* clear the frame and the registers */
@@ -2411,15 +2335,9 @@ tet_x_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #84
     .cfi_adjust_cfa_offset -84
     addw r0, r8, #0
@@ -2431,18 +2349,18 @@ tet_x_decode.leave:
 /* refresh of x, y */
     .section .text.tet_x_refresh, "ax", %progbits
     .balign 4
-    .global tet_y_refresh.fef76c68
-    .type tet_y_refresh.fef76c68, %function
+    .global tet_y_refresh.adbfb7b8
+    .type tet_y_refresh.adbfb7b8, %function
     .thumb_func
-tet_y_refresh.fef76c68:
+tet_y_refresh.adbfb7b8:
     .global tet_y_refresh
     .type tet_y_refresh, %function
     .thumb_func
 tet_y_refresh:
-    .global tet_x_refresh.fef76c68
-    .type tet_x_refresh.fef76c68, %function
+    .global tet_x_refresh.adbfb7b8
+    .type tet_x_refresh.adbfb7b8, %function
     .thumb_func
-tet_x_refresh.fef76c68:
+tet_x_refresh.adbfb7b8:
     .global tet_x_refresh
     .type tet_x_refresh, %function
     .thumb_func
@@ -2460,24 +2378,22 @@ tet_x_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #16]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* 4 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x10
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Ltet_x_refresh.enough1
     mov.w r1, #0x4
     bl tet_x_refresh.refill
@@ -2512,8 +2428,8 @@ tet_x_refresh:
     addw r0, r2, #8
     str.w r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_refresh.loop2
     /* hand back the unread random words */
     ldr.n r0, [sp, #16]              /* rng */
@@ -2526,12 +2442,8 @@ tet_x_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -2542,8 +2454,8 @@ tet_x_refresh.refill:
     str.w lr, [sp, #20]              /* return from refill */
     ldr.n r0, [sp, #16]              /* rng */
     ldr.n r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2556,33 +2468,25 @@ tet_x_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w tet_x_refresh.fail
+    cmp.n r3, #0
+    beq.n tet_x_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w tet_x_refresh.fail
+    cmp.n r0, #0
+    bne.n tet_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w tet_x_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n tet_x_refresh.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 tet_x_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w tet_x_refresh.leave
     .cfi_endproc
@@ -2591,18 +2495,18 @@ tet_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.tet_x_from_shares, "ax", %progbits
     .balign 4
-    .global tet_y_from_shares.fef76c68
-    .type tet_y_from_shares.fef76c68, %function
+    .global tet_y_from_shares.adbfb7b8
+    .type tet_y_from_shares.adbfb7b8, %function
     .thumb_func
-tet_y_from_shares.fef76c68:
+tet_y_from_shares.adbfb7b8:
     .global tet_y_from_shares
     .type tet_y_from_shares, %function
     .thumb_func
 tet_y_from_shares:
-    .global tet_x_from_shares.fef76c68
-    .type tet_x_from_shares.fef76c68, %function
+    .global tet_x_from_shares.adbfb7b8
+    .type tet_x_from_shares.adbfb7b8, %function
     .thumb_func
-tet_x_from_shares.fef76c68:
+tet_x_from_shares.adbfb7b8:
     .global tet_x_from_shares
     .type tet_x_from_shares, %function
     .thumb_func
@@ -2620,14 +2524,12 @@ tet_x_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #40]              /* bytes */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2647,8 +2549,8 @@ tet_x_from_shares:
     addw r0, r1, #16
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_from_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2657,14 +2559,10 @@ tet_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2675,18 +2573,18 @@ tet_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.tet_x_to_shares, "ax", %progbits
     .balign 4
-    .global tet_y_to_shares.fef76c68
-    .type tet_y_to_shares.fef76c68, %function
+    .global tet_y_to_shares.adbfb7b8
+    .type tet_y_to_shares.adbfb7b8, %function
     .thumb_func
-tet_y_to_shares.fef76c68:
+tet_y_to_shares.adbfb7b8:
     .global tet_y_to_shares
     .type tet_y_to_shares, %function
     .thumb_func
 tet_y_to_shares:
-    .global tet_x_to_shares.fef76c68
-    .type tet_x_to_shares.fef76c68, %function
+    .global tet_x_to_shares.adbfb7b8
+    .type tet_x_to_shares.adbfb7b8, %function
     .thumb_func
-tet_x_to_shares.fef76c68:
+tet_x_to_shares.adbfb7b8:
     .global tet_x_to_shares
     .type tet_x_to_shares, %function
     .thumb_func
@@ -2704,14 +2602,12 @@ tet_x_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* bytes */
+    str.n r1, [sp, #40]              /* port */
     mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
+    str.n r0, [sp, #0]               /* zeros */
     /* loop: 2 shares */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2731,8 +2627,8 @@ tet_x_to_shares:
     addw r0, r1, #16
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.n r0, [sp, #32]              /* counter 0 */
+    subs.n r0, r0, #1
+    str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_to_shares.loop1
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2741,14 +2637,10 @@ tet_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2759,18 +2651,18 @@ tet_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.tet_x_wipe, "ax", %progbits
     .balign 4
-    .global tet_y_wipe.fef76c68
-    .type tet_y_wipe.fef76c68, %function
+    .global tet_y_wipe.adbfb7b8
+    .type tet_y_wipe.adbfb7b8, %function
     .thumb_func
-tet_y_wipe.fef76c68:
+tet_y_wipe.adbfb7b8:
     .global tet_y_wipe
     .type tet_y_wipe, %function
     .thumb_func
 tet_y_wipe:
-    .global tet_x_wipe.fef76c68
-    .type tet_x_wipe.fef76c68, %function
+    .global tet_x_wipe.adbfb7b8
+    .type tet_x_wipe.adbfb7b8, %function
     .thumb_func
-tet_x_wipe.fef76c68:
+tet_x_wipe.adbfb7b8:
     .global tet_x_wipe
     .type tet_x_wipe, %function
     .thumb_func
@@ -2788,11 +2680,9 @@ tet_x_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
     mov.w r0, #0x0
@@ -2814,14 +2704,10 @@ tet_x_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}

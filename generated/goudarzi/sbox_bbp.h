@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bbp_H_INCLUDED
-#define sbox_bbp_H_INCLUDED 0x5c7970b1 /* by this, the build's C files know it */
+#define sbox_bbp_H_INCLUDED 0x7baa60f1 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".5c7970b1")
+#define MASKC_SYMBOL(name) __asm__(#name ".7baa60f1")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +52,8 @@ void sbox_bbp_y_to_shares(uint8_t *shares, const sbox_bbp_y_t *port) MASKC_SYMBO
 void sbox_bbp_y_wipe(sbox_bbp_y_t *port) MASKC_SYMBOL(sbox_bbp_y_wipe);
 
 /*
- * 1640 cycles (modelled), 384 random bytes, 264 bytes of stack.
- * With x_encode, y_decode: 2083 cycles, 480 random bytes.
+ * 1639 cycles (modelled), 384 random bytes, 264 bytes of stack.
+ * With x_encode, y_decode: 2080 cycles, 480 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bbp_sbox(

@@ -43,10 +43,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bbp_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bbp_sbox.5c7970b1
-    .type sbox_bbp_sbox.5c7970b1, %function
+    .global sbox_bbp_sbox.7baa60f1
+    .type sbox_bbp_sbox.7baa60f1, %function
     .thumb_func
-sbox_bbp_sbox.5c7970b1:
+sbox_bbp_sbox.7baa60f1:
     .global sbox_bbp_sbox
     .type sbox_bbp_sbox, %function
     .thumb_func
@@ -64,24 +64,22 @@ sbox_bbp_sbox:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #228
+    sub.n sp, sp, #228
     .cfi_adjust_cfa_offset 228
-    str.w r0, [sp, #32]              /* output y */
-    str.w r0, [sp, #40]              /* start of output y */
-    str.w r1, [sp, #36]              /* input x */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* output y */
+    str.n r0, [sp, #40]              /* start of output y */
+    str.n r1, [sp, #36]              /* input x */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 96 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x180
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bbp_sbox.enough1
     mov.w r1, #0x60
     bl sbox_bbp_sbox.refill
@@ -1563,8 +1561,8 @@ sbox_bbp_sbox:
     addw r0, r1, #384                /* move on */
     str.n r0, [sp, #4]               /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1584,11 +1582,7 @@ sbox_bbp_sbox.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
     bne.w .Lsbox_bbp_sbox.clear2
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #228
     .cfi_adjust_cfa_offset -228
     addw r0, r8, #0
@@ -1597,10 +1591,10 @@ sbox_bbp_sbox.leave:
     /* ask for more random words, with no share in any register */
 sbox_bbp_sbox.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1613,22 +1607,22 @@ sbox_bbp_sbox.refill:
     mov.w r12, #0x0
     addw r9, sp, #228
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bbp_sbox.fail
+    cmp.n r3, #0
+    beq.n sbox_bbp_sbox.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bbp_sbox.fail
+    cmp.n r0, #0
+    bne.n sbox_bbp_sbox.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bbp_sbox.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bbp_sbox.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bbp_sbox.fail:
@@ -1653,18 +1647,18 @@ sbox_bbp_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bbp_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_encode.5c7970b1
-    .type sbox_bbp_y_encode.5c7970b1, %function
+    .global sbox_bbp_y_encode.7baa60f1
+    .type sbox_bbp_y_encode.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_encode.5c7970b1:
+sbox_bbp_y_encode.7baa60f1:
     .global sbox_bbp_y_encode
     .type sbox_bbp_y_encode, %function
     .thumb_func
 sbox_bbp_y_encode:
-    .global sbox_bbp_x_encode.5c7970b1
-    .type sbox_bbp_x_encode.5c7970b1, %function
+    .global sbox_bbp_x_encode.7baa60f1
+    .type sbox_bbp_x_encode.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_encode.5c7970b1:
+sbox_bbp_x_encode.7baa60f1:
     .global sbox_bbp_x_encode
     .type sbox_bbp_x_encode, %function
     .thumb_func
@@ -1682,24 +1676,22 @@ sbox_bbp_x_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #164
+    sub.n sp, sp, #164
     .cfi_adjust_cfa_offset 164
-    str.w r0, [sp, #32]              /* port */
-    str.w r0, [sp, #40]              /* start of port */
-    str.w r1, [sp, #36]              /* bytes */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r0, [sp, #40]              /* start of port */
+    str.n r1, [sp, #36]              /* bytes */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bbp_x_encode.enough1
     mov.w r1, #0x18
     bl sbox_bbp_x_encode.refill
@@ -1793,8 +1785,8 @@ sbox_bbp_x_encode:
     addw r1, sp, #44
     bl sbox_bbp_x_encode.do_sum_with_row
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1812,11 +1804,7 @@ sbox_bbp_x_encode.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #164
     .cfi_adjust_cfa_offset -164
     addw r0, r8, #0
@@ -1825,10 +1813,10 @@ sbox_bbp_x_encode.leave:
     /* ask for more random words, with no share in any register */
 sbox_bbp_x_encode.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1841,22 +1829,22 @@ sbox_bbp_x_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #164
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bbp_x_encode.fail
+    cmp.n r3, #0
+    beq.n sbox_bbp_x_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bbp_x_encode.fail
+    cmp.n r0, #0
+    bne.n sbox_bbp_x_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bbp_x_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bbp_x_encode.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bbp_x_encode.fail:
@@ -1881,18 +1869,18 @@ sbox_bbp_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bbp_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_decode.5c7970b1
-    .type sbox_bbp_y_decode.5c7970b1, %function
+    .global sbox_bbp_y_decode.7baa60f1
+    .type sbox_bbp_y_decode.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_decode.5c7970b1:
+sbox_bbp_y_decode.7baa60f1:
     .global sbox_bbp_y_decode
     .type sbox_bbp_y_decode, %function
     .thumb_func
 sbox_bbp_y_decode:
-    .global sbox_bbp_x_decode.5c7970b1
-    .type sbox_bbp_x_decode.5c7970b1, %function
+    .global sbox_bbp_x_decode.7baa60f1
+    .type sbox_bbp_x_decode.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_decode.5c7970b1:
+sbox_bbp_x_decode.7baa60f1:
     .global sbox_bbp_x_decode
     .type sbox_bbp_x_decode, %function
     .thumb_func
@@ -1910,12 +1898,10 @@ sbox_bbp_x_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #164
+    sub.n sp, sp, #164
     .cfi_adjust_cfa_offset 164
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     addw r1, sp, #44                 /* address of staged+0 */
     bl sbox_bbp_x_decode.do_sum_of_shares
@@ -1934,16 +1920,12 @@ sbox_bbp_x_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #44
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #164
     .cfi_adjust_cfa_offset -164
     addw r0, r8, #0
@@ -1955,18 +1937,18 @@ sbox_bbp_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bbp_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_refresh.5c7970b1
-    .type sbox_bbp_y_refresh.5c7970b1, %function
+    .global sbox_bbp_y_refresh.7baa60f1
+    .type sbox_bbp_y_refresh.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_refresh.5c7970b1:
+sbox_bbp_y_refresh.7baa60f1:
     .global sbox_bbp_y_refresh
     .type sbox_bbp_y_refresh, %function
     .thumb_func
 sbox_bbp_y_refresh:
-    .global sbox_bbp_x_refresh.5c7970b1
-    .type sbox_bbp_x_refresh.5c7970b1, %function
+    .global sbox_bbp_x_refresh.7baa60f1
+    .type sbox_bbp_x_refresh.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_refresh.5c7970b1:
+sbox_bbp_x_refresh.7baa60f1:
     .global sbox_bbp_x_refresh
     .type sbox_bbp_x_refresh, %function
     .thumb_func
@@ -1984,22 +1966,20 @@ sbox_bbp_x_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r1, [sp, #12]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 48 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0xc0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bbp_x_refresh.enough1
     mov.w r1, #0x30
     bl sbox_bbp_x_refresh.refill
@@ -2046,8 +2026,8 @@ sbox_bbp_x_refresh:
     str.w r0, [sp, #28]              /* counter 0 */
     bne.w .Lsbox_bbp_x_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2056,12 +2036,8 @@ sbox_bbp_x_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
@@ -2070,10 +2046,10 @@ sbox_bbp_x_refresh.leave:
     /* ask for more random words, with no share in any register */
 sbox_bbp_x_refresh.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2086,33 +2062,25 @@ sbox_bbp_x_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #44
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bbp_x_refresh.fail
+    cmp.n r3, #0
+    beq.n sbox_bbp_x_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bbp_x_refresh.fail
+    cmp.n r0, #0
+    bne.n sbox_bbp_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bbp_x_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bbp_x_refresh.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bbp_x_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w sbox_bbp_x_refresh.leave
     .cfi_endproc
@@ -2121,18 +2089,18 @@ sbox_bbp_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bbp_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_from_shares.5c7970b1
-    .type sbox_bbp_y_from_shares.5c7970b1, %function
+    .global sbox_bbp_y_from_shares.7baa60f1
+    .type sbox_bbp_y_from_shares.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_from_shares.5c7970b1:
+sbox_bbp_y_from_shares.7baa60f1:
     .global sbox_bbp_y_from_shares
     .type sbox_bbp_y_from_shares, %function
     .thumb_func
 sbox_bbp_y_from_shares:
-    .global sbox_bbp_x_from_shares.5c7970b1
-    .type sbox_bbp_x_from_shares.5c7970b1, %function
+    .global sbox_bbp_x_from_shares.7baa60f1
+    .type sbox_bbp_x_from_shares.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_from_shares.5c7970b1:
+sbox_bbp_x_from_shares.7baa60f1:
     .global sbox_bbp_x_from_shares
     .type sbox_bbp_x_from_shares, %function
     .thumb_func
@@ -2150,12 +2118,10 @@ sbox_bbp_x_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2180,14 +2146,10 @@ sbox_bbp_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2198,18 +2160,18 @@ sbox_bbp_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bbp_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_to_shares.5c7970b1
-    .type sbox_bbp_y_to_shares.5c7970b1, %function
+    .global sbox_bbp_y_to_shares.7baa60f1
+    .type sbox_bbp_y_to_shares.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_to_shares.5c7970b1:
+sbox_bbp_y_to_shares.7baa60f1:
     .global sbox_bbp_y_to_shares
     .type sbox_bbp_y_to_shares, %function
     .thumb_func
 sbox_bbp_y_to_shares:
-    .global sbox_bbp_x_to_shares.5c7970b1
-    .type sbox_bbp_x_to_shares.5c7970b1, %function
+    .global sbox_bbp_x_to_shares.7baa60f1
+    .type sbox_bbp_x_to_shares.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_to_shares.5c7970b1:
+sbox_bbp_x_to_shares.7baa60f1:
     .global sbox_bbp_x_to_shares
     .type sbox_bbp_x_to_shares, %function
     .thumb_func
@@ -2227,12 +2189,10 @@ sbox_bbp_x_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2257,14 +2217,10 @@ sbox_bbp_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2275,18 +2231,18 @@ sbox_bbp_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bbp_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_wipe.5c7970b1
-    .type sbox_bbp_y_wipe.5c7970b1, %function
+    .global sbox_bbp_y_wipe.7baa60f1
+    .type sbox_bbp_y_wipe.7baa60f1, %function
     .thumb_func
-sbox_bbp_y_wipe.5c7970b1:
+sbox_bbp_y_wipe.7baa60f1:
     .global sbox_bbp_y_wipe
     .type sbox_bbp_y_wipe, %function
     .thumb_func
 sbox_bbp_y_wipe:
-    .global sbox_bbp_x_wipe.5c7970b1
-    .type sbox_bbp_x_wipe.5c7970b1, %function
+    .global sbox_bbp_x_wipe.7baa60f1
+    .type sbox_bbp_x_wipe.7baa60f1, %function
     .thumb_func
-sbox_bbp_x_wipe.5c7970b1:
+sbox_bbp_x_wipe.7baa60f1:
     .global sbox_bbp_x_wipe
     .type sbox_bbp_x_wipe, %function
     .thumb_func
@@ -2304,11 +2260,9 @@ sbox_bbp_x_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* port */
     /* loop: 32 places */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2344,14 +2298,10 @@ sbox_bbp_x_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}

@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bcpz_H_INCLUDED
-#define sbox_bcpz_H_INCLUDED 0xb61b406a /* by this, the build's C files know it */
+#define sbox_bcpz_H_INCLUDED 0x8a39556a /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".b61b406a")
+#define MASKC_SYMBOL(name) __asm__(#name ".8a39556a")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +52,8 @@ void sbox_bcpz_y_to_shares(uint8_t *shares, const sbox_bcpz_y_t *port) MASKC_SYM
 void sbox_bcpz_y_wipe(sbox_bcpz_y_t *port) MASKC_SYMBOL(sbox_bcpz_y_wipe);
 
 /*
- * 1573 cycles (modelled), 240 random bytes, 272 bytes of stack.
- * With x_encode, y_decode: 2016 cycles, 336 random bytes.
+ * 1572 cycles (modelled), 240 random bytes, 272 bytes of stack.
+ * With x_encode, y_decode: 2013 cycles, 336 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bcpz_sbox(

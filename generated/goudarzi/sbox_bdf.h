@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bdf_H_INCLUDED
-#define sbox_bdf_H_INCLUDED 0x76e3408e /* by this, the build's C files know it */
+#define sbox_bdf_H_INCLUDED 0x2e0ffa45 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".76e3408e")
+#define MASKC_SYMBOL(name) __asm__(#name ".2e0ffa45")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +52,8 @@ void sbox_bdf_y_to_shares(uint8_t *shares, const sbox_bdf_y_t *port) MASKC_SYMBO
 void sbox_bdf_y_wipe(sbox_bdf_y_t *port) MASKC_SYMBOL(sbox_bdf_y_wipe);
 
 /*
- * 444 cycles (modelled), 80 random bytes, 112 bytes of stack.
- * With x_encode, y_decode: 753 cycles, 112 random bytes.
+ * 442 cycles (modelled), 80 random bytes, 112 bytes of stack.
+ * With x_encode, y_decode: 747 cycles, 112 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bdf_sbox(

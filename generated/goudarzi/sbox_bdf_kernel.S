@@ -45,10 +45,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bdf_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bdf_sbox.76e3408e
-    .type sbox_bdf_sbox.76e3408e, %function
+    .global sbox_bdf_sbox.2e0ffa45
+    .type sbox_bdf_sbox.2e0ffa45, %function
     .thumb_func
-sbox_bdf_sbox.76e3408e:
+sbox_bdf_sbox.2e0ffa45:
     .global sbox_bdf_sbox
     .type sbox_bdf_sbox, %function
     .thumb_func
@@ -66,24 +66,22 @@ sbox_bdf_sbox:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #32]              /* output y */
-    str.w r0, [sp, #40]              /* start of output y */
-    str.w r1, [sp, #36]              /* input x */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* output y */
+    str.n r0, [sp, #40]              /* start of output y */
+    str.n r1, [sp, #36]              /* input x */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 20 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x50
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bdf_sbox.enough1
     mov.w r1, #0x14
     bl sbox_bdf_sbox.refill
@@ -449,8 +447,8 @@ sbox_bdf_sbox:
     addw r0, r1, #80                 /* move on */
     str.w r0, [sp, #4]               /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -464,9 +462,9 @@ sbox_bdf_sbox.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #44
+    add.n r0, sp, #44
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    addw sp, sp, #76
+    add.n sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -474,10 +472,10 @@ sbox_bdf_sbox.leave:
     /* ask for more random words, with no share in any register */
 sbox_bdf_sbox.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -490,22 +488,22 @@ sbox_bdf_sbox.refill:
     mov.w r12, #0x0
     addw r9, sp, #76
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bdf_sbox.fail
+    cmp.n r3, #0
+    beq.n sbox_bdf_sbox.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bdf_sbox.fail
+    cmp.n r0, #0
+    bne.n sbox_bdf_sbox.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bdf_sbox.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bdf_sbox.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bdf_sbox.fail:
@@ -527,18 +525,18 @@ sbox_bdf_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bdf_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_encode.76e3408e
-    .type sbox_bdf_y_encode.76e3408e, %function
+    .global sbox_bdf_y_encode.2e0ffa45
+    .type sbox_bdf_y_encode.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_encode.76e3408e:
+sbox_bdf_y_encode.2e0ffa45:
     .global sbox_bdf_y_encode
     .type sbox_bdf_y_encode, %function
     .thumb_func
 sbox_bdf_y_encode:
-    .global sbox_bdf_x_encode.76e3408e
-    .type sbox_bdf_x_encode.76e3408e, %function
+    .global sbox_bdf_x_encode.2e0ffa45
+    .type sbox_bdf_x_encode.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_encode.76e3408e:
+sbox_bdf_x_encode.2e0ffa45:
     .global sbox_bdf_x_encode
     .type sbox_bdf_x_encode, %function
     .thumb_func
@@ -556,24 +554,22 @@ sbox_bdf_x_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
-    str.w r0, [sp, #40]              /* start of port */
-    str.w r1, [sp, #36]              /* bytes */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r0, [sp, #40]              /* start of port */
+    str.n r1, [sp, #36]              /* bytes */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bdf_x_encode.enough1
     mov.w r1, #0x8
     bl sbox_bdf_x_encode.refill
@@ -623,8 +619,8 @@ sbox_bdf_x_encode:
     addw r1, sp, #48                 /* address of staged+4 */
     bl sbox_bdf_x_encode.do_sum_with_row
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -638,10 +634,10 @@ sbox_bdf_x_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #44
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    addw sp, sp, #52
+    add.n r0, sp, #44
+    str.n r1, [r0, #0]
+    str.n r1, [r0, #4]
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -649,10 +645,10 @@ sbox_bdf_x_encode.leave:
     /* ask for more random words, with no share in any register */
 sbox_bdf_x_encode.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -665,22 +661,22 @@ sbox_bdf_x_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bdf_x_encode.fail
+    cmp.n r3, #0
+    beq.n sbox_bdf_x_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bdf_x_encode.fail
+    cmp.n r0, #0
+    bne.n sbox_bdf_x_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bdf_x_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bdf_x_encode.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bdf_x_encode.fail:
@@ -702,18 +698,18 @@ sbox_bdf_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bdf_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_decode.76e3408e
-    .type sbox_bdf_y_decode.76e3408e, %function
+    .global sbox_bdf_y_decode.2e0ffa45
+    .type sbox_bdf_y_decode.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_decode.76e3408e:
+sbox_bdf_y_decode.2e0ffa45:
     .global sbox_bdf_y_decode
     .type sbox_bdf_y_decode, %function
     .thumb_func
 sbox_bdf_y_decode:
-    .global sbox_bdf_x_decode.76e3408e
-    .type sbox_bdf_x_decode.76e3408e, %function
+    .global sbox_bdf_x_decode.2e0ffa45
+    .type sbox_bdf_x_decode.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_decode.76e3408e:
+sbox_bdf_x_decode.2e0ffa45:
     .global sbox_bdf_x_decode
     .type sbox_bdf_x_decode, %function
     .thumb_func
@@ -731,12 +727,10 @@ sbox_bdf_x_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     addw r1, sp, #44                 /* address of staged+0 */
     bl sbox_bdf_x_decode.do_sum_of_shares
@@ -759,10 +753,10 @@ sbox_bdf_x_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #44
+    str.n r1, [r0, #0]
+    str.n r1, [r0, #4]
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -774,18 +768,18 @@ sbox_bdf_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bdf_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_refresh.76e3408e
-    .type sbox_bdf_y_refresh.76e3408e, %function
+    .global sbox_bdf_y_refresh.2e0ffa45
+    .type sbox_bdf_y_refresh.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_refresh.76e3408e:
+sbox_bdf_y_refresh.2e0ffa45:
     .global sbox_bdf_y_refresh
     .type sbox_bdf_y_refresh, %function
     .thumb_func
 sbox_bdf_y_refresh:
-    .global sbox_bdf_x_refresh.76e3408e
-    .type sbox_bdf_x_refresh.76e3408e, %function
+    .global sbox_bdf_x_refresh.2e0ffa45
+    .type sbox_bdf_x_refresh.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_refresh.76e3408e:
+sbox_bdf_x_refresh.2e0ffa45:
     .global sbox_bdf_x_refresh
     .type sbox_bdf_x_refresh, %function
     .thumb_func
@@ -803,22 +797,20 @@ sbox_bdf_x_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r1, [sp, #12]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 8 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x20
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_bdf_x_refresh.enough1
     mov.w r1, #0x8
     bl sbox_bdf_x_refresh.refill
@@ -844,8 +836,8 @@ sbox_bdf_x_refresh:
     str.w r0, [sp, #28]              /* counter 0 */
     bne.w .Lsbox_bdf_x_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -854,12 +846,8 @@ sbox_bdf_x_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
@@ -868,10 +856,10 @@ sbox_bdf_x_refresh.leave:
     /* ask for more random words, with no share in any register */
 sbox_bdf_x_refresh.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -884,33 +872,25 @@ sbox_bdf_x_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #44
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_bdf_x_refresh.fail
+    cmp.n r3, #0
+    beq.n sbox_bdf_x_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_bdf_x_refresh.fail
+    cmp.n r0, #0
+    bne.n sbox_bdf_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_bdf_x_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_bdf_x_refresh.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_bdf_x_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w sbox_bdf_x_refresh.leave
     .cfi_endproc
@@ -919,18 +899,18 @@ sbox_bdf_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bdf_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_from_shares.76e3408e
-    .type sbox_bdf_y_from_shares.76e3408e, %function
+    .global sbox_bdf_y_from_shares.2e0ffa45
+    .type sbox_bdf_y_from_shares.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_from_shares.76e3408e:
+sbox_bdf_y_from_shares.2e0ffa45:
     .global sbox_bdf_y_from_shares
     .type sbox_bdf_y_from_shares, %function
     .thumb_func
 sbox_bdf_y_from_shares:
-    .global sbox_bdf_x_from_shares.76e3408e
-    .type sbox_bdf_x_from_shares.76e3408e, %function
+    .global sbox_bdf_x_from_shares.2e0ffa45
+    .type sbox_bdf_x_from_shares.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_from_shares.76e3408e:
+sbox_bdf_x_from_shares.2e0ffa45:
     .global sbox_bdf_x_from_shares
     .type sbox_bdf_x_from_shares, %function
     .thumb_func
@@ -948,12 +928,10 @@ sbox_bdf_x_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     mov.w r0, #0x0
     ldr.n r1, [sp, #32]              /* port */
     str.n r0, [r1, #4]               /* port+4 */
@@ -1002,10 +980,10 @@ sbox_bdf_x_from_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #44
+    str.n r1, [r0, #0]
+    str.n r1, [r0, #4]
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -1017,18 +995,18 @@ sbox_bdf_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bdf_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_to_shares.76e3408e
-    .type sbox_bdf_y_to_shares.76e3408e, %function
+    .global sbox_bdf_y_to_shares.2e0ffa45
+    .type sbox_bdf_y_to_shares.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_to_shares.76e3408e:
+sbox_bdf_y_to_shares.2e0ffa45:
     .global sbox_bdf_y_to_shares
     .type sbox_bdf_y_to_shares, %function
     .thumb_func
 sbox_bdf_y_to_shares:
-    .global sbox_bdf_x_to_shares.76e3408e
-    .type sbox_bdf_x_to_shares.76e3408e, %function
+    .global sbox_bdf_x_to_shares.2e0ffa45
+    .type sbox_bdf_x_to_shares.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_to_shares.76e3408e:
+sbox_bdf_x_to_shares.2e0ffa45:
     .global sbox_bdf_x_to_shares
     .type sbox_bdf_x_to_shares, %function
     .thumb_func
@@ -1046,12 +1024,10 @@ sbox_bdf_x_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #84
+    sub.n sp, sp, #84
     .cfi_adjust_cfa_offset 84
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     addw r1, sp, #52                 /* address of staged+8 */
     bl sbox_bdf_x_to_shares.do_working_copy
@@ -1091,11 +1067,11 @@ sbox_bdf_x_to_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #44
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
+    str.n r1, [r0, #0]
+    str.n r1, [r0, #4]
     addw sp, sp, #84
     .cfi_adjust_cfa_offset -84
     addw r0, r8, #0
@@ -1107,18 +1083,18 @@ sbox_bdf_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bdf_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_wipe.76e3408e
-    .type sbox_bdf_y_wipe.76e3408e, %function
+    .global sbox_bdf_y_wipe.2e0ffa45
+    .type sbox_bdf_y_wipe.2e0ffa45, %function
     .thumb_func
-sbox_bdf_y_wipe.76e3408e:
+sbox_bdf_y_wipe.2e0ffa45:
     .global sbox_bdf_y_wipe
     .type sbox_bdf_y_wipe, %function
     .thumb_func
 sbox_bdf_y_wipe:
-    .global sbox_bdf_x_wipe.76e3408e
-    .type sbox_bdf_x_wipe.76e3408e, %function
+    .global sbox_bdf_x_wipe.2e0ffa45
+    .type sbox_bdf_x_wipe.2e0ffa45, %function
     .thumb_func
-sbox_bdf_x_wipe.76e3408e:
+sbox_bdf_x_wipe.2e0ffa45:
     .global sbox_bdf_x_wipe
     .type sbox_bdf_x_wipe, %function
     .thumb_func
@@ -1136,11 +1112,9 @@ sbox_bdf_x_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* port */
     mov.w r0, #0x0
     ldr.n r1, [sp, #32]              /* port */
     str.n r0, [r1, #4]               /* port+4 */
@@ -1160,14 +1134,10 @@ sbox_bdf_x_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}

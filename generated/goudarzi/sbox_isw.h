@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_isw_H_INCLUDED
-#define sbox_isw_H_INCLUDED 0xa8bb69f7 /* by this, the build's C files know it */
+#define sbox_isw_H_INCLUDED 0x4b82faef /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".a8bb69f7")
+#define MASKC_SYMBOL(name) __asm__(#name ".4b82faef")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +52,8 @@ void sbox_isw_y_to_shares(uint8_t *shares, const sbox_isw_y_t *port) MASKC_SYMBO
 void sbox_isw_y_wipe(sbox_isw_y_t *port) MASKC_SYMBOL(sbox_isw_y_wipe);
 
 /*
- * 1444 cycles (modelled), 144 random bytes, 256 bytes of stack.
- * With x_encode, y_decode: 1887 cycles, 240 random bytes.
+ * 1443 cycles (modelled), 144 random bytes, 256 bytes of stack.
+ * With x_encode, y_decode: 1884 cycles, 240 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_isw_sbox(

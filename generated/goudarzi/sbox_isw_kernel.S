@@ -30,10 +30,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_isw_sbox, "ax", %progbits
     .balign 4
-    .global sbox_isw_sbox.a8bb69f7
-    .type sbox_isw_sbox.a8bb69f7, %function
+    .global sbox_isw_sbox.4b82faef
+    .type sbox_isw_sbox.4b82faef, %function
     .thumb_func
-sbox_isw_sbox.a8bb69f7:
+sbox_isw_sbox.4b82faef:
     .global sbox_isw_sbox
     .type sbox_isw_sbox, %function
     .thumb_func
@@ -51,24 +51,22 @@ sbox_isw_sbox:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #220
+    sub.n sp, sp, #220
     .cfi_adjust_cfa_offset 220
-    str.w r0, [sp, #32]              /* output y */
-    str.w r0, [sp, #40]              /* start of output y */
-    str.w r1, [sp, #36]              /* input x */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* output y */
+    str.n r0, [sp, #40]              /* start of output y */
+    str.n r1, [sp, #36]              /* input x */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 36 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x90
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_isw_sbox.enough1
     mov.w r1, #0x24
     bl sbox_isw_sbox.refill
@@ -1369,8 +1367,8 @@ sbox_isw_sbox:
     addw r0, r1, #144                /* move on */
     str.n r0, [sp, #4]               /* random */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1390,10 +1388,7 @@ sbox_isw_sbox.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
     bne.w .Lsbox_isw_sbox.clear2
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
+    stmia.w r0!, {r1, r2, r3, r4}
     addw sp, sp, #220
     .cfi_adjust_cfa_offset -220
     addw r0, r8, #0
@@ -1402,10 +1397,10 @@ sbox_isw_sbox.leave:
     /* ask for more random words, with no share in any register */
 sbox_isw_sbox.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1418,22 +1413,22 @@ sbox_isw_sbox.refill:
     mov.w r12, #0x0
     addw r9, sp, #220
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_isw_sbox.fail
+    cmp.n r3, #0
+    beq.n sbox_isw_sbox.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_isw_sbox.fail
+    cmp.n r0, #0
+    bne.n sbox_isw_sbox.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_isw_sbox.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_isw_sbox.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_isw_sbox.fail:
@@ -1458,18 +1453,18 @@ sbox_isw_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_isw_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_encode.a8bb69f7
-    .type sbox_isw_y_encode.a8bb69f7, %function
+    .global sbox_isw_y_encode.4b82faef
+    .type sbox_isw_y_encode.4b82faef, %function
     .thumb_func
-sbox_isw_y_encode.a8bb69f7:
+sbox_isw_y_encode.4b82faef:
     .global sbox_isw_y_encode
     .type sbox_isw_y_encode, %function
     .thumb_func
 sbox_isw_y_encode:
-    .global sbox_isw_x_encode.a8bb69f7
-    .type sbox_isw_x_encode.a8bb69f7, %function
+    .global sbox_isw_x_encode.4b82faef
+    .type sbox_isw_x_encode.4b82faef, %function
     .thumb_func
-sbox_isw_x_encode.a8bb69f7:
+sbox_isw_x_encode.4b82faef:
     .global sbox_isw_x_encode
     .type sbox_isw_x_encode, %function
     .thumb_func
@@ -1487,24 +1482,22 @@ sbox_isw_x_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #164
+    sub.n sp, sp, #164
     .cfi_adjust_cfa_offset 164
-    str.w r0, [sp, #32]              /* port */
-    str.w r0, [sp, #40]              /* start of port */
-    str.w r1, [sp, #36]              /* bytes */
-    str.w r2, [sp, #12]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r0, [sp, #40]              /* start of port */
+    str.n r1, [sp, #36]              /* bytes */
+    str.n r2, [sp, #12]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 24 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0x60
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_isw_x_encode.enough1
     mov.w r1, #0x18
     bl sbox_isw_x_encode.refill
@@ -1598,8 +1591,8 @@ sbox_isw_x_encode:
     addw r1, sp, #44
     bl sbox_isw_x_encode.do_sum_with_row
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1617,11 +1610,7 @@ sbox_isw_x_encode.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #164
     .cfi_adjust_cfa_offset -164
     addw r0, r8, #0
@@ -1630,10 +1619,10 @@ sbox_isw_x_encode.leave:
     /* ask for more random words, with no share in any register */
 sbox_isw_x_encode.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1646,22 +1635,22 @@ sbox_isw_x_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #164
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_isw_x_encode.fail
+    cmp.n r3, #0
+    beq.n sbox_isw_x_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_isw_x_encode.fail
+    cmp.n r0, #0
+    bne.n sbox_isw_x_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_isw_x_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_isw_x_encode.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_isw_x_encode.fail:
@@ -1686,18 +1675,18 @@ sbox_isw_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_isw_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_decode.a8bb69f7
-    .type sbox_isw_y_decode.a8bb69f7, %function
+    .global sbox_isw_y_decode.4b82faef
+    .type sbox_isw_y_decode.4b82faef, %function
     .thumb_func
-sbox_isw_y_decode.a8bb69f7:
+sbox_isw_y_decode.4b82faef:
     .global sbox_isw_y_decode
     .type sbox_isw_y_decode, %function
     .thumb_func
 sbox_isw_y_decode:
-    .global sbox_isw_x_decode.a8bb69f7
-    .type sbox_isw_x_decode.a8bb69f7, %function
+    .global sbox_isw_x_decode.4b82faef
+    .type sbox_isw_x_decode.4b82faef, %function
     .thumb_func
-sbox_isw_x_decode.a8bb69f7:
+sbox_isw_x_decode.4b82faef:
     .global sbox_isw_x_decode
     .type sbox_isw_x_decode, %function
     .thumb_func
@@ -1715,12 +1704,10 @@ sbox_isw_x_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #164
+    sub.n sp, sp, #164
     .cfi_adjust_cfa_offset 164
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     addw r1, sp, #44                 /* address of staged+0 */
     bl sbox_isw_x_decode.do_sum_of_shares
@@ -1739,16 +1726,12 @@ sbox_isw_x_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #44
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
+    stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #164
     .cfi_adjust_cfa_offset -164
     addw r0, r8, #0
@@ -1760,18 +1743,18 @@ sbox_isw_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_isw_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_refresh.a8bb69f7
-    .type sbox_isw_y_refresh.a8bb69f7, %function
+    .global sbox_isw_y_refresh.4b82faef
+    .type sbox_isw_y_refresh.4b82faef, %function
     .thumb_func
-sbox_isw_y_refresh.a8bb69f7:
+sbox_isw_y_refresh.4b82faef:
     .global sbox_isw_y_refresh
     .type sbox_isw_y_refresh, %function
     .thumb_func
 sbox_isw_y_refresh:
-    .global sbox_isw_x_refresh.a8bb69f7
-    .type sbox_isw_x_refresh.a8bb69f7, %function
+    .global sbox_isw_x_refresh.4b82faef
+    .type sbox_isw_x_refresh.4b82faef, %function
     .thumb_func
-sbox_isw_x_refresh.a8bb69f7:
+sbox_isw_x_refresh.4b82faef:
     .global sbox_isw_x_refresh
     .type sbox_isw_x_refresh, %function
     .thumb_func
@@ -1789,22 +1772,20 @@ sbox_isw_x_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    str.w r1, [sp, #12]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #4]               /* random */
+    str.n r0, [sp, #32]              /* port */
+    str.n r1, [sp, #12]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #4]               /* random */
     str.w r7, [sp, #8]               /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* 48 random word(s) must be left */
-    ldr.w r0, [sp, #4]               /* random */
-    ldr.w r1, [sp, #8]               /* random end */
+    ldr.n r0, [sp, #4]               /* random */
+    ldr.n r1, [sp, #8]               /* random end */
     mov.w r2, #0xc0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lsbox_isw_x_refresh.enough1
     mov.w r1, #0x30
     bl sbox_isw_x_refresh.refill
@@ -1851,8 +1832,8 @@ sbox_isw_x_refresh:
     str.w r0, [sp, #28]              /* counter 0 */
     bne.w .Lsbox_isw_x_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -1861,12 +1842,8 @@ sbox_isw_x_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #44
     addw sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
@@ -1875,10 +1852,10 @@ sbox_isw_x_refresh.leave:
     /* ask for more random words, with no share in any register */
 sbox_isw_x_refresh.refill:
     str.w lr, [sp, #16]              /* return from refill */
-    ldr.w r0, [sp, #12]              /* rng */
-    ldr.w r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #12]              /* rng */
+    ldr.n r2, [sp, #4]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -1891,33 +1868,25 @@ sbox_isw_x_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #44
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w sbox_isw_x_refresh.fail
+    cmp.n r3, #0
+    beq.n sbox_isw_x_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w sbox_isw_x_refresh.fail
+    cmp.n r0, #0
+    bne.n sbox_isw_x_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #12]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #4]               /* random */
-    str.w r1, [sp, #8]               /* random end */
+    ldr.n r2, [sp, #12]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #4]               /* random */
+    str.n r1, [sp, #8]               /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w sbox_isw_x_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n sbox_isw_x_refresh.fail
     ldr.w pc, [sp, #16]
     /* failure: zero the outputs, and return 1 */
 sbox_isw_x_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w sbox_isw_x_refresh.leave
     .cfi_endproc
@@ -1926,18 +1895,18 @@ sbox_isw_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_isw_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_from_shares.a8bb69f7
-    .type sbox_isw_y_from_shares.a8bb69f7, %function
+    .global sbox_isw_y_from_shares.4b82faef
+    .type sbox_isw_y_from_shares.4b82faef, %function
     .thumb_func
-sbox_isw_y_from_shares.a8bb69f7:
+sbox_isw_y_from_shares.4b82faef:
     .global sbox_isw_y_from_shares
     .type sbox_isw_y_from_shares, %function
     .thumb_func
 sbox_isw_y_from_shares:
-    .global sbox_isw_x_from_shares.a8bb69f7
-    .type sbox_isw_x_from_shares.a8bb69f7, %function
+    .global sbox_isw_x_from_shares.4b82faef
+    .type sbox_isw_x_from_shares.4b82faef, %function
     .thumb_func
-sbox_isw_x_from_shares.a8bb69f7:
+sbox_isw_x_from_shares.4b82faef:
     .global sbox_isw_x_from_shares
     .type sbox_isw_x_from_shares, %function
     .thumb_func
@@ -1955,12 +1924,10 @@ sbox_isw_x_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
+    str.n r0, [sp, #32]              /* port */
     str.w r1, [sp, #36]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
@@ -1985,14 +1952,10 @@ sbox_isw_x_from_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2003,18 +1966,18 @@ sbox_isw_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_isw_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_to_shares.a8bb69f7
-    .type sbox_isw_y_to_shares.a8bb69f7, %function
+    .global sbox_isw_y_to_shares.4b82faef
+    .type sbox_isw_y_to_shares.4b82faef, %function
     .thumb_func
-sbox_isw_y_to_shares.a8bb69f7:
+sbox_isw_y_to_shares.4b82faef:
     .global sbox_isw_y_to_shares
     .type sbox_isw_y_to_shares, %function
     .thumb_func
 sbox_isw_y_to_shares:
-    .global sbox_isw_x_to_shares.a8bb69f7
-    .type sbox_isw_x_to_shares.a8bb69f7, %function
+    .global sbox_isw_x_to_shares.4b82faef
+    .type sbox_isw_x_to_shares.4b82faef, %function
     .thumb_func
-sbox_isw_x_to_shares.a8bb69f7:
+sbox_isw_x_to_shares.4b82faef:
     .global sbox_isw_x_to_shares
     .type sbox_isw_x_to_shares, %function
     .thumb_func
@@ -2032,12 +1995,10 @@ sbox_isw_x_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* bytes */
+    str.n r0, [sp, #32]              /* bytes */
     str.w r1, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2062,14 +2023,10 @@ sbox_isw_x_to_shares.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2080,18 +2037,18 @@ sbox_isw_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_isw_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_wipe.a8bb69f7
-    .type sbox_isw_y_wipe.a8bb69f7, %function
+    .global sbox_isw_y_wipe.4b82faef
+    .type sbox_isw_y_wipe.4b82faef, %function
     .thumb_func
-sbox_isw_y_wipe.a8bb69f7:
+sbox_isw_y_wipe.4b82faef:
     .global sbox_isw_y_wipe
     .type sbox_isw_y_wipe, %function
     .thumb_func
 sbox_isw_y_wipe:
-    .global sbox_isw_x_wipe.a8bb69f7
-    .type sbox_isw_x_wipe.a8bb69f7, %function
+    .global sbox_isw_x_wipe.4b82faef
+    .type sbox_isw_x_wipe.4b82faef, %function
     .thumb_func
-sbox_isw_x_wipe.a8bb69f7:
+sbox_isw_x_wipe.4b82faef:
     .global sbox_isw_x_wipe
     .type sbox_isw_x_wipe, %function
     .thumb_func
@@ -2109,11 +2066,9 @@ sbox_isw_x_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #44
+    sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
-    str.w r0, [sp, #32]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #20]              /* frame */
+    str.n r0, [sp, #32]              /* port */
     /* loop: 32 places */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
@@ -2149,14 +2104,10 @@ sbox_isw_x_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* rng */
-    addw r0, sp, #44
-    addw sp, sp, #44
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #44
     .cfi_adjust_cfa_offset -44
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}

@@ -7,6 +7,6 @@
  */
 #include "ghash.h"
 
-#if ghash_H_INCLUDED != 0x2da03584
+#if ghash_H_INCLUDED != 0x1317d0c6
 #error "ghash.h is of another build than this file: compile the circuit again"
 #endif

@@ -32,10 +32,10 @@
 /* export expand of ghash.mc:24 */
     .section .text.ghash_expand, "ax", %progbits
     .balign 4
-    .global ghash_expand.2da03584
-    .type ghash_expand.2da03584, %function
+    .global ghash_expand.1317d0c6
+    .type ghash_expand.1317d0c6, %function
     .thumb_func
-ghash_expand.2da03584:
+ghash_expand.1317d0c6:
     .global ghash_expand
     .type ghash_expand, %function
     .thumb_func
@@ -82,8 +82,6 @@ ghash_expand:
 .Lghash_expand.aligned1:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* expand.1: ghash.mc:24 */
     ldr.w r0, [sp, #40]              /* input h */
     movw r1, #:lower16:(constants.03172bde4f5147c0 - (. + 12))
@@ -597,10 +595,10 @@ ghash_expand.leave:
 /* export absorb of ghash.mc:35 */
     .section .text.ghash_absorb, "ax", %progbits
     .balign 4
-    .global ghash_absorb.2da03584
-    .type ghash_absorb.2da03584, %function
+    .global ghash_absorb.1317d0c6
+    .type ghash_absorb.1317d0c6, %function
     .thumb_func
-ghash_absorb.2da03584:
+ghash_absorb.1317d0c6:
     .global ghash_absorb
     .type ghash_absorb, %function
     .thumb_func
@@ -651,8 +649,6 @@ ghash_absorb:
 .Lghash_absorb.aligned1:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* absorb.1: ghash.mc:38 */
     ldr.w r0, [sp, #40]              /* input hash */
     ldr.w r1, [sp, #48]              /* input blocks */
@@ -1894,10 +1890,10 @@ ghash_absorb.leave:
 /* export absorb_one of ghash.mc:45 */
     .section .text.ghash_absorb_one, "ax", %progbits
     .balign 4
-    .global ghash_absorb_one.2da03584
-    .type ghash_absorb_one.2da03584, %function
+    .global ghash_absorb_one.1317d0c6
+    .type ghash_absorb_one.1317d0c6, %function
     .thumb_func
-ghash_absorb_one.2da03584:
+ghash_absorb_one.1317d0c6:
     .global ghash_absorb_one
     .type ghash_absorb_one, %function
     .thumb_func
@@ -1948,8 +1944,6 @@ ghash_absorb_one:
 .Lghash_absorb_one.aligned1:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* absorb_one.1: ghash.mc:35-48 */
     ldr.w r0, [sp, #40]              /* input hash */
     ldr.w r1, [sp, #48]              /* input block */
@@ -2327,21 +2321,29 @@ ghash_absorb_one.leave:
     .cfi_endproc
     .size ghash_absorb_one, . - ghash_absorb_one
 
-/* encode of h, hash */
+/* encode of h, hash, block */
     .section .text.ghash_h_encode, "ax", %progbits
     .balign 4
-    .global ghash_hash_encode.2da03584
-    .type ghash_hash_encode.2da03584, %function
+    .global ghash_hash_encode.1317d0c6
+    .type ghash_hash_encode.1317d0c6, %function
     .thumb_func
-ghash_hash_encode.2da03584:
+ghash_hash_encode.1317d0c6:
     .global ghash_hash_encode
     .type ghash_hash_encode, %function
     .thumb_func
 ghash_hash_encode:
-    .global ghash_h_encode.2da03584
-    .type ghash_h_encode.2da03584, %function
+    .global ghash_block_encode.1317d0c6
+    .type ghash_block_encode.1317d0c6, %function
     .thumb_func
-ghash_h_encode.2da03584:
+ghash_block_encode.1317d0c6:
+    .global ghash_block_encode
+    .type ghash_block_encode, %function
+    .thumb_func
+ghash_block_encode:
+    .global ghash_h_encode.1317d0c6
+    .type ghash_h_encode.1317d0c6, %function
+    .thumb_func
+ghash_h_encode.1317d0c6:
     .global ghash_h_encode
     .type ghash_h_encode, %function
     .thumb_func
@@ -2378,8 +2380,6 @@ ghash_h_encode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl ghash_h_encode.do_inward
@@ -2408,7 +2408,6 @@ ghash_h_encode.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2428,21 +2427,29 @@ ghash_h_encode.leave:
     .cfi_endproc
     .size ghash_h_encode, . - ghash_h_encode
 
-/* decode of h, hash */
+/* decode of h, hash, block */
     .section .text.ghash_h_decode, "ax", %progbits
     .balign 4
-    .global ghash_hash_decode.2da03584
-    .type ghash_hash_decode.2da03584, %function
+    .global ghash_hash_decode.1317d0c6
+    .type ghash_hash_decode.1317d0c6, %function
     .thumb_func
-ghash_hash_decode.2da03584:
+ghash_hash_decode.1317d0c6:
     .global ghash_hash_decode
     .type ghash_hash_decode, %function
     .thumb_func
 ghash_hash_decode:
-    .global ghash_h_decode.2da03584
-    .type ghash_h_decode.2da03584, %function
+    .global ghash_block_decode.1317d0c6
+    .type ghash_block_decode.1317d0c6, %function
     .thumb_func
-ghash_h_decode.2da03584:
+ghash_block_decode.1317d0c6:
+    .global ghash_block_decode
+    .type ghash_block_decode, %function
+    .thumb_func
+ghash_block_decode:
+    .global ghash_h_decode.1317d0c6
+    .type ghash_h_decode.1317d0c6, %function
+    .thumb_func
+ghash_h_decode.1317d0c6:
     .global ghash_h_decode
     .type ghash_h_decode, %function
     .thumb_func
@@ -2479,8 +2486,6 @@ ghash_h_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #40]              /* port */
     bl ghash_h_decode.do_outward
@@ -2509,7 +2514,6 @@ ghash_h_decode.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2529,21 +2533,45 @@ ghash_h_decode.leave:
     .cfi_endproc
     .size ghash_h_decode, . - ghash_h_decode
 
-/* refresh of h, hash */
+/* refresh of h, hash, powers, blocks, block */
     .section .text.ghash_h_refresh, "ax", %progbits
     .balign 4
-    .global ghash_hash_refresh.2da03584
-    .type ghash_hash_refresh.2da03584, %function
+    .global ghash_hash_refresh.1317d0c6
+    .type ghash_hash_refresh.1317d0c6, %function
     .thumb_func
-ghash_hash_refresh.2da03584:
+ghash_hash_refresh.1317d0c6:
     .global ghash_hash_refresh
     .type ghash_hash_refresh, %function
     .thumb_func
 ghash_hash_refresh:
-    .global ghash_h_refresh.2da03584
-    .type ghash_h_refresh.2da03584, %function
+    .global ghash_powers_refresh.1317d0c6
+    .type ghash_powers_refresh.1317d0c6, %function
     .thumb_func
-ghash_h_refresh.2da03584:
+ghash_powers_refresh.1317d0c6:
+    .global ghash_powers_refresh
+    .type ghash_powers_refresh, %function
+    .thumb_func
+ghash_powers_refresh:
+    .global ghash_blocks_refresh.1317d0c6
+    .type ghash_blocks_refresh.1317d0c6, %function
+    .thumb_func
+ghash_blocks_refresh.1317d0c6:
+    .global ghash_blocks_refresh
+    .type ghash_blocks_refresh, %function
+    .thumb_func
+ghash_blocks_refresh:
+    .global ghash_block_refresh.1317d0c6
+    .type ghash_block_refresh.1317d0c6, %function
+    .thumb_func
+ghash_block_refresh.1317d0c6:
+    .global ghash_block_refresh
+    .type ghash_block_refresh, %function
+    .thumb_func
+ghash_block_refresh:
+    .global ghash_h_refresh.1317d0c6
+    .type ghash_h_refresh.1317d0c6, %function
+    .thumb_func
+ghash_h_refresh.1317d0c6:
     .global ghash_h_refresh
     .type ghash_h_refresh, %function
     .thumb_func
@@ -2588,8 +2616,6 @@ ghash_h_refresh:
 .Lghash_h_refresh.aligned1:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* hand back the unread random words */
     ldr.w r0, [sp, #16]              /* rng */
     ldr.w r2, [sp, #8]               /* random */
@@ -2618,7 +2644,6 @@ ghash_h_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2641,18 +2666,18 @@ ghash_h_refresh.leave:
 /* from_shares of h, hash */
     .section .text.ghash_h_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_from_shares.2da03584
-    .type ghash_hash_from_shares.2da03584, %function
+    .global ghash_hash_from_shares.1317d0c6
+    .type ghash_hash_from_shares.1317d0c6, %function
     .thumb_func
-ghash_hash_from_shares.2da03584:
+ghash_hash_from_shares.1317d0c6:
     .global ghash_hash_from_shares
     .type ghash_hash_from_shares, %function
     .thumb_func
 ghash_hash_from_shares:
-    .global ghash_h_from_shares.2da03584
-    .type ghash_h_from_shares.2da03584, %function
+    .global ghash_h_from_shares.1317d0c6
+    .type ghash_h_from_shares.1317d0c6, %function
     .thumb_func
-ghash_h_from_shares.2da03584:
+ghash_h_from_shares.1317d0c6:
     .global ghash_h_from_shares
     .type ghash_h_from_shares, %function
     .thumb_func
@@ -2689,8 +2714,6 @@ ghash_h_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl ghash_h_encode.do_inward
@@ -2719,7 +2742,6 @@ ghash_h_from_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2739,21 +2761,29 @@ ghash_h_from_shares.leave:
     .cfi_endproc
     .size ghash_h_from_shares, . - ghash_h_from_shares
 
-/* to_shares of h, hash */
+/* to_shares of h, hash, block */
     .section .text.ghash_h_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_to_shares.2da03584
-    .type ghash_hash_to_shares.2da03584, %function
+    .global ghash_hash_to_shares.1317d0c6
+    .type ghash_hash_to_shares.1317d0c6, %function
     .thumb_func
-ghash_hash_to_shares.2da03584:
+ghash_hash_to_shares.1317d0c6:
     .global ghash_hash_to_shares
     .type ghash_hash_to_shares, %function
     .thumb_func
 ghash_hash_to_shares:
-    .global ghash_h_to_shares.2da03584
-    .type ghash_h_to_shares.2da03584, %function
+    .global ghash_block_to_shares.1317d0c6
+    .type ghash_block_to_shares.1317d0c6, %function
     .thumb_func
-ghash_h_to_shares.2da03584:
+ghash_block_to_shares.1317d0c6:
+    .global ghash_block_to_shares
+    .type ghash_block_to_shares, %function
+    .thumb_func
+ghash_block_to_shares:
+    .global ghash_h_to_shares.1317d0c6
+    .type ghash_h_to_shares.1317d0c6, %function
+    .thumb_func
+ghash_h_to_shares.1317d0c6:
     .global ghash_h_to_shares
     .type ghash_h_to_shares, %function
     .thumb_func
@@ -2790,8 +2820,6 @@ ghash_h_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #40]              /* port */
     bl ghash_h_decode.do_outward
@@ -2820,7 +2848,6 @@ ghash_h_to_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2840,21 +2867,29 @@ ghash_h_to_shares.leave:
     .cfi_endproc
     .size ghash_h_to_shares, . - ghash_h_to_shares
 
-/* wipe of h, hash */
+/* wipe of h, hash, block */
     .section .text.ghash_h_wipe, "ax", %progbits
     .balign 4
-    .global ghash_hash_wipe.2da03584
-    .type ghash_hash_wipe.2da03584, %function
+    .global ghash_hash_wipe.1317d0c6
+    .type ghash_hash_wipe.1317d0c6, %function
     .thumb_func
-ghash_hash_wipe.2da03584:
+ghash_hash_wipe.1317d0c6:
     .global ghash_hash_wipe
     .type ghash_hash_wipe, %function
     .thumb_func
 ghash_hash_wipe:
-    .global ghash_h_wipe.2da03584
-    .type ghash_h_wipe.2da03584, %function
+    .global ghash_block_wipe.1317d0c6
+    .type ghash_block_wipe.1317d0c6, %function
     .thumb_func
-ghash_h_wipe.2da03584:
+ghash_block_wipe.1317d0c6:
+    .global ghash_block_wipe
+    .type ghash_block_wipe, %function
+    .thumb_func
+ghash_block_wipe:
+    .global ghash_h_wipe.1317d0c6
+    .type ghash_h_wipe.1317d0c6, %function
+    .thumb_func
+ghash_h_wipe.1317d0c6:
     .global ghash_h_wipe
     .type ghash_h_wipe, %function
     .thumb_func
@@ -2890,8 +2925,6 @@ ghash_h_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -2921,7 +2954,6 @@ ghash_h_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2941,13 +2973,21 @@ ghash_h_wipe.leave:
     .cfi_endproc
     .size ghash_h_wipe, . - ghash_h_wipe
 
-/* encode of powers */
+/* encode of powers, blocks */
     .section .text.ghash_powers_encode, "ax", %progbits
     .balign 4
-    .global ghash_powers_encode.2da03584
-    .type ghash_powers_encode.2da03584, %function
+    .global ghash_blocks_encode.1317d0c6
+    .type ghash_blocks_encode.1317d0c6, %function
     .thumb_func
-ghash_powers_encode.2da03584:
+ghash_blocks_encode.1317d0c6:
+    .global ghash_blocks_encode
+    .type ghash_blocks_encode, %function
+    .thumb_func
+ghash_blocks_encode:
+    .global ghash_powers_encode.1317d0c6
+    .type ghash_powers_encode.1317d0c6, %function
+    .thumb_func
+ghash_powers_encode.1317d0c6:
     .global ghash_powers_encode
     .type ghash_powers_encode, %function
     .thumb_func
@@ -2984,8 +3024,6 @@ ghash_powers_encode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl ghash_powers_encode.do_inward
@@ -3014,7 +3052,6 @@ ghash_powers_encode.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3034,13 +3071,21 @@ ghash_powers_encode.leave:
     .cfi_endproc
     .size ghash_powers_encode, . - ghash_powers_encode
 
-/* decode of powers */
+/* decode of powers, blocks */
     .section .text.ghash_powers_decode, "ax", %progbits
     .balign 4
-    .global ghash_powers_decode.2da03584
-    .type ghash_powers_decode.2da03584, %function
+    .global ghash_blocks_decode.1317d0c6
+    .type ghash_blocks_decode.1317d0c6, %function
     .thumb_func
-ghash_powers_decode.2da03584:
+ghash_blocks_decode.1317d0c6:
+    .global ghash_blocks_decode
+    .type ghash_blocks_decode, %function
+    .thumb_func
+ghash_blocks_decode:
+    .global ghash_powers_decode.1317d0c6
+    .type ghash_powers_decode.1317d0c6, %function
+    .thumb_func
+ghash_powers_decode.1317d0c6:
     .global ghash_powers_decode
     .type ghash_powers_decode, %function
     .thumb_func
@@ -3077,8 +3122,6 @@ ghash_powers_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #40]              /* port */
     bl ghash_powers_decode.do_outward
@@ -3107,7 +3150,6 @@ ghash_powers_decode.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3127,114 +3169,13 @@ ghash_powers_decode.leave:
     .cfi_endproc
     .size ghash_powers_decode, . - ghash_powers_decode
 
-/* refresh of powers */
-    .section .text.ghash_powers_refresh, "ax", %progbits
-    .balign 4
-    .global ghash_powers_refresh.2da03584
-    .type ghash_powers_refresh.2da03584, %function
-    .thumb_func
-ghash_powers_refresh.2da03584:
-    .global ghash_powers_refresh
-    .type ghash_powers_refresh, %function
-    .thumb_func
-ghash_powers_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Lghash_powers_refresh.aligned1
-    mov.w r7, r6
-.Lghash_powers_refresh.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_powers_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_powers_refresh, . - ghash_powers_refresh
-
 /* from_shares of powers */
     .section .text.ghash_powers_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_powers_from_shares.2da03584
-    .type ghash_powers_from_shares.2da03584, %function
+    .global ghash_powers_from_shares.1317d0c6
+    .type ghash_powers_from_shares.1317d0c6, %function
     .thumb_func
-ghash_powers_from_shares.2da03584:
+ghash_powers_from_shares.1317d0c6:
     .global ghash_powers_from_shares
     .type ghash_powers_from_shares, %function
     .thumb_func
@@ -3271,8 +3212,6 @@ ghash_powers_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* bytes */
     ldr.w r1, [sp, #36]              /* port */
     bl ghash_powers_encode.do_inward
@@ -3301,7 +3240,6 @@ ghash_powers_from_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3321,13 +3259,21 @@ ghash_powers_from_shares.leave:
     .cfi_endproc
     .size ghash_powers_from_shares, . - ghash_powers_from_shares
 
-/* to_shares of powers */
+/* to_shares of powers, blocks */
     .section .text.ghash_powers_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_powers_to_shares.2da03584
-    .type ghash_powers_to_shares.2da03584, %function
+    .global ghash_blocks_to_shares.1317d0c6
+    .type ghash_blocks_to_shares.1317d0c6, %function
     .thumb_func
-ghash_powers_to_shares.2da03584:
+ghash_blocks_to_shares.1317d0c6:
+    .global ghash_blocks_to_shares
+    .type ghash_blocks_to_shares, %function
+    .thumb_func
+ghash_blocks_to_shares:
+    .global ghash_powers_to_shares.1317d0c6
+    .type ghash_powers_to_shares.1317d0c6, %function
+    .thumb_func
+ghash_powers_to_shares.1317d0c6:
     .global ghash_powers_to_shares
     .type ghash_powers_to_shares, %function
     .thumb_func
@@ -3364,8 +3310,6 @@ ghash_powers_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* bytes */
     ldr.w r1, [sp, #40]              /* port */
     bl ghash_powers_decode.do_outward
@@ -3394,7 +3338,6 @@ ghash_powers_to_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3414,13 +3357,21 @@ ghash_powers_to_shares.leave:
     .cfi_endproc
     .size ghash_powers_to_shares, . - ghash_powers_to_shares
 
-/* wipe of powers */
+/* wipe of powers, blocks */
     .section .text.ghash_powers_wipe, "ax", %progbits
     .balign 4
-    .global ghash_powers_wipe.2da03584
-    .type ghash_powers_wipe.2da03584, %function
+    .global ghash_blocks_wipe.1317d0c6
+    .type ghash_blocks_wipe.1317d0c6, %function
     .thumb_func
-ghash_powers_wipe.2da03584:
+ghash_blocks_wipe.1317d0c6:
+    .global ghash_blocks_wipe
+    .type ghash_blocks_wipe, %function
+    .thumb_func
+ghash_blocks_wipe:
+    .global ghash_powers_wipe.1317d0c6
+    .type ghash_powers_wipe.1317d0c6, %function
+    .thumb_func
+ghash_powers_wipe.1317d0c6:
     .global ghash_powers_wipe
     .type ghash_powers_wipe, %function
     .thumb_func
@@ -3456,8 +3407,6 @@ ghash_powers_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -3494,7 +3443,6 @@ ghash_powers_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3514,300 +3462,13 @@ ghash_powers_wipe.leave:
     .cfi_endproc
     .size ghash_powers_wipe, . - ghash_powers_wipe
 
-/* encode of blocks */
-    .section .text.ghash_blocks_encode, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_encode.2da03584
-    .type ghash_blocks_encode.2da03584, %function
-    .thumb_func
-ghash_blocks_encode.2da03584:
-    .global ghash_blocks_encode
-    .type ghash_blocks_encode, %function
-    .thumb_func
-ghash_blocks_encode:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #40]              /* bytes */
-    ldr.w r1, [sp, #36]              /* port */
-    bl ghash_powers_encode.do_inward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_blocks_encode.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_blocks_encode, . - ghash_blocks_encode
-
-/* decode of blocks */
-    .section .text.ghash_blocks_decode, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_decode.2da03584
-    .type ghash_blocks_decode.2da03584, %function
-    .thumb_func
-ghash_blocks_decode.2da03584:
-    .global ghash_blocks_decode
-    .type ghash_blocks_decode, %function
-    .thumb_func
-ghash_blocks_decode:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* bytes */
-    ldr.w r1, [sp, #40]              /* port */
-    bl ghash_powers_decode.do_outward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_blocks_decode.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_blocks_decode, . - ghash_blocks_decode
-
-/* refresh of blocks */
-    .section .text.ghash_blocks_refresh, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_refresh.2da03584
-    .type ghash_blocks_refresh.2da03584, %function
-    .thumb_func
-ghash_blocks_refresh.2da03584:
-    .global ghash_blocks_refresh
-    .type ghash_blocks_refresh, %function
-    .thumb_func
-ghash_blocks_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Lghash_blocks_refresh.aligned1
-    mov.w r7, r6
-.Lghash_blocks_refresh.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_blocks_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_blocks_refresh, . - ghash_blocks_refresh
-
 /* from_shares of blocks */
     .section .text.ghash_blocks_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_blocks_from_shares.2da03584
-    .type ghash_blocks_from_shares.2da03584, %function
+    .global ghash_blocks_from_shares.1317d0c6
+    .type ghash_blocks_from_shares.1317d0c6, %function
     .thumb_func
-ghash_blocks_from_shares.2da03584:
+ghash_blocks_from_shares.1317d0c6:
     .global ghash_blocks_from_shares
     .type ghash_blocks_from_shares, %function
     .thumb_func
@@ -3844,8 +3505,6 @@ ghash_blocks_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -3919,493 +3578,13 @@ ghash_blocks_from_shares.leave:
     .cfi_endproc
     .size ghash_blocks_from_shares, . - ghash_blocks_from_shares
 
-/* to_shares of blocks */
-    .section .text.ghash_blocks_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_to_shares.2da03584
-    .type ghash_blocks_to_shares.2da03584, %function
-    .thumb_func
-ghash_blocks_to_shares.2da03584:
-    .global ghash_blocks_to_shares
-    .type ghash_blocks_to_shares, %function
-    .thumb_func
-ghash_blocks_to_shares:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* bytes */
-    ldr.w r1, [sp, #40]              /* port */
-    bl ghash_powers_decode.do_outward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_blocks_to_shares.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_blocks_to_shares, . - ghash_blocks_to_shares
-
-/* wipe of blocks */
-    .section .text.ghash_blocks_wipe, "ax", %progbits
-    .balign 4
-    .global ghash_blocks_wipe.2da03584
-    .type ghash_blocks_wipe.2da03584, %function
-    .thumb_func
-ghash_blocks_wipe.2da03584:
-    .global ghash_blocks_wipe
-    .type ghash_blocks_wipe, %function
-    .thumb_func
-ghash_blocks_wipe:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* port */
-    vmov.i8 q0, #0x0
-    vst1.64 {q0}, [r0:128]!          /* port+0 */
-    vst1.64 {q0}, [r0:128]!          /* port+16 */
-    vst1.64 {q0}, [r0:128]!          /* port+32 */
-    vst1.64 {q0}, [r0:128]!          /* port+48 */
-    vst1.64 {q0}, [r0:128]!          /* port+64 */
-    vst1.64 {q0}, [r0:128]!          /* port+80 */
-    vst1.64 {q0}, [r0:128]!          /* port+96 */
-    vst1.64 {q0}, [r0:128]!          /* port+112 */
-    str.w r0, [sp, #36]              /* port */
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_blocks_wipe.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_blocks_wipe, . - ghash_blocks_wipe
-
-/* encode of block */
-    .section .text.ghash_block_encode, "ax", %progbits
-    .balign 4
-    .global ghash_block_encode.2da03584
-    .type ghash_block_encode.2da03584, %function
-    .thumb_func
-ghash_block_encode.2da03584:
-    .global ghash_block_encode
-    .type ghash_block_encode, %function
-    .thumb_func
-ghash_block_encode:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #40]              /* bytes */
-    ldr.w r1, [sp, #36]              /* port */
-    bl ghash_h_encode.do_inward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_block_encode.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_block_encode, . - ghash_block_encode
-
-/* decode of block */
-    .section .text.ghash_block_decode, "ax", %progbits
-    .balign 4
-    .global ghash_block_decode.2da03584
-    .type ghash_block_decode.2da03584, %function
-    .thumb_func
-ghash_block_decode.2da03584:
-    .global ghash_block_decode
-    .type ghash_block_decode, %function
-    .thumb_func
-ghash_block_decode:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* bytes */
-    ldr.w r1, [sp, #40]              /* port */
-    bl ghash_h_decode.do_outward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_block_decode.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_block_decode, . - ghash_block_decode
-
-/* refresh of block */
-    .section .text.ghash_block_refresh, "ax", %progbits
-    .balign 4
-    .global ghash_block_refresh.2da03584
-    .type ghash_block_refresh.2da03584, %function
-    .thumb_func
-ghash_block_refresh.2da03584:
-    .global ghash_block_refresh
-    .type ghash_block_refresh, %function
-    .thumb_func
-ghash_block_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Lghash_block_refresh.aligned1
-    mov.w r7, r6
-.Lghash_block_refresh.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_block_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_block_refresh, . - ghash_block_refresh
-
 /* from_shares of block */
     .section .text.ghash_block_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_block_from_shares.2da03584
-    .type ghash_block_from_shares.2da03584, %function
+    .global ghash_block_from_shares.1317d0c6
+    .type ghash_block_from_shares.1317d0c6, %function
     .thumb_func
-ghash_block_from_shares.2da03584:
+ghash_block_from_shares.1317d0c6:
     .global ghash_block_from_shares
     .type ghash_block_from_shares, %function
     .thumb_func
@@ -4442,8 +3621,6 @@ ghash_block_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -4502,192 +3679,6 @@ ghash_block_from_shares.leave:
     .cfi_restore_state
     .cfi_endproc
     .size ghash_block_from_shares, . - ghash_block_from_shares
-
-/* to_shares of block */
-    .section .text.ghash_block_to_shares, "ax", %progbits
-    .balign 4
-    .global ghash_block_to_shares.2da03584
-    .type ghash_block_to_shares.2da03584, %function
-    .thumb_func
-ghash_block_to_shares.2da03584:
-    .global ghash_block_to_shares
-    .type ghash_block_to_shares, %function
-    .thumb_func
-ghash_block_to_shares:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* bytes */
-    str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* bytes */
-    ldr.w r1, [sp, #40]              /* port */
-    bl ghash_h_decode.do_outward
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_block_to_shares.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_block_to_shares, . - ghash_block_to_shares
-
-/* wipe of block */
-    .section .text.ghash_block_wipe, "ax", %progbits
-    .balign 4
-    .global ghash_block_wipe.2da03584
-    .type ghash_block_wipe.2da03584, %function
-    .thumb_func
-ghash_block_wipe.2da03584:
-    .global ghash_block_wipe
-    .type ghash_block_wipe, %function
-    .thumb_func
-ghash_block_wipe:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* port */
-    vmov.i8 q0, #0x0
-    vst1.64 {q0}, [r0:128]!          /* port+0 */
-    str.w r0, [sp, #36]              /* port */
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-ghash_block_wipe.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size ghash_block_wipe, . - ghash_block_wipe
 
 /* ghash.mc:20-30 */
     .section .text.ghash_expand.do_expand.3, "ax", %progbits

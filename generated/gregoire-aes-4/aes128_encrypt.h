@@ -13,7 +13,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x01577ee6 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0xce45a1ed /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -23,7 +23,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".01577ee6")
+#define MASKC_SYMBOL(name) __asm__(#name ".ce45a1ed")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -65,8 +65,8 @@ void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_c
 void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
- * 4363 cycles (modelled), 5760 random bytes, 432 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 4695 cycles, 5824 random bytes.
+ * 4362 cycles (modelled), 5760 random bytes, 432 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 4692 cycles, 5824 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

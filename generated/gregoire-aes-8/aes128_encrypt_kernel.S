@@ -67,10 +67,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.986278d5
-    .type aes128_encrypt_encrypt.986278d5, %function
+    .global aes128_encrypt_encrypt.d0f7f626
+    .type aes128_encrypt_encrypt.d0f7f626, %function
     .thumb_func
-aes128_encrypt_encrypt.986278d5:
+aes128_encrypt_encrypt.d0f7f626:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -118,8 +118,6 @@ aes128_encrypt_encrypt:
 .Laes128_encrypt_encrypt.aligned5:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* fail if two secret inputs are one object */
     ldr.w r0, [sp, #40]              /* input round_keys */
     ldr.w r1, [sp, #44]              /* input plaintext */
@@ -766,10 +764,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.986278d5
-    .type aes128_encrypt_round_keys_encode.986278d5, %function
+    .global aes128_encrypt_round_keys_encode.d0f7f626
+    .type aes128_encrypt_round_keys_encode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.986278d5:
+aes128_encrypt_round_keys_encode.d0f7f626:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -816,8 +814,6 @@ aes128_encrypt_round_keys_encode:
 .Laes128_encrypt_round_keys_encode.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 352 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -1092,10 +1088,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.986278d5
-    .type aes128_encrypt_round_keys_decode.986278d5, %function
+    .global aes128_encrypt_round_keys_decode.d0f7f626
+    .type aes128_encrypt_round_keys_decode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.986278d5:
+aes128_encrypt_round_keys_decode.d0f7f626:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1132,8 +1128,6 @@ aes128_encrypt_round_keys_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -1269,10 +1263,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.986278d5
-    .type aes128_encrypt_round_keys_refresh.986278d5, %function
+    .global aes128_encrypt_round_keys_refresh.d0f7f626
+    .type aes128_encrypt_round_keys_refresh.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.986278d5:
+aes128_encrypt_round_keys_refresh.d0f7f626:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1317,8 +1311,6 @@ aes128_encrypt_round_keys_refresh:
 .Laes128_encrypt_round_keys_refresh.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 704 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -1380,7 +1372,6 @@ aes128_encrypt_round_keys_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -1456,26 +1447,6 @@ aes128_encrypt_round_keys_refresh.refill:
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
     mov.w r8, #0x1
     b.w aes128_encrypt_round_keys_refresh.leave
     .cfi_endproc
@@ -1484,10 +1455,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.986278d5
-    .type aes128_encrypt_round_keys_from_shares.986278d5, %function
+    .global aes128_encrypt_round_keys_from_shares.d0f7f626
+    .type aes128_encrypt_round_keys_from_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.986278d5:
+aes128_encrypt_round_keys_from_shares.d0f7f626:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1524,8 +1495,6 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 80 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
@@ -1779,10 +1748,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.986278d5
-    .type aes128_encrypt_round_keys_to_shares.986278d5, %function
+    .global aes128_encrypt_round_keys_to_shares.d0f7f626
+    .type aes128_encrypt_round_keys_to_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.986278d5:
+aes128_encrypt_round_keys_to_shares.d0f7f626:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -1819,8 +1788,6 @@ aes128_encrypt_round_keys_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 2 turns */
     mov.w r0, #0x2
     str.w r0, [sp, #44]              /* counter 1 */
@@ -2062,10 +2029,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.986278d5
-    .type aes128_encrypt_round_keys_wipe.986278d5, %function
+    .global aes128_encrypt_round_keys_wipe.d0f7f626
+    .type aes128_encrypt_round_keys_wipe.d0f7f626, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.986278d5:
+aes128_encrypt_round_keys_wipe.d0f7f626:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2101,8 +2068,6 @@ aes128_encrypt_round_keys_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 80 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2166,7 +2131,6 @@ aes128_encrypt_round_keys_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2189,10 +2153,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.986278d5
-    .type aes128_encrypt_plaintext_encode.986278d5, %function
+    .global aes128_encrypt_plaintext_encode.d0f7f626
+    .type aes128_encrypt_plaintext_encode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.986278d5:
+aes128_encrypt_plaintext_encode.d0f7f626:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2239,8 +2203,6 @@ aes128_encrypt_plaintext_encode:
 .Laes128_encrypt_plaintext_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 32 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -2439,10 +2401,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.986278d5
-    .type aes128_encrypt_plaintext_decode.986278d5, %function
+    .global aes128_encrypt_plaintext_decode.d0f7f626
+    .type aes128_encrypt_plaintext_decode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.986278d5:
+aes128_encrypt_plaintext_decode.d0f7f626:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2479,8 +2441,6 @@ aes128_encrypt_plaintext_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #64                 /* address of staged+0 */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
@@ -2533,13 +2493,21 @@ aes128_encrypt_plaintext_decode.leave:
     .cfi_endproc
     .size aes128_encrypt_plaintext_decode, . - aes128_encrypt_plaintext_decode
 
-/* refresh of plaintext */
+/* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_refresh.986278d5
-    .type aes128_encrypt_plaintext_refresh.986278d5, %function
+    .global aes128_encrypt_ciphertext_refresh.d0f7f626
+    .type aes128_encrypt_ciphertext_refresh.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.986278d5:
+aes128_encrypt_ciphertext_refresh.d0f7f626:
+    .global aes128_encrypt_ciphertext_refresh
+    .type aes128_encrypt_ciphertext_refresh, %function
+    .thumb_func
+aes128_encrypt_ciphertext_refresh:
+    .global aes128_encrypt_plaintext_refresh.d0f7f626
+    .type aes128_encrypt_plaintext_refresh.d0f7f626, %function
+    .thumb_func
+aes128_encrypt_plaintext_refresh.d0f7f626:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2584,8 +2552,6 @@ aes128_encrypt_plaintext_refresh:
 .Laes128_encrypt_plaintext_refresh.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 64 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -2647,7 +2613,6 @@ aes128_encrypt_plaintext_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2723,26 +2688,6 @@ aes128_encrypt_plaintext_refresh.refill:
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
     mov.w r8, #0x1
     b.w aes128_encrypt_plaintext_refresh.leave
     .cfi_endproc
@@ -2751,10 +2696,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.986278d5
-    .type aes128_encrypt_plaintext_from_shares.986278d5, %function
+    .global aes128_encrypt_plaintext_from_shares.d0f7f626
+    .type aes128_encrypt_plaintext_from_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.986278d5:
+aes128_encrypt_plaintext_from_shares.d0f7f626:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2791,8 +2736,6 @@ aes128_encrypt_plaintext_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -2873,10 +2816,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.986278d5
-    .type aes128_encrypt_plaintext_to_shares.986278d5, %function
+    .global aes128_encrypt_plaintext_to_shares.d0f7f626
+    .type aes128_encrypt_plaintext_to_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.986278d5:
+aes128_encrypt_plaintext_to_shares.d0f7f626:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2913,8 +2856,6 @@ aes128_encrypt_plaintext_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #80                 /* address of staged+16 */
     bl aes128_encrypt_round_keys_to_shares.do_working_copy
@@ -2989,13 +2930,21 @@ aes128_encrypt_plaintext_to_shares.leave:
     .cfi_endproc
     .size aes128_encrypt_plaintext_to_shares, . - aes128_encrypt_plaintext_to_shares
 
-/* wipe of plaintext */
+/* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_wipe.986278d5
-    .type aes128_encrypt_plaintext_wipe.986278d5, %function
+    .global aes128_encrypt_ciphertext_wipe.d0f7f626
+    .type aes128_encrypt_ciphertext_wipe.d0f7f626, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.986278d5:
+aes128_encrypt_ciphertext_wipe.d0f7f626:
+    .global aes128_encrypt_ciphertext_wipe
+    .type aes128_encrypt_ciphertext_wipe, %function
+    .thumb_func
+aes128_encrypt_ciphertext_wipe:
+    .global aes128_encrypt_plaintext_wipe.d0f7f626
+    .type aes128_encrypt_plaintext_wipe.d0f7f626, %function
+    .thumb_func
+aes128_encrypt_plaintext_wipe.d0f7f626:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3031,8 +2980,6 @@ aes128_encrypt_plaintext_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -3069,7 +3016,6 @@ aes128_encrypt_plaintext_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3092,10 +3038,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.986278d5
-    .type aes128_encrypt_ciphertext_encode.986278d5, %function
+    .global aes128_encrypt_ciphertext_encode.d0f7f626
+    .type aes128_encrypt_ciphertext_encode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.986278d5:
+aes128_encrypt_ciphertext_encode.d0f7f626:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -3142,8 +3088,6 @@ aes128_encrypt_ciphertext_encode:
 .Laes128_encrypt_ciphertext_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 32 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -3342,10 +3286,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.986278d5
-    .type aes128_encrypt_ciphertext_decode.986278d5, %function
+    .global aes128_encrypt_ciphertext_decode.d0f7f626
+    .type aes128_encrypt_ciphertext_decode.d0f7f626, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.986278d5:
+aes128_encrypt_ciphertext_decode.d0f7f626:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3382,8 +3326,6 @@ aes128_encrypt_ciphertext_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #64                 /* address of staged+0 */
     bl aes128_encrypt_round_keys_decode.do_sum_of_shares
@@ -3436,228 +3378,13 @@ aes128_encrypt_ciphertext_decode.leave:
     .cfi_endproc
     .size aes128_encrypt_ciphertext_decode, . - aes128_encrypt_ciphertext_decode
 
-/* refresh of ciphertext */
-    .section .text.aes128_encrypt_ciphertext_refresh, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_refresh.986278d5
-    .type aes128_encrypt_ciphertext_refresh.986278d5, %function
-    .thumb_func
-aes128_encrypt_ciphertext_refresh.986278d5:
-    .global aes128_encrypt_ciphertext_refresh
-    .type aes128_encrypt_ciphertext_refresh, %function
-    .thumb_func
-aes128_encrypt_ciphertext_refresh:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Laes128_encrypt_ciphertext_refresh.aligned3
-    mov.w r7, r6
-.Laes128_encrypt_ciphertext_refresh.aligned3:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    /* 64 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
-    mov.w r2, #0x100
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    bge.w .Laes128_encrypt_ciphertext_refresh.enough1
-    mov.w r1, #0x40
-    bl aes128_encrypt_ciphertext_refresh.refill
-.Laes128_encrypt_ciphertext_refresh.enough1:
-    /* loop: 8 words */
-    mov.w r0, #0x8
-    str.w r0, [sp, #32]              /* counter 0 */
-.Laes128_encrypt_ciphertext_refresh.loop2:
-    /* refresh: refresh of 1 word(s) of a port, in place */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #36]              /* port */
-    vld1.64 {q0}, [r0:128]!          /* random+0 */
-    vld1.64 {q1}, [r0:128]!          /* random+16 */
-    vld1.64 {q2}, [r1:128]           /* port+0 */
-    vext.8 q3, q0, q0, #2            /* gpss-refresh */
-    veor q0, q0, q3
-    vext.8 q3, q1, q1, #4
-    veor q0, q0, q1
-    veor q0, q0, q3
-    veor q0, q0, q2
-    vst1.64 {q0}, [r1:128]!          /* port+0 */
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #36]              /* port */
-    ldr.w r0, [sp, #32]              /* counter 0 */
-    subs.w r0, r0, #1
-    str.w r0, [sp, #32]              /* counter 0 */
-    bne.w .Laes128_encrypt_ciphertext_refresh.loop2
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-aes128_encrypt_ciphertext_refresh.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    /* ask for more random words, with no share in any register */
-aes128_encrypt_ciphertext_refresh.refill:
-    str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
-    lsl.w r4, r1, #2
-    mov.w r2, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r7, #0x0
-    mov.w r8, #0x0
-    mov.w r9, #0x0
-    mov.w r10, #0x0
-    mov.w r11, #0x0
-    mov.w r12, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q4, #0x0
-    vmov.i8 q5, #0x0
-    vmov.i8 q6, #0x0
-    vmov.i8 q7, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    ldr.w r9, [sp, #0]               /* stack pointer before alignment */
-    addw r9, r9, #64
-    ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_ciphertext_refresh.fail
-    blx r3
-    nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_ciphertext_refresh.fail
-    /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    tst r0, #15
-    beq.w .Laes128_encrypt_ciphertext_refresh.aligned4
-    mov.w r1, r0
-.Laes128_encrypt_ciphertext_refresh.aligned4:
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
-    addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_ciphertext_refresh.fail
-    ldr.w pc, [sp, #20]
-    /* failure: zero the outputs, and return 1 */
-aes128_encrypt_ciphertext_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    mov.w r8, #0x1
-    b.w aes128_encrypt_ciphertext_refresh.leave
-    .cfi_endproc
-    .size aes128_encrypt_ciphertext_refresh, . - aes128_encrypt_ciphertext_refresh
-
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.986278d5
-    .type aes128_encrypt_ciphertext_from_shares.986278d5, %function
+    .global aes128_encrypt_ciphertext_from_shares.d0f7f626
+    .type aes128_encrypt_ciphertext_from_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.986278d5:
+aes128_encrypt_ciphertext_from_shares.d0f7f626:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3694,8 +3421,6 @@ aes128_encrypt_ciphertext_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -3776,10 +3501,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.986278d5
-    .type aes128_encrypt_ciphertext_to_shares.986278d5, %function
+    .global aes128_encrypt_ciphertext_to_shares.d0f7f626
+    .type aes128_encrypt_ciphertext_to_shares.d0f7f626, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.986278d5:
+aes128_encrypt_ciphertext_to_shares.d0f7f626:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3816,8 +3541,6 @@ aes128_encrypt_ciphertext_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #80                 /* address of staged+16 */
     bl aes128_encrypt_round_keys_to_shares.do_working_copy
@@ -3891,106 +3614,6 @@ aes128_encrypt_ciphertext_to_shares.leave:
     .cfi_restore_state
     .cfi_endproc
     .size aes128_encrypt_ciphertext_to_shares, . - aes128_encrypt_ciphertext_to_shares
-
-/* wipe of ciphertext */
-    .section .text.aes128_encrypt_ciphertext_wipe, "ax", %progbits
-    .balign 4
-    .global aes128_encrypt_ciphertext_wipe.986278d5
-    .type aes128_encrypt_ciphertext_wipe.986278d5, %function
-    .thumb_func
-aes128_encrypt_ciphertext_wipe.986278d5:
-    .global aes128_encrypt_ciphertext_wipe
-    .type aes128_encrypt_ciphertext_wipe, %function
-    .thumb_func
-aes128_encrypt_ciphertext_wipe:
-    .cfi_startproc
-    /* save registers, and keep the arguments in the frame */
-    push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-    .cfi_adjust_cfa_offset 36
-    .cfi_rel_offset 4, 0
-    .cfi_rel_offset 5, 4
-    .cfi_rel_offset 6, 8
-    .cfi_rel_offset 7, 12
-    .cfi_rel_offset 8, 16
-    .cfi_rel_offset 9, 20
-    .cfi_rel_offset 10, 24
-    .cfi_rel_offset 11, 28
-    .cfi_rel_offset 14, 32
-    vpush {d8-d15}
-    .cfi_adjust_cfa_offset 64
-    .cfi_rel_offset 264, 0
-    .cfi_rel_offset 265, 8
-    .cfi_rel_offset 266, 16
-    .cfi_rel_offset 267, 24
-    .cfi_rel_offset 268, 32
-    .cfi_rel_offset 269, 40
-    .cfi_rel_offset 270, 48
-    .cfi_rel_offset 271, 56
-    subw r6, sp, #64
-    addw r7, sp, #0
-    .cfi_def_cfa_register 7
-    bic r6, r6, #0xf
-    mov.w sp, r6
-    str.w r7, [sp, #0]               /* stack pointer before alignment */
-    .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
-    ldr.w r0, [sp, #36]              /* port */
-    vmov.i8 q0, #0x0
-    vst1.64 {q0}, [r0:128]!          /* port+0 */
-    vst1.64 {q0}, [r0:128]!          /* port+16 */
-    vst1.64 {q0}, [r0:128]!          /* port+32 */
-    vst1.64 {q0}, [r0:128]!          /* port+48 */
-    vst1.64 {q0}, [r0:128]!          /* port+64 */
-    vst1.64 {q0}, [r0:128]!          /* port+80 */
-    vst1.64 {q0}, [r0:128]!          /* port+96 */
-    vst1.64 {q0}, [r0:128]!          /* port+112 */
-    str.w r0, [sp, #36]              /* port */
-    /* clear the frame and the registers */
-    mov.w r8, #0x0
-    .cfi_remember_state
-aes128_encrypt_ciphertext_wipe.leave:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
-    ldr.w r7, [sp, #0]               /* stack pointer before alignment */
-    mov.w sp, r7
-    .cfi_def_cfa 13, 100
-    vpop {d8-d15}
-    .cfi_adjust_cfa_offset -64
-    .cfi_restore 264
-    .cfi_restore 265
-    .cfi_restore 266
-    .cfi_restore 267
-    .cfi_restore 268
-    .cfi_restore 269
-    .cfi_restore 270
-    .cfi_restore 271
-    addw r0, r8, #0
-    pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
-    .cfi_restore_state
-    .cfi_endproc
-    .size aes128_encrypt_ciphertext_wipe, . - aes128_encrypt_ciphertext_wipe
 
 /* aes_sbox.mc:12-128 */
     .section .text.aes128_encrypt_encrypt.do_sub_planes.1, "ax", %progbits

@@ -14,7 +14,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xb32af13c /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x46a35bec /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -24,7 +24,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".b32af13c")
+#define MASKC_SYMBOL(name) __asm__(#name ".46a35bec")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -85,8 +85,8 @@ void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_c
 void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
- * 3663301 cycles (modelled), 389124 random bytes, 3168 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 3668472 cycles, 389636 random bytes.
+ * 3663300 cycles (modelled), 389124 random bytes, 3168 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 3668467 cycles, 389636 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

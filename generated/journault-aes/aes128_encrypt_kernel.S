@@ -64,10 +64,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.b32af13c
-    .type aes128_encrypt_encrypt.b32af13c, %function
+    .global aes128_encrypt_encrypt.46a35bec
+    .type aes128_encrypt_encrypt.46a35bec, %function
     .thumb_func
-aes128_encrypt_encrypt.b32af13c:
+aes128_encrypt_encrypt.46a35bec:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -87,15 +87,13 @@ aes128_encrypt_encrypt:
     .cfi_rel_offset 14, 32
     subw sp, sp, #3132
     .cfi_adjust_cfa_offset 3132
-    str.w r0, [sp, #52]              /* output ciphertext */
-    str.w r0, [sp, #64]              /* start of output ciphertext */
-    str.w r1, [sp, #56]              /* input round_keys */
-    str.w r2, [sp, #60]              /* input plaintext */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
+    str.n r0, [sp, #52]              /* output ciphertext */
+    str.n r0, [sp, #64]              /* start of output ciphertext */
+    str.n r1, [sp, #56]              /* input round_keys */
+    str.n r2, [sp, #60]              /* input plaintext */
     /* fail if two secret inputs are one object */
-    ldr.w r0, [sp, #56]              /* input round_keys */
-    ldr.w r1, [sp, #60]              /* input plaintext */
+    ldr.n r0, [sp, #56]              /* input round_keys */
+    ldr.n r1, [sp, #60]              /* input plaintext */
     cmp.w r0, r1
     bne.w .Laes128_encrypt_encrypt.distinct3
 .Laes128_encrypt_encrypt.same2:
@@ -2141,19 +2139,14 @@ aes128_encrypt_encrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* latest random word */
-    addw r0, sp, #68
+    str.n r1, [sp, #12]              /* latest random word */
+    add.n r0, sp, #68
     mov.w r7, #0x5f
 .Laes128_encrypt_encrypt.clear4:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
     bne.w .Laes128_encrypt_encrypt.clear4
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6}
     addw sp, sp, #3132
     .cfi_adjust_cfa_offset -3132
     addw r0, r8, #0
@@ -2183,10 +2176,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.b32af13c
-    .type aes128_encrypt_round_keys_encode.b32af13c, %function
+    .global aes128_encrypt_round_keys_encode.46a35bec
+    .type aes128_encrypt_round_keys_encode.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.b32af13c:
+aes128_encrypt_round_keys_encode.46a35bec:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -2204,28 +2197,26 @@ aes128_encrypt_round_keys_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* port */
-    str.w r0, [sp, #60]              /* start of port */
-    str.w r1, [sp, #56]              /* bytes */
-    str.w r2, [sp, #32]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #24]              /* random */
+    str.n r0, [sp, #52]              /* port */
+    str.n r0, [sp, #60]              /* start of port */
+    str.n r1, [sp, #56]              /* bytes */
+    str.n r2, [sp, #32]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #24]              /* random */
     str.w r7, [sp, #28]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 1408 words */
     mov.w r0, #0x580
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop2:
     /* 1 random word(s) must be left */
-    ldr.w r0, [sp, #24]              /* random */
-    ldr.w r1, [sp, #28]              /* random end */
+    ldr.n r0, [sp, #24]              /* random */
+    ldr.n r1, [sp, #28]              /* random end */
     mov.w r2, #0x4
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_round_keys_encode.enough1
     mov.w r1, #0x1
     bl aes128_encrypt_round_keys_encode.refill
@@ -2268,8 +2259,8 @@ aes128_encrypt_round_keys_encode:
     str.w r0, [sp, #48]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_encode.loop4
     /* hand back the unread random words */
-    ldr.w r0, [sp, #32]              /* rng */
-    ldr.w r2, [sp, #24]              /* random */
+    ldr.n r0, [sp, #32]              /* rng */
+    ldr.n r2, [sp, #24]              /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2283,8 +2274,8 @@ aes128_encrypt_round_keys_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
     addw sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
@@ -2293,10 +2284,10 @@ aes128_encrypt_round_keys_encode.leave:
     /* ask for more random words, with no share in any register */
 aes128_encrypt_round_keys_encode.refill:
     str.w lr, [sp, #36]              /* return from refill */
-    ldr.w r0, [sp, #32]              /* rng */
-    ldr.w r2, [sp, #24]              /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #32]              /* rng */
+    ldr.n r2, [sp, #24]              /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2309,22 +2300,22 @@ aes128_encrypt_round_keys_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #76
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_round_keys_encode.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_round_keys_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_round_keys_encode.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_round_keys_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #32]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #24]              /* random */
-    str.w r1, [sp, #28]              /* random end */
+    ldr.n r2, [sp, #32]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #24]              /* random */
+    str.n r1, [sp, #28]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_round_keys_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_round_keys_encode.fail
     ldr.w pc, [sp, #36]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_round_keys_encode.fail:
@@ -2350,10 +2341,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.b32af13c
-    .type aes128_encrypt_round_keys_decode.b32af13c, %function
+    .global aes128_encrypt_round_keys_decode.46a35bec
+    .type aes128_encrypt_round_keys_decode.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.b32af13c:
+aes128_encrypt_round_keys_decode.46a35bec:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -2371,12 +2362,10 @@ aes128_encrypt_round_keys_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* bytes */
+    str.n r0, [sp, #52]              /* bytes */
     str.w r1, [sp, #56]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 44 turns */
     mov.w r0, #0x2c
     str.w r0, [sp, #48]              /* counter 0 */
@@ -2409,10 +2398,10 @@ aes128_encrypt_round_keys_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
-    addw sp, sp, #76
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
+    add.n sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2423,10 +2412,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.b32af13c
-    .type aes128_encrypt_round_keys_refresh.b32af13c, %function
+    .global aes128_encrypt_round_keys_refresh.46a35bec
+    .type aes128_encrypt_round_keys_refresh.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.b32af13c:
+aes128_encrypt_round_keys_refresh.46a35bec:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -2444,11 +2433,9 @@ aes128_encrypt_round_keys_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #68
+    sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
-    str.w r0, [sp, #52]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
+    str.n r0, [sp, #52]              /* port */
     /* the first word only gives the next something to be compared with */
     movw r0, #:lower16:(aes128_encrypt_round_keys_refresh.fail + 1 - (. + 12))
     movt r0, #:upper16:(aes128_encrypt_round_keys_refresh.fail + 1 - (. + 8))
@@ -2523,14 +2510,10 @@ aes128_encrypt_round_keys_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* latest random word */
-    addw r0, sp, #68
-    addw sp, sp, #68
+    str.n r1, [sp, #12]              /* latest random word */
+    add.n sp, sp, #68
     .cfi_adjust_cfa_offset -68
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2540,9 +2523,6 @@ aes128_encrypt_round_keys_refresh.fail:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
     mov.w r8, #0x1
@@ -2553,10 +2533,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.b32af13c
-    .type aes128_encrypt_round_keys_from_shares.b32af13c, %function
+    .global aes128_encrypt_round_keys_from_shares.46a35bec
+    .type aes128_encrypt_round_keys_from_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.b32af13c:
+aes128_encrypt_round_keys_from_shares.46a35bec:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -2574,12 +2554,10 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* port */
+    str.n r0, [sp, #52]              /* port */
     str.w r1, [sp, #56]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 1408 places */
     mov.w r0, #0x58
     str.w r0, [sp, #48]              /* counter 0 */
@@ -2655,10 +2633,10 @@ aes128_encrypt_round_keys_from_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
-    addw sp, sp, #76
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
+    add.n sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2669,10 +2647,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.b32af13c
-    .type aes128_encrypt_round_keys_to_shares.b32af13c, %function
+    .global aes128_encrypt_round_keys_to_shares.46a35bec
+    .type aes128_encrypt_round_keys_to_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.b32af13c:
+aes128_encrypt_round_keys_to_shares.46a35bec:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2690,12 +2668,10 @@ aes128_encrypt_round_keys_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #204
+    sub.n sp, sp, #204
     .cfi_adjust_cfa_offset 204
-    str.w r0, [sp, #52]              /* bytes */
+    str.n r0, [sp, #52]              /* bytes */
     str.w r1, [sp, #56]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 44 turns */
     mov.w r0, #0x2c
     str.w r0, [sp, #60]              /* counter 1 */
@@ -2743,14 +2719,14 @@ aes128_encrypt_round_keys_to_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    addw sp, sp, #204
+    str.n r1, [r0, #0]
+    add.n sp, sp, #204
     .cfi_adjust_cfa_offset -204
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2761,10 +2737,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.b32af13c
-    .type aes128_encrypt_round_keys_wipe.b32af13c, %function
+    .global aes128_encrypt_round_keys_wipe.46a35bec
+    .type aes128_encrypt_round_keys_wipe.46a35bec, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.b32af13c:
+aes128_encrypt_round_keys_wipe.46a35bec:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2782,11 +2758,9 @@ aes128_encrypt_round_keys_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #68
+    sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
-    str.w r0, [sp, #52]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
+    str.n r0, [sp, #52]              /* port */
     /* loop: 1408 places */
     mov.w r0, #0x58
     str.w r0, [sp, #48]              /* counter 0 */
@@ -2822,14 +2796,10 @@ aes128_encrypt_round_keys_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    addw sp, sp, #68
+    str.n r1, [sp, #32]              /* rng */
+    add.n sp, sp, #68
     .cfi_adjust_cfa_offset -68
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2840,18 +2810,18 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.b32af13c
-    .type aes128_encrypt_ciphertext_encode.b32af13c, %function
+    .global aes128_encrypt_ciphertext_encode.46a35bec
+    .type aes128_encrypt_ciphertext_encode.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.b32af13c:
+aes128_encrypt_ciphertext_encode.46a35bec:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
 aes128_encrypt_ciphertext_encode:
-    .global aes128_encrypt_plaintext_encode.b32af13c
-    .type aes128_encrypt_plaintext_encode.b32af13c, %function
+    .global aes128_encrypt_plaintext_encode.46a35bec
+    .type aes128_encrypt_plaintext_encode.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.b32af13c:
+aes128_encrypt_plaintext_encode.46a35bec:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2869,28 +2839,26 @@ aes128_encrypt_plaintext_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* port */
-    str.w r0, [sp, #60]              /* start of port */
-    str.w r1, [sp, #56]              /* bytes */
-    str.w r2, [sp, #32]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #24]              /* random */
+    str.n r0, [sp, #52]              /* port */
+    str.n r0, [sp, #60]              /* start of port */
+    str.n r1, [sp, #56]              /* bytes */
+    str.n r2, [sp, #32]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #24]              /* random */
     str.w r7, [sp, #28]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 128 words */
     mov.w r0, #0x80
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_encode.loop2:
     /* 1 random word(s) must be left */
-    ldr.w r0, [sp, #24]              /* random */
-    ldr.w r1, [sp, #28]              /* random end */
+    ldr.n r0, [sp, #24]              /* random */
+    ldr.n r1, [sp, #28]              /* random end */
     mov.w r2, #0x4
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Laes128_encrypt_plaintext_encode.enough1
     mov.w r1, #0x1
     bl aes128_encrypt_plaintext_encode.refill
@@ -2933,8 +2901,8 @@ aes128_encrypt_plaintext_encode:
     str.w r0, [sp, #48]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_encode.loop3
     /* hand back the unread random words */
-    ldr.w r0, [sp, #32]              /* rng */
-    ldr.w r2, [sp, #24]              /* random */
+    ldr.n r0, [sp, #32]              /* rng */
+    ldr.n r2, [sp, #24]              /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2948,8 +2916,8 @@ aes128_encrypt_plaintext_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
     addw sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
@@ -2958,10 +2926,10 @@ aes128_encrypt_plaintext_encode.leave:
     /* ask for more random words, with no share in any register */
 aes128_encrypt_plaintext_encode.refill:
     str.w lr, [sp, #36]              /* return from refill */
-    ldr.w r0, [sp, #32]              /* rng */
-    ldr.w r2, [sp, #24]              /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #32]              /* rng */
+    ldr.n r2, [sp, #24]              /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2974,22 +2942,22 @@ aes128_encrypt_plaintext_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #76
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w aes128_encrypt_plaintext_encode.fail
+    cmp.n r3, #0
+    beq.n aes128_encrypt_plaintext_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w aes128_encrypt_plaintext_encode.fail
+    cmp.n r0, #0
+    bne.n aes128_encrypt_plaintext_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #32]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #24]              /* random */
-    str.w r1, [sp, #28]              /* random end */
+    ldr.n r2, [sp, #32]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #24]              /* random */
+    str.n r1, [sp, #28]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w aes128_encrypt_plaintext_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n aes128_encrypt_plaintext_encode.fail
     ldr.w pc, [sp, #36]
     /* failure: zero the outputs, and return 1 */
 aes128_encrypt_plaintext_encode.fail:
@@ -3015,18 +2983,18 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.b32af13c
-    .type aes128_encrypt_ciphertext_decode.b32af13c, %function
+    .global aes128_encrypt_ciphertext_decode.46a35bec
+    .type aes128_encrypt_ciphertext_decode.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.b32af13c:
+aes128_encrypt_ciphertext_decode.46a35bec:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
 aes128_encrypt_ciphertext_decode:
-    .global aes128_encrypt_plaintext_decode.b32af13c
-    .type aes128_encrypt_plaintext_decode.b32af13c, %function
+    .global aes128_encrypt_plaintext_decode.46a35bec
+    .type aes128_encrypt_plaintext_decode.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.b32af13c:
+aes128_encrypt_plaintext_decode.46a35bec:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -3044,12 +3012,10 @@ aes128_encrypt_plaintext_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* bytes */
+    str.n r0, [sp, #52]              /* bytes */
     str.w r1, [sp, #56]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 4 turns */
     mov.w r0, #0x4
     str.w r0, [sp, #48]              /* counter 0 */
@@ -3082,10 +3048,10 @@ aes128_encrypt_plaintext_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
-    addw sp, sp, #76
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
+    add.n sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -3096,18 +3062,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.b32af13c
-    .type aes128_encrypt_ciphertext_refresh.b32af13c, %function
+    .global aes128_encrypt_ciphertext_refresh.46a35bec
+    .type aes128_encrypt_ciphertext_refresh.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.b32af13c:
+aes128_encrypt_ciphertext_refresh.46a35bec:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.b32af13c
-    .type aes128_encrypt_plaintext_refresh.b32af13c, %function
+    .global aes128_encrypt_plaintext_refresh.46a35bec
+    .type aes128_encrypt_plaintext_refresh.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.b32af13c:
+aes128_encrypt_plaintext_refresh.46a35bec:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -3125,11 +3091,9 @@ aes128_encrypt_plaintext_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #68
+    sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
-    str.w r0, [sp, #52]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
+    str.n r0, [sp, #52]              /* port */
     /* the first word only gives the next something to be compared with */
     movw r0, #:lower16:(aes128_encrypt_plaintext_refresh.fail + 1 - (. + 12))
     movt r0, #:upper16:(aes128_encrypt_plaintext_refresh.fail + 1 - (. + 8))
@@ -3204,14 +3168,10 @@ aes128_encrypt_plaintext_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #12]              /* latest random word */
-    addw r0, sp, #68
-    addw sp, sp, #68
+    str.n r1, [sp, #12]              /* latest random word */
+    add.n sp, sp, #68
     .cfi_adjust_cfa_offset -68
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -3221,9 +3181,6 @@ aes128_encrypt_plaintext_refresh.fail:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
     mov.w r8, #0x1
@@ -3234,18 +3191,18 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.b32af13c
-    .type aes128_encrypt_ciphertext_from_shares.b32af13c, %function
+    .global aes128_encrypt_ciphertext_from_shares.46a35bec
+    .type aes128_encrypt_ciphertext_from_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.b32af13c:
+aes128_encrypt_ciphertext_from_shares.46a35bec:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_from_shares:
-    .global aes128_encrypt_plaintext_from_shares.b32af13c
-    .type aes128_encrypt_plaintext_from_shares.b32af13c, %function
+    .global aes128_encrypt_plaintext_from_shares.46a35bec
+    .type aes128_encrypt_plaintext_from_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.b32af13c:
+aes128_encrypt_plaintext_from_shares.46a35bec:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -3263,12 +3220,10 @@ aes128_encrypt_plaintext_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #76
+    sub.n sp, sp, #76
     .cfi_adjust_cfa_offset 76
-    str.w r0, [sp, #52]              /* port */
+    str.n r0, [sp, #52]              /* port */
     str.w r1, [sp, #56]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 128 places */
     mov.w r0, #0x8
     str.w r0, [sp, #48]              /* counter 0 */
@@ -3343,10 +3298,10 @@ aes128_encrypt_plaintext_from_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    str.w r1, [r0, #0]
-    addw sp, sp, #76
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
+    str.n r1, [r0, #0]
+    add.n sp, sp, #76
     .cfi_adjust_cfa_offset -76
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -3357,18 +3312,18 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.b32af13c
-    .type aes128_encrypt_ciphertext_to_shares.b32af13c, %function
+    .global aes128_encrypt_ciphertext_to_shares.46a35bec
+    .type aes128_encrypt_ciphertext_to_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.b32af13c:
+aes128_encrypt_ciphertext_to_shares.46a35bec:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_to_shares:
-    .global aes128_encrypt_plaintext_to_shares.b32af13c
-    .type aes128_encrypt_plaintext_to_shares.b32af13c, %function
+    .global aes128_encrypt_plaintext_to_shares.46a35bec
+    .type aes128_encrypt_plaintext_to_shares.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.b32af13c:
+aes128_encrypt_plaintext_to_shares.46a35bec:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -3386,12 +3341,10 @@ aes128_encrypt_plaintext_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #204
+    sub.n sp, sp, #204
     .cfi_adjust_cfa_offset 204
-    str.w r0, [sp, #52]              /* bytes */
+    str.n r0, [sp, #52]              /* bytes */
     str.w r1, [sp, #56]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
     /* loop: 4 turns */
     mov.w r0, #0x4
     str.w r0, [sp, #60]              /* counter 1 */
@@ -3438,14 +3391,14 @@ aes128_encrypt_plaintext_to_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
+    str.n r1, [sp, #32]              /* rng */
+    add.n r0, sp, #68
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    addw sp, sp, #204
+    str.n r1, [r0, #0]
+    add.n sp, sp, #204
     .cfi_adjust_cfa_offset -204
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -3456,18 +3409,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.b32af13c
-    .type aes128_encrypt_ciphertext_wipe.b32af13c, %function
+    .global aes128_encrypt_ciphertext_wipe.46a35bec
+    .type aes128_encrypt_ciphertext_wipe.46a35bec, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.b32af13c:
+aes128_encrypt_ciphertext_wipe.46a35bec:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.b32af13c
-    .type aes128_encrypt_plaintext_wipe.b32af13c, %function
+    .global aes128_encrypt_plaintext_wipe.46a35bec
+    .type aes128_encrypt_plaintext_wipe.46a35bec, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.b32af13c:
+aes128_encrypt_plaintext_wipe.46a35bec:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3485,11 +3438,9 @@ aes128_encrypt_plaintext_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #68
+    sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
-    str.w r0, [sp, #52]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #40]              /* frame */
+    str.n r0, [sp, #52]              /* port */
     /* loop: 128 places */
     mov.w r0, #0x8
     str.w r0, [sp, #48]              /* counter 0 */
@@ -3525,14 +3476,10 @@ aes128_encrypt_plaintext_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #32]              /* rng */
-    addw r0, sp, #68
-    addw sp, sp, #68
+    str.n r1, [sp, #32]              /* rng */
+    add.n sp, sp, #68
     .cfi_adjust_cfa_offset -68
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}

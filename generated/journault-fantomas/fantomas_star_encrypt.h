@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef fantomas_star_encrypt_H_INCLUDED
-#define fantomas_star_encrypt_H_INCLUDED 0x21b5ba2e /* by this, the build's C files know it */
+#define fantomas_star_encrypt_H_INCLUDED 0xc8a4eeb5 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".21b5ba2e")
+#define MASKC_SYMBOL(name) __asm__(#name ".c8a4eeb5")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -63,8 +63,8 @@ void fantomas_star_encrypt_ciphertext_to_shares(uint8_t *shares, const fantomas_
 void fantomas_star_encrypt_ciphertext_wipe(fantomas_star_encrypt_ciphertext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_wipe);
 
 /*
- * 355566 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 359722 cycles, 161024 random bytes.
+ * 355565 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 359717 cycles, 161024 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int fantomas_star_encrypt_encrypt(

@@ -39,10 +39,10 @@
 /* export encrypt of fantomas_star_encrypt.mc:5 */
     .section .text.fantomas_star_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_encrypt.21b5ba2e
-    .type fantomas_star_encrypt_encrypt.21b5ba2e, %function
+    .global fantomas_star_encrypt_encrypt.c8a4eeb5
+    .type fantomas_star_encrypt_encrypt.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_encrypt.21b5ba2e:
+fantomas_star_encrypt_encrypt.c8a4eeb5:
     .global fantomas_star_encrypt_encrypt
     .type fantomas_star_encrypt_encrypt, %function
     .thumb_func
@@ -62,25 +62,23 @@ fantomas_star_encrypt_encrypt:
     .cfi_rel_offset 14, 32
     subw sp, sp, #980
     .cfi_adjust_cfa_offset 980
-    str.w r0, [sp, #36]              /* output ciphertext */
-    str.w r0, [sp, #48]              /* start of output ciphertext */
-    str.w r1, [sp, #40]              /* input key */
-    str.w r2, [sp, #44]              /* input plaintext */
-    str.w r3, [sp, #16]              /* rng */
-    ldr.w r6, [r3, #0]
-    ldr.w r7, [r3, #4]
-    str.w r6, [sp, #8]               /* random */
+    str.n r0, [sp, #36]              /* output ciphertext */
+    str.n r0, [sp, #48]              /* start of output ciphertext */
+    str.n r1, [sp, #40]              /* input key */
+    str.n r2, [sp, #44]              /* input plaintext */
+    str.n r3, [sp, #16]              /* rng */
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     movw r0, #:lower16:(fantomas_star_encrypt_encrypt.table - (. + 12))
     movt r0, #:upper16:(fantomas_star_encrypt_encrypt.table - (. + 8))
     add r0, pc
     nop.n
     str.w r0, [sp, #28]              /* table */
     /* fail if two secret inputs are one object */
-    ldr.w r0, [sp, #40]              /* input key */
-    ldr.w r1, [sp, #44]              /* input plaintext */
+    ldr.n r0, [sp, #40]              /* input key */
+    ldr.n r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
     bne.w .Lfantomas_star_encrypt_encrypt.distinct8
 .Lfantomas_star_encrypt_encrypt.same7:
@@ -2096,8 +2094,8 @@ fantomas_star_encrypt_encrypt:
     eor.w r0, r4, r0
     str.w r0, [r2, #508]             /* port ciphertext+508 */
     /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2117,13 +2115,7 @@ fantomas_star_encrypt_encrypt.leave:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
     bne.w .Lfantomas_star_encrypt_encrypt.clear9
-    str.w r1, [r0, #0]
-    str.w r1, [r0, #4]
-    str.w r1, [r0, #8]
-    str.w r1, [r0, #12]
-    str.w r1, [r0, #16]
-    str.w r1, [r0, #20]
-    str.w r1, [r0, #24]
+    stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #980
     .cfi_adjust_cfa_offset -980
     addw r0, r8, #0
@@ -2132,10 +2124,10 @@ fantomas_star_encrypt_encrypt.leave:
     /* ask for more random words, with no share in any register */
 fantomas_star_encrypt_encrypt.refill:
     str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2148,22 +2140,22 @@ fantomas_star_encrypt_encrypt.refill:
     mov.w r12, #0x0
     addw r9, sp, #980
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w fantomas_star_encrypt_encrypt.fail
+    cmp.n r3, #0
+    beq.n fantomas_star_encrypt_encrypt.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w fantomas_star_encrypt_encrypt.fail
+    cmp.n r0, #0
+    bne.n fantomas_star_encrypt_encrypt.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w fantomas_star_encrypt_encrypt.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n fantomas_star_encrypt_encrypt.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 fantomas_star_encrypt_encrypt.fail:
@@ -2189,26 +2181,26 @@ fantomas_star_encrypt_encrypt.fail:
 /* encode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_encode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_encode.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_encode.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_encode.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_encode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_encode.21b5ba2e:
+fantomas_star_encrypt_plaintext_encode.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_encode
     .type fantomas_star_encrypt_plaintext_encode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_encode:
-    .global fantomas_star_encrypt_ciphertext_encode.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_encode.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_encode.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_encode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_encode.21b5ba2e:
+fantomas_star_encrypt_ciphertext_encode.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_encode
     .type fantomas_star_encrypt_ciphertext_encode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_encode:
-    .global fantomas_star_encrypt_key_encode.21b5ba2e
-    .type fantomas_star_encrypt_key_encode.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_encode.c8a4eeb5
+    .type fantomas_star_encrypt_key_encode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_encode.21b5ba2e:
+fantomas_star_encrypt_key_encode.c8a4eeb5:
     .global fantomas_star_encrypt_key_encode
     .type fantomas_star_encrypt_key_encode, %function
     .thumb_func
@@ -2226,24 +2218,22 @@ fantomas_star_encrypt_key_encode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #60
+    sub.n sp, sp, #60
     .cfi_adjust_cfa_offset 60
-    str.w r0, [sp, #36]              /* port */
-    str.w r0, [sp, #44]              /* start of port */
-    str.w r1, [sp, #40]              /* bytes */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    str.w r6, [sp, #8]               /* random */
+    str.n r0, [sp, #36]              /* port */
+    str.n r0, [sp, #44]              /* start of port */
+    str.n r1, [sp, #40]              /* bytes */
+    str.n r2, [sp, #16]              /* rng */
+    ldr.n r6, [r2, #0]
+    ldr.n r7, [r2, #4]
+    str.n r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 128 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x200
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_key_encode.enough1
     mov.w r1, #0x80
     bl fantomas_star_encrypt_key_encode.refill
@@ -2290,8 +2280,8 @@ fantomas_star_encrypt_key_encode:
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Lfantomas_star_encrypt_key_encode.loop4
     /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2305,8 +2295,8 @@ fantomas_star_encrypt_key_encode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
-    str.w r1, [r0, #0]
+    add.n r0, sp, #52
+    str.n r1, [r0, #0]
     addw sp, sp, #60
     .cfi_adjust_cfa_offset -60
     addw r0, r8, #0
@@ -2315,10 +2305,10 @@ fantomas_star_encrypt_key_encode.leave:
     /* ask for more random words, with no share in any register */
 fantomas_star_encrypt_key_encode.refill:
     str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2331,22 +2321,22 @@ fantomas_star_encrypt_key_encode.refill:
     mov.w r12, #0x0
     addw r9, sp, #60
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w fantomas_star_encrypt_key_encode.fail
+    cmp.n r3, #0
+    beq.n fantomas_star_encrypt_key_encode.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w fantomas_star_encrypt_key_encode.fail
+    cmp.n r0, #0
+    bne.n fantomas_star_encrypt_key_encode.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w fantomas_star_encrypt_key_encode.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n fantomas_star_encrypt_key_encode.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 fantomas_star_encrypt_key_encode.fail:
@@ -2372,26 +2362,26 @@ fantomas_star_encrypt_key_encode.fail:
 /* decode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_decode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_decode.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_decode.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_decode.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_decode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_decode.21b5ba2e:
+fantomas_star_encrypt_plaintext_decode.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_decode
     .type fantomas_star_encrypt_plaintext_decode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_decode:
-    .global fantomas_star_encrypt_ciphertext_decode.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_decode.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_decode.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_decode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_decode.21b5ba2e:
+fantomas_star_encrypt_ciphertext_decode.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_decode
     .type fantomas_star_encrypt_ciphertext_decode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_decode:
-    .global fantomas_star_encrypt_key_decode.21b5ba2e
-    .type fantomas_star_encrypt_key_decode.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_decode.c8a4eeb5
+    .type fantomas_star_encrypt_key_decode.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_decode.21b5ba2e:
+fantomas_star_encrypt_key_decode.c8a4eeb5:
     .global fantomas_star_encrypt_key_decode
     .type fantomas_star_encrypt_key_decode, %function
     .thumb_func
@@ -2409,12 +2399,10 @@ fantomas_star_encrypt_key_decode:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #60
+    sub.n sp, sp, #60
     .cfi_adjust_cfa_offset 60
-    str.w r0, [sp, #36]              /* bytes */
+    str.n r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 turns */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2447,10 +2435,10 @@ fantomas_star_encrypt_key_decode.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    str.w r1, [r0, #0]
-    addw sp, sp, #60
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
+    str.n r1, [r0, #0]
+    add.n sp, sp, #60
     .cfi_adjust_cfa_offset -60
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2461,26 +2449,26 @@ fantomas_star_encrypt_key_decode.leave:
 /* refresh of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_refresh, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_refresh.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_refresh.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_refresh.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_refresh.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_refresh.21b5ba2e:
+fantomas_star_encrypt_plaintext_refresh.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_refresh
     .type fantomas_star_encrypt_plaintext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_refresh:
-    .global fantomas_star_encrypt_ciphertext_refresh.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_refresh.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_refresh.21b5ba2e:
+fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_refresh
     .type fantomas_star_encrypt_ciphertext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_refresh:
-    .global fantomas_star_encrypt_key_refresh.21b5ba2e
-    .type fantomas_star_encrypt_key_refresh.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_refresh.c8a4eeb5
+    .type fantomas_star_encrypt_key_refresh.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_refresh.21b5ba2e:
+fantomas_star_encrypt_key_refresh.c8a4eeb5:
     .global fantomas_star_encrypt_key_refresh
     .type fantomas_star_encrypt_key_refresh, %function
     .thumb_func
@@ -2498,26 +2486,24 @@ fantomas_star_encrypt_key_refresh:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    str.w r6, [sp, #8]               /* random */
+    str.n r0, [sp, #36]              /* port */
+    str.n r1, [sp, #16]              /* rng */
+    ldr.n r6, [r1, #0]
+    ldr.n r7, [r1, #4]
+    str.n r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 128 words */
     mov.w r0, #0x80
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_refresh.loop2:
     /* 11 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x2c
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_key_refresh.enough1
     mov.w r1, #0xb
     bl fantomas_star_encrypt_key_refresh.refill
@@ -2569,8 +2555,8 @@ fantomas_star_encrypt_key_refresh:
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Lfantomas_star_encrypt_key_refresh.loop2
     /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
     str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
@@ -2579,12 +2565,8 @@ fantomas_star_encrypt_key_refresh.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #52
     addw sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
@@ -2593,10 +2575,10 @@ fantomas_star_encrypt_key_refresh.leave:
     /* ask for more random words, with no share in any register */
 fantomas_star_encrypt_key_refresh.refill:
     str.w lr, [sp, #20]              /* return from refill */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
-    ldr.w r3, [r0, #8]
+    ldr.n r0, [sp, #16]              /* rng */
+    ldr.n r2, [sp, #8]               /* random */
+    str.n r2, [r0, #0]
+    ldr.n r3, [r0, #8]
     lsl.w r4, r1, #2
     mov.w r2, #0x0
     mov.w r5, #0x0
@@ -2609,33 +2591,25 @@ fantomas_star_encrypt_key_refresh.refill:
     mov.w r12, #0x0
     addw r9, sp, #52
     ldr.w r9, [r9, #20]              /* as the caller had it */
-    cmp.w r3, #0
-    beq.w fantomas_star_encrypt_key_refresh.fail
+    cmp.n r3, #0
+    beq.n fantomas_star_encrypt_key_refresh.fail
     blx r3
     nop.n
-    cmp.w r0, #0
-    bne.w fantomas_star_encrypt_key_refresh.fail
+    cmp.n r0, #0
+    bne.n fantomas_star_encrypt_key_refresh.fail
     /* a refill that reports success may still have given too few */
-    ldr.w r2, [sp, #16]              /* rng */
-    ldr.w r0, [r2, #0]
-    ldr.w r1, [r2, #4]
-    str.w r0, [sp, #8]               /* random */
-    str.w r1, [sp, #12]              /* random end */
+    ldr.n r2, [sp, #16]              /* rng */
+    ldr.n r0, [r2, #0]
+    ldr.n r1, [r2, #4]
+    str.n r0, [sp, #8]               /* random */
+    str.n r1, [sp, #12]              /* random end */
     addw r2, r4, #0
-    sub.w r1, r1, r0
-    cmp.w r1, r2
-    blt.w fantomas_star_encrypt_key_refresh.fail
+    subs.n r1, r1, r0
+    cmp.n r1, r2
+    blt.n fantomas_star_encrypt_key_refresh.fail
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 fantomas_star_encrypt_key_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
     mov.w r8, #0x1
     b.w fantomas_star_encrypt_key_refresh.leave
     .cfi_endproc
@@ -2644,26 +2618,26 @@ fantomas_star_encrypt_key_refresh.fail:
 /* from_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_from_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_from_shares.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_from_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_from_shares.21b5ba2e:
+fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_from_shares
     .type fantomas_star_encrypt_plaintext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_from_shares:
-    .global fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_from_shares.21b5ba2e:
+fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_from_shares
     .type fantomas_star_encrypt_ciphertext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_from_shares:
-    .global fantomas_star_encrypt_key_from_shares.21b5ba2e
-    .type fantomas_star_encrypt_key_from_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_from_shares.c8a4eeb5
+    .type fantomas_star_encrypt_key_from_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_from_shares.21b5ba2e:
+fantomas_star_encrypt_key_from_shares.c8a4eeb5:
     .global fantomas_star_encrypt_key_from_shares
     .type fantomas_star_encrypt_key_from_shares, %function
     .thumb_func
@@ -2681,12 +2655,10 @@ fantomas_star_encrypt_key_from_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #60
+    sub.n sp, sp, #60
     .cfi_adjust_cfa_offset 60
-    str.w r0, [sp, #36]              /* port */
+    str.n r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 128 places */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2761,10 +2733,10 @@ fantomas_star_encrypt_key_from_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    str.w r1, [r0, #0]
-    addw sp, sp, #60
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
+    str.n r1, [r0, #0]
+    add.n sp, sp, #60
     .cfi_adjust_cfa_offset -60
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2775,26 +2747,26 @@ fantomas_star_encrypt_key_from_shares.leave:
 /* to_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_to_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_to_shares.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_to_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_to_shares.21b5ba2e:
+fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_to_shares
     .type fantomas_star_encrypt_plaintext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_to_shares:
-    .global fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_to_shares.21b5ba2e:
+fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_to_shares
     .type fantomas_star_encrypt_ciphertext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_to_shares:
-    .global fantomas_star_encrypt_key_to_shares.21b5ba2e
-    .type fantomas_star_encrypt_key_to_shares.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_to_shares.c8a4eeb5
+    .type fantomas_star_encrypt_key_to_shares.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_to_shares.21b5ba2e:
+fantomas_star_encrypt_key_to_shares.c8a4eeb5:
     .global fantomas_star_encrypt_key_to_shares
     .type fantomas_star_encrypt_key_to_shares, %function
     .thumb_func
@@ -2812,12 +2784,10 @@ fantomas_star_encrypt_key_to_shares:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #188
+    sub.n sp, sp, #188
     .cfi_adjust_cfa_offset 188
-    str.w r0, [sp, #36]              /* bytes */
+    str.n r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 turns */
     mov.w r0, #0x4
     str.w r0, [sp, #44]              /* counter 1 */
@@ -2864,14 +2834,14 @@ fantomas_star_encrypt_key_to_shares.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n r0, sp, #52
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
-    str.w r1, [r0, #0]
-    addw sp, sp, #188
+    str.n r1, [r0, #0]
+    add.n sp, sp, #188
     .cfi_adjust_cfa_offset -188
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2882,26 +2852,26 @@ fantomas_star_encrypt_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_wipe, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_wipe.21b5ba2e
-    .type fantomas_star_encrypt_plaintext_wipe.21b5ba2e, %function
+    .global fantomas_star_encrypt_plaintext_wipe.c8a4eeb5
+    .type fantomas_star_encrypt_plaintext_wipe.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_wipe.21b5ba2e:
+fantomas_star_encrypt_plaintext_wipe.c8a4eeb5:
     .global fantomas_star_encrypt_plaintext_wipe
     .type fantomas_star_encrypt_plaintext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_wipe:
-    .global fantomas_star_encrypt_ciphertext_wipe.21b5ba2e
-    .type fantomas_star_encrypt_ciphertext_wipe.21b5ba2e, %function
+    .global fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5
+    .type fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_wipe.21b5ba2e:
+fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5:
     .global fantomas_star_encrypt_ciphertext_wipe
     .type fantomas_star_encrypt_ciphertext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_wipe:
-    .global fantomas_star_encrypt_key_wipe.21b5ba2e
-    .type fantomas_star_encrypt_key_wipe.21b5ba2e, %function
+    .global fantomas_star_encrypt_key_wipe.c8a4eeb5
+    .type fantomas_star_encrypt_key_wipe.c8a4eeb5, %function
     .thumb_func
-fantomas_star_encrypt_key_wipe.21b5ba2e:
+fantomas_star_encrypt_key_wipe.c8a4eeb5:
     .global fantomas_star_encrypt_key_wipe
     .type fantomas_star_encrypt_key_wipe, %function
     .thumb_func
@@ -2919,11 +2889,9 @@ fantomas_star_encrypt_key_wipe:
     .cfi_rel_offset 10, 24
     .cfi_rel_offset 11, 28
     .cfi_rel_offset 14, 32
-    subw sp, sp, #52
+    sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
-    str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
+    str.n r0, [sp, #36]              /* port */
     /* loop: 128 places */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2959,14 +2927,10 @@ fantomas_star_encrypt_key_wipe.leave:
     mov.w r1, #0x0
     mov.w r2, #0x0
     mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #52
-    addw sp, sp, #52
+    str.n r1, [sp, #16]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2984,11 +2948,11 @@ fantomas_star_encrypt_encrypt.do_s5.1:
     str.w lr, [sp, #4]               /* return address 1 */
     .cfi_offset 14, 4
     /* 494 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x7b8
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_encrypt.enough1
     mov.w r1, #0x1ee
     bl fantomas_star_encrypt_encrypt.refill
@@ -3098,11 +3062,11 @@ fantomas_star_encrypt_encrypt.do_s5.1:
     addw r2, sp, #436                /* address of state+292 */
     bl fantomas_star_encrypt_encrypt.do_bdf_and_with_left_refreshed /* fantomas_sbox.mc:8, bdf AND with left refreshed: w[3] ^= w[0] & w[4]; */
     /* 494 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x7b8
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_encrypt.enough2
     mov.w r1, #0x1ee
     bl fantomas_star_encrypt_encrypt.refill
@@ -3476,11 +3440,11 @@ fantomas_star_encrypt_encrypt.do_s5.1:
     addw r2, sp, #348                /* address of state+204 */
     bl fantomas_star_encrypt_encrypt.do_bdf_and_with_left_refreshed /* fantomas_sbox.mc:12, bdf AND with left refreshed: w[1] ^= w[2] & w[4]; */
     /* 228 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x390
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_encrypt.enough3
     mov.w r1, #0xe4
     bl fantomas_star_encrypt_encrypt.refill
@@ -4351,11 +4315,11 @@ fantomas_star_encrypt_encrypt.do_s3.1:
     eor r0, r4, #0x1
     str.n r0, [sp, #908]             /* scratch+188 */
     /* 494 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x7b8
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_encrypt.enough4
     mov.w r1, #0x1ee
     bl fantomas_star_encrypt_encrypt.refill
@@ -4465,11 +4429,11 @@ fantomas_star_encrypt_encrypt.do_s3.1:
     addw r2, sp, #500                /* address of state+356 */
     bl fantomas_star_encrypt_encrypt.do_bdf_and_with_left_refreshed /* fantomas_sbox.mc:31, bdf AND with left refreshed: w[1] ^= ~c & a; */
     /* 418 random word(s) must be left */
-    ldr.w r0, [sp, #8]               /* random */
-    ldr.w r1, [sp, #12]              /* random end */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #12]              /* random end */
     mov.w r2, #0x688
-    sub.w r1, r1, r0
-    cmp.w r1, r2
+    subs.n r1, r1, r0
+    cmp.n r1, r2
     bge.w .Lfantomas_star_encrypt_encrypt.enough5
     mov.w r1, #0x1a2
     bl fantomas_star_encrypt_encrypt.refill

@@ -39,10 +39,10 @@
 /* export expand_key of aes128_tower.mc:34 */
     .section .text.aes128_tower_expand_key, "ax", %progbits
     .balign 4
-    .global aes128_tower_expand_key.d0614f3b
-    .type aes128_tower_expand_key.d0614f3b, %function
+    .global aes128_tower_expand_key.12025ce7
+    .type aes128_tower_expand_key.12025ce7, %function
     .thumb_func
-aes128_tower_expand_key.d0614f3b:
+aes128_tower_expand_key.12025ce7:
     .global aes128_tower_expand_key
     .type aes128_tower_expand_key, %function
     .thumb_func
@@ -89,8 +89,6 @@ aes128_tower_expand_key:
 .Laes128_tower_expand_key.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     movw r0, #:lower16:(aes128_tower_expand_key.table - (. + 12))
     movt r0, #:upper16:(aes128_tower_expand_key.table - (. + 8))
     add r0, pc
@@ -1136,10 +1134,10 @@ aes128_tower_expand_key.fail:
 /* export encrypt of aes128_tower.mc:42 */
     .section .text.aes128_tower_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_tower_encrypt.d0614f3b
-    .type aes128_tower_encrypt.d0614f3b, %function
+    .global aes128_tower_encrypt.12025ce7
+    .type aes128_tower_encrypt.12025ce7, %function
     .thumb_func
-aes128_tower_encrypt.d0614f3b:
+aes128_tower_encrypt.12025ce7:
     .global aes128_tower_encrypt
     .type aes128_tower_encrypt, %function
     .thumb_func
@@ -1187,8 +1185,6 @@ aes128_tower_encrypt:
 .Laes128_tower_encrypt.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* fail if two secret inputs are one object */
     ldr.w r0, [sp, #40]              /* input round_keys */
     ldr.w r1, [sp, #44]              /* input plaintext */
@@ -1535,26 +1531,26 @@ aes128_tower_encrypt.fail:
 /* encode of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_encode, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_encode.d0614f3b
-    .type aes128_tower_plaintext_encode.d0614f3b, %function
+    .global aes128_tower_plaintext_encode.12025ce7
+    .type aes128_tower_plaintext_encode.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_encode.d0614f3b:
+aes128_tower_plaintext_encode.12025ce7:
     .global aes128_tower_plaintext_encode
     .type aes128_tower_plaintext_encode, %function
     .thumb_func
 aes128_tower_plaintext_encode:
-    .global aes128_tower_ciphertext_encode.d0614f3b
-    .type aes128_tower_ciphertext_encode.d0614f3b, %function
+    .global aes128_tower_ciphertext_encode.12025ce7
+    .type aes128_tower_ciphertext_encode.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_encode.d0614f3b:
+aes128_tower_ciphertext_encode.12025ce7:
     .global aes128_tower_ciphertext_encode
     .type aes128_tower_ciphertext_encode, %function
     .thumb_func
 aes128_tower_ciphertext_encode:
-    .global aes128_tower_key_encode.d0614f3b
-    .type aes128_tower_key_encode.d0614f3b, %function
+    .global aes128_tower_key_encode.12025ce7
+    .type aes128_tower_key_encode.12025ce7, %function
     .thumb_func
-aes128_tower_key_encode.d0614f3b:
+aes128_tower_key_encode.12025ce7:
     .global aes128_tower_key_encode
     .type aes128_tower_key_encode, %function
     .thumb_func
@@ -1601,8 +1597,6 @@ aes128_tower_key_encode:
 .Laes128_tower_key_encode.aligned2:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 12 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -1779,26 +1773,26 @@ aes128_tower_key_encode.fail:
 /* decode of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_decode, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_decode.d0614f3b
-    .type aes128_tower_plaintext_decode.d0614f3b, %function
+    .global aes128_tower_plaintext_decode.12025ce7
+    .type aes128_tower_plaintext_decode.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_decode.d0614f3b:
+aes128_tower_plaintext_decode.12025ce7:
     .global aes128_tower_plaintext_decode
     .type aes128_tower_plaintext_decode, %function
     .thumb_func
 aes128_tower_plaintext_decode:
-    .global aes128_tower_ciphertext_decode.d0614f3b
-    .type aes128_tower_ciphertext_decode.d0614f3b, %function
+    .global aes128_tower_ciphertext_decode.12025ce7
+    .type aes128_tower_ciphertext_decode.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_decode.d0614f3b:
+aes128_tower_ciphertext_decode.12025ce7:
     .global aes128_tower_ciphertext_decode
     .type aes128_tower_ciphertext_decode, %function
     .thumb_func
 aes128_tower_ciphertext_decode:
-    .global aes128_tower_key_decode.d0614f3b
-    .type aes128_tower_key_decode.d0614f3b, %function
+    .global aes128_tower_key_decode.12025ce7
+    .type aes128_tower_key_decode.12025ce7, %function
     .thumb_func
-aes128_tower_key_decode.d0614f3b:
+aes128_tower_key_decode.12025ce7:
     .global aes128_tower_key_decode
     .type aes128_tower_key_decode, %function
     .thumb_func
@@ -1835,8 +1829,6 @@ aes128_tower_key_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #64                 /* address of staged+0 */
     bl aes128_tower_key_decode.do_sum_of_shares
@@ -1892,26 +1884,26 @@ aes128_tower_key_decode.leave:
 /* refresh of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_refresh.d0614f3b
-    .type aes128_tower_plaintext_refresh.d0614f3b, %function
+    .global aes128_tower_plaintext_refresh.12025ce7
+    .type aes128_tower_plaintext_refresh.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_refresh.d0614f3b:
+aes128_tower_plaintext_refresh.12025ce7:
     .global aes128_tower_plaintext_refresh
     .type aes128_tower_plaintext_refresh, %function
     .thumb_func
 aes128_tower_plaintext_refresh:
-    .global aes128_tower_ciphertext_refresh.d0614f3b
-    .type aes128_tower_ciphertext_refresh.d0614f3b, %function
+    .global aes128_tower_ciphertext_refresh.12025ce7
+    .type aes128_tower_ciphertext_refresh.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_refresh.d0614f3b:
+aes128_tower_ciphertext_refresh.12025ce7:
     .global aes128_tower_ciphertext_refresh
     .type aes128_tower_ciphertext_refresh, %function
     .thumb_func
 aes128_tower_ciphertext_refresh:
-    .global aes128_tower_key_refresh.d0614f3b
-    .type aes128_tower_key_refresh.d0614f3b, %function
+    .global aes128_tower_key_refresh.12025ce7
+    .type aes128_tower_key_refresh.12025ce7, %function
     .thumb_func
-aes128_tower_key_refresh.d0614f3b:
+aes128_tower_key_refresh.12025ce7:
     .global aes128_tower_key_refresh
     .type aes128_tower_key_refresh, %function
     .thumb_func
@@ -1956,8 +1948,6 @@ aes128_tower_key_refresh:
 .Laes128_tower_key_refresh.aligned2:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 24 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -2028,7 +2018,6 @@ aes128_tower_key_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2104,26 +2093,6 @@ aes128_tower_key_refresh.refill:
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_tower_key_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
     mov.w r8, #0x1
     b.w aes128_tower_key_refresh.leave
     .cfi_endproc
@@ -2132,26 +2101,26 @@ aes128_tower_key_refresh.fail:
 /* from_shares of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_from_shares.d0614f3b
-    .type aes128_tower_plaintext_from_shares.d0614f3b, %function
+    .global aes128_tower_plaintext_from_shares.12025ce7
+    .type aes128_tower_plaintext_from_shares.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_from_shares.d0614f3b:
+aes128_tower_plaintext_from_shares.12025ce7:
     .global aes128_tower_plaintext_from_shares
     .type aes128_tower_plaintext_from_shares, %function
     .thumb_func
 aes128_tower_plaintext_from_shares:
-    .global aes128_tower_ciphertext_from_shares.d0614f3b
-    .type aes128_tower_ciphertext_from_shares.d0614f3b, %function
+    .global aes128_tower_ciphertext_from_shares.12025ce7
+    .type aes128_tower_ciphertext_from_shares.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_from_shares.d0614f3b:
+aes128_tower_ciphertext_from_shares.12025ce7:
     .global aes128_tower_ciphertext_from_shares
     .type aes128_tower_ciphertext_from_shares, %function
     .thumb_func
 aes128_tower_ciphertext_from_shares:
-    .global aes128_tower_key_from_shares.d0614f3b
-    .type aes128_tower_key_from_shares.d0614f3b, %function
+    .global aes128_tower_key_from_shares.12025ce7
+    .type aes128_tower_key_from_shares.12025ce7, %function
     .thumb_func
-aes128_tower_key_from_shares.d0614f3b:
+aes128_tower_key_from_shares.12025ce7:
     .global aes128_tower_key_from_shares
     .type aes128_tower_key_from_shares, %function
     .thumb_func
@@ -2188,8 +2157,6 @@ aes128_tower_key_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2232,7 +2199,6 @@ aes128_tower_key_from_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2255,26 +2221,26 @@ aes128_tower_key_from_shares.leave:
 /* to_shares of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_to_shares.d0614f3b
-    .type aes128_tower_plaintext_to_shares.d0614f3b, %function
+    .global aes128_tower_plaintext_to_shares.12025ce7
+    .type aes128_tower_plaintext_to_shares.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_to_shares.d0614f3b:
+aes128_tower_plaintext_to_shares.12025ce7:
     .global aes128_tower_plaintext_to_shares
     .type aes128_tower_plaintext_to_shares, %function
     .thumb_func
 aes128_tower_plaintext_to_shares:
-    .global aes128_tower_ciphertext_to_shares.d0614f3b
-    .type aes128_tower_ciphertext_to_shares.d0614f3b, %function
+    .global aes128_tower_ciphertext_to_shares.12025ce7
+    .type aes128_tower_ciphertext_to_shares.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_to_shares.d0614f3b:
+aes128_tower_ciphertext_to_shares.12025ce7:
     .global aes128_tower_ciphertext_to_shares
     .type aes128_tower_ciphertext_to_shares, %function
     .thumb_func
 aes128_tower_ciphertext_to_shares:
-    .global aes128_tower_key_to_shares.d0614f3b
-    .type aes128_tower_key_to_shares.d0614f3b, %function
+    .global aes128_tower_key_to_shares.12025ce7
+    .type aes128_tower_key_to_shares.12025ce7, %function
     .thumb_func
-aes128_tower_key_to_shares.d0614f3b:
+aes128_tower_key_to_shares.12025ce7:
     .global aes128_tower_key_to_shares
     .type aes128_tower_key_to_shares, %function
     .thumb_func
@@ -2311,8 +2277,6 @@ aes128_tower_key_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2355,7 +2319,6 @@ aes128_tower_key_to_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2378,26 +2341,26 @@ aes128_tower_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_wipe, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_wipe.d0614f3b
-    .type aes128_tower_plaintext_wipe.d0614f3b, %function
+    .global aes128_tower_plaintext_wipe.12025ce7
+    .type aes128_tower_plaintext_wipe.12025ce7, %function
     .thumb_func
-aes128_tower_plaintext_wipe.d0614f3b:
+aes128_tower_plaintext_wipe.12025ce7:
     .global aes128_tower_plaintext_wipe
     .type aes128_tower_plaintext_wipe, %function
     .thumb_func
 aes128_tower_plaintext_wipe:
-    .global aes128_tower_ciphertext_wipe.d0614f3b
-    .type aes128_tower_ciphertext_wipe.d0614f3b, %function
+    .global aes128_tower_ciphertext_wipe.12025ce7
+    .type aes128_tower_ciphertext_wipe.12025ce7, %function
     .thumb_func
-aes128_tower_ciphertext_wipe.d0614f3b:
+aes128_tower_ciphertext_wipe.12025ce7:
     .global aes128_tower_ciphertext_wipe
     .type aes128_tower_ciphertext_wipe, %function
     .thumb_func
 aes128_tower_ciphertext_wipe:
-    .global aes128_tower_key_wipe.d0614f3b
-    .type aes128_tower_key_wipe.d0614f3b, %function
+    .global aes128_tower_key_wipe.12025ce7
+    .type aes128_tower_key_wipe.12025ce7, %function
     .thumb_func
-aes128_tower_key_wipe.d0614f3b:
+aes128_tower_key_wipe.12025ce7:
     .global aes128_tower_key_wipe
     .type aes128_tower_key_wipe, %function
     .thumb_func
@@ -2433,8 +2396,6 @@ aes128_tower_key_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #36]              /* port */
     vmov.i8 q0, #0x0
     vst1.64 {q0}, [r0:128]!          /* port+0 */
@@ -2467,7 +2428,6 @@ aes128_tower_key_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2490,10 +2450,10 @@ aes128_tower_key_wipe.leave:
 /* encode of round_keys */
     .section .text.aes128_tower_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_encode.d0614f3b
-    .type aes128_tower_round_keys_encode.d0614f3b, %function
+    .global aes128_tower_round_keys_encode.12025ce7
+    .type aes128_tower_round_keys_encode.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_encode.d0614f3b:
+aes128_tower_round_keys_encode.12025ce7:
     .global aes128_tower_round_keys_encode
     .type aes128_tower_round_keys_encode, %function
     .thumb_func
@@ -2540,8 +2500,6 @@ aes128_tower_round_keys_encode:
 .Laes128_tower_round_keys_encode.aligned2:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 132 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -2855,10 +2813,10 @@ aes128_tower_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_tower_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_decode.d0614f3b
-    .type aes128_tower_round_keys_decode.d0614f3b, %function
+    .global aes128_tower_round_keys_decode.12025ce7
+    .type aes128_tower_round_keys_decode.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_decode.d0614f3b:
+aes128_tower_round_keys_decode.12025ce7:
     .global aes128_tower_round_keys_decode
     .type aes128_tower_round_keys_decode, %function
     .thumb_func
@@ -2895,8 +2853,6 @@ aes128_tower_round_keys_decode:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     ldr.w r0, [sp, #40]              /* port */
     addw r1, sp, #64                 /* address of staged+0 */
     bl aes128_tower_round_keys_decode.do_sum_of_shares
@@ -2980,10 +2936,10 @@ aes128_tower_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_tower_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_refresh.d0614f3b
-    .type aes128_tower_round_keys_refresh.d0614f3b, %function
+    .global aes128_tower_round_keys_refresh.12025ce7
+    .type aes128_tower_round_keys_refresh.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_refresh.d0614f3b:
+aes128_tower_round_keys_refresh.12025ce7:
     .global aes128_tower_round_keys_refresh
     .type aes128_tower_round_keys_refresh, %function
     .thumb_func
@@ -3028,8 +2984,6 @@ aes128_tower_round_keys_refresh:
 .Laes128_tower_round_keys_refresh.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* 264 random word(s) must be left */
     ldr.w r0, [sp, #8]               /* random */
     ldr.w r1, [sp, #12]              /* random end */
@@ -3108,7 +3062,6 @@ aes128_tower_round_keys_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3184,26 +3137,6 @@ aes128_tower_round_keys_refresh.refill:
     ldr.w pc, [sp, #20]
     /* failure: zero the outputs, and return 1 */
 aes128_tower_round_keys_refresh.fail:
-    mov.w r1, #0x0
-    mov.w r2, #0x0
-    mov.w r3, #0x0
-    mov.w r4, #0x0
-    mov.w r5, #0x0
-    mov.w r6, #0x0
-    mov.w r12, #0x0
-    mov.w lr, #0x0
-    vmov.i8 q0, #0x0
-    vmov.i8 q1, #0x0
-    vmov.i8 q2, #0x0
-    vmov.i8 q3, #0x0
-    vmov.i8 q8, #0x0
-    vmov.i8 q9, #0x0
-    vmov.i8 q10, #0x0
-    vmov.i8 q11, #0x0
-    vmov.i8 q12, #0x0
-    vmov.i8 q13, #0x0
-    vmov.i8 q14, #0x0
-    vmov.i8 q15, #0x0
     mov.w r8, #0x1
     b.w aes128_tower_round_keys_refresh.leave
     .cfi_endproc
@@ -3212,10 +3145,10 @@ aes128_tower_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_tower_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_from_shares.d0614f3b
-    .type aes128_tower_round_keys_from_shares.d0614f3b, %function
+    .global aes128_tower_round_keys_from_shares.12025ce7
+    .type aes128_tower_round_keys_from_shares.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_from_shares.d0614f3b:
+aes128_tower_round_keys_from_shares.12025ce7:
     .global aes128_tower_round_keys_from_shares
     .type aes128_tower_round_keys_from_shares, %function
     .thumb_func
@@ -3252,8 +3185,6 @@ aes128_tower_round_keys_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
@@ -3319,7 +3250,6 @@ aes128_tower_round_keys_from_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3342,10 +3272,10 @@ aes128_tower_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_tower_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_to_shares.d0614f3b
-    .type aes128_tower_round_keys_to_shares.d0614f3b, %function
+    .global aes128_tower_round_keys_to_shares.12025ce7
+    .type aes128_tower_round_keys_to_shares.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_to_shares.d0614f3b:
+aes128_tower_round_keys_to_shares.12025ce7:
     .global aes128_tower_round_keys_to_shares
     .type aes128_tower_round_keys_to_shares, %function
     .thumb_func
@@ -3382,8 +3312,6 @@ aes128_tower_round_keys_to_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* bytes */
     str.w r1, [sp, #40]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 4 shares */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
@@ -3449,7 +3377,6 @@ aes128_tower_round_keys_to_shares.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -3472,10 +3399,10 @@ aes128_tower_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_tower_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_wipe.d0614f3b
-    .type aes128_tower_round_keys_wipe.d0614f3b, %function
+    .global aes128_tower_round_keys_wipe.12025ce7
+    .type aes128_tower_round_keys_wipe.12025ce7, %function
     .thumb_func
-aes128_tower_round_keys_wipe.d0614f3b:
+aes128_tower_round_keys_wipe.12025ce7:
     .global aes128_tower_round_keys_wipe
     .type aes128_tower_round_keys_wipe, %function
     .thumb_func
@@ -3511,8 +3438,6 @@ aes128_tower_round_keys_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    addw r0, sp, #0
-    str.w r0, [sp, #24]              /* frame */
     /* loop: 32 places */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
@@ -3580,7 +3505,6 @@ aes128_tower_round_keys_wipe.leave:
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
     str.w r1, [sp, #16]              /* rng */
-    addw r0, sp, #64
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100

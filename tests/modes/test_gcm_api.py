@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from helpers.bench import xor_all
+from helpers.bench import assert_verified, xor_all
 from helpers.generators import Board, stop
 from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
 from helpers.modes import (
@@ -26,7 +26,7 @@ from helpers.modes import (
     mode_build,
     times,
 )
-from maskc.modes.costs import GHASH_STRIDE
+from maskc.modes.families import GHASH_STRIDE
 from maskc.options import SHARE_COUNTS
 
 KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
@@ -421,6 +421,13 @@ def test_a_cipher_with_a_public_block_takes_any_iv():
 def test_every_scheme(target, scheme, shares):
     built = mode_build(TOY, "gcm", target=target, scheme=scheme, shares=shares, blocks=5)
     assert_round_trips(Caller(mode_bench(built), KEY))
+
+
+def test_small_code_hashes_one_block_at_a_time():
+    built = mode_build(TOY, "gcm", optimize="size")
+    assert "mode_powers" not in built.report["ports"]
+    assert_round_trips(Caller(mode_bench(built, ""), KEY))
+    assert_verified(built)
 
 
 @pytest.mark.slow

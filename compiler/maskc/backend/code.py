@@ -71,6 +71,8 @@ class Opcode:
     """The offset of a load or store must be below this."""
     stepping: str = ""
     """The syntax of a load or store that moves its base past what it transfers."""
+    short: str = ""
+    """The syntax of the 16-bit encoding, if {w} does not give it."""
     adds: int = 0
     """1 or -1 if it adds its immediate to an address, or subtracts it."""
     indexes: bool = False

@@ -118,7 +118,8 @@ class _PortTest:
         return self._call(name, self._misalignment, port, 0)
 
     def _call(self, name: str, result_at: int, given: bytes, given_at: int) -> bytes:
-        function = self._program.functions[f"{self._port.name}_{name}"]
+        symbol, functions = f"{self._port.name}_{name}", self._program.functions.values()
+        function = next(each for each in functions if symbol in (each.name, *each.aliases))
         result, source = (
             _Pointer({}, result_at),
             _Pointer(dict(enumerate(given, given_at)), given_at),

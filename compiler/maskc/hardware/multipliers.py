@@ -124,8 +124,8 @@ def is_sliced(degree: int) -> bool:
     return degree <= 16
 
 
-def limb_bits(degree: int, bytewise: bool) -> int:
+def limb_bits(degree: int, bytewise: bool, small: bool) -> int:
     """The size in bits at which Karatsuba's rule stops splitting a product."""
     if bytewise:
         return degree if degree <= 8 else VECTOR_LIMB
-    return 1 if is_sliced(degree) else WORD_LIMB
+    return 1 if is_sliced(degree) else degree if small else WORD_LIMB

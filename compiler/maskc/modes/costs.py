@@ -9,8 +9,6 @@ from maskc.frontend.extend import PREFIX
 from maskc.modes.table import MODES
 from maskc.output.report import Cost, ModeCost, ModeReport, Report, duration
 
-GHASH_STRIDE = 24
-"""The powers of H that GCM keeps, and so the blocks for each product of two secrets."""
 _MOST_OVERHEAD = 0.025
 """Refreshing may add 3% in all. The rest is left for the C code that counts and calls."""
 _Calls = Mapping[str, float]
@@ -25,13 +23,10 @@ def calls_per_refresh(report: Report, port: str, export: str) -> int:
     return _affordable(report["ports"][port]["refresh"], report["exports"][export])
 
 
-def hash_refresh_blocks(report: Report) -> int:
+def hash_refresh_blocks(report: Report, stride: int) -> int:
     """Each power meets one block of a run, so its refresh is weighed against that block's work."""
-    refresh, product = (
-        report["ports"][PREFIX + "powers"]["refresh"],
-        report["exports"][PREFIX + "add_products"],
-    )
-    return GHASH_STRIDE * _affordable(refresh, product)
+    port, export = ("powers", "add_products") if stride > 1 else ("factor", "hash_block")
+    return stride * calls_per_refresh(report, PREFIX + port, PREFIX + export)
 
 
 def _affordable(refresh: Cost, call: Cost) -> int:
@@ -80,14 +75,10 @@ def _calls(name: str, facts: Mapping[str, Any]) -> tuple[int, _Calls, _Calls]:
             return rate, _sum(step, show), _sum(opening, keyed, step, last)
         case "gcm":
             counted = _sum(batch, add, {"state_wipe": 1, "state_refresh": 1})
-            product, fours = {"blocks_encode": 1, "add_products": 1}, GHASH_STRIDE / 4
-            run = _sum(_times(product, fours), {"push_power": 3, "powers_wipe": 2, "carry": 1})
-            refreshes = fours * GHASH_STRIDE / facts["hash_refresh_blocks"]
-            run = _sum(run, {"powers_refresh": refreshes})
-            each = _sum(counted, show, _times(run, facts["width"] / GHASH_STRIDE))
-            last = {"copy": 1, "hash_refresh": 1, "add_hash": 1}
-            keys = _sum(keyed, {"powers_refresh": fours})
-            return window, each, _sum(opening, keys, counted, product, last)
+            keys, product, run = _hash_calls(facts["stride"], facts["hash_refresh_blocks"])
+            each = _sum(counted, show, _times(run, facts["width"] / facts["stride"]))
+            last = {"copy": facts["width"] > 1, "hash_refresh": 1, "add_hash": 1}
+            return window, each, _sum(opening, keyed, keys, counted, product, last)
         case "duplex":
             steps = (
                 "key_refresh",
@@ -106,6 +97,19 @@ def _calls(name: str, facts: Mapping[str, Any]) -> tuple[int, _Calls, _Calls]:
     each = _sum(add, {"/compress": 1, "state_wipe": 1, "state_refresh": 1})
     last = {f"/{facts['chain']}_refresh": 2, "to_block": 2}
     return rate, each, _sum(opening, _times(each, 2), last)
+
+
+def _hash_calls(stride: int, refresh_blocks: int) -> tuple[_Calls, _Calls, _Calls]:
+    """GHASH's calls to refresh its key, to hash one block, and to hash a run of `stride`."""
+    if stride == 1:
+        keys: _Calls = {"factor_refresh": 1}
+        product = {"block_encode": 1, "hash_block": 1}
+        run: _Calls = product
+    else:
+        keys = {"powers_refresh": stride / 4}
+        product = {"blocks_encode": 1, "add_products": 1}
+        run = _sum(_times(product, stride / 4), {"push_power": 3, "powers_wipe": 2, "carry": 1})
+    return keys, product, _sum(run, _times(keys, stride / refresh_blocks))
 
 
 def _times(calls: _Calls, factor: float) -> _Calls:

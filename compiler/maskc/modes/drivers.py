@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from maskc.frontend.extend import PREFIX
-from maskc.modes.costs import GHASH_STRIDE, calls_per_refresh, hash_refresh_blocks, mode_costs
+from maskc.modes.costs import calls_per_refresh, hash_refresh_blocks, mode_costs
 from maskc.modes.families import Primitive, state_port
 from maskc.modes.table import MODES
 from maskc.output.build import Build
@@ -60,5 +60,5 @@ def _facts(report: Report, name: str, primitive: Primitive) -> dict[str, Any]:
         calls = calls_per_refresh(report, PREFIX + "keys", PREFIX + mode.exports[0])
         facts["refresh_blocks"] = max(calls * blocks, facts["width"])
     if name == "gcm":
-        facts |= {"stride": GHASH_STRIDE, "hash_refresh_blocks": hash_refresh_blocks(report)}
+        facts["hash_refresh_blocks"] = hash_refresh_blocks(report, facts["stride"])
     return facts

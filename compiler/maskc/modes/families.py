@@ -21,6 +21,8 @@ _MOST_ABREAST = 8
 """More blocks in a call would make short messages too dear."""
 _CHACHA_ABREAST = 4
 """With these, an addition takes two ANDs. Twice as many would save no more."""
+GHASH_STRIDE = 24
+"""The powers of H that GCM keeps, and so the blocks for each product of two secrets."""
 _DUPLEX_RUN = 4
 """The blocks of a long text that one call takes, which spreads the cost of the call."""
 _DUPLEX_STEPS = (
@@ -73,8 +75,12 @@ def _block_cipher(request: Request) -> Primitive:
     exports = _exports(request)
     if inverse is None:
         exports = tuple(name for name in exports if name != "decrypt_all")
-    width = min(request.lanes, _MOST_ABREAST) if {"encrypt_all", "decrypt_all"} & {*exports} else 1
-    width = max(width, 2 if "ccm" in modes else 1)
+    is_wide = request.is_for_speed and {"encrypt_all", "decrypt_all"} & {*exports}
+    width = max(min(request.lanes, _MOST_ABREAST) if is_wide else 1, 2 if "ccm" in modes else 1)
+    if width == 1:
+        exports = tuple(name for name in exports if name not in ("turn_blocks", "copy"))
+    if "gcm" in modes:
+        exports += table.GCM_BY_POWERS if request.is_for_speed else table.GCM_BY_BLOCKS
     has_short = "ctr" in modes and width > 1 and request.is_for_speed
     facts = {
         "cipher": cipher,
@@ -83,6 +89,7 @@ def _block_cipher(request: Request) -> Primitive:
         "key_bytes": cipher.key.bytes,
         "block_bytes": BLOCK_BYTES,
         "window_bytes": BLOCK_BYTES * width,
+        "stride": GHASH_STRIDE if request.is_for_speed else 1,
         "has_short": has_short,
         "short_bytes": BLOCK_BYTES if has_short else 0,
     }

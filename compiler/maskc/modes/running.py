@@ -9,9 +9,8 @@ from maskc.frontend.extend import PREFIX
 from maskc.ir.circuit import Circuit
 from maskc.ir.port_values import split_blocks
 from maskc.modes import table
-from maskc.modes.costs import GHASH_STRIDE
 from maskc.modes.drivers import limits_of
-from maskc.modes.families import Primitive
+from maskc.modes.families import GHASH_STRIDE, Primitive
 from maskc.modes.jobs import MAX_INPUT_BYTES, Job, check_inputs, wrong_combination
 from maskc.modes.table import MODES
 from maskc.support.errors import AuthenticationError, CheckError, MaskcError, plural
@@ -149,7 +148,7 @@ class _Run:
         mode, ports = MODES[self._name], device.build.report["ports"]
         # No port is in a context more than three times, but for the powers of H.
         size = 3 * sum(port["object_bytes"] for port in ports.values()) + _BOOKKEEPING_BYTES
-        if self._name == "gcm":
+        if PREFIX + "powers" in ports:
             size += GHASH_STRIDE // 4 * ports[PREFIX + "powers"]["object_bytes"]
         context = device.emulator.allocate(bytes(size))
         if mode.is_customized:

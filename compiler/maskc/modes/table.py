@@ -69,16 +69,10 @@ def _kmac(bits: int) -> Mode:
     return Mode(f"KMAC{bits}", KECCAK, MAC, "sponge", ("copy",), limits, rate, 0x04)
 
 
-_GCM_EXPORTS = (
-    "to_hash",
-    "push_power",
-    "carry",
-    "add_products",
-    "add_hash",
-    "turn_blocks",
-    "count",
-)
-COMPACT = ("set_key", *_GCM_EXPORTS)
+GCM_BY_POWERS = ("to_hash", "push_power", "carry", "add_products")
+GCM_BY_BLOCKS = ("to_factor", "hash_block")
+_GCM_EXPORTS = ("add_hash", "turn_blocks", "count")
+COMPACT = ("set_key", *GCM_BY_POWERS, *GCM_BY_BLOCKS, *_GCM_EXPORTS)
 """Exports whose code is made small, as it takes a small part of a mode's time."""
 # SP 800-38D, 5.2.1. Tags of 4 and 8 bytes need limits on a key's life, which no context can keep.
 _GCM_LIMITS = {

@@ -58,7 +58,8 @@ def emit(kernel: Kernel, options: Options) -> Build:
     for rounds in (8, 20):
         files[f"maskc_chacha{rounds}.h"] = template("maskc_chacha.h.j2").render(rounds=rounds)
     files[f"{name}.json"] = report_text(report)
-    files[f"{name}.hints.json"] = json.dumps(make_hints(program), separators=(",", ":")) + "\n"
+    hints = make_hints(program, kernel.machine.shares.small)
+    files[f"{name}.hints.json"] = json.dumps(hints, separators=(",", ":")) + "\n"
     # Not the kernel, which would keep every stage of the compile alive.
     clock, procedures = target.clock, {key: e.procedure for key, e in kernel.entries.items()}
     bodies = {key: kernel.machine.shares.functions[key].body for key in report["exports"]}

@@ -27,7 +27,7 @@ from maskc.ir.circuit import Gate
 from maskc.ir.words import SumShape, WordProgram
 
 
-def make_hints(program: WordProgram) -> dict[str, object]:
+def make_hints(program: WordProgram, small: bool) -> dict[str, object]:
     sources = zip(program.circuit.sources, program.circuit.imports, strict=True)
     hints: dict[str, object] = {
         "format": 1,
@@ -55,7 +55,7 @@ def make_hints(program: WordProgram) -> dict[str, object]:
     nodes = (node for export in program.circuit.exports.values() for node in export.nodes)
     if degrees := {node.field.degree for node in nodes if node.field and node.gate is Gate.FIELD}:
         bytewise = program.geometry.bytewise
-        limbs = {degree: limb_bits(degree, bytewise) for degree in sorted(degrees)}
+        limbs = {degree: limb_bits(degree, bytewise, small) for degree in sorted(degrees)}
         hints["fields"] = {"bytewise": bytewise, "limbs": limbs}
     if extension := program.circuit.extension:
         hints["modes"] = extension._asdict()

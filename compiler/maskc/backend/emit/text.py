@@ -17,7 +17,8 @@ _LONGEST_QUOTE = 60
 def instruction_text(op: Op, registers: Mapping[int, str]) -> str:
     sources = [registers[source] for source in op.sources]
     halves = [""] if op.result is None else [registers[cell] for cell in cells(op.result)]
-    return (op.opcode.stepping if op.writeback else op.opcode.syntax).format(
+    syntax = op.opcode.stepping if op.writeback else op.opcode.syntax
+    return ((op.narrow and op.opcode.short) or syntax).format(
         *sources,
         d="" if op.result is None else registers[op.result],
         d_low=halves[0],

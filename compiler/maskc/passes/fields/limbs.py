@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from itertools import groupby, product
 
 from maskc.hardware.multipliers import VECTOR_BITS, VECTOR_LIMB, WORD_LIMB, Multiplier, Product
-from maskc.ir.circuit import Bits
+from maskc.ir.circuit import Bits, constant_bits
 from maskc.logic.binary_fields import Field, PartialProduct, karatsuba
 from maskc.passes.fields.gates import Factors, Gates, interleaved, map_rows, padded, pieces
+from maskc.support.source import Span
 
 _Rows = list[list[int]]
 
@@ -46,6 +47,33 @@ def product_by_regions(gates: Gates, field: Field, factors: Factors) -> Bits:
             rebuilder.begin_region("field_sum")
         terms.append(tuple(elements))
     return gates.copy(gates.sum(terms, width))
+
+
+def product_by_horner(gates: Gates, field: Field, factors: Factors) -> Bits:
+    """The smallest code: a region for each bit of one factor, which all run the same routine."""
+    terms = []
+    for a, b, span in factors:
+        pairs = zip(pieces(a, field.degree), pieces(b, field.degree), strict=True)
+        terms.append(tuple(bit for x, y in pairs for bit in _horner(gates, field, x, y, span)))
+    return gates.copy(gates.sum(terms, len(factors[0][0])))
+
+
+def _horner(gates: Gates, field: Field, a: Bits, b: Bits, span: Span) -> Bits:
+    """A sum from zero would make the first turn special, and an `a` that dies the last ones.
+
+    So the sum starts as a * x, and `a` is added at the end. A constant in `b` cancels both.
+    """
+    rebuilder, degree, doubling = gates.rebuilder, field.degree, field.scaling(0b10)
+    excess = field.times(0b10, field.modulus ^ 1 << degree) ^ 1
+    a, b = gates.copy(a), gates.sum((b, constant_bits(excess, degree)), degree)
+    total = gates.linear(map_rows(doubling, a, degree))
+    for _ in range(degree):
+        rebuilder.begin_region("field_bit")
+        doubled = gates.linear(map_rows(doubling, total, degree))
+        total = gates.sum((doubled, rebuilder.and_(a[-1:] * degree, b, span)), degree)
+        a = gates.copy(a[-1:] + a[:-1])
+    rebuilder.begin_region("field_sum")
+    return gates.sum((total, a), degree)
 
 
 def _by_bits(gates: Gates, degree: int, factors: Factors, in_regions: bool = True) -> Bits:

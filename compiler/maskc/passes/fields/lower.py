@@ -15,7 +15,7 @@ from maskc.options import Options, either_target
 from maskc.passes.fields.bytewise import Term, product_in_bytes
 from maskc.passes.fields.comb import has_combs, product_by_combs
 from maskc.passes.fields.gates import Factors, Gates, composed
-from maskc.passes.fields.limbs import product_by_regions, product_in_limbs
+from maskc.passes.fields.limbs import product_by_horner, product_by_regions, product_in_limbs
 from maskc.passes.fields.planes import linear_in_planes, product_in_planes
 from maskc.passes.fields.quadratic import as_quadratic
 from maskc.passes.fields.wide import product_by_wide_limbs
@@ -24,6 +24,7 @@ from maskc.passes.regions import Outline, Plan
 from maskc.support.errors import MaskcError
 from maskc.support.source import Span
 
+_Multiply = Callable[[Gates, Field, Factors], Bits]
 _MOST_PRODUCTS = 16
 """The most products that share one reduction. Their code is unrolled."""
 
@@ -36,10 +37,20 @@ def lower_fields(plan: Plan, options: Options, bilinear: bool = False) -> Plan:
     """With `bilinear`, a product of secrets in a large field is laid out to become one gadget."""
     sech = options.quadratic == "sech" and options.shares > 1
     combs = has_combs(plan.geometry, options.shares)
-    # A compact export takes a gadget for each product of limbs, so that all share their code.
-    whole = {name: bilinear and name not in plan.circuit.compact for name in plan.outlines}
+
+    def ways(name: str) -> tuple[_Multiply, ...]:
+        if options.optimize == "size":
+            return (product_by_horner,) * 3
+        # A compact export takes a gadget for each product of limbs, so that all share their code.
+        is_whole = bilinear and name not in plan.circuit.compact
+        return (
+            product_in_limbs,
+            product_by_combs if combs else product_in_limbs,
+            product_by_regions if is_whole else product_in_limbs,
+        )
+
     outlines = {
-        name: _Lowering(outline, plan.geometry, sech, combs, whole[name]).run()
+        name: _Lowering(outline, plan.geometry, sech, ways(name)).run()
         if any(node.field for node in outline.export.nodes)
         else outline
         for name, outline in plan.outlines.items()
@@ -62,13 +73,10 @@ def _operands(node: Node) -> tuple[Bits, ...]:
 
 class _Lowering:
     def __init__(
-        self, outline: Outline, geometry: Geometry, sech: bool, combs: bool, bilinear: bool
+        self, outline: Outline, geometry: Geometry, sech: bool, by_secrets: tuple[_Multiply, ...]
     ) -> None:
-        self._by_secrets = (
-            product_in_limbs,
-            product_by_combs if combs else product_in_limbs,
-            product_by_regions if bilinear else product_in_limbs,
-        )
+        self._by_secrets = by_secrets
+        """How to multiply in a large field, by the number of secret factors."""
         self._outline = outline
         self._nodes = outline.export.nodes
         self._geometry = geometry
@@ -163,7 +171,7 @@ class _Lowering:
 
     def _large_products(self, gates: Gates, field: Field, factors: Factors) -> Bits:
         """Each product goes one of three ways, by how many of its factors are secret."""
-        ways: dict[Callable[[Gates, Field, Factors], Bits], list[tuple[Bits, Bits, Span]]] = {}
+        ways: dict[_Multiply, list[tuple[Bits, Bits, Span]]] = {}
         for each in factors:
             secrets = sum(map(self._rebuilder.is_secret, each[:2]))
             ways.setdefault(self._by_secrets[secrets], []).append(each)

@@ -54,15 +54,22 @@ def add_port_functions(program: ShareProgram, options: Options, registers: int) 
     for port in words.circuit.ports.values():
         alike.setdefault((port.width, port.secret, words.port_layouts[port.name]), []).append(port)
     reserver = Reserver(words.geometry.register)
+    users: list[tuple[Function, list[str]]] = []
     for ports in alike.values():
+        # `wipe` and `refresh` also serve ports that only have the same size.
         for function in _PortCode(program, options, registers, ports[0], reserver).functions():
-            # An export of the same name was there before `wipe`, and keeps it.
-            names = [f"{port.name}_{function.name}" for port in ports]
-            if names := [name for name in names if name not in words.functions]:
-                purpose = f"{function.name} of {', '.join(port.name for port in ports)}"
-                functions[names[0]] = replace(
-                    function, name=names[0], purpose=purpose, aliases=tuple(names[1:])
-                )
+            owners = next((owners for same, owners in users if same == function), [])
+            if not owners:
+                users.append((function, owners))
+            owners += (port.name for port in ports)
+    for function, owners in users:
+        # An export of the same name was there before `wipe`, and keeps it.
+        names = [f"{port}_{function.name}" for port in owners]
+        if names := [name for name in names if name not in words.functions]:
+            purpose = f"{function.name} of {', '.join(owners)}"
+            functions[names[0]] = replace(
+                function, name=names[0], purpose=purpose, aliases=tuple(names[1:])
+            )
     return replace(program, functions=functions)
 
 
@@ -307,7 +314,8 @@ class _PortCode:
     def _stage(self, shape: Shape) -> tuple[int, ...]:
         """Make room in the frame for a chunk's rows, and give their offsets."""
         offsets = tuple(self._row_place(row).offset for row in shape.rows)
-        if self._design.packed or offsets[-1] >= self._size * _MOST_SPREAD_OUT:
+        is_small = self._options.optimize == "size"  # close rows suit a public port's network
+        if self._design.packed or is_small or offsets[-1] >= self._size * _MOST_SPREAD_OUT:
             offsets = tuple(range(0, self._size * len(offsets), self._size))
         self._staged = max(self._staged, offsets[-1] + self._size)
         return offsets

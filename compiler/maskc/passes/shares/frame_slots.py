@@ -67,14 +67,17 @@ class _Binding(NamedTuple):
     writes: _Locations
 
 
-def plan_tasks(program: WordProgram, function: WordFunction) -> tuple[list[TaskRun], list[int]]:
+def plan_tasks(
+    program: WordProgram, function: WordFunction, small: bool
+) -> tuple[list[TaskRun], list[int]]:
     """The tasks to run, in order, and the table of constants."""
-    planner = _Planner(program, function)
+    planner = _Planner(program, function, small)
     return planner.runs, planner.table
 
 
 class _Planner:
-    def __init__(self, program: WordProgram, function: WordFunction) -> None:
+    def __init__(self, program: WordProgram, function: WordFunction, small: bool) -> None:
+        self._small = small
         self._ports = program.circuit.ports
         self._function = function
         self._grouping = Grouping(function, program.geometry)
@@ -97,7 +100,7 @@ class _Planner:
         if binding not in known:
             weight = sum(map(_weight, group.words))
             most = 4 * _COPIES_WEIGHT if weight <= _LIGHT else _COPIES_WEIGHT
-            if known and (len(known) + 1) * weight > most:
+            if known and (self._small or (len(known) + 1) * weight > most):
                 binding = known[-1]
             else:
                 known.append(binding)

@@ -82,7 +82,7 @@ class _Sharer:
         self._names: Counter[str] = Counter()
 
     def export(self, function: WordFunction) -> Function:
-        runs, table = plan_tasks(self._program, in_strips(function))
+        runs, table = plan_tasks(self._program, in_strips(function), self._style.small)
         tasks = list(dict.fromkeys(run.task for run in runs))
         style = choose_style(tasks, self._style)
         opening, *after_each, closing = self._cursor_moves(function, runs)

@@ -17,7 +17,17 @@ from maskc.backend.listing import Item, Jump, Label, Note, Procedure, Repeat, Sk
 from maskc.backend.targets.common.core import CoreSet
 from maskc.backend.targets.common.unwinding import with_cfi
 from maskc.hardware.registers import WORD_BYTES
-from maskc.ir.shares import FRAME, RANDOM, TABLE, Call, Function, Origin, Randomness, Routine
+from maskc.ir.shares import (
+    FRAME,
+    RANDOM,
+    TABLE,
+    Call,
+    Function,
+    Origin,
+    Randomness,
+    Routine,
+    blocks_of,
+)
 
 _NEXT, _END, _REFILL = range(3)
 """The fields of `maskc_rng`."""
@@ -134,7 +144,8 @@ class CoreLinkage(ABC):
             ops += [self._store(register, name) for name in destinations]
         if self._stream:
             ops += self._read_rng(min(len(function.arguments), fetched), first, second)
-        ops += [*core.add_offset(0, core.sp, 0), self._store(0, FRAME)]
+        if any(FRAME in dict(block.advances) for block in blocks_of(function)):
+            ops += [*core.add_offset(0, core.sp, 0), self._store(0, FRAME)]
         if self._frame.is_hardened:
             ops += self._set_zeros()
         if function.table:
@@ -227,10 +238,10 @@ class CoreLinkage(ABC):
             # Even with no frame to clear, some store must take the last share off the store bus.
             polls = self._function.randomness is Randomness.GENERATOR
             ops.append(self._store(1, slots.LATEST_WORD if polls else slots.RNG))
+        if data:
+            ops += *core.add_offset(0, core.sp, data.start), *self._clear(len(data), is_port=False)
         return [
             *ops,
-            *core.add_offset(0, core.sp, data.start),
-            *self._clear(len(data), is_port=False),
             *self._close_frame(),
             *core.add_offset(0, _STATUS, 0),
             *core.leave[:-1],
@@ -266,16 +277,17 @@ class CoreLinkage(ABC):
 
     def _failure(self) -> list[Item]:
         core = self._core
+        outputs = [argument for argument in self._function.arguments if argument.zeroed_bytes]
         ops: list[Item] = [
             Note("failure: zero the outputs, and return 1"),
             Label(f"{self._symbol}.fail"),
-            *self._zero_registers(core.zeroed_on_exit, leaving=True),
-            *self._after_interruption(),
         ]
-        for argument in self._function.arguments:
-            if argument.zeroed_bytes:
-                ops += self._protected([self._load(0, slots.start_slot(argument.cursor))])
-                ops += self._clear(argument.zeroed_bytes, is_port=True)
+        if outputs or not self._stream:
+            ops += self._zero_registers(core.zeroed_on_exit, leaving=True)
+            ops += self._after_interruption()
+        for argument in outputs:
+            ops += self._protected([self._load(0, slots.start_slot(argument.cursor))])
+            ops += self._clear(argument.zeroed_bytes, is_port=True)
         return [*ops, core.load_constant(_STATUS, 1), Op(core.jump, label=f"{self._symbol}.leave")]
 
     def _repeat(self, turns: int, role: str, body: list[Item]) -> list[Item]:

@@ -9,7 +9,7 @@ from maskc.backend.hardening.model import Model
 from maskc.backend.listing import Item, Jump, Note, Procedure
 from maskc.backend.targets.common.linkage import CoreLinkage
 from maskc.backend.targets.cortex_m4.leakage import CORTEX_M
-from maskc.backend.targets.cortex_m4.short_forms import shorten_pairs
+from maskc.backend.targets.cortex_m4.short_forms import shorten_all, shorten_pairs, shorten_runs
 from maskc.backend.targets.thumb import instructions as thumb
 from maskc.backend.targets.thumb.convention import THUMB
 from maskc.backend.targets.thumb.instructions import load_constant
@@ -31,6 +31,31 @@ class ThumbLinkage(CoreLinkage):
             self._store(0, slots.LATEST_WORD),
             Jump(Op(thumb.CALL_DRAW, label=draw.symbol), draw),
         ]
+
+    def reserve(self, words: int) -> list[Item]:
+        return shorten_runs(super().reserve(words))
+
+    def _prologue(self) -> list[Item]:
+        return shorten_runs(super()._prologue())
+
+    def _refuse_aliased_inputs(self) -> list[Item]:
+        return shorten_runs(super()._refuse_aliased_inputs())
+
+    def _epilogue(self) -> list[Item]:
+        return shorten_runs(super()._epilogue())
+
+    def _refill(self) -> list[Item]:
+        return shorten_all(super()._refill())
+
+    def _failure(self) -> list[Item]:
+        return shorten_runs(super()._failure())
+
+    def _zero_registers(self, registers: tuple[int, ...], leaving: bool) -> list[Op]:
+        """Those that `pop` restores are zeroed only for `_clear`."""
+        outputs = any(argument.zeroed_bytes for argument in self._function.arguments)
+        if leaving and not (self._frame.data or (outputs and self._can_fail)):
+            registers = tuple(each for each in registers if each not in range(4, 12))
+        return super()._zero_registers(registers, leaving)
 
     def _protected(self, ops: list[Op]) -> list[Op]:
         """An instruction that reads the register which it overwrites must find no share there."""
@@ -62,4 +87,6 @@ class ThumbLinkage(CoreLinkage):
         stores: list[Item] = [Op(thumb.STM_R0, sources=zeros) for _ in range(min(turns, 4))]
         if turns > len(stores):
             stores = self._repeat(turns, "clear", stores[:1])
+        if rest > 2:
+            return [*stores, Op(thumb.STM_R0, sources=zeros[:rest])]
         return [*stores, *(Op(thumb.STR, None, (1, 0), WORD_BYTES * word) for word in range(rest))]

@@ -65,8 +65,12 @@ MOV32 = Opcode(
     instructions=2,
     form=Form.TWO_HALVES,
 )
-ADDW = _with_immediate("addw {d}, {0}, #{k}", meaning=lambda n, k: n + k & ONES, adds=1)
-SUBW = _with_immediate("subw {d}, {0}, #{k}", meaning=lambda n, k: n - k & ONES, adds=-1)
+ADDW = _with_immediate(
+    "addw {d}, {0}, #{k}", meaning=lambda n, k: n + k & ONES, adds=1, short="add.n {d}, {0}, #{k}"
+)
+SUBW = _with_immediate(
+    "subw {d}, {0}, #{k}", meaning=lambda n, k: n - k & ONES, adds=-1, short="sub.n {d}, {0}, #{k}"
+)
 ADD_IMMEDIATE = _with_immediate("add.w {d}, {0}, #{k}", meaning=ADDW.meaning, adds=1)
 SUB_IMMEDIATE = _with_immediate("sub.w {d}, {0}, #{k}", meaning=SUBW.meaning, adds=-1)
 LDR = Opcode("ldr{w} {d}, [{0}, #{k}]", Unit.LOAD, reach=REACH)
@@ -83,10 +87,12 @@ ABOVE_SP = Opcode("add.w {d}, sp, {0}", meaning=lambda n, _: n, form=Form.MOVE, 
 ABOVE_SP_ROTATED = replace(
     ABOVE_SP, syntax="add.w {d}, sp, {0}, ror #{k}", meaning=SHIFTS["ror"], form=Form.SHIFT
 )
-SUB = Opcode("sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
-SUBS = _with_immediate("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning)
-CMP = Opcode("cmp.w {0}, {1}")
-CMP_IMMEDIATE = Opcode("cmp.w {0}, #{k}", form=Form.COMPARISON)
+SUB = Opcode(
+    "sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES, short="subs.n {d}, {0}, {1}"
+)
+SUBS = _with_immediate("subs{w} {d}, {0}, #{k}", meaning=SUBW.meaning)
+CMP = Opcode("cmp{w} {0}, {1}")
+CMP_IMMEDIATE = Opcode("cmp{w} {0}, #{k}", form=Form.COMPARISON)
 TEQ = Opcode("teq {0}, {1}")
 SBCS_SHIFTED = Opcode("sbcs.w {d}, {0}, {1}, lsl #{k}")
 TST_IMMEDIATE = Opcode("tst {0}, #{k}")
@@ -103,7 +109,7 @@ STM_R0 = Opcode("stmia.w r0!, {{{list}}}", Unit.MULTIPLE)
 LDR_PC = Opcode("ldr.w pc, [{0}, #{k}]", Unit.RETURN)
 B, BL, BEQ, BNE, BGE, BLT, BGT, BLE = (
     Opcode(f"{name} {{label}}", Unit.BRANCH)
-    for name in ("b.w", "bl", "beq.w", "bne.w", "bge.w", "blt.w", "bgt.w", "ble.w")
+    for name in ("b.w", "bl", "beq{w}", "bne{w}", "bge{w}", "blt{w}", "bgt{w}", "ble{w}")
 )
 CONDITIONAL = (BEQ, BNE, BGE, BLT, BGT, BLE)
 BX_LR = Opcode("bx lr", Unit.BRANCH, size=2)
