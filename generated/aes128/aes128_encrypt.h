@@ -11,7 +11,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xdd822fa4 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0xfdf74a79 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +21,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".dd822fa4")
+#define MASKC_SYMBOL(name) __asm__(#name ".fdf74a79")
 #else
 #define MASKC_SYMBOL(name)
 #endif

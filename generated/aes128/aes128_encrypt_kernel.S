@@ -30,10 +30,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.dd822fa4
-    .type aes128_encrypt_encrypt.dd822fa4, %function
+    .global aes128_encrypt_encrypt.fdf74a79
+    .type aes128_encrypt_encrypt.fdf74a79, %function
     .thumb_func
-aes128_encrypt_encrypt.dd822fa4:
+aes128_encrypt_encrypt.fdf74a79:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -740,7 +740,7 @@ aes128_encrypt_encrypt:
     str.w r8, [sp, #260]             /* state+48 */
     str.w r9, [sp, #268]             /* state+56 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_encrypt.loop2
     mov.w r12, #0x0                  /* clear */
@@ -917,10 +917,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.dd822fa4
-    .type aes128_encrypt_round_keys_encode.dd822fa4, %function
+    .global aes128_encrypt_round_keys_encode.fdf74a79
+    .type aes128_encrypt_round_keys_encode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.dd822fa4:
+aes128_encrypt_round_keys_encode.fdf74a79:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -1020,7 +1020,7 @@ aes128_encrypt_round_keys_encode:
     addw r0, r2, #128
     str.n r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_encode.loop2
     /* mask: masks 8 word(s) */
@@ -1123,7 +1123,7 @@ aes128_encrypt_round_keys_encode:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_encode.loop3
     ldr.n r0, [sp, #40]              /* bytes */
@@ -1249,10 +1249,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.dd822fa4
-    .type aes128_encrypt_round_keys_decode.dd822fa4, %function
+    .global aes128_encrypt_round_keys_decode.fdf74a79
+    .type aes128_encrypt_round_keys_decode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.dd822fa4:
+aes128_encrypt_round_keys_decode.fdf74a79:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1341,7 +1341,7 @@ aes128_encrypt_round_keys_decode:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_decode.loop1
     ldr.n r0, [sp, #40]              /* port */
@@ -1409,10 +1409,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.dd822fa4
-    .type aes128_encrypt_round_keys_refresh.dd822fa4, %function
+    .global aes128_encrypt_round_keys_refresh.fdf74a79
+    .type aes128_encrypt_round_keys_refresh.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.dd822fa4:
+aes128_encrypt_round_keys_refresh.fdf74a79:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1501,7 +1501,7 @@ aes128_encrypt_round_keys_refresh:
     eor.w r10, r10, r4
     str.w r10, [r2, #24]             /* port+24 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_refresh.loop2
     /* hand back the unread random words */
@@ -1568,10 +1568,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.dd822fa4
-    .type aes128_encrypt_round_keys_from_shares.dd822fa4, %function
+    .global aes128_encrypt_round_keys_from_shares.fdf74a79
+    .type aes128_encrypt_round_keys_from_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.dd822fa4:
+aes128_encrypt_round_keys_from_shares.fdf74a79:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1615,7 +1615,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop1
     mov.w r1, sp                     /* clear */
@@ -1641,7 +1641,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop2
     mov.w r1, sp                     /* clear */
@@ -1667,7 +1667,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop3
     mov.w r1, sp                     /* clear */
@@ -1693,7 +1693,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop4
     mov.w r1, sp                     /* clear */
@@ -1704,7 +1704,7 @@ aes128_encrypt_round_keys_from_shares:
     subw r3, r1, #336
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #44]              /* counter 1 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #44]              /* counter 1 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop5
     /* loop: 2 shares */
@@ -1723,7 +1723,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop6
     mov.w r1, sp                     /* clear */
@@ -1749,7 +1749,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop7
     mov.w r1, sp                     /* clear */
@@ -1775,7 +1775,7 @@ aes128_encrypt_round_keys_from_shares:
     addw r3, r1, #176
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_from_shares.loop8
     /* clear the frame and the registers */
@@ -1799,10 +1799,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.dd822fa4
-    .type aes128_encrypt_round_keys_to_shares.dd822fa4, %function
+    .global aes128_encrypt_round_keys_to_shares.fdf74a79
+    .type aes128_encrypt_round_keys_to_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.dd822fa4:
+aes128_encrypt_round_keys_to_shares.fdf74a79:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -1846,7 +1846,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop1
     mov.w r1, sp                     /* clear */
@@ -1872,7 +1872,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop2
     mov.w r1, sp                     /* clear */
@@ -1898,7 +1898,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop3
     mov.w r1, sp                     /* clear */
@@ -1924,7 +1924,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop4
     mov.w r1, sp                     /* clear */
@@ -1935,7 +1935,7 @@ aes128_encrypt_round_keys_to_shares:
     subw r3, r1, #336
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #44]              /* counter 1 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #44]              /* counter 1 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop5
     /* loop: 2 shares */
@@ -1954,7 +1954,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop6
     mov.w r1, sp                     /* clear */
@@ -1980,7 +1980,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop7
     mov.w r1, sp                     /* clear */
@@ -2006,7 +2006,7 @@ aes128_encrypt_round_keys_to_shares:
     addw r3, r1, #176
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_to_shares.loop8
     /* clear the frame and the registers */
@@ -2030,10 +2030,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.dd822fa4
-    .type aes128_encrypt_round_keys_wipe.dd822fa4, %function
+    .global aes128_encrypt_round_keys_wipe.fdf74a79
+    .type aes128_encrypt_round_keys_wipe.fdf74a79, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.dd822fa4:
+aes128_encrypt_round_keys_wipe.fdf74a79:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2081,7 +2081,7 @@ aes128_encrypt_round_keys_wipe:
     addw r2, r1, #64                 /* move on */
     str.n r2, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_round_keys_wipe.loop1
     /* clear the frame and the registers */
@@ -2105,10 +2105,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.dd822fa4
-    .type aes128_encrypt_plaintext_encode.dd822fa4, %function
+    .global aes128_encrypt_plaintext_encode.fdf74a79
+    .type aes128_encrypt_plaintext_encode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.dd822fa4:
+aes128_encrypt_plaintext_encode.fdf74a79:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2273,10 +2273,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.dd822fa4
-    .type aes128_encrypt_plaintext_decode.dd822fa4, %function
+    .global aes128_encrypt_plaintext_decode.fdf74a79
+    .type aes128_encrypt_plaintext_decode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.dd822fa4:
+aes128_encrypt_plaintext_decode.fdf74a79:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2335,18 +2335,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.dd822fa4
-    .type aes128_encrypt_ciphertext_refresh.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_refresh.fdf74a79
+    .type aes128_encrypt_ciphertext_refresh.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.dd822fa4:
+aes128_encrypt_ciphertext_refresh.fdf74a79:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.dd822fa4
-    .type aes128_encrypt_plaintext_refresh.dd822fa4, %function
+    .global aes128_encrypt_plaintext_refresh.fdf74a79
+    .type aes128_encrypt_plaintext_refresh.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.dd822fa4:
+aes128_encrypt_plaintext_refresh.fdf74a79:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2407,7 +2407,7 @@ aes128_encrypt_plaintext_refresh:
     eor.w r1, r4, r1
     str.w r1, [r2, #4]               /* port+4 */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_refresh.loop2
     /* hand back the unread random words */
@@ -2474,10 +2474,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.dd822fa4
-    .type aes128_encrypt_plaintext_from_shares.dd822fa4, %function
+    .global aes128_encrypt_plaintext_from_shares.fdf74a79
+    .type aes128_encrypt_plaintext_from_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.dd822fa4:
+aes128_encrypt_plaintext_from_shares.fdf74a79:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2517,7 +2517,7 @@ aes128_encrypt_plaintext_from_shares:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_from_shares.loop1
     /* clear the frame and the registers */
@@ -2541,10 +2541,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.dd822fa4
-    .type aes128_encrypt_plaintext_to_shares.dd822fa4, %function
+    .global aes128_encrypt_plaintext_to_shares.fdf74a79
+    .type aes128_encrypt_plaintext_to_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.dd822fa4:
+aes128_encrypt_plaintext_to_shares.fdf74a79:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2584,7 +2584,7 @@ aes128_encrypt_plaintext_to_shares:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_plaintext_to_shares.loop1
     /* clear the frame and the registers */
@@ -2608,18 +2608,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.dd822fa4
-    .type aes128_encrypt_ciphertext_wipe.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_wipe.fdf74a79
+    .type aes128_encrypt_ciphertext_wipe.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.dd822fa4:
+aes128_encrypt_ciphertext_wipe.fdf74a79:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.dd822fa4
-    .type aes128_encrypt_plaintext_wipe.dd822fa4, %function
+    .global aes128_encrypt_plaintext_wipe.fdf74a79
+    .type aes128_encrypt_plaintext_wipe.fdf74a79, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.dd822fa4:
+aes128_encrypt_plaintext_wipe.fdf74a79:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -2683,10 +2683,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.dd822fa4
-    .type aes128_encrypt_ciphertext_encode.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_encode.fdf74a79
+    .type aes128_encrypt_ciphertext_encode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.dd822fa4:
+aes128_encrypt_ciphertext_encode.fdf74a79:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -2851,10 +2851,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.dd822fa4
-    .type aes128_encrypt_ciphertext_decode.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_decode.fdf74a79
+    .type aes128_encrypt_ciphertext_decode.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.dd822fa4:
+aes128_encrypt_ciphertext_decode.fdf74a79:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -2913,10 +2913,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.dd822fa4
-    .type aes128_encrypt_ciphertext_from_shares.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_from_shares.fdf74a79
+    .type aes128_encrypt_ciphertext_from_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.dd822fa4:
+aes128_encrypt_ciphertext_from_shares.fdf74a79:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -2956,7 +2956,7 @@ aes128_encrypt_ciphertext_from_shares:
     addw r3, r1, #16
     str.n r3, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_from_shares.loop1
     /* clear the frame and the registers */
@@ -2980,10 +2980,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.dd822fa4
-    .type aes128_encrypt_ciphertext_to_shares.dd822fa4, %function
+    .global aes128_encrypt_ciphertext_to_shares.fdf74a79
+    .type aes128_encrypt_ciphertext_to_shares.fdf74a79, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.dd822fa4:
+aes128_encrypt_ciphertext_to_shares.fdf74a79:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3023,7 +3023,7 @@ aes128_encrypt_ciphertext_to_shares:
     addw r3, r1, #16
     str.n r3, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Laes128_encrypt_ciphertext_to_shares.loop1
     /* clear the frame and the registers */

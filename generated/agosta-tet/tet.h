@@ -15,7 +15,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef tet_H_INCLUDED
-#define tet_H_INCLUDED 0xadbfb7b8 /* by this, the build's C files know it */
+#define tet_H_INCLUDED 0xe1ed91ca /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -25,7 +25,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".adbfb7b8")
+#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91ca")
 #else
 #define MASKC_SYMBOL(name)
 #endif

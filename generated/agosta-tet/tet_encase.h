@@ -18,10 +18,10 @@
  * A call checks all its arguments before it does any work on a secret.
  */
 #ifndef tet_encase_H_INCLUDED
-#define tet_encase_H_INCLUDED 0xadbfb7b8b1d2a950
+#define tet_encase_H_INCLUDED 0xe1ed91cab1d2a950
 
 #include "tet.h"
-#if tet_H_INCLUDED != 0xadbfb7b8
+#if tet_H_INCLUDED != 0xe1ed91ca
 #error "tet.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 #include "tet_aes128.h"
@@ -31,7 +31,7 @@
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".adbfb7b8b1d2a950")
+#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91cab1d2a950")
 #else
 #define MASKC_SYMBOL(name)
 #endif

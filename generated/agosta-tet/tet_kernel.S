@@ -40,10 +40,10 @@
 /* export transform of tet.mc:12 */
     .section .text.tet_transform, "ax", %progbits
     .balign 4
-    .global tet_transform.adbfb7b8
-    .type tet_transform.adbfb7b8, %function
+    .global tet_transform.e1ed91ca
+    .type tet_transform.e1ed91ca, %function
     .thumb_func
-tet_transform.adbfb7b8:
+tet_transform.e1ed91ca:
     .global tet_transform
     .type tet_transform, %function
     .thumb_func
@@ -727,10 +727,10 @@ tet_transform.fail:
 /* export inverse of tet.mc:17 */
     .section .text.tet_inverse, "ax", %progbits
     .balign 4
-    .global tet_inverse.adbfb7b8
-    .type tet_inverse.adbfb7b8, %function
+    .global tet_inverse.e1ed91ca
+    .type tet_inverse.e1ed91ca, %function
     .thumb_func
-tet_inverse.adbfb7b8:
+tet_inverse.e1ed91ca:
     .global tet_inverse
     .type tet_inverse, %function
     .thumb_func
@@ -1414,10 +1414,10 @@ tet_inverse.fail:
 /* encode of key_t */
     .section .text.tet_key_t_encode, "ax", %progbits
     .balign 4
-    .global tet_key_t_encode.adbfb7b8
-    .type tet_key_t_encode.adbfb7b8, %function
+    .global tet_key_t_encode.e1ed91ca
+    .type tet_key_t_encode.e1ed91ca, %function
     .thumb_func
-tet_key_t_encode.adbfb7b8:
+tet_key_t_encode.e1ed91ca:
     .global tet_key_t_encode
     .type tet_key_t_encode, %function
     .thumb_func
@@ -1615,10 +1615,10 @@ tet_key_t_encode.fail:
 /* decode of key_t */
     .section .text.tet_key_t_decode, "ax", %progbits
     .balign 4
-    .global tet_key_t_decode.adbfb7b8
-    .type tet_key_t_decode.adbfb7b8, %function
+    .global tet_key_t_decode.e1ed91ca
+    .type tet_key_t_decode.e1ed91ca, %function
     .thumb_func
-tet_key_t_decode.adbfb7b8:
+tet_key_t_decode.e1ed91ca:
     .global tet_key_t_decode
     .type tet_key_t_decode, %function
     .thumb_func
@@ -1695,10 +1695,10 @@ tet_key_t_decode.leave:
 /* refresh of key_t */
     .section .text.tet_key_t_refresh, "ax", %progbits
     .balign 4
-    .global tet_key_t_refresh.adbfb7b8
-    .type tet_key_t_refresh.adbfb7b8, %function
+    .global tet_key_t_refresh.e1ed91ca
+    .type tet_key_t_refresh.e1ed91ca, %function
     .thumb_func
-tet_key_t_refresh.adbfb7b8:
+tet_key_t_refresh.e1ed91ca:
     .global tet_key_t_refresh
     .type tet_key_t_refresh, %function
     .thumb_func
@@ -1766,7 +1766,7 @@ tet_key_t_refresh:
     addw r0, r2, #8
     str.w r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_refresh.loop2
     /* hand back the unread random words */
@@ -1833,10 +1833,10 @@ tet_key_t_refresh.fail:
 /* from_shares of key_t */
     .section .text.tet_key_t_from_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_from_shares.adbfb7b8
-    .type tet_key_t_from_shares.adbfb7b8, %function
+    .global tet_key_t_from_shares.e1ed91ca
+    .type tet_key_t_from_shares.e1ed91ca, %function
     .thumb_func
-tet_key_t_from_shares.adbfb7b8:
+tet_key_t_from_shares.e1ed91ca:
     .global tet_key_t_from_shares
     .type tet_key_t_from_shares, %function
     .thumb_func
@@ -1879,7 +1879,7 @@ tet_key_t_from_shares:
     addw r0, r1, #48
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_from_shares.loop1
     mov.w r11, #0x0                  /* clear */
@@ -1911,7 +1911,7 @@ tet_key_t_from_shares:
     addw r0, r1, #48
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_from_shares.loop2
     /* clear the frame and the registers */
@@ -1935,10 +1935,10 @@ tet_key_t_from_shares.leave:
 /* to_shares of key_t */
     .section .text.tet_key_t_to_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_to_shares.adbfb7b8
-    .type tet_key_t_to_shares.adbfb7b8, %function
+    .global tet_key_t_to_shares.e1ed91ca
+    .type tet_key_t_to_shares.e1ed91ca, %function
     .thumb_func
-tet_key_t_to_shares.adbfb7b8:
+tet_key_t_to_shares.e1ed91ca:
     .global tet_key_t_to_shares
     .type tet_key_t_to_shares, %function
     .thumb_func
@@ -1981,7 +1981,7 @@ tet_key_t_to_shares:
     addw r0, r1, #48
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_to_shares.loop1
     mov.w r11, #0x0                  /* clear */
@@ -2013,7 +2013,7 @@ tet_key_t_to_shares:
     addw r0, r1, #48
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_key_t_to_shares.loop2
     /* clear the frame and the registers */
@@ -2037,10 +2037,10 @@ tet_key_t_to_shares.leave:
 /* wipe of key_t */
     .section .text.tet_key_t_wipe, "ax", %progbits
     .balign 4
-    .global tet_key_t_wipe.adbfb7b8
-    .type tet_key_t_wipe.adbfb7b8, %function
+    .global tet_key_t_wipe.e1ed91ca
+    .type tet_key_t_wipe.e1ed91ca, %function
     .thumb_func
-tet_key_t_wipe.adbfb7b8:
+tet_key_t_wipe.e1ed91ca:
     .global tet_key_t_wipe
     .type tet_key_t_wipe, %function
     .thumb_func
@@ -2116,18 +2116,18 @@ tet_key_t_wipe.leave:
 /* encode of x, y */
     .section .text.tet_x_encode, "ax", %progbits
     .balign 4
-    .global tet_y_encode.adbfb7b8
-    .type tet_y_encode.adbfb7b8, %function
+    .global tet_y_encode.e1ed91ca
+    .type tet_y_encode.e1ed91ca, %function
     .thumb_func
-tet_y_encode.adbfb7b8:
+tet_y_encode.e1ed91ca:
     .global tet_y_encode
     .type tet_y_encode, %function
     .thumb_func
 tet_y_encode:
-    .global tet_x_encode.adbfb7b8
-    .type tet_x_encode.adbfb7b8, %function
+    .global tet_x_encode.e1ed91ca
+    .type tet_x_encode.e1ed91ca, %function
     .thumb_func
-tet_x_encode.adbfb7b8:
+tet_x_encode.e1ed91ca:
     .global tet_x_encode
     .type tet_x_encode, %function
     .thumb_func
@@ -2280,18 +2280,18 @@ tet_x_encode.fail:
 /* decode of x, y */
     .section .text.tet_x_decode, "ax", %progbits
     .balign 4
-    .global tet_y_decode.adbfb7b8
-    .type tet_y_decode.adbfb7b8, %function
+    .global tet_y_decode.e1ed91ca
+    .type tet_y_decode.e1ed91ca, %function
     .thumb_func
-tet_y_decode.adbfb7b8:
+tet_y_decode.e1ed91ca:
     .global tet_y_decode
     .type tet_y_decode, %function
     .thumb_func
 tet_y_decode:
-    .global tet_x_decode.adbfb7b8
-    .type tet_x_decode.adbfb7b8, %function
+    .global tet_x_decode.e1ed91ca
+    .type tet_x_decode.e1ed91ca, %function
     .thumb_func
-tet_x_decode.adbfb7b8:
+tet_x_decode.e1ed91ca:
     .global tet_x_decode
     .type tet_x_decode, %function
     .thumb_func
@@ -2349,18 +2349,18 @@ tet_x_decode.leave:
 /* refresh of x, y */
     .section .text.tet_x_refresh, "ax", %progbits
     .balign 4
-    .global tet_y_refresh.adbfb7b8
-    .type tet_y_refresh.adbfb7b8, %function
+    .global tet_y_refresh.e1ed91ca
+    .type tet_y_refresh.e1ed91ca, %function
     .thumb_func
-tet_y_refresh.adbfb7b8:
+tet_y_refresh.e1ed91ca:
     .global tet_y_refresh
     .type tet_y_refresh, %function
     .thumb_func
 tet_y_refresh:
-    .global tet_x_refresh.adbfb7b8
-    .type tet_x_refresh.adbfb7b8, %function
+    .global tet_x_refresh.e1ed91ca
+    .type tet_x_refresh.e1ed91ca, %function
     .thumb_func
-tet_x_refresh.adbfb7b8:
+tet_x_refresh.e1ed91ca:
     .global tet_x_refresh
     .type tet_x_refresh, %function
     .thumb_func
@@ -2428,7 +2428,7 @@ tet_x_refresh:
     addw r0, r2, #8
     str.w r0, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_refresh.loop2
     /* hand back the unread random words */
@@ -2495,18 +2495,18 @@ tet_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.tet_x_from_shares, "ax", %progbits
     .balign 4
-    .global tet_y_from_shares.adbfb7b8
-    .type tet_y_from_shares.adbfb7b8, %function
+    .global tet_y_from_shares.e1ed91ca
+    .type tet_y_from_shares.e1ed91ca, %function
     .thumb_func
-tet_y_from_shares.adbfb7b8:
+tet_y_from_shares.e1ed91ca:
     .global tet_y_from_shares
     .type tet_y_from_shares, %function
     .thumb_func
 tet_y_from_shares:
-    .global tet_x_from_shares.adbfb7b8
-    .type tet_x_from_shares.adbfb7b8, %function
+    .global tet_x_from_shares.e1ed91ca
+    .type tet_x_from_shares.e1ed91ca, %function
     .thumb_func
-tet_x_from_shares.adbfb7b8:
+tet_x_from_shares.e1ed91ca:
     .global tet_x_from_shares
     .type tet_x_from_shares, %function
     .thumb_func
@@ -2549,7 +2549,7 @@ tet_x_from_shares:
     addw r0, r1, #16
     str.n r0, [sp, #40]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_from_shares.loop1
     /* clear the frame and the registers */
@@ -2573,18 +2573,18 @@ tet_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.tet_x_to_shares, "ax", %progbits
     .balign 4
-    .global tet_y_to_shares.adbfb7b8
-    .type tet_y_to_shares.adbfb7b8, %function
+    .global tet_y_to_shares.e1ed91ca
+    .type tet_y_to_shares.e1ed91ca, %function
     .thumb_func
-tet_y_to_shares.adbfb7b8:
+tet_y_to_shares.e1ed91ca:
     .global tet_y_to_shares
     .type tet_y_to_shares, %function
     .thumb_func
 tet_y_to_shares:
-    .global tet_x_to_shares.adbfb7b8
-    .type tet_x_to_shares.adbfb7b8, %function
+    .global tet_x_to_shares.e1ed91ca
+    .type tet_x_to_shares.e1ed91ca, %function
     .thumb_func
-tet_x_to_shares.adbfb7b8:
+tet_x_to_shares.e1ed91ca:
     .global tet_x_to_shares
     .type tet_x_to_shares, %function
     .thumb_func
@@ -2627,7 +2627,7 @@ tet_x_to_shares:
     addw r0, r1, #16
     str.n r0, [sp, #36]              /* bytes */
     ldr.n r0, [sp, #32]              /* counter 0 */
-    subs.n r0, r0, #1
+    subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
     bne.w .Ltet_x_to_shares.loop1
     /* clear the frame and the registers */
@@ -2651,18 +2651,18 @@ tet_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.tet_x_wipe, "ax", %progbits
     .balign 4
-    .global tet_y_wipe.adbfb7b8
-    .type tet_y_wipe.adbfb7b8, %function
+    .global tet_y_wipe.e1ed91ca
+    .type tet_y_wipe.e1ed91ca, %function
     .thumb_func
-tet_y_wipe.adbfb7b8:
+tet_y_wipe.e1ed91ca:
     .global tet_y_wipe
     .type tet_y_wipe, %function
     .thumb_func
 tet_y_wipe:
-    .global tet_x_wipe.adbfb7b8
-    .type tet_x_wipe.adbfb7b8, %function
+    .global tet_x_wipe.e1ed91ca
+    .type tet_x_wipe.e1ed91ca, %function
     .thumb_func
-tet_x_wipe.adbfb7b8:
+tet_x_wipe.e1ed91ca:
     .global tet_x_wipe
     .type tet_x_wipe, %function
     .thumb_func

@@ -13,7 +13,7 @@ from elftools.elf.elffile import ELFFile
 from helpers import moves
 from helpers.bench import Bench, assert_verified, build, xor_all
 from helpers.edits import Edited
-from helpers.moves import LEAKING_STORAGE, edit, leaking, lines_of, objection
+from helpers.moves import LEAKING_STORAGE, OPENING, edit, leaking, lines_of, objection
 from helpers.power import oscilloscope
 
 SOURCE = "export fn f(secret x: u5[2], public p: u5) -> (y: u5) { y = (x[0] & x[1]) ^ p; }"
@@ -99,7 +99,7 @@ def test_the_recorder_sees_a_missing_clear_of_memory(target):
 
 
 def test_the_recorder_sees_what_is_left_behind():
-    edited = edit("x_to_shares", r"/\* frame", "{}; ldr r4, [r1]; str r4, [sp, #-64]")
+    edited = edit("x_to_shares", OPENING, "{}; ldr r4, [r1]; str r4, [sp, #-64]")
     assert "left behind" in faults(edited.result(), "to_shares")
 
 

@@ -50,7 +50,8 @@ def _transfer(name, operands, size, before, after):
 
 def _computation(name, operands, registers, before, after):
     compares = name in ("cmp", "tst", "teq")
-    sources = [before[each] for each in (registers if compares else registers[1:])]
+    is_short = name in ("add", "sub", "subs") and len(operands) == 2  # its target is a source too
+    sources = [before[each] for each in (registers if compares or is_short else registers[1:])]
     if name in ("movw", "movt"):
         yield "operand-b", "MAPS", before[registers[0]]
     elif name in ("mov", "mvn", "ror", "lsl", "lsr"):

@@ -57,6 +57,10 @@ def lines_of(edited, pattern, routine):
     return edited.find(pattern, function=function)
 
 
+OPENING = r"^ +str.*/\* (port|bytes) \*/"
+"""The prologue's first store. The arguments are still in their registers."""
+
+
 def edit(routine, pattern, text, which=0, **options):
     """Replace a matching line by `text`, in which `{}` is that line."""
     edited = Edited(built(**options))

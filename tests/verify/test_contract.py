@@ -97,10 +97,10 @@ def test_refill_is_called_with_a_share_in_a_register(target):
         (r"mov.w r2, #0x4", "0x4", "0x0", "reads outside"),
         (r"addw \w+, \w+, #4 ", "#4", "#0", "may serve twice"),
         (r"mov.w r8, #0x1", "0x1", "0x0", "returns 0 though"),
-        (r"blt.w", r".*", "", "reads outside"),
-        (r"beq.w.*fail", r".*", "", "null pointer"),
+        (r"blt.n", r".*", "", "reads outside"),
+        (r"beq.n.*fail", r".*", "", "null pointer"),
         (r"bge.w", "bge", "bgt", "fails, though"),
-        (r"bne.w.*fail", "bne", "bgt", "reads outside"),
+        (r"bne.n.*fail", "bne", "bgt", "reads outside"),
     ],
 )
 @pytest.mark.sampled(quick=7)
@@ -139,19 +139,19 @@ class TestACheckInALoop:
 
     def test_a_failure_that_does_not_clear_the_frame(self, edited):
         leave = "; ".join(
-            edited.lines[n] for n in (edited.find(r"addw sp")[0], edited.find("pop")[0])
+            edited.lines[n] for n in (edited.find(r"add\S* sp")[0], edited.find("pop")[0])
         )
         edited.set(edited.find(r"b.w.*leave")[0], f"mov r0, #1; {leave}").finding(
             "safety", "leaves a"
         )
 
     def test_next_that_is_not_written_back_if_there_is_no_refill(self, edited):
-        edited.set(edited.find(r"str.w r2, \[r0, #0\]", edited.find(r"\.refill:")[0])[0], "")
+        edited.set(edited.find(r"str.n r2, \[r0, #0\]", edited.find(r"\.refill:")[0])[0], "")
         edited.before(edited.find("blx")[0], f"ldr r2, {edited.slot('random')}; str r2, [r0]")
         edited.finding("safety", "may serve twice")
 
     def test_a_frame_that_lies_below_the_stack_pointer_for_a_moment(self, edited):
-        size = edited.operands(edited.find("subw sp")[0])[-1]
+        size = edited.operands(edited.find(r"sub\S* sp")[0])[-1]
         edited.before(edited.find(r"^ +eor")[-1], f"add sp, {size}; sub sp, {size}")
         edited.finding("safety", "leaves a")
 
@@ -175,9 +175,9 @@ def test_flags_from_a_share_that_has_been_masked_away():
 def test_a_failing_refresh_that_spoils_its_port():
     edited = edit(AND, "cortex-m4")
     [index] = edited.find(r"\.fail:", function="x_refresh")
-    edited.before(index + 2, f"ldr r0, {edited.slot('port', 'x_refresh')}; str r1, [r0]").finding(
-        "safety", "changes the value"
-    )
+    edited.before(
+        index + 1, f"mov r1, #0; ldr r0, {edited.slot('port', 'x_refresh')}; str r1, [r0]"
+    ).finding("safety", "changes the value")
 
 
 def test_outputs_that_a_failure_does_not_zero(target):

@@ -10,6 +10,7 @@ import pytest
 from helpers.edits import Edited
 from helpers.moves import (
     LEAKING_STORAGE,
+    OPENING,
     PASSED,
     assert_fails,
     built,
@@ -89,16 +90,16 @@ class TestLeaks:
         ("machine", "text"),
         [
             ("cortex-m4", "ldr r4, [r1]; ldr r5, [r1, #4]; eor r6, r4, r5"),
-            ("neon", "vld1.64 {q4}, [r1:128]!; vld1.64 {q5}, [r1:128]; veor q6, q4, q5"),
+            ("neon", "vld1.64 {q4}, [r1:128]!; vld1.64 {q5}, [r1:128]; veor q6, q4, q5; sub r1, #16"),
             ("neon64", "ldr q4, [x1]; ldr q5, [x1, #16]; eor v6.16b, v4.16b, v5.16b"),
         ],
     )
     def test_a_sum_of_shares_fails_even_without_hardening(self, machine, text):
-        edited = edit(TO, r"/\* frame", "{}; " + text, target=machine, harden="none")
+        edited = edit(TO, OPENING, "{}; " + text, target=machine, harden="none")
         assert_fails(edited, TO, "shares 0 and 1 meet in the value")
 
     def test_a_word_with_bytes_of_two_strings(self):
-        edited = edit(FROM, r"/\* frame", "{}; ldrh r4, [r1]", source=PUBLIC, harden="none")
+        edited = edit(FROM, OPENING, "{}; ldrh r4, [r1]", source=PUBLIC, harden="none")
         assert_fails(edited, FROM, "shares 0 and 1 meet in the value")
 
     def test_a_leak_that_is_not_claimed_away_is_only_listed(self):
@@ -112,7 +113,7 @@ class TestLeaks:
     def test_decode_leaves_nothing_in_its_frame(self):
         edited = Edited(built())
         start = lines_of(edited, r"\.leave:", DECODE)[0]
-        edited.set(edited.find(r"str.*\[r0", start, DECODE)[0], "")
+        edited.set(edited.find(r"str.*\[r0|stm", start, DECODE)[0], "")
         assert_fails(edited, DECODE, "leaves a share at offset")
 
 
@@ -196,11 +197,11 @@ class TestMasks:
     def test_a_failure_may_not_leave_the_value_in_the_port(self):
         edited = Edited(built())
         start = lines_of(edited, r"\.fail:", ENCODE)[0]
-        edited.set(edited.find(r"str.*\[r0", start, ENCODE)[0], "")
+        edited.set(edited.find(r"str.*\[r0|stm", start, ENCODE)[0], "")
         assert_fails(edited, ENCODE, "does not zero 'x'")
 
     def test_encode_may_not_touch_a_source_that_it_has_no_need_of(self):
-        edited = edit("p_encode", r"/\* frame", "{}; ldr r4, [r2]", source=PUBLIC)
+        edited = edit("p_encode", OPENING, "{}; ldr r4, [r2]", source=PUBLIC)
         assert_fails(edited, "p_encode", "address depends on the caller's r2")
 
 
@@ -243,7 +244,7 @@ class TestAccesses:
     )
     @pytest.mark.sampled(quick=7)
     def test_a_stray_access(self, machine, function, text, message):
-        edited = edit(function, r"/\* frame", "{}; " + text, target=machine)
+        edited = edit(function, OPENING, "{}; " + text, target=machine)
         assert_fails(edited, function, message)
 
     def test_a_byte_beyond_the_string_is_written(self):

@@ -195,6 +195,8 @@ def test_a_generator_fails_while_a_gadget_is_half_done():
     """A share waits in a control word, which only the gadget's end clears."""
     edited = with_calls(rng="stm32f4")
     first, *_, last = subroutine(edited, "^ +")
-    edited.before(first, f"ldr r3, [r1]; str r3, {edited.slot('frame')}")
-    edited.before(last, f"mov r3, #0; str r3, {edited.slot('frame')}")
+    latest = int(edited.slot("latest random word").strip("[sp, #]"))
+    unused = f"[sp, #{latest + 12}]"  # that of the `maskc_rng`
+    edited.before(first, f"ldr r3, [r1]; str r3, {unused}")
+    edited.before(last, f"mov r3, #0; str r3, {unused}")
     edited.finding("safety", "leaves a share")

@@ -127,6 +127,11 @@ class _PortCode:
         self._object_bytes = design.register.aligned(self._words * self._fields * self._size)
         self._string_bytes = port.bytes * options.blocks
         self._is_masked = port.secret and design.shares > 1
+        public = (each.name for each in program.words.circuit.ports.values() if not each.secret)
+        self._stages_as_public = options.optimize == "size" and any(
+            program.words.port_layouts[name] == self._layout for name in public
+        )
+        """Whether encode and decode take the network of a public port."""
         self._chunks = cache(self._cut)
         self._is_regular = cache(self._has_few_shapes)
         self._staged = 0
@@ -314,8 +319,11 @@ class _PortCode:
     def _stage(self, shape: Shape) -> tuple[int, ...]:
         """Make room in the frame for a chunk's rows, and give their offsets."""
         offsets = tuple(self._row_place(row).offset for row in shape.rows)
-        is_small = self._options.optimize == "size"  # close rows suit a public port's network
-        if self._design.packed or is_small or offsets[-1] >= self._size * _MOST_SPREAD_OUT:
+        if (
+            self._design.packed
+            or self._stages_as_public
+            or offsets[-1] >= self._size * _MOST_SPREAD_OUT
+        ):
             offsets = tuple(range(0, self._size * len(offsets), self._size))
         self._staged = max(self._staged, offsets[-1] + self._size)
         return offsets

@@ -54,7 +54,9 @@ def _has_short_form(op: Op) -> bool:
             return op.immediate < 512
         is_low = op.result is not None and op.result < 8
         return op.opcode is thumb.ADDW and is_low and op.immediate < 1024 and not op.immediate % 4
-    if op.opcode in (thumb.SUB, thumb.SUBS, thumb.CMP, thumb.CMP_IMMEDIATE):
+    if op.opcode is thumb.SUBS:
+        return op.result == op.sources[0] < 8 and op.immediate < 256
+    if op.opcode in (thumb.SUB, thumb.CMP, thumb.CMP_IMMEDIATE):
         return max(op.result or 0, *op.sources) < 8 and op.immediate < 8
     if op.opcode not in (thumb.LDR, thumb.STR):
         return False

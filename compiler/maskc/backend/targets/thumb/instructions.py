@@ -90,7 +90,8 @@ ABOVE_SP_ROTATED = replace(
 SUB = Opcode(
     "sub.w {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES, short="subs.n {d}, {0}, {1}"
 )
-SUBS = _with_immediate("subs{w} {d}, {0}, #{k}", meaning=SUBW.meaning)
+SUBS = _with_immediate("subs.w {d}, {0}, #{k}", meaning=SUBW.meaning, short="subs.n {d}, #{k}")
+"""Only with two operands do all assemblers choose the same 16-bit encoding."""
 CMP = Opcode("cmp{w} {0}, {1}")
 CMP_IMMEDIATE = Opcode("cmp{w} {0}, #{k}", form=Form.COMPARISON)
 TEQ = Opcode("teq {0}, {1}")
