@@ -122,12 +122,17 @@ def run(build: Build, inputs: Mapping[str, bytes], entry: str | None = None) -> 
     return Device(build).run(inputs, entry)
 
 
-def verify_build(build: Build | str | os.PathLike[str]) -> list[Verification]:
-    """Check a build, or all those in a folder, from the machine code."""
+def verify_build(
+    build: Build | str | os.PathLike[str], image: str | os.PathLike[str] | None = None
+) -> list[Verification]:
+    """Check a build, or all those in a folder, from the machine code. `image` is a linked file."""
+    from maskc.machine.firmware import read_firmware
     from maskc.machine.folder import read
     from maskc.verify import verifier
 
     if isinstance(build, Build):
-        builds = (build, *build.companions)
-        return [verifier.verify(read.parse_build(each.name, build.files)) for each in builds]
-    return list(map(verifier.verify, read.read_folder(Path(build))))
+        builds = [read.parse_build(each.name, build.files) for each in (build, *build.companions)]
+    else:
+        builds = read.read_folder(Path(build))
+    firmware = None if image is None else read_firmware(Path(image), builds[0].options.target)
+    return [verifier.verify(each, firmware=firmware) for each in builds]

@@ -90,7 +90,10 @@ class TestLeaks:
         ("machine", "text"),
         [
             ("cortex-m4", "ldr r4, [r1]; ldr r5, [r1, #4]; eor r6, r4, r5"),
-            ("neon", "vld1.64 {q4}, [r1:128]!; vld1.64 {q5}, [r1:128]; veor q6, q4, q5; sub r1, #16"),
+            (
+                "neon",
+                "vld1.64 {q4}, [r1:128]!; vld1.64 {q5}, [r1:128]; veor q6, q4, q5; sub r1, #16",
+            ),
             ("neon64", "ldr q4, [x1]; ldr q5, [x1, #16]; eor v6.16b, v4.16b, v5.16b"),
         ],
     )

@@ -173,13 +173,29 @@ def _import(
 
 @app.command("verify")
 def _verify(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that compile wrote.")],
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR|FILE.toml",
+            help="A folder that compile wrote, or a description of other code.",
+        ),
+    ],
+    image: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Check the code as it lies in this linked ELF file."),
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="transitions|values", help="For FILE.toml: the model.  [default: transitions]"
+        ),
+    ] = None,
     as_json: parameters.Json = False,
 ) -> None:
-    """Check a build's result and its security claim, from its machine code."""
+    """Check machine code: a build's result and its claim, or the masking of any function."""
     from maskc.cli.commands.verify import verify_command
 
-    finish(lambda: verify_command(folder), as_json)
+    finish(lambda: verify_command(path, image, against), as_json)
 
 
 app.command("leakage")(leakage)

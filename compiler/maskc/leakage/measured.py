@@ -37,6 +37,6 @@ def measured(
         export = ChosenExport(code)
         campaign.setup |= export.setup()
         campaign.unmasked = export.build.options.shares == 1
-        campaign.encoding = export.encoding(export.build.claim.order)
+        campaign.encoding = export.encoding()
         campaign.operations = export.operations(export.record(None, None))
     return campaign

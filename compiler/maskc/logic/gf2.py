@@ -6,7 +6,7 @@ in an augmented matrix. Elimination adds up the tags along with the vectors.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 
 class Space:
@@ -83,3 +83,18 @@ def all_sums(vectors: Iterable[int]) -> list[int]:
     for vector in vectors:
         sums += [vector ^ other for other in sums]
     return sums
+
+
+def in_basis(vectors: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Which vectors are independent of those before them, and each vector as a sum of those."""
+    space, count = Space(), len(vectors)
+    bases: list[int] = []
+    coordinates = []
+    for number, vector in enumerate(vectors):
+        own = 1 << len(bases)
+        if tags := space.extend([vector << count | own], count):
+            coordinates.append(tags[0] ^ own)
+        else:
+            bases.append(number)
+            coordinates.append(own)
+    return bases, coordinates

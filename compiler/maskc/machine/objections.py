@@ -9,6 +9,10 @@ from maskc.security import storage
 
 CHECKS = "safety", "function", "masking", "transitions", "ports", "claim"
 SAFETY, FUNCTION, MASKING, TRANSITIONS, PORTS, CLAIM = CHECKS
+IMAGE = "image"
+"""The check that `--image` adds."""
+CONSTANT_TIME, EXECUTION, SHARING = "constant time", "execution", "sharing"
+"""Checks of code that maskc did not write."""
 PASSED, UNFINISHED, FAILED = STATUSES = ("passed", "unfinished", "failed")
 """The statuses of a check, from best to worst."""
 
@@ -66,6 +70,10 @@ class Undecided(Objection):
     """A check has met code that it has no model of, or has run out of its work limit."""
 
     status = UNFINISHED
+
+
+class Unrecognised(Objection):
+    """Code is not made of its scheme's gadgets. That alone does not make it leak."""
 
 
 class NotModelled(Exception):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from maskc.ir.circuit import Circuit
 from maskc.ir.port_values import check_bytes
+from maskc.machine.script import Script
 from maskc.support.errors import MaskcError, suggest
 
 if TYPE_CHECKING:  # compiling alone needs no emulator
@@ -21,6 +22,8 @@ class Job(NamedTuple):
     """The name of the C function, without the build's prefix."""
     exports: list[str]
     run: Callable[[Device], dict[str, bytes]]
+    script: Callable[[Mapping[str, int]], Script] | None = None
+    """The calls that `run` makes, given the bytes of each port's object."""
 
 
 def check_inputs(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from maskc.frontend.extend import PREFIX
 from maskc.ir.circuit import Circuit
 from maskc.ir.port_values import split_blocks
+from maskc.machine.script import RNG, Script
 from maskc.modes import table
 from maskc.modes.drivers import limits_of
 from maskc.modes.families import GHASH_STRIDE, Primitive
@@ -63,7 +64,7 @@ def plan_mode(
     size = _output_bytes(name, limits, values) if mode.interface != table.CIPHER else 0
     run = _Run(name, verb, {key: value for key, value in values.items() if key != "size"}, size)
     heavy = {table.KECCAK: "f1600", table.SHA256: "compress"}.get(mode.family)
-    return Job(f"{name}_{verb}", [heavy or PREFIX + mode.exports[0]], run)
+    return Job(f"{name}_{verb}", [heavy or PREFIX + mode.exports[0]], run, run.script)
 
 
 def _check_sizes(
@@ -117,46 +118,54 @@ class _Run:
         self._size = size
 
     def __call__(self, device: Device) -> dict[str, bytes]:
-        interface, emulator = MODES[self._name].interface, device.emulator
-        text = (
-            "ciphertext" if "ciphertext" in self._values or self._verb == "decrypt" else "plaintext"
-        )
+        emulator, ports = device.emulator, device.build.report["ports"]
+        script = self.script({name: port["object_bytes"] for name, port in ports.items()})
+        at = {name: emulator.allocate(value) for name, value in script.buffers.items()}
+        at[RNG] = device.rng
+        for function, arguments in script.calls:
+            symbol = f"{device.build.name}_{function}"
+            values = (at[each] if isinstance(each, str) else each for each in arguments)
+            _check_status(symbol, emulator.call(symbol, *values))
+        outputs = script.outputs.items()
+        return {name: emulator.read(at[each], len(script.buffers[each])) for name, each in outputs}
+
+    def script(self, object_bytes: Mapping[str, int]) -> Script:
+        mode, opens = MODES[self._name], "ciphertext" in self._values or self._verb == "decrypt"
+        interface, text = mode.interface, "ciphertext" if opens else "plaintext"
         empty = dict.fromkeys((text, "aad", "message", "customization"), b"")
-        values = empty | {"tag": bytes(self._size)} | dict(self._values)
-        at = {name: emulator.allocate(value) for name, value in values.items()}
+        buffers = empty | {"tag": bytes(self._size)} | dict(self._values)
 
-        def spans(*names: str) -> list[int]:
-            return [part for name in names for part in (at[name], len(values[name]))]
+        def spans(*names: str) -> list[str | int]:
+            return [part for name in names for part in (name, len(buffers[name]))]
 
-        arguments = [] if interface == table.DIGEST else [self._context(device, spans)]
+        calls: list[tuple[str, list[str | int]]] = []
+        arguments: list[str | int] = []
+        if mode.is_keyed:
+            buffers["context"] = bytes(_context_bytes(object_bytes))
+            if mode.is_customized:
+                function, given = "init_custom", spans("key", "customization")
+            else:
+                function, given = "init", spans("key")[: 2 if self._name == "hmac" else 1]
+            calls.append((f"{self._name}_{function}", ["context", *given, RNG]))
+            arguments.append("context")
         outputs = {"digest" if interface == table.DIGEST else "tag": "tag"}
         if interface == table.CIPHER:
-            arguments += at[text], at["iv"], *spans(text)
+            arguments += text, "iv", *spans(text)
         elif interface == table.AEAD:
-            arguments += at[text], *spans("tag", "iv", "aad", text)
+            arguments += text, *spans("tag", "iv", "aad", text)
         else:
             arguments += spans("tag", "message")
         if interface == table.CIPHER or self._verb in ("decrypt", "verify"):
             outputs = {}
         if interface in (table.CIPHER, table.AEAD):
             outputs = {_OTHER_TEXT[text]: text} | outputs
-        symbol = f"{device.build.name}_{self._name}_{self._verb}"
-        _check_status(symbol, emulator.call(symbol, *arguments, device.rng))
-        return {name: emulator.read(at[each], len(values[each])) for name, each in outputs.items()}
+        return Script(buffers, [*calls, (f"{self._name}_{self._verb}", [*arguments, RNG])], outputs)
 
-    def _context(self, device: Device, spans: Callable[..., list[int]]) -> int:
-        mode, ports = MODES[self._name], device.build.report["ports"]
-        # No port is in a context more than three times, but for the powers of H.
-        size = 3 * sum(port["object_bytes"] for port in ports.values()) + _BOOKKEEPING_BYTES
-        if PREFIX + "powers" in ports:
-            size += GHASH_STRIDE // 4 * ports[PREFIX + "powers"]["object_bytes"]
-        context = device.emulator.allocate(bytes(size))
-        if mode.is_customized:
-            function, arguments = "init_custom", spans("key", "customization")
-        else:
-            function, arguments = "init", spans("key")[: 2 if self._name == "hmac" else 1]
-        device.call(f"{self._name}_{function}", context, *arguments, device.rng)
-        return context
+
+def _context_bytes(object_bytes: Mapping[str, int]) -> int:
+    """No port is in a context more than three times, but for the powers of H."""
+    powers = GHASH_STRIDE // 4 * object_bytes.get(PREFIX + "powers", 0)
+    return 3 * sum(object_bytes.values()) + powers + _BOOKKEEPING_BYTES
 
 
 def _check_status(symbol: str, status: int) -> None:

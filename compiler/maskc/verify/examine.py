@@ -8,7 +8,7 @@ from functools import partial
 from maskc.ir.words import WordFunction, WordOp
 from maskc.machine.calls.execution import Program, Tick, Trace
 from maskc.machine.calls.peripheral import DrawRoutine
-from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection
+from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection, Undecided, Unrecognised
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.core import StorageUse
@@ -18,11 +18,13 @@ from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree
 from maskc.verify.masking.halves import check_halves
 from maskc.verify.masking.word_program import word_functions
+from maskc.verify.proof.subject import LEAKS, Proof
 from maskc.verify.results import Checks
 from maskc.verify.safety.aliases import check_aliases
 from maskc.verify.safety.polls import trace_with_generator
 from maskc.verify.safety.refills import trace_with_stream
 from maskc.verify.safety.summaries import Summaries
+from maskc.verify.second_proof import prove_trace
 from maskc.verify.transitions.classify import RuleCheck
 from maskc.verify.transitions.exhaustive import MOST_BITS, input_bits
 from maskc.verify.unmasking import Unmasked, unmask
@@ -37,6 +39,7 @@ class Examination(Checks):
     """The function as a word program, for each pass. Empty if its masking was not understood."""
     rule_check: RuleCheck | None = None
     storage_use: StorageUse = field(default_factory=StorageUse)
+    proof: Proof | None = None
     trace: Trace | None = None
     """This and `unmasked` are kept only if more than the rule may judge the transitions."""
     unmasked: Unmasked | None = None
@@ -98,6 +101,16 @@ class Examiner:
             result.rule_check = (
                 RuleCheck(build.design, unmasked, build.geometry.lanes) if watch else None
             )
+        unrecognised = [each for each in result.objections if isinstance(each, Unrecognised)]
+        if build.options.shares == 2 or (unrecognised and build.design.order and not summaries):
+            result.proof = prove_trace(build, trace, is_thorough=bool(unrecognised))
+        if result.proof and result.proof.verdict(values_only=True) != LEAKS:
+            result.objections = [
+                Undecided(each.check, each.message, *each.places, shares=each.shares)
+                if each in unrecognised
+                else each
+                for each in result.objections
+            ]
         _compare_with_source(build, trace, result)
         if not (small or needs_first_order(build)):
             trace.graph.discard()

@@ -39,6 +39,10 @@ class Finding:
     locations: tuple[Location, ...] = ()
     shares: tuple[int, ...] = ()
     """The indices of the shares that meet."""
+    witness: dict[str, object] | None = None
+    """Two inputs that a probe tells apart."""
+    address: int | None = None
+    """In the user's image."""
 
 
 @dataclass
@@ -56,6 +60,8 @@ class Verification:
     """For each C function and order: secure, leaks, may leak or unchecked."""
     leaks: list[Finding] = field(default_factory=list)
     """Transitions that leak or may, beyond what the build claims."""
+    first_order: dict[str, dict[str, str]] = field(default_factory=dict)
+    """At 2 shares, the verdicts of the proof that knows no gadget: on values and on transitions."""
     notes: list[str] = field(default_factory=list)
 
     @property

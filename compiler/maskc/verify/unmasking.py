@@ -220,7 +220,7 @@ class _Unmasker:
             plain = a.whole == a.linear and b.whole == b.linear
             return Lane(a.share, linear, linear if plain else words.xor(a.whole, b.whole))
         if op == ADD:
-            return Lane(None, 0, words.add(a.whole, b.whole))
+            return Lane(None, 0, words.arithmetic(ADD, a.whole, b.whole))
         linear = words.multiply(op, a.linear, b.whole)
         return Lane(a.share, linear, words.multiply(op, a.whole, b.whole))
 

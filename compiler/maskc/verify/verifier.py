@@ -9,10 +9,12 @@ from itertools import accumulate, islice
 from maskc.frontend.language import overrides
 from maskc.machine.calls.execution import Program
 from maskc.machine.emulator.toolchain import find_toolchain
+from maskc.machine.firmware import Firmware
 from maskc.machine.image import Image
 from maskc.machine.objections import (
     CLAIM,
     FUNCTION,
+    IMAGE,
     MASKING,
     PASSED,
     PORTS,
@@ -25,12 +27,15 @@ from maskc.machine.objections import (
 from maskc.machine.stored_build import ENCODE, StoredBuild
 from maskc.machine.symbolic.core import StorageUse
 from maskc.machine.symbolic.patterns import library_for
+from maskc.support.errors import plural
 from maskc.verify.claims import derive, overstatements
 from maskc.verify.examine import Examination, Examiner, needs_first_order
+from maskc.verify.image.compare import Comparison, Mismatch
 from maskc.verify.masking.exports import Exports
 from maskc.verify.ports.c_functions import check_c_functions
 from maskc.verify.ports.check import check_port_function
 from maskc.verify.results import Checks, Finding, Verification
+from maskc.verify.second_proof import ShownLeak, contradictions
 from maskc.verify.transitions.exhaustive import Exhaustive, is_small
 from maskc.verify.transitions.first_order import FirstOrder
 from maskc.verify.transitions.verdicts import Judge
@@ -48,8 +53,14 @@ _RUNS = 3
 """How often a function is run in full, at most."""
 
 
-def verify(build: StoredBuild, progress: Progress | None = None) -> Verification:
-    return _Verifier(build, progress or (lambda *_: None)).run()
+def verify(
+    build: StoredBuild, progress: Progress | None = None, firmware: Firmware | None = None
+) -> Verification:
+    verifier = _Verifier(build, progress or (lambda *_: None))
+    result = verifier.run()
+    if firmware:
+        verifier.check_image(firmware)
+    return result
 
 
 class _Verifier:
@@ -58,7 +69,8 @@ class _Verifier:
         self._progress = progress
         self._result = Verification(build.name)
         progress("assembling", 0)
-        self._image = Image(build, find_toolchain(build.options.target))
+        self._toolchain = find_toolchain(build.options.target)
+        self._image = Image(build, self._toolchain)
         self._program = Program(build, self._image)
         self._library = library_for(build)
 
@@ -88,6 +100,7 @@ class _Verifier:
             judges = [replace(judge, value_order=0) for judge in judges]
         for each, judge in zip(examinations, judges, strict=True):
             self._judge_transitions(each, judge, masked)
+            self._add_second_verdict(each)
             self._record(each.function.name, each, SAFETY, FUNCTION, MASKING, TRANSITIONS)
         self._check_ports()
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
@@ -97,6 +110,30 @@ class _Verifier:
         self._check_claim(masked, upheld, exports.chain_limit, storage_use)
         self._progress("done", 1)
         return self._result
+
+    def check_image(self, firmware: Firmware) -> None:
+        build, result = self._build, self._result
+        comparison = Comparison(build, self._image, self._toolchain, firmware)
+        found, reported = 0, set()
+        for name in (each.name for each in (*build.functions, *build.port_functions)):
+            entries = []
+            with (checks := Checks()).checking(IMAGE):
+                entries = comparison.entries(name)
+                for entry in entries:
+                    comparison.check(name, entry)
+            if entries or checks.objections:
+                found += 1
+                result.checks[name][IMAGE] = checks.status(IMAGE)
+            for each in (each for each in checks.objections if each.message not in reported):
+                reported.add(each.message)
+                result.findings.append(self._finding(name, each))
+        if not found:
+            message = f"'{firmware.name}' has no function of this build"
+            self._record(WHOLE_BUILD, Checks(objections=[Objection(IMAGE, message)]), IMAGE)
+        result.notes.append(
+            f"{firmware.name} has {plural(found, 'function')} of the assembly. Its other code, "
+            "C drivers included, is not checked."
+        )
 
     def _check_ports(self) -> None:
         build = self._build
@@ -157,6 +194,14 @@ class _Verifier:
                 if judgement.order < claimed:
                     judge.judge(claimed, claim.transition_model).uphold(claimed)
 
+    def _add_second_verdict(self, examination: Examination) -> None:
+        if not (proof := examination.proof):
+            return
+        if self._build.options.shares == 2:
+            verdicts = {"values": proof.verdict(values_only=True), TRANSITIONS: proof.verdict()}
+            self._result.first_order[examination.function.name] = verdicts
+        examination.objections += contradictions(self._build, proof)
+
     def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
         build, trace, function = self._build, examination.trace, examination.function
         # In a bytewise build only the rule applies: the other means follow only XOR and AND.
@@ -192,4 +237,6 @@ class _Verifier:
     def _finding(self, name: str, objection: Objection) -> Finding:
         check, status, message = objection.check, objection.status, objection.message
         locations = tuple(map(self._image.locate, objection.places))
-        return Finding(check, status, name, message, locations, objection.shares)
+        address = objection.address if isinstance(objection, Mismatch) else None
+        witness = objection.witness if isinstance(objection, ShownLeak) else None
+        return Finding(check, status, name, message, locations, objection.shares, witness, address)

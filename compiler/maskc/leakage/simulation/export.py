@@ -4,29 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from maskc.frontend.language import overrides
 from maskc.ir.calls import chosen_export
-from maskc.leakage.bounds import Encoding, Operations
+from maskc.leakage.bounds import Operations
 from maskc.leakage.campaign import Origin
-from maskc.leakage.settings import CodeChoice, Window
+from maskc.leakage.settings import CodeChoice, Simulation, Window
+from maskc.leakage.simulation.code import Classes, Code
 from maskc.leakage.simulation.counts import ands_in_rounds, count_operations
-from maskc.leakage.simulation.recording import End, Recording, Sample, record
+from maskc.leakage.simulation.recording import End, ExportRun, Recording, Sample
+from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
 from maskc.machine.calls.execution import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import build_names, read_build
 from maskc.machine.image import Image
-from maskc.machine.objections import Objection
+from maskc.machine.objections import Location, Objection, Where
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.patterns import library_for
 from maskc.support.errors import MaskcError, suggest
 
 
-class ChosenExport:
-    def __init__(self, code: CodeChoice) -> None:
-        self.build = build = _chosen_build(code)
+class ChosenExport(Code):
+    def __init__(self, code: CodeChoice, build: StoredBuild | None = None) -> None:
+        self.build = build = build or chosen_build(code)
         export = chosen_export(build.circuit, code.entry)
         self.routine = next(routine for routine in build.functions if routine.name == export)
+        self.name, self.claim = f"{build.name}_{export}", build.claim
+        self.target, self.shares = build.options.target, build.options.shares
+        self.register = build.geometry.register
         self._rounds = code.rounds
-        self._image = Image(build, find_toolchain(build.options.target))
+        self._image = Image(build, find_toolchain(self.target))
+
+    def classes(self, simulation: Simulation) -> Classes:
+        build, routine = self.build, self.routine
+        secret = [port for port in routine.inputs if build.circuit.ports[port].secret]
+        varied = varied_ports(routine.name, secret, simulation)
+        fixed = fixed_values(build, routine, simulation)
+        joined = {port: b"".join(blocks) for port, blocks in fixed.items()}
+        return Classes(port_values(build, fixed, varied), varied, joined)
 
     def record(self, storage: Collection[str] | None, window: Window | None) -> Recording:
         """Record the window, or the first rounds if there is none."""
@@ -34,43 +48,53 @@ class ChosenExport:
             first, end = window.start or 0, End(samples=window.stop)
         else:
             first, end = 0, End(ands=ands_in_rounds(self.build, self.routine, self._rounds))
-        try:
-            return record(Program(self.build, self._image), self.routine, storage, first, end)
-        except Objection as objection:
-            place = ""
-            if objection.places:
-                at = self._image.locate(objection.places[0])
-                place = f" at {at.file}:{at.line} ({at.instruction})"
-            message = f"'{self.routine.name}' cannot be simulated{place}: {objection.message}"
-            raise MaskcError(message, "`maskc verify` tells more") from None
+        run = ExportRun(Program(self.build, self._image), self.routine, lambda _: None, {})
+        with self._running(self.routine.name):
+            return run.record(storage, first, end)
 
     def operations(self, recording: Recording) -> Operations | None:
-        """None if the code is not made of its scheme's gadgets."""
         try:
             return count_operations(recording, library_for(self.build))
         except Objection:
             return None
 
-    def encoding(self, order: int) -> Encoding:
-        geometry, packed = self.build.geometry, self.build.design.packed
-        return Encoding(order + 1, packed, geometry.word_bits, geometry.register_bits)
-
     def locate(self, sample: Sample) -> Origin:
-        at = self._image.locate(sample.where)
-        label, _, line = (at.source or ":0").rpartition(":")
+        origin = super().locate(sample)
+        label, _, line = (origin.source or ":0").rpartition(":")
         sources = (source for source in self.build.circuit.sources if source.label == label)
         texts = (text.strip() for source in sources for text in source.lines[int(line) - 1 :])
-        storage = list(dict.fromkeys(change.storage for change in sample.changes))
-        return Origin(*at, next(texts, None), storage)
+        return origin._replace(source_text=next(texts, None))
 
     def setup(self) -> dict[str, object]:
-        options = self.build.options
-        keys = "target", "scheme", "shares", "blocks", "harden", "rng"
-        chosen = {key: getattr(options, key) for key in keys}
-        return {"build": self.build.name, "export": self.routine.name, **chosen}
+        return build_setup(self.build, self.routine.name)
+
+    def notes(self) -> list[str]:
+        notes = build_notes(self.build)
+        if self.build.options.generator:
+            notes.append("The subroutine that reads the generator is left out of the traces.")
+        return notes
+
+    def _locate(self, where: Where) -> Location:
+        return self._image.locate(where)
 
 
-def _chosen_build(code: CodeChoice) -> StoredBuild:
+def build_setup(build: StoredBuild, function: str) -> dict[str, object]:
+    keys = "target", "scheme", "shares", "blocks", "harden", "rng"
+    return {
+        "build": build.name,
+        "export": function,
+        **{key: getattr(build.options, key) for key in keys},
+    }
+
+
+def build_notes(build: StoredBuild) -> list[str]:
+    notes = [overrides.note(build.circuit.define)] if build.circuit.define else []
+    if build.circuit.reveals:
+        notes.append("What the circuit reveals is taken as zero, since it is meant to be seen.")
+    return notes
+
+
+def chosen_build(code: CodeChoice) -> StoredBuild:
     """A mode adds unmasked builds to a folder, so the only masked one needs no name."""
     names = build_names(code.folder)
     listed = f"choose one of {', '.join(names)} with --name"

@@ -1,18 +1,17 @@
-"""Run an export on the verifier's core, and note how each instruction changes secret storage."""
+"""Run code on the verifier's core, and note how each instruction changes secret storage."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from maskc.machine.calls.caller import RETURN
-from maskc.machine.calls.execution import Call, Program, blaming
+from maskc.machine.calls.execution import Call, blaming
 from maskc.machine.calls.peripheral import DrawRoutine
 from maskc.machine.objections import SAFETY, Objection, Undecided, Where
-from maskc.machine.stored_build import CFunction
 from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import MULTIPLIERS, Graph, Value
 from maskc.machine.symbolic.memory import Held
@@ -52,7 +51,9 @@ class Recording:
     """Whether the recording goes on until the function returns."""
 
 
-class _Watcher(Transitions):
+class Watcher(Transitions):
+    """With no `storage`, the values that are written and stored leak."""
+
     def __init__(self, graph: Graph, storage: Collection[str] | None) -> None:
         # The core derives glitches from the operand latches A and B, so it must keep those too.
         super().__init__(graph, (*GENERIC, OPERAND_A, OPERAND_B, *(storage or ())))
@@ -71,63 +72,62 @@ class _Watcher(Transitions):
         known = tuple(term for term in terms if term and not isinstance(term, str))
         # Where the variants of a model agree, they describe one piece of storage.
         is_repeated = storage not in GENERIC and Change(storage, known) in self.changes
-        if any(map(self._graph.taint, known)) and not is_repeated:
+        if any(map(self.graph.taint, known)) and not is_repeated:
             self.changes.append(Change(storage, known))
 
 
-def record(
-    program: Program, routine: CFunction, storage: Collection[str] | None, first: int, end: End
-) -> Recording:
-    """Record from sample `first` on. With no `storage`, the values written and stored leak."""
-    return _Recorder(program, routine, lambda _: None, {}).run(storage, first, end)
-
-
-class _Recorder(Call):
-    def run(self, storage: Collection[str] | None, first: int, end: End) -> Recording:
-        core, graph, program = self._core, self._graph, self._program
-        core.transitions = watcher = _Watcher(graph, storage)
-        self._supply_randomness()
-        recording = Recording(graph, [], 0, range(0), Counter(), is_whole=False)
-        samples = ands = 0
-        with blaming(graph):
-            address = self._entry()
-            for _ in range(self._left):
-                if address == RETURN or samples == end.samples:
-                    break
-                graph.now = address | core.caller
-                nodes = len(graph.ops)
-                step, size = program.steps.get(address) or program.decode(address)
-                address = step(core) or address + size
-                ands += sum(map(self._is_secret_and, range(nodes, len(graph.ops))))
-                if end.ands is not None and ands > end.ands:
-                    break
-                if core.escaped_at:
-                    raise Undecided(SAFETY, "it takes a secret into the flags, or out of a vector")
-                if samples >= first:
-                    start = recording.nodes.start if recording.nodes else nodes
-                    recording.nodes = range(start, len(graph.ops))
-                    recording.transfers.update(watcher.transferred)
-                    if watcher.changes:
-                        recording.samples.append(Sample(graph.now, watcher.changes))
+def record(watcher: Watcher, steps: Iterable[None], first: int, end: End) -> Recording:
+    """Record from sample `first` on. `steps` yields after each instruction."""
+    graph = watcher.graph
+    recording = Recording(graph, [], 0, range(0), Counter(), is_whole=False)
+    samples, ands, nodes = 0, 0, len(graph.ops)
+    with blaming(graph):
+        for _ in steps:
+            ands += sum(_is_secret_and(graph, node) for node in range(nodes, len(graph.ops)))
+            if samples == end.samples or (end.ands is not None and ands > end.ands):
+                break
+            if samples >= first:
+                start = recording.nodes.start if recording.nodes else nodes
+                recording.nodes = range(start, len(graph.ops))
+                recording.transfers.update(watcher.transferred)
                 if watcher.changes:
-                    samples += 1
-                watcher.changes, watcher.transferred = [], set()
-            else:
-                raise Undecided(SAFETY, "it runs far longer than its report says")
-            recording.skipped = min(samples, first)
-            recording.is_whole = address == RETURN
-            if recording.is_whole and core.r[0] != 0:
-                raise Objection(SAFETY, "it fails, though it has the random bytes that it reports")
-        return recording
+                    recording.samples.append(Sample(graph.now, watcher.changes))
+            samples += bool(watcher.changes)
+            watcher.changes, watcher.transferred, nodes = [], set(), len(graph.ops)
+        else:
+            recording.is_whole = True
+    recording.skipped = min(samples, first)
+    return recording
 
-    def _supply_randomness(self) -> None:
-        core = self._core
+
+def _is_secret_and(graph: Graph, node: int) -> bool:
+    return graph.ops[node] in MULTIPLIERS and all(map(graph.taint, graph.operands[node]))
+
+
+class ExportRun(Call):
+    def record(self, storage: Collection[str] | None, first: int, end: End) -> Recording:
+        self._core.transitions = watcher = Watcher(self._graph, storage)
+        return record(watcher, self._steps(), first, end)
+
+    def _steps(self) -> Iterator[None]:
+        core, program = self._core, self._program
         if self._build.options.generator:
-            peripheral = DrawRoutine(self._program).peripheral()
+            peripheral = DrawRoutine(program).peripheral()
             core.replace_call = partial(self._skip, partial(peripheral.take, core))
         else:
             self._stream.open(core.memory, self._function.random_bytes, 0)
-
-    def _is_secret_and(self, node: int) -> bool:
-        graph = self._graph
-        return graph.ops[node] in MULTIPLIERS and all(map(graph.taint, graph.operands[node]))
+        address = self._entry()
+        for _ in range(self._left):
+            if address == RETURN:
+                if core.r[0] != 0:
+                    raise Objection(
+                        SAFETY, "it fails, though it has the random bytes that it reports"
+                    )
+                return
+            self._graph.now = address | core.caller
+            step, size = program.steps.get(address) or program.decode(address)
+            address = step(core) or address + size
+            if core.escaped_at:
+                raise Undecided(SAFETY, "it takes a secret into the flags, or out of a vector")
+            yield
+        raise Undecided(SAFETY, "it runs far longer than its report says")

@@ -1,21 +1,25 @@
-"""From a build folder and a user's choices to a campaign of simulated traces."""
+"""From a build or a description, and a user's choices to a campaign of simulated traces."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
-from maskc.frontend.language import overrides
 from maskc.leakage.campaign import Campaign
 from maskc.leakage.settings import DISTANCE, WEIGHT, Analysis, CodeChoice, Simulation, Window
-from maskc.leakage.simulation.export import ChosenExport
+from maskc.leakage.simulation.code import Code
+from maskc.leakage.simulation.export import ChosenExport, chosen_build
+from maskc.leakage.simulation.function import DescribedFunction
+from maskc.leakage.simulation.mode import ModeCall
 from maskc.leakage.simulation.recording import Change, Recording
-from maskc.leakage.simulation.stimulus import Inputs, Stimulus, fixed_values, stimulus, varied_ports
+from maskc.leakage.simulation.stimulus import Inputs, Stimulus
 from maskc.leakage.simulation.tape import Player, Tape, TapeWriter
 from maskc.leakage.traces import FIXED, RANDOM, Batch, batch_size, chunks
+from maskc.machine.foreign.description import is_description
+from maskc.machine.script import Script
 from maskc.machine.stored_build import StoredBuild
 from maskc.security.storage import MODELS
 from maskc.support.errors import MaskcError, suggest
@@ -61,57 +65,73 @@ class SimulatedTraces:
             yield Batch(values, labels, bits.T)
 
 
-def simulate(code: CodeChoice, simulation: Simulation, analysis: Analysis) -> Campaign:
-    export = ChosenExport(code)
-    build, routine = export.build, export.routine
-    simulation = replace(simulation, model=_model(build, simulation))
-    storage = _storage(build, simulation)
-    random_shares = _random_shares(build, simulation)
-    varied = varied_ports(build, routine, simulation)
-    fixed = fixed_values(build, routine, simulation)
-    recording = export.record(storage, analysis.window)
+ScriptFor = Callable[[StoredBuild, str, Mapping[str, str]], Script]
+"""Gives the calls of a build's mode, from the user's inputs in hex."""
+
+
+def simulate(
+    choice: CodeChoice,
+    simulation: Simulation,
+    analysis: Analysis,
+    script_for: ScriptFor | None = None,
+) -> Campaign:
+    code = _chosen_code(choice, simulation, script_for)
+    simulation = replace(simulation, model=_model(code, simulation))
+    storage = _storage(code, simulation)
+    random_shares = _random_shares(code, simulation)
+    ports, varied, fixed = code.classes(simulation)
+    recording = code.record(storage, analysis.window)
     window = _window(recording, analysis.window)
     snr = analysis.snr or DEFAULT_SNR
     # A uniform register's weight has a variance of a quarter for each bit.
-    noise = sqrt(build.geometry.register_bits / 4 / snr / analysis.average)
+    noise = sqrt(code.register.bits / 4 / snr / analysis.average)
     tape = TapeWriter(recording).write(known=_widest(recording))
-    inputs = stimulus(build, fixed, varied, random_shares)
+    inputs = Stimulus(code.register, code.shares, random_shares, ports)
     count = simulation.count or _default_count(len(window))
     traces = SimulatedTraces(tape, inputs, count, window, noise, simulation.seed)
     control = replace(traces, stimulus=replace(inputs, random_shares=1))
-    claimed = _claimed_order(build, storage)
+    claimed = _claimed_order(code, storage)
     if simulation.random_shares:
-        claimed = (claimed + 1) * random_shares // build.options.shares - 1
-    if build.options.shares > 1:
+        claimed = (claimed + 1) * random_shares // code.shares - 1
+    if code.shares > 1:
         claimed = max(claimed, 1)  # masks that leak at order 1 are useless, whatever the claim
     return Campaign(
-        name=f"{build.name}_{routine.name}",
+        name=code.name,
         traces=traces,
         window=window,
         claimed_order=claimed if analysis.order is None else analysis.order,
         setup={
-            **export.setup(),
+            **code.setup(),
             "model": simulation.model,
             "storage": storage,
-            "extent": _extent(recording, code, analysis),
+            "extent": _extent(recording, choice.rounds, analysis),
             "snr": snr,
             "average": analysis.average,
             "seed": simulation.seed,
             "masks_off": simulation.masks_off,
             "random_shares": simulation.random_shares,
             "varied": varied,
-            "fixed": {port: b"".join(blocks).hex() for port, blocks in fixed.items()},
+            "fixed": {port: value.hex() for port, value in fixed.items()},
         },
-        notes=_notes(build, simulation, storage),
-        untested=_untested(build, simulation),
-        locate=lambda sample: export.locate(recording.samples[sample - window.start]),
+        notes=_notes(code, simulation, storage),
+        untested=_untested(code, simulation),
+        locate=lambda sample: code.locate(recording.samples[sample - window.start]),
         control=control if random_shares > 1 else None,
         unmasked=random_shares == 1,
         snr=analysis.snr or _SNR_OF_A_CHIP,
-        encoding=export.encoding(build.claim.order),
-        operations=export.operations(recording),
-        weakened_by=_weakened_by(build, simulation, storage),
+        encoding=code.encoding(),
+        operations=code.operations(recording),
+        weakened_by=_weakened_by(code, simulation, storage),
     )
+
+
+def _chosen_code(choice: CodeChoice, simulation: Simulation, script_for: ScriptFor | None) -> Code:
+    if is_description(choice.folder):
+        return DescribedFunction(choice, simulation)
+    build, mode = chosen_build(choice), choice.entry or ""
+    if script_for and mode in build.options.modes and mode not in build.circuit.exports:
+        return ModeCall(choice.folder, build, mode, script_for(build, mode, simulation.fixed))
+    return ChosenExport(choice, build)
 
 
 def _default_count(samples: int) -> int:
@@ -120,40 +140,40 @@ def _default_count(samples: int) -> int:
     return round(count, 1 - len(str(count)))
 
 
-def _model(build: StoredBuild, simulation: Simulation) -> str:
+def _model(code: Code, simulation: Simulation) -> str:
     """The default is Hamming distance if the build claims its whole order against transitions."""
-    is_hardened = build.claim.transition_order >= build.claim.order > 0
+    is_hardened = code.claim.transition_order >= code.claim.order > 0
     return simulation.model or (DISTANCE if is_hardened or simulation.storage else WEIGHT)
 
 
-def _storage(build: StoredBuild, simulation: Simulation) -> list[str] | None:
+def _storage(code: Code, simulation: Simulation) -> list[str] | None:
     """The kinds of storage that leak, by default those of the claim. None for Hamming weight."""
     if simulation.model != DISTANCE:
         return None
-    target = build.options.target
+    target = code.target
     usual, known, _ = MODELS[target]
     for kind in simulation.storage:
         if kind not in known:
             hint = suggest(kind, known, f"the kinds are {', '.join(known)}")
             raise MaskcError(f"--storage: there is no '{kind}' on {target}", hint)
-    chosen = simulation.storage or build.claim.transition_model
+    chosen = simulation.storage or code.claim.transition_model
     return [kind for kind in known if kind in chosen] or list(usual)
 
 
-def _random_shares(build: StoredBuild, simulation: Simulation) -> int:
-    shares, chosen = build.options.shares, simulation.random_shares
+def _random_shares(code: Code, simulation: Simulation) -> int:
+    shares, chosen = code.shares, simulation.random_shares
     if chosen is None:
         return 1 if simulation.masks_off else shares
-    if not build.design.packed:
-        message = f"--random-shares is for shares in one register, and '{build.name}' has none"
+    if not code.register.packed:
+        message = f"--random-shares is for shares in one register, and '{code.name}' has none"
         raise MaskcError(message, "compile it with fewer --shares")
     if not 2 <= chosen <= shares:
         raise MaskcError(f"--random-shares {chosen} is out of range", f"it runs from 2 to {shares}")
     return chosen
 
 
-def _claimed_order(build: StoredBuild, storage: list[str] | None) -> int:
-    claim = build.claim
+def _claimed_order(code: Code, storage: list[str] | None) -> int:
+    claim = code.claim
     if storage is None:
         return claim.order
     if set(storage) <= set(claim.transition_model):
@@ -161,14 +181,12 @@ def _claimed_order(build: StoredBuild, storage: list[str] | None) -> int:
     return claim.order // 2  # a transition shows two values to one probe
 
 
-def _weakened_by(
-    build: StoredBuild, simulation: Simulation, storage: list[str] | None
-) -> str | None:
-    shares = build.options.shares
+def _weakened_by(code: Code, simulation: Simulation, storage: list[str] | None) -> str | None:
+    shares = code.shares
     options = {
         "--masks-off": simulation.masks_off and shares > 1,
         "--random-shares": (simulation.random_shares or shares) < shares,
-        f"--model {DISTANCE}": _claimed_order(build, storage) < build.claim.order,
+        f"--model {DISTANCE}": _claimed_order(code, storage) < code.claim.order,
     }
     return " and ".join(option for option, weakens in options.items() if weakens) or None
 
@@ -181,11 +199,11 @@ def _window(recording: Recording, window: Window | None) -> range:
     return window.within(range(end), "--window") if window else range(end)
 
 
-def _extent(recording: Recording, code: CodeChoice, analysis: Analysis) -> str | None:
+def _extent(recording: Recording, rounds: int, analysis: Analysis) -> str | None:
     if recording.is_whole and not recording.skipped:
         return "the whole call"
-    rounds = "the first round" if code.rounds == 1 else f"the first {code.rounds} rounds"
-    return None if analysis.window else rounds
+    first = "the first round" if rounds == 1 else f"the first {rounds} rounds"
+    return None if analysis.window else first
 
 
 def _widest(recording: Recording) -> Change:
@@ -199,10 +217,10 @@ def _widest(recording: Recording) -> Change:
     return max((change for sample in recording.samples for change in sample.changes), key=bits)
 
 
-def _untested(build: StoredBuild, simulation: Simulation) -> str | None:
+def _untested(code: Code, simulation: Simulation) -> str | None:
     if simulation.model == DISTANCE:
         return None
-    order = build.claim.transition_order
+    order = code.claim.transition_order
     claim = f"order {order}" if order else "no protection"
     return (
         "Only values were simulated. Real chips also leak when one value replaces another, and "
@@ -210,8 +228,8 @@ def _untested(build: StoredBuild, simulation: Simulation) -> str | None:
     )
 
 
-def _notes(build: StoredBuild, simulation: Simulation, storage: list[str] | None) -> list[str]:
-    notes = [overrides.note(build.circuit.define)] if build.circuit.define else []
+def _notes(code: Code, simulation: Simulation, storage: list[str] | None) -> list[str]:
+    notes = code.notes()
     if simulation.masks_off:
         notes.append("The masks are off: this is the control, which must leak.")
     if simulation.random_shares:
@@ -220,10 +238,6 @@ def _notes(build: StoredBuild, simulation: Simulation, storage: list[str] | None
             "must hold is scaled down with them. That is an extrapolation, which the build does "
             "not claim."
         )
-    if build.options.generator:
-        notes.append("The subroutine that reads the generator is left out of the traces.")
-    if build.options.shares > 1 and not _claimed_order(build, storage):
+    if code.shares > 1 and not _claimed_order(code, storage):
         notes.append("The build is masked, but claims no order in this model.")
-    if build.circuit.reveals:
-        notes.append("What the circuit reveals is taken as zero, since it is meant to be seen.")
     return notes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -104,14 +105,13 @@ class Inputs:
         return [limbs[0] ^ total & self._dtype.type(lane) ^ value[0], *limbs[1:]]
 
 
-def varied_ports(build: StoredBuild, routine: CFunction, simulation: Simulation) -> list[str]:
-    secret = [port for port in routine.inputs if build.circuit.ports[port].secret]
+def varied_ports(function: str, secret: Sequence[str], simulation: Simulation) -> list[str]:
     if not secret:
-        raise MaskcError(f"'{routine.name}' has no secret input", "choose another with --entry")
+        raise MaskcError(f"'{function}' has no secret input", "choose another with --entry")
     for port in simulation.vary:
         if port not in secret:
             hint = suggest(port, secret, f"those are {', '.join(secret)}")
-            raise MaskcError(f"--vary: '{port}' is no secret input of '{routine.name}'", hint)
+            raise MaskcError(f"--vary: '{port}' is no secret input of '{function}'", hint)
     return [port for port in secret if port in (simulation.vary or secret)]
 
 
@@ -153,13 +153,22 @@ def fixed_values(
     return {name: values[name] for name in routine.inputs}
 
 
-def stimulus(
-    build: StoredBuild, fixed: dict[str, list[bytes]], varied: list[str], random_shares: int
-) -> Stimulus:
+def port_values(
+    build: StoredBuild, fixed: dict[str, list[bytes]], varied: list[str]
+) -> dict[str, PortValues]:
     ports = {}
     for name, blocks in fixed.items():
         port = build.circuit.ports[name]
         bits = [bit for block in blocks for bit in port_bits(port, block)]
         uniform = build.as_words(name, [name in varied] * len(bits))
         ports[name] = PortValues(port.secret, build.as_words(name, bits), uniform)
-    return Stimulus(build.geometry.register, build.options.shares, random_shares, ports)
+    return ports
+
+
+def string_values(fixed: bytes, is_varied: bool) -> PortValues:
+    """Of a secret whose words are its bytes, four at a time."""
+
+    def words(data: bytes) -> list[int]:
+        return [int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4)]
+
+    return PortValues(True, words(fixed), words(bytes([0xFF * is_varied]) * len(fixed)))

@@ -21,9 +21,12 @@ from maskc.machine.symbolic import graph as symbolic
 from maskc.machine.symbolic.graph import Value
 from maskc.machine.symbolic.routing import NONE, Routing, routing
 
-XOR, AND, ADD, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(9)
-"""Kinds of step that combine the steps a and b. The last four are carry-less products."""
-WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(9, 14)
+XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(8)
+"""Kinds of step that combine the steps a and b. The last four are carry-less products.
+
+The graph's arithmetic keeps its own numbers, which are negative.
+"""
+WEIGHT, CONSTANT, LEAF, LEAK, KNOWN = range(8, 13)
 """WEIGHT counts the bits of step a. CONSTANT is constant a, and LEAF is limb b of leaf a.
 LEAK adds step a to sample b, and KNOWN makes step a the next limb of the known word.
 """
@@ -51,10 +54,14 @@ def _products(size: int, upper: bool, a: Limb, b: Limb) -> Limb:
     return total
 
 
+def _arithmetic(how: Callable[[Limb, Limb], Limb], a: Limb, b: Limb) -> Limb:
+    return how(a.astype(np.uint64), b.astype(np.uint64)).astype(a.dtype)
+
+
 _BINARY: dict[int, Callable[[Limb, Limb], Limb]] = {
     XOR: np.bitwise_xor,
     AND: np.bitwise_and,
-    ADD: np.add,
+    **{op: partial(_arithmetic, how) for op, how in symbolic.ARITHMETIC.items()},
     LEFT: np.left_shift,
     RIGHT: np.right_shift,
     LOW_BYTES: partial(_products, 8, False),
@@ -187,8 +194,8 @@ class TapeWriter:
         if graph.ops[node] == symbolic.XOR:
             return self._sum(graph.operands[node])
         pairs = list(zip(*map(self._value, graph.operands[node]), strict=True))
-        if graph.ops[node] == symbolic.ADD:
-            return [self._step(ADD, *pairs[0])]
+        if graph.ops[node] in symbolic.ARITHMETIC:
+            return [self._step(graph.ops[node], *pairs[0])]
         multiplier = symbolic.MULTIPLIERS[graph.ops[node]]
         if multiplier in (Multiplier.BITS, Multiplier.BYTES):
             kind = AND if multiplier is Multiplier.BITS else LOW_BYTES

@@ -43,6 +43,8 @@ class Caller:
         self.graph, memory = self._new_memory()
         memory.map(constants(image))
         transitions = Transitions(self.graph, build.storage) if watch else None
+        if transitions and build.options.shares == 2:
+            transitions.earlier = {}
         self.core = self._core_type(self.graph, memory, transitions, image.architecture)
         self.core.has_veneers = worst_case and bool(build.build_id)
         self.core.reserved = build.reserved

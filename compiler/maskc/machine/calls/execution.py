@@ -42,6 +42,7 @@ class Trace:
     frame_randoms: list[Symbol] = field(default_factory=list)
     output_overwrites: dict[tuple[int, Terms], Where] = field(default_factory=dict)
     storage_use: StorageUse = field(default_factory=StorageUse)
+    earlier: dict[Change, Where] = field(default_factory=dict)
 
     def _computation(self) -> tuple[object, ...]:
         graph = self.graph
@@ -57,6 +58,7 @@ class Trace:
             message = "its values differ after a refill, or if an output is an input's object"
             raise Objection(SAFETY, message, where)
         self.transitions = second.transitions | self.transitions
+        self.earlier = second.earlier | self.earlier
         self.suspects = second.suspects | self.suspects
         self.output_overwrites = second.output_overwrites | self.output_overwrites
         self.storage_use.add(second.storage_use)
@@ -155,7 +157,7 @@ class Call:
         if watched := core.transitions:
             trace.transitions, trace.suspects = watched.seen, watched.suspects
             trace.output_overwrites = watched.output_overwrites
-            trace.storage_use = watched.storage_use
+            trace.storage_use, trace.earlier = watched.storage_use, watched.earlier or {}
         return trace
 
     def _skip(self, skipper: Callable[[int], int], entry: int) -> int | None:

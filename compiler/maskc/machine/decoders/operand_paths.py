@@ -43,6 +43,8 @@ _TABLE = {
     "mov.n t, m":               ("-m",      "-m"),     # also mvns
     "movs.n t, m":              ("m-",      "-m"),     # also a shift by an immediate
     "movs.n t, #":              ("t-",      "--"),
+    "ubfx t, m":                ("-m",      "tm"),     # also sbfx
+    "mla t, n, m, t":           ("nm T-",   "nm T-"),  # no source has a third operand: a guess
     "ldr.w t, [n, #]":          ("n-",      "nt"),
     "ldr.n t, [n, #]":          ("n-",      "n-"),
     "ldr t, [n, m]":            ("nm",      "nm"),
@@ -59,8 +61,17 @@ _SHIFTS = ("lsl", "lsr", "asr", "ror")
 JUMPS = ("b", "bl", "bx", "blx")
 CONDITIONAL_BRANCHES = ("cbz", "cbnz", *(f"b{condition}" for condition in CONDITIONS))
 _COMPUTES = re.compile(
-    r"(movt|eor|and|bic|orr|orn|mov|mvn|add|sub|sbc|mul|lsl|lsr|asr|ror|cmp|cmn|tst|teq)([sw]?)"
+    r"(movt|eor|and|bic|orr|orn|mov|mvn|add|adc|sub|sbc|rsb|mul|lsl|lsr|asr|ror|cmp|cmn|tst|teq)([sw]?)"
 )
+_UNARY = re.compile(r"[su]xt(b|h|b16)|rev(16|sh)?|rbit|clz|rrxs?|[su]sat(16)?")
+_BINARY = re.compile(
+    r"(s|q|sh|u|uq|uh)((add|sub)(8|16)|asx|sax)|qd?(add|sub)|[su]xta(b|h|b16)|pkh(bt|tb)|sel|usad8"
+    r"|[su]div|smul[btw][bt]|smu[as]dx?|smmulr?|[su]mull"
+)
+_ACCUMULATES = re.compile(r"ml[as]|usada8|smla[btw][bt]|sml[as]dx?|smml[as]r?")
+_ACCUMULATES_LONG = re.compile(r"[su]mlal|umaal|smlal[bt][bt]|sml[as]ldx?")
+IDLE = re.compile(r"nop|yield|wf[ie]|sev|csdb|hint|dbg|[di]sb|dmb|p?ssbb|clrex|pl[di]w?|cpsi[de]")
+TRANSFERS = re.compile(r"(ldr|str)(ex)?(d|s?[bh])?t?")
 
 
 class Encoding(NamedTuple):
@@ -73,7 +84,7 @@ class Encoding(NamedTuple):
 
     @property
     def computes(self) -> bool:
-        return self.form.startswith(("op", "mov", "shift"))
+        return self.form.startswith(("op", "mov", "shift", "ubfx", "mla"))
 
 
 class Read(NamedTuple):
@@ -89,14 +100,39 @@ def encoding(name: str, operands: list[str], size: int) -> Encoding | None:
     width = "w" if size == 4 else "n"
     if found := _COMPUTES.fullmatch(name):
         return _computing(found[1], found[2], operands, width)
-    if name in ("push", "pop", "ldm", "stm"):
+    if name in ("push", "pop", "ldm", "stm", "ldmdb", "stmdb"):
         base = parse.register(operands[0].rstrip("!")) if operands[1:] else SP
-        form = "ldm n, {t}" if name in ("pop", "ldm") else "stm n, {t}"
+        form = "ldm n, {t}" if name.startswith(("pop", "ldm")) else "stm n, {t}"
         return Encoding(form, base, None, tuple(map(parse.register, parse.listed(operands[-1]))))
-    if re.fullmatch(r"(ldr|str)(d|s?[bh])?", name):
-        return _transferring(name, operands, width)
-    if name in ("nop", *JUMPS, *CONDITIONAL_BRANCHES):
+    if TRANSFERS.fullmatch(name):
+        return _transferring(name, operands[name.startswith("strex") :], width)
+    if name in ("tbb", "tbh"):
+        return _transferring("ldr", ["pc", *operands], width)
+    if name in (*JUMPS, *CONDITIONAL_BRANCHES, "adr", "mrs", "msr") or IDLE.fullmatch(name):
         return None
+    if re.fullmatch("it[te]{0,3}", name):
+        return None
+    return _other(
+        name, [parse.register(each) for each in operands if parse.is_register(each)], width
+    )
+
+
+def _other(name: str, registers: list[int], width: str) -> Encoding:
+    """What no kernel has."""
+    target = tuple(registers[:1])
+    if _UNARY.fullmatch(name):
+        is_move = width == "w" and re.fullmatch("[su]xt[bh]", name)
+        return Encoding("mov.w t, m" if is_move else "mov.n t, m", None, registers[1], target)
+    if name in ("ubfx", "sbfx"):
+        return Encoding("ubfx t, m", None, registers[1], target)
+    if name == "bfc":
+        return Encoding("op t, n, #", registers[0], None, target)
+    if name == "bfi" or _BINARY.fullmatch(name):
+        return Encoding("op t, n, m", registers[-2], registers[-1], target)
+    if _ACCUMULATES.fullmatch(name):
+        return Encoding("mla t, n, m, t", registers[1], registers[2], (registers[3],))
+    if _ACCUMULATES_LONG.fullmatch(name):
+        return Encoding("mla t, n, m, t", registers[2], registers[3], tuple(registers[:2]))
     raise NotModelled
 
 

@@ -41,16 +41,27 @@ class Toolchain:
             raise MaskcError(f"{self.name} failed: {complaint}", hint)
         return done.stderr
 
-    def link(self, files: Mapping[str, str], entry: str, flags: Sequence[str] = ()) -> bytes:
-        """An ELF image of the .c and .S files among `files`, with no C library."""
+    def link(
+        self, files: Mapping[str, str | bytes], entry: str, flags: Sequence[str] = ()
+    ) -> bytes:
+        """An ELF image of the sources and objects among `files`, with no C library."""
         script = template("emulator.ld.j2").render(entry=entry, origin=CODE_ORIGIN)
+        sources = [name for name in files if name.endswith((".c", ".S", ".s", ".o"))]
+        linking = ["-nostdlib", "-T", "image.ld", *self.link_flags]
+        arguments = ["-O2", "-ffreestanding", *flags, *sources, *linking]
+        return self._make({**files, "image.ld": script}, arguments)
+
+    def assemble(self, name: str, text: str) -> bytes:
+        return self._make({name: text}, ["-c", name])
+
+    def _make(self, files: Mapping[str, str | bytes], arguments: Sequence[str]) -> bytes:
         with tempfile.TemporaryDirectory(prefix="maskc-") as temporary:
             folder = Path(temporary)
-            for name, text in {**files, "image.ld": script}.items():
-                (folder / name).write_text(text, encoding="utf-8")
-            sources = [name for name in files if name.endswith((".c", ".S"))]
-            linking = ["-nostdlib", "-T", "image.ld", *self.link_flags, "-o", "image.elf"]
-            self.run(["-O2", "-ffreestanding", *flags, *sources, *linking], folder)
+            for name, contents in files.items():
+                (folder / name).write_bytes(
+                    contents.encode() if isinstance(contents, str) else contents
+                )
+            self.run([*arguments, "-o", "image.elf"], folder)
             return (folder / "image.elf").read_bytes()
 
 

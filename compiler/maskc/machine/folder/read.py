@@ -90,7 +90,7 @@ def read_folder(folder: Path) -> list[StoredBuild]:
 
 
 def read_build(folder: Path, name: str) -> StoredBuild:
-    return parse_build(name, {file: _read(folder / file) for file in _file_names(name)})
+    return parse_build(name, {file: read_file(folder / file) for file in _file_names(name)})
 
 
 def build_names(folder: Path) -> list[str]:
@@ -110,7 +110,7 @@ def _file_names(name: str) -> list[str]:
     return [name + _KERNEL, f"{name}.c", f"{name}.h", "maskc.h", f"{name}.json", name + _HINTS]
 
 
-def _read(path: Path) -> str:
+def read_file(path: Path) -> str:
     try:
         data = path.read_bytes()
     except OSError as error:

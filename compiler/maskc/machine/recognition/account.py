@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from maskc.machine.calls.execution import Trace
-from maskc.machine.objections import MASKING, Objection, Where, name_shares
+from maskc.machine.objections import MASKING, Objection, Unrecognised, Where, name_shares
 from maskc.machine.recognition.bilinear import BilinearUse, gather_uses, nodes_of_terms
 from maskc.machine.recognition.matching import Match, Matcher, Mismatch, check_one_map
 from maskc.machine.symbolic.graph import LEAF, XOR, Graph, PortWord, SkippedResult, Symbol, Value
@@ -90,7 +90,7 @@ class _Recogniser:
                 continue
             if not self._may_be_linear(value[0]):
                 message = f"this goes to '{word.port}', though it is no share but a gadget's own"
-                raise Objection(MASKING, message, graph.made_at[value[0]])
+                raise Unrecognised(MASKING, message, graph.made_at[value[0]])
             self._explain(value[0])
         for node, (share, _) in graph.declassified().items():
             if not self._may_be_linear(share):
@@ -105,7 +105,7 @@ class _Recogniser:
             made = name_shares(group.members)
             message = f"of the result of this {group.pattern.gadget.name}, it makes only {made}"
             last = max(node for node, _ in group.members.values())
-            raise Objection(MASKING, message, graph.made_at[last])
+            raise Unrecognised(MASKING, message, graph.made_at[last])
         for node, op in enumerate(graph.ops):
             if op != LEAF and not self._inner[node] and node not in self._result.linear:
                 raise self._misfit(node, "it belongs to no gadget that is carried through")
@@ -181,7 +181,7 @@ class _Recogniser:
         verb = "adds up" if graph.ops[node] == XOR else "multiplies"
         bare = " with no random word" if not random and len(shares) > 1 else ""
         message = f"it {verb} terms of {' and of '.join(parts)}{bare}, and {why}"
-        return Objection(MASKING, message, graph.made_at[node], shares=shares)
+        return Unrecognised(MASKING, message, graph.made_at[node], shares=shares)
 
     def _lanes_met(self, node: int) -> set[int]:
         """The lanes of shares that reach lane 0 of a node."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from maskc.machine.architectures import AARCH32, LR, SP, Architecture
 from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection, Undecided, Where
-from maskc.machine.symbolic.graph import LEFTOVER, RANDOM, Draw, Graph, Leftover, Symbol, Value
+from maskc.machine.symbolic.graph import ADD, LEFTOVER, RANDOM, Draw, Graph, Leftover, Symbol, Value
 from maskc.machine.symbolic.memory import EarlierShare, Held, Memory
 from maskc.machine.symbolic.patterns import Instance
 from maskc.machine.symbolic.routing import Routing, mask, merged, shift
@@ -63,15 +63,18 @@ class Transitions:
         self.overwritten: dict[int, Held] = {}
         """The old contents of the registers that the latest instruction has written."""
         self.seen: dict[Change, Where] = {}
+        self.earlier: dict[Change, Where] | None = None
+        """For each change, the instruction that put the old value there. Kept only if it is set."""
         self.output_overwrites: dict[tuple[int, Terms], Where] = {}
         """The first stores to secret outputs, each with the index of the share it overwrites."""
         self.storage_use = StorageUse()
         self.latches: dict[tuple[str, object], Sequence[Held]] = {}
         self.suspects: dict[Probe, SuspectedLeak] = {}
         """Suspected leaks within subroutines that were skipped."""
-        self._graph = graph
+        self.graph = graph
         self._initial = initial
         self._recorded: set[int] = set()
+        self._written: dict[Change, Where] = {}
 
     def fork(self) -> Transitions:
         """A copy for another path. It has its own latches, but records into the same tables."""
@@ -82,13 +85,17 @@ class Transitions:
     def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
         if storage not in self.kinds:
             return
-        taint = self._graph.taint
+        taint = self.graph.taint
         before, after = tuple(filter(taint, old)), tuple(filter(taint, new))
-        if len(before) + len(after) > 1:
-            self.seen.setdefault((storage, before + after), self._graph.now)
+        if len(before) + len(after) > 1 and (change := (storage, before + after)) not in self.seen:
+            self.seen[change] = self.graph.now
+            if self.earlier is not None:
+                self.earlier[change] = self._written.get((storage, before), 0)
+        if after and self.earlier is not None:
+            self._written[storage, after] = self.graph.now
         if after and storage == MEMORY:
             for share in (each.share for each in old if isinstance(each, EarlierShare)):
-                self.output_overwrites.setdefault((share, after), self._graph.now)
+                self.output_overwrites.setdefault((share, after), self.graph.now)
                 self.storage_use.back_to_back.add(storage)
         if before and after:
             self.storage_use.back_to_back.add(storage)
@@ -268,7 +275,7 @@ class Core:
             return self.graph.xor(a, b)
         if self.graph.taint(a) or self.graph.taint(b) or not self.graph.adds:
             self.refuse_arithmetic(a, b)
-        return self.graph.add(a, b)
+        return self.graph.arithmetic(ADD, a, b)
 
     def refuse_arithmetic(self, *values: Value) -> None:
         if taint := max(map(self.graph.taint, values)):

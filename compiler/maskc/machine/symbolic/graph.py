@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from maskc.hardware.multipliers import bit_products, multiply
 from maskc.machine.objections import Where
@@ -18,8 +19,15 @@ Symbol = tuple[int, Routing]
 """A node of the graph, with its bits moved by a routing."""
 Value = int | Symbol
 
-ADD = -1
-"""The operation that adds two public words."""
+ADD, MULTIPLY, MULTIPLY_HIGH, DIVIDE = range(-1, -5, -1)
+"""Unsigned arithmetic. A kernel has only `ADD`, of public words."""
+ARITHMETIC: dict[int, Callable[[Any, Any], Any]] = {
+    ADD: operator.add,
+    MULTIPLY: operator.mul,
+    MULTIPLY_HIGH: lambda a, b: a * b >> 32,
+    DIVIDE: lambda a, b: a // (b + (b == 0)) * (b != 0),
+}
+"""On integers or arrays of them. The result is yet to be cut to a register's width."""
 SHARE, RANDOM = 1, 2
 """The bits of a taint, which says what a node depends on. A node with neither is public."""
 
@@ -132,10 +140,11 @@ class Graph:
                 self.leaves[node] = Declassified(share)
                 self.ops[node], self.operands[node], self.taints[node] = LEAF, (), 0
 
-    def add(self, a: Value, b: Value) -> Value:
-        if not isinstance(a, int):
-            return self._fresh(ADD, a, b)
-        return a + b & self.ones if isinstance(b, int) else self._fresh(ADD, b, a)
+    def arithmetic(self, op: int, a: Value, b: Value) -> Value:
+        if isinstance(a, int) and isinstance(b, int):
+            return int(ARITHMETIC[op](a, b)) & self.ones
+        operands = (b, a) if isinstance(a, int) and op != DIVIDE else (a, b)
+        return self._add(op, operands, self.taint(a) | self.taint(b), self.ones)
 
     def multiply(self, op: int, a: Value, b: Value) -> Value:
         if op == AND:

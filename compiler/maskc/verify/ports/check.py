@@ -88,7 +88,7 @@ class _WithValues(Transitions):
     def change(self, storage: str, old: Iterable[Held], new: Iterable[Held]) -> None:
         super().change(storage, tuple(old), new := tuple(new))
         if storage == REGISTERS:
-            self._values.setdefault(tuple(filter(self._graph.taint, new)), self._graph.now)
+            self._values.setdefault(tuple(filter(self.graph.taint, new)), self.graph.now)
 
 
 class _PlainCall(Call):

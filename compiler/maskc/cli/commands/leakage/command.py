@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from maskc.cli.commands.leakage.text import evaluation_lines
 from maskc.cli.outcome import CHECK_FAILED, Outcome, interrupted
 from maskc.cli.progress import terminal_bar
+from maskc.ir.port_values import parse_hex
 from maskc.leakage.campaign import Campaign
 from maskc.leakage.evaluate import evaluate
 from maskc.leakage.files.open import open_traces
@@ -20,6 +22,9 @@ from maskc.leakage.results import Evaluation
 from maskc.leakage.settings import Analysis, CodeChoice, Simulation
 from maskc.leakage.simulation.simulate import simulate
 from maskc.leakage.statistics.detection import Workers
+from maskc.machine.script import Script
+from maskc.machine.stored_build import StoredBuild
+from maskc.modes.catalogue import plan_job
 from maskc.output.marks import is_leakage_page
 from maskc.support.errors import MaskcError, printable
 from maskc.support.interrupts import Interrupted, interrupts_raised
@@ -52,7 +57,7 @@ def leakage_command(
                 stem = source.path.stem
             else:
                 assert code is not None
-                campaign = simulate(code, source, analysis)
+                campaign = simulate(code, source, analysis, _script_for)
                 stem = campaign.name
             output = output or Path(f"{stem}.leakage.html")
             check_destination(output, is_leakage_page, _ELSEWHERE)
@@ -65,6 +70,15 @@ def leakage_command(
     text = "\n".join(map(printable, [*evaluation_lines(result), f"wrote {output}"]))
     data = evaluation_data(result) | {"page": str(output)}
     return Outcome(data, text, status=0 if result.passed else CHECK_FAILED)
+
+
+def _script_for(build: StoredBuild, mode: str, texts: Mapping[str, str]) -> Script:
+    inputs = {name: parse_hex(name, text) for name, text in texts.items()}
+    job = plan_job(build.options.modes, build.circuit, build.options.blocks, inputs, mode)
+    if not (job and job.script and build.circuit.extension):
+        message = f"a whole call of --mode {mode} cannot be simulated in this build"
+        raise MaskcError(message, "test its exports one by one, with --entry")
+    return job.script({port: build.object_bytes(port) for port in build.circuit.ports})
 
 
 def _evaluate(campaign: Campaign, analysis: Analysis, jobs: int) -> Evaluation:

@@ -25,7 +25,11 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 def leakage(
     context: typer.Context,
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A folder that compile wrote.")
+        Path | None,
+        typer.Argument(
+            metavar="[DIR|FILE.toml]",
+            help="A folder that compile wrote, or a description of other code.",
+        ),
     ] = None,
     ports: Annotated[
         list[str] | None,
@@ -40,7 +44,7 @@ def leakage(
         bool, typer.Option("--no-screening", help="Keep what looks blank or clipped.")
     ] = False,
     name: Annotated[str | None, _option("NAME", "The build, if DIR has several.", "--name")] = None,
-    entry: Annotated[str | None, _option("F", "The export.")] = None,
+    entry: Annotated[str | None, _option("F", "The export, mode or function.")] = None,
     rounds: Annotated[int | None, _option("N", "Take the first N rounds.  [default: 1]")] = None,
     window: Annotated[str | None, _option("START:END|all", "Take these samples instead.")] = None,
     model: Annotated[
@@ -77,7 +81,7 @@ def leakage(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Test a build's simulated traces, or measured ones, for leakage."""
+    """Test simulated traces of code, or measured ones, for leakage."""
     given = {key: value for key, value in context.params.items() if value is not None}
     given = {key: value for key, value in given.items() if value is not False and value != ()}
 
@@ -115,6 +119,8 @@ def _check_combination(given: dict[str, Any]) -> None:
             option = "PORT=HEX" if key == "ports" else f"--{key.replace('_', '-')}"
             raise MaskcError(f"{option} {reason}", hint)
 
+    if Path(given.get("folder", "")).suffix.lower() == ".toml":
+        refuse(("traces", "name", "rounds"), "does not go with FILE.toml", "remove it")
     if "traces" in given:
         if str(given["traces"]).isdecimal() and not Path(given["traces"]).exists():
             raise MaskcError("--traces takes a file", "give the number to simulate with --count")

@@ -1,0 +1,94 @@
+"""A core with exact flags, on which all that decides the path or the time must be a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from maskc.machine.architectures import PC
+from maskc.machine.foreign.memory import FirmwareMemory
+from maskc.machine.foreign.numbers import Number
+from maskc.machine.objections import CONSTANT_TIME, EXECUTION, Objection, Undecided
+from maskc.machine.symbolic.core import Core, describe
+from maskc.machine.symbolic.graph import Graph, Value
+from maskc.machine.symbolic.memory import Held
+from maskc.security.storage import ALU_OUT, OPERANDS, RESULT, SHIFTER
+
+Flag = Callable[[], Number]
+"""Most flags are never read, so each is computed only when it is."""
+_Test = Callable[[Callable[[str], int]], object]
+_TESTS: dict[tuple[str, str], _Test] = {
+    ("eq", "ne"): lambda flag: flag("z"),
+    ("hs", "lo"): lambda flag: flag("c"),
+    ("mi", "pl"): lambda flag: flag("n"),
+    ("vs", "vc"): lambda flag: flag("v"),
+    ("hi", "ls"): lambda flag: flag("c") and not flag("z"),
+    ("ge", "lt"): lambda flag: flag("n") == flag("v"),
+    ("gt", "le"): lambda flag: not flag("z") and flag("n") == flag("v"),
+    ("al", "nv"): lambda _: True,
+}
+OPPOSITES = {a: b for pair in _TESTS for a, b in (pair, pair[::-1])}
+
+
+class ExactCore(Core):
+    memory: FirmwareMemory
+
+    def __init__(self, graph: Graph, memory: FirmwareMemory, unknown: Callable[[], Value]) -> None:
+        super().__init__(graph, memory, None)
+        self.unknown: Flag = lambda: Number(graph, unknown())
+        """A value that the caller has left, which has nothing to do with secrets."""
+        self.conditions: list[str] = []
+        """Those of the instructions that are left in an IT block."""
+        self.status: dict[str, Flag] = {}
+        """N, Z, C, V and Q in their lowest bit, and GE in its lowest four."""
+        self.forget()
+
+    def forget(self) -> None:
+        self.r = [self.unknown().value for _ in self.r]
+        self.set_flags(
+            **dict.fromkeys("nzcvq", lambda: self.unknown() & 1), ge=lambda: self.unknown() & 15
+        )
+
+    def get(self, number: int, pc: int = 0) -> Number:
+        return Number(self.graph, pc if number == PC else self.value(self.r[number]))
+
+    def set_flags(self, **flags: Flag) -> None:
+        self.status.update((name, cache(flag)) for name, flag in flags.items())
+
+    def holds(self, condition: str, what: str) -> bool:
+        [(pair, test)] = [each for each in _TESTS.items() if condition in each[0]]
+        return bool(test(lambda name: self.number(self.status[name]().value, what))) == (
+            condition == pair[0]
+        )
+
+    def number(self, held: Held, what: str) -> int:
+        if isinstance(held, int):
+            return held
+        if taint := self.graph.taint(held):
+            raise Objection(CONSTANT_TIME, f"{what} depends on {describe(taint)}")
+        message = f"{what} depends on memory that is not set, or on a public input with no `hex`"
+        raise Undecided(EXECUTION, message)
+
+    def computed(
+        self,
+        operands: Sequence[Number | None],
+        results: Sequence[tuple[int | None, Number]],
+        shifted: Number | None = None,
+    ) -> int | None:
+        """Pass an instruction's values through the ALU's latches, and on to their registers."""
+        watched, jump = self.transitions, None
+        for position, operand in enumerate(operands if watched else ()):
+            # No source says where a third operand goes, so it is not taken to clear anything.
+            if watched and operand and (position < 2 or self.graph.taint(operand.value)):
+                watched.latch(OPERANDS, position % 2, (operand.value,))
+        if watched and shifted:
+            watched.latch(SHIFTER, 0, (shifted.value,))
+        for target, result in results:
+            if watched:
+                watched.latch(RESULT, 0, (result.value,))
+                watched.latch(ALU_OUT, 0, (result.value,))
+            if target == PC:
+                jump = self.number(result.value, "the target of a jump") & ~1
+            elif target is not None:
+                self.set(target, result.value)
+        return jump

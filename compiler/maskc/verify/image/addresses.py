@@ -1,0 +1,107 @@
+"""Follow the few instructions with which code and linkers make an address."""
+
+from __future__ import annotations
+
+import re
+
+import capstone
+
+from maskc.machine.architectures import AARCH32, Architecture
+from maskc.machine.decoders.operands import Disassembled, immediate
+from maskc.machine.elf import Elf
+
+_ARM = capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM
+_LONGEST_VENEER = 8
+_LITERAL = re.compile(r"\[pc(?:, (#\S+))?\]")
+
+
+class Follower:
+    """Runs code whose registers hold only constants. All other code stops it."""
+
+    def __init__(self, image: Elf, architecture: Architecture, address: int) -> None:
+        """An odd address is Thumb code."""
+        self._image = image
+        self._architecture = architecture
+        self.address = address
+        self.registers: dict[str, int] = {}
+        self.has_jumped = False
+        self._pc = 0
+
+    def step(self) -> bool:
+        is_arm = self._architecture is AARCH32 and not self.address & 1
+        found = self._image.disassemble(self.address & ~1, capstone.Cs(*_ARM) if is_arm else None)
+        if found is None:
+            return False
+        self._pc = found.address + (8 if is_arm else 4)
+        self.address += found.size
+        self.has_jumped = False
+        if found.name in ("nop", "bti"):
+            return True
+        try:
+            target, value = self._effect(found)
+        except KeyError:
+            return False
+        if target == "pc":
+            self.address, self.has_jumped = value & self._architecture.ones, True
+        else:
+            self.registers[target] = value & self._architecture.ones
+        return True
+
+    def _effect(self, found: Disassembled) -> tuple[str, int]:
+        name, (target, *sources) = found.name, found.operands or [""]
+        if name in ("b", "bx", "br"):
+            return "pc", self._value(target) | (self.address & 1 if name == "b" else 0)
+        if name in ("movw", "adrp", "adr") and (name != "adr" or self._architecture is not AARCH32):
+            return target, self._value(sources[0])
+        if name == "movt":
+            return target, self.registers[target] & 0xFFFF | self._value(sources[0]) << 16
+        if name == "add" and len(sources) <= 2:
+            total = sum(map(self._value, found.operands[-2:]))
+            return target, total | (self.address & 1 if target == "pc" else 0)
+        if name == "ldr" and len(sources) == 1:
+            literal = _LITERAL.fullmatch(sources[0])
+            at = (
+                (self._pc & ~3) + immediate(literal[1] or "#0")
+                if literal
+                else self._value(sources[0])
+            )
+            return target, int.from_bytes(
+                self._image.read(at, self._architecture.pointer_bytes), "little"
+            )
+        raise KeyError(name)
+
+    def _value(self, text: str) -> int:
+        return (
+            immediate(text)
+            if text.startswith("#")
+            else self._pc
+            if text == "pc"
+            else self.registers[text]
+        )
+
+
+def made_address(
+    image: Elf, architecture: Architecture, start: int, end: int
+) -> tuple[str, int] | None:
+    """The one register that a stretch of code sets, and its value."""
+    follower = Follower(image, architecture, start | architecture.thumb_bit)
+    while follower.address & ~1 < end:
+        if not follower.step() or follower.has_jumped:
+            return None
+    is_clean = follower.address & ~1 == end and len(follower.registers) == 1
+    return follower.registers.popitem() if is_clean else None
+
+
+def past_veneer(image: Elf, architecture: Architecture, start: int) -> int | None:
+    """Where a veneer jumps to. None unless it is as the verifier has assumed: it may change only
+    the registers that the calling convention gives to linkers, read no other, and store nothing."""
+    follower = Follower(image, architecture, start)
+    scratch = {
+        architecture.names[number].replace("r12", "ip") for number in architecture.veneer_scratch
+    }
+    for _ in range(_LONGEST_VENEER):
+        if not follower.step() or not scratch.issuperset(follower.registers):
+            return None
+        if follower.has_jumped:
+            return follower.address
+    return None

@@ -1,0 +1,196 @@
+"""Compare each function of a kernel, and all that it reaches, with what lies in the user's file."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.relocation import RelocationSection
+
+from maskc.machine.decoders.operands import Disassembled, immediate
+from maskc.machine.elf import Symbol, symbols_of
+from maskc.machine.emulator.toolchain import Toolchain
+from maskc.machine.firmware import Firmware
+from maskc.machine.image import Image
+from maskc.machine.objections import IMAGE, Objection, Undecided
+from maskc.machine.stored_build import StoredBuild
+from maskc.verify.image.addresses import made_address, past_veneer
+
+_MOST_VENEERS = 8
+
+
+class Mismatch(Objection):
+    def __init__(self, message: str, address: int, *places: int) -> None:
+        super().__init__(IMAGE, message, *places)
+        self.address = address
+
+
+class Comparison:
+    def __init__(
+        self, build: StoredBuild, image: Image, toolchain: Toolchain, firmware: Firmware
+    ) -> None:
+        self._build = build
+        self._image = image
+        self._firmware = firmware
+        self._thumb_bit = image.architecture.thumb_bit
+        name = f"{build.name}_kernel.S"
+        self._relocated = set(_relocated(image, toolchain.assemble(name, build.files[name])))
+        self._reached: dict[tuple[int, int], list[tuple[int, int]]] = {}
+
+    def entries(self, function: str) -> list[int]:
+        """Where the user's file has a function, by its plain name and by that which C calls."""
+        symbol, build_id = f"{self._build.name}_{function}", self._build.build_id
+        plain, called = (self._firmware.find(each) for each in (symbol, f"{symbol}.{build_id}"))
+        others = (
+            s
+            for s in self._firmware.all_symbols
+            if s.name.startswith(f"{symbol}.") and not s.is_local
+        )
+        if plain and not called and (other := next(others, None)):
+            raise Mismatch(
+                f"the file has {other.name}, which is of another build", other.value & ~1
+            )
+        return list(dict.fromkeys(each.value for each in (*called, *plain)))
+
+    def check(self, function: str, entry: int) -> None:
+        own = self._image.symbols.get(f"{self._build.name}_{function}")
+        if own is None:
+            raise Undecided(IMAGE, "the assembly does not have it")
+        if entry & 1 != self._thumb_bit:
+            raise Mismatch(f"its symbol at {entry:#x} is not that of Thumb code", entry)
+        pending, seen = [(own & ~1, entry & ~1)], set()
+        while pending:
+            if (pair := pending.pop()) not in seen:
+                seen.add(pair)
+                if pair not in self._reached:
+                    self._reached[pair] = list(self._compare(*pair))
+                pending += self._reached[pair]
+
+    def _compare(self, own: int, theirs: int) -> Iterator[tuple[int, int]]:
+        """Compare the whole function or table around an address. Yields the pairs it reaches."""
+        whole = self._around(own)
+        start = whole.value & ~whole.is_function
+        if start != own:
+            yield start, theirs - (own - start)
+            return
+        alignment = 4 if whole.is_function else self._build.geometry.register.alignment
+        if (theirs - own) % alignment:
+            raise Mismatch(
+                f"{whole.name} lies at {theirs:#x}, which is no multiple of {alignment}", theirs
+            )
+        at, shift = start, theirs - own
+        while at < start + whole.size:
+            found = self._image.disassemble(at) if whole.is_function else None
+            size = found.size if found else 1
+            if found and self._image.may_have_veneer(found):
+                yield self._branch(found, shift)
+            elif found and at in self._relocated and not found.name.startswith("b"):
+                size, pair = self._address(at, shift)
+                yield pair
+            else:
+                self._expect_equal(at, size, shift, whole)
+            at += size
+
+    def _around(self, address: int) -> Symbol:
+        sized = (each for each in self._image.all_symbols if each.size)
+        found = next((s for s in sized if 0 <= address - (s.value & ~s.is_function) < s.size), None)
+        if found is None:
+            raise Undecided(IMAGE, "it reaches code or data to which the assembly gives no `.size`")
+        return found
+
+    def _expect_equal(self, at: int, size: int, shift: int, whole: Symbol) -> None:
+        own, theirs = self._image.read(at, size), self._firmware.read(at + shift, size)
+        for offset in (n for n in range(size) if own[n : n + 1] != theirs[n : n + 1]):
+            address, found = at + shift + offset, theirs[offset : offset + 1]
+            now = f"0x{found.hex()}" if found else "not in the file"
+            message = f"the byte at {address:#x}, in {whole.name}, is {now}"
+            places = [at] if whole.is_function else []
+            raise Mismatch(f"{message}, where 0x{own[offset]:02x} was verified", address, *places)
+
+    def _branch(self, own: Disassembled, shift: int) -> tuple[int, int]:
+        at, callee = own.address + shift, immediate(own.operands[-1])
+        found = self._firmware.disassemble(at)
+        # A core that has ARM code too may get its veneers in that.
+        names = (
+            {own.mnemonic, "blx"}
+            if own.name == "bl" and self._build.options.target == "neon"
+            else {own.mnemonic}
+        )
+        if not (
+            found
+            and found.mnemonic in names
+            and found.size == own.size
+            and found.operands[-1][0] == "#"
+        ):
+            message = f"the instruction at {at:#x} is `{self._firmware.instruction(at)}`"
+            raise Mismatch(f"{message}, where `{own.mnemonic}` was verified", at, own.address)
+        target = immediate(found.operands[-1]) & self._image.architecture.ones
+        target |= 0 if found.name == "blx" else self._thumb_bit
+        for _ in range(_MOST_VENEERS):
+            if self._is_start(callee, target):
+                return callee, target & ~1
+            if (following := past_veneer(self._firmware, self._image.architecture, target)) is None:
+                break
+            target = following
+        whole = self._around(callee)
+        offset = callee - (whole.value & ~1)
+        if any(each.value + offset == target for each in self._firmware.find(whole.name)):
+            return callee, target & ~1  # it is the callee whose first bytes have changed
+        message = f"the branch at {at:#x} leads to {target & ~1:#x}, which is neither {whole.name}"
+        raise Mismatch(
+            f"{message} nor a veneer that changes only its scratch registers", at, own.address
+        )
+
+    def _is_start(self, callee: int, target: int) -> bool:
+        same = self._firmware.read(target & ~1, 4) == self._image.read(callee, 4)
+        return same and target & 1 == self._thumb_bit
+
+    def _address(self, at: int, shift: int) -> tuple[int, tuple[int, int]]:
+        """The size of the code that makes an address, and what that address is on each side."""
+        architecture, end = self._image.architecture, at
+        while end in self._relocated and end < at + 8:
+            end += 4
+        if (
+            (last := self._image.disassemble(end))
+            and last.name == "add"
+            and last.operands[-1] == "pc"
+        ):
+            end += last.size
+        own = made_address(self._image, architecture, at, end)
+        theirs = made_address(self._firmware, architecture, at + shift, end + shift)
+        if own is None:
+            raise Undecided(
+                IMAGE, "the linker changes this instruction in a way that has no model", at
+            )
+        if theirs is None or theirs[0] != own[0] or (theirs[1] ^ own[1]) & 1:
+            message = f"the instructions at {at + shift:#x} do not put an address into {own[0]}"
+            raise Mismatch(message, at + shift, at)
+        pair = own[1] & ~1, theirs[1] & ~1
+        if self._firmware.read(pair[1], 4) != self._image.read(pair[0], 4) and not self._is_named(
+            *pair
+        ):
+            message = f"the instructions at {at + shift:#x} make the address {pair[1]:#x}"
+            raise Mismatch(
+                f"{message}, which is not that of {self._around(pair[0]).name}", at + shift, at
+            )
+        return end - at, pair
+
+    def _is_named(self, own: int, theirs: int) -> bool:
+        whole = self._around(own)
+        return any(
+            each.value - whole.value == theirs - own for each in self._firmware.find(whole.name)
+        )
+
+
+def _relocated(image: Image, assembled: bytes) -> Iterator[int]:
+    """The addresses in the verifier's link that the linker has filled in."""
+    file = ELFFile(io.BytesIO(assembled))
+    linked = image.locals | image.symbols
+    known = (each for each in symbols_of(file) if each.is_function and each.name in linked)
+    starts = {each.section: linked[each.name] - each.value for each in known}
+    for section in file.iter_sections():
+        if isinstance(section, RelocationSection) and section["sh_info"] in starts:
+            yield from (
+                starts[section["sh_info"]] + each["r_offset"] for each in section.iter_relocations()
+            )

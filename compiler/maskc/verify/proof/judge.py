@@ -1,0 +1,91 @@
+"""Decide whether some words, seen together, are independent of the secrets.
+
+They are if no secret occurs in them; if they are a function of forms whose masks are independent;
+or if their own masks lie outside the span of those in their products. The last test sets aside what
+it can, and is repeated on the rest. Truth tables judge what is then left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from itertools import chain
+
+from maskc.logic.gf2 import Space, set_bits
+from maskc.verify.proof.bits import bits_of, unnamed
+from maskc.verify.proof.tables import Difference, Tables, View
+from maskc.verify.proof.words import ONE, Algebra, Form, Word
+
+
+class Judge:
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
+        self._tables = Tables(algebra)
+
+    def suspect(self, words: Sequence[Word]) -> Difference | bool:
+        """False if the words tell nothing. True if that is not known, and else how they tell."""
+        if all(word.rests is self._algebra.zeros and word.is_linear for word in words):
+            return False
+        if self._are_blinded(words) or self._tell_nothing([f for w in words for f in w.forms()]):
+            return False
+        views = self._unmasked(words)
+        if self._tell_nothing(_forms(views)):
+            return False
+        written_out = [View(unnamed(self._algebra, bit), places) for bit, places in views]
+        return self._tables.suspect(written_out)
+
+    def are_uniform(self, words: Sequence[Word]) -> bool | None:
+        """Whether all bits that are not constant are uniform together. None if it is not known."""
+        views = self._unmasked(words)
+        if any(view.bit.is_linear and not view.bit.masks for view in views):
+            return False
+        return self._tables.are_uniform(views)
+
+    def _are_blinded(self, words: Sequence[Word]) -> bool:
+        """Whether all bits are set aside at the first attempt, as most are."""
+        own: list[int] = []
+        for word in words:
+            if all(word.masks):
+                own += word.masks
+            else:
+                own += (word.masks[lane] for lane in set_bits(word.lanes))
+        if not all(own):
+            return False
+        inner = [masks for word in words for masks, _ in word.inner_forms()]
+        self._algebra.spend(len(own) + len(inner))
+        return not Space(inner).extend(own)
+
+    def _tell_nothing(self, forms: Collection[Form]) -> bool:
+        """Whether no sum of the forms is a secret with no mask."""
+        algebra, width = self._algebra, self._algebra.rest_bits
+        algebra.spend(len(forms))
+        if not Space().extend(masks for masks, _ in forms):
+            return True
+        algebra.spend(4 * len(forms))
+        sums = Space().extend((masks << width | rest for masks, rest in forms), width)
+        return not any(rest & algebra.secrets for rest in sums)
+
+    def _unmasked(self, words: Sequence[Word]) -> list[View]:
+        """Sums of the words' bits. All others are uniform, and independent of these."""
+        lanes = self._algebra.lanes
+        bits = chain.from_iterable(map(bits_of, words))
+        views = [
+            View(bit, 1 << place)
+            for place, bit in enumerate(bits)
+            if bit.masks or bit.rest > ONE or not bit.is_linear
+        ]
+        self._algebra.spend(4 * lanes * sum(1 + word.factors for word in words))
+        while views:
+            count = len(views)
+            inner = [masks for view in views for masks, _ in view.bit.inner_forms()]
+            self._algebra.spend(3 * (count + len(inner)))
+            space = Space(masks << count for masks in inner)
+            tags = space.extend((v.bit.masks << count | 1 << n for n, v in enumerate(views)), count)
+            if len(tags) == count:
+                break
+            views = [reduce(View.plus, (views[n] for n in set_bits(tag))) for tag in tags]
+        return views
+
+
+def _forms(views: Iterable[View]) -> list[Form]:
+    return [form for view in views for form in view.bit.forms()]
