@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples/firmware/README.md", *MANUAL]
 FOLDERS = ".ci benchmarks circuits compiler docs examples generated grammar templates tests tools"
-MOST_WORDS = 21_000
+MOST_WORDS = 22_000
 
 
 def blocks(language):

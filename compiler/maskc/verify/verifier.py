@@ -123,7 +123,7 @@ class _Verifier:
                     comparison.check(name, entry)
             if entries or checks.objections:
                 found += 1
-                result.checks[name][IMAGE] = checks.status(IMAGE)
+                result.checks.setdefault(name, {})[IMAGE] = checks.status(IMAGE)
             for each in (each for each in checks.objections if each.message not in reported):
                 reported.add(each.message)
                 result.findings.append(self._finding(name, each))

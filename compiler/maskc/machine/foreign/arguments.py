@@ -44,7 +44,8 @@ class Arguments:
         if argument.kind == NUMBER:
             return argument.value & ONES
         size = argument.bytes * len(self._indices(argument))
-        start = machine.allocate(argument.name, size, argument.kind == RANDOM)
+        name = argument.name if argument.share is None else f"{argument.name}[{argument.share}]"
+        start = machine.allocate(name, size, argument.kind == RANDOM)
         if argument.kind == PUBLIC and (given or argument.hex):
             machine.write(start, given or bytes.fromhex(argument.hex or ""))
         elif argument.kind != RANDOM and argument.is_input:

@@ -144,6 +144,9 @@ class Comparison:
 
     def _is_start(self, callee: int, target: int) -> bool:
         same = self._firmware.read(target & ~1, 4) == self._image.read(callee, 4)
+        if callee in self._relocated:
+            texts = self._firmware.instruction(target & ~1), self._image.instruction(callee)
+            same = len({text.partition("#")[0] for text in texts}) == 1
         return same and target & 1 == self._thumb_bit
 
     def _address(self, at: int, shift: int) -> tuple[int, tuple[int, int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import zip_longest
 from operator import xor
 
@@ -31,6 +31,7 @@ class Evaluation:
         self._share_bits = min(algebra.lanes, subject.graph.lane_bits)
         self._inputs: dict[str, dict[int, list[int]]] = defaultdict(dict)
         """The rest of each unmasked bit, by input and word."""
+        self._secret_ports: dict[str, int] = {}
         self._sharings: dict[tuple[str, int], list[Form]] = {}
 
     def compute(self, node: int) -> Word:
@@ -106,7 +107,8 @@ class Evaluation:
     def _sharing(self, leaf: PortWord, is_secret: bool) -> list[Form]:
         """The forms of all shares of a word, back to back. A public word is repeated."""
         algebra, used, shares = self.algebra, self._subject.used(leaf), self._subject.shares
-        make = algebra.new_secret if is_secret else algebra.new_public
+        port = self._secret_ports.setdefault(leaf.port, len(self._secret_ports)) if is_secret else 0
+        make = partial(algebra.new_secret, port) if is_secret else algebra.new_public
         rests = [make() if used >> bit & 1 else 0 for bit in range(self._share_bits)]
         self._inputs[leaf.port][leaf.word] = rests
         if not is_secret:

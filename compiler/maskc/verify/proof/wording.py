@@ -20,7 +20,7 @@ def describe(leak: Leak, as_bytes: AsBytes) -> str:
         return f"a secret may show to {probes}"
     first, second = (f"{c.chance} if {_inputs(c, as_bytes)}" for c in leak.witness.cases)
     bits = " ^ ".join(f"bit {bit}" for each in leak.witness.bits for bit in each)
-    return f"a secret shows to {probes}: the chance that {bits} is 1 is {first}, but {second}"
+    return f"a secret shows to {probes}: {bits} is set with chance {first}, but {second}"
 
 
 def witness_data(leak: Leak, as_bytes: AsBytes) -> dict[str, object] | None:

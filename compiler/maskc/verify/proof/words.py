@@ -28,6 +28,7 @@ SAMPLES = GROUPS * GROUP_SIZE
 CONSTANT = 1 << SAMPLES
 ONE = 2 * CONSTANT - 1
 """The rest of a bit that is always set."""
+_PLAIN = 5
 _MOST_FACTORS = 192
 """A word with more keeps only the list of what it depends on."""
 _NAMES_KEPT = 1 << 13
@@ -149,10 +150,13 @@ class Algebra:
         self.mask_count += 1
         return 1 << self.mask_count - 1
 
-    def new_secret(self) -> int:
-        """Each group of samples begins with all secrets zero, and then with all of them one."""
-        starts = sum(1 << GROUP_SIZE * group for group in range(GROUPS))
-        return self._variable(True, self._random.getrandbits(SAMPLES) & ~starts | starts << 1)
+    def new_secret(self, port: int) -> int:
+        """A group of samples begins with plain cases: all zeros, one port of ones, and all ones."""
+        plain = 1 << _PLAIN - 1 | (2 << port if port < _PLAIN - 2 else 0)
+        groups = (
+            self._random.getrandbits(GROUP_SIZE) >> _PLAIN << _PLAIN | plain for _ in range(GROUPS)
+        )
+        return self._variable(True, sum(each << GROUP_SIZE * n for n, each in enumerate(groups)))
 
     def new_public(self) -> int:
         values = 0, 1, *(self._random.getrandbits(1) for _ in range(GROUPS - 2))

@@ -1,0 +1,53 @@
+"""`maskc leakage` on a whole call of a mode: its driver, its kernel and its refills."""
+
+from pathlib import Path
+
+import pytest
+
+from helpers.leakage import found, run
+from helpers.modes import TOY, mode_build
+from maskc.cli.commands.leakage.command import _script_for
+from maskc.leakage.settings import Analysis, CodeChoice, Simulation
+from maskc.leakage.simulation.simulate import simulate
+
+INPUTS = "key=" + "01" * 16, "iv=" + "02" * 16, "plaintext=0304", "--entry", "ctr"
+BRIEF = "-n", "2000", "--max-order", "1"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks():
+    mode_build(TOY, "ctr").write("out")
+    data = found("out", *INPUTS, *BRIEF)
+    assert data["verdict"] == "none-found" and data["control"]["leaks"]
+    with_masks_off = found("out", *INPUTS, *BRIEF, "--masks-off")
+    assert with_masks_off["verdict"] == "failed"
+    driver = Path("out/circuit_ctr.c")
+    use = "    context->blocksEncrypted += blocks;\n"
+    peek = "for (int n = 0; n < 2; n++) (void)((volatile uint32_t *)&context->keys)[n];"
+    driver.write_text(driver.read_text().replace(use, use + peek))
+    data = found("out", *INPUTS, *BRIEF)
+    assert data["verdict"] == "failed"
+    assert data["orders"]["1"]["peaks"][0]["origins"][0]["file"] == "circuit_ctr.c"
+
+
+def test_the_refill_is_recorded():
+    mode_build(TOY, "ctr").write("out")
+    fixed = dict(each.split("=") for each in INPUTS[:3])
+    campaign = simulate(
+        CodeChoice(folder=Path("out"), entry="ctr"),
+        Simulation(fixed=fixed),
+        Analysis(),
+        _script_for,
+    )
+    files = {Path(campaign.locate(sample).file).name for sample in campaign.window[::20]}
+    assert files >= {"maskc_chacha8.h", "circuit_kernel.S"}
+
+
+def test_what_cannot_be_simulated_is_refused():
+    mode_build(TOY, "ctr", target="neon").write("out")
+    assert "only for cortex-m4" in run("out", *INPUTS).output
+    assert "cannot run from key" in run("out", INPUTS[0], "--entry", "ctr").output

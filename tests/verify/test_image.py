@@ -1,0 +1,202 @@
+"""`maskc verify DIR --image FILE`: the build as it lies in a user's linked file."""
+
+import io
+import json
+import random
+from functools import cache
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+from typer.testing import CliRunner
+
+import maskc
+from helpers.bench import build
+from maskc.cli.main import app
+from maskc.machine.emulator.toolchain import find_toolchain
+from maskc.machine.firmware import read_firmware
+from maskc.machine.folder.read import parse_build, read_folder
+from maskc.verify import verifier
+
+# It has a subroutine, and a table of constants.
+ROUNDS = """
+export fn f(secret x: u32[4]) -> (x: u32[4]) {
+    for round in 0..12 {
+        x = [x[1] ^ 0x9e3779b9 * (round + 1) % (1 << 32), x[2] <<< 3, x[3], x[0] ^ x[1] & x[2]];
+    }
+}
+"""
+MAIN = """
+#include "circuit.h"
+int _start(circuit_x_t *x, uint8_t *bytes, maskc_rng *rng)
+{
+    return circuit_x_encode(x, bytes, rng) || circuit_f(x, x, rng);
+}
+"""
+SCRIPT = """
+ENTRY(_start)
+SECTIONS {{
+    .far {far} : AT(0x08100000) {{ *({moved}) {writable} }}
+    .text 0x08000000 : AT(0x08000000) {{ *(.text .text.* .rodata .rodata.*) }}
+    .eh_frame : {{ *(.eh_frame) }}
+    /DISCARD/ : {{ *(.ARM.exidx .ARM.exidx.*) }}
+}}
+"""
+SUBROUTINES = ".text.*.do_*"
+
+
+@cache
+def built(target, **options):
+    return build(ROUNDS, target=target, optimize="size", **options)
+
+
+@cache
+def verifier_of(target):
+    return verifier._Verifier(parse_build("circuit", built(target).files), lambda *_: None)
+
+
+def link(folder, files, toolchain, flags=(), moved=".none", far=0x2000_0000):
+    script = SCRIPT.format(far=hex(far), moved=moved, writable="*(.data .data.*)")
+    for name, text in {**files, "link.ld": script}.items():
+        (folder / name).write_text(text)
+    sources = [name for name in files if name.endswith((".c", ".S"))]
+    linking = "-nostdlib", "-T", "link.ld", *toolchain.link_flags, "-o", "firmware.elf"
+    toolchain.run(
+        ["-O2", "-ffreestanding", "-ffunction-sections", *flags, *sources, *linking], folder
+    )
+    return folder / "firmware.elf"
+
+
+def firmware(folder, target, toolchain=None, flags=(), **placement):
+    files = {**built(target).files, "main.c": MAIN + "int variable = 1;"}
+    return link(folder, files, toolchain or find_toolchain(target), flags, **placement)
+
+
+def compared(target, path):
+    """The check of the image alone, which spares verifying the same build again."""
+    own = verifier_of(target)
+    own._result = verifier.Verification("circuit")
+    own.check_image(read_firmware(path, target))
+    return own._result
+
+
+def patched(path, address, data):
+    image = bytearray(path.read_bytes())
+    for segment in ELFFile(io.BytesIO(image)).iter_segments("PT_LOAD"):
+        if 0 <= (offset := address - segment["p_vaddr"]) < segment["p_filesz"]:
+            at = segment["p_offset"] + offset
+            image[at : at + len(data)] = data
+    (other := path.with_name("patched.elf")).write_bytes(image)
+    return other
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"flags": ["-Wl,--no-gc-sections"]},
+        {"flags": ["-flto", "-Wl,--gc-sections"]},
+        {"flags": ["-Wl,--gc-sections", "-Wl,-x"], "moved": SUBROUTINES},
+        {"moved": ".text.circuit_f"},
+    ],
+    ids=["plain", "lto", "veneers, and no local symbols", "in ram"],
+)
+def test_a_faithful_link_passes(tmp_path, target, each_toolchain, how):
+    result = compared(target, firmware(tmp_path, target, each_toolchain, **how))
+    assert result.passed, result.findings
+    assert result.checks["f"] == result.checks["x_encode"] == {"image": "passed"}
+    if "flags" in how:
+        assert ("x_decode" in result.checks) == ("-Wl,--no-gc-sections" in how["flags"])
+
+
+def test_any_changed_byte_fails_with_its_address(tmp_path, target):
+    path = firmware(tmp_path, target, flags=["-Wl,--gc-sections"], moved=SUBROUTINES)
+    image, choose = read_firmware(path, target), random.Random(0)
+    own = [s for s in image.all_symbols if s.size and s.name.startswith("circuit_")]
+    assert any(not each.is_function for each in own) and any(".do_" in each.name for each in own)
+    every = [(each.value & ~1) + n for each in own for n in range(each.size)]
+    linked = [
+        at
+        for at in every
+        if at % 4 == 0 and image.instruction(at).startswith(("bl ", "blx ", "movt", "adrp"))
+    ]
+    for address in (
+        *choose.sample(every, 40),
+        *linked[:12],
+        *(s.value for s in own if not s.is_function),
+    ):
+        changed = bytes([image.read(address, 1)[0] ^ 1 << choose.randrange(8)])
+        result = compared(target, patched(path, address, changed))
+        assert result.status == "failed"
+        found = result.findings[0]
+        assert -12 < found.address - address <= 0 and f"{found.address:#x}" in found.message
+
+
+def test_a_veneer_that_leads_elsewhere_or_changes_another_register(tmp_path):
+    path = firmware(tmp_path, "cortex-m4", moved=SUBROUTINES)
+    image = read_firmware(path, "cortex-m4")
+    veneer = next(
+        s.value & ~1 for s in image.all_symbols if s.name.startswith("__") and ".do_" in s.name
+    )
+    assert image.instruction(veneer).startswith("ldr.w pc")
+    target = int.from_bytes(image.read(veneer + 4, 4), "little")
+    elsewhere = patched(path, veneer + 4, (target + 4).to_bytes(4, "little"))
+    assert "neither" in compared("cortex-m4", elsewhere).findings[0].message
+    through_r0 = patched(path, veneer, bytes.fromhex("00480047"))  # ldr r0, [pc]; bx r0
+    assert "nor a veneer" in compared("cortex-m4", through_r0).findings[0].message
+
+
+def test_another_build_or_none_fails(tmp_path):
+    toolchain = find_toolchain("cortex-m4")
+    other = link(tmp_path, {**built("cortex-m4", shares=3).files, "main.c": MAIN}, toolchain)
+    assert "of another build" in compared("cortex-m4", other).findings[0].message
+    empty = link(tmp_path, {"main.c": "void _start(void) {}"}, toolchain)
+    result = compared("cortex-m4", empty)
+    assert result.status == "failed" and "no function of this build" in result.findings[0].message
+
+
+@pytest.mark.parametrize("name", ["feedback", "polling"])
+def test_folders_of_the_first_release(tmp_path, name):
+    folder = Path(__file__).parents[1] / "format1" / name
+    [stored] = read_folder(folder)
+    toolchain, files = (
+        find_toolchain(stored.options.target),
+        {**stored.files, "main.c": "void _start(void) {}"},
+    )
+    [result] = maskc.verify_build(
+        folder, link(tmp_path, files, toolchain, ["-Wl,--no-gc-sections"])
+    )
+    assert all(result.checks[each.name]["image"] == "passed" for each in stored.functions)
+
+
+def test_a_hardware_generator(tmp_path):
+    own = built("cortex-m4", rng="stm32f4")
+    path = link(
+        tmp_path, {**own.files, "main.c": MAIN}, find_toolchain("cortex-m4"), moved=".text.*.draw"
+    )
+    assert maskc.verify_build(own, path)[0].passed
+
+
+def test_the_command(tmp_path):
+    def run(image, *more):
+        arguments = ["verify", str(tmp_path / "out"), "--image", str(image), *more]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    built("cortex-m4").write(tmp_path / "out")
+    path, toolchain = firmware(tmp_path, "cortex-m4"), find_toolchain("cortex-m4")
+    done = run(path)
+    assert done.exit_code == 0 and "image" in done.stdout
+    address = read_firmware(path, "cortex-m4").symbols["circuit_f"] + 21
+    done = run(patched(path, address, b"\xa5"), "--json")
+    [finding] = json.loads(done.stdout)["builds"][0]["findings"]
+    assert (done.exit_code, finding["check"], finding["address"]) == (1, "image", address)
+    toolchain.run(["-c", "main.c", "-o", "main.o"], tmp_path)
+    (other := tmp_path / "other").mkdir()
+    refused = {
+        tmp_path / "main.o": "not yet linked",
+        tmp_path / "link.ld": "not an ELF file",
+        firmware(other, "neon64"): "is for AARCH64",
+        firmware(tmp_path, "cortex-m4", flags=["-s"]): "has no symbols",
+    }
+    for file, message in refused.items():
+        done = run(file)
+        assert done.exit_code == 2 and message in done.output
