@@ -91,6 +91,7 @@ def test_a_lower_order_may_be_asked_for(tmp_path):
         ("lsls r2, r2, #1; bcs 1f; nop; 1:", "a branch depends on a share"),
         ("cmp r2, #9; it lo; movlo r3, #1", "whether an instruction runs"),
         ("and r2, r2, #3; ldrb r3, [r0, r2]", "an address depends on a share"),
+        ("pld [r2]", "an address depends on a share"),
         ("movs r3, #7; udiv r3, r2, r3", "the time of a division"),
     ],
 )
@@ -122,6 +123,18 @@ def test_what_cannot_be_followed_is_never_passed(tmp_path, body, status, message
     result, text = judged(path), maskc("verify", path).stdout
     assert (result.status, result.orders) == (status, {1: "unfinished"})
     assert re.search(message, text) and "no security" not in text
+
+
+def test_an_output_that_is_read_must_be_declared_an_input(tmp_path):
+    result = judged(described(tmp_path, "ldm r0, {r1, r2}; eors r1, r2; bx lr"), "values")
+    assert result.status == "unfinished" and "set `input = true`" in result.findings[0].message
+
+
+def test_a_witness_of_two_probes_counts_their_constants(tmp_path):
+    body = "ldm r0, {r1-r3}; mvns r2, r2; eors r2, r3; bx lr"
+    [finding] = judged(described(tmp_path, body, [A], shares=3), "values").findings
+    assert [case["chance"] for case in finding.witness["cases"]] == [1, 0]
+    assert finding.witness["cases"][0]["inputs"] == {"a": "00000000"}
 
 
 def test_a_leak_before_the_run_stops_is_still_shown(tmp_path):
@@ -191,6 +204,9 @@ def test_a_function_that_gives_random_words(tmp_path, calls, verdict):
         ("str r4, [r0]; str r4, [r0, #4]; str r6, [r0, #8]; str r6, [r0, #12]", "failed"),
         ("str r4, [r0]; str r5, [r0, #4]; str r7, [r0, #8]; str r6, [r0, #12]", "failed"),
         ("str r4, [r0]; str r5, [r0, #4]", "failed"),
+        ("str r4, [r0]; str r6, [r0, #4]; str r6, [r0, #8]; str r6, [r0, #12]", "failed"),
+        ("lsls r4, #16; lsls r6, #16; stm r0, {r4-r7}", "failed"),
+        ("nop", "failed"),
     ],
 )
 def test_outputs_must_be_a_uniform_sharing(tmp_path, stores, status):
@@ -293,6 +309,7 @@ def test_leakage_computes_arithmetic(tmp_path):
         ("cortex-m4", "neon", "'target' cannot be 'neon'"),
         ("shares = 2", "shares = 1", "'shares' cannot be 1"),
         ("shares = 2", 'shares = 2\nrandom = ["rand"]', "has no function 'rand'"),
+        ("shares = 2", 'shares = 2\nrandom = ["f"]', "take it out of `random`"),
         ("functions.f]", "functions.ff]", "has no function 'ff'.*did you mean 'f'"),
         ("functions.f]", "function.f]", "'functions' is missing"),
         ("code.o", "code.S", "is not an ELF file"),

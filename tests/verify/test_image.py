@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import maskc
 from helpers.bench import build
+from helpers.edits import Edited
 from maskc.cli.main import app
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.firmware import read_firmware
@@ -145,13 +146,36 @@ def test_a_veneer_that_leads_elsewhere_or_changes_another_register(tmp_path):
     assert "nor a veneer" in compared("cortex-m4", through_r0).findings[0].message
 
 
+def test_code_beyond_the_size_of_a_function_counts(tmp_path):
+    def with_detour(text):
+        edited = Edited(built("cortex-m4"))
+        edited.before(edited.find(r"^ +sub\S* sp")[0], "b.w 8f; 9:")
+        end = next(n for n, line in enumerate(edited.lines) if ".size circuit_f," in line)
+        edited.lines.insert(end + 1, f"8: {text}; b.w 9b")
+        return edited.result()
+
+    files = {**with_detour("bx lr").files, "main.c": MAIN}
+    [result] = maskc.verify_build(
+        with_detour("nop"), link(tmp_path, files, find_toolchain("cortex-m4"))
+    )
+    assert [(f.check, f.function) for f in result.findings] == [("image", "f")]
+
+
+def test_a_function_that_lies_outside_the_file_fails(tmp_path):
+    called = f"circuit_f.{built('cortex-m4').report['build_id']}"
+    result = compared(
+        "cortex-m4", firmware(tmp_path, "cortex-m4", flags=[f"-Wl,--defsym,{called}=0x1001"])
+    )
+    assert result.status == "failed" and "not in the file" in result.findings[0].message
+
+
 def test_another_build_or_none_fails(tmp_path):
     toolchain = find_toolchain("cortex-m4")
     other = link(tmp_path, {**built("cortex-m4", shares=3).files, "main.c": MAIN}, toolchain)
     assert "of another build" in compared("cortex-m4", other).findings[0].message
     empty = link(tmp_path, {"main.c": "void _start(void) {}"}, toolchain)
     result = compared("cortex-m4", empty)
-    assert result.status == "failed" and "no function of this build" in result.findings[0].message
+    assert result.status == "failed" and "no export of this build" in result.findings[0].message
 
 
 @pytest.mark.parametrize("name", ["feedback", "polling"])

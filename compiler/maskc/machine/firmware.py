@@ -54,7 +54,7 @@ class Firmware(Elf):
         self._named = [
             each
             for each in self.all_symbols
-            if each.name[:1] not in "$." and isinstance(each.section, int)
+            if each.name[:1] not in "$." and each.section != "SHN_UNDEF"
         ]
 
     def find(self, name: str) -> list[Symbol]:
@@ -64,7 +64,8 @@ class Firmware(Elf):
 
     def name_of(self, address: int) -> str:
         """As an offset from the nearest symbol."""
-        near = [each for each in self._named if 0 <= address - (each.value & ~1) < 1 << 20]
+        placed = (each for each in self._named if isinstance(each.section, int))
+        near = [each for each in placed if 0 <= address - (each.value & ~1) < 1 << 20]
         best = max(
             near,
             key=lambda s: (s.is_function, s.value & ~1, s.name != _ABSENT, -len(s.name)),
@@ -77,7 +78,7 @@ class Firmware(Elf):
         ]
         if not (best := next(iter(inside), best)):
             return f"{address:#x}"
-        offset = address - (best.value & ~best.is_function)
+        offset = 0 if self.is_absent(address) else address - (best.value & ~best.is_function)
         return f"{best.name}+{offset:#x}" if offset else best.name
 
     def is_absent(self, address: int) -> bool:
@@ -149,11 +150,11 @@ def _linked(path: Path, data: bytes, file: ELFFile, target: str) -> bytes:
         # They lie far apart, so that an offset into absent data finds none that is there.
         lines += f".global {name}", f".type {name}, %function", f"{name}: .space 0x10000"
     stand_ins = "\n".join([*lines, f"{_ABSENT}.end:\n"])
+    toolchain = find_toolchain(target)
     try:
-        return find_toolchain(target).link(
+        return toolchain.link(
             {"code.o": data, "absent.s": stand_ins}, _ABSENT, ["-Wl,--no-gc-sections"]
         )
     except MaskcError as error:
-        raise MaskcError(
-            f"cannot link '{path}': {error.message}", f"{error.hint}; or {_LINK_AGAIN}"
-        ) from None
+        hint = f"compile it for {target}, or {_LINK_AGAIN}"
+        raise MaskcError(f"cannot link '{path}': {error.message}", hint) from None

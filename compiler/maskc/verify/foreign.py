@@ -153,8 +153,13 @@ class _Verifier:
             self._result.notes.append(
                 f"It reads writable memory, such as {first}, which is taken to be as in the file."
             )
+        for address in sorted(description.sources - machine.sources_called) if not stopped else ():
+            source = description.image.name_of(address)
+            self._result.notes.append(
+                f"It never calls {source}. If that was inlined, its words count as known."
+            )
         outputs = [] if stopped else arguments.outputs()
-        return Subject(graph, description.shares, probes, self._used, list(outputs)), stopped
+        return Subject(graph, description.shares, probes, self._used, outputs), stopped
 
     def _used(self, leaf: PortWord) -> int:
         return (1 << 8 * min(4, self._sizes[leaf.port] - 4 * leaf.word)) - 1

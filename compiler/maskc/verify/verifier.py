@@ -114,7 +114,7 @@ class _Verifier:
     def check_image(self, firmware: Firmware) -> None:
         build, result = self._build, self._result
         comparison = Comparison(build, self._image, self._toolchain, firmware)
-        found, reported = 0, set()
+        found, reported = set(), set()
         for name in (each.name for each in (*build.functions, *build.port_functions)):
             entries = []
             with (checks := Checks()).checking(IMAGE):
@@ -122,17 +122,19 @@ class _Verifier:
                 for entry in entries:
                     comparison.check(name, entry)
             if entries or checks.objections:
-                found += 1
+                found.add(name)
                 result.checks.setdefault(name, {})[IMAGE] = checks.status(IMAGE)
             for each in (each for each in checks.objections if each.message not in reported):
                 reported.add(each.message)
                 result.findings.append(self._finding(name, each))
-        if not found:
-            message = f"'{firmware.name}' has no function of this build"
+        absent = [name for name in build.circuit.exports if name not in found]
+        if len(absent) == len(build.circuit.exports):
+            message = f"'{firmware.name}' has no export of this build"
             self._record(WHOLE_BUILD, Checks(objections=[Objection(IMAGE, message)]), IMAGE)
+        lacks = f", and no symbol for {', '.join(absent)}" if absent else ""
         result.notes.append(
-            f"{firmware.name} has {plural(found, 'function')} of the assembly. Its other code, "
-            "C drivers included, is not checked."
+            f"{firmware.name} has {plural(len(found), 'function')} of the assembly{lacks}. Its "
+            "other code, C drivers included, is not checked."
         )
 
     def _check_ports(self) -> None:

@@ -25,7 +25,7 @@ from maskc.verify.verifier import verify
 _LEAKS_SHOWN = 5
 
 
-def verify_command(path: Path, image: Path | None, against: str | None) -> Outcome:
+def verify_command(path: Path, image: Path | None = None, against: str | None = None) -> Outcome:
     if is_description(path):
         return _verify_functions(path, image, against or TRANSITIONS)
     if against:

@@ -21,23 +21,19 @@ class Arguments:
         self._shares = shares
         self.values = [self._place(each, public.get(each.name)) for each in function.arguments]
 
-    def outputs(self) -> list[list[Value]]:
-        """The shares of each word of the outputs that must be uniform."""
-        words: dict[tuple[str, int], list[Value]] = {}
+    def outputs(self) -> list[tuple[list[Value], int]]:
+        """Each word of the outputs that must be uniform: its shares, and the bits that it has."""
+        words: dict[tuple[str, int], tuple[list[Value], int]] = {}
         for argument, start in zip(self._function.arguments, self.values, strict=True):
             if argument.kind == SHARES and argument.output and argument.uniform:
                 for word, addresses in self._words(argument, start):
-                    parts = (
-                        Number(self._machine.graph, self._machine.memory.read(at, 1))
-                        for at in addresses
-                    )
-                    value = joined(
-                        Number(self._machine.graph, 0), (p << 8 * n for n, p in enumerate(parts))
-                    )
-                    words.setdefault(word[:2], []).append(
-                        value.ror(-argument.rotate * word.share).value
-                    )
+                    value = self._read(addresses).ror(-argument.rotate * word.share).value
+                    words.setdefault(word[:2], ([], (1 << 8 * len(addresses)) - 1))[0].append(value)
         return list(words.values())
+
+    def _read(self, addresses: list[int]) -> Number:
+        parts = [Number(self._machine.graph, self._machine.memory.read(at, 1)) for at in addresses]
+        return joined(parts[0], (part << 8 * n for n, part in enumerate(parts)))
 
     def _place(self, argument: Argument, given: bytes | None) -> int:
         machine, graph = self._machine, self._machine.graph
@@ -46,7 +42,9 @@ class Arguments:
         size = argument.bytes * len(self._indices(argument))
         name = argument.name if argument.share is None else f"{argument.name}[{argument.share}]"
         start = machine.allocate(name, size, argument.kind == RANDOM)
-        if argument.kind == PUBLIC and (given or argument.hex):
+        if argument.kind == SHARES and not argument.is_input:
+            machine.memory.unset.update(dict.fromkeys(range(start, start + size), argument.name))
+        elif argument.kind == PUBLIC and (given or argument.hex):
             machine.write(start, given or bytes.fromhex(argument.hex or ""))
         elif argument.kind != RANDOM and argument.is_input:
             for word, addresses in self._words(argument, start):

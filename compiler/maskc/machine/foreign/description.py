@@ -118,6 +118,9 @@ def read_description(path: Path, image_path: Path | None = None) -> Description:
     image = read_firmware(image_path or path.parent / file.image, TARGET, DISASSEMBLER, links=True)
     entries = {name: _entry(source, image, name, ("functions", name)) for name in file.functions}
     sources = frozenset(_entry(source, image, name, ("random",)) for name in file.random)
+    for name in (name for name, entry in entries.items() if entry in sources):
+        message = f"'{name}' is to be checked, but its code is skipped as that of a random source"
+        raise SourceError(find_key(source, ("random",)), message, "take it out of `random`")
     return Description(image, file.shares, file.functions, entries, sources)
 
 

@@ -26,6 +26,8 @@ def decode(found: Disassembled, in_block: bool) -> Step:
     name, operands = found.name, found.operands
     if step := alu.decode(found, in_block) or dsp.decode(found):
         return step
+    if name in ("pld", "pldw", "pli"):
+        return partial(_preload, parse.address(operands[0]))
     if IDLE.fullmatch(name):
         return lambda _: None
     if parts := TRANSFERS.fullmatch(name):
@@ -101,6 +103,10 @@ def _address(core: ExactCore, place: parse.Address, pc: int) -> int:
         core.number(each, "an address") for each in (core.get(place.base, pc).value, offset)
     )
     return base + (index << place.scale) & ONES
+
+
+def _preload(place: parse.Address, core: ExactCore) -> None:
+    _address(core, place, 0)
 
 
 def _aligned(address: int) -> int:

@@ -40,6 +40,7 @@ class Machine:
         self.image = image
         self.graph = graph = Graph(32, 32)
         self._sources = sources
+        self.sources_called: set[int] = set()
         self._drawn = count(0, 4)
         unknown: Callable[[], Value] = int if zeroed else partial(graph.leaf, "unset", 0)
         self.memory = FirmwareMemory(graph, image, unknown)
@@ -78,6 +79,7 @@ class Machine:
                 return
             if address in self._sources:
                 core.set(0, self._random_word())
+                self.sources_called.add(address)
                 address = core.number(core.r[LR], "the return address") & ~1
             else:
                 address = self._execute(address)
@@ -103,7 +105,8 @@ class Machine:
         image = self.image
         if image.is_absent(address):
             message = f"it calls {image.name_of(address)}, which the object file does not have"
-            raise Undecided(EXECUTION, f"{message}: link it, or list it under `random`")
+            hint = "give the linked file, or list it under `random` if it returns a random word"
+            raise Undecided(EXECUTION, f"{message}: {hint}")
         if (found := image.disassemble(address)) is None:
             raise Objection(EXECUTION, f"it goes on at {address:#x}, where there is no instruction")
         try:

@@ -23,6 +23,8 @@ class FirmwareMemory(Memory):
         super().__init__(0, 4)
         self.variables_read: dict[int, None] = {}
         """The addresses in the image's writable sections that were read before they were set."""
+        self.unset: dict[int, str] = {}
+        """The bytes of secret outputs that are not yet written, with their arguments' names."""
         self._graph = graph
         self._image = image
         self._unknown = unknown
@@ -40,6 +42,12 @@ class FirmwareMemory(Memory):
                 f"it {verb} {self._image.name_of(address)}, which the object file does not have"
             )
             raise Undecided(EXECUTION, message)
+        for at in range(address, address + size) if self.unset else ():
+            if (name := self.unset.pop(at, None)) is not None and not writes:
+                message = f"it reads the output '{name}' before it has written it"
+                raise Undecided(
+                    EXECUTION, f"{message}: if that is an input too, set `input = true`"
+                )
         if self._region_at(address, size):
             return
         for addresses, is_writable in self._image.sections:

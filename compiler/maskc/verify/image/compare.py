@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.relocation import RelocationSection
 
 from maskc.machine.decoders.operands import Disassembled, immediate
-from maskc.machine.elf import Symbol, symbols_of
+from maskc.machine.elf import symbols_of
 from maskc.machine.emulator.toolchain import Toolchain
 from maskc.machine.firmware import Firmware
 from maskc.machine.image import Image
@@ -18,12 +20,26 @@ from maskc.machine.stored_build import StoredBuild
 from maskc.verify.image.addresses import made_address, past_veneer
 
 _MOST_VENEERS = 8
+_PADDING = b"\x00\xbf"
+"""The `nop` with which GNU's assembler rounds a section up to a word, and LLVM's does not."""
 
 
 class Mismatch(Objection):
     def __init__(self, message: str, address: int, *places: int) -> None:
         super().__init__(IMAGE, message, *places)
         self.address = address
+
+
+class _Section(NamedTuple):
+    """A linker keeps it in one piece. It goes by its largest symbol."""
+
+    name: str
+    addresses: range
+    value: int
+    """That of the symbol."""
+    alignment: int
+    is_code: bool
+    relocated: frozenset[int]
 
 
 class Comparison:
@@ -35,7 +51,8 @@ class Comparison:
         self._firmware = firmware
         self._thumb_bit = image.architecture.thumb_bit
         name = f"{build.name}_kernel.S"
-        self._relocated = set(_relocated(image, toolchain.assemble(name, build.files[name])))
+        self._sections = list(_sections(image, toolchain.assemble(name, build.files[name])))
+        self._relocated = {address for each in self._sections for address in each.relocated}
         self._reached: dict[tuple[int, int], list[tuple[int, int]]] = {}
 
     def entries(self, function: str) -> list[int]:
@@ -68,44 +85,38 @@ class Comparison:
                 pending += self._reached[pair]
 
     def _compare(self, own: int, theirs: int) -> Iterator[tuple[int, int]]:
-        """Compare the whole function or table around an address. Yields the pairs it reaches."""
-        whole = self._around(own)
-        start = whole.value & ~whole.is_function
-        if start != own:
-            yield start, theirs - (own - start)
+        """Compare the whole section around an address. Yields the pairs that it reaches."""
+        whole, shift = self._around(own), theirs - own
+        if (at := whole.addresses.start) != own:
+            yield at, at + shift
             return
-        alignment = 4 if whole.is_function else self._build.geometry.register.alignment
-        if (theirs - own) % alignment:
-            raise Mismatch(
-                f"{whole.name} lies at {theirs:#x}, which is no multiple of {alignment}", theirs
-            )
-        at, shift = start, theirs - own
-        while at < start + whole.size:
-            found = self._image.disassemble(at) if whole.is_function else None
-            size = found.size if found else 1
-            if found and self._image.may_have_veneer(found):
+        if shift % whole.alignment:
+            message = f"{whole.name} lies at {theirs:#x}, which is no multiple of {whole.alignment}"
+            raise Mismatch(message, theirs)
+        while at in whole.addresses:
+            found = self._image.disassemble(at) if whole.is_code else None
+            size = min(found.size if found else 1, whole.addresses.stop - at)
+            if at not in whole.relocated:
+                self._expect_equal(at, size, shift, whole)
+            elif found and found.name.startswith("b") and found.operands[-1].startswith("#"):
                 yield self._branch(found, shift)
-            elif found and at in self._relocated and not found.name.startswith("b"):
+            else:
                 size, pair = self._address(at, shift)
                 yield pair
-            else:
-                self._expect_equal(at, size, shift, whole)
             at += size
 
-    def _around(self, address: int) -> Symbol:
-        sized = (each for each in self._image.all_symbols if each.size)
-        found = next((s for s in sized if 0 <= address - (s.value & ~s.is_function) < s.size), None)
-        if found is None:
-            raise Undecided(IMAGE, "it reaches code or data to which the assembly gives no `.size`")
-        return found
+    def _around(self, address: int) -> _Section:
+        if found := next((each for each in self._sections if address in each.addresses), None):
+            return found
+        raise Undecided(IMAGE, "it reaches code or data outside the assembly's named sections")
 
-    def _expect_equal(self, at: int, size: int, shift: int, whole: Symbol) -> None:
+    def _expect_equal(self, at: int, size: int, shift: int, whole: _Section) -> None:
         own, theirs = self._image.read(at, size), self._firmware.read(at + shift, size)
         for offset in (n for n in range(size) if own[n : n + 1] != theirs[n : n + 1]):
             address, found = at + shift + offset, theirs[offset : offset + 1]
             now = f"0x{found.hex()}" if found else "not in the file"
             message = f"the byte at {address:#x}, in {whole.name}, is {now}"
-            places = [at] if whole.is_function else []
+            places = [at] if whole.is_code else []
             raise Mismatch(f"{message}, where 0x{own[offset]:02x} was verified", address, *places)
 
     def _branch(self, own: Disassembled, shift: int) -> tuple[int, int]:
@@ -134,8 +145,7 @@ class Comparison:
                 break
             target = following
         whole = self._around(callee)
-        offset = callee - (whole.value & ~1)
-        if any(each.value + offset == target for each in self._firmware.find(whole.name)):
+        if self._is_named(callee | self._thumb_bit, target):
             return callee, target & ~1  # it is the callee whose first bytes have changed
         message = f"the branch at {at:#x} leads to {target & ~1:#x}, which is neither {whole.name}"
         raise Mismatch(
@@ -180,20 +190,31 @@ class Comparison:
         return end - at, pair
 
     def _is_named(self, own: int, theirs: int) -> bool:
-        whole = self._around(own)
-        return any(
-            each.value - whole.value == theirs - own for each in self._firmware.find(whole.name)
-        )
+        """Whether the user's symbols put an address of the verifier's link there."""
+        whole = self._around(own & ~1)
+        return any(s.value - whole.value == theirs - own for s in self._firmware.find(whole.name))
 
 
-def _relocated(image: Image, assembled: bytes) -> Iterator[int]:
-    """The addresses in the verifier's link that the linker has filled in."""
+def _sections(image: Image, assembled: bytes) -> Iterator[_Section]:
+    """The kernel's sections, where they lie in the verifier's link."""
     file = ELFFile(io.BytesIO(assembled))
     linked = image.locals | image.symbols
-    known = (each for each in symbols_of(file) if each.is_function and each.name in linked)
-    starts = {each.section: linked[each.name] - each.value for each in known}
-    for section in file.iter_sections():
-        if isinstance(section, RelocationSection) and section["sh_info"] in starts:
-            yield from (
-                starts[section["sh_info"]] + each["r_offset"] for each in section.iter_relocations()
+    known = (s for s in symbols_of(file) if s.name in linked and s.name[:1] not in "$.")
+    named = {each.section: each for each in sorted(known, key=lambda each: each.size)}
+    tables = (each for each in file.iter_sections() if isinstance(each, RelocationSection))
+    relocations = {each["sh_info"]: each for each in tables}
+    for number, section in enumerate(file.iter_sections()):
+        if symbol := named.get(number):
+            start = linked[symbol.name] - symbol.value
+            size = section["sh_size"]
+            if section.data()[(symbol.value & ~1) + symbol.size :] == _PADDING:
+                size -= len(_PADDING)
+            own = relocations[number].iter_relocations() if number in relocations else ()
+            yield _Section(
+                symbol.name,
+                range(start, start + size),
+                linked[symbol.name],
+                section["sh_addralign"] or 1,
+                bool(section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR),
+                frozenset(start + each["r_offset"] for each in own),
             )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import reduce
 
 from maskc.logic.gf2 import set_bits
@@ -100,18 +99,14 @@ class _Walk:
     def _are_uniform(self) -> bool | None:
         """The shares must add up to what has no mask, and all but one must be uniform together."""
         algebra, others = self._algebra, list[Word]()
-        for shares in self._subject.outputs:
+        for shares, bits in self._subject.outputs:
             words = list(map(self._evaluation.word, shares))
             total = multiplied_out(algebra, algebra.sum(words))
             if total.newest:
                 return False if total.is_linear else None
-            secret = total.nonlinear_lanes | _lanes_with(total.rests, algebra.secrets)
-            # A share that is constant would pass unseen.
-            if any(secret & ~(w.nonlinear_lanes | _lanes_with(w.masks, -1)) for w in words):
-                return False
-            others += (algebra.masked(word, secret) for word in words[1:])
+            for word in words[1:]:
+                masked = sum(1 << lane for lane, masks in enumerate(word.masks) if masks)
+                if bits & ~(masked | word.nonlinear_lanes):
+                    return False
+                others.append(word)
         return self._judge.are_uniform(others)
-
-
-def _lanes_with(sums: Sequence[int], variables: int) -> int:
-    return sum(1 << lane for lane, each in enumerate(sums) if each & variables)

@@ -61,11 +61,11 @@ def _leaks(subject: Subject, order: int, budget: Budget) -> Iterator[Leak]:
     budget.spend(_WORK_A_SET * comb(len(nodes), 2))  # before a large trace fills the memory
     for node in nodes:
         evaluation.compute(node)
-    distinct: dict[Word, Probe] = {}
+    distinct: dict[Word, tuple[Probe, Word]] = {}
     for probe in subject.probes:
         word = algebra.sum(map(evaluation.word, probe.terms))
-        distinct.setdefault(algebra.plus(word, algebra.number(word.constant)), probe)
-    seen = [_Seen(probe, word) for word, probe in distinct.items() if word.lanes]
+        distinct.setdefault(algebra.plus(word, algebra.number(word.constant)), (probe, word))
+    seen = [_Seen(*each) for variable, each in distinct.items() if variable.lanes]
     for chosen in combinations(seen, min(order, len(seen))):
         budget.spend(_WORK_A_SET)
         if _may_tell_more(chosen):

@@ -21,7 +21,7 @@ class Schedule:
         self.unknown: list[Probe] = []
         """Probes on a secret that other code has left, of which nothing is known."""
         probes = self._distinct(subject)
-        outputs = nodes_in(chain.from_iterable(subject.outputs))
+        outputs = nodes_in(share for shares, _ in subject.outputs for share in shares)
         nodes = sorted(graph.cone(chain(outputs, *(probe.nodes for probe in probes))))
         self.complete = _complete_sums(graph, nodes).union(outputs)
         depths = _depths(graph, nodes, self.complete)

@@ -37,8 +37,8 @@ class Subject:
     probes: list[Probe]
     used: Callable[[PortWord], int]
     """The bits of an input's word that may be set once it is unmasked."""
-    outputs: list[Sequence[Value]] = field(default_factory=list)
-    """The shares of words that must together be a uniform sharing."""
+    outputs: Sequence[tuple[Sequence[Value], int]] = ()
+    """Words that must together be a uniform sharing: the shares of each, and its bits."""
 
 
 class Case(NamedTuple):

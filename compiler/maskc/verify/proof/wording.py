@@ -14,12 +14,14 @@ _LONGEST_SHOWN = 32
 
 
 def describe(leak: Leak, as_bytes: AsBytes) -> str:
-    places = ", and on ".join(PLACES[probe.storage] for probe in leak.probes)
-    probes = f"{plural(len(leak.probes), 'probe')} on {places}"
+    places = dict.fromkeys(PLACES[probe.storage] for probe in leak.probes)
+    probes = f"{plural(len(leak.probes), 'probe')} on {', and on '.join(places)}"
     if leak.witness is None:
         return f"a secret may show to {probes}"
     first, second = (f"{c.chance} if {_inputs(c, as_bytes)}" for c in leak.witness.cases)
-    bits = " ^ ".join(f"bit {bit}" for each in leak.witness.bits for bit in each)
+    owners = [f" of probe {n}" * (len(leak.probes) > 1) for n in range(1, len(leak.probes) + 1)]
+    seen = zip(leak.witness.bits, owners, strict=True)
+    bits = " ^ ".join(f"bit {bit}{owner}" for each, owner in seen for bit in each)
     return f"a secret shows to {probes}: {bits} is set with chance {first}, but {second}"
 
 
