@@ -199,7 +199,7 @@ def test_transfers():
         "ldrd r0, r1, [r7, #8]!; strd r2, r3, [r7], #-8; ldr r4, [r7, #12]",
         "ldrh r0, [r7, #6]!; strb r1, [r7], #-3; ldr r2, [r7, #1]",
         "movs r6, #3; ldr r0, [r7, r6, lsl #2]; strh r1, [r7, r6]; ldr r2, [r7]",
-        "adds r7, #16; ldmdb r7!, {r0, r1}; stmdb r7, {r2, r3}; ldm r7!, {r4, r5}",
+        "add.w r7, #16; ldmdb r7!, {r0, r1}; stmdb r7, {r2, r3}; ldm r7!, {r4, r5}",
         "stm r7!, {r4, r5}; ldr r0, [r7, #-4]; push {r1}; pop {r2}",
         "ldrex r0, [r7, #4]; strex r1, r2, [r7, #4]; ldr r3, [r7, #4]; clrex; dmb; ldrt r4, [r7]",
         "ldr r0, 1f; adr r1, 1f; ldrb r3, 1f; b 2f; .align 2; 1: .word 0x12345678; 2: adr r4, 1b",

@@ -1,10 +1,13 @@
 """The C API of `--mode gcm`, called as firmware would."""
 
+import io
 from functools import cache
 
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from elftools.elf.elffile import ELFFile
 
+import maskc
 from helpers.bench import assert_verified, xor_all
 from helpers.generators import Board, stop
 from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
@@ -428,6 +431,19 @@ def test_small_code_hashes_one_block_at_a_time():
     assert "mode_powers" not in built.report["ports"]
     assert_round_trips(Caller(mode_bench(built, ""), KEY))
     assert_verified(built)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["cortex-m4"])
+@pytest.mark.parametrize(("optimize", "kib"), [("speed", 40), ("size", 20)])
+def test_aes_seals_and_opens_in_little_flash(gcc, optimize, kib, tmp_path):
+    maskc.compile("aes128", maskc.Options(mode="gcm", optimize=optimize)).write(tmp_path)
+    sources = [path.name for path in tmp_path.glob("*.[cS]")]
+    roots = "-Wl,--gc-sections,-e,aes128_gcm_init,-u,aes128_gcm_encrypt,-u,aes128_gcm_decrypt"
+    gcc.run(["-Os", "-ffunction-sections", "-nostdlib", roots, *sources, "-o", "image"], tmp_path)
+    image = ELFFile(io.BytesIO((tmp_path / "image").read_bytes()))
+    flash = (each for each in image.iter_sections() if each.name in (".text", ".rodata", ".data"))
+    assert 10_000 < sum(each["sh_size"] for each in flash) <= kib * 1024
 
 
 @pytest.mark.slow

@@ -72,7 +72,7 @@ def test_the_report_must_name_the_gadget():
     report = json.loads(edited.files["circuit.json"])
     del report["gadgets"]["bilinear"]
     edited.files["circuit.json"] = json.dumps(report)
-    edited.finding("masking")
+    edited.finding("masking", status="unfinished")
 
 
 def test_the_report_may_not_call_it_proved():

@@ -116,7 +116,7 @@ def test_sech_with_another_map_for_its_random_word():
 def test_sech_is_not_taken_for_isw():
     edited = edit(CUBE, "neon", quadratic="sech")
     edited.replace(".json", '"quadratic": "sech"', '"quadratic": "refresh"')
-    edited.finding("masking", "no wire of")
+    edited.finding("masking", "no wire of", "unfinished")
 
 
 @pytest.mark.parametrize("options", [{"quadratic": "refresh"}, {"quadratic": "sech"}], ids=str)

@@ -67,7 +67,8 @@ def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, take
 def test_a_fault_in_the_subroutine(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
     index = subroutine(edited, r"^ +v?eor")[9]
-    assert edited.sub(index, "eor", "and").finding("masking").locations[0].line == index + 1
+    finding = edited.sub(index, "eor", "and").finding("masking", status="unfinished")
+    assert finding.locations[0].line == index + 1
 
 
 def test_a_transition_in_the_subroutine(target, taken):
@@ -98,7 +99,7 @@ def test_shares_that_a_call_gets_in_the_wrong_order(taken):
     call = next(
         n for n in edited.find(r"bl .*do_isw_and\b") if "r1, sp" in "".join(edited.lines[n - 3 : n])
     )
-    edited.before(call, swap).finding("masking")
+    edited.before(call, swap).finding("masking", status="unfinished")
 
 
 def test_computing_with_what_a_subroutine_leaves_behind(taken):

@@ -11,12 +11,13 @@ from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, TRANSITIONS, Objection
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import PortWord
-from maskc.verify.proof.first_order import prove_first_order
+from maskc.verify.proof.first_order import WORK, prove_first_order
 from maskc.verify.proof.higher_orders import prove_order
 from maskc.verify.proof.subject import SECURE, Proof, Subject, transition_probes, value_probe
 from maskc.verify.proof.wording import describe, witness_data
 
-_WORK_AN_ORDER = 20_000_000
+_WORK_AN_ORDER, _LEAST_WORK, _WORK_A_BIT = 20_000_000, 1_000_000, 300
+"""The first order gets work for each bit of each value, so that small builds stay quick."""
 
 
 class ShownLeak(Objection):
@@ -33,7 +34,8 @@ def prove_trace(build: StoredBuild, trace: Trace, is_thorough: bool) -> Proof:
     ]
     changes = transition_probes(trace.transitions, trace.earlier, build.required or build.storage)
     subject = Subject(graph, build.options.shares, probes + changes, partial(_used, build))
-    proof = prove_first_order(subject, is_brief=not is_thorough)
+    work = min(WORK, _LEAST_WORK + _WORK_A_BIT * graph.bits * len(graph.ops))
+    proof = prove_first_order(subject, work, is_brief=not is_thorough)
     for order in range(2, build.design.order + 1) if not build.design.packed else ():
         if not is_thorough or proof.verdict(values_only=True) != SECURE:
             break

@@ -150,4 +150,4 @@ def test_the_verifier_lists_a_latch_for_every_kind_that_has_one():
 def test_an_instruction_with_no_row_is_not_taken_to_read_nothing():
     assert cortex_m.paths(Disassembled(0, 4, "bne.w", ["#8"]), None).reads == []
     with pytest.raises(NotModelled):
-        cortex_m.watched(lambda _: None, Disassembled(0, 4, "uxth.w", ["r0", "r1"]), None)(None)
+        cortex_m.watched(lambda _: None, Disassembled(0, 4, "vmov", ["s0", "r1"]), None)(None)
