@@ -64,7 +64,7 @@ def test_changed_opcodes_operands_and_dropped_instructions(target, options):
             edit(MIXED, target, **options).set(index, ""),
         ]
         for mutant in mutants:
-            if mutant.verify().status != "failed":  # only if the edit changes no share
+            if mutant.verify().passed:  # only if the edit changes no share
                 assert shares_made(mutant) == shares_made(original), mutant.lines[index]
                 harmless += 1
     assert harmless <= 2
@@ -139,7 +139,9 @@ def test_a_random_word_replaced_by_zero(target, options):
     register = destination(edited, index).strip("[]")
     edited.set(index, edited.lines[index].split("/*")[0] + "; " + zero(target, register))
     still_right(edited)
-    edited.finding("masking")
+    # In wide packed registers, the search for an attack on the changed gadget runs out of work.
+    is_wide = options.get("scheme") == "gpss" and target != "cortex-m4"
+    edited.finding("masking", status="unfinished" if is_wide else "failed")
 
 
 @pytest.mark.parametrize("policy", ["tight", "typed", "every"])

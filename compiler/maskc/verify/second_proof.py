@@ -10,13 +10,15 @@ from maskc.ir.evaluate import pack_bits
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, TRANSITIONS, Objection
 from maskc.machine.stored_build import StoredBuild
-from maskc.machine.symbolic.graph import PortWord
+from maskc.machine.symbolic.graph import Graph, PortWord
+from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.routing import Routing, mask
 from maskc.verify.proof.first_order import WORK, prove_first_order
 from maskc.verify.proof.higher_orders import prove_order
-from maskc.verify.proof.subject import SECURE, Proof, Subject, transition_probes, value_probe
+from maskc.verify.proof.subject import SECURE, Probe, Proof, Subject, transition_probes, value_probe
 from maskc.verify.proof.wording import describe, witness_data
 
-_WORK_AN_ORDER, _LEAST_WORK, _WORK_A_BIT = 20_000_000, 1_000_000, 300
+_WORK_AN_ORDER, _LEAST_WORK, _WORK_A_BIT = 5_000_000, 1_000_000, 300
 """The first order gets work for each bit of each value, so that small builds stay quick."""
 
 
@@ -33,10 +35,12 @@ def prove_trace(build: StoredBuild, trace: Trace, is_thorough: bool) -> Proof:
         if taint
     ]
     changes = transition_probes(trace.transitions, trace.earlier, build.required or build.storage)
+    if build.design.packed:
+        probes, changes = (_by_lanes(graph, each) for each in (probes, changes))
     subject = Subject(graph, build.options.shares, probes + changes, partial(_used, build))
     work = min(WORK, _LEAST_WORK + _WORK_A_BIT * graph.bits * len(graph.ops))
     proof = prove_first_order(subject, work, is_brief=not is_thorough)
-    for order in range(2, build.design.order + 1) if not build.design.packed else ():
+    for order in range(2, build.design.order + 1):
         if not is_thorough or proof.verdict(values_only=True) != SECURE:
             break
         higher = prove_order(replace(subject, probes=probes), order, _WORK_AN_ORDER)
@@ -56,6 +60,21 @@ def contradictions(build: StoredBuild, proof: Proof) -> Iterator[Objection]:
             shown = ShownLeak(check, describe(leak, partial(_bytes, build)), *leak.places)
             shown.witness = witness_data(leak, partial(_bytes, build))
             yield shown
+
+
+def _by_lanes(graph: Graph, probes: list[Probe]) -> list[Probe]:
+    """Where all shares lie in one register, a probe sees one share's lane."""
+    size = graph.lane_bits
+    lanes = [mask(graph.bits, (1 << size) - 1 << at) for at in range(0, graph.bits, size)]
+
+    def part(term: Held, lane: Routing) -> Held:
+        return (term[0], term[1].then(lane)) if isinstance(term, tuple) else term
+
+    return [
+        p._replace(terms=tuple(part(term, lane) for term in p.terms))
+        for p in probes
+        for lane in lanes
+    ]
 
 
 def _used(build: StoredBuild, leaf: PortWord) -> int:

@@ -78,17 +78,8 @@ class _Walk:
             return
         algebra, evaluation = self._algebra, self._evaluation
         word = reduce(algebra.plus, map(evaluation.word, probe.terms))
-        for part in self._lanes(word):
-            if found := self._judge.suspect([part]):
-                shown = None if found is True else witness(found, evaluation, 1)
-                self._note(Leak([probe], shown))
-
-    def _lanes(self, word: Word) -> list[Word]:
-        """Where all shares lie in one register, a probe sees one share's lane."""
-        bits, size = self._graph.bits, self._graph.lane_bits
-        if size == bits:
-            return [word]
-        return [self._algebra.masked(word, (1 << size) - 1 << at) for at in range(0, bits, size)]
+        if found := self._judge.suspect([word]):
+            self._note(Leak([probe], None if found is True else witness(found, evaluation, 1)))
 
     def _note(self, leak: Leak) -> None:
         found, places = self._found[leak.is_of_values, bool(leak.witness)], leak.probes[0].places
