@@ -42,7 +42,7 @@ def test_a_finding_names_the_line_the_instruction_and_the_source(folder):
     path.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     done = verify(folder)
     assert done.returncode == 1
-    assert f"{path}:{index + 1}: masking failed in encrypt" in done.stdout
+    assert f"{path}:{index + 1}: masking unfinished in encrypt" in done.stdout
     assert "orr.w" in done.stdout and "(from circuit.mc:7)" in done.stdout
     data = json.loads(verify(folder, "--json").stdout)
     [result] = data["builds"]

@@ -31,7 +31,7 @@ SMALLEST = sum_of_products(0x20009, 4)
         (LARGE_MODULI[1], 5, {"shares": 3}),
         (LARGE_MODULI[2], 3, {"harden": "strict"}),
         (LARGE_MODULI[0], 2, {"harden": "precharge", "blocks": 2}),
-        (LARGE_MODULI[3], 2, {"shares": 5, "optimize": "size", "reserve": "r9"}),
+        (LARGE_MODULI[3], 2, {"shares": 5, "reserve": "r9"}),
         (LARGE_MODULI[-1], 4, {"scheme": "pini", "harden": "none"}),
     ],
 )
