@@ -34,7 +34,7 @@ class Evaluation:
         self._secret_ports: dict[str, int] = {}
         self._sharings: dict[tuple[str, int], list[Form]] = {}
 
-    def compute(self, node: int) -> Word:
+    def compute(self, node: int) -> None:
         graph, algebra = self._graph, self.algebra
         if (op := graph.ops[node]) == LEAF:
             masks, rests = zip(*self._leaf(node)[: algebra.lanes], strict=True)
@@ -42,7 +42,6 @@ class Evaluation:
         else:
             word = self._combined(op, *map(self.word, graph.operands[node]))
         self.words[node] = word
-        return word
 
     def word(self, value: Held) -> Word:
         if isinstance(value, int):

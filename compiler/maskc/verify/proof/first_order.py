@@ -44,7 +44,6 @@ class _Walk:
     def __init__(self, subject: Subject, budget: Budget, proof: Proof, is_brief: bool) -> None:
         self._is_brief = is_brief
         self._subject = subject
-        self._graph = subject.graph
         self._proof = proof
         self._algebra = Algebra(subject.graph.bits, budget, is_exact=is_brief)
         self._evaluation = Evaluation(subject, self._algebra)

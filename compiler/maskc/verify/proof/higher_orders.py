@@ -28,7 +28,7 @@ class _Seen:
         self.probe = probe
         self.word = word
         inner = reduce(or_, (masks for masks, _ in word.inner_forms()), 0)
-        self.masks = reduce(or_, word.masks, inner)
+        self.masks = word.support
         self.is_secret = any(rest > ONE for _, rest in word.forms())
         self._lanes = [m for lane, m in enumerate(word.masks) if word.lanes >> lane & 1]
         self.added = self.masks & ~inner
