@@ -62,6 +62,7 @@ CHOICES: dict[str, dict[str, str]] = {
         "ti": "threshold ANDs: order 1 with 3 shares, order 2 with 5",
         "bdf": "all shares in one register; 2, 4, 8, 16 or 32 shares",
         "gpss": "all shares in one register, with fewer refreshes than bdf; 4 or 8 shares",
+        "pool": "a few mask words a call; faster than isw, but weaker beyond order 1; 2 shares",
     },
     "refresh": {
         "auto": "the cheapest policy that is sound for the scheme",
@@ -121,6 +122,7 @@ SHARE_COUNTS: dict[str, Sequence[int]] = {
     "ti": (3, 5),
     "bdf": (2, 4, 8, 16, 32),
     "gpss": (4, 8),
+    "pool": (2,),
 }
 
 
@@ -160,6 +162,9 @@ class Options:
         check_share_count(f"--scheme {self.scheme}", self.shares, _counts(self.scheme))
         if not isinstance(self.name, str | None):
             raise MaskcError(f"name is {self.name!r}, not a string", "pass a string")
+        if self.is_pooled and self.refresh != "auto":
+            message = f"--refresh {self.refresh} is for gadgets, and --scheme pool has none"
+            raise MaskcError(message, "remove it")
         self._check_generator()
         if self.harden == "strict" and not TARGETS[self.target].has_strict:
             message = f"--harden strict is for Cortex-M cores, but --target is {self.target}"
@@ -177,6 +182,10 @@ class Options:
     @property
     def modes(self) -> tuple[str, ...]:
         return () if self.mode == "none" else tuple(self.mode.split(","))
+
+    @property
+    def is_pooled(self) -> bool:
+        return self.scheme == "pool"
 
     @property
     def hardens_by_rule(self) -> bool:

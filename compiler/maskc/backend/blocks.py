@@ -9,10 +9,11 @@ from operator import or_
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.frame import Frame, control_words, lay_out_frame, routine_words, zero_words
-from maskc.backend.hardening.contents import Contents
 from maskc.backend.hardening.contracts import agree_contracts
+from maskc.backend.hardening.gadget_contents import GadgetContents
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.hardening.model import Model
+from maskc.backend.hardening.pooled_contents import PooledContents
 from maskc.backend.hardening.rule import Rule
 from maskc.backend.steps.draws import place_draws
 from maskc.backend.steps.spill import spill
@@ -29,6 +30,7 @@ from maskc.ir.shares import (
     cursor_place,
 )
 from maskc.options import Options
+from maskc.security.proof.pooled import PooledProgram
 from maskc.security.schemes import applied_design
 from maskc.security.storage import covered
 
@@ -36,6 +38,7 @@ _EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
 """The work that reordering may take: for each further run of a block, and for a whole build. The
 second is about a second."""
 _MOST_INDICES = 4
+_REORDERED = BlockKind.SHARES, BlockKind.POOLED
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,13 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
         model = Model(target.leakage, covered(options.target, kind))
         # The verifier follows masks only through bitwise operations.
         bitwise = not program.words.geometry.bytewise
+        pooled, public = PooledProgram(program).evaluations, program.public_areas
         for block, code in selected.items():
-            contents = Contents(block, rule, options.shares, program.public_areas, bitwise)
+            contents = (
+                PooledContents(block, pooled[block], public)
+                if block in pooled
+                else GadgetContents(block, rule, options.shares, public, bitwise)
+            )
             contents.attach(code)
             guards[block] = Guard(model, rule, contents, register, _indices(program, block, code))
     exports = (program.functions[name] for name in program.words.functions)
@@ -87,7 +95,7 @@ def _indices(program: ShareProgram, block: Block, code: Selected) -> int:
 def reorder_all(program: MachineProgram) -> MachineProgram:
     """Reorder the blocks that run most. A block that is one gadget is in good order already."""
     selected, runs = dict(program.selected), program.runs
-    hot = (block for block in runs if runs[block] > 1 and block.kind is BlockKind.SHARES)
+    hot = (block for block in runs if runs[block] > 1 and block.kind in _REORDERED)
     chosen = [block for block in hot if not selected[block].parameters]
     weights = {block: runs[block] * len(selected[block].ops) for block in chosen}
     total = sum(weights.values()) or 1

@@ -15,7 +15,7 @@ from math import prod
 from operator import xor
 from typing import NamedTuple
 
-from maskc.hardware.multipliers import Product
+from maskc.hardware.multipliers import Product, is_sliced
 from maskc.logic.binary_fields import Field
 from maskc.logic.network import Network
 from maskc.options import NetlistOptions
@@ -258,6 +258,10 @@ class Export:
     @cached_property
     def has_fields(self) -> bool:
         return any(node.field for node in self.nodes)
+
+    @cached_property
+    def has_large_fields(self) -> bool:
+        return any(node.field and not is_sliced(node.field.degree) for node in self.nodes)
 
     @property
     def reveals(self) -> list[Node]:

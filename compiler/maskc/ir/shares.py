@@ -37,6 +37,8 @@ BILINEAR_AREA = "bilinear"
 """The operands, terms and results of a bilinear gadget that is called."""
 COMB_AREA, COMB_INDICES = "comb", "comb indices"
 """The table and the result of a comb, for one share after another; and its public operands."""
+POOL = "pool"
+"""The table of a pooled export: all that depends only on the words that the call draws."""
 STAGED = "staged"
 """Words of a port function that lie between a byte string and the port."""
 
@@ -179,6 +181,10 @@ class BlockKind(Enum):
     """Any value may be of any share, as in a tile of a gadget. No two may meet."""
     UNMASKED = auto()
     """It handles what its caller has in the clear, and so has nothing to keep apart."""
+    POOLED = auto()
+    """Masked words and their masks, with no gadgets. `security.proof` says what may meet."""
+    MASKS = auto()
+    """It fills the table of the pool, before any secret is read, and has nothing to keep apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -352,6 +358,7 @@ class Function:
     randomness: Randomness = Randomness.STREAM
     aliases: tuple[str, ...] = ()
     """Further names, for ports that need the very same code."""
+    is_pooled: bool = False
 
 
 @dataclass(frozen=True)

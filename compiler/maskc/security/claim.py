@@ -145,6 +145,13 @@ def _hardening(harden: str, evidence: str) -> list[str]:
 
 def _own_arguments(design: Design) -> list[str]:
     """The steps of the reasoning that are maskc's own, and in no publication."""
+    if design.is_pooled:
+        return [
+            "Masks are sums of a few words that each call draws. That no single probe tells "
+            "anything is checked for each build by maskc's own, unpublished method. Each mask is "
+            "handled up to `mask_uses` times in a call, so attacks of second order need fewer "
+            "traces than against isw."
+        ]
     if "paired_pini" in design.of_product:
         return [
             "That threshold ANDs compose is maskc's own, unpublished use of the PINI argument, "

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from maskc.hardware.registers import Register
+from maskc.ir.circuit import Export
 from maskc.ir.words import WordOp, WordProgram
 from maskc.options import SHARE_COUNTS, Options
 from maskc.security.gadgets import evidence
@@ -24,6 +25,9 @@ from maskc.support.errors import CheckError, MaskcError
 
 UNNEEDED = "unneeded"
 """The policy of schemes whose gadgets compose as they are."""
+ISOLATED = "isolated"
+"""That of `pool`. Only ports and exports in large fields have gadgets, and each such export is set
+apart by refreshes."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,14 @@ SCHEMES = {
     "ti": Scheme("ti", composes_by="paired_pini"),
     "bdf": Scheme("bdf", "bdf-refresh", unproved_design="every"),
     "gpss": Scheme("g{d}", "gpss-refresh", tight_product="g{d}f"),
+    "pool": Scheme("isw", policies=(ISOLATED,)),
 }
 
 _CONDITIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "every": (("sni",), ("sni",)),
     "typed": (("ni",), ("sni",)),
     "tight": (("ni", "free_sni"), ("ni", "free_sni")),
+    ISOLATED: (("sni",), ("sni",)),
 }
 """The properties that each policy needs of the product gadget, and of the refresh gadget."""
 
@@ -79,7 +85,7 @@ class Design:
 
     def with_bilinear(self) -> Design | None:
         """The design with that gadget, if it has all that the claim asks of the AND."""
-        if self.product is not GADGETS["isw"] or self.policy not in ("tight", "typed"):
+        if self.product is not GADGETS["isw"] or self.policy not in ("tight", "typed", ISOLATED):
             return None
         bases = [evidence.basis(BILINEAR, self.shares, wanted) for wanted in self.of_product]
         if None in bases or not has_cells(netlist(BILINEAR, self.shares)):
@@ -98,6 +104,14 @@ class Design:
             raise CheckError(f"'{self.refresh.name}' is not free SNI, so nothing can be revealed")
         basis = max((self.basis, *filter(None, bases)), key=evidence.BASES.index)
         return replace(self, of_refresh=wanted, basis=basis, reveals=True)
+
+    @property
+    def is_pooled(self) -> bool:
+        return self.policy == ISOLATED
+
+    def pools(self, export: Export) -> bool:
+        """The proof of a pool cannot follow the long sums of a product in a large field."""
+        return self.is_pooled and not export.has_large_fields
 
     @property
     def packed(self) -> bool:
@@ -154,6 +168,8 @@ def design(name: str, shares: int, policy: str) -> Design:
         return Design(shares, policy, product, refresh, order, evidence.CONJECTURED)
     # The typed rule needs far fewer refreshes for an SNI product, and then relies on that.
     is_sni = "every" in scheme.policies and evidence.basis(product, shares, "sni") is not None
+    if policy == ISOLATED in scheme.policies:
+        return Design(shares, policy, product, refresh, order, evidence.CHECKED, True, of_product)
     if scheme.composes_by:  # a policy is obeyed as for isw, and the claim does not rest on it
         is_sni = True
     elif policy == "typed" and is_sni:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
+from maskc.logic.routing import Routing
 from maskc.machine.objections import MASKING, Objection, Undecided
 from maskc.machine.recognition.bilinear import BilinearUse
 from maskc.machine.symbolic.graph import XOR, Graph, Symbol, Value
-from maskc.machine.symbolic.routing import Routing
 from maskc.security.gadgets.cells import Cell
 from maskc.verify.words import Lane, WordGraph
 

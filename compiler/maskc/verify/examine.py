@@ -18,6 +18,7 @@ from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree
 from maskc.verify.masking.halves import check_halves
 from maskc.verify.masking.word_program import word_functions
+from maskc.verify.pooled import prove_pooled, without_masks
 from maskc.verify.proof.subject import LEAKS, Proof
 from maskc.verify.results import Checks
 from maskc.verify.safety.aliases import check_aliases
@@ -35,6 +36,7 @@ _FIRST_ORDER_SHARES = 3
 @dataclass(kw_only=True)
 class Examination(Checks):
     function: CFunction
+    is_pooled: bool = False
     words: list[WordFunction] = field(default_factory=list)
     """The function as a word program, for each pass. Empty if its masking was not understood."""
     rule_check: RuleCheck | None = None
@@ -79,7 +81,10 @@ class Examiner:
         self, function: CFunction, tick: Tick, small: bool, summaries: Summaries | None
     ) -> Examination:
         build = self._build
-        result = Examination(function=function)
+        export = None if function.is_refresh else build.circuit.exports[function.name]
+        result = Examination(
+            function=function, is_pooled=bool(export and build.design.pools(export))
+        )
         watch = self._watch or small
         with result.checking(SAFETY):
             result.trace = self._trace(function, watch, tick, summaries)
@@ -87,6 +92,9 @@ class Examiner:
         if (trace := result.trace) is None:
             return result
         result.storage_use = trace.storage_use
+        if result.is_pooled:
+            _examine_pooled(build, trace, result)
+            return result
         with result.checking(MASKING):
             recognition = recognise(trace, self._library, watch or bool(trace.half_pairs))
             unmasked = unmask(build, trace, recognition)
@@ -116,6 +124,18 @@ class Examiner:
             trace.graph.discard()
             result.trace = result.unmasked = None
         return result
+
+
+def _examine_pooled(build: StoredBuild, trace: Trace, result: Examination) -> None:
+    result.proof, objections = prove_pooled(build, trace)
+    result.objections += objections
+    with result.checking(MASKING):
+        # Leaks do not keep the function from being checked, but masks that may not cancel do.
+        if result.proof.uniform:
+            result.unmasked = without_masks(trace)
+    _compare_with_source(build, trace, result)
+    trace.graph.discard()
+    result.trace = result.unmasked = None
 
 
 def _check_refresh(function: WordFunction) -> None:

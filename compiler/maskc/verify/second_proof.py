@@ -7,15 +7,23 @@ from dataclasses import replace
 from functools import partial
 
 from maskc.ir.evaluate import pack_bits
+from maskc.logic.routing import Routing, mask
 from maskc.machine.calls.execution import Trace
-from maskc.machine.objections import MASKING, TRANSITIONS, Objection
+from maskc.machine.objections import MASKING, TRANSITIONS, VALUE, Objection, Undecided
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import Graph, PortWord
 from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.routing import Routing, mask
 from maskc.verify.proof.first_order import WORK, prove_first_order
 from maskc.verify.proof.higher_orders import prove_order
-from maskc.verify.proof.subject import SECURE, Probe, Proof, Subject, transition_probes, value_probe
+from maskc.verify.proof.subject import (
+    SECURE,
+    Leak,
+    Probe,
+    Proof,
+    Subject,
+    transition_probes,
+    value_probe,
+)
 from maskc.verify.proof.wording import describe, witness_data
 
 _WORK_AN_ORDER, _LEAST_WORK, _WORK_A_BIT = 5_000_000, 1_000_000, 300
@@ -26,19 +34,24 @@ class ShownLeak(Objection):
     witness: dict[str, object] | None = None
 
 
-def prove_trace(build: StoredBuild, trace: Trace, is_thorough: bool) -> Proof:
-    """A thorough proof also seeks leaks of values at the higher orders that the build claims."""
+def subject_of(build: StoredBuild, trace: Trace) -> Subject:
     graph = trace.graph
     probes = [
         value_probe(graph, (node, graph.identity), graph.made_at[node])
         for node, taint in enumerate(graph.taints)
         if taint
     ]
-    changes = transition_probes(trace.transitions, trace.earlier, build.required or build.storage)
+    probes += transition_probes(trace.transitions, trace.earlier, build.required or build.storage)
     if build.design.packed:
-        probes, changes = (_by_lanes(graph, each) for each in (probes, changes))
-    subject = Subject(graph, build.options.shares, probes + changes, partial(_used, build))
-    work = min(WORK, _LEAST_WORK + _WORK_A_BIT * graph.bits * len(graph.ops))
+        probes = _by_lanes(graph, probes)
+    return Subject(graph, build.options.shares, probes, partial(_used, build))
+
+
+def prove_trace(build: StoredBuild, trace: Trace, is_thorough: bool) -> Proof:
+    """A thorough proof also seeks leaks of values at the higher orders that the build claims."""
+    subject = subject_of(build, trace)
+    probes = [probe for probe in subject.probes if probe.storage == VALUE]
+    work = min(WORK, _LEAST_WORK + _WORK_A_BIT * trace.graph.bits * len(trace.graph.ops))
     proof = prove_first_order(subject, work, is_brief=not is_thorough)
     for order in range(2, build.design.order + 1):
         if not is_thorough or proof.verdict(values_only=True) != SECURE:
@@ -57,9 +70,17 @@ def contradictions(build: StoredBuild, proof: Proof) -> Iterator[Objection]:
         if leak := next(
             (each for each in certain if each.is_of_values == (check == MASKING)), None
         ):
-            shown = ShownLeak(check, describe(leak, partial(_bytes, build)), *leak.places)
-            shown.witness = witness_data(leak, partial(_bytes, build))
-            yield shown
+            yield objection_to(build, leak)
+
+
+def objection_to(build: StoredBuild, leak: Leak) -> Objection:
+    check = MASKING if leak.is_of_values else TRANSITIONS
+    message = describe(leak, partial(_bytes, build))
+    if not leak.witness:
+        return Undecided(check, message, *leak.places)
+    shown = ShownLeak(check, message, *leak.places)
+    shown.witness = witness_data(leak, partial(_bytes, build))
+    return shown
 
 
 def _by_lanes(graph: Graph, probes: list[Probe]) -> list[Probe]:

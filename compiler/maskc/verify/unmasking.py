@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from maskc.logic.routing import NONE, Routing, by_lanes
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, Objection, Where, name_shares
 from maskc.machine.recognition.account import Recognition
@@ -29,7 +30,6 @@ from maskc.machine.symbolic.graph import (
     nodes_in,
 )
 from maskc.machine.symbolic.patterns import Instance
-from maskc.machine.symbolic.routing import NONE, Routing, by_lanes
 from maskc.verify.bilinear import BilinearTerms
 from maskc.verify.words import BilinearWords, Lane, WordGraph
 

@@ -32,6 +32,7 @@ from maskc.verify.claims import derive, overstatements
 from maskc.verify.examine import Examination, Examiner, needs_first_order
 from maskc.verify.image.compare import Comparison, Mismatch
 from maskc.verify.masking.exports import Exports
+from maskc.verify.pooled import judgement_of
 from maskc.verify.ports.c_functions import check_c_functions
 from maskc.verify.ports.check import check_port_function
 from maskc.verify.results import Checks, Finding, Verification
@@ -81,7 +82,7 @@ class _Verifier:
             self._result.notes.append(_FIRST_RELEASE)
         examinations = list(self._examine_all())
         self._progress("composition", _COMPOSING)
-        words = [each.words for each in examinations if not each.function.is_refresh]
+        words = [e.words for e in examinations if not (e.function.is_refresh or e.is_pooled)]
         exports = Exports(self._build, zip(*words, strict=False))
         whole = Checks()
         if all(words):
@@ -184,7 +185,8 @@ class _Verifier:
             build.design.order, claim.transition_order, 1 if build.options.shares > 1 else 0
         )
         orders = min(orders, build.options.shares)
-        judgement = judge.judge(orders, build.storage)
+        proof = examination.proof if examination.is_pooled else None
+        judgement = judgement_of(build, proof) if proof else judge.judge(orders, build.storage)
         self._result.transitions[name] = judgement.verdicts
         self._result.leaks += (self._finding(name, leak) for leak in judgement.leaks)
         if judge.first_order and judge.first_order.is_exhausted:
@@ -193,7 +195,9 @@ class _Verifier:
         claimed = min(claim.transition_order, orders)
         if masked:  # otherwise the check stays unfinished, and the masking check says why
             with examination.checking(TRANSITIONS):
-                if judgement.order < claimed:
+                if judgement.order < claimed and proof:  # it was asked only about what is claimed
+                    judgement.uphold(claimed)
+                elif judgement.order < claimed:
                     judge.judge(claimed, claim.transition_model).uphold(claimed)
 
     def _add_second_verdict(self, examination: Examination) -> None:
@@ -202,7 +206,8 @@ class _Verifier:
         if self._build.options.shares == 2:
             verdicts = {"values": proof.verdict(values_only=True), TRANSITIONS: proof.verdict()}
             self._result.first_order[examination.function.name] = verdicts
-        examination.objections += contradictions(self._build, proof)
+        if not examination.is_pooled:
+            examination.objections += contradictions(self._build, proof)
 
     def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
         build, trace, function = self._build, examination.trace, examination.function

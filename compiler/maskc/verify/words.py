@@ -7,10 +7,10 @@ from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
+from maskc.logic.routing import Routing, rotation
 from maskc.machine.objections import MASKING, Objection
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph, Symbol, Value, nodes_in
 from maskc.machine.symbolic.patterns import Pattern
-from maskc.machine.symbolic.routing import Routing, rotation
 
 
 class WordGraph(Graph):

@@ -10,7 +10,6 @@ from maskc.backend.code import Content, Op
 from maskc.backend.halves import HIGH, PAIR, is_pair
 from maskc.backend.halves import cells as cells_of
 from maskc.backend.hardening.contents import UNKNOWN, ZERO, Contents, Known
-from maskc.backend.hardening.masks import is_hidden
 from maskc.backend.hardening.model import Feed, Model
 from maskc.backend.hardening.rule import Rule
 from maskc.hardware.registers import VECTOR_BYTES, Register
@@ -150,20 +149,7 @@ class Guard:
         return (self.contents.half(contents[0], bool(operand & HIGH)),)
 
     def _is_harmless(self, old: Content, new: Content) -> bool:
-        if old is UNKNOWN or new is UNKNOWN:
-            return False
-        if self._rule.always_allows(old, new):
-            return True
-        if any(
-            pair in probes.recorded for probes, pair in self._rule.as_transition_probes(old, new)
-        ):
-            return True
-        dependences = self.contents.dependences
-        return (
-            old in dependences
-            and new in dependences
-            and is_hidden(dependences[old], dependences[new])
-        )
+        return old is not UNKNOWN and new is not UNKNOWN and self.contents.is_harmless(old, new)
 
 
 def after(latches: Latches, inputs: Inputs) -> Latches:

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from maskc.hardware.multipliers import Multiplier
 from maskc.leakage.simulation.recording import Change, Recording
 from maskc.logic.bits import repeated
+from maskc.logic.routing import NONE, Routing, routing
 from maskc.machine.symbolic import graph as symbolic
 from maskc.machine.symbolic.graph import Value
-from maskc.machine.symbolic.routing import NONE, Routing, routing
 
 XOR, AND, LEFT, RIGHT, LOW_BYTES, HIGH_BYTES, LOW_LIMB, HIGH_LIMB = range(8)
 """Kinds of step that combine the steps a and b. The last four are carry-less products.

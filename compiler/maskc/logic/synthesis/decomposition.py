@@ -13,8 +13,8 @@ from operator import and_
 
 from maskc.logic.gf2 import Space, set_bits
 from maskc.logic.network import Column, Sum, add_up, input_columns
+from maskc.logic.stable_random import StableRandom
 from maskc.logic.synthesis.factors import Factors, Terms
-from maskc.logic.synthesis.stable_random import StableRandom
 from maskc.logic.synthesis.truth_tables import Targets
 
 _PATIENCE = 6

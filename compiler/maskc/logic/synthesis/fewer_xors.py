@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from maskc.logic.gf2 import Space, all_sums
 from maskc.logic.network import Column, Network, affine_terms
+from maskc.logic.stable_random import StableRandom
 from maskc.logic.straight_line import schedule, schedule_with_cancellation
 from maskc.logic.synthesis.factors import Factors, Terms, factors_of
-from maskc.logic.synthesis.stable_random import StableRandom
 from maskc.logic.synthesis.truth_tables import without_constant
 
 _MOST_TERMS = 28

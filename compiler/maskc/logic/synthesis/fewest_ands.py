@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from maskc.logic.network import Column, Network
+from maskc.logic.stable_random import StableRandom
 from maskc.logic.synthesis.decomposition import ample_monomials, decompose
 from maskc.logic.synthesis.factors import (
     Factors,
@@ -19,7 +20,6 @@ from maskc.logic.synthesis.factors import (
 )
 from maskc.logic.synthesis.search import find_factors, plain_gains
 from maskc.logic.synthesis.splitting import Split, slopes_by_direction, split
-from maskc.logic.synthesis.stable_random import StableRandom
 from maskc.logic.synthesis.truth_tables import Targets, derivative, least_ands, targets_of
 
 CACHE_SIZE = 1 << 14

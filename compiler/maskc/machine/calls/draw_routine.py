@@ -12,6 +12,7 @@ from itertools import chain, product, repeat
 from typing import NamedTuple
 
 from maskc.hardware.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
+from maskc.logic.routing import Routing
 from maskc.machine.calls.caller import RETURN, constants
 from maskc.machine.calls.execution import Program, blaming
 from maskc.machine.decoders.cortex_m import LATCHES
@@ -20,7 +21,6 @@ from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.symbolic.core import ONES, Core, Probe, Transitions, describe
 from maskc.machine.symbolic.graph import LEAF, LEFTOVER, RANDOM, XOR, Graph, Symbol, Value
 from maskc.machine.symbolic.memory import Held, Memory
-from maskc.machine.symbolic.routing import Routing
 from maskc.security.storage import ALU_OUT, OPERAND_B, READ_PORTS, RESULT
 from maskc.support.errors import plural
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from maskc.logic.routing import mask
 from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import RANDOM, Draw, Graph, Symbol
 from maskc.machine.symbolic.memory import STREAM, Held, Memory, Region
-from maskc.machine.symbolic.routing import mask
 
 RNG = 0x7100_0000
 _TOP = 0xF000_0000

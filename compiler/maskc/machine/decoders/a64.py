@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Self
 
+from maskc.logic.routing import rotation, shift
 from maskc.machine.architectures import AARCH64, LR, SP
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_flags, store
@@ -20,7 +21,6 @@ from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES, Core, Step
 from maskc.machine.symbolic.graph import Value
 from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.routing import rotation, shift
 from maskc.security.storage import OPERANDS, RESULT
 
 _Read = Callable[[Core], Held]

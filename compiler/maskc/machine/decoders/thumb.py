@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from maskc.logic.routing import Routing, rotation, shift
 from maskc.machine.architectures import PC, SP
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_flags, store
@@ -16,7 +17,6 @@ from maskc.machine.symbolic.core import ONES, Core, Step
 from maskc.machine.symbolic.graph import Value
 from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.routing import Routing, rotation, shift
 from maskc.security.storage import ALU_OUT, DATA_BUS, OPERANDS, RESULT, SHIFTER
 
 _Read = Callable[[Core], Held]

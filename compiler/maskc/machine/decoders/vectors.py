@@ -11,11 +11,11 @@ from functools import cache, partial
 
 from maskc.hardware.multipliers import LOW_NIBBLES, VECTOR_BITS, Multiplier, nibble_table
 from maskc.logic.bits import repeated
+from maskc.logic.routing import NONE, Routing, routing, summands
 from maskc.machine.objections import MASKING, NotModelled, Objection
 from maskc.machine.symbolic.core import HALF_UP, Core, Step, describe, side_by_side, split_halves
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
 from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.routing import NONE, Routing, routing, summands
 from maskc.security.gadgets.netlist import PRODUCTS
 from maskc.security.storage import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
 

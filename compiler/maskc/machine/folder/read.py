@@ -21,7 +21,7 @@ from maskc.machine.stored_build import (
     StoredBuild,
 )
 from maskc.options import Options
-from maskc.security.schemes import UNNEEDED, Design, candidates
+from maskc.security.schemes import ISOLATED, UNNEEDED, Design, candidates
 from maskc.support.documents import Mistake, Natural, Structure, damaged, read_json
 from maskc.support.errors import MaskcError
 
@@ -162,7 +162,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
 
 def _design(report: StoredReport) -> tuple[Options, Design]:
     given = report.model_dump(include={field.name for field in fields(Options)})
-    given["refresh"] = "auto" if report.refresh == UNNEEDED else report.refresh
+    given["refresh"] = "auto" if report.refresh in (UNNEEDED, ISOLATED) else report.refresh
     given["rng_base"] = report.rng_base or None
     try:
         options = Options(**given)

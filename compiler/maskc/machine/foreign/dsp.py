@@ -10,13 +10,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from maskc.logic.routing import routing
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.operands import Disassembled
 from maskc.machine.foreign.alu import Step, shifted
 from maskc.machine.foreign.core import ExactCore
 from maskc.machine.foreign.numbers import Number, carry, joined, overflow
 from maskc.machine.symbolic.graph import DIVIDE
-from maskc.machine.symbolic.routing import routing
 
 _Name = re.Match[str]
 _Long = tuple[Number, Number]

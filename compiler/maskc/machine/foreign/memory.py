@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from maskc.logic.routing import mask, shift
 from maskc.machine.firmware import Firmware
 from maskc.machine.objections import EXECUTION, Objection, Undecided
 from maskc.machine.symbolic.graph import Graph, Value
 from maskc.machine.symbolic.memory import Held, Memory, Region
-from maskc.machine.symbolic.routing import mask, shift
 
 _BYTE = mask(32, 0xFF)
 _DOWN = [shift(32, 8 * n).then(_BYTE) for n in range(4)]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
+from maskc.logic.routing import NONE, Routing, rotation, routing, shift
 from maskc.machine.symbolic.core import ONES
 from maskc.machine.symbolic.graph import ADD, MULTIPLY, MULTIPLY_HIGH, Declassified, Graph, Value
-from maskc.machine.symbolic.routing import NONE, Routing, rotation, routing, shift
 
 
 @cache

@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from maskc.logic.routing import NONE, Routing, by_lanes
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, Objection, Unrecognised, Where, name_shares
 from maskc.machine.recognition.bilinear import BilinearUse, gather_uses, nodes_of_terms
 from maskc.machine.recognition.matching import Match, Matcher, Mismatch, check_one_map
 from maskc.machine.symbolic.graph import LEAF, XOR, Graph, PortWord, SkippedResult, Symbol, Value
 from maskc.machine.symbolic.patterns import Instance, Pattern, PatternLibrary, Roles
-from maskc.machine.symbolic.routing import NONE, Routing, by_lanes
 
 
 @dataclass

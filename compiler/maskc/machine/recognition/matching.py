@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from operator import xor
 
 from maskc.logic.network import add_up
+from maskc.logic.routing import NONE, Routing, rotation
 from maskc.machine.symbolic.graph import AND, XOR, Graph, Symbol, Value
 from maskc.machine.symbolic.patterns import PatternLibrary
-from maskc.machine.symbolic.routing import NONE, Routing, rotation
 
 Goal = tuple[int, Value]
 """A wire, and the value that must match it."""

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
+from maskc.logic.routing import Routing, mask, shift
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
 from maskc.machine.symbolic.memory import UNSET, Held, Memory, Region
-from maskc.machine.symbolic.routing import Routing, mask, shift
 
 
 class Piece(NamedTuple):

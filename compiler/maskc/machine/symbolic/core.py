@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple, NoReturn
 
+from maskc.logic.routing import Routing, mask, merged, shift
 from maskc.machine.architectures import AARCH32, LR, SP, Architecture
 from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection, Undecided, Where
 from maskc.machine.symbolic.graph import ADD, LEFTOVER, RANDOM, Draw, Graph, Leftover, Symbol, Value
 from maskc.machine.symbolic.memory import EarlierShare, Held, Memory
 from maskc.machine.symbolic.patterns import Instance
-from maskc.machine.symbolic.routing import Routing, mask, merged, shift
 from maskc.security.storage import MEMORY, REGISTERS, UNSETTLED, WRITE_BACK
 
 ONES = 0xFFFF_FFFF

@@ -8,8 +8,8 @@ from functools import cache, reduce
 from typing import Any, NamedTuple, Self
 
 from maskc.hardware.multipliers import bit_products, multiply
+from maskc.logic.routing import Routing, by_lanes, mask, merged, rotation, summands
 from maskc.machine.objections import Where
-from maskc.machine.symbolic.routing import Routing, by_lanes, mask, merged, rotation, summands
 from maskc.security.gadgets.netlist import AND as AND
 from maskc.security.gadgets.netlist import LEAF as LEAF
 from maskc.security.gadgets.netlist import MULTIPLIERS as MULTIPLIERS

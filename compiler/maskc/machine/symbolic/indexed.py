@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from maskc.logic.gf2 import all_sums, set_bits
+from maskc.logic.routing import routing
 from maskc.machine.objections import SAFETY, Undecided
 from maskc.machine.symbolic.graph import XOR, Graph, Symbol, Value
-from maskc.machine.symbolic.routing import routing
 
 _MOST_INDEX_BITS = 8
 

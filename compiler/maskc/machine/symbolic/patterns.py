@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from maskc.hardware.multipliers import Multiplier
+from maskc.logic.routing import Routing
 from maskc.machine.objections import Where
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import Symbol
-from maskc.machine.symbolic.routing import Routing
 from maskc.security.gadgets.catalogue import BILINEAR, SECH, Gadget
 from maskc.security.gadgets.cells import Cell, terms_of
 from maskc.security.gadgets.evidence import require_proof

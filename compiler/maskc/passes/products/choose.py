@@ -27,12 +27,25 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
     if filled is not program:
         found.insert(0, filled)
+    if options.is_pooled:
+        return [_with_bilinear_fields(filled, options, registers)]
     if _may_be_bilinear(options):
         # Under the typed rule all results of a gadget are related, which would take refreshes.
         in_part = design.policy == "tight"
         if (merged := merge_products(filled, prices, in_part)) is not filled:
             found.insert(0, merged)
     return found
+
+
+def _with_bilinear_fields(program: WordProgram, options: Options, registers: int) -> WordProgram:
+    """Beside a pool, exports in large fields have the gadgets of isw."""
+    exports = program.circuit.exports
+    apart = {name: f for name, f in program.functions.items() if exports[name].has_large_fields}
+    if not (apart and _may_be_bilinear(options)):
+        return program
+    prices = prices_for(program.geometry, replace(options, scheme="isw"), registers)
+    merged = merge_products(replace(program, functions=apart), prices, in_part=False)
+    return replace(program, functions=program.functions | merged.functions)
 
 
 def _may_be_bilinear(options: Options) -> bool:
@@ -46,7 +59,7 @@ def favours_whole_products(geometry: Geometry, options: Options, registers: int)
     """Whether a product in a large field is cheaper as one bilinear gadget than as its ANDs."""
     if not _may_be_bilinear(options):
         return False
-    prices = prices_for(geometry, options, registers)
+    prices = prices_for(geometry, replace(options, scheme="isw"), registers)
     return (
         options.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
     )

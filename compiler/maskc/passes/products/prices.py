@@ -17,6 +17,8 @@ _LINEAR = 1.5
 """The cycles of an operation on one share, with its part of the loads, stores and clears."""
 _CELL, _CELL_CLEARS = 1.2, 10
 """In a cell of a bilinear gadget: the cycles of an operation, and those of all its clears."""
+_POOLED_AND, _CORRECTION = 10.5, 2.5
+"""Six operations and three tabled words; and one of each, to put a word under another mask."""
 _CALLED, _CALLED_A_RESULT = 30, 10
 """What a cell costs more if it is a call."""
 
@@ -30,14 +32,14 @@ class Prices:
         self._random_cost = options.random_cost
         # With two shares, few of a gadget's wires have to be kept apart.
         self._clears = 1.0 if options.harden == "none" else 1.25 if design.shares == 2 else 1.75
-        self.linear = _LINEAR * design.registers
+        self.linear = _LINEAR if design.is_pooled else _LINEAR * design.registers
         self._rotation = self.linear if geometry.register.vector else 0
         guarded = geometry.register.vector or not geometry.cyclic
         self.packing = self.linear + self._rotation + (self.linear if guarded else 0)
         self.unpacking = self.linear + self._rotation if guarded else self.linear / 2
         """These two are for each operand or result that moves."""
-        self.product = self._gadget(design.product)
-        self.refresh = self._gadget(design.refresh)
+        self.product = _POOLED_AND if design.is_pooled else self._gadget(design.product)
+        self.refresh = _CORRECTION if design.is_pooled else self._gadget(design.refresh)
         self._of_ops = {
             WordOp.INPUT: 0,
             WordOp.RESULT: 0,

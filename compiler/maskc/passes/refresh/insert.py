@@ -77,6 +77,8 @@ def _covers(site: Site, found: And) -> bool:
 
 
 def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
+    if options.is_pooled:
+        return _beside_a_pool(program, options)
     if options.shares > 1:
         functions = {name: _before_reveals(f) for name, f in program.functions.items()}
         program = replace(program, functions=functions)
@@ -110,6 +112,25 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
         for name, each in program.functions.items()
     }
     return replace(program, functions=functions, refreshing=refreshing)
+
+
+def _beside_a_pool(program: WordProgram, options: Options) -> WordProgram:
+    [chosen] = candidates(options.scheme, options.shares, options.refresh)
+    names = [name for name, export in program.circuit.exports.items() if not chosen.pools(export)]
+    apart = replace(program, functions={n: _before_reveals(program.functions[n]) for n in names})
+    apart, reasons = _set_apart(apart, names, _Sites(apart, peels=False))
+    functions = {name: _refreshed(each, reasons, True) for name, each in apart.functions.items()}
+    refreshing = Refreshing(chosen.policy, chosen.product_is_sni, reasons)
+    return replace(program, functions=program.functions | functions, refreshing=refreshing)
+
+
+def _set_apart(
+    program: WordProgram, names: list[str], sites: _Sites
+) -> tuple[WordProgram, dict[Site, str]]:
+    program, reasons = with_isolation(program, names)
+    for part in (alone(program, program.functions[name]) for name in names):
+        reasons |= _typed(part, True, sites)
+    return program, reasons
 
 
 def _candidates(program: WordProgram, options: Options) -> list[Design]:
@@ -163,9 +184,7 @@ def _typed(program: WordProgram, is_sni: bool, sites: _Sites) -> dict[Site, str]
 
 
 def _tight(program: WordProgram, sites: _Sites, most_ands: int) -> WordProgram:
-    program, cuts = with_isolation(program, isolated := _isolated(program))
-    for part in (alone(program, program.functions[name]) for name in isolated):
-        cuts |= _typed(part, True, sites)
+    program, cuts = _set_apart(program, isolated := _isolated(program), sites)
     program, summaries, more = summaries_with_cuts(program, most_ands, isolated)
     cuts |= more
     outputs, flattened, budget = feedback.close_chains(program, summaries)

@@ -27,6 +27,7 @@ from maskc.ir.shares import (
     Reserve,
     Routine,
     ShareProgram,
+    Step,
     port_area,
     port_cursor,
     walk,
@@ -37,6 +38,7 @@ from maskc.passes.shares.bilinear_code import called_gadget, is_inlined
 from maskc.passes.shares.comb_code import area_sizes
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
+from maskc.passes.shares.pool.plan import PooledExport
 from maskc.passes.shares.randomness import Reserver
 from maskc.passes.shares.reroll import reroll
 from maskc.passes.shares.stages import Staging, Style
@@ -50,8 +52,13 @@ _Moves = tuple[tuple[str, int], ...]
 
 class _Made(NamedTuple):
     routine: Routine
-    staging: Staging
     moves_on: bool
+
+
+class _Expansion(NamedTuple):
+    prologue: Body
+    bodies: dict[Task, Body]
+    areas: dict[str, int]
 
 
 def share(program: WordProgram, options: Options, registers: int) -> ShareProgram:
@@ -78,22 +85,22 @@ class _Sharer:
         self._bytes = design.register.bytes
         self._reserver = Reserver(design.register) if stream else None
         self._bodies: dict[tuple[Task, Style], tuple[Body, Staging]] = {}
-        self._routines: dict[tuple[Task, Style, _Moves], Routine] = {}
+        self._blocks: dict[tuple[Step, ...], Block] = {}
+        self._tables: dict[Body, Routine] = {}
+        self._routines: dict[tuple[Task, Body, _Moves], Routine] = {}
         self._names: Counter[str] = Counter()
 
     def export(self, function: WordFunction) -> Function:
         runs, table = plan_tasks(self._program, in_strips(function), self._style.small)
         tasks = list(dict.fromkeys(run.task for run in runs))
-        style = choose_style(tasks, self._style)
+        is_pooled = self._design.pools(self._program.circuit.exports[function.name])
+        expand = self._pooled if is_pooled else self._with_gadgets
+        prologue, bodies, areas = expand(function, runs, tasks)
         opening, *after_each, closing = self._cursor_moves(function, runs)
         following: dict[Task, set[_Moves]] = {task: set() for task in tasks}
         for run, moves in zip(runs, after_each, strict=True):
             following[run.task].add(moves)
-        styles = dict.fromkeys(tasks, style)
-        compact = style.small or function.name in self._program.circuit.compact
-        looping = seldom_run(runs, style, compact)
-        styles |= dict.fromkeys(looping, style._replace(loop_over_shares=True))
-        routines = {task: self._routine(task, styles[task], following[task]) for task in tasks}
+        routines = {task: self._routine(task, bodies[task], following[task]) for task in tasks}
         statements = list(_advance(opening))
         for run, moves in zip(runs, after_each, strict=True):
             made = routines[run.task]
@@ -102,10 +109,40 @@ class _Sharer:
         if self._passes > 1:
             lanes = self._program.geometry.lanes
             body = (Loop(self._passes, body, f"{self._passes} passes of {lanes} block(s)"),)
+        arguments = (
+            *(Argument(port_cursor(p, True), self._object_bytes(p)) for p in function.outputs),
+            *(Argument(port_cursor(port, False)) for port in function.inputs),
+        )
+        span = self._program.circuit.exports[function.name].span
+        purpose = f"export {function.name} of {span.label}"
+        body = self._reserved((*prologue, *body))
+        requests = (statement.words for statement in walk(body) if isinstance(statement, Reserve))
+        if (largest := max(requests, default=0)) > MAX_REQUEST_WORDS:
+            areas[STASH] = WORD_BYTES * largest
+        constants = tuple(map(self._design.register.in_every_lane, table))
+        ports = self._program.circuit.ports
+        secrets = (port for port in function.inputs if ports[port].secret and self._design.order)
+        independent = tuple(port_cursor(port, False) for port in secrets)
+        randomness = Randomness.STREAM if self._reserver else Randomness.GENERATOR
+        exported = Function(
+            function.name, purpose, arguments, body, areas, constants, independent, randomness
+        )
+        return replace(exported, is_pooled=is_pooled)
+
+    def _with_gadgets(
+        self, function: WordFunction, runs: list[TaskRun], tasks: list[Task]
+    ) -> _Expansion:
+        style = choose_style(tasks, self._style)
+        styles = dict.fromkeys(tasks, style)
+        compact = style.small or function.name in self._program.circuit.compact
+        looping = seldom_run(runs, style, compact)
+        styles |= dict.fromkeys(looping, style._replace(loop_over_shares=True))
+        for task, own in (each for each in styles.items() if each not in self._bodies):
+            staging = Staging(task, own)
+            self._bodies[task, own] = expand_task(task, staging, own), staging
+        expanded = {task: self._bodies[task, own] for task, own in styles.items()}
         locations = [location for task in tasks for _, location in task.reads + task.writes]
-        locations += [
-            location for made in routines.values() for location in made.staging.read_from.values()
-        ]
+        locations += (at for _, staging in expanded.values() for at in staging.read_from.values())
         maps = (word.map for task in tasks for word in task.words if word.map)
         called = (each for each in maps if not is_inlined(each, self._design))
         locations += (called_gadget(each, self._design, style.registers).last for each in called)
@@ -117,24 +154,29 @@ class _Sharer:
         combs = (word for task in tasks for word in task.words if word.op is WordOp.COMB)
         if widest := max((len(word.operands) for word in combs), default=0):
             areas |= area_sizes(widest)
-        arguments = (
-            *(Argument(port_cursor(p, True), self._object_bytes(p)) for p in function.outputs),
-            *(Argument(port_cursor(port, False)) for port in function.inputs),
-        )
-        span = self._program.circuit.exports[function.name].span
-        purpose = f"export {function.name} of {span.label}"
-        body = self._reserved(body)
-        requests = (statement.words for statement in walk(body) if isinstance(statement, Reserve))
-        if (largest := max(requests, default=0)) > MAX_REQUEST_WORDS:
-            areas[STASH] = WORD_BYTES * largest
-        constants = tuple(map(self._design.register.in_every_lane, table))
-        ports = self._program.circuit.ports
-        secrets = (port for port in function.inputs if ports[port].secret and self._design.order)
-        independent = tuple(port_cursor(port, False) for port in secrets)
-        randomness = Randomness.STREAM if self._reserver else Randomness.GENERATOR
-        return Function(
-            function.name, purpose, arguments, body, areas, constants, independent, randomness
-        )
+        return _Expansion((), {task: body for task, (body, _) in expanded.items()}, areas)
+
+    def _pooled(self, function: WordFunction, runs: list[TaskRun], tasks: list[Task]) -> _Expansion:
+        unmasked = self._style._replace(design=replace(self._design, shares=1))
+        stagings = {task: Staging(task, unmasked) for task in tasks}
+        in_turn = [run.task for run in runs]
+        made = PooledExport(function, in_turn, stagings, self._design.register, self._passes)
+        # Exports that have a block in common often come to the same masks for it.
+        bodies: dict[Task, Body] = {
+            task: tuple(self._blocks.setdefault(block.steps, block) for block in blocks)
+            for task, blocks in made.bodies.items()
+        }
+        prologue = tuple(self._blocks.setdefault(block.steps, block) for block in made.opening)
+        if prologue:
+            routine = Routine(self._name("masks"), "draws the pool, and fills its table", prologue)
+            return _Expansion(
+                (Call(self._tables.setdefault(prologue, routine)),), bodies, made.areas
+            )
+        return _Expansion((), bodies, made.areas)
+
+    def _name(self, stem: str) -> str:
+        self._names[stem] += 1
+        return f"{stem}.{self._names[stem]}"
 
     def _reserved(self, body: Body) -> Body:
         return self._reserver.reserve(body) if self._reserver else body
@@ -150,21 +192,16 @@ class _Sharer:
     def _object_bytes(self, port: str) -> int:
         return self._design.register.aligned(self._passes * self._size(port) * self._bytes)
 
-    def _routine(self, task: Task, style: Style, moves: set[_Moves]) -> _Made:
+    def _routine(self, task: Task, body: Body, moves: set[_Moves]) -> _Made:
         """The routine of a task. If the same moves follow every call, it makes them itself."""
-        if (task, style) not in self._bodies:
-            staging = Staging(task, style)
-            self._bodies[task, style] = expand_task(task, staging, style), staging
-        body, staging = self._bodies[task, style]
         own: _Moves = ()
+        moving = body
         if len(moves) == 1 and body and isinstance(last := body[-1], Block) and not last.advances:
             [own] = moves
-            body = (*body[:-1], replace(last, advances=own) if own else last)
-        if (task, style, own) not in self._routines:
-            self._names[task.name] += 1
-            name = f"{task.name}.{self._names[task.name]}"
-            self._routines[task, style, own] = Routine(name, _describe(task), body)
-        return _Made(self._routines[task, style, own], staging, bool(own))
+            moving = (*body[:-1], replace(last, advances=own) if own else last)
+        if (key := (task, body, own)) not in self._routines:
+            self._routines[key] = Routine(self._name(task.name), _describe(task), moving)
+        return _Made(self._routines[key], bool(own))
 
     def _cursor_moves(self, function: WordFunction, runs: list[TaskRun]) -> list[_Moves]:
         """The cursors' moves to their next uses: at the start, after each run, and at the end."""

@@ -14,6 +14,7 @@ from maskc.security.composition.isolation import is_isolated, isolated_summary
 from maskc.security.composition.summary import summary_of
 from maskc.security.composition.tight import TightRule
 from maskc.security.composition.typed import TypedRule
+from maskc.security.schemes import ISOLATED
 from maskc.support.budget import Budget
 from maskc.support.errors import CheckError
 from maskc.support.source import Span
@@ -65,7 +66,13 @@ class Composition:
     def flaws(self) -> Iterator[Flaw]:
         """Some of the flaws, and at least one if there are any. Raises if the budget runs out."""
         program, refreshing = self._program, self._program.refreshing
-        for function in program.functions.values():
+        for name, function in program.functions.items():
+            export = program.circuit.exports.get(name)
+            if refreshing.policy == ISOLATED and export:
+                if not export.has_large_fields:
+                    continue
+                if not is_isolated(program, function, self._budget):
+                    yield Flaw("refreshes do not set it apart from the pooled exports", ())
             yield from _mismatched_pairs(function)
             if refreshing.policy != "none":
                 yield from _bare_reveals(function)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
-from maskc.logic.synthesis.stable_random import StableRandom
+from maskc.logic.stable_random import StableRandom
 from maskc.security.gadgets.netlist import ONES, Edge
 from maskc.security.gadgets.transition_probes import Pair, TransitionProbes
 

@@ -13,9 +13,9 @@ from operator import xor
 
 from maskc.hardware.multipliers import bit_products
 from maskc.logic.adders import Rows, ripple
+from maskc.logic.routing import NONE, by_slots
 from maskc.machine.objections import FUNCTION, Undecided
 from maskc.machine.symbolic.graph import ADD, AND, LEAF, MULTIPLIERS, XOR, Value
-from maskc.machine.symbolic.routing import NONE, by_slots
 from maskc.verify.words import WordGraph
 
 Forms = Sequence[int]

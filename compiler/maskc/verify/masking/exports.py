@@ -11,6 +11,7 @@ from maskc.machine.stored_build import StoredBuild
 from maskc.security.composition.check import Composition
 from maskc.security.composition.linear_forms import Form
 from maskc.security.composition.summary import NoTightRuleError
+from maskc.security.schemes import ISOLATED
 from maskc.support.budget import BudgetExhaustedError
 
 Sharings = dict[str, tuple[Form, ...]]
@@ -56,6 +57,8 @@ class Exports:
         If the ways are not all known, or are too many, a final None represents the others.
         """
         origins: list[Origin] = [{}]
+        if self._policy == ISOLATED:  # every export is checked to leave its outputs independent
+            return origins
         try:
             for sharings in (each.flattened.sharings for each in self._compositions):
                 ports = [port for port in inputs if port in sharings]

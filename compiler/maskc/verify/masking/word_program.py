@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import reduce
 
 from maskc.ir.words import BilinearMap, Word, WordFunction, WordOp
+from maskc.logic.routing import Routing, by_slots
 from maskc.machine.objections import MASKING, Undecided
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, PortWord, Value, nodes_in
-from maskc.machine.symbolic.routing import Routing, by_slots
 from maskc.support.source import Source, Span
 from maskc.verify.unmasking import Unmasked
 from maskc.verify.words import BilinearWords, WordGraph

@@ -8,11 +8,11 @@ from itertools import zip_longest
 from operator import xor
 
 from maskc.hardware.multipliers import bit_products
+from maskc.logic.routing import NONE, Routing, routing, shift
 from maskc.machine.symbolic.graph import ADD, AND, LEAF, MULTIPLIERS, XOR, Draw, PortWord
 from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.routing import NONE, Routing, routing, shift
+from maskc.security.proof.words import Algebra, Form, Word
 from maskc.verify.proof.subject import Subject
-from maskc.verify.proof.words import Algebra, Form, Word
 
 _MOST_CARRIES = 4
 """A masked sum with a longer chain of carries is followed only in its lowest bit."""
@@ -26,6 +26,8 @@ class Evaluation:
         self.words: dict[int, Word] = {}
         self.drawn = 0
         """The masks that are bits of random words, and not of inputs."""
+        self.input_masks: dict[str, int] = defaultdict(int)
+        """At 2 shares: the masks of each input."""
         self._subject = subject
         self._graph = subject.graph
         self._share_bits = min(algebra.lanes, subject.graph.lane_bits)
@@ -112,6 +114,12 @@ class Evaluation:
         self._inputs[leaf.port][leaf.word] = rests
         if not is_secret:
             return [(0, rest) for rest in rests] * shares
+        if shares == 2:  # in unused bits, from_shares leaves zeros where encode has masks
+            second = [
+                (algebra.new_mask(), 0) if rest else (0, algebra.new_padding()) for rest in rests
+            ]
+            self.input_masks[leaf.port] |= sum(masks for masks, _ in second)
+            return [(m, r ^ rest) for (m, r), rest in zip(second, rests, strict=True)] + second
         masks = [[algebra.new_mask() for _ in rests] for _ in range(shares - 1)]
         first = [
             (reduce(xor, others, 0), rest) for rest, *others in zip(rests, *masks, strict=True)

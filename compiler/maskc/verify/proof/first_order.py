@@ -7,15 +7,15 @@ from functools import reduce
 
 from maskc.logic.gf2 import set_bits
 from maskc.machine.objections import VALUE
+from maskc.security.proof.bits import multiplied_out
+from maskc.security.proof.judge import Judge
+from maskc.security.proof.tables import Difference
+from maskc.security.proof.words import Algebra, Word
 from maskc.support.budget import Budget, BudgetExhaustedError
-from maskc.verify.proof.bits import multiplied_out
 from maskc.verify.proof.evaluation import Evaluation
-from maskc.verify.proof.judge import Judge
 from maskc.verify.proof.masks import Masks
 from maskc.verify.proof.schedule import Schedule
 from maskc.verify.proof.subject import MAY_LEAK, Case, Leak, Probe, Proof, Subject, Witness
-from maskc.verify.proof.tables import Difference
-from maskc.verify.proof.words import Algebra, Word
 
 WORK = 250_000_000
 """In operations on one short form. That is about a minute."""
@@ -25,12 +25,7 @@ MOST_LEAKS = 100
 
 def prove_first_order(subject: Subject, work: int = WORK, is_brief: bool = False) -> Proof:
     """A brief proof stops once it can no longer end in `secure` for want of precision."""
-    proof = Proof()
-    try:
-        _Walk(subject, Budget(work), proof, is_brief).run()
-    except BudgetExhaustedError:
-        proof.is_finished = False
-    return proof
+    return Walk(subject, work, is_brief).run()
 
 
 def witness(difference: Difference, evaluation: Evaluation, probes: int) -> Witness:
@@ -40,36 +35,50 @@ def witness(difference: Difference, evaluation: Evaluation, probes: int) -> Witn
     return Witness(bits, (first, second))
 
 
-class _Walk:
-    def __init__(self, subject: Subject, budget: Budget, proof: Proof, is_brief: bool) -> None:
+class Walk:
+    def __init__(self, subject: Subject, work: int, is_brief: bool) -> None:
         self._is_brief = is_brief
         self._subject = subject
-        self._proof = proof
-        self._algebra = Algebra(subject.graph.bits, budget, is_exact=is_brief)
+        self._proof = Proof()
+        self._algebra = Algebra(subject.graph.bits, Budget(work), is_exact=is_brief)
         self._evaluation = Evaluation(subject, self._algebra)
         self._judge = Judge(self._algebra)
+        self._schedule = Schedule(subject)
+        self._masks = Masks(self._evaluation, self._schedule.last_read)
         self._found: dict[tuple[bool, bool], set[tuple[int, ...]]] = defaultdict(set)
         """The places of leaks: by whether they are of values, and whether they are certain."""
 
-    def run(self) -> None:
-        schedule, words = Schedule(self._subject), self._evaluation.words
-        masks = Masks(self._evaluation, schedule.last_read)
-        for probe in schedule.unknown:
-            self._note(Leak([probe], None))
-        for level in schedule.levels:
-            for node in level:
-                self._evaluation.compute(node)
-                for probe in schedule.due.pop(node, ()):
-                    self._examine(probe)
-                for done in schedule.dying.pop(node, ()):
-                    del words[done]
-            if self._is_brief and self._proof.verdict() == MAY_LEAK:
-                raise BudgetExhaustedError
-            for node in level:
-                if node in schedule.complete and node in words and not words[node].is_linear:
-                    words[node] = multiplied_out(self._algebra, words[node])
-                    masks.make_linear(node, schedule.position[level[-1]])
-        self._proof.uniform = self._are_uniform()
+    def run(self) -> Proof:
+        try:
+            for probe in self._schedule.unknown:
+                self._note(Leak([probe], None))
+            for level in self._schedule.levels:
+                self._take(level)
+            self._proof.uniform = self._are_uniform()
+        except BudgetExhaustedError:
+            self._proof.is_finished = False
+        return self._proof
+
+    def _take(self, level: list[int]) -> None:
+        schedule, words = self._schedule, self._evaluation.words
+        for node in level:
+            self._compute(node)
+            for probe in schedule.due.pop(node, ()):
+                self._examine(probe)
+            for done in schedule.dying.pop(node, ()):
+                del words[done]
+        if self._is_brief and self._proof.verdict() == MAY_LEAK:
+            raise BudgetExhaustedError
+        for node in level:
+            if node in schedule.complete and node in words and not words[node].is_linear:
+                words[node] = multiplied_out(self._algebra, words[node])
+                self._make_linear(node, schedule.position[level[-1]])
+
+    def _compute(self, node: int) -> None:
+        self._evaluation.compute(node)
+
+    def _make_linear(self, node: int, now: int) -> None:
+        self._masks.make_linear(node, now)
 
     def _examine(self, probe: Probe) -> None:
         certain = self._found[probe.storage == VALUE, True]

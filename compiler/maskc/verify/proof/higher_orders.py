@@ -10,12 +10,12 @@ from operator import or_
 
 from maskc.logic.gf2 import Space
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph
+from maskc.security.proof.judge import Judge
+from maskc.security.proof.words import ONE, Algebra, Word
 from maskc.support.budget import Budget, BudgetExhaustedError
 from maskc.verify.proof.evaluation import Evaluation
 from maskc.verify.proof.first_order import WORK, witness
-from maskc.verify.proof.judge import Judge
 from maskc.verify.proof.subject import Leak, Probe, Proof, Subject
-from maskc.verify.proof.words import ONE, Algebra, Word
 
 _WORK_A_SET, _WORK_TO_JUDGE = 8, 150
 _MOST_LEAKS = 10

@@ -13,9 +13,9 @@ from functools import reduce
 from operator import or_
 
 from maskc.logic.gf2 import Space, set_bits
-from maskc.machine.symbolic.routing import summands
+from maskc.logic.routing import summands
+from maskc.security.proof.words import Algebra, Word
 from maskc.verify.proof.evaluation import Evaluation
-from maskc.verify.proof.words import Algebra, Word
 
 _FEW_MASKS, _MOST_MASKS = 1 << 10, 1 << 13
 """All masks are considered if they are few, and also up to the most if no random word serves."""

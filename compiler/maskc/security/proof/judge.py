@@ -12,9 +12,9 @@ from functools import reduce
 from itertools import chain
 
 from maskc.logic.gf2 import Space, set_bits
-from maskc.verify.proof.bits import bits_of, unnamed
-from maskc.verify.proof.tables import Difference, Tables, View
-from maskc.verify.proof.words import ONE, Algebra, Form, Word
+from maskc.security.proof.bits import bits_of, unnamed
+from maskc.security.proof.tables import Difference, Tables, View
+from maskc.security.proof.words import ONE, Algebra, Form, Word
 
 
 class Judge:
@@ -24,15 +24,19 @@ class Judge:
 
     def suspect(self, words: Sequence[Word]) -> Difference | bool:
         """False if the words tell nothing. True if that is not known, and else how they tell."""
-        if all(word.rests is self._algebra.zeros and word.is_linear for word in words):
-            return False
-        if self._are_blinded(words) or self._tell_nothing([f for w in words for f in w.forms()]):
-            return False
-        views = self._unmasked(words)
-        if self._tell_nothing(_forms(views)):
+        if not (views := self.doubtful(words)):
             return False
         written_out = [View(unnamed(self._algebra, bit), places) for bit, places in views]
         return self._tables.suspect(written_out)
+
+    def doubtful(self, words: Sequence[Word]) -> list[View]:
+        """The sums of bits that only truth tables could show harmless."""
+        if all(word.rests is self._algebra.zeros and word.is_linear for word in words):
+            return []
+        if self._are_blinded(words) or self._tell_nothing([f for w in words for f in w.forms()]):
+            return []
+        views = self._unmasked(words)
+        return [] if self._tell_nothing(_forms(views)) else views
 
     def are_uniform(self, words: Sequence[Word]) -> bool | None:
         """Whether all bits that are not constant are uniform together. None if it is not known."""

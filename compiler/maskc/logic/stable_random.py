@@ -11,8 +11,8 @@ T = TypeVar("T")
 class StableRandom:
     """Knuth's linear congruential generator for MMIX."""
 
-    def __init__(self) -> None:
-        self._state = 0
+    def __init__(self, seed: int = 0) -> None:
+        self._state = seed
 
     def below(self, bound: int) -> int:
         self._state = (self._state * 6364136223846793005 + 1442695040888963407) % (1 << 64)

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from maskc.logic.gf2 import all_sums, in_basis
 from maskc.logic.network import add_up, all_ones, input_columns
-from maskc.verify.proof.bits import Bit
-from maskc.verify.proof.words import CONSTANT, GROUP_SIZE, ONE, SAMPLES, Algebra
+from maskc.security.proof.bits import Bit
+from maskc.security.proof.words import CONSTANT, GROUP_SIZE, ONE, SAMPLES, Algebra
 
 _MOST_VARIABLES, _MOST_RESTS, _MOST_BITS = 20, 10, 8
 _MOST_PAIRED = 64

@@ -81,6 +81,14 @@ def mask(bits: int, kept: int) -> Routing:
 
 
 @cache
+def byte_shuffle(bits: int, table: int) -> Routing:
+    """The routing of `logic.bits.shuffle`."""
+    size = bits // 8
+    sources = table.to_bytes(size, "little")
+    return routing(8 * byte + bit if byte < size else NONE for byte in sources for bit in range(8))
+
+
+@cache
 def merged(first: Routing, second: Routing) -> Routing:
     """The union of two routings that fill different bits."""
     return routing(map(max, first.sources, second.sources))

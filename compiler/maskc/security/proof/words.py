@@ -14,12 +14,12 @@ from __future__ import annotations
 import random
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from operator import itemgetter, or_, xor
 from typing import NamedTuple
 
 from maskc.logic.gf2 import Space
-from maskc.machine.symbolic.routing import Routing, mask
+from maskc.logic.routing import Routing, mask
 from maskc.support.budget import Budget, BudgetExhaustedError
 
 GROUPS, GROUP_SIZE = 4, 16
@@ -136,7 +136,9 @@ class Algebra:
         self.rest_bits = SAMPLES + 1
         self.secrets = 0
         """The variables of a rest that are secret."""
-        self.zeros = (0,) * lanes
+        self.padding = 0
+        """Those that depend on what both shares of an input hold in its unused bits."""
+        self.zeros = no_forms(lanes)
         self.zero = Word(self.zeros, self.zeros)
         self._budget = budget
         self._random = random.Random(0)
@@ -163,12 +165,20 @@ class Algebra:
         whole = (1 << GROUP_SIZE) - 1
         return self._variable(False, sum(v * whole << GROUP_SIZE * n for n, v in enumerate(values)))
 
+    def new_padding(self) -> int:
+        self.padding |= 1 << self.rest_bits
+        return self.new_public()
+
     def _variable(self, is_secret: bool, samples: int) -> int:
         variable = 1 << self.rest_bits
         self.rest_bits += 1
         if is_secret:
             self.secrets |= variable
         return variable | samples
+
+    def is_unmasked(self, word: Word) -> bool:
+        """Whether it is a function of the unmasked inputs alone."""
+        return word.is_linear and not word.newest and not reduce(or_, word.rests) & self.padding
 
     def number(self, value: int) -> Word:
         return Word(self.zeros, tuple(ONE * (value >> lane & 1) for lane in range(self.lanes)))
@@ -270,12 +280,20 @@ class Algebra:
             return a & b
         if (name := self.names.get(a, {}).get(b)) is None:
             name = self._variable(bool((a | b) & self.secrets), a & b & CONSTANT - 1)
+            if (a | b) & self.padding:
+                self.padding |= 1 << name.bit_length() - 1
             for x, y in ((a, b), (b, a)):
                 self.names.setdefault(x, {})[y] = name
                 self.names.move_to_end(x)
             while len(self.names) > _NAMES_KEPT:
                 self.names.popitem(last=False)
         return name
+
+
+@cache
+def no_forms(lanes: int) -> tuple[int, ...]:
+    """One object, so that a word's lack of masks or rests shows at a glance."""
+    return (0,) * lanes
 
 
 def _pairs(partners: dict[Word, Word]) -> Iterator[tuple[Word, Word]]:

@@ -8,7 +8,7 @@ from functools import reduce
 
 from maskc.logic.gf2 import in_basis, set_bits
 from maskc.security.gadgets.checker.polynomials import Polynomial, multiply
-from maskc.verify.proof.words import Algebra, Form, Word
+from maskc.security.proof.words import Algebra, Form, Word
 
 _MOST_MONOMIALS = 1 << 10
 
