@@ -1,6 +1,6 @@
 // The modes of a 128-bit block cipher. The state is as many blocks as fill the registers.
 
-import BLOCKS, STATE, WINDOW, KEY_WIDTH, KEY_WORDS, STORED_WIDTH, STORED_WORDS,
+import BLOCKS, RUN, STATE, WINDOW, KEY_WIDTH, KEY_WORDS, STORED_WIDTH, STORED_WORDS,
     expand, encrypt, decrypt from "primitive";
 
 export fn set_key(secret key: u<KEY_WIDTH>[KEY_WORDS]) -> (keys: u<STORED_WIDTH>[BLOCKS][STORED_WORDS]) {
@@ -17,6 +17,15 @@ export fn decrypt_all(secret keys: u<STORED_WIDTH>[BLOCKS][STORED_WORDS], secret
     -> (state: u<STATE>)
 {
     state = join(each(decrypt, keys, split(state, 128)));
+}
+
+// From counters to the keystream of a clear text. A pool's table is filled once for all of them.
+export fn keystream(secret keys: u<STORED_WIDTH>[BLOCKS][STORED_WORDS], public run: u<STATE>[RUN])
+    -> (run: u<STATE>[RUN])
+{
+    for n in 0..RUN {
+        run[n] = reveal(join(each(encrypt, keys, split(run[n], 128))));
+    }
 }
 
 // For a chain, or a last block. Its ANDs share the words that the other blocks leave empty.

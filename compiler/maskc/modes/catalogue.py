@@ -81,7 +81,8 @@ def plan_job(
 
 def _extended(circuit: Circuit, options: Options) -> tuple[Circuit, Primitive]:
     modes, lanes = options.modes, blocks_per_register(circuit, options)
-    primitive = find_primitive(Request(circuit, modes, lanes, options.optimize == "speed"))
+    request = Request(circuit, modes, lanes, options.optimize == "speed", options.is_pooled)
+    primitive = find_primitive(request)
     name, user = build_name(circuit, options.name), f"--mode {modes[0]}"
     check_prefixes_are_free(circuit, name, (PREFIX.rstrip("_"),), user)
     for mode in modes:

@@ -60,10 +60,14 @@ def _calls(name: str, facts: Mapping[str, Any]) -> tuple[int, _Calls, _Calls]:
     share = {"keys_refresh": 1 / facts["refresh_blocks"]} if "refresh_blocks" in facts else {}
     batch = _sum({"encrypt_all": 1}, _times(share, facts.get("width", 1)))
     chained = _sum(add, {"encrypt_first": 1}, share)
+    in_runs: _Calls = {}
+    if windows := facts.get("run_windows"):
+        one_run = dict.fromkeys(("run_encode", "keystream", "run_decode", "run_wipe"), 1 / windows)
+        in_runs = _sum(one_run, _times(share, facts["width"]))
     match mode.core:
         case "counter":
             counters = "state_encode" if "cipher" in facts else "counters_encode"
-            return window, _sum(batch, show, {counters: 1}), _sum(opening, keyed)
+            return window, in_runs or _sum(batch, show, {counters: 1}), _sum(opening, keyed)
         case "cbc":
             return rate, _sum(chained, show), _sum(opening, keyed, {"state_refresh": 1})
         case "cmac":
@@ -76,7 +80,8 @@ def _calls(name: str, facts: Mapping[str, Any]) -> tuple[int, _Calls, _Calls]:
         case "gcm":
             counted = _sum(batch, add, {"state_wipe": 1, "state_refresh": 1})
             keys, product, run = _hash_calls(facts["stride"], facts["hash_refresh_blocks"])
-            each = _sum(counted, show, _times(run, facts["width"] / facts["stride"]))
+            hashed = _times(run, facts["width"] / facts["stride"])
+            each = _sum(in_runs or _sum(counted, show), hashed)
             last = {"copy": facts["width"] > 1, "hash_refresh": 1, "add_hash": 1}
             return window, each, _sum(opening, keyed, keys, counted, product, last)
         case "duplex":

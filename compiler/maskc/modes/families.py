@@ -25,6 +25,8 @@ GHASH_STRIDE = 24
 """The powers of H that GCM keeps, and so the blocks for each product of two secrets."""
 _DUPLEX_RUN = 4
 """The blocks of a long text that one call takes, which spreads the cost of the call."""
+_KEYSTREAM_RUN = 2
+"""The registers full of counters that one pool serves. More would use each mask more often."""
 _DUPLEX_STEPS = (
     "export start(key, nonce) -> state, absorb(state, block) -> state, separate(state) -> state "
     "and finish(state, key) -> tag"
@@ -37,6 +39,7 @@ class Request(NamedTuple):
     lanes: int
     """How many blocks of the circuit fill a register."""
     is_for_speed: bool
+    is_pooled: bool = False
 
     @property
     def needs(self) -> str:
@@ -82,7 +85,11 @@ def _block_cipher(request: Request) -> Primitive:
     if "gcm" in modes:
         exports += table.GCM_BY_POWERS if request.is_for_speed else table.GCM_BY_BLOCKS
     has_short = "ctr" in modes and width > 1 and request.is_for_speed
+    has_runs = request.is_pooled and request.is_for_speed and {"ctr", "gcm"} & {*modes}
+    if has_runs:
+        exports += ("keystream",)
     facts = {
+        "run_windows": _KEYSTREAM_RUN if has_runs else 0,
         "cipher": cipher,
         "inverse": inverse,
         "width": width,
@@ -177,6 +184,7 @@ def _chacha20(request: Request) -> Primitive:
     width = _CHACHA_ABREAST if request.is_for_speed else 1
     facts = {
         "width": width,
+        "run_windows": 0,
         "key_bytes": 32,
         "block_bytes": 64,
         "window_bytes": 64 * width,

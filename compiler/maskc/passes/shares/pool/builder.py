@@ -14,6 +14,11 @@ from maskc.ir.shares import Block, BlockKind, Origin, Place, ShareOp, Step
 from maskc.security.proof.steps import Symbols
 from maskc.security.proof.words import Word
 
+_STEPS_IN_REGISTERS = 48
+"""A value that is not read for longer is taken to be loaded again."""
+_AN_ENTRY = 4
+"""The cycles to compute a word of the table, store it and wipe it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Mask:
@@ -24,6 +29,15 @@ class Mask:
     operands: tuple[Mask, ...] = ()
     value: int = 0
     """As in a step. Of a random word, it is the number in the pool."""
+
+    @property
+    def unshifted(self) -> Mask:
+        """The mask of which this one is a rotation or a shift, or else itself."""
+        if self.op is not ShareOp.ROTATE:
+            return self
+        [inner] = self.operands
+        is_cut = inner.op is ShareOp.AND and inner.operands[1].op is ShareOp.CONSTANT
+        return inner.operands[0] if is_cut else inner
 
 
 class Masks:
@@ -59,6 +73,8 @@ class PoolBuilder:
         self.masks = Masks(self.symbols)
         self.words: list[Word] = []
         self.unshared: set[int] = set()
+        self.at_hand: dict[Word, Mask] = {}
+        """Masks that are used again and again. Their shifts are computed, and not tabled."""
         self._register = register
         self._tables_all = tables_all
         self._steps: list[Step] = []
@@ -88,7 +104,13 @@ class PoolBuilder:
         """The step that holds a mask."""
         if mask.word not in self._known:
             is_own = not self._tables_all and mask.word not in self.masks.adopted
-            if is_own or mask.op is ShareOp.CONSTANT:
+            is_cut = mask.op is ShareOp.AND and mask.operands[1].op is ShareOp.CONSTANT
+            base = mask.operands[0] if is_cut else mask.unshifted
+            if (
+                is_own
+                or mask.op is ShareOp.CONSTANT
+                or (base is not mask and base.word in self.at_hand)
+            ):
                 step = self.add(mask.op, *map(self.fetch, mask.operands), value=mask.value)
             else:
                 step = self._append(ShareOp.LOAD, (), 0, None, mask.word)
@@ -106,7 +128,20 @@ class PoolBuilder:
         self.words.append(word)
         return len(self._steps) - 1
 
-    def live(self) -> list[int]:
+    def cost(self, runs: int) -> int:
+        """Estimate the cycles of all runs, with those that the table takes for this block."""
+        steps, live = self._steps, self._live()
+        cycles, latest = 0, dict[int, int]()
+        for position, index in enumerate(live):
+            step = steps[index]
+            has_constant = any(steps[each].op is ShareOp.CONSTANT for each in step.operands)
+            cycles += step.op not in (ShareOp.CONSTANT, ShareOp.ROTATE) and not has_constant
+            for operand in step.operands:
+                cycles += position - latest.get(operand, position) > _STEPS_IN_REGISTERS
+                latest[operand] = position
+        return runs * cycles + _AN_ENTRY * len(self._tabled.keys() & live)
+
+    def _live(self) -> list[int]:
         needed: set[int] = set()
         for index, step in reversed(list(enumerate(self._steps))):
             if step.op is ShareOp.STORE or index in needed:
@@ -114,7 +149,7 @@ class PoolBuilder:
         return sorted(needed)
 
     def finish(self, place_of: Callable[[Mask], Place]) -> Block:
-        numbers = {index: number for number, index in enumerate(self.live())}
+        numbers = {index: number for number, index in enumerate(self._live())}
         steps = []
         for index in numbers:
             step = self._steps[index]

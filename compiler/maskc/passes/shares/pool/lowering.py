@@ -13,7 +13,7 @@ from maskc.ir.words import WordOp
 from maskc.logic.gf2 import Space
 from maskc.passes.shares.frame_slots import Location, Task
 from maskc.passes.shares.pool.builder import Mask, PoolBuilder
-from maskc.passes.shares.pool.wires import Wire, Wires
+from maskc.passes.shares.pool.wires import Choice, Wire, Wires
 from maskc.passes.shares.stages import Stage, Staging
 
 _LINEAR = {WordOp.MASK: ShareOp.AND, WordOp.ROTATE: ShareOp.ROTATE, WordOp.SHUFFLE: ShareOp.SHUFFLE}
@@ -70,18 +70,18 @@ class Lowering:
         pool: Pool,
         given: Mapping[Location, Mask],
         wanted: Mapping[Location, Mask],
-        seed: int,
+        choice: Choice,
     ) -> None:
         """A slot that is written and has no mask in `wanted` keeps the one that its word has."""
         self.builder = PoolBuilder(pool.register, tables_all=piece.runs > 1)
-        self.wires = Wires(self.builder, pool.size, pool.grown, seed)
+        self.wires = Wires(self.builder, pool.size, pool.grown, choice)
         self.given = given
         self.left: dict[Location, Mask] = {}
         self.given_out = list(pool.given_out)
         self._piece = piece
         self._pool = pool
         self._wanted = wanted
-        self._seed = seed
+        self._seed = choice.seed
         self._words = piece.task.words
         self._uses = piece.uses()
         self._made: dict[int, Wire] = {}
@@ -107,9 +107,12 @@ class Lowering:
             builder.origin = Origin(
                 words[index].span, "masked" if words[index].secret else "public"
             )
-            self._made[index] = self.wires.note(self._compute(index))
+            self._made[index] = self.wires.note(self._compute(index), self._uses[index])
+            read = (words[n].operands if n in self._summed else (n,) for n in words[index].operands)
+            self.wires.live.subtract(self._made[n] for n in chain(*read))
             for location in self._piece.staging.write_to.get(index, ()):
                 self._store(self._made[index], location)
+                self.wires.live[self._made[index]] -= 1
         builder.origin = Origin(None, "copy")
         for index, location in self._piece.stage.copies:
             self._store(self._wire(index), location)
@@ -166,7 +169,7 @@ class Lowering:
             wire = self._load(self._piece.reads[index])
             if wire.share is not None and self._products and self._uses[index] > 1:
                 wire = self.wires.pooled(wire)
-            self._made[index] = self.wires.note(wire)
+            self._made[index] = self.wires.note(wire, self._uses[index])
         return self._made[index]
 
     def _load(self, location: Location) -> Wire:

@@ -18,12 +18,14 @@ from maskc.passes.shares.frame_slots import Location, Task
 from maskc.passes.shares.pool.builder import Mask, Masks
 from maskc.passes.shares.pool.lowering import Lowering, Piece, Pool
 from maskc.passes.shares.pool.table import Table
+from maskc.passes.shares.pool.wires import Choice
 from maskc.passes.shares.stages import Staging
 from maskc.security.proof.steps import Symbols
 
 _FEWEST_WORDS, _ENOUGH_WORDS, _MOST_WORDS = 3, 8, 64
 """With `_ENOUGH_WORDS`, two masks are rarely equal. Beyond that, each slot gets a word."""
-_SEEDS = 6
+_CHOICES = [Choice(seed, recycles=seed % 2 == 1) for seed in range(1, 7)]
+_A_WORD = 24
 _Access = tuple[Piece, Location, bool]
 """A slot, as a piece reads or writes it."""
 
@@ -78,7 +80,9 @@ class PooledExport:
             attempts.append(lowering)
             if not lowering.wires.corrections:
                 break
-        best = min(attempts, key=lambda each: (each.wires.corrections, each.wires.grown))
+        best = min(
+            attempts, key=lambda each: each.builder.cost(piece.runs) + _A_WORD * each.wires.grown
+        )
         for masks, writes in ((best.given, False), (best.left, True)):
             self._settled.update((self._links[piece, s, writes], m) for s, m in masks.items())
         self._pool.grown, self._pool.given_out = best.wires.grown, best.given_out
@@ -89,19 +93,18 @@ class PooledExport:
         writes = {slot: self._links[piece, slot, True] for slot in _slots(piece.writes)}
         given = {slot: self._mask(link) for slot, link in reads.items()}
         plain = {slot: self._mask(link) for slot, link in writes.items()}
-        yield Lowering(piece, self._pool, given, plain, 0)
+        yield Lowering(piece, self._pool, given, plain, Choice())
         fixed = {slot: plain[slot] for slot, link in writes.items() if link in self._settled}
         looped = [s for s, link in writes.items() if reads.get(s) == link and s not in fixed]
         is_open = piece.products or len(fixed) < len(writes)
-        for seed in range(
-            1, 1 + (_SEEDS if piece.products else 1) * (piece.runs > 1) * bool(is_open)
-        ):
-            lowering = Lowering(piece, self._pool, given, fixed, seed)
+        choices = _CHOICES if piece.products else [Choice()]
+        for choice in choices if is_open and piece.runs > 1 else ():
+            lowering = Lowering(piece, self._pool, given, fixed, choice)
             # An AND sets a mask anew, so those that a loop hands to itself may come to rest.
             for is_last in (False, True) if looped else ():
                 own = {slot: lowering.left[slot] for slot in looped}
                 wanted = fixed | own if is_last else fixed
-                lowering = Lowering(piece, self._pool, given | own, wanted, seed)
+                lowering = Lowering(piece, self._pool, given | own, wanted, choice)
             yield lowering
 
     def _mask(self, link: _Access) -> Mask:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -30,30 +31,52 @@ class Wire(NamedTuple):
         return self.mask is None and self.share is None
 
 
+class Choice(NamedTuple):
+    """One way to choose the masks of a block."""
+
+    seed: int = 0
+    recycles: bool = False
+    """Whether a mask that no live word has is used again. A few then stay in registers."""
+
+
 class Wires:
-    def __init__(self, builder: PoolBuilder, size: int, grown: int, seed: int) -> None:
+    def __init__(self, builder: PoolBuilder, size: int, grown: int, choice: Choice) -> None:
         """Masks are sums of the first `size` words. The pool has `grown` words so far."""
+        self.live: Counter[Wire] = Counter()
+        """For each wire, the uses that are still to come."""
         self.grown = grown
         self.corrections = 0
         """How often a word was given another mask, which takes a load and an XOR."""
         self._builder = builder
         self._masks = builder.masks
         self._size = size
-        self._seed = seed
+        self._choice = choice
         self._choices = 0
         self._in_use: set[Word] = set()
         self._copies: dict[Wire, list[Wire]] = {}
 
-    def note(self, wire: Wire) -> Wire:
+    def note(self, wire: Wire, uses: int) -> Wire:
+        self.live[wire] += uses
         if wire.mask:
             self._in_use.add(wire.mask.word)
         return wire
 
+    def _chosen(self, wire: Wire) -> Wire:
+        """The mask that was chosen last is recycled last, so that its words lie far apart."""
+        if wire.mask and self._choice.recycles:
+            self._builder.at_hand.pop(wire.mask.word, None)
+            self._builder.at_hand[wire.mask.word] = wire.mask
+        return self.note(wire, 0)
+
     def candidates(self, preferred: Iterable[Mask] = ()) -> Iterator[Mask]:
         """Masks to try. Those in use come late, since words under one mask must not meet."""
         self._choices += 1
-        random = StableRandom(self._seed << 32 | self._choices)
+        random = StableRandom(self._choice.seed << 32 | self._choices)
         yield from preferred
+        if self._choice.recycles:
+            live = (each for wire in +self.live for each in (wire, *self._copies.get(wire, ())))
+            taken = {wire.mask.unshifted.word for wire in live if wire.mask}
+            yield from [mask for word, mask in self._builder.at_hand.items() if word not in taken]
         for attempt in range(_TRIES):
             numbers = {random.below(self._size) for _ in range(1 + random.below(3))}
             mask = self._masks.of_pool(*numbers)
@@ -93,7 +116,7 @@ class Wires:
         for mask in self.candidates():
             if moved := self._moved(wire, mask):
                 copies[-1] = moved
-                yield self.note(moved)
+                yield self._chosen(moved)
 
     def _checked(self, wire: Wire, *steps: int) -> Wire | None:
         is_whole = wire.mask is None or self._builder.words[wire.step].is_linear
@@ -176,7 +199,7 @@ class Wires:
                 first = self.toffoli(products[:1], addend, ())
                 return self.toffoli(products[1:], first, preferred)
             if total := self._checked(Wire(sums[-1], mask), *sums):
-                return total
+                return self._chosen(total)
         raise AssertionError
 
     def _factors(self, a: Wire, b: Wire) -> tuple[Wire, Wire]:
