@@ -18,6 +18,7 @@ HEADLINE = [
     ("One block", "encrypt", {"shares": 3}, peers.BLOCK[3]),
     ("One block", "encrypt", {"shares": 4}, peers.BLOCK[4]),
     ("Two blocks", "encrypt", {"shares": 2, "blocks": 2}, peers.TWO_BLOCKS),
+    ("Two blocks, `pool`", "encrypt", {"blocks": 2, "scheme": "pool"}, peers.TWO_BLOCKS),
     ("Key set-up", "expand_key", {"shares": 2}, peers.KEY_SETUP),
     ("One block, NEON, `gpss`", "encrypt", {"shares": 4, **NEON_GPSS}, ()),
 ]

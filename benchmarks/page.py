@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from benchmarks import ciphers, modes, peers, randomness, tool
+from benchmarks import ciphers, modes, peers, pool, randomness, tool
 from benchmarks.tables import Pieces
 
 ROOT = Path(__file__).parents[1]
@@ -18,6 +18,8 @@ SECTIONS = {
     "modes": modes.all_modes,
     "aes": ciphers.aes,
     "tool": tool.times,
+    "loss": pool.loss,
+    "pool": pool.savings,
     "additions": ciphers.additions,
     "ciphers": ciphers.other_ciphers,
     "schemes": ciphers.schemes,

@@ -162,9 +162,6 @@ class Options:
         check_share_count(f"--scheme {self.scheme}", self.shares, _counts(self.scheme))
         if not isinstance(self.name, str | None):
             raise MaskcError(f"name is {self.name!r}, not a string", "pass a string")
-        if self.is_pooled and self.refresh != "auto":
-            message = f"--refresh {self.refresh} is for gadgets, and --scheme pool has none"
-            raise MaskcError(message, "remove it")
         self._check_generator()
         if self.harden == "strict" and not TARGETS[self.target].has_strict:
             message = f"--harden strict is for Cortex-M cores, but --target is {self.target}"

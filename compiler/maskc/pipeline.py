@@ -45,7 +45,6 @@ from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
 from maskc.security.composition.check import check_composition
-from maskc.security.proof.pooled import PooledProgram
 from maskc.security.schemes import candidates
 from maskc.support.deep_stack import deep_stack
 from maskc.support.errors import MaskcError, suggest
@@ -213,11 +212,11 @@ def _composes(program: WordProgram) -> None:
 def _shares(program: ShareProgram, options: Options) -> None:
     check_operations(program)
     check_sharing(program)
-    PooledProgram(program).check_values()
     check_ports(program, options)
 
 
 def _selects(program: MachineProgram) -> None:
+    program.pooled.check_values()
     for block, code in program.selected.items():
         check_selection(block, code)
 

@@ -47,6 +47,7 @@ TOYS = {
     + f"-> (out: u32[16]) {{ let x = key[0] ^ counter ^ nonce[0]; {MIXING}"
     + "out = concat(key, [x; 8]); }",
 }
+POOL = {"scheme": "pool"}
 KEYED = [mode for mode in CIRCUIT_OF if MODES[mode].is_keyed]
 TAGGED = [mode for mode in CIRCUIT_OF if MODES[mode].has_tags]
 DISTINCT = [mode for mode in CIRCUIT_OF if mode not in ("sha3_512", "shake128", "kmac128")]
@@ -158,10 +159,25 @@ def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, 
     assert_verified(other.bench.build)
 
 
+@pytest.mark.parametrize("circuit", CIRCUITS)
+@pytest.mark.sampled(quick=1, more=4)
+def test_every_mode_works_under_a_pool(circuit, target):
+    test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, POOL)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("circuit", CIRCUITS)
+def test_the_built_in_circuits_are_right_and_verified_under_a_pool(circuit, target):
+    assert_agrees_with_libraries(circuit, target=target, **POOL)
+    assert_verified(family_build(CIRCUITS[circuit][0], target=target, **POOL))
+
+
 @pytest.mark.parametrize("shared", [False, True])
-@pytest.mark.parametrize("mode", DISTINCT)
-def test_the_source_may_fail_at_every_request(mode, shared):
-    sender = keyed(caller := toy_caller(mode), 70, shared)
+@pytest.mark.parametrize(
+    ("mode", "options"), [*((mode, {}) for mode in DISTINCT), ("gcm", POOL)], ids=str
+)
+def test_the_source_may_fail_at_every_request(mode, options, shared):
+    sender = keyed(caller := toy_caller(mode, **options), 70, shared)
     _, ciphertext, tag = sender.whole()
     ready, interface = caller.stored(), MODES[mode].interface
     zeros = bytes(len(ciphertext)), bytes(len(tag))

@@ -46,6 +46,7 @@ class MachineProgram:
     """Each pass fills in one more table. A block that several functions run is compiled once."""
 
     shares: ShareProgram
+    pooled: PooledProgram
     target: Target
     runs: Counter[Block]
     """How often each block runs in a call of an export, at most."""
@@ -63,24 +64,24 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
     kind = options.harden if options.shares > 1 else "none"
     selected = {b: target.select(b, n, kind) for b, n in blocks.items()}
     register = program.words.geometry.register
-    guards = {}
+    guards, pooled = {}, PooledProgram(program)
     if kind != "none":
         rule = Rule(applied_design(options, program.words), register)
         model = Model(target.leakage, covered(options.target, kind))
         # The verifier follows masks only through bitwise operations.
         bitwise = not program.words.geometry.bytewise
-        pooled, public = PooledProgram(program).evaluations, program.public_areas
+        evaluations, public = pooled.evaluations, program.public_areas
         for block, code in selected.items():
             contents = (
-                PooledContents(block, pooled[block], public)
-                if block in pooled
+                PooledContents(block, evaluations[block], public)
+                if block in evaluations
                 else GadgetContents(block, rule, options.shares, public, bitwise)
             )
             contents.attach(code)
             guards[block] = Guard(model, rule, contents, register, _indices(program, block, code))
     exports = (program.functions[name] for name in program.words.functions)
     runs = reduce(or_, (block_runs(export.body) for export in exports), Counter[Block]())
-    return MachineProgram(program, target, runs, selected, guards)
+    return MachineProgram(program, pooled, target, runs, selected, guards)
 
 
 def _indices(program: ShareProgram, block: Block, code: Selected) -> int:

@@ -28,7 +28,9 @@ class Pace(TypedDict):
 def summary(report: Report, exports: Collection[str], pace: Pace | None = None) -> str:
     target = describe_target(report["target"], report["extension"])
     sizes = f"{plural(report['shares'], 'share')}, {plural(report['blocks'], 'block')}"
-    title = f"{report['name']}: {report['scheme']}, {sizes}, {target}, refresh {report['refresh']}"
+    title = f"{report['name']}: {report['scheme']}, {sizes}, {target}"
+    if report["scheme"] != "pool":
+        title += f", refresh {report['refresh']}"
     if report["rng"] != "stream":
         title += f", rng {report['rng']}"
     if report["mode"] != "none":
@@ -43,6 +45,7 @@ def summary(report: Report, exports: Collection[str], pace: Pace | None = None) 
         *_refreshes(report),
         *_reveals(report),
         *_security(report),
+        *_pool(report),
         *(f"note: {note}" for note in report["notes"]),
     ]
     return "\n".join(map(printable, lines))
@@ -99,6 +102,17 @@ def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
         figures = ", ".join(f"{name} {cycles:,}" for name, cycles in pace["cycles"].items())
         how = "" if report["rng_base"] else ", which a refill waits for,"
         yield f"cycles with a random word{how} every {pace['rng_period']:,}: {figures}"
+
+
+def _pool(report: Report) -> Iterator[str]:
+    pooled = {name: use for name, each in report["exports"].items() if (use := each["pool"])}
+    if pooled:
+        name = max(pooled, key=lambda name: pooled[name]["mask_uses"])
+        yield (
+            f"a call of {name} draws {plural(pooled[name]['words'], 'mask word')} and uses one "
+            f"mask up to {plural(pooled[name]['mask_uses'], 'time')}, so second-order attacks "
+            "need fewer traces than against isw"
+        )
 
 
 def _tables(report: Report) -> Iterator[str]:

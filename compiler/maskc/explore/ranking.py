@@ -50,7 +50,8 @@ def rank(trials: Iterable[Trial], question: Question) -> list[Row]:
     def place(row: Row) -> tuple[object, ...]:
         claim = row.trial.security
         order = claim["order"] if len(set(question.orders)) > 1 else 0
-        return claim["model"] != REGISTER_PROBING, order, row.trial.costs
+        is_pooled = row.trial.options.is_pooled
+        return claim["model"] != REGISTER_PROBING, order, is_pooled, row.trial.costs
 
     return sorted(rows, key=place)
 
@@ -85,7 +86,9 @@ def listing_order(options: Options) -> tuple[int, ...]:
 def _no_worse(one: Trial, other: Trial) -> bool:
     pairs: Iterable[tuple[Any, Any]] = zip(one.costs, other.costs, strict=True)
     cheaper = all(a <= b for a, b in pairs)
-    return cheaper and claims_as_much(one.security, other.security)
+    # A pool has the same claim as other schemes, but is weaker beyond it.
+    is_weaker = one.options.is_pooled and not other.options.is_pooled
+    return cheaper and not is_weaker and claims_as_much(one.security, other.security)
 
 
 def _strength(claim: Guarantee) -> tuple[int, ...]:

@@ -58,6 +58,7 @@ class Simulation:
     vary: tuple[str, ...] = ()
     masks_off: bool = False
     random_shares: int | None = None
+    average_repeats: bool = False
 
     def __post_init__(self) -> None:
         if self.model is not None and self.model not in MODELS:

@@ -46,6 +46,13 @@ class Total(TypedDict):
     decoded: list[str]
 
 
+class PoolUse(TypedDict):
+    words: int
+    """The registers' worth of random bits that a call draws for its masks."""
+    mask_uses: int
+    """The most values of one call that are one mask, or lie under it."""
+
+
 class ExportReport(Cost):
     cost: int
     """The duration, if a random word takes `random_cost`."""
@@ -61,6 +68,7 @@ class ExportReport(Cost):
     refreshes: int
     refresh_sites: list[RefreshSite]
     reveals: list[Reveal]
+    pool: PoolUse | None
 
 
 class LineCost(TypedDict):

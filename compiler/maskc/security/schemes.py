@@ -152,6 +152,9 @@ def candidates(scheme: str, shares: int, policy: str) -> list[Design]:
 def design(name: str, shares: int, policy: str) -> Design:
     """Look up a design. Raises a `MaskcError` if the policy is not sound for the scheme."""
     scheme = SCHEMES[name]
+    if (policy == ISOLATED) != (ISOLATED in scheme.policies):
+        message = f"--refresh {policy} is not for --scheme {name}"
+        raise MaskcError(message, "leave the choice to --refresh auto")
     chosen = scheme.tight_product if policy == "tight" else None
     product, refresh = GADGETS[(chosen or scheme.product).format(d=shares)], GADGETS[scheme.refresh]
     if policy == "none" or shares == 1:
@@ -168,7 +171,7 @@ def design(name: str, shares: int, policy: str) -> Design:
         return Design(shares, policy, product, refresh, order, evidence.CONJECTURED)
     # The typed rule needs far fewer refreshes for an SNI product, and then relies on that.
     is_sni = "every" in scheme.policies and evidence.basis(product, shares, "sni") is not None
-    if policy == ISOLATED in scheme.policies:
+    if policy == ISOLATED:
         return Design(shares, policy, product, refresh, order, evidence.CHECKED, True, of_product)
     if scheme.composes_by:  # a policy is obeyed as for isw, and the claim does not rest on it
         is_sni = True

@@ -20,6 +20,7 @@ from maskc.output.report import (
     Cost,
     ExportReport,
     Place,
+    PoolUse,
     PortReport,
     RefreshSite,
     Report,
@@ -46,7 +47,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
     functions, program = kernel.machine.shares.functions, kernel.machine.shares.words
     passes = program.geometry.passes(options.blocks)
     design = applied_design(options, program)
-    register = design.register
+    register, pooled = design.register, kernel.machine.pooled
     clock = kernel.machine.target.clock
     stopwatch, tally = Stopwatch(clock) if clock else None, Stopwatch(Tally())
     waiting = Stopwatch(clock, options.random_cost) if clock and options.generator else None
@@ -97,9 +98,13 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
             refreshes=passes * function.count(WordOp.REFRESH),
             refresh_sites=_refresh_sites(program, function, passes),
             reveals=_reveals(program.circuit.exports[name]),
+            pool=PoolUse(words=pooled.words_drawn(name), mask_uses=pooled.most_uses(name))
+            if name in pooled.runs
+            else None,
         )
         for name, function in program.functions.items()
     }
+    gadgets = {"and": design.product.name} if len(pooled.runs) < len(exports) else {}
     ports = {}
     for name, port in program.circuit.ports.items():
         words = passes * program.geometry.words_in(program.port_layouts[name])
@@ -143,7 +148,8 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         mode=options.mode,
         random_cost=options.random_cost,
         flash_bytes=_flash_bytes(kernel),
-        gadgets={"and": design.product.name, "refresh": design.refresh.name}
+        gadgets=gadgets
+        | {"refresh": design.refresh.name}
         | ({"bilinear": BILINEAR.name} if design.bilinear else {}),
         max_request_words=min(largest, MAX_REQUEST_WORDS),
         alignment=register.alignment,

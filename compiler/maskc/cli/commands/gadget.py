@@ -46,6 +46,8 @@ def _look_up(name: str, wanted: int | None) -> tuple[Gadget, int]:
     if name not in GADGETS and name not in SCHEMES:
         hint = suggest(name, [*GADGETS, *SCHEMES], "`maskc list` shows the gadgets")
         raise MaskcError(f"there is no gadget named '{name}'", hint)
+    if name == "pool":
+        raise MaskcError("pool has no gadget", "each build is proved whole: see `maskc verify`")
     allowed = GADGETS[name].shares if name in GADGETS else SHARE_COUNTS[name]
     shares = next(count for count in allowed if count > 1) if wanted is None else wanted
     check_share_count(f"'{name}'", shares, allowed)

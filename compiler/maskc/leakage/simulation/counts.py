@@ -13,10 +13,13 @@ from maskc.leakage.bounds import Operations
 from maskc.leakage.simulation.recording import Recording
 from maskc.machine.recognition.account import roles_in
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import LEAF
+from maskc.machine.symbolic.graph import LEAF, SHARE
 from maskc.machine.symbolic.patterns import PatternLibrary
 from maskc.security.gadgets.catalogue import SECH
 from maskc.security.gadgets.netlist import AND, netlist
+
+_ANDS_IN_A_POOL = 3
+"""For one of the circuit. The fourth is of two masks."""
 
 
 def ands_in_rounds(build: StoredBuild, routine: CFunction, rounds: int) -> int | None:
@@ -28,6 +31,8 @@ def ands_in_rounds(build: StoredBuild, routine: CFunction, rounds: int) -> int |
         return None
     part = Fraction(before[loop.children[rounds - 1].nodes.stop], before[-1] * build.passes)
     gadgets = ceil(routine.and_gadgets * part)
+    if build.design.pools(export):
+        return _ANDS_IN_A_POOL * gadgets
     by_sech = floor(routine.sech_gadgets * part)
     counts = {build.design.product: gadgets - by_sech, SECH: by_sech}
     shares = build.design.shares
@@ -51,6 +56,15 @@ def _round_loop(scopes: Iterable[Scope], before: list[int]) -> Scope | None:
             return heavy
         scopes = heavy.children
     return None
+
+
+def count_pooled_operations(recording: Recording, whole: Recording) -> Operations:
+    """All count as repeated as often as any value of the call, which favours the attacker."""
+    graph = recording.graph
+    made = sum(
+        graph.ops[node] != LEAF and bool(graph.taints[node] & SHARE) for node in recording.nodes
+    )
+    return Operations({max(whole.repeats().values(), default=1): made}, {}, {})
 
 
 def count_operations(recording: Recording, library: PatternLibrary) -> Operations:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from maskc.frontend.language import overrides
 from maskc.ir.calls import chosen_export
@@ -10,7 +11,11 @@ from maskc.leakage.bounds import Operations
 from maskc.leakage.campaign import Origin
 from maskc.leakage.settings import CodeChoice, Simulation, Window
 from maskc.leakage.simulation.code import Classes, Code
-from maskc.leakage.simulation.counts import ands_in_rounds, count_operations
+from maskc.leakage.simulation.counts import (
+    ands_in_rounds,
+    count_operations,
+    count_pooled_operations,
+)
 from maskc.leakage.simulation.recording import End, ExportRun, Recording, Sample
 from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
 from maskc.machine.calls.execution import Program
@@ -32,6 +37,7 @@ class ChosenExport(Code):
         self.target, self.shares = build.options.target, build.options.shares
         self.register = build.geometry.register
         self._rounds = code.rounds
+        self._is_pooled = build.design.pools(build.circuit.exports[export])
         self._image = Image(build, find_toolchain(self.target))
 
     def classes(self, simulation: Simulation) -> Classes:
@@ -50,9 +56,11 @@ class ChosenExport(Code):
             first, end = 0, End(ands=ands_in_rounds(self.build, self.routine, self._rounds))
         run = ExportRun(Program(self.build, self._image), self.routine, lambda _: None, {})
         with self._running(self.routine.name):
-            return run.record(storage, first, end)
+            return replace(run.record(storage, first, end), reveals_whole=self._is_pooled)
 
     def operations(self, recording: Recording) -> Operations | None:
+        if self._is_pooled:
+            return count_pooled_operations(recording, self.record(None, Window()))
         try:
             return count_operations(recording, library_for(self.build))
         except Objection:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from maskc.hardware.registers import Register
@@ -77,9 +78,9 @@ class ModeCall(Code):
             deque(machine.call(self._image.symbols[_START], [words]), maxlen=0)
             at[RNG] = machine.core.number(machine.core.r[0], "the generator's address")
             machine.core.transitions = watcher = Watcher(machine.graph, storage)
-            return record(
-                watcher, self._call(machine, at, *last), window.start or 0, End(samples=window.stop)
-            )
+            steps = self._call(machine, at, *last)
+            recording = record(watcher, steps, window.start or 0, End(samples=window.stop))
+        return replace(recording, reveals_whole=self._build.design.is_pooled)
 
     def _place(self, machine: Machine, name: str, data: bytes) -> int:
         start, graph = machine.allocate(name, len(data)), machine.graph

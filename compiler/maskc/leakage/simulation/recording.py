@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from maskc.machine.calls.execution import Call, blaming
 from maskc.machine.calls.peripheral import DrawRoutine
 from maskc.machine.objections import SAFETY, Objection, Undecided, Where
 from maskc.machine.symbolic.core import Transitions
-from maskc.machine.symbolic.graph import MULTIPLIERS, Graph, Value
+from maskc.machine.symbolic.graph import MULTIPLIERS, SHARE, Graph, Value
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import GENERIC, LOAD_BUS, OPERAND_A, OPERAND_B, REGISTERS, STORE_BUS
 
@@ -28,13 +28,21 @@ class Sample(NamedTuple):
     where: Where
     changes: list[Change]
 
+    @property
+    def leaked(self) -> Hashable:
+        """Equal for samples that differ only by noise. A rotation leaves a weight as it is."""
+        match self.changes:
+            case [Change(terms=((node, how),))] if how.bijective:
+                return node
+        return frozenset(Counter(frozenset(change.terms) for change in self.changes).items())
+
 
 class End(NamedTuple):
     """The recording stops at whichever comes first. None is no limit."""
 
     samples: int | None = None
     ands: int | None = None
-    """Only ANDs of two secret values count."""
+    """Only ANDs of two secret values count, and not those of a pool's masks."""
 
 
 @dataclass
@@ -49,6 +57,11 @@ class Recording:
     """How often the recorded instructions load or store each node."""
     is_whole: bool
     """Whether the recording goes on until the function returns."""
+    reveals_whole: bool = False
+    """Whether what is marked as revealed is the value itself, as under a pool, and not a share."""
+
+    def repeats(self) -> Counter[Hashable]:
+        return Counter(sample.leaked for sample in self.samples)
 
 
 class Watcher(Transitions):
@@ -101,7 +114,8 @@ def record(watcher: Watcher, steps: Iterable[None], first: int, end: End) -> Rec
 
 
 def _is_secret_and(graph: Graph, node: int) -> bool:
-    return graph.ops[node] in MULTIPLIERS and all(map(graph.taint, graph.operands[node]))
+    is_secret = graph.taints[node] & SHARE and all(map(graph.taint, graph.operands[node]))
+    return graph.ops[node] in MULTIPLIERS and bool(is_secret)
 
 
 class ExportRun(Call):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskc.leakage.campaign import Campaign
 from maskc.leakage.settings import DISTANCE, WEIGHT, Analysis, CodeChoice, Simulation, Window
@@ -42,8 +43,8 @@ class SimulatedTraces:
     count: int
     window: range
     """The samples that the tape covers. No others are ever asked for."""
-    noise: float
-    """The standard deviation of the noise."""
+    noise: NDArray[np.float32]
+    """The standard deviation of the noise, for each sample of the window."""
     seed: int
 
     @property
@@ -57,7 +58,7 @@ class SimulatedTraces:
             count, fixed = len(part), part.stop // 2 - part.start // 2
             generator = np.random.default_rng([self.seed, len(samples), part.start])
             values = generator.standard_normal((len(samples), count), np.float32)
-            values *= self.noise
+            values *= self.noise[samples.start - first : samples.stop - first, None]
             known = player.play(Inputs(self.stimulus, generator, count, fixed), values)
             words = np.stack(known, axis=1).astype(known[0].dtype.newbyteorder("<"))
             bits = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
@@ -84,7 +85,12 @@ def simulate(
     window = _window(recording, analysis.window)
     snr = analysis.snr or DEFAULT_SNR
     # A uniform register's weight has a variance of a quarter for each bit.
-    noise = sqrt(code.register.bits / 4 / snr / analysis.average)
+    noise = np.full(len(window), sqrt(code.register.bits / 4 / snr / analysis.average), np.float32)
+    if simulation.average_repeats:
+        repeats = code.record(storage, Window()).repeats()
+        noise /= np.sqrt(
+            [max(1, repeats[each.leaked]) for each in recording.samples[: len(window)]]
+        )
     tape = TapeWriter(recording).write(known=_widest(recording))
     inputs = Stimulus(code.register, code.shares, random_shares, ports)
     count = simulation.count or _default_count(len(window))
@@ -232,6 +238,8 @@ def _notes(code: Code, simulation: Simulation, storage: list[str] | None) -> lis
     notes = code.notes()
     if simulation.masks_off:
         notes.append("The masks are off: this is the control, which must leak.")
+    if simulation.average_repeats:
+        notes.append("Each sample is the mean of all in the call that leak the same value.")
     if simulation.random_shares:
         notes.append(
             f"Only {simulation.random_shares} lanes of each mask are random, and the order that "

@@ -135,6 +135,11 @@ class TapeWriter:
         self._leaks: dict[int, list[_Step]] = defaultdict(list)
         """The LEAK and KNOWN steps that follow each step. Equal ones are not merged: all count."""
         self._zero = self._constant(0)
+        marked = self._graph.declassified()
+        self._revealed = {
+            *marked,
+            *(node for node, _ in marked.values() if recording.reveals_whole),
+        }
 
     def write(self, known: Change) -> Tape:
         for row, sample in enumerate(self._recording.samples):
@@ -186,7 +191,7 @@ class TapeWriter:
 
     def _node(self, node: int) -> list[int]:
         graph = self._graph
-        if isinstance(graph.leaves.get(node), symbolic.Declassified):
+        if node in self._revealed:
             return self._value(0)  # or else a test would find what is revealed on purpose
         if graph.ops[node] == symbolic.LEAF:
             self._leaves.append(graph.leaves[node])

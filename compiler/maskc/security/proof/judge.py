@@ -33,7 +33,7 @@ class Judge:
         """The sums of bits that only truth tables could show harmless."""
         if all(word.rests is self._algebra.zeros and word.is_linear for word in words):
             return []
-        if self._are_blinded(words) or self._tell_nothing([f for w in words for f in w.forms()]):
+        if self._are_blinded(words) or self._tell_nothing({f for w in words for f in w.forms()}):
             return []
         views = self._unmasked(words)
         return [] if self._tell_nothing(_forms(views)) else views
@@ -55,7 +55,7 @@ class Judge:
                 own += (word.masks[lane] for lane in set_bits(word.lanes))
         if not all(own):
             return False
-        inner = [masks for word in words for masks, _ in word.inner_forms()]
+        inner = {masks for word in words for masks, _ in word.inner_forms()}
         self._algebra.spend(len(own) + len(inner))
         return not Space(inner).extend(own)
 
@@ -91,5 +91,5 @@ class Judge:
         return views
 
 
-def _forms(views: Iterable[View]) -> list[Form]:
-    return [form for view in views for form in view.bit.forms()]
+def _forms(views: Iterable[View]) -> set[Form]:
+    return {form for view in views for form in view.bit.forms() if form[0] or form[1] > ONE}

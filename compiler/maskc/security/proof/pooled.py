@@ -78,6 +78,10 @@ class PooledProgram:
                     if step.op is not ShareOp.STORE and not each.symbols.is_harmless(word):
                         raise _violation(step, f"a secret may show in {step.op.value}")
 
+    def words_drawn(self, export: str) -> int:
+        tables = (block for block, _ in self.runs[export] if block.kind is BlockKind.MASKS)
+        return sum(step.op is ShareOp.RANDOM for block in tables for step in block.steps)
+
     def most_uses(self, export: str) -> int:
         """The most values of one call that are one mask, or lie under it, in any rotation."""
         uses = Counter[frozenset[int]]()

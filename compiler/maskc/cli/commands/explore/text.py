@@ -103,6 +103,12 @@ def _legend(found: Exploration) -> Iterator[str]:
             yield f"The order against transitions holds in {storage}."
     if found.question.common.harden == "precharge":
         yield "Precharge does not clear the latches, where only half the order is left."
+    if any(row.trial.options.is_pooled for row in found.rows):
+        yield (
+            "pool reuses its masks, so second-order attacks need fewer traces, and it beats no "
+            "other scheme here. Take it if order 1 is all you need, and time or random words are "
+            "scarce."
+        )
     if any(claim["model"] == BOUNDED_MOMENT for claim in claims):
         yield "bounded-moment is weaker: it holds only if a register's lanes leak independently."
 

@@ -14,7 +14,10 @@ from maskc.support.errors import MaskcError
 
 _SHORT_MODELS = {"hw": WEIGHT, "hd": DISTANCE}
 _OF_A_BUILD = ("name", "entry", "rounds")
-_OF_A_SIMULATION = ("model", "storage", "count", "seed", "vary", "masks_off", "random_shares")
+_OF_A_SIMULATION = (
+    *("model", "storage", "count", "seed", "vary"),
+    *("masks_off", "random_shares", "average_repeats"),
+)
 _OF_A_FILE = ("labels", "values", "no_screening")
 
 
@@ -63,6 +66,9 @@ def leakage(
     ] = None,
     masks_off: Annotated[bool, typer.Option("--masks-off", help="Make every mask zero.")] = False,
     random_shares: Annotated[int | None, _option("K", "Leave only K packed shares random.")] = None,
+    average_repeats: Annotated[
+        bool, typer.Option("--average-repeats", help="Average a call's samples of one value.")
+    ] = False,
     average: Annotated[
         int, _option("R", "Average R traces with the same masks.")
     ] = Analysis.average,

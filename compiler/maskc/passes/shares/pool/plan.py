@@ -96,6 +96,9 @@ class PooledExport:
         yield Lowering(piece, self._pool, given, plain, Choice())
         fixed = {slot: plain[slot] for slot, link in writes.items() if link in self._settled}
         looped = [s for s, link in writes.items() if reads.get(s) == link and s not in fixed]
+        if piece.products > self._pool.size:  # such masks rarely come to rest
+            fixed |= {slot: plain[slot] for slot in looped}
+            looped = []
         is_open = piece.products or len(fixed) < len(writes)
         choices = _CHOICES if piece.products else [Choice()]
         for choice in choices if is_open and piece.runs > 1 else ():

@@ -1,0 +1,57 @@
+"""What `--scheme pool` saves, and how many fewer traces a second-order test needs against it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import maskc
+from benchmarks.tables import Pieces, report_of, table
+
+JOBS = [
+    ("aes128", "encrypt", {"blocks": 2}),
+    ("ascon", "p12", {}),
+    ("keccak", "f1600", {}),
+    ("speck64_128", "encrypt", {}),
+    ("present80", "encrypt", {}),
+]
+TRACES = {1: 20_000, 0.1: 50_000, 0.01: 600_000}
+"""By SNR: enough for both schemes to leak well above the threshold."""
+
+
+def savings() -> Pieces:
+    rows = []
+    for circuit, export, options in JOBS:
+        usual, pooled = (
+            report_of(circuit, scheme=scheme, **options)["exports"][export]
+            for scheme in ("auto", "pool")
+        )
+        total, use = pooled["total"], pooled["pool"]
+        figures = total["cost"], usual["total"]["cost"], use["words"], use["mask_uses"]
+        rows.append((f"`{circuit}`", options.get("blocks", 1), *figures))
+    return {"pool": table("Circuit|Blocks|Cost|By default|Pool words|Uses of a mask", rows)}
+
+
+def loss() -> Pieces:
+    with TemporaryDirectory() as temporary:
+        folders = {scheme: Path(temporary, scheme) for scheme in ("isw", "pool")}
+        for scheme, folder in folders.items():
+            maskc.compile("aes128", maskc.Options(scheme=scheme, blocks=2)).write(folder)
+        rows = []
+        for snr, count in TRACES.items():
+            isw, pool = (_traces_needed(folder, snr, count) for folder in folders.values())
+            rows.append((f"{snr:g}", isw, pool, isw / pool))
+    return {"pool_loss": table("SNR|`isw`|`pool`|Ratio", rows)}
+
+
+def _traces_needed(folder: Path, snr: float, count: int) -> int:
+    """Welch's t grows with the root of the number of traces. Two digits are kept."""
+    options = f"--entry encrypt --model hw --snr {snr} -n {count} --max-order 2 --pairs all"
+    command = [sys.executable, "-m", "maskc", "leakage", str(folder), *options.split()]
+    command += "--average-repeats", "--json", "-o", str(folder / "leakage.html")
+    test: dict[str, Any] = json.loads(subprocess.check_output(command))["bivariate"]
+    if not test["leaks"]:
+        raise SystemExit(f"{count:,} traces are too few at an SNR of {snr}")
+    return int(float(f"{count * (test['threshold'] / test['max_t']) ** 2:.2g}"))
