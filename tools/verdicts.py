@@ -56,13 +56,13 @@ def _cell(scheme: str, shares: int, policy: str) -> str:
 
 
 def basis_table() -> str:
-    lines = [f"| Scheme | Shares | {' | '.join(f'`{p}`' for p in POLICIES)} |", "|---" * 6 + "|"]
+    lines = [f"|Scheme|Shares|{'|'.join(f'`{p}`' for p in POLICIES)}|", "|---" * 6 + "|"]
     for scheme, counts in SHARE_COUNTS.items():
         rows = {d: [_cell(scheme, d, policy) for policy in POLICIES] for d in counts if d > 1}
         for cells, group in groupby(rows, rows.get):
             shares = list(group)
             text = f"{shares[0]} to {shares[-1]}" if len(shares) > 5 else str(shares)[1:-1]
-            lines.append(f"| `{scheme}` | {text} | {' | '.join(cells)} |")
+            lines.append(f"|`{scheme}`|{text}|{'|'.join(cells)}|")
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -70,5 +70,5 @@ if __name__ == "__main__":
     evidence.TABLE.write_text(verdict_table(), encoding="ascii")
     transition_probes.TABLE.write_text(transition_probe_table(), encoding="ascii")
     page = PAGE.read_text(encoding="utf-8")
-    page = re.sub(r"\| Scheme \| Shares \| `auto`.*\n(\|.*\n)*", basis_table(), page)
+    page = re.sub(r"\|Scheme\|Shares\|`auto`.*\n(\|.*\n)*", basis_table(), page)
     PAGE.write_text(page, encoding="utf-8")

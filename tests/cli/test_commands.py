@@ -142,6 +142,7 @@ def test_list():
         ("compile simon.mc -o out --scheme bbp --refresh tight", "use --refresh typed"),
         ("gadget g4 --shares 8", "the nearest is --shares 4"),
         ("compile simon.mc -o out --scheme gpss", "--shares is not given"),
+        ("gadget pool", "each build is proved whole"),
         ("gadget isww", "did you mean 'isw'"),
         ("run simon.mc 0011", "not PORT=HEX"),
         ("run simon.mc --entry decrypt", "no export named 'decrypt'"),

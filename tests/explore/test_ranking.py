@@ -32,7 +32,7 @@ def trial(scheme, cycles=100, random=100, code=100, stack=100, blocks=1, digest=
     total = {"cost": cycles, "random_bytes": random}
     export = {"total": total, "code_bytes": code, "stack_bytes": stack}
     report = {"exports": {"f": export}, "flash_bytes": 2 * code, "security": CLAIM | claim}
-    options = Options(scheme=scheme, shares=4, blocks=blocks)
+    options = Options(scheme=scheme, shares=2 if scheme == "pool" else 4, blocks=blocks)
     return Trial(options, report, "f", digest or scheme)
 
 
@@ -64,6 +64,15 @@ def test_a_weaker_claim_never_pushes_out_a_stronger(weaker):
     cheap = trial("bbp", 1, 1, 1, 1, **weaker)
     assert front(trial("isw"), cheap, allow_conjectured=True) == {"isw", "bbp"}
     assert front(trial("isw"), trial("bbp", **weaker)) == {"isw"}
+
+
+def test_a_pool_comes_last_and_pushes_out_no_other_scheme():
+    trials = trial("pool", 1, 1, 1, 1), trial("isw")
+    assert [(row.trial.options.scheme, row.pareto) for row in ranked(*trials)] == [
+        ("isw", True),
+        ("pool", True),
+    ]
+    assert front(trial("pool"), trial("isw", cycles=99)) == {"isw"}
 
 
 def test_models_do_not_compare():

@@ -235,3 +235,16 @@ def test_an_operand_that_is_handled_more_often_counts_so(folder):
 
     assert repetitions("x & y").products == {2: 1}
     assert repetitions("x & y", "x & z", "x ^ y") == ({4: 1}, {}, {4: 2})
+
+
+def test_averaging_the_repeats_of_a_mask_takes_noise_away(folder):
+    code = CodeChoice(folder=folder(long_simon(24), scheme="pool"))
+
+    def noise(average_repeats):
+        simulation = Simulation(model=WEIGHT, count=2000, average_repeats=average_repeats)
+        campaign = simulate(code, simulation, replace(WHOLE, snr=0.001))
+        return campaign.batch(0).traces.var(axis=0)
+
+    plain, averaged = noise(False), noise(True)
+    assert plain.min() > 0.8 * plain.max()
+    assert averaged.min() < plain.min() / 10

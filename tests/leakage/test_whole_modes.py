@@ -34,6 +34,13 @@ def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks
     assert data["orders"]["1"]["peaks"][0]["origins"][0]["file"] == "circuit_ctr.c"
 
 
+@pytest.mark.thorough
+def test_a_pooled_mode_passes():
+    mode_build(TOY, "ctr", scheme="pool").write("out")
+    data = found("out", *INPUTS, *BRIEF)
+    assert data["verdict"] == "none-found" and data["control"]["leaks"]
+
+
 def test_the_refill_is_recorded():
     mode_build(TOY, "ctr").write("out")
     fixed = dict(each.split("=") for each in INPUTS[:3])

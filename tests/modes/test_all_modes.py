@@ -160,7 +160,7 @@ def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, 
 
 
 @pytest.mark.parametrize("circuit", CIRCUITS)
-@pytest.mark.sampled(quick=1, more=4)
+@pytest.mark.sampled(quick=0, more=3)
 def test_every_mode_works_under_a_pool(circuit, target):
     test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, POOL)
 

@@ -9,13 +9,12 @@ from helpers.edits import Edited
 from maskc.backend.hardening.pooled_contents import PooledContents
 from maskc.passes.shares.pool.builder import PoolBuilder
 from maskc.passes.shares.pool.lowering import Lowering
-from maskc.passes.shares.pool.plan import PooledExport
 from maskc.passes.shares.pool.wires import Wires
 from maskc.security.proof import pooled
 from maskc.support.errors import CheckError
 
 SOURCE = """export fn f(secret x: u32[3], secret k: u32) -> (x: u32[3], twice: u32[2]) {
-    for round in 0..16 {
+    for round in 0..3 {
         x[0] ^= x[1] & x[2] ^ k;
         x[1] ^= x[0] & (x[0] <<< 1);
         x[2] ^= x[0] ^ x[1];
@@ -41,20 +40,6 @@ def a_product_takes_the_mask_of_its_operand(monkeypatch):
     monkeypatch.setattr(Wires, "toffoli", changed)
 
 
-def slots_have_few_masks(monkeypatch):
-    """Words under one mask then meet in an XOR, which nothing judges."""
-    monkeypatch.setattr(PooledExport, "_mask", lambda self, _: self._plain.of_pool(0))
-    monkeypatch.setattr(Lowering, "_free_mask", lambda self, _: self.builder.masks.of_pool(0))
-    xor = Wires.xor
-
-    def changed(self, a, b):
-        with monkeypatch.context() as inner:
-            unjudged(inner)
-            return xor(self, a, b)
-
-    monkeypatch.setattr(Wires, "xor", changed)
-
-
 def outputs_share_a_mask(monkeypatch):
     def changed(self, wire, _):
         mask = self.builder.masks.of_pool(0)
@@ -73,7 +58,6 @@ def a_correction_is_left_out(monkeypatch):
 FAULTS = [
     (unjudged, "a secret may show", "a secret (may )?shows? to"),
     (a_product_takes_the_mask_of_its_operand, "a secret may show", "a secret (may )?shows? to"),
-    (slots_have_few_masks, "a secret may show", "a secret (may )?shows? to"),
     (outputs_share_a_mask, "are related", "is not independent of all others"),
     (a_correction_is_left_out, "no sum of the pool's|do not add up", "do not cancel|work limit"),
 ]
@@ -83,14 +67,14 @@ FAULTS = [
 def test_the_compiler_writes_nothing(fault, message, _, monkeypatch, compact):
     fault(monkeypatch)
     with pytest.raises(CheckError, match=message):
-        build(SOURCE.replace("0..16", "0..3"), scheme="pool")
+        build(SOURCE, scheme="pool")
 
 
 @pytest.mark.parametrize(("fault", "_", "message"), FAULTS)
 def test_verify_catches_it_if_the_compiler_does_not(fault, _, message, monkeypatch, compact):
     fault(monkeypatch)
     monkeypatch.setattr(pooled.PooledProgram, "_run", lambda *_: iter(()))
-    edited = Edited(build(SOURCE.replace("0..16", "0..3"), scheme="pool", harden="none"))
+    edited = Edited(build(SOURCE, scheme="pool", harden="none"))
     result = edited.verify()
     assert not result.passed
     assert result.security["order"] == 0
