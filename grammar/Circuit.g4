@@ -17,7 +17,7 @@ generics: '<' name (',' name)* '>';
 parameter: secrecy = (SECRET | PUBLIC)? name ':' typeName;
 results: typeName | '(' parameter (',' parameter)* ','? ')';
 
-// `u32`, `u<W>`, `int` and fields are ordinary names, which leaves them free for ports and variables.
+// `u32`, `u<W>`, `mod<Q>`, `int` and fields are ordinary names, and so free for ports and variables.
 typeName: NAME ('<' additive '>')? ('[' expression ']')*;
 
 testItem: 'test' name portValues '->' portValues ';';
@@ -51,15 +51,17 @@ additive: multiplicative (('+' | '-') multiplicative)*;
 multiplicative: unary (('*' | '/' | '%') unary)*;
 unary: ('~' | '-' | '!')* power;
 power: postfix ('**' postfix)?;
-postfix: (NUMBER | call | name | array | group) subscript*;
+postfix: (NUMBER | conversion | call | name | array | group) subscript*;
 subscript: '[' expression ('..' expression)? ']';
+conversion: 'to_mod' '<' additive '>' '(' expression ','? ')';
 call: name '(' (expression (',' expression)* ','?)? ')';
 array: '[' expression (repeated = ';' expression | (',' expression)* ','?) ']';
 group: '(' expression (',' expression)* ')';
 
 // Words that are keywords only where the grammar needs them.
 name:
-    NAME | 'as' | 'assert' | 'field' | 'from' | 'import' | 'in' | 'test' | EXPORT | PUBLIC | SECRET;
+    NAME | 'as' | 'assert' | 'field' | 'from' | 'import' | 'in' | 'test' | 'to_mod'
+    | EXPORT | PUBLIC | SECRET;
 
 EXPORT: 'export';
 PUBLIC: 'public';

@@ -17,6 +17,7 @@ from maskc.passes.fields.lower import NothingQuadraticError
 from maskc.passes.products.choose import prices_for
 from maskc.passes.products.prices import Prices
 from maskc.pipeline import Compilation, Progress
+from maskc.security.schemes import candidates
 from maskc.support.deep_stack import deep_stack
 
 _CLEARLY_DEARER = 1.3
@@ -37,7 +38,7 @@ def compile_circuit(circuit: Circuit, options: Options, progress: Progress | Non
 def show_stage(
     circuit: Circuit, options: Options, stage: str, progress: Progress | None = None
 ) -> str:
-    usual = Compilation(circuit, _usual(options), progress)
+    usual = Compilation(circuit, _usual(circuit, options), progress)
     if usual.number(stage) <= usual.number("regions"):
         return usual.show(stage)
     chosen = best_compilation(circuit, options, progress).options
@@ -53,8 +54,11 @@ def best_compilation(circuit: Circuit, options: Options, progress: Progress | No
     return min(found, key=lambda each: (_build(each).report["flash_bytes"], _cost(each)))
 
 
-def _usual(options: Options) -> Options:
-    scheme = "isw" if options.scheme == "auto" else options.scheme
+def _usual(circuit: Circuit, options: Options) -> Options:
+    scheme = options.scheme
+    if scheme == "auto":
+        scheme = "pini" if circuit.has_residues else "isw"
+    candidates(scheme, options.shares, options.refresh)[0].for_circuit(circuit)  # which may refuse
     quadratic = "refresh" if options.quadratic == "auto" else options.quadratic
     return replace(options, scheme=scheme, quadratic=quadratic)
 
@@ -62,9 +66,9 @@ def _usual(options: Options) -> Options:
 def _alternatives(
     circuit: Circuit, options: Options, progress: Progress | None
 ) -> list[Compilation]:
-    usual = _usual(options)
+    usual = _usual(circuit, options)
     found = [Compilation(circuit, usual, progress)]
-    if options.shares == 1:
+    if options.shares == 1 or circuit.has_residues:
         return found
     nodes = (node for export in circuit.exports.values() for node in export.nodes)
     if options.quadratic == "auto" and any(node.gate is Gate.FIELD for node in nodes):

@@ -152,7 +152,12 @@ class Bench:
     def random_value(self, name):
         port = self.build.circuit.ports[name]
         count = self.report["blocks"] * port.bits // port.width
-        words = (self.random.getrandbits(port.width) for _ in range(count))
+        words = (
+            self.random.randrange(port.modulus)
+            if port.modulus
+            else self.random.getrandbits(port.width)
+            for _ in range(count)
+        )
         return b"".join(word.to_bytes(port.element_bytes, "little") for word in words)
 
     def prepare(self, export, values=None):

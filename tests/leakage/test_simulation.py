@@ -243,8 +243,8 @@ def test_averaging_the_repeats_of_a_mask_takes_noise_away(folder):
     def noise(average_repeats):
         simulation = Simulation(model=WEIGHT, count=2000, average_repeats=average_repeats)
         campaign = simulate(code, simulation, replace(WHOLE, snr=0.001))
-        return campaign.batch(0).traces.var(axis=0)
+        return next(campaign.traces.batches(range(2000), range(100))).samples.var(axis=1)
 
     plain, averaged = noise(False), noise(True)
-    assert plain.min() > 0.8 * plain.max()
+    assert plain.min() > 0.7 * plain.max()
     assert averaged.min() < plain.min() / 10

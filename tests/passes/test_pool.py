@@ -87,16 +87,21 @@ def test_every_call_masks_anew():
     assert len(set(words)) == len(words)
 
 
-def test_linear_work_on_a_port_keeps_its_masks_and_a_copy_gets_new_ones():
+def test_public_work_on_a_port_keeps_its_masks_and_another_secret_gets_new_ones():
     built = pooled("""
-        export fn f(secret s: u32[4], secret k: u32[4], public p: u32[4]) -> (s: u32[4]) {
-            s ^= k ^ p;
-        }
-        export fn g(secret s: u32[4]) -> (k: u32[4]) { k = s; }
+        export fn f(secret s: u32[4], public p: u32[4]) -> (s: u32[4]) { s ^= p; }
+        export fn g(secret s: u32[4], secret k: u32[4]) -> (k: u32[4]) { k ^= s; }
         export fn h(secret s: u32[4], public p: u32[4]) -> (p: u32[4]) { p = reveal(s & p); }""")
     assert [each["random_bytes"] for each in built.report["exports"].values()] == [0, 16, 0]
     for export in "fgh":
         Bench(built).check(export)
+    assert_verified(built)
+
+
+def test_ands_with_public_words_may_be_nested():
+    built = pooled("""export fn f(secret x: u24, public p: u24) -> (y: u24) {
+        let s = p; s[10] = p[0]; y = select(s == x, p, s) + s; }""")
+    Bench(built).check("f")
     assert_verified(built)
 
 

@@ -9,10 +9,12 @@ from operator import or_
 
 from maskc.backend.code import Op, Selected, Spilled
 from maskc.backend.frame import Frame, control_words, lay_out_frame, routine_words, zero_words
+from maskc.backend.hardening.contents import Contents
 from maskc.backend.hardening.contracts import agree_contracts
 from maskc.backend.hardening.gadget_contents import GadgetContents
 from maskc.backend.hardening.guard import Guard
 from maskc.backend.hardening.model import Model
+from maskc.backend.hardening.modular_contents import ModularContents
 from maskc.backend.hardening.pooled_contents import PooledContents
 from maskc.backend.hardening.rule import Rule
 from maskc.backend.steps.draws import place_draws
@@ -38,6 +40,7 @@ _EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
 """The work that reordering may take: for each further run of a block, and for a whole build. The
 second is about a second."""
 _MOST_INDICES = 4
+_BY_INDEX = BlockKind.SHARES, BlockKind.MODULAR
 _REORDERED = BlockKind.SHARES, BlockKind.POOLED
 
 
@@ -68,15 +71,17 @@ def select_all(program: ShareProgram, target: Target, options: Options) -> Machi
     if kind != "none":
         rule = Rule(applied_design(options, program.words), register)
         model = Model(target.leakage, covered(options.target, kind))
-        # The verifier follows masks only through bitwise operations.
-        bitwise = not program.words.geometry.bytewise
+        # The verifier follows masks only through bitwise operations on Boolean shares.
+        bitwise = not (program.words.geometry.bytewise or program.words.circuit.has_residues)
         evaluations, public = pooled.evaluations, program.public_areas
         for block, code in selected.items():
-            contents = (
-                PooledContents(block, evaluations[block], public)
-                if block in evaluations
-                else GadgetContents(block, rule, options.shares, public, bitwise)
-            )
+            contents: Contents
+            if block in evaluations:
+                contents = PooledContents(block, evaluations[block], public)
+            elif block.kind is BlockKind.MODULAR:
+                contents = ModularContents(block, options.shares, public)
+            else:
+                contents = GadgetContents(block, rule, options.shares, public, bitwise)
             contents.attach(code)
             guards[block] = Guard(model, rule, contents, register, _indices(program, block, code))
     exports = (program.functions[name] for name in program.words.functions)
@@ -89,7 +94,7 @@ def _indices(program: ShareProgram, block: Block, code: Selected) -> int:
 
     A subroutine with pointers must suit every frame, and with many shares the slots would be many.
     """
-    knows_indices = block.kind is BlockKind.SHARES and not (block.is_looped or code.parameters)
+    knows_indices = block.kind in _BY_INDEX and not (block.is_looped or code.parameters)
     return program.registers if knows_indices and program.registers <= _MOST_INDICES else 0
 
 

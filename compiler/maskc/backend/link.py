@@ -13,7 +13,10 @@ from typing import NamedTuple
 from maskc.backend.blocks import MachineProgram
 from maskc.backend.code import Op, Pool
 from maskc.backend.listing import Item, Jump, Label, Note, Procedure, lines
+from maskc.ir.modular import WorkArea
 from maskc.ir.shares import (
+    OPERATION,
+    PUBLIC_OPERATION,
     Block,
     Body,
     Call,
@@ -101,14 +104,13 @@ class _Linker:
         self._function = function
         self._symbol = f"{name}_{function.name}"
         self._blocks = machine.assigned[function.name]
-        self._linkage = machine.target.linkage(
-            self._symbol, function, machine.frames[function.name]
-        )
+        self._frame = machine.frames[function.name]
+        self._linkage = machine.target.linkage(self._symbol, function, self._frame)
+        self._register_bytes = machine.shares.words.geometry.register.bytes
         pools = (machine.selected[block].pool for block in self._blocks)
         self._data = {pool.label: pool for pool in pools if pool}
         if function.table:
-            size = machine.shares.words.geometry.register.bytes
-            self._data[f"{self._symbol}.table"] = Pool(function.table, size)
+            self._data[f"{self._symbol}.table"] = Pool(function.table, self._register_bytes)
         self._shared = shared
         self._callees: dict[Routine, Procedure] = {}
         self._sites = _call_sites(function)
@@ -153,7 +155,9 @@ class _Linker:
 
     def _call(self, call: Call) -> list[Item]:
         routine = call.routine
-        if self._sites[routine] == 1 and not routine.parameters and routine not in self._outlined:
+        # `verify` finds an operation by its symbol.
+        stays_apart = routine.parameters or routine.operation or routine.retries
+        if self._sites[routine] == 1 and not stays_apart and routine not in self._outlined:
             heading = Note(f"{routine.name}: {routine.purpose}")
             return [heading, *self._body(routine.body)]
         if routine not in self._callees:
@@ -162,7 +166,13 @@ class _Linker:
 
     def _subroutine(self, routine: Routine) -> Procedure:
         body = self._body(routine.body)
-        key = (routine, *(_identity(line) for line in lines(body)))
+        if routine.retries:
+            body = self._linkage.until_accepted(self._register_bytes, body)
+        work = None
+        if routine.operation:
+            starts = (self._frame.starts[area] for area in (OPERATION, PUBLIC_OPERATION))
+            work = WorkArea(routine.operation, *starts)
+        key = (routine, work, *(_identity(line) for line in lines(body)))
         if key not in self._shared:
             items = self._linkage.subroutine(routine, body)
             if routine.if_misaligned:
@@ -172,7 +182,7 @@ class _Linker:
             self._symbols[symbol] += 1
             if self._symbols[symbol] > 1:
                 symbol += f".{self._symbols[symbol]}"
-            self._shared[key] = Procedure(symbol, routine.purpose, items, [])
+            self._shared[key] = Procedure(symbol, routine.purpose, items, [], work=work)
         return self._shared[key]
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from maskc.backend.code import Op
+from maskc.ir.modular import WorkArea
 from maskc.ir.shares import Call, Routine
 
 
@@ -70,6 +71,8 @@ class Procedure:
     """The code that runs only for a refill or a failure."""
     exported: bool = False
     aliases: tuple[str, ...] = ()
+    work: WorkArea | None = None
+    """Of an operation on residues."""
 
     @cached_property
     def size(self) -> int:
@@ -129,6 +132,9 @@ class Linkage(Protocol):
 
     def call(self, call: Call, callee: Procedure) -> list[Item]: ...
     def loop(self, count: int, height: int, body: list[Item]) -> list[Item]: ...
+    def until_accepted(self, size: int, body: list[Item]) -> list[Item]:
+        """Runs `body` again unless it leaves `size` zero bytes in the area `REJECTED`."""
+
     def reserve(self, words: int) -> list[Item]: ...
     def release(self, words: int) -> list[Item]:
         """The code to run after the statement for which `reserve` got random words."""

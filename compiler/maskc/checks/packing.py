@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from maskc.hardware.multipliers import Product, comb_product, map_bytes, multiply
 from maskc.ir.circuit import Export
-from maskc.ir.evaluate import evaluate_gates, read
+from maskc.ir.evaluate import evaluate_gates, random_bits, read
 from maskc.ir.words import Geometry, Layout, Word, WordFunction, WordOp, WordProgram
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.support.errors import CheckError
@@ -24,9 +24,7 @@ def check_packing(program: WordProgram) -> None:
 
 def _check_function(program: WordProgram, export: Export, function: WordFunction) -> None:
     geometry, generator = program.geometry, random.Random(0)
-    inputs = [
-        [generator.getrandbits(1) for _ in program.port_layouts[port]] for port in export.inputs
-    ]
+    inputs = [random_bits(program.circuit.ports[port], generator) for port in export.inputs]
     values: dict[int, int] = {}
     for port, bits in zip(export.inputs, inputs, strict=True):
         packed = _packed(bits, program.port_layouts[port], geometry)
@@ -50,6 +48,9 @@ def _run(words: Sequence[Word], values: dict[int, int], bits: int) -> None:
             values[index] = sum(
                 inner[result] << bits * n for n, result in enumerate(word.map.results)
             )
+        elif word.operation:
+            planes = word.operation.of_planes(operands, (1 << bits) - 1)
+            values[index] = sum(plane << bits * n for n, plane in enumerate(planes))
         elif word.op is WordOp.RESULT:
             values[index] = a >> bits * word.value & (1 << bits) - 1
         elif word.op in (WordOp.XOR, WordOp.FLIP):

@@ -14,7 +14,17 @@ from typing import NamedTuple
 
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.circuit import Port
-from maskc.ir.shares import Block, Body, Call, Loop, Place, ShareOp, ShareProgram, parameter
+from maskc.ir.shares import (
+    REJECTED,
+    Block,
+    Body,
+    Call,
+    Loop,
+    Place,
+    ShareOp,
+    ShareProgram,
+    parameter,
+)
 from maskc.logic.bits import repeated
 from maskc.options import Options
 from maskc.support.errors import CheckError
@@ -66,8 +76,8 @@ class _PortTest:
     def run(self) -> None:
         used = sum(1 << bit for bit in self._places)
         for self._misalignment in (0, 1):
-            strings = [self._random.getrandbits(8 * self._bytes) for _ in range(self._shares)]
-            total = reduce(xor, strings)
+            strings = [self._random_string() for _ in range(self._shares)]
+            total = self._total(strings)
             given = b"".join(each.to_bytes(self._bytes, "little") for each in strings)
             held = strings if self._port.secret else [total] + [0] * (self._shares - 1)
             port = self._to_port("from_shares", given)
@@ -79,13 +89,36 @@ class _PortTest:
             port = self._to_port("encode", total.to_bytes(self._bytes, "little"))
             fields = self._fields(port)
             if self._port.secret:
-                fields = [[reduce(xor, shares) for shares in zip(*fields, strict=True)]]
+                fields = [self._sum_of(fields)]
             self._expect("encode", all(field == self._as_words(total) for field in fields))
             back = (total & used).to_bytes(self._bytes, "little")
             self._expect("decode", self._from_port("decode", port) == back)
         if f"{self._port.name}_wipe" not in self._program.words.functions:
             zeros = bytes(self._register.aligned(self._used_bytes))
             self._expect("wipe", self._call("wipe", 0, b"", 0) == zeros)
+
+    def _random_string(self) -> int:
+        port = self._port
+        if not port.modulus:
+            return self._random.getrandbits(8 * self._bytes)
+        starts = range(0, 8 * self._bytes, 8 * port.element_bytes)
+        return sum(self._random.randrange(port.modulus) << start for start in starts)
+
+    def _total(self, strings: list[int]) -> int:
+        if not (modulus := self._port.modulus):
+            return reduce(xor, strings)
+        ones, starts = (
+            (1 << self._port.width) - 1,
+            range(0, 8 * self._bytes, 8 * self._port.element_bytes),
+        )
+        return sum(sum(each >> at & ones for each in strings) % modulus << at for at in starts)
+
+    def _sum_of(self, fields: list[list[int]]) -> list[int]:
+        if not self._port.modulus:
+            return [reduce(xor, shares) for shares in zip(*fields, strict=True)]
+        places = self._places.items()
+        strings = [sum((f[word] >> at & 1) << bit for bit, (word, at) in places) for f in fields]
+        return self._as_words(self._total(strings))
 
     def _expect(self, function: str, holds: bool) -> None:
         if not holds:
@@ -149,6 +182,8 @@ class _PortTest:
                 if routine.if_misaligned and self._pointers[parameter(0)].address % WORD_BYTES:
                     routine = routine.if_misaligned
                 self._run(routine.body)
+                while routine.retries and any(self._pointers[REJECTED].memory.values()):
+                    self._run(routine.body)
 
     def _pointer(self, place: Place) -> _Pointer:
         return self._pointers[place.area].moved(place.offset)

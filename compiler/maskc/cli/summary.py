@@ -106,7 +106,7 @@ def _waits(report: Report, pace: Pace | None) -> Iterator[str]:
 
 def _pool(report: Report) -> Iterator[str]:
     pooled = {name: use for name, each in report["exports"].items() if (use := each["pool"])}
-    if pooled:
+    if any(use["words"] for use in pooled.values()):
         name = max(pooled, key=lambda name: pooled[name]["mask_uses"])
         yield (
             f"a call of {name} draws {plural(pooled[name]['words'], 'mask word')} and uses one "

@@ -16,6 +16,7 @@ from operator import xor
 from typing import NamedTuple
 
 from maskc.hardware.multipliers import Product, is_sliced
+from maskc.ir.modular import Operation
 from maskc.logic.binary_fields import Field
 from maskc.logic.network import Network
 from maskc.options import NetlistOptions
@@ -103,6 +104,10 @@ class Gate(Enum):
     """These two are modulo 2^width."""
     REVEAL = "reveal"
     """The public value of its one operand."""
+    MODULAR = "modular"
+    """An `Operation` on residues. Only the `PLANE` gates that follow read it."""
+    PLANE = "plane"
+    """One plane of that operation's results."""
 
     @property
     def is_sum(self) -> bool:
@@ -127,6 +132,9 @@ class Node(NamedTuple):
     """Of a sum: its index among the source's nodes, by which the hints name it."""
     pinned: bool = False
     """Whether its bits must lie as in any other gate of its width that is pinned."""
+    operation: Operation | None = None
+    """Of a `MODULAR` gate, and of each `PLANE` of it."""
+    plane: int = 0
 
 
 class GateList:
@@ -203,6 +211,7 @@ class Port:
     secret: bool
     span: Span
     field: Field | None = None
+    modulus: int = 0
 
     @property
     def bits(self) -> int:
@@ -210,7 +219,12 @@ class Port:
 
     @property
     def element_bytes(self) -> int:
-        return -(-self.width // 8)
+        size = -(-self.width // 8)
+        return 4 if self.modulus and size == 3 else size
+
+    @property
+    def has_arithmetic_shares(self) -> bool:
+        return self.secret and bool(self.modulus)
 
     @property
     def bytes(self) -> int:
@@ -219,6 +233,7 @@ class Port:
     @property
     def type_name(self) -> str:
         element = self.field.name if self.field else f"u{self.width}"
+        element = f"mod<{self.modulus}>" if self.modulus else element
         return element + "".join(f"[{size}]" for size in self.shape)
 
     def byte_position(self, bit: int) -> int:
@@ -262,6 +277,10 @@ class Export:
     @cached_property
     def has_large_fields(self) -> bool:
         return any(node.field and not is_sliced(node.field.degree) for node in self.nodes)
+
+    @cached_property
+    def has_operations(self) -> bool:
+        return any(node.operation for node in self.live_gates.values())
 
     @property
     def reveals(self) -> list[Node]:
@@ -345,3 +364,9 @@ class Circuit:
     @property
     def reveals(self) -> bool:
         return any(export.reveals for export in self.exports.values())
+
+    @cached_property
+    def has_residues(self) -> bool:
+        """Whether any value has arithmetic shares, if only in the strings of a public port."""
+        in_ports = any(port.modulus for port in self.ports.values())
+        return in_ports or any(export.has_operations for export in self.exports.values())

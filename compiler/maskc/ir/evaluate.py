@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_, xor
@@ -29,7 +30,15 @@ def evaluate_gates(nodes: Sequence[Node], inputs: list[list[int]], one: int = 1)
         if node.gate is Gate.INPUT:
             values.append(next(given))
             continue
+        if node.gate is Gate.PLANE:
+            planes = values[node_of(node.operands[0][0])]
+            values.append(planes[node.plane :: len(planes) // node.width])
+            continue
         operands = [read(operand, values, one) for operand in node.operands]
+        if node.operation:
+            items = (node.operation.of_planes(each, one) for each in zip(*operands, strict=True))
+            values.append([bit for item in items for bit in item])
+            continue
         if node.gate is Gate.FIELD and node.field:
             values.append(
                 multiply_bits(node.field, operands[0], operands[1], and_, node.field.degree)
@@ -54,6 +63,14 @@ def _sum(a: list[int], b: list[int], subtracts: int) -> list[int]:
 
 def read(bits: Bits, values: list[list[int]], one: int = 1) -> list[int]:
     return [bit * one if bit <= ONE else values[node_of(bit)][index_of(bit)] for bit in bits]
+
+
+def random_bits(port: Port, generator: random.Random) -> list[int]:
+    """Those of a uniform value of the port."""
+    if not port.modulus:
+        return [generator.getrandbits(1) for _ in range(port.bits)]
+    items = (generator.randrange(port.modulus) for _ in range(port.bits // port.width))
+    return [item >> bit & 1 for item in items for bit in range(port.width)]
 
 
 def port_bits(port: Port, data: bytes) -> list[int]:

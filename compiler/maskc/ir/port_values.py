@@ -66,7 +66,11 @@ def split_blocks(port: Port, value: bytes, blocks: int) -> list[bytes]:
             _length_hint(port),
         )
     for start in range(0, len(value), port.element_bytes):
-        if int.from_bytes(value[start : start + port.element_bytes], "little") >> port.width:
+        number = int.from_bytes(value[start : start + port.element_bytes], "little")
+        if port.modulus and number >= port.modulus:
+            message = f"the element at byte {start} of '{port.name}' is {number}"
+            raise MaskcError(message, f"elements are little-endian, and below {port.modulus}")
+        if number >> port.width:
             raise MaskcError(
                 f"the word at byte {start} of '{port.name}' does not fit a u{port.width}",
                 "words are little-endian, and the unused bits of their last byte are zero",

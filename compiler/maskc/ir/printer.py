@@ -11,6 +11,7 @@ from maskc.ir.circuit import (
     Bits,
     Circuit,
     Export,
+    Gate,
     Node,
     Scope,
     constant_value,
@@ -49,6 +50,8 @@ def _scope(export: Export, nodes: range, scopes: tuple[Scope, ...], indent: str)
             gate = f"{node.gate.value} {operands}"
             if node.product:
                 gate += f", {node.product}"
+            if node.operation:
+                gate += f", {node.plane if node.gate is Gate.PLANE else node.operation.name}"
             yield f"{indent}n{index}: {_type(node)} = {gate}  // {node.span.label}"
             index += 1
 
@@ -92,6 +95,8 @@ def words(program: WordProgram) -> Iterator[str]:
             operands = [f"w{operand}" for operand in word.operands]
             if word.map:
                 operands.insert(word.map.lefts, "with")
+            elif word.operation:
+                operands.append(word.operation.name)
             elif word.op in (WordOp.ROTATE, WordOp.RESULT, WordOp.COMB):
                 operands.append(str(word.value))
             elif word.op in _WITH_CONSTANT:

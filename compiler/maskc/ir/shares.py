@@ -7,7 +7,7 @@ and pointers (cursors) wait in the frame. So every block can be compiled and che
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from maskc.hardware.multipliers import Multiplier, multiply
 from maskc.hardware.registers import WORD_BYTES, Register
+from maskc.ir.modular import Operation
 from maskc.ir.words import WordProgram
 from maskc.logic.bits import rotate_lanes, rotate_right, shuffle
 from maskc.support.source import Span
@@ -39,6 +40,12 @@ COMB_AREA, COMB_INDICES = "comb", "comb indices"
 """The table and the result of a comb, for one share after another; and its public operands."""
 POOL = "pool"
 """The table of a pooled export: all that depends only on the words that the call draws."""
+OPERATION, PUBLIC_OPERATION = "operation", "public operation"
+"""The operands of an operation on residues, then its results, then what it needs in between."""
+PART, PUBLIC_PART = "part", "public part"
+"""Likewise for a subroutine of it."""
+REJECTED = "rejected"
+"""The lanes for which such a subroutine has found no random value below Q."""
 STAGED = "staged"
 """Words of a port function that lie between a byte string and the port."""
 
@@ -47,7 +54,15 @@ RANDOM = "random"
 TABLE = "table"
 FRAME = "frame"
 """Equals the stack pointer, except in a loop over shares or limbs, where it moves by one a turn."""
-PUBLIC_AREAS = (PUBLIC, PUBLIC_SCRATCH, COMB_INDICES, TABLE)
+PUBLIC_AREAS = (
+    PUBLIC,
+    PUBLIC_SCRATCH,
+    COMB_INDICES,
+    TABLE,
+    PUBLIC_OPERATION,
+    PUBLIC_PART,
+    REJECTED,
+)
 
 
 class Place(NamedTuple):
@@ -185,6 +200,15 @@ class BlockKind(Enum):
     """Masked words and their masks, with no gadgets. `security.proof` says what may meet."""
     MASKS = auto()
     """It fills the table of the pool, before any secret is read, and has nothing to keep apart."""
+    MODULAR = auto()
+    """Wires of an operation on residues. Their views say what may meet."""
+
+
+class Seen(NamedTuple):
+    """A secret wire of `security.modular.net`."""
+
+    share: int | None
+    views: frozenset[Hashable]
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +227,8 @@ class Block:
     kind: BlockKind = BlockKind.SHARES
     is_looped: bool = False
     """Whether it runs for several shares in turn. Its places are those of the first."""
+    wires: Mapping[int, Seen] = field(default_factory=dict)
+    """By step, in a block of the kind `MODULAR`."""
 
     @cached_property
     def random_words(self) -> int:
@@ -246,6 +272,9 @@ class Routine:
     """If this is a gadget cut into tiles: the same gadget as one block."""
     if_misaligned: Routine | None = None
     """What runs in its place if its first pointer is no multiple of a word."""
+    operation: Operation | None = None
+    retries: bool = False
+    """Whether it begins again unless the word in `REJECTED` is zero."""
 
     @cached_property
     def random_words(self) -> int:
@@ -325,6 +354,10 @@ def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:
 def routines_of(body: Body) -> list[Routine]:
     """All routines that the body calls, directly or not."""
     return list(dict.fromkeys(each.routine for each in walk(body) if isinstance(each, Call)))
+
+
+def may_retry(body: Body) -> bool:
+    return any(routine.retries for routine in routines_of(body))
 
 
 class Argument(NamedTuple):

@@ -12,7 +12,8 @@ from operator import or_
 from typing import NamedTuple
 
 from maskc.hardware.registers import Register
-from maskc.ir.circuit import Circuit, Export
+from maskc.ir.circuit import Circuit, Export, Port
+from maskc.ir.modular import Operation
 from maskc.logic.adders import Adder
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.logic.network import Network
@@ -66,6 +67,14 @@ class Geometry(NamedTuple):
     def words_for(self, width: int) -> int:
         return -(-width // self.slots)
 
+    def in_planes(self, port: Port) -> Layout:
+        """The layout of residues: so many as a word has slots fill one word with each plane."""
+        places = (divmod(item, self.slots) for item in range(port.bits // port.width))
+        words = ((batch * port.width, slot) for batch, slot in places)
+        return tuple(
+            (w + bit) * self.slots + slot for w, slot in words for bit in range(port.width)
+        )
+
     def words_in(self, layout: Layout) -> int:
         return max(layout) // self.slots + 1
 
@@ -110,8 +119,10 @@ class WordOp(Enum):
     """A product of a secret with a linear map of itself. It becomes the gadget SecH."""
     BILINEAR = "bilinear"
     """One gadget for a bilinear map of several secret words. Only its results read it."""
+    MODULAR = "modular"
+    """An `Operation` on the residues of one word. Only its results read it."""
     RESULT = "result"
-    """One result of the `BILINEAR` before it, by its number."""
+    """One result of the `BILINEAR` or the `MODULAR` before it, by its number."""
     REFRESH = "refresh"
     ADD = "add"
     """The processor's sum of two public words, each of one block."""
@@ -123,7 +134,7 @@ class WordOp(Enum):
         return self in _GADGETS
 
 
-_GADGETS = (WordOp.PRODUCT, WordOp.REFRESH, WordOp.QUADRATIC, WordOp.BILINEAR)
+_GADGETS = (WordOp.PRODUCT, WordOp.REFRESH, WordOp.QUADRATIC, WordOp.BILINEAR, WordOp.MODULAR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +163,7 @@ class Word(NamedTuple):
     paired: bool = False
     """A gadget that runs in the same instructions as the one before it, in the upper halves."""
     map: BilinearMap | None = None
+    operation: Operation | None = None
 
     def sides(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The left and the right operands of a product or of a bilinear gadget."""
@@ -172,7 +184,7 @@ class Word(NamedTuple):
                 return shuffle(either, self.value, bits)
             case WordOp.ADD:
                 return (1 << min(bits, either.bit_length() + 1)) - 1
-            case WordOp.COMB:
+            case WordOp.COMB | WordOp.MODULAR:
                 return (1 << bits) - 1
         return either
 

@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from maskc.ir.circuit import Circuit
+from maskc.ir.modular import WorkArea
 from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.machine.architectures import AARCH32
 from maskc.options import Options
@@ -85,6 +86,8 @@ class StoredBuild:
     """For each export, the hints on how its sums are computed."""
     limbs: dict[int, int]
     """For each degree of field, the hint on how many bits the code splits a product down to."""
+    work_areas: dict[str, WorkArea]
+    """For the symbol of each operation on residues, the hint on what it is and where it works."""
     build_id: str | None
     """None in a folder of the first release, which promised nothing of veneers, of r9 in
     `refill`, or of one object as two inputs."""

@@ -33,7 +33,9 @@ def choose_state(plan: Plan, blocks: int, price: Callable[[Word], float]) -> Pla
     loops = {
         name: found
         for name, outline in plan.outlines.items()
-        if not plan.geometry_of(name).natural and (found := loops_to_keep(outline))
+        # The bits of residues may share no word with others.
+        if not (plan.geometry_of(name).natural or plan.circuit.has_residues)
+        if (found := loops_to_keep(outline))
     }
     if not loops:
         return plan

@@ -97,6 +97,8 @@ def _loops(scopes: Iterable[Scope], starts: list[int]) -> Iterator[tuple[Carried
 def _gate_weight(node: Node) -> int:
     if node.gate.is_sum and node.secret:
         return _ADDER_WEIGHT
+    if node.gate is Gate.MODULAR:
+        return _OWN_ROUTINE
     return _GATE_WEIGHTS.get(node.gate, max(len(node.operands) - 1, 0))
 
 
@@ -138,7 +140,9 @@ class _Cutter:
                 return list(self._iterations(scope, function))
         function = scope.name if scope.kind is ScopeKind.CALL else function
         inner = [cut for child in scope.children for cut in self._cuts(child, function, in_loop)]
-        if not inner and scope.kind is ScopeKind.CALL and weight >= _OWN_ROUTINE:
+        # Work on residues is better cut across, into words: see `words.strips`.
+        may_be_own = scope.kind is ScopeKind.CALL and not self._export.has_operations
+        if not inner and may_be_own and weight >= _OWN_ROUTINE:
             return [Region(function, scope.nodes)]
         return inner
 

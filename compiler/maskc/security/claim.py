@@ -32,6 +32,11 @@ _REVEALS = (
     "The attacker is given every value that the circuit reveals; the exports' `reveals` list them. "
     "Probes tell nothing beyond those. Whether they are safe to give is for the circuit's author."
 )
+_RESIDUES = (
+    "Each arithmetic share that from_shares is given is below the modulus. The conversions are "
+    "those that Bronchain and Cassiers (2022) proved; that they stay PINI with zero shares left "
+    "out is maskc's own argument, checked by exhaustive probing for small moduli."
+)
 _ASSUMPTIONS = [
     "Probes are counted over all calls that use one sharing of a key or of any other port. "
     "Refreshing a stored key limits how long one sharing is exposed; nothing is claimed against "
@@ -99,6 +104,8 @@ def security_claim(design: Design, options: Options) -> Security:
             assumptions.append(_BILINEAR)
         if design.reveals:
             assumptions.append(_REVEALS)
+        if design.residues:
+            assumptions.append(_RESIDUES)
         if design.register.half:
             assumptions.append(_HALVES)
         assumptions += _conjectures(design) + _own_arguments(design) + _ASSUMPTIONS

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from maskc.hardware.registers import Register
-from maskc.ir.circuit import Export
+from maskc.ir.circuit import Circuit, Export
 from maskc.ir.words import WordOp, WordProgram
 from maskc.options import SHARE_COUNTS, Options
 from maskc.security.gadgets import evidence
@@ -82,6 +82,7 @@ class Design:
     bilinear: bool = False
     """Whether the gadget for bilinear maps is used too."""
     reveals: bool = False
+    residues: bool = False
 
     def with_bilinear(self) -> Design | None:
         """The design with that gadget, if it has all that the claim asks of the AND."""
@@ -104,6 +105,16 @@ class Design:
             raise CheckError(f"'{self.refresh.name}' is not free SNI, so nothing can be revealed")
         basis = max((self.basis, *filter(None, bases)), key=evidence.BASES.index)
         return replace(self, of_refresh=wanted, basis=basis, reveals=True)
+
+    def for_circuit(self, circuit: Circuit) -> Design:
+        chosen = self.with_reveals() if circuit.reveals else self
+        if not circuit.has_residues or self.shares == 1:
+            return chosen
+        if self.product is not GADGETS["pini"] or self.policy not in (UNNEEDED, "none"):
+            message = "mod<Q> needs the scheme pini, with no refresh policy"
+            raise MaskcError(message, "leave out --scheme and --refresh")
+        basis = evidence.CHECKED if self.order else self.basis
+        return replace(chosen, basis=basis, residues=True)
 
     @property
     def is_pooled(self) -> bool:
@@ -133,8 +144,7 @@ def applied_design(options: Options, program: WordProgram) -> Design:
         if not (bilinear := chosen.with_bilinear()):
             raise CheckError("the gadget for bilinear maps is not sound in this design")
         chosen = bilinear
-    chosen = chosen.with_reveals() if program.circuit.reveals else chosen
-    return replace(chosen, register=program.geometry.register)
+    return replace(chosen.for_circuit(program.circuit), register=program.geometry.register)
 
 
 def candidates(scheme: str, shares: int, policy: str) -> list[Design]:

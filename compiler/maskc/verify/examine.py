@@ -18,6 +18,7 @@ from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree
 from maskc.verify.masking.halves import check_halves
 from maskc.verify.masking.word_program import word_functions
+from maskc.verify.modular.operands import check_residues
 from maskc.verify.pooled import prove_pooled, without_masks
 from maskc.verify.proof.subject import LEAKS, Proof
 from maskc.verify.results import Checks
@@ -49,7 +50,8 @@ class Examination(Checks):
 
 def needs_first_order(build: StoredBuild) -> bool:
     """Whether to analyse first-order transitions. From order 2 on, half the order covers them."""
-    return build.design.order < 2 and 1 < build.options.shares <= _FIRST_ORDER_SHARES
+    has_few_shares = build.design.order < 2 and 1 < build.options.shares <= _FIRST_ORDER_SHARES
+    return has_few_shares and not build.design.residues
 
 
 class Examiner:
@@ -68,6 +70,8 @@ class Examiner:
     def examine(self, function: CFunction, tick: Tick) -> Examination:
         """Try with summaries. On a fault, run every instruction, to name the one to blame."""
         build, summaries = self._build, self._summaries
+        if build.circuit.has_residues:
+            return self._examine(function, tick, False, None)
         small = build.options.shares > 1 and input_bits(build, function) <= MOST_BITS
         # With fewer shares, the transitions of all calls of a gadget may be judged together.
         if build.options.shares > transition_probes.MOST_SHARES and not small:
@@ -101,16 +105,21 @@ class Examiner:
             has_masks = build.options.shares > 1
             pairs = check_halves(unmasked) if has_masks else {}
             check_shares_agree(build, unmasked)
+            if build.design.residues:
+                check_residues(build, unmasked)
             result.unmasked = unmasked
             result.words = word_functions(build, function, unmasked, pairs)
             if has_masks and function.is_refresh and build.circuit.ports[function.inputs[0]].secret:
                 for each in result.words:
-                    _check_refresh(each)
+                    _check_refresh(each, trace)
             result.rule_check = (
                 RuleCheck(build.design, unmasked, build.geometry.lanes) if watch else None
             )
         unrecognised = [each for each in result.objections if isinstance(each, Unrecognised)]
-        if build.options.shares == 2 or (unrecognised and build.design.order and not summaries):
+        is_wanted = build.options.shares == 2 or (
+            unrecognised and build.design.order and not summaries
+        )
+        if is_wanted and not build.design.residues:
             result.proof = prove_trace(build, trace, is_thorough=bool(unrecognised))
         if result.proof and result.proof.verdict(values_only=True) != LEAKS:
             result.objections = [
@@ -138,10 +147,14 @@ def _examine_pooled(build: StoredBuild, trace: Trace, result: Examination) -> No
     result.trace = result.unmasked = None
 
 
-def _check_refresh(function: WordFunction) -> None:
+def _check_refresh(function: WordFunction, trace: Trace) -> None:
+    """The function check sees to it that an operation on residues is a refresh."""
     [(port, outputs)] = function.outputs.items()
     for number, index in enumerate(outputs):
-        if function.words[index].op is not WordOp.REFRESH:
+        word = function.words[index]
+        if trace.operations and word.op is WordOp.MASK:
+            word = function.words[word.operands[0]]
+        if word.op not in (WordOp.REFRESH, WordOp.MODULAR):
             raise Objection(MASKING, f"word {number} of '{port}' does not come from a refresh")
 
 
@@ -151,7 +164,7 @@ def _compare_with_source(build: StoredBuild, trace: Trace, result: Examination) 
     if result.unmasked:
         with result.checking(FUNCTION):
             check_function(build, result.function, result.unmasked)
-    if FUNCTION in result.passed or trace.gadgets:
+    if FUNCTION in result.passed or trace.gadgets or build.circuit.has_residues:
         return
     objection = result.objections[before] if result.objections[before:] else None
     inputs = objection.inputs if isinstance(objection, Difference) else None

@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from maskc.logic.routing import NONE, Routing, by_lanes
 from maskc.machine.calls.execution import Trace
+from maskc.machine.calls.operations import Use
 from maskc.machine.objections import MASKING, Objection, Where, name_shares
 from maskc.machine.recognition.account import Recognition
 from maskc.machine.recognition.bilinear import BilinearUse
@@ -24,6 +25,7 @@ from maskc.machine.symbolic.graph import (
     SHARE,
     XOR,
     Declassified,
+    Plane,
     PortWord,
     Symbol,
     Value,
@@ -90,6 +92,8 @@ class _Unmasker:
         self._count = trace.graph.bits // trace.graph.lane_bits
         self._public_shares: dict[Symbol, list[Value]] = {}
         self._ports: dict[tuple[str, int], Symbol] = {}
+        self._planes: dict[Plane, Symbol] = {}
+        self._operands: dict[int, tuple[Value, ...]] = {}
 
     def run(self) -> Unmasked:
         graph, result = self._graph, self._result
@@ -101,6 +105,8 @@ class _Unmasker:
                 result.lanes[node] = self._result_lanes(*made_by[node])
             elif isinstance(leaf := graph.leaves.get(node), Declassified):
                 result.lanes[node] = list(map(self._declassified, result.lanes_of(leaf.share)))
+            elif isinstance(leaf, Plane):
+                result.lanes[node] = [self._plane_lane(leaf)]
             elif graph.ops[node] == LEAF:
                 result.lanes[node] = self._port_lanes(node)
             else:
@@ -149,6 +155,20 @@ class _Unmasker:
             pattern = words.patterns.get(node)
             if not pattern or pattern.gadget is not self._build.design.refresh or uses[node] > 1:
                 raise Objection(MASKING, _BARE_REVEAL, words.made_at[value])
+
+    def _plane_lane(self, leaf: Plane) -> Lane:
+        if (whole := replace(leaf, share=0)) not in self._planes:
+            self._planes[whole] = word = self._words.leaf(whole, SHARE)
+            if leaf.use >= 0:
+                if leaf.use not in self._operands:
+                    self._operands[leaf.use] = self._operands_of(self._trace.operations[leaf.use])
+                self._words.gadgets[word[0]] = self._operands[leaf.use]
+        return Lane(leaf.share, self._planes[whole], self._planes[whole])
+
+    def _operands_of(self, use: Use) -> tuple[Value, ...]:
+        what, secret = f"an operand of {use.operation.name}", use.operation.secret_planes
+        planes = enumerate(use.operands)
+        return tuple(self._word(plane, n < secret, what, use.where) for n, plane in planes)
 
     def _bilinear(self, use: BilinearUse) -> None:
         words, where = self._words, use.results[0].where
@@ -241,14 +261,16 @@ class _Unmasker:
         return self._words.sum(extended)
 
     def _output(self, port: str, registers: list[Value]) -> Value:
-        lanes = self._all_lanes(registers)
         secret = self._build.circuit.ports[port].secret
         made = (self._graph.made_at[value[0]] for value in registers if not isinstance(value, int))
-        where = max(made, default=self._trace.written_at)
+        return self._word(registers, secret, f"'{port}'", max(made, default=self._trace.written_at))
+
+    def _word(self, registers: list[Value], secret: bool, what: str, where: Where) -> Value:
+        lanes = self._all_lanes(registers)
         for index, lane in enumerate(lanes):
             if lane.share is not None and (not secret or lane.share != index):
-                place = f"share {index} of" if secret else "the public port"
-                message = f"share {lane.share} of a word ends up in {place} '{port}'"
+                place = f"share {index} of {what}" if secret else f"{what}, which is public"
+                message = f"share {lane.share} of a word ends up in {place}"
                 raise Objection(MASKING, message, where, shares=(lane.share, index))
         if secret:
             return self._sum(lanes, where)

@@ -147,7 +147,7 @@ class _Verifier:
             # Ports that are alike have one function under several names.
             entries = (self._image.symbols.get(s) for s in (symbol, f"{symbol}.{build.build_id}"))
             alike = replace(function, name="", port="")
-            key = *entries, alike, port.width, port.secret, build.layouts[port.name]
+            key = *entries, alike, port.width, port.modulus, port.secret, build.layouts[port.name]
             if key not in known:
                 known[key] = checks, leaks = Checks(), []
                 with checks.checking(PORTS):
@@ -211,8 +211,8 @@ class _Verifier:
 
     def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
         build, trace, function = self._build, examination.trace, examination.function
-        # In a bytewise build only the rule applies: the other means follow only XOR and AND.
-        if trace is None or build.geometry.bytewise:
+        # Beside the rule, all means follow only XOR and AND, and only Boolean shares.
+        if trace is None or build.geometry.bytewise or build.circuit.has_residues:
             return Judge(value_order, examination.rule_check)
         origins = exports.origins(function.inputs)
         first_order = None

@@ -58,7 +58,7 @@ def emit(kernel: Kernel, options: Options) -> Build:
     for rounds in (8, 20):
         files[f"maskc_chacha{rounds}.h"] = template("maskc_chacha.h.j2").render(rounds=rounds)
     files[f"{name}.json"] = report_text(report)
-    hints = make_hints(program, kernel.machine.shares.small)
+    hints = make_hints(kernel)
     files[f"{name}.hints.json"] = json.dumps(hints, separators=(",", ":")) + "\n"
     # Not the kernel, which would keep every stage of the compile alive.
     clock, procedures = target.clock, {key: e.procedure for key, e in kernel.entries.items()}

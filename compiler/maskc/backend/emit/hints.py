@@ -15,19 +15,22 @@ the assembly cannot make a hint stale. Besides `format`, which is 1:
 - `cones`: for each export, what simplification replaced: see `ir.words.Cone`;
 - `sums`, only with sums: for each export, the `gates` that have each `ir.words.SumShape`;
 - `fields`, only with products in one: `bytewise` if NEON's multiplier is used, and `limbs`, the
-  bits at which Karatsuba's rule stops for each degree.
+  bits at which Karatsuba's rule stops for each degree;
+- `operations`, only with residues: for the symbol of each subroutine, its `ir.modular.WorkArea`.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 
+from maskc.backend.link import Kernel
 from maskc.hardware.multipliers import limb_bits
 from maskc.ir.circuit import Gate
-from maskc.ir.words import SumShape, WordProgram
+from maskc.ir.words import SumShape
 
 
-def make_hints(program: WordProgram, small: bool) -> dict[str, object]:
+def make_hints(kernel: Kernel) -> dict[str, object]:
+    program, small = kernel.machine.shares.words, kernel.machine.shares.small
     sources = zip(program.circuit.sources, program.circuit.imports, strict=True)
     hints: dict[str, object] = {
         "format": 1,
@@ -57,6 +60,11 @@ def make_hints(program: WordProgram, small: bool) -> dict[str, object]:
         bytewise = program.geometry.bytewise
         limbs = {degree: limb_bits(degree, bytewise, small) for degree in sorted(degrees)}
         hints["fields"] = {"bytewise": bytewise, "limbs": limbs}
+    if areas := {each.symbol: each.work for each in kernel.procedures() if each.work}:
+        hints["operations"] = {
+            symbol: {"kind": kind.value, "modulus": q, "bits": bits, "secret": a, "public": b}
+            for symbol, ((kind, q, bits), a, b) in areas.items()
+        }
     if extension := program.circuit.extension:
         hints["modes"] = extension._asdict()
     if origin := program.circuit.netlist:

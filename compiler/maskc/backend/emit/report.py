@@ -12,7 +12,7 @@ from maskc.backend.link import Kernel
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.calls import preparing_exports
 from maskc.ir.circuit import Assertion, Circuit, Export, Table
-from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, walk
+from maskc.ir.shares import MAX_REQUEST_WORDS, Reserve, may_retry, walk
 from maskc.ir.words import Side, Word, WordFunction, WordOp, WordProgram
 from maskc.options import Options
 from maskc.output.report import (
@@ -39,6 +39,10 @@ _UNUSED_WORDS = (
     "Up to every other word of the generator is read and left unused, so that the test for repeats "
     "brings no two masks together in a latch. `--harden precharge` reads none in vain, and does "
     "not cover latches."
+)
+_RETRIES = (
+    "Random values below a modulus are drawn again now and then, so a call that needs them may "
+    "take more time and random words than reported. Give its maskc_rng a refill."
 )
 _KEY = re.compile(r"(^|_)keys?(_|$)", re.IGNORECASE)
 
@@ -161,6 +165,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
         notes=[
             *program.refreshing.notes,
             *_unused_words(kernel),
+            *[_RETRIES] * any(may_retry(function.body) for function in functions.values()),
             *_unused_extension(options, program.geometry.wide),
             *program.circuit.notes,
         ],

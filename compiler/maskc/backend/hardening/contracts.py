@@ -60,4 +60,6 @@ def _follow(body: Body, latest: set[Block], before: dict[Block, set[Block]]) -> 
         elif isinstance(statement, Call):
             ways = filter(None, (statement.routine, statement.routine.if_misaligned))
             latest = set().union(*(_follow(way.body, latest, before) for way in ways))
+            if statement.routine.retries:
+                _follow(statement.routine.body, latest, before)
     return latest

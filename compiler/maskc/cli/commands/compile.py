@@ -34,7 +34,7 @@ def compile_command(
         if folder is not None:
             build.write(folder)
     data, parts = dict(build.report), [summary(build.report, circuit.exports)]
-    if options.scheme == "auto" and build.report["scheme"] == "pini":
+    if options.scheme == "auto" and build.report["scheme"] == "pini" and not circuit.has_residues:
         parts.append("scheme: pini is cheaper here than isw with its refreshes, for the same claim")
     if profile:
         data["profile"] = profiles = {name: build.profile(name) for name in build.report["exports"]}

@@ -26,7 +26,8 @@ class Copies:
         gates = nodes[len(self._starts) :]
         # Later passes put additions side by side in a form of their own, and likewise single bits.
         ands = {node.width for node in gates if node.gate is Gate.AND}
-        stay_apart = ands == {1} or any(node.gate.is_sum for node in gates)
+        is_narrow = ands == {1} and not any(node.operation for node in gates)
+        stay_apart = is_narrow or any(node.gate.is_sum for node in gates)
         for node in gates:
             self._starts.append(len(self._graph.nodes))
             self._graph.spend(node.span, wires=node.width * len(self._bits))
@@ -49,6 +50,8 @@ class Copies:
         ]
 
     def _gate(self, node: Node, operands: Sequence[Bits]) -> Bits:
+        if node.operation:
+            return self._graph.append(node._replace(width=len(operands[0]), operands=(*operands,)))
         if node.gate is Gate.AND:
             return self._graph.and_(operands[0], operands[1], node.span)
         if node.gate.is_sum:

@@ -14,7 +14,7 @@ from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.loop_counts import least_iterations
 from maskc.frontend.language.loop_state import TURNS, LoopState
 from maskc.frontend.language.modules import Definition, Module
-from maskc.frontend.language.operations import operators, subscripts
+from maskc.frontend.language.operations import operators, residues, subscripts
 from maskc.frontend.language.operations.builtins import BUILTINS, EACH, Arguments
 from maskc.frontend.language.operations.field_operators import checked_field
 from maskc.frontend.language.values import (
@@ -27,9 +27,9 @@ from maskc.frontend.language.values import (
     convert,
     flatten,
     make_array,
+    of_type,
     results_in,
     type_of,
-    unflatten,
     words_in,
 )
 from maskc.frontend.limits import MAX_CALL_DEPTH
@@ -120,9 +120,12 @@ class Elaborator:
             if kind.width is None:
                 message = f"the parameter '{name.text}' is an int, which has no bits"
                 raise SourceError(span, message, "wrap the call in a function that fixes it")
+            if kind.modulus:
+                message = f"the parameter '{name.text}' is a {kind}, which no table is indexed by"
+                raise SourceError(span, message, "wrap the call in a function that takes a word")
             self._graph.spend(span, wires=kind.bits)
             bits = self._graph.input(name.text, kind.bits, True, name.span)
-            value = unflatten(bits, kind.shape, kind.field)
+            value = of_type(bits, kind)
             env.variables[name.text] = _Variable(value)
             arguments.append((value, span))
         return self.call(definition, arguments, span)
@@ -130,8 +133,15 @@ class Elaborator:
     def type(self, name: syntax.TypeName, env: Environment) -> Type:
         width = None if name.width is None else self._integer(name.width, "the width", env)
         shape = tuple(self._integer(size, "the length", env) for size in name.shape)
+        if name.modulus:
+            return check_size(
+                residues.residue_type(self._modulus(name.modulus, env), shape), name.span
+            )
         found = self.field(env.module.names[name.field.text], name.span) if name.field else None
         return check_size(Type(found.degree if found else width, shape, found), name.span)
+
+    def _modulus(self, written: syntax.Expression, env: Environment) -> int:
+        return residues.checked_modulus(self._integer(written, "the modulus", env), written.span)
 
     def _enter(self, definition: Definition, span: Span) -> None:
         if definition in self._active:
@@ -151,7 +161,9 @@ class Elaborator:
             env.variables[parameter.name.text] = _Variable(value)
             found, declared = type_of(value, at), parameter.type
             sizes = zip(
-                (declared.width, *declared.shape), (found.width, *found.shape), strict=False
+                (declared.width, declared.modulus, *declared.shape),
+                (found.width, found.modulus, *found.shape),
+                strict=False,
             )
             for written, size in sizes:
                 if isinstance(written, syntax.Name) and written.text in generics and size:
@@ -189,7 +201,7 @@ class Elaborator:
         copy = Copies(self._graph, [list(map(flatten, given))])
         copy.add(export.nodes, export.scopes)
         values = [
-            unflatten(copy.of(bits)[0], self.type(result.type, env).shape)
+            of_type(copy.of(bits)[0], self.type(result.type, env)._replace(field=None))
             for result, bits in zip(function.results, export.outputs.values(), strict=True)
         ]
         return values[0] if len(values) == 1 else Tuple(tuple(values))
@@ -396,6 +408,9 @@ class Elaborator:
 
     def _call(self, call: syntax.Call, env: Environment) -> Value:
         name = call.function.text
+        if call.modulus:
+            word, modulus = self._value(call.arguments[0], env), self._modulus(call.modulus, env)
+            return residues.to_mod(self._graph, word, modulus, call.span)
         if name == EACH and name not in env.module.names:
             return self._each(call, env)
         type_only = name in ("len", "width") and name not in env.module.names
@@ -436,7 +451,7 @@ class Elaborator:
                 message = f"'{function.text}' gives an int, which has no gates to put side by side"
                 raise SourceError(call.span, message, "call it in a loop")
             check_size(Type(kind.width, (len(inputs), *kind.shape)), call.span)
-            made = (unflatten(bits, kind.shape, kind.field) for bits in copies.of(flatten(part)))
+            made = (of_type(bits, kind) for bits in copies.of(flatten(part)))
             arrays.append(Array(tuple(made)))
         return arrays[0] if len(arrays) == 1 else Tuple(tuple(arrays))
 
@@ -456,7 +471,7 @@ def _one_of_each(
             raise SourceError(at, message, "to give x to all N calls, write [x; N]")
         arrays.append(list(map(flatten, value.items)))
         bits = own.input("item of each()", len(arrays[-1][0]), outer.is_secret(flatten(value)), at)
-        items.append((unflatten(bits, kind.shape[1:], kind.field), at))
+        items.append((of_type(bits, kind._replace(shape=kind.shape[1:])), at))
     if not arrays:
         raise SourceError(span, "each() has no array of words", "call the function itself")
     return items, list(zip(*arrays, strict=True))
@@ -484,7 +499,7 @@ def _lookup_hint(base: syntax.Expression, env: Environment) -> str | None:
 def _unset(kind: Type, span: Span) -> _Variable:
     if kind.width is None:
         raise SourceError(span, "an int needs a value from the start", "write `let n = 0;`")
-    return _Variable(unflatten((UNSET,) * kind.bits, kind.shape, kind.field), maybe_unset=True)
+    return _Variable(of_type((UNSET,) * kind.bits, kind), maybe_unset=True)
 
 
 def _unpack(located: Located, count: int) -> tuple[Value, ...]:

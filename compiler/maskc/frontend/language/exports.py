@@ -83,7 +83,7 @@ class Ports:
         if kind.width is None:
             hint = "an int exists at compile time only; use a word such as u32"
             raise SourceError(parameter.type.span, "a port cannot be an int", hint)
-        port = Port(name, kind.width, kind.shape, secret, span, kind.field)
+        port = Port(name, kind.width, kind.shape, secret, span, kind.field, kind.modulus)
         known = self.by_name.setdefault(name, port)
         if known.type_name != port.type_name:
             message = (
@@ -140,7 +140,7 @@ def _sizes_are_global(parameter: syntax.Parameter, env: Environment) -> bool:
         size is None
         or isinstance(size, syntax.Number)
         or (isinstance(size, syntax.Name) and size.text in env.module.names)
-        for size in (parameter.type.width, *parameter.type.shape)
+        for size in (parameter.type.width, parameter.type.modulus, *parameter.type.shape)
     )
 
 
@@ -153,7 +153,7 @@ def _inputs(function: syntax.Function, graph: Graph, env: Environment) -> list[L
     for parameter in function.parameters:
         name, kind = parameter.name, Elaborator(graph).type(parameter.type, env)
         bits = graph.input(name.text, kind.bits, _is_secret(parameter), name.span)
-        arguments.append((unflatten(bits, kind.shape), name.span))
+        arguments.append((unflatten(bits, kind.shape, modulus=kind.modulus), name.span))
     return arguments
 
 
@@ -165,8 +165,8 @@ def _try_out(definition: Definition) -> None:
     elif isinstance(item, syntax.Field):
         Elaborator(graph).field(definition, item.name.span)
     elif not (definition.called or item.generics) and all(
-        (parameter.type.width or parameter.type.field) and _sizes_are_global(parameter, env)
-        for parameter in item.parameters
+        (each.type.width or each.type.field or each.type.modulus) and _sizes_are_global(each, env)
+        for each in item.parameters
     ):
         Elaborator(graph).call(definition, _inputs(item, graph, env), item.name.span)
 

@@ -99,7 +99,7 @@ class _Checker:
     def _type(self, type_name: syntax.TypeName | None, names: _Locals) -> None:
         if type_name is None:
             return
-        self.expression((type_name.width, type_name.shape), names)
+        self.expression((type_name.width, type_name.modulus, type_name.shape), names)
         if name := type_name.field:
             known = self._module.names.items()
             fields = [text for text, each in known if isinstance(each.item, syntax.Field)]
@@ -116,7 +116,7 @@ class _Checker:
             self.expression(call.arguments, names)
         elif isinstance(node, syntax.Call):
             self._call(node)
-            self.expression(node.arguments, names)
+            self.expression((node.arguments, node.modulus), names)
         elif isinstance(node, tuple):  # as every node of the syntax tree is
             for part in node:
                 self.expression(part, names)
@@ -139,6 +139,8 @@ class _Checker:
 
     def _call(self, call: syntax.Call) -> None:
         name, given = call.function.text, len(call.arguments)
+        if call.modulus:
+            return
         if definition := self._module.names.get(name):
             if not isinstance(definition.item, syntax.Function):
                 hint = f"index it as {name}[i]"
@@ -147,6 +149,8 @@ class _Checker:
                 raise SourceError(call.span, f"'{name}' is no function", hint)
             parameters = [parameter.name.text for parameter in definition.item.parameters]
             needed, usage = len(parameters), f"{name}({', '.join(parameters)})"
+        elif name == "to_mod":
+            raise SourceError(call.span, "to_mod needs a modulus", "write to_mod<Q>(word)")
         elif builtin := BUILTINS.get(name):
             needed, usage = builtin.arity or max(given, 1), builtin.usage
         else:

@@ -24,6 +24,8 @@ class Word:
     exact: int | None = None
     """Of a sum of constants: its value before it wrapped. That counts where only constants may
     stand: as an `int`, or beside a word of another width."""
+    modulus: int = 0
+    """If set, it is a residue. The bits of a secret one may be moved about, and enter no gate."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,7 @@ class Type(NamedTuple):
     """None for integers, which exist at compile time only."""
     shape: tuple[int, ...] = ()
     field: Field | None = None
+    modulus: int = 0
 
     @property
     def bits(self) -> int:
@@ -56,6 +59,7 @@ class Type(NamedTuple):
     def __str__(self) -> str:
         element = "int" if self.width is None else f"u{show(self.width)}"
         element = self.field.name if self.field else element
+        element = f"mod<{self.modulus}>" if self.modulus else element
         return element + "".join(f"[{show(size)}]" for size in self.shape)
 
 
@@ -72,7 +76,7 @@ def type_of(value: Value, span: Span) -> Type:
         raise SourceError(span, "expected one value, found several", "unpack with `let (a, b) = `")
     if isinstance(value, int):
         return Type(None, tuple(shape))
-    return Type(len(value.bits), tuple(shape), value.field)
+    return Type(len(value.bits), tuple(shape), value.field, value.modulus)
 
 
 def check_size(kind: Type, span: Span) -> Type:
@@ -90,6 +94,8 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
     found = type_of(value := unwrapped(value, wanted.width), span)
     if found == wanted:
         return _wrapped(value)
+    if found.modulus or wanted.modulus:
+        return _as_residues(value, found, wanted, span)
     if found.width is None and found.shape == wanted.shape and wanted.width is not None:
         value, found = _to_words(value, wanted.width, span), Type(wanted.width, wanted.shape)
     if found[:2] == wanted[:2] and not (found.field and wanted.field):
@@ -102,6 +108,21 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
     elif found.field and wanted.field:
         hint = "map one field into another with linear()"
     raise SourceError(span, f"expected {wanted}, found {found}", hint)
+
+
+def _as_residues(value: Value, found: Type, wanted: Type, span: Span) -> Value:
+    """Only integers become residues silently."""
+    if found.shape != wanted.shape or not wanted.modulus or not is_number(value):
+        hint = "convert with to_word(x) and to_mod<Q>(word); arrays must have one length"
+        raise SourceError(span, f"expected {wanted}, found {found}", hint)
+    if isinstance(value, Array):
+        item = wanted._replace(shape=wanted.shape[1:])
+        return Array(tuple(convert(each, item, span) for each in value.items))
+    number = unwrapped(value, None)
+    assert isinstance(number, int) and wanted.width
+    if abs(number) >= wanted.modulus:
+        raise SourceError(span, f"{show(number)} does not fit a {wanted}", "reduce it with %")
+    return Word(constant_bits(number % wanted.modulus, wanted.width), modulus=wanted.modulus)
 
 
 def _wrapped(value: Value) -> Value:
@@ -140,7 +161,7 @@ def _to_words(value: Value, width: int, span: Span) -> Value:
 def make_array(items: list[Value], spans: list[Span], span: Span) -> Array:
     """Integers among words take the type of the words, and words that of a field."""
     types = [type_of(item, at) for item, at in zip(items, spans, strict=True)]
-    common = max(types, key=lambda kind: (kind.field is not None, kind.width is not None))
+    common = max(types, key=lambda k: (k.modulus, k.field is not None, k.width is not None))
     check_size(Type(common.width, (len(items), *common.shape)), span)
     if not common.shape and common.width and all(map(is_number, items)):
         numbers = [n for item in items if isinstance(n := unwrapped(item, None), int)]
@@ -169,9 +190,15 @@ def flatten(value: Value) -> Bits:
     return tuple(bit for word in words_in(value) for bit in word.bits)
 
 
-def unflatten(bits: Bits, shape: tuple[int, ...], field: Field | None = None) -> Value:
+def unflatten(
+    bits: Bits, shape: tuple[int, ...], field: Field | None = None, modulus: int = 0
+) -> Value:
     if not shape:
-        return Word(bits, field)
+        return Word(bits, field, modulus=modulus)
     size = len(bits) // shape[0]
     parts = (bits[start : start + size] for start in range(0, len(bits), size))
-    return Array(tuple(unflatten(part, shape[1:], field) for part in parts))
+    return Array(tuple(unflatten(part, shape[1:], field, modulus) for part in parts))
+
+
+def of_type(bits: Bits, kind: Type) -> Value:
+    return unflatten(bits, kind.shape, kind.field, kind.modulus)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from maskc.support.source import Source, Span
 
-TYPE_HINT = "types look like `u8`, `u<W>`, `u32[4]` or `int`"
+TYPE_HINT = "types look like `u8`, `u<W>`, `u32[4]`, `mod<3329>` or `int`"
 
 
 class Name(NamedTuple):
@@ -63,6 +63,8 @@ class Call(NamedTuple):
     span: Span
     function: Name
     arguments: tuple[Expression, ...]
+    modulus: Expression | None = None
+    """Of `to_mod<Q>(w)`."""
 
 
 class ArrayLiteral(NamedTuple):
@@ -82,9 +84,10 @@ Expression = Name | Number | Chain | Unary | Selection | Call | ArrayLiteral | T
 class TypeName(NamedTuple):
     span: Span
     width: Expression | None
-    """None for `int`, and for a field."""
+    """None for `int`, for a field and for a residue."""
     shape: tuple[Expression, ...]
     field: Name | None = None
+    modulus: Expression | None = None
 
 
 class Constant(NamedTuple):

@@ -100,6 +100,10 @@ class TreeBuilder:
     def _type(self, tree: Any) -> syntax.TypeName:
         name = self._token_name(tree.start)
         width: syntax.Expression | None = None
+        shape = tuple(map(self._expression, tree.expression()))
+        if name.text == "mod" and tree.additive():
+            modulus = self._expression(tree.additive())
+            return syntax.TypeName(self._span(tree), None, shape, modulus=modulus)
         if name.text == "u" and tree.additive():
             width = self._expression(tree.additive())
         elif re.fullmatch(r"u\d{1,40}", name.text) and not tree.additive():
@@ -107,7 +111,6 @@ class TreeBuilder:
         elif tree.additive():
             raise SourceError(name.span, f"unknown type '{name.text}'", syntax.TYPE_HINT)
         field = None if width or name.text == "int" else name
-        shape = tuple(map(self._expression, tree.expression()))
         return syntax.TypeName(self._span(tree), width, shape, field)
 
     def _block(self, tree: Any) -> syntax.Block:
@@ -161,6 +164,9 @@ class TreeBuilder:
             return self._name(tree)
         if hasattr(tree, "symbol"):
             return self._number(tree.symbol)
+        if isinstance(tree, CircuitParser.ConversionContext):
+            word, modulus = self._expression(tree.expression()), self._expression(tree.additive())
+            return syntax.Call(self._span(tree), self._token_name(tree.start), (word,), modulus)
         span, items = self._span(tree), tuple([self._expression(e) for e in tree.expression()])
         if isinstance(tree, CircuitParser.CallContext):
             return syntax.Call(span, self._name(tree.name()), items)

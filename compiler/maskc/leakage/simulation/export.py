@@ -52,6 +52,8 @@ class ChosenExport(Code):
         """Record the window, or the first rounds if there is none."""
         if window:
             first, end = window.start or 0, End(samples=window.stop)
+        elif self.build.circuit.exports[self.routine.name].has_operations:
+            first, end = 0, End()
         else:
             first, end = 0, End(ands=ands_in_rounds(self.build, self.routine, self._rounds))
         run = ExportRun(Program(self.build, self._image), self.routine, lambda _: None, {})
@@ -61,6 +63,8 @@ class ChosenExport(Code):
     def operations(self, recording: Recording) -> Operations | None:
         if self._is_pooled:
             return count_pooled_operations(recording, self.record(None, Window()))
+        if self.build.circuit.exports[self.routine.name].has_operations:
+            return None
         try:
             return count_operations(recording, library_for(self.build))
         except Objection:

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
+from maskc.leakage.simulation.residues import Acceptance, acceptances
 from maskc.machine.calls.caller import RETURN
 from maskc.machine.calls.execution import Call, blaming
+from maskc.machine.calls.operations import flags_of
 from maskc.machine.calls.peripheral import DrawRoutine
 from maskc.machine.objections import SAFETY, Objection, Undecided, Where
 from maskc.machine.symbolic.core import Transitions
-from maskc.machine.symbolic.graph import MULTIPLIERS, SHARE, Graph, Value
+from maskc.machine.symbolic.graph import (
+    MULTIPLIERS,
+    SHARE,
+    Declassified,
+    Draw,
+    Graph,
+    Symbol,
+    Value,
+)
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import GENERIC, LOAD_BUS, OPERAND_A, OPERAND_B, REGISTERS, STORE_BUS
 
@@ -59,6 +69,7 @@ class Recording:
     """Whether the recording goes on until the function returns."""
     reveals_whole: bool = False
     """Whether what is marked as revealed is the value itself, as under a pool, and not a share."""
+    tests: Mapping[Draw, Acceptance] = field(default_factory=dict)
 
     def repeats(self) -> Counter[Hashable]:
         return Counter(sample.leaked for sample in self.samples)
@@ -121,7 +132,17 @@ def _is_secret_and(graph: Graph, node: int) -> bool:
 class ExportRun(Call):
     def record(self, storage: Collection[str] | None, first: int, end: End) -> Recording:
         self._core.transitions = watcher = Watcher(self._graph, storage)
-        return record(watcher, self._steps(), first, end)
+        if not self._build.circuit.has_residues:
+            return record(watcher, self._steps(), first, end)
+        self._graph.may_reveal, self._core.decide = True, self._accept
+        recording = record(watcher, self._steps(), first, end)
+        return replace(recording, tests=acceptances(self._graph))
+
+    def _accept(self, tested: Symbol) -> list[bool | None]:
+        """Only the attempt that succeeds is recorded. The others are independent of all else."""
+        if not isinstance(self._graph.leaves.get(tested[0]), Declassified):
+            self._core.number(tested, "a branch")
+        return flags_of(is_zero=True)
 
     def _steps(self) -> Iterator[None]:
         core, program = self._core, self._program

@@ -92,7 +92,7 @@ def simulate(
             [max(1, repeats[each.leaked]) for each in recording.samples[: len(window)]]
         )
     tape = TapeWriter(recording).write(known=_widest(recording))
-    inputs = Stimulus(code.register, code.shares, random_shares, ports)
+    inputs = Stimulus(code.register, code.shares, random_shares, ports, recording.tests)
     count = simulation.count or _default_count(len(window))
     traces = SimulatedTraces(tape, inputs, count, window, noise, simulation.seed)
     control = replace(traces, stimulus=replace(inputs, random_shares=1))

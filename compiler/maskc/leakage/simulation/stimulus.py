@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maskc.hardware.registers import Register
 from maskc.ir.calls import plan_calls
-from maskc.ir.evaluate import evaluate_export, pack_bits, port_bits
+from maskc.ir.evaluate import evaluate_export, pack_bits, port_bits, random_bits
 from maskc.ir.port_values import parse_hex, split_blocks
 from maskc.leakage.settings import Simulation
+from maskc.leakage.simulation.residues import Acceptance, in_lanes, plane_of
 from maskc.leakage.simulation.tape import Limb, limb_bits
 from maskc.logic.bits import repeated
+from maskc.logic.modular import width_of
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.graph import Draw, PortWord
 from maskc.support.errors import MaskcError, suggest
@@ -28,6 +31,9 @@ class PortValues:
     """The value of each word in the fixed class."""
     varied: list[int]
     """For each word, the bits that are uniform in the random class. The others stay fixed."""
+    modulus: int = 0
+    used: Sequence[int] = ()
+    """Of residues: for each word, the bits that hold any."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Stimulus:
     random_shares: int
     """Only this many shares are masked. With 1, the masks are off."""
     ports: dict[str, PortValues]
+    tests: Mapping[Draw, Acceptance] = field(default_factory=dict)
 
 
 class Inputs:
@@ -54,16 +61,47 @@ class Inputs:
         self._limbs = range(bits // self._bits)
         self._dtype = np.dtype(f"uint{self._bits}")
         self._words: dict[tuple[str, int], list[list[Limb]]] = {}
+        self._accepted: dict[tuple[Draw, int], Limb] = {}
         masked = stimulus.random_shares * self._lane_bits if stimulus.random_shares > 1 else 0
         self._random_bits = (1 << min(masked, bits)) - 1
 
     def __call__(self, leaf: Draw | PortWord, limb: int) -> Limb:
         if isinstance(leaf, Draw):
-            return self._uniform(self._random_bits, limb)
-        port, word, share = leaf
-        if (port, word) not in self._words:
-            self._words[port, word] = self._shared(self._stimulus.ports[port], word)
-        return self._words[port, word][share][limb]
+            return self._drawn(leaf, limb)
+        name, word, share = leaf
+        port = self._stimulus.ports[name]
+        if (name, word) not in self._words and port.secret and port.modulus:
+            self._words.update(((name, n), each) for n, each in self._residues(port, word))
+        elif (name, word) not in self._words:
+            self._words[name, word] = self._shared(port, word)
+        return self._words[name, word][share][limb]
+
+    def _drawn(self, draw: Draw, limb: int) -> Limb:
+        uniform = partial(self._uniform, self._random_bits, limb)
+        if (test := self._stimulus.tests.get(draw)) is None:
+            return uniform()
+        if (draw, limb) not in self._accepted:
+            keys = ((each, limb) for each in test.draws)
+            self._accepted.update(zip(keys, test.accepted(uniform), strict=True))
+        return self._accepted.pop((draw, limb))
+
+    def _residues(self, port: PortValues, word: int) -> Iterator[tuple[int, list[list[Limb]]]]:
+        """All planes of the residues that a word has one plane of."""
+        stimulus, width, lanes = self._stimulus, width_of(port.modulus), self._lane_bits
+        first = word - word % width
+
+        def uniform(where: int) -> NDArray[np.int64]:
+            drawn = self._generator.integers(0, port.modulus, (self._count, lanes))
+            return drawn * in_lanes([where], lanes)
+
+        value = uniform(port.varied[word])
+        value[: self._fixed] = 0
+        used = port.used[word] if stimulus.random_shares > 1 else 0
+        masks = [uniform(used) for _ in range(stimulus.shares - 1)]
+        value += in_lanes(port.fixed[first : first + width], lanes) - sum(masks)
+        shares = value % port.modulus, *masks
+        for bit in range(width):
+            yield first + bit, [plane_of(share, bit, self._dtype) for share in shares]
 
     def _part(self, value: int, limb: int) -> int:
         return value >> self._bits * limb & (1 << self._bits) - 1
@@ -142,7 +180,7 @@ def fixed_values(
     for name in routine.inputs:
         if name not in values and name not in made:
             port = circuit.ports[name]
-            bits = [0 if port.secret else generator.getrandbits(1) for _ in range(port.bits)]
+            bits = [0] * port.bits if port.secret else random_bits(port, generator)
             values[name] = [pack_bits(port, bits)] * blocks
     for export in plan_calls(circuit, values, routine.name)[:-1]:
         results = [
@@ -161,7 +199,8 @@ def port_values(
         port = build.circuit.ports[name]
         bits = [bit for block in blocks for bit in port_bits(port, block)]
         uniform = build.as_words(name, [name in varied] * len(bits))
-        ports[name] = PortValues(port.secret, build.as_words(name, bits), uniform)
+        words, used = build.as_words(name, bits), build.as_words(name, [1] * len(bits))
+        ports[name] = PortValues(port.secret, words, uniform, port.modulus, used)
     return ports
 
 

@@ -11,7 +11,7 @@ from maskc.machine.calls.stream import RNG
 from maskc.machine.image import Image
 from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.core import HALF_UP, ONES, Core, Transitions, describe
+from maskc.machine.symbolic.core import ONES, Core, Transitions, describe
 from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
 from maskc.machine.symbolic.memory import EarlierShare, Held, Memory, Region
 
@@ -142,17 +142,14 @@ class Caller:
         return self._written(self.core)
 
     def _written(self, core: Core) -> dict[PortWord, Value]:
-        graph = self.graph
         values = {}
         for word, address in (
             w for port in self._function.outputs for w in self._words(port, True)
         ):
-            cells = core.memory.cells_of(address, graph.bits // 8)
-            if any(isinstance(cell, str) for cell in cells):
+            if (value := core.value_at(address)) is None:
                 message = f"it returns without having set word {word.word} of '{word.port}'"
                 raise Objection(SAFETY, message)
-            low, *high = map(core.value, cells)
-            values[word] = graph.sum((low, *(graph.route(half, HALF_UP) for half in high)))
+            values[word] = value
         return values
 
     def check_failure(self, core: Core, success: dict[PortWord, Value]) -> None:

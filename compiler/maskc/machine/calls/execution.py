@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from maskc.machine.calls.caller import RETURN, Caller
+from maskc.machine.calls.operations import OperationWatch, Use
 from maskc.machine.calls.port_caller import PortCaller
 from maskc.machine.calls.stream import Stream
 from maskc.machine.decoders.operand_paths import MAPS
@@ -43,11 +44,21 @@ class Trace:
     output_overwrites: dict[tuple[int, Terms], Where] = field(default_factory=dict)
     storage_use: StorageUse = field(default_factory=StorageUse)
     earlier: dict[Change, Where] = field(default_factory=dict)
+    operations: list[Use] = field(default_factory=list)
 
     def _computation(self) -> tuple[object, ...]:
         graph = self.graph
         gadgets = [(each.pattern, each.operands, each.results) for each in self.gadgets]
-        return graph.ops, graph.operands, graph.leaves, gadgets, self.frame_randoms, self.outputs
+        uses = [(use.operation, use.operands, use.outputs, use.zeros) for use in self.operations]
+        return (
+            graph.ops,
+            graph.operands,
+            graph.leaves,
+            gadgets,
+            self.frame_randoms,
+            self.outputs,
+            uses,
+        )
 
     def absorb(self, second: Trace) -> None:
         """Check that a second run has computed the same values, and add what only it recorded."""
@@ -130,8 +141,13 @@ class Call:
         success: dict[PortWord, Value],
         worst_case: bool = False,
         watch: bool = False,
+        retrying: bool = False,
     ) -> None:
-        """`success` has the first run's outputs. Runs number their nodes alike, so they compare."""
+        """`success` has the first run's outputs. Runs number their nodes alike, so they compare.
+
+        If `retrying`, random residues are rejected once in each way, and more words are drawn.
+        """
+        self._retrying = retrying
         self._success = success
         self._program = program
         self._build = program.build
@@ -146,14 +162,17 @@ class Call:
         self._core, self._graph = self._caller.core, self._caller.graph
         alignment = self._build.geometry.register.alignment
         self._stream = Stream(self._graph, alignment, self._core.architecture.pointer_bytes)
+        self._operations = OperationWatch(self._build, program.image, self._core, retrying)
+        self._operations.stops.update((RETURN, REFILL))
 
     def _trace(self, outputs: dict[PortWord, Value], random_bytes: int) -> Trace:
         """The trace of the call, once it has returned."""
         core, graph = self._core, self._graph
-        if random_bytes != (reported := self._function.random_bytes):
+        self._operations.check_closed()
+        if random_bytes != (reported := self._function.random_bytes) and not self._retrying:
             raise Objection(SAFETY, f"it takes {random_bytes} random bytes, and reports {reported}")
         trace = Trace(graph, outputs, graph.now, core.half_pairs, core.escaped_at, {}, core.gadgets)
-        trace.frame_randoms = core.frame_randoms
+        trace.frame_randoms, trace.operations = core.frame_randoms, self._operations.uses
         if watched := core.transitions:
             trace.transitions, trace.suspects = watched.seen, watched.suspects
             trace.output_overwrites = watched.output_overwrites
@@ -183,12 +202,16 @@ class Call:
     def _run(self, core: Core, address: int) -> int:
         """Execute until the function returns or calls `refill`. Gives `RETURN` or `REFILL`."""
         graph, steps, decode = self._graph, self._program.steps, self._program.decode
+        stops = self._operations.stops
         while self._left > 0:
             for count in range(_TICK):
-                if address in (RETURN, REFILL):
-                    self._left -= count
-                    self._tick(count)
-                    return address
+                if address in stops:
+                    if address in (RETURN, REFILL):
+                        self._left -= count
+                        self._tick(count)
+                        return address
+                    if core is self._core:
+                        self._operations.reach(address)
                 graph.now = address | core.caller
                 step, size = steps.get(address) or decode(address)
                 address = step(core) or address + size

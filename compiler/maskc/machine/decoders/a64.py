@@ -171,9 +171,14 @@ def _data(name: str, sets_flags: bool, operands: list[str]) -> Step:
     number = None if compares else target(operands[0])
     reader = _upper_reader if compares and operands[0][0] == "w" else _reader
     reads = list(map(reader, operands[-2:]))
+    tests_zero = name == "cmp" and operands[0][0] == "x" and operands[1] == "#0"
     name = _COMPARES.get(name, name)
 
     def step(core: Core) -> None:
+        if tests_zero and core.decide and isinstance(tested := reads[0](core), tuple):
+            set_flags(core, tested, None)
+            _latch(core, tested, 0, tested)
+            return
         a, b = (core.number(read(core), "an address or a count") for read in reads)
         if name not in ("add", "sub") and not (name == "and" and b < _ALIGNMENTS):
             a, b = map(_no_address, (a, b))

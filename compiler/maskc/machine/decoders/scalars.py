@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from maskc.logic.routing import mask, shift
 from maskc.machine.architectures import LR
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection, Undecided
 from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.graph import Declassified, Symbol
 from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import LOAD_BUS, MEMORY, STORE_BUS
@@ -76,8 +78,21 @@ def _read(core: Core, address: int, size: int) -> Held:
     return core.memory.load(address, size, core.sp)
 
 
+def _part_of_flag(core: Core, address: int, size: int) -> Symbol | None:
+    """Some bytes of a vector that says which lanes have to draw again. It is public."""
+    if not core.decide or core.graph.bits == 32 or address % size:
+        return None
+    cell = core.memory.cells.get(address & ~7)
+    if not (isinstance(cell, tuple) and isinstance(core.graph.leaves.get(cell[0]), Declassified)):
+        return None
+    bits = core.graph.bits
+    return cell[0], cell[1].then(shift(bits, 8 * (address & 7))).then(mask(bits, 256**size - 1))
+
+
 def load(core: Core, address: int | Indexed, size: int) -> Held:
     value: Held
+    if isinstance(address, int) and (part := _part_of_flag(core, address, size)):
+        return part
     if isinstance(address, Indexed):
         entries = [core.value(_read(core, each, size)) for each in address.addresses(core.graph)]
         value = address.picked(core.graph, entries)

@@ -13,6 +13,7 @@ from maskc.frontend.load import restore_circuit
 from maskc.frontend.netlists.formats import FORMATS
 from maskc.frontend.table_cache import StoredTableCache
 from maskc.ir.circuit import Circuit, Extension, NetlistOrigin
+from maskc.ir.modular import MAX_MODULUS_BITS, Kind, Operation, WorkArea
 from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.logic.adders import DESIGNS, Adder
 from maskc.logic.binary_fields import MAX_DEGREE
@@ -80,6 +81,26 @@ class _Sums(Structure):
     public: _Adder | None
 
 
+class _Operation(Structure):
+    kind: Annotated[str, one_of([kind.value for kind in Kind])]
+    modulus: Annotated[int, Field(ge=2, le=1 << MAX_MODULUS_BITS)]
+    bits: Annotated[int, Field(ge=0, le=MAX_MODULUS_BITS)]
+    secret: Natural
+    public: Natural
+
+    @model_validator(mode="after")
+    def _check_bits(self) -> Self:
+        has_word = Kind(self.kind) in (Kind.ADD_PUBLIC, Kind.MULTIPLY, Kind.COMPRESS, Kind.TO_MOD)
+        if has_word != bool(self.bits):
+            raise Mistake("has bits that do not suit its kind")
+        return self
+
+    def work_area(self) -> WorkArea:
+        return WorkArea(
+            Operation(Kind(self.kind), self.modulus, self.bits), self.secret, self.public
+        )
+
+
 class _Table(Structure):
     """The network that was found for a table, kept so that verifying depends on no search."""
 
@@ -112,6 +133,7 @@ class Hints(Structure):
     fields: _Fields = _Fields(bytewise=False, limbs={})
     tables: Items[_Table] = ()
     sums: dict[str, Items[_Sums]] = Field(default_factory=dict)
+    operations: dict[str, _Operation] = Field(default_factory=dict)
 
     def circuit(self, name: str) -> Circuit:
         if not self.sources:

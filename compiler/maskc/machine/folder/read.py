@@ -138,7 +138,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
             name,
             {file: files[file] for file in code},
             options,
-            chosen.with_reveals() if circuit.reveals else chosen,
+            chosen.for_circuit(circuit),
             report.security,
             circuit,
             geometry,
@@ -149,6 +149,7 @@ def parse_build(name: str, files: Mapping[str, str]) -> StoredBuild:
             {export: hints.cones_of(export) for export in circuit.exports},
             {export: hints.sums_of(export) for export in circuit.exports},
             hints.limbs(),
+            {symbol: each.work_area() for symbol, each in hints.operations.items()},
             report.build_id,
         )
     except Mistake as mistake:

@@ -15,7 +15,17 @@ from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import MASKING, Objection, Unrecognised, Where, name_shares
 from maskc.machine.recognition.bilinear import BilinearUse, gather_uses, nodes_of_terms
 from maskc.machine.recognition.matching import Match, Matcher, Mismatch, check_one_map
-from maskc.machine.symbolic.graph import LEAF, XOR, Graph, PortWord, SkippedResult, Symbol, Value
+from maskc.machine.symbolic.graph import (
+    LEAF,
+    XOR,
+    Graph,
+    Plane,
+    PortWord,
+    SkippedResult,
+    Symbol,
+    Value,
+    nodes_in,
+)
 from maskc.machine.symbolic.patterns import Instance, Pattern, PatternLibrary, Roles
 
 
@@ -92,6 +102,12 @@ class _Recogniser:
                 message = f"this goes to '{word.port}', though it is no share but a gadget's own"
                 raise Unrecognised(MASKING, message, graph.made_at[value[0]])
             self._explain(value[0])
+        for use in self._trace.operations:
+            for node in nodes_in(value for plane in use.operands for value in plane):
+                if not self._may_be_linear(node):
+                    message = "this goes to an operation, though it is no share but a gadget's own"
+                    raise Objection(MASKING, message, graph.made_at[node])
+                self._explain(node)
         for node, (share, _) in graph.declassified().items():
             if not self._may_be_linear(share):
                 message = "it reveals what is no share but a gadget's own"
@@ -126,7 +142,7 @@ class _Recogniser:
         for node, op in enumerate(graph.ops):
             if op == LEAF:
                 leaf = graph.leaves[node]
-                if isinstance(leaf, PortWord | SkippedResult):
+                if isinstance(leaf, PortWord | SkippedResult | Plane):
                     roles.append(
                         library.share(leaf.share) if graph.taints[node] else library.public
                     )

@@ -204,6 +204,14 @@ class Core:
             self.memory.poke(address, 8, self.graph.route(value, LOW_HALF))
             self.memory.poke(address + 8, 8, self.graph.route(value, HALF_DOWN))
 
+    def value_at(self, address: int) -> Value | None:
+        """The register-wide value in memory at an address, or None if that is not all set."""
+        cells = self.memory.cells_of(address, self.graph.bits // 8)
+        if any(isinstance(cell, str) for cell in cells):
+            return None
+        low, *high = map(self.value, cells)
+        return self.graph.sum((low, *(self.graph.route(half, HALF_UP) for half in high)))
+
     def symbol_at(self, address: int) -> Symbol | None:
         """The register-wide symbol in memory at an address, or None if there is no single one."""
         [whole, *others] = self.probed(self.memory.cells_of(address, self.graph.bits // 8))[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any, NamedTuple, Self
 
@@ -53,6 +54,16 @@ class SkippedResult(NamedTuple):
     """The leaf for one share of the result of a gadget in a subroutine that was skipped."""
 
     share: int
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The leaf for one share of one plane of the results of an operation on residues."""
+
+    use: int
+    """Counts the operations of a call."""
+    number: int
+    share: int = 0
 
 
 class Declassified(NamedTuple):
@@ -190,6 +201,11 @@ class Graph:
 
     def declassified(self) -> dict[int, Symbol]:
         return {n: leaf.share for n, leaf in self.leaves.items() if isinstance(leaf, Declassified)}
+
+    def adopt(self, other: Graph, node: int, operands: tuple[Value, ...]) -> int:
+        """Add a node of another graph, as it is but for its operands."""
+        self.now = other.made_at[node]
+        return self._add(other.ops[node], operands, other.taints[node], other._possible[node])[0]
 
     def discard(self) -> None:
         """Free the nodes at once: they may be many, and reference cycles would keep them alive."""

@@ -49,7 +49,10 @@ class Rebuilder(GateList):
 
     def copy(self, index: int) -> None:
         node = self._outline.export.nodes[index]
-        operands = map(self.translate, node.operands)
+        operands = tuple(map(self.translate, node.operands))
+        if node.operation:
+            self.new_bits[index] = self.append(node._replace(operands=operands))
+            return
         self.new_bits[index] = self.add(
             node.gate, operands, node.span, node.field, node.product, node.origin
         )

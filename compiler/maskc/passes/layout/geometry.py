@@ -38,7 +38,7 @@ def choose_geometry(
         reflected = file.wide and not file.reverses_bits and takes_reflected_bytes(exports)
         return whole._replace(wide=file.wide, reflected=reflected)
     # Gadgets cost the most, so the widest AND decides; wider linear gates take several words.
-    widths = [node.width for node in gates if node.gate is Gate.AND]
+    widths = [node.width for node in gates if node.gate in (Gate.AND, Gate.MODULAR)]
     widths += [width // degree if is_sliced(degree) else WORD_LIMB for width, degree in products]
     # Several additions may share a word, and the processor's own takes a whole one.
     widths += [_ABREAST * n.width if n.secret else 32 for n in gates if n.gate.is_sum]

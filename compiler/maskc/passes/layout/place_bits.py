@@ -214,6 +214,9 @@ class _Solver:
         self._ports = {
             name: PortLayout(port.bits, plan.geometry) for name, port in plan.circuit.ports.items()
         }
+        for name, port in plan.circuit.ports.items():
+            if port.modulus:
+                self._ports[name].positions[:] = plan.geometry.in_planes(port)
         self._nodes: dict[str, list[Layout]] = {}
         self._code: set[object] = set()
         self.cost = 0
@@ -244,7 +247,8 @@ class _Solver:
 
         for name in (*export.inputs, *export.outputs):
             port = self._plan.circuit.ports[name]
-            self._ports[name].positions[:] = laid_out(port.bits, port.width, port.field)
+            if not port.modulus:
+                self._ports[name].positions[:] = laid_out(port.bits, port.width, port.field)
         self._nodes[export.name] = [
             laid_out(node.width, node.field.degree if node.field else 8, node.field)
             if index in export.live_gates
@@ -280,7 +284,7 @@ class _Solver:
 
     def _choose(self, index: int, latest: Layout | None, followed: Bits | None) -> Layout:
         geometry, node = self._plan.geometry, self._gates[index]
-        if node.gate is Gate.ADD:
+        if node.gate is Gate.ADD or node.operation:
             return tuple(range(node.width))
         plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
         if index in self._in_place and not node.pinned:

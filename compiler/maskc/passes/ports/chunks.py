@@ -53,7 +53,9 @@ def cut_into_chunks(
     ]
     chunks = []
     for group in _merged(_components(sorted(wires), bits), bits, _FEWEST_WORDS // words_a_row):
-        for part in _split(group, bits, _MOST_WORDS // words_a_row, inward):
+        # A residue lies in one piece, so all its planes are in one group. They must stay so.
+        most = len(wires) if port.modulus else _MOST_WORDS // words_a_row
+        for part in _split(group, bits, most, inward):
             pieces = sorted({in_string // bits for in_string, _ in part})
             rows = sorted({in_rows // bits for _, in_rows in part})
             byte, row = size * pieces[0], rows[0]

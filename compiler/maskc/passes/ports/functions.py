@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -25,12 +25,14 @@ from maskc.ir.shares import (
     Statement,
 )
 from maskc.options import Options
+from maskc.passes.modular.code import work_areas
+from maskc.passes.modular.ports import ResiduePort
 from maskc.passes.ports import sharing
 from maskc.passes.ports.chunks import Chunk, Shape, cut_into_chunks
 from maskc.passes.ports.networks import Network
 from maskc.passes.ports.sharing import PORT, Run
-from maskc.passes.shares.randomness import Reserver
-from maskc.passes.shares.reroll import reroll
+from maskc.passes.shares.randomness import Reserver, request_words
+from maskc.passes.shares.reroll import repeated, reroll
 from maskc.security.schemes import applied_design
 
 STRING = "bytes"
@@ -44,6 +46,9 @@ _MOST_SPREAD_OUT = 64
 _MOST_ALIGNED_FORMS = 2
 """A port with more shapes, such as round keys, is seldom moved, and gets no form for words."""
 
+_TRNG_STREAM_WORDS = 32
+"""What `NAME_trng_stream` has room for."""
+
 _OnChunk = Callable[[Shape, int], Body]
 """Gives the code for a chunk, from its shape and the words between its first and the pass's end."""
 
@@ -52,8 +57,9 @@ def add_port_functions(program: ShareProgram, options: Options, registers: int) 
     words, functions = program.words, dict(program.functions)
     alike: dict[object, list[Port]] = {}
     for port in words.circuit.ports.values():
-        alike.setdefault((port.width, port.secret, words.port_layouts[port.name]), []).append(port)
-    reserver = Reserver(words.geometry.register)
+        key = port.width, port.modulus, port.secret, words.port_layouts[port.name]
+        alike.setdefault(key, []).append(port)
+    reserver = Reserver(request_words(words.geometry.register))
     users: list[tuple[Function, list[str]]] = []
     for ports in alike.values():
         # `wipe` and `refresh` also serve ports that only have the same size.
@@ -80,19 +86,15 @@ def _advance(port: int, string: int) -> Body:
     return (Block((), moves),) if moves else ()
 
 
-def _repeat(turns: int, body: Body, purpose: str) -> Body:
-    return (Loop(turns, body, purpose),) if turns > 1 else body * turns
-
-
 def _in_groups(count: int, most: int, code: Callable[[int], Statement], unit: str) -> Body:
     """Cover `count` things with code that takes up to `most` and moves its cursor on."""
     turns, rest = divmod(count, most)
-    whole = _repeat(turns, (code(most),), f"{turns * most} {unit}") if turns else ()
+    whole = repeated(turns, (code(most),), f"times {most} {unit}") if turns else ()
     return (*whole, code(rest)) if rest else whole
 
 
 def _reserved_by_call(body: Body) -> Body:
-    """Ask for the words of one routine at a time: `NAME_trng_stream` has room for only 32."""
+    """Ask for the words of one routine at a time: see `_TRNG_STREAM_WORDS`."""
     result: list[Statement] = []
     for statement in body:
         if isinstance(statement, Loop):
@@ -127,6 +129,10 @@ class _PortCode:
         self._object_bytes = design.register.aligned(self._words * self._fields * self._size)
         self._string_bytes = port.bytes * options.blocks
         self._is_masked = port.secret and design.shares > 1
+        self._residues = None
+        if port.modulus and design.shares > 1:
+            passes = self._geometry.passes(options.blocks)
+            self._residues = ResiduePort(port, design, self._geometry, passes)
         public = (each.name for each in program.words.circuit.ports.values() if not each.secret)
         self._stages_as_public = options.optimize == "size" and any(
             program.words.port_layouts[name] == self._layout for name in public
@@ -155,27 +161,33 @@ class _PortCode:
         """Encode takes its words from a stream even if the kernel reads a generator."""
         while body and isinstance(body[-1], Block) and not body[-1].steps:
             body = body[:-1]
-        areas, self._staged = {STAGED: self._staged}, 0
+        areas, self._staged = work_areas(body, self._design) | {STAGED: self._staged}, 0
         draws = any(statement.random_words for statement in body)
         randomness = Randomness.STREAM if draws else Randomness.NONE
-        body = _reserved_by_call(body) if self._options.generator else self._reserver.reserve(body)
+        if not self._options.generator:
+            body = self._reserver.reserve(body)
+        elif self._residues:
+            body = Reserver(_TRNG_STREAM_WORDS).reserve(body)
+        else:
+            body = _reserved_by_call(body)
         return Function(name, name, arguments, body, areas, randomness=randomness)
 
     def _refresh(self) -> Function:
         """Whole words at a time, so that a failure at any point keeps the port's value."""
         body: Body = ()
-        if self._is_masked:
+        if self._is_masked and self._residues:
+            body = self._residues.refreshed()
+        elif self._is_masked:
             # Half registers go two at a time, so that no random word is skipped for alignment.
             most = 2 if self._design.register.half else 1
             is_long = self._words >= _REGISTERS_A_ROUTINE and self._options.optimize == "speed"
             if is_long and self._fields == 2 and not self._options.generator:
                 most = _REFRESHED_A_TURN
             body = self._on_all_words(most, lambda run: sharing.refreshing(run, self._registers))
+        arguments, areas = (Argument(PORT),), work_areas(body, self._design)
         if self._options.generator:
-            return Function(
-                "refresh", "", (Argument(PORT),), body, {}, (), (), Randomness.GENERATOR
-            )
-        return Function("refresh", "", (Argument(PORT),), self._reserver.reserve(body), {})
+            return Function("refresh", "", arguments, body, areas, randomness=Randomness.GENERATOR)
+        return Function("refresh", "", arguments, self._reserver.reserve(body), areas)
 
     def _encode(self) -> Body:
         """All masks come first, so that neither the port nor a refill ever sees the clear value."""
@@ -184,9 +196,17 @@ class _PortCode:
                 return self._add_strings(1)
             moves = self._walk(True, lambda shape, _: (self._move_in_place(shape, True),))
             return self._zero_empty_words() + moves
+        back = _advance(-self._words * self._fields * self._size, 0)
+        if residues := self._residues:
+
+            def on_chunk(shape: Shape, _: int) -> Body:
+                move = self._move(shape, True, offsets := self._stage(shape), Place(STAGED, 0))
+                return move, *residues.with_rows_added(offsets)
+
+            masks = residues.masked(_TRNG_STREAM_WORDS if self._options.generator else 0)
+            return _joined([*masks, *back, *self._walk(True, on_chunk)])
         most = max(1, _REGISTERS_A_ROUTINE // self._design.shares)
         most += most % 2 if self._design.register.half else 0
-        back = _advance(-self._words * self._fields * self._size, 0)
         adding = self._walk(True, partial(self._move_in, routine=sharing.sum_with_row))
         return _joined([*self._on_all_words(most, sharing.masking), *back, *adding])
 
@@ -196,12 +216,26 @@ class _PortCode:
 
         def on_chunk(shape: Shape, words: int) -> Body:
             offsets = self._stage(shape)
-            sums = self._on_rows(shape, words, sharing.sum_of_shares, offsets)
+            sums: Iterable[Statement] = self._on_rows(shape, words, sharing.sum_of_shares, offsets)
+            if self._residues:
+                sums = self._residues.summed_into_rows(offsets)
             return *sums, self._move(shape, False, offsets, Place(STAGED, 0))
 
         return self._walk(False, on_chunk)
 
     def _from_shares(self) -> Body:
+        if (residues := self._residues) and not self._port.secret:
+
+            def added_up(shape: Shape, _: int) -> Body:
+                offsets, shares = self._stage(shape), range(self._design.shares)
+                size = offsets[-1] + self._size
+                self._staged = max(self._staged, size * len(shares))
+                moves = (
+                    self._move(shape, True, offsets, Place(STAGED, size * n), n) for n in shares
+                )
+                return *moves, *residues.summed_from_rows(offsets, size)
+
+            return self._walk(True, added_up)
         if not self._port.secret:
             return self._add_strings(self._design.shares)
         if not self._design.packed:
@@ -298,7 +332,7 @@ class _PortCode:
                 statements += on_chunk(shape, self._words_a_pass - word)
                 at = word_bytes * word, byte
             statements += _advance(pass_bytes - at[0], blocks * self._port.bytes - at[1])
-            body += _repeat(passes, reroll(_joined(statements)), f"{passes} passes")
+            body += repeated(passes, reroll(_joined(statements)), "passes")
         return _joined([*body, *_advance(-word_bytes * self._words, -self._string_bytes)])
 
     def _move_in_place(self, shape: Shape, inward: bool) -> Call:
@@ -311,10 +345,12 @@ class _PortCode:
         move = self._move(shape, True, offsets, Place(STAGED, 0))
         return move, *self._on_rows(shape, words, routine, offsets)
 
-    def _move(self, shape: Shape, inward: bool, offsets: tuple[int, ...], rows: Place) -> Call:
+    def _move(
+        self, shape: Shape, inward: bool, offsets: tuple[int, ...], rows: Place, string: int = 0
+    ) -> Call:
         network = Network(shape, inward, offsets, self._geometry.register_bits, self._registers)
         routine = network.routine(self._options.optimize == "speed" and self._is_regular(inward))
-        return Call(routine, (Place(STRING, 0, STRING), rows))
+        return Call(routine, (Place(STRING, string * self._string_bytes, STRING), rows))
 
     def _stage(self, shape: Shape) -> tuple[int, ...]:
         """Make room in the frame for a chunk's rows, and give their offsets."""

@@ -66,7 +66,9 @@ def _plan(shape: Shape, bits: int, whole: bool) -> tuple[_Seats, Route]:
 
     in_order = {offset: number for number, offset in enumerate(shape.offsets)}
     ways = [(in_order, plan_route(positions(in_order), end, geometry))]
-    if (sorted_seats := _by_destination(shape, end, size)) != in_order:
+    sorted_seats = _by_destination(shape, end, size)
+    # A byte with no bit of the port has no destination, and must still be zeroed.
+    if sorted_seats != in_order and len(sorted_seats) == len(in_order):
         start = positions(sorted_seats)
         moves, cost = plan_route(start, end, geometry)
         if whole:

@@ -19,7 +19,7 @@ _WIRING_AN_AND = 7
 
 def variants(program: WordProgram, options: Options, registers: int) -> list[WordProgram]:
     """Programs that compute the same, from the most promising to the one that was given."""
-    if options.shares == 1:
+    if options.shares == 1 or program.circuit.has_residues:
         return [program]
     prices = prices_for(program.geometry, options, registers)
     design = candidates(options.scheme, options.shares, options.refresh)[0]

@@ -26,7 +26,7 @@ MOST_ANDS = 170, 16
 _MOST_TERMS = 60_000
 """The most terms in the operands that have to be followed from call to call."""
 _REASON = "the export is too large to analyse whole, so the words that enter a region are refreshed"
-_ISOLATED = "the export computes in a field, so refreshes set it apart from the tight rule's ANDs"
+_ISOLATED = "the export computes in a field, so refreshes set it apart from the other exports"
 
 
 def summaries_with_cuts(

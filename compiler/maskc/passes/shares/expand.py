@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from maskc.hardware.multipliers import Multiplier
+from maskc.ir.modular import Operation
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
-from maskc.ir.words import BilinearMap, Side, WordOp
+from maskc.ir.words import BilinearMap, Side, Word, WordOp
+from maskc.passes.modular.code import operand_slots, operation_routine, result_slots
 from maskc.passes.shares.bilinear_code import ROLE, called_gadget, expand_inline
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.passes.shares.comb_code import call_comb
@@ -39,6 +41,9 @@ def _expand(task: Task, staging: Staging, style: Style, stage: Stage) -> Iterato
         is_linear = not any(word.op.is_gadget for word in task.words)
         order = range(shares)[:: -1 if style.hardened and is_linear else 1]
         yield _StageBuilder(task, staging, style).build(stage, order)
+        if stage.groups and (last := task.words[stage.groups[-1][0]]).operation:
+            routine = operation_routine(last.operation, style.design)
+            yield Call(routine, origin=Origin(last.span, routine.name))
     else:
         first = 1 if _first_share_differs(task, stage) else 0
         if first:
@@ -112,6 +117,8 @@ class _StageBuilder:
             word = self._words[group[0]]
             if word.map:
                 self._bilinear(word.map, group)
+            elif word.operation:
+                self._pass_operands(word.operation, word)
             elif word.op.is_gadget:
                 self._gadgets(group)
             else:
@@ -190,6 +197,12 @@ class _StageBuilder:
             for location in self._staging.write_to.get(index, ()):
                 self._store(index, location, shares)
 
+    def _pass_operands(self, operation: Operation, word: Word) -> None:
+        for share in range(self._shares):
+            self._builder.origin = Origin(word.span, f"copy {self._share_name(share)}")
+            for index, slot in zip(word.operands, operand_slots(operation), strict=True):
+                self._store(index, slot, [share] if slot.shared or share == 0 else [])
+
     def _linear(self, index: int, share: int) -> None:
         word = self._words[index]
         self._builder.origin = Origin(
@@ -204,6 +217,8 @@ class _StageBuilder:
         word, builder = self._words[index], self._builder
         if word.op is WordOp.CONSTANT:
             return builder.constant(self._register.in_every_lane(word.value))
+        if word.op is WordOp.RESULT and (operation := self._words[word.operands[0]].operation):
+            return builder.load(result_slots(operation)[word.value].place(self._design, share))
         if word.op is WordOp.REVEAL:
             return builder.reveal([self._value(word.operands[0], n) for n in range(self._shares)])
         read = self._as_share if word.op is WordOp.XOR and word.secret else self._value

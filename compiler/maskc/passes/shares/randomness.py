@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from maskc.hardware.registers import WORD_BYTES, Register
-from maskc.ir.shares import Body, Call, Loop, Reserve, Routine, Statement
+from maskc.ir.shares import Body, Call, Loop, Reserve, Routine, Statement, may_retry
 
 _REQUEST_REGISTERS = 512
 
@@ -23,8 +23,8 @@ def _has_parts(statement: Statement) -> bool:
 class Reserver:
     """Inserts `Reserve` statements. A routine that several functions call stays one object."""
 
-    def __init__(self, register: Register) -> None:
-        self._most = request_words(register)
+    def __init__(self, most_words: int) -> None:
+        self._most = most_words
         self._routines: dict[Routine, Routine] = {}
 
     def reserve(self, body: Body) -> Body:
@@ -33,7 +33,7 @@ class Reserver:
         check, covered = 0, 0
         for statement in body:
             words = statement.random_words
-            if words > self._most and _has_parts(statement):
+            if words and _has_parts(statement) and (words > self._most or may_retry((statement,))):
                 statement, covered = self._inside(statement), 0
             elif words:
                 if not covered or covered + words > self._most:

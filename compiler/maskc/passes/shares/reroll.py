@@ -13,6 +13,10 @@ def reroll(body: Body) -> Body:
     return body
 
 
+def repeated(turns: int, body: Body, unit: str) -> Body:
+    return (Loop(turns, body, f"{turns} {unit}"),) if turns > 1 else body * turns
+
+
 def _roll_once(body: Body) -> Body:
     numbers: dict[Statement, int] = {}
     codes = [numbers.setdefault(statement, len(numbers)) for statement in body]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from maskc.hardware.registers import WORD_BYTES
@@ -34,12 +35,13 @@ from maskc.ir.shares import (
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.options import Options
+from maskc.passes.modular.code import work_areas
 from maskc.passes.shares.bilinear_code import called_gadget, is_inlined
 from maskc.passes.shares.comb_code import area_sizes
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
 from maskc.passes.shares.pool.plan import PooledExport
-from maskc.passes.shares.randomness import Reserver
+from maskc.passes.shares.randomness import Reserver, request_words
 from maskc.passes.shares.reroll import reroll
 from maskc.passes.shares.stages import Staging, Style
 from maskc.passes.shares.unrolling import choose_style, seldom_run
@@ -83,7 +85,7 @@ class _Sharer:
         self._shares = design.registers
         self._passes = passes
         self._bytes = design.register.bytes
-        self._reserver = Reserver(design.register) if stream else None
+        self._reserver = Reserver(request_words(design.register)) if stream else None
         self._bodies: dict[tuple[Task, Style], tuple[Body, Staging]] = {}
         self._blocks: dict[tuple[Step, ...], Block] = {}
         self._tables: dict[Body, Routine] = {}
@@ -146,7 +148,9 @@ class _Sharer:
         maps = (word.map for task in tasks for word in task.words if word.map)
         called = (each for each in maps if not is_inlined(each, self._design))
         locations += (called_gadget(each, self._design, style.registers).last for each in called)
-        areas = dict.fromkeys((BILINEAR_AREA, PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
+        bodies = {task: body for task, (body, _) in expanded.items()}
+        areas = work_areas(tuple(chain(*bodies.values())), self._design)
+        areas |= dict.fromkeys((BILINEAR_AREA, PUBLIC, PUBLIC_SCRATCH, STATE, SCRATCH), 0)
         for location in locations:
             if location.cursor is None:
                 end = location.place(self._design, self._shares - 1).offset + self._bytes
@@ -154,7 +158,7 @@ class _Sharer:
         combs = (word for task in tasks for word in task.words if word.op is WordOp.COMB)
         if widest := max((len(word.operands) for word in combs), default=0):
             areas |= area_sizes(widest)
-        return _Expansion((), {task: body for task, (body, _) in expanded.items()}, areas)
+        return _Expansion((), bodies, areas)
 
     def _pooled(self, function: WordFunction, runs: list[TaskRun], tasks: list[Task]) -> _Expansion:
         unmasked = self._style._replace(design=replace(self._design, shares=1))

@@ -97,7 +97,7 @@ class Staging:
         """Where the stage that computes a word puts it."""
         if combs := [n for n, word in enumerate(task.words) if word.op is WordOp.COMB]:
             self._stage(StageKind.COMB_CALL).groups.append(combs)
-        elif style.design.shares > 1:
+        elif style.design.shares > 1 or any(word.operation for word in task.words):
             self._split()
         else:
             for index in order_unmasked(task.words, style.registers):
@@ -112,7 +112,12 @@ class Staging:
         # Otherwise no value outlasts a gadget in its registers.
         roomy = not style.call_gadgets and 3 * style.design.registers <= style.registers
         for group in order_words(words, style.registers, by_strands=roomy):
-            if found := words[group[0]].map:
+            if words[group[0]].operation:
+                # Its call ends one block, and the next begins by loading the results.
+                self._add(StageKind.STRAIGHT, group[:1])
+                self.stages.append(Stage(StageKind.STRAIGHT))
+                self._add(StageKind.STRAIGHT, group[1:])
+            elif found := words[group[0]].map:
                 if is_inlined(found, style.design):
                     self._draw(random_words(found, style.design))
                     self._add(StageKind.STRAIGHT, group)
@@ -199,7 +204,7 @@ class Staging:
     def _place_scratch(self) -> None:
         slots = {True: _Slots(), False: _Slots()}
         for word, stage in self._made_in.items():
-            if self._last_read.get(word, stage) == stage:
+            if self._last_read.get(word, stage) == stage or self._task.words[word].operation:
                 continue
             locations = self.write_to.setdefault(word, [])
             if not any(location.cursor is None for location in locations):

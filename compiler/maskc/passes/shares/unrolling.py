@@ -32,7 +32,7 @@ def choose_style(tasks: Sequence[Task], style: Style) -> Style:
         word
         for task in tasks
         for word in task.words
-        if word.secret and word.op is not WordOp.RESULT
+        if word.secret and word.op not in (WordOp.RESULT, WordOp.MODULAR)
     ]
     ops = Counter(word.op for word in words if not word.op.is_gadget)
     gadgets = Counter(style.code(word) for word in words if word.op.is_gadget and not word.map)

@@ -21,7 +21,7 @@ _GREEDY_LIMIT = 600
 def order_words(words: Sequence[Word], registers: int, by_strands: bool) -> list[list[int]]:
     """Groups to run in turn: a run of linear words, or a gadget.
 
-    A product or a pair comes with its refreshes, and a bilinear gadget with its results.
+    A product or a pair comes with its refreshes, and any gadget with its results.
     """
     reveals = any(
         word.op is WordOp.REVEAL for word in words
@@ -96,7 +96,7 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
         level = depth[index] = max((depth[operand] for operand in word.operands), default=0)
         if word.op is WordOp.RESULT:
             products[level - 1][word.operands[0]].append(index)
-        elif word.op is WordOp.BILINEAR:
+        elif word.op in (WordOp.BILINEAR, WordOp.MODULAR):
             for refresh in sorted(
                 {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
             ):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from maskc.ir.circuit import ONE, ZERO, Bits, Gate, index_of, node_of, whole_node
 from maskc.ir.words import Geometry, Layout, WordFunction, WordProgram
@@ -56,6 +56,8 @@ class _Packer:
         self._layouts = placement.nodes[self._export.name]
         self._builder = WordBuilder(self._geometry, self._export.span)
         self._stored: dict[int, list[Stored]] = {}
+        self._planes: dict[int, list[tuple[int, ...]]] = {}
+        """For each operation on residues, the words of each plane of its results."""
 
     def function(self) -> WordFunction:
         export, builder, regions = self._export, self._builder, self._outline.regions
@@ -103,7 +105,15 @@ class _Packer:
     def _gate(self, index: int) -> None:
         node, layout, builder = self._export.nodes[index], self._layouts[index], self._builder
         builder.span = node.span
-        if node.gate is Gate.LINEAR and (routed := self._routed(node.operands, layout)):
+        if node.gate is Gate.PLANE:
+            words = list(self._planes[node_of(node.operands[0][0])][node.plane])
+        elif node.operation:
+            batches = zip(*(self._operand(bits, layout) for bits in node.operands), strict=True)
+            used = map(self._geometry.spread, self._geometry.occupancy(layout))
+            made = map(partial(builder.modular, node.operation), batches, used)
+            self._planes[index] = list(zip(*made, strict=True))
+            return
+        elif node.gate is Gate.LINEAR and (routed := self._routed(node.operands, layout)):
             words = routed
         elif node.gate is Gate.LINEAR:
             wanted = list(map(self._wanted, self._bit_sums(node.operands, layout)))

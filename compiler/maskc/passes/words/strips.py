@@ -15,14 +15,17 @@ _LEAST_WORDS, _A_STRIP = 96, 8
 def in_strips(function: WordFunction) -> WordFunction:
     words = list(function.words)
     made = [index for index, word in enumerate(words) if word.op is not WordOp.INPUT]
-    if len(made) < _LEAST_WORDS or function.region_names[1:] or any(w.paired for w in words):
+    is_heavy = bool(function.count(WordOp.MODULAR))
+    is_short = len(made) < _LEAST_WORDS and not is_heavy
+    if is_short or function.region_names[1:] or any(w.paired for w in words):
         return function
     related: UnionFind[int] = UnionFind()
     for index in made:
         related.union(index, *words[index].operands)
     # In the order of the first port, so that cursors walk evenly.
     parts = sorted((sorted(part) for part in related.to_sets()), key=min)
-    strips = {index: number // _A_STRIP for number, part in enumerate(parts) for index in part}
+    size = 1 if is_heavy else _A_STRIP
+    strips = {index: number // size for number, part in enumerate(parts) for index in part}
     for index in made:
         words[index] = words[index]._replace(region=strips[index])
     names = function.region_names * (1 + max(strips.values()))

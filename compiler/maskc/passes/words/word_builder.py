@@ -5,7 +5,10 @@ This is the last place where operations may be merged: after it, each AND is a g
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from maskc.hardware.multipliers import COMB_TEETH, LOW_NIBBLES, VECTOR_BITS, Product, multiply
+from maskc.ir.modular import Operation
 from maskc.ir.words import Geometry, Word, WordOp
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.support.source import Span
@@ -109,6 +112,21 @@ class WordBuilder:
         word = Word(WordOp.COMB, tuple(operands), 0, True, self.span, self._region)
         self.words += (word._replace(value=number) for number in range(count))
         return list(range(first, first + count))
+
+    def modular(self, operation: Operation, operands: Sequence[int], used: int) -> list[int]:
+        """The results, with zeros in each share outside the `used` bits."""
+        # With constants of its own, each word of an array can become one turn of a loop.
+        given = tuple(o if self._value(o) is None else self._again(o) for o in operands)
+        word = Word(WordOp.MODULAR, given, 0, True, self.span, self._region, operation=operation)
+        self.words.append(word)
+        whole = (len(self.words) - 1,)
+        results = [self._add(WordOp.RESULT, whole, n) for n in range(operation.result_planes)]
+        is_full = used.bit_count() == self._word_bits
+        return results if is_full else [self.mask(result, used) for result in results]
+
+    def _again(self, index: int) -> int:
+        self.words.append(self.words[index]._replace(span=self.span, region=self._region))
+        return len(self.words) - 1
 
     def lookup(self, a: int, table: int) -> int:
         """Look up the low nibble of each byte."""

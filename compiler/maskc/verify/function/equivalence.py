@@ -22,12 +22,13 @@ from maskc.ir.circuit import (
 from maskc.logic.binary_fields import multiply_bits
 from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import LEAF, PortWord, Symbol, Value, nodes_in
+from maskc.machine.symbolic.graph import LEAF, Plane, PortWord, Symbol, Value, nodes_in
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.function.algebra import Algebra, Evaluator, Forms
 from maskc.verify.function.cones import holds, leaf_bits, root_forms
 from maskc.verify.function.solver import find_nonzero
 from maskc.verify.function.sums import Sum, usable_shapes
+from maskc.verify.modular.values import Residues
 from maskc.verify.unmasking import REVEALED_SHARE, Disagreement, Unmasked
 
 Inputs = dict[str, list[int]]
@@ -95,6 +96,9 @@ class _Comparison:
         self._in_source = {0, 1, *(hash(form) for forms in self._inputs.values() for form in forms)}
         """Hashes of the source's forms. They serve only to find an instruction to blame."""
         self._not_in_source: set[int] = set()
+        self._residues = Residues(self._algebra)
+        self._planes: dict[int, list[Forms]] = {}
+        """The results of each operation of the code."""
         self._revealed = {1}
         """The forms that the source reveals, each with its constant set."""
 
@@ -110,6 +114,14 @@ class _Comparison:
         leaf = self._unmasked.words.leaves[node]
         if leaf is REVEALED_SHARE:
             return [self._algebra.variable() for _ in range(self._build.geometry.slots)]
+        if isinstance(leaf, Plane):
+            if leaf.use not in self._planes:
+                given = list(map(self._evaluator.forms, self._unmasked.words.gadgets[node]))
+                operation = self._unmasked.trace.operations[leaf.use].operation
+                if not given:
+                    raise Undecided(FUNCTION, f"the source has no {operation.name}")
+                self._planes[leaf.use] = self._residues.in_code(operation, given)
+            return self._planes[leaf.use][leaf.number]
         if not isinstance(leaf, PortWord):
             return None
         number, word = divmod(leaf.word, self._build.words(leaf.port))
@@ -134,11 +146,14 @@ class _Comparison:
             if any(form | 1 not in self._revealed for form in self._evaluator.forms(value)):
                 where = self._unmasked.words.made_at[value[0]]
                 raise Objection(MASKING, "it reveals a value that the source does not", where)
-        wrong = [(v, f) for v, f in wanted if list(self._evaluator.forms(v)) != f]
+        found = (forms for port in function.outputs for forms in self._found(port))
+        wrong = [(v, ours, f) for (v, f), ours in zip(wanted, found, strict=True) if ours != f]
         if not wrong:
             return
-        differences = [d for v, f in wrong for d in map(xor, self._evaluator.forms(v), f) if d]
+        differences = [d for _, ours, theirs in wrong for d in map(xor, ours, theirs) if d]
         places = self._blame(wrong[0][0])
+        if build.circuit.has_residues:  # z3 would know nothing of the operations
+            raise Undecided(FUNCTION, "it computes otherwise than the source", *places)
         try:
             ones = find_nonzero(differences, self._algebra)
         except BudgetExhaustedError:
@@ -147,6 +162,23 @@ class _Comparison:
         if ones is not None:
             inputs = {p: [int(bool(form & ones)) for form in f] for p, f in self._inputs.items()}
             raise Difference(inputs, *places)
+
+    def _found(self, port: str) -> list[Forms]:
+        """The forms of the words of an output, with its value in place of each residue."""
+        build, count = self._build, self._build.words(port)
+        values = (self._unmasked.outputs[port, self._number * count + n] for n in range(count))
+        flat = [form for value in values for form in self._evaluator.forms(value)]
+        layout, declared, slots = (
+            build.layouts[port],
+            build.circuit.ports[port],
+            build.geometry.slots,
+        )
+        for start in range(0, len(layout), declared.width) if declared.modulus else ():
+            places = layout[start : start + declared.width]
+            item = self._residues.value_of(tuple(flat[place] for place in places))
+            for place, form in zip(places, item, strict=True):
+                flat[place] = form
+        return [flat[start : start + slots] for start in range(0, len(flat), slots)]
 
     def _shown(self) -> list[Symbol]:
         """The words that this pass reveals."""
@@ -176,6 +208,7 @@ class _Comparison:
             return held or Sum([(read(bits), is_secret(bits, export.nodes))])
 
         rewritten: dict[int, Forms] = {}
+        results: dict[int, list[Forms]] = {}
         shapes = usable_shapes(export, self._build.sums.get(export.name, {}))
         unfinished: dict[int | None, Sum] = {}
         for index in range(len(nodes), len(export.nodes)):
@@ -183,7 +216,12 @@ class _Comparison:
             if index in cones:
                 leaves = list(map(read, leaf_bits(cones[index], export)))
                 rewritten |= root_forms(cones[index], leaves, self._algebra)
-            if node.gate.is_sum:
+            if node.gate is Gate.PLANE:
+                nodes[index] = results[node_of(node.operands[0][0])][node.plane]
+            elif node.operation:
+                planes = list(map(read, node.operands))
+                results[index], nodes[index] = self._residues.in_source(node.operation, planes), ()
+            elif node.gate.is_sum:
                 total = Sum.of(node, *map(as_sum, node.operands))
                 total.shorten(shapes[index], self._algebra)
                 if shapes[index].terms != 1:

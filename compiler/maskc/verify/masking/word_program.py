@@ -10,7 +10,7 @@ from maskc.ir.words import BilinearMap, Word, WordFunction, WordOp
 from maskc.logic.routing import Routing, by_slots
 from maskc.machine.objections import MASKING, Undecided
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import AND, LEAF, XOR, PortWord, Value, nodes_in
+from maskc.machine.symbolic.graph import AND, LEAF, XOR, Plane, PortWord, Value, nodes_in
 from maskc.support.source import Source, Span
 from maskc.verify.unmasking import Unmasked
 from maskc.verify.words import BilinearWords, WordGraph
@@ -134,6 +134,8 @@ class _Writer:
         for node, how, given in zip(nodes, frames, operands, strict=True):
             if isinstance(leaf := graph.leaves.get(node), PortWord):
                 index = self._inputs[leaf.port][leaf.word % self._build.words(leaf.port)]
+            elif isinstance(leaf, Plane):
+                index = self._add(WordOp.MODULAR, *given)
             elif graph.ops[node] == LEAF and not graph.taints[node]:
                 index = self._append(Word(WordOp.CONSTANT, (), 0, False, self._span))
             elif graph.ops[node] == LEAF:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable
 from maskc.logic.gf2 import set_bits
 from maskc.machine.objections import PORTS, Undecided
 from maskc.machine.symbolic.byte_memory import Piece
-from maskc.machine.symbolic.graph import LEAF, XOR, Draw, Graph, Value
+from maskc.machine.symbolic.graph import LEAF, XOR, Draw, Graph, Plane, Value
 
-RANDOM, CONSTANT = -1, -2
-"""The sources besides the input, whose bits have their share's index as their source."""
+RANDOM, CONSTANT, RESULT = -1, -2, -3
+"""The sources besides the input, whose bits have their share's index as their source. The
+results of operations on residues have their positions by their nodes."""
 
 Sum = dict[tuple[int, int], int]
 """For each source and distance: the bits i of the value that have the source's bit i + distance."""
@@ -52,6 +53,12 @@ class BitSums:
                 terms[bit].append((source, bit + distance))
         return list(map(frozenset, terms))
 
+    def bit(self, value: Value, number: int) -> Bit:
+        terms = self.of(value).items()
+        return frozenset(
+            (source, number + at) for (source, at), bits in terms if bits >> number & 1
+        )
+
     def _of_node(self, node: int) -> Sum:
         graph = self._graph
         if graph.ops[node] == XOR:
@@ -62,6 +69,8 @@ class BitSums:
         leaf = graph.leaves[node]
         if isinstance(leaf, Draw):
             return {(RANDOM, 8 * leaf.position): 256**leaf.size - 1}
+        if isinstance(leaf, Plane):
+            return {(RESULT, node * graph.bits): graph.ones}
         assert isinstance(leaf, Piece)
         first = 8 * leaf.offset
         return _added({(self._share_at(first + n), first): 1 << n} for n in range(8 * leaf.size))

@@ -14,6 +14,8 @@ from maskc.machine.symbolic.core import Step, Terms, Transitions
 from maskc.machine.symbolic.graph import Graph
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import REGISTERS
+from maskc.verify.modular.cutting import without_operations
+from maskc.verify.modular.ports import ResidueLayout, computes
 from maskc.verify.ports.bit_sums import BitSums, Sum
 from maskc.verify.ports.layout import PortLayout
 from maskc.verify.safety.refills import trace_with_stream
@@ -63,6 +65,8 @@ def _examine(
         trace = trace_with_stream(program, function, watch, tick, None)
     else:
         trace = _PlainCall(program, function, tick, {}, True, watch).run(values)
+        if computes(build, function):
+            trace = without_operations(trace, build.options.shares)
     if trace.escaped_at:
         message = "it takes a secret into the flags or out of a vector"
         raise Objection(PORTS, message, trace.escaped_at)
@@ -74,7 +78,11 @@ def _examine(
             if kind == VALUE or kind in build.required:
                 raise objection
             leaks.append(objection)
-    layout.check([bit for byte in trace.outputs.values() for bit in sums.byte(byte)])
+    written = [bit for byte in trace.outputs.values() for bit in sums.byte(byte)]
+    if computes(build, function):
+        ResidueLayout(build, function, trace, sums).check(written)
+    else:
+        layout.check(written)
     return [Undecided(PORTS, each.message, *each.places, shares=each.shares) for each in leaks]
 
 

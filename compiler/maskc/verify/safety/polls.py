@@ -14,6 +14,7 @@ from maskc.machine.calls.peripheral import DrawRoutine, Peripheral
 from maskc.machine.objections import CALLER_SHIFT
 from maskc.machine.stored_build import CFunction
 from maskc.machine.symbolic.graph import PortWord, Value
+from maskc.verify.modular.cutting import without_operations
 from maskc.verify.safety.summaries import Summaries
 
 _FAILURES_AT_A_CALL = 2
@@ -26,13 +27,14 @@ def trace_with_generator(
     # A refresh has to be seen failing within its gadgets, since it must keep the port's value.
     skipping = None if function.is_refresh else summaries
 
-    def run(success: dict[PortWord, Value], worst_case: bool) -> Trace:
-        call = _PollingCall(draw.program, function, tick, success, worst_case, watch)
+    def run(success: dict[PortWord, Value], worst_case: bool, retrying: bool = False) -> Trace:
+        call = _PollingCall(draw.program, function, tick, success, worst_case, watch, retrying)
         return call.run(draw.peripheral(), skipping, failing=worst_case)
 
     trace = run({}, False)
     trace.absorb(run(trace.outputs, True))
-    return trace
+    shares = draw.program.build.options.shares
+    return without_operations(trace, shares, partial(run, {}, False, retrying=True))
 
 
 class _PollingCall(Call):

@@ -2,7 +2,8 @@
 
 Its path may depend only on that source, and these runs cover it: just enough words at hand; a
 refill at every check; from the first and the last time at each check, a refill that goes wrong;
-slightly too few words at each check, and no `refill` at the last; and a misaligned buffer.
+slightly too few words at each check, and no `refill` at the last; and a misaligned buffer. If it
+draws residues, one more run has them rejected.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import CFunction
 from maskc.machine.symbolic.core import ONES, Core
 from maskc.machine.symbolic.graph import PortWord, Value
+from maskc.verify.modular.cutting import without_operations
 from maskc.verify.safety.summaries import Summaries
 
 
@@ -26,12 +28,16 @@ def trace_with_stream(
     call = partial(_StreamCall, program, function, tick, summaries)
     trace = call({}, watch=watch).succeed(function.random_bytes, 0)
     refilled = call(trace.outputs, worst_case=True, watch=watch)
-    trace.absorb(refilled.succeed(0, REFILL | program.image.architecture.thumb_bit))
+    trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
     if refilled.requests:
         call(trace.outputs).run_short(refilled.requests)
         for offset in range(4, program.build.geometry.register.alignment, 4):
             call(trace.outputs).run_misaligned(offset)
-    return trace
+
+    def retried() -> Trace:
+        return call({}, watch=watch, retrying=True).succeed(0, refill)
+
+    return without_operations(trace, program.build.options.shares, retried)
 
 
 class _StreamCall(Call):
@@ -44,8 +50,9 @@ class _StreamCall(Call):
         success: dict[PortWord, Value],
         worst_case: bool = False,
         watch: bool = False,
+        retrying: bool = False,
     ) -> None:
-        super().__init__(program, function, tick, success, worst_case, watch)
+        super().__init__(program, function, tick, success, worst_case, watch, retrying)
         self._unit = self._build.geometry.register.alignment
         self.requests: list[int] = []
         """The bytes that each call of `refill` has asked for."""
@@ -61,9 +68,10 @@ class _StreamCall(Call):
             address = self._run(core, self._entry())
             while address == REFILL:
                 back, size = self._enter_refill()
-                if core.caller not in latest:
-                    self._fail(core, back, size)
-                latest[core.caller] = core.fork(), back, size
+                if not self._retrying:
+                    if core.caller not in latest:
+                        self._fail(core, back, size)
+                    latest[core.caller] = core.fork(), back, size
                 address = self._leave_refill(back, size, refill)
             returned_at = graph.now
             for state in latest.values():

@@ -20,10 +20,12 @@ from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.shares import (
     FRAME,
     RANDOM,
+    REJECTED,
     TABLE,
     Call,
     Function,
     Origin,
+    Place,
     Randomness,
     Routine,
     blocks_of,
@@ -103,6 +105,15 @@ class CoreLinkage(ABC):
         done = self._label("done")
         control = [Op(core.if_equal, label=done), Op(core.jump, label=top)]
         return [*start, Repeat(count, body, control, leaves_early=True), Label(done)]
+
+    def until_accepted(self, size: int, body: list[Item]) -> list[Item]:
+        core, top = self._core, self._label("again")
+        items = [Label(top), *body, Note("draw again if a lane has no value below the modulus")]
+        items += core.add_offset(0, core.sp, self._frame.offset(Place(REJECTED, 0)))
+        for offset in range(0, size, core.pointer_bytes):
+            items += self._protected([Op(core.load, 1, (0,), offset)])
+            items += Op(core.compare_pointer, sources=(1,)), Op(core.if_unequal, label=top)
+        return items
 
     def reserve(self, words: int) -> list[Item]:
         self._can_fail = True

@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from maskc.frontend.language.graph import Graph
+from maskc.frontend.language.operations import residues
 from maskc.frontend.language.operations.arithmetic import choose
 from maskc.frontend.language.operations.field_operators import map_items
 from maskc.frontend.language.operations.operators import common_type
@@ -21,6 +22,7 @@ from maskc.frontend.language.values import (
     convert,
     flatten,
     make_array,
+    of_type,
     show,
     type_of,
     unflatten,
@@ -49,7 +51,7 @@ class Arguments(NamedTuple):
 
     def word(self, position: int) -> Bits:
         value = self.values[position]
-        if not isinstance(value, Word):
+        if not isinstance(value, Word) or value.modulus:
             raise self.mismatch(position, "a word")
         return value.bits
 
@@ -61,7 +63,7 @@ class Arguments(NamedTuple):
 
     def words(self, position: int) -> list[Bits]:
         kind = self.type(position)
-        if kind.width is None or len(kind.shape) != 1:
+        if kind.width is None or kind.modulus or len(kind.shape) != 1:
             raise self.mismatch(position, "an array of words")
         return [flatten(item) for item in self.array(position)]
 
@@ -133,8 +135,10 @@ def _permute(call: Arguments) -> Value:
 
 def _linear(call: Arguments) -> Value:
     given, typed, at = call.type(0), call.type(1), call.spans[1]
-    if given.width is None:
+    if given.width is None or given.modulus:
         raise call.mismatch(0, "a word")
+    if typed.modulus:
+        raise call.mismatch(1, "words")
     wanted = (typed if typed.width else given)._replace(shape=(given.width,))
     if typed.shape != wanted.shape:
         raise call.mismatch(1, f"one image for each of the {given.width} input bits")
@@ -168,6 +172,8 @@ def _select(call: Arguments) -> Value:
         message = f"the condition is a {kind}, not a u1"
         raise SourceError(call.spans[0], message, "compare it, as in `c != 0`, or take one bit")
     bit = flatten(convert(condition, Type(1), call.spans[0]))
+    if residues.are_among((a, b), call.span):
+        return residues.select(call.graph, bit, a, b, call.span)
     # One number stands for all items.
     types = call.type(1), call.type(2)
     a, b = (_filled(v, max(t.shape for t in types)) if isinstance(v, int) else v for v in (a, b))
@@ -189,7 +195,21 @@ def _reveal(call: Arguments) -> Value:
     kind, bits = call.type(0), flatten(call.values[0])
     if kind.width is None or not call.graph.is_secret(bits):
         return call.values[0]
-    return unflatten(call.graph.add(Gate.REVEAL, [bits], call.span), kind.shape, kind.field)
+    if kind.modulus:
+        bits = flatten(residues.to_word(call.graph, call.values[0], call.span))
+    return of_type(call.graph.add(Gate.REVEAL, [bits], call.span), kind)
+
+
+def _to_word(call: Arguments) -> Value:
+    if not call.type(0).modulus:
+        raise call.mismatch(0, "a mod<Q>, or an array of them")
+    return residues.to_word(call.graph, call.values[0], call.span)
+
+
+def _compress(call: Arguments) -> Value:
+    if not call.type(0).modulus:
+        raise call.mismatch(0, "a mod<Q>, or an array of them")
+    return residues.compress(call.graph, call.values[0], call.width(1), call.span)
 
 
 class Builtin(NamedTuple):
@@ -202,6 +222,7 @@ class Builtin(NamedTuple):
 EACH = "each"
 """The built-in function whose first argument is a function, and which the elaborator applies."""
 BUILTINS = {
+    "compress": Builtin("compress(residues, bits)", 2, _compress),
     "concat": Builtin("concat(low, high, ...)", None, _concat),
     "join": Builtin("join(words)", 1, _join),
     "len": Builtin("len(array)", 1, _len),
@@ -213,6 +234,7 @@ BUILTINS = {
     "reverse": Builtin("reverse(word_or_array)", 1, _reverse),
     "select": Builtin("select(condition, if_one, if_zero)", 3, _select),
     "split": Builtin("split(word, width)", 2, _split),
+    "to_word": Builtin("to_word(residues)", 1, _to_word),
     "transpose": Builtin("transpose(words)", 1, _transpose),
     "width": Builtin("width(word)", 1, _width),
 }

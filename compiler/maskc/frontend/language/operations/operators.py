@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.operations import arithmetic
+from maskc.frontend.language.operations import arithmetic, residues
 from maskc.frontend.language.operations.field_operators import SYMBOLS, field_binary
 from maskc.frontend.language.values import (
     Array,
@@ -60,6 +60,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
+    if residues.are_among((left, right), op.span):
+        return residues.binary(graph, op, left, right)
     if op.symbol in SYMBOLS and any(type_of(each, op.span).field for each in (left, right)):
         return field_binary(graph, op, left, right, right_span)
     if op.symbol in _ON_WORDS:
@@ -71,6 +73,8 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
 
 
 def unary(graph: Graph, op: Operator, value: Value) -> Value:
+    if residues.are_among([value], op.span):
+        return residues.binary(graph, op, 0, value)
     if op.symbol == "-" and not isinstance(value, Array):
         return binary(graph, op, 0, value, op.span)
     if op.symbol == "!":

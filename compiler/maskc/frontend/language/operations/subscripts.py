@@ -47,6 +47,8 @@ def _checked_slice(value: Value, part: Subscript) -> slice:
     size = kind.shape[0] if kind.shape else kind.width
     if size is None:
         raise SourceError(part.span, "an int has no bits to select", "use resize(n, width) first")
+    if kind.modulus and not kind.shape:
+        raise SourceError(part.span, f"a {kind} has no bits to select", "use to_word(x) first")
     stop = part.start + 1 if part.stop is None else part.stop
     if 0 <= part.start < stop <= size:
         return slice(part.start, stop)

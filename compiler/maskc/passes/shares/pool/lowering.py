@@ -211,17 +211,16 @@ class Lowering:
         return next(mask for mask in masks if _adds_all_bits(self._left_space, mask))
 
     def _as_shares(self, wire: Wire, location: Location) -> tuple[int, int]:
-        """Outputs must be as good as fresh, except that a port may keep the masks that it had."""
+        """Outputs must be as good as fresh, except that a word may keep the mask that it had."""
         builder, wires = self.builder, self.wires
         if wire.mask and self._piece.runs == 1 and _adds_all_bits(self._output_space, wire.mask):
             self.given_out += wire.mask.word.masks
             return wire.step, builder.fetch(wire.mask)
-        if not wire.mask and (cursor := self._pool.inputs.get(location.cursor or "")):
-            second = wires.second(self._load(location._replace(cursor=cursor)))
-        else:
-            second = builder.random()
-        if wire.share == second:
-            return wire.step, second
+        # Another port's secret never gets this port's mask, which is zero once it is wiped.
+        cursor = self._pool.inputs.get(location.cursor or "") if not wire.mask else None
+        if cursor and wire.share == wires.second(self._load(location._replace(cursor=cursor))):
+            return wire.step, wires.second(wire)
+        second = builder.random()
         if not wire.is_public:
             difference = builder.add(ShareOp.XOR, wires.second(wire), second)
             return builder.add(ShareOp.XOR, wire.step, difference), second

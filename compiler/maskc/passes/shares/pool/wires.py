@@ -142,6 +142,8 @@ class Wires:
         builder = self._builder
         if wire.is_public:
             return Wire(builder.add(ShareOp.AND, wire.step, public))
+        if builder.words[wire.step].factors:  # the proof cannot cancel products of products
+            wire = self.pooled(wire)
         shares = (builder.add(ShareOp.AND, step, public) for step in (wire.step, self.second(wire)))
         return self._bounded(Wire(next(shares), None, next(shares)))
 
