@@ -54,7 +54,7 @@ class ResidueLayout:
                     raise Objection(
                         PORTS, f"it does not compute with the residues of '{port.name}'"
                     )
-        if any(written[position] for position in self._empty(len(written), used)):
+        if not all(self._is_zero(written[at]) for at in self._empty(len(written), used)):
             raise Objection(PORTS, f"it does not zero the unused bits of '{port.name}'")
 
     def _empty(self, size: int, used: set[int]) -> set[int]:
@@ -63,6 +63,20 @@ class ResidueLayout:
         pass_bits = size // (1 if self._kind == DECODE else self._build.passes)
         slots = {position % pass_bits // lanes for position in used}
         return {position for position in range(size) if position % pass_bits // lanes not in slots}
+
+    def _is_zero(self, bit: Bit) -> bool:
+        """An operation also runs on the unused slots, where it adds up zeros."""
+        for source, position in bit:
+            node, lane = divmod(position, self._trace.graph.bits)
+            leaf = self._trace.graph.leaves[node] if source == RESULT else None
+            if not isinstance(leaf, Plane):
+                return False
+            use = self._trace.operations[leaf.use]
+            if use.operation.kind not in (Kind.ADD_PUBLIC, Kind.UNMASK) or any(
+                self._sums.bit(value, lane) for plane in use.operands for value in plane
+            ):
+                return False
+        return True
 
     def _is_right(self, found: Sequence[_Item], given: list[_Item]) -> bool:
         if self._kind != ENCODE:
