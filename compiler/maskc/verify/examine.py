@@ -164,10 +164,12 @@ def _compare_with_source(build: StoredBuild, trace: Trace, result: Examination) 
     if result.unmasked:
         with result.checking(FUNCTION):
             check_function(build, result.function, result.unmasked)
-    if FUNCTION in result.passed or trace.gadgets or build.circuit.has_residues:
+    if FUNCTION in result.passed or trace.gadgets:
         return
     objection = result.objections[before] if result.objections[before:] else None
-    inputs = objection.inputs if isinstance(objection, Difference) else None
+    # To the solver, an operation on residues is any function, so its inputs may show nothing.
+    is_shown = not build.circuit.has_residues
+    inputs = objection.inputs if isinstance(objection, Difference) and is_shown else None
     if example := find_counterexample(build, result.function, trace, inputs):
         del result.objections[before:]
         places = (objection or result.objections[0]).places

@@ -3,5 +3,5 @@
 `matching.py` compares the code of each run with the operation's net, wire by wire. `cutting.py`
 takes those wires out of the trace, so that the other checks see only operands and results.
 `operands.py` and `values.py` add what the masking and the function check must know of residues,
-and `ports.py` checks the functions of their ports.
+`numbers.py` helps to find a wrong result, and `ports.py` checks the functions of their ports.
 """
