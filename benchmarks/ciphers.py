@@ -140,6 +140,24 @@ def additions() -> Pieces:
     return {"additions": table(headings, rows)}
 
 
+def mlkem() -> Pieces:
+    rows = []
+    for export, shares in product(("to_message", "from_message", "noise", "compare768"), (2, 3)):
+        report = report_of("mlkem", shares=shares)
+        calls = [call := report["exports"][export]]
+        for names, secret, public in (
+            (call["inputs"], "from_shares", "encode"),
+            (call["outputs"], "to_shares", "decode"),
+        ):
+            ports = (report["ports"][name] for name in names)
+            calls += (port[secret if port["secret"] else public] for port in ports)
+        cycles = sum(each["cycles"] for each in calls)
+        words = sum(each["random_bytes"] for each in calls) // 4
+        cost = cycles + peers.RANDOM_COST * words
+        rows.append((f"`{export}`", shares, cycles, words, cost, peers.MLKEM.get((export, shares))))
+    return {"mlkem": table("Export|Shares|Cycles|Random words|Cost|Peer's cost", rows)}
+
+
 def _beside_other_peers() -> str:
     builds = [
         ("ascon", "p12", 2, "isw", "auto", peers.ASCON[2]),

@@ -21,6 +21,7 @@ SECTIONS = {
     "loss": pool.loss,
     "pool": pool.savings,
     "additions": ciphers.additions,
+    "mlkem": ciphers.mlkem,
     "ciphers": ciphers.other_ciphers,
     "schemes": ciphers.schemes,
     "hardening": ciphers.hardening,

@@ -79,6 +79,9 @@ ASCON = {2: Peer("Ascon's designers", 3_757), 4: Peer("Ascon's designers", 12_59
 # The C that the Tornado compiler makes of GIFT-128 at 4 shares, compiled like PLAIN_C.
 TORNADO = Peer("Tornado", 196_576)
 
+# Bronchain and Cassiers' pqm4_masked, its C built with -flto: the cost, by function and shares.
+MLKEM = {("to_message", 2): 118_353, ("to_message", 3): 190_729, ("noise", 2): 85_912}
+
 
 def model_error() -> Pieces:
     timed = [
