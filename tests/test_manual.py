@@ -11,7 +11,12 @@ from helpers.generators import Board, seed_error, stick
 
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples/firmware/README.md", *MANUAL]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("examples/*/README.md")),
+    *MANUAL,
+]
 FOLDERS = ".ci benchmarks circuits compiler docs examples generated grammar templates tests tools"
 MOST_WORDS = 22_000
 
@@ -27,7 +32,7 @@ CIRCUITS = blocks("mc") + [path.read_text() for path in sorted(ROOT.glob("exampl
 @pytest.mark.parametrize("source", CIRCUITS, ids=range(len(CIRCUITS)))
 @pytest.mark.sampled(quick=6, more=2)
 def test_circuits_pass_their_tests(source):
-    built = build(source, shares=3)
+    built = build(source, shares=3, scheme="auto")
     assert built.circuit.tests
     for test in built.circuit.tests:
         assert maskc.run(built, test.inputs, test.export) == test.expected

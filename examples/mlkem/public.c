@@ -5,9 +5,8 @@
 
 bool public_hash_matches(const uint8_t hash[32], const uint8_t *ek, size_t size)
 {
-    maskc_rng none = {NULL, NULL, NULL}; /* one share takes no random words */
     uint8_t found[32];
-    int differs = plain_sha3_256_digest(found, sizeof found, ek, size, &none);
+    int differs = plain_sha3_256_digest(found, sizeof found, ek, size, NULL);
     for (size_t i = 0; i < sizeof found; i++)
         differs |= found[i] ^ hash[i];
     return !differs;
@@ -16,15 +15,14 @@ bool public_hash_matches(const uint8_t hash[32], const uint8_t *ek, size_t size)
 /* SampleNTT. Its branches depend only on rho. */
 int public_matrix_entry(poly *entry, const uint8_t rho[32], uint8_t row, uint8_t column)
 {
-    maskc_rng none = {NULL, NULL, NULL};
     plain_shake128_t xof;
     const uint8_t position[2] = {column, row};
     MASKC_ALIGNED uint8_t block[168];
-    if (plain_shake128_start(&xof, &none) || plain_shake128_update(&xof, rho, 32, &none)
-        || plain_shake128_update(&xof, position, sizeof position, &none))
+    if (plain_shake128_start(&xof, NULL) || plain_shake128_update(&xof, rho, 32, NULL)
+        || plain_shake128_update(&xof, position, sizeof position, NULL))
         return 1;
     for (unsigned count = 0; count < N;) {
-        if (plain_shake128_squeeze(&xof, block, sizeof block, &none))
+        if (plain_shake128_squeeze(&xof, block, sizeof block, NULL))
             return 1;
         for (const uint8_t *b = block; b != block + sizeof block && count < N; b += 3) {
             int first = b[0] | (b[1] & 15) << 8, second = b[1] >> 4 | b[2] << 4;

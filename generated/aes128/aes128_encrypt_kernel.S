@@ -960,7 +960,7 @@ aes128_encrypt_round_keys_encode:
     mov.w r1, #0x58
     bl aes128_encrypt_round_keys_encode.refill
 .Laes128_encrypt_round_keys_encode.enough1:
-    /* loop: 80 words */
+    /* loop: 5 times 16 words */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop2:
@@ -1450,7 +1450,7 @@ aes128_encrypt_round_keys_refresh:
     mov.w r1, #0x58
     bl aes128_encrypt_round_keys_refresh.refill
 .Laes128_encrypt_round_keys_refresh.enough1:
-    /* loop: 88 words */
+    /* loop: 22 times 4 words */
     mov.w r0, #0x16
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
@@ -2056,7 +2056,7 @@ aes128_encrypt_round_keys_wipe:
     str.n r0, [sp, #36]              /* port */
     mov.w r0, #0x0
     str.w r0, [sp, #0]               /* zeros */
-    /* loop: 176 places */
+    /* loop: 11 times 16 places */
     mov.w r0, #0xb
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_wipe.loop1:
@@ -2384,7 +2384,7 @@ aes128_encrypt_plaintext_refresh:
     mov.w r1, #0x8
     bl aes128_encrypt_plaintext_refresh.refill
 .Laes128_encrypt_plaintext_refresh.enough1:
-    /* loop: 8 words */
+    /* loop: 8 times 1 words */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:

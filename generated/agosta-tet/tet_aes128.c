@@ -7,6 +7,6 @@
  */
 #include "tet_aes128.h"
 
-#if tet_aes128_H_INCLUDED != 0xb1d2a950
+#if tet_aes128_H_INCLUDED != 0xadb73614
 #error "tet_aes128.h is of another build than this file: compile the circuit again"
 #endif

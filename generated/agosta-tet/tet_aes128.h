@@ -10,7 +10,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 1 such byte string(s), back to back.
  */
 #ifndef tet_aes128_H_INCLUDED
-#define tet_aes128_H_INCLUDED 0xb1d2a950 /* by this, the build's C files know it */
+#define tet_aes128_H_INCLUDED 0xadb73614 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -20,7 +20,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".b1d2a950")
+#define MASKC_SYMBOL(name) __asm__(#name ".adb73614")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -73,8 +73,8 @@ void tet_aes128_ciphertext_to_shares(uint8_t *shares, const tet_aes128_ciphertex
 void tet_aes128_ciphertext_wipe(tet_aes128_ciphertext_t *port) MASKC_SYMBOL(tet_aes128_ciphertext_wipe);
 
 /*
- * 4088 cycles (modelled), 0 random bytes, 208 bytes of stack.
- * With key_encode: 4177 cycles, 0 random bytes.
+ * 4079 cycles (modelled), 0 random bytes, 208 bytes of stack.
+ * With key_encode: 4168 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_expand_key(
@@ -83,8 +83,8 @@ MASKC_MUST_USE int tet_aes128_expand_key(
     maskc_rng *rng) MASKC_SYMBOL(tet_aes128_expand_key);
 
 /*
- * 2866 cycles (modelled), 0 random bytes, 168 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 3056 cycles, 0 random bytes.
+ * 2857 cycles (modelled), 0 random bytes, 168 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 3047 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_encrypt(
@@ -94,8 +94,8 @@ MASKC_MUST_USE int tet_aes128_encrypt(
     maskc_rng *rng) MASKC_SYMBOL(tet_aes128_encrypt);
 
 /*
- * 3667 cycles (modelled), 0 random bytes, 168 bytes of stack.
- * With ciphertext_encode, plaintext_decode: 3857 cycles, 0 random bytes.
+ * 3658 cycles (modelled), 0 random bytes, 168 bytes of stack.
+ * With ciphertext_encode, plaintext_decode: 3848 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_aes128_decrypt(

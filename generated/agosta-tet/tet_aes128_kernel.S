@@ -29,10 +29,10 @@
 /* export expand_key of aes128.mc:145 */
     .section .text.tet_aes128_expand_key, "ax", %progbits
     .balign 4
-    .global tet_aes128_expand_key.b1d2a950
-    .type tet_aes128_expand_key.b1d2a950, %function
+    .global tet_aes128_expand_key.adb73614
+    .type tet_aes128_expand_key.adb73614, %function
     .thumb_func
-tet_aes128_expand_key.b1d2a950:
+tet_aes128_expand_key.adb73614:
     .global tet_aes128_expand_key
     .type tet_aes128_expand_key, %function
     .thumb_func
@@ -55,11 +55,6 @@ tet_aes128_expand_key:
     str.n r0, [sp, #32]              /* output round_keys */
     str.n r0, [sp, #40]              /* start of output round_keys */
     str.n r1, [sp, #36]              /* input key */
-    str.n r2, [sp, #12]              /* rng */
-    ldr.n r6, [r2, #0]
-    ldr.n r7, [r2, #4]
-    str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
     movw r0, #:lower16:(tet_aes128_expand_key.table - (. + 12))
     movt r0, #:upper16:(tet_aes128_expand_key.table - (. + 8))
     add r0, pc
@@ -462,10 +457,6 @@ tet_aes128_expand_key:
     str.n r0, [r1, #0]               /* port round_keys+0 */
     addw r0, r1, #32
     str.w r0, [sp, #32]              /* output round_keys */
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #12]              /* rng */
-    ldr.n r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -478,7 +469,8 @@ tet_aes128_expand_key.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
@@ -494,10 +486,10 @@ tet_aes128_expand_key.leave:
 /* export encrypt of aes128.mc:149 */
     .section .text.tet_aes128_encrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_encrypt.b1d2a950
-    .type tet_aes128_encrypt.b1d2a950, %function
+    .global tet_aes128_encrypt.adb73614
+    .type tet_aes128_encrypt.adb73614, %function
     .thumb_func
-tet_aes128_encrypt.b1d2a950:
+tet_aes128_encrypt.adb73614:
     .global tet_aes128_encrypt
     .type tet_aes128_encrypt, %function
     .thumb_func
@@ -520,12 +512,7 @@ tet_aes128_encrypt:
     str.n r0, [sp, #32]              /* output ciphertext */
     str.n r0, [sp, #44]              /* start of output ciphertext */
     str.n r1, [sp, #36]              /* input round_keys */
-    str.n r2, [sp, #40]              /* input plaintext */
-    str.n r3, [sp, #12]              /* rng */
-    ldr.n r6, [r3, #0]
-    ldr.n r7, [r3, #4]
-    str.n r6, [sp, #4]               /* random */
-    str.n r7, [sp, #8]               /* random end */
+    str.w r2, [sp, #40]              /* input plaintext */
     /* encrypt.1: aes128.mc:118 */
     ldr.n r0, [sp, #40]              /* input plaintext */
     ldr.n r1, [sp, #36]              /* input round_keys */
@@ -877,10 +864,6 @@ tet_aes128_encrypt:
     str.n r1, [r2, #28]              /* port ciphertext+28 */
     addw r0, r0, #32                 /* move on */
     str.w r0, [sp, #36]              /* input round_keys */
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #12]              /* rng */
-    ldr.n r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -893,7 +876,8 @@ tet_aes128_encrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5}
@@ -908,10 +892,10 @@ tet_aes128_encrypt.leave:
 /* export decrypt of aes128.mc:155 */
     .section .text.tet_aes128_decrypt, "ax", %progbits
     .balign 4
-    .global tet_aes128_decrypt.b1d2a950
-    .type tet_aes128_decrypt.b1d2a950, %function
+    .global tet_aes128_decrypt.adb73614
+    .type tet_aes128_decrypt.adb73614, %function
     .thumb_func
-tet_aes128_decrypt.b1d2a950:
+tet_aes128_decrypt.adb73614:
     .global tet_aes128_decrypt
     .type tet_aes128_decrypt, %function
     .thumb_func
@@ -934,12 +918,7 @@ tet_aes128_decrypt:
     str.n r0, [sp, #32]              /* output plaintext */
     str.n r0, [sp, #44]              /* start of output plaintext */
     str.n r1, [sp, #36]              /* input round_keys */
-    str.n r2, [sp, #40]              /* input ciphertext */
-    str.n r3, [sp, #12]              /* rng */
-    ldr.n r6, [r3, #0]
-    ldr.n r7, [r3, #4]
-    str.n r6, [sp, #4]               /* random */
-    str.n r7, [sp, #8]               /* random end */
+    str.w r2, [sp, #40]              /* input ciphertext */
     ldr.n r0, [sp, #36]              /* input round_keys */
     addw r0, r0, #320                /* move on */
     str.n r0, [sp, #36]              /* input round_keys */
@@ -1548,10 +1527,6 @@ tet_aes128_decrypt:
     str.n r0, [r2, #28]              /* port plaintext+28 */
     addw r0, r7, #320                /* move on */
     str.w r0, [sp, #36]              /* input round_keys */
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #12]              /* rng */
-    ldr.n r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -1564,7 +1539,8 @@ tet_aes128_decrypt.leave:
     mov.w r6, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw r0, sp, #48
+    str.n r1, [sp, #12]              /* rng */
+    add.n r0, sp, #48
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     stmia.w r0!, {r1, r2, r3, r4, r5}
@@ -1579,18 +1555,18 @@ tet_aes128_decrypt.leave:
 /* encode of key, plaintext */
     .section .text.tet_aes128_key_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_encode.b1d2a950
-    .type tet_aes128_plaintext_encode.b1d2a950, %function
+    .global tet_aes128_plaintext_encode.adb73614
+    .type tet_aes128_plaintext_encode.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_encode.b1d2a950:
+tet_aes128_plaintext_encode.adb73614:
     .global tet_aes128_plaintext_encode
     .type tet_aes128_plaintext_encode, %function
     .thumb_func
 tet_aes128_plaintext_encode:
-    .global tet_aes128_key_encode.b1d2a950
-    .type tet_aes128_key_encode.b1d2a950, %function
+    .global tet_aes128_key_encode.adb73614
+    .type tet_aes128_key_encode.adb73614, %function
     .thumb_func
-tet_aes128_key_encode.b1d2a950:
+tet_aes128_key_encode.adb73614:
     .global tet_aes128_key_encode
     .type tet_aes128_key_encode, %function
     .thumb_func
@@ -1636,18 +1612,18 @@ tet_aes128_key_encode.leave:
 /* decode of key, plaintext */
     .section .text.tet_aes128_key_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_decode.b1d2a950
-    .type tet_aes128_plaintext_decode.b1d2a950, %function
+    .global tet_aes128_plaintext_decode.adb73614
+    .type tet_aes128_plaintext_decode.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_decode.b1d2a950:
+tet_aes128_plaintext_decode.adb73614:
     .global tet_aes128_plaintext_decode
     .type tet_aes128_plaintext_decode, %function
     .thumb_func
 tet_aes128_plaintext_decode:
-    .global tet_aes128_key_decode.b1d2a950
-    .type tet_aes128_key_decode.b1d2a950, %function
+    .global tet_aes128_key_decode.adb73614
+    .type tet_aes128_key_decode.adb73614, %function
     .thumb_func
-tet_aes128_key_decode.b1d2a950:
+tet_aes128_key_decode.adb73614:
     .global tet_aes128_key_decode
     .type tet_aes128_key_decode, %function
     .thumb_func
@@ -1693,34 +1669,34 @@ tet_aes128_key_decode.leave:
 /* refresh of key, plaintext, round_keys, ciphertext */
     .section .text.tet_aes128_key_refresh, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_refresh.b1d2a950
-    .type tet_aes128_plaintext_refresh.b1d2a950, %function
+    .global tet_aes128_plaintext_refresh.adb73614
+    .type tet_aes128_plaintext_refresh.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_refresh.b1d2a950:
+tet_aes128_plaintext_refresh.adb73614:
     .global tet_aes128_plaintext_refresh
     .type tet_aes128_plaintext_refresh, %function
     .thumb_func
 tet_aes128_plaintext_refresh:
-    .global tet_aes128_round_keys_refresh.b1d2a950
-    .type tet_aes128_round_keys_refresh.b1d2a950, %function
+    .global tet_aes128_round_keys_refresh.adb73614
+    .type tet_aes128_round_keys_refresh.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_refresh.b1d2a950:
+tet_aes128_round_keys_refresh.adb73614:
     .global tet_aes128_round_keys_refresh
     .type tet_aes128_round_keys_refresh, %function
     .thumb_func
 tet_aes128_round_keys_refresh:
-    .global tet_aes128_ciphertext_refresh.b1d2a950
-    .type tet_aes128_ciphertext_refresh.b1d2a950, %function
+    .global tet_aes128_ciphertext_refresh.adb73614
+    .type tet_aes128_ciphertext_refresh.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_refresh.b1d2a950:
+tet_aes128_ciphertext_refresh.adb73614:
     .global tet_aes128_ciphertext_refresh
     .type tet_aes128_ciphertext_refresh, %function
     .thumb_func
 tet_aes128_ciphertext_refresh:
-    .global tet_aes128_key_refresh.b1d2a950
-    .type tet_aes128_key_refresh.b1d2a950, %function
+    .global tet_aes128_key_refresh.adb73614
+    .type tet_aes128_key_refresh.adb73614, %function
     .thumb_func
-tet_aes128_key_refresh.b1d2a950:
+tet_aes128_key_refresh.adb73614:
     .global tet_aes128_key_refresh
     .type tet_aes128_key_refresh, %function
     .thumb_func
@@ -1741,15 +1717,6 @@ tet_aes128_key_refresh:
     sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #32]              /* port */
-    str.n r1, [sp, #12]              /* rng */
-    ldr.n r6, [r1, #0]
-    ldr.n r7, [r1, #4]
-    str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
-    /* hand back the unread random words */
-    ldr.n r0, [sp, #12]              /* rng */
-    ldr.n r2, [sp, #4]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -1759,7 +1726,8 @@ tet_aes128_key_refresh.leave:
     mov.w r3, #0x0
     mov.w r12, #0x0
     mov.w lr, #0x0
-    addw sp, sp, #52
+    str.n r1, [sp, #12]              /* rng */
+    add.n sp, sp, #52
     .cfi_adjust_cfa_offset -52
     addw r0, r8, #0
     pop.w {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1770,18 +1738,18 @@ tet_aes128_key_refresh.leave:
 /* from_shares of key, plaintext */
     .section .text.tet_aes128_key_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_from_shares.b1d2a950
-    .type tet_aes128_plaintext_from_shares.b1d2a950, %function
+    .global tet_aes128_plaintext_from_shares.adb73614
+    .type tet_aes128_plaintext_from_shares.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_from_shares.b1d2a950:
+tet_aes128_plaintext_from_shares.adb73614:
     .global tet_aes128_plaintext_from_shares
     .type tet_aes128_plaintext_from_shares, %function
     .thumb_func
 tet_aes128_plaintext_from_shares:
-    .global tet_aes128_key_from_shares.b1d2a950
-    .type tet_aes128_key_from_shares.b1d2a950, %function
+    .global tet_aes128_key_from_shares.adb73614
+    .type tet_aes128_key_from_shares.adb73614, %function
     .thumb_func
-tet_aes128_key_from_shares.b1d2a950:
+tet_aes128_key_from_shares.adb73614:
     .global tet_aes128_key_from_shares
     .type tet_aes128_key_from_shares, %function
     .thumb_func
@@ -1827,18 +1795,18 @@ tet_aes128_key_from_shares.leave:
 /* to_shares of key, plaintext */
     .section .text.tet_aes128_key_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_to_shares.b1d2a950
-    .type tet_aes128_plaintext_to_shares.b1d2a950, %function
+    .global tet_aes128_plaintext_to_shares.adb73614
+    .type tet_aes128_plaintext_to_shares.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_to_shares.b1d2a950:
+tet_aes128_plaintext_to_shares.adb73614:
     .global tet_aes128_plaintext_to_shares
     .type tet_aes128_plaintext_to_shares, %function
     .thumb_func
 tet_aes128_plaintext_to_shares:
-    .global tet_aes128_key_to_shares.b1d2a950
-    .type tet_aes128_key_to_shares.b1d2a950, %function
+    .global tet_aes128_key_to_shares.adb73614
+    .type tet_aes128_key_to_shares.adb73614, %function
     .thumb_func
-tet_aes128_key_to_shares.b1d2a950:
+tet_aes128_key_to_shares.adb73614:
     .global tet_aes128_key_to_shares
     .type tet_aes128_key_to_shares, %function
     .thumb_func
@@ -1884,26 +1852,26 @@ tet_aes128_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.tet_aes128_key_wipe, "ax", %progbits
     .balign 4
-    .global tet_aes128_plaintext_wipe.b1d2a950
-    .type tet_aes128_plaintext_wipe.b1d2a950, %function
+    .global tet_aes128_plaintext_wipe.adb73614
+    .type tet_aes128_plaintext_wipe.adb73614, %function
     .thumb_func
-tet_aes128_plaintext_wipe.b1d2a950:
+tet_aes128_plaintext_wipe.adb73614:
     .global tet_aes128_plaintext_wipe
     .type tet_aes128_plaintext_wipe, %function
     .thumb_func
 tet_aes128_plaintext_wipe:
-    .global tet_aes128_ciphertext_wipe.b1d2a950
-    .type tet_aes128_ciphertext_wipe.b1d2a950, %function
+    .global tet_aes128_ciphertext_wipe.adb73614
+    .type tet_aes128_ciphertext_wipe.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_wipe.b1d2a950:
+tet_aes128_ciphertext_wipe.adb73614:
     .global tet_aes128_ciphertext_wipe
     .type tet_aes128_ciphertext_wipe, %function
     .thumb_func
 tet_aes128_ciphertext_wipe:
-    .global tet_aes128_key_wipe.b1d2a950
-    .type tet_aes128_key_wipe.b1d2a950, %function
+    .global tet_aes128_key_wipe.adb73614
+    .type tet_aes128_key_wipe.adb73614, %function
     .thumb_func
-tet_aes128_key_wipe.b1d2a950:
+tet_aes128_key_wipe.adb73614:
     .global tet_aes128_key_wipe
     .type tet_aes128_key_wipe, %function
     .thumb_func
@@ -1957,10 +1925,10 @@ tet_aes128_key_wipe.leave:
 /* encode of round_keys */
     .section .text.tet_aes128_round_keys_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_encode.b1d2a950
-    .type tet_aes128_round_keys_encode.b1d2a950, %function
+    .global tet_aes128_round_keys_encode.adb73614
+    .type tet_aes128_round_keys_encode.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_encode.b1d2a950:
+tet_aes128_round_keys_encode.adb73614:
     .global tet_aes128_round_keys_encode
     .type tet_aes128_round_keys_encode, %function
     .thumb_func
@@ -2068,10 +2036,10 @@ tet_aes128_round_keys_encode.leave:
 /* decode of round_keys */
     .section .text.tet_aes128_round_keys_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_decode.b1d2a950
-    .type tet_aes128_round_keys_decode.b1d2a950, %function
+    .global tet_aes128_round_keys_decode.adb73614
+    .type tet_aes128_round_keys_decode.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_decode.b1d2a950:
+tet_aes128_round_keys_decode.adb73614:
     .global tet_aes128_round_keys_decode
     .type tet_aes128_round_keys_decode, %function
     .thumb_func
@@ -2179,10 +2147,10 @@ tet_aes128_round_keys_decode.leave:
 /* from_shares of round_keys */
     .section .text.tet_aes128_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_from_shares.b1d2a950
-    .type tet_aes128_round_keys_from_shares.b1d2a950, %function
+    .global tet_aes128_round_keys_from_shares.adb73614
+    .type tet_aes128_round_keys_from_shares.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_from_shares.b1d2a950:
+tet_aes128_round_keys_from_shares.adb73614:
     .global tet_aes128_round_keys_from_shares
     .type tet_aes128_round_keys_from_shares, %function
     .thumb_func
@@ -2290,10 +2258,10 @@ tet_aes128_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.tet_aes128_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_to_shares.b1d2a950
-    .type tet_aes128_round_keys_to_shares.b1d2a950, %function
+    .global tet_aes128_round_keys_to_shares.adb73614
+    .type tet_aes128_round_keys_to_shares.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_to_shares.b1d2a950:
+tet_aes128_round_keys_to_shares.adb73614:
     .global tet_aes128_round_keys_to_shares
     .type tet_aes128_round_keys_to_shares, %function
     .thumb_func
@@ -2401,10 +2369,10 @@ tet_aes128_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.tet_aes128_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global tet_aes128_round_keys_wipe.b1d2a950
-    .type tet_aes128_round_keys_wipe.b1d2a950, %function
+    .global tet_aes128_round_keys_wipe.adb73614
+    .type tet_aes128_round_keys_wipe.adb73614, %function
     .thumb_func
-tet_aes128_round_keys_wipe.b1d2a950:
+tet_aes128_round_keys_wipe.adb73614:
     .global tet_aes128_round_keys_wipe
     .type tet_aes128_round_keys_wipe, %function
     .thumb_func
@@ -2425,7 +2393,7 @@ tet_aes128_round_keys_wipe:
     sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #32]              /* port */
-    /* loop: 80 places */
+    /* loop: 5 times 16 places */
     mov.w r0, #0x5
     str.w r0, [sp, #28]              /* counter 0 */
 .Ltet_aes128_round_keys_wipe.loop1:
@@ -2486,10 +2454,10 @@ tet_aes128_round_keys_wipe.leave:
 /* encode of ciphertext */
     .section .text.tet_aes128_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_encode.b1d2a950
-    .type tet_aes128_ciphertext_encode.b1d2a950, %function
+    .global tet_aes128_ciphertext_encode.adb73614
+    .type tet_aes128_ciphertext_encode.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_encode.b1d2a950:
+tet_aes128_ciphertext_encode.adb73614:
     .global tet_aes128_ciphertext_encode
     .type tet_aes128_ciphertext_encode, %function
     .thumb_func
@@ -2535,10 +2503,10 @@ tet_aes128_ciphertext_encode.leave:
 /* decode of ciphertext */
     .section .text.tet_aes128_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_decode.b1d2a950
-    .type tet_aes128_ciphertext_decode.b1d2a950, %function
+    .global tet_aes128_ciphertext_decode.adb73614
+    .type tet_aes128_ciphertext_decode.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_decode.b1d2a950:
+tet_aes128_ciphertext_decode.adb73614:
     .global tet_aes128_ciphertext_decode
     .type tet_aes128_ciphertext_decode, %function
     .thumb_func
@@ -2584,10 +2552,10 @@ tet_aes128_ciphertext_decode.leave:
 /* from_shares of ciphertext */
     .section .text.tet_aes128_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_from_shares.b1d2a950
-    .type tet_aes128_ciphertext_from_shares.b1d2a950, %function
+    .global tet_aes128_ciphertext_from_shares.adb73614
+    .type tet_aes128_ciphertext_from_shares.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_from_shares.b1d2a950:
+tet_aes128_ciphertext_from_shares.adb73614:
     .global tet_aes128_ciphertext_from_shares
     .type tet_aes128_ciphertext_from_shares, %function
     .thumb_func
@@ -2633,10 +2601,10 @@ tet_aes128_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.tet_aes128_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global tet_aes128_ciphertext_to_shares.b1d2a950
-    .type tet_aes128_ciphertext_to_shares.b1d2a950, %function
+    .global tet_aes128_ciphertext_to_shares.adb73614
+    .type tet_aes128_ciphertext_to_shares.adb73614, %function
     .thumb_func
-tet_aes128_ciphertext_to_shares.b1d2a950:
+tet_aes128_ciphertext_to_shares.adb73614:
     .global tet_aes128_ciphertext_to_shares
     .type tet_aes128_ciphertext_to_shares, %function
     .thumb_func

@@ -12,7 +12,7 @@
  */
 #include "tet_encase.h"
 
-#if tet_encase_H_INCLUDED != 0xe1ed91cab1d2a950
+#if tet_encase_H_INCLUDED != 0xe1ed91caadb73614
 #error "tet_encase.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 
@@ -255,7 +255,7 @@ int tet_encase_decrypt(tet_encase_t *context, uint8_t *out, const uint8_t *in, s
 
 /* The plain names too, for assembly and other languages. */
 #ifdef __GNUC__
-extern __typeof__(tet_encase_init_keys) plainInitKeys __asm__("tet_encase_init_keys") __attribute__((alias("tet_encase_init_keys.e1ed91cab1d2a950")));
-extern __typeof__(tet_encase_init_shares) plainInitShares __asm__("tet_encase_init_shares") __attribute__((alias("tet_encase_init_shares.e1ed91cab1d2a950")));
-extern __typeof__(tet_encase_init_legacy) plainInitLegacy __asm__("tet_encase_init_legacy") __attribute__((alias("tet_encase_init_legacy.e1ed91cab1d2a950")));
+extern __typeof__(tet_encase_init_keys) plainInitKeys __asm__("tet_encase_init_keys") __attribute__((alias("tet_encase_init_keys.e1ed91caadb73614")));
+extern __typeof__(tet_encase_init_shares) plainInitShares __asm__("tet_encase_init_shares") __attribute__((alias("tet_encase_init_shares.e1ed91caadb73614")));
+extern __typeof__(tet_encase_init_legacy) plainInitLegacy __asm__("tet_encase_init_legacy") __attribute__((alias("tet_encase_init_legacy.e1ed91caadb73614")));
 #endif

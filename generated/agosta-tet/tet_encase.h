@@ -18,20 +18,20 @@
  * A call checks all its arguments before it does any work on a secret.
  */
 #ifndef tet_encase_H_INCLUDED
-#define tet_encase_H_INCLUDED 0xe1ed91cab1d2a950
+#define tet_encase_H_INCLUDED 0xe1ed91caadb73614
 
 #include "tet.h"
 #if tet_H_INCLUDED != 0xe1ed91ca
 #error "tet.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 #include "tet_aes128.h"
-#if tet_aes128_H_INCLUDED != 0xb1d2a950
+#if tet_aes128_H_INCLUDED != 0xadb73614
 #error "tet_aes128.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91cab1d2a950")
+#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91caadb73614")
 #else
 #define MASKC_SYMBOL(name)
 #endif

@@ -1736,7 +1736,7 @@ tet_key_t_refresh:
     mov.w r1, #0xc
     bl tet_key_t_refresh.refill
 .Ltet_key_t_refresh.enough1:
-    /* loop: 12 words */
+    /* loop: 12 times 1 words */
     mov.w r0, #0xc
     str.w r0, [sp, #32]              /* counter 0 */
 .Ltet_key_t_refresh.loop2:
@@ -2398,7 +2398,7 @@ tet_x_refresh:
     mov.w r1, #0x4
     bl tet_x_refresh.refill
 .Ltet_x_refresh.enough1:
-    /* loop: 4 words */
+    /* loop: 4 times 1 words */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
 .Ltet_x_refresh.loop2:

@@ -1984,7 +1984,7 @@ sbox_bbp_x_refresh:
     mov.w r1, #0x30
     bl sbox_bbp_x_refresh.refill
 .Lsbox_bbp_x_refresh.enough1:
-    /* loop: 8 words */
+    /* loop: 8 times 1 words */
     mov.w r0, #0x8
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_bbp_x_refresh.loop2:
@@ -2263,7 +2263,7 @@ sbox_bbp_x_wipe:
     sub.n sp, sp, #44
     .cfi_adjust_cfa_offset 44
     str.n r0, [sp, #32]              /* port */
-    /* loop: 32 places */
+    /* loop: 2 times 16 places */
     mov.w r0, #0x2
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_bbp_x_wipe.loop1:

@@ -815,7 +815,7 @@ sbox_bdf_x_refresh:
     mov.w r1, #0x8
     bl sbox_bdf_x_refresh.refill
 .Lsbox_bdf_x_refresh.enough1:
-    /* loop: 8 words */
+    /* loop: 8 times 1 words */
     mov.w r0, #0x8
     str.w r0, [sp, #28]              /* counter 0 */
 .Lsbox_bdf_x_refresh.loop2:

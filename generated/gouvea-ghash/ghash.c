@@ -7,6 +7,6 @@
  */
 #include "ghash.h"
 
-#if ghash_H_INCLUDED != 0x1317d0c6
+#if ghash_H_INCLUDED != 0xe13832b7
 #error "ghash.h is of another build than this file: compile the circuit again"
 #endif

@@ -12,7 +12,7 @@
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef ghash_H_INCLUDED
-#define ghash_H_INCLUDED 0x1317d0c6 /* by this, the build's C files know it */
+#define ghash_H_INCLUDED 0xe13832b7 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -22,7 +22,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".1317d0c6")
+#define MASKC_SYMBOL(name) __asm__(#name ".e13832b7")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -86,8 +86,8 @@ void ghash_block_to_shares(uint8_t *shares, const ghash_block_t *port) MASKC_SYM
 void ghash_block_wipe(ghash_block_t *port) MASKC_SYMBOL(ghash_block_wipe);
 
 /*
- * 1011 cycles (modelled), 0 random bytes, 272 bytes of stack.
- * With h_encode: 1057 cycles, 0 random bytes.
+ * 1005 cycles (modelled), 0 random bytes, 272 bytes of stack.
+ * With h_encode: 1051 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_expand(
@@ -96,8 +96,8 @@ MASKC_MUST_USE int ghash_expand(
     maskc_rng *rng) MASKC_SYMBOL(ghash_expand);
 
 /*
- * 911 cycles (modelled), 0 random bytes, 528 bytes of stack.
- * With hash_encode, blocks_encode, hash_decode: 1064 cycles, 0 random bytes.
+ * 902 cycles (modelled), 0 random bytes, 528 bytes of stack.
+ * With hash_encode, blocks_encode, hash_decode: 1055 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_absorb(
@@ -108,8 +108,8 @@ MASKC_MUST_USE int ghash_absorb(
     maskc_rng *rng) MASKC_SYMBOL(ghash_absorb);
 
 /*
- * 295 cycles (modelled), 0 random bytes, 224 bytes of stack.
- * With hash_encode, block_encode, hash_decode: 434 cycles, 0 random bytes.
+ * 286 cycles (modelled), 0 random bytes, 224 bytes of stack.
+ * With hash_encode, block_encode, hash_decode: 425 cycles, 0 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int ghash_absorb_one(

@@ -32,10 +32,10 @@
 /* export expand of ghash.mc:24 */
     .section .text.ghash_expand, "ax", %progbits
     .balign 4
-    .global ghash_expand.1317d0c6
-    .type ghash_expand.1317d0c6, %function
+    .global ghash_expand.e13832b7
+    .type ghash_expand.e13832b7, %function
     .thumb_func
-ghash_expand.1317d0c6:
+ghash_expand.e13832b7:
     .global ghash_expand
     .type ghash_expand, %function
     .thumb_func
@@ -73,15 +73,6 @@ ghash_expand:
     str.w r0, [sp, #36]              /* output powers */
     str.w r0, [sp, #44]              /* start of output powers */
     str.w r1, [sp, #40]              /* input h */
-    str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    tst r6, #15
-    beq.w .Lghash_expand.aligned1
-    mov.w r7, r6
-.Lghash_expand.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     /* expand.1: ghash.mc:24 */
     ldr.w r0, [sp, #40]              /* input h */
     movw r1, #:lower16:(constants.03172bde4f5147c0 - (. + 12))
@@ -538,10 +529,6 @@ ghash_expand:
     veor q0, q1, q0
     vst1.64 {q0}, [r2:128]           /* port powers+0 */
     str.w r3, [sp, #36]              /* output powers */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -566,6 +553,7 @@ ghash_expand.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -595,10 +583,10 @@ ghash_expand.leave:
 /* export absorb of ghash.mc:35 */
     .section .text.ghash_absorb, "ax", %progbits
     .balign 4
-    .global ghash_absorb.1317d0c6
-    .type ghash_absorb.1317d0c6, %function
+    .global ghash_absorb.e13832b7
+    .type ghash_absorb.e13832b7, %function
     .thumb_func
-ghash_absorb.1317d0c6:
+ghash_absorb.e13832b7:
     .global ghash_absorb
     .type ghash_absorb, %function
     .thumb_func
@@ -626,7 +614,6 @@ ghash_absorb:
     .cfi_rel_offset 269, 40
     .cfi_rel_offset 270, 48
     .cfi_rel_offset 271, 56
-    addw r5, sp, #100
     subw r6, sp, #416
     addw r7, sp, #0
     .cfi_def_cfa_register 7
@@ -639,16 +626,6 @@ ghash_absorb:
     str.w r1, [sp, #40]              /* input hash */
     str.w r2, [sp, #44]              /* input powers */
     str.w r3, [sp, #48]              /* input blocks */
-    ldr.w r4, [r5, #0]
-    str.w r4, [sp, #16]              /* rng */
-    ldr.w r6, [r4, #0]
-    ldr.w r7, [r4, #4]
-    tst r6, #15
-    beq.w .Lghash_absorb.aligned1
-    mov.w r7, r6
-.Lghash_absorb.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     /* absorb.1: ghash.mc:38 */
     ldr.w r0, [sp, #40]              /* input hash */
     ldr.w r1, [sp, #48]              /* input blocks */
@@ -1817,10 +1794,6 @@ ghash_absorb:
     veor q0, q2, q1
     vst1.64 {q0}, [r4:128]           /* port hash+0 */
     str.w r0, [sp, #48]              /* input blocks */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -1845,6 +1818,7 @@ ghash_absorb.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -1890,10 +1864,10 @@ ghash_absorb.leave:
 /* export absorb_one of ghash.mc:45 */
     .section .text.ghash_absorb_one, "ax", %progbits
     .balign 4
-    .global ghash_absorb_one.1317d0c6
-    .type ghash_absorb_one.1317d0c6, %function
+    .global ghash_absorb_one.e13832b7
+    .type ghash_absorb_one.e13832b7, %function
     .thumb_func
-ghash_absorb_one.1317d0c6:
+ghash_absorb_one.e13832b7:
     .global ghash_absorb_one
     .type ghash_absorb_one, %function
     .thumb_func
@@ -1921,7 +1895,6 @@ ghash_absorb_one:
     .cfi_rel_offset 269, 40
     .cfi_rel_offset 270, 48
     .cfi_rel_offset 271, 56
-    addw r5, sp, #100
     subw r6, sp, #112
     addw r7, sp, #0
     .cfi_def_cfa_register 7
@@ -1934,16 +1907,6 @@ ghash_absorb_one:
     str.w r1, [sp, #40]              /* input hash */
     str.w r2, [sp, #44]              /* input powers */
     str.w r3, [sp, #48]              /* input block */
-    ldr.w r4, [r5, #0]
-    str.w r4, [sp, #16]              /* rng */
-    ldr.w r6, [r4, #0]
-    ldr.w r7, [r4, #4]
-    tst r6, #15
-    beq.w .Lghash_absorb_one.aligned1
-    mov.w r7, r6
-.Lghash_absorb_one.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     /* absorb_one.1: ghash.mc:35-48 */
     ldr.w r0, [sp, #40]              /* input hash */
     ldr.w r1, [sp, #48]              /* input block */
@@ -2270,10 +2233,6 @@ ghash_absorb_one:
     vtbl.8 d3, {q9}, d1
     veor q0, q2, q1
     vst1.64 {q0}, [r12:128]          /* port hash+0 */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -2298,6 +2257,7 @@ ghash_absorb_one.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     addw r0, sp, #64
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -2324,26 +2284,26 @@ ghash_absorb_one.leave:
 /* encode of h, hash, block */
     .section .text.ghash_h_encode, "ax", %progbits
     .balign 4
-    .global ghash_hash_encode.1317d0c6
-    .type ghash_hash_encode.1317d0c6, %function
+    .global ghash_hash_encode.e13832b7
+    .type ghash_hash_encode.e13832b7, %function
     .thumb_func
-ghash_hash_encode.1317d0c6:
+ghash_hash_encode.e13832b7:
     .global ghash_hash_encode
     .type ghash_hash_encode, %function
     .thumb_func
 ghash_hash_encode:
-    .global ghash_block_encode.1317d0c6
-    .type ghash_block_encode.1317d0c6, %function
+    .global ghash_block_encode.e13832b7
+    .type ghash_block_encode.e13832b7, %function
     .thumb_func
-ghash_block_encode.1317d0c6:
+ghash_block_encode.e13832b7:
     .global ghash_block_encode
     .type ghash_block_encode, %function
     .thumb_func
 ghash_block_encode:
-    .global ghash_h_encode.1317d0c6
-    .type ghash_h_encode.1317d0c6, %function
+    .global ghash_h_encode.e13832b7
+    .type ghash_h_encode.e13832b7, %function
     .thumb_func
-ghash_h_encode.1317d0c6:
+ghash_h_encode.e13832b7:
     .global ghash_h_encode
     .type ghash_h_encode, %function
     .thumb_func
@@ -2430,26 +2390,26 @@ ghash_h_encode.leave:
 /* decode of h, hash, block */
     .section .text.ghash_h_decode, "ax", %progbits
     .balign 4
-    .global ghash_hash_decode.1317d0c6
-    .type ghash_hash_decode.1317d0c6, %function
+    .global ghash_hash_decode.e13832b7
+    .type ghash_hash_decode.e13832b7, %function
     .thumb_func
-ghash_hash_decode.1317d0c6:
+ghash_hash_decode.e13832b7:
     .global ghash_hash_decode
     .type ghash_hash_decode, %function
     .thumb_func
 ghash_hash_decode:
-    .global ghash_block_decode.1317d0c6
-    .type ghash_block_decode.1317d0c6, %function
+    .global ghash_block_decode.e13832b7
+    .type ghash_block_decode.e13832b7, %function
     .thumb_func
-ghash_block_decode.1317d0c6:
+ghash_block_decode.e13832b7:
     .global ghash_block_decode
     .type ghash_block_decode, %function
     .thumb_func
 ghash_block_decode:
-    .global ghash_h_decode.1317d0c6
-    .type ghash_h_decode.1317d0c6, %function
+    .global ghash_h_decode.e13832b7
+    .type ghash_h_decode.e13832b7, %function
     .thumb_func
-ghash_h_decode.1317d0c6:
+ghash_h_decode.e13832b7:
     .global ghash_h_decode
     .type ghash_h_decode, %function
     .thumb_func
@@ -2536,42 +2496,42 @@ ghash_h_decode.leave:
 /* refresh of h, hash, powers, blocks, block */
     .section .text.ghash_h_refresh, "ax", %progbits
     .balign 4
-    .global ghash_hash_refresh.1317d0c6
-    .type ghash_hash_refresh.1317d0c6, %function
+    .global ghash_hash_refresh.e13832b7
+    .type ghash_hash_refresh.e13832b7, %function
     .thumb_func
-ghash_hash_refresh.1317d0c6:
+ghash_hash_refresh.e13832b7:
     .global ghash_hash_refresh
     .type ghash_hash_refresh, %function
     .thumb_func
 ghash_hash_refresh:
-    .global ghash_powers_refresh.1317d0c6
-    .type ghash_powers_refresh.1317d0c6, %function
+    .global ghash_powers_refresh.e13832b7
+    .type ghash_powers_refresh.e13832b7, %function
     .thumb_func
-ghash_powers_refresh.1317d0c6:
+ghash_powers_refresh.e13832b7:
     .global ghash_powers_refresh
     .type ghash_powers_refresh, %function
     .thumb_func
 ghash_powers_refresh:
-    .global ghash_blocks_refresh.1317d0c6
-    .type ghash_blocks_refresh.1317d0c6, %function
+    .global ghash_blocks_refresh.e13832b7
+    .type ghash_blocks_refresh.e13832b7, %function
     .thumb_func
-ghash_blocks_refresh.1317d0c6:
+ghash_blocks_refresh.e13832b7:
     .global ghash_blocks_refresh
     .type ghash_blocks_refresh, %function
     .thumb_func
 ghash_blocks_refresh:
-    .global ghash_block_refresh.1317d0c6
-    .type ghash_block_refresh.1317d0c6, %function
+    .global ghash_block_refresh.e13832b7
+    .type ghash_block_refresh.e13832b7, %function
     .thumb_func
-ghash_block_refresh.1317d0c6:
+ghash_block_refresh.e13832b7:
     .global ghash_block_refresh
     .type ghash_block_refresh, %function
     .thumb_func
 ghash_block_refresh:
-    .global ghash_h_refresh.1317d0c6
-    .type ghash_h_refresh.1317d0c6, %function
+    .global ghash_h_refresh.e13832b7
+    .type ghash_h_refresh.e13832b7, %function
     .thumb_func
-ghash_h_refresh.1317d0c6:
+ghash_h_refresh.e13832b7:
     .global ghash_h_refresh
     .type ghash_h_refresh, %function
     .thumb_func
@@ -2607,19 +2567,6 @@ ghash_h_refresh:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    str.w r1, [sp, #16]              /* rng */
-    ldr.w r6, [r1, #0]
-    ldr.w r7, [r1, #4]
-    tst r6, #15
-    beq.w .Lghash_h_refresh.aligned1
-    mov.w r7, r6
-.Lghash_h_refresh.aligned1:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
-    /* hand back the unread random words */
-    ldr.w r0, [sp, #16]              /* rng */
-    ldr.w r2, [sp, #8]               /* random */
-    str.w r2, [r0, #0]
     /* clear the frame and the registers */
     mov.w r8, #0x0
     .cfi_remember_state
@@ -2644,6 +2591,7 @@ ghash_h_refresh.leave:
     vmov.i8 q13, #0x0
     vmov.i8 q14, #0x0
     vmov.i8 q15, #0x0
+    str.w r1, [sp, #16]              /* rng */
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
     .cfi_def_cfa 13, 100
@@ -2666,18 +2614,18 @@ ghash_h_refresh.leave:
 /* from_shares of h, hash */
     .section .text.ghash_h_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_from_shares.1317d0c6
-    .type ghash_hash_from_shares.1317d0c6, %function
+    .global ghash_hash_from_shares.e13832b7
+    .type ghash_hash_from_shares.e13832b7, %function
     .thumb_func
-ghash_hash_from_shares.1317d0c6:
+ghash_hash_from_shares.e13832b7:
     .global ghash_hash_from_shares
     .type ghash_hash_from_shares, %function
     .thumb_func
 ghash_hash_from_shares:
-    .global ghash_h_from_shares.1317d0c6
-    .type ghash_h_from_shares.1317d0c6, %function
+    .global ghash_h_from_shares.e13832b7
+    .type ghash_h_from_shares.e13832b7, %function
     .thumb_func
-ghash_h_from_shares.1317d0c6:
+ghash_h_from_shares.e13832b7:
     .global ghash_h_from_shares
     .type ghash_h_from_shares, %function
     .thumb_func
@@ -2764,26 +2712,26 @@ ghash_h_from_shares.leave:
 /* to_shares of h, hash, block */
     .section .text.ghash_h_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_hash_to_shares.1317d0c6
-    .type ghash_hash_to_shares.1317d0c6, %function
+    .global ghash_hash_to_shares.e13832b7
+    .type ghash_hash_to_shares.e13832b7, %function
     .thumb_func
-ghash_hash_to_shares.1317d0c6:
+ghash_hash_to_shares.e13832b7:
     .global ghash_hash_to_shares
     .type ghash_hash_to_shares, %function
     .thumb_func
 ghash_hash_to_shares:
-    .global ghash_block_to_shares.1317d0c6
-    .type ghash_block_to_shares.1317d0c6, %function
+    .global ghash_block_to_shares.e13832b7
+    .type ghash_block_to_shares.e13832b7, %function
     .thumb_func
-ghash_block_to_shares.1317d0c6:
+ghash_block_to_shares.e13832b7:
     .global ghash_block_to_shares
     .type ghash_block_to_shares, %function
     .thumb_func
 ghash_block_to_shares:
-    .global ghash_h_to_shares.1317d0c6
-    .type ghash_h_to_shares.1317d0c6, %function
+    .global ghash_h_to_shares.e13832b7
+    .type ghash_h_to_shares.e13832b7, %function
     .thumb_func
-ghash_h_to_shares.1317d0c6:
+ghash_h_to_shares.e13832b7:
     .global ghash_h_to_shares
     .type ghash_h_to_shares, %function
     .thumb_func
@@ -2870,26 +2818,26 @@ ghash_h_to_shares.leave:
 /* wipe of h, hash, block */
     .section .text.ghash_h_wipe, "ax", %progbits
     .balign 4
-    .global ghash_hash_wipe.1317d0c6
-    .type ghash_hash_wipe.1317d0c6, %function
+    .global ghash_hash_wipe.e13832b7
+    .type ghash_hash_wipe.e13832b7, %function
     .thumb_func
-ghash_hash_wipe.1317d0c6:
+ghash_hash_wipe.e13832b7:
     .global ghash_hash_wipe
     .type ghash_hash_wipe, %function
     .thumb_func
 ghash_hash_wipe:
-    .global ghash_block_wipe.1317d0c6
-    .type ghash_block_wipe.1317d0c6, %function
+    .global ghash_block_wipe.e13832b7
+    .type ghash_block_wipe.e13832b7, %function
     .thumb_func
-ghash_block_wipe.1317d0c6:
+ghash_block_wipe.e13832b7:
     .global ghash_block_wipe
     .type ghash_block_wipe, %function
     .thumb_func
 ghash_block_wipe:
-    .global ghash_h_wipe.1317d0c6
-    .type ghash_h_wipe.1317d0c6, %function
+    .global ghash_h_wipe.e13832b7
+    .type ghash_h_wipe.e13832b7, %function
     .thumb_func
-ghash_h_wipe.1317d0c6:
+ghash_h_wipe.e13832b7:
     .global ghash_h_wipe
     .type ghash_h_wipe, %function
     .thumb_func
@@ -2976,18 +2924,18 @@ ghash_h_wipe.leave:
 /* encode of powers, blocks */
     .section .text.ghash_powers_encode, "ax", %progbits
     .balign 4
-    .global ghash_blocks_encode.1317d0c6
-    .type ghash_blocks_encode.1317d0c6, %function
+    .global ghash_blocks_encode.e13832b7
+    .type ghash_blocks_encode.e13832b7, %function
     .thumb_func
-ghash_blocks_encode.1317d0c6:
+ghash_blocks_encode.e13832b7:
     .global ghash_blocks_encode
     .type ghash_blocks_encode, %function
     .thumb_func
 ghash_blocks_encode:
-    .global ghash_powers_encode.1317d0c6
-    .type ghash_powers_encode.1317d0c6, %function
+    .global ghash_powers_encode.e13832b7
+    .type ghash_powers_encode.e13832b7, %function
     .thumb_func
-ghash_powers_encode.1317d0c6:
+ghash_powers_encode.e13832b7:
     .global ghash_powers_encode
     .type ghash_powers_encode, %function
     .thumb_func
@@ -3074,18 +3022,18 @@ ghash_powers_encode.leave:
 /* decode of powers, blocks */
     .section .text.ghash_powers_decode, "ax", %progbits
     .balign 4
-    .global ghash_blocks_decode.1317d0c6
-    .type ghash_blocks_decode.1317d0c6, %function
+    .global ghash_blocks_decode.e13832b7
+    .type ghash_blocks_decode.e13832b7, %function
     .thumb_func
-ghash_blocks_decode.1317d0c6:
+ghash_blocks_decode.e13832b7:
     .global ghash_blocks_decode
     .type ghash_blocks_decode, %function
     .thumb_func
 ghash_blocks_decode:
-    .global ghash_powers_decode.1317d0c6
-    .type ghash_powers_decode.1317d0c6, %function
+    .global ghash_powers_decode.e13832b7
+    .type ghash_powers_decode.e13832b7, %function
     .thumb_func
-ghash_powers_decode.1317d0c6:
+ghash_powers_decode.e13832b7:
     .global ghash_powers_decode
     .type ghash_powers_decode, %function
     .thumb_func
@@ -3172,10 +3120,10 @@ ghash_powers_decode.leave:
 /* from_shares of powers */
     .section .text.ghash_powers_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_powers_from_shares.1317d0c6
-    .type ghash_powers_from_shares.1317d0c6, %function
+    .global ghash_powers_from_shares.e13832b7
+    .type ghash_powers_from_shares.e13832b7, %function
     .thumb_func
-ghash_powers_from_shares.1317d0c6:
+ghash_powers_from_shares.e13832b7:
     .global ghash_powers_from_shares
     .type ghash_powers_from_shares, %function
     .thumb_func
@@ -3262,18 +3210,18 @@ ghash_powers_from_shares.leave:
 /* to_shares of powers, blocks */
     .section .text.ghash_powers_to_shares, "ax", %progbits
     .balign 4
-    .global ghash_blocks_to_shares.1317d0c6
-    .type ghash_blocks_to_shares.1317d0c6, %function
+    .global ghash_blocks_to_shares.e13832b7
+    .type ghash_blocks_to_shares.e13832b7, %function
     .thumb_func
-ghash_blocks_to_shares.1317d0c6:
+ghash_blocks_to_shares.e13832b7:
     .global ghash_blocks_to_shares
     .type ghash_blocks_to_shares, %function
     .thumb_func
 ghash_blocks_to_shares:
-    .global ghash_powers_to_shares.1317d0c6
-    .type ghash_powers_to_shares.1317d0c6, %function
+    .global ghash_powers_to_shares.e13832b7
+    .type ghash_powers_to_shares.e13832b7, %function
     .thumb_func
-ghash_powers_to_shares.1317d0c6:
+ghash_powers_to_shares.e13832b7:
     .global ghash_powers_to_shares
     .type ghash_powers_to_shares, %function
     .thumb_func
@@ -3360,18 +3308,18 @@ ghash_powers_to_shares.leave:
 /* wipe of powers, blocks */
     .section .text.ghash_powers_wipe, "ax", %progbits
     .balign 4
-    .global ghash_blocks_wipe.1317d0c6
-    .type ghash_blocks_wipe.1317d0c6, %function
+    .global ghash_blocks_wipe.e13832b7
+    .type ghash_blocks_wipe.e13832b7, %function
     .thumb_func
-ghash_blocks_wipe.1317d0c6:
+ghash_blocks_wipe.e13832b7:
     .global ghash_blocks_wipe
     .type ghash_blocks_wipe, %function
     .thumb_func
 ghash_blocks_wipe:
-    .global ghash_powers_wipe.1317d0c6
-    .type ghash_powers_wipe.1317d0c6, %function
+    .global ghash_powers_wipe.e13832b7
+    .type ghash_powers_wipe.e13832b7, %function
     .thumb_func
-ghash_powers_wipe.1317d0c6:
+ghash_powers_wipe.e13832b7:
     .global ghash_powers_wipe
     .type ghash_powers_wipe, %function
     .thumb_func
@@ -3465,10 +3413,10 @@ ghash_powers_wipe.leave:
 /* from_shares of blocks */
     .section .text.ghash_blocks_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_blocks_from_shares.1317d0c6
-    .type ghash_blocks_from_shares.1317d0c6, %function
+    .global ghash_blocks_from_shares.e13832b7
+    .type ghash_blocks_from_shares.e13832b7, %function
     .thumb_func
-ghash_blocks_from_shares.1317d0c6:
+ghash_blocks_from_shares.e13832b7:
     .global ghash_blocks_from_shares
     .type ghash_blocks_from_shares, %function
     .thumb_func
@@ -3581,10 +3529,10 @@ ghash_blocks_from_shares.leave:
 /* from_shares of block */
     .section .text.ghash_block_from_shares, "ax", %progbits
     .balign 4
-    .global ghash_block_from_shares.1317d0c6
-    .type ghash_block_from_shares.1317d0c6, %function
+    .global ghash_block_from_shares.e13832b7
+    .type ghash_block_from_shares.e13832b7, %function
     .thumb_func
-ghash_block_from_shares.1317d0c6:
+ghash_block_from_shares.e13832b7:
     .global ghash_block_from_shares
     .type ghash_block_from_shares, %function
     .thumb_func

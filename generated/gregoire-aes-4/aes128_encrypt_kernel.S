@@ -796,7 +796,7 @@ aes128_encrypt_round_keys_encode:
     mov.w r1, #0xb0
     bl aes128_encrypt_round_keys_encode.refill
 .Laes128_encrypt_round_keys_encode.enough1:
-    /* loop: 88 words */
+    /* loop: 11 times 8 words */
     mov.w r0, #0xb
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop2:
@@ -1365,7 +1365,7 @@ aes128_encrypt_round_keys_refresh:
     mov.w r1, #0xb0
     bl aes128_encrypt_round_keys_refresh.refill
 .Laes128_encrypt_round_keys_refresh.enough1:
-    /* loop: 88 words */
+    /* loop: 44 times 2 words */
     mov.w r0, #0x2c
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
@@ -1542,7 +1542,7 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    /* loop: 80 places */
+    /* loop: 5 times 16 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_from_shares.loop1:
@@ -2188,7 +2188,7 @@ aes128_encrypt_round_keys_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    /* loop: 80 places */
+    /* loop: 5 times 16 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_wipe.loop1:
@@ -2690,7 +2690,7 @@ aes128_encrypt_plaintext_refresh:
     mov.w r1, #0x10
     bl aes128_encrypt_plaintext_refresh.refill
 .Laes128_encrypt_plaintext_refresh.enough1:
-    /* loop: 8 words */
+    /* loop: 4 times 2 words */
     mov.w r0, #0x4
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:

@@ -824,7 +824,7 @@ aes128_encrypt_round_keys_encode:
     mov.w r1, #0x160
     bl aes128_encrypt_round_keys_encode.refill
 .Laes128_encrypt_round_keys_encode.enough1:
-    /* loop: 88 words */
+    /* loop: 22 times 4 words */
     mov.w r0, #0x16
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop2:
@@ -1321,7 +1321,7 @@ aes128_encrypt_round_keys_refresh:
     mov.w r1, #0x2c0
     bl aes128_encrypt_round_keys_refresh.refill
 .Laes128_encrypt_round_keys_refresh.enough1:
-    /* loop: 88 words */
+    /* loop: 88 times 1 words */
     mov.w r0, #0x58
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop2:
@@ -1495,7 +1495,7 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    /* loop: 80 places */
+    /* loop: 5 times 16 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_from_shares.loop1:
@@ -2068,7 +2068,7 @@ aes128_encrypt_round_keys_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    /* loop: 80 places */
+    /* loop: 5 times 16 places */
     mov.w r0, #0x5
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_round_keys_wipe.loop1:
@@ -2213,7 +2213,7 @@ aes128_encrypt_plaintext_encode:
     mov.w r1, #0x20
     bl aes128_encrypt_plaintext_encode.refill
 .Laes128_encrypt_plaintext_encode.enough1:
-    /* loop: 8 words */
+    /* loop: 2 times 4 words */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_plaintext_encode.loop2:
@@ -2562,7 +2562,7 @@ aes128_encrypt_plaintext_refresh:
     mov.w r1, #0x40
     bl aes128_encrypt_plaintext_refresh.refill
 .Laes128_encrypt_plaintext_refresh.enough1:
-    /* loop: 8 words */
+    /* loop: 8 times 1 words */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop2:
@@ -3098,7 +3098,7 @@ aes128_encrypt_ciphertext_encode:
     mov.w r1, #0x20
     bl aes128_encrypt_ciphertext_encode.refill
 .Laes128_encrypt_ciphertext_encode.enough1:
-    /* loop: 8 words */
+    /* loop: 2 times 4 words */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_encrypt_ciphertext_encode.loop2:

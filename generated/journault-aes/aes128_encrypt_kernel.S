@@ -2207,7 +2207,7 @@ aes128_encrypt_round_keys_encode:
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #24]              /* random */
     str.w r7, [sp, #28]              /* random end */
-    /* loop: 1408 words */
+    /* loop: 1408 times 1 words */
     mov.w r0, #0x580
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_encode.loop2:
@@ -2445,7 +2445,7 @@ aes128_encrypt_round_keys_refresh:
     mov.w r0, #0x0
     str.w r0, [sp, #12]              /* latest random word */
     bl aes128_encrypt.draw
-    /* loop: 1408 words */
+    /* loop: 1408 times 1 words */
     mov.w r0, #0x580
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_refresh.loop1:
@@ -2558,7 +2558,7 @@ aes128_encrypt_round_keys_from_shares:
     .cfi_adjust_cfa_offset 76
     str.n r0, [sp, #52]              /* port */
     str.w r1, [sp, #56]              /* bytes */
-    /* loop: 1408 places */
+    /* loop: 88 times 16 places */
     mov.w r0, #0x58
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_from_shares.loop1:
@@ -2761,7 +2761,7 @@ aes128_encrypt_round_keys_wipe:
     sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
     str.n r0, [sp, #52]              /* port */
-    /* loop: 1408 places */
+    /* loop: 88 times 16 places */
     mov.w r0, #0x58
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_round_keys_wipe.loop1:
@@ -2849,7 +2849,7 @@ aes128_encrypt_plaintext_encode:
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #24]              /* random */
     str.w r7, [sp, #28]              /* random end */
-    /* loop: 128 words */
+    /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_encode.loop2:
@@ -3103,7 +3103,7 @@ aes128_encrypt_plaintext_refresh:
     mov.w r0, #0x0
     str.w r0, [sp, #12]              /* latest random word */
     bl aes128_encrypt.draw
-    /* loop: 128 words */
+    /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_refresh.loop1:
@@ -3224,7 +3224,7 @@ aes128_encrypt_plaintext_from_shares:
     .cfi_adjust_cfa_offset 76
     str.n r0, [sp, #52]              /* port */
     str.w r1, [sp, #56]              /* bytes */
-    /* loop: 128 places */
+    /* loop: 8 times 16 places */
     mov.w r0, #0x8
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_from_shares.loop1:
@@ -3441,7 +3441,7 @@ aes128_encrypt_plaintext_wipe:
     sub.n sp, sp, #68
     .cfi_adjust_cfa_offset 68
     str.n r0, [sp, #52]              /* port */
-    /* loop: 128 places */
+    /* loop: 8 times 16 places */
     mov.w r0, #0x8
     str.w r0, [sp, #48]              /* counter 0 */
 .Laes128_encrypt_plaintext_wipe.loop1:

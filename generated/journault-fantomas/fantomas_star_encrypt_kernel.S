@@ -2238,7 +2238,7 @@ fantomas_star_encrypt_key_encode:
     mov.w r1, #0x80
     bl fantomas_star_encrypt_key_encode.refill
 .Lfantomas_star_encrypt_key_encode.enough1:
-    /* loop: 128 words */
+    /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_encode.loop2:
@@ -2494,7 +2494,7 @@ fantomas_star_encrypt_key_refresh:
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
-    /* loop: 128 words */
+    /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_refresh.loop2:
@@ -2659,7 +2659,7 @@ fantomas_star_encrypt_key_from_shares:
     .cfi_adjust_cfa_offset 60
     str.n r0, [sp, #36]              /* port */
     str.w r1, [sp, #40]              /* bytes */
-    /* loop: 128 places */
+    /* loop: 8 times 16 places */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_from_shares.loop1:
@@ -2892,7 +2892,7 @@ fantomas_star_encrypt_key_wipe:
     sub.n sp, sp, #52
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #36]              /* port */
-    /* loop: 128 places */
+    /* loop: 8 times 16 places */
     mov.w r0, #0x8
     str.w r0, [sp, #32]              /* counter 0 */
 .Lfantomas_star_encrypt_key_wipe.loop1:

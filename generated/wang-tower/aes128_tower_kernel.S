@@ -2994,7 +2994,7 @@ aes128_tower_round_keys_refresh:
     mov.w r1, #0x108
     bl aes128_tower_round_keys_refresh.refill
 .Laes128_tower_round_keys_refresh.enough1:
-    /* loop: 11 words */
+    /* loop: 11 times 1 words */
     mov.w r0, #0xb
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_tower_round_keys_refresh.loop2:
@@ -3438,7 +3438,7 @@ aes128_tower_round_keys_wipe:
     str.w r7, [sp, #0]               /* stack pointer before alignment */
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
-    /* loop: 32 places */
+    /* loop: 2 times 16 places */
     mov.w r0, #0x2
     str.w r0, [sp, #32]              /* counter 0 */
 .Laes128_tower_round_keys_wipe.loop1:

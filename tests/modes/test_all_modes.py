@@ -159,6 +159,16 @@ def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, 
     assert_verified(other.bench.build)
 
 
+@pytest.mark.parametrize("mode", DISTINCT)
+@pytest.mark.sampled(quick=1, more=1)
+def test_one_share_needs_no_random_source(mode):
+    usual, plain = keyed(toy_caller(mode), 40), toy_caller(mode, shares=1)
+    plain.rng = 0
+    sender = Sender(plain, usual.message)
+    assert sender.set_key() == 0
+    assert sender.whole() == usual.whole()
+
+
 @pytest.mark.parametrize("circuit", CIRCUITS)
 @pytest.mark.sampled(quick=0, more=3)
 def test_every_mode_works_under_a_pool(circuit, target):

@@ -9,7 +9,7 @@ from helpers.bench import Bench, build
 from helpers.edits import Edited
 from helpers.mutants import LOGIC, edit
 from maskc.backend.hardening import modular_contents
-from maskc.passes.modular import code
+from maskc.passes.shares import modular_code as code
 from maskc.security.modular import operations
 from maskc.security.modular.net import Op
 

@@ -17,8 +17,8 @@ from maskc.security.gadgets import transition_probes
 from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree
 from maskc.verify.masking.halves import check_halves
+from maskc.verify.masking.residues import check_residues
 from maskc.verify.masking.word_program import word_functions
-from maskc.verify.modular.operands import check_residues
 from maskc.verify.pooled import prove_pooled, without_masks
 from maskc.verify.proof.subject import LEAKS, Proof
 from maskc.verify.results import Checks

@@ -25,13 +25,13 @@ from maskc.ir.shares import (
     Statement,
 )
 from maskc.options import Options
-from maskc.passes.modular.code import work_areas
-from maskc.passes.modular.ports import ResiduePort
 from maskc.passes.ports import sharing
 from maskc.passes.ports.chunks import Chunk, Shape, cut_into_chunks
 from maskc.passes.ports.networks import Network
+from maskc.passes.ports.residues import ResiduePort
 from maskc.passes.ports.sharing import PORT, Run
-from maskc.passes.shares.randomness import Reserver, request_words
+from maskc.passes.shares.modular_code import work_areas
+from maskc.passes.shares.randomness import Reserver, request_words, stream_if_drawn
 from maskc.passes.shares.reroll import repeated, reroll
 from maskc.security.schemes import applied_design
 
@@ -162,8 +162,7 @@ class _PortCode:
         while body and isinstance(body[-1], Block) and not body[-1].steps:
             body = body[:-1]
         areas, self._staged = work_areas(body, self._design) | {STAGED: self._staged}, 0
-        draws = any(statement.random_words for statement in body)
-        randomness = Randomness.STREAM if draws else Randomness.NONE
+        randomness = stream_if_drawn(body)
         if not self._options.generator:
             body = self._reserver.reserve(body)
         elif self._residues:
@@ -187,7 +186,8 @@ class _PortCode:
         arguments, areas = (Argument(PORT),), work_areas(body, self._design)
         if self._options.generator:
             return Function("refresh", "", arguments, body, areas, randomness=Randomness.GENERATOR)
-        return Function("refresh", "", arguments, self._reserver.reserve(body), areas)
+        body = self._reserver.reserve(body)
+        return Function("refresh", "", arguments, body, areas, randomness=stream_if_drawn(body))
 
     def _encode(self) -> Body:
         """All masks come first, so that neither the port nor a refill ever sees the clear value."""

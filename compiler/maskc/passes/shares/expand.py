@@ -13,11 +13,11 @@ from maskc.hardware.multipliers import Multiplier
 from maskc.ir.modular import Operation
 from maskc.ir.shares import FRAME, Block, Body, Call, Loop, Origin, Place, ShareOp, Statement
 from maskc.ir.words import BilinearMap, Side, Word, WordOp
-from maskc.passes.modular.code import operand_slots, operation_routine, result_slots
 from maskc.passes.shares.bilinear_code import ROLE, called_gadget, expand_inline
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.passes.shares.comb_code import call_comb
 from maskc.passes.shares.frame_slots import Location, Task
+from maskc.passes.shares.modular_code import operand_slots, operation_routine, result_slots
 from maskc.passes.shares.stages import Stage, StageKind, Staging, Style
 
 

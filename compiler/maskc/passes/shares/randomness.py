@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from maskc.hardware.registers import WORD_BYTES, Register
-from maskc.ir.shares import Body, Call, Loop, Reserve, Routine, Statement, may_retry
+from maskc.ir.shares import Body, Call, Loop, Randomness, Reserve, Routine, Statement, may_retry
 
 _REQUEST_REGISTERS = 512
 
@@ -52,3 +52,9 @@ class Reserver:
         if routine not in self._routines:
             self._routines[routine] = replace(routine, body=self.reserve(routine.body))
         return replace(statement, routine=self._routines[routine])
+
+
+def stream_if_drawn(body: Body) -> Randomness:
+    """Code that needs no word leaves its `maskc_rng` alone, which may then be NULL."""
+    draws = any(statement.random_words for statement in body)
+    return Randomness.STREAM if draws else Randomness.NONE

@@ -35,13 +35,13 @@ from maskc.ir.shares import (
 )
 from maskc.ir.words import WordFunction, WordOp, WordProgram
 from maskc.options import Options
-from maskc.passes.modular.code import work_areas
 from maskc.passes.shares.bilinear_code import called_gadget, is_inlined
 from maskc.passes.shares.comb_code import area_sizes
 from maskc.passes.shares.expand import expand_task
 from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
+from maskc.passes.shares.modular_code import work_areas
 from maskc.passes.shares.pool.plan import PooledExport
-from maskc.passes.shares.randomness import Reserver, request_words
+from maskc.passes.shares.randomness import Reserver, request_words, stream_if_drawn
 from maskc.passes.shares.reroll import reroll
 from maskc.passes.shares.stages import Staging, Style
 from maskc.passes.shares.unrolling import choose_style, seldom_run
@@ -125,7 +125,7 @@ class _Sharer:
         ports = self._program.circuit.ports
         secrets = (port for port in function.inputs if ports[port].secret and self._design.order)
         independent = tuple(port_cursor(port, False) for port in secrets)
-        randomness = Randomness.STREAM if self._reserver else Randomness.GENERATOR
+        randomness = stream_if_drawn(body) if self._reserver else Randomness.GENERATOR
         exported = Function(
             function.name, purpose, arguments, body, areas, constants, independent, randomness
         )

@@ -22,8 +22,8 @@ from maskc.machine.symbolic.graph import (
     PortWord,
     Value,
 )
+from maskc.verify.function import residue_numbers as numbers
 from maskc.verify.function.equivalence import Inputs
-from maskc.verify.modular import numbers
 from maskc.verify.modular.cutting import ANY_USE
 
 _TRIALS, _MOST_NODES = 16, 2_000_000

@@ -26,9 +26,9 @@ from maskc.machine.symbolic.graph import LEAF, Plane, PortWord, Symbol, Value, n
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.function.algebra import Algebra, Evaluator, Forms
 from maskc.verify.function.cones import holds, leaf_bits, root_forms
+from maskc.verify.function.residue_forms import Residues
 from maskc.verify.function.solver import find_nonzero
 from maskc.verify.function.sums import Sum, usable_shapes
-from maskc.verify.modular.values import Residues
 from maskc.verify.unmasking import REVEALED_SHARE, Disagreement, Unmasked
 
 Inputs = dict[str, list[int]]

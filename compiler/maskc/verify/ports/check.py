@@ -15,9 +15,9 @@ from maskc.machine.symbolic.graph import Graph
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import REGISTERS
 from maskc.verify.modular.cutting import without_operations
-from maskc.verify.modular.ports import ResidueLayout, computes
 from maskc.verify.ports.bit_sums import BitSums, Sum
 from maskc.verify.ports.layout import PortLayout
+from maskc.verify.ports.residues import ResidueLayout, computes
 from maskc.verify.safety.refills import trace_with_stream
 
 

@@ -13,10 +13,10 @@ from maskc.ir.circuit import Port
 from maskc.ir.modular import Kind, Operation
 from maskc.ir.shares import STAGED, Block, BlockKind, Body, Call, Origin, Place, ShareOp
 from maskc.ir.words import Geometry
-from maskc.passes.modular.code import operand_slots, operation_routine, result_slots
 from maskc.passes.ports.sharing import PORT
 from maskc.passes.shares.block_builder import BlockBuilder
 from maskc.passes.shares.frame_slots import Location
+from maskc.passes.shares.modular_code import operand_slots, operation_routine, result_slots
 from maskc.passes.shares.reroll import repeated
 from maskc.security.schemes import Design
 
