@@ -150,3 +150,18 @@ def test_only_pini_takes_padded_shares(options):
     source = "export fn f(secret x: mod<7>) -> (w: u3) { w = to_word(x); }"
     with pytest.raises(MaskcError, match="needs the scheme pini"):
         build(source, **{"scheme": "auto"} | options)
+
+
+@pytest.mark.parametrize(
+    ("mode", "source"),
+    [
+        (
+            "ctr",
+            "encrypt(secret key: X[16], secret b: u8[16]) -> (c: u8[16]) { c = to_word(key) ^ b; }",
+        ),
+        ("sha3_256", "f1600(secret state: X[200]) -> (state: X[200]) { state = -state; }"),
+    ],
+)
+def test_a_mode_takes_no_port_of_residues(mode, source):
+    with pytest.raises(MaskcError, match=r"needs words, but '.*' is a mod<256>"):
+        build("export fn " + source.replace("X", "mod<256>"), scheme="auto", mode=mode)

@@ -130,36 +130,66 @@ def test_random_residues_have_no_bias(modulus):
     assert sorted(counts) == list(range(modulus)) and len(set(counts.values())) == 1
 
 
-def attacks(operation, shares, order):
-    """The sets of views that tell something of the operand. A probe sees a whole view."""
+def views_of(operation, shares):
+    """Every sharing, its value, and a function that digests what some views show under each.
+    A probe sees a whole view."""
     net = operations.net_of.__wrapped__(operation, shares, 0).flattened()
-    is_boolean = operation.kind is Kind.TO_MOD
-    size, width = (2, 1) if is_boolean else (operation.modulus, operation.width)
-    sharings = list(product(range(size), repeat=shares))
-    bits = [[share >> bit & 1 for bit in range(width) for share in each] for each in sharings]
-    values, which = all_cases(net, bits)
-    secrets = np.array([sum(each) % size for each in sharings])[which]
+    modulus, width = operation.modulus, operation.secret_planes
+    if operation.kind is Kind.TO_MOD:
+        secrets = {each: reduce(xor, each) for each in product(range(2**width), repeat=shares)}
+    else:
+        secrets = {each: sum(each) % modulus for each in product(range(modulus), repeat=shares)}
+    secrets = {each: value for each, value in secrets.items() if value < modulus}
+    bits = [[share >> bit & 1 for bit in range(width) for share in each] for each in secrets]
+    values, _ = all_cases(net, bits)
     weights = np.random.default_rng(0).integers(0, 2**64, len(values), np.uint64)
     seen = defaultdict(int)
     for wire, value, weight in zip(net.wires, values, weights, strict=True):
         for view in wire.views:
             seen[view] = seen[view] + value * weight
-    by_secret = [{view: each[secrets == n] for view, each in seen.items()} for n in range(size)]
 
-    def tells(views):
-        def digest(hashes):
-            total = sum(hashes[view] * np.uint64(2 * n + 1) for n, view in enumerate(views))
-            return int((total * (total >> np.uint64(29))).sum())
+    def digests(views):
+        total = sum(seen[view] * np.uint64(2 * n + 1) for n, view in enumerate(views))
+        mixed = (total * (total >> np.uint64(29))).reshape(len(secrets), -1)
+        return dict(zip(secrets, mixed.sum(axis=1).tolist(), strict=True))
 
-        return len(set(map(digest, by_secret))) > 1
+    return list(seen), secrets, digests
 
-    return [views for views in combinations(seen, order) if tells(views)]
+
+def attacks(operation, shares, order):
+    """The sets of views that tell something of the operand."""
+    views, secrets, digests = views_of(operation, shares)
+
+    def tells(probes):
+        totals = Counter()
+        for sharing, digest in digests(probes).items():
+            totals[secrets[sharing]] += digest
+        return len({total % 2**64 for total in totals.values()}) > 1
+
+    return list(filter(tells, combinations(views, order)))
+
+
+def not_isolated(operation, shares):
+    """The sets of views that break PINI. The view of an index has its output share."""
+    views, _, digests = views_of(operation, shares)
+
+    def needs_more(probes):
+        found, own = digests(probes), {view for view in probes if isinstance(view, int)}
+        for indices in filter(own.issubset, combinations(range(shares), len(probes))):
+            given = {sharing: tuple(sharing[n] for n in indices) for sharing in found}
+            if len(set(given.values())) == len({(given[each], found[each]) for each in found}):
+                return False
+        return True
+
+    sets = (each for count in range(1, shares) for each in combinations(views, count))
+    return list(filter(needs_more, sets))
 
 
 SMALL = [
     *((Operation(Kind.TO_WORD, q), d) for q in (3, 4) for d in (2, 3)),
     *((Operation(Kind.TO_MOD, q, 1), 2) for q in (3, 4, 5)),
     (Operation(Kind.TO_MOD, 4, 1), 3),
+    (Operation(Kind.TO_MOD, 3, 2), 2),
     (Operation(Kind.COMPRESS, 3, 1), 2),
     (Operation(Kind.COMPRESS, 4, 1), 3),
     (Operation(Kind.REFRESH, 3), 3),
@@ -170,10 +200,15 @@ SMALL = [
 @pytest.mark.parametrize(("operation", "shares"), SMALL, ids=lambda x: getattr(x, "name", x))
 def test_exhaustive_probing_finds_no_attack_below_the_order(operation, shares):
     assert attacks(operation, shares, shares - 1) == []
+    assert not_isolated(operation, shares) == []
 
 
 def test_one_more_probe_is_an_attack():
     assert attacks(Operation(Kind.TO_WORD, 3), 2, 2)
+
+
+def test_a_sum_of_shares_is_not_isolated():
+    assert not_isolated(Operation(Kind.UNMASK, 3), 2)
 
 
 @pytest.mark.parametrize("shares", [2, 3])

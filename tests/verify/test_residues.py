@@ -1,5 +1,6 @@
 """Edits of code on residues, and faults in their compilation, must be caught."""
 
+import json
 import random
 import re
 
@@ -119,3 +120,49 @@ def test_an_encode_with_a_wrong_sum():
     result = kernel.verify()
     assert result.checks["x_encode"]["ports"] != "passed"
     assert result.checks["f"]["function"] == "passed"
+
+
+def test_an_export_may_not_call_what_decode_does():
+    kernel = edited(TO_WORD)
+    areas = json.loads(kernel.files["circuit.hints.json"])["operations"]
+    name, area = next(each for each in areas.items() if each[1]["kind"] == "unmask")
+    operands = "".join(f"str r0, [sp, #{area['secret'] + 4 * n}]; " for n in range(6))
+    last = kernel.find("clear the frame and the registers")[0]
+    kernel.set(last, f"mov r0, #0; {operands}bl {name}")
+    assert kernel.finding("masking", "only for clear values")
+
+
+def test_unused_slots_of_to_mod_must_be_below_the_modulus():
+    source = """export fn f(secret w: u1[32]) -> (x: mod<3>[20]) {
+        x = to_mod<3>(w[0..20]); }"""
+    kernel = edited(source.replace("0..20]);", "0..32])[0..20];"))
+    assert kernel.verify().passed
+    kernel.replace(".hints.json", "0..32])[0..20];", "0..20]);")
+    assert kernel.finding("masking", "a word that the source does not", "unfinished")
+
+
+def test_a_limit_on_retries():
+    kernel = edited(TO_MOD)
+    branch = lines_in(kernel, "random_5", r"^ +bne")[-1]
+    [top] = kernel.operands(branch)
+    slot = f"[sp, #{spare_slot(kernel)}]"
+    kernel.before(kernel.lines.index(f"{top}:"), f"mov r0, #2; str r0, {slot}")
+    kernel.set(branch, f"beq 1f; ldr r0, {slot}; subs r0, #1; str r0, {slot}; bne {top}; 1:")
+    assert kernel.finding("safety", "as by a count", "unfinished")
+
+
+def spare_slot(kernel):
+    """One of the frame's first words, which only a hardware generator or a table needs."""
+    used = {int(n) for line in kernel.lines for n in re.findall(r"\[sp, #(\d+)\]", line)}
+    return min(set(range(0, 256, 4)) - used)
+
+
+def test_a_retry_on_the_same_words():
+    kernel = edited(TO_MOD)
+    [advance] = lines_in(kernel, "random_5", r"str.*/\* random \*/")
+    branch = lines_in(kernel, "random_5", r"^ +bne")[-1]
+    value, *slot = kernel.operands(advance)
+    spare = f"[sp, #{spare_slot(kernel)}]"
+    late = f"ldr r0, {spare}; str r0, {', '.join(slot)}"
+    kernel.set(branch, f"{kernel.lines[branch]}; {late}").set(advance, f"str {value}, {spare}")
+    assert kernel.finding("safety", "words that it has rejected")

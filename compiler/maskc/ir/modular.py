@@ -70,6 +70,11 @@ class Operation(NamedTuple):
         return self.bits if self.kind is Kind.COMPRESS else self.width
 
     @property
+    def is_pini(self) -> bool:
+        """The others serve only encode and decode, which handle clear values."""
+        return self.kind not in (Kind.MASK, Kind.UNMASK)
+
+    @property
     def gives_residues(self) -> bool:
         return self.kind not in (Kind.TO_WORD, Kind.COMPRESS)
 

@@ -31,7 +31,7 @@ def find_cipher(circuit: Circuit, mode: str) -> Cipher:
     if _ENCRYPT not in circuit.exports:
         message = f"{needs} a block cipher, but {circuit.sources[0].label} has no export 'encrypt'"
         raise MaskcError(message, f"drop --mode, use a cipher such as aes128, or add {_SIGNATURE}")
-    export = circuit.exports[_ENCRYPT]
+    refuse_residues(circuit, export := circuit.exports[_ENCRYPT], needs)
     if (len(export.inputs), len(export.outputs)) != (2, 1):
         message = f"{needs} '{_ENCRYPT}' to take a key and a block, and to give a block"
         raise SourceError(export.span, message, f"write {_SIGNATURE}")
@@ -42,6 +42,8 @@ def find_cipher(circuit: Circuit, mode: str) -> Cipher:
             message = f"{needs} blocks of {BLOCK_BYTES} full bytes, but '{port.name}' is a "
             raise SourceError(port.span, message + port.type_name, "use a 128-bit block cipher")
     schedule = _schedule(circuit, stored, needs)
+    if schedule:
+        refuse_residues(circuit, schedule, needs)
     key = circuit.ports[schedule.inputs[0]] if schedule else stored
     for port in (key, stored):
         if not port.secret:
@@ -59,6 +61,7 @@ def find_inverse(circuit: Circuit, cipher: Cipher) -> Cipher | None:
     """The export `decrypt`, if there is one. It must work under the key of `encrypt`."""
     if (export := circuit.exports.get("decrypt")) is None:
         return None
+    refuse_residues(circuit, export, "--mode cbc needs")
     others = [
         circuit.ports[p] for p in (*export.inputs, *export.outputs) if p != cipher.stored.name
     ]
@@ -70,6 +73,14 @@ def find_inverse(circuit: Circuit, cipher: Cipher) -> Cipher | None:
         raise SourceError(export.span, message, "or rename it, to have only encryption")
     key_first = export.inputs[0] == cipher.stored.name
     return cipher._replace(source=others[0], result=others[1], key_first=key_first)
+
+
+def refuse_residues(circuit: Circuit, export: Export, needs: str) -> None:
+    """A mode would take its arithmetic shares for Boolean ones."""
+    for port in (circuit.ports[name] for name in (*export.inputs, *export.outputs)):
+        if port.modulus:
+            message = f"{needs} words, but '{port.name}' is a {port.type_name}"
+            raise SourceError(port.span, message, f"convert it within '{export.name}'")
 
 
 def _is_block(port: Port) -> bool:

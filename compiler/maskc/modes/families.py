@@ -12,7 +12,7 @@ from maskc.frontend.extend import PREFIX, flat_type
 from maskc.ir.circuit import Circuit, Export
 from maskc.ir.evaluate import evaluate_export
 from maskc.modes import table
-from maskc.modes.cipher import BLOCK_BYTES, find_cipher, find_inverse
+from maskc.modes.cipher import BLOCK_BYTES, find_cipher, find_inverse, refuse_residues
 from maskc.modes.table import MODES
 from maskc.support.errors import MaskcError, SourceError
 from maskc.support.templating import template
@@ -214,6 +214,7 @@ def _shaped(
     if (len(export.inputs), len(export.outputs)) != (len(inputs), len(outputs)):
         message = f"{request.needs} '{name}' to have {len(inputs)} input(s) and one output"
         raise SourceError(export.span, message, hint)
+    refuse_residues(circuit, export, request.needs)
     for port, size in zip((*export.inputs, *export.outputs), (*inputs, *outputs), strict=True):
         found = circuit.ports[port]
         if found.bits != 8 * (size or found.bytes) or found.width % 8:

@@ -71,7 +71,7 @@ class Graph(GateList):
         if isinstance(value := unwrapped(value, None), int):
             return value
         hint = hint or "use a constant or a loop counter"
-        if not isinstance(value, Word):
+        if not isinstance(value, Word) or value.modulus:
             raise SourceError(span, f"{role} is a {type_of(value, span)}, not a number", hint)
         if not is_constant(value.bits):
             raise SourceError(span, f"{role} depends on {self.origin(value.bits)}", hint)

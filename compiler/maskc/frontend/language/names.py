@@ -130,6 +130,8 @@ class _Checker:
         definition = self._module.names.get(name.text)
         if definition is None:
             hint = suggest(name.text, [*names, *self._module.names], "declare it with `let`")
+            if name.text == "to_mod":  # with other arguments, it reads as two comparisons
+                hint = "write to_mod<Q>(word)"
             raise SourceError(name.span, f"'{name.text}' is not defined", hint)
         if isinstance(definition.item, syntax.Function):
             raise SourceError(name.span, f"'{name.text}' is a function", f"write {name.text}(...)")

@@ -11,11 +11,16 @@ from dataclasses import dataclass, field
 
 from maskc.ir.modular import Operation, WorkArea
 from maskc.logic.routing import NONE
+from maskc.machine.calls.stream import is_stream_address
 from maskc.machine.image import Image
 from maskc.machine.objections import CALLER_SHIFT, MASKING, SAFETY, Objection, Undecided, Where
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.core import Core
-from maskc.machine.symbolic.graph import SHARE, Declassified, Plane, Symbol, Value
+from maskc.machine.symbolic.graph import RANDOM, SHARE, Declassified, Plane, Symbol, Value
+from maskc.machine.symbolic.memory import Held
+
+_State = dict[int, Held]
+"""Registers by their numbers, and memory by its addresses."""
 
 
 @dataclass
@@ -44,7 +49,7 @@ class OperationWatch:
         """If `retrying`, each test of a flag finds it set, the first time that it is reached."""
         self.uses: list[Use] = []
         self._core, self._shares, self._retrying = core, build.options.shares, retrying
-        # The names need no trust: what is not matched as an operation must pass the other checks.
+        # The names need no trust: each run is matched with the net of the operation that it claims.
         self._areas = {
             image.locals[symbol] & ~1: area
             for symbol, area in build.work_areas.items()
@@ -53,7 +58,10 @@ class OperationWatch:
         self.stops = set(self._areas)
         """The addresses at which `reach` must be called."""
         self._open: WorkArea | None = None
+        self._flags: set[int] = set()
         self._tested: set[int] = set()
+        self._rejected: dict[int, tuple[int, _State]] = {}
+        """For each branch that has just been taken: its flag, and the state at that time."""
         self._may_reveal = core.graph.may_reveal
 
     def reach(self, address: int) -> None:
@@ -91,6 +99,8 @@ class OperationWatch:
         numbers = range(use.operation.result_planes)
         planes = [self._places(area.secret, first + number, self._shares) for number in numbers]
         use.outputs = [self._read(at, "result") for plane in planes for at in plane]
+        if self._rejected:
+            raise Objection(SAFETY, "it goes on after a draw was rejected, with no new test")
         use.nodes = range(use.nodes.start, len(graph.ops))
         for number, places in enumerate(planes):
             for share, address in enumerate(places):
@@ -112,8 +122,38 @@ class OperationWatch:
         graph = self._core.graph
         if not isinstance(graph.leaves.get(tested[0]), Declassified):
             self._core.number(tested, "a branch")
-        if self._retrying and (branch := graph.now % (1 << CALLER_SHIFT)) not in self._tested:
+        self._flags.add(tested[0])
+        branch = graph.now % (1 << CALLER_SHIFT)
+        if self._retrying and branch not in self._tested:
             self._tested.add(branch)
+            self._rejected[branch] = tested[0], self._state()
             return flags_of(is_zero=False)
+        if branch in self._rejected:
+            self._check_retry(tested[0], *self._rejected.pop(branch))
         self.uses[-1].zeros[tested[0]].update(bit for bit in tested[1].sources if bit != NONE)
         return flags_of(is_zero=True)
+
+    def _state(self) -> _State:
+        """Without what every attempt may change: random words, their address and their flag."""
+        core, graph = self._core, self._core.graph
+
+        def may_change(value: Held) -> bool:
+            is_flag = isinstance(value, tuple) and value[0] in self._flags
+            return is_flag or graph.taint(value) == RANDOM or is_stream_address(value)
+
+        held = *enumerate((*core.r, *core.d)), *core.memory.cells.items()
+        return {place: value for place, value in held if not may_change(value)}
+
+    def _sources(self, flag: int) -> set[int]:
+        graph = self._core.graph
+        shown = graph.leaves[flag]
+        assert isinstance(shown, Declassified)
+        return set(graph.cone([shown.share[0]]))
+
+    def _check_retry(self, flag: int, rejected: int, before: _State) -> None:
+        """If an attempt changes nothing, one retry stands for any number of them."""
+        if not self._sources(flag).isdisjoint(self._sources(rejected)):
+            raise Objection(SAFETY, "it tries again with the random words that it has rejected")
+        if self._state() != before:
+            message = "a second attempt to draw a residue differs from the first, as by a count"
+            raise Undecided(SAFETY, message)

@@ -14,6 +14,11 @@ _GAP = 64
 """Each buffer lies just below the one before, so that an old `end` would seem to be good."""
 
 
+def is_stream_address(value: Held) -> bool:
+    """All buffers of a call lie in the 256 MiB below `_TOP`."""
+    return isinstance(value, int) and 0 <= _TOP - value < 1 << 28
+
+
 class Stream:
     def __init__(self, graph: Graph, alignment: int, pointer_bytes: int) -> None:
         self._pointer = pointer_bytes

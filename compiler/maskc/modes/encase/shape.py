@@ -8,6 +8,7 @@ from typing import NamedTuple
 from maskc.frontend.load import load_circuit
 from maskc.ir.circuit import Circuit, Port
 from maskc.ir.evaluate import evaluate_export
+from maskc.modes.cipher import refuse_residues
 from maskc.support import resources
 from maskc.support.errors import MaskcError, SourceError, plural
 
@@ -78,7 +79,7 @@ def _shape(circuit: Circuit) -> Shape:
 
 
 def _direction(circuit: Circuit, name: str) -> Direction:
-    export = circuit.exports[name]
+    refuse_residues(circuit, export := circuit.exports[name], "--mode encase needs")
     if (len(export.inputs), len(export.outputs)) != (2, 1):
         message = f"--mode encase needs '{name}' to take a key and a block, and to give a block"
         raise SourceError(export.span, message, f"write {_signature(name)}")

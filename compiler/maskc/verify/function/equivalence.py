@@ -19,6 +19,7 @@ from maskc.ir.circuit import (
     nodes_of,
     whole_node,
 )
+from maskc.ir.modular import Kind
 from maskc.logic.binary_fields import multiply_bits
 from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import CFunction, StoredBuild
@@ -74,8 +75,15 @@ def _first_differences(
 
 
 def check_function(build: StoredBuild, function: CFunction, unmasked: Unmasked) -> None:
+    reduced: set[int] = set()
     for number in range(build.passes):
-        _Comparison(build, function, unmasked, number).run()
+        (comparison := _Comparison(build, function, unmasked, number)).run()
+        reduced |= comparison.reduced
+    # `to_mod` unmasks its word less some random residues, which hide only what is below Q.
+    for number, use in enumerate(unmasked.trace.operations):
+        if use.operation.kind is Kind.TO_MOD and number not in reduced:
+            message = f"it gives {use.operation.name} a word that the source does not"
+            raise Undecided(MASKING, message, use.where)
 
 
 class _Comparison:
@@ -99,6 +107,8 @@ class _Comparison:
         self._residues = Residues(self._algebra)
         self._planes: dict[int, list[Forms]] = {}
         """The results of each operation of the code."""
+        self.reduced: set[int] = set()
+        """The operations whose every slot holds zero, or an operand that the source has."""
         self._revealed = {1}
         """The forms that the source reveals, each with its constant set."""
 
@@ -120,6 +130,9 @@ class _Comparison:
                 operation = self._unmasked.trace.operations[leaf.use].operation
                 if not given:
                     raise Undecided(FUNCTION, f"the source has no {operation.name}")
+                items = zip(*given, strict=True)
+                if all(self._residues.is_reduced(operation, item) for item in items):
+                    self.reduced.add(leaf.use)
                 self._planes[leaf.use] = self._residues.in_code(operation, given)
             return self._planes[leaf.use][leaf.number]
         if not isinstance(leaf, PortWord):

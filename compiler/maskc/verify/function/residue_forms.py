@@ -19,12 +19,18 @@ class Residues:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
         self._results: dict[tuple[Operation, Item], Item] = {}
+        self._in_source: set[tuple[Operation, Item]] = set()
         self._values: dict[Item, Item] = {}
+
+    def is_reduced(self, operation: Operation, item: Item) -> bool:
+        """Whether a word that `to_mod` is given is known to be below the modulus."""
+        return not any(item) or (operation, item) in self._in_source
 
     def value_of(self, item: Item) -> Item:
         return self._values.get(item, item)
 
     def in_source(self, operation: Operation, planes: Sequence[Forms]) -> list[Forms]:
+        self._in_source.update((operation, item) for item in zip(*planes, strict=True))
         items = (self._result(operation, item) for item in zip(*planes, strict=True))
         return list(zip(*items, strict=True))
 

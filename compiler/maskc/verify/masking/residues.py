@@ -17,6 +17,9 @@ from maskc.verify.unmasking import Unmasked
 def check_residues(build: StoredBuild, unmasked: Unmasked) -> None:
     trace, checker = unmasked.trace, _Checker(build, unmasked)
     for use in trace.operations:
+        if not use.operation.is_pini:
+            message = f"it calls {use.operation.name}, which is only for clear values"
+            raise Objection(MASKING, message, use.where)
         for plane in use.operands[: use.operation.residue_planes]:
             checker.check(plane, use.where)
     words: dict[tuple[str, int], list[Value]] = {}

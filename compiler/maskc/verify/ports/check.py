@@ -67,6 +67,8 @@ def _examine(
         trace = _PlainCall(program, function, tick, {}, True, watch).run(values)
         if computes(build, function):
             trace = without_operations(trace, build.options.shares)
+    if trace.operations and not computes(build, function):
+        raise Objection(PORTS, "it computes with residues, and should only move them")
     if trace.escaped_at:
         message = "it takes a secret into the flags or out of a vector"
         raise Objection(PORTS, message, trace.escaped_at)

@@ -155,6 +155,8 @@ def _lookup(call: Arguments) -> Value:
     indices, table = call.type(0), call.type(1)
     if not table.shape:
         raise call.mismatch(1, "a table")
+    if table.modulus:
+        raise call.mismatch(1, "a table of words")
     width = indices.width or max(1, (table.shape[0] - 1).bit_length())
     output_bits = table.width or width
     check_lookup_size(width, output_bits, call.span)

@@ -18,6 +18,7 @@ from maskc.frontend.language.values import (
     Value,
     Word,
     check_size,
+    convert,
     flatten,
     is_number,
     of_type,
@@ -27,7 +28,7 @@ from maskc.frontend.language.values import (
 )
 from maskc.frontend.limits import MAX_SUM_BITS
 from maskc.frontend.syntax.tree import Operator
-from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, constant_bits
+from maskc.ir.circuit import ONE, ZERO, Bits, Gate, Node, constant_bits, constant_value, is_constant
 from maskc.ir.modular import MAX_MODULUS_BITS, Kind, Operation
 from maskc.logic.modular import Logic, scale_for, width_of
 from maskc.support.errors import SourceError
@@ -139,6 +140,16 @@ class _Rows:
         return self._apply(Kind.TO_MOD, word, len(word)) if self.is_secret(word) else word
 
 
+def _as_number(value: Value) -> Value:
+    """Beside a residue, a constant word counts as an `int`."""
+    if isinstance(value, Array):
+        is_constant_array = is_constant(flatten(value))
+        return Array(tuple(map(_as_number, value.items))) if is_constant_array else value
+    if isinstance(value, Word) and not (value.modulus or value.field) and is_constant(value.bits):
+        return constant_value(value.bits) if value.exact is None else value.exact
+    return value
+
+
 def _rows_for(graph: Graph, what: str, values: Sequence[Value], span: Span) -> _Rows:
     """Residues of one modulus or numbers, which are single or arrays of one shape."""
     types = [type_of(value, span) for value in values]
@@ -152,6 +163,7 @@ def _rows_for(graph: Graph, what: str, values: Sequence[Value], span: Span) -> _
 def binary(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     if op.symbol not in ("+", "-", "*", "==", "!="):
         raise SourceError(op.span, f"'{op.symbol}' is not for a mod<Q>", "use to_word(x) first")
+    left, right = map(_as_number, (left, right))
     rows = _rows_for(graph, f"the operands of '{op.symbol}'", (left, right), op.span)
     a, b = rows.planes(left), rows.planes(right)
     if op.symbol == "+":
@@ -170,6 +182,7 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
 
 
 def select(graph: Graph, condition: Bits, if_one: Value, if_zero: Value, span: Span) -> Value:
+    if_one, if_zero = map(_as_number, (if_one, if_zero))
     rows = _rows_for(graph, "the two choices", (if_one, if_zero), span)
     a, b, bit = rows.planes(if_one), rows.planes(if_zero), condition * prod(rows.kind.shape)
     if not graph.is_secret(condition):
@@ -200,5 +213,6 @@ def to_mod(graph: Graph, value: Value, modulus: int, span: Span) -> Value:
         message = f"expected words of up to {MAX_SUM_BITS} bits, found {kind}"
         raise SourceError(span, message, "to change a modulus, write to_mod<Q>(to_word(x))")
     rows = _Rows(graph, residue_type(modulus, kind.shape), span)
-    planes = rows.planes(value)
-    return rows.residues(planes if is_number(value) else rows.to_mod(planes))
+    if kind.width is None:
+        return rows.residues(rows.planes(value))
+    return rows.residues(rows.to_mod(rows.planes(convert(value, kind, span))))
