@@ -13,7 +13,7 @@ from helpers.overwrites import Overwrites
 from helpers.power import CORE
 from helpers.sources import SIMON, outputs
 from maskc.backend.hardening import rule as transitions
-from maskc.backend.hardening.contents import Contents
+from maskc.backend.hardening.gadget_contents import GadgetContents
 from maskc.backend.hardening.masks import Cover, Share, is_hidden
 from maskc.hardware.registers import Register
 from maskc.ir.shares import STATE, Place, ShareOp
@@ -309,5 +309,5 @@ def test_rotations_that_add_up_to_a_whole_turn_keep_the_share_index():
     masked = builder.add(ShareOp.AND, turned, builder.constant(0xFF))
     builder.add(ShareOp.STORE, masked, place=place)
     rule = transitions.Rule(design("isw", 2, "tight"), Register())
-    contents = Contents(builder.finish(), rule, 2, public=())
+    contents = GadgetContents(builder.finish(), rule, 2, public=())
     assert contents.dependences[contents._of_step(masked, 0)].added.number == 1

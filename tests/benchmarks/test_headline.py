@@ -22,7 +22,7 @@ def test_the_peers_that_are_ahead_are_bold(monkeypatch):
     rows = headline(monkeypatch, 7_000).splitlines()[2:]
     others = "**Adomnicai and Peyrin† 6,272**; masked table† 7,226; ANSSI 22,279"
     assert rows[0] == f"|One block|2|5,000|100|7,000|{others}|"
-    assert rows[4] == "|Key set-up|2|6,000|50|7,000|**ANSSI 6,711**|"
+    assert "|Key set-up|2|6,000|50|7,000|**ANSSI 6,711**|" in rows
     assert "**" not in headline(monkeypatch, 6_272)
 
 

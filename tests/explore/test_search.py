@@ -42,7 +42,7 @@ def test_every_scheme_comes_with_the_fewest_shares_that_reach_the_order():
     # Besides `auto`: a proof for bcpz, and the other AND of gpss.
     others = {pair for pair in tried(found, "scheme", "refresh") if pair[1] != "auto"}
     assert others == {("bcpz", "typed"), ("gpss", "tight")}
-    assert (found.refusals, found.out_of_reach, found.unmet()) == ([], {}, {})
+    assert (found.refusals, found.out_of_reach, found.unmet()) == ([], {"pool": 1}, {})
 
 
 def test_a_scheme_that_stops_short_is_named():

@@ -190,10 +190,8 @@ def test_a_window_is_a_part_of_the_whole(folder):
         simulate(code, Simulation(masks_off=True), Analysis(window=window))
         for window in (Window(), Window(40, 70))
     )
-    first, second = (
-        next(replace(each.traces, noise=0).batches(range(2), range(40, 70))).samples[:, 0]
-        for each in (whole, part)
-    )
+    quiet = (replace(each.traces, noise=0 * each.traces.noise) for each in (whole, part))
+    first, second = (next(each.batches(range(2), range(40, 70))).samples[:, 0] for each in quiet)
     assert first.any() and first.tolist() == second.tolist()
     assert whole.locate(55) == part.locate(55)
 

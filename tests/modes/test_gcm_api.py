@@ -419,7 +419,8 @@ def test_a_cipher_with_a_public_block_takes_any_iv():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("scheme", "shares"), [("isw", 1), *((name, each[1]) for name, each in SHARE_COUNTS.items())]
+    ("scheme", "shares"),
+    [("isw", 1), *((name, max(counts[:2])) for name, counts in SHARE_COUNTS.items())],
 )
 def test_every_scheme(target, scheme, shares):
     built = mode_build(TOY, "gcm", target=target, scheme=scheme, shares=shares, blocks=5)

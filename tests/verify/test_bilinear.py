@@ -13,7 +13,7 @@ from helpers.edits import Edited
 from helpers.overwrites import Overwrites
 from helpers.sources import function, product_in_gf4
 from maskc.backend import blocks
-from maskc.backend.hardening import contents
+from maskc.backend.hardening.gadget_contents import GadgetContents
 from maskc.ir.words import Refreshing
 from maskc.passes.products import bilinear, choose
 from maskc.security.composition.check import Composition
@@ -80,12 +80,12 @@ def test_the_report_may_not_call_it_proved():
 
 
 def test_cells_may_not_meet(monkeypatch):
-    original = contents.Contents._bilinear
+    original = GadgetContents._bilinear
 
     def one_cell(self, number, use):
         original(self, number, use._replace(cells={(0, 0): frozenset().union(*use.cells.values())}))
 
-    monkeypatch.setattr(contents.Contents, "_bilinear", one_cell)
+    monkeypatch.setattr(GadgetContents, "_bilinear", one_cell)
     assert "transitions" in failed_checks(build(product_in_gf4(32), shares=3, **DEAR))
 
 
