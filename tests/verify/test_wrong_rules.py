@@ -13,7 +13,7 @@ import maskc
 from helpers.bench import after, build
 from helpers.sources import SIMON, outputs
 from maskc.backend.code import Form
-from maskc.backend.hardening import guard
+from maskc.backend.hardening import gadget_contents, guard
 from maskc.backend.hardening import rule as transitions
 from maskc.backend.hardening.contents import UNKNOWN
 from maskc.backend.hardening.model import Row
@@ -96,7 +96,7 @@ def every_further_probe_is_recorded(patch):
 
 
 def any_mask_hides(patch):
-    patch.setattr(guard, "is_hidden", lambda *_: True)
+    patch.setattr(gadget_contents, "is_hidden", lambda *_: True)
 
 
 @pytest.mark.parametrize(
