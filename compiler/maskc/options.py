@@ -21,11 +21,17 @@ class TargetFacts(NamedTuple):
     summary: str
     is_timed: bool = False
     has_vectors: bool = False
-    """Whether it has NEON, and so may also have the cryptography extension."""
+    extension: str = "none"
+    """The one that it may have."""
     has_generators: bool = False
     has_r9: bool = True
     has_strict: bool = False
     """Whether effects beyond the default model have been published for it."""
+    has_precharge: bool = True
+    """Whether a result can always go to a register that holds no operand."""
+    packs_shares: bool = True
+    rotation: int = 0
+    """The instructions of a rotation in a core register. A barrel shifter needs none."""
 
 
 TARGETS = {
@@ -35,14 +41,31 @@ TARGETS = {
         has_generators=True,
         has_strict=True,
     ),
+    "cortex-m0plus": TargetFacts(
+        "ARMv6-M, so also M0 and M23; timed as an M0+",
+        is_timed=True,
+        has_precharge=False,
+        packs_shares=False,
+        rotation=2,
+    ),
+    "rv32": TargetFacts(
+        "RV32I under ilp32; timed as an Ibex",
+        is_timed=True,
+        extension="zbb",
+        has_r9=False,
+        packs_shares=False,
+        rotation=3,
+    ),
     "neon": TargetFacts(
         "ARMv7-A with NEON, bare-metal or under Linux; timed as a Cortex-A8",
         is_timed=True,
         has_vectors=True,
+        extension="crypto",
     ),
     "neon64": TargetFacts(
         "AArch64, bare-metal or under Linux; instructions are counted, and not timed",
         has_vectors=True,
+        extension="crypto",
         has_r9=False,
     ),
 }
@@ -52,6 +75,7 @@ CHOICES: dict[str, dict[str, str]] = {
     "extension": {
         "none": "runs on any core of the target",
         "crypto": "large fields use the multiplier of ARMv8's cryptography extension; not timed",
+        "zbb": "RISC-V's rotations and andn; not timed",
     },
     "scheme": {
         "auto": "isw, or pini if that is cheaper; their claims are the same",
@@ -93,7 +117,7 @@ CHOICES: dict[str, dict[str, str]] = {
     },
     "reserve": {
         "none": "the code may use every register that the calling convention allows",
-        "r9": "never touch r9, for platforms whose interrupts rely on it; not on neon64",
+        "r9": "never touch r9, for platforms whose interrupts rely on it; 32-bit Arm only",
     },
     "mode": {
         "none": "only the circuit's own exports",
@@ -124,6 +148,7 @@ SHARE_COUNTS: dict[str, Sequence[int]] = {
     "gpss": (4, 8),
     "pool": (2,),
 }
+_PACKED = "bdf", "gpss"
 
 
 def _counts(scheme: str) -> Sequence[int]:
@@ -163,18 +188,33 @@ class Options:
         if not isinstance(self.name, str | None):
             raise MaskcError(f"name is {self.name!r}, not a string", "pass a string")
         self._check_generator()
+        self._check_target()
+
+    def _check_target(self) -> None:
+        if self.harden == "precharge" and not TARGETS[self.target].has_precharge:
+            message = f"--harden precharge cannot work on {self.target}, whose logic overwrites"
+            raise MaskcError(f"{message} an operand", "use --harden transitions")
+        if self.scheme in _PACKED and not TARGETS[self.target].packs_shares:
+            message = f"--scheme {self.scheme} puts all shares in one register, which the model"
+            hint = f"use --scheme isw, or {either_target(lambda t: t.packs_shares)}"
+            raise MaskcError(f"{message} of {self.target} does not cover", hint)
         if self.harden == "strict" and not TARGETS[self.target].has_strict:
-            message = f"--harden strict is for Cortex-M cores, but --target is {self.target}"
+            message = f"--harden strict is for the Cortex-M4, but --target is {self.target}"
             hint = f"use --harden transitions, or {either_target(lambda t: t.has_strict)}"
             raise MaskcError(message, hint)
         if self.reserve == "r9" and not TARGETS[self.target].has_r9:
-            message = f"--reserve r9 is for 32-bit cores, but --target is {self.target}"
+            message = f"--reserve r9 is for 32-bit Arm cores, but --target is {self.target}"
             raise MaskcError(
-                message, "remove it: x18, the platform's register there, is never used"
+                message, "remove it: x18, gp and tp, the platforms' own, are never used"
             )
-        if self.extension != "none" and not TARGETS[self.target].has_vectors:
-            message = f"--extension {self.extension} is of ARMv8-A, but --target is {self.target}"
-            raise MaskcError(message, f"remove it, or use {either_target(lambda t: t.has_vectors)}")
+        if self.extension not in ("none", TARGETS[self.target].extension):
+            suited = either_target(lambda t: t.extension == self.extension)
+            message = f"--target {self.target} has no --extension {self.extension}"
+            raise MaskcError(message, f"remove it, or use {suited}")
+
+    @property
+    def rotation(self) -> int:
+        return 1 if self.extension == "zbb" else TARGETS[self.target].rotation
 
     @property
     def modes(self) -> tuple[str, ...]:
@@ -196,7 +236,9 @@ class Options:
 
     def _check_generator(self) -> None:
         if self.rng in GENERATORS and not TARGETS[self.target].has_generators:
-            message = f"--rng {self.rng} is a Cortex-M peripheral, but --target is {self.target}"
+            message = (
+                f"--rng {self.rng} is read only by the Cortex-M4, but --target is {self.target}"
+            )
             raise MaskcError(
                 message, f"use --rng stream, or {either_target(lambda t: t.has_generators)}"
             )

@@ -3052,7 +3052,7 @@ aes128_encrypt_ciphertext_to_shares.leave:
 aes128_encrypt_encrypt.do_sub_planes.1:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r1, sp                     /* clear */
     ldr.n r1, [sp, #0]               /* clear */
     ldr.n r0, [sp, #268]             /* state+56 */
@@ -3726,7 +3726,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
 aes128_encrypt_encrypt.do_encrypt.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #40]              /* input round_keys */
     ldr.n r2, [sp, #232]             /* state+20 */
@@ -3973,7 +3973,7 @@ aes128_encrypt_encrypt.do_encrypt.2:
 aes128_encrypt_round_keys_encode.do_inward:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r2, sp                     /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -4071,7 +4071,7 @@ aes128_encrypt_round_keys_encode.do_inward:
 aes128_encrypt_round_keys_encode.do_sum_with_row:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r1, #0]               /* argument 1+0 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */
@@ -4116,7 +4116,7 @@ aes128_encrypt_round_keys_encode.do_sum_with_row:
 aes128_encrypt_round_keys_encode.do_inward.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r2, sp                     /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -4214,7 +4214,7 @@ aes128_encrypt_round_keys_encode.do_inward.2:
 aes128_encrypt_round_keys_encode.do_inward.3:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r2, sp                     /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -4312,7 +4312,7 @@ aes128_encrypt_round_keys_encode.do_inward.3:
 aes128_encrypt_round_keys_encode.do_inward.4:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r2, sp                     /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -4410,7 +4410,7 @@ aes128_encrypt_round_keys_encode.do_inward.4:
 aes128_encrypt_round_keys_decode.do_sum_of_shares:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #4]               /* argument 0+4 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */

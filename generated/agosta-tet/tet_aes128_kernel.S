@@ -2655,7 +2655,7 @@ tet_aes128_ciphertext_to_shares.leave:
 tet_aes128_expand_key.do_sub_planes.1:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #104]             /* state+0 */
     ldr.n r1, [sp, #112]             /* state+8 */
     ldr.n r2, [sp, #116]             /* state+12 */
@@ -2848,7 +2848,7 @@ tet_aes128_expand_key.do_sub_planes.1:
 tet_aes128_expand_key.do_expand_key.1:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #24]              /* table */
     ldr.n r1, [sp, #108]             /* state+4 */
     ldr.n r2, [sp, #116]             /* state+12 */
@@ -3094,7 +3094,7 @@ tet_aes128_expand_key.do_move.3:
 tet_aes128_expand_key.do_expand_key.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #24]              /* table */
     ldr.n r1, [sp, #116]             /* state+12 */
     ldr.n r2, [sp, #132]             /* state+28 */
@@ -3245,7 +3245,7 @@ tet_aes128_expand_key.do_expand_key.2:
 tet_aes128_encrypt.do_sub_planes.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #124]             /* state+24 */
     ldr.n r1, [sp, #100]             /* state+0 */
     ldr.n r2, [sp, #116]             /* state+16 */
@@ -3544,7 +3544,7 @@ tet_aes128_encrypt.do_encrypt.2:
 tet_aes128_decrypt.do_decrypt.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #128]             /* state+28 */
     ldr.n r1, [sp, #108]             /* state+8 */
     ldr.n r2, [sp, #36]              /* input round_keys */
@@ -3814,7 +3814,7 @@ tet_aes128_key_encode.do_inward_aligned:
 tet_aes128_key_encode.do_inward:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
     ldrb.w r3, [r0, #2]              /* argument 0+2 */
     ldrb.w r4, [r0, #3]              /* argument 0+3 */
@@ -4023,7 +4023,7 @@ tet_aes128_key_decode.do_outward:
 tet_aes128_round_keys_encode.do_inward:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
     ldrb.w r3, [r0, #10]             /* argument 0+10 */
     ldrb.w r4, [r0, #7]              /* argument 0+7 */
@@ -4100,7 +4100,7 @@ tet_aes128_round_keys_encode.do_inward:
 tet_aes128_round_keys_encode.do_inward.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
     ldrb.w r3, [r0, #2]              /* argument 0+2 */
     ldrb.w r4, [r0, #11]             /* argument 0+11 */
@@ -4177,7 +4177,7 @@ tet_aes128_round_keys_encode.do_inward.2:
 tet_aes128_round_keys_encode.do_inward.3:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
     ldrb.w r3, [r0, #10]             /* argument 0+10 */
     ldrb.w r4, [r0, #15]             /* argument 0+15 */

@@ -2729,7 +2729,7 @@ tet_key_t_encode.do_inward_aligned:
     b.w tet_key_t_encode.do_inward
 .Ltet_key_t_encode.aligned2:
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r0, #0]               /* argument 0+0 */
@@ -2938,7 +2938,7 @@ tet_key_t_encode.do_inward_aligned:
 tet_key_t_encode.do_inward:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -3176,7 +3176,7 @@ tet_key_t_encode.do_inward:
 tet_key_t_encode.do_sum_with_row:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r1, #0]               /* argument 1+0 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */
@@ -3227,7 +3227,7 @@ tet_key_t_encode.do_inward_aligned.2:
     b.w tet_key_t_encode.do_inward.2
 .Ltet_key_t_encode.aligned3:
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r0, #0]               /* argument 0+0 */
@@ -3339,7 +3339,7 @@ tet_key_t_encode.do_inward_aligned.2:
 tet_key_t_encode.do_inward.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldrb.w r2, [r0, #0]              /* argument 0+0 */
@@ -3465,7 +3465,7 @@ tet_key_t_encode.do_inward.2:
 tet_key_t_encode.do_sum_with_row.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r1, #0]               /* argument 1+0 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */
@@ -3494,7 +3494,7 @@ tet_key_t_encode.do_sum_with_row.2:
 tet_key_t_decode.do_sum_of_shares:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #4]               /* argument 0+4 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */
@@ -3545,7 +3545,7 @@ tet_key_t_decode.do_outward_aligned:
     b.w tet_key_t_decode.do_outward
 .Ltet_key_t_decode.aligned1:
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r1, #0]               /* argument 1+0 */
@@ -3753,7 +3753,7 @@ tet_key_t_decode.do_outward_aligned:
 tet_key_t_decode.do_outward:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r1, #0]               /* argument 1+0 */
@@ -3991,7 +3991,7 @@ tet_key_t_decode.do_outward:
 tet_key_t_decode.do_sum_of_shares.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #4]               /* argument 0+4 */
     ldr.n r4, [r0, #8]               /* argument 0+8 */
@@ -4026,7 +4026,7 @@ tet_key_t_decode.do_outward_aligned.2:
     b.w tet_key_t_decode.do_outward.2
 .Ltet_key_t_decode.aligned2:
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r1, #0]               /* argument 1+0 */
@@ -4138,7 +4138,7 @@ tet_key_t_decode.do_outward_aligned.2:
 tet_key_t_decode.do_outward.2:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 0 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     mov.w r11, #0x0                  /* clear */
     ldr.n r2, [sp, #0]               /* clear */
     ldr.n r2, [r1, #0]               /* argument 1+0 */

@@ -2352,7 +2352,7 @@ sbox_bbp_x_encode.do_inward:
 sbox_bbp_x_encode.do_sum_with_row:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r1, #0]               /* argument 1+0 */
     ldr.n r4, [r0, #16]              /* argument 0+16 */
@@ -2397,7 +2397,7 @@ sbox_bbp_x_encode.do_sum_with_row:
 sbox_bbp_x_decode.do_sum_of_shares:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #8]               /* argument 0+8 */
     ldr.n r4, [r0, #12]              /* argument 0+12 */

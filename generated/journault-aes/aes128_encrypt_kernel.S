@@ -3545,7 +3545,7 @@ aes128_encrypt.draw:
 aes128_encrypt_encrypt.do_sub_planes.1:
     .cfi_startproc
     str.w lr, [sp, #20]              /* return address 1 */
-    .cfi_offset 14, 20
+    .cfi_offset lr, 20
     ldr.n r0, [sp, #700]             /* state+384 */
     ldr.n r1, [sp, #316]             /* state+0 */
     ldr.n r2, [sp, #636]             /* state+320 */
@@ -8806,7 +8806,7 @@ aes128_encrypt_encrypt.do_sub_planes.1:
 aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed:
     .cfi_startproc
     str.w lr, [sp, #16]              /* return address 0 */
-    .cfi_offset 14, 16
+    .cfi_offset lr, 16
     bl aes128_encrypt.draw
     mov.w r9, r10                    /* bdf-refresh */
     eor.w r9, r9, r9, ror #1
@@ -8961,7 +8961,7 @@ aes128_encrypt_encrypt.do_bdf_and_with_left_refreshed:
 aes128_encrypt_encrypt.do_encrypt.2:
     .cfi_startproc
     str.w lr, [sp, #16]              /* return address 0 */
-    .cfi_offset 14, 16
+    .cfi_offset lr, 16
     ldr.n r0, [sp, #56]              /* input round_keys */
     ldr.n r1, [sp, #316]             /* state+0 */
     ldr.n r2, [r0, #0]               /* port round_keys+0 */
@@ -10141,7 +10141,7 @@ aes128_encrypt_round_keys_from_shares.do_next_share_in:
 aes128_encrypt_round_keys_to_shares.do_working_copy:
     .cfi_startproc
     str.w lr, [sp, #16]              /* return address 0 */
-    .cfi_offset 14, 16
+    .cfi_offset lr, 16
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #8]               /* argument 0+8 */
     ldr.n r4, [r0, #12]              /* argument 0+12 */

@@ -2946,7 +2946,7 @@ fantomas_star_encrypt_key_wipe.leave:
 fantomas_star_encrypt_encrypt.do_s5.1:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 1 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     /* 494 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -3685,7 +3685,7 @@ fantomas_star_encrypt_encrypt.do_s5.1:
 fantomas_star_encrypt_encrypt.do_bdf_and_with_left_refreshed:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r3, [sp, #8]               /* random */
     ldr.n r4, [r3, #24]              /* random+24 */
     ldr.n r5, [r3, #28]              /* random+28 */
@@ -3820,7 +3820,7 @@ fantomas_star_encrypt_encrypt.do_bdf_and_with_left_refreshed:
 fantomas_star_encrypt_encrypt.do_encrypt.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #272]             /* state+128 */
     ldr.n r1, [sp, #144]             /* state+0 */
     ldr.n r2, [sp, #276]             /* state+132 */
@@ -4169,7 +4169,7 @@ fantomas_star_encrypt_encrypt.do_encrypt.2:
 fantomas_star_encrypt_encrypt.do_s3.1:
     .cfi_startproc
     str.w lr, [sp, #4]               /* return address 1 */
-    .cfi_offset 14, 4
+    .cfi_offset lr, 4
     ldr.n r0, [sp, #528]             /* state+384 */
     ldr.n r1, [sp, #532]             /* state+388 */
     ldr.n r2, [sp, #536]             /* state+392 */
@@ -4730,7 +4730,7 @@ fantomas_star_encrypt_encrypt.do_s3.1:
 fantomas_star_encrypt_encrypt.do_encrypt.3:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #464]             /* state+320 */
     ldr.n r1, [sp, #144]             /* state+0 */
     ldr.n r2, [sp, #468]             /* state+324 */
@@ -4935,7 +4935,7 @@ fantomas_star_encrypt_encrypt.do_encrypt.3:
 fantomas_star_encrypt_encrypt.do_map_rows.1:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #320]             /* state+176 */
     ldr.n r1, [sp, #300]             /* state+156 */
     ldr.n r2, [sp, #308]             /* state+164 */
@@ -5053,7 +5053,7 @@ fantomas_star_encrypt_encrypt.do_map_rows.1:
 fantomas_star_encrypt_encrypt.do_map_rows.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #448]             /* state+304 */
     ldr.n r1, [sp, #428]             /* state+284 */
     ldr.n r2, [sp, #436]             /* state+292 */
@@ -5171,7 +5171,7 @@ fantomas_star_encrypt_encrypt.do_map_rows.2:
 fantomas_star_encrypt_encrypt.do_map_rows.3:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #236]             /* state+92 */
     ldr.n r2, [sp, #244]             /* state+100 */
@@ -5289,7 +5289,7 @@ fantomas_star_encrypt_encrypt.do_map_rows.3:
 fantomas_star_encrypt_encrypt.do_move.1:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #260]             /* state+116 */
     ldr.n r2, [sp, #196]             /* state+52 */
@@ -5372,7 +5372,7 @@ fantomas_star_encrypt_encrypt.do_move.1:
 fantomas_star_encrypt_encrypt.do_move.2:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #260]             /* state+116 */
     ldr.n r2, [sp, #388]             /* state+244 */
@@ -5455,7 +5455,7 @@ fantomas_star_encrypt_encrypt.do_move.2:
 fantomas_star_encrypt_encrypt.do_move.3:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #260]             /* state+116 */
     ldr.n r2, [sp, #516]             /* state+372 */
@@ -5538,7 +5538,7 @@ fantomas_star_encrypt_encrypt.do_move.3:
 fantomas_star_encrypt_encrypt.do_move.4:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #260]             /* state+116 */
     ldr.n r2, [sp, #580]             /* state+436 */
@@ -5621,7 +5621,7 @@ fantomas_star_encrypt_encrypt.do_move.4:
 fantomas_star_encrypt_encrypt.do_move.5:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r0, [sp, #256]             /* state+112 */
     ldr.n r1, [sp, #260]             /* state+116 */
     ldr.n r2, [sp, #644]             /* state+500 */
@@ -6356,7 +6356,7 @@ fantomas_star_encrypt_key_from_shares.do_next_share_in:
 fantomas_star_encrypt_key_to_shares.do_working_copy:
     .cfi_startproc
     str.w lr, [sp, #0]               /* return address 0 */
-    .cfi_offset 14, 0
+    .cfi_offset lr, 0
     ldr.n r2, [r0, #0]               /* argument 0+0 */
     ldr.n r3, [r0, #8]               /* argument 0+8 */
     ldr.n r4, [r0, #12]              /* argument 0+12 */

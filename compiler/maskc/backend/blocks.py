@@ -217,7 +217,6 @@ def _frames(program: MachineProgram, spilled: dict[Block, Spilled]) -> dict[str,
         sizes = [spilled[block].spill_bytes for block in blocks_of(function)]
         areas = {a: max((each[a] for each in sizes), default=0) for a in (SPILL, SHARE_SPILL)}
         areas |= function.areas
-        frames[name] = lay_out_frame(
-            names[name], control, areas, register, target.frame_remainder, target.pointer_bytes
-        )
+        stack = target.pointer_bytes, target.frame_remainder, target.stack_alignment
+        frames[name] = lay_out_frame(names[name], control, areas, register, *stack)
     return frames

@@ -37,10 +37,17 @@ class Form(Enum):
     """Compares a public register with an immediate."""
     MOVE = auto()
     """Copies one register, and may invert it."""
+    COPY = auto()
+    """Copies one register and leaves the flags alone, on a core where other moves set them."""
     SHIFT = auto()
+    COUNTED_SHIFT = auto()
+    """Puts the distance into the scratch register, and then shifts by that."""
+    ZEROING = auto()
+    """Computes on two public registers, and sets all flags."""
     CONSTANT = auto()
     HALF_CONSTANT = auto()
     TWO_HALVES = auto()
+    """A constant of several instructions."""
     LOAD = auto()
     SHORT_LOAD = auto()
     """A load with a 16-bit encoding."""
@@ -80,6 +87,12 @@ class Opcode:
     copies: bool = False
     """Its result is its sources, side by side."""
     commutes: bool = False
+    two_address: bool = False
+    """Its result must take the register of its first source."""
+    reuses_source: bool = False
+    """Its result may take the register of its one source, whatever hardening knows of the two."""
+    scratches: bool = False
+    """It changes the core's scratch register, which only ever holds public values."""
     whole_sources: tuple[int, ...] = ()
     """Sources of which it reads one half but must wait for both, as the verifier sees one value."""
     polls: bool = False

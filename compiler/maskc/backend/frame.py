@@ -49,6 +49,11 @@ def counter_slot(height: int) -> str:
     return f"counter {height}"
 
 
+def saved_slot(register: str) -> str:
+    """Where a function keeps its caller's value of a register, if it changes that."""
+    return f"saved {register}"
+
+
 def start_slot(cursor: str) -> str:
     return f"start of {cursor}"
 
@@ -96,8 +101,9 @@ def lay_out_frame(
     control: int,
     areas: dict[str, int],
     register: Register,
-    remainder: int,
     word_bytes: int,
+    remainder: int,
+    alignment: int,
 ) -> Frame:
     """Lay out a frame. `names` are its control words, and room is left for `control` of them."""
     starts = {cursor_place(name).area: word_bytes * n for n, name in enumerate(names)}
@@ -106,4 +112,4 @@ def lay_out_frame(
         starts[area] = end
         end += register.aligned(size)
     spills = range(starts[SPILL], starts[SHARE_SPILL] + areas[SHARE_SPILL])
-    return Frame(starts, spills, range(spills.start, end), end + (remainder - end) % 8)
+    return Frame(starts, spills, range(spills.start, end), end + (remainder - end) % alignment)

@@ -114,6 +114,13 @@ def lines(items: list[Item]) -> Iterator[Op | Label | Note]:
     return (item.op if isinstance(item, Jump) else item for item in _nested(items))
 
 
+def written_registers(items: list[Item]) -> set[int]:
+    """Those that get a result, here or in any subroutine."""
+    own = Procedure("", "", items, [])
+    every = (line for part in own.reachable() for line in lines(part.items + part.cold))
+    return {op.result for op in every if isinstance(op, Op) and op.result is not None}
+
+
 def size_of(items: list[Item]) -> int:
     return sum(line.size for line in lines(items) if isinstance(line, Op))
 

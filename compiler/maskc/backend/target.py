@@ -39,7 +39,7 @@ class Target:
     store: Callable[[int], Opcode]
     """These give the opcode that suits an operand. `load` also takes `Place.unaligned`."""
     frame_remainder: int
-    """A frame's size is this, modulo 8, so that the stack stays aligned."""
+    """A frame's size is this, modulo `stack_alignment`, so that the stack stays aligned."""
     select: Callable[[Block, int, str], Selected]
     """Selects a block's instructions, given its number of pointer arguments and `--harden`."""
     schedule: Callable[[Spilled, Guard | None], Spilled]
@@ -58,6 +58,13 @@ class Target:
     reorder: Callable[[Selected, int, int], Selected] = lambda block, *_: block
     """Reorders a block so that it spills less, given the number of cells and a limit to its work.
     """
+    stack_alignment: int = 8
+    scratch: int | None = None
+    """A register for public values, which is not among `registers`."""
+    spill_registers: tuple[int, ...] = ()
+    """Registers that can only be copied to and from."""
+    copy: Opcode | None = None
+    """Keeps a value that a two-address instruction would overwrite."""
     writes_halves: bool = False
     """Whether each half of a pair can be written alone. If not, writing the lower zeroes the upper.
     """

@@ -144,7 +144,7 @@ class _Replay:
         arguments = map(self._base, map(parameter, range(self._block.parameters)))
         self._registers = dict(zip(target.pointers, arguments, strict=False))
         self._registers[target.stack_pointer] = _STACK
-        usable = {*target.registers, *target.pointers}
+        usable = {*target.registers, *target.pointers, *target.spill_registers, target.scratch}
         for number, op in enumerate(self._one_by_one(code)):
             changed = [] if op.result is None else list(cells(op.result))
             if op.writeback:
@@ -184,7 +184,10 @@ class _Replay:
             in_place = "{0}" not in op.opcode.syntax and op.sources
             if in_place and op.result != op.sources[0]:
                 raise KeyError
-            self._set(op.result, self._compute(op))
+            result = self._compute(op)
+            if op.opcode.scratches and self._target.scratch is not None:
+                self._registers.pop(self._target.scratch, None)
+            self._set(op.result, result)
             return
         (pointer,) = self._get(op.sources[-1])
         address = self._addresses[self._offset(pointer, op.immediate)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 SP, LR = 13, 14
-"""AArch64's registers are renumbered, so that sp and lr have these numbers there too."""
+"""Other architectures' registers are renumbered, so that sp and lr have these numbers there too."""
 PC = 15
 """Only AArch32 has pc among its numbered registers."""
 
@@ -25,6 +25,11 @@ class Architecture(NamedTuple):
     platform_register: int
     zeroes_upper: bool
     """Whether a write to the lower half of a vector register zeroes the upper half."""
+    elf_machine: str
+    is_v6m: bool = False
+    """Then logic sets the flags, no access may be unaligned, and a veneer stacks r0 and r1."""
+    scratch: tuple[int, ...] = ()
+    """Registers that a subroutine may rely on to hold no secret. That is checked at each call."""
 
     @property
     def ones(self) -> int:
@@ -43,7 +48,9 @@ AARCH32 = Architecture(
     veneer_scratch=(12,),
     platform_register=9,
     zeroes_upper=False,
+    elf_machine="EM_ARM",
 )
+ARMV6_M = AARCH32._replace(is_v6m=True, scratch=(7, 12))
 _X = (*(f"x{n}" for n in range(SP)), "sp", "x30", *(f"x{n}" for n in range(SP, 30)))
 AARCH64 = Architecture(
     names=_X,
@@ -57,4 +64,25 @@ AARCH64 = Architecture(
     veneer_scratch=(_X.index("x16"), _X.index("x17")),
     platform_register=_X.index("x18"),
     zeroes_upper=True,
+    elf_machine="EM_AARCH64",
+)
+_RV = (
+    *(f"a{n}" for n in range(8)),
+    *("t0", "t1", "t2", "t3", "t4", "sp", "ra", "t5", "t6", "gp", "tp"),
+    *(f"s{n}" for n in range(12)),
+)
+RV32 = Architecture(
+    names=_RV,
+    halves=(),
+    pointer_bytes=4,
+    stack_alignment=16,
+    arguments=8,
+    thumb_bit=0,
+    callee_saved=tuple(range(_RV.index("gp"), len(_RV))),
+    callee_saved_halves=range(0),
+    veneer_scratch=(),
+    platform_register=_RV.index("gp"),
+    zeroes_upper=False,
+    elf_machine="EM_RISCV",
+    scratch=(_RV.index("t6"),),
 )

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import capstone
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from maskc.machine.decoders.operands import Disassembled, immediate, split
+from maskc.machine.decoders.operands import Disassembled, Disassembler, immediate
 from maskc.machine.decoders.scalars import CONDITIONS
 
 _BRANCH = re.compile(f"bl?|b({'|'.join(CONDITIONS)})")
@@ -40,7 +39,7 @@ class Line(NamedTuple):
 class Elf:
     """Subclasses say what lies in memory."""
 
-    def __init__(self, data: bytes, disassembler: tuple[int, int]) -> None:
+    def __init__(self, data: bytes, disassembler: Disassembler) -> None:
         self.bytes = data
         self.file = ELFFile(io.BytesIO(data))
         self.all_symbols = list(symbols_of(self.file))
@@ -48,7 +47,7 @@ class Elf:
         self.locals = {s.name: s.value for s in self.all_symbols if s.name not in self.symbols}
         self._entries = sorted({each.value & ~1 for each in self.all_symbols if each.is_function})
         self._contents: list[tuple[int, bytes]] = []
-        self._decoder = capstone.Cs(*disassembler)
+        self._disassembler = disassembler
 
     def may_have_veneer(self, found: Disassembled) -> bool:
         """Whether this branches to another function, which the linker may put out of reach."""
@@ -64,11 +63,8 @@ class Elf:
                 return bytes(data[address - start : address - start + size])
         return b""
 
-    def disassemble(self, address: int, decoder: capstone.Cs | None = None) -> Disassembled | None:
-        found = (decoder or self._decoder).disasm_lite(self.read(address, 4), address, 1)
-        return next(
-            (Disassembled(at, size, name, split(text)) for at, size, name, text in found), None
-        )
+    def disassemble(self, address: int, other: Disassembler | None = None) -> Disassembled | None:
+        return (other or self._disassembler)(self.read(address, 4), address)
 
     def instruction(self, address: int) -> str:
         found = self.disassemble(address)

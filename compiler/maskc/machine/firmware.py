@@ -20,8 +20,6 @@ from maskc.machine.objections import CALLER_SHIFT, Location, Where
 from maskc.machine.targets import TARGETS
 from maskc.support.errors import MaskcError
 
-_MACHINES = {4: "EM_ARM", 8: "EM_AARCH64"}
-"""By the bytes of a pointer."""
 _DAMAGE = (
     *(ELFError, DWARFError, struct.error, zlib.error),
     *(AssertionError, ArithmeticError, LookupError, MemoryError, TypeError, ValueError),
@@ -33,8 +31,9 @@ _LINK_AGAIN = "give the ELF file that the linker wrote"
 
 
 class Firmware(Elf):
-    def __init__(self, name: str, data: bytes, disassembler: tuple[int, int]) -> None:
-        super().__init__(data, disassembler)
+    def __init__(self, name: str, data: bytes, target: str) -> None:
+        super().__init__(data, TARGETS[target].disassembler)
+        self.target = target
         self.name = name
         segments = list(self.file.iter_segments("PT_LOAD"))
         self._contents = [(each["p_vaddr"], each.data()) for each in segments]
@@ -98,9 +97,7 @@ class Firmware(Elf):
             yield from super()._read_lines()
 
 
-def read_firmware(
-    path: Path, target: str, disassembler: tuple[int, int] | None = None, links: bool = False
-) -> Firmware:
+def read_firmware(path: Path, target: str, links: bool = False) -> Firmware:
     """Unless it `links`, an object file is refused."""
     try:
         data = path.read_bytes()
@@ -115,20 +112,23 @@ def read_firmware(
         _check_kind(path, file, target, links)
         if file["e_type"] == "ET_REL":
             data = _linked(path, data, file, target)
-        return Firmware(str(path), data, disassembler or TARGETS[target].disassembler)
+        return Firmware(str(path), data, target)
     except _DAMAGE as error:
         raise MaskcError(f"'{path}' is damaged: {error}", "link or copy it again") from None
 
 
 def _check_kind(path: Path, file: ELFFile, target: str, links: bool) -> None:
-    machine = _MACHINES[TARGETS[target].architecture.pointer_bytes]
-    if file["e_machine"] != machine or not file.little_endian:
+    architecture = TARGETS[target].architecture
+    if file["e_machine"] != architecture.elf_machine or not file.little_endian:
         found = (
             str(file["e_machine"]).removeprefix("EM_")
             if file.little_endian
             else "a big-endian core"
         )
         raise MaskcError(f"'{path}' is for {found}, and not for {target}", "check the path")
+    if file.elfclass != 8 * architecture.pointer_bytes:
+        message = f"'{path}' is for a {file.elfclass}-bit core, and not for {target}"
+        raise MaskcError(message, "check the path")
     if file["e_type"] == "ET_REL" and not links:
         raise MaskcError(f"'{path}' is an object file, which is not yet linked", _LINK_AGAIN)
     if not any(symbols_of(file)):
@@ -139,13 +139,9 @@ def _linked(path: Path, data: bytes, file: ELFFile, target: str) -> bytes:
     if any(each.name.startswith(".gnu.lto_") for each in file.iter_sections()):
         raise MaskcError(f"'{path}' is for LTO, so the linker makes its code", _LINK_AGAIN)
     undefined = (each.name for each in symbols_of(file) if each.section == "SHN_UNDEF")
-    lines = [
-        ".syntax unified",
-        ".thumb",
-        ".eabi_attribute 28, 3",
-        f".global {_ABSENT}, {_ABSENT}.end",
-        f"{_ABSENT}:",
-    ]
+    is_thumb = TARGETS[target].architecture.thumb_bit
+    lines = [".syntax unified", ".thumb", ".eabi_attribute 28, 3"] if is_thumb else []
+    lines += f".global {_ABSENT}, {_ABSENT}.end", f"{_ABSENT}:"
     for name in filter(re.compile(r"[A-Za-z_][\w.]*", re.ASCII).fullmatch, undefined):
         # They lie far apart, so that an offset into absent data finds none that is there.
         lines += f".global {name}", f".type {name}, %function", f"{name}: .space 0x10000"

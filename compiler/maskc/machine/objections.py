@@ -34,6 +34,7 @@ PLACES = {
     storage.CROSS: "a glitch between the operands A and B",
     storage.WRITE_BACK: "the write-back to the registers",
     storage.SHIFTER: "the output of the shifter",
+    storage.FLAGS: "the flags",
     storage.BRANCH_SHADOW: "the operands of the instruction behind the branch",
 }
 """How a message names each kind of storage."""

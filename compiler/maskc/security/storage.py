@@ -24,7 +24,8 @@ READ_PORTS, CROSS, WRITE_BACK, SHIFTER, BRANCH_SHADOW = UNSETTLED = (
     *("shifter", "branch-shadow"),
 )
 """Effects that are reported only of other cores, or by one source alone."""
-STORAGE = GENERIC + PUBLISHED + UNSETTLED
+FLAGS = "flags"
+STORAGE = (*GENERIC, *PUBLISHED, *UNSETTLED, FLAGS)
 PRECHARGED = (REGISTERS, MEMORY, LOAD_BUS, STORE_BUS)
 
 
@@ -39,7 +40,7 @@ class Model(NamedTuple):
 
 _CORTEX_M = Model(
     GENERIC + PUBLISHED,
-    STORAGE,
+    GENERIC + PUBLISHED + UNSETTLED,
     "The model unites published ones of the Cortex-M3, from its RTL (Le Corre et al. 2018) and "
     "from a chip (Gao, Oswald and Page 2022). That the Cortex-M4 behaves alike is an assumption, "
     "and the M7 and M33 have other pipelines.",
@@ -50,7 +51,27 @@ _NEON = Model(
     "The model is maskc's alone: no published measurement that is known to it tells which latches "
     "and buses a NEON unit has.",
 )
-MODELS = {"cortex-m4": _CORTEX_M, "neon": _NEON, "neon64": _NEON}
+_SMALL = REGISTERS, MEMORY, RESULT, LOAD_BUS, STORE_BUS, OPERAND_A, OPERAND_B, CROSS
+_CORTEX_M0_PLUS = Model(
+    (*_SMALL, DATA_BUS, FLAGS),
+    (*_SMALL, DATA_BUS, FLAGS),
+    "The model follows that of the Cortex-M0+ by Barthe et al. (2021), which has five "
+    "instructions. That the others behave like those is an assumption. The M0 and M23 have other "
+    "pipelines.",
+)
+_SECURED_IBEX = Model(
+    (*_SMALL, WRITE_BACK),
+    (*_SMALL, WRITE_BACK),
+    "The model was read from the RTL of the secured Ibex (Gigerl et al. 2021), which has no Zbb. "
+    "It does not hold for the stock Ibex, and nothing is known of other RISC-V cores.",
+)
+MODELS = {
+    "cortex-m4": _CORTEX_M,
+    "cortex-m0plus": _CORTEX_M0_PLUS,
+    "rv32": _SECURED_IBEX,
+    "neon": _NEON,
+    "neon64": _NEON,
+}
 
 
 def covered(target: str, harden: str) -> tuple[str, ...]:

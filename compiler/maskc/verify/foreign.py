@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from maskc.machine.foreign.arguments import Arguments
 from maskc.machine.foreign.description import Description
-from maskc.machine.foreign.machine import TARGET, Machine
+from maskc.machine.foreign.machine import Machine
 from maskc.machine.objections import (
     CONSTANT_TIME,
     EXECUTION,
@@ -75,8 +75,8 @@ class FunctionVerification:
 class _Watcher(Transitions):
     """The graph also has nodes that no storage holds, so values are noted as they are written."""
 
-    def __init__(self, graph: Graph) -> None:
-        super().__init__(graph, MODELS[TARGET].default)
+    def __init__(self, graph: Graph, kinds: Sequence[str]) -> None:
+        super().__init__(graph, kinds)
         self.earlier = {}
         self.values: dict[Value, Where] = {}
 
@@ -137,7 +137,8 @@ class _Verifier:
         graph = machine.graph
         stopped: Objection | None = None
         arguments = Arguments(machine, description.functions[name], description.shares, {})
-        machine.core.transitions = watcher = _Watcher(graph)
+        kinds = MODELS[description.image.target].default
+        machine.core.transitions = watcher = _Watcher(graph, kinds)
         try:
             deque(machine.call(description.entries[name], arguments.values), maxlen=0)
         except NotModelled:
@@ -147,7 +148,7 @@ class _Verifier:
             stopped = objection
         probes = [value_probe(graph, value, where) for value, where in watcher.values.items()]
         if self._result.against == TRANSITIONS:
-            probes += transition_probes(watcher.seen, watcher.earlier or {}, MODELS[TARGET].default)
+            probes += transition_probes(watcher.seen, watcher.earlier or {}, kinds)
         if read := list(machine.memory.variables_read):
             first = description.image.name_of(read[0])
             self._result.notes.append(

@@ -91,7 +91,10 @@ class Clearer:
             copied = (self._state.held[cell] for source in op.sources for cell in cells(source))
             op = replace(op, contents=tuple(copied))
         dirtiest = sorted(free, key=self._dirt, reverse=True)
-        fitting = [None] if op.result is None else self._fitting(op, dirtiest)
+        if not self._guard.may_combine(op, self._state.held):
+            raise CheckError("the operands of an instruction leak together")
+        choices = list(op.sources[:1]) if op.opcode.two_address else dirtiest
+        fitting = [None] if op.result is None else self._fitting(op, choices)
         ops = next(filter(self._is_safe, self._as_it_is(op, fitting)), None)
         ops = ops or self._cheapest(self._with_clears(op, fitting, dirtiest))
         if not ops:
@@ -133,7 +136,7 @@ class Clearer:
 
     def _fitting(self, op: Op, registers: list[int]) -> list[int | None]:
         held = self._state.held
-        return [r for r in registers if self._guard.may_overwrite(r, op.contents, held)]
+        return [r for r in registers if self._guard.may_take(op, r, held)]
 
     def _as_it_is(self, op: Op, fitting: Sequence[int | None]) -> Iterator[list[Op]]:
         matters = self._guard.model.reads_old_value(op.form)
@@ -148,7 +151,7 @@ class Clearer:
         apart = [r for r in dirtiest if read.isdisjoint(cells(r))]
         # Since something must be cleared, let that serve a later instruction too if it can.
         choices = [(r, next((o for o in apart if o != r), None)) for r in fitting[:1]]
-        if op.result is not None:
+        if op.result is not None and not op.opcode.two_address:
             choices += ((r, r) for r in apart[:1])
         public = (r for r, content in held.items() if content is None or content is ZERO)
         readable = (r for r in public if r != self._clears.zeros and r not in self._state.stale)
@@ -170,7 +173,7 @@ class Clearer:
                 return False
         for op in ops:
             effect = guard.effect(op, state.held, state.stale)
-            fits = op.result is None or guard.may_overwrite(op.result, op.contents, state.held)
+            fits = op.result is None or guard.may_take(op, op.result, state.held)
             if not (fits and guard.admits(state.latches, effect)):
                 return False
             state = _following(state, op, effect)

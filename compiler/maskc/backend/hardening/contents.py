@@ -16,6 +16,9 @@ ZERO, UNKNOWN = Content(), Content()
 
 
 class Contents(ABC):
+    gates_are_safe = True
+    """Whether any two of a gate's operands and result may meet: conditions 2 and 7 of the rule."""
+
     def __init__(self, block: Block, public: Collection[str]) -> None:
         self.is_unmasked = block.kind in (BlockKind.UNMASKED, BlockKind.MASKS)
         self._block = block

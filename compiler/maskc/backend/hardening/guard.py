@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product, starmap
 from typing import NamedTuple
 
-from maskc.backend.code import Content, Op
+from maskc.backend.code import Content, Form, Op
 from maskc.backend.halves import HIGH, PAIR, is_pair
 from maskc.backend.halves import cells as cells_of
 from maskc.backend.hardening.contents import UNKNOWN, ZERO, Contents, Known
@@ -14,7 +14,7 @@ from maskc.backend.hardening.model import Feed, Model
 from maskc.backend.hardening.rule import Rule
 from maskc.hardware.registers import VECTOR_BYTES, Register
 from maskc.ir.shares import Place
-from maskc.security.storage import RESULT, UNSETTLED
+from maskc.security.storage import CROSS, RESULT, UNSETTLED
 
 Latches = tuple[Known, ...]
 """What each latch and bus of the model holds, in two parts: one for each half of a register."""
@@ -95,7 +95,10 @@ class Guard:
         writes, glitches = rows
         if self.precharges:
             return Effect(writes, writes)
-        return Effect(writes, tuple(each for each in writes + glitches if each[1] is not None))
+        meeting = writes
+        if cleared := self.model.cleared_first[form]:
+            meeting = tuple(each for each in writes if each[0] // 2 not in cleared)
+        return Effect(writes, tuple(each for each in meeting + glitches if each[1] is not None))
 
     def _fed(self, feed: Feed, op: Op, held: Held, stale: Held | None) -> Sequence[Known]:
         if feed is Feed.PUBLIC:
@@ -105,6 +108,8 @@ class Guard:
         if feed is Feed.RESULT:
             assert op.result is not None
             return self._parts(op.result, op.contents)
+        if feed is Feed.PART_OF_FIRST:
+            return (self.contents.half(held.get(op.sources[0]), False),)
         if feed in (Feed.OLD, Feed.STALE_OLD):
             assert op.result is not None
             if stale is None:
@@ -118,6 +123,22 @@ class Guard:
         if stale and source in stale and feed in _STALE_SOURCES:
             return (stale[source],)
         return self._parts(source, _read(source, held))
+
+    def may_take(self, op: Op, register: int, held: Held) -> bool:
+        """Whether the result of `op` may go to a register."""
+        is_tied = op.opcode.two_address or op.opcode.reuses_source
+        if is_tied and register == op.sources[0]:
+            return self._may_meet_in_gate(held.get(register), op.contents[0])
+        return self.may_overwrite(register, op.contents, held)
+
+    def may_combine(self, op: Op, held: Held) -> bool:
+        """Whether the two operands of an instruction may meet, as they do under `cross`."""
+        if CROSS not in self.model.kinds or op.form is not Form.REGISTERS:
+            return True
+        return self._may_meet_in_gate(*map(held.get, op.sources))
+
+    def _may_meet_in_gate(self, first: Known, second: Known) -> bool:
+        return self.contents.gates_are_safe or self.allows(first, second)
 
     def may_overwrite(self, operand: int, new: Sequence[Known], held: Held) -> bool:
         old = [held.get(cell, UNKNOWN) for cell in cells_of(operand)]

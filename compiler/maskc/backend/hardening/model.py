@@ -19,6 +19,8 @@ class Feed(Enum):
     STALE_FIRST = auto()
     STALE_SECOND = auto()
     """A source's earlier content, if the previous instruction wrote it; else the source."""
+    PART_OF_FIRST = auto()
+    """Some bit of the first source, as a shift leaves one in the carry flag."""
     RESULT = auto()
     OLD = auto()
     STALE_OLD = auto()
@@ -48,6 +50,8 @@ class Row(NamedTuple):
 
     writes: Mapping[Latch, Feed]
     glitches: tuple[Glitch, ...] = ()
+    cleared_first: Collection[Latch] = ()
+    """Latches that get a public value before the one in `writes`, which so meets nothing."""
 
 
 Table = Mapping[Form, Row]
@@ -70,7 +74,13 @@ class Model:
             form: tuple((number[g.latch], g.feed) for g in row.glitches if g.kind in kinds)
             for form, row in table.items()
         }
+        self.cleared_first = {
+            form: {number[each] for each in row.cleared_first if each in number}
+            for form, row in table.items()
+        }
 
     def reads_old_value(self, form: Form) -> bool:
-        feeds = (*self.writes.get(form, ()), *self.glitches.get(form, ()))
+        """Whether what the result overwrites meets the content of a latch."""
+        writes = (w for w in self.writes.get(form, ()) if w[0] not in self.cleared_first[form])
+        feeds = (*writes, *self.glitches.get(form, ()))
         return any(feed in (Feed.OLD, Feed.STALE_OLD) for _, feed in feeds)

@@ -12,6 +12,8 @@ from maskc.security.proof.words import Word
 
 
 class PooledContents(Contents):
+    gates_are_safe = False
+
     def __init__(
         self, block: Block, evaluations: Sequence[Evaluation], public: Collection[str]
     ) -> None:

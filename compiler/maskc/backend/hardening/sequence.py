@@ -29,7 +29,8 @@ class Effects:
         memory: Memory = {}
         reached: dict[Unit, set[int]] = {unit: set() for unit in Unit}
         for index, op in enumerate(ops):
-            ways = (op, _swapped(op)) if op.opcode.commutes else (op,)
+            may_swap = op.opcode.commutes and not op.opcode.two_address
+            ways = (op, _swapped(op)) if may_swap else (op,)
             self.ways.append([guard.effect(way, held) for way in ways])
             reached[op.opcode.unit].update(part // 2 for part, _ in self.ways[-1][0].writes)
             held.update(results(op))

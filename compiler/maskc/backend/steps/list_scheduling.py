@@ -43,6 +43,8 @@ class Dependences:
             read: list[Hashable] = [cell for source in op.sources for cell in cells(source)]
             read += [op.sources[n] ^ PAIR for n in op.opcode.whole_sources if op.sources[n] & PAIR]
             written: list[Hashable] = [cell for result in results for cell in cells(result)]
+            if op.opcode.two_address:
+                written.append(op.sources[0])
             if op.place and op.place.area != RANDOM:
                 (written if op.opcode.unit is Unit.STORE else read).append(op.place.cell)
             if op.opcode.polls:  # it may fail, so it keeps its place among the writes of ports

@@ -4,7 +4,7 @@ The value needed furthest ahead is evicted (Belady's rule). A value that is stil
 a constant, leaves without a store. Each reload is a new value, so that every live range is one
 interval and assignment cannot fail.
 
-`cortex_m4/reorder.py` simulates the same rule, to rank the orders that it tries.
+`scalar/reorder.py` simulates the same rule, to rank the orders that it tries.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from __future__ import annotations
 from bisect import insort
 from collections import Counter, defaultdict
 from itertools import count
+from math import inf
 
 from maskc.backend.code import Op, Selected, Spilled, Unit
 from maskc.backend.halves import NUMBER, PAIR, cells, room
@@ -82,7 +83,10 @@ class _Spiller:
                 self._vacate(op, held)
             for value in held:
                 self._fetch(value, held, op)
-            sources = tuple(self._live[s & NUMBER] | s & PAIR for s in op.sources)
+            if op.opcode.two_address:
+                sources = self._tie(op)
+            else:
+                sources = tuple(self._live[s & NUMBER] | s & PAIR for s in op.sources)
             for value in self._needs[position]:
                 self._uses[value].pop()
                 if not self._uses[value] and value in self._live:
@@ -91,6 +95,27 @@ class _Spiller:
             self._emit(op, op.result, sources, [])
             self._note_effect(op)
         return [op for group in self._ops for op in group]
+
+    def _tie(self, op: Op) -> tuple[int, ...]:
+        """The sources of a two-address instruction. Nothing later reads the first."""
+        first, *others = op.sources
+        if op.opcode.commutes:
+            first, *others = sorted(op.sources, key=self._distance_after, reverse=True)
+        names = tuple(self._live[value] for value in (first, *others))
+        if len(self._uses[first]) == 1:
+            return names
+        if not self._free:
+            kept = [value for value in others if value != first]
+            victim = max((v for v in self._live if v not in kept), key=self._distance_after)
+            self._remove(victim)
+            if victim == first:
+                return names
+        assert self._target.copy
+        copy = Op(self._target.copy, next(self._names), names[:1], origin=op.origin)
+        copy.contents = (self._contents.get(first),) if op.contents else ()
+        assert copy.result is not None
+        self._ops.append([copy])
+        return copy.result, *names[1:]
 
     def _vacate(self, store: Op, held: list[int]) -> None:
         """Load a value that is still needed, before `store` overwrites its place."""
@@ -147,14 +172,20 @@ class _Spiller:
         self._free += room(self._halves[value])
         return self._live.pop(value)
 
+    def _distance(self, value: int, use: int) -> int:
+        clean = value in self._places or value in self._constants
+        return (use - self._position) * (CLEAN_BONUS if clean else 1)
+
+    def _distance_after(self, value: int) -> float:
+        """To the first use that is not by the instruction in hand."""
+        uses = [use for use in self._uses[value][-2:] if use > self._position]
+        return self._distance(value, uses[-1]) if uses else inf
+
     def _evict(self, held: list[int]) -> None:
-        now = self._position
+        others = (value for value in self._live if value not in held)
+        self._remove(max(others, key=lambda value: self._distance(value, self._uses[value][-1])))
 
-        def distance(value: int) -> int:
-            clean = value in self._places or value in self._constants
-            return (self._uses[value][-1] - now) * (CLEAN_BONUS if clean else 1)
-
-        victim = max((value for value in self._live if value not in held), key=distance)
+    def _remove(self, victim: int) -> None:
         name = self._release(victim)
         if victim not in self._places and victim not in self._constants:
             self._places[victim] = place = Place(SPILL, name)

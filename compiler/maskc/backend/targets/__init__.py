@@ -1,6 +1,6 @@
 """The machines that maskc emits code for: `target_for` turns options into a `Target`.
 
-`cortex_m4/`, `neon/` and `neon64/` each build one, from parts in `common/`, `thumb/` and `vector/`.
+A folder for each builds one, from parts in `common/`, `thumb/`, and `scalar/` or `vector/`.
 `checks/` replays their blocks on every compile, and `maskc verify` reads the machine code back. The
 verifier shares no table with them, so a new instruction or leakage effect has two sides:
 docs/architecture.md lists the files.
@@ -10,13 +10,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from maskc.backend.target import Target
+from maskc.backend.targets.cortex_m0plus import cortex_m0plus_target
 from maskc.backend.targets.cortex_m4 import cortex_m4_target
 from maskc.backend.targets.neon import neon_target
 from maskc.backend.targets.neon64 import NEON64
+from maskc.backend.targets.rv32 import rv32_target
 from maskc.options import Options, is_timed
 
 _TARGETS: dict[str, Callable[[Options], Target]] = {
     "cortex-m4": cortex_m4_target,
+    "cortex-m0plus": cortex_m0plus_target,
+    "rv32": rv32_target,
     "neon": neon_target,
     "neon64": lambda _: NEON64,
 }

@@ -13,7 +13,7 @@ from maskc.leakage.simulation.recording import End, Recording, Watcher, record
 from maskc.leakage.simulation.stimulus import string_values, varied_ports
 from maskc.machine.foreign.arguments import Arguments
 from maskc.machine.foreign.description import PUBLIC, SHARES, read_description
-from maskc.machine.foreign.machine import TARGET, Machine
+from maskc.machine.foreign.machine import Machine
 from maskc.machine.objections import Location, Where
 from maskc.machine.stored_build import Claim
 from maskc.security.storage import MODELS
@@ -33,9 +33,9 @@ class DescribedFunction(Code):
             raise MaskcError(
                 f"'{code.folder}' describes no function '{name}'", suggest(name, names, listed)
             )
-        self.name, self.target, self.shares = name, TARGET, description.shares
+        self.name, self.target, self.shares = name, description.image.target, description.shares
         self.register = Register()
-        order, storage = description.order(name), list(MODELS[TARGET].default)
+        order, storage = description.order(name), list(MODELS[self.target].default)
         self.claim = Claim(
             order=order,
             model="register-probing",
@@ -70,7 +70,7 @@ class DescribedFunction(Code):
         return {
             "image": self._description.image.name,
             "function": self.name,
-            "target": TARGET,
+            "target": self.target,
             "shares": self.shares,
         }
 

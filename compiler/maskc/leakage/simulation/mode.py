@@ -20,7 +20,7 @@ from maskc.machine.calls.execution import blaming
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.firmware import Firmware
 from maskc.machine.folder.read import read_file
-from maskc.machine.foreign.machine import DISASSEMBLER, TARGET, Machine
+from maskc.machine.foreign.machine import SCALAR_TARGETS, Machine
 from maskc.machine.objections import EXECUTION, Location, Objection, Where
 from maskc.machine.script import RNG, Script
 from maskc.machine.stored_build import StoredBuild
@@ -38,14 +38,14 @@ _BAD_TAG = 4
 class ModeCall(Code):
     def __init__(self, folder: Path, build: StoredBuild, mode: str, script: Script) -> None:
         options = build.options
-        if options.target != TARGET or options.generator or build.design.packed:
+        if options.target not in SCALAR_TARGETS or options.generator or build.design.packed:
             hint = "test its exports one by one, with --entry"
-            needs = f"{TARGET}, --rng stream and one share in a register"
+            needs = "a core with no vectors, --rng stream and one share in a register"
             raise MaskcError(f"a whole call of a mode is simulated only for {needs}", hint)
         self._build, self._script = build, script
         self._function = script.calls[-1][0]
         self.name, self.claim = f"{build.name}_{self._function}", build.claim
-        self.target, self.shares, self.register = TARGET, options.shares, Register()
+        self.target, self.shares, self.register = options.target, options.shares, Register()
         own = f"{build.name}_{mode}.c", f"{build.name}_{mode}.h", "maskc_chacha8.h"
         words = max(build.max_request_words, _LEAST_BUFFER_WORDS)
         start = template("generator_start.c.j2").render(function=_START, words=words)
@@ -54,8 +54,8 @@ class ModeCall(Code):
             **{name: read_file(folder / name) for name in own},
             "maskc-start.c": start,
         }
-        linked = find_toolchain(TARGET).link(files, _START, ["-g", "-Wl,--no-gc-sections"])
-        self._image = Firmware(build.name, linked, DISASSEMBLER)
+        linked = find_toolchain(self.target).link(files, _START, ["-g", "-Wl,--no-gc-sections"])
+        self._image = Firmware(build.name, linked, self.target)
 
     def classes(self, simulation: Simulation) -> Classes:
         buffers = self._script.buffers

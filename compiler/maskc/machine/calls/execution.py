@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,7 +22,6 @@ from maskc.security.storage import OPERAND_B
 Tick = Callable[[int], None]
 """A callback for progress, which is told how many more instructions have run."""
 REFILL = RETURN + 16
-_EXTENDED = re.compile(r"vmull\.p64 .*|pmull2? v\d+\.1q.*")
 _TICK = 1 << 14
 """Instructions between two reports of progress."""
 
@@ -93,9 +91,8 @@ class Program:
             raise Objection(SAFETY, "execution reaches something that is no instruction")
         target, size = self.image.target, found.size
         step = target.decode(found, self.build.geometry.register_bits)
-        text = f"{found.mnemonic} {', '.join(found.operands)}"
-        if self.build.options.extension == "none" and _EXTENDED.fullmatch(text):
-            raise Objection(SAFETY, "it needs the cryptography extension, and reports none")
+        if self.build.options.extension == "none" and (needed := target.extension(found)):
+            raise Objection(SAFETY, f"it needs the {needed} extension, and reports none")
         if target.watched:
             step = target.watched(step, found, self.image.disassemble(address + size))
         if self.image.may_have_veneer(found):
@@ -122,6 +119,8 @@ def _through_veneer(branch: Step, is_call: bool) -> Step:
 def _run_veneer(core: Core) -> None:
     if not core.has_veneers:
         return
+    if core.architecture.is_v6m and any(map(core.graph.taint, core.r[:2])):
+        raise Objection(SAFETY, "a linker's veneer would leave the secret in r0 or r1 on the stack")
     for number in core.architecture.veneer_scratch:
         if watched := core.transitions:  # `movw` and a wide load read what they overwrite
             watched.change(OPERAND_B, watched.held((OPERAND_B, MAPS)), (core.r[number],))

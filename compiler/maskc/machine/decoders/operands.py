@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
+
+import capstone
 
 from maskc.machine.objections import NotModelled
 
@@ -11,11 +14,22 @@ _NAMES = {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14, "pc": 15}
 _NAMES |= {f"r{number}": number for number in range(16)}
 
 
+class Fields(NamedTuple):
+    """Of a RISC-V instruction. Registers go by their x numbers, and an absent one is x0."""
+
+    rd: int = 0
+    rs1: int = 0
+    rs2: int = 0
+    immediate: int | None = None
+    """With its sign. That of a branch or a jump is the target."""
+
+
 class Disassembled(NamedTuple):
     address: int
     size: int
     mnemonic: str
     operands: list[str]
+    fields: Fields = Fields()
 
     @property
     def name(self) -> str:
@@ -24,6 +38,20 @@ class Disassembled(NamedTuple):
     @property
     def datatype(self) -> str:
         return self.mnemonic.partition(".")[2]
+
+
+Disassembler = Callable[[bytes, int], Disassembled | None]
+"""Takes up to four bytes, and their address."""
+
+
+def by_capstone(architecture: int, mode: int) -> Disassembler:
+    decoder = capstone.Cs(architecture, mode)
+
+    def disassemble(code: bytes, address: int) -> Disassembled | None:
+        found = decoder.disasm_lite(code, address, 1)
+        return next((Disassembled(at, n, name, split(text)) for at, n, name, text in found), None)
+
+    return disassemble
 
 
 class Address(NamedTuple):

@@ -34,8 +34,11 @@ def set_flags(
         result = 0
     if not isinstance(result, int):
         core.flags = result
-        if core.graph.taint(result):
+        if core.graph.taint(result) and not core.architecture.is_v6m:
             core.escaped_at = core.escaped_at or core.graph.now
+        return
+    if type(result) is not int:
+        core.flags = "the value of a pointer"
         return
     ones = core.architecture.ones
     sign = ones ^ ones >> 1

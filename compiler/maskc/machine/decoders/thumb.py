@@ -14,7 +14,7 @@ from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_flags, store
 from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES, Core, Step
-from maskc.machine.symbolic.graph import Value
+from maskc.machine.symbolic.graph import LEFTOVER, Value
 from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import ALU_OUT, DATA_BUS, OPERANDS, RESULT, SHIFTER
@@ -40,8 +40,8 @@ _ARITHMETIC = re.compile(r"(adc|sbc|rsb|mul|mla|mls|[su]mull|[su]mlal|[su]div)s?
 def decode(name: str, operands: list[str], at: int, size: int) -> Step:
     if name == "nop":
         return lambda _: None
-    if re.fullmatch("lsl|lsr|ror", name) and operands[2:] and parse.is_register(operands[2]):
-        return _shift_by_register(name, operands)
+    if re.fullmatch("(lsl|lsr|ror)s?", name) and parse.is_register(operands[-1]):
+        return _shift_by_register(name[:3], name.endswith("s"), operands)
     if found := _DATA.fullmatch(name):
         return _data(found[1], found[2] == "s", operands, at)
     if name == "sbcs" and len(operands) == 4:
@@ -106,6 +106,10 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
         unshifted = b
         if twice and name == "eor":
             result = core.cleared(b)
+        elif twice and name == "sub" and not core.graph.taint(b):
+            result = a = b = 0  # a clear, whatever public value it reads
+        elif name == "add" and isinstance(a, Indexed) and isinstance(b, int) and not how:
+            result = Indexed(a.base + b & ONES, a.offset)
         elif target is None and (isinstance(a, str) or isinstance(b, str)):
             result = a if isinstance(a, str) else b  # refused later, if a branch reads the flags
         elif name == "mov" and not how:
@@ -124,7 +128,8 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
             seen = unshifted if how and core.graph.taint(unshifted) else result
             is_proxy = seen is not result or not (logic or b == 0)
             if core.decide and is_proxy and isinstance(seen, tuple):
-                raise NotModelled  # `seen` tells what the flags depend on, but not their values
+                # It tells what the flags depend on, but not their values.
+                seen = LEFTOVER if core.graph.taint(seen) else "a public input"
             set_flags(core, seen, None if logic else (a, b, name == "sub"))
         if core.transitions:
             core.transitions.latch(RESULT, 0, (result,))
@@ -135,8 +140,8 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
     return step
 
 
-def _shift_by_register(name: str, operands: list[str]) -> Step:
-    target, source, count = map(parse.register, operands)
+def _shift_by_register(name: str, sets_flags: bool, operands: list[str]) -> Step:
+    target, source, count = map(parse.register, (operands[0], *operands[-2:]))
 
     def step(core: Core) -> None:
         amount = core.number(core.r[count], "the distance of a shift") & 0xFF
@@ -150,6 +155,8 @@ def _shift_by_register(name: str, operands: list[str]) -> Step:
                 (RESULT, ALU_OUT, SHIFTER) if core.graph.taint(result) else (RESULT, ALU_OUT)
             ):
                 watched.latch(kind, 0, (result,))
+        if sets_flags:
+            set_flags(core, LEFTOVER if core.graph.taint(core.r[source]) else "a shift", None)
         core.set(target, result)
 
     return step

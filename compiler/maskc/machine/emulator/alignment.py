@@ -104,6 +104,8 @@ def _accesses(image: bytes) -> dict[int, _Access]:
 def _code(image: bytes) -> Iterator[tuple[str, int, bytes]]:
     """Each stretch of instructions, with its state and its address."""
     elf = ELFFile(io.BytesIO(image))
+    if elf["e_machine"] == "EM_RISCV":  # its mapping symbols are AArch64's
+        return
     table = elf.get_section_by_name(".symtab")
     assert isinstance(table, SymbolTableSection)
     marks = [symbol for symbol in table.iter_symbols() if symbol.name[:2] in (*_STATES, "$d")]

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import unicorn
-from unicorn import arm64_const, arm_const
+from unicorn import arm64_const, arm_const, riscv_const
+
+from maskc.machine.emulator.zbb import add_zbb
 
 TRANSLATION_BYTES = 64 << 20
 """Unicorn's default is 1 GiB. Code that does not fit is translated again."""
@@ -51,6 +53,20 @@ AARCH64 = Architecture(
     return_instruction=struct.pack("<I", 0xD65F_03C0),
     thumb_bit=0,
 )
+RV32 = Architecture(
+    general=tuple(
+        getattr(riscv_const, f"UC_RISCV_REG_{kind}{number}")
+        for kind, count in (("A", 8), ("T", 7), ("S", 12))
+        for number in range(count)
+    ),
+    sp=riscv_const.UC_RISCV_REG_SP,
+    lr=riscv_const.UC_RISCV_REG_RA,
+    pc=riscv_const.UC_RISCV_REG_PC,
+    arguments=8,
+    pointer_bytes=4,
+    return_instruction=struct.pack("<I", 0x0000_8067),
+    thumb_bit=0,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +92,19 @@ def _armv7_m(_extension: str) -> unicorn.Uc:
     return _unicorn(unicorn.UC_ARCH_ARM, mode, arm_const.UC_CPU_ARM_CORTEX_M4)
 
 
+def _armv6_m(_extension: str) -> unicorn.Uc:
+    """`UC_MODE_MCLASS` would replace the model with one that has Thumb-2."""
+    return _unicorn(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, arm_const.UC_CPU_ARM_CORTEX_M0)
+
+
+def _rv32(extension: str) -> unicorn.Uc:
+    model = riscv_const.UC_CPU_RISCV32_SIFIVE_E31
+    core = _unicorn(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32, model)
+    if extension == "zbb":
+        add_zbb(core)
+    return core
+
+
 def _armv7_a(extension: str) -> unicorn.Uc:
     model = arm_const.UC_CPU_ARM_CORTEX_A8 if extension == "none" else arm_const.UC_CPU_ARM_MAX
     core = _unicorn(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM, model)
@@ -97,6 +126,20 @@ CORES = {
         gcc="arm-none-eabi-gcc",
         gcc_flags=("-mcpu=cortex-m4", "-mthumb"),
         zig_flags=("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m4"),
+    ),
+    "cortex-m0plus": Core(
+        architecture=AARCH32,
+        power_up=_armv6_m,
+        gcc="arm-none-eabi-gcc",
+        gcc_flags=("-mcpu=cortex-m0plus", "-mthumb"),
+        zig_flags=("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0plus"),
+    ),
+    "rv32": Core(
+        architecture=RV32,
+        power_up=_rv32,
+        gcc="riscv64-unknown-elf-gcc",
+        gcc_flags=("-march=rv32i", "-mabi=ilp32"),
+        zig_flags=("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"),
     ),
     "neon": Core(
         architecture=AARCH32,

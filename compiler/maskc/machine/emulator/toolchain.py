@@ -91,6 +91,6 @@ def find_toolchain(target: str) -> Toolchain:
             return toolchain
     missing = f"{chosen} (MASKC_TOOLCHAIN) was not found" if chosen else "none was found"
     raise MaskcError(
-        f"running code needs an ARM compiler, and {missing}",
+        f"running code needs a C compiler for {target}, and {missing}",
         f"put {CORES[target].gcc} on PATH, or run `pip install ziglang` where maskc is installed",
     )

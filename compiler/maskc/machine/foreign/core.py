@@ -5,14 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from maskc.machine.architectures import PC
+from maskc.machine.architectures import PC, Architecture
 from maskc.machine.foreign.memory import FirmwareMemory
 from maskc.machine.foreign.numbers import Number
 from maskc.machine.objections import CONSTANT_TIME, EXECUTION, Objection, Undecided
 from maskc.machine.symbolic.core import Core, describe
 from maskc.machine.symbolic.graph import Graph, Value
 from maskc.machine.symbolic.memory import Held
-from maskc.security.storage import ALU_OUT, OPERANDS, RESULT, SHIFTER
+from maskc.security.storage import (
+    ALU_OUT,
+    DATA_BUS,
+    LOAD_BUS,
+    MEMORY,
+    OPERANDS,
+    RESULT,
+    SHIFTER,
+    STORE_BUS,
+)
 
 Flag = Callable[[], Number]
 """Most flags are never read, so each is computed only when it is."""
@@ -33,8 +42,14 @@ OPPOSITES = {a: b for pair in _TESTS for a, b in (pair, pair[::-1])}
 class ExactCore(Core):
     memory: FirmwareMemory
 
-    def __init__(self, graph: Graph, memory: FirmwareMemory, unknown: Callable[[], Value]) -> None:
-        super().__init__(graph, memory, None)
+    def __init__(
+        self,
+        graph: Graph,
+        memory: FirmwareMemory,
+        unknown: Callable[[], Value],
+        architecture: Architecture,
+    ) -> None:
+        super().__init__(graph, memory, None, architecture)
         self.unknown: Flag = lambda: Number(graph, unknown())
         """A value that the caller has left, which has nothing to do with secrets."""
         self.conditions: list[str] = []
@@ -92,3 +107,31 @@ class ExactCore(Core):
             elif target is not None:
                 self.set(target, result.value)
         return jump
+
+    def load(self, address: int, size: int, is_single: bool = True) -> Value:
+        """The bus carries whole words, even for a byte."""
+        self._check(address, size, writes=False)
+        if watched := self.transitions:
+            for start in range(address & ~3, address + size, 4):
+                for bus in (LOAD_BUS, DATA_BUS):
+                    watched.latch(bus, 0, (self.memory.word(start),))
+            if is_single:
+                watched.latch(ALU_OUT, 0, (address,))
+        return self.memory.read(address, size)
+
+    def store(self, address: int, size: int, value: Number, is_single: bool = True) -> None:
+        """The bus carries the whole register, even for a byte."""
+        self._check(address, size, writes=True)
+        if watched := self.transitions:
+            for bus in (STORE_BUS, DATA_BUS):
+                watched.latch(bus, 0, (value.value,))
+            if is_single or self.graph.taint(value.value):
+                watched.latch(ALU_OUT, 0, (value.value,))
+            old, new = self.memory.read(address, size), value.field(0, 8 * size).value
+            watched.change(MEMORY, (old,), (new,))
+        self.memory.write(address, size, value.value)
+
+    def _check(self, address: int, size: int, writes: bool) -> None:
+        if self.architecture.is_v6m and address % size:
+            raise Objection(EXECUTION, f"its address is no multiple of {size}, so it faults")
+        self.memory.check(address, size, writes)

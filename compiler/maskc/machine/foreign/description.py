@@ -10,7 +10,7 @@ from pydantic import AfterValidator, model_validator
 
 from maskc.frontend.toml_files import KeyPath, explain, find_key, read_toml
 from maskc.machine.firmware import Firmware, read_firmware
-from maskc.machine.foreign.machine import DISASSEMBLER, TARGET
+from maskc.machine.foreign.machine import SCALAR_TARGETS
 from maskc.support.documents import ClosedStructure, Items, Mistake, Natural, one_of
 from maskc.support.errors import SourceError, suggest
 from maskc.support.source import Source
@@ -83,7 +83,7 @@ class Function(ClosedStructure):
 class _File(ClosedStructure):
     format: Annotated[int, _within(1, 1)]
     image: str
-    target: Annotated[str, one_of((TARGET,))]
+    target: Annotated[str, one_of(SCALAR_TARGETS)]
     shares: Annotated[int, _within(2, 32)]
     random: Items[str] = ()
     functions: dict[str, Function]
@@ -115,7 +115,7 @@ def read_description(path: Path, image_path: Path | None = None) -> Description:
         )
     for name, function in file.functions.items():
         _check_function(source, name, function, file.shares)
-    image = read_firmware(image_path or path.parent / file.image, TARGET, DISASSEMBLER, links=True)
+    image = read_firmware(image_path or path.parent / file.image, file.target, links=True)
     entries = {name: _entry(source, image, name, ("functions", name)) for name in file.functions}
     sources = frozenset(_entry(source, image, name, ("random",)) for name in file.random)
     for name in (name for name, entry in entries.items() if entry in sources):

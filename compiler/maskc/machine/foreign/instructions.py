@@ -16,7 +16,6 @@ from maskc.machine.foreign.numbers import Number, joined
 from maskc.machine.objections import EXECUTION, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES
 from maskc.machine.symbolic.graph import Value
-from maskc.security.storage import ALU_OUT, DATA_BUS, LOAD_BUS, MEMORY, STORE_BUS
 
 _STATUS = {"n": (31, 1), "z": (30, 1), "c": (29, 1), "v": (28, 1), "q": (27, 1), "ge": (16, 4)}
 """Where each flag lies in the APSR, and its width."""
@@ -50,33 +49,6 @@ def decode(found: Disassembled, in_block: bool) -> Step:
     if name in ("mrs", "msr"):
         return _read_status(*operands) if name == "mrs" else _write_status(*operands)
     raise NotModelled
-
-
-def _load(core: ExactCore, address: int, size: int, is_single: bool) -> Value:
-    """The bus carries whole words, even for a byte."""
-    core.memory.check(address, size, writes=False)
-    if watched := core.transitions:
-        for start in range(address & ~3, address + size, 4):
-            for bus in (LOAD_BUS, DATA_BUS):
-                watched.latch(bus, 0, (core.memory.word(start),))
-        if is_single:
-            watched.latch(ALU_OUT, 0, (address,))
-    return core.memory.read(address, size)
-
-
-def _store(core: ExactCore, address: int, size: int, number: int, is_single: bool) -> None:
-    """The bus carries the whole register, even for a byte."""
-    core.memory.check(address, size, writes=True)
-    value = core.get(number)
-    if watched := core.transitions:
-        for bus in (STORE_BUS, DATA_BUS):
-            watched.latch(bus, 0, (value.value,))
-        if is_single or core.graph.taint(value.value):
-            watched.latch(ALU_OUT, 0, (value.value,))
-        watched.change(
-            MEMORY, (core.memory.read(address, size),), (value.field(0, 8 * size).value,)
-        )
-    core.memory.write(address, size, value.value)
 
 
 def _arrive(core: ExactCore, number: int, value: Value) -> int | None:
@@ -128,10 +100,10 @@ def _transfer(found: Disassembled, loads: bool, is_exclusive: bool, kind: str) -
         for position, number in enumerate(numbers):
             at = address if count == 1 else _aligned(address) + 4 * position
             if loads:
-                value = Number(core.graph, _load(core, at, size, count == 1))
+                value = Number(core.graph, core.load(at, size, count == 1))
                 jump = _arrive(core, number, value.field(0, 8 * size, kind[:1] == "s").value)
             else:
-                _store(core, at, size, number, count == 1)
+                core.store(at, size, core.get(number), count == 1)
         if place.writeback or after is not None:
             core.set(place.base, address + (after or 0) & ONES)
         if status is not None:
@@ -152,9 +124,9 @@ def _multiple(name: str, operands: list[str]) -> Step:
         for position, number in enumerate(numbers):
             at = address + min(distance, 0) + 4 * position
             if name.startswith(("pop", "ldm")):
-                jump = _arrive(core, number, _load(core, at, 4, False))
+                jump = _arrive(core, number, core.load(at, 4, False))
             else:
-                _store(core, at, 4, number, False)
+                core.store(at, 4, core.get(number), False)
         if moves:
             core.set(base, address + distance)
         return jump
@@ -187,7 +159,7 @@ def _table_branch(found: Disassembled) -> Step:
     place, pc = parse.address(found.operands[0]), found.address + 4
 
     def step(core: ExactCore) -> int:
-        entry = _load(core, _address(core, place, pc), 1 if found.name == "tbb" else 2, True)
+        entry = core.load(_address(core, place, pc), 1 if found.name == "tbb" else 2, True)
         return pc + 2 * core.number(entry, "a branch")
 
     return step

@@ -7,23 +7,21 @@ from functools import partial
 from itertools import count
 from typing import cast
 
-import capstone
-
-from maskc.machine.architectures import AARCH32, LR, SP
+from maskc.machine.architectures import LR, RV32, SP
 from maskc.machine.decoders import cortex_m
 from maskc.machine.decoders.operands import Disassembled
 from maskc.machine.firmware import Firmware
-from maskc.machine.foreign import instructions
+from maskc.machine.foreign import instructions, riscv
 from maskc.machine.foreign.core import ExactCore
 from maskc.machine.foreign.memory import FirmwareMemory
 from maskc.machine.objections import EXECUTION, NotModelled, Objection, Undecided
 from maskc.machine.symbolic.core import Core, Step
 from maskc.machine.symbolic.graph import RANDOM, Draw, Graph, Value
 from maskc.machine.symbolic.memory import Held, Region
+from maskc.machine.targets import TARGETS
 from maskc.security.storage import READ_PORTS
 
-TARGET = "cortex-m4"
-DISASSEMBLER = capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS
+SCALAR_TARGETS = tuple(name for name, target in TARGETS.items() if target.watched)
 _RETURN = 0xFFFF_FF00
 _ARGUMENTS, _STACK_TOP = 0xC000_0000, 0xD000_0000
 """In the ARMv7-M's map these are for external devices, where no image lies."""
@@ -44,7 +42,8 @@ class Machine:
         self._drawn = count(0, 4)
         unknown: Callable[[], Value] = int if zeroed else partial(graph.leaf, "unset", 0)
         self.memory = FirmwareMemory(graph, image, unknown)
-        self.core = ExactCore(graph, self.memory, unknown)
+        self._target = TARGETS[image.target]
+        self.core = ExactCore(graph, self.memory, unknown, self._target.architecture)
         self._free = _ARGUMENTS
         self._steps: dict[tuple[int, bool], tuple[Step, Disassembled]] = {}
 
@@ -65,14 +64,18 @@ class Machine:
     def call(self, entry: int, arguments: Sequence[int]) -> Iterator[None]:
         """Yields after each instruction."""
         core, graph = self.core, self.graph
-        passed, stacked = arguments[: AARCH32.arguments], arguments[AARCH32.arguments :]
+        in_registers = core.architecture.arguments
+        passed, stacked = arguments[:in_registers], arguments[in_registers:]
         self.memory.map(
             Region(_STACK_TOP - _STACK_BYTES, _STACK_TOP + 4 * len(stacked), "the stack", True)
         )
         for number, argument in enumerate(stacked):
             self.memory.write(_STACK_TOP + 4 * number, 4, argument)
         core.forget()
-        core.r[: len(passed)], core.r[SP], core.r[LR] = passed, _STACK_TOP, _RETURN | 1
+        core.r[: len(passed)], core.r[SP] = passed, _STACK_TOP
+        core.r[LR] = core.code_pointer(_RETURN)
+        if core.architecture is RV32 and (gp := self.image.symbols.get("__global_pointer$")):
+            core.r[RV32.platform_register] = gp  # a linker's relaxation reaches data through it
         address = entry & ~1
         for _ in range(_MOST_INSTRUCTIONS):
             if address == _RETURN:
@@ -110,10 +113,14 @@ class Machine:
         if (found := image.disassemble(address)) is None:
             raise Objection(EXECUTION, f"it goes on at {address:#x}, where there is no instruction")
         try:
-            step = cast(Step, instructions.decode(found, in_block))
+            is_riscv = self.core.architecture is RV32
+            step = riscv.decode(found) if is_riscv else instructions.decode(found, in_block)
         except NotModelled:
             return _unmodelled, found
-        return cortex_m.watched(step, found, image.disassemble(address + found.size)), found
+        assert self._target.watched
+        self.graph.now = address
+        following = image.disassemble(address + found.size)
+        return self._target.watched(cast(Step, step), found, following), found
 
 
 def _unmodelled(_: Core) -> None:

@@ -189,8 +189,10 @@ class Core:
         return "what a linker's veneer may have left"
 
     def enter_subroutine(self, sp: int, return_address: Held) -> None:
-        """Set up a subroutine to run alone, with an unknown secret in all but sp and lr."""
+        """Set up a subroutine to run alone, with an unknown secret in most registers."""
         self.r, self.d = [Leftover() for _ in self.r], [Leftover() for _ in self.d]
+        for number in self.architecture.scratch:
+            self.r[number] = "what the caller has left"
         self.r[SP] = self.sp = self.lowest_sp = sp
         self.r[LR] = return_address
         if self.transitions:

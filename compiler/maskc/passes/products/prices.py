@@ -33,7 +33,8 @@ class Prices:
         # With two shares, few of a gadget's wires have to be kept apart.
         self._clears = 1.0 if options.harden == "none" else 1.25 if design.shares == 2 else 1.75
         self.linear = _LINEAR if design.is_pooled else _LINEAR * design.registers
-        self._rotation = self.linear if geometry.register.vector else 0
+        per_share = self.linear / _LINEAR
+        self._rotation = self.linear if geometry.register.vector else options.rotation * per_share
         guarded = geometry.register.vector or not geometry.cyclic
         self.packing = self.linear + self._rotation + (self.linear if guarded else 0)
         self.unpacking = self.linear + self._rotation if guarded else self.linear / 2

@@ -6,11 +6,11 @@ import re
 
 import capstone
 
-from maskc.machine.architectures import AARCH32, Architecture
-from maskc.machine.decoders.operands import Disassembled, immediate
+from maskc.machine.architectures import Architecture
+from maskc.machine.decoders.operands import Disassembled, by_capstone, immediate
 from maskc.machine.elf import Elf
 
-_ARM = capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM
+_ARM = by_capstone(capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM)
 _LONGEST_VENEER = 8
 _LITERAL = re.compile(r"\[pc(?:, (#\S+))?\]")
 
@@ -28,8 +28,8 @@ class Follower:
         self._pc = 0
 
     def step(self) -> bool:
-        is_arm = self._architecture is AARCH32 and not self.address & 1
-        found = self._image.disassemble(self.address & ~1, capstone.Cs(*_ARM) if is_arm else None)
+        is_arm = self._architecture.thumb_bit and not self.address & 1
+        found = self._image.disassemble(self.address & ~1, _ARM if is_arm else None)
         if found is None:
             return False
         self._pc = found.address + (8 if is_arm else 4)
@@ -51,8 +51,11 @@ class Follower:
         name, (target, *sources) = found.name, found.operands or [""]
         if name in ("b", "bx", "br"):
             return "pc", self._value(target) | (self.address & 1 if name == "b" else 0)
-        if name in ("movw", "adrp", "adr") and (name != "adr" or self._architecture is not AARCH32):
+        if name in ("movw", "adrp", "adr") and (name != "adr" or not self._architecture.thumb_bit):
             return target, self._value(sources[0])
+        if name in ("auipc", "addi"):
+            start = found.address if name == "auipc" else self.registers[sources[0]]
+            return target, start + (found.fields.immediate or 0)
         if name == "movt":
             return target, self.registers[target] & 0xFFFF | self._value(sources[0]) << 16
         if name == "add" and len(sources) <= 2:

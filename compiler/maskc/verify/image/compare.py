@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ from maskc.machine.stored_build import StoredBuild
 from maskc.verify.image.addresses import made_address, past_veneer
 
 _MOST_VENEERS = 8
-_PADDING = b"\x00\xbf"
+_R_ARM_REL32 = 3
+_PADDINGS = b"\x00\xbf", b"\xc0\x46"
 """The `nop` with which GNU's assembler rounds a section up to a word, and LLVM's does not."""
 
 
@@ -40,6 +42,8 @@ class _Section(NamedTuple):
     alignment: int
     is_code: bool
     relocated: frozenset[int]
+    literals: frozenset[int]
+    """The words among its code that hold the distance to an address."""
 
 
 class Comparison:
@@ -98,7 +102,10 @@ class Comparison:
             size = min(found.size if found else 1, whole.addresses.stop - at)
             if at not in whole.relocated:
                 self._expect_equal(at, size, shift, whole)
-            elif found and found.name.startswith("b") and found.operands[-1].startswith("#"):
+            elif at in whole.literals:
+                size = 4
+                yield self._literal(at, shift)
+            elif found and _branch_target(found) is not None:
                 yield self._branch(found, shift)
             else:
                 size, pair = self._address(at, shift)
@@ -120,7 +127,7 @@ class Comparison:
             raise Mismatch(f"{message}, where 0x{own[offset]:02x} was verified", address, *places)
 
     def _branch(self, own: Disassembled, shift: int) -> tuple[int, int]:
-        at, callee = own.address + shift, immediate(own.operands[-1])
+        at, callee = own.address + shift, _branch_target(own) or 0
         found = self._firmware.disassemble(at)
         # A core that has ARM code too may get its veneers in that.
         names = (
@@ -132,11 +139,12 @@ class Comparison:
             found
             and found.mnemonic in names
             and found.size == own.size
-            and found.operands[-1][0] == "#"
+            and found.operands[:-1] == own.operands[:-1]
+            and (target := _branch_target(found)) is not None
         ):
             message = f"the instruction at {at:#x} is `{self._firmware.instruction(at)}`"
             raise Mismatch(f"{message}, where `{own.mnemonic}` was verified", at, own.address)
-        target = immediate(found.operands[-1]) & self._image.architecture.ones
+        target &= self._image.architecture.ones
         target |= 0 if found.name == "blx" else self._thumb_bit
         for _ in range(_MOST_VENEERS):
             if self._is_start(callee, target):
@@ -156,7 +164,7 @@ class Comparison:
         same = self._firmware.read(target & ~1, 4) == self._image.read(callee, 4)
         if callee in self._relocated:
             texts = self._firmware.instruction(target & ~1), self._image.instruction(callee)
-            same = len({text.partition("#")[0] for text in texts}) == 1
+            same = len({re.split("#|0x", text)[0] for text in texts}) == 1
         return same and target & 1 == self._thumb_bit
 
     def _address(self, at: int, shift: int) -> tuple[int, tuple[int, int]]:
@@ -179,7 +187,19 @@ class Comparison:
         if theirs is None or theirs[0] != own[0] or (theirs[1] ^ own[1]) & 1:
             message = f"the instructions at {at + shift:#x} do not put an address into {own[0]}"
             raise Mismatch(message, at + shift, at)
-        pair = own[1] & ~1, theirs[1] & ~1
+        return end - at, self._pair(own[1], theirs[1], at, shift)
+
+    def _literal(self, at: int, shift: int) -> tuple[int, int]:
+        own, theirs = (
+            place + int.from_bytes(file.read(place, 4), "little") & self._image.architecture.ones
+            for file, place in ((self._image, at), (self._firmware, at + shift))
+        )
+        if (own ^ theirs) & 1:
+            raise Mismatch(f"the word at {at + shift:#x} is no distance to data", at + shift, at)
+        return self._pair(own, theirs, at, shift)
+
+    def _pair(self, own: int, theirs: int, at: int, shift: int) -> tuple[int, int]:
+        pair = own & ~1, theirs & ~1
         if self._firmware.read(pair[1], 4) != self._image.read(pair[0], 4) and not self._is_named(
             *pair
         ):
@@ -187,12 +207,19 @@ class Comparison:
             raise Mismatch(
                 f"{message}, which is not that of {self._around(pair[0]).name}", at + shift, at
             )
-        return end - at, pair
+        return pair
 
     def _is_named(self, own: int, theirs: int) -> bool:
         """Whether the user's symbols put an address of the verifier's link there."""
         whole = self._around(own & ~1)
         return any(s.value - whole.value == theirs - own for s in self._firmware.find(whole.name))
+
+
+def _branch_target(found: Disassembled) -> int | None:
+    if found.name == "jal" or (found.name.startswith("b") and found.fields.immediate is not None):
+        return found.fields.immediate
+    is_direct = found.name.startswith("b") and found.operands[-1].startswith("#")
+    return immediate(found.operands[-1]) if is_direct else None
 
 
 def _sections(image: Image, assembled: bytes) -> Iterator[_Section]:
@@ -207,9 +234,11 @@ def _sections(image: Image, assembled: bytes) -> Iterator[_Section]:
         if symbol := named.get(number):
             start = linked[symbol.name] - symbol.value
             size = section["sh_size"]
-            if section.data()[(symbol.value & ~1) + symbol.size :] == _PADDING:
-                size -= len(_PADDING)
-            own = relocations[number].iter_relocations() if number in relocations else ()
+            if section.data()[(symbol.value & ~1) + symbol.size :] in _PADDINGS:
+                size -= 2
+            own = list(relocations[number].iter_relocations() if number in relocations else ())
+            is_arm = file["e_machine"] == "EM_ARM"
+            literals = (each for each in own if is_arm and each["r_info_type"] == _R_ARM_REL32)
             yield _Section(
                 symbol.name,
                 range(start, start + size),
@@ -217,4 +246,5 @@ def _sections(image: Image, assembled: bytes) -> Iterator[_Section]:
                 section["sh_addralign"] or 1,
                 bool(section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR),
                 frozenset(start + each["r_offset"] for each in own),
+                frozenset(start + each["r_offset"] for each in literals),
             )

@@ -101,6 +101,8 @@ class Summaries:
 
     def _key(self, core: Core, entry: int) -> _Key | None:
         size = self._word_bytes
+        if any(core.graph.taint(core.r[number]) for number in core.architecture.scratch):
+            return None
         given = [
             r if isinstance(r, int) and core.memory.has(r, size, core.sp) else None
             for r in core.r[:_POINTERS]

@@ -115,7 +115,7 @@ class _Structure:
         self.sums: set[Pair] = set()
         """The pairs of wires whose XOR is a third wire."""
         self.factors: set[Pair] = set()
-        """The pairs of wires that are the operands of an AND."""
+        """The pairs of wires that are operands of an AND, or an operand and the product."""
         for wire, (op, edges) in enumerate(zip(net.ops, net.edges, strict=True)):
             if wire in net.mapped_from:
                 self._needs[wire] = self._needs[net.mapped_from[wire]]
@@ -127,6 +127,7 @@ class _Structure:
                 self.sums.update(self.meeting((wire, 0), edge) for edge in edges)
             elif op == AND:
                 self.factors.add(self.meeting(*edges))
+                self.factors.update(self.meeting((wire, 0), edge) for edge in edges)
 
     def meeting(self, first: Edge, second: Edge) -> Pair:
         (low, turn), (high, other) = sorted((first, second))

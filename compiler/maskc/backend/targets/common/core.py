@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import inf
 
 from maskc.backend.code import Op, Opcode
 from maskc.backend.frame import Frame
@@ -22,7 +23,11 @@ class CoreSet:
     pointer_bytes: int
     stack_alignment: int
     arguments: int
-    """How many go in registers. The next four registers, and number 8, are free after `save`."""
+    """How many go in registers. The next four registers are free after `save`."""
+    status: int = 8
+    """Holds a function's result while it clears its frame. It is free after `save`."""
+    zero: int | None = None
+    """On a core with no flags, whose branches compare two registers: the one that reads as zero."""
     preserved: int
     """One more register that is free after `save`, and that survives a call."""
     zeroed_for_refill: tuple[int, ...] = ()
@@ -46,11 +51,11 @@ class CoreSet:
     subtract: Opcode
     count_down: Opcode
     shift_left: Opcode
-    clear_bits: Opcode
-    compare: Opcode
-    compare_pointer: Opcode
-    compare_int: Opcode
-    """This and `compare_pointer` compare with an immediate."""
+    clear_bits: Opcode | None = None
+    compare: Opcode | None = None
+    compare_pointer: Opcode | None = None
+    compare_int: Opcode | None = None
+    """This and `compare_pointer` compare with an immediate. None on a core with no flags."""
     test_bits: Opcode
     address: Opcode
     """Puts the address of a label into a register."""
@@ -70,6 +75,20 @@ class CoreSet:
     """Returns to the address that is stored at an offset from its source register."""
     conditional_range: int
     branch_range: int
+    jump_range: int | None = None
+    """If `jump` reaches less far than `call`, which then stands in for it."""
+
+    def comparison(self, opcode: Opcode | None, *registers: int) -> list[Op]:
+        return [Op(opcode, None, registers)] if opcode else []
+
+    def branch(self, condition: Opcode, label: str, *registers: int) -> Op:
+        """On the latest comparison of these two registers, or of this one with zero."""
+        compared = () if self.zero is None else (*registers, self.zero)[:2]
+        return Op(condition, None, compared, label=label)
+
+    def jump_to(self, label: str, distance: float = inf) -> Op:
+        is_near = self.jump_range is None or distance < self.jump_range
+        return Op(self.jump if is_near else self.call, label=label)
 
     def add_offset(self, result: int, base: int, offset: int) -> list[Op]:
         return [

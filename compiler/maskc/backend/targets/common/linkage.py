@@ -33,8 +33,10 @@ from maskc.ir.shares import (
 
 _NEXT, _END, _REFILL = range(3)
 """The fields of `maskc_rng`."""
-_TURNS, _STATUS = 7, 8
-"""The registers for the counter of a short loop, and for the function's return value."""
+_TURNS = 7
+"""The register for the counter of a short loop."""
+_BRANCH_BYTES = 16
+"""More than a test and its branch take."""
 
 
 class CoreLinkage(ABC):
@@ -70,9 +72,15 @@ class CoreLinkage(ABC):
         if not any(op.changes(core.lr) or op.opcode is core.call or op.opcode.polls for op in ops):
             return [*core.landing_pad, *body, Op(core.return_)]
         signed = (with_cfi(op, ".cfi_negate_ra_state") for op in core.sign)
-        directive = f".cfi_offset {core.lr}, {self._frame.control(slot)}"
-        saved = with_cfi(self._store(core.lr, slot), directive)
-        return [*core.landing_pad, *signed, saved, *body, self._return(slot)]
+        return [*core.landing_pad, *signed, *self._keep_return(slot), *body, self._return(slot)]
+
+    def _keep_return(self, slot: str) -> list[Op]:
+        directive = f".cfi_offset {self._core.register_names[self._core.lr]}, "
+        *before, store = self._store_return(slot)
+        return [*before, with_cfi(store, f"{directive}{self._frame.control(slot)}")]
+
+    def _store_return(self, slot: str) -> list[Op]:
+        return [self._store(self._core.lr, slot)]
 
     def if_misaligned(self, other: Procedure) -> list[Item]:
         core, aligned = self._core, self._label("aligned")
@@ -100,10 +108,10 @@ class CoreLinkage(ABC):
         start = self._protected([core.load_constant(0, count), self._store(0, counter)])
         turn = [self._load(0, counter), Op(core.count_down, 0, (0,), 1), self._store(0, counter)]
         body = [Label(top), *body, *self._protected(turn)]
-        if size_of(body) + 8 < core.conditional_range:
-            return [*start, Repeat(count, body, [Op(core.if_unequal, label=top)])]
+        if (distance := size_of(body) + _BRANCH_BYTES) < core.conditional_range:
+            return [*start, Repeat(count, body, [core.branch(core.if_unequal, top, 0)])]
         done = self._label("done")
-        control = [Op(core.if_equal, label=done), Op(core.jump, label=top)]
+        control = [core.branch(core.if_equal, done, 0), core.jump_to(top, distance)]
         return [*start, Repeat(count, body, control, leaves_early=True), Label(done)]
 
     def until_accepted(self, size: int, body: list[Item]) -> list[Item]:
@@ -112,7 +120,13 @@ class CoreLinkage(ABC):
         items += core.add_offset(0, core.sp, self._frame.offset(Place(REJECTED, 0)))
         for offset in range(0, size, core.pointer_bytes):
             items += self._protected([Op(core.load, 1, (0,), offset)])
-            items += Op(core.compare_pointer, sources=(1,)), Op(core.if_unequal, label=top)
+            items += core.comparison(core.compare_pointer, 1)
+            if (distance := size_of(items) + _BRANCH_BYTES) < core.conditional_range:
+                items.append(core.branch(core.if_unequal, top, 1))
+            else:
+                done = self._label("accepted")
+                again = core.jump_to(top, distance)
+                items += Skip(core.branch(core.if_equal, done, 1), [again]), Label(done)
         return items
 
     def reserve(self, words: int) -> list[Item]:
@@ -124,7 +138,7 @@ class CoreLinkage(ABC):
             Note(f"{words} random word(s) must be left"),
             *self._protected([*unread, core.load_constant(2, WORD_BYTES * words)]),
             *self._compare_unread(),
-            Skip(Op(core.if_not_less, label=enough), list(ask)),
+            Skip(core.branch(core.if_not_less, enough, 1, 2), list(ask)),
             Label(enough),
         ]
 
@@ -150,7 +164,9 @@ class CoreLinkage(ABC):
         for number, destinations in enumerate(slots_of_arguments):
             register = min(number, fetched)
             if number >= core.arguments:
-                offset = core.pointer_bytes * (number - register)
+                offset = core.pointer_bytes * (number - register) % core.load.reach
+                if number > register and not offset:
+                    ops += core.add_offset(stacked, stacked, core.load.reach)
                 ops.append(Op(core.load, register, (stacked,), offset))
             ops += [self._store(register, name) for name in destinations]
         if self._stream:
@@ -165,22 +181,26 @@ class CoreLinkage(ABC):
 
     def _refuse_aliased_inputs(self) -> list[Item]:
         """Two secret inputs that are one sharing would leak wherever they meet."""
-        if not (pairs := list(combinations(self._function.independent, 2))):
-            return []
+        pairs = list(combinations(self._function.independent, 2))
+        most = self._core.conditional_range // _BRANCH_BYTES
+        groups = (pairs[start : start + most] for start in range(0, len(pairs), most))
+        return [item for group in groups for item in self._refuse_equal(group)]
+
+    def _refuse_equal(self, pairs: list[tuple[str, str]]) -> list[Item]:
         self._can_fail = True
         core, same, distinct = self._core, self._label("same"), self._label("distinct")
         ops: list[Op] = []
         for previous, (first, second) in zip([None, *pairs], pairs, strict=False):
             if previous:
-                ops.append(Op(core.if_equal, label=same))
+                ops.append(core.branch(core.if_equal, same, 0, 1))
             if not previous or previous[0] != first:
                 ops.append(self._load(0, first))
-            ops += self._load(1, second), Op(core.compare, sources=(0, 1))
-        refusal: list[Item] = [Label(same), Op(core.jump, label=f"{self._symbol}.fail")]
+            ops += self._load(1, second), *core.comparison(core.compare, 0, 1)
+        refusal: list[Item] = [Label(same), core.jump_to(f"{self._symbol}.fail")]
         return [
             Note("fail if two secret inputs are one object"),
             *ops,
-            Skip(Op(core.if_unequal, label=distinct), refusal),
+            Skip(core.branch(core.if_unequal, distinct, 0, 1), refusal),
             Label(distinct),
         ]
 
@@ -241,7 +261,7 @@ class CoreLinkage(ABC):
             ops += Note("hand back the unread random words"), *self._write_rng()
         ops += [
             Note("clear the frame and the registers"),
-            with_cfi(core.load_constant(_STATUS, 0), ".cfi_remember_state"),
+            *self._protected([with_cfi(core.load_constant(core.status, 0), ".cfi_remember_state")]),
             Label(f"{self._symbol}.leave"),
             *self._zero_registers(core.zeroed_on_exit, leaving=True),
         ]
@@ -254,7 +274,7 @@ class CoreLinkage(ABC):
         return [
             *ops,
             *self._close_frame(),
-            *core.add_offset(0, _STATUS, 0),
+            *core.add_offset(0, core.status, 0),
             *core.leave[:-1],
             with_cfi(core.leave[-1], ".cfi_restore_state"),  # for the code of refills and failures
         ]
@@ -266,23 +286,23 @@ class CoreLinkage(ABC):
             Note("ask for more random words, with no share in any register"),
             Label(f"{self._symbol}.refill"),
             *core.sign,
-            self._store(core.lr, slots.AFTER_REFILL),
+            *self._store_return(slots.AFTER_REFILL),
             *self._write_rng(),
             Op(core.load, 3, (0,), core.pointer_bytes * _REFILL),
-            Op(core.shift_left, core.preserved, (1,), 2),
+            *self._protected([Op(core.shift_left, core.preserved, (1,), 2)]),
             *self._zero_registers(core.zeroed_for_refill, leaving=False),
             *self._lend_platform_register(),
-            Op(core.compare_pointer, sources=(3,)),
-            Op(core.if_equal, label=fail),
+            *core.comparison(core.compare_pointer, 3),
+            core.branch(core.if_equal, fail, 3),
             Op(core.call_register, sources=(3,)),
-            Op(core.compare_int, sources=(0,)),
-            Op(core.if_unequal, label=fail),
+            *core.comparison(core.compare_int, 0),
+            core.branch(core.if_unequal, fail, 0),
             Note("a refill that reports success may still have given too few"),
             self._load(2, slots.RNG),
             *self._read_rng(2, 0, 1),
             *core.add_offset(2, core.preserved, 0),
             *self._compare_unread(),
-            Op(core.if_less, label=fail),
+            core.branch(core.if_less, fail, 1, 2),
             self._return(slots.AFTER_REFILL),
         ]
 
@@ -299,13 +319,13 @@ class CoreLinkage(ABC):
         for argument in outputs:
             ops += self._protected([self._load(0, slots.start_slot(argument.cursor))])
             ops += self._clear(argument.zeroed_bytes, is_port=True)
-        return [*ops, core.load_constant(_STATUS, 1), Op(core.jump, label=f"{self._symbol}.leave")]
+        return [*ops, core.load_constant(core.status, 1), core.jump_to(f"{self._symbol}.leave")]
 
     def _repeat(self, turns: int, role: str, body: list[Item]) -> list[Item]:
         """A short loop, counted in a register."""
         core, top = self._core, self._label(role)
         body = [Label(top), *body, Op(core.count_down, _TURNS, (_TURNS,), 1)]
-        loop = Repeat(turns, body, [Op(core.if_unequal, label=top)])
+        loop = Repeat(turns, body, [core.branch(core.if_unequal, top, _TURNS)])
         return [*self._protected([core.load_constant(_TURNS, turns)]), loop]
 
     def _read_rng(self, rng: int, first: int, second: int) -> list[Item]:
@@ -325,7 +345,8 @@ class CoreLinkage(ABC):
 
     def _compare_unread(self) -> list[Op]:
         """Registers 0 to 2 hold next, end and bytes. Signed: `next` beyond `end` is too few."""
-        return [Op(self._core.subtract, 1, (1, 0)), Op(self._core.compare, sources=(1, 2))]
+        core = self._core
+        return [Op(core.subtract, 1, (1, 0)), *core.comparison(core.compare, 1, 2)]
 
     def _load(self, register: int, name: str) -> Op:
         return self._core.load_control(self._frame, register, name)

@@ -1,7 +1,6 @@
 """Plain ARMv7-M Thumb-2 code, timed as a Cortex-M4.
 
-A block goes through `select.py`, `reorder.py`, the shared spiller, `schedule.py` and `assign.py`,
-and comes out as instructions on registers; `checks/selection.py` and `allocation.py` check them.
+It adds to `scalar/` what this core's pipeline asks for, in `schedule.py` and `assign.py`.
 `timing.py` says what an instruction costs, `leakage.py` what it leaks, and `clears.py` what helps.
 """
 
@@ -10,9 +9,10 @@ from functools import partial
 
 from maskc.backend.frame import POLLING_WORDS
 from maskc.backend.target import Target
-from maskc.backend.targets.cortex_m4 import assign, linkage, reorder, schedule, select, timing
+from maskc.backend.targets.cortex_m4 import assign, linkage, schedule, timing
 from maskc.backend.targets.cortex_m4.leakage import CORTEX_M
 from maskc.backend.targets.cortex_m4.polling import draw_routine
+from maskc.backend.targets.scalar import reorder, select
 from maskc.backend.targets.thumb import instructions
 from maskc.backend.targets.thumb.convention import THUMB_BY_RESERVE
 from maskc.hardware.registers import RegisterFile
@@ -32,7 +32,7 @@ def cortex_m4_target(options: Options) -> Target:
         load=lambda _, unaligned: instructions.LDRB if unaligned else instructions.LDR,
         store=lambda _: instructions.STR,
         frame_remainder=core.saved_bytes % 8,
-        select=select.select,
+        select=partial(select.select, instructions.THUMB_2),
         reorder=reorder.reorder,
         headrooms=(0, 1),
         schedule=schedule.schedule,
@@ -48,7 +48,7 @@ def cortex_m4_target(options: Options) -> Target:
         return target
     return replace(
         target,
-        select=partial(select.select, polls=True),
+        select=partial(select.select, replace(instructions.THUMB_2, draw=instructions.DRAW)),
         control_words=POLLING_WORDS,
         draw=partial(draw_routine, options.generator, options.harden == "strict"),
         draw_registers=instructions.DRAW_REGISTERS,

@@ -13,41 +13,19 @@ from dataclasses import replace
 
 from maskc.backend.code import Op, Spilled, Unit
 from maskc.backend.hardening.guard import Guard
-from maskc.backend.hardening.sequence import Effects, Sequence
-from maskc.backend.steps.list_scheduling import Dependences
 from maskc.backend.targets.cortex_m4 import bursts
 from maskc.backend.targets.cortex_m4.timing import overlap
+from maskc.backend.targets.scalar.schedule import with_few_clears
 
 _WINDOW = 20
 
 
 def schedule(block: Spilled, guard: Guard | None) -> Spilled:
-    if guard and not guard.precharges:
-        ranking = _FewClears(block.ops, Sequence(Effects(block.ops, guard)))
-        order, ops = Dependences(block).order(ranking, _WINDOW), ranking.sequence.ops()
-        block = replace(block, ops=[ops[index] for index in order])
+    block = with_few_clears(block, guard)
     scheduler = _Scheduler(block, keeps_order=guard is not None)
     for unit in (Unit.LOAD, Unit.STORE, Unit.LOAD):
         scheduler.improve(unit)
     return replace(block, ops=scheduler.ops if guard else bursts.mark(scheduler.ops))
-
-
-class _FewClears:
-    def __init__(self, ops: list[Op], sequence: Sequence) -> None:
-        self.sequence = sequence
-        self._units = [op.opcode.unit for op in ops]
-
-    def release(self, index: int) -> None:
-        pass
-
-    def rank(self, index: int, first: int) -> int:
-        """Prefer the oldest instruction's unit, and put off what needs an avoidable clear."""
-        if self.sequence.is_avoidable(index):
-            return 2
-        return 0 if self._units[index] is self._units[first] else 1
-
-    def issue(self, index: int) -> None:
-        self.sequence.issue(index)
 
 
 class _Scheduler:

@@ -5,50 +5,44 @@ Instructions on shares are the 32-bit forms, which leave the flags alone.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from maskc.backend.code import Form, Op, Opcode, Unit
-from maskc.logic.bits import rotate_right
+from maskc.backend.targets.scalar.instructions import (
+    LOGIC,
+    ONES,
+    SHIFTS,
+    ScalarSet,
+    Step,
+    on_registers,
+)
 
-ONES = 0xFFFF_FFFF
 IP, SP, LR, PC = 12, 13, 14, 15
 """A linker's veneer may change `ip` at any call into another section."""
 REACH = 4096
 """The offset of a load or store, and the immediate of `addw`, are below this."""
 
-SHIFTS: dict[str, Callable[[int, int], int]] = {
-    "ror": lambda value, amount: rotate_right(value, amount, 32),
-    "lsl": lambda value, amount: value << amount & ONES,
-    "lsr": lambda value, amount: value >> amount,
-}
-_LOGIC: dict[str, Callable[[int, int], int]] = {
-    "eor": lambda n, m: n ^ m,
-    "and": lambda n, m: n & m,
-    "bic": lambda n, m: n & ~m,
-}
-
 
 def _shifted(name: str, shift: str) -> Opcode:
     syntax = f"{name}.w {{d}}, {{0}}, {{1}}, {shift} #{{k}}"
-    return Opcode(syntax, meaning=lambda n, m, k: _LOGIC[name](n, SHIFTS[shift](m, k)))
+    return Opcode(syntax, meaning=lambda n, m, k: LOGIC[name](n, SHIFTS[shift](m, k)))
 
 
 def _plain(name: str) -> Opcode:
     syntax = f"{name}.w {{d}}, {{0}}, {{1}}"
-    return Opcode(syntax, meaning=lambda n, m, _: _LOGIC[name](n, m), commutes=name != "bic")
+    return Opcode(syntax, meaning=on_registers(name), commutes=name != "bic")
 
 
 _with_immediate = partial(Opcode, form=Form.IMMEDIATE)
 _move = partial(Opcode, form=Form.MOVE)
 _constant = partial(Opcode, form=Form.CONSTANT)
 
-WITH_REGISTER = {name: _plain(name) for name in _LOGIC}
-WITH_SHIFT = {(name, shift): _shifted(name, shift) for name in _LOGIC for shift in SHIFTS}
+WITH_REGISTER = {name: _plain(name) for name in LOGIC}
+WITH_SHIFT = {(name, shift): _shifted(name, shift) for name in LOGIC for shift in SHIFTS}
 # These have no 16-bit form, and LLVM takes no suffix on them.
 WITH_IMMEDIATE = {
-    n: _with_immediate(f"{n} {{d}}, {{0}}, #{{k:#x}}", meaning=f) for n, f in _LOGIC.items()
+    n: _with_immediate(f"{n} {{d}}, {{0}}, #{{k:#x}}", meaning=f) for n, f in LOGIC.items()
 }
 SHIFT = {
     n: Opcode(f"{n}.w {{d}}, {{0}}, #{{k}}", meaning=f, form=Form.SHIFT) for n, f in SHIFTS.items()
@@ -140,7 +134,7 @@ def load_constant(result: int | None, value: int) -> Op:
     return Op(MOV32 if value >> 16 else MOVW, result, immediate=value)
 
 
-def offset_steps(offset: int) -> list[tuple[Opcode, int]]:
+def offset_steps(offset: int) -> list[Step]:
     """Split an offset into one or more additions or subtractions of immediates."""
     large, small = (ADD_IMMEDIATE, ADDW) if offset >= 0 else (SUB_IMMEDIATE, SUBW)
     steps, rest = [], abs(offset)
@@ -149,3 +143,29 @@ def offset_steps(offset: int) -> list[tuple[Opcode, int]]:
         steps.append((large, rest >> below << below))
         rest &= (1 << below) - 1
     return [*steps, (small, rest)] if rest or not steps else steps
+
+
+def _immediate_form(name: str, constant: int) -> Step | None:
+    if is_immediate(constant):
+        return WITH_IMMEDIATE[name], constant
+    if name == "and" and is_immediate(constant ^ ONES):
+        return WITH_IMMEDIATE["bic"], constant ^ ONES
+    return None
+
+
+THUMB_2 = ScalarSet(
+    logic=WITH_REGISTER,
+    shift=SHIFT,
+    shifted=WITH_SHIFT,
+    with_immediate=_immediate_form,
+    invert=MVN,
+    add=ADD,
+    above_sp=ABOVE_SP,
+    above_sp_rotated=ABOVE_SP_ROTATED,
+    load_constant=load_constant,
+    offset_steps=offset_steps,
+    load=LDR,
+    load_byte=LDRB,
+    store=STR,
+    store_byte=STRB,
+)

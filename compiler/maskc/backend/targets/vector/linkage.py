@@ -74,6 +74,7 @@ class VectorLinkage(CoreLinkage):
             return super()._open_frame()
         core = self._core
         aligned, before = core.arguments + 2, core.arguments + 3
+        assert core.clear_bits
         [copy] = core.add_offset(before, core.sp, 0)
         unwinding = frame_from_slot(core.sp, self._frame.control(CALLER_STACK), core.saved_bytes)
         return [

@@ -1,0 +1,129 @@
+"""The RV32I instructions that maskc uses, one row each, and those of Zbb.
+
+Registers are numbered in the order of `NAMES`, so that arguments arrive in the first ones. t6 never
+holds a secret: it takes far addresses.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from maskc.backend.code import Form, Op, Opcode, Unit
+from maskc.backend.targets.scalar.instructions import (
+    LOGIC,
+    ONES,
+    SHIFTS,
+    ScalarSet,
+    Step,
+    on_registers,
+)
+
+NAMES = (
+    *(f"a{number}" for number in range(8)),
+    *(f"t{number}" for number in range(7)),
+    *(f"s{number}" for number in range(12)),
+    *("ra", "sp", "zero"),
+)
+SCRATCH, S0, RA, SP, ZERO = map(NAMES.index, ("t6", "s0", "ra", "sp", "zero"))
+REACH = 2048
+"""An immediate is below this, and not below its negative."""
+
+
+def _with_immediate(name: str, meaning: str) -> Opcode:
+    known = SHIFTS | LOGIC
+    return Opcode(
+        f"{name} {{d}}, {{0}}, {{k}}",
+        meaning=lambda n, k: known[meaning](n, k & ONES),
+        form=Form.IMMEDIATE,
+    )
+
+
+def _on_registers(name: str, meaning: str) -> Opcode:
+    syntax = f"{name} {{d}}, {{0}}, {{1}}"
+    return Opcode(syntax, meaning=on_registers(meaning), commutes=meaning != "bic")
+
+
+WITH_IMMEDIATE = {"eor": _with_immediate("xori", "eor"), "and": _with_immediate("andi", "and")}
+SLLI = _with_immediate("slli", "lsl")
+MV = Opcode("mv {d}, {0}", meaning=lambda n, _: n, form=Form.IMMEDIATE, copies=True)
+ADDI, SUBI = (
+    Opcode(
+        f"addi {{d}}, {{0}}, {minus}{{k}}",
+        meaning=lambda n, k, sign=sign: n + sign * k & ONES,
+        adds=sign,
+        form=Form.IMMEDIATE,
+    )
+    for sign, minus in ((1, ""), (-1, "-"))
+)
+_ADD_PAGES, _SUB_PAGES = (
+    replace(
+        small,
+        syntax=f"lui t6, {{k}} >> 12\n{name} {{d}}, {{0}}, t6",
+        size=8,
+        instructions=2,
+        scratches=True,
+    )
+    for small, name in ((ADDI, "add"), (SUBI, "sub"))
+)
+SUB = Opcode("sub {d}, {0}, {1}", meaning=lambda n, m, _: n - m & ONES)
+LI = Opcode("li {d}, {k}", meaning=lambda k: k & ONES, form=Form.CONSTANT)
+_LUI = replace(LI, syntax="lui {d}, {k:#x} >> 12")
+_LUI_ADDI = replace(
+    LI, syntax="lui {d}, %hi({k:#x})\naddi {d}, {d}, %lo({k:#x})", size=8, instructions=2
+)
+NOP = Opcode("nop", form=Form.ZEROING)
+LOW_BITS = Opcode("andi t6, {0}, {k}", form=Form.IMMEDIATE, scratches=True)
+ADDRESS = Opcode("lla {d}, {label}", size=8, instructions=2)
+LW = Opcode("lw {d}, {k}({0})", Unit.LOAD, reach=REACH)
+SW = Opcode("sw {0}, {k}({1})", Unit.STORE, reach=REACH)
+BEQ, BNE, BGE, BLT = CONDITIONAL = tuple(
+    Opcode(f"{name} {{0}}, {{1}}, {{label}}", Unit.BRANCH) for name in ("beq", "bne", "bge", "blt")
+)
+J, JAL, JALR, RET = (
+    Opcode(syntax, Unit.BRANCH) for syntax in ("j {label}", "jal {label}", "jalr {0}", "ret")
+)
+RETURN_FROM_FRAME = Opcode("lw ra, {k}({0})\nret", Unit.RETURN, size=8, instructions=2)
+
+
+def _signed(value: int) -> int:
+    return value - (value >> 31 << 32)
+
+
+def _immediate_form(name: str, constant: int) -> Step | None:
+    fits = -REACH <= _signed(constant) < REACH
+    return (WITH_IMMEDIATE[name], _signed(constant)) if fits else None
+
+
+def load_constant(result: int, value: int) -> Op:
+    if -REACH <= _signed(value) < REACH:
+        return Op(LI, result, immediate=_signed(value))
+    return Op(_LUI_ADDI if value % (2 * REACH) else _LUI, result, immediate=value)
+
+
+def offset_steps(offset: int) -> list[Step]:
+    """Split an offset into pages of 4 KiB and an immediate, each added or subtracted."""
+    pages = (offset + REACH) // (2 * REACH) * 2 * REACH
+    steps = [(_ADD_PAGES if pages > 0 else _SUB_PAGES, abs(pages))] if pages else []
+    rest = offset - pages
+    return [*steps, (ADDI if rest >= 0 else SUBI, abs(rest))] if rest or not steps else steps
+
+
+RV32I = ScalarSet(
+    logic={"eor": _on_registers("xor", "eor"), "and": _on_registers("and", "and")},
+    shift={"lsl": SLLI, "lsr": _with_immediate("srli", "lsr")},
+    with_immediate=_immediate_form,
+    invert=Opcode("not {d}, {0}", meaning=lambda n, _: n ^ ONES, form=Form.IMMEDIATE),
+    add=Opcode("add {d}, {0}, {1}", meaning=lambda n, m, _: n + m & ONES, commutes=True),
+    above_sp=Opcode("add {d}, sp, {0}", meaning=lambda n, _: n, form=Form.ZEROING, indexes=True),
+    load_constant=load_constant,
+    offset_steps=offset_steps,
+    load=LW,
+    load_byte=Opcode("lbu {d}, {k}({0})", Unit.LOAD, moved=1, reach=REACH),
+    store=SW,
+    store_byte=Opcode("sb {0}, {k}({1})", Unit.STORE, moved=1, reach=REACH),
+)
+WITH_ZBB = replace(
+    RV32I,
+    logic={**RV32I.logic, "bic": _on_registers("andn", "bic")},
+    shift={**RV32I.shift, "ror": _with_immediate("rori", "ror")},
+)
