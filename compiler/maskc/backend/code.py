@@ -87,6 +87,8 @@ class Opcode:
     copies: bool = False
     """Its result is its sources, side by side."""
     commutes: bool = False
+    is_xor: bool = False
+    """Then the XOR of any two of its sources and its result is the third, and tells no more."""
     two_address: bool = False
     """Its result must take the register of its first source."""
     reuses_source: bool = False

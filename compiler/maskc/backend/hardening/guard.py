@@ -128,17 +128,17 @@ class Guard:
         """Whether the result of `op` may go to a register."""
         is_tied = op.opcode.two_address or op.opcode.reuses_source
         if is_tied and register == op.sources[0]:
-            return self._may_meet_in_gate(held.get(register), op.contents[0])
+            return self._may_meet_in_gate(op, held.get(register), op.contents[0])
         return self.may_overwrite(register, op.contents, held)
 
     def may_combine(self, op: Op, held: Held) -> bool:
         """Whether the two operands of an instruction may meet, as they do under `cross`."""
         if CROSS not in self.model.kinds or op.form is not Form.REGISTERS:
             return True
-        return self._may_meet_in_gate(*map(held.get, op.sources))
+        return self._may_meet_in_gate(op, *map(held.get, op.sources))
 
-    def _may_meet_in_gate(self, first: Known, second: Known) -> bool:
-        return self.contents.gates_are_safe or self.allows(first, second)
+    def _may_meet_in_gate(self, op: Op, first: Known, second: Known) -> bool:
+        return op.opcode.is_xor or self.contents.gates_are_safe or self.allows(first, second)
 
     def may_overwrite(self, operand: int, new: Sequence[Known], held: Held) -> bool:
         old = [held.get(cell, UNKNOWN) for cell in cells_of(operand)]

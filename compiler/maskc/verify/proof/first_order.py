@@ -86,7 +86,11 @@ class Walk:
             return
         algebra, evaluation = self._algebra, self._evaluation
         word = reduce(algebra.plus, map(evaluation.word, probe.terms))
-        if found := self._judge.suspect([word]):
+        found = self._judge.suspect([word])
+        if found is True and len(nodes := {term[0] for term in probe.terms}) == 1:
+            # A value and its rotation tell no more than the value does.
+            found = bool(self._judge.suspect([evaluation.words[nodes.pop()]]))
+        if found:
             self._note(Leak([probe], None if found is True else witness(found, evaluation, 1)))
 
     def _note(self, leak: Leak) -> None:

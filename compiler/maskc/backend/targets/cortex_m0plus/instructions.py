@@ -28,12 +28,7 @@ def row(*lines: str, **facts: object) -> Opcode:
 
 
 _LOGIC = {
-    name: row(
-        f"{name}s {{d}}, {{1}}",
-        meaning=on_registers(name),
-        commutes=name != "bic",
-        two_address=True,
-    )
+    name: replace(on_registers(name, f"{name}s {{d}}, {{1}}"), size=2, two_address=True)
     for name in LOGIC
 }
 SHIFT = {

@@ -38,11 +38,6 @@ def _with_immediate(name: str, meaning: str) -> Opcode:
     )
 
 
-def _on_registers(name: str, meaning: str) -> Opcode:
-    syntax = f"{name} {{d}}, {{0}}, {{1}}"
-    return Opcode(syntax, meaning=on_registers(meaning), commutes=meaning != "bic")
-
-
 WITH_IMMEDIATE = {"eor": _with_immediate("xori", "eor"), "and": _with_immediate("andi", "and")}
 SLLI = _with_immediate("slli", "lsl")
 MV = Opcode("mv {d}, {0}", meaning=lambda n, _: n, form=Form.IMMEDIATE, copies=True)
@@ -109,7 +104,10 @@ def offset_steps(offset: int) -> list[Step]:
 
 
 RV32I = ScalarSet(
-    logic={"eor": _on_registers("xor", "eor"), "and": _on_registers("and", "and")},
+    logic={
+        "eor": on_registers("eor", "xor {d}, {0}, {1}"),
+        "and": on_registers("and", "and {d}, {0}, {1}"),
+    },
     shift={"lsl": SLLI, "lsr": _with_immediate("srli", "lsr")},
     with_immediate=_immediate_form,
     invert=Opcode("not {d}, {0}", meaning=lambda n, _: n ^ ONES, form=Form.IMMEDIATE),
@@ -124,6 +122,6 @@ RV32I = ScalarSet(
 )
 WITH_ZBB = replace(
     RV32I,
-    logic={**RV32I.logic, "bic": _on_registers("andn", "bic")},
+    logic={**RV32I.logic, "bic": on_registers("bic", "andn {d}, {0}, {1}")},
     shift={**RV32I.shift, "ror": _with_immediate("rori", "ror")},
 )

@@ -23,9 +23,14 @@ Step = tuple[Opcode, int]
 """An instruction and its immediate."""
 
 
-def on_registers(name: str) -> Callable[[int, int, int], int]:
-    """The meaning of an instruction of `LOGIC` that has two sources."""
-    return lambda n, m, _: LOGIC[name](n, m)
+def on_registers(name: str, syntax: str) -> Opcode:
+    """An instruction of `LOGIC` that has two sources."""
+    return Opcode(
+        syntax,
+        meaning=lambda n, m, _: LOGIC[name](n, m),
+        commutes=name != "bic",
+        is_xor=name == "eor",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

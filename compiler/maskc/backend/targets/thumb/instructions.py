@@ -29,16 +29,11 @@ def _shifted(name: str, shift: str) -> Opcode:
     return Opcode(syntax, meaning=lambda n, m, k: LOGIC[name](n, SHIFTS[shift](m, k)))
 
 
-def _plain(name: str) -> Opcode:
-    syntax = f"{name}.w {{d}}, {{0}}, {{1}}"
-    return Opcode(syntax, meaning=on_registers(name), commutes=name != "bic")
-
-
 _with_immediate = partial(Opcode, form=Form.IMMEDIATE)
 _move = partial(Opcode, form=Form.MOVE)
 _constant = partial(Opcode, form=Form.CONSTANT)
 
-WITH_REGISTER = {name: _plain(name) for name in LOGIC}
+WITH_REGISTER = {name: on_registers(name, f"{name}.w {{d}}, {{0}}, {{1}}") for name in LOGIC}
 WITH_SHIFT = {(name, shift): _shifted(name, shift) for name in LOGIC for shift in SHIFTS}
 # These have no 16-bit form, and LLVM takes no suffix on them.
 WITH_IMMEDIATE = {
