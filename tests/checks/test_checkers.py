@@ -10,10 +10,11 @@ from helpers.sources import SIMON, outputs
 from maskc.backend import blocks
 from maskc.backend.code import Op, Unit
 from maskc.backend.halves import HIGH, LOW, PAIR, is_pair
-from maskc.backend.targets.cortex_m4.select import select
 from maskc.backend.targets.neon.instructions import VECTORS
 from maskc.backend.targets.neon64.instructions import VECTORS as VECTORS64
+from maskc.backend.targets.scalar.select import select
 from maskc.backend.targets.thumb import instructions as thumb
+from maskc.backend.targets.thumb.instructions import THUMB_2
 from maskc.backend.targets.vector.instructions import D, Q
 from maskc.checks.allocation import check_allocation
 from maskc.checks.packing import check_packing
@@ -166,7 +167,7 @@ def test_selection_rejects_a_regrouped_sum_with_the_right_result():
 def test_selection_rejects_bits_that_pass_through_another_lane():
     source = outputs("(x >> 3) ^ (y >> 1)", "x & y")
     block = first_block(source, scheme="gpss", shares=4)
-    unaware = select(replace(block, register=Register()), 0)
+    unaware = select(THUMB_2, replace(block, register=Register()), 0)
     with pytest.raises(maskc.CheckError, match="a value that its block does not"):
         check_selection(block, unaware)
 

@@ -14,7 +14,7 @@ from maskc.pipeline import passes
 
 DOUBLES = [getattr(arm_const, f"UC_ARM_REG_D{number}") for number in range(32)]
 QUADS64 = [getattr(arm64_const, f"UC_ARM64_REG_Q{number}") for number in range(32)]
-VECTOR_REGISTERS = {"cortex-m4": [], "neon": DOUBLES, "neon64": QUADS64}
+VECTOR_REGISTERS = {"neon": DOUBLES, "neon64": QUADS64}
 """By Unicorn's numbers: the smallest that can be written without a change to another."""
 
 
@@ -92,7 +92,7 @@ class Bench:
             toolchain or find_toolchain(target), entry, tuple(flags), *files.items()
         )
         self.emulator = Emulator(self.image, target, self.report["extension"])
-        self.target, self.vector_registers = target, VECTOR_REGISTERS[target]
+        self.target, self.vector_registers = target, VECTOR_REGISTERS.get(target, [])
         self.core, self.architecture = self.emulator.core, self.emulator.architecture
         self.random = random.Random(seed)
 

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import pytest
 
-_TARGET = re.compile(r"cortex-m4|neon64|neon")
+_TARGET = re.compile(r"cortex-m4|cortex-m0plus|rv32|neon64|neon")
 
 
 def in_sampling_order(names):

@@ -14,7 +14,7 @@ from maskc.machine.emulator.cores import CORES
 from maskc.machine.emulator.emulator import Emulator
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.firmware import Firmware
-from maskc.machine.foreign.machine import DISASSEMBLER, Machine
+from maskc.machine.foreign.machine import Machine
 from maskc.machine.symbolic.graph import AND, ARITHMETIC, LEAF, XOR
 
 ONES = 0xFFFF_FFFF
@@ -58,7 +58,7 @@ stm r8, {{r0-r7}}; mrs r0, apsr; str r0, [r8, #32]; pop {{r4-r8, pc}}
 
 def linked(files, entry, toolchain=None, flags=()):
     data = (toolchain or find_toolchain("cortex-m4")).link(files, entry, flags)
-    return Firmware("image", data, DISASSEMBLER), Emulator(data, "cortex-m4")
+    return Firmware("image", data, "cortex-m4"), Emulator(data, "cortex-m4")
 
 
 def evaluate(graph, leaves):
@@ -114,7 +114,10 @@ def exists(code, address):
 
 def random_instructions(group, choose):
     """Up to five of each name. Some encodings are unpredictable, and so of no use."""
-    decoder, found = capstone.Cs(*DISASSEMBLER), {}
+    decoder, found = (
+        capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS),
+        {},
+    )
     for number in range(6000):
         row = choose.choice(GROUPS[group])
         halves = [

@@ -7,7 +7,7 @@ import pytest
 from helpers.bench import Bench, assert_verified, build
 from helpers.edits import Edited
 from helpers.fields import LARGE_MODULI, times
-from maskc.backend.targets.cortex_m4 import select
+from maskc.backend.targets.scalar import select
 from maskc.support.errors import CheckError
 
 INDEXING = r"add\.w \w+, sp, r\d+"

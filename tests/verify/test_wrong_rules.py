@@ -17,7 +17,8 @@ from maskc.backend.hardening import gadget_contents, guard
 from maskc.backend.hardening import rule as transitions
 from maskc.backend.hardening.contents import UNKNOWN
 from maskc.backend.hardening.model import Row
-from maskc.backend.targets.cortex_m4 import assign, leakage, select
+from maskc.backend.targets.cortex_m4 import assign, leakage
+from maskc.backend.targets.scalar import select
 from maskc.ir.words import WordFunction
 from maskc.passes.refresh import feedback
 from maskc.passes.refresh import insert as refresh

@@ -102,6 +102,11 @@ class Clearer:
         self._commit(ops)
         return ops
 
+    def suited(self, source: int, registers: Iterable[int]) -> list[int]:
+        """Those to which a register may be copied with no clear of what they hold."""
+        held = self._state.held
+        return [r for r in registers if self._guard.may_overwrite(r, [held[source]], held)]
+
     def may_shorten(self, ops: Sequence[Op], index: int) -> bool:
         """Whether a placed instruction may take its 16-bit encoding.
 

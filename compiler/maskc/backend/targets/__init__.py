@@ -1,6 +1,6 @@
 """The machines that maskc emits code for: `target_for` turns options into a `Target`.
 
-A folder for each builds one, from parts in `common/`, `thumb/`, and `scalar/` or `vector/`.
+A folder for each builds one, from parts in `common/`, `thumb/`, `scalar/`, `small/` and `vector/`.
 `checks/` replays their blocks on every compile, and `maskc verify` reads the machine code back. The
 verifier shares no table with them, so a new instruction or leakage effect has two sides:
 docs/architecture.md lists the files.

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import combinations
 
 from maskc.logic.gf2 import set_bits
-from maskc.logic.routing import NONE, Routing, by_lanes, rotation
+from maskc.logic.routing import NONE, Routing, by_lanes, mask, rotation
 from maskc.machine.symbolic.core import Change, Probe, SuspectedLeak, Terms
 from maskc.machine.symbolic.graph import LEAF, XOR, Symbol, nodes_in
 from maskc.machine.symbolic.memory import Held
@@ -148,9 +148,13 @@ class _Classifier:
         if term not in self._contents:
             wires: dict[Hashable, list[Wire]] = defaultdict(list)
             indices, leaves = None, None
+            graph = self._graph
+            # A shift that drops only zeros is a rotation. With packed shares, whole lanes count.
+            possible = graph.possible((term[0], graph.identity))
+            known = mask(graph.bits, possible if graph.lane_bits == graph.bits else graph.ones)
             for instance, number, how in self._wires.get(term[0], ()):
                 probes = self._design.transition_probes(instance.pattern.gadget)
-                for amount in _rotations(how, term[1], self._graph.lane_bits):
+                for amount in _rotations(known.then(how), known.then(term[1]), graph.lane_bits):
                     wires[instance].append(wire := Wire(probes, number, amount))
                     indices = indices or self._inner_indices(instance, wire)
             if term[0] in self._unmasked.lanes:

@@ -1,4 +1,4 @@
-"""ARMv6-M, timed as a Cortex-M0+: tables for `scalar/`, and its linkage.
+"""ARMv6-M, timed as a Cortex-M0+: tables for `small/`, and its linkage.
 
 The cycles are those of the Cortex-M0+ Technical Reference Manual (ARM DDI 0484C, table 3.1), with
 memory that has no wait states. They have not been compared with a board.
@@ -10,7 +10,8 @@ from maskc.backend.targets.cortex_m0plus import instructions as m0
 from maskc.backend.targets.cortex_m0plus.instructions import SCRATCH
 from maskc.backend.targets.cortex_m0plus.leakage import CORTEX_M0_PLUS
 from maskc.backend.targets.cortex_m0plus.linkage import ARMV6_M, Thumb1Linkage
-from maskc.backend.targets.scalar.small import SmallCore, small_target
+from maskc.backend.targets.small.core import SmallCore
+from maskc.backend.targets.small.target import small_target
 from maskc.backend.targets.thumb.convention import PLATFORM
 from maskc.backend.targets.thumb.instructions import PC
 from maskc.options import Options

@@ -65,7 +65,7 @@ BLX, BX_LR = row("blx {0}", unit=Unit.BRANCH), row("bx lr", unit=Unit.BRANCH)
 RETURN_FROM_FRAME = row("ldr r7, [{0}, #{k}]", "bx r7", unit=Unit.RETURN)
 NOP = row("mov r7, r7", form=Form.COPY)
 ADDRESS = Opcode(
-    "ldr {d}, [pc, #4]\nadd {d}, pc\nb.n . + 8\nmov r7, r7\n.word {label} - (. - 2)",
+    "ldr {d}, [pc, #4]\nadd {d}, pc\nb.n 1f\nmov r7, r7\n.word {label} - (. - 2)\n1:",
     size=12,
     instructions=3,
 )

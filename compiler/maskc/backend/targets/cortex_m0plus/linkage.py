@@ -12,7 +12,7 @@ from maskc.backend.targets.common.unwinding import saves
 from maskc.backend.targets.cortex_m0plus import instructions as m0
 from maskc.backend.targets.cortex_m0plus.instructions import SCRATCH
 from maskc.backend.targets.cortex_m0plus.leakage import CORTEX_M0_PLUS
-from maskc.backend.targets.scalar.linkage import SmallLinkage
+from maskc.backend.targets.small.linkage import SmallLinkage
 from maskc.backend.targets.thumb.convention import THUMB
 from maskc.backend.targets.thumb.instructions import LR, PC, SP
 from maskc.hardware.registers import WORD_BYTES
@@ -33,9 +33,9 @@ class _Convention(CoreSet):
         elif result == SP:
             opcode, _ = m0.through_scratch(offset, "add sp, r7")
         elif base == SP and offset < 1024:
-            opcode = m0.adding(1, "add {d}, sp, #{k}")
+            opcode = m0.adding(1, "add {d}, {0}, #{k}")
         elif base == SP:
-            opcode, _ = m0.through_scratch(offset, "add r7, sp, r7")
+            opcode, _ = m0.through_scratch(offset, "add r7, {0}, r7")
             page = [Op(opcode, SCRATCH, (SP,), offset)]
             return page if result == SCRATCH else page + self.add_offset(result, SCRATCH, 0)
         elif result == base:

@@ -1,4 +1,4 @@
-"""RV32I, timed as an Ibex: tables for `scalar/`, and its linkage.
+"""RV32I, timed as an Ibex: tables for `small/`, and its linkage.
 
 The cycles are those of the Ibex reference guide ("Pipeline details") for its `small` configuration,
 with memory that has no wait states. They have not been compared with a board.
@@ -9,7 +9,8 @@ from maskc.backend.target import Target
 from maskc.backend.targets.rv32 import instructions as rv
 from maskc.backend.targets.rv32.leakage import SECURED_IBEX
 from maskc.backend.targets.rv32.linkage import ILP32, SAVED, Rv32Linkage
-from maskc.backend.targets.scalar.small import SmallCore, small_target
+from maskc.backend.targets.small.core import SmallCore
+from maskc.backend.targets.small.target import small_target
 from maskc.options import Options
 
 

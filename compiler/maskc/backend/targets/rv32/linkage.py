@@ -7,7 +7,7 @@ from maskc.backend.listing import Item, Jump, Label, Procedure, Skip
 from maskc.backend.targets.common.core import CoreSet
 from maskc.backend.targets.rv32 import instructions as rv
 from maskc.backend.targets.rv32.instructions import RA, S0, SCRATCH, SP, ZERO
-from maskc.backend.targets.scalar.linkage import SmallLinkage
+from maskc.backend.targets.small.linkage import SmallLinkage
 from maskc.hardware.registers import WORD_BYTES
 
 _STATUS = 8

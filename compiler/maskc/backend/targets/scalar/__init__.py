@@ -2,6 +2,6 @@
 
 A core is a `ScalarSet` (`instructions.py`), a `CoreSet`, a table of leakage and a clock. A block
 goes through `select.py`, `reorder.py`, the shared spiller, `schedule.py` and `assign.py`, and comes
-out as instructions on registers; `checks/selection.py` and `allocation.py` check them. `small.py`,
-`clears.py` and `linkage.py` do the rest for a core whose timing does not depend on the order.
+out as instructions on registers; `checks/selection.py` and `allocation.py` check them.
+`small/` and `cortex_m4/` complete it.
 """

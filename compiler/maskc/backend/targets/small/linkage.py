@@ -10,7 +10,7 @@ from maskc.backend.frame import Frame
 from maskc.backend.listing import Item, Procedure, written_registers
 from maskc.backend.targets.common.linkage import CoreLinkage
 from maskc.backend.targets.common.unwinding import with_cfi
-from maskc.backend.targets.scalar.small import SmallCore
+from maskc.backend.targets.small.core import SmallCore
 from maskc.ir.shares import Function
 from maskc.support.errors import MaskcError
 
