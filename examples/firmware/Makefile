@@ -10,7 +10,6 @@ OPTIONS =
 BUILD = $(HERE)/../../build/firmware
 MASKC = maskc
 PYTHON = python3
-CROSS = arm-none-eabi-
 CFLAGS = -O2 -g
 
 ifeq ($(wildcard $(HERE)/boards/$(BOARD)/board.c),)
@@ -20,12 +19,16 @@ ifeq ($(and $(wildcard $(HERE)/masks_$(RNG).c),$(filter stream $(BOARD),$(RNG)))
 $(error RNG must be stream, or stm32f4 with BOARD=stm32f4)
 endif
 
+include $(HERE)/boards/$(BOARD)/board.mk
+
 KERNEL := $(BUILD)/kernel
-KERNEL_OPTIONS := --shares $(SHARES) --scheme $(SCHEME) --rng $(RNG) --define ROUNDS=$(ROUNDS) $(OPTIONS)
-SOURCES := $(addprefix $(HERE)/,startup.c main.c simpleserial.c cipher.c masks_$(RNG).c boards/$(BOARD)/board.c)
+KERNEL_OPTIONS := --target $(TARGET) --shares $(SHARES) --scheme $(SCHEME) --rng $(RNG) \
+	--define ROUNDS=$(ROUNDS) $(OPTIONS)
+SOURCES := $(addprefix $(HERE)/,startup.c main.c simpleserial.c cipher.c masks_$(RNG).c boards/$(BOARD)/board.c \
+	$(addprefix cores/,$(CORE_FILES)))
 SCRIPTS := $(HERE)/boards/$(BOARD)/memory.ld $(HERE)/sections.ld
-COMPILE := $(CROSS)gcc -mcpu=cortex-m4 -mthumb -std=c11 -ffreestanding -Wall -Wextra -Wconversion \
-	-ffunction-sections -fdata-sections $(CFLAGS) -I$(HERE) -I$(KERNEL) \
+COMPILE := $(CROSS)gcc $(CPU) -std=c11 -ffreestanding -Wall -Wextra -Wconversion \
+	-ffunction-sections -fdata-sections -DBOARD_POOL_WORDS=$(POOL_WORDS) $(CFLAGS) -I$(HERE) -I$(KERNEL) \
 	$(SOURCES) $(KERNEL)/aes128.c $(KERNEL)/aes128_kernel.S \
 	-nostdlib -Wl,--gc-sections $(addprefix -T ,$(KERNEL)/kernel_facts.ld $(SCRIPTS))
 

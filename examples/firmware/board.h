@@ -7,6 +7,9 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 
+enum { BOARD_TICK_MILLISECONDS = 10 };
+
+/* Only cores/systick.c needs this. */
 extern const uint32_t board_core_hertz;
 /* The silence after which a packet counts as cut off. */
 extern const uint32_t board_timeout_milliseconds;
@@ -17,6 +20,12 @@ void board_init(void);
 /* Does not wait. Returns whether there was a byte. */
 bool board_receive(uint8_t *byte);
 void board_send(uint8_t byte);
+
+/* A board with a SysTick takes these from cores/systick.c. */
+void board_timer_start(void);
+/* Does not wait. Returns whether a tick has ended since the start, or since it last said so. */
+bool board_timer_ticked(void);
+void board_timer_stop(void);
 
 void board_trigger_high(void);
 void board_trigger_low(void);

@@ -6,9 +6,8 @@
 #include "kernel_facts.h"
 #include "maskc_chacha8.h"
 
-/* 96 KiB, which leaves a quarter of an STM32F405's RAM for the rest. */
 #ifndef MOST_POOL_WORDS
-#define MOST_POOL_WORDS 24576
+#define MOST_POOL_WORDS BOARD_POOL_WORDS /* from its board.mk */
 #endif
 
 enum {

@@ -7,8 +7,8 @@ STACK_BYTES = ALIGN(KERNEL_STACK_BYTES + 2K, 8);
 SECTIONS
 {
     .text : {
-        KEEP(*(.vectors))
-        *(.text .text.* .rodata .rodata.*)
+        KEEP(*(.boot))
+        *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);
     } > CODE
 
@@ -21,17 +21,22 @@ SECTIONS
     .bss (NOLOAD) : ALIGN(4) {
         bss_start = .;
         *(.bss .bss.* COMMON)
+        small_start = .;
+        *(.sbss .sbss.*)
         . = ALIGN(4);
         bss_end = .;
     } > RAM
 
     .data : ALIGN(4) {
         data_start = .;
-        *(.data .data.*)
+        *(.sdata .sdata.* .data .data.*)
         . = ALIGN(4);
         data_end = .;
     } > RAM AT > CODE
     data_image = LOADADDR(.data);
+
+    /* RISC-V reaches the 4K around this with one instruction. */
+    PROVIDE(__global_pointer$ = small_start + 1K);
 
     /DISCARD/ : { *(.ARM.exidx .ARM.exidx.*) }
 }

@@ -6,13 +6,8 @@
 #include "simpleserial.h"
 
 #include "board.h"
+#include "polling.h"
 
-#define SYSTICK_CONTROL REGISTER(0xe000e010)
-#define SYSTICK_RELOAD REGISTER(0xe000e014)
-#define SYSTICK_VALUE REGISTER(0xe000e018)
-
-enum { SYSTICK_ENABLE = 1 << 0, SYSTICK_CORE_CLOCK = 1 << 2, SYSTICK_WRAPPED = 1 << 16 };
-enum { TICK_MILLISECONDS = 10 };
 enum { AT_COMMAND = 1, AT_SUBCOMMAND, AT_LENGTH, AT_DATA, OVERHEAD };
 enum { LONGEST_FRAME = OVERHEAD + SIMPLESERIAL_MOST_DATA };
 
@@ -27,33 +22,18 @@ static uint8_t crc(const uint8_t *bytes, size_t length)
     return (uint8_t)sum;
 }
 
-/* The timer runs only in here, so that it is not in a trace. */
-static bool receive_in_time(uint8_t *byte)
-{
-    uint32_t waited = 0;
-    bool received;
-    SYSTICK_RELOAD = board_core_hertz / 1000 * TICK_MILLISECONDS;
-    SYSTICK_VALUE = 0;
-    SYSTICK_CONTROL = SYSTICK_ENABLE | SYSTICK_CORE_CLOCK;
-    while (!(received = board_receive(byte)) && waited < board_timeout_milliseconds)
-        if (SYSTICK_CONTROL & SYSTICK_WRAPPED)
-            waited += TICK_MILLISECONDS;
-    SYSTICK_CONTROL = SYSTICK_CORE_CLOCK;
-    return received;
-}
-
 /* Reads up to the next zero, and keeps as much as fits. */
 static status_t receive_frame(uint8_t frame[LONGEST_FRAME], size_t *size)
 {
     status_t status = STATUS_OK;
     uint8_t byte;
-    while (!receive_in_time(&byte)) {}
+    while (!byte_in_time(board_receive, &byte)) {}
     for (*size = 0; byte != 0;) {
         if (*size < LONGEST_FRAME)
             frame[(*size)++] = byte;
         else
             status = STATUS_BAD_LENGTH;
-        if (!receive_in_time(&byte))
+        if (!byte_in_time(board_receive, &byte))
             return STATUS_TIMEOUT;
     }
     return status;

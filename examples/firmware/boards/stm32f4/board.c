@@ -3,6 +3,7 @@
  * This has not been run on a board.
  */
 #include "board.h"
+#include "polling.h"
 
 #define RCC_CR REGISTER(0x40023800)
 #define RCC_PLLCFGR REGISTER(0x40023804)
@@ -124,13 +125,7 @@ bool board_random(uint32_t *words, unsigned count)
     if (RNG_SR & DRDY)
         (void)RNG_DR; /* a word left from last time must not pass for the first */
     RNG_CR = RNGEN;
-    uint32_t previous = next_word(); /* the first is only for comparison */
-    bool healthy = previous != 0;
-    for (unsigned index = 0; healthy && index < count; index++) {
-        words[index] = next_word();
-        healthy = words[index] != 0 && words[index] != previous;
-        previous = words[index];
-    }
+    bool healthy = healthy_words(next_word, words, count);
     RNG_CR = 0;
     return healthy;
 }
