@@ -84,8 +84,11 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=("check", "campaign"))
     where = parser.add_mutually_exclusive_group(required=True)
-    where.add_argument("--qemu", type=Path, metavar="ELF", help="boot this image for mps2-an386")
+    where.add_argument("--qemu", type=Path, metavar="ELF", help="boot this image in QEMU")
     where.add_argument("--port", metavar="DEVICE", help="use this serial port")
+    parser.add_argument(
+        "--board", choices=lines.MACHINES, default=lines.USUAL_BOARD, help="what QEMU emulates"
+    )
     parser.add_argument("--key", type=block, default=KEY, metavar="HEX")
     parser.add_argument("--plaintext", type=block, default=PLAINTEXT, metavar="HEX")
     parser.add_argument("--count", type=int, default=1000, help="encryptions in a campaign")
@@ -113,7 +116,7 @@ def _run(target: Target, chosen: argparse.Namespace) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     chosen = _parser().parse_args(arguments)
     if chosen.qemu:
-        connection = lines.emulated(chosen.qemu, chosen.timeout)
+        connection = lines.emulated(chosen.qemu, chosen.timeout, board=chosen.board)
     else:
         connection = lines.serial_port(chosen.port, chosen.timeout)
     try:

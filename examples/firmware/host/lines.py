@@ -10,7 +10,12 @@ from pathlib import Path
 
 from simpleserial import Line, TargetError
 
-QEMU = ("qemu-system-arm", "-M", "mps2-an386", "-nodefaults", "-display", "none")
+MACHINES = {
+    "mps2-an386": ("qemu-system-arm", "-M", "mps2-an386"),
+    "microbit": ("qemu-system-arm", "-M", "microbit"),
+    "riscv-virt": ("qemu-system-riscv32", "-M", "virt", "-bios", "none"),
+}
+USUAL_BOARD = "mps2-an386"
 BAUD = 230_400
 
 
@@ -28,9 +33,12 @@ class Pipes:
 
 
 @contextmanager
-def emulated(image: Path, timeout: float, options: Sequence[str] = ()) -> Iterator[Line]:
+def emulated(
+    image: Path, timeout: float, options: Sequence[str] = (), board: str = USUAL_BOARD
+) -> Iterator[Line]:
     """Boots an ELF file, with the UART on QEMU's standard input and output."""
-    command = [*QEMU, "-serial", "stdio", "-kernel", str(image), *options]
+    devices = "-nodefaults", "-display", "none", "-serial", "stdio"
+    command = [*MACHINES[board], *devices, "-kernel", str(image), *options]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as qemu:
         assert qemu.stdin and qemu.stdout
         try:
