@@ -1,4 +1,4 @@
-"""Firmware images: those for mps2-an386 boot in QEMU, and the others in a model of the STM32F4."""
+"""Firmware images: those for mps2-an386 boot in QEMU, and those for stm32f4 in a model of it."""
 
 import pytest
 

@@ -30,9 +30,12 @@ KEY, PLAINTEXT, CIPHERTEXT, SHIFTED, ROUND_KEY = map(
 )
 ONE_ROUND = xor_all([SHIFTED, ROUND_KEY])
 
-needs_tools = pytest.mark.skipif(
-    not all(map(shutil.which, TOOLS)), reason=f"needs {', '.join(TOOLS)}"
-)
+
+def needs(*tools):
+    return pytest.mark.skipif(not all(map(shutil.which, tools)), reason=f"needs {', '.join(tools)}")
+
+
+needs_tools = needs(*TOOLS)
 
 
 def run(*command):
