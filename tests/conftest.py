@@ -6,6 +6,7 @@ import signal
 import pytest
 from hypothesis import settings
 
+from helpers.targets import applies
 from helpers.tiers import mark_samples
 from maskc.machine.emulator import toolchain
 from maskc.options import CHOICES
@@ -45,7 +46,7 @@ def with_cpp(target):
 def _toolchain(name, target):
     found = getattr(toolchain, name)(target)
     if found is None:
-        pytest.skip(f"{name} for ARM is not installed")
+        pytest.skip(f"{name} for {target} is not installed")
     return found
 
 
@@ -70,6 +71,7 @@ def as_written(monkeypatch):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if applies(item)]
     mark_samples(items)
 
 

@@ -196,6 +196,9 @@ static inline void maskc_chacha20_internal_clear(void)
 #elif defined(__GNUC__) && defined(__arm__)
     __asm__ volatile(".syntax unified; .irp n,0,1,2,3; movs r\\n,#0; .endr; mov r12,r0"
     ::: "r0","r1","r2","r3","r12","cc");
+#elif defined(__GNUC__) && defined(__riscv) && !defined(__riscv_32e)
+    __asm__ volatile(".irp n,0,1,2,3,4,5,6,7; li a\\n,0; .endr; .irp n,0,1,2,3,4,5,6; li t\\n,0; .endr"
+    ::: "a0","a1","a2","a3","a4","a5","a6","a7","t0","t1","t2","t3","t4","t5","t6");
 #endif
 #if MASKC_GROUP == 48 && defined(__aarch64__)
     __asm__ volatile(".irp n,0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"

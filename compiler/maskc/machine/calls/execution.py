@@ -119,8 +119,8 @@ def _through_veneer(branch: Step, is_call: bool) -> Step:
 def _run_veneer(core: Core) -> None:
     if not core.has_veneers:
         return
-    if core.architecture.is_v6m and any(map(core.graph.taint, core.r[:2])):
-        raise Objection(SAFETY, "a linker's veneer would leave the secret in r0 or r1 on the stack")
+    if core.architecture.is_v6m and any(core.graph.taint(core.r[n]) for n in (0, 1, 12)):
+        raise Objection(SAFETY, "a linker's veneer would stack or read a secret in r0, r1 or r12")
     for number in core.architecture.veneer_scratch:
         if watched := core.transitions:  # `movw` and a wide load read what they overwrite
             watched.change(OPERAND_B, watched.held((OPERAND_B, MAPS)), (core.r[number],))

@@ -148,12 +148,16 @@ def _branch(name: str, fields: Fields) -> Step:
 
 
 def _jump(found: Disassembled) -> Step:
-    fields, is_direct = found.fields, found.name == "jal"
-    if fields.rd not in (0, RA) or (fields.immediate and not is_direct):
+    rd, rs1, _, immediate = found.fields
+    if rd not in (0, RA):
         raise NotModelled
+    is_direct = rs1 in (0, RA)  # `call` puts the upper part of its target into ra
 
     def step(core: Core) -> int:
-        target = core.jump_target((fields.immediate or 0) if is_direct else read(core, fields.rs1))
-        return call(core, target, found.address, found.size, is_direct) if fields.rd else target
+        target = read(core, rs1)
+        if immediate:
+            target = core.number(target, "the target of a jump") + immediate & ONES
+        address = core.jump_target(target)
+        return call(core, address, found.address, found.size, is_direct) if rd else address
 
     return step

@@ -78,6 +78,8 @@ class Core:
     gcc_flags: tuple[str, ...]
     gcc_link_flags: tuple[str, ...] = ()
     zig_flags: tuple[str, ...]
+    zig_link_flags: tuple[str, ...] = ()
+    """A core that cannot divide or multiply needs the compiler's own routines."""
 
 
 def _unicorn(architecture: int, mode: int, model: int) -> unicorn.Uc:
@@ -133,6 +135,8 @@ CORES = {
         gcc="arm-none-eabi-gcc",
         gcc_flags=("-mcpu=cortex-m0plus", "-mthumb"),
         zig_flags=("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0plus"),
+        gcc_link_flags=("-lgcc",),
+        zig_link_flags=("-rtlib=compiler-rt",),
     ),
     "rv32": Core(
         architecture=RV32,
@@ -140,6 +144,8 @@ CORES = {
         gcc="riscv64-unknown-elf-gcc",
         gcc_flags=("-march=rv32i", "-mabi=ilp32"),
         zig_flags=("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"),
+        gcc_link_flags=("-lgcc",),
+        zig_link_flags=("-rtlib=compiler-rt",),
     ),
     "neon": Core(
         architecture=AARCH32,

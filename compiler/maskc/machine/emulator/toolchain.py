@@ -78,7 +78,7 @@ def zig(target: str) -> Toolchain | None:
     # -P: a file in the working folder must not shadow a module.
     command = (sys.executable, "-P", "-m", "ziglang", "cc", *CORES[target].zig_flags)
     flags = ("-fno-sanitize=undefined", "-fno-unwind-tables", "-g")
-    return Toolchain("zig cc", (*command, *flags), ())
+    return Toolchain("zig cc", (*command, *flags), CORES[target].zig_link_flags)
 
 
 def find_toolchain(target: str) -> Toolchain:

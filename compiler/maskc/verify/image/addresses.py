@@ -7,7 +7,7 @@ import re
 import capstone
 
 from maskc.machine.architectures import Architecture
-from maskc.machine.decoders.operands import Disassembled, by_capstone, immediate
+from maskc.machine.decoders.operands import Disassembled, by_capstone, immediate, listed
 from maskc.machine.elf import Elf
 
 _ARM = by_capstone(capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM)
@@ -25,6 +25,8 @@ class Follower:
         self.address = address
         self.registers: dict[str, int] = {}
         self.has_jumped = False
+        self.stack: list[int | str] = []
+        """What it has pushed, the latest first. A name is that register's value at the start."""
         self._pc = 0
 
     def step(self) -> bool:
@@ -37,6 +39,8 @@ class Follower:
         self.has_jumped = False
         if found.name in ("nop", "bti"):
             return True
+        if self._architecture.is_v6m and found.name in ("push", "pop", "str"):
+            return self._use_stack(found)
         try:
             target, value = self._effect(found)
         except KeyError:
@@ -45,6 +49,27 @@ class Follower:
             self.address, self.has_jumped = value & self._architecture.ones, True
         else:
             self.registers[target] = value & self._architecture.ones
+        return True
+
+    def _use_stack(self, found: Disassembled) -> bool:
+        """On ARMv6-M a veneer borrows r0 and r1, and may pop its target."""
+        names = listed(found.operands[0])
+        if found.name == "push":
+            self.stack[:0] = (self.registers.get(name, name) for name in names)
+            return {"r0", "r1"}.issuperset(names) and len(self.stack) <= 2
+        if found.name == "str":
+            if found.operands[1] != "[sp, #4]" or names[0] not in self.registers:
+                return False
+            self.stack[1:2] = [self.registers[names[0]]]
+            return len(self.stack) == 2
+        for name in names:
+            value = self.stack.pop(0) if self.stack else None
+            if name == "pc" and isinstance(value, int):
+                self.address, self.has_jumped = value, True
+            elif value == name:
+                self.registers.pop(name, None)
+            else:
+                return False
         return True
 
     def _effect(self, found: Disassembled) -> tuple[str, int]:
@@ -56,6 +81,8 @@ class Follower:
         if name in ("auipc", "addi"):
             start = found.address if name == "auipc" else self.registers[sources[0]]
             return target, start + (found.fields.immediate or 0)
+        if name == "mov" and self._architecture.is_v6m:
+            return target, self._value(sources[0])
         if name == "movt":
             return target, self.registers[target] & 0xFFFF | self._value(sources[0]) << 16
         if name == "add" and len(sources) <= 2:
@@ -97,14 +124,15 @@ def made_address(
 
 def past_veneer(image: Elf, architecture: Architecture, start: int) -> int | None:
     """Where a veneer jumps to. None unless it is as the verifier has assumed: it may change only
-    the registers that the calling convention gives to linkers, read no other, and store nothing."""
+    the registers that the calling convention gives to linkers, read no other, and store nothing.
+    On ARMv6-M it may also push r0 and r1, and must give them back."""
     follower = Follower(image, architecture, start)
     scratch = {
         architecture.names[number].replace("r12", "ip") for number in architecture.veneer_scratch
     }
     for _ in range(_LONGEST_VENEER):
-        if not follower.step() or not scratch.issuperset(follower.registers):
+        if not follower.step() or not scratch.union(follower.stack).issuperset(follower.registers):
             return None
         if follower.has_jumped:
-            return follower.address
+            return None if follower.stack else follower.address
     return None

@@ -105,6 +105,9 @@ class Comparison:
             elif at in whole.literals:
                 size = 4
                 yield self._literal(at, shift)
+            elif found and found.name == "auipc" and self._is_far_jump(at):
+                size = 8
+                yield self._far_jump(at, shift)
             elif found and _branch_target(found) is not None:
                 yield self._branch(found, shift)
             else:
@@ -159,6 +162,26 @@ class Comparison:
         raise Mismatch(
             f"{message} nor a veneer that changes only its scratch registers", at, own.address
         )
+
+    def _is_far_jump(self, at: int) -> bool:
+        following = self._image.disassemble(at + 4)
+        return following is not None and following.name == "jalr"
+
+    def _far_jump(self, at: int, shift: int) -> tuple[int, int]:
+        """RISC-V's `auipc` and `jalr`, which may differ only in their immediates."""
+        shapes, targets = [], []
+        for file, start in ((self._image, at), (self._firmware, at + shift)):
+            both = [each for n in (0, 4) if (each := file.disassemble(start + n))]
+            shapes.append([(each.name, each.size, each.fields[:3]) for each in both])
+            distance = sum(each.fields.immediate or 0 for each in both)
+            targets.append(start + distance & self._image.architecture.ones)
+        own, theirs = targets
+        if shapes[0] != shapes[1] or not (
+            self._is_start(own, theirs) or self._is_named(own, theirs)
+        ):
+            message = f"the instructions at {at + shift:#x} do not jump to {self._around(own).name}"
+            raise Mismatch(message, at + shift, at)
+        return own, theirs
 
     def _is_start(self, callee: int, target: int) -> bool:
         same = self._firmware.read(target & ~1, 4) == self._image.read(callee, 4)

@@ -87,7 +87,7 @@ class Walk:
         algebra, evaluation = self._algebra, self._evaluation
         word = reduce(algebra.plus, map(evaluation.word, probe.terms))
         found = self._judge.suspect([word])
-        if found is True and len(nodes := {term[0] for term in probe.terms}) == 1:
+        if found is True and len(nodes := set(probe.nodes)) == 1:
             # A value and its rotation tell no more than the value does.
             found = bool(self._judge.suspect([evaluation.words[nodes.pop()]]))
         if found:

@@ -17,6 +17,8 @@ from maskc.options import Options
 def _cycles(op: Op, jumps: bool) -> int:
     if op.opcode in rv.CONDITIONAL:
         return 3 if jumps else 1
+    if op.opcode in (rv.CALL, rv.TAIL):
+        return 3
     return op.opcode.instructions * (1 if op.opcode.unit is Unit.ALU else 2)
 
 

@@ -27,6 +27,7 @@ NAMES = (
 SCRATCH, S0, RA, SP, ZERO = map(NAMES.index, ("t6", "s0", "ra", "sp", "zero"))
 REACH = 2048
 """An immediate is below this, and not below its negative."""
+_PAGE, _LONGEST_STEP = 2 * REACH, REACH - 16
 
 
 def _with_immediate(name: str, meaning: str) -> Opcode:
@@ -74,9 +75,12 @@ SW = Opcode("sw {0}, {k}({1})", Unit.STORE, reach=REACH)
 BEQ, BNE, BGE, BLT = CONDITIONAL = tuple(
     Opcode(f"{name} {{0}}, {{1}}, {{label}}", Unit.BRANCH) for name in ("beq", "bne", "bge", "blt")
 )
-J, JAL, JALR, RET = (
-    Opcode(syntax, Unit.BRANCH) for syntax in ("j {label}", "jal {label}", "jalr {0}", "ret")
+J, JALR, RET = (Opcode(syntax, Unit.BRANCH) for syntax in ("j {label}", "jalr {0}", "ret"))
+CALL, TAIL = (
+    Opcode(syntax, Unit.BRANCH, size=8, instructions=2)
+    for syntax in ("call {label}", "jump {label}, t6")
 )
+"""These reach any address. RISC-V linkers make no veneers."""
 RETURN_FROM_FRAME = Opcode("lw ra, {k}({0})\nret", Unit.RETURN, size=8, instructions=2)
 
 
@@ -92,15 +96,18 @@ def _immediate_form(name: str, constant: int) -> Step | None:
 def load_constant(result: int, value: int) -> Op:
     if -REACH <= _signed(value) < REACH:
         return Op(LI, result, immediate=_signed(value))
-    return Op(_LUI_ADDI if value % (2 * REACH) else _LUI, result, immediate=value)
+    return Op(_LUI_ADDI if value % _PAGE else _LUI, result, immediate=value)
 
 
 def offset_steps(offset: int) -> list[Step]:
-    """Split an offset into pages of 4 KiB and an immediate, each added or subtracted."""
-    pages = (offset + REACH) // (2 * REACH) * 2 * REACH
-    steps = [(_ADD_PAGES if pages > 0 else _SUB_PAGES, abs(pages))] if pages else []
-    rest = offset - pages
-    return [*steps, (ADDI if rest >= 0 else SUBI, abs(rest))] if rest or not steps else steps
+    """No step overshoots or misaligns the stack pointer, since an interrupt may follow it."""
+    large, small = (_ADD_PAGES, ADDI) if offset >= 0 else (_SUB_PAGES, SUBI)
+    rest = abs(offset) % _PAGE
+    steps = [(large, abs(offset) - rest)] if abs(offset) >= _PAGE else []
+    while rest >= REACH:
+        steps.append((small, _LONGEST_STEP))
+        rest -= _LONGEST_STEP
+    return [*steps, (small, rest)] if rest or not steps else steps
 
 
 RV32I = ScalarSet(

@@ -45,7 +45,7 @@ ILP32 = CoreSet(
     if_unequal=rv.BNE,
     if_less=rv.BLT,
     if_not_less=rv.BGE,
-    call=rv.JAL,
+    call=rv.CALL,
     call_register=rv.JALR,
     return_=rv.RET,
     return_from_frame=rv.RETURN_FROM_FRAME,
@@ -56,7 +56,7 @@ ILP32 = CoreSet(
 
 class Rv32Linkage(SmallLinkage):
     def if_misaligned(self, other: Procedure) -> list[Item]:
-        aligned, jump = self._label("aligned"), Jump(Op(rv.J, label=other.symbol), other)
+        aligned, jump = self._label("aligned"), Jump(Op(rv.TAIL, label=other.symbol), other)
         test = Op(rv.LOW_BITS, None, (0,), WORD_BYTES - 1)
         return [test, Skip(ILP32.branch(rv.BEQ, aligned, SCRATCH), [jump]), Label(aligned)]
 

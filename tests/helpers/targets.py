@@ -1,0 +1,22 @@
+"""Which cases apply to the small cores, which have no packed shares and few hardenings."""
+
+import re
+
+from maskc.options import SHARE_COUNTS, TARGETS
+
+SMALL_CORES = "cortex-m0plus", "rv32"
+PACKED = "bdf", "gpss"
+
+
+def schemes_of(target):
+    return [each for each in SHARE_COUNTS if TARGETS[target].packs_shares or each not in PACKED]
+
+
+def applies(item):
+    """Not if its parameters name what the target refuses, or if it is marked as not for it."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    if (target := given.get("target")) not in SMALL_CORES:
+        return True
+    refused = {*PACKED, *([] if TARGETS[target].has_precharge else ["precharge"])}
+    excluded = any(target in (mark.args or SMALL_CORES) for mark in item.iter_markers("not_on"))
+    return not excluded and refused.isdisjoint(re.findall(r"\w+", repr(given)))
