@@ -126,6 +126,21 @@ def other_ciphers() -> Pieces:
     return {"ciphers": ciphers, "other_peers": _beside_other_peers()}
 
 
+def small_cores() -> Pieces:
+    jobs = [("aes128", "encrypt", "isw", 2), ("aes128", "encrypt", "isw", 4)]
+    jobs += [("aes128", "encrypt", "pool", 2), ("ascon", "p12", "pool", 2)]
+    rows = []
+    for target, (circuit, export, scheme, shares) in product(("cortex-m0plus", "rv32"), jobs):
+        blocks = 2 if circuit == "aes128" else 1
+        report = report_of(circuit, target=target, scheme=scheme, shares=shares, blocks=blocks)
+        total = report["exports"][export]["total"]
+        peer = peers.SMALL_CORES.get((target, shares), "") if circuit == "aes128" else ""
+        build = f"`{target}`", f"`{circuit}`", f"`{scheme}`", shares
+        rows.append((*build, total["cycles"], total["random_bytes"] // 4, total["cost"], peer))
+    headings = "Target|Circuit|Scheme|Shares|Cycles|Random words|Cost|Peer's cost"
+    return {"small_cores": table(headings, rows)}
+
+
 def additions() -> Pieces:
     jobs = [("speck64_128", "encrypt"), ("chacha20", "block"), ("sha256", "compress")]
     rows = []

@@ -22,6 +22,7 @@ SECTIONS = {
     "pool": pool.savings,
     "additions": ciphers.additions,
     "mlkem": ciphers.mlkem,
+    "cores": ciphers.small_cores,
     "ciphers": ciphers.other_ciphers,
     "schemes": ciphers.schemes,
     "hardening": ciphers.hardening,

@@ -32,6 +32,8 @@ BLOCK = {
 }
 """By shares."""
 TWO_BLOCKS = (_TWO_RANDOM_BITS, Rival("C kernel", 21_840))
+SMALL_CORES = {("cortex-m0plus", 2): 29_426, ("rv32", 2): 27_746, ("rv32", 4): 127_154}
+"""The same C kernel, by target and shares."""
 KEY_SETUP = (Rival("ANSSI", 6_711, unhardened=False),)
 
 

@@ -9,6 +9,7 @@ from maskc.cli.table import table
 from maskc.options import describe_target, is_timed
 from maskc.output.report import RefreshSite, Report, duration
 from maskc.security.claim import BOUNDED_MOMENT
+from maskc.security.storage import MODELS
 from maskc.support.errors import plural, printable
 
 _SITES_SHOWN = 8
@@ -177,6 +178,8 @@ def _security(report: Report) -> Iterator[str]:
             f"against transitions, which real cores leak: order {claim['transition_order']} "
             f"({claim['transition_basis']}) in {', '.join(claim['transition_model'])}"
         )
+        if core := MODELS[report["target"]].only_on:
+            yield f"that model is of {core} alone; other cores may leak more"
     else:
         yield "against transitions, which real cores leak: none; use --harden transitions"
     if report["harden"] == "precharge":

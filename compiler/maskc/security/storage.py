@@ -36,6 +36,8 @@ class Model(NamedTuple):
     strict: tuple[str, ...]
     evidence: str
     """Where the model comes from, in the words of the report."""
+    only_on: str = ""
+    """The one core that it is about, if the target's name would suggest more."""
 
 
 _CORTEX_M = Model(
@@ -64,6 +66,7 @@ _SECURED_IBEX = Model(
     (*_SMALL, WRITE_BACK),
     "The model was read from the RTL of the secured Ibex (Gigerl et al. 2021), which has no Zbb. "
     "It does not hold for the stock Ibex, and nothing is known of other RISC-V cores.",
+    "the secured Ibex",
 )
 MODELS = {
     "cortex-m4": _CORTEX_M,
