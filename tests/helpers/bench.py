@@ -69,6 +69,8 @@ def xor_all(strings):
 
 
 def decoder(target):
+    if target == "rv32":
+        return capstone.Cs(capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV32)
     if target == "neon64":
         return capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
     return capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)

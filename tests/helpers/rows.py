@@ -3,12 +3,15 @@
 from maskc.backend.code import Opcode
 from maskc.backend.emit.text import instruction_text
 from maskc.backend.targets import target_for
+from maskc.backend.targets.scalar.instructions import ScalarSet
 from maskc.backend.targets.vector.instructions import Arithmetic, VectorSet
 from maskc.machine.emulator.emulator import Emulator
-from maskc.options import Options
+from maskc.options import TARGETS, Options
 
 _HEADS = {
     "cortex-m4": [".syntax unified", ".thumb"],
+    "cortex-m0plus": [".syntax unified", ".thumb", ".arch armv6-m"],
+    "rv32": [".option norvc", ".option norelax", ".option arch, +zbb"],
     "neon": [".syntax unified", ".thumb", ".arch armv8-a", ".fpu crypto-neon-fp-armv8"],
     "neon64": [".arch armv8-a+crypto"],
 }
@@ -18,7 +21,7 @@ def rows(table):
     """All that it holds under public names, however deep, and each once."""
     found = []
     for value in (value for name, value in table.items() if not str(name).startswith("_")):
-        if isinstance(value, Arithmetic | VectorSet):
+        if isinstance(value, Arithmetic | ScalarSet | VectorSet):
             found += rows(vars(value))
         elif isinstance(value, dict):
             found += rows(value)
@@ -30,10 +33,11 @@ def rows(table):
 
 def assemble(toolchain, target, sequences):
     """Sequence n lies between the labels `fn` and `endn`, and then returns."""
-    extension = "none" if target == "cortex-m4" else "crypto"
-    names, is_thumb = target_for(Options(target=target)).register_names, target != "neon64"
+    extension, is_thumb = TARGETS[target].extension, target not in ("neon64", "rv32")
+    names = target_for(Options(target=target)).register_names
     text = [*_HEADS[target], ".text", ".global f0"]
     for number, ops in enumerate(sequences):
+        text += [".balign 4"] * (target == "cortex-m0plus")  # for the row that loads a literal
         text += [".thumb_func"] * is_thumb + [f"f{number}:"]
         text += [instruction_text(op, names) for op in ops]
         text += [f"end{number}:", "bx lr" if is_thumb else "ret"]

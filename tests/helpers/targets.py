@@ -2,10 +2,14 @@
 
 import re
 
+import pytest
+
 from maskc.options import SHARE_COUNTS, TARGETS
 
 SMALL_CORES = "cortex-m0plus", "rv32"
 PACKED = "bdf", "gpss"
+
+only_small = pytest.mark.parametrize("target", SMALL_CORES)
 
 
 def schemes_of(target):

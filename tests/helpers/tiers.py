@@ -7,6 +7,8 @@ from zlib import crc32
 
 import pytest
 
+from helpers.targets import SMALL_CORES
+
 _TARGET = re.compile(r"cortex-m4|cortex-m0plus|rv32|neon64|neon")
 
 
@@ -19,13 +21,28 @@ def in_sampling_order(names):
 
 
 def mark_samples(items):
+    """Where a test also runs on other targets, the small cores take none of their places. They
+    get one thorough case, or as many quick and thorough ones as `small=(quick, more)` says."""
     tests = defaultdict(dict)
     for item in items:
         if item.get_closest_marker("sampled") and not item.get_closest_marker("slow"):
             tests[item.parent, item.originalname][item.name] = item
     for cases in tests.values():
-        for rank, name in enumerate(in_sampling_order(cases)):
-            counts = cases[name].get_closest_marker("sampled").kwargs
-            if rank >= counts["quick"]:
-                in_ci = rank < counts["quick"] + counts.get("more", len(cases))
-                cases[name].add_marker(pytest.mark.thorough if in_ci else pytest.mark.slow)
+        counts = next(iter(cases.values())).get_closest_marker("sampled").kwargs
+        quick, more = counts.get("quick", len(cases)), counts.get("more", len(cases))
+        small = {name: item for name, item in cases.items() if _is_on_a_small_core(name)}
+        if len(small) < len(cases):
+            _mark(small, *counts.get("small", (0, min(1, quick + more))))
+            cases = {name: item for name, item in cases.items() if name not in small}
+        _mark(cases, quick, more)
+
+
+def _is_on_a_small_core(name):
+    return any(target in SMALL_CORES for target in _TARGET.findall(name)[:1])
+
+
+def _mark(cases, quick, more):
+    for rank, name in enumerate(in_sampling_order(cases)):
+        if rank >= quick:
+            in_ci = rank < quick + more
+            cases[name].add_marker(pytest.mark.thorough if in_ci else pytest.mark.slow)
