@@ -2,13 +2,15 @@
 
 import re
 
+from helpers.small_cores import MODELS
+
 GENERIC = ["registers", "memory", "operand-latches", "result-latch", "load-bus", "store-bus"]
 PUBLISHED = ["operand-a", "operand-b", "data-bus", "alu-out"]
 UNSETTLED = ["read-ports", "cross", "write-back", "shifter", "branch-shadow"]
 
 
 def default_model(target):
-    return GENERIC + PUBLISHED if target == "cortex-m4" else GENERIC
+    return GENERIC + PUBLISHED if target == "cortex-m4" else MODELS.get(target, GENERIC)
 
 
 def pipeline(name, operands, size, before, after):

@@ -7,10 +7,14 @@ import unicorn
 from helpers.bench import decoder
 from helpers.cortex_m import pipeline
 from helpers.probing import Experiment
+from helpers.small_cores import MODELS, Wires
 
 
 class Overwrites(Experiment):
     """Records each value and each change of storage, from the emulator's registers."""
+
+    def __new__(cls, built, storage):
+        return super().__new__(_SmallOverwrites if built.report["target"] in MODELS else cls)
 
     def __init__(self, built, storage):
         self._storage, self._held, self._pending = storage, {}, None
@@ -89,3 +93,21 @@ class Overwrites(Experiment):
                 self._put("result-latch", 0, result)
             else:
                 self._pending = first, "result-latch", now[first]
+
+
+class _SmallOverwrites(Overwrites):
+    def __init__(self, built, storage):
+        Experiment.__init__(self, built)
+        self._storage, self._wires = storage, Wires(self.bench.core, built.report["target"])
+
+    def record(self, at, size):
+        pass
+
+    def execute(self, words, randoms):
+        for register in self.bench.architecture.general:
+            self.bench.core.reg_write(register, 0)
+        self._wires.start()
+        super().execute(words, randoms)
+        changes = [change for step in self._wires.finish() for change in step]
+        values = (new for kind, _, new in changes if kind in ("registers", "result-latch"))
+        return (*values, *(old ^ new for kind, old, new in changes if kind in self._storage))

@@ -7,6 +7,7 @@ from unicorn import arm_const
 
 from helpers.bench import QUADS64, VECTOR_REGISTERS, decoder
 from helpers.cortex_m import GENERIC, pipeline
+from helpers.small_cores import MODELS, Wires
 from maskc.machine.emulator.cores import AARCH32
 from maskc.machine.emulator.emulator import Emulator
 
@@ -157,7 +158,22 @@ def halves_of_a64(operand):
     return [(int(number), half) for half in ((0, 1) if is_whole else [int(form == "d[1]")])]
 
 
-def oscilloscope(image, target, register_bits):
+class SmallOscilloscope:
+    def __init__(self, image, target, extension):
+        self.emulator = Emulator(image, target, extension)
+        self._wires = Wires(self.emulator.core, target)
+
+    def capture(self, symbol, *arguments):
+        for register in self.emulator.architecture.general:
+            self.emulator.core.reg_write(register, 0)
+        self._wires.start()
+        assert self.emulator.call(symbol, *arguments) == 0
+        return self._wires.finish()
+
+
+def oscilloscope(image, target, register_bits, extension="none"):
+    if target in MODELS:
+        return SmallOscilloscope(image, target, extension)
     return (Oscilloscope64 if target == "neon64" else Oscilloscope)(image, target, register_bits)
 
 
@@ -169,9 +185,10 @@ def leakage(captures, storage):
         for change in zip(*instruction, strict=True):
             kind = change[0][0]
             seen = [(old * bool(storage), new) for _, old, new in change]
-            if kind not in GENERIC and (kind, seen) in counted:  # variants that agree
+            terms = [side for side in zip(*seen, strict=True) if any(side)]
+            if kind not in GENERIC and (kind, terms) in counted:  # variants that agree
                 continue
-            counted.append((kind, seen))
+            counted.append((kind, terms))
             if kind in (storage or ("registers", "store-bus")) and len(set(seen)) > 1:
                 rows.append([(old ^ new).bit_count() for old, new in seen])
         samples += [list(map(sum, zip(*rows, strict=True)))] * bool(rows)

@@ -11,6 +11,7 @@ from helpers.bench import Bench, build
 from helpers.cortex_m import default_model
 from helpers.fields import in_field
 from helpers.power import leakage, oscilloscope
+from helpers.small_cores import BUILDS, MODELS
 from helpers.sources import SIMON, long_simon, outputs
 from maskc.leakage.settings import DISTANCE, WEIGHT, Analysis, CodeChoice, Simulation, Window
 from maskc.leakage.simulation.export import ChosenExport
@@ -38,20 +39,20 @@ def number(limbs, trace):
     return sum(int(limb[trace]) << 64 * n for n, limb in enumerate(limbs))
 
 
-def captures(target, given):
+def captures(target, given, count):
     """With everything where the verifier's caller puts it, since pointers leak too."""
     build, routine = target.build, target.routine
     register, image = build.geometry.register, target._image
     caller = Caller(build, image, routine, worst_case=False, watch=False)
     stream = Stream(caller.graph, register.alignment, caller.core.architecture.pointer_bytes)
     stream.open(caller.core.memory, routine.random_bytes, 0)
-    scope = oscilloscope(image.bytes, build.options.target, register.bits)
+    scope = oscilloscope(image.bytes, build.options.target, register.bits, build.options.extension)
     emulator, arguments = scope.emulator, caller.core.r[: 1 + len(routine.outputs + routine.inputs)]
     top = emulator.stack_top = caller.core.sp
     for start, size in ((top - 0x4000, 0x5000), (RNG, 0x1000), (0xEFFF_0000, 0x1_0000)):
         emulator.core.mem_map(start, size)
     ports = dict(zip(routine.inputs, arguments[len(routine.outputs) :], strict=False))
-    for trace in range(TRACES):
+    for trace in range(count):
         emulator.write(top - 0x4000, bytes(0x4000))
         emulator.write(arguments[0], bytes(build.object_bytes(routine.outputs[0])))
         emulator.write(
@@ -99,19 +100,44 @@ def test_so_is_every_sample_of_products_in_fields(folder, target, source, option
     compare_with_unicorn(folder, target, source, options, model)
 
 
+ROTATING = outputs(
+    "(x & ~(y <<< 3)) ^ (x >> 5)", "(x | y) ^ (y << 9) ^ 0x12345678", inputs="x y", width=32
+)
+
+
+@pytest.mark.parametrize("options", [{}, {"scheme": "pini", "shares": 3}], ids=str)
+@pytest.mark.parametrize("harden", ["none", "transitions"])
+@pytest.mark.parametrize("core", BUILDS)
+@pytest.mark.sampled(quick=2, more=1)
+def test_so_is_each_storage_of_a_small_core_alone(tmp_path, core, harden, options):
+    build(ROTATING, harden=harden, **BUILDS[core], **options).write(tmp_path)
+    model = tuple(default_model(BUILDS[core]["target"]))
+    compare(CodeChoice(folder=tmp_path), DISTANCE, model, *((each,) for each in model))
+
+
 def compare_with_unicorn(folder, target, source, options, model):
     code = CodeChoice(folder=folder(source, target=target, **options))
-    storage = tuple(default_model(target)) if model == DISTANCE else ()
-    traces = simulate(code, Simulation(model=model, storage=storage), WHOLE).traces
-    inputs, given = Inputs(traces.stimulus, np.random.default_rng(1), TRACES, 0), {}
+    compare(code, model, tuple(default_model(target)) if model == DISTANCE else ())
+
+
+def compare(code, model, *storages):
+    """The first choice of storage must need every input."""
+    export, given, captured = ChosenExport(code), {}, None
+    # A shift may leave a single bit, which has to vary between the traces.
+    count = 4 * TRACES if export.build.options.target in MODELS else TRACES
 
     def supply(leaf, limb):
-        given.setdefault(leaf, [np.zeros(TRACES, int)] * 2)[limb] = value = inputs(leaf, limb)
-        return value
+        if captured is None:
+            given.setdefault(leaf, [np.zeros(count, int)] * 2)[limb] = inputs(leaf, limb)
+        return given[leaf][limb]
 
-    found = np.zeros((len(traces.window), TRACES), np.float32)
-    Player(traces.tape, traces.window).play(supply, found)
-    assert found.tolist() == leakage(list(captures(ChosenExport(code), given)), storage)
+    for storage in storages:
+        traces = simulate(code, Simulation(model=model, storage=storage), WHOLE).traces
+        inputs = Inputs(traces.stimulus, np.random.default_rng(1), count, 0)
+        found = np.zeros((len(traces.window), count), np.float32)
+        Player(traces.tape, traces.window).play(supply, found)
+        captured = captured or list(captures(export, given, count))
+        assert found.tolist() == leakage(captured, storage), storage
 
 
 @pytest.mark.parametrize(
