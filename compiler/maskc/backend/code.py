@@ -42,6 +42,8 @@ class Form(Enum):
     SHIFT = auto()
     COUNTED_SHIFT = auto()
     """Puts the distance into the scratch register, and then shifts by that."""
+    ROTATION = auto()
+    """Takes two cycles, and keeps a part of its source in between."""
     ZEROING = auto()
     """Computes on two public registers, and sets all flags."""
     CONSTANT = auto()

@@ -58,14 +58,15 @@ _CORTEX_M0_PLUS = Model(
     (*_SMALL, DATA_BUS, FLAGS),
     (*_SMALL, DATA_BUS, FLAGS),
     "The model follows that of the Cortex-M0+ by Barthe et al. (2021), which has five "
-    "instructions. That the others behave like those is an assumption. The M0 and M23 have other "
+    "instructions. That the others behave like those is an assumption. Where that model lets four "
+    "values leak jointly, this one takes only each XOR of two. The M0 and M23 have other "
     "pipelines.",
 )
 _SECURED_IBEX = Model(
-    (*_SMALL, WRITE_BACK),
-    (*_SMALL, WRITE_BACK),
-    "The model was read from the RTL of the secured Ibex (Gigerl et al. 2021), which has no Zbb. "
-    "It does not hold for the stock Ibex, and nothing is known of other RISC-V cores.",
+    (*_SMALL, WRITE_BACK, SHIFTER),
+    (*_SMALL, WRITE_BACK, SHIFTER),
+    "The model was read from the RTL of the secured Ibex (Gigerl et al. 2021), with its secure "
+    "RAM. It does not hold for the stock Ibex, and nothing is known of other RISC-V cores.",
     "the secured Ibex",
 )
 MODELS = {

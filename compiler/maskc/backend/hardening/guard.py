@@ -106,8 +106,7 @@ class Guard:
         if feed is Feed.ANY:
             return (UNKNOWN,)
         if feed is Feed.RESULT:
-            assert op.result is not None
-            return self._parts(op.result, op.contents)
+            return (None,) if op.result is None else self._parts(op.result, op.contents)
         if feed is Feed.PART_OF_FIRST:
             return (self.contents.half(held.get(op.sources[0]), False),)
         if feed in (Feed.OLD, Feed.STALE_OLD):

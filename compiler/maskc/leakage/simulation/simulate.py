@@ -157,7 +157,7 @@ def _storage(code: Code, simulation: Simulation) -> list[str] | None:
     if simulation.model != DISTANCE:
         return None
     target = code.target
-    usual, known, _ = MODELS[target]
+    usual, known = MODELS[target].default, MODELS[target].strict
     for kind in simulation.storage:
         if kind not in known:
             hint = suggest(kind, known, f"the kinds are {', '.join(known)}")

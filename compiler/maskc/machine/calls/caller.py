@@ -184,7 +184,7 @@ class Caller:
             for name, held in zip(names, file, strict=True):
                 if taint := self.graph.taint(held):
                     raise Objection(SAFETY, f"{what} {describe(taint)} in {name}")
-        if self.graph.taint(core.flags):
+        if self.graph.taint(core.flags) or self.graph.taint(core.carry):
             raise Objection(MASKING, f"{what} flags that depend on a share")
         if core.transitions is None:
             return

@@ -27,7 +27,7 @@ from maskc.machine.decoders.operands import Disassembled
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.symbolic.core import Core, Step, Transitions
 from maskc.machine.symbolic.memory import Held
-from maskc.security.storage import CROSS, DATA_BUS, FLAGS, RESULT
+from maskc.security.storage import CROSS, FLAGS, LOAD_BUS, RESULT
 
 _WIDE = ("bl", "mrs", "msr", "dmb", "dsb", "isb")
 _ONLY_V7 = re.compile(r"cbn?z|it[te]*")
@@ -45,7 +45,9 @@ def watched(step: Step, found: Disassembled, _following: Disassembled | None) ->
     if name in (*JUMPS, *CONDITIONAL_BRANCHES, *_WIDE) or IDLE.fullmatch(name):
         return step
     is_transfer = TRANSFERS.fullmatch(name) or name in ("push", "pop", "ldm", "stm")
-    watch = _transferring(found) if is_transfer else _computing(found)
+    if not is_transfer:
+        return _computing(found, step)
+    watch = _transferring(found)
     return lambda core: watch(core, core.transitions, step) if core.transitions else step(core)
 
 
@@ -53,7 +55,7 @@ def _value(core: Core, register: int) -> Held:
     return 0 if register == PC else core.r[register]
 
 
-def _computing(found: Disassembled) -> _Watch:
+def _computing(found: Disassembled, step: Step) -> Step:
     name, last = found.name, found.operands[-1]
     registers = [parse.register(text) for text in found.operands if parse.is_register(text)]
     has_immediate = not parse.is_register(last)
@@ -64,37 +66,40 @@ def _computing(found: Disassembled) -> _Watch:
         first, second = (registers[-1], None) if has_immediate else registers[-2:]
     shifted = registers[-1] if has_immediate else first
 
-    def watch(core: Core, transitions: Transitions, step: Step) -> int | None:
+    def watched_step(core: Core) -> int | None:
         operands = _value(core, first), None if second is None else _value(core, second)
-        read_operands(transitions, *operands, meet=not is_move and name != "eors")
+        if transitions := core.transitions:
+            read_operands(transitions, *operands, meet=not is_move and name != "eors")
         carry: Held | None = None
         if name in _SHIFTS:
             distance = parse.immediate(last) if has_immediate else operands[1]
             carry = _dropped(core, name, _value(core, shifted), distance)
         target = step(core)
-        if name.endswith("s") or name in ("cmp", "cmn", "tst"):
-            transitions.latch(*_SIGN, transitions.held((RESULT, 0)))
         if name in _SUMS:
-            transitions.latch(*_CARRY, transitions.held((RESULT, 0)))
-        elif carry is not None:
+            carry = core.carry_of_sum()
+        if carry is not None:
+            core.carry = carry
+        if transitions and (name.endswith("s") or name in ("cmp", "cmn", "tst")):
+            transitions.latch(*_SIGN, transitions.held((RESULT, 0)))
+        if transitions and carry is not None:
             transitions.latch(*_CARRY, (carry,))
         return target
 
-    return watch
+    return watched_step
 
 
 def _dropped(core: Core, name: str, value: Held, distance: Held | None) -> Held | None:
     """The bit that a shift leaves in the carry flag, or None if that stays as it is."""
     if distance == 0:
         return None
-    if not (isinstance(value, tuple) and isinstance(distance, int) and distance <= 32):
+    if isinstance(value, str) or not (isinstance(distance, int) and distance <= 32):
         return value
     place = 32 - distance if name == "lsls" else distance - 1
     return core.graph.route(value, shift(32, place).then(mask(32, 1)))
 
 
 def _transferring(found: Disassembled) -> _Watch:
-    """One of several registers is taken to be as many of one."""
+    """One of several registers is taken to be as many of one, but to clear nothing."""
     is_single = bool(TRANSFERS.fullmatch(found.name))
     data = [found.operands[0]] if is_single else parse.listed(found.operands[-1])
     registers = list(map(parse.register, data))
@@ -104,13 +109,15 @@ def _transferring(found: Disassembled) -> _Watch:
         before = [_value(core, register) for register in registers]
         target = step(core)
         if not loads:
-            for value in before:
+            for value in before if is_single else filter(core.graph.taint, before):
                 read_operands(transitions, 0, value, meet=False)
             return target
-        word = transitions.held((DATA_BUS, 0)) if is_single else (_value(core, registers[0]),)
-        transitions.change(CROSS, transitions.held(A), word)
-        transitions.latch(*A, (0,))
-        for old in before:
+        words = [(_value(core, register),) for register in registers]
+        for word in [transitions.held((LOAD_BUS, 0))] if is_single else words:
+            transitions.change(CROSS, transitions.held(A), word)
+        if is_single:
+            transitions.latch(*A, (0,))
+        for old in before if is_single else filter(core.graph.taint, before):
             transitions.latch(*B, (0,))
             transitions.latch(*B, (old,))
         return target

@@ -126,6 +126,8 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
         if sets_flags or target is None:
             # The carry takes a bit that is shifted out, so that the result need not show it.
             seen = unshifted if how and core.graph.taint(unshifted) else result
+            if target is None and core.graph.taint(seen):  # no gadget compares
+                core.escaped_at = core.escaped_at or core.graph.now
             is_proxy = seen is not result or not (logic or b == 0)
             if core.decide and is_proxy and isinstance(seen, tuple):
                 # It tells what the flags depend on, but not their values.

@@ -21,4 +21,5 @@ def _execute(core: unicorn.Uc, _number: int, _: object) -> None:
     rd, rs1, rs2, distance = found.fields
     a, b = (core.reg_read(UC_RISCV_REG_X0 + each) for each in (rs1, rs2))
     result = a & ~b if distance is None else rotate_right(a, distance, 32)
-    core.reg_write(UC_RISCV_REG_X0 + rd, result)
+    if rd:
+        core.reg_write(UC_RISCV_REG_X0 + rd, result)

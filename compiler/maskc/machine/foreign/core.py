@@ -70,6 +70,9 @@ class ExactCore(Core):
     def set_flags(self, **flags: Flag) -> None:
         self.status.update((name, cache(flag)) for name, flag in flags.items())
 
+    def carry_of_sum(self) -> Held:
+        return self.status["c"]().value
+
     def holds(self, condition: str, what: str) -> bool:
         [(pair, test)] = [each for each in _TESTS.items() if condition in each[0]]
         return bool(test(lambda name: self.number(self.status[name]().value, what))) == (

@@ -136,6 +136,8 @@ class Core:
         """The 64-bit halves. In a build on Q registers, each is the low half of a wide value."""
         self.flags: list[bool | None] | Held = "the caller's flags"
         """Negative, zero, carry and overflow, with None for what is not known."""
+        self.carry: Held = 0
+        """On ARMv6-M, what that flag depends on. Logic replaces the others, and leaves it."""
         self.sp = self.lowest_sp = 0
         self.caller = 0
         self.has_veneers = False
@@ -184,6 +186,10 @@ class Core:
                     where = f"offset {4 * offset} of the frame that it gives up"
                     raise Objection(SAFETY, f"it leaves {describe(taint)} at {where}")
 
+    def carry_of_sum(self) -> Held:
+        """After a sum. In a kernel, that is public."""
+        return 0
+
     def after_veneer(self, held: Held) -> Held:
         """What a register holds after a veneer. The run without veneers covers the other case."""
         return "what a linker's veneer may have left"
@@ -195,6 +201,7 @@ class Core:
             self.r[number] = "what the caller has left"
         self.r[SP] = self.sp = self.lowest_sp = sp
         self.r[LR] = return_address
+        self.carry = LEFTOVER if self.architecture.is_v6m else 0
         if self.transitions:
             self.transitions.overwritten = {LR: LEFTOVER}
 

@@ -65,6 +65,7 @@ class _Summary:
     frame: dict[int, Held]
     touched: range
     registers: tuple[dict[int, Held], dict[int, Held]]
+    carry: Held
     latches: dict[tuple[str, object], tuple[Held, ...]]
     suspects: dict[Probe, SuspectedLeak]
     back_to_back: set[str]
@@ -168,6 +169,7 @@ class Summaries:
             frame={address: _left(graph, held) for address, held in frame.items()},
             touched=memory.touched,
             registers=(general, vector),
+            carry=_left(graph, core.carry),
             latches={latch: _left_in_latch(graph, terms) for latch, terms in latches},
             suspects=suspects,
             back_to_back=transitions.storage_use.back_to_back,
@@ -289,6 +291,7 @@ class Summaries:
                 core.overwrite(MEMORY, old, new)
             for half, value in enumerate(new):
                 memory.store(address + size * half, size, value, core.sp)
+        core.carry = summary.carry
         memory.cells.update(summary.frame)  # a double word that this cuts in two is unreadable
         if (cursor := summary.cursor) is not None:
             memory.poke(cursor, 4, core.number(memory.cells[cursor], "") + summary.cursor_moves)

@@ -1,9 +1,10 @@
 """What the instructions of hardened code do to the latches and buses of a Cortex-M0+.
 
 scVerif is the model of Barthe et al. (2021), in scverif/scverif, isa/leakyisa-cortex-m0plus.il.
-Gadgets that were proved in it passed t-tests on the core. It has rows for `eors`, `ands`, `movs`,
+It has rows for `eors`, `ands`, `movs`,
 `ldr` and `str`; each other row here is that of the instruction most like it. A and B are the
-operand registers. Where scVerif lets several values leak together, each two of them meet here.
+operand registers. Where scVerif lets several values leak jointly, here only each XOR of two leaks,
+which assumes less of an attacker.
 
 Three kinds of storage are added to it: the data bus that Shelton et al. (2021) saw loads and stores
 share on the Cortex-M0, the result latch, and the flags, which nearly every instruction sets.
@@ -36,7 +37,8 @@ CORTEX_M0_PLUS: Table = {
     Form.REGISTERS: Row(
         _COMPUTES | {_A: _FIRST, _B: _SECOND}, (_meets(_B, _FIRST), _meets(_A, _SECOND))
     ),
-    # Likewise, on public values. scVerif's gadgets clear with `ands r0, r0`.
+    # Likewise, on public values, as scVerif's gadgets clear with `ands r0, r0`. Two sources fill
+    # both operand registers, so a third register that takes the result is assumed not to be read.
     Form.ZEROING: Row(_ALL_PUBLIC),
     # Likewise. No source says that an immediate enters B, so it does not clear that.
     Form.IMMEDIATE: Row({_A: _PUBLIC, _ALU: _PUBLIC}),

@@ -23,8 +23,9 @@ def _cycles(op: Op, jumps: bool) -> int:
 
 
 def rv32_target(options: Options) -> Target:
+    has_zbb = options.extension == "zbb"
     core = SmallCore(
-        instructions=rv.WITH_ZBB if options.extension == "zbb" else rv.RV32I,
+        instructions=rv.WITH_ZBB if has_zbb else rv.RV32I,
         convention=ILP32,
         leakage=SECURED_IBEX,
         cycles=_cycles,
@@ -33,6 +34,7 @@ def rv32_target(options: Options) -> Target:
         scratch=rv.SCRATCH,
         public=rv.ZERO,
         flush=Op(rv.NOP),
+        flush_rotation=Op(rv.FLUSH_ROTATION, None, (rv.ZERO,)) if has_zbb else None,
         zeroing=lambda register: rv.load_constant(register, 0),
         copy=rv.MV,
     )

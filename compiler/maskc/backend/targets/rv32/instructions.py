@@ -127,8 +127,10 @@ RV32I = ScalarSet(
     store=SW,
     store_byte=Opcode("sb {0}, {k}({1})", Unit.STORE, moved=1, reach=REACH),
 )
+FLUSH_ROTATION = Opcode("rori zero, {0}, 1", form=Form.ROTATION)
+RORI = replace(_with_immediate("rori", "ror"), form=Form.ROTATION)
 WITH_ZBB = replace(
     RV32I,
     logic={**RV32I.logic, "bic": on_registers("bic", "andn {d}, {0}, {1}")},
-    shift={**RV32I.shift, "ror": _with_immediate("rori", "ror")},
+    shift={**RV32I.shift, "ror": RORI},
 )

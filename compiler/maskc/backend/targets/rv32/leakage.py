@@ -1,12 +1,13 @@
 """What the instructions of hardened code do to the wires of the secured Ibex.
 
-That is the core of Gigerl et al. (2021), IAIK/coco-ibex, with all its gating on. Each row names the
-file in its rtl/ that it was read from. The core has two stages and forwards nothing, so every
-instruction drives all of these wires anew. A and B are the read ports of the register file.
+That is the core of Gigerl et al. (2021), IAIK/coco-ibex, with all its gating on, its secure RAM,
+and no wait for instructions. Each row names the file in its rtl/ that it was read from. It has
+two stages and forwards nothing. A and B are the read ports of the register file.
 
-`cross` stands for the authors' rule that shares of one value stay out of successive instructions.
-Nothing here holds for the stock Ibex, whose register file mixes registers that no instruction
-names, or for any other core.
+`cross` and the buses are maskc's margin: for glitches in the ALU, and although that RAM's wires
+return to zero. The instruction behind a taken branch drives the ports too, but none there reads a
+secret, since no value is live between blocks. Nothing here holds for the stock Ibex, whose register
+file mixes registers that no instruction names, or for any other core.
 """
 
 from __future__ import annotations
@@ -30,12 +31,16 @@ SECURED_IBEX: Table = {
     ),
     # The same file, and ibex_register_file_ff.sv: a port that is not enabled gives zero.
     Form.IMMEDIATE: Row(_COMPUTES | {_A: _FIRST, _B: _PUBLIC}, (_FIRST_MEETS_B,)),
+    # ibex_alu.sv, ibex_id_stage.sv: the first of its two shifts stays until the next rotation.
+    Form.ROTATION: Row(
+        _COMPUTES | {_A: _FIRST, _B: _PUBLIC, Latch(storage.SHIFTER): Feed.PART_OF_FIRST},
+        (_FIRST_MEETS_B,),
+    ),
     Form.CONSTANT: _ALL_PUBLIC,
     Form.ZEROING: _ALL_PUBLIC,
-    # ibex_load_store_unit.sv: the ALU makes the address. The unit keeps no word, but a RAM's
-    # output does.
+    # ibex_load_store_unit.sv: the ALU makes the address. The unit keeps no word.
     Form.LOAD: Row({**_ALL_PUBLIC.writes, _WRITE_BACK: _RESULT, Latch(storage.LOAD_BUS): _RESULT}),
-    # The same file: port B goes out to the RAM, which may keep it. Nothing is written back.
+    # The same file: port B goes out to the RAM. Nothing is written back.
     Form.STORE: Row(
         {_A: _PUBLIC, _B: _FIRST, _ALU: _PUBLIC, Latch(storage.STORE_BUS): _FIRST},
         (_FIRST_MEETS_A,),

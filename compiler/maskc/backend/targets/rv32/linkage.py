@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from maskc.backend.code import Op
+from maskc.backend.hardening.clearing import clearing
 from maskc.backend.listing import Item, Jump, Label, Procedure, Skip
 from maskc.backend.targets.common.core import CoreSet
 from maskc.backend.targets.rv32 import instructions as rv
@@ -62,7 +65,9 @@ class Rv32Linkage(SmallLinkage):
 
     def _zero_registers(self, registers: tuple[int, ...], leaving: bool) -> list[Op]:
         """The exit stores register 1, to clear the store bus."""
-        return [self._small.zeroing(each) for each in registers if each in self._changed | {1}]
+        ops = [self._small.zeroing(each) for each in registers if each in self._changed | {1}]
+        flush = self._small.flush_rotation
+        return [*ops, clearing(replace(flush))] if flush and self._frame.is_hardened else ops
 
     def _clear(self, size: int, is_port: bool) -> list[Item]:
         def stores(count: int) -> list[Item]:

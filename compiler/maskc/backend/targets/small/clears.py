@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from maskc.backend.code import Op, Unit
+from maskc.backend.code import Form, Op, Unit
 from maskc.backend.frame import ZEROS, Frame
 from maskc.backend.hardening.clearing import clearing
 from maskc.backend.targets.small.core import SmallCore
@@ -27,6 +27,9 @@ class SmallClears:
             scrub = clearing(Op(core.copy, spare, (self.zeros,)))
             return [[flush], [scrub, flush], [clearing(replace(core.flush)), scrub, flush]]
         ways = [[flush]] if spare is None else [[clearing(core.zeroing(spare))], [flush]]
+        if op.form is Form.ROTATION and core.flush_rotation:
+            rotation = clearing(replace(core.flush_rotation))
+            return [*ways, [rotation], [*ways[0], rotation]]
         if op.opcode.unit is Unit.STORE:
             sources = self.zeros, op.sources[1]
             return [*ways, [clearing(Op(op.opcode, None, sources, op.immediate, op.place))]]

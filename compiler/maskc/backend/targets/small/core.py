@@ -30,6 +30,8 @@ class SmallCore:
     """A register that never holds a secret, and that clears read."""
     flush: Op
     """Clears the ALU's latches, and no register."""
+    flush_rotation: Op | None = None
+    """The same, and also a latch that only rotations write."""
     zeroing: Callable[[int], Op]
     """Clears a register without reading it, and the ALU's latches too."""
     copy: Opcode
