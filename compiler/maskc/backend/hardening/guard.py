@@ -108,7 +108,10 @@ class Guard:
         if feed is Feed.RESULT:
             return (None,) if op.result is None else self._parts(op.result, op.contents)
         if feed is Feed.PART_OF_FIRST:
-            return (self.contents.half(held.get(op.sources[0]), False),)
+            whole = held.get(op.sources[0])
+            # The rule knows a part of a linear value, but a gadget's wire only as a whole.
+            is_wire = whole and whole is not ZERO and whole.heads is None
+            return (UNKNOWN if is_wire else self.contents.half(whole, False),)
         if feed in (Feed.OLD, Feed.STALE_OLD):
             assert op.result is not None
             if stale is None:

@@ -8,7 +8,7 @@ from maskc.backend.hardening.clearing import clearing
 from maskc.backend.hardening.model import Model
 from maskc.backend.listing import Item, Jump, Label, Procedure, Skip, size_of
 from maskc.backend.targets.common.core import CoreSet
-from maskc.backend.targets.common.unwinding import saves
+from maskc.backend.targets.common.unwinding import saves, with_cfi
 from maskc.backend.targets.cortex_m0plus import instructions as m0
 from maskc.backend.targets.cortex_m0plus.instructions import SCRATCH
 from maskc.backend.targets.cortex_m0plus.leakage import CORTEX_M0_PLUS
@@ -95,7 +95,8 @@ class Thumb1Linkage(SmallLinkage):
         """Only `bl` reaches another section. `other` is one block, and so needs no slot."""
         aligned, slot = self._label("aligned"), slots.return_slot(0)
         call = Jump(Op(m0.BL, label=other.symbol), other)
-        detour: list[Item] = [*self._store_return(slot), call, self._return(slot)]
+        back = with_cfi(self._return(slot), ".cfi_restore lr")
+        detour: list[Item] = [*self._keep_return(slot), call, back]
         return [
             Op(m0.LOW_BITS, None, (0,)),
             Skip(Op(m0.BEQ, label=aligned), detour),

@@ -55,7 +55,6 @@ class _SmallAssigner(Assigner):
         if not (choices := suited or unused or dear):
             return None
         self._idle.remove(register := choices[0])
-        self._taken.add(register)
         self._parked.update((each, (register, each is reloads[-1])) for each in reloads)
         return Op(self._core.copy, register, (source,))
 
@@ -63,12 +62,16 @@ class _SmallAssigner(Assigner):
         """A register that has not been used yet must be cleared, and perhaps be saved."""
         if op in self._parkable and (parked := self._parked.get(self._parkable[op][0])):
             return [parked[0]]
-        self._taken.update(each.result for each in self._ops[-3:] if each.result is not None)
         choices = sorted(self._free & self._taken)
         read = {self._register[source] for source in op.sources}
         if len(set(choices) - read) < 2 or op.opcode.two_address:
             choices += sorted(self._free - self._taken)[:1]
         return choices
+
+    def _place(self, op: Op, free: list[int]) -> None:
+        super()._place(op, free)
+        if (result := self._ops[-1].result) is not None:
+            self._taken.add(result)
 
     def _page_steps(self, base: int, offset: int) -> list[Op]:
         return self._core.convention.add_offset(self._far, base, offset)

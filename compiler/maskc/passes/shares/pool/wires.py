@@ -207,7 +207,20 @@ class Wires:
     def _factors(self, a: Wire, b: Wire) -> tuple[Wire, Wire]:
         a, b = self.pooled(a), self.pooled(b)
         others = chain([b], self._remasked(b))
-        return a, next(each for each in others if self._builder.are_harmless(*self._terms(a, each)))
+        return a, next(each for each in others if self._may_multiply(a, each))
+
+    def _may_multiply(self, a: Wire, b: Wire) -> bool:
+        """If the masks lie in different bits, a term is zero, and the proof cannot cancel it."""
+        builder, terms = self._builder, self._terms(a, b)
+        return builder.are_harmless(*terms) and (
+            all(builder.words[term].lanes for term in terms) or self._cancel(a, b, terms)
+        )
+
+    def _cancel(self, a: Wire, b: Wire, terms: list[int]) -> bool:
+        assert a.mask and b.mask
+        stale = self._masks.derive(ShareOp.AND, a.mask, b.mask).word
+        words = (self._builder.words[term] for term in terms)
+        return self._builder.symbols.algebra.sum((stale, *words)).is_linear
 
     def _terms(self, a: Wire, b: Wire) -> list[int]:
         """In this order, neighbours in a latch have a factor in common and tell nothing."""
