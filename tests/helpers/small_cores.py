@@ -8,14 +8,17 @@ from unicorn import arm_const, riscv_const
 
 _SHARED = ["registers", "memory", "result-latch", "load-bus", "store-bus"]
 _SHARED += ["operand-a", "operand-b", "cross"]
-MODELS = {"cortex-m0plus": [*_SHARED, "data-bus", "flags"], "rv32": [*_SHARED, "write-back"]}
+MODELS = {
+    "cortex-m0plus": [*_SHARED, "data-bus", "flags"],
+    "rv32": [*_SHARED, "write-back", "shifter"],
+}
 BUILDS = {
     "cortex-m0plus": {"target": "cortex-m0plus"},
     "rv32": {"target": "rv32"},
     "rv32-zbb": {"target": "rv32", "extension": "zbb"},
 }
-ADDRESS = 0
-"""What stands in a latch for the address of a transfer or a branch, which is public."""
+PUBLIC = 0
+"""Stands for an address, and for the carry of a sum. In a kernel, neither is secret."""
 _A, _B, _SP, _LR, _PC = "operand-a", "operand-b", 13, 14, 15
 _NUMBERS = {
     "cortex-m0plus": [getattr(arm_const, f"UC_ARM_REG_R{n}") for n in range(16)],
@@ -44,6 +47,7 @@ class Wires:
         return self._trace
 
     def _step(self, core, at, size, _):
+        self._next = at
         next(self._running, None)
         if at not in self._words:
             self._words[at] = int.from_bytes(core.mem_read(at, size), "little")
@@ -78,16 +82,24 @@ class Wires:
             self._latch(_B, b)
         self._latch(_A, a)
 
+    def _ports(self, word):
+        opcode = word & 0x7F
+        a = 0 if opcode in (0x37, 0x17, 0x6F) else self._read(word >> 15 & 31)
+        return a, self._read(word >> 20 & 31) if opcode in (0x33, 0x23, 0x63) else 0
+
     def _ibex(self, word):
         assert word & 3 == 3, "compressed instructions have no row"
         opcode, rd, funct3 = word & 0x7F, word >> 7 & 31, word >> 12 & 7
-        a = 0 if opcode in (0x37, 0x17, 0x6F) else self._read(word >> 15 & 31)
-        b = self._read(word >> 20 & 31) if opcode in (0x33, 0x23, 0x63) else 0
-        old = self._read(rd)
+        (a, b), old, following = self._ports(word), self._read(rd), self.addresses[-1] + 4
         self._operands(a, b, meet=(opcode, funct3) != (0x33, 4))
         yield
         new = self._read(rd)
-        self._latch("result-latch", new if opcode in (0x13, 0x33, 0x37, 0x17) else ADDRESS)
+        self._latch("result-latch", new if opcode in (0x13, 0x33, 0x37, 0x17) else PUBLIC)
+        if (opcode, funct3, word >> 25) == (0x13, 5, 0x30):  # rori
+            self._latch("shifter", a >> (word >> 20 & 31))
+        if opcode == 0x63 and self._next != following:
+            behind = int.from_bytes(self._core.mem_read(following, 4), "little")
+            self._operands(*self._ports(behind), meet=True)
         if opcode == 0x23:
             self._latch("store-bus", b)
         if opcode == 0x03:
@@ -109,11 +121,11 @@ class Wires:
             return self._computing(low, low, middle, carry=carry)
         if top == 3:
             second = None if word >> 10 & 1 else word >> 6 & 7
-            return self._computing(low, middle, second, meet=True, carry="sum")
+            return self._computing(low, middle, second, meet=True, carry=PUBLIC)
         if top == 5:
-            return self._computing(None, upper, result=lambda a, _: a - word % 256, carry="sum")
+            return self._computing(None, upper, result=lambda a, _: a - word % 256, carry=PUBLIC)
         if top < 8:
-            return self._computing(upper, upper, carry=None if top == 4 else "sum")
+            return self._computing(upper, upper, carry=None if top == 4 else PUBLIC)
         if word >> 10 == 0b010000:
             return self._on_two_registers(word >> 6 & 15, low, middle)
         if word >> 10 == 0b010001:
@@ -122,19 +134,19 @@ class Wires:
                 return self._on_two_registers(10, first, second)
             return self._computing(first, first, second, meet=upper == 4, flags=False)
         if top in (0b01001, 0b10010, 0b10011):
-            return self._transfer(top != 0b10010, [upper])
+            return self._transfer(top != 0b10010, upper)
         if top < 0b10010:
-            return self._transfer(word >> 9 & 7 > 2 if top < 0b01100 else top & 1, [low])
+            return self._transfer(word >> 9 & 7 > 2 if top < 0b01100 else top & 1, low)
         if top == 0b10101 or word >> 8 == 0xB0:
             return self._computing(upper if top == 0b10101 else _SP, _SP, flags=False)
         if word >> 9 in (0b1011010, 0b1011110):
-            return self._transfer(top & 1, listed + [_PC if top & 1 else _LR] * (upper & 1))
+            return self._multiple(top & 1, listed + [_PC if top & 1 else _LR] * (upper & 1))
         assert top >> 1 == 0b1100, f"{word:#x} has no row"
-        return self._transfer(top & 1, listed)
+        return self._multiple(top & 1, listed)
 
     def _on_two_registers(self, operation, first, second):
         compares = {8: int.__and__, 10: int.__sub__, 11: int.__add__}
-        carry = "sum" if operation in (5, 6, 9, 10, 11) else None
+        carry = PUBLIC if operation in (5, 6, 9, 10, 11) else None
         if operation in (2, 3, 4, 7):
             carry = self._dropped(operation == 2, self._read(first), self._read(second))
         target, meet = None if operation in compares else first, operation not in (1, 9, 15)
@@ -159,19 +171,32 @@ class Wires:
         if flags:
             self._latch("flags", new, "N and Z")
         if carry is not None:
-            self._latch("flags", new if carry == "sum" else carry, "C")
+            self._latch("flags", carry, "C")
 
-    def _transfer(self, loads, registers):
+    def _transfer(self, loads, register):
+        old = self._read(register)
+        yield
+        word = self._moved(loads, register, old)
+        if loads:
+            self._meets(_A, word)
+            for latch, value in ((_A, PUBLIC), (_B, PUBLIC), (_B, old)):
+                self._latch(latch, value)
+        else:
+            self._operands(PUBLIC, word)
+
+    def _multiple(self, loads, registers):
+        """Kernels move only public values so, and those are not taken to clear A or B."""
         before = [0 if each == _PC else self._read(each) for each in registers]
         yield
         for register, old in zip(registers, before, strict=True):
-            word = self._read(register) | (register == _PC) if loads else old
-            self._latch("load-bus" if loads else "store-bus", word)
-            self._latch("data-bus", word)
-            if not loads:
-                self._operands(ADDRESS, word)
-                continue
+            word = self._moved(loads, register, old)
+            if loads:
+                self._meets(_A, word)
+
+    def _moved(self, loads, register, old):
+        word = self._read(register) | (register == _PC) if loads else old
+        self._latch("load-bus" if loads else "store-bus", word)
+        self._latch("data-bus", word)
+        if loads:
             self._note("registers", old, word)
-            self._meets(_A, word)
-            for latch, value in ((_A, ADDRESS), (_B, ADDRESS), (_B, old)):
-                self._latch(latch, value)
+        return word

@@ -111,7 +111,8 @@ ROTATING = outputs(
 @pytest.mark.sampled(quick=2, more=1)
 def test_so_is_each_storage_of_a_small_core_alone(tmp_path, core, harden, options):
     build(ROTATING, harden=harden, **BUILDS[core], **options).write(tmp_path)
-    model = tuple(default_model(BUILDS[core]["target"]))
+    model = default_model(BUILDS[core]["target"])
+    model = tuple(each for each in model if each != "shifter" or "zbb" in core)
     compare(CodeChoice(folder=tmp_path), DISTANCE, model, *((each,) for each in model))
 
 

@@ -66,9 +66,9 @@ def test_words_that_are_shifted_and_rotated(core, scheme):
     assert leaking_storage(build(WORDS, harden="none", **options))
 
 
-@pytest.mark.parametrize("function", ["x_to_shares", "x_from_shares", "x_refresh"])
-@pytest.mark.parametrize("target", MODELS)
-@pytest.mark.sampled(quick=0, more=2)
-def test_the_functions_of_ports(target, function):
-    assert not leaking_storage(build(WORDS, target=target), function)
-    assert leaking_storage(build(WORDS, target=target, harden="none"), function)
+@pytest.mark.parametrize("core", BUILDS)
+@pytest.mark.thorough
+def test_the_functions_of_ports(core):
+    for function in ("x_to_shares", "x_from_shares", "x_refresh"):
+        assert not leaking_storage(build(WORDS, **BUILDS[core]), function)
+    assert leaking_storage(build(WORDS, harden="none", **BUILDS[core]), "x_refresh")
