@@ -25,7 +25,7 @@ class Edited:
 
     def slot(self, name, function=None):
         """Where the prologue keeps a control word, as an operand."""
-        index = self.find(rf"str.*/\* {name} \*/", function=function)[0]
+        index = self.find(rf"(str|sw).*/\* {name} \*/", function=function)[0]
         return ", ".join(self.operands(index)[1:]).strip()
 
     def sub(self, index, pattern, replacement):

@@ -5,6 +5,8 @@ from functools import cache
 
 from helpers.bench import build
 from helpers.edits import Edited
+from helpers.spelling import spelt
+from helpers.targets import SMALL_CORES
 from maskc.machine.calls.execution import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import parse_build
@@ -27,6 +29,16 @@ _SPELLINGS = {
         "second_over_first": "ldr r4, [r1, #4]",
         "public": "ldr r6, [sp]",
         "use_both": "eor r6, r4, #1; eor r7, r5, #1",
+    },
+    **{
+        target: {
+            "first": spelt(target, "ldr r2, [r1]"),
+            "second": spelt(target, "ldr r3, [r1, #4]; cmp r0, r0"),
+            "second_over_first": spelt(target, "ldr r2, [r1, #4]"),
+            "public": spelt(target, "ldr r0, [sp]"),
+            "use_both": spelt(target, "eors r2, r0; eors r3, r0"),
+        }
+        for target in SMALL_CORES
     },
     "neon": {
         "first": "add r4, r1, #16; vld1.64 {q9}, [r1:128]",
@@ -57,7 +69,7 @@ def lines_of(edited, pattern, routine):
     return edited.find(pattern, function=function)
 
 
-OPENING = r"^ +str.*/\* (port|bytes) \*/"
+OPENING = r"^ +(str|sw).*/\* (port|bytes) \*/"
 """The prologue's first store. The arguments are still in their registers."""
 
 

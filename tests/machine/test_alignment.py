@@ -61,6 +61,14 @@ ARM_STATE = {
 }
 ALIGNMENTS = {
     "cortex-m4": CORE,
+    "cortex-m0plus": {
+        "ldr r2, [r0]": 4,
+        "str r2, [r0, #8]": 4,
+        "ldrh r2, [r0]; strh r2, [r0, r1]": 2,
+        "ldrb r2, [r0]; strb r2, [r0]": 1,
+        "stm r0!, {r2, r3}": 4,
+    },
+    "rv32": {"lw a2, 0(a0); sh a2, 0(a0)": 1},  # an Ibex splits them
     "neon": CORE | NEON | ARM_STATE,
     "neon64": {
         "mov x9, sp; mov sp, x0; ldr x2, [sp, #8]; mov sp, x9": 16,
@@ -74,7 +82,7 @@ def loaded(toolchain, target, sequences):
     lines = [".text", ".global f0"]
     for number, code in enumerate(sequences):
         head = f".balign 4; .type f{number}, %function; f{number}:"
-        if target == "neon64":
+        if target in ("neon64", "rv32"):
             lines.append(f"{head} {code}; ret")
         else:
             state = ".arm" if code.startswith(".arm") else ".thumb"
@@ -82,11 +90,11 @@ def loaded(toolchain, target, sequences):
     return Emulator(toolchain.link({"code.S": "\n".join(lines) + "\n"}, "f0"), target)
 
 
-def faults(emulator, function, address):
+def faults(emulator, function, address, reason="is no multiple of"):
     try:
         emulator.call(function, address, 16)
     except maskc.CheckError as error:
-        assert "is no multiple of" in str(error)
+        assert reason in str(error)
         return True
     return False
 
@@ -96,7 +104,9 @@ def test_each_access_faults_just_where_it_is_misaligned(each_toolchain, target):
     middle = emulator.allocate(bytes(512)) + 256 & -64
     offsets = 0, 1, 2, 4, 8, 16, 32
     for number, (code, alignment) in enumerate(ALIGNMENTS[target].items()):
-        found = [offset for offset in offsets if faults(emulator, f"f{number}", middle + offset)]
+        by_itself = target == "cortex-m0plus" and not code.startswith("stm")
+        reason = "CPU exception" if by_itself else "is no multiple of"
+        found = [at for at in offsets if faults(emulator, f"f{number}", middle + at, reason)]
         assert found == [offset for offset in offsets if offset % alignment], code
 
 

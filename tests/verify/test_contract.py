@@ -6,6 +6,7 @@ import pytest
 
 from helpers.mutants import AND, RANDOM, destination, edit, lines_of
 from helpers.sources import long_simon
+from helpers.targets import SMALL_CORES
 
 
 @pytest.mark.parametrize(
@@ -62,13 +63,17 @@ def test_a_clobbered_callee_saved_vector():
     edited.before(edited.find(r"^ +pop")[0], "vmov.i8 d9, #0").finding("safety", "give d9 back")
 
 
-def test_shares_left_in_a_register_or_in_the_frame(target):
+def test_shares_left_in_the_frame(target):
     edited = edit(long_simon(30), target)
     [leave] = edited.find(r"\.leave:")
-    for index in edited.find(r"^ +(vst1|stm|str|stp)", leave)[:1]:
+    stores = edited.find(r"^ +(vst1|stm|str|stp|sw)", leave)
+    for index in stores if target in SMALL_CORES else stores[:1]:
         edited.set(index, "")
     edited.finding("safety", "leaves a share at offset")
 
+
+@pytest.mark.not_on()
+def test_shares_left_in_a_register(target):
     edited = edit(AND, target)
     for index in edited.find(r"^ +(vmov.i8 q[1-9]\d*|movi v[1-9]\S+|mov.w (r[23]|r12)), #0x0"):
         edited.set(index, "")
@@ -76,6 +81,7 @@ def test_shares_left_in_a_register_or_in_the_frame(target):
 
 
 @pytest.mark.thorough
+@pytest.mark.not_on()
 def test_refill_is_called_with_a_share_in_a_register(target):
     edited = edit(long_simon(700), target, shares=2)
     for index in edited.find(
@@ -112,6 +118,7 @@ def test_breaches_of_the_contract(pattern, old, new, message):
 
 
 @pytest.mark.thorough
+@pytest.mark.not_on()
 def test_a_check_that_is_content_with_too_few_words(target):
     edited = edit(long_simon(700), target, shares=3)
     index = edited.find(r"random word\(s\) must be left")[-1] + 3
@@ -182,7 +189,7 @@ def test_a_failing_refresh_that_spoils_its_port():
 
 def test_outputs_that_a_failure_does_not_zero(target):
     edited = edit(AND, target)
-    edited.set(edited.find(r"^ +(vst1|str)", edited.find(r"\.fail:")[0])[0], "")
+    edited.set(edited.find(r"^ +(vst1|str|stmia|sw)", edited.find(r"\.fail:")[0])[0], "")
     edited.finding("safety", "does not zero 'o'")
 
 

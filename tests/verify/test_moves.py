@@ -21,6 +21,8 @@ from helpers.moves import (
     program_of,
     verdict,
 )
+from helpers.spelling import spelt
+from helpers.targets import SMALL_CORES
 
 FROM, TO = "x_from_shares", "x_to_shares"
 ENCODE, DECODE, WIPE = "x_encode", "x_decode", "x_wipe"
@@ -54,14 +56,14 @@ class TestLeaks:
         [
             *(("cortex-m4", f"inward{form}", FROM) for form in ("", "_aligned")),
             *(("cortex-m4", f"outward{form}", TO) for form in ("", "_aligned")),
-            *((machine, "inward", FROM) for machine in ("neon", "neon64")),
-            *((machine, "outward", TO) for machine in ("neon", "neon64")),
+            *((machine, "inward", FROM) for machine in ("neon", "neon64", *SMALL_CORES)),
+            *((machine, "outward", TO) for machine in ("neon", "neon64", *SMALL_CORES)),
         ],
     )
     @pytest.mark.sampled(quick=3)
     def test_every_clear_of_memory_is_needed(self, machine, routine, function):
         original = built(target=machine)
-        clears = lines_of(Edited(original), r"^ +v?st.*clear", routine)
+        clears = lines_of(Edited(original), r"^ +(v?st|s[bw] ).*clear", routine)
         assert clears
         for index in clears:
             assert_fails(Edited(original).set(index, ""), function, "meet in")
@@ -77,6 +79,7 @@ class TestLeaks:
         ("routine", "function"), [("next_share_in", FROM), ("next_share_out", TO)]
     )
     @pytest.mark.sampled(quick=2)
+    @pytest.mark.not_on()
     def test_packed_lanes_need_their_clears(self, target, routine, function):
         edited = Edited(built(target=target, **PACKED))
         assert objection(edited, function) == PASSED
@@ -94,6 +97,7 @@ class TestLeaks:
                 "neon",
                 "vld1.64 {q4}, [r1:128]!; vld1.64 {q5}, [r1:128]; veor q6, q4, q5; sub r1, #16",
             ),
+            *((t, spelt(t, "ldr r2, [r1]; ldr r3, [r1, #4]; eors r2, r3")) for t in SMALL_CORES),
             ("neon64", "ldr q4, [x1]; ldr q5, [x1, #16]; eor v6.16b, v4.16b, v5.16b"),
         ],
     )
@@ -125,8 +129,13 @@ class TestResults:
     def test_shares_swapped(self, target, function, message):
         """The port's cursor starts at share 1, and moves down."""
         edited = Edited(built(target=target))
-        size = 4 if target == "cortex-m4" else 16
-        start = lines_of(edited, r"str.*/\* port \*/", function)[0]
+        size = 16 if target.startswith("neon") else 4
+        start = lines_of(edited, r"(str|sw).*/\* port \*/", function)[0]
+        if target in SMALL_CORES:
+            step = lines_of(edited, r"4 +/\* move on", function)[0]
+            edited.before(start, spelt(target, f"adds {edited.operands(start)[0]}, #4"))
+            assert_fails(edited.sub(step, "4(?= )", "-4"), function, message)
+            return
         step = lines_of(edited, rf"^ +addw? \w+, \w+, #{size}\b", function)[0]
         register = edited.operands(start)[0]
         edited.before(start, f"add {register}, {register}, #{size}")
@@ -154,6 +163,16 @@ class TestResults:
         edited = Edited(built(target=target))
         edited.sub(lines_of(edited, "shl", "inward")[0], r"#\d+", "#5")
         assert_fails(edited, FROM, LAYS_OUT)
+
+    @pytest.mark.parametrize("target", SMALL_CORES)
+    @pytest.mark.parametrize(
+        ("routine", "function", "message"), [("inward", FROM, LAYS_OUT), ("outward", TO, READS)]
+    )
+    def test_a_wrong_distance_on_a_small_core(self, target, routine, function, message):
+        edited = Edited(built(target=target))
+        shift = "slli" if routine == "inward" else "srli"  # the other of the pair moves no bit
+        edited.sub(lines_of(edited, rf"(r7, #|{shift} .*, )16\b", routine)[0], "16", "15")
+        assert_fails(edited, function, message)
 
     def test_a_fault_on_the_misaligned_path_alone(self):
         edited = Edited(built())
@@ -193,6 +212,13 @@ class TestMasks:
     )
     def test_a_bad_mask(self, text):
         assert_fails(self.drawing(text), ENCODE, "a mask is missing or reused")
+
+    @pytest.mark.parametrize("target", SMALL_CORES)
+    def test_a_missing_mask_on_a_small_core(self, target):
+        edited = Edited(built(target=target))
+        index = lines_of(edited, r"/\* random\+", ENCODE)[1]
+        edited.before(index + 1, spelt(target, f"movs {edited.operands(index)[0]}, #0"))
+        assert_fails(edited, ENCODE, "a mask is missing or reused")
 
     def test_another_good_mask(self):
         assert objection(self.drawing("eor {1}, {1}, {0}"), ENCODE) == PASSED
@@ -239,6 +265,17 @@ class TestAccesses:
             ("cortex-m4", FROM, "str r1, [sp, #-4]", "below the stack pointer"),
             ("cortex-m4", FROM, "ldrb r4, [r1]; ldrb r4, [r1, r4]", "depends on a share"),
             ("cortex-m4", FROM, "ldrb r4, [r1]; tst r4, #1", "flags"),
+            *(
+                (target, function, spelt(target, text), message)
+                for target in SMALL_CORES
+                for function, text, message in [
+                    (FROM, "ldrb r3, [r1, #16]", "reads outside"),
+                    (FROM, "ldr r3, [r1]", "no multiple of 4"),
+                    (FROM, "strb r1, [r1]", "writes to the byte string"),
+                    (TO, "str r1, [r1]", "writes to the port"),
+                    (FROM, "ldrb r3, [r1]; ldrb r3, [r3]", "depends on a share"),
+                ]
+            ),
             ("neon", ENCODE, "vld1.8 {q4}, [r1]", "reads outside"),
             ("neon", FROM, "vst1.8 {d0[0]}, [r1]", "writes to the byte string"),
             ("neon64", ENCODE, "ld1 {v20.16b}, [x1]", "reads outside"),
@@ -260,7 +297,7 @@ class TestAccesses:
 
 
 class TestWipe:
-    STORE = r"st.*/\* port\+"
+    STORE = r"s[tw].*/\* port\+"
 
     def test_a_word_is_missed(self, target):
         assert_fails(edit(WIPE, self.STORE, "", -1, target=target), WIPE, "without having set")

@@ -7,14 +7,15 @@ import pytest
 
 from helpers.mutants import (
     AND,
-    LOGIC,
     MIXED,
     RANDOM,
     XOR,
     built,
+    change_gate,
     destination,
     edit,
     lines_of,
+    logic_of,
     registers,
     shares_made,
     still_right,
@@ -30,12 +31,13 @@ SPARE = {"cortex-m4": ("r8", "r9"), "neon": ("q14", "q15"), "neon64": ("v30.16b"
 def test_a_changed_opcode_is_named_with_a_counterexample(target):
     edited = edit(AND, target, shares=3)
     index = edited.find(XOR)[2]
-    result = edited.sub(index, "eor", "orr").verify()
+    old, new = ("xor", "or") if target == "rv32" else ("eor", "orr")
+    result = edited.sub(index, old, new).verify()
     function_, masking = (
         next(f for f in result.findings if f.check == c) for c in ("function", "masking")
     )
     assert lines_of(masking) == lines_of(function_) == [index]
-    assert "orr" in masking.locations[0].instruction
+    assert re.match(f"v?{new}", masking.locations[0].instruction)
     assert masking.locations[0].source == "circuit.mc:2"
     x, y, found, expected = (
         int(value, 16) for value in re.findall(r"\b[0-9a-f]{8}\b", function_.message)
@@ -53,13 +55,14 @@ def test_a_changed_opcode_is_named_with_a_counterexample(target):
 def test_changed_opcodes_operands_and_dropped_instructions(target, options):
     choose, original = random.Random(0), edit(MIXED, target, **options)
     harmless = 0
-    for index in choose.sample(original.find(LOGIC), 4):
-        first, second = original.operands(index)[1:3]
-        other = {"eor": "and", "and": "eor", "bic": "and"}
+    for index in choose.sample(original.find(logic_of(target)), 4):
+        operands = original.operands(index)
+        first, second = operands[1:3] if operands[2:] else operands
+        lead = "," if operands[2:] else ""
         mutants = [
-            edit(MIXED, target, **options).sub(index, "eor|and|bic", lambda m: other[m[0]]),  # noqa: B023
+            change_gate(edit(MIXED, target, **options), index),
             edit(MIXED, target, **options).sub(
-                index, f", {first}, {second.strip()}", f", {first}, {first}"
+                index, f"{lead} {first}, {second.strip()}", f"{lead} {first}, {first}"
             ),
             edit(MIXED, target, **options).set(index, ""),
         ]
@@ -85,6 +88,7 @@ def test_a_rotation_that_is_wrong_in_every_share():
     assert lines_of(finding) == [index]
 
 
+@pytest.mark.not_on()
 def test_cross_products_added_before_the_random_word(target):
     """(r + a0 b1) + a1 b0 becomes (a0 b1 + a1 b0) + r, as a C compiler may make it."""
     edited = edit(AND, target)
@@ -126,7 +130,8 @@ def test_a_random_word_used_twice(target, source, options):
         edited.sub(first, r"\]!", "]")
         edited.set(second, edited.lines[second].split("/*")[0] + f"; add {base}, {base}, #16")
     else:
-        edited.sub(second, r"#\d+\]", re.search(r"#\d+\]", edited.lines[first])[0])
+        offset = r"#\d+\]|\d+\("
+        edited.sub(second, offset, re.search(offset, edited.lines[first])[0])
     still_right(edited)
     assert first in lines_of(edited.finding("masking", "already served"))
 
@@ -209,6 +214,7 @@ def test_shares_that_lie_in_other_lanes_must_all_be_there(kept):
     assert edited.verify().passed == (kept == 0xFFFF_FFFF)
 
 
+@pytest.mark.not_on()
 def test_a_sum_of_two_shares_that_no_output_needs(target):
     edited = edit(AND, target)
     first, second = (destination(edited, n) for n in edited.find(r"ld.*port x"))
@@ -280,7 +286,8 @@ def test_code_that_cannot_be_followed_is_never_passed(inserted, message):
 @pytest.mark.parametrize("options", [{"shares": 3}, {"scheme": "gpss", "shares": 4}], ids=str)
 def test_harmless_edits_pass(target, options):
     edited, swapped = edit(MIXED, target, **options), 0
-    logic = edited.find(LOGIC)
+    # On the M0+ nearly every gate needs the one before it, so copies take part.
+    logic = edited.find(logic_of(target) + "|^ +mov " * (target == "cortex-m0plus"))
     for index in (n for n in logic if n + 1 in logic and n % 2):
         first, second = (set(registers(edited, n)) for n in (index, index + 1))
         aliased = target == "neon" and len({o[0] for o in first | second}) > 1
@@ -291,7 +298,7 @@ def test_harmless_edits_pass(target, options):
         ):
             edited.lines[index : index + 2] = edited.lines[index + 1], edited.lines[index]
             swapped += 1
-    for index in edited.find(r"^ +v?eor\S* [\w.]+, [\w.]+, [\w.]+ *($|/\*)")[::2]:
+    for index in edited.find(r"^ +v?[ex]or\S* [\w.]+, [\w.]+, [\w.]+ *($|/\*)")[::2]:
         edited.sub(index, r", ([\w.]+), ([\w.]+)", r", \2, \1")
     edited.lines.insert(logic[0], "    /* Reviewed. */ nop")
     edited.lines = [re.sub(r" */\*.*\*/$", "", line) for line in edited.lines]
@@ -317,5 +324,5 @@ def test_both_assemblers_give_the_line(each_toolchain, target, monkeypatch):
     assert edited.verify().passed
     [start] = (n for n, line in enumerate(edited.lines) if line.endswith("do_isw_and:"))
     index = next(n for n in range(start, start + 99) if re.search(XOR, edited.lines[n]))
-    [location] = edited.sub(index, "eor", "and").finding("masking").locations
+    [location] = change_gate(edited, index).finding("masking").locations
     assert (location.line - 1, location.source.split(":")[0]) == (index, "aes_sbox.mc")

@@ -8,7 +8,7 @@ import pytest
 
 from helpers.bench import Bench, build
 from helpers.edits import Edited
-from helpers.mutants import LOGIC, edit
+from helpers.mutants import change_gate, edit, logic_of
 from maskc.backend.hardening import modular_contents
 from maskc.passes.shares import modular_code as code
 from maskc.security.modular import operations
@@ -52,8 +52,8 @@ def uncached():
 def test_a_changed_gate_is_caught_or_changes_nothing(target, seed):
     kernel, generator = edited(MIXED, target), random.Random(seed)
     name = generator.choice(["compress_5", "to_mod_5", "subtract_5", "add_public_5", "random_5"])
-    index = generator.choice(lines_in(kernel, name, LOGIC))
-    kernel.sub(index, r"eor|and|bic", lambda found: "and" if found[0] == "eor" else "eor")
+    index = generator.choice(lines_in(kernel, name, logic_of(target)))
+    change_gate(kernel, index)
     if kernel.verify().passed:
         bench = Bench(kernel.result())
         for _ in range(20):

@@ -7,6 +7,7 @@ import pytest
 import maskc
 from helpers.bench import build
 from helpers.edits import Edited
+from helpers.mutants import XOR, change_gate
 from helpers.sources import outputs
 from maskc.backend.targets.vector import linkage
 from maskc.passes.shares import randomness, share
@@ -66,21 +67,22 @@ def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, take
 
 def test_a_fault_in_the_subroutine(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
-    index = subroutine(edited, r"^ +v?eor")[9]
-    finding = edited.sub(index, "eor", "and").finding("masking", status="unfinished")
+    index = subroutine(edited, XOR)[9]
+    finding = change_gate(edited, index).finding("masking", status="unfinished")
     assert finding.locations[0].line == index + 1
 
 
 def test_a_transition_in_the_subroutine(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
-    index = subroutine(edited, r"^ +v?(and|add).*clear")[9]
+    pattern = "lw" if target == "rv32" else "v?and|v?add|cmp"
+    index = subroutine(edited, rf"^ +({pattern}).*clear")[3 if target == "rv32" else 9]
     finding = edited.set(index, "").finding("transitions", "meet", "unfinished")
     assert finding.locations[0].line > index and finding.locations[0].source and any(taken)
 
 
 def test_a_subroutine_that_does_not_move_on_in_the_random_words(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
-    assert not edited.set(subroutine(edited, r"str.*/\* random \*/")[0], "").verify().passed
+    assert not edited.set(subroutine(edited, r"(str|sw).*/\* random \*/")[0], "").verify().passed
 
 
 @pytest.mark.parametrize(
