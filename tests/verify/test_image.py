@@ -3,7 +3,9 @@
 import io
 import json
 import random
+import re
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ import maskc
 from helpers.bench import build
 from helpers.edits import Edited
 from maskc.cli.main import app
-from maskc.machine.emulator.toolchain import find_toolchain
+from maskc.machine.emulator.toolchain import find_toolchain, gcc
 from maskc.machine.firmware import read_firmware
 from maskc.machine.folder.read import parse_build, read_folder
 from maskc.verify import verifier
@@ -118,7 +120,8 @@ def test_any_changed_byte_fails_with_its_address(tmp_path, target):
     linked = [
         at
         for at in every
-        if at % 4 == 0 and image.instruction(at).startswith(("bl ", "blx ", "movt", "adrp"))
+        if at % 4 == 0
+        and image.instruction(at).startswith(("bl ", "blx ", "movt", "adrp", "auipc", "jalr"))
     ]
     for address in (
         *choose.sample(every, 40),
@@ -144,6 +147,85 @@ def test_a_veneer_that_leads_elsewhere_or_changes_another_register(tmp_path):
     assert "neither" in compared("cortex-m4", elsewhere).findings[0].message
     through_r0 = patched(path, veneer, bytes.fromhex("00480047"))  # ldr r0, [pc]; bx r0
     assert "nor a veneer" in compared("cortex-m4", through_r0).findings[0].message
+
+
+def thumb(*halves):
+    return b"".join(half.to_bytes(2, "little") for half in halves)
+
+
+def word_at(image, address):
+    return int.from_bytes(image.read(address, 4), "little")
+
+
+def instructions(image, name, pattern):
+    """The addresses of those in `circuit_<name>` that match."""
+    [symbol] = image.find(f"circuit_{name}")
+    step = 4 if image.target == "rv32" else 2
+    inside = range(symbol.value & ~1, (symbol.value & ~1) + symbol.size, step)
+    return [at for at in inside if re.match(pattern, image.instruction(at))]
+
+
+PUSH_R0, POP_R0_PC, BX_IP, NOP = 0xB401, 0xBD01, 0x4760, 0x46C0
+
+
+@pytest.mark.parametrize(
+    ("code", "distance", "passes"),
+    [
+        # `ldr r0` or `ldr r1` takes the word at offset 12.
+        ((PUSH_R0, 0x4802, 0x4684, 0xBC01, BX_IP), 0, True),  # GNU's: mov ip, r0; pop {r0}
+        ((0xB403, 0x4802, 0x9001, POP_R0_PC), 0, True),  # LLVM's: push {r0, r1}; str r0, [sp, #4]
+        ((PUSH_R0, 0x4802, 0x4684, 0xBC01, BX_IP), 4, False),
+        ((0xB403, 0x4802, 0x9001, POP_R0_PC), 4, False),
+        ((NOP, 0x4802, 0x4684, BX_IP), 0, False),
+        ((PUSH_R0, 0x4802, 0x4684, BX_IP), 0, False),
+        ((PUSH_R0, 0x4802, 0x4684, 0xBC02, BX_IP), 0, False),
+        ((0xB404, 0x4A02, 0x4694, 0xBC04, BX_IP), 0, False),
+        ((0xB403, 0x4902, 0x9101, POP_R0_PC), 0, False),
+        ((PUSH_R0, 0x4802, 0x9001, POP_R0_PC), 0, False),
+        ((0xF8DF, 0xF008), 0, False),
+    ],
+    ids=[
+        *("gnu", "llvm", "gnu, elsewhere", "llvm, elsewhere", "r0 is lost", "r0 stays pushed"),
+        *("r0 goes to r1", "r2 is stacked", "r1 is lost", "it pops the caller's word", "ldr.w pc"),
+    ],
+)
+def test_veneers_of_the_cortex_m0plus(far_m0plus, code, distance, passes):
+    path, image, veneer = far_m0plus
+    text = thumb(*code, *[NOP] * (6 - len(code)))
+    callee = (word_at(image, veneer + 12) + distance).to_bytes(4, "little")
+    result = compared("cortex-m0plus", patched(path, veneer, text + callee))
+    assert result.status == ("passed" if passes else "failed")
+
+
+@pytest.fixture(scope="module")
+def far_m0plus(tmp_path_factory):
+    if not (toolchain := gcc("cortex-m0plus")):
+        pytest.skip("arm-none-eabi-gcc is not installed")
+    path = firmware(tmp_path_factory.mktemp("far"), "cortex-m0plus", toolchain, moved=SUBROUTINES)
+    image = read_firmware(path, "cortex-m0plus")
+    veneers = (s for s in image.all_symbols if s.name.startswith("__") and "f.do_" in s.name)
+    return path, image, next(veneers).value & ~1
+
+
+def test_a_literal_that_leads_beside_the_table(far_m0plus):
+    path, image, _ = far_m0plus
+    [at] = instructions(image, "f", "add r0, pc")
+    for step in (4, 1, -4):
+        literal = (word_at(image, at + 6) + step & 0xFFFF_FFFF).to_bytes(4, "little")
+        assert compared("cortex-m0plus", patched(path, at + 6, literal)).status == "failed"
+
+
+def test_each_bit_of_a_call_or_an_address_on_rv32_counts(tmp_path):
+    path = firmware(tmp_path, "rv32", flags=["-Wl,--gc-sections"], moved=SUBROUTINES)
+    image = read_firmware(path, "rv32")
+    pairs = {image.instruction(at + 4)[:4]: at for at in instructions(image, "f", "auipc")[:-1]}
+    assert set(pairs) == {"addi", "jalr"}
+    # One bit of each field: the opcode, rd, funct3 or the immediate, rs1, and the immediate.
+    for at, bit in product(
+        [n + half for n in pairs.values() for half in (0, 4)], (5, 8, 13, 16, 22)
+    ):
+        changed = (word_at(image, at) ^ 1 << bit).to_bytes(4, "little")
+        assert compared("rv32", patched(path, at, changed)).status == "failed", (hex(at), bit)
 
 
 def test_code_beyond_the_size_of_a_function_counts(tmp_path):
