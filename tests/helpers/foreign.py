@@ -16,9 +16,9 @@ CLEAR = "str sp, [sp, #-4]; ldr.w r12, [sp, #-4]; and.w r12, r12, r12"
 """Puts a public value into every latch and bus."""
 
 
-def assembly(**functions):
+def assembly(target="cortex-m4", **functions):
     """`clear` stands for `CLEAR`, and each instruction gets a line."""
-    lines = [".syntax unified", ".thumb"]
+    lines = [] if target == "rv32" else [".syntax unified", ".thumb"]
     for name, body in functions.items():
         lines += f".global {name}", f".type {name}, %function", f"{name}:"
         lines += filter(None, map(str.strip, re.split("[;\n]", body.replace("clear", CLEAR))))
@@ -26,8 +26,8 @@ def assembly(**functions):
     return "\n".join(lines) + "\n"
 
 
-def description(functions, shares=2, image="code.o", top=""):
-    text = f'format = 1\nimage = "{image}"\ntarget = "cortex-m4"\nshares = {shares}\n{top}\n'
+def description(functions, shares=2, image="code.o", top="", target="cortex-m4"):
+    text = f'format = 1\nimage = "{image}"\ntarget = "{target}"\nshares = {shares}\n{top}\n'
     for name, arguments in functions.items():
         listed = "".join(f"  {{ {each} }},\n" for each in arguments)
         text += f"[functions.{name}]\narguments = [\n{listed}]\n"
@@ -41,10 +41,12 @@ def compiled(folder, name, source, flags=(), toolchain=None):
     )
 
 
-def described(folder, body, arguments=AND_ARGUMENTS, **options):
+def described(folder, body, arguments=AND_ARGUMENTS, target="cortex-m4", **options):
     """The TOML file of one function `f` in assembly."""
-    compiled(folder, "code.S", assembly(f=body))
-    (path := folder / "code.toml").write_text(description({"f": arguments}, **options))
+    compiled(folder, "code.S", assembly(target, f=body), toolchain=find_toolchain(target))
+    (path := folder / "code.toml").write_text(
+        description({"f": arguments}, target=target, **options)
+    )
     return path
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from helpers.leakage import found, run
 from helpers.modes import TOY, mode_build
+from helpers.targets import SMALL_CORES
 from maskc.cli.commands.leakage.command import _script_for
 from maskc.leakage.settings import Analysis, CodeChoice, Simulation
 from maskc.leakage.simulation.simulate import simulate
@@ -19,8 +20,11 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks():
-    mode_build(TOY, "ctr").write("out")
+@pytest.mark.parametrize(
+    "target", ["cortex-m4", *(pytest.param(t, marks=pytest.mark.slow) for t in SMALL_CORES)]
+)
+def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks(target):
+    mode_build(TOY, "ctr", target=target).write("out")
     data = found("out", *INPUTS, *BRIEF)
     assert data["verdict"] == "none-found" and data["control"]["leaks"]
     with_masks_off = found("out", *INPUTS, *BRIEF, "--masks-off")
@@ -32,6 +36,14 @@ def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks
     data = found("out", *INPUTS, *BRIEF)
     assert data["verdict"] == "failed"
     assert data["orders"]["1"]["peaks"][0]["origins"][0]["file"] == "circuit_ctr.c"
+
+
+@pytest.mark.parametrize("target", SMALL_CORES)
+@pytest.mark.thorough
+def test_it_passes_on_a_small_core(target):
+    mode_build(TOY, "ctr", target=target).write("out")
+    data = found("out", *INPUTS, "-n", "400", "--max-order", "1", "--pairs", "none")
+    assert data["verdict"] == "none-found" and data["control"]["leaks"]
 
 
 @pytest.mark.thorough
@@ -56,5 +68,5 @@ def test_the_refill_is_recorded():
 
 def test_what_cannot_be_simulated_is_refused():
     mode_build(TOY, "ctr", target="neon").write("out")
-    assert "only for cortex-m4" in run("out", *INPUTS).output
+    assert "only for a core with no vectors" in run("out", *INPUTS).output
     assert "cannot run from key" in run("out", INPUTS[0], "--entry", "ctr").output

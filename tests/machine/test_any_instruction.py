@@ -12,7 +12,7 @@ from unicorn import arm_const
 
 from maskc.machine.emulator.cores import CORES
 from maskc.machine.emulator.emulator import Emulator
-from maskc.machine.emulator.toolchain import find_toolchain
+from maskc.machine.emulator.toolchain import find_toolchain, gcc
 from maskc.machine.firmware import Firmware
 from maskc.machine.foreign.machine import Machine
 from maskc.machine.symbolic.graph import AND, ARITHMETIC, LEAF, XOR
@@ -56,9 +56,9 @@ stm r8, {{r0-r7}}; mrs r0, apsr; str r0, [r8, #32]; pop {{r4-r8, pc}}
 """
 
 
-def linked(files, entry, toolchain=None, flags=()):
-    data = (toolchain or find_toolchain("cortex-m4")).link(files, entry, flags)
-    return Firmware("image", data, "cortex-m4"), Emulator(data, "cortex-m4")
+def linked(files, entry, toolchain=None, flags=(), target="cortex-m4"):
+    data = (toolchain or find_toolchain(target)).link(files, entry, flags)
+    return Firmware("image", data, target), Emulator(data, target)
 
 
 def evaluate(graph, leaves):
@@ -214,6 +214,84 @@ def test_transfers():
     assert_agree(texts, random.Random(0), symbolic=True)
 
 
+RV32_AROUND = """
+.option norelax; .global f{0}; .type f{0}, %function
+f{0}: mv t0, a0; lw a0, 0(t0); lw a1, 4(t0); lw a2, 8(t0)
+{1}
+sw a0, 0(t0); sw a1, 4(t0); sw a2, 8(t0); ret
+"""
+ON_REGISTERS = "add sub sll slt sltu xor srl sra or and mul mulh mulhsu mulhu div divu rem remu"
+
+
+def rv32_linked(texts):
+    source = "".join(RV32_AROUND.format(*each) for each in enumerate(texts))
+    return linked({"code.S": source}, "f0", gcc_for_rv32(), ["-march=rv32imac_zbb"], "rv32")
+
+
+def gcc_for_rv32():
+    return gcc("rv32") or pytest.skip("riscv64-unknown-elf-gcc is not installed")
+
+
+def operands(choose):
+    return [choose.choice([*EDGES, *[choose.getrandbits(32)] * 8]) for _ in range(3)]
+
+
+def test_rv32():
+    choose = random.Random(0)
+    on_symbols = [
+        *(f"{name} a0, a1, a2" for name in ON_REGISTERS.split()),
+        *(f"{n}i a0, a1, {k}" for n in ("add", "slt", "xor", "or", "and") for k in (-2048, 31)),
+        *(f"{name}i a0, a1, {k}" for name in ("sll", "srl", "sra") for k in (1, 31)),
+        *("sltiu a0, a1, -2", "sltiu a0, a1, 1", "lui a0, 0xfffff", "auipc a0, 0x80000"),
+        *(f"l{kind} a0, {at}(t0)" for kind in ("b", "bu", "h", "hu", "w") for at in (2, 7)),
+        *(f"s{kind} a0, {at}(t0); lw a1, 4(t0); lw a2, 8(t0)" for kind in "bhw" for at in (4, 7)),
+        "add zero, a1, a2; lw zero, 4(t0); mv a0, zero; fence",
+        "jal a1, 1f; li a2, 0; 1: la a0, 2f + 1; jalr a0, a0; li a2, 0; 2:",
+    ]
+    names = "beq", "bne", "blt", "bge", "bltu", "bgeu"
+    branches = [f"{name} a1, {b}, 1f; not a0, a0; 1:" for name in names for b in ("a1", "a2")]
+    image, emulator = rv32_linked(texts := on_symbols + branches)
+    for number, text in enumerate(texts):
+        for trial, words in enumerate(
+            [[5, 1 << 31, ONES], [5, 7, 0], *map(operands, [choose] * 6)]
+        ):
+            for symbolic in {False, text in on_symbols and trial < 5}:
+                found = on_the_machine(image, f"f{number}", words, lambda _, s=symbolic: s)
+                assert found == on_unicorn(emulator, f"f{number}", words), (text, words)
+
+
+def signed(value, bits=32):
+    return (value + (half := 1 << bits - 1)) % (2 * half) - half
+
+
+ZBB = {
+    "andn a0, a1, a2": lambda a, b: a & ~b,
+    "orn a0, a1, a2": lambda a, b: a | ~b,
+    "xnor a0, a1, a2": lambda a, b: ~a ^ b,
+    "min a0, a1, a2": lambda a, b: min(a, b, key=signed),
+    "max a0, a1, a2": lambda a, b: max(a, b, key=signed),
+    "minu a0, a1, a2": min,
+    "maxu a0, a1, a2": max,
+    "ror a0, a1, a2": lambda a, b: (a << 32 | a) >> b % 32,
+    "rol a0, a1, a2": lambda a, b: (a << 32 | a) << b % 32 >> 32,
+    "rori a0, a1, 7": lambda a, _: a >> 7 | a << 25,
+    "sext.b a0, a1": lambda a, _: signed(a, 8),
+    "sext.h a0, a1": lambda a, _: signed(a, 16),
+    "zext.h a0, a1": lambda a, _: a & 0xFFFF,
+    "rev8 a0, a1": lambda a, _: int.from_bytes(a.to_bytes(4, "big"), "little"),
+}
+"""Unicorn has none of these."""
+
+
+def test_zbb():
+    choose, (image, _) = random.Random(0), rv32_linked(ZBB)
+    for number, (text, meaning) in enumerate(ZBB.items()):
+        for trial in range(8):
+            words = operands(choose)
+            found = on_the_machine(image, f"f{number}", words, lambda _, n=trial: n % 2)
+            assert found[0] == meaning(*words[1:]) & ONES, (text, words)
+
+
 PROGRAM = """
 #include <stdint.h>
 static const uint16_t table[8] = {3, 1, 4, 1, 5, 9, 2, 6};
@@ -243,7 +321,22 @@ void f(uint32_t *w) {
 @pytest.mark.parametrize("target", ["cortex-m4"])
 @pytest.mark.parametrize("level", ["-O0", "-Os", "-O3"])
 def test_what_compilers_make(each_toolchain, level):
-    image, emulator = linked({"code.c": PROGRAM}, "f", each_toolchain, [level])
+    assert_runs_alike(*linked({"code.c": PROGRAM}, "f", each_toolchain, [level]))
+
+
+@pytest.mark.parametrize(
+    ("target", "extensions"), [("cortex-m0plus", ""), ("rv32", ""), ("rv32", "mc")]
+)
+@pytest.mark.parametrize("level", ["-O0", "-Os", "-O3"])
+@pytest.mark.sampled(quick=2, more=6)
+def test_what_compilers_make_for_small_cores(each_toolchain, target, extensions, level):
+    is_zig = "zig" in each_toolchain.name
+    core = "-mcpu=generic_rv32+m+c" if is_zig else "-march=rv32imac"
+    flags = [level, *[core] * bool(extensions)]
+    assert_runs_alike(*linked({"code.c": PROGRAM}, "f", each_toolchain, flags, target))
+
+
+def assert_runs_alike(image, emulator):
     words = [random.Random(n).getrandbits(32) for n in range(8)]
     assert (
         on_the_machine(image, "f", words, lambda _: False)
