@@ -14,7 +14,7 @@ from maskc.pipeline import passes
 
 DOUBLES = [getattr(arm_const, f"UC_ARM_REG_D{number}") for number in range(32)]
 QUADS64 = [getattr(arm64_const, f"UC_ARM64_REG_Q{number}") for number in range(32)]
-VECTOR_REGISTERS = {"neon": DOUBLES, "neon64": QUADS64}
+VECTOR_REGISTERS = {"cortex-m4": [], "neon": DOUBLES, "neon64": QUADS64}
 """By Unicorn's numbers: the smallest that can be written without a change to another."""
 
 

@@ -22,7 +22,7 @@ from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core, Transitions
 from maskc.machine.symbolic.graph import SHARE, Graph
 from maskc.machine.symbolic.memory import Region
-from maskc.security.storage import BRANCH_SHADOW, CROSS, MEMORY, REGISTERS, STORAGE
+from maskc.security.storage import BRANCH_SHADOW, CROSS, FLAGS, MEMORY, REGISTERS, STORAGE
 
 only_m4 = pytest.mark.parametrize("target", ["cortex-m4"])
 TOP, WORDS = 0x7000_0000, 16
@@ -120,7 +120,7 @@ def test_the_same_values_meet_in_both(each_toolchain, target):
         theirs, start, results = by_verifier(emulator, number, ops)
         assert by_compiler(ops, start, results) == theirs, [op.opcode.syntax for op in ops]
         kinds.update(theirs)
-    assert kinds == set(STORAGE) - {REGISTERS, MEMORY, BRANCH_SHADOW}
+    assert kinds == set(STORAGE) - {REGISTERS, MEMORY, BRANCH_SHADOW, FLAGS}
     forms = {op.form for ops in sequences for op in ops}
     assert forms == CORTEX_M.keys() - {Form.BRANCH}
 
@@ -143,7 +143,7 @@ def test_the_operands_of_one_instruction_meet_unless_that_is_its_result():
 
 
 def test_the_verifier_lists_a_latch_for_every_kind_that_has_one():
-    without = {REGISTERS, MEMORY, CROSS, BRANCH_SHADOW}
+    without = {REGISTERS, MEMORY, CROSS, BRANCH_SHADOW, FLAGS}  # the last is the M0+'s
     assert {kind for kind, _ in cortex_m.LATCHES} == set(STORAGE) - without
 
 
