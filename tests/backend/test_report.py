@@ -6,8 +6,9 @@ import pytest
 import unicorn
 
 from helpers.bench import Bench, after, build
-from helpers.cycles import Clock
+from helpers.cycles import Clock, SmallClock
 from helpers.sources import SIMON, long_simon
+from helpers.targets import only_small
 from maskc.backend.code import Op
 from maskc.backend.link import link
 from maskc.backend.listing import lines
@@ -40,6 +41,36 @@ def test_cycles_are_those_of_the_executed_path(source, options):
     assert bench.call(export, *ports, bench.rng(facts["random_bytes"] // 4)) == 0
     clock.step(0)
     assert clock.cycles == facts["cycles"]
+
+
+@only_small
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (SIMON, {"harden": "none"}),
+        (long_simon(20), {"shares": 3, "blocks": 3}),
+        (long_simon(20), {"shares": 6}),
+        ("aes_sbox", {"shares": 7}),
+        (long_simon(2), {"shares": 14, "optimize": "size"}),
+    ],
+    ids=["straight", "loops", "long loops", "calls", "tiles"],
+)
+@pytest.mark.sampled(quick=2, more=2)
+def test_a_small_core_s_cycles_are_those_of_the_executed_path(target, source, options):
+    bench = Bench(build(source, target=target, **options))
+    [(export, facts)] = bench.report["exports"].items()
+    (_, ports), name = bench.prepare(export), facts["inputs"][-1]
+    port = bench.report["ports"][name]
+    string = bench.emulator.allocate(bytes(port["bytes"] * options.get("shares", 2)))
+    calls = {export: (facts, ports), f"{name}_refresh": (port["refresh"], ports[-1:])}
+    calls |= {f"{name}_{f}": (port[f], [ports[-1], string]) for f in ("encode", "from_shares")}
+    calls |= {f"{name}_{f}": (port[f], [string, ports[-1]]) for f in ("decode", "to_shares")}
+    bench.watch("code", (clock := SmallClock(bench)).step)
+    for function, (cost, arguments) in calls.items():
+        clock.cycles = 0
+        assert bench.call(function, *arguments, bench.rng(cost["random_bytes"] // 4)) == 0
+        clock.step(0)
+        assert clock.cycles == cost["cycles"], function
 
 
 @pytest.mark.parametrize(

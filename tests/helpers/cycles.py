@@ -1,11 +1,12 @@
-"""The Cortex-M4 manual's rules once more, on decoded instructions as they run."""
+"""The rules of the cores' manuals once more, on instructions as they run."""
 
 import capstone
 from capstone import arm_const as arm
 
 
 class Clock:
-    """`cycles` are those before the instruction in hand. Call `step` for each, and with 0 last."""
+    """The Cortex-M4's `cycles` before the instruction in hand. Call `step` for each, and with 0
+    last."""
 
     def __init__(self, bench):
         self.cycles = 0
@@ -43,3 +44,36 @@ class Clock:
         assert self._straddling < 3 and not (straddles and self._kind_before is None)
         self._kind_before = None if taken else name
         self._written = set() if taken else set(instruction.regs_access()[1])
+
+
+class SmallClock:
+    """Sums the manuals' cycles of what a small core executes. Call `step` as for `Clock`."""
+
+    def __init__(self, bench):
+        self.cycles, self._bench, self._pending = 0, bench, None
+        self._price = _on_ibex if bench.target == "rv32" else _on_cortex_m0_plus
+
+    def step(self, at, size=0):
+        if self._pending:
+            code, following = self._pending
+            self.cycles += self._price(int.from_bytes(code, "little"), taken=at != following)
+        self._pending = at and (self._bench.emulator.read(at, size), at + size)
+
+
+def _on_cortex_m0_plus(code, taken):
+    """By the encodings of ARMv6-M. The only one of 32 bits that kernels have is `bl`."""
+    if code > 0xFFFF:
+        return 3
+    if code >> 9 in (0b1011_010, 0b1011_110):  # push and pop, with lr and pc in bit 8
+        return (3 if taken else 1) + (code & 0x1FF).bit_count()
+    if code >> 12 == 0b1100:  # stm and ldm
+        return 1 + (code & 0xFF).bit_count()
+    is_transfer = 0b01001 <= code >> 11 <= 0b10011
+    always_jumps = code >> 11 == 0b11100 or code >> 8 == 0b0100_0111
+    return 2 if is_transfer or always_jumps or taken else 1
+
+
+def _on_ibex(code, taken):
+    """By the major opcodes: loads, stores and jumps stall once, and a taken branch twice."""
+    load, store, branch, jalr, jal = 0x03, 0x23, 0x63, 0x67, 0x6F
+    return {load: 2, store: 2, jalr: 2, jal: 2, branch: 3 if taken else 1}.get(code & 0x7F, 1)
