@@ -1,8 +1,11 @@
 """The names that `maskc` exports, and the types of their arguments."""
 
+import re
+
 import pytest
 
 import maskc
+from helpers.targets import PACKED, SMALL_CORES
 
 NETLIST = "1 3\n2 1 1\n1 1\n\n2 1 0 1 2 AND\n"
 
@@ -46,6 +49,27 @@ def test_the_price_of_a_random_word_reaches_the_report():
 def test_a_bad_price_is_refused(price, words):
     with pytest.raises(maskc.MaskcError, match=words):
         maskc.Options(random_cost=price)
+
+
+@pytest.mark.parametrize(
+    ("core", "options", "message", "hint"),
+    [
+        *(
+            (core, {"scheme": scheme, "shares": 4}, f"model of {core} does not", "--scheme isw")
+            for core in SMALL_CORES
+            for scheme in PACKED
+        ),
+        ("cortex-m0plus", {"harden": "precharge"}, "overwrites an operand", "--harden transitions"),
+        ("cortex-m0plus", {"extension": "zbb"}, "has no --extension zbb", "use --target rv32$"),
+        ("neon", {"extension": "zbb"}, "has no --extension zbb", "use --target rv32$"),
+        ("rv32", {"extension": "crypto"}, "has no --extension crypto", "use --target neon or"),
+    ],
+    ids=str,
+)
+def test_what_a_target_lacks_is_refused_with_a_way_out(core, options, message, hint):
+    with pytest.raises(maskc.MaskcError, match=message) as refused:
+        maskc.Options(target=core, **options)
+    assert re.search(hint, refused.value.hint)
 
 
 def test_a_name_that_is_no_string_is_refused():

@@ -47,6 +47,7 @@ def test_other_schemes_have_their_order(target, scheme, shares):
 
 
 @pytest.mark.parametrize("shares", [2, 4, 8, 16, 32])
+@pytest.mark.not_on()
 @pytest.mark.sampled(quick=3)
 def test_packed_linear_code_keeps_each_share_in_its_lane(target, shares):
     """Changing one share of the inputs changes that lane of each register, and no other."""

@@ -7,7 +7,10 @@ import pytest
 from helpers.bench import Bench, assert_verified, build, duration
 from helpers.fields import LARGE_MODULI, MODULI, RandomFieldProgram
 from helpers.programs import RandomProgram
+from helpers.targets import hardenings_of
 from maskc.options import SHARE_COUNTS
+
+HARDENINGS = "transitions", "transitions", "precharge", "none"
 
 
 def check(program, seed, **options):
@@ -16,7 +19,7 @@ def check(program, seed, **options):
     options = {
         "shares": choose(shares),
         "blocks": choose([1, 1, 2, 3]),
-        "harden": choose(["transitions", "transitions", "precharge", "none"]),
+        "harden": choose(hardenings_of(options.get("target", "cortex-m4"), HARDENINGS)),
         "refresh": choose(["auto", "typed", "auto" if "scheme" in options else "every"]),
     } | options
     bench = Bench(build(program.text, **options))

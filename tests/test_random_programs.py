@@ -7,6 +7,8 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build, duration
 from helpers.programs import RandomArithmetic, RandomProgram
+from helpers.targets import only_small, schemes_of
+from maskc.machine.emulator import toolchain
 from maskc.options import SHARE_COUNTS
 
 
@@ -52,8 +54,29 @@ def test_with_routines_share_loops_and_moves(target, seed, compact):
 def test_other_schemes(target, seed, request):
     if seed % 5 == 0:
         request.getfixturevalue("compact")
-    scheme = ("pini", "bbp", "bcpz", "ti", "bdf", "bdf", "bdf", "gpss", "gpss")[seed % 9]
+    schemes = ("pini", "bbp", "bcpz", "ti", "bdf", "bdf", "bdf", "gpss", "gpss")
+    schemes = [each for each in schemes if each in schemes_of(target)]
+    scheme = schemes[seed % len(schemes)]
     check(target, seed, [d for d in SHARE_COUNTS[scheme] if d < 10 or scheme == "bdf"], scheme)
+
+
+@only_small
+@pytest.mark.parametrize("seed", range(5000, 5100))
+@pytest.mark.sampled(quick=0, more=4)
+def test_small_cores_are_right_under_both_toolchains_and_verify(target, seed):
+    program = RandomProgram(seed)
+    options = {"shares": 1 + seed % 8, "blocks": (1, 1, 2, 5, 32)[seed % 5]}
+    if seed % 3 == 0:
+        options |= {"extension": "zbb"} if target == "rv32" else {"reserve": "r9"}
+    built = build(program.text, target=target, **options)
+    for name in ("gcc", "zig"):
+        if not (found := getattr(toolchain, name)(target)):
+            pytest.skip(f"{name} for {target} is not installed")
+        bench = Bench(built, found)
+        values, ports = bench.prepare("f")
+        assert bench.call("f", *ports, bench.rng()) == 0
+        assert bench.results("f", ports) == bench.by_blocks(values, program.run)
+    assert_verified(built)
 
 
 @pytest.mark.parametrize("seed", range(2000, 2150))
@@ -74,6 +97,7 @@ def test_evaluator_matches_plain_python(seed):
 @pytest.mark.parametrize("seed", range(4000, 4064))
 @pytest.mark.sampled(quick=4, more=8)
 def test_sums_comparisons_choices_and_reveals(target, seed):
-    scheme = ("auto", *SHARE_COUNTS)[seed % 8]
+    schemes = ("auto", *schemes_of(target))[:8]
+    scheme = schemes[seed % len(schemes)]
     shares = [d for d in SHARE_COUNTS.get(scheme, (1, 2, 2, 3)) if d < 6]
     check(target, seed, shares, scheme, RandomArithmetic)

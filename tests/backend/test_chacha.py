@@ -201,7 +201,7 @@ def test_the_oracle_agrees_with_openssl_and_with_the_known_answer_of_chacha8():
 
 @pytest.mark.parametrize("path", ["", PORTABLE], ids=["assembly", "portable"])
 @pytest.mark.parametrize("level", ["-O0", "-Og", "-O1", "-Os", "-O2", "-O3"])
-@pytest.mark.sampled(quick=6, more=12)
+@pytest.mark.sampled(quick=6, more=12, small=(2, 4))
 def test_the_words_are_right_and_no_secret_is_left(each_toolchain, target, level, path):
     bench = bench_of(target, each_toolchain, f"{level} {path}")
     for rounds in (8, 20):
@@ -213,6 +213,10 @@ def test_the_words_are_right_and_no_secret_is_left(each_toolchain, target, level
     [
         ("cortex-m4", "-O0 -fno-omit-frame-pointer -fPIC -ffixed-r9"),
         ("cortex-m4", "-flto"),
+        ("cortex-m0plus", "-O0 -fno-omit-frame-pointer -fPIC -ffixed-r9"),
+        ("cortex-m0plus", "-flto"),
+        ("rv32", "-O0 -fno-omit-frame-pointer"),
+        ("rv32", "-flto"),
         ("neon", "-O0 -fno-omit-frame-pointer -mthumb"),
         ("neon", "-mthumb -flto -fPIC -ffixed-r9"),
         ("neon64", "-flto -fPIC -mbranch-protection=standard"),
@@ -292,6 +296,16 @@ def test_secrets_are_left_if_nothing_is_cleared(target):
     assert in_registers & secrets or target == "cortex-m4"  # where that is up to the compiler
 
 
+@pytest.mark.parametrize("target", ["rv32"])
+def test_gp_and_tp_never_change(target):
+    bench = Bench(small_build(target), extra={"caller.c": CALLER})
+    kept, seen = Kept(bench), set()
+    bench.watch("code", lambda *_: seen.add(tuple(kept.touched())))
+    Generator(bench).take(8)
+    assert seen == {()}
+
+
+@pytest.mark.not_on("rv32")
 def test_a_register_of_the_platform_never_changes(gcc, target):
     prefix, number = ("x", 18) if target == "neon64" else ("r", 9)
     bench = Bench(small_build(target), gcc, {"caller.c": CALLER}, [f"-ffixed-{prefix}{number}"])
@@ -301,6 +315,7 @@ def test_a_register_of_the_platform_never_changes(gcc, target):
     assert seen == {kept.registers[number]}
 
 
+@pytest.mark.not_on()  # they take the portable C
 @pytest.mark.sampled(quick=3)
 def test_the_assembly_is_taken_by_default(each_toolchain, target):
     bench, steps = Bench(small_build(target), each_toolchain, {"caller.c": CALLER}), []

@@ -322,7 +322,11 @@ class TestDriver:
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rng": "sam4c", "target": "neon"}, "Cortex-M peripheral"),
+        *(
+            ({"rng": rng, "target": target}, f"only by the Cortex-M4, but --target is {target}")
+            for rng in ("sam4c", "stm32f4")
+            for target in ("neon", "cortex-m0plus", "rv32")
+        ),
         ({"rng_base": 0x5006_0800}, "means nothing with --rng stream"),
         ({"rng": "sam4c", "rng_base": 0x4000_0002}, "multiple of 4"),
         ({"rng": "sam4c", "rng_base": 0}, "not in device memory"),

@@ -12,6 +12,7 @@ from helpers.edits import Edited
 from helpers.overwrites import Overwrites
 from helpers.power import CORE
 from helpers.sources import SIMON, outputs
+from helpers.targets import only_small
 from maskc.backend.hardening import rule as transitions
 from maskc.backend.hardening.gadget_contents import GadgetContents
 from maskc.backend.hardening.masks import Cover, Share, is_hidden
@@ -34,7 +35,7 @@ SMALL = ("aes_sbox", "ascon", "fantomas_sbox", "tet", "tet_f")
     [(TWO_ANDS, "isw", 2), (TWO_ANDS, "pini", 2), (AND, "isw", 3), (AND, "ti", 3), (AND, "bbp", 3)],
 )
 @pytest.mark.usefixtures("as_written")
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=1, small=(0, 2))
 def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares):
     built = build(source, target=target, scheme=scheme, shares=shares)
     claim, model = built.report["security"], default_model(target)
@@ -44,7 +45,7 @@ def test_no_probes_on_transitions_reveal_a_secret(target, source, scheme, shares
 
 @pytest.mark.parametrize(("source", "shares"), [(TWO_ANDS, 2), (AND, 3)])
 @pytest.mark.usefixtures("as_written")
-@pytest.mark.sampled(quick=3)
+@pytest.mark.sampled(quick=3, small=(0, 2))
 def test_the_same_probes_break_unhardened_code(target, source, shares):
     built = build(source, target=target, shares=shares, harden="none")
     assert built.report["security"]["transition_order"] == (shares - 1) // 2
@@ -52,6 +53,7 @@ def test_the_same_probes_break_unhardened_code(target, source, shares):
 
 
 @pytest.mark.usefixtures("as_written")
+@pytest.mark.not_on("cortex-m0plus")
 def test_precharge_covers_what_it_claims(target):
     built = build(TWO_ANDS, target=target, harden="precharge")
     claim = built.report["security"]
@@ -90,14 +92,17 @@ def test_the_default_does_not_cover_what_strict_does(kind):
     assert not edited.claim(transition_model=[kind]).verify().passed
 
 
-def test_strict_is_refused_where_it_would_add_nothing():
-    with pytest.raises(maskc.MaskcError, match="strict is for Cortex-M cores"):
-        maskc.Options(target="neon", harden="strict")
+@pytest.mark.parametrize("target", ["cortex-m0plus", "rv32", "neon"])
+def test_strict_is_refused_where_it_would_add_nothing(target):
+    with pytest.raises(maskc.MaskcError, match="strict is for the Cortex-M4"):
+        maskc.Options(target=target, harden="strict")
 
 
 def test_the_claim_says_whose_model_it_is(target):
     assumptions = " ".join(build(AND, target=target).report["security"]["assumptions"])
-    assert ("maskc's alone" in assumptions) == (target != "cortex-m4")
+    assert ("maskc's alone" in assumptions) == target.startswith("neon")
+    assert ("Barthe et al." in assumptions) == (target == "cortex-m0plus")
+    assert ("not hold for the stock Ibex" in assumptions) == (target == "rv32")
     assert ("Cortex-M3" in assumptions) == (target == "cortex-m4")
 
 
@@ -166,6 +171,7 @@ def values_read_twice(built, seed):
 
 
 @pytest.mark.parametrize("harden", ["precharge", "transitions"])
+@pytest.mark.parametrize("target", ["cortex-m4", "neon", "neon64"])
 def test_nothing_is_cleared_with_a_share_for_an_operand(target, harden):
     built = build(SIMON, target=target, harden=harden)
     text = built.files["circuit_kernel.S"]
@@ -180,6 +186,26 @@ def test_nothing_is_cleared_with_a_share_for_an_operand(target, harden):
     if others:
         first, second = (values_read_twice(built, seed) for seed in (0, 1))
         assert first == second != []
+
+
+PUBLIC_CLEARS = {
+    "cortex-m0plus": r"(cmp|subs r\d,) r7, r7|mov r\d+, r7|ldr r\d, \[sp, #0\]|strb? r7, .*",
+    "rv32": r"nop|li \w+, 0|lw \w+, 0\(sp\)|s[wb] zero, .*",
+}
+
+
+@only_small
+@pytest.mark.parametrize("harden", ["precharge", "transitions"])
+@pytest.mark.sampled(quick=2)
+def test_nor_is_it_on_the_small_cores(target, harden):
+    """Their scratch register must hold the same in every run."""
+    built = build(SIMON, target=target, harden=harden)
+    clears = re.findall(r"^ +(.*?) +/\* clear \*/", built.files["circuit_kernel.S"], re.M)
+    assert len(clears) > 10
+    assert [each for each in clears if not re.fullmatch(PUBLIC_CLEARS[target], each)] == []
+    _, first, second = histories(Bench(built), "encrypt")
+    scratch = 14 if target == "rv32" else 7
+    assert first[scratch] == second[scratch] and first[2] != second[2]
 
 
 @pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])
@@ -220,6 +246,7 @@ def test_the_claim(options, order, basis):
     [("isw", 3), ("pini", 4), ("bbp", 4), ("bcpz", 4), ("ti", 5), ("bdf", 4), ("gpss", 8)],
 )
 @pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.not_on("cortex-m0plus")
 def test_precharged_code_is_right_and_verifies(target, scheme, shares):
     source = outputs("(x & (y <<< 3)) ^ (z >> 1)", "(x | z) <<< 5", width=16)
     built = build(source, target=target, scheme=scheme, shares=shares, harden="precharge")
@@ -262,7 +289,7 @@ def test_neither_of_those_tests_takes_the_word_of_the_rule(monkeypatch):
 def test_a_dropped_clearing_instruction_is_named(target, options):
     """Some are there for what another block may have left, and are not missed in this one."""
     built = build(outputs("(x & y) ^ z", "(x ^ z) & y", width=32), target=target, **options)
-    clears, missed = Edited(built).find(r"^ +v?(ld|and|add).*/\* clear"), 0
+    clears, missed = Edited(built).find(r"^ +(v?(ld|and|add)|cmp|subs|nop|l[iw]).*/\* clear"), 0
     for index in reversed(clears):
         result = Edited(built).set(index, "").verify()
         if result.checks["f"]["masking"] != "passed":  # a later clear reads what this one wrote

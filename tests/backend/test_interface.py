@@ -12,6 +12,8 @@ from unicorn import arm_const
 from helpers.bench import Bench, build, xor_all
 from helpers.conventions import CONVENTIONS, Kept, destroy_scratch_registers, watch_stack_alignment
 from helpers.sources import long_simon, outputs
+from helpers.targets import SMALL_CORES, schemes_of
+from maskc.options import CHOICES
 
 MANY_PORTS = """
 export fn f(secret a: u16, public p: u16, secret b: u16[3], secret c: u16, secret s: u16[2])
@@ -38,8 +40,10 @@ CASES = {
     "bcpz": (outputs("x & y", "y & z"), "f", {"scheme": "bcpz", "shares": 32, "blocks": 32}),
     "halves": (MANY_PORTS, "f", {"scheme": "gpss", "shares": 4, "refresh": "every"}),
     "frame": (BIG_FRAME, "f", {"shares": 32}),
+    "few": (MANY_PORTS, "f", {"shares": 3, "refresh": "every"}),
 }
 QUICK = "loop", "halves"
+SMALL_IN_CI = {"few": (), "loop": pytest.mark.thorough, "frame": pytest.mark.thorough}
 
 
 @cache
@@ -48,15 +52,29 @@ def built(case, target):
     return build(source, target=target, **options)
 
 
+def applies(case, target):
+    if case == "few":
+        return target in SMALL_CORES
+    return CASES[case][2].get("scheme", "isw") in schemes_of(target)
+
+
+def tier(case, target):
+    if target in SMALL_CORES:
+        return SMALL_IN_CI.get(case, pytest.mark.slow)
+    return () if case in QUICK else pytest.mark.thorough
+
+
 @pytest.fixture(
     params=[
-        pytest.param(f"{case}-{kind}", marks=() if case in QUICK else pytest.mark.thorough)
+        pytest.param(f"{case}-{kind}-{target}", marks=tier(case, target))
         for case in CASES
         for kind in ("export", "refresh")
+        for target in CHOICES["target"]
+        if applies(case, target)
     ]
 )
-def called(request, target):
-    case, kind = request.param.split("-")
+def called(request):
+    case, kind, target = request.param.split("-", 2)
     return Called(Bench(built(case, target)), CASES[case][1], kind == "refresh")
 
 
@@ -124,11 +142,16 @@ def test_registers_and_stack_on_return(called, fails):
     scratch = [value for n, value in enumerate(bench.registers()) if n not in kept.registers][1:]
     if bench.target == "neon64":  # shares are never in the core's registers, so none is cleared
         assert all(harmless(bench, value) for value in scratch)
+    elif bench.target == "cortex-m0plus":  # r2 has served to restore the high registers
+        r1, r2, r3, r12, lr = scratch
+        assert r1 == r3 == r12 == 0 and r2 in (0, *kept.registers.values()) and harmless(bench, lr)
+    elif bench.target == "rv32":  # it clears only the registers that its blocks use
+        assert all(harmless(bench, value) for value in scratch)
     else:
         assert scratch == [0] * 5
     assert not any(half for n, half in enumerate(bench.vectors()) if n not in kept.halves)
     dead = words_of(bench.emulator.read(top - STACK, STACK))
-    saved = [word for word in words_of(kept.as_pushed()) if not harmless(bench, word)]
+    saved = [word for word in words_of(kept.as_pushed(dead)) if not harmless(bench, word)]
     assert [word for word in dead if not harmless(bench, word)] == saved
 
 
@@ -146,7 +169,7 @@ def test_refill_sees_no_share_and_may_destroy_registers(called):
         ends.append(bench.unread(rng)[1])
         bench.emulator.write(bench.stack_pointer() - 256, bench.random.randbytes(256))
         destroy_scratch_registers(bench)
-        if bench.target == "neon64":  # it never touches most of them
+        if bench.target in ("neon64", *SMALL_CORES):  # it never touches some of them
             left.update(bench.registers())
         return 0
 
@@ -228,7 +251,7 @@ def test_memory_use_and_the_reported_stack(called):
     bench.watch("read", lambda at, size: access(at, size, False))
     bench.watch("write", lambda at, size: access(at, size, True))
     bench.watch("code", step)
-    misaligned = watch_stack_alignment(bench) if bench.target == "neon64" else []
+    misaligned = watch_stack_alignment(bench) if bench.target in ("neon64", "rv32") else []
     assert called.call(rng) == 0
     assert misaligned == []
     assert top - lowest[0] == called.cost["stack_bytes"]
@@ -271,14 +294,15 @@ def test_a_misaligned_buffer_counts_as_empty(target, words):
     assert bench.results("f", ports) == bench.expected("f", values)
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "neon"])
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0plus", "neon"])
 def test_a_caller_s_stack_that_is_only_8_byte_aligned(target):
-    bench = Bench(built("halves", target))
+    bench = Bench(built("few" if target in SMALL_CORES else "halves", target))
     bench.emulator.stack_top -= 8
     bench.check("f")
     assert bench.stack_pointer() == bench.emulator.stack_top
 
 
+@pytest.mark.sampled(small=(0, 2))
 def test_a_frame_over_4_kib(target):
     bench = Bench(built("frame", target))
     assert bench.report["exports"]["f"]["stack_bytes"] > 4096
@@ -296,6 +320,7 @@ def test_spills_beyond_4_kib(target):
     bench.check("f")
 
 
+@pytest.mark.sampled(small=(0, 2))
 def test_a_call_from_within_refill_does_not_disturb_the_first(target):
     extra = """
         #include "circuit.h"

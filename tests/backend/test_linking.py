@@ -13,13 +13,15 @@ from helpers.edits import Edited
 from helpers.generators import Board
 from helpers.modes import TOY
 from helpers.sources import SIMON, outputs
+from helpers.targets import SMALL_CORES
 from maskc.machine.emulator.emulator import Emulator
 
-only_aarch32 = pytest.mark.parametrize("target", ["cortex-m4", "neon"])
+only_aarch32 = pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0plus", "neon"])
 only_m4 = pytest.mark.parametrize("target", ["cortex-m4"])
 AND = outputs("x & y", inputs="x y", width=32)
 THREE = outputs("(x & y) ^ (z & p)", inputs="x p y z", width=32)
-VENEER_REGISTERS = {"cortex-m4": [12], "neon": [12], "neon64": [16, 17]}
+VENEER_REGISTERS = {"cortex-m4": [12], "cortex-m0plus": [12], "neon": [12], "neon64": [16, 17]}
+with_veneers = pytest.mark.not_on("rv32")  # its calls reach any address
 
 
 def pass_veneers(bench):
@@ -36,11 +38,28 @@ def pass_veneers(bench):
     return calls
 
 
+@with_veneers
 def test_subroutines_are_right_under_veneers(target):
     bench = Bench(build(SIMON, target=target, shares=6, optimize="size"))
     calls = pass_veneers(bench)
     bench.check("encrypt")
     assert calls
+
+
+def test_a_veneer_for_armv6_m_finds_no_share_in_the_registers_that_it_stacks():
+    bench = Bench(build(SIMON, target="cortex-m0plus", shares=6, optimize="size"))
+    _, ports = bench.prepare("encrypt")
+    rng = bench.rng(words := bench.report["exports"]["encrypt"]["random_bytes"] // 4)
+    pool, calls, stacked = bench.unread(rng), pass_veneers(bench), [[], []]
+    bench.watch("code", lambda at, _: at in calls[-1:] and seen.append(bench.registers()[:2]))
+    for seen in stacked:
+        for name, port in zip(("key", "plaintext"), ports[1:], strict=True):
+            bench.emulator.write(port, bench.random.randbytes(bench.object_bytes(name)))
+        bench.emulator.write(pool[0], bench.random.randbytes(4 * words))
+        bench.set_unread(rng, *pool)
+        assert bench.call("encrypt", *ports, rng) == 0
+        assert len(seen) > 6
+    assert stacked[0] == stacked[1]
 
 
 @pytest.mark.parametrize("harden", ["transitions", "precharge", "none"])
@@ -53,6 +72,7 @@ def test_so_is_the_reading_of_a_generator(harden):
     assert len(calls) >= 8
 
 
+@with_veneers
 def test_verify_finds_a_register_that_a_veneer_would_change(target):
     edited = Edited(build(SIMON, target=target, shares=6, optimize="size", harden="none"))
     call = edited.find(r"^ +bl circuit_\w+\.do_")[0]
@@ -86,7 +106,7 @@ def test_refill_sees_the_r9_of_the_caller(target, reserve):
     assert set(seen) == {kept.registers[9]}
 
 
-@only_aarch32
+@pytest.mark.parametrize("target", ["cortex-m4", "neon"])
 def test_verify_finds_a_refill_that_does_not(target):
     edited = Edited(build(AND, target=target))
     edited.set(edited.find("as the caller had it")[0], "")
@@ -110,13 +130,14 @@ def test_a_reserved_r9_is_named_by_no_instruction(options):
 @only_aarch32
 def test_verify_finds_a_write_to_a_reserved_r9(target):
     edited = Edited(build(AND, target=target, reserve="r9"))
-    edited.before(edited.find(r"\.leave:")[0] + 1, "mov r0, r9; mov r9, #0; mov r9, r0")
+    edited.before(edited.find(r"\.leave:")[0] + 1, "mov r0, r9; mov r9, r1; mov r9, r0")
     edited.finding("safety", "writes r9, which is reserved")
 
 
-def test_neon64_has_no_r9_to_reserve():
-    with pytest.raises(maskc.MaskcError, match="for 32-bit cores"):
-        maskc.Options(target="neon64", reserve="r9")
+@pytest.mark.parametrize("target", ["neon64", "rv32"])
+def test_other_targets_have_no_r9_to_reserve(target):
+    with pytest.raises(maskc.MaskcError, match=f"for 32-bit Arm cores, but --target is {target}"):
+        maskc.Options(target=target, reserve="r9")
 
 
 def complaints(toolchain, folder, built, *flags):
@@ -136,6 +157,14 @@ def complaints(toolchain, folder, built, *flags):
         ("cortex-m4", ["-mcpu=cortex-m23", "-mfloat-abi=soft"], "needs ARMv7-M"),
         ("cortex-m4", ["-D__ARM_RWPI"], "--reserve r9"),
         ("cortex-m4", ["-U__arm__"], "32-bit Arm"),
+        *(("cortex-m0plus", [f"-mcpu=cortex-m{n}"], None) for n in (0, 4, 23)),
+        ("cortex-m0plus", ["-mbig-endian"], "little-endian"),
+        ("cortex-m0plus", ["-D__ARM_RWPI"], "--reserve r9"),
+        ("cortex-m0plus", ["-U__arm__"], "32-bit Arm"),
+        ("rv32", ["-march=rv32imafc", "-mabi=ilp32f"], None),
+        ("rv32", ["-march=rv64i", "-mabi=lp64"], "32-bit RISC-V"),
+        ("rv32", ["-march=rv32e", "-mabi=ilp32e"], "32 registers"),
+        ("rv32", ["-mbig-endian"], "little-endian"),
         ("neon", ["-mcpu=cortex-m4", "-mthumb"], "needs NEON"),
         ("neon", ["-D__FDPIC__"], "FDPIC"),
         ("neon64", ["-U__ELF__"], "not for macOS"),
@@ -151,10 +180,13 @@ def test_with_r9_reserved_it_assembles_where_that_is_the_static_base(gcc, target
     assert not complaints(gcc, tmp_path, build(AND, target=target, reserve="r9"), "-D__ARM_RWPI")
 
 
-@only_m4
-@pytest.mark.parametrize("rng", ["stream", "stm32f4"])
+@pytest.mark.parametrize(
+    ("target", "rng"),
+    [*((each, "stream") for each in ("cortex-m4", *SMALL_CORES)), ("cortex-m4", "stm32f4")],
+)
+@pytest.mark.sampled(small=(0, 2))
 def test_a_kernel_has_no_absolute_address(each_toolchain, target, rng, tmp_path):
-    built = build("ascon", rng=rng)
+    built = build("ascon", target=target, rng=rng)
     assert ".table" in built.files["ascon_kernel.S"]
     code = []
     for origin in (0x0800_0000, 0x2345_0000):
@@ -261,7 +293,11 @@ def test_one_object_as_two_secret_inputs_is_refused(target, first, second):
     assert (bench.raw(first, objects[first]), bench.unread(rng)) == (before, unread)
 
 
-@pytest.mark.parametrize("options", [{}, {"rng": "stm32f4"}, {"target": "neon64"}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"rng": "stm32f4"}, *({"target": each} for each in ("neon64", *SMALL_CORES))],
+    ids=str,
+)
 def test_verify_finds_an_export_that_does_not_refuse_it(options):
     edited = Edited(build(THREE, **options))
     edited.set(edited.find(r"b\.?eq.* \.L\w+\.same")[1], "")

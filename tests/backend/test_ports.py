@@ -9,6 +9,7 @@ import pytest
 
 from helpers.bench import Bench, build, xor_all
 from helpers.moves import program_of, verdict
+from helpers.targets import SMALL_CORES, schemes_of
 from maskc import pipeline
 
 GUARD = 8
@@ -73,7 +74,7 @@ class PortBench(Bench):
         status = self.call(function, result.start, source.start, *rng)
         assert status == 0 or not rng
         for kind, at, length in self.accesses:
-            assert at % length == 0 or self.target != "cortex-m4"
+            assert at % length == 0 or self.target in ("neon", "neon64")
             if result.start - GUARD < at < source.stop + GUARD:
                 allowed = (result,) if kind == "write" else (result, source)
                 assert any(at in each and at + length - 1 in each for each in allowed)
@@ -114,7 +115,7 @@ def check_port(bench, name, offset):
 
 
 def random_options(choose, target):
-    scheme = choose.choice(["isw", "isw", "bdf", "gpss"])
+    scheme = choose.choice([s for s in ("isw", "isw", "bdf", "gpss") if s in schemes_of(target)])
     counts = {"isw": [1, 2, 2, 3, 5], "bdf": [2, 4, 8, 32], "gpss": [4, 8]}[scheme]
     strictest = "strict" if target == "cortex-m4" else "transitions"
     return {
@@ -212,7 +213,8 @@ def test_an_export_keeps_the_name_of_a_wipe(each_toolchain, target):
 def test_with_masks_of_zero_encode_leaves_the_value_in_share_0(target):
     """A control measurement with the masks off relies on it."""
     source = "export fn f(secret x: u8[8], secret k: u8[8]) -> (y: u8[8]) { y = x & k; }"
-    bench = Bench(build(source, target=target, scheme="gpss", shares=4))
+    scheme = "isw" if target in SMALL_CORES else "gpss"
+    bench = Bench(build(source, target=target, scheme=scheme, shares=4))
     zeros, port, out = (
         bench.emulator.allocate(bytes(1024)),
         bench.port("x"),

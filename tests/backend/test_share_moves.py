@@ -14,7 +14,8 @@ from helpers import moves
 from helpers.bench import Bench, assert_verified, build, xor_all
 from helpers.edits import Edited
 from helpers.moves import LEAKING_STORAGE, OPENING, edit, leaking, lines_of, objection
-from helpers.power import oscilloscope
+from helpers.power import SmallOscilloscope, oscilloscope
+from helpers.targets import SMALL_CORES
 
 SOURCE = "export fn f(secret x: u5[2], public p: u5) -> (y: u5) { y = (x[0] & x[1]) ^ p; }"
 EARLIER = "what the destination held"
@@ -48,8 +49,14 @@ class Recorder:
         emulator.write(destination, choose.randbytes(room) if cause == EARLIER else bytes(room))
         emulator.write(stack := emulator.stack_top - 1024, bytes(1024))
         trace = self.scope.capture(f"circuit_x_{self.function}", destination, source)
-        left = dict(self.scope.latches), self.scope.registers(), emulator.read(stack, 1024)
+        left = *self.latches_and_registers(), emulator.read(stack, 1024)
         return [change for instruction in trace for change in instruction], left
+
+    def latches_and_registers(self):
+        if not isinstance(scope := self.scope, SmallOscilloscope):
+            return dict(scope.latches), scope.registers()
+        machine, read = scope.emulator.architecture, scope.emulator.core.reg_read
+        return dict(scope._wires._held), list(map(read, (*machine.general, machine.lr)))
 
     def lanes(self, bits):
         ones = (1 << self.lane_bits) - 1
@@ -88,13 +95,15 @@ def test_no_storage_goes_from_one_share_to_another(target, options, function, mi
 @pytest.mark.parametrize("storage", LEAKING_STORAGE)
 @pytest.mark.sampled(quick=1, more=5)
 def test_the_recorder_sees_a_leak(target, storage):
-    assert storage in faults(leaking(target, storage).result(), "to_shares")
+    is_a = storage == "operand-latches" and target in SMALL_CORES
+    found = faults(leaking(target, storage).result(), "to_shares")
+    assert ("operand-a" if is_a else storage) in found
 
 
 @pytest.mark.sampled(quick=1, more=2)
 def test_the_recorder_sees_a_missing_clear_of_memory(target):
     edited = Edited(moves.built(target=target))
-    edited.set(lines_of(edited, r"^ +v?st.*clear", "inward")[0], "")
+    edited.set(lines_of(edited, r"^ +(v?st|sw).*clear", "inward")[0], "")
     assert "memory" in faults(edited.result(), "from_shares")
 
 
@@ -191,7 +200,7 @@ def test_every_bit_goes_to_its_place_and_back(each_toolchain, target, options):
         assert bench.emulator.read(buffer, len(given) + 1) == b"".join(back) + b"\xa5"
 
 
-@pytest.mark.parametrize("machine", ["cortex-m4", "neon64"])
+@pytest.mark.parametrize("machine", ["cortex-m4", "neon64", *SMALL_CORES])
 @pytest.mark.parametrize("words", [9, 2050], ids=["short", "long"])
 @pytest.mark.sampled(quick=2, more=1)
 def test_a_port_of_many_words(machine, words):

@@ -11,7 +11,9 @@ from helpers.bench import Bench, build
 from helpers.sources import SIMON, long_simon, outputs
 from maskc.backend import link
 from maskc.backend.code import Op, Opcode
+from maskc.backend.targets.cortex_m0plus.linkage import ARMV6_M
 from maskc.backend.targets.neon64.convention import AARCH64
+from maskc.backend.targets.rv32.linkage import ILP32
 from maskc.backend.targets.thumb.convention import THUMB
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
@@ -142,14 +144,24 @@ def test_two_builds_in_one_program(each_toolchain, target):
     assert run_caller(bench) == run_caller(bench, "second") == "db2176a68f8fe30d"
 
 
+SHORT_BRANCHES = {
+    "cortex-m4": (THUMB.conditional_range, "nop.w", "b.w"),
+    "cortex-m0plus": (ARMV6_M.jump_range, "nop; nop", "bl"),
+    "rv32": (ILP32.conditional_range, "nop", "j"),
+    "neon": (THUMB.conditional_range, "nop.w", "b.w"),
+    "neon64": (AARCH64.conditional_range, "nop", "b"),
+}
+"""Their range, four bytes of padding, and the jump that a longer loop takes."""
+
+
 @pytest.mark.parametrize("distance", [-2048, 2048])
-@pytest.mark.sampled(quick=1, more=4)
+@pytest.mark.sampled(quick=1, more=4, small=(0, 4))
 def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     each_toolchain, target, monkeypatch, distance
 ):
     """Real code of a megabyte would take long to compile, so the loop is padded."""
-    core, wide = (AARCH64, "") if target == "neon64" else (THUMB, ".w")
-    filler = Opcode(f".rept {{k}}\nnop{wide}\n.endr", size=core.conditional_range + distance)
+    reach, nop, jump = SHORT_BRANCHES[target]
+    filler = Opcode(f".rept {{k}}\n{nop}\n.endr", size=reach + distance)
     original = link._Linker._call
 
     def padded(linker, call):
@@ -160,7 +172,7 @@ def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     monkeypatch.setattr(link._Linker, "_call", padded)
     bench = Bench(build(source, target=target, shares=1), each_toolchain)
     text = bench.build.files["circuit_kernel.S"]
-    assert bool(re.search(rf"\bb{wide} \.L\S+loop", text)) == (distance > 0)
+    assert bool(re.search(rf"\b{jump} \.L\S+loop", text)) == (distance > 0)
     assert ".rept" in text
     bench.check("encrypt")
 

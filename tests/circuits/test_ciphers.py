@@ -38,7 +38,7 @@ QUICK = {("aes128", "gpss", 4), ("aes128", "isw", 4), ("fantomas_star", "isw", 2
     ("name", "scheme", "shares"),
     [pytest.param(*c.values, marks=() if c.values in QUICK else pytest.mark.slow) for c in ALL],
 )
-@pytest.mark.sampled(quick=0, more=1)
+@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_ciphers_verify(target, name, scheme, shares):
     assert_verified(build(name, target=target, scheme=scheme, shares=shares))
 
@@ -95,6 +95,7 @@ def test_the_l_box_is_a_short_sequence(scheme, shares, xors, masks):
     ("shares", "policy", "expected"),
     [(4, "every", 5760), (4, "auto", 3840), (8, "every", 25600), (8, "auto", 15360)],
 )
+@pytest.mark.not_on()
 @pytest.mark.sampled(quick=0, more=1)
 def test_random_bytes_of_packed_aes(target, shares, policy, expected):
     """Under `every`, these are the figures of Grégoire et al."""

@@ -56,7 +56,7 @@ def test_the_s_box_on_all_bytes(name):
 
 
 @pytest.mark.parametrize("shares", [1, 2, slow(4), slow(8)])
-@pytest.mark.sampled(quick=0, more=1)
+@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_ghash(target, shares):
     built = build("ghash", target=target, shares=shares)
     device, generator = Device(built), random.Random(shares)

@@ -16,6 +16,13 @@ def schemes_of(target):
     return [each for each in SHARE_COUNTS if TARGETS[target].packs_shares or each not in PACKED]
 
 
+def hardenings_of(target, names):
+    """Those of `names` that it has."""
+    facts = TARGETS[target]
+    has = {"precharge": facts.has_precharge, "strict": facts.has_strict}
+    return [name for name in names if has.get(name, True)]
+
+
 def applies(item):
     """Not if its parameters name what the target refuses, or if it is marked as not for it."""
     given = item.callspec.params if hasattr(item, "callspec") else {}

@@ -1,6 +1,7 @@
 """What every mode does, through its C API: against libraries, and when things go wrong."""
 
 import random
+import re
 from bisect import bisect
 from dataclasses import replace
 from io import BytesIO
@@ -147,7 +148,7 @@ def test_the_built_in_circuits_are_right_and_verified(circuit, target, shares):
     [{}, {"shares": 1}, {"shares": 3, "optimize": "size"}, {"shares": 4, "scheme": "bdf"}],
     ids=str,
 )
-@pytest.mark.sampled(quick=2, more=6)
+@pytest.mark.sampled(quick=2, more=6, small=(0, 0))
 def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, options):
     for mode in CIRCUITS[circuit]:
         usual, other = keyed(toy_caller(mode), 150), toy_caller(mode, target=target, **options)
@@ -170,9 +171,19 @@ def test_one_share_needs_no_random_source(mode):
 
 
 @pytest.mark.parametrize("circuit", CIRCUITS)
-@pytest.mark.sampled(quick=0, more=3)
+@pytest.mark.sampled(quick=0, more=3, small=(0, 0))
 def test_every_mode_works_under_a_pool(circuit, target):
     test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, POOL)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("target", "circuit", "options"),
+    [("cortex-m0plus", "chacha20", {"shares": 3}), ("rv32", "ascon", POOL)],
+    ids=str,
+)
+def test_one_short_build_for_each_small_core(circuit, target, options):
+    test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, options)
 
 
 @pytest.mark.slow
@@ -358,6 +369,24 @@ def test_no_instruction_of_a_driver_reads_a_share(mode, target):
     first, second = (driver_reads(built, mode, seed) for seed in (1, 2))
     assert len(first) > 500
     assert first == second
+
+
+@pytest.mark.parametrize("target", ["cortex-m0plus"])
+@pytest.mark.parametrize("level", ["-O0", "-Os", "-O2", "-O3"])
+@pytest.mark.parametrize("circuit", CIRCUITS)
+@pytest.mark.sampled(quick=0, more=4)
+def test_drivers_need_no_c_library(each_toolchain, target, circuit, level, tmp_path):
+    """For a core with no unaligned access, compilers turn even short copies into calls. The
+    objects are read, since LLVM's own library would supply those."""
+    built = family_build(CIRCUITS[circuit][0], TOYS[circuit], target=target)
+    built.write(tmp_path)
+    sources, needed = [name for name in built.files if name.endswith(".c")], set()
+    for name in sources:
+        each_toolchain.run([level, "-ffreestanding", "-c", name, "-o", "out.o"], tmp_path)
+        table = ELFFile(BytesIO((tmp_path / "out.o").read_bytes())).get_section_by_name(".symtab")
+        needed |= {each.name for each in table.iter_symbols() if each["st_shndx"] == "SHN_UNDEF"}
+    assert len(sources) > len(CIRCUITS[circuit]) and any("circuit_" in name for name in needed)
+    assert [name for name in needed if re.match(r"(__aeabi_)?mem", name)] == []
 
 
 def test_a_driver_that_reads_a_share_is_noticed():

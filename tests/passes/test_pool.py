@@ -9,6 +9,7 @@ from helpers.bench import Bench, assert_verified, build, built_in, duration
 from helpers.generators import Board, stop
 from helpers.probing import Experiment
 from helpers.programs import RandomArithmetic, RandomProgram
+from helpers.targets import hardenings_of, only_small
 from maskc.passes.shares.pool import plan, table
 from maskc.support.errors import MaskcError
 
@@ -43,7 +44,7 @@ def test_random_programs(target, seed, request):
         request.getfixturevalue("compact")
     program = (RandomArithmetic if seed % 4 == 1 else RandomProgram)(seed)
     choose = random.Random(seed).choice
-    hardenings = ["transitions"] * 4 + ["precharge", "none"] + ["strict"] * (target == "cortex-m4")
+    hardenings = hardenings_of(target, ["transitions"] * 4 + ["precharge", "none", "strict"])
     options = {"blocks": choose([1, 1, 2, 3, 5]), "harden": choose(hardenings)}
     bench = Bench(pooled(program.text, target=target, **options))
     values, ports = bench.prepare("f")
@@ -53,6 +54,19 @@ def test_random_programs(target, seed, request):
         assert bench.results("f", given) == expected
     if duration(bench.report["exports"]["f"]) < 5000:
         assert_verified(bench.build)
+
+
+@only_small
+@pytest.mark.parametrize("revealed", ["s", "s ^ k", "s ^ p", "(s & k) ^ s"])
+@pytest.mark.sampled(quick=4)
+def test_an_xor_may_be_revealed_where_its_operands_meet(target, revealed):
+    """As a duplex reveals its key stream. These cores let the two operands of an instruction
+    meet, and those of the last XOR are all shares of the result."""
+    source = f"""export fn f(secret s: u32[2], secret k: u32[2], public p: u32[2])
+        -> (s: u32[2], p: u32[2]) {{ let stream = reveal({revealed}); s ^= p; p ^= stream; }}"""
+    built = pooled(source, target=target)
+    Bench(built).check("f")
+    assert_verified(built)
 
 
 def test_a_call_draws_one_word_for_each_of_the_state_whatever_its_rounds(target):

@@ -6,6 +6,7 @@ import pytest
 
 from helpers.bench import Bench, assert_verified, build
 from helpers.sources import function, outputs, product_in_gf4, sboxes
+from helpers.targets import schemes_of
 from maskc.passes.products import fill
 from maskc.support.errors import CheckError
 
@@ -63,7 +64,7 @@ def test_free_random_words_are_not_saved_at_a_price():
 @pytest.mark.sampled(quick=2, more=2)
 def test_a_bilinear_gadget_draws_for_its_results(target, shares):
     options = {"shares": shares, "target": target, "random_cost": 10_000}
-    built = build(product_in_gf4(32), blocks=1 if target == "cortex-m4" else 4, **options)
+    built = build(product_in_gf4(32), blocks=4 if target.startswith("neon") else 1, **options)
     Bench(built).check("f")
     assert_verified(built)
     report = built.report
@@ -144,18 +145,8 @@ def layered(seed):
 @pytest.mark.sampled(quick=4, more=8)
 def test_random_layers_are_right_and_verify(target, seed):
     choose = random.Random(seed).choice
-    scheme, shares = choose(
-        [
-            ("isw", 2),
-            ("isw", 2),
-            ("isw", 3),
-            ("isw", 4),
-            ("isw", 5),
-            ("gpss", 4),
-            ("pini", 2),
-            ("bbp", 3),
-        ]
-    )
+    designs = [*(("isw", d) for d in (2, 2, 3, 4, 5)), ("gpss", 4), ("pini", 2), ("bbp", 3)]
+    scheme, shares = choose([each for each in designs if each[0] in schemes_of(target)])
     options = {"blocks": choose([1, 1, 2, 3]), "random_cost": choose([20, 500])}
     built = build(layered(seed), target=target, scheme=scheme, shares=shares, **options)
     Bench(built).check("f")

@@ -8,6 +8,7 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build, duration
 from helpers.residues import RandomResidues, element_bytes, to_bytes, to_numbers
+from helpers.targets import hardenings_of
 from maskc.support.errors import MaskcError
 
 ROUND_TRIP = """export fn f(secret x: mod<Q>[N]) -> (w: u<W>[N]) { w = to_word(x); }
@@ -27,7 +28,7 @@ def test_random_programs(target, seed, request):
     if seed % 4 == 0:
         request.getfixturevalue("compact")
     program, choose = RandomResidues(seed), random.Random(seed).choice
-    hardenings = ["transitions"] * 4 + ["precharge", "none"] + ["strict"] * (target == "cortex-m4")
+    hardenings = hardenings_of(target, ["transitions"] * 4 + ["precharge", "none", "strict"])
     options = {
         "shares": choose([1, 2, 2, 2, 3, 3, 4] if program.modulus < 300 else [2, 3]),
         "blocks": choose([1, 1, 1, 2, 5]),

@@ -8,6 +8,7 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build
 from helpers.bit_programs import BitProgram
+from helpers.targets import schemes_of
 from maskc.options import SHARE_COUNTS
 from maskc.passes.gates.cells import Cell
 from maskc.passes.gates.widen import _in_order
@@ -87,7 +88,8 @@ def test_random_logic(target, seed, monkeypatch):
     choose = random.Random(seed).choice
     if seed % 2:
         monkeypatch.setattr(stages, "_LONGEST_STAGE", 7)
-    program, scheme = BitProgram(seed, choose([2, 5, 9])), list(SHARE_COUNTS)[seed % 7]
+    schemes = schemes_of(target)[:7]
+    program, scheme = BitProgram(seed, choose([2, 5, 9])), schemes[seed % len(schemes)]
     shares = choose([count for count in SHARE_COUNTS[scheme] if 1 < count < 5])
     options = {"scheme": scheme, "shares": shares, "blocks": choose([1, 1, 2, 5])}
     bench = Bench(build(program.text, target=target, **options))

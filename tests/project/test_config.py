@@ -160,7 +160,7 @@ def test_an_extension_needs_its_target():
     configure(table(extension="crypto"))
     refused = build()
     assert refused.exit_code == 2
-    assert 'extension = "crypto" is of ARMv8-A' in refused.stderr
+    assert 'has no extension = "crypto"' in refused.stderr
     configure(table(extension="crypto", target="neon"))
     assert build().exit_code == 0
     assert "extension crypto" in Path("out/gate.h").read_text()
