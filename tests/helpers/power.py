@@ -81,7 +81,7 @@ class Oscilloscope:
     def _data(self, name, operands, before, after):
         given = [each for each in operands if " " not in each]
         given = given[:2] if name in ("ror", "lsl", "lsr") else given
-        unary = name.removesuffix("w") in ("mov", "mvn", "ror", "lsl", "lsr")
+        unary = name.removesuffix("w") in ("mov", "movt", "mvn", "ror", "lsl", "lsr")
         values = [before[each] if each in before else int(each[1:], 0) % 2**32 for each in given]
         for position, value in ((1, values[-1]),) if unary else enumerate(values[-2:]):
             self._latch("operand-latches", position, value)

@@ -16,7 +16,6 @@ from maskc.backend.code import Form
 from maskc.backend.hardening import gadget_contents, guard
 from maskc.backend.hardening import rule as transitions
 from maskc.backend.hardening.contents import UNKNOWN
-from maskc.backend.hardening.model import Row
 from maskc.backend.targets.cortex_m4 import assign, leakage
 from maskc.backend.targets.scalar import select
 from maskc.ir.words import WordFunction
@@ -129,9 +128,10 @@ def test_a_wrong_condition_of_the_rule_on_transitions(monkeypatch, change, sourc
 def forget(patch, kind, *forms):
     """The instructions of these forms, or all, are taken to leave a kind of storage alone."""
     for form in forms or list(leakage.CORTEX_M):
-        writes, glitches = leakage.CORTEX_M[form]
-        kept = {latch: feed for latch, feed in writes.items() if latch.kind != kind}
-        patch.setitem(leakage.CORTEX_M, form, Row(kept, tuple(g for g in glitches if g[0] != kind)))
+        row = leakage.CORTEX_M[form]
+        writes = {latch: feed for latch, feed in row.writes.items() if latch.kind != kind}
+        glitches = tuple(each for each in row.glitches if each[0] != kind)
+        patch.setitem(leakage.CORTEX_M, form, row._replace(writes=writes, glitches=glitches))
 
 
 def an_immediate_clears_b(patch):
