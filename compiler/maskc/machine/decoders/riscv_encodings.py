@@ -112,10 +112,10 @@ def _compressed(word: int, address: int) -> _Found:
         case (1, 1) | (1, 5):
             offset = _bits(word, 12, "11|4|9:8|10|6|7|3:1|5", True)
             return "jal", Fields(0 if word >> 15 else RA, immediate=address + offset)
-        case 1, 3 if rd == SP:
+        case 1, 3 if rd == SP and small:
             offset = _bits(word, 12, "9", True) | _bits(word, 6, "4|6|8:7|5")
             return "addi", Fields(SP, SP, 0, offset)
-        case 1, 3:
+        case 1, 3 if small:
             return "lui", Fields(rd, immediate=small << 12 & 0xFFFF_FFFF)
         case 1, 4 if word >> 10 & 3 == 2 or (word >> 10 & 3 < 2 and small >= 0):
             return ("srli", "srai", "andi")[word >> 10 & 3], Fields(first, first, 0, small)
@@ -126,7 +126,7 @@ def _compressed(word: int, address: int) -> _Found:
             return BRANCHES[word >> 13 & 1], Fields(0, first, 0, address + offset)
         case 2, 0 if small >= 0:
             return "slli", Fields(rd, rd, 0, small)
-        case 2, 2:
+        case 2, 2 if rd:
             return "lw", Fields(rd, SP, 0, _bits(word, 12, "5") | _bits(word, 6, "4:2|7:6"))
         case 2, 4 if rs2:
             return "add", Fields(rd, rd if small < 0 else 0, rs2)

@@ -32,7 +32,7 @@ class Follower:
     def step(self) -> bool:
         is_arm = self._architecture.thumb_bit and not self.address & 1
         found = self._image.disassemble(self.address & ~1, _ARM if is_arm else None)
-        if found is None:
+        if found is None or (self._architecture.is_v6m and found.size == 4):
             return False
         self._pc = found.address + (8 if is_arm else 4)
         self.address += found.size
@@ -58,10 +58,11 @@ class Follower:
             self.stack[:0] = (self.registers.get(name, name) for name in names)
             return {"r0", "r1"}.issuperset(names) and len(self.stack) <= 2
         if found.name == "str":
-            if found.operands[1] != "[sp, #4]" or names[0] not in self.registers:
+            is_own = found.operands[1:] == ["[sp, #4]"] and len(self.stack) == 2
+            if not (is_own and names[0] in self.registers):
                 return False
-            self.stack[1:2] = [self.registers[names[0]]]
-            return len(self.stack) == 2
+            self.stack[1] = self.registers[names[0]]
+            return True
         for name in names:
             value = self.stack.pop(0) if self.stack else None
             if name == "pc" and isinstance(value, int):
