@@ -194,7 +194,7 @@ class Options:
         if self.harden == "precharge" and not TARGETS[self.target].has_precharge:
             message = f"--harden precharge cannot work on {self.target}, whose logic overwrites"
             raise MaskcError(f"{message} an operand", "use --harden transitions")
-        if self.scheme in _PACKED and not TARGETS[self.target].packs_shares:
+        if self.scheme not in ("auto", *schemes_of(self.target)):
             message = f"--scheme {self.scheme} puts all shares in one register, which the model"
             hint = f"use --scheme isw, or {either_target(lambda t: t.packs_shares)}"
             raise MaskcError(f"{message} of {self.target} does not cover", hint)
@@ -278,6 +278,10 @@ class CircuitChoice(NamedTuple):
     circuit: str | Path
     netlist: NetlistOptions
     define: Mapping[str, int]
+
+
+def schemes_of(target: str) -> list[str]:
+    return [each for each in SHARE_COUNTS if TARGETS[target].packs_shares or each not in _PACKED]
 
 
 def either_target(suits: Callable[[TargetFacts], bool]) -> str:
