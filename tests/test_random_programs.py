@@ -7,9 +7,9 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build, duration
 from helpers.programs import RandomArithmetic, RandomProgram
-from helpers.targets import only_small, schemes_of
+from helpers.targets import only_small
 from maskc.machine.emulator import toolchain
-from maskc.options import SHARE_COUNTS
+from maskc.options import SHARE_COUNTS, schemes_of
 
 
 def check(target, seed, shares, scheme="isw", kind=RandomProgram):

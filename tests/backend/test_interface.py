@@ -12,8 +12,8 @@ from unicorn import arm_const
 from helpers.bench import Bench, build, xor_all
 from helpers.conventions import CONVENTIONS, Kept, destroy_scratch_registers, watch_stack_alignment
 from helpers.sources import long_simon, outputs
-from helpers.targets import SMALL_CORES, schemes_of
-from maskc.options import CHOICES
+from helpers.targets import SMALL_CORES
+from maskc.options import CHOICES, schemes_of
 
 MANY_PORTS = """
 export fn f(secret a: u16, public p: u16, secret b: u16[3], secret c: u16, secret s: u16[2])

@@ -9,8 +9,9 @@ import pytest
 
 from helpers.bench import Bench, build, xor_all
 from helpers.moves import program_of, verdict
-from helpers.targets import SMALL_CORES, schemes_of
+from helpers.targets import SMALL_CORES
 from maskc import pipeline
+from maskc.options import schemes_of
 
 GUARD = 8
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import maskc
+from helpers.targets import only_small
 from maskc.explore import trial
 from maskc.explore.question import Question
 from maskc.explore.search import explore, first_candidates
@@ -163,3 +164,9 @@ def test_the_default_export_is_not_the_key_schedule(signatures, chosen):
 def test_a_question_needs_an_order():
     with pytest.raises(MaskcError, match="no order"):
         Question(orders=())
+
+
+@only_small
+def test_a_small_core_leaves_out_the_packed_schemes(target):
+    found = explored(blocks=(1,), common=Options(target=target))
+    assert tried(found, "scheme") == {(s,) for s in ("isw", "pini", "bbp", "bcpz", "ti", "pool")}

@@ -4,16 +4,12 @@ import re
 
 import pytest
 
-from maskc.options import SHARE_COUNTS, TARGETS
+from maskc.options import TARGETS
 
 SMALL_CORES = "cortex-m0plus", "rv32"
 PACKED = "bdf", "gpss"
 
 only_small = pytest.mark.parametrize("target", SMALL_CORES)
-
-
-def schemes_of(target):
-    return [each for each in SHARE_COUNTS if TARGETS[target].packs_shares or each not in PACKED]
 
 
 def hardenings_of(target, names):

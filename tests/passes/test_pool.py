@@ -184,3 +184,19 @@ def test_no_register_tells_anything_by_exhaustion(body, as_written):
 def test_refusals(options, message):
     with pytest.raises(MaskcError, match=message):
         pooled(CHI, **options)
+
+
+MASKS_APART = """
+export fn f(secret s: u16[4], secret k: u16[4], public p: u16[4]) -> (s: u16[4], o: u16[4]) {
+    o = k;
+    for i in 0..2 {
+        s[i] ^= (-s[i] + ~s[i]) >>> 15;
+        o[(i + 3) % 4] ^= select(k[3] != s[1], o[(i + 3) % 4] - p[3], -p[1])
+            + select(p[0] < p[i], s[3], -s[i + 1]);
+    }
+}"""
+
+
+def test_factors_whose_masks_lie_in_different_bits():
+    """A term of their product was zero, so that no mask made the sum linear."""
+    Bench(pooled(MASKS_APART, blocks=3, harden="none")).check("f")

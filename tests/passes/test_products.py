@@ -6,7 +6,7 @@ import pytest
 
 from helpers.bench import Bench, assert_verified, build
 from helpers.sources import function, outputs, product_in_gf4, sboxes
-from helpers.targets import schemes_of
+from maskc.options import schemes_of
 from maskc.passes.products import fill
 from maskc.support.errors import CheckError
 

@@ -8,8 +8,7 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build
 from helpers.bit_programs import BitProgram
-from helpers.targets import schemes_of
-from maskc.options import SHARE_COUNTS
+from maskc.options import SHARE_COUNTS, schemes_of
 from maskc.passes.gates.cells import Cell
 from maskc.passes.gates.widen import _in_order
 from maskc.passes.shares import stages
