@@ -1,4 +1,4 @@
-"""maskc: a masking compiler. Boolean circuits in, masked ARM assembly out.
+"""maskc: a masking compiler. Boolean circuits in, masked Arm or RISC-V assembly out.
 
 The names in `__all__` are the public interface, and `api.py` has its functions. To read the
 compiler, start at `pipeline.py`, which lists the passes and their checkers. `verify/` trusts none

@@ -39,7 +39,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """A masking compiler: Boolean circuits in, masked ARM assembly out.
+    """A masking compiler: Boolean circuits in, masked Arm or RISC-V assembly out.
 
     Exit status: 0 success, 1 a check failed, 2 bad input or any other error.
     """
