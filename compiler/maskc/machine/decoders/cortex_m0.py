@@ -16,7 +16,6 @@ shift drops. Results and buses are recorded where they are computed, in `thumb`.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from maskc.logic.routing import mask, shift
 from maskc.machine.architectures import PC
@@ -25,7 +24,7 @@ from maskc.machine.decoders.crossing import A, B, read_operands
 from maskc.machine.decoders.operand_paths import CONDITIONAL_BRANCHES, IDLE, JUMPS, TRANSFERS
 from maskc.machine.decoders.operands import Disassembled
 from maskc.machine.objections import SAFETY, Objection
-from maskc.machine.symbolic.core import Core, Step, Transitions
+from maskc.machine.symbolic.core import Core, Step
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import CROSS, FLAGS, LOAD_BUS, RESULT
 
@@ -35,7 +34,6 @@ _MOVES = re.compile(r"movs?|mvns|rsbs|[su]xt[bh]|rev(16|sh)?|adr")
 _SHIFTS = ("lsls", "lsrs", "asrs", "rors")
 _SUMS = ("adds", "adcs", "subs", "sbcs", "rsbs", "cmp", "cmn")
 _SIGN, _CARRY = (FLAGS, "N and Z"), (FLAGS, "C")
-_Watch = Callable[[Core, Transitions, Step], int | None]
 
 
 def watched(step: Step, found: Disassembled, _following: Disassembled | None) -> Step:
@@ -44,11 +42,9 @@ def watched(step: Step, found: Disassembled, _following: Disassembled | None) ->
         raise Objection(SAFETY, "ARMv6-M does not have this instruction, so it faults")
     if name in (*JUMPS, *CONDITIONAL_BRANCHES, *_WIDE) or IDLE.fullmatch(name):
         return step
-    is_transfer = TRANSFERS.fullmatch(name) or name in ("push", "pop", "ldm", "stm")
-    if not is_transfer:
-        return _computing(found, step)
-    watch = _transferring(found)
-    return lambda core: watch(core, core.transitions, step) if core.transitions else step(core)
+    if TRANSFERS.fullmatch(name) or name in ("push", "pop", "ldm", "stm"):
+        return _transferring(found, step)
+    return _computing(found, step)
 
 
 def _value(core: Core, register: int) -> Held:
@@ -98,14 +94,16 @@ def _dropped(core: Core, name: str, value: Held, distance: Held | None) -> Held 
     return core.graph.route(value, shift(32, place).then(mask(32, 1)))
 
 
-def _transferring(found: Disassembled) -> _Watch:
+def _transferring(found: Disassembled, step: Step) -> Step:
     """One of several registers is taken to be as many of one, but to clear nothing."""
     is_single = bool(TRANSFERS.fullmatch(found.name))
     data = [found.operands[0]] if is_single else parse.listed(found.operands[-1])
     registers = list(map(parse.register, data))
     loads = found.name.startswith(("ld", "pop"))
 
-    def watch(core: Core, transitions: Transitions, step: Step) -> int | None:
+    def watched_step(core: Core) -> int | None:
+        if not (transitions := core.transitions):
+            return step(core)
         before = [_value(core, register) for register in registers]
         target = step(core)
         if not loads:
@@ -122,4 +120,4 @@ def _transferring(found: Disassembled) -> _Watch:
             transitions.latch(*B, (old,))
         return target
 
-    return watch
+    return watched_step

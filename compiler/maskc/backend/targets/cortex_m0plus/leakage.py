@@ -1,10 +1,9 @@
 """What the instructions of hardened code do to the latches and buses of a Cortex-M0+.
 
 scVerif is the model of Barthe et al. (2021), in scverif/scverif, isa/leakyisa-cortex-m0plus.il.
-It has rows for `eors`, `ands`, `movs`,
-`ldr` and `str`; each other row here is that of the instruction most like it. A and B are the
-operand registers. Where scVerif lets several values leak jointly, here only each XOR of two leaks,
-which assumes less of an attacker.
+It has rows for `eors`, `ands`, `movs`, `ldr` and `str`; each other row here is that of the
+instruction most like it. A and B are the operand registers. Where scVerif lets several values leak
+jointly, here only each XOR of two leaks, which assumes less of an attacker.
 
 Three kinds of storage are added to it: the data bus that Shelton et al. (2021) saw loads and stores
 share on the Cortex-M0, the result latch, and the flags, which nearly every instruction sets.
