@@ -7,6 +7,7 @@ from helpers.bench import Bench, build
 from helpers.overwrites import Overwrites
 from helpers.small_cores import BUILDS, MODELS, Wires
 from helpers.sources import outputs
+from helpers.targets import only_small
 
 BITS = outputs("(x & y) ^ x", inputs="x y", width=1)
 WORDS = outputs("(x & ~(y <<< 3)) ^ (x >> 5)", "(x | (x <<< 1)) ^ (y << 9)", inputs="x y", width=32)
@@ -16,7 +17,7 @@ CALLS = 60
 @pytest.mark.parametrize("shares", [2, 3])
 @pytest.mark.parametrize("scheme", ["isw", "pini"])
 @pytest.mark.sampled(quick=2)
-@pytest.mark.parametrize("target", MODELS)
+@only_small
 def test_no_probes_up_to_the_order_learn_anything(target, scheme, shares):
     for harden in ("transitions", "none"):
         built = build(BITS, target=target, scheme=scheme, shares=shares, harden=harden)

@@ -6,7 +6,7 @@ import pytest
 
 from helpers.leakage import found, run
 from helpers.modes import TOY, mode_build
-from helpers.targets import SMALL_CORES
+from helpers.targets import SMALL_CORES, only_small
 from maskc.cli.commands.leakage.command import _script_for
 from maskc.leakage.settings import Analysis, CodeChoice, Simulation
 from maskc.leakage.simulation.simulate import simulate
@@ -38,7 +38,7 @@ def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks
     assert data["orders"]["1"]["peaks"][0]["origins"][0]["file"] == "circuit_ctr.c"
 
 
-@pytest.mark.parametrize("target", SMALL_CORES)
+@only_small
 @pytest.mark.thorough
 def test_it_passes_on_a_small_core(target):
     mode_build(TOY, "ctr", target=target).write("out")

@@ -9,14 +9,13 @@ from typer.testing import CliRunner
 
 from helpers.foreign import AND_ARGUMENTS, described, judged
 from helpers.spelling import spelt
-from helpers.targets import SMALL_CORES
+from helpers.targets import SMALL_CORES, only_small
 from maskc.cli.main import app
 
 M0, RV = SMALL_CORES
 A = AND_ARGUMENTS[1]
 CLEAR = "ldr r7, [sp]; str r7, [sp]; cmp r7, r7"
 """The word at sp must be public."""
-BOTH = pytest.mark.parametrize("target", SMALL_CORES)
 
 
 def dom(target, between="", cross_first=False):
@@ -48,7 +47,7 @@ def dom(target, between="", cross_first=False):
     [((), "secure", "leaks"), ((CLEAR,), "secure", "secure"), ((CLEAR, True), "leaks", "leaks")],
     ids=["plain", "cleared", "cross products first"],
 )
-@BOTH
+@only_small
 def test_the_domain_oriented_and(tmp_path, target, how, values, transitions):
     path = described(tmp_path, dom(target, *how), target=target)
     for against, verdict in (("values", values), ("transitions", transitions)):
@@ -58,7 +57,7 @@ def test_the_domain_oriented_and(tmp_path, target, how, values, transitions):
 
 
 @pytest.mark.parametrize(("between", "status"), [("", 1), (CLEAR, 0)], ids=["plain", "cleared"])
-@BOTH
+@only_small
 @pytest.mark.thorough
 def test_leakage_agrees(tmp_path, target, between, status):
     path = described(tmp_path, dom(target, between), target=target)
@@ -100,7 +99,7 @@ def test_a_result_that_is_not_kept_still_counts(tmp_path, target, body):
     assert not judged(described(tmp_path, code, [A], target), "values").passed
 
 
-@BOTH
+@only_small
 @pytest.mark.parametrize(("level", "verdict"), [("-O0", "secure"), ("-O2", "leaks")])
 @pytest.mark.sampled(quick=2)
 def test_the_optimiser_breaks_the_example(tmp_path, target, each_toolchain, level, verdict):

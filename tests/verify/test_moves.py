@@ -22,7 +22,7 @@ from helpers.moves import (
     verdict,
 )
 from helpers.spelling import spelt
-from helpers.targets import SMALL_CORES
+from helpers.targets import SMALL_CORES, only_small
 
 FROM, TO = "x_from_shares", "x_to_shares"
 ENCODE, DECODE, WIPE = "x_encode", "x_decode", "x_wipe"
@@ -164,7 +164,7 @@ class TestResults:
         edited.sub(lines_of(edited, "shl", "inward")[0], r"#\d+", "#5")
         assert_fails(edited, FROM, LAYS_OUT)
 
-    @pytest.mark.parametrize("target", SMALL_CORES)
+    @only_small
     @pytest.mark.parametrize(
         ("routine", "function", "message"), [("inward", FROM, LAYS_OUT), ("outward", TO, READS)]
     )
@@ -213,7 +213,7 @@ class TestMasks:
     def test_a_bad_mask(self, text):
         assert_fails(self.drawing(text), ENCODE, "a mask is missing or reused")
 
-    @pytest.mark.parametrize("target", SMALL_CORES)
+    @only_small
     def test_a_missing_mask_on_a_small_core(self, target):
         edited = Edited(built(target=target))
         index = lines_of(edited, r"/\* random\+", ENCODE)[1]

@@ -11,8 +11,9 @@ from helpers.overwrites import Overwrites
 from helpers.small_cores import MODELS
 from helpers.sources import outputs
 from helpers.spelling import spelt
+from helpers.targets import SMALL_CORES, only_small
 
-M0, RV = BOTH = tuple(MODELS)
+M0, RV = SMALL_CORES
 NOT = outputs("~x", inputs="x", width=32)
 END = "hand back|clear the frame"
 FLUSH = "ldr r0, {x}; str r0, {x}; cmp r0, r0"
@@ -39,7 +40,7 @@ def with_shares(target, code, source=NOT, **options):
 
 TRANSITIONS = [
     *on(
-        *BOTH,
+        *SMALL_CORES,
         cases=[
             ("registers", f"mov r3, r1; {FLUSH}", "subs r3, r7, r7", "mov r3, r2"),
             ("memory", f"str r1, [sp]; {FLUSH}", "str r5, [sp]", "str r2, [sp]"),
@@ -92,7 +93,7 @@ def assert_as_brute_force(edited):
     return leaks
 
 
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 @pytest.mark.thorough
 def test_a_dropped_clear_fails_just_if_it_leaks(target):
     original = built(outputs("x & y", inputs="x y", width=1), target, harden="transitions")
@@ -105,7 +106,7 @@ def test_a_dropped_clear_fails_just_if_it_leaks(target):
 
 
 @pytest.mark.parametrize("seed", range(30))
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 @pytest.mark.sampled(quick=2, more=6)
 def test_random_code_fails_just_if_it_leaks(target, seed):
     """Odd registers get only share 0, and even ones share 1, so that no value leaks."""
@@ -126,7 +127,7 @@ def test_random_code_fails_just_if_it_leaks(target, seed):
     ("target", "code", "check", "message"),
     [
         *on(
-            *BOTH,
+            *SMALL_CORES,
             cases=[
                 ("eors r1, r2", "masking", "shares 0 and 1"),
                 ("ands r1, r2", "masking", "shares 0 and 1"),
@@ -200,7 +201,7 @@ def test_a_veneer_may_find_no_secret_in_the_registers_that_it_borrows(register):
     calling(register).finding("safety", "veneer would stack or read a secret")
 
 
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 @pytest.mark.parametrize("random_first", [True, False])
 def test_cross_products_added_before_the_random_word(target, random_first):
     edited = edit(AND, target)
@@ -227,7 +228,7 @@ def test_cross_products_added_before_the_random_word(target, random_first):
         assert (lines_of(finding), finding.shares) == ([start + 3], (0, 1))
 
 
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 def test_a_branch_on_a_random_word(target):
     edited = edit(AND, target)
     [index] = edited.find(RANDOM)
@@ -250,7 +251,7 @@ def test_a_branch_on_a_random_word(target):
         (r"^ +bne.*fail", "bne", "bgt", "reads outside"),
     ],
 )
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 @pytest.mark.sampled(quick=4)
 def test_breaches_of_the_contract(target, pattern, old, new, message):
     edited = edit(AND, target)
@@ -281,7 +282,7 @@ def test_refill_is_called_with_a_share_in_a_register(target, register):
     edited.finding("safety", "calls refill with a share")
 
 
-@pytest.mark.parametrize("target", BOTH)
+@only_small
 class TestSummaries:
     @pytest.fixture
     def edited(self, target):
