@@ -99,6 +99,33 @@ def test_a_result_that_is_not_kept_still_counts(tmp_path, target, body):
     assert not judged(described(tmp_path, code, [A], target), "values").passed
 
 
+MUL = ".insn r 0x33, 0, 1, {0}, {0}, a1"
+
+
+@pytest.mark.parametrize(
+    ("target", "use", "flush", "clear"),
+    [
+        (M0, "adds {0}, {0}, {0}", "ands r1, r1", "cmp r1, r1"),
+        (RV, MUL, "nop", MUL.format("a1")),
+    ],
+    ids=["the carry of a sum", "the multiplier's latch"],
+)
+def test_what_outlasts_other_instructions(tmp_path, target, use, flush, clear):
+    """`flush` and a public load clear all else between the two shares."""
+
+    def verdict(between):
+        code = "movs r1, #1; movs r2, #0; movs r3, #0; str r1, [sp]; "
+        for register, offset in (("r2", 0), ("r3", 4)):
+            code += f"ldr {register}, [r0, #{offset}]; {flush}; {use.format(register)}; "
+            code += f"{flush}; {between}; ldr r1, [sp]; {flush}; "
+        path = described(
+            tmp_path, spelt(target, f"sub sp, #16; {code} add sp, #16; bx lr"), [A], target
+        )
+        return judged(path).orders[1]
+
+    assert (verdict(flush), verdict(clear)) == ("leaks", "secure")
+
+
 @only_small
 @pytest.mark.parametrize(("level", "verdict"), [("-O0", "secure"), ("-O2", "leaks")])
 @pytest.mark.sampled(quick=2)

@@ -55,6 +55,7 @@ TRANSITIONS = [
         ],
     ),
     (RV, "write-back", "ldr r3, [r0]; str r0, {x}", "nop", "mvns r4, r2"),
+    (RV, "write-back", "lw zero, 0(a0)", "nop", "mvns r4, r2"),
     (RV, "operand-a", "beqz zero, 1f; mv a3, a1; 1:", "nop", "mv a4, a2"),
     (RV, "shifter", "rori a3, a1, 1; nop", "rori zero, zero, 1", "rori a4, a2, 1"),
     (M0, "data-bus", "str r1, [sp]; cmp r0, r0", "ldr r0, {x}", "ldr r3, [r0, #4]"),
@@ -64,6 +65,8 @@ TRANSITIONS = [
     (M0, "operand-b", "eors r3, r1; adds r5, #1", "cmp r0, r0", "eors r4, r2"),
     (M0, "operand-b", "ldr r1, [sp]", "cmp r0, r0", "eors r4, r2"),
     (M0, "cross", "eors r1, r5", "cmp r0, r0", "ldr r3, [r0, #4]"),
+    (M0, "cross", "adds r3, r0, #4; eors r1, r5", "cmp r0, r0", "ldm r3!, {{r4}}"),
+    (M0, "operand-a", "mov r3, sp; eors r1, r5; ldm r3!, {{r4}}", "cmp r0, r0", "eors r2, r5"),
 ]
 
 
