@@ -14,6 +14,8 @@ from helpers.sources import outputs
 from maskc import pipeline
 from maskc.logic import adders
 from maskc.passes.refresh import insert
+from maskc.passes.shares import block_builder
+from maskc.support.errors import CheckError
 from maskc.verify.function import sums
 from maskc.verify.function.algebra import Algebra
 
@@ -64,11 +66,51 @@ def test_a_public_sum_that_is_an_xor():
     edited.sub(edited.find(r"add\.w r")[0], "add", "eor").finding("function", "source gives")
 
 
-@pytest.mark.parametrize("shares", [2, 3])
+@pytest.mark.parametrize("shares", [2, 4])
 def test_a_reveal_with_no_refresh(target, shares, monkeypatch, unchecked):
     assert_verified(build(REVEAL, target=target, shares=shares))
     monkeypatch.setattr(insert, "_before_reveals", lambda function: function)
     Edited(build(BARE, target=target, shares=shares)).finding("masking", "no refresh of their own")
+
+
+class TestThreeShares:
+    """They are added up with no refresh."""
+
+    def test_it_draws_nothing(self, target):
+        built = build(REVEAL, target=target, shares=3)
+        assert built.report["exports"]["f"]["random_bytes"] == 0
+        assert_verified(built)
+
+    def test_four_shares_may_not_be(self, monkeypatch, unchecked):
+        for module in (insert, block_builder):
+            monkeypatch.setattr(module, "SUMMED_SHARES", 4)
+        with pytest.raises(CheckError, match="share 0 and share 1 in xor"):
+            build(BARE, shares=4)
+        monkeypatch.setattr(pipeline, "check_sharing", lambda _: None)
+        Edited(build(BARE, shares=4)).finding("masking", "shares 0 and 1")
+
+    def test_a_sum_of_two_shares_of_a_word_that_stays_secret(self):
+        """The outputs are right, but the sum and the third share would give `z`."""
+        source = "export fn f(secret x: u32, secret z: u32) -> (y: u32) { y = reveal(x); }"
+        edited = Edited(build(source, shares=3, harden="none"))
+        assert edited.verify().passed
+        steps = "ldr r8, [r2]; ldr r9, [r2, #4]; eor r8, r8, r9"
+        edited.before(edited.find("push")[0] + 1, steps)
+        edited.finding("masking", "reveals a value that the source does not")
+
+    def test_shares_of_two_words_are_not_a_partial_sum(self):
+        source = "export fn f(secret x: u32[2]) -> (y: u32) { y = reveal(x[0]); }"
+        edited = Edited(build(source, shares=3, harden="none"))
+        edited.sub(edited.find(r"port x\+4 ")[0], "#4", "#16")
+        assert not edited.verify().passed
+
+    def test_the_shares_are_still_kept_apart(self):
+        source = "export fn f(secret x: u32, secret z: u32) -> (y: u32, w: u32) { %s }"
+        built = build(source % "y = reveal(x); w = z;", shares=3)
+        edited = Edited(built)
+        for index in edited.find(r"ldr.*/\* clear \*/"):
+            edited.set(index, "nop" if ".n" in edited.lines[index] else "nop.w")
+        assert not edited.verify().passed
 
 
 def test_the_compiler_refuses_it_too(monkeypatch):

@@ -26,6 +26,7 @@ from maskc.ir.shares import (
     walk,
 )
 from maskc.logic.bits import NOWHERE
+from maskc.security.schemes import SUMMED_SHARES
 from maskc.support.errors import CheckError
 
 _PUBLIC, _INSIDE = "a public value", "a gadget's own value"
@@ -59,6 +60,8 @@ def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
         if index in inside and step.op is not ShareOp.CONSTANT:
             kinds.append(results.get(index, _INSIDE))
             continue
+        if registers == SUMMED_SHARES and index in block.partial_reveals and operands == {0, 1}:
+            operands = {2}  # the revealed value and the third share
         if step.op is ShareOp.RANDOM or _INSIDE in operands or len(operands) > 1:
             what = " and ".join(sorted(map(_name, operands))) or "a random word"
             raise _violation(step, f"{what} in {step.op.value}, outside a gadget")

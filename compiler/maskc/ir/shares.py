@@ -241,6 +241,14 @@ class Block:
         return step.value if step.op is ShareOp.CONSTANT else None
 
     @cached_property
+    def partial_reveals(self) -> set[int]:
+        """The sums of two shares to which the third is added, for the total to be revealed."""
+        steps, inside = self.steps, {index for use in self.gadgets for index in use.steps}
+        totals = (step.operands[0] for step in steps if step.op is ShareOp.DECLASSIFY)
+        sums = (n for n in totals if steps[n].op is ShareOp.XOR and n not in inside)
+        return {steps[total].operands[0] for total in sums}
+
+    @cached_property
     def partners(self) -> dict[int, int]:
         """For each step in the lower half of a pair of gadgets, the step in the upper half."""
         pairs = ((a, b) for a, b in pairwise(self.gadgets) if b.paired)

@@ -255,7 +255,7 @@ class Side(IntEnum):
     OUTPUT = 3
     """Not on an AND, but on the outputs of an export. The site has the export's span."""
     REVEAL = 4
-    """Before a `reveal`, under any policy."""
+    """Before a `reveal`, under any policy, unless its shares may just be added up."""
     REGION = 5
     """On a word that enters a region. The site has the span of the region's first AND."""
     INPUT = 6
@@ -283,6 +283,8 @@ class Refreshing:
     outputs: frozenset[tuple[str, str]] = frozenset()
     """The (export, port) outputs that are refreshed whole, because they can be fed back."""
     notes: tuple[str, ...] = ()
+    sums_reveals: bool = False
+    """Whether there are so few shares that a `reveal` needs no refresh."""
 
     def reason(self, export: str, span: Span, side: Side) -> str:
         if side is Side.REVEAL:

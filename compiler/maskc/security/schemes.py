@@ -64,6 +64,11 @@ _CONDITIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 """The properties that each policy needs of the product gadget, and of the refresh gadget."""
 
 
+SUMMED_SHARES = 3
+"""So many shares are revealed by just adding them up. Any sum of them is then the revealed value,
+one share, or both together, so a probe on it is a probe on one share."""
+
+
 @dataclass(frozen=True)
 class Design:
     """A scheme at one share count under one refresh policy, with the claim that follows."""
@@ -115,6 +120,11 @@ class Design:
             raise MaskcError(message, "leave out --scheme and --refresh")
         basis = evidence.CHECKED if self.order else self.basis
         return replace(chosen, basis=basis, residues=True)
+
+    @property
+    def sums_reveals(self) -> bool:
+        """Whether it reveals, and does so with no refresh."""
+        return self.reveals and self.shares == SUMMED_SHARES
 
     @property
     def is_pooled(self) -> bool:

@@ -32,6 +32,7 @@ from maskc.machine.symbolic.graph import (
     nodes_in,
 )
 from maskc.machine.symbolic.patterns import Instance
+from maskc.security.schemes import SUMMED_SHARES
 from maskc.verify.bilinear import BilinearTerms
 from maskc.verify.words import BilinearWords, Lane, WordGraph
 
@@ -57,6 +58,8 @@ class Unmasked:
     """For each gadget, the leaf of `words` that is its result."""
     bilinear: dict[BilinearUse, BilinearTerms] = field(default_factory=dict)
     revealed: list[Symbol] = field(default_factory=list)
+    partial_reveals: dict[int, Symbol] = field(default_factory=dict)
+    """For each node that adds two of three shares, the word that is being revealed."""
     disagreements: list[Disagreement] = field(default_factory=list)
     lanes: dict[int, Sequence[Lane]] = field(default_factory=dict)
     """The lanes of each linear node of the trace's graph."""
@@ -91,6 +94,8 @@ class _Unmasker:
         self._result = Unmasked(trace, recognition.instances, self._words)
         self._count = trace.graph.bits // trace.graph.lane_bits
         self._public_shares: dict[Symbol, list[Value]] = {}
+        self._refreshed: dict[int, Symbol] = {}
+        """For each word whose shares are public, the leaf that stands for its value."""
         self._ports: dict[tuple[str, int], Symbol] = {}
         self._planes: dict[Plane, Symbol] = {}
         self._operands: dict[int, tuple[Value, ...]] = {}
@@ -138,20 +143,25 @@ class _Unmasker:
         # Of one share, only these bits are shown. Of several, all are, in any rotation.
         word, how = ((node, words.identity), how) if count > 1 else (lane.whole, words.identity)
         if word not in self._public_shares:
-            value = words.leaf(None, 0)
-            words.gadgets[value[0]] = (word,)
-            self._result.revealed.append(value)
+            value = self._refreshed[word[0]] = self._reveal(word)
             others = [words.leaf(REVEALED_SHARE, 0) for _ in range(1, count)]
-            words.secret_bits.update((leaf, 0) for leaf, _ in (value, *others))
+            words.secret_bits.update((leaf, 0) for leaf, _ in others)
             self._public_shares[word] = [words.sum([value, *others]), *others]
         return Lane(None, 0, words.route(self._public_shares[word][lane.share], how))
+
+    def _reveal(self, word: Value) -> Symbol:
+        """A public leaf with the word's value. The function check seeks that in the source."""
+        value = self._words.leaf(None, 0)
+        self._words.gadgets[value[0]], self._words.secret_bits[value[0]] = (word,), 0
+        self._result.revealed.append(value)
+        return value
 
     def _check_reveals(self) -> None:
         """Shares that are public must come from a refresh, and mask nothing else."""
         words, outputs = self._words, self._result.outputs.values()
         reads = (n for node in range(len(words.ops)) for n in words.inputs_of(node))
         uses = Counter((*reads, *nodes_in(outputs))) if self._public_shares else Counter()
-        for (node, _), (value, _) in zip(self._public_shares, self._result.revealed, strict=True):
+        for node, (value, _) in self._refreshed.items():
             pattern = words.patterns.get(node)
             if not pattern or pattern.gadget is not self._build.design.refresh or uses[node] > 1:
                 raise Objection(MASKING, _BARE_REVEAL, words.made_at[value])
@@ -232,10 +242,14 @@ class _Unmasker:
         if a.share is None:
             a, b = b, a
         if b.share not in (None, a.share):
+            if self._build.design.sums_reveals:
+                return self._two_of_three(node, a, b)
             shares = a.share or 0, b.share or 0
             message = f"it adds {name_shares(shares)} in one lane, outside a gadget"
             raise Objection(MASKING, message, self._graph.made_at[node], shares=shares)
         if (op := self._graph.ops[node]) == XOR:
+            if total := self._all_three(node):
+                return total
             linear = words.xor(a.linear, b.linear)
             plain = a.whole == a.linear and b.whole == b.linear
             return Lane(a.share, linear, linear if plain else words.xor(a.whole, b.whole))
@@ -243,6 +257,36 @@ class _Unmasker:
             return Lane(None, 0, words.arithmetic(ADD, a.whole, b.whole))
         linear = words.multiply(op, a.linear, b.whole)
         return Lane(a.share, linear, words.multiply(op, a.whole, b.whole))
+
+    def _two_of_three(self, node: int, a: Lane, b: Lane) -> Lane:
+        """The sum of two shares is the third plus their word, which it so reveals to two probes."""
+        assert a.share is not None and b.share is not None
+        words = self._words
+        self._expect_alike({a.share: a.linear, b.share: b.linear}, self._graph.made_at[node])
+        if a.whole == a.linear:
+            a, b = b, a
+        word = a.whole if b.whole == b.linear else words.sum([a.whole, b.whole, b.linear])
+        shown = self._result.partial_reveals[node] = self._reveal(word)
+        [third] = set(range(SUMMED_SHARES)) - {a.share, b.share}
+        return Lane(third, a.linear, words.xor(a.linear, shown))
+
+    def _all_three(self, node: int) -> Lane | None:
+        """The revealed word, if this XOR adds a bare third share to the sum of the other two."""
+        partial, operands = self._result.partial_reveals, self._graph.operands[node]
+        for two, other in (operands, operands[::-1]) if partial else ():
+            [third] = self._result.lanes_of(other)
+            if isinstance(two, int) or two[0] not in partial:
+                continue
+            if third.share is not None and third.whole == third.linear:
+                [both] = self._result.lanes_of(two)
+                versions = {(third.share + 1) % SUMMED_SHARES: both.linear}
+                self._expect_alike(versions | {third.share: third.linear}, self._words.now)
+                return Lane(None, 0, self._words.route(partial[two[0]], two[1]))
+        return None
+
+    def _expect_alike(self, versions: dict[int, Value], where: Where) -> None:
+        if len(set(versions.values())) > 1:
+            self._result.disagreements.append(Disagreement(versions, where))
 
     def _sum(self, lanes: list[Lane], where: Where) -> Value:
         """The word that these lanes are the shares of."""
@@ -252,8 +296,7 @@ class _Unmasker:
         versions = {
             next(missing) if lane.share is None else lane.share: lane.linear for lane in lanes
         }
-        if len(set(versions.values())) > 1:
-            self._result.disagreements.append(Disagreement(versions, where))
+        self._expect_alike(versions, where)
         # Each `whole` includes the linear part, which the sum must have an odd number of times.
         extended = [lane.whole for lane in lanes if lane.whole != lane.linear]
         if len(extended) % 2 == 0:
@@ -274,7 +317,5 @@ class _Unmasker:
                 raise Objection(MASKING, message, where, shares=(lane.share, index))
         if secret:
             return self._sum(lanes, where)
-        versions = {number: lane.whole for number, lane in enumerate(lanes)}
-        if len(set(versions.values())) > 1:
-            self._result.disagreements.append(Disagreement(versions, where))
+        self._expect_alike({number: lane.whole for number, lane in enumerate(lanes)}, where)
         return lanes[0].whole

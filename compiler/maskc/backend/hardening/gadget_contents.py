@@ -17,6 +17,7 @@ from maskc.ir.shares import SPILL, Block, BlockKind, GadgetUse, Place, ShareOp, 
 from maskc.logic.bits import rotate_right
 from maskc.security.gadgets.catalogue import GADGETS, SECH
 from maskc.security.gadgets.transition_probes import TransitionProbes
+from maskc.security.schemes import SUMMED_SHARES
 
 
 class _Root(NamedTuple):
@@ -140,6 +141,7 @@ class GadgetContents(Contents):
     def _analyse(self) -> None:
         steps, (bits, lane_bits) = self._block.steps, self._register
         inside = {index for use in self._block.gadgets for index in use.steps}
+        partial_reveals = self._block.partial_reveals
         if self._block.kind is BlockKind.OPAQUE:
             inside.update(range(len(steps)))
         ends = {use.steps.stop - 1: n for n, use in enumerate(self._block.gadgets) if use.steps}
@@ -151,6 +153,9 @@ class GadgetContents(Contents):
                 self._rotations.append((index, 0))
                 if step.op is not ShareOp.CONSTANT:
                     root_of = _Root() if index in inside else self._linear(step)
+                    if root_of and self._shares == SUMMED_SHARES and index in partial_reveals:
+                        # But for the value that is revealed, it is the third share.
+                        root_of = root_of._replace(indices=1 << SUMMED_SHARES - 1)
                     if root_of:
                         self._roots[index] = root_of
             if index in ends:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from maskc.frontend.language import overrides
 from maskc.ir.calls import chosen_export
@@ -58,7 +57,8 @@ class ChosenExport(Code):
             first, end = 0, End(ands=ands_in_rounds(self.build, self.routine, self._rounds))
         run = ExportRun(Program(self.build, self._image), self.routine, lambda _: None, {})
         with self._running(self.routine.name):
-            return replace(run.record(storage, first, end), reveals_whole=self._is_pooled)
+            recording = run.record(storage, first, end)
+        return recording.revealing(self._is_pooled, self.build.design.sums_reveals)
 
     def operations(self, recording: Recording) -> Operations | None:
         if self._is_pooled:

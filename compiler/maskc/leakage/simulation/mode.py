@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from maskc.hardware.registers import Register
@@ -80,7 +79,8 @@ class ModeCall(Code):
             machine.core.transitions = watcher = Watcher(machine.graph, storage)
             steps = self._call(machine, at, *last)
             recording = record(watcher, steps, window.start or 0, End(samples=window.stop))
-        return replace(recording, reveals_whole=self._build.design.is_pooled)
+        design = self._build.design
+        return recording.revealing(design.is_pooled, design.sums_reveals)
 
     def _place(self, machine: Machine, name: str, data: bytes) -> int:
         start, graph = machine.allocate(name, len(data)), machine.graph

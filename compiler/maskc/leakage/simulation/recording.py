@@ -18,6 +18,7 @@ from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import (
     MULTIPLIERS,
     SHARE,
+    XOR,
     Declassified,
     Draw,
     Graph,
@@ -67,9 +68,21 @@ class Recording:
     """How often the recorded instructions load or store each node."""
     is_whole: bool
     """Whether the recording goes on until the function returns."""
-    reveals_whole: bool = False
-    """Whether what is marked as revealed is the value itself, as under a pool, and not a share."""
+    revealed: frozenset[int] = frozenset()
+    """The nodes that are not marked as revealed, but show what those that are show."""
     tests: Mapping[Draw, Acceptance] = field(default_factory=dict)
+
+    def revealing(self, is_pooled: bool, sums_reveals: bool) -> Recording:
+        """In these two cases the code marks a value, and not its shares. Of three shares, the sum
+        of two gives it away too, beside the third. That sum has no other use."""
+        graph = self.graph
+        marked = graph.declassified().values() if is_pooled or sums_reveals else ()
+        values = {node for node, _ in marked if graph.taints[node] & SHARE}
+        if sums_reveals:
+            uses = Counter(read for node in range(len(graph.ops)) for read in graph.reads(node))
+            terms = [term for node in values for term in graph.reads(node)]
+            values.update(term for term in terms if graph.ops[term] == XOR and uses[term] == 1)
+        return replace(self, revealed=frozenset(values))
 
     def repeats(self) -> Counter[Hashable]:
         return Counter(sample.leaked for sample in self.samples)

@@ -135,11 +135,7 @@ class TapeWriter:
         self._leaks: dict[int, list[_Step]] = defaultdict(list)
         """The LEAK and KNOWN steps that follow each step. Equal ones are not merged: all count."""
         self._zero = self._constant(0)
-        marked = self._graph.declassified()
-        self._revealed = {
-            *marked,
-            *(node for node, _ in marked.values() if recording.reveals_whole),
-        }
+        self._revealed = recording.revealed.union(self._graph.declassified())
 
     def write(self, known: Change) -> Tape:
         for row, sample in enumerate(self._recording.samples):

@@ -69,6 +69,7 @@ class PatternLibrary:
 
     def __init__(self, design: Design, bytewise: bool, sech: bool, wide: bool) -> None:
         self.shares = design.shares
+        self._sums_reveals = design.sums_reveals
         self.ops: list[int] = [LEAF]
         self.edges: list[tuple[Edge, ...]] = [()]
         self.periods: dict[int, int] = {}
@@ -107,6 +108,9 @@ class PatternLibrary:
             if op == XOR:  # it is checked later that the sum is a map of one random word, or a term
                 wires |= (self._of_randoms | self._terms) & a.wires & b.wires
             indices = {roles.share for roles in (a, b) if not roles.public}
+            if self._sums_reveals and op == XOR and len(indices) == 2 and None not in indices:
+                # Two shares are the third and their word, which `verify` must find to be revealed.
+                indices ^= set(range(self.shares))
             linear = len(indices) == 1 and (op == XOR or a.public or b.public)
             number = self._number(wires, indices.pop() if linear else None, a.public and b.public)
             self._combined[op, first, second] = number

@@ -24,7 +24,7 @@ from maskc.security.composition.summary import ands_of
 from maskc.security.composition.tight import Attack, TightRule
 from maskc.security.composition.typed import TypedRule, Violation
 from maskc.security.gadgets.trace import random_count
-from maskc.security.schemes import Design, candidates, design
+from maskc.security.schemes import SUMMED_SHARES, Design, candidates, design
 from maskc.support.budget import Budget, BudgetExhaustedError
 from maskc.support.errors import MaskcError
 from maskc.support.source import Span
@@ -79,7 +79,8 @@ def _covers(site: Site, found: And) -> bool:
 def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
     if options.is_pooled:
         return _beside_a_pool(program, options)
-    if options.shares > 1:
+    sums_reveals = options.shares == SUMMED_SHARES
+    if options.shares > 1 and not sums_reveals:
         functions = {name: _before_reveals(f) for name, f in program.functions.items()}
         program = replace(program, functions=functions)
     sites = _Sites(program, peels=options.optimize == "speed")
@@ -102,7 +103,7 @@ def insert_refreshes(program: WordProgram, options: Options) -> WordProgram:
             replace(program, refreshing=Refreshing("typed"))
         ) < price(placed):
             placed = min(placed, _place(program, other, sites, options), key=price)
-    program, refreshing = placed, placed.refreshing
+    program, refreshing = placed, replace(placed.refreshing, sums_reveals=sums_reveals)
     program = feedback.with_refreshes(program, refreshing.outputs)
     # A product in a field is many gadgets, and the typed rule lets SNI ones share a refresh.
     is_isolated = refreshing.policy == "tight" and bool(_isolated(program))

@@ -14,6 +14,7 @@ from maskc.logic.bits import NOWHERE
 from maskc.security.gadgets.catalogue import Gadget
 from maskc.security.gadgets.netlist import ONES, XOR, Edge, Netlist, netlist
 from maskc.security.gadgets.separate import PartialSupply, Supply
+from maskc.security.schemes import SUMMED_SHARES
 
 _POINTERS_AND_TEMPORARIES = 8
 """The registers that a gadget needs besides those for the shares that it keeps at hand."""
@@ -98,11 +99,16 @@ class BlockBuilder:
 
     def reveal(self, registers: Sequence[int]) -> int:
         """The sum of all shares, in every lane."""
-        shares = [self.add(ShareOp.DECLASSIFY, self.add(ShareOp.DECLASSIFY, r)) for r in registers]
-        total, bits = reduce(partial(self.add, ShareOp.XOR), shares), self.register.lane_bits
+        xor = partial(self.add, ShareOp.XOR)
+        if len(registers) == SUMMED_SHARES:
+            return self._declassify(reduce(xor, registers))
+        total, bits = reduce(xor, [*map(self._declassify, registers)]), self.register.lane_bits
         while bits < self.register.bits:
             total, bits = self.add(ShareOp.XOR, total, self.rotate(total, bits)), 2 * bits
         return total
+
+    def _declassify(self, step: int) -> int:
+        return self.add(ShareOp.DECLASSIFY, self.add(ShareOp.DECLASSIFY, step))
 
     def random(self) -> int:
         return self.add(ShareOp.RANDOM, value=self.register.bytes)

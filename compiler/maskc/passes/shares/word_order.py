@@ -116,6 +116,9 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
         elif word.op is WordOp.REFRESH and word.value in _STANDING_ALONE:
             products[level][index] = [index]
             depth[index] += word.value != Side.OUTPUT
+        elif word.op is WordOp.REVEAL and not words[word.operands[0]].op.is_gadget:
+            products[level][index] = [index]  # it reads all shares, so it follows their run
+            depth[index] += 1
         elif word.op is WordOp.REFRESH and word.value == Side.RESULT:
             product = word.operands[0]
             products[level - 1][_first_of_unit(words, product)].append(index)

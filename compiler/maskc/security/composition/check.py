@@ -74,7 +74,7 @@ class Composition:
                 if not is_isolated(program, function, self._budget):
                     yield Flaw("refreshes do not set it apart from the pooled exports", ())
             yield from _mismatched_pairs(function)
-            if refreshing.policy != "none":
+            if refreshing.policy != "none" and not refreshing.sums_reveals:
                 yield from _bare_reveals(function)
             if refreshing.policy == "every":
                 yield from _unrefreshed(function)

@@ -96,6 +96,12 @@ class _Classifier:
                 roles += zip(wires, values, strict=True)
             for wire, (node, how) in roles:
                 self._wires[node].append((instance, wire - pattern.offset, how))
+        self._summed = {
+            frozenset(two)
+            for node in unmasked.partial_reveals
+            for two in combinations(((node, graph.identity), *graph.operands[node]), 2)
+        }
+        """Of two shares that are being revealed and their sum, any two add up to the third."""
         # `bic` inverts an operand on its way in, and a probe on a value is one on its inverse.
         for node in list(self._wires):
             match graph.operands[node]:
@@ -114,6 +120,8 @@ class _Classifier:
         for first, second in meetings:
             # A value may follow itself. Two leftovers look equal, but can be different secrets.
             if first == second and isinstance(first, tuple) and not crowded:
+                continue
+            if frozenset((first, second)) in self._summed and not crowded:
                 continue
             old, new = self._describe(first), self._describe(second)
             if crowded or not (self._rule.allows(old, new) or self._in_one_cell(first, second)):

@@ -50,6 +50,12 @@ class TestControls:
     def test_three_shares_do_not_leak_in_pairs(self):
         assert simulated(SIMON, shares=3)["verdict"] == "none-found"
 
+    def test_three_shares_that_are_added_up_to_be_revealed_are_no_finding(self, monkeypatch):
+        source = "export fn f(secret a: u32) -> (z: u32) { z = reveal(a); }"
+        assert simulated(source, "--model", "hw", shares=3)["lowest_order"] is None
+        monkeypatch.setattr("maskc.leakage.simulation.recording.XOR", None)
+        assert simulated(source, "--model", "hw", shares=3)["lowest_order"] == 2
+
     @pytest.mark.parametrize(
         ("harden", "leaks"), [("none", True), ("transitions", False), ("precharge", False)]
     )
