@@ -1,12 +1,13 @@
 """Put blocks, loops and calls together into procedures.
 
 A routine with one call site is written in place. Routines that come out the same for several
-functions are emitted once.
+functions are emitted once. One that is only ever called so many times in a row has that loop inside.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -73,8 +74,9 @@ def link(machine: MachineProgram, name: str) -> Kernel:
     }
     frame = next(iter(machine.frames.values()))  # all have the same control words
     draw = machine.target.draw(f"{name}.draw", frame) if machine.target.draw else None
+    looped = _always_looped(machine.shares.functions.values())
     entries = {
-        key: _Linker(machine, name, function, shared, outlined, draw).entry()
+        key: _Linker(machine, name, function, shared, outlined, looped, draw).entry()
         for key, function in machine.shares.functions.items()
     }
     for key, function in machine.shares.functions.items():
@@ -85,6 +87,24 @@ def link(machine: MachineProgram, name: str) -> Kernel:
 def _instructions(machine: MachineProgram, routine: Routine) -> int:
     blocks = (statement for statement in walk(routine.body) if isinstance(statement, Block))
     return sum(len(machine.spilled[block].ops) for block in blocks)
+
+
+def _always_looped(functions: Iterable[Function]) -> set[Routine]:
+    """The routines whose every call is the whole body of a loop, always of the same count."""
+    statements = [statement for function in functions for statement in walk(function.body)]
+    calls = Counter(each.routine for each in statements if isinstance(each, Call))
+    loops = Counter(
+        (each.body[0].routine, each.count)
+        for each in statements
+        if isinstance(each, Loop) and len(each.body) == 1 and isinstance(each.body[0], Call)
+    )
+    always = (routine for (routine, _), count in loops.items() if count == calls[routine])
+    return {routine for routine in always if not _stays_apart(routine)}
+
+
+def _stays_apart(routine: Routine) -> bool:
+    """`verify` finds an operation by its symbol."""
+    return bool(routine.parameters or routine.operation or routine.retries)
 
 
 def _call_sites(function: Function) -> Counter[Routine]:
@@ -99,6 +119,7 @@ class _Linker:
         function: Function,
         shared: dict[object, Procedure],
         outlined: set[Routine],
+        looped: set[Routine],
         draw: Procedure | None,
     ) -> None:
         self._function = function
@@ -115,6 +136,7 @@ class _Linker:
         self._callees: dict[Routine, Procedure] = {}
         self._sites = _call_sites(function)
         self._outlined = outlined
+        self._looped = looped
         self._symbols: Counter[str] = Counter()
         self._draw = draw
 
@@ -137,9 +159,7 @@ class _Linker:
             if isinstance(statement, Block):
                 items += map(self._linked, self._blocks[statement])
             elif isinstance(statement, Loop):
-                height, inner = loop_height(statement.body), self._body(statement.body)
-                items.append(Note(f"loop: {statement.purpose}"))
-                items += self._linkage.loop(statement.count, height, inner)
+                items += self._loop(statement)
             elif isinstance(statement, Call):
                 items += self._call(statement)
             else:
@@ -153,26 +173,36 @@ class _Linker:
             return Jump(replace(op, label=self._draw.symbol), self._draw)
         return op
 
-    def _call(self, call: Call) -> list[Item]:
+    def _loop(self, loop: Loop) -> list[Item]:
+        call = loop.body[0]
+        if isinstance(call, Call) and call.routine in self._looped and self._is_called(call):
+            return self._call(call, replace(loop, body=call.routine.body))
+        turns = self._linkage.loop(loop.count, loop_height(loop.body), self._body(loop.body))
+        return [Note(f"loop: {loop.purpose}"), *turns]
+
+    def _is_called(self, call: Call) -> bool:
         routine = call.routine
-        # `verify` finds an operation by its symbol.
-        stays_apart = routine.parameters or routine.operation or routine.retries
-        if self._sites[routine] == 1 and not stays_apart and routine not in self._outlined:
+        return self._sites[routine] > 1 or _stays_apart(routine) or routine in self._outlined
+
+    def _call(self, call: Call, loop: Loop | None = None) -> list[Item]:
+        """With a `loop`, the subroutine runs that in place of its body."""
+        routine = call.routine
+        if not self._is_called(call):
             heading = Note(f"{routine.name}: {routine.purpose}")
             return [heading, *self._body(routine.body)]
         if routine not in self._callees:
-            self._callees[routine] = self._subroutine(routine)
+            self._callees[routine] = self._subroutine(routine, loop)
         return self._linkage.call(call, self._callees[routine])
 
-    def _subroutine(self, routine: Routine) -> Procedure:
-        body = self._body(routine.body)
+    def _subroutine(self, routine: Routine, loop: Loop | None = None) -> Procedure:
+        body = self._loop(loop) if loop else self._body(routine.body)
         if routine.retries:
             body = self._linkage.until_accepted(self._register_bytes, body)
         work = None
         if routine.operation:
             starts = (self._frame.starts[area] for area in (OPERATION, PUBLIC_OPERATION))
             work = WorkArea(routine.operation, *starts)
-        key = (routine, work, *(_identity(line) for line in lines(body)))
+        key = (routine, work, *_identity(body))
         if key not in self._shared:
             items = self._linkage.subroutine(routine, body)
             if routine.if_misaligned:
@@ -186,7 +216,13 @@ class _Linker:
         return self._shared[key]
 
 
-def _identity(line: Op | Label | Note) -> object:
-    if isinstance(line, Op):
-        return line.opcode, line.result, line.sources, line.immediate, line.label, line.writeback
-    return line
+def _identity(body: list[Item]) -> Iterator[object]:
+    """Each line, with the labels of the body itself as numbers: their names have the caller's."""
+    labels = (line.name for line in lines(body) if isinstance(line, Label))
+    own: dict[str | None, int] = {name: number for number, name in enumerate(labels)}
+    for line in lines(body):
+        if isinstance(line, Op):
+            label = own.get(line.label, line.label)
+            yield line.opcode, line.result, line.sources, line.immediate, label, line.writeback
+        else:
+            yield own[line.name] if isinstance(line, Label) else line
