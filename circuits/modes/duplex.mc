@@ -21,8 +21,9 @@ export fn crypt(secret state: u<STATE>, public run: u<RATE>[RUN], public kept: u
 {
     for n in 0..RUN {
         let keystream = reveal(state[0..RATE]);
-        state = absorbed(state, run[n] ^ keystream & kept[0..RATE]);
+        let clear = run[n] ^ keystream & kept[0..RATE];
         run[n] ^= keystream;
+        state = absorbed(state, clear);
     }
 }
 

@@ -62,6 +62,9 @@ class BlockBuilder:
             self._known[place] = self.add(ShareOp.LOAD, place=place)
         return self._known[place]
 
+    def was_loaded(self, step: int, place: Place) -> bool:
+        return self._known.get(place) == step
+
     def constant(self, value: int) -> int:
         if value not in self._known:
             self._known[value] = self.add(ShareOp.CONSTANT, value=value)

@@ -163,7 +163,9 @@ class _StageBuilder:
             present = share == 0 or self._words[index].secret
             read = self._as_share if location.shared else self._value
             value = read(index, share) if present else self._builder.constant(0)
-            self._builder.add(ShareOp.STORE, value, place=self._place(location, share))
+            place = self._place(location, share)
+            if place.cursor or not self._builder.was_loaded(value, place):
+                self._builder.add(ShareOp.STORE, value, place=place)
 
     def _gadgets(self, unit: list[int]) -> None:
         """Expand a gadget or a pair of them. A pair's operands are all loaded before it begins."""
