@@ -39,6 +39,9 @@ from maskc.security.storage import covered
 _EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
 """The work that reordering may take: for each further run of a block, and for a whole build. The
 second is about a second."""
+_SEARCH_EFFORT, _SEARCH_EFFORT_AT_TWO = 200_000, 30_000
+"""Likewise for scheduling, in instructions times orders. Two shares leave few clears to save."""
+_NARROWEST, _WIDTH_A_RUN, _WIDEST = 3, 8, 256
 _MOST_INDICES = 4
 _BY_INDEX = BlockKind.SHARES, BlockKind.MODULAR
 _REORDERED = BlockKind.SHARES, BlockKind.POOLED
@@ -108,7 +111,8 @@ def reorder_all(program: MachineProgram) -> MachineProgram:
     for block, weight in weights.items():
         effort = min(_EFFORT_A_RUN * (runs[block] - 1), _MOST_EFFORT * weight // total)
         cells = _cells(program, block, far=False)
-        selected[block] = program.target.reorder(selected[block], cells, effort)
+        is_hardened = block in program.guards
+        selected[block] = program.target.reorder(selected[block], cells, effort, is_hardened)
     return replace(program, selected=selected)
 
 
@@ -150,7 +154,12 @@ def _newly_far(
 def schedule_all(program: MachineProgram) -> MachineProgram:
     schedule, guards = program.target.schedule, program.guards
     agree_contracts(program.shares, program.spilled, guards)
-    scheduled = {b: place_draws(schedule(c, guards.get(b))) for b, c in program.spilled.items()}
+    runs, scheduled = program.runs, {}
+    effort = _SEARCH_EFFORT if program.shares.registers > 2 else _SEARCH_EFFORT_AT_TWO
+    executed = sum(runs[block] * len(code.ops) for block, code in program.spilled.items()) or 1
+    for block, code in program.spilled.items():
+        width = min(effort * runs[block] // executed, _WIDTH_A_RUN * runs[block], _WIDEST)
+        scheduled[block] = place_draws(schedule(code, guards.get(block), max(width, _NARROWEST)))
     return replace(program, spilled=scheduled)
 
 
@@ -184,7 +193,7 @@ def _spill(program: MachineProgram, block: Block, far: bool) -> Spilled:
     if clock and others and best.spill_bytes[SPILL] and not guard and program.runs[block] > 1:
         trials = best, *(spill(code, target, cells, headroom) for headroom in others)
         best = min(
-            trials, key=lambda t: clock.run(clock.start, target.schedule(t, None).ops, True)[0]
+            trials, key=lambda t: clock.run(clock.start, target.schedule(t, None, 1).ops, True)[0]
         )
     return replace(best, far=far)
 

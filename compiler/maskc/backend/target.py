@@ -42,7 +42,8 @@ class Target:
     """A frame's size is this, modulo `stack_alignment`, so that the stack stays aligned."""
     select: Callable[[Block, int, str], Selected]
     """Selects a block's instructions, given its number of pointer arguments and `--harden`."""
-    schedule: Callable[[Spilled, Guard | None], Spilled]
+    schedule: Callable[[Spilled, Guard | None, int], Spilled]
+    """Is also told how many orders at a time are worth trying."""
     assign: Callable[[Selected, Spilled, Frame, Guard | None], list[Op]]
     leakage: Table
     kept_by: Callable[[Guard], int]
@@ -55,7 +56,7 @@ class Target:
     headrooms: tuple[int, ...] = (0,)
     """How many cells spilling leaves free for the scheduler. The first number is the usual one; a
     block that runs often is also timed with the others."""
-    reorder: Callable[[Selected, int, int], Selected] = lambda block, *_: block
+    reorder: Callable[[Selected, int, int, bool], Selected] = lambda block, *_: block
     """Reorders a block so that it spills less, given the number of cells and a limit to its work.
     """
     stack_alignment: int = 8

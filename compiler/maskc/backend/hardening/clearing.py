@@ -97,6 +97,9 @@ class Clearer:
         fitting = [None] if op.result is None else self._fitting(op, choices)
         ops = next(filter(self._is_safe, self._as_it_is(op, fitting)), None)
         ops = ops or self._cheapest(self._with_clears(op, fitting, dirtiest))
+        if ops and len(ops) > 2 and op.result is not None:  # another register may need one clear
+            others = (self._with_clears(op, [], [register]) for register in dirtiest[1:])
+            ops = self._cheapest([ops, *(plan for each in others for plan in each if not plan[2:])])
         if not ops:
             raise CheckError("no clearing instruction keeps an instruction from leaking")
         self._commit(ops)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product, starmap
 from typing import NamedTuple
 
@@ -54,16 +55,14 @@ class Guard:
         self.clean: Latches = (None,) * len(self.dirty)
         self._rule = rule
         self._takes_pairs = register.bytes == VECTOR_BYTES
-        self._verdicts: dict[tuple[Content, Content], bool] = {}
+        self.allows = cache(self._allows)
 
-    def allows(self, old: Known, new: Known) -> bool:
+    def _allows(self, old: Known, new: Known) -> bool:
         if old is ZERO or new is ZERO or self.contents.is_unmasked:
             return True
         if old is None or new is None:
             return old is new or not self.precharges
-        if (verdict := self._verdicts.get((old, new))) is None:
-            verdict = self._verdicts[old, new] = not self.precharges and self._is_harmless(old, new)
-        return verdict
+        return not self.precharges and self._is_harmless(old, new)
 
     def slot_index(self, contents: Iterable[Known]) -> int | None:
         """The one share index of some linear values, if storage may be kept for it."""
@@ -75,8 +74,10 @@ class Guard:
         return self.precharges or self._rule.order < 2 or self.allows(first, second)
 
     def admits(self, latches: Latches, effect: Effect) -> bool:
-        allows = self.allows
-        return all(allows(latches[part], content) for part, content in effect.meets)
+        for part, content in effect.meets:  # noqa: SIM110, as `all` takes twice as long
+            if not self.allows(latches[part], content):
+                return False
+        return True
 
     def effect(self, op: Op, held: Held, stale: Held | None = None) -> Effect:
         """The effect of `op`. `stale` has the register contents that the previous one overwrote.

@@ -30,7 +30,7 @@ class Effects:
         reached: dict[Unit, set[int]] = {unit: set() for unit in Unit}
         for index, op in enumerate(ops):
             may_swap = op.opcode.commutes and not op.opcode.two_address
-            ways = (op, _swapped(op)) if may_swap else (op,)
+            ways = (op, swapped_operands(op)) if may_swap else (op,)
             self.ways.append([guard.effect(way, held) for way in ways])
             reached[op.opcode.unit].update(part // 2 for part, _ in self.ways[-1][0].writes)
             held.update(results(op))
@@ -78,9 +78,9 @@ class Sequence:
         ops, swaps = list(self._effects.ops), next(iter(self._states.values()))
         while swaps:
             index, swaps = swaps
-            ops[index] = _swapped(ops[index])
+            ops[index] = swapped_operands(ops[index])
         return ops
 
 
-def _swapped(op: Op) -> Op:
+def swapped_operands(op: Op) -> Op:
     return replace(op, sources=op.sources[::-1])

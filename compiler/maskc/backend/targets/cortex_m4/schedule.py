@@ -1,9 +1,9 @@
 """Move loads and stores to where the core's timing model makes them cheapest.
 
 Assumes spilled code, and ensures that it still fits the registers. Arithmetic keeps its order.
-This gathers loads into runs, and puts a store at the end of a run, where it is free. Hardened code
-is first put in an order that needs few clearing instructions; no load then passes a load, and no
-store a store.
+This gathers loads into runs, and puts a store at the end of a run, where it is free. Under
+precharge no load passes a load, and no store a store. Code that is hardened by the rule is left to
+a search, which weighs these cycles against clearing instructions.
 """
 
 from __future__ import annotations
@@ -20,8 +20,9 @@ from maskc.backend.targets.scalar.schedule import with_few_clears
 _WINDOW = 20
 
 
-def schedule(block: Spilled, guard: Guard | None) -> Spilled:
-    block = with_few_clears(block, guard)
+def schedule(block: Spilled, guard: Guard | None, width: int) -> Spilled:
+    if guard and not guard.precharges:
+        return with_few_clears(block, guard, width, overlap)
     scheduler = _Scheduler(block, keeps_order=guard is not None)
     for unit in (Unit.LOAD, Unit.STORE, Unit.LOAD):
         scheduler.improve(unit)

@@ -40,7 +40,7 @@ class _Node(NamedTuple):
     """The stored value, if it can be loaded again from that memory."""
 
 
-def reorder(block: Selected, registers: int, effort: int) -> Selected:
+def reorder(block: Selected, registers: int, effort: int, is_hardened: bool) -> Selected:
     """`effort` is how many instructions all trials together may run."""
     if not effort or any(op.opcode.polls for op in block.ops):  # polls are kept evenly spread
         return block
@@ -53,18 +53,22 @@ def reorder(block: Selected, registers: int, effort: int) -> Selected:
         place = op.place if op.result is None else None
         saved = op.sources[0] if place and place.cursor is None else None
         nodes.append(_Node(tuple(needs), op.result, place.cell if place else None, saved))
-    return replace(block, ops=[block.ops[i] for i in _best_order(tuple(nodes), registers, effort)])
+    store = 2 if is_hardened else 1  # there a spill tends to need a clearing store first
+    order = _best_order(tuple(nodes), registers, effort, store)
+    return replace(block, ops=[block.ops[index] for index in order])
 
 
 @lru_cache(maxsize=128)
-def _best_order(nodes: tuple[_Node, ...], registers: int, effort: int) -> list[int]:
+def _best_order(nodes: tuple[_Node, ...], registers: int, effort: int, store: int) -> list[int]:
     """Cached, since builds that are compared with each other have many blocks in common."""
-    return _Search(nodes, registers, effort).run()
+    return _Search(nodes, registers, effort, store).run()
 
 
 class _Search:
-    def __init__(self, nodes: Sequence[_Node], registers: int, effort: int) -> None:
+    def __init__(self, nodes: Sequence[_Node], registers: int, effort: int, store: int) -> None:
+        """`store` is for how many transfers the store of a spill counts."""
         self._nodes = nodes
+        self._store = store
         self._registers = registers
         self._effort = effort
         self._before: list[list[int]] = [[] for _ in nodes]
@@ -189,7 +193,7 @@ class _Search:
                 if distance > furthest and value not in held:
                     victim, furthest = value, distance
             del live[victim]
-            stores = 1 if victim in unsaved else 0
+            stores = self._store if victim in unsaved else 0
             unsaved.discard(victim)
             return stores
 

@@ -19,7 +19,7 @@ _WINDOWS, _HARDENED_WINDOWS = (16, 32), (8, 16)
 breaks up the order in which a gadget needs few clears."""
 
 
-def schedule(block: Spilled, guard: Guard | None) -> Spilled:
+def schedule(block: Spilled, guard: Guard | None, _: int) -> Spilled:
     graph = Dependences(block)
     effects = Effects(block.ops, guard) if guard else None
     demands = list(map(demand_of, block.ops))
