@@ -54,8 +54,8 @@ def set_after_init(patch, cls, **attributes):
 
 
 def leftovers_are_public(patch):
-    allows = guard.Guard.allows
-    patch.setattr(guard.Guard, "allows", lambda g, old, new: old is UNKNOWN or allows(g, old, new))
+    allows = guard.Guard._allows
+    patch.setattr(guard.Guard, "_allows", lambda g, old, new: old is UNKNOWN or allows(g, old, new))
 
 
 def every_sum_is_a_wire(patch):

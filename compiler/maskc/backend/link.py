@@ -1,7 +1,7 @@
 """Put blocks, loops and calls together into procedures.
 
 A routine with one call site is written in place. Routines that come out the same for several
-functions are emitted once. One that is only ever called so many times in a row has that loop inside.
+functions are emitted once. One that is always called in the same loop has that loop inside.
 """
 
 from __future__ import annotations
