@@ -179,13 +179,14 @@ def test_refill_sees_no_share_and_may_destroy_registers(called):
     assert called.is_right()
 
 
-@pytest.mark.parametrize("kind", ["fails midway", "null", "lies"])
+@pytest.mark.parametrize("kind", ["fails midway", "null", "lies", "missing"])
 def test_without_randomness_outputs_are_zeroed_and_inputs_kept(called, kind):
     bench, before = called.bench, called.raw()
     rng = {
         "fails midway": called.failing_rng,
         "null": lambda: bench.rng(called.words - 1),
         "lies": lambda: bench.rng(refill=lambda rng, words: bench.refill(rng, words - 1)),
+        "missing": lambda: 0,
     }[kind]()
     assert called.call(rng) != 0
     if called.is_refresh:
@@ -193,8 +194,9 @@ def test_without_randomness_outputs_are_zeroed_and_inputs_kept(called, kind):
     else:
         cleared = [bytes(len(raw)) for raw in before[: called.written]]
         assert called.raw() == cleared + before[called.written :]
-    following, end = bench.unread(rng)
-    assert following <= end
+    if rng:
+        following, end = bench.unread(rng)
+        assert following <= end
 
 
 def test_every_random_word_is_read_once_and_none_again_in_the_next_call(called):

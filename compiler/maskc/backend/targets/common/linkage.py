@@ -169,15 +169,24 @@ class CoreLinkage(ABC):
                     ops += core.add_offset(stacked, stacked, core.load.reach)
                 ops.append(Op(core.load, register, (stacked,), offset))
             ops += [self._store(register, name) for name in destinations]
-        if self._stream:
-            ops += self._read_rng(min(len(function.arguments), fetched), first, second)
         if any(FRAME in dict(block.advances) for block in blocks_of(function)):
             ops += [*core.add_offset(0, core.sp, 0), self._store(0, FRAME)]
         if self._frame.is_hardened:
             ops += self._set_zeros()
         if function.table:
             ops += [Op(core.address, 0, label=f"{self._symbol}.table"), self._store(0, TABLE)]
+        if self._stream:
+            rng = min(len(function.arguments), fetched)
+            ops += *self._refuse_null(rng), *self._read_rng(rng, first, second)
         return ops
+
+    def _refuse_null(self, rng: int) -> list[Item]:
+        """A microcontroller can read address 0, and would mask with its table of vectors."""
+        self._can_fail = True
+        core, given = self._core, self._label("given")
+        refusal: list[Item] = [core.jump_to(f"{self._symbol}.fail")]
+        test = core.comparison(core.compare_pointer, rng)
+        return [*test, Skip(core.branch(core.if_unequal, given, rng), refusal), Label(given)]
 
     def _refuse_aliased_inputs(self) -> list[Item]:
         """Two secret inputs that are one sharing would leak wherever they meet."""
