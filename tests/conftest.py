@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import signal
@@ -14,10 +13,11 @@ from maskc.passes import regions
 from maskc.passes.gates import simplify, widen
 from maskc.passes.products import choose
 from maskc.passes.shares import frame_slots, unrolling
+from maskc.support.collector import collect_seldom
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-gc.set_threshold(200_000)  # as the command line does
+collect_seldom()  # as the command line does
 # A shell starts background jobs with SIGINT ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

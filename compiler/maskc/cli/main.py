@@ -1,5 +1,6 @@
 """The commands and their options. The compiler is imported only once a command runs."""
 
+import atexit
 import gc
 import json
 import os
@@ -15,6 +16,7 @@ from maskc.cli.commands.leakage.options import leakage
 from maskc.cli.outcome import failure, finish
 from maskc.cli.parameters import chosen_circuit, chosen_netlist_options, chosen_options
 from maskc.options import Options
+from maskc.support.collector import collect_seldom
 from maskc.support.errors import MaskcError
 from maskc.support.version import __version__
 
@@ -263,7 +265,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a source line need not fit the locale
-    gc.set_threshold(200_000)  # a compile makes millions of tuples and hardly a cycle
+    collect_seldom()
+    atexit.register(gc.freeze)  # or all that is left would be searched for cycles at the exit
     # Work is spread over processes, and each thread would take 80 MB of address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

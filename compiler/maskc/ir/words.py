@@ -165,6 +165,10 @@ class Word(NamedTuple):
     map: BilinearMap | None = None
     operation: Operation | None = None
 
+    def with_operands(self, operands: Iterable[int]) -> Word:
+        """Three times as fast as `_replace`."""
+        return Word(self.op, tuple(operands), *self[2:])
+
     def sides(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The left and the right operands of a product or of a bilinear gadget."""
         lefts = self.map.lefts if self.map else 1
@@ -227,7 +231,7 @@ class WordFunction:
         """Only these words, in this order, which must leave the inputs where they are."""
         renamed = {old: new for new, old in enumerate(order)}
         kept = (self.words[old] for old in renamed)
-        words = tuple(w._replace(operands=tuple(renamed[o] for o in w.operands)) for w in kept)
+        words = tuple(w.with_operands(map(renamed.__getitem__, w.operands)) for w in kept)
         outputs = {name: tuple(renamed[w] for w in port) for name, port in self.outputs.items()}
         return replace(self, words=words, outputs=outputs)
 
@@ -236,7 +240,7 @@ class WordFunction:
         for index, word in reversed(list(enumerate(self.words))):
             if index in live or word.op is WordOp.INPUT:
                 live.update((index, *word.operands))
-        return self.reordered(sorted(live))
+        return self.reordered(sorted(live)) if len(live) < len(self.words) else self
 
     def is_refreshed(self, products: tuple[int, ...], uses: Counter[int]) -> bool:
         """Whether a unit of products has, on one side, only refreshes that nothing else reads."""

@@ -6,7 +6,6 @@ killed halfway through a message. Here each worker has its own pipe, which close
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import pickle
@@ -24,6 +23,7 @@ from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 from typing import Any
 
+from maskc.support.collector import collect_seldom
 from maskc.support.interrupts import interrupts_deferred
 
 _MOST_WORKERS = 61
@@ -112,7 +112,7 @@ def _sigint_blocked() -> Iterator[None]:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)  # a compile makes millions of tuples and hardly a cycle
+    collect_seldom()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):  # the parent has died
         while True:

@@ -51,6 +51,7 @@ class Clearer:
         """`registers` are all cells in which any block may leave a secret."""
         self._registers = registers
         self._effects: dict[Op, Effect] = {}
+        """Of each instruction, where it was last tried. It is placed as soon as it is safe."""
         self._writes_halves = writes_halves
         self._guard = guard
         self._clears = clears
@@ -180,11 +181,13 @@ class Clearer:
             if not (is_cleared or guard.may_store(guard.stored(last, state.held), self._memory)):
                 return False
         for op in ops:
-            effect = guard.effect(op, state.held, state.stale)
-            fits = op.result is None or guard.may_take(op, op.result, state.held)
-            if not (fits and guard.admits(state.latches, effect)):
+            if op.result is not None and not guard.may_take(op, op.result, state.held):
                 return False
-            state = _following(state, op, effect)
+            effect = self._effects[op] = guard.effect(op, state.held, state.stale)
+            if not guard.admits(state.latches, effect):
+                return False
+            if op is not last:
+                state = _following(state, op, effect)
         return True
 
     def _commit(self, ops: list[Op]) -> None:
@@ -193,7 +196,8 @@ class Clearer:
             self._has_cleared |= op.clears
             if op.opcode.unit is Unit.STORE:
                 self._memory.update(self._guard.stored(op, state.held))
-            self._effects[op] = self._guard.effect(op, state.held, state.stale)
+            if op not in self._effects:
+                self._effects[op] = self._guard.effect(op, state.held, state.stale)
             self._state, self._previous = _following(state, op, self._effects[op]), op
 
     def _dirt(self, register: int) -> int:

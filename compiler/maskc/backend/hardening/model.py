@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from maskc.backend.code import Form
@@ -78,8 +79,9 @@ class Model:
             form: {number[each] for each in row.cleared_first if each in number}
             for form, row in table.items()
         }
+        self.reads_old_value = cache(self._reads_old_value)
 
-    def reads_old_value(self, form: Form) -> bool:
+    def _reads_old_value(self, form: Form) -> bool:
         """Whether what the result overwrites meets the content of a latch."""
         writes = (w for w in self.writes.get(form, ()) if w[0] not in self.cleared_first[form])
         feeds = (*writes, *self.glitches.get(form, ()))

@@ -76,6 +76,7 @@ def placements(plan: Plan) -> Iterator[Placement]:
         for width in {node.width for node in gates}
     )
     to_follow = {name: choose_pending(outline) for name, outline in others.items()}
+    widest = {name: _widest_uses(outline) for name, outline in others.items()}
     kinds = [(False, False)]
     if geometry.slots > 1:
         kinds += [(True, False), (True, True)] if any(to_follow.values()) else [(True, False)]
@@ -88,7 +89,7 @@ def placements(plan: Plan) -> Iterator[Placement]:
         solver.lay_out_naturally(plan.outlines[name].export)
     for (name, weight, is_light), solver in product(_by_importance(plan.circuit), solvers):
         if name in others:
-            solver.lay_out(others[name], to_follow[name], weight, is_light)
+            solver.lay_out(others[name], to_follow[name], widest[name], weight, is_light)
     return (solver.placement() for solver in sorted(solvers, key=lambda solver: solver.cost))
 
 
@@ -258,23 +259,29 @@ class _Solver:
         ]
 
     def lay_out(
-        self, outline: Outline, to_follow: dict[int, Bits], weight: int, is_light: bool
+        self,
+        outline: Outline,
+        to_follow: dict[int, Bits],
+        widest_use: dict[int, Bits],
+        weight: int,
+        is_light: bool,
     ) -> None:
         export = outline.export
         self._in_place = set(export.live_gates) if is_light else _wide_at_the_ends(outline)
         self._gates = export.nodes
         self._inputs = [self._ports[name] for name in export.inputs]
         self._positions = [port.positions for port in self._inputs]
-        self._widest_use = _widest_uses(outline)
+        self._widest_use = widest_use
         latest: dict[int, Layout] = {}
         layouts = self._nodes[export.name] = []
         for index in range(len(export.inputs), len(export.nodes)):
             node = export.nodes[index]
             layout: Layout = ()
             if index in export.live_gates:
-                layout = self._choose(index, latest.get(node.width), to_follow.get(index))
+                patterns = self._patterns(node)
+                layout = self._choose(index, patterns, latest.get(node.width), to_follow.get(index))
                 latest[node.width] = layout
-                self._adopt(node, layout, weight)
+                self._adopt(node, patterns, layout, weight)
             layouts.append(layout)
             self._positions.append(layout)
         for name, bits in export.outputs.items():
@@ -282,29 +289,34 @@ class _Solver:
         for port in self._inputs:
             port.place_rest()
 
-    def _choose(self, index: int, latest: Layout | None, followed: Bits | None) -> Layout:
+    def _choose(
+        self,
+        index: int,
+        patterns: tuple[_Pattern, ...],
+        latest: Layout | None,
+        followed: Bits | None,
+    ) -> Layout:
         geometry, node = self._plan.geometry, self._gates[index]
         if node.gate is Gate.ADD or node.operation:
             return tuple(range(node.width))
         plain = _plain_layout(node.width, geometry, self._strategy.cyclic)
         if index in self._in_place and not node.pinned:
-            patterns = self._patterns(node)
             whole = (p for p in patterns if _ABSENT not in p and len(set(p)) == len(p))
             return min((*whole, plain), key=lambda each: _light_cost(patterns, each, geometry))
         if node.pinned or not self._strategy.pending:
             return plain
         if followed and self._strategy.one_pending:
             return _inherited_layout(self._pattern(followed), geometry) or plain
-        patterns = self._patterns(node)
         # On a tie the latest layout wins, which keeps the words of one state alike.
         inherited = (_inherited_layout(pattern, geometry) for pattern in patterns)
         candidates = filter(None, (latest, plain, *inherited))
         return min(candidates, key=lambda layout: _wiring_cost(patterns, layout, geometry))
 
-    def _adopt(self, node: Node, layout: Layout, weight: int) -> None:
+    def _adopt(
+        self, node: Node, patterns: tuple[_Pattern, ...], layout: Layout, weight: int
+    ) -> None:
         """Place the input bits that the gate is the first to read, and count its cost."""
         geometry = self._plan.geometry
-        patterns = self._patterns(node)
         if any(_ABSENT in pattern for pattern in patterns):
             for operand in node.operands:
                 self._place_inputs(operand, layout, own_order=not _is_map(node))

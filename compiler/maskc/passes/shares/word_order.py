@@ -6,6 +6,7 @@ done for one share after another, and only one share's values compete for regist
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -164,8 +165,14 @@ def _depth_first(words: Sequence[Word], run: list[int]) -> list[int]:
 
 def _greedy(words: Sequence[Word], run: list[int], registers: int) -> list[int]:
     """Take the word that loads the fewest operands and retires the most, then the freshest."""
-    waiting = dict.fromkeys(run)
-    uses = Counter(operand for index in run for operand in words[index].operands)
+    position = {index: number for number, index in enumerate(run)}
+    readers: dict[int, list[int]] = defaultdict(list)
+    for index in run:
+        for operand in words[index].operands:
+            readers[operand].append(index)
+    uses = Counter({operand: len(found) for operand, found in readers.items()})
+    missing = {index: sum(o in position for o in words[index].operands) for index in run}
+    ready = [index for index in run if not missing[index]]
     touched: dict[int, int] = {}
     order: list[int] = []
 
@@ -175,13 +182,15 @@ def _greedy(words: Sequence[Word], run: list[int], registers: int) -> list[int]:
         retired = sum(uses[operand] == 1 for operand in operands) + (uses[index] == 0)
         return loads - retired, -max((touched.get(o, -1) for o in operands), default=0)
 
-    while waiting:
-        ready = (i for i in waiting if not any(o in waiting for o in words[i].operands))
-        best = min(ready, key=cost)
+    while ready:
+        ready.remove(best := min(ready, key=cost))
         uses.subtract(words[best].operands)
         touched.update(dict.fromkeys((best, *words[best].operands), len(order)))
         order.append(best)
-        del waiting[best]
+        for reader in readers[best]:
+            missing[reader] -= 1
+            if not missing[reader]:
+                insort(ready, reader, key=position.__getitem__)
     return order
 
 
