@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
 from maskc.backend.code import Form
 
 
-class Feed(Enum):
+class Feed(IntEnum):
     """Which value of an instruction goes into a latch."""
 
     FIRST = auto()

@@ -112,7 +112,7 @@ def _linked(vectors: list[Vector]) -> list[list[int]]:
                 if len(users[term]) == 1:
                     lone.append(term)
     linked: UnionFind[int] = UnionFind()
-    for found in filter(None, users.values()):
+    for found in set(map(frozenset, filter(None, users.values()))):  # many terms have the same
         linked.union(*found)
     return sorted(map(sorted, linked.to_sets()))
 

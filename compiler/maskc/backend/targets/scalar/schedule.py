@@ -21,7 +21,7 @@ from maskc.backend.steps.list_scheduling import Dependences
 Stall = Callable[[Op, Op], int]
 """The cycles that the second instruction loses, or saves if negative, by following the first."""
 
-_NARROW, _WIDE, _WIDE_FROM = 20, 32, 32
+_NARROW, _WIDE, _WIDE_FROM = 14, 32, 32
 """The window for a narrow beam and for a wide one, and the width from which a beam is wide."""
 _CYCLE = 100
 _LATENESS = 3
