@@ -86,7 +86,9 @@ class Transitions:
         if storage not in self.kinds:
             return
         taint = self.graph.taint
-        before, after = tuple(filter(taint, old)), tuple(filter(taint, new))
+        if not (after := tuple(filter(taint, new))) and len(old) < 2:
+            return
+        before = tuple(filter(taint, old))
         if len(before) + len(after) > 1 and (change := (storage, before + after)) not in self.seen:
             self.seen[change] = self.graph.now
             if self.earlier is not None:
@@ -103,8 +105,8 @@ class Transitions:
     def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
         """Write a latch or a bus. `which` tells apart several of one kind of storage."""
         if storage in self.kinds:
-            self.change(storage, self.held((storage, which)), new)
-            self.latches[storage, which] = new
+            self.change(storage, self.latches.get(latch := (storage, which), self._initial), new)
+            self.latches[latch] = new
 
     def held(self, latch: tuple[str, object]) -> Sequence[Held]:
         return self.latches.get(latch, self._initial)

@@ -12,6 +12,7 @@ from functools import reduce
 from itertools import chain
 
 from maskc.logic.gf2 import Space, set_bits
+from maskc.logic.network import add_up
 from maskc.security.proof.bits import bits_of, unnamed
 from maskc.security.proof.tables import Difference, Tables, View
 from maskc.security.proof.words import ONE, Algebra, Form, Word
@@ -31,9 +32,12 @@ class Judge:
 
     def doubtful(self, words: Sequence[Word]) -> list[View]:
         """The sums of bits that only truth tables could show harmless."""
-        if all(word.rests is self._algebra.zeros and word.is_linear for word in words):
+        if not any(word.variables & self._algebra.secrets for word in words):
             return []
-        if self._are_blinded(words) or self._tell_nothing({f for w in words for f in w.forms()}):
+        # Of linear words, the second test shows all that the first does.
+        if not all(word.is_linear for word in words) and self._are_blinded(words):
+            return []
+        if self._tell_nothing(_all_forms(words)):
             return []
         views = self._unmasked(words)
         return [] if self._tell_nothing(_forms(views)) else views
@@ -55,19 +59,26 @@ class Judge:
                 own += (word.masks[lane] for lane in set_bits(word.lanes))
         if not all(own):
             return False
+        tops = set(map(int.bit_length, own))
+        inside = max(word.newest_inside for word in words)
+        if len(tops) == len(own) and min(tops, default=0) > inside:
+            return True
         inner = {masks for word in words for masks, _ in word.inner_forms()}
         self._algebra.spend(len(own) + len(inner))
         return not Space(inner).extend(own)
 
     def _tell_nothing(self, forms: Collection[Form]) -> bool:
         """Whether no sum of the forms is a secret with no mask."""
-        algebra, width = self._algebra, self._algebra.rest_bits
-        algebra.spend(len(forms))
-        if not Space().extend(masks for masks, _ in forms):
+        algebra, count = self._algebra, len(forms)
+        algebra.spend(2 * count)
+        tops = {masks.bit_length() for masks, _ in forms}
+        if len(tops) == count and 0 not in tops:
             return True
-        algebra.spend(4 * len(forms))
-        sums = Space().extend((masks << width | rest for masks, rest in forms), width)
-        return not any(rest & algebra.secrets for rest in sums)
+        tagged = [masks << count | 1 << number for number, (masks, _) in enumerate(forms)]
+        rests = [rest for _, rest in forms]
+        return not any(
+            add_up(tag, rests) & algebra.secrets for tag in Space().extend(tagged, count)
+        )
 
     def _unmasked(self, words: Sequence[Word]) -> list[View]:
         """Sums of the words' bits. All others are uniform, and independent of these."""
@@ -89,6 +100,20 @@ class Judge:
                 break
             views = [reduce(View.plus, (views[n] for n in set_bits(tag))) for tag in tags]
         return views
+
+
+def _all_forms(words: Sequence[Word]) -> Collection[Form]:
+    """Those of each factor once. To hash long forms would take longer than to eliminate repeats."""
+    parts: set[int] = set()
+    forms: list[Form] = []
+    pending = list(words)
+    while pending:
+        if id(word := pending.pop()) not in parts:
+            parts.add(id(word))
+            forms += word.linear.forms()
+            forms += word.unknown.forms if word.unknown else ()
+            pending += chain.from_iterable(word.products)
+    return forms
 
 
 def _forms(views: Iterable[View]) -> set[Form]:

@@ -100,10 +100,21 @@ class Word:
     @cached_property
     def newest(self) -> int:
         """It depends on no mask from this number on."""
-        own = max(self.masks).bit_length()
+        return max(max(self.masks).bit_length(), self.newest_inside)
+
+    @property
+    def newest_inside(self) -> int:
+        """The same for its products and its unknown part."""
         inner = (factor.newest for product in self.products for factor in product)
         forms = self.unknown.forms if self.unknown else ()
-        return max((own, *inner, *(masks.bit_length() for masks, _ in forms)))
+        return max((0, *inner, *(masks.bit_length() for masks, _ in forms)))
+
+    @cached_property
+    def variables(self) -> int:
+        """All that its rests, and those inside it, depend on."""
+        inner = (factor.variables for product in self.products for factor in product)
+        forms = self.unknown.forms if self.unknown else ()
+        return reduce(or_, (*self.rests, *inner, *(rest for _, rest in forms)))
 
     @cached_property
     def support(self) -> int:

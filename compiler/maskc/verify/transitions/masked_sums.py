@@ -202,7 +202,12 @@ class MaskAnalysis:
             shifts = [
                 secret_bits + mask_bits * n for n, s in enumerate(others) if share in (s, carrier)
             ]
-            slots = [sum((mask & reliable) << shift for shift in shifts) for mask in of_masks]
+            slots = [0] * len(of_masks)
+            for shift in shifts:
+                slots = [
+                    slot | (mask & reliable) << shift
+                    for slot, mask in zip(slots, of_masks, strict=True)
+                ]
             if share == carrier:
                 hidden = (secret & ~secrets.of_zeros for secret in of_secrets)
                 slots = list(map(or_, slots, hidden))
