@@ -31,6 +31,7 @@ verdicts: $(VENV)/.installed
 	$(BIN)/python tools/verdicts.py
 
 generated: $(VENV)/.installed
+	$(BIN)/python tools/catalogue.py
 	$(BIN)/maskc build
 
 lint: $(VENV)/.installed-dev
@@ -68,6 +69,7 @@ $(BIN)/pip:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[zig]'
+	$(BIN)/python -m compileall -q compiler
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed

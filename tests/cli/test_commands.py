@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import subprocess
 import sys
 
@@ -111,11 +112,17 @@ def test_a_missing_argument(command):
     assert (result.exit_code, "Missing argument" in result.stderr) == (2, True)
 
 
-@pytest.mark.thorough
 def test_list():
     assert "g8bad (8): flawed" in (text := maskc("list").stdout)
     assert "encrypt(round_keys: u8[11][16], plaintext: u8[16])" in text
     assert {"aes128", "aes_sbox"} <= set(json.loads(maskc("list", "--json").stdout)["circuits"])
+
+
+@pytest.mark.thorough
+def test_the_catalogue_is_up_to_date():
+    """`make generated` writes it again."""
+    tool = runpy.run_path(Path(__file__).parents[2] / "tools" / "catalogue.py")
+    assert json.loads(maskc("list", "--json").stdout)["circuits"] == tool["catalogue"]()
 
 
 @pytest.mark.parametrize(

@@ -14,3 +14,8 @@ def folder(name: str) -> Path:
 
 def built_in_circuits() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder("circuits").glob("*.mc"))}
+
+
+def catalogue_file() -> Path:
+    """What each built-in circuit exports. To read them all for that would take seconds."""
+    return folder("circuits") / "catalogue.json"

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
+import json
+
 from maskc.cli.outcome import Outcome
-from maskc.frontend.load import load_circuit
 from maskc.options import CHOICES, describe_counts
 from maskc.security.gadgets.catalogue import GADGETS
 from maskc.support import resources
 
 
 def list_command() -> Outcome:
-    circuits, lines = {}, ["Circuits"]
-    for name in resources.built_in_circuits():
-        circuit = load_circuit(name)
-        description = circuit.sources[0].lines[0].removeprefix("// ")
-        lines.append(f"  {name}: {description}")
-        exports = {}
-        for export in circuit.exports.values():
-            inputs, outputs = (
-                {port: circuit.ports[port].type_name for port in side}
-                for side in (export.inputs, export.outputs)
-            )
-            exports[export.name] = {"inputs": inputs, "outputs": outputs}
-            lines.append(f"    {export.name}({_typed(inputs)}) -> ({_typed(outputs)})")
-        circuits[name] = {"description": description, "exports": exports}
+    circuits, lines = json.loads(resources.catalogue_file().read_bytes()), ["Circuits"]
+    for name, circuit in circuits.items():
+        lines.append(f"  {name}: {circuit['description']}")
+        for export, ports in circuit["exports"].items():
+            lines.append(f"    {export}({_typed(ports['inputs'])}) -> ({_typed(ports['outputs'])})")
     for option, values in CHOICES.items():
         lines += ["", f"--{option}", *(f"  {value}: {text}" for value, text in values.items())]
     lines += ["", "Gadgets, with the share counts that they take"]
