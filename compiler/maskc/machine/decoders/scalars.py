@@ -13,17 +13,26 @@ from maskc.machine.symbolic.indexed import Indexed
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import LOAD_BUS, MEMORY, STORE_BUS
 
-_TESTS: dict[str, Callable[[bool, bool, bool, bool], bool]] = {
-    "eq": lambda n, z, c, v: z,
-    "hs": lambda n, z, c, v: c,
-    "mi": lambda n, z, c, v: n,
-    "vs": lambda n, z, c, v: v,
-    "hi": lambda n, z, c, v: c and not z,
-    "ge": lambda n, z, c, v: n == v,
-    "gt": lambda n, z, c, v: n == v and not z,
+_ReadFlag = Callable[[str], int]
+_TESTS: dict[tuple[str, str], Callable[[_ReadFlag], object]] = {
+    ("eq", "ne"): lambda flag: flag("z"),
+    ("hs", "lo"): lambda flag: flag("c"),
+    ("mi", "pl"): lambda flag: flag("n"),
+    ("vs", "vc"): lambda flag: flag("v"),
+    ("hi", "ls"): lambda flag: flag("c") and not flag("z"),
+    ("ge", "lt"): lambda flag: flag("n") == flag("v"),
+    ("gt", "le"): lambda flag: not flag("z") and flag("n") == flag("v"),
+    ("al", "nv"): lambda _: True,
 }
-_OPPOSITES = dict(zip(("ne", "lo", "pl", "vc", "ls", "lt", "le"), _TESTS, strict=True))
-CONDITIONS = (*_TESTS, *_OPPOSITES)
+OPPOSITES = {a: b for pair in _TESTS for a, b in (pair, pair[::-1])}
+CONDITIONS = tuple(name for name in OPPOSITES if name not in ("al", "nv"))
+"""Those that a branch may have."""
+
+
+def flags_meet(condition: str, flag: _ReadFlag) -> bool:
+    """It reads only the flags that it needs, since the others may be secret or unknown."""
+    [(pair, test)] = [each for each in _TESTS.items() if condition in each[0]]
+    return bool(test(flag)) == (condition == pair[0])
 
 
 def set_flags(
@@ -62,12 +71,12 @@ def holds(core: Core, condition: str) -> bool:
     if not isinstance(core.flags, list):
         core.number(core.flags, "a branch")
     assert isinstance(core.flags, list)
-    test = _TESTS[_OPPOSITES.get(condition, condition)]
     n, z, c, v = core.flags
     unknown = [(c, v)] if c is not None else [(False, False), (False, True), (True, False)]
-    if len(outcomes := {test(bool(n), bool(z), bool(c), bool(v)) for c, v in unknown}) > 1:
+    cases = ({"n": bool(n), "z": bool(z), "c": bool(c), "v": bool(v)} for c, v in unknown)
+    if len(outcomes := {flags_meet(condition, case.__getitem__) for case in cases}) > 1:
         raise NotModelled
-    return outcomes.pop() != (condition in _OPPOSITES)
+    return outcomes.pop()
 
 
 def check_alignment(address: int, alignment: int) -> None:

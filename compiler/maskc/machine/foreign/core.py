@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from maskc.machine.architectures import PC, Architecture
+from maskc.machine.decoders.scalars import flags_meet
 from maskc.machine.foreign.memory import FirmwareMemory
 from maskc.machine.foreign.numbers import Number
 from maskc.machine.objections import CONSTANT_TIME, EXECUTION, Objection, Undecided
@@ -25,18 +26,6 @@ from maskc.security.storage import (
 
 Flag = Callable[[], Number]
 """Most flags are never read, so each is computed only when it is."""
-_Test = Callable[[Callable[[str], int]], object]
-_TESTS: dict[tuple[str, str], _Test] = {
-    ("eq", "ne"): lambda flag: flag("z"),
-    ("hs", "lo"): lambda flag: flag("c"),
-    ("mi", "pl"): lambda flag: flag("n"),
-    ("vs", "vc"): lambda flag: flag("v"),
-    ("hi", "ls"): lambda flag: flag("c") and not flag("z"),
-    ("ge", "lt"): lambda flag: flag("n") == flag("v"),
-    ("gt", "le"): lambda flag: not flag("z") and flag("n") == flag("v"),
-    ("al", "nv"): lambda _: True,
-}
-OPPOSITES = {a: b for pair in _TESTS for a, b in (pair, pair[::-1])}
 
 
 class ExactCore(Core):
@@ -74,10 +63,7 @@ class ExactCore(Core):
         return self.status["c"]().value
 
     def holds(self, condition: str, what: str) -> bool:
-        [(pair, test)] = [each for each in _TESTS.items() if condition in each[0]]
-        return bool(test(lambda name: self.number(self.status[name]().value, what))) == (
-            condition == pair[0]
-        )
+        return flags_meet(condition, lambda name: self.number(self.status[name]().value, what))
 
     def number(self, held: Held, what: str) -> int:
         if isinstance(held, int):

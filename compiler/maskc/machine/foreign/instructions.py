@@ -9,9 +9,10 @@ from maskc.machine.architectures import LR, PC, SP
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.operand_paths import CONDITIONAL_BRANCHES, IDLE, JUMPS, TRANSFERS
 from maskc.machine.decoders.operands import Disassembled
+from maskc.machine.decoders.scalars import OPPOSITES
 from maskc.machine.foreign import alu, dsp
 from maskc.machine.foreign.alu import Step
-from maskc.machine.foreign.core import OPPOSITES, ExactCore
+from maskc.machine.foreign.core import ExactCore
 from maskc.machine.foreign.numbers import Number, joined
 from maskc.machine.objections import EXECUTION, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES
