@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from maskc.machine.calls.execution import blaming
 from maskc.machine.foreign.arguments import Arguments
 from maskc.machine.foreign.description import Description
 from maskc.machine.foreign.machine import Machine
@@ -19,7 +20,6 @@ from maskc.machine.objections import (
     STATUSES,
     TRANSITIONS,
     UNFINISHED,
-    NotModelled,
     Objection,
     Undecided,
     Where,
@@ -140,11 +140,9 @@ class _Verifier:
         kinds = MODELS[description.image.target].default
         machine.core.transitions = watcher = _Watcher(graph, kinds)
         try:
-            deque(machine.call(description.entries[name], arguments.values), maxlen=0)
-        except NotModelled:
-            stopped = Undecided(EXECUTION, "this instruction has no model here", graph.now)
+            with blaming(graph, EXECUTION):
+                deque(machine.call(description.entries[name], arguments.values), maxlen=0)
         except Objection as objection:
-            objection.places = objection.places or tuple(filter(None, [graph.now]))
             stopped = objection
         probes = [value_probe(graph, value, where) for value, where in watcher.values.items()]
         if self._result.against == TRANSITIONS:

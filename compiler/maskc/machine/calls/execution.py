@@ -220,12 +220,15 @@ class Call:
 
 
 @contextmanager
-def blaming(graph: Graph) -> Iterator[None]:
-    """Blame the current instruction for any objection that names none."""
+def blaming(graph: Graph, check: str = SAFETY) -> Iterator[None]:
+    """Blame the current instruction for any objection that names none.
+
+    An instruction with no model leaves `check` unfinished.
+    """
     try:
         yield
     except NotModelled:
-        raise Undecided(SAFETY, "this instruction has no model here", graph.now) from None
+        raise Undecided(check, "this instruction has no model here", graph.now) from None
     except Objection as objection:
         if graph.now and not objection.places:
             objection.places = (graph.now,)
