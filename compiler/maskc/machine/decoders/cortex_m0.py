@@ -29,7 +29,7 @@ from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import CROSS, FLAGS, LOAD_BUS, RESULT
 
 _WIDE = ("bl", "mrs", "msr", "dmb", "dsb", "isb")
-_ONLY_V7 = re.compile(r"cbn?z|it[te]*")
+_ONLY_V7 = re.compile(f"cbn?z|{parse.IF_THEN.pattern}")
 _MOVES = re.compile(r"movs?|mvns|rsbs|[su]xt[bh]|rev(16|sh)?|adr")
 _SHIFTS = ("lsls", "lsrs", "asrs", "rors")
 _SUMS = ("adds", "adcs", "subs", "sbcs", "rsbs", "cmp", "cmn")

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from maskc.machine.architectures import PC, SP
+from maskc.machine.architectures import PC
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS
 from maskc.machine.objections import NotModelled
@@ -101,16 +101,16 @@ def encoding(name: str, operands: list[str], size: int) -> Encoding | None:
     if found := _COMPUTES.fullmatch(name):
         return _computing(found[1], found[2], operands, width)
     if name in ("push", "pop", "ldm", "stm", "ldmdb", "stmdb"):
-        base = parse.register(operands[0].rstrip("!")) if operands[1:] else SP
+        base, numbers, _ = parse.multiple(operands)
         form = "ldm n, {t}" if name.startswith(("pop", "ldm")) else "stm n, {t}"
-        return Encoding(form, base, None, tuple(map(parse.register, parse.listed(operands[-1]))))
+        return Encoding(form, base, None, numbers)
     if TRANSFERS.fullmatch(name):
         return _transferring(name, operands[name.startswith("strex") :], width)
     if name in ("tbb", "tbh"):
         return _transferring("ldr", ["pc", *operands], width)
     if name in (*JUMPS, *CONDITIONAL_BRANCHES, "adr", "mrs", "msr") or IDLE.fullmatch(name):
         return None
-    if re.fullmatch("it[te]{0,3}", name):
+    if parse.IF_THEN.fullmatch(name):
         return None
     return _other(
         name, [parse.register(each) for each in operands if parse.is_register(each)], width

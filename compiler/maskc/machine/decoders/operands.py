@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import capstone
 
+from maskc.machine.architectures import SP
 from maskc.machine.objections import NotModelled
 
 _NAMES = {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14, "pc": 15}
 _NAMES |= {f"r{number}": number for number in range(16)}
+COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
+"""For each comparison of Thumb, the operation whose flags it sets."""
+IF_THEN = re.compile("it[te]{0,3}")
 
 
 class Fields(NamedTuple):
@@ -87,6 +91,14 @@ def immediate(text: str) -> int:
 
 def listed(text: str) -> list[str]:
     return text.strip("{}").split(", ")
+
+
+def multiple(operands: list[str]) -> tuple[int, tuple[int, ...], bool]:
+    """The base of `ldm`, `push` and their like, the registers, and whether the base moves."""
+    numbers = tuple(map(register, listed(operands[-1])))
+    if not operands[1:]:
+        return SP, numbers, True
+    return register(operands[0].rstrip("!")), numbers, operands[0].endswith("!")
 
 
 def address(text: str) -> Address:

@@ -32,7 +32,6 @@ _LOGIC: dict[str, Callable[[Core, Value, Value], Value]] = {
         core.graph.and_(a, 0xFFFF), core.number(b, "an immediate") << 16
     ),
 }
-_COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
 _DATA = re.compile(r"(movt|eor|and|bic|orr|orn|mov|mvn|add|sub|lsl|lsr|ror|cmp|cmn|tst|teq)([sw]?)")
 _ARITHMETIC = re.compile(r"(adc|sbc|rsb|mul|mla|mls|[su]mull|[su]mlal|[su]div)s?")
 
@@ -74,7 +73,7 @@ def _shifter(text: str) -> Routing:
 
 
 def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
-    target = None if name in _COMPARES else parse.register(operands[0])
+    target = None if name in parse.COMPARES else parse.register(operands[0])
     if name in ("lsl", "lsr", "ror"):
         name, operands = "mov", [operands[0], operands[-2], f"{name} {operands[-1]}"]
     how = _shifter(operands[-1]) if " " in operands[-1] else None
@@ -84,7 +83,7 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
     shifts = parse.is_register(second)  # only a register clears the shifter
     latches_first = not unary and name != "movt"  # the target of `movt` is no operand
     read_first, read_second = _reader(first, at + 4), _reader(second, at + 4)
-    name = _COMPARES.get(name, name)
+    name = parse.COMPARES.get(name, name)
     # Inverted before it is rotated, the operand is the very value that an `mvn` of it gives.
     inverts = name == "bic" and how is not None and how.bijective
     logic = _LOGIC.get("and" if inverts else name)
@@ -260,9 +259,7 @@ def _transfer(name: str, operands: list[str], at: int) -> Step:
 
 
 def _multiple(name: str, operands: list[str]) -> Step:
-    numbers = list(map(parse.register, parse.listed(operands[-1])))
-    base = parse.register(operands[0].rstrip("!")) if operands[1:] else SP
-    moves = (base == SP and not operands[1:]) or operands[0].endswith("!")
+    base, numbers, moves = parse.multiple(operands)
     move = _load if name in ("pop", "ldm") else _store
 
     def step(core: Core) -> int | None:
@@ -280,7 +277,7 @@ def _multiple(name: str, operands: list[str]) -> Step:
 
 
 def _jump(name: str, operands: list[str], at: int, size: int) -> Step:
-    if re.fullmatch(r"it[te]{0,3}", name):
+    if parse.IF_THEN.fullmatch(name):
 
         def conditional(core: Core) -> None:
             if isinstance(core.flags, tuple) and core.graph.taint(core.flags):

@@ -27,8 +27,7 @@ _LOGIC: dict[str, Callable[[Number, Number], Number]] = {
     "mul": lambda a, b: a * b,
 }
 _SUMS = ("add", "adc", "sub", "sbc", "rsb")
-_COMPARES = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
-_NAME = re.compile(f"({'|'.join((*_LOGIC, *_SUMS, *_COMPARES, *_SHIFTS))})([sw]?)")
+_NAME = re.compile(f"({'|'.join((*_LOGIC, *_SUMS, *parse.COMPARES, *_SHIFTS))})([sw]?)")
 
 
 def decode(found: Disassembled, in_block: bool) -> Step | None:
@@ -36,8 +35,8 @@ def decode(found: Disassembled, in_block: bool) -> Step | None:
     if not (parts := _NAME.fullmatch(found.name)):
         return None
     name, operands = parts[1], list(found.operands)
-    sets_flags = name in _COMPARES or (parts[2] == "s" and not (in_block and found.size == 2))
-    target = None if name in _COMPARES else parse.register(operands[0])
+    sets_flags = name in parse.COMPARES or (parts[2] == "s" and not (in_block and found.size == 2))
+    target = None if name in parse.COMPARES else parse.register(operands[0])
     if name in _SHIFTS and name != "rrx" and parse.is_register(operands[-1]):
         return _shift_by_register(name, sets_flags, list(map(parse.register, operands)))
     if name in _SHIFTS:
@@ -49,7 +48,7 @@ def decode(found: Disassembled, in_block: bool) -> Step | None:
     second = parse.register(operands[-1]) if parse.is_register(operands[-1]) else None
     constant = parse.immediate(operands[-1]) & ONES if second is None else 0
     pc = found.address + 4 & (~3 if second is None else ~0)
-    name = _COMPARES.get(name, name)
+    name = parse.COMPARES.get(name, name)
 
     def step(core: ExactCore) -> int | None:
         old_carry = core.status["c"]

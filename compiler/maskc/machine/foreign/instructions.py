@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
-from maskc.machine.architectures import LR, PC, SP
+from maskc.machine.architectures import LR, PC
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.operand_paths import CONDITIONAL_BRANCHES, IDLE, JUMPS, TRANSFERS
 from maskc.machine.decoders.operands import Disassembled
@@ -38,7 +37,7 @@ def decode(found: Disassembled, in_block: bool) -> Step:
         return _branch(found)
     if name in ("tbb", "tbh"):
         return _table_branch(found)
-    if re.fullmatch("it[te]{0,3}", name):
+    if parse.IF_THEN.fullmatch(name):
         conditions = [operands[0] if each == "t" else OPPOSITES[operands[0]] for each in name[1:]]
         return lambda core: core.conditions.extend(conditions)
     if name == "adr":
@@ -115,9 +114,7 @@ def _transfer(found: Disassembled, loads: bool, is_exclusive: bool, kind: str) -
 
 
 def _multiple(name: str, operands: list[str]) -> Step:
-    numbers = list(map(parse.register, parse.listed(operands[-1])))
-    base = parse.register(operands[0].rstrip("!")) if operands[1:] else SP
-    moves = not operands[1:] or operands[0].endswith("!")
+    base, numbers, moves = parse.multiple(operands)
     distance = 4 * len(numbers) * (-1 if name in ("push", "ldmdb", "stmdb") else 1)
 
     def step(core: ExactCore) -> int | None:
