@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from maskc.options import MAX_SHARES, Options, is_timed, shares_for
+from maskc.options import MAX_SHARES, Options, is_timed, schemes_of, shares_for
 from maskc.support.errors import MaskcError
 
 
@@ -40,6 +40,10 @@ class Question:
         if self.common.refresh == "none":
             message = "--refresh none has no security claim, so it reaches no order"
             raise MaskcError(message, "leave the choice to --refresh auto")
+
+    @property
+    def compared_schemes(self) -> tuple[str, ...]:
+        return self.schemes or tuple(schemes_of(self.common.target))
 
     @property
     def is_timed(self) -> bool:

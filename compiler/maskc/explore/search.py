@@ -13,7 +13,7 @@ from maskc.explore.ranking import Row, listing_order, nearest, rank
 from maskc.explore.trial import Refusal, Trial, pickled, try_candidate
 from maskc.ir.calls import chosen_export
 from maskc.ir.circuit import Circuit
-from maskc.options import MAX_BLOCKS, SHARE_COUNTS, Options, order_of, schemes_of, shares_for
+from maskc.options import MAX_BLOCKS, SHARE_COUNTS, Options, order_of, shares_for
 from maskc.output.report import Report
 from maskc.passes.layout.geometry import choose_geometry
 from maskc.security.gadgets.evidence import BASES
@@ -94,10 +94,7 @@ def highest_order(scheme: str) -> int:
 
 def out_of_reach(question: Question) -> dict[str, int]:
     """The highest order of each scheme that falls short of one that is asked for."""
-    reach = {
-        scheme: highest_order(scheme)
-        for scheme in question.schemes or schemes_of(question.common.target)
-    }
+    reach = {scheme: highest_order(scheme) for scheme in question.compared_schemes}
     short = {scheme: most for scheme, most in reach.items() if most < max(question.orders)}
     if short == reach:
         best = max(short, key=short.__getitem__)
@@ -107,7 +104,7 @@ def out_of_reach(question: Question) -> dict[str, int]:
 
 
 def first_candidates(circuit: Circuit, question: Question) -> Iterator[Options]:
-    for scheme in question.schemes or schemes_of(question.common.target):
+    for scheme in question.compared_schemes:
         for order in question.orders:
             if order <= highest_order(scheme):
                 shares = shares_for(scheme, None, order)
