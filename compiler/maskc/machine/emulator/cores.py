@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import unicorn
 from unicorn import arm64_const, arm_const, riscv_const
 
+from maskc.machine import architectures
 from maskc.machine.emulator.zbb import add_zbb
 
 TRANSLATION_BYTES = 64 << 20
@@ -19,41 +20,39 @@ TRANSLATION_BYTES = 64 << 20
 class Architecture:
     """Registers go by Unicorn's numbers."""
 
+    convention: architectures.Architecture
     general: tuple[int, ...]
     sp: int
     lr: int
     pc: int
-    arguments: int
-    """How many arguments are passed in registers."""
-    pointer_bytes: int
     return_instruction: bytes
-    thumb_bit: int
+
+    @property
+    def pointer_bytes(self) -> int:
+        return self.convention.pointer_bytes
 
     def pointers(self, *values: int) -> bytes:
         return b"".join(value.to_bytes(self.pointer_bytes, "little") for value in values)
 
 
 AARCH32 = Architecture(
+    convention=architectures.AARCH32,
     general=tuple(getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(13)),
     sp=arm_const.UC_ARM_REG_SP,
     lr=arm_const.UC_ARM_REG_LR,
     pc=arm_const.UC_ARM_REG_PC,
-    arguments=4,
-    pointer_bytes=4,
     return_instruction=struct.pack("<H", 0x4770),
-    thumb_bit=1,
 )
 AARCH64 = Architecture(
+    convention=architectures.AARCH64,
     general=tuple(getattr(arm64_const, f"UC_ARM64_REG_X{number}") for number in range(30)),
     sp=arm64_const.UC_ARM64_REG_SP,
     lr=arm64_const.UC_ARM64_REG_X30,
     pc=arm64_const.UC_ARM64_REG_PC,
-    arguments=8,
-    pointer_bytes=8,
     return_instruction=struct.pack("<I", 0xD65F_03C0),
-    thumb_bit=0,
 )
 RV32 = Architecture(
+    convention=architectures.RV32,
     general=tuple(
         getattr(riscv_const, f"UC_RISCV_REG_{kind}{number}")
         for kind, count in (("A", 8), ("T", 7), ("S", 12))
@@ -62,10 +61,7 @@ RV32 = Architecture(
     sp=riscv_const.UC_RISCV_REG_SP,
     lr=riscv_const.UC_RISCV_REG_RA,
     pc=riscv_const.UC_RISCV_REG_PC,
-    arguments=8,
-    pointer_bytes=4,
     return_instruction=struct.pack("<I", 0x0000_8067),
-    thumb_bit=0,
 )
 
 

@@ -76,7 +76,7 @@ class Emulator:
         self._callbacks += 1
         address = _STUBS + 4 * self._callbacks
         self.core.hook_add(unicorn.UC_HOOK_CODE, hook, begin=address, end=address)
-        return address | self.architecture.thumb_bit
+        return address | self.architecture.convention.thumb_bit
 
     def peripheral(
         self, address: int, read: Callable[[int], int], write: Callable[[int, int], None]
@@ -95,12 +95,13 @@ class Emulator:
     def call(self, symbol: str, *arguments: int, limit: int = 0) -> int:
         """Call a function, and give the 32 bits of its result. `limit` counts instructions."""
         core, machine = self.core, self.architecture
-        in_registers, on_stack = arguments[: machine.arguments], arguments[machine.arguments :]
+        count = machine.convention.arguments
+        in_registers, on_stack = arguments[:count], arguments[count:]
         for register, argument in zip(machine.general, in_registers, strict=False):
             core.reg_write(register, argument)
         self.write(self.stack_top, machine.pointers(*on_stack))
         core.reg_write(machine.sp, self.stack_top)
-        core.reg_write(machine.lr, _STUBS | machine.thumb_bit)
+        core.reg_write(machine.lr, _STUBS | machine.convention.thumb_bit)
         try:
             core.emu_start(self.symbols[symbol], _STUBS, count=limit)
         except unicorn.UcError as error:
