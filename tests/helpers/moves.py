@@ -7,7 +7,7 @@ from helpers.bench import build
 from helpers.edits import Edited
 from helpers.spelling import spelt
 from helpers.targets import SMALL_CORES
-from maskc.machine.calls.execution import Program
+from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import parse_build
 from maskc.machine.image import Image

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from maskc.ir.words import WordFunction, WordOp
-from maskc.machine.calls.execution import Program, Tick, Trace
+from maskc.machine.calls.execution import Tick, Trace
 from maskc.machine.calls.peripheral import DrawRoutine
+from maskc.machine.calls.program import Program
 from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection, Undecided, Unrecognised
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild

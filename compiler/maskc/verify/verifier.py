@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, islice
 
 from maskc.frontend.language import overrides
-from maskc.machine.calls.execution import Program
+from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.firmware import Firmware
 from maskc.machine.image import Image

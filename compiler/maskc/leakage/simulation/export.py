@@ -17,7 +17,7 @@ from maskc.leakage.simulation.counts import (
 )
 from maskc.leakage.simulation.recording import End, ExportRun, Recording, Sample
 from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
-from maskc.machine.calls.execution import Program
+from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import build_names, read_build
 from maskc.machine.image import Image

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from maskc.hardware.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
 from maskc.logic.routing import Routing
 from maskc.machine.calls.caller import RETURN, constants
-from maskc.machine.calls.execution import Program, blaming
+from maskc.machine.calls.execution import blaming
+from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
 from maskc.machine.decoders.operand_paths import Latch
 from maskc.machine.objections import MASKING, SAFETY, Objection

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 
 from maskc.machine.calls.draw_routine import COMPARED_IN, Contract, DrawExaminer
-from maskc.machine.calls.execution import Program
+from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, Objection, Where
 from maskc.machine.symbolic.core import Core, SuspectedLeak

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cache
 
 from maskc.machine.calls.caller import RETURN
-from maskc.machine.calls.execution import Call, Program, Tick, Trace, blaming
+from maskc.machine.calls.execution import Call, Tick, Trace, blaming
+from maskc.machine.calls.program import Program
 from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
 from maskc.machine.symbolic.core import Step, Terms, Transitions

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import combinations, islice, pairwise
 
 from maskc.machine.calls.caller import RETURN
-from maskc.machine.calls.execution import REFILL, Call, Program, blaming
+from maskc.machine.calls.execution import REFILL, Call, blaming
+from maskc.machine.calls.program import Program
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import CFunction
 

@@ -11,7 +11,8 @@ from __future__ import annotations
 from functools import partial
 
 from maskc.ir.shares import MAX_REQUEST_WORDS
-from maskc.machine.calls.execution import REFILL, Call, Program, Tick, Trace, blaming
+from maskc.machine.calls.execution import REFILL, Call, Tick, Trace, blaming
+from maskc.machine.calls.program import Program
 from maskc.machine.calls.stream import RNG
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import CFunction

@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from maskc.machine.calls.caller import constants
-from maskc.machine.calls.execution import Program, Trace
+from maskc.machine.calls.execution import Trace
 from maskc.machine.calls.peripheral import LATEST, Peripheral
+from maskc.machine.calls.program import Program
 from maskc.machine.calls.stream import Stream
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection
 from maskc.machine.recognition.account import Recognition, recognise
