@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from maskc.machine.calls.caller import PORTS, Caller
+from maskc.machine.calls.program import SingleRunCore
 from maskc.machine.calls.stream import RNG
 from maskc.machine.image import Image
 from maskc.machine.objections import SAFETY, Objection
@@ -19,22 +20,16 @@ from maskc.machine.stored_build import (
 )
 from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core
-from maskc.machine.symbolic.graph import SHARE, Graph, Leftover, PortWord, Value
-from maskc.machine.symbolic.memory import Held, Memory, Region
+from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
+from maskc.machine.symbolic.memory import Memory, Region
 
 _STRING = 0x4000_0000
-
-
-class _PortCore(Core):
-    def after_veneer(self, held: Held) -> Held:
-        """The one run with veneers must also cover a register that keeps its secret."""
-        return Leftover() if self.graph.taint(held) else super().after_veneer(held)
 
 
 class PortCaller(Caller):
     """Its outputs are the bytes of the object that the function writes, by their offsets."""
 
-    _core_type = _PortCore
+    _core_type = SingleRunCore
 
     def __init__(
         self,

@@ -7,6 +7,8 @@ from maskc.machine.image import Image
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.core import Core, Step
+from maskc.machine.symbolic.graph import Leftover
+from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import OPERAND_B
 
 
@@ -33,6 +35,14 @@ class Program:
         self.steps[address] = (step, size)
         self.mnemonics[address] = found.name
         return step, size
+
+
+class SingleRunCore(Core):
+    """A core for code that has no second run without veneers."""
+
+    def after_veneer(self, held: Held) -> Held:
+        """The one run must also cover a register that keeps its secret."""
+        return Leftover() if self.graph.taint(held) else super().after_veneer(held)
 
 
 def _through_veneer(branch: Step, is_call: bool) -> Step:

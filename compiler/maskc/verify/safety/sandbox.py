@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from maskc.hardware.registers import Register
+from maskc.machine.calls.program import SingleRunCore
 from maskc.machine.calls.stream import Stream
 from maskc.machine.objections import NotModelled
-from maskc.machine.symbolic.core import Core
-from maskc.machine.symbolic.graph import LEFTOVER, Leftover, Value
+from maskc.machine.symbolic.graph import LEFTOVER, Value
 from maskc.machine.symbolic.memory import Held, Memory
 
 ARGUMENTS = 0x1357_9B00
@@ -42,12 +42,8 @@ class Pointer(int):
     __lshift__ = __rshift__ = _refuse
 
 
-class Callee(Core):
+class Callee(SingleRunCore):
     """A core whose return address is opaque, since that differs from call to call."""
-
-    def after_veneer(self, held: Held) -> Held:
-        """A summary has one run, which must also cover a register that keeps its secret."""
-        return Leftover() if self.graph.taint(held) else super().after_veneer(held)
 
     def jump_target(self, held: Held) -> int:
         return RETURNED if held is RETURN_ADDRESS else super().jump_target(held)
