@@ -15,7 +15,8 @@ from maskc.leakage.simulation.counts import (
     count_operations,
     count_pooled_operations,
 )
-from maskc.leakage.simulation.recording import End, ExportRun, Recording, Sample
+from maskc.leakage.simulation.export_run import ExportRun
+from maskc.leakage.simulation.recording import End, Recording, Sample
 from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
 from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain

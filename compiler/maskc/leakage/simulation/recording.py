@@ -3,26 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
-from maskc.leakage.simulation.residues import Acceptance, acceptances
-from maskc.machine.calls.caller import RETURN
-from maskc.machine.calls.execution import Call, blaming
-from maskc.machine.calls.operations import flags_of
-from maskc.machine.calls.peripheral import DrawRoutine
-from maskc.machine.objections import SAFETY, Objection, Undecided, Where
+from maskc.leakage.simulation.residues import Acceptance
+from maskc.machine.calls.execution import blaming
+from maskc.machine.objections import Where
 from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import (
     MULTIPLIERS,
     SHARE,
     XOR,
-    Declassified,
     Draw,
     Graph,
-    Symbol,
     Value,
 )
 from maskc.machine.symbolic.memory import Held
@@ -140,42 +134,3 @@ def record(watcher: Watcher, steps: Iterable[None], first: int, end: End) -> Rec
 def _is_secret_and(graph: Graph, node: int) -> bool:
     is_secret = graph.taints[node] & SHARE and all(map(graph.taint, graph.operands[node]))
     return graph.ops[node] in MULTIPLIERS and bool(is_secret)
-
-
-class ExportRun(Call):
-    def record(self, storage: Collection[str] | None, first: int, end: End) -> Recording:
-        self._core.transitions = watcher = Watcher(self._graph, storage)
-        if not self._build.circuit.has_residues:
-            return record(watcher, self._steps(), first, end)
-        self._graph.may_reveal, self._core.decide = True, self._accept
-        recording = record(watcher, self._steps(), first, end)
-        return replace(recording, tests=acceptances(self._graph))
-
-    def _accept(self, tested: Symbol) -> list[bool | None]:
-        """Only the attempt that succeeds is recorded. The others are independent of all else."""
-        if not isinstance(self._graph.leaves.get(tested[0]), Declassified):
-            self._core.number(tested, "a branch")
-        return flags_of(is_zero=True)
-
-    def _steps(self) -> Iterator[None]:
-        core, program = self._core, self._program
-        if self._build.options.generator:
-            peripheral = DrawRoutine(program).peripheral()
-            core.replace_call = partial(self._skip, partial(peripheral.take, core))
-        else:
-            self._stream.open(core.memory, self._function.random_bytes, 0)
-        address = self._entry()
-        for _ in range(self._left):
-            if address == RETURN:
-                if core.r[0] != 0:
-                    raise Objection(
-                        SAFETY, "it fails, though it has the random bytes that it reports"
-                    )
-                return
-            self._graph.now = address | core.caller
-            step, size = program.steps.get(address) or program.decode(address)
-            address = step(core) or address + size
-            if core.escaped_at:
-                raise Undecided(SAFETY, "it takes a secret into the flags, or out of a vector")
-            yield
-        raise Undecided(SAFETY, "it runs far longer than its report says")

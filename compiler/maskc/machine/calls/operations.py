@@ -44,6 +44,12 @@ def flags_of(is_zero: bool) -> list[bool | None]:
     return [None, is_zero, None, None]
 
 
+def check_revealed(core: Core, tested: Symbol) -> None:
+    """The only symbol that a branch may test is a flag that has been revealed."""
+    if not isinstance(core.graph.leaves.get(tested[0]), Declassified):
+        core.number(tested, "a branch")
+
+
 class OperationWatch:
     def __init__(self, build: StoredBuild, image: Image, core: Core, retrying: bool) -> None:
         """If `retrying`, each test of a flag finds it set, the first time that it is reached."""
@@ -120,8 +126,7 @@ class OperationWatch:
 
     def _decide(self, tested: Symbol) -> list[bool | None]:
         graph = self._core.graph
-        if not isinstance(graph.leaves.get(tested[0]), Declassified):
-            self._core.number(tested, "a branch")
+        check_revealed(self._core, tested)
         self._flags.add(tested[0])
         branch = graph.now % (1 << CALLER_SHIFT)
         if self._retrying and branch not in self._tested:
