@@ -9,6 +9,7 @@ from maskc.ir.calls import chosen_export
 from maskc.leakage.bounds import Operations
 from maskc.leakage.campaign import Origin
 from maskc.leakage.settings import CodeChoice, Simulation, Window
+from maskc.leakage.simulation.classes import fixed_values, port_values, varied_ports
 from maskc.leakage.simulation.code import Classes, Code
 from maskc.leakage.simulation.counts import (
     ands_in_rounds,
@@ -17,7 +18,6 @@ from maskc.leakage.simulation.counts import (
 )
 from maskc.leakage.simulation.export_run import ExportRun
 from maskc.leakage.simulation.recording import End, Recording, Sample
-from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
 from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import build_names, read_build

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from maskc.hardware.registers import Register
 from maskc.ir.port_values import parse_hex
 from maskc.leakage.settings import CodeChoice, Simulation, Window
+from maskc.leakage.simulation.classes import string_values, varied_ports
 from maskc.leakage.simulation.code import Classes, Code
 from maskc.leakage.simulation.recording import End, Recording, Watcher, record
-from maskc.leakage.simulation.stimulus import string_values, varied_ports
 from maskc.machine.foreign.arguments import Arguments
 from maskc.machine.foreign.description import PUBLIC, SHARES, read_description
 from maskc.machine.foreign.machine import Machine

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from maskc.hardware.registers import Register
 from maskc.leakage.settings import Simulation, Window
+from maskc.leakage.simulation.classes import string_values, varied_ports
 from maskc.leakage.simulation.code import Classes, Code
 from maskc.leakage.simulation.export import build_notes, build_setup
 from maskc.leakage.simulation.recording import End, Recording, Watcher, record
-from maskc.leakage.simulation.stimulus import string_values, varied_ports
 from maskc.machine.calls.execution import blaming
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.firmware import Firmware
