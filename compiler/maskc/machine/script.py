@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 RNG = "rng"
 """The argument that is the `maskc_rng`."""
+BAD_LENGTH, BAD_TAG = 3, 4
+"""Results of a mode's functions, as its header defines them."""
 
 
 class Script(NamedTuple):

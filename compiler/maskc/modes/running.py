@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from maskc.frontend.extend import PREFIX
 from maskc.ir.circuit import Circuit
 from maskc.ir.port_values import split_blocks
-from maskc.machine.script import RNG, Script
+from maskc.machine.script import BAD_LENGTH, BAD_TAG, RNG, Script
 from maskc.modes import table
 from maskc.modes.drivers import limits_of
 from maskc.modes.families import GHASH_STRIDE, Primitive
@@ -32,7 +32,6 @@ _INPUTS = {
     ),
     table.DIGEST: (("message", "size"), "give message, and for SHAKE any size of the output"),
 }
-_BAD_LENGTH, _BAD_TAG = 3, 4
 _BOOKKEEPING_BYTES = 1024
 """Room for what a context holds besides ports."""
 
@@ -169,11 +168,11 @@ def _context_bytes(object_bytes: Mapping[str, int]) -> int:
 
 
 def _check_status(symbol: str, status: int) -> None:
-    if status == _BAD_TAG:
+    if status == BAD_TAG:
         raise AuthenticationError(
             "the tag is wrong", "some input is not the sender's; nothing is given out"
         )
-    if status == _BAD_LENGTH:
+    if status == BAD_LENGTH:
         raise MaskcError("the text is too long for this iv", "its counter would wrap")
     if status:
         raise CheckError(f"{symbol} returned {status}")

@@ -21,7 +21,7 @@ from maskc.machine.firmware import Firmware
 from maskc.machine.folder.read import read_file
 from maskc.machine.foreign.machine import SCALAR_TARGETS, Machine
 from maskc.machine.objections import EXECUTION, Location, Objection, Where
-from maskc.machine.script import RNG, Script
+from maskc.machine.script import BAD_TAG, RNG, Script
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import SHARE, PortWord
 from maskc.support.errors import MaskcError
@@ -31,7 +31,6 @@ _KEY, _START = "key", "maskc_start_generator"
 _LEAST_BUFFER_WORDS = 384
 _SET_UP_BYTES = 1 << 26
 """The random bytes that setting the key may take."""
-_BAD_TAG = 4
 
 
 class ModeCall(Code):
@@ -99,7 +98,7 @@ class ModeCall(Code):
             entry, [at[each] if isinstance(each, str) else each for each in arguments]
         )
         # The verdict on a tag is revealed, and so counts as zero.
-        if (status := machine.core.number(machine.core.r[0], "its result")) not in (0, _BAD_TAG):
+        if (status := machine.core.number(machine.core.r[0], "its result")) not in (0, BAD_TAG):
             raise Objection(EXECUTION, f"{function} returns {status}")
 
     def setup(self) -> dict[str, object]:

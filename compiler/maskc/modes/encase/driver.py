@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from maskc.ir.circuit import Circuit
+from maskc.modes.cipher import BLOCK_BYTES
 from maskc.modes.encase.shape import (
     BACKWARD,
-    BLOCK_BYTES,
     FORWARD,
     KEY_E_BYTES,
     MIN_MASTER_KEY_BYTES,

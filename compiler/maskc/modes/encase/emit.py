@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from maskc.choices import compile_circuit
 from maskc.frontend.load import load_circuit
+from maskc.modes.cipher import BLOCK_BYTES
 from maskc.modes.costs import calls_per_refresh
 from maskc.modes.encase import shape
 from maskc.options import Options
@@ -49,7 +50,7 @@ def with_encase(build: Build, options: Options) -> Build:
         "unmasked": _UNMASKED,
         "shape": found,
         "refresh_blocks": refresh_blocks,
-        "block_bytes": shape.BLOCK_BYTES,
+        "block_bytes": BLOCK_BYTES,
         "key_e_bytes": shape.KEY_E_BYTES,
         "min_master_key_bytes": shape.MIN_MASTER_KEY_BYTES,
     }

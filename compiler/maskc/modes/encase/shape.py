@@ -8,11 +8,11 @@ from typing import NamedTuple
 from maskc.frontend.load import load_circuit
 from maskc.ir.circuit import Circuit, Port
 from maskc.ir.evaluate import evaluate_export
-from maskc.modes.cipher import refuse_residues
+from maskc.modes.cipher import BLOCK_BYTES, refuse_residues
 from maskc.support import resources
 from maskc.support.errors import MaskcError, SourceError, plural
 
-BLOCK_BYTES = KEY_E_BYTES = 16
+KEY_E_BYTES = 16
 MIN_MASTER_KEY_BYTES = KEY_E_BYTES
 """A shorter master key would be easier to guess than the keys that are derived from it."""
 DIGEST_BYTES = 48
