@@ -4,7 +4,7 @@ import random
 
 from helpers.bench import Bench
 
-READY, CLOCK_ERROR, SEED_ERROR, CLOCK_LATCH, SEED_LATCH = 1, 2, 4, 0x20, 0x40
+CLOCK_ERROR, SEED_ERROR, CLOCK_LATCH, SEED_LATCH = 2, 4, 0x20, 0x40
 
 
 class Generator:

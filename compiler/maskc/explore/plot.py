@@ -12,6 +12,7 @@ from maskc.explore.search import Exploration
 from maskc.options import SHARE_COUNTS, describe_target
 from maskc.output.marks import is_plot
 from maskc.security.claim import REGISTER_PROBING
+from maskc.security.gadgets.evidence import CONJECTURED
 from maskc.support.errors import MaskcError, printable
 from maskc.support.write_files import check_destination, write_files
 
@@ -106,7 +107,7 @@ def _panel(axes: Axes, lines: dict[str, list[Row]], cost: int, limit: int | None
         )
     drawn = [row for rows in lines.values() for row in rows]
     remarks = (
-        ("conjectured", "o", [r for r in drawn if r.trial.security["basis"] == "conjectured"]),
+        ("conjectured", "o", [r for r in drawn if r.trial.security["basis"] == CONJECTURED]),
         ("over a limit", "x", [r for r in drawn if r.over]),
     )
     for label, marker, rows in remarks:

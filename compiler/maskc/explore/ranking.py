@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from maskc.explore.question import Question
 from maskc.explore.trial import Trial
 from maskc.options import CHOICES, Options
+from maskc.output.report import REPORTED_BASES
 from maskc.security.claim import REGISTER_PROBING, Guarantee
-from maskc.security.gadgets.evidence import BASES, CONJECTURED
+from maskc.security.gadgets.evidence import CONJECTURED
 
 
 class Excess(NamedTuple):
@@ -93,12 +94,11 @@ def _no_worse(one: Trial, other: Trial) -> bool:
 
 def _strength(claim: Guarantee) -> tuple[int, ...]:
     """The parts of a claim, as numbers in which higher is stronger."""
-    ranks = (*BASES, "none")
     return (
         claim["order"],
-        -ranks.index(claim["basis"]),
+        -REPORTED_BASES.index(claim["basis"]),
         claim["transition_order"],
-        -ranks.index(claim["transition_basis"]),
+        -REPORTED_BASES.index(claim["transition_basis"]),
     )
 
 

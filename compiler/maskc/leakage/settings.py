@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from maskc.security.storage import HAMMING_DISTANCE
 from maskc.support.errors import MaskcError, suggest
 
-WEIGHT, DISTANCE = MODELS = ("hamming-weight", "hamming-distance")
+WEIGHT, DISTANCE = MODELS = ("hamming-weight", HAMMING_DISTANCE)
 MAX_ORDER = 4
 MAX_PAIRED, DEFAULT_PAIRED = 2048, 512
 

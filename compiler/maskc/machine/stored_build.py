@@ -14,12 +14,12 @@ from maskc.ir.modular import WorkArea
 from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.machine.architectures import AARCH32
 from maskc.options import Options
-from maskc.security.gadgets.evidence import BASES
+from maskc.output.report import REPORTED_BASES
 from maskc.security.schemes import Design
 from maskc.security.storage import GENERIC, MODELS, covered
 from maskc.support.documents import Natural, Structure, one_of
 
-_Basis = Annotated[str, one_of((*BASES, "none"))]
+_Basis = Annotated[str, one_of(REPORTED_BASES)]
 
 
 PORT_FUNCTIONS = ENCODE, DECODE, FROM_SHARES, TO_SHARES, WIPE = (

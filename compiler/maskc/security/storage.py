@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+HAMMING_DISTANCE = "hamming-distance"
+"""What a change of storage is taken to leak."""
 REGISTERS, MEMORY, OPERANDS, RESULT, LOAD_BUS, STORE_BUS = GENERIC = (
     *("registers", "memory", "operand-latches"),
     *("result-latch", "load-bus", "store-bus"),

@@ -7,10 +7,10 @@ from math import inf
 
 from maskc.machine.stored_build import Claim, StoredBuild
 from maskc.machine.symbolic.core import StorageUse
+from maskc.output.report import REPORTED_BASES
 from maskc.security.claim import Guarantee, security_claim, transition_basis
-from maskc.security.gadgets.evidence import BASES
-from maskc.security.storage import MODELS
-from maskc.verify.transitions.verdicts import MODEL, SECURE
+from maskc.security.storage import HAMMING_DISTANCE, MODELS
+from maskc.verify.transitions.verdicts import SECURE
 
 
 class Derived(Guarantee):
@@ -50,7 +50,7 @@ def derive(
         transition_order=transition_order,
         transition_model=storage,
         transition_basis=basis,
-        leakage=MODEL,
+        leakage=HAMMING_DISTANCE,
     )
 
 
@@ -70,7 +70,7 @@ def _excesses(build: StoredBuild, derived: Derived, rests_on: str) -> Iterator[t
     """What is claimed, and what is found. `Judge` checks the order against transitions itself."""
     claim, known = build.claim, MODELS[build.options.target].strict
     order = derived["order"]
-    weakness = [*BASES, "none"].index
+    weakness = REPORTED_BASES.index
     if claim.order > order:
         yield f"order {claim.order}", f"order {order}"
     if claim.model not in (derived["model"], "none"):

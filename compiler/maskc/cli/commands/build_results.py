@@ -8,6 +8,7 @@ from pathlib import Path
 from maskc.cli.commands.verify import verification_data, verification_lines
 from maskc.project.junit import Case
 from maskc.project.results import CHANGED, LINE_ENDINGS, BuildResult, Problem, ProjectResult
+from maskc.security.gadgets.evidence import CONJECTURED
 from maskc.support.errors import plural
 
 
@@ -79,7 +80,7 @@ def _caveats(build: BuildResult) -> Iterator[str]:
     claim = build.report["security"]
     if not claim["order"]:
         yield f"note: it claims no security. {claim['assumptions'][0]}"
-    elif claim["basis"] == "conjectured":
+    elif claim["basis"] == CONJECTURED:
         yield f"note: its order of {claim['order']} is conjectured; its report says why"
 
 

@@ -16,7 +16,7 @@ from maskc.machine.foreign.description import is_description, read_description
 from maskc.machine.objections import CHECKS, FAILED, IMAGE, PASSED, TRANSITIONS, UNFINISHED
 from maskc.support.errors import MaskcError, plural, printable
 from maskc.support.write_files import locked
-from maskc.verify.foreign import FunctionVerification, verify_functions
+from maskc.verify.foreign import VALUES, FunctionVerification, verify_functions
 from maskc.verify.proof.subject import VERDICTS as PROOF_VERDICTS
 from maskc.verify.results import Finding, Verification
 from maskc.verify.transitions.verdicts import SECURE, VERDICTS
@@ -102,7 +102,7 @@ def verification_lines(result: Verification, folder: Path) -> Iterator[str]:
     if proofs := result.first_order.values():
         worst = {
             m: max((each[m] for each in proofs), key=PROOF_VERDICTS.index)
-            for m in ("values", TRANSITIONS)
+            for m in (VALUES, TRANSITIONS)
         }
         yield "order 1 by the proof that knows no gadget: " + ", ".join(
             f"{v} against {m}" for m, v in worst.items()

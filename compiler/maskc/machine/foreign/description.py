@@ -11,6 +11,7 @@ from pydantic import AfterValidator, model_validator
 from maskc.frontend.toml_files import KeyPath, explain, find_key, read_toml
 from maskc.machine.firmware import Firmware, read_firmware
 from maskc.machine.foreign.machine import SCALAR_TARGETS
+from maskc.options import MAX_SHARES
 from maskc.support.documents import ClosedStructure, Items, Mistake, Natural, one_of
 from maskc.support.errors import SourceError, suggest
 from maskc.support.source import Source
@@ -84,7 +85,7 @@ class _File(ClosedStructure):
     format: Annotated[int, _within(1, 1)]
     image: str
     target: Annotated[str, one_of(SCALAR_TARGETS)]
-    shares: Annotated[int, _within(2, 32)]
+    shares: Annotated[int, _within(2, MAX_SHARES)]
     random: Items[str] = ()
     functions: dict[str, Function]
 

@@ -14,7 +14,6 @@ from maskc.verify.transitions.classify import RuleCheck
 from maskc.verify.transitions.exhaustive import Exhaustive
 from maskc.verify.transitions.first_order import FirstOrder
 
-MODEL = "hamming-distance"
 SECURE, UNCHECKED, MAY_LEAK, LEAKS = VERDICTS = ("secure", "unchecked", "may leak", "leaks")
 """The verdicts, from best to worst."""
 
