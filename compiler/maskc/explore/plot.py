@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,22 +14,15 @@ from maskc.output.marks import is_plot
 from maskc.security.claim import REGISTER_PROBING
 from maskc.security.gadgets.evidence import CONJECTURED
 from maskc.support.errors import MaskcError, printable
+from maskc.support.pictures import SUFFIXES, picture
 from maskc.support.write_files import check_destination, write_files
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_UNDATED: dict[str, dict[str, None]] = {
-    ".svg": {"Date": None, "Creator": None},
-    ".png": {"Software": None},
-    ".pdf": {"CreationDate": None, "Creator": None, "Producer": None},
-}
-"""For each format, the metadata that would make the bytes vary."""
 _STYLE = {
-    "font.size": 9,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "maskc",
+    "savefig.dpi": 130,
     "text.parse_math": False,  # a file's name may hold a $
 }
 _OTHER_COSTS = ("random bytes a block", "flash bytes of the build", "stack bytes")
@@ -40,21 +33,17 @@ _ELSEWHERE = "choose another file with --plot"
 
 
 def check_plot_path(path: Path) -> None:
-    if path.suffix.lower() not in _UNDATED:
-        hint = f"end its name with one of {', '.join(_UNDATED)}"
+    if path.suffix.lower() not in SUFFIXES:
+        hint = f"end its name with one of {', '.join(SUFFIXES)}"
         raise MaskcError(f"cannot tell the format of the plot '{path}'", hint)
     check_destination(path, is_plot, _ELSEWHERE)
 
 
 def write_plot(exploration: Exploration, path: Path) -> None:
-    from matplotlib import style
-
-    suffix, picture = path.suffix.lower(), io.BytesIO()
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = draw(exploration)
-        figure.savefig(picture, format=suffix[1:], dpi=130, metadata=_UNDATED[suffix])
-    write_files({path: picture.getvalue()}, is_plot, _ELSEWHERE)
+        contents = picture(partial(draw, exploration), path.suffix.lower(), _STYLE)
+    write_files({path: contents}, is_plot, _ELSEWHERE)
 
 
 def curves(exploration: Exploration) -> dict[str, list[Row]]:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable
 from functools import partial
 from itertools import product
 
 import numpy as np
-from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
@@ -18,16 +16,15 @@ from maskc.leakage.bounds import bound
 from maskc.leakage.results import Evaluation
 from maskc.leakage.statistics.certification import LEVEL, MODELS, MOMENTS
 from maskc.leakage.traces import Floats
+from maskc.support.pictures import picture
 
 _STYLE = {
-    "font.size": 9,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "maskc",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "lines.linewidth": 1.1,
     "legend.frameon": False,
 }
+"""`text.parse_math` stays on, since the ticks of logarithmic axes need it."""
 _WIDTH = 9.0
 _COLUMNS, _PIXELS = 1500, 256
 """Longer curves and larger maps are reduced to their extremes, so that no peak is lost."""
@@ -44,14 +41,11 @@ def plots(result: Evaluation) -> dict[str, bytes]:
         "certification": (result.certification, _certification),
         "bounds": (result.bounds, _bounds),
     }
-    with style.context(["default", _STYLE]):
-        return {name: _svg(draw(result)) for name, (has, draw) in drawings.items() if has}
-
-
-def _svg(figure: Figure) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
-    return picture.getvalue()
+    return {
+        name: picture(partial(draw, result), ".svg", _STYLE)
+        for name, (has, draw) in drawings.items()
+        if has
+    }
 
 
 def _figure(height: float, rows: int, columns: int) -> tuple[Figure, list[Axes]]:
