@@ -26,14 +26,19 @@ def in_field(expression, modulus=0x11B, count=16, public=""):
     )
 
 
-def ghash(h, data, start=bytes(16)):
+def block_times(x, y):
     """Algorithm 1 of SP 800-38D, on blocks as big-endian numbers."""
+    product = 0
+    for bit in reversed(range(128)):
+        product ^= y * (x >> bit & 1)
+        y = y >> 1 ^ (0xE1 << 120) * (y & 1)
+    return product
+
+
+def ghash(h, data, start=bytes(16)):
     total = int.from_bytes(start)
     for at in range(0, len(data), 16):
-        x, v, total = total ^ int.from_bytes(data[at : at + 16]), int.from_bytes(h), 0
-        for bit in reversed(range(128)):
-            total ^= v * (x >> bit & 1)
-            v = v >> 1 ^ (0xE1 << 120) * (v & 1)
+        total = block_times(total ^ int.from_bytes(data[at : at + 16]), int.from_bytes(h))
     return total.to_bytes(16)
 
 

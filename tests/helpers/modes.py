@@ -7,7 +7,9 @@ from itertools import pairwise
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 import maskc
+from helpers import fields
 from helpers.bench import Bench, build, xor_all
+from helpers.fields import block_times
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
 NO_RANDOMNESS, REFUSED, BAD_LENGTH, BAD_TAG = 1, 2, 3, 4
@@ -72,22 +74,10 @@ def ctr(encrypt, iv, text, counter_bits=128):
     return xor_all([text, stream[: len(text)]])
 
 
-def times(x, y):
-    """Algorithm 1 of SP 800-38D, on blocks as big-endian numbers."""
-    product = 0
-    for bit in reversed(range(128)):
-        product ^= y * (x >> bit & 1)
-        y = y >> 1 ^ (0xE1 << 120) * (y & 1)
-    return product
-
-
 def ghash(h, first, second):
     padded = b"".join(part + bytes(-len(part) % 16) for part in (first, second))
     padded += (8 * len(first)).to_bytes(8) + (8 * len(second)).to_bytes(8)
-    total = 0
-    for at in range(0, len(padded), 16):
-        total = times(total ^ int.from_bytes(padded[at : at + 16]), int.from_bytes(h))
-    return total.to_bytes(16)
+    return fields.ghash(h, padded)
 
 
 def first_counter(h, iv):
@@ -104,9 +94,9 @@ def iv_that_hashes_to(h, counter):
     """Solves (iv * H + length) * H = counter."""
     inverse, square = 1 << 127, int.from_bytes(h)
     for _ in range(127):
-        square = times(square, square)
-        inverse = times(inverse, square)
-    return times(times(int.from_bytes(counter), inverse) ^ 128, inverse).to_bytes(16)
+        square = block_times(square, square)
+        inverse = block_times(inverse, square)
+    return block_times(block_times(int.from_bytes(counter), inverse) ^ 128, inverse).to_bytes(16)
 
 
 def pieces(generator, text):

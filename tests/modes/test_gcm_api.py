@@ -9,6 +9,7 @@ from elftools.elf.elffile import ELFFile
 
 import maskc
 from helpers.bench import assert_verified, xor_all
+from helpers.fields import block_times
 from helpers.generators import Board, stop
 from helpers.mode_watch import blocks_by_sharing, record_calls, record_work, with_names_apart
 from helpers.modes import (
@@ -27,7 +28,6 @@ from helpers.modes import (
     macro,
     mode_bench,
     mode_build,
-    times,
 )
 from maskc.modes.families import GHASH_STRIDE
 from maskc.options import SHARE_COUNTS
@@ -320,7 +320,7 @@ def test_long_lengths_are_hashed_whole(caller):
     """Zeros at the start leave a hash at zero, so a message of them can be skipped."""
     encrypt, size = block_function(caller.bench.build, KEY), 0x1234_5678_9ABC_DEF0
     h = encrypt(bytes(16))
-    hashed = times(8 * size << 64, int.from_bytes(h)).to_bytes(16)
+    hashed = block_times(8 * size << 64, int.from_bytes(h)).to_bytes(16)
     assert caller.call("start", IV, 12) == 0
     skip(caller, size, 0)
     assert finish(caller) == (0, xor_all([hashed, encrypt(first_counter(h, IV))]))
