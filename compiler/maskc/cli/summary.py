@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from maskc.cli.table import table
 from maskc.options import describe_target, is_timed
-from maskc.output.report import RefreshSite, Report, duration
+from maskc.output.report import Place, RefreshSite, Report, duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.security.storage import MODELS
 from maskc.support.errors import plural, printable
@@ -116,10 +116,14 @@ def _pool(report: Report) -> Iterator[str]:
         )
 
 
+def _place(at: Place) -> str:
+    return f"{at['file']}:{at['line']}:{at['column']}"
+
+
 def _tables(report: Report) -> Iterator[str]:
     for each in report["tables"]:
         yield (
-            f"table at {each['file']}:{each['line']}:{each['column']}: "
+            f"table at {_place(each)}: "
             f"{plural(each['input_bits'], 'bit')} to {each['output_bits']} "
             f"in {plural(each['ands'], 'AND')}, "
             + ("proved minimal" if each["minimal"] else "not proved minimal")
@@ -142,15 +146,14 @@ def _savings(report: Report) -> Iterator[str]:
 
 def refresh_place(site: RefreshSite) -> str:
     """The user's own line comes first."""
-    place = f"{site['file']}:{site['line']}:{site['column']}"
+    place = _place(site)
     return f"{call['file']}:{call['line']}, in {place}" if (call := site["caller"]) else place
 
 
 def _reveals(report: Report) -> Iterator[str]:
     for name, export in report["exports"].items():
         for each in export["reveals"]:
-            place = f"{each['file']}:{each['line']}:{each['column']}"
-            yield f"{name} reveals {plural(each['bits'], 'bit')} at {place}"
+            yield f"{name} reveals {plural(each['bits'], 'bit')} at {_place(each)}"
 
 
 def _refreshes(report: Report) -> Iterator[str]:
