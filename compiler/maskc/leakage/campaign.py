@@ -11,7 +11,7 @@ from maskc.leakage.screening.findings import Findings
 from maskc.leakage.traces import Traces
 
 
-class Origin(NamedTuple):
+class SampleOrigin(NamedTuple):
     """The instruction that a simulated sample belongs to."""
 
     file: str
@@ -37,7 +37,7 @@ class Campaign:
     """A sentence on what this campaign leaves untested, shown beside a pass."""
     findings: Findings | None = None
     """What the screening of measured traces has found."""
-    locate: Callable[[int], Origin] | None = None
+    locate: Callable[[int], SampleOrigin] | None = None
     """Gives the instruction behind a sample. Only simulations have it."""
     control: Traces | None = None
     """The same simulation with the masks off, which must leak."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from maskc.leakage.bounds import Bound, Encoding
-from maskc.leakage.campaign import Campaign, Origin
+from maskc.leakage.campaign import Campaign, SampleOrigin
 from maskc.leakage.statistics.certification import Certification
 from maskc.leakage.statistics.detection import Detection
 from maskc.leakage.statistics.regression import Regression
@@ -18,7 +18,7 @@ ABOVE_CLAIM, NONE_FOUND = "leaks-above-claim", "none-found"
 class Peak(NamedTuple):
     t: float
     samples: tuple[int, ...]
-    origins: tuple[Origin, ...]
+    origins: tuple[SampleOrigin, ...]
     """The instruction behind each sample. Measured traces have none."""
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from maskc.hardware.registers import Register
 from maskc.leakage.bounds import Encoding, Operations
-from maskc.leakage.campaign import Origin
+from maskc.leakage.campaign import SampleOrigin
 from maskc.leakage.settings import Simulation, Window
 from maskc.leakage.simulation.recording import Recording, Sample
 from maskc.leakage.simulation.stimulus import PortValues
@@ -55,9 +55,9 @@ class Code(ABC):
         bits, share_bits = self.register
         return Encoding(self.claim.order + 1, self.register.packed, share_bits, bits)
 
-    def locate(self, sample: Sample) -> Origin:
+    def locate(self, sample: Sample) -> SampleOrigin:
         storage = list(dict.fromkeys(change.storage for change in sample.changes))
-        return Origin(*self._locate(sample.where), None, storage)
+        return SampleOrigin(*self._locate(sample.where), None, storage)
 
     @contextmanager
     def _running(self, function: str) -> Iterator[None]:

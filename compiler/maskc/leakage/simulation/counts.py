@@ -99,7 +99,7 @@ def count_operations(recording: Recording, library: PatternLibrary) -> Operation
             handled.update(operands)
         if roles[node].share == 0:
             kind = refreshes if results else linear
-            if any(len(template.operands) == 2 for template, _ in results):
+            if any(len(pattern.operands) == 2 for pattern, _ in results):
                 kind = products
             found.append((kind, operands))
     for kind, operands in found:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from maskc.frontend.language import overrides
 from maskc.ir.calls import chosen_export
 from maskc.leakage.bounds import Operations
-from maskc.leakage.campaign import Origin
+from maskc.leakage.campaign import SampleOrigin
 from maskc.leakage.settings import CodeChoice, Simulation, Window
 from maskc.leakage.simulation.classes import fixed_values, port_values, varied_ports
 from maskc.leakage.simulation.code import Classes, Code
@@ -71,7 +71,7 @@ class ChosenExport(Code):
         except Objection:
             return None
 
-    def locate(self, sample: Sample) -> Origin:
+    def locate(self, sample: Sample) -> SampleOrigin:
         origin = super().locate(sample)
         label, _, line = (origin.source or ":0").rpartition(":")
         sources = (source for source in self.build.circuit.sources if source.label == label)

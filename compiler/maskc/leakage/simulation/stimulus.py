@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from maskc.hardware.registers import Register
 from maskc.leakage.simulation.residues import Acceptance, in_lanes, plane_of
-from maskc.leakage.simulation.tape import Limb, limb_bits
+from maskc.leakage.simulation.tape import Limb, dtype_bits
 from maskc.logic.bits import repeated
 from maskc.logic.modular import width_of
 from maskc.machine.symbolic.graph import Draw, PortWord
@@ -50,7 +50,7 @@ class Inputs:
         self._count = count
         self._fixed = fixed
         bits, self._lane_bits = stimulus.register
-        self._bits = limb_bits(bits)
+        self._bits = dtype_bits(bits)
         self._limbs = range(bits // self._bits)
         self._dtype = np.dtype(f"uint{self._bits}")
         self._words: dict[tuple[str, int], list[list[Limb]]] = {}

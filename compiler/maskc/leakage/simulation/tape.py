@@ -71,7 +71,7 @@ _BINARY: dict[int, Callable[[Limb, Limb], Limb]] = {
 }
 
 
-def limb_bits(register_bits: int) -> int:
+def dtype_bits(register_bits: int) -> int:
     return min(register_bits, 64)
 
 
@@ -124,7 +124,7 @@ class TapeWriter:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._graph = recording.graph
-        self._bits = limb_bits(self._graph.bits)
+        self._bits = dtype_bits(self._graph.bits)
         self._ones = (1 << self._bits) - 1
         self._limbs = range(self._graph.bits // self._bits)
         self._steps: dict[_Step, int] = {}

@@ -33,7 +33,7 @@ COMPARED_IN = RESULT, ALU_OUT, OPERAND_B, READ_PORTS
 """The storage in which the test for a repeated word may show the XOR of two successive words."""
 
 
-class Contract(NamedTuple):
+class Effects(NamedTuple):
     """What a call of the subroutine does. Places in the frame are offsets from sp."""
 
     word: int
@@ -210,7 +210,7 @@ class DrawExaminer:
         self._dirty: set[Latch] = set()
         self._leaks: set[Probe] = set()
 
-    def run(self) -> Contract:
+    def run(self) -> Effects:
         generator = self._program.build.options.generator
         assert generator is not None
         self._gives([0] * (MAX_POLLS - 1) + [READY], [_SECOND], "a slow generator")
@@ -229,7 +229,7 @@ class DrawExaminer:
         place = self._latest[0]
         changed, scratch = self._changed - {self._word}, self._scratch - {place}
         [exit_] = self._exits
-        return Contract(self._word, changed, place, scratch, exit_, self._dirty, self._leaks)
+        return Effects(self._word, changed, place, scratch, exit_, self._dirty, self._leaks)
 
     def _try(self, statuses: list[int], words: list[int]) -> _Run:
         run = _Run(self._program, self._entry, statuses, words, self._latest)

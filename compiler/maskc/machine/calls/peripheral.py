@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from maskc.machine.calls.draw_routine import COMPARED_IN, Contract, DrawExaminer
+from maskc.machine.calls.draw_routine import COMPARED_IN, DrawExaminer, Effects
 from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, Objection, Where
@@ -20,17 +20,17 @@ _SPENT = "what the generator's subroutine has left"
 
 
 class Peripheral:
-    def __init__(self, entry: int, contract: Callable[[], Contract], resumes: bool = False) -> None:
-        """`contract` is called only once a word is drawn. A subroutine run alone `resumes`."""
+    def __init__(self, entry: int, effects: Callable[[], Effects], resumes: bool = False) -> None:
+        """`effects` is called only once a word is drawn. A subroutine run alone `resumes`."""
         self.entry = entry
-        self._contract = contract
+        self._effects = effects
         self.words = 0
         self._resumes = resumes
         self._previous: Held | None = LEFTOVER if resumes else None
         self._compared: list[tuple[Held | None, Symbol, Where]] = []
 
     def resumed(self) -> Peripheral:
-        return Peripheral(self.entry, self._contract, resumes=True)
+        return Peripheral(self.entry, self._effects, resumes=True)
 
     def take(self, core: Core, entry: int) -> int:
         """Replace a call if it is one of the subroutine. Gives its rough length, or else 0."""
@@ -41,23 +41,23 @@ class Peripheral:
         return _INSTRUCTIONS
 
     def draw(self, core: Core) -> None:
-        contract = self._contract()
+        effects = self._effects()
         memory = core.memory
-        latest = memory.cells.get(core.sp + contract.latest, LATEST if self._resumes else None)
+        latest = memory.cells.get(core.sp + effects.latest, LATEST if self._resumes else None)
         if self._previous is None:
-            core.number(memory.load(core.sp + contract.latest, 4, core.sp), "the first word's test")
+            core.number(memory.load(core.sp + effects.latest, 4, core.sp), "the first word's test")
         elif latest is not LATEST:
             raise Objection(SAFETY, "it has overwritten the word that the next is compared with")
         word = core.graph.leaf(Draw(4 * self.words, 4), RANDOM)
         self._leave(core, _SPENT)
-        core.r[contract.word] = word
+        core.r[effects.word] = word
         self._compared.append((self._previous, word, core.graph.now))
         self._previous = word
         self.words += 1
 
     def skip(self, core: Core, words: int) -> bool:
         """Count the words that a skipped subroutine draws. False if it cannot be skipped."""
-        if not words or core.memory.cells.get(core.sp + self._contract().latest) is not LATEST:
+        if not words or core.memory.cells.get(core.sp + self._effects().latest) is not LATEST:
             return False
         self._previous = LEFTOVER
         self.words += words
@@ -66,21 +66,21 @@ class Peripheral:
     def fail(self, core: Core) -> int:
         """Fail, with a secret wherever one may be left. Gives the address that is jumped to."""
         self._leave(core, LEFTOVER)
-        return core.jump_target(core.memory.load(core.sp + self._contract().exit, 4, core.sp))
+        return core.jump_target(core.memory.load(core.sp + self._effects().exit, 4, core.sp))
 
     def _leave(self, core: Core, held: Held) -> None:
-        contract = self._contract()
-        for number in (*contract.changed, contract.word):
+        effects = self._effects()
+        for number in (*effects.changed, effects.word):
             core.r[number] = held
-        for offset in contract.scratch:
+        for offset in effects.scratch:
             core.memory.store(core.sp + offset, 4, _SPENT, core.sp)
-        core.memory.store(core.sp + contract.latest, 4, LATEST, core.sp)
+        core.memory.store(core.sp + effects.latest, 4, LATEST, core.sp)
         core.flags = _SPENT
         if watched := core.transitions:
             for latch in (latch for latch in LATCHES if latch[0] in watched.kinds):
-                watched.latches[latch] = (LEFTOVER if latch in contract.dirty else held,)
+                watched.latches[latch] = (LEFTOVER if latch in effects.dirty else held,)
             watched.overwritten = {}
-            watched.suspects.update(dict.fromkeys(contract.leaks, SuspectedLeak()))
+            watched.suspects.update(dict.fromkeys(effects.leaks, SuspectedLeak()))
 
     def close(self, core: Core, outputs: Iterable[Value], order: int) -> None:
         """Record which words the test for repeats has compared. An unused one is as if public.
@@ -110,12 +110,12 @@ class DrawRoutine:
         self.program = program
         # The name needs no trust: any other code that touches the generator is a fault.
         self._entry = program.image.locals.get(f"{program.build.name}.draw", 1) - 1
-        self._examined: Contract | Objection | None = None
+        self._examined: Effects | Objection | None = None
 
     def peripheral(self) -> Peripheral:
-        return Peripheral(self._entry, self._contract)
+        return Peripheral(self._entry, self._effects)
 
-    def _contract(self) -> Contract:
+    def _effects(self) -> Effects:
         if self._examined is None:
             try:
                 self._examined = DrawExaminer(self.program, self._entry).run()

@@ -197,7 +197,7 @@ def _routines(file: str, report: StoredReport, circuit: Circuit) -> Iterator[CFu
 def _port_functions(
     report: StoredReport, circuit: Circuit, port: str, geometry: Geometry
 ) -> Iterator[PortFunction]:
-    """Format 1 reports no costs for its two. They move a bit at a time, in the core's registers."""
+    """The first release reports no costs for its two. They move single bits, in core registers."""
     stored = report.ports[port]
     instructions = 8 * _INSTRUCTIONS_A_BIT * stored.object_bytes * report.shares
     bounds = _Cost(instructions=instructions, random_bytes=0, stack_bytes=64)

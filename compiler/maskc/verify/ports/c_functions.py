@@ -1,4 +1,4 @@
-"""Test encode and decode where they are C, as in format 1. They are run on numbers: no proof.
+"""Test the first release's encode and decode, which are C. They are run on numbers: no proof.
 
 Bit i of the value in run t is bit t of i + 1, so the runs together name the place of every bit.
 """
