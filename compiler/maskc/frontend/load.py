@@ -9,7 +9,8 @@ from pathlib import Path
 from maskc.frontend.extend import extend
 from maskc.frontend.files import make_source, read_source, too_large
 from maskc.frontend.language import overrides
-from maskc.frontend.language.exports import build_circuit, check_secrecy_marks, known_answer
+from maskc.frontend.language.exports import build_circuit, check_secrecy_marks
+from maskc.frontend.language.known_answers import known_answer
 from maskc.frontend.language.modules import Loader, Module, StoredLoader, StoredSource
 from maskc.frontend.language.names import check_names
 from maskc.frontend.limits import MAX_FILE_BYTES, MAX_NETLIST_BYTES
