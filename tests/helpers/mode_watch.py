@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import unicorn
 
@@ -90,3 +91,8 @@ class SharesHeld:
                 if before != after:
                     found.add(number)
         return held
+
+
+def meet(held):
+    """Whether two shares are held at the same time, or one right after the other."""
+    return any(len(before | after) > 1 for before, after in pairwise(held))

@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 
 from helpers import tet
 from helpers.bench import Bench, build, xor_all
-from helpers.mode_watch import blocks_by_sharing, record_calls, record_work
+from helpers.mode_watch import SharesHeld, blocks_by_sharing, meet, record_calls, record_work
 from helpers.modes import macro
 from maskc.options import CHOICES
 
@@ -174,6 +174,20 @@ def test_key_t_may_come_as_shares_of_one_key(caller):
     caller.bench.call("key_t_to_shares", stored, caller.context)
     assert len({mask, *(caller.emulator.read(stored + 48 * n, 48) for n in range(3))}) == 4
     assert caller.process("encrypt", text) == (0, encased_toy(V["key_e"], V["key_t"], text))
+
+
+def test_c_holds_nothing_of_one_share_of_key_t_when_it_takes_the_next(target):
+    bench = Bench(encased(target, blocks=3), extra={"toy.c": TOY})
+    caller, key_e = Caller(bench), bench.unaligned(V["key_e"])
+    shares = [bench.random.randbytes(48) for _ in range(2)]
+
+    def call(given):
+        assert caller.call("init_shares", caller.cipher, key_e, given, 96, caller.rng) == 0
+
+    held = SharesHeld(bench, shares, "tet_key_t_from_shares").by_instruction(call)
+    assert {0} in held and {1} in held
+    assert not meet(held)
+    assert not held[-1]  # which from_shares assumes
 
 
 @pytest.mark.parametrize("blocks", [1, 200])

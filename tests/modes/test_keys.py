@@ -1,13 +1,12 @@
 """What all modes do alike with a key: take it as shares, and refresh it at little cost."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import pytest
 
 import maskc
 from helpers.bench import Bench, build, xor_all
-from helpers.mode_watch import SharesHeld
+from helpers.mode_watch import SharesHeld, meet
 from helpers.modes import REFUSED, TOY, Caller, block_function, ctr, mode_bench, mode_build
 from maskc.modes.costs import calls_per_refresh
 
@@ -69,11 +68,6 @@ def shares_held(built, toolchain=None, flags=()):
         assert bench.call("ctr_encrypt_shares", caller.context, out, out, shares, 16, rng) == 0
 
     return SharesHeld(bench, split(bench), "circuit_mode_text_from_shares").by_instruction(call)
-
-
-def meet(held):
-    """Whether two shares are held at the same time, or one right after the other."""
-    return any(len(before | after) > 1 for before, after in pairwise(held))
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "-Os"])
