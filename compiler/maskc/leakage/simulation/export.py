@@ -7,17 +7,18 @@ from collections.abc import Collection
 from maskc.frontend.language import overrides
 from maskc.ir.calls import chosen_export
 from maskc.leakage.bounds import Operations
-from maskc.leakage.campaign import Origin
+from maskc.leakage.campaign import SampleOrigin
 from maskc.leakage.settings import CodeChoice, Simulation, Window
+from maskc.leakage.simulation.classes import fixed_values, port_values, varied_ports
 from maskc.leakage.simulation.code import Classes, Code
 from maskc.leakage.simulation.counts import (
     ands_in_rounds,
     count_operations,
     count_pooled_operations,
 )
-from maskc.leakage.simulation.recording import End, ExportRun, Recording, Sample
-from maskc.leakage.simulation.stimulus import fixed_values, port_values, varied_ports
-from maskc.machine.calls.execution import Program
+from maskc.leakage.simulation.export_run import ExportRun
+from maskc.leakage.simulation.recording import End, Recording, Sample
+from maskc.machine.calls.program import Program
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.machine.folder.read import build_names, read_build
 from maskc.machine.image import Image
@@ -70,7 +71,7 @@ class ChosenExport(Code):
         except Objection:
             return None
 
-    def locate(self, sample: Sample) -> Origin:
+    def locate(self, sample: Sample) -> SampleOrigin:
         origin = super().locate(sample)
         label, _, line = (origin.source or ":0").rpartition(":")
         sources = (source for source in self.build.circuit.sources if source.label == label)

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from maskc.hardware.generators import MAX_POLLS, MAX_REJECTS, READY, Generator
 from maskc.logic.routing import Routing
 from maskc.machine.calls.caller import RETURN, constants
-from maskc.machine.calls.execution import Program, blaming
+from maskc.machine.calls.execution import blaming
+from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
 from maskc.machine.decoders.operand_paths import Latch
 from maskc.machine.objections import MASKING, SAFETY, Objection
@@ -32,7 +33,7 @@ COMPARED_IN = RESULT, ALU_OUT, OPERAND_B, READ_PORTS
 """The storage in which the test for a repeated word may show the XOR of two successive words."""
 
 
-class Contract(NamedTuple):
+class Effects(NamedTuple):
     """What a call of the subroutine does. Places in the frame are offsets from sp."""
 
     word: int
@@ -209,7 +210,7 @@ class DrawExaminer:
         self._dirty: set[Latch] = set()
         self._leaks: set[Probe] = set()
 
-    def run(self) -> Contract:
+    def run(self) -> Effects:
         generator = self._program.build.options.generator
         assert generator is not None
         self._gives([0] * (MAX_POLLS - 1) + [READY], [_SECOND], "a slow generator")
@@ -228,7 +229,7 @@ class DrawExaminer:
         place = self._latest[0]
         changed, scratch = self._changed - {self._word}, self._scratch - {place}
         [exit_] = self._exits
-        return Contract(self._word, changed, place, scratch, exit_, self._dirty, self._leaks)
+        return Effects(self._word, changed, place, scratch, exit_, self._dirty, self._leaks)
 
     def _try(self, statuses: list[int], words: list[int]) -> _Run:
         run = _Run(self._program, self._entry, statuses, words, self._latest)
