@@ -32,6 +32,12 @@ def taken(monkeypatch, compact):
     return found
 
 
+def test_an_operand_that_is_inverted_after_the_first_result_is_done(taken):
+    """So is the last share in PINI's AND, where it is a band of its own."""
+    assert maskc.verify_build(build(outputs("x & y", "y & z"), scheme="pini", shares=5))[0].passed
+    assert any(taken)
+
+
 def subroutine(edited, pattern, name="do_isw_and"):
     start = next(n for n, line in enumerate(edited.lines) if line.endswith(f"{name}:"))
     end = next(n for n in range(start, len(edited.lines)) if ".size" in edited.lines[n])

@@ -8,7 +8,7 @@ gadgets. Any other subroutine, and any call that is not like the first, is execu
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,7 +20,15 @@ from maskc.machine.calls.stream import Stream
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection
 from maskc.machine.recognition.account import Recognition, recognise
 from maskc.machine.symbolic.core import Core, Probe, SuspectedLeak, Transitions
-from maskc.machine.symbolic.graph import LEFTOVER, SHARE, Graph, PortWord, SkippedResult, Symbol
+from maskc.machine.symbolic.graph import (
+    LEFTOVER,
+    SHARE,
+    XOR,
+    Graph,
+    PortWord,
+    SkippedResult,
+    Symbol,
+)
 from maskc.machine.symbolic.memory import Held, Region
 from maskc.machine.symbolic.patterns import Instance, PatternLibrary
 from maskc.security.storage import MEMORY, READ_PORTS
@@ -149,7 +157,8 @@ class Summaries:
         made = {node for each in instances for node, _ in each.results}
         taken = {node for each in instances for operand in each.operands for node, _ in operand}
         loaded = {leaf for leaf, (*_, at) in places.items() if memory.has_loaded(at)}
-        _require(recognition.linear <= made | places.keys())
+        others = recognition.linear - made - places.keys()
+        _require(all(_is_inverse(graph, node, places) for node in others))
         _require(loaded <= taken and not core.half_pairs)
         _require(peripheral is not None or memory.cursor is not None)
         results = dict(self._results(core, memory, trace, places, made))
@@ -310,6 +319,14 @@ class Summaries:
 def _require(condition: bool) -> None:
     if not condition:
         raise Objection(SAFETY, "the subroutine is more than gadgets")
+
+
+def _is_inverse(graph: Graph, node: int, leaves: Container[int]) -> bool:
+    """PINI inverts its operand's shares. One that comes after the first result seems linear."""
+    match graph.operands[node]:
+        case (int(leaf), _), int(constant):
+            return graph.ops[node] == XOR and constant == graph.ones and leaf in leaves
+    return False
 
 
 def _meets(trace: Trace, leaf: int, stored: set[Held]) -> bool:
