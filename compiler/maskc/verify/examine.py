@@ -131,7 +131,7 @@ class Examiner:
             ]
         _compare_with_source(build, trace, result)
         if not (small or needs_first_order(build)):
-            trace.graph.discard()
+            trace.discard()
             result.trace = result.unmasked = None
         return result
 
@@ -144,7 +144,7 @@ def _examine_pooled(build: StoredBuild, trace: Trace, result: Examination) -> No
         if result.proof.uniform:
             result.unmasked = without_masks(trace)
     _compare_with_source(build, trace, result)
-    trace.graph.discard()
+    trace.discard()
     result.trace = result.unmasked = None
 
 

@@ -65,7 +65,8 @@ class Trace:
             where = second.written_at if node is None else second.graph.made_at[node]
             message = "its values differ after a refill, or if an output is an input's object"
             raise Objection(SAFETY, message, where)
-        self.transitions = second.transitions | self.transitions
+        if second.transitions is not self.transitions:
+            self.transitions = second.transitions | self.transitions
         self.earlier = second.earlier | self.earlier
         self.suspects = second.suspects | self.suspects
         self.output_overwrites = second.output_overwrites | self.output_overwrites
@@ -74,6 +75,10 @@ class Trace:
         self.escaped_at = self.escaped_at or second.escaped_at
         self.graph.crossing = self.graph.crossing or second.graph.crossing
         second.graph.discard()
+
+    def discard(self) -> None:
+        self.graph.discard()
+        self.transitions.clear()
 
 
 class Call:
@@ -110,6 +115,11 @@ class Call:
         self._stream = Stream(self._graph, alignment, self._core.architecture.pointer_bytes)
         self._operations = OperationWatch(self._build, program.image, self._core, retrying)
         self._operations.stops.update((RETURN, REFILL))
+
+    def add_to(self, first: Trace) -> None:
+        """Record transitions with those of an earlier run, which has nearly all of them."""
+        if self._core.transitions:
+            self._core.transitions.seen = first.transitions
 
     def _trace(self, outputs: dict[PortWord, Value], random_bytes: int) -> Trace:
         """The trace of the call, once it has returned."""

@@ -29,6 +29,7 @@ def trace_with_stream(
     call = partial(_StreamCall, program, function, tick, summaries)
     trace = call({}, watch=watch).succeed(function.random_bytes, 0)
     refilled = call(trace.outputs, worst_case=True, watch=watch)
+    refilled.add_to(trace)
     trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
     if refilled.requests:
         call(trace.outputs).run_short(refilled.requests)
