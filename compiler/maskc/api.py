@@ -10,7 +10,7 @@ from types import UnionType
 from maskc.frontend.load import load_circuit, parse_circuit
 from maskc.ir.calls import plan_calls
 from maskc.ir.circuit import Circuit
-from maskc.ir.evaluate import evaluate_export
+from maskc.ir.evaluate import evaluate_calls
 from maskc.ir.port_values import split_blocks
 from maskc.modes.catalogue import compile_with_mode, plan_job
 from maskc.options import NetlistOptions, Options
@@ -100,11 +100,7 @@ def evaluate(
     circuit = load(circuit)
     calls = plan_calls(circuit, inputs, entry)
     given = {port: split_blocks(circuit.ports[port], value, 1)[0] for port, value in inputs.items()}
-    made: dict[str, bytes] = {}
-    for name in calls:
-        outputs = evaluate_export(circuit, name, made | given)
-        made |= outputs
-    return outputs
+    return evaluate_calls(circuit, calls, given)
 
 
 def compile(circuit: CircuitLike, options: Options | None = None) -> Build:

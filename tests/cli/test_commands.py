@@ -10,6 +10,8 @@ from helpers.modes import TOY
 from helpers.sources import SIMON
 from maskc import pipeline
 from maskc.cli.main import app
+from maskc.frontend.load import load_circuit
+from maskc.ir import source_tests
 from maskc.options import Options
 from maskc.support.errors import CheckError
 
@@ -282,3 +284,50 @@ def test_bad_generators_and_definitions(arguments, message):
 def test_the_source_s_tests_do_not_apply_to_other_constants():
     result = maskc("run", "aes128", "-D", "ROUNDS=1")
     assert result.exit_code == 2 and "do not apply with --define" in result.stderr
+
+
+MASK = """const K = 1;
+export fn f(secret x: u8) -> (y: u8) { y = x ^ K; }
+export fn g(secret y: u8) -> (z: u8) { z = ~y; }
+test f(x = "00") -> (y = "01");
+"""
+
+
+@pytest.mark.parametrize(
+    ("test", "status", "said"),
+    [
+        ('f(x = "02") -> (y = "02")', 1, "the test of 'f' fails: expected y=02, found 03"),
+        ('g(x = "00") -> (z = "ff")', 1, "the test of 'g' fails: expected z=ff, found fe"),
+        ('f(x = "00 02") -> (y = "01")', 1, "the test of 'f' fails in block 1"),
+        ('f(x = "00 02") -> (y = "01 03 00")', 2, "'x' needs 1 byte, or 3 for all 3 blocks"),
+    ],
+)
+@pytest.mark.parametrize("command", ["compile f.mc -o out", "build", "build --check"])
+def test_a_false_test_stops_a_build(tmp_path, monkeypatch, command, test, status, said):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / "f.mc").write_text(f"{MASK}test {test};")
+    (tmp_path / "maskc.toml").write_text('[builds.f]\ncircuit = "f.mc"\noutput = "out"\n')
+    result = maskc(*command.split())
+    assert result.exit_code == status
+    assert f"f.mc:5:6: error: {said}" in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("test", "options"),
+    [
+        ('f(x = "00 02") -> (y = "01 03")', "-o out"),
+        ('f(x = "00") -> (y = "ff")', "-o out --define K=2"),
+        ('f(x = "00") -> (y = "ff")', "--emit circuit"),
+    ],
+)
+def test_a_test_that_holds_or_does_not_apply_stops_nothing(tmp_path, test, options):
+    (tmp_path / "f.mc").write_text(f"{MASK}test {test};")
+    assert maskc("compile", "f.mc", *options.split()).exit_code == 0
+
+
+def test_the_tests_of_a_built_in_circuit_cost_no_time(monkeypatch):
+    monkeypatch.setattr(source_tests, "evaluate_calls", None)
+    circuit = load_circuit("aes_sbox")
+    assert circuit.tests
+    source_tests.check_tests(circuit)

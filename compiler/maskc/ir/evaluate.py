@@ -11,6 +11,17 @@ from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, Port, index_of, nod
 from maskc.logic.binary_fields import multiply_bits
 
 
+def evaluate_calls(
+    circuit: Circuit, calls: Sequence[str], inputs: dict[str, bytes]
+) -> dict[str, bytes]:
+    """The last export's outputs, on one block. Inputs that are not given come from earlier ones."""
+    made: dict[str, bytes] = {}
+    for name in calls:
+        outputs = evaluate_export(circuit, name, made | inputs)
+        made |= outputs
+    return outputs
+
+
 def evaluate_export(circuit: Circuit, name: str, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
     """Evaluate an export on one block."""
     export = circuit.exports[name]

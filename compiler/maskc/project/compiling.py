@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from maskc import api
 from maskc.frontend.load import load_circuit
+from maskc.ir.source_tests import check_tests
 from maskc.output.report import Report
 from maskc.project.budgets import check_exports
 from maskc.project.config import ListedBuild, blamed_on
@@ -47,6 +48,7 @@ def compile_all(
 def compile_build(build: ListedBuild, verify: bool) -> Compiled:
     with blamed_on(build.settings, build.table, build.settings["circuit"]):
         circuit = load_circuit(*build.choice)
+        check_tests(circuit)
     check_exports(build.budget, circuit.name, circuit.exports)
     try:
         with blamed_on(build.settings, build.table, build.table):

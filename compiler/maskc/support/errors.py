@@ -48,7 +48,7 @@ class SourceError(MaskcError):
 
 
 class RefutationError(SourceError):
-    """An `assert` in a source file is false. This is a failed check, and not bad input."""
+    """An `assert` or a `test` in a source is false. This is a failed check, and not bad input."""
 
 
 class AuthenticationError(MaskcError):

@@ -9,6 +9,7 @@ from maskc.cli.profile import profile_text
 from maskc.cli.progress import progress_bar
 from maskc.cli.summary import summary
 from maskc.frontend.load import load_circuit
+from maskc.ir.source_tests import check_tests
 from maskc.modes.catalogue import compile_with_mode, show_stage_with_mode
 from maskc.options import CircuitChoice, Options
 from maskc.support.errors import MaskcError, printable
@@ -21,6 +22,8 @@ def compile_command(
         raise MaskcError("--profile and --emit both print something", "give only one of the two")
     with progress_bar(Path(choice.circuit).name) as progress:
         circuit = load_circuit(*choice)
+        if folder is not None:  # a stage or a profile may be what helps to find the mistake
+            check_tests(circuit)
         if stage is not None:
             text = show_stage_with_mode(circuit, options, stage, progress)
             if folder is not None:
