@@ -7,6 +7,8 @@ from itertools import product
 import pytest
 
 import maskc
+from maskc.frontend.language.modules import StoredSource
+from maskc.frontend.load import restore_circuit
 from maskc.support.errors import SourceError
 
 OPERATORS = {
@@ -19,6 +21,9 @@ OPERATORS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+
+CONSTANTS = """const K: u8 = 200; field gf = 0x11b; const G: gf = 5;
+    fn either<W>(a: u<W>, b: u<W>) -> u<W> { return a | b; }"""
 
 
 def circuit(body, result="u8", before=""):
@@ -40,7 +45,8 @@ def test_secret_public_and_constant_operands_agree(symbol, width):
             (f"a[0..{width}]", f"resize({a}, {width})"),
             (f"b[0..{width}]", f"resize({b}, {width})"),
         )
-        results = ", ".join(f"resize({x} {symbol} {y}, 8)" for x, y in product(*operands))
+        # A rotation takes a sum of constants as a word, which `resize` alone would leave open.
+        results = ", ".join(f"resize(({x} {symbol} {y}) <<< 0, 8)" for x, y in product(*operands))
         expected = OPERATORS[symbol](a, b) & (ones if is_sum else 1)
         assert value(f"y = [{results}];", "u8[4]", a=a, b=b) == expected * 0x01010101
 
@@ -73,9 +79,10 @@ def test_values(body, expected):
     ("body", "result", "expected"),
     [
         ("y = K + 100;", "u8", 44),
-        ("y = (K + K) >> 4;", "u8", 9),
+        ("let s: u8 = K + K; y = s >> 4;", "u8", 9),
+        ("const N: int = K; y = (N + N) >> 4;", "u8", 25),
         ("y = (K + 100) <<< 4;", "u8", 0xC2),
-        ("y = K + K < K;", "u1", 1),
+        ("y = resize(K + K, 8) < K;", "u1", 1),
         ("y = K + 100;", "u16", 300),
         ("y = (K + 100) / 3;", "u8", 100),
         ("y = (K + 1) << 8;", "u16", 201 << 8),
@@ -93,11 +100,72 @@ def test_values(body, expected):
         ("let t: u8[2] = [K + K, K + 1]; y = t[0] / 1;", "u16", 144),
         ("let t: u8[2] = [K; 2]; t += t; y = t[1] / 1;", "u16", 144),
         ("const T: u8[2] = -[K; 2]; y = T[0] / 1;", "u16", 56),
-        ("y = K + 55 == -1;", "u1", 1),
+        ("y = K - 201 == -1;", "u1", 1),
+        ("y = (-[G, G])[1];", "u8", 5),
     ],
 )
 def test_a_sum_of_constants_wraps_wherever_a_sum_of_inputs_could_stand(body, result, expected):
-    assert value(body, result, "const K: u8 = 200;") == expected
+    assert value(body, result, CONSTANTS) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("y = (K + 1) >> 1 << 8;", 100 << 8),
+        ("y = (K + 1) >> 1;", 100),
+        ("let t = K + 1; t += 100; y = t;", 301),
+        ("let t = K + 1; t = 300; y = t;", 300),
+        ("let t = [K + 1, 0]; t[1] = K + K; y = t[1];", 400),
+        ("let t = [K + 1, 0]; t[1] = 300; y = t[0] + t[1];", 501),
+        ("let n = 0; n += K; y = n;", 200),
+        ("y = [[K + K], [1]][0][0];", 400),
+        ("y = [K + K, resize(1, 16)][0];", 400),
+        ("y = ([K + 1, K + 1] ^ [1, 256])[1];", 457),
+        ("y = either(K + K, resize(1, 16));", 401),
+        ("y = linear(resize(1, 16), [K + K; 16]);", 400),
+        ("y = lookup(resize(1, 1), [K - 200, K - 199]) << 1 == 0;", 1),
+        ("y = lookup(K - 199, [resize(7, 16), 9]);", 9),
+        ("let g = linear(G, [K + 1; 8]) + 3 + 1; y = resize(g, 16);", 2),
+        ("y = resize(G + (K + 1), 16);", 5 ^ 201),
+        ("y = resize(5, 600) + 1;", 6),
+    ],
+)
+def test_a_sum_of_constants_has_the_value_of_the_first_release(body, expected):
+    assert value(body, "u16", CONSTANTS) == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "on_words", "on_integers"),
+    [
+        ("(K + 100) >> 1", 22, 150),
+        ("(-K >> 1) & 0xff", 28, -100),
+        ("(K + 1) << 4 >> 4", 9, 201),
+        ("(K > 1) << 3 >> 3", 0, 1),
+        ("K + K < K", 1, 0),
+        ("K - 201 < 0", 0, 1),
+        ("K == -56", 1, 0),
+        ("resize(K + 100, 16)", 44, 300),
+        ("-G", 5, -5),
+    ],
+)
+def test_two_readings_are_refused_but_in_a_build_folder(expression, on_words, on_integers):
+    text = f"{CONSTANTS} export fn f(secret x: u16) -> (y: u16) {{ y = x ^ ({expression}); }}"
+    with pytest.raises(SourceError, match=f"{on_words} on words, .* {on_integers} on integers"):
+        maskc.parse(text)
+    stored = restore_circuit("f", [StoredSource("f.mc", text, {})])
+    expected = on_integers & (0xFF if "&" in expression else 0xFFFF)
+    assert maskc.evaluate(stored, {"x": bytes(2)})["y"] == expected.to_bytes(2, "little")
+
+
+def test_an_assertion_and_an_override_take_a_sum_as_a_number():
+    text = """const K: u8 = 200; const S = K + K;
+        fn table(x: u1) -> u16 { return join([x; 16]) & 400; }
+        assert table == [K - K, K + K];
+        export fn f(secret x: u16) -> (y: u16) { y = x ^ S << 1; }"""
+    for number in (200, 300):
+        changed = maskc.parse(text, define={"S": number})
+        assert maskc.evaluate(changed, {"x": bytes(2)})["y"] == (2 * number).to_bytes(2, "little")
+    assert not maskc.parse(text, define={"S": 400}).define
 
 
 @pytest.mark.parametrize(

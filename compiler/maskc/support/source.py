@@ -14,6 +14,8 @@ class Source:
     label: str
     """The name in generated files, which is the same wherever the sources are kept."""
     text: str = field(repr=False)
+    is_stored: bool = False
+    """Whether it comes from a build folder, and so has been compiled before."""
 
     @cached_property
     def lines(self) -> list[str]:

@@ -26,10 +26,12 @@ from maskc.frontend.language.values import (
     check_size,
     convert,
     flatten,
+    is_number,
     make_array,
     of_type,
     results_in,
     type_of,
+    unwrapped,
     words_in,
 )
 from maskc.frontend.limits import MAX_CALL_DEPTH
@@ -157,7 +159,9 @@ class Elaborator:
         env = Environment(module)
         generics = [name.text for name in function.generics]
         pairs = list(zip(function.parameters, arguments, strict=True))
-        for parameter, (value, at) in pairs:
+        # A sum of constants can stand for any width, so its own counts only where no other does.
+        as_ints = [(parameter, (unwrapped(value, None), at)) for parameter, (value, at) in pairs]
+        for parameter, (value, at) in (*as_ints, *pairs) if generics else pairs:
             env.variables[parameter.name.text] = _Variable(value)
             found, declared = type_of(value, at), parameter.type
             sizes = zip(
@@ -295,11 +299,11 @@ class Elaborator:
         name, parts = self._path(target, env)
         assert isinstance(name, syntax.Name)
         variable = env.variables[name.text]
-        if isinstance(variable.value, int) and not isinstance(value, int) and not parts:
+        if isinstance(variable.value, int) and not is_number(value) and not parts:
             message = f"'{name.text}' holds an int, and cannot take a {type_of(value, span)}"
             hint = f"declare it with a type, as in `let {name.text}: u32 = 0;`"
             raise SourceError(span, message, hint)
-        variable.value = subscripts.replace(variable.value, parts, value, span)
+        variable.value = subscripts.assign(variable.value, parts, value, span)
 
     def _loop(self, loop: syntax.Loop, env: Environment) -> Located | None:
         start = self._integer(loop.start, "the loop bound", env)

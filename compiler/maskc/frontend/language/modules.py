@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -114,7 +114,8 @@ class StoredLoader(Loader):
 
     def __init__(self, stored: Sequence[StoredSource]) -> None:
         super().__init__()
-        self.sources = [make_source(each.label, each.label, each.text) for each in stored]
+        sources = (make_source(each.label, each.label, each.text) for each in stored)
+        self.sources = [replace(source, is_stored=True) for source in sources]
         self._imports = {s: each.imports for s, each in zip(self.sources, stored, strict=True)}
 
     def _identity(self, source: Source) -> object:

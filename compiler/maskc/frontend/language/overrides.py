@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from maskc.frontend.language.elaborate import Elaborator
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.modules import Definition, Module
-from maskc.frontend.language.values import Array, Tuple, Word, convert, type_of
+from maskc.frontend.language.operations.subscripts import assign
+from maskc.frontend.language.values import Array, Tuple, unwrapped
 from maskc.frontend.syntax import tree as syntax
 from maskc.frontend.table_cache import DraftTableCache
 from maskc.support.errors import MaskcError, SourceError, suggest
@@ -40,10 +41,10 @@ def override(modules: Iterable[Module], define: Mapping[str, int]) -> dict[str, 
             raise SourceError(item.name.span, message, "only numbers can be overridden")
         span = item.value.span
         with named_in_errors({name: value}):
-            new = convert(value, type_of(old, span), span) if isinstance(old, Word) else value
+            new = assign(old, [], value, span)
         definition.item = item._replace(value=syntax.Number(span, value))
         definition.value = new
-        changed |= new != old
+        changed |= unwrapped(new, None) != unwrapped(old, None)
     return {name: define[name] for name in chosen} if changed else {}
 
 

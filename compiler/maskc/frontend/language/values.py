@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
 from maskc.frontend.limits import MAX_DIMENSIONS
-from maskc.ir.circuit import MAX_WIDTH, Bits, constant_bits
+from maskc.ir.circuit import MAX_WIDTH, Bits, constant_bits, constant_value, is_constant
 from maskc.logic.binary_fields import Field
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
@@ -23,7 +23,7 @@ class Word:
     field: Field | None = None
     exact: int | None = None
     """Of a sum of constants: its value before it wrapped. That counts where only constants may
-    stand: as an `int`, or beside a word of another width."""
+    stand: as an `int`, or beside a word of another width. Elsewhere, see `either_reading`."""
     modulus: int = 0
     """If set, it is a residue. The bits of a secret one may be moved about, and enter no gate."""
 
@@ -96,6 +96,8 @@ def convert(value: Value, wanted: Type, span: Span) -> Value:
         return _wrapped(value)
     if found.modulus or wanted.modulus:
         return _as_residues(value, found, wanted, span)
+    if wanted.width is None and found.shape == wanted.shape and is_constant(flatten(value)):
+        return _to_ints(value)
     if found.width is None and found.shape == wanted.shape and wanted.width is not None:
         value, found = _to_words(value, wanted.width, span), Type(wanted.width, wanted.shape)
     if found[:2] == wanted[:2] and not (found.field and wanted.field):
@@ -148,11 +150,63 @@ def is_number(value: Value) -> bool:
     return all(word.exact is not None for word in words_in(value))
 
 
+def common_width(numbers: Iterable[Value]) -> int | None:
+    """The one width of the sums among `numbers`, if the plain integers fit it."""
+    leaves = [leaf for number in numbers for leaf in _leaves(number)]
+    widths = {len(leaf.bits) for leaf in leaves if isinstance(leaf, Word)}
+    width = widths.pop() if len(widths) == 1 else None
+    plain = (leaf for leaf in leaves if isinstance(leaf, int))
+    return width if width and all(fits(number, width) for number in plain) else None
+
+
+def as_sums(number: Value, width: int | None) -> Value:
+    """Numbers as words that remember them, or with no width as `int`s."""
+    if isinstance(number, Array):
+        return Array(tuple(as_sums(item, width) for item in number.items))
+    exact = unwrapped(number, None)
+    assert isinstance(exact, int)
+    return exact if width is None else Word(constant_bits(exact, width), exact=exact)
+
+
+def either_reading(number: int, word: int, span: Span, hint: str | None = None) -> int:
+    """Refuse an operation on constants whose result as words is not that as integers.
+
+    The first release took the integers, and inputs are words: either choice would surprise
+    someone. A source in a build folder has compiled once, and so means the integers."""
+    if number == word or span.source.is_stored:
+        return number
+    message = f"this is {show(word)} on words, which wrap, but {show(number)} on integers"
+    hint = hint or (
+        "to wrap, declare the sum's type, as in `let s: u8 = K + 100;`; "
+        "to keep its carry, add integers, as in `const N: int = K;`"
+    )
+    raise SourceError(span, message, hint)
+
+
+def fits(number: int, width: int) -> bool:
+    """A negative number is taken in two's complement."""
+    return number >> width in (0, -1)
+
+
+def _leaves(value: Value) -> Iterator[Value]:
+    if isinstance(value, Array):
+        for item in value.items:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _to_ints(value: Value) -> Value:
+    if isinstance(value, Array):
+        return Array(tuple(map(_to_ints, value.items)))
+    return constant_value(flatten(value))
+
+
 def _to_words(value: Value, width: int, span: Span) -> Value:
     if isinstance(value, Array):
         return Array(tuple(_to_words(item, width, span) for item in value.items))
     assert isinstance(value, int)
-    if value >> width not in (0, -1):  # negative numbers come from `~`
+    if not fits(value, width):
         needed = (value if value > 0 else ~value).bit_length()
         raise SourceError(span, f"{show(value)} does not fit a u{width}", f"it needs {needed} bits")
     return Word(constant_bits(value, width))
@@ -161,16 +215,12 @@ def _to_words(value: Value, width: int, span: Span) -> Value:
 def make_array(items: list[Value], spans: list[Span], span: Span) -> Array:
     """Integers among words take the type of the words, and words that of a field."""
     types = [type_of(item, at) for item, at in zip(items, spans, strict=True)]
-    common = max(types, key=lambda k: (k.modulus, k.field is not None, k.width is not None))
+    typed = [kind for kind, item in zip(types, items, strict=True) if not is_number(item)]
+    common = max(typed or types, key=lambda k: (k.modulus, bool(k.field), bool(k.width)))
     check_size(Type(common.width, (len(items), *common.shape)), span)
-    if not common.shape and common.width and all(map(is_number, items)):
-        numbers = [n for item in items if isinstance(n := unwrapped(item, None), int)]
-        plain = [item for item in items if isinstance(item, int)]
-        if len({kind.width for kind in types} - {None}) > 1 or any(
-            n >> common.width not in (0, -1) for n in plain
-        ):
-            return Array(tuple(numbers))
-        return Array(tuple(Word(constant_bits(n, common.width), exact=n) for n in numbers))
+    if not typed and common.width and all(kind.shape == common.shape for kind in types):
+        width = common_width(items)
+        return Array(tuple(as_sums(item, width) for item in items))
     return Array(tuple(convert(item, common, at) for item, at in zip(items, spans, strict=True)))
 
 

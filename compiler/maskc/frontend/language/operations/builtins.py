@@ -20,15 +20,18 @@ from maskc.frontend.language.values import (
     Word,
     check_size,
     convert,
+    either_reading,
+    fits,
     flatten,
     make_array,
     of_type,
     show,
     type_of,
     unflatten,
+    unwrapped,
     words_in,
 )
-from maskc.ir.circuit import ZERO, Bits, Gate, constant_value, is_constant
+from maskc.ir.circuit import ZERO, Bits, Gate, constant_bits, constant_value, is_constant
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
@@ -82,10 +85,14 @@ def _width(call: Arguments) -> Value:
 
 
 def _resize(call: Arguments) -> Value:
-    width = call.width(1)
-    if isinstance(call.values[0], int):
-        return convert(call.values[0], Type(width), call.spans[0])
-    return Word((call.word(0) + (ZERO,) * width)[:width])
+    value, width = call.values[0], call.width(1)
+    if isinstance(value, int):
+        return convert(value, Type(width), call.spans[0])
+    bits = (call.word(0) + (ZERO,) * width)[:width]
+    if isinstance(exact := unwrapped(value, None), int) and fits(exact, width):
+        number = either_reading(exact % (1 << width), constant_value(bits), call.span)
+        return Word(constant_bits(number, width))
+    return Word(bits)
 
 
 def _concat(call: Arguments) -> Value:
@@ -134,7 +141,8 @@ def _permute(call: Arguments) -> Value:
 
 
 def _linear(call: Arguments) -> Value:
-    given, typed, at = call.type(0), call.type(1), call.spans[1]
+    images, at = unwrapped(call.values[1], None), call.spans[1]
+    given, typed = call.type(0), type_of(images, at)
     if given.width is None or given.modulus:
         raise call.mismatch(0, "a word")
     if typed.modulus:
@@ -142,7 +150,7 @@ def _linear(call: Arguments) -> Value:
     wanted = (typed if typed.width else given)._replace(shape=(given.width,))
     if typed.shape != wanted.shape:
         raise call.mismatch(1, f"one image for each of the {given.width} input bits")
-    table = convert(call.values[1], check_size(wanted, at), at)
+    table = convert(images, check_size(wanted, at), at)
     if not is_constant(bits := flatten(table)):
         message = f"the images depend on {call.graph.origin(bits)}"
         raise SourceError(at, message, "a linear map is given by constants")
@@ -152,12 +160,14 @@ def _linear(call: Arguments) -> Value:
 
 
 def _lookup(call: Arguments) -> Value:
-    indices, table = call.type(0), call.type(1)
+    table = type_of(unwrapped(call.values[1], None), call.spans[1])
     if not table.shape:
         raise call.mismatch(1, "a table")
     if table.modulus:
         raise call.mismatch(1, "a table of words")
-    width = indices.width or max(1, (table.shape[0] - 1).bit_length())
+    index_bits = max(1, (table.shape[0] - 1).bit_length())
+    indices = type_of(unwrapped(call.values[0], index_bits), call.spans[0])
+    width = indices.width or index_bits
     output_bits = table.width or width
     check_lookup_size(width, output_bits, call.span)
     check_size(Type(output_bits, indices.shape), call.span)

@@ -16,6 +16,7 @@ from maskc.frontend.language.values import (
     show,
     type_of,
     unflatten,
+    unwrapped,
 )
 from maskc.frontend.syntax.tree import Operator
 from maskc.ir.circuit import ZERO, Bits, Gate, constant_value, is_constant
@@ -43,6 +44,7 @@ def field_binary(graph: Graph, op: Operator, left: Value, right: Value, right_sp
         raise SourceError(op.span, "there is no division in a field", hint)
     if op.symbol == "**":
         return _power(graph, op, left, graph.integer(right, "the exponent", right_span), right_span)
+    left, right = _beside(op, left, right), _beside(op, right, left)
     kind = _common_type(op, left, right)
     assert kind.field
     a, b = (_broadcast(value, kind, op.span) for value in (left, right))
@@ -86,6 +88,11 @@ def _power(graph: Graph, op: Operator, value: Value, exponent: int, at: Span) ->
         raise SourceError(at, message, "write the products out, as in `x ** 2 * x` for a cube")
     images = kind.field.squarings(exponent.bit_length() - 1)
     return map_items(graph, flatten(value), [images] * prod(kind.shape), kind, op.span)
+
+
+def _beside(op: Operator, value: Value, other: Value) -> Value:
+    """A sum of constants is an `int`, except under `^`, which takes a word of the field's width."""
+    return unwrapped(value, type_of(other, op.span).width if op.symbol == "^" else None)
 
 
 def _common_type(op: Operator, left: Value, right: Value) -> Type:

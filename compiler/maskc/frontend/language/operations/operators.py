@@ -14,15 +14,27 @@ from maskc.frontend.language.values import (
     Type,
     Value,
     Word,
+    as_sums,
     convert,
+    either_reading,
+    fits,
     flatten,
     is_number,
+    make_array,
     show,
     type_of,
     unwrapped,
 )
 from maskc.frontend.syntax.tree import Operator
-from maskc.ir.circuit import MAX_WIDTH, ZERO, Bits, ScopeKind, constant_value, is_constant
+from maskc.ir.circuit import (
+    MAX_WIDTH,
+    ZERO,
+    Bits,
+    ScopeKind,
+    constant_bits,
+    constant_value,
+    is_constant,
+)
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
@@ -36,6 +48,7 @@ _HINTS = {
     "&&": "join conditions of type u1 with &",
     "||": "join conditions of type u1 with |",
 }
+_NEGATIVE = "write the number unsigned; or compare integers, as in `const N: int = K;`"
 _LONG_ARRAY = 64
 _SHIFTS = ("<<", ">>", "<<<", ">>>")
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -75,7 +88,11 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
 def unary(graph: Graph, op: Operator, value: Value) -> Value:
     if residues.are_among([value], op.span):
         return residues.binary(graph, op, 0, value)
-    if op.symbol == "-" and not isinstance(value, Array):
+    if op.symbol == "-" and isinstance(value, Word) and value.field and is_constant(value.bits):
+        hint = "an element of a field is its own negative: drop the sign, or convert it to an int"
+        element = constant_value(value.bits)
+        return either_reading(-element, element, op.span, hint)
+    if op.symbol == "-" and (not isinstance(value, Array) or type_of(value, op.span).field):
         return binary(graph, op, 0, value, op.span)
     if op.symbol == "!":
         return int(not number(graph, op, value))
@@ -144,17 +161,23 @@ def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     is_compared = op.symbol in ("==", "!=")
     if isinstance(left, Array) and isinstance(right, Array) and not is_compared:
         pairs = zip(left.items, right.items, strict=True)
-        return _item_by_item(graph, [partial(_on_words, graph, op, a, b) for a, b in pairs])
+        array = _item_by_item(graph, [partial(_on_words, graph, op, a, b) for a, b in pairs])
+        if not any(map(is_number, array.items)):
+            return array
+        # Some items may have come out as integers, and others as words.
+        return make_array(list(array.items), [op.span] * len(array.items), op.span)
     if common.width is None:
         return int((left == right) == (op.symbol == "=="))
     a, b = (flatten(convert(each, common._replace(field=None), op.span)) for each in (left, right))
     graph.spend(op.span, wires=common.bits)
-    bits = _ON_WORDS[op.symbol](graph, a, b, op.span)
     if numbers[0] is None or numbers[1] is None or (op.symbol in _GATES and not are_numbers):
-        return Word(bits)
+        return Word(_ON_WORDS[op.symbol](graph, a, b, op.span))
+    exact = _arithmetic(graph, op, numbers[0], numbers[1])
     if op.symbol in (*_GATES, "+", "-"):
-        return Word(bits, exact=_arithmetic(graph, op, numbers[0], numbers[1]))
-    return Word(bits, exact=bits[0])
+        return as_sums(exact, common.width)
+    wrapped = _arithmetic(graph, op, constant_value(a), constant_value(b))
+    is_negative = any(isinstance(each, int) and each < 0 for each in (left, right))
+    return as_sums(either_reading(exact, wrapped, op.span, _NEGATIVE if is_negative else None), 1)
 
 
 def _constant(value: Value) -> int | None:
@@ -174,9 +197,11 @@ def _are_ints(op: Operator, left: Value, right: Value) -> bool:
     widths = {len(word.bits) for word in words}
     if len(widths) != 1:
         return True
+    plain = [each for each in (left, right) if isinstance(each, int)]
     # A negative number is below every word, and so is not taken in two's complement here.
-    lowest = (0,) if op.symbol in arithmetic.ORDERS else (0, -1)
-    return any(each >> min(widths) not in lowest for each in (left, right) if isinstance(each, int))
+    if op.symbol in arithmetic.ORDERS and any(each < 0 for each in plain):
+        return True
+    return not all(fits(each, min(widths)) for each in plain)
 
 
 def _beside(value: Value, other: Value, span: Span) -> Value:
@@ -217,7 +242,10 @@ def _shift(graph: Graph, op: Operator, value: Value, amount: int, amount_span: S
         down = (amount if op.symbol == ">>>" else -amount) % width
         return Word(bits[down:] + bits[:down])
     zeros = (ZERO,) * min(amount, width)
-    if op.symbol == ">>":
-        return Word((bits + zeros)[-width:])
-    exact = None if value.exact is None else _arithmetic(graph, op, value.exact, amount)
-    return Word((zeros + bits)[:width], exact=exact)
+    bits = (bits + zeros)[-width:] if op.symbol == ">>" else (zeros + bits)[:width]
+    if value.exact is None:
+        return Word(bits)
+    exact = _arithmetic(graph, op, value.exact, amount)
+    if constant_bits(exact, width) != bits:
+        return either_reading(exact, constant_value(bits), op.span)
+    return Word(bits, exact=exact)

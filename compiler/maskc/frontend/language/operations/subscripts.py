@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import NamedTuple
 
-from maskc.frontend.language.values import Array, Value, Word, convert, show, type_of
+from maskc.frontend.language.values import (
+    Array,
+    Value,
+    Word,
+    as_sums,
+    common_width,
+    convert,
+    is_number,
+    show,
+    type_of,
+    unwrapped,
+)
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
@@ -26,12 +38,23 @@ def select(value: Value, part: Subscript) -> Value:
     return value.items[part.start] if part.stop is None else Array(value.items[chosen])
 
 
-def replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
+def assign(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
     """`whole` with the part that the subscripts select set to `new`."""
+    if is_number(new) and type_of(whole, span).width:
+        old = reduce(select, parts, whole)
+        # No type was declared for a sum of constants, so its variable takes any number.
+        if is_number(old) and not common_width((old, new)):
+            whole = unwrapped(whole, None)
+    return _replace(whole, parts, new, span)
+
+
+def _replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
     if not parts:
-        return convert(new, type_of(whole, span), span)
+        kind = type_of(whole, span)
+        converted = convert(new, kind, span)
+        return as_sums(new, kind.width) if is_number(whole) and is_number(new) else converted
     part = parts[0]
-    inner = replace(select(whole, part), parts[1:], new, span)
+    inner = _replace(select(whole, part), parts[1:], new, span)
     chosen = _checked_slice(whole, part)
     if isinstance(whole, Word):
         assert isinstance(inner, Word)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from maskc.frontend.language.graph import Graph
-from maskc.frontend.language.values import Array, Value, Word, flatten, show, type_of
+from maskc.frontend.language.values import Array, Value, Word, flatten, show, type_of, unwrapped
 from maskc.frontend.limits import MAX_ENTRY_BITS, MAX_INDEX_BITS
 from maskc.ir.circuit import ONE, ZERO, Bits, constant_value, is_constant
 from maskc.logic.straight_line import Operation, schedule
@@ -45,7 +45,7 @@ def check_lookup_size(index_bits: int, output_bits: int, span: Span) -> None:
 def table_entries(
     graph: Graph, table: Value, index_bits: int, output_bits: int, span: Span
 ) -> list[int]:
-    kind = type_of(table, span)
+    kind = type_of(table := unwrapped(table, None), span)
     if not isinstance(table, Array) or len(kind.shape) > 1:
         hint = "a table is one array of constants; concat() joins rows"
         raise SourceError(span, f"expected a table, found {kind}", hint)
