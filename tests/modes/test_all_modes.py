@@ -283,6 +283,36 @@ def test_shares_may_be_encrypted_in_place(mode):
     assert len({sender.whole() for _ in range(8)}) == 1
 
 
+@pytest.mark.parametrize("mode", ["ctr", "cbc", "ccm", "gcm", "aead", "stream"])
+@pytest.mark.sampled(quick=2)
+def test_texts_that_overlap_in_part_are_refused_and_left_as_they_are(mode):
+    sender = keyed(toy_caller(mode), length=16)
+    caller, (_, _, iv, _, _, tag_size) = sender.caller, sender.message
+    work, is_cipher = record_work(caller.bench), MODES[mode].interface == CIPHER
+    lengths = (0, 16, tag_size) if mode == "ccm" else ()
+    plain = "" if is_cipher and mode != "cbc" else "encrypt"
+    for verb, suffix, before, behind in (
+        (plain, "", 16, 16),
+        ("encrypt", "_shares", 16, 32),
+        ("decrypt", "_shares", 32, 16),
+    ):
+        for ahead in (-before, 1 - before, -1, 1, behind - 1, behind):
+            start, read = caller.buffer(contents := bytes(range(1, 97)))
+            out, source, is_apart = start + 32 + ahead, start + 32, ahead in (-before, behind)
+            tag = bytes(tag_size) if is_apart else out + 16
+            between = [iv] if is_cipher else [tag, tag_size, iv, len(iv), 0, 0]
+            assert caller.call("start", *([iv] if is_cipher else [iv, len(iv), *lengths])) == 0
+            work.clear()
+            statuses = {
+                caller.call(f"{verb}_update{suffix}".lstrip("_"), out, source, 16),
+                caller.call(f"{verb or 'crypt'}{suffix}", out, *between, source, 16),
+            }
+            if is_apart:
+                assert statuses <= {0, BAD_TAG}
+            else:
+                assert (statuses, work, read()) == ({REFUSED}, [], contents), (verb, ahead)
+
+
 def test_an_impossible_size_is_refused_and_nothing_is_written():
     caller = keyed(toy_caller("ccm")).caller
     (out, read), nonce = caller.buffer(b"kept" * 8), (bytes(7), 7)

@@ -199,6 +199,16 @@ def test_the_source_may_fail_in_the_refresh_between_blocks(caller):
     caller.assert_closed()
 
 
+@pytest.mark.parametrize("ahead", [-32, -31, -1, 1, 31, 32])
+def test_texts_that_overlap_in_part_are_refused_and_left_as_they_are(ahead):
+    caller, contents = Caller(bench_for("cortex-m4")), bytes(range(1, 97))
+    start = caller.emulator.allocate(contents)
+    assert caller.init_keys() == 0
+    status = caller.call("encrypt", start + 32 + ahead, start + 32, 2, caller.rng)
+    is_kept = caller.emulator.read(start, 96) == contents
+    assert (status, is_kept) == ((0, False) if abs(ahead) == 32 else (REFUSED, True))
+
+
 def test_arguments_are_checked_before_any_work_on_a_secret():
     bench = bench_for.__wrapped__("cortex-m4")
     caller, work, steps = Caller(bench), record_work(bench), []
