@@ -230,6 +230,21 @@ def test_every_byte_of_a_tag_counts_and_a_forgery_gives_nothing(mode):
     assert sender.opened(ciphertext, tag)[0] == 0
 
 
+@pytest.mark.parametrize("mode", [mode for mode in TAGGED if mode in DISTINCT])
+def test_a_right_tag_fixes_the_length_and_a_wrong_one_does_not(mode):
+    caller = toy_caller(mode)
+    message = keyed(caller, length=1).message
+    long, short = (Sender(caller, message._replace(size=size)) for size in (16, 12))
+    _, ciphertext, tag = long.whole()
+    for use in (long.whole, lambda: long.opened(ciphertext, tag)):
+        assert long.set_key() == 0
+        assert short.opened(ciphertext, bytes(12))[0] == BAD_TAG
+        assert short.in_pieces(ciphertext, bytes(12))[0] == BAD_TAG
+        assert use()[0] == 0
+        if "kmac" not in mode:  # where a short tag is not the start of a long one
+            assert short.opened(ciphertext, tag[:12])[0] == BAD_LENGTH
+
+
 @pytest.mark.parametrize("mode", [mode for mode in KEYED if mode in DISTINCT])
 def test_two_messages_may_be_open_under_one_key(mode):
     first = keyed(toy_caller(mode))

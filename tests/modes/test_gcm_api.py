@@ -200,7 +200,7 @@ def test_tags_have_12_to_16_bytes(caller):
         assert caller.open(IV, AAD, ciphertext, (tag + b"x")[:size]) == (BAD_LENGTH, zeros)
 
 
-@pytest.mark.parametrize("first", ["seal", "open", "forgery", "encrypt_finish", "decrypt_finish"])
+@pytest.mark.parametrize("first", ["seal", "open", "encrypt_finish", "decrypt_finish"])
 @pytest.mark.parametrize(("size", "other"), [(16, 12), (12, 16)])
 def test_a_key_keeps_to_its_first_length_of_tag(first, size, other):
     caller = Caller(toy_bench("neon"), KEY)
@@ -215,8 +215,6 @@ def test_a_key_keeps_to_its_first_length_of_tag(first, size, other):
         assert caller.seal(IV, AAD, TEXT, size)[0] == 0
     elif first == "open":
         assert caller.open(IV, AAD, ciphertext, tag[:size])[0] == 0
-    elif first == "forgery":
-        assert caller.open(IV, AAD, ciphertext, bytes(size))[0] == BAD_TAG
     else:
         assert finishing(first, size) == 0
     assert caller.call("refresh") == 0

@@ -37,8 +37,8 @@ class Mode(NamedTuple):
 
     @property
     def fixes_tags(self) -> bool:
-        """Whether a key has one length of tag."""
-        return self.has_tags and self.family in (BLOCK_CIPHER, DUPLEX)
+        """Whether a key has one length of tag. KMAC needs none, since it hashes the length."""
+        return self.has_tags and self.family != KECCAK
 
     @property
     def is_customized(self) -> bool:
