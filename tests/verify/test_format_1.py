@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 
 from helpers.cortex_m import GENERIC, PUBLISHED
+from helpers.leakage import found
+from maskc.cli.commands.leakage import command
+from maskc.cli.commands.verify import verify_command
 from maskc.machine.folder.read import read_folder
 from maskc.verify.verifier import verify
 
@@ -36,6 +39,23 @@ def test_it_passes_for_what_it_claims_and_its_other_leaks_are_listed(name, order
     assert {
         re.search("register B|data bus|ALU", leak.message) is None for leak in result.leaks
     } == {False}
+
+
+def test_no_line_calls_it_secure_in_the_wider_model():
+    done = verify_command(FOLDERS / "feedback")
+    [data] = done.data["builds"]
+    assert (done.status, data["in_todays_model"]) == (0, "leaks")
+    assert {each["transitions"] for each in data["first_order"].values()} == {"unchecked"}
+    assert "secure against transitions" not in done.text
+    assert f"{', '.join(GENERIC)}. In {', '.join(PUBLISHED)}, which" in done.text
+    assert done.text.endswith("only in an older model (in today's: leaks); compile it again")
+
+
+def test_a_simulation_says_what_it_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "page", lambda _: "")
+    data = found(str(FOLDERS / "feedback"), "-n", "2000", "-o", str(tmp_path / "page.html"))
+    assert data["headline"].startswith("Passed in part")
+    assert any("not judged" in note and "Compile it again" in note for note in data["notes"])
 
 
 @pytest.mark.parametrize("name", ["feedback", "polling"])

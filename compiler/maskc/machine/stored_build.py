@@ -111,6 +111,20 @@ class StoredBuild:
         return tuple(kind for kind in self.storage if kind in claimed)
 
     @cached_property
+    def not_yet_hardened(self) -> tuple[str, ...]:
+        """The storage that the build leaves out, and that a new one with its options covers."""
+        today = covered(self.options.target, self.options.harden) if self.claims_hardening else ()
+        return tuple(kind for kind in today if kind not in self.required)
+
+    def older_model_note(self, state: str) -> str:
+        """`state` says what is known of the storage that is not yet hardened."""
+        return (
+            f"This build is hardened only in an older model: {', '.join(self.required)}. In "
+            f"{', '.join(self.not_yet_hardened)}, which today's model adds, it {state}. "
+            "Compile it again to have those covered."
+        )
+
+    @cached_property
     def left_clean(self) -> tuple[str, ...]:
         """The storage in which no function may leave a secret."""
         hardened = covered(self.options.target, self.options.harden)

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 
 from maskc.machine.objections import PASSED, STATUSES, UNFINISHED, Location, Objection
 
+AS_CLAIMED = "transitions_as_claimed"
+"""A further key of `first_order`, for a build that claims less storage than the model has."""
+
 
 @dataclass
 class Checks:
@@ -62,6 +65,8 @@ class Verification:
     """Transitions that leak or may, beyond what the build claims."""
     first_order: dict[str, dict[str, str]] = field(default_factory=dict)
     """At 2 shares, the verdicts of the proof that knows no gadget: on values and on transitions."""
+    in_todays_model: str | None = None
+    """Of a build that was hardened in an older model: its worst verdict now, unless `secure`."""
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -35,11 +35,11 @@ from maskc.verify.masking.exports import Exports
 from maskc.verify.pooled import judgement_of
 from maskc.verify.ports.c_functions import check_c_functions
 from maskc.verify.ports.check import check_port_function
-from maskc.verify.results import Checks, Finding, Verification
+from maskc.verify.results import AS_CLAIMED, Checks, Finding, Verification
 from maskc.verify.second_proof import ShownLeak, contradictions
 from maskc.verify.transitions.exhaustive import Exhaustive, is_small
 from maskc.verify.transitions.first_order import FirstOrder
-from maskc.verify.transitions.verdicts import Judge
+from maskc.verify.transitions.verdicts import SECURE, UNCHECKED, VERDICTS, Judge
 
 Progress = Callable[[str, float], None]
 """A callback that takes what is being checked, and the fraction of the work that is done."""
@@ -103,6 +103,7 @@ class _Verifier:
             self._judge_transitions(each, judge, masked)
             self._add_second_verdict(each)
             self._record(each.function.name, each, SAFETY, FUNCTION, MASKING, TRANSITIONS)
+        self._judge_older_model()
         self._check_ports()
         upheld = all(each.status(TRANSITIONS) == PASSED for each in examinations)
         storage_use = StorageUse()
@@ -200,11 +201,26 @@ class _Verifier:
                 elif judgement.order < claimed:
                     judge.judge(claimed, claim.transition_model).uphold(claimed)
 
+    def _judge_older_model(self) -> None:
+        build, result = self._build, self._result
+        orders = range(1, build.claim.transition_order + 1)
+        found = (each.get(n, UNCHECKED) for each in result.transitions.values() for n in orders)
+        worst = max(found, key=VERDICTS.index, default=UNCHECKED)
+        if build.not_yet_hardened and worst != SECURE:
+            result.in_todays_model = worst
+            result.notes.append(
+                build.older_model_note(f"is {worst}" if worst == UNCHECKED else worst)
+            )
+
     def _add_second_verdict(self, examination: Examination) -> None:
         if not (proof := examination.proof):
             return
         if self._build.options.shares == 2:
             verdicts = {"values": proof.verdict(values_only=True), TRANSITIONS: proof.verdict()}
+            if self._build.required not in ((), self._build.storage):  # the proof saw only those
+                verdicts[AS_CLAIMED] = verdicts[TRANSITIONS]
+                if verdicts[TRANSITIONS] == SECURE:
+                    verdicts[TRANSITIONS] = UNCHECKED
             self._result.first_order[examination.function.name] = verdicts
         if not examination.is_pooled:
             examination.objections += contradictions(self._build, proof)

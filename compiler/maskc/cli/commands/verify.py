@@ -18,7 +18,7 @@ from maskc.support.errors import MaskcError, plural, printable
 from maskc.support.write_files import locked
 from maskc.verify.foreign import FunctionVerification, verify_functions
 from maskc.verify.proof.subject import VERDICTS as PROOF_VERDICTS
-from maskc.verify.results import Finding, Verification
+from maskc.verify.results import AS_CLAIMED, Finding, Verification
 from maskc.verify.transitions.verdicts import SECURE, VERDICTS
 from maskc.verify.verifier import verify
 
@@ -99,16 +99,28 @@ def verification_lines(result: Verification, folder: Path) -> Iterator[str]:
     else:
         yield "derived: no security"
     yield from _transitions(result, folder)
-    if proofs := result.first_order.values():
-        worst = {
-            m: max((each[m] for each in proofs), key=PROOF_VERDICTS.index)
-            for m in ("values", TRANSITIONS)
-        }
-        yield "order 1 by the proof that knows no gadget: " + ", ".join(
-            f"{v} against {m}" for m, v in worst.items()
-        )
+    if result.first_order:
+        yield f"order 1 by the proof that knows no gadget: {_second_verdicts(result)}"
     yield from (f"note: {note}" for note in result.notes)
-    yield _conclusion(result.name, result.status)
+    caveat = ""
+    if result.passed and result.in_todays_model:
+        caveat = f" only in an older model (in today's: {result.in_todays_model}); compile it again"
+    yield _conclusion(result.name, result.status) + caveat
+
+
+def _second_verdicts(result: Verification) -> str:
+    proofs = list(result.first_order.values())
+    is_partial = AS_CLAIMED in proofs[0]
+    values, transitions = (
+        max((each[key] for each in proofs), key=PROOF_VERDICTS.index)
+        for key in ("values", AS_CLAIMED if is_partial else TRANSITIONS)
+    )
+    if is_partial:
+        transitions = (
+            f"{transitions} in the storage that the build claims, and unchecked in the rest"
+        )
+        return f"{values} against values; against transitions, {transitions}"
+    return f"{values} against values, {transitions} against transitions"
 
 
 def _conclusion(name: str, status: str) -> str:

@@ -51,6 +51,10 @@ class Code(ABC):
         """None if the code is not made of a scheme's gadgets."""
         return None
 
+    def older_model_note(self, storage: Collection[str] | None) -> str | None:
+        """A warning, if the code is hardened in less than today's model and this run hides that."""
+        return None
+
     def encoding(self) -> Encoding:
         bits, share_bits = self.register
         return Encoding(self.claim.order + 1, self.register.packed, share_bits, bits)

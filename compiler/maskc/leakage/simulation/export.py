@@ -86,6 +86,11 @@ class ChosenExport(Code):
             notes.append("The subroutine that reads the generator is left out of the traces.")
         return notes
 
+    def older_model_note(self, storage: Collection[str] | None) -> str | None:
+        if not (lacking := set(self.build.not_yet_hardened)) or lacking <= set(storage or ()):
+            return None
+        return self.build.older_model_note("was not judged here, and such builds leak")
+
     def _locate(self, where: Where) -> Location:
         return self._image.locate(where)
 

@@ -120,7 +120,7 @@ def simulate(
             "fixed": {port: value.hex() for port, value in fixed.items()},
         },
         notes=_notes(code, simulation, storage),
-        untested=_untested(code, simulation),
+        untested=_untested(code, storage),
         locate=lambda sample: code.locate(recording.samples[sample - window.start]),
         control=control if random_shares > 1 else None,
         unmasked=random_shares == 1,
@@ -223,9 +223,10 @@ def _widest(recording: Recording) -> Change:
     return max((change for sample in recording.samples for change in sample.changes), key=bits)
 
 
-def _untested(code: Code, simulation: Simulation) -> str | None:
-    if simulation.model == DISTANCE:
-        return None
+def _untested(code: Code, storage: list[str] | None) -> str | None:
+    if storage is not None:
+        is_older = code.older_model_note(storage)
+        return f"Only this storage was simulated: {', '.join(storage)}." if is_older else None
     order = code.claim.transition_order
     claim = f"order {order}" if order else "no protection"
     return (
@@ -236,6 +237,8 @@ def _untested(code: Code, simulation: Simulation) -> str | None:
 
 def _notes(code: Code, simulation: Simulation, storage: list[str] | None) -> list[str]:
     notes = code.notes()
+    if older := code.older_model_note(storage):
+        notes.append(older)
     if simulation.masks_off:
         notes.append("The masks are off: this is the control, which must leak.")
     if simulation.average_repeats:
