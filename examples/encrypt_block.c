@@ -12,6 +12,7 @@ int trng_read(uint32_t *word);
 static uint32_t pool[AES128_MAX_REQUEST_WORDS];
 static maskc_chacha8 generator;
 static aes128_round_keys_t round_keys;
+static int has_key;
 
 /* The generator is not masked, so call this again as often as you can afford. */
 int reseed(void)
@@ -33,11 +34,15 @@ int start(void)
     return reseed();
 }
 
+/* A failure leaves no key. Ports are wiped, since a later call must find no share on the stack. */
 int set_key(const uint8_t bytes[16])
 {
-    static aes128_key_t key;
+    aes128_key_t key;
     maskc_rng *rng = &generator.rng;
-    return aes128_key_encode(&key, bytes, rng) || aes128_expand_key(&round_keys, &key, rng);
+    aes128_round_keys_wipe(&round_keys);
+    has_key = !aes128_key_encode(&key, bytes, rng) && !aes128_expand_key(&round_keys, &key, rng);
+    aes128_key_wipe(&key);
+    return !has_key;
 }
 
 int encrypt_block(uint8_t out[16], const uint8_t in[16])
@@ -46,10 +51,12 @@ int encrypt_block(uint8_t out[16], const uint8_t in[16])
     aes128_ciphertext_t ciphertext;
     maskc_rng *rng = &generator.rng;
     /* A stored key is refreshed between uses, so that no one sharing of it is exposed for long. */
-    if (aes128_round_keys_refresh(&round_keys, rng)
+    int failed = !has_key || aes128_round_keys_refresh(&round_keys, rng)
         || aes128_plaintext_encode(&plaintext, in, rng)
-        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, rng))
-        return 1;
-    aes128_ciphertext_decode(out, &ciphertext);
-    return 0;
+        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, rng);
+    if (!failed)
+        aes128_ciphertext_decode(out, &ciphertext);
+    aes128_plaintext_wipe(&plaintext);
+    aes128_ciphertext_wipe(&ciphertext);
+    return failed;
 }

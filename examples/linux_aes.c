@@ -101,13 +101,19 @@ int main(int count, char **arguments)
         key_bytes[i] = (uint8_t)i;
         block[i] = (uint8_t)(0x11 * i);
     }
-    if (aes128_key_encode(&key, key_bytes, rng) || aes128_expand_key(&round_keys, &key, rng)
+    int failed = aes128_key_encode(&key, key_bytes, rng) || aes128_expand_key(&round_keys, &key, rng)
         || aes128_plaintext_encode(&plaintext, block, rng)
-        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, rng)) {
+        || aes128_encrypt(&ciphertext, &round_keys, &plaintext, rng);
+    if (!failed)
+        aes128_ciphertext_decode(block, &ciphertext);
+    aes128_key_wipe(&key);
+    aes128_round_keys_wipe(&round_keys);
+    aes128_plaintext_wipe(&plaintext);
+    aes128_ciphertext_wipe(&ciphertext);
+    if (failed) {
         fputs("linux_aes: the random source ran out\n", stderr);
         return 1;
     }
-    aes128_ciphertext_decode(block, &ciphertext);
     for (size_t i = 0; i < 16; i++)
         printf("%02x", block[i]);
     putchar('\n');

@@ -55,10 +55,18 @@ def test_the_firmware_example():
     block = emulator.allocate(bytes(range(0, 256, 17)))
     assert emulator.call("encrypt_block", block, block) != 0
     assert emulator.call("start") == 0
+    assert emulator.call("encrypt_block", block, block) != 0  # there is no key yet
     assert emulator.call("set_key", emulator.allocate(bytes(range(16)))) == 0
     assert emulator.call("reseed") == 0
     assert emulator.call("encrypt_block", block, block) == 0
     assert emulator.read(block, 16).hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
+
+
+def test_examples_wipe_their_local_ports():
+    files = (path.read_text() for path in ROOT.glob("examples/**/*.c"))
+    for code in (*blocks("c"), *files):
+        for port, name in re.findall(r"^ +(aes128_\w+)_t (\w+);", code, re.M):
+            assert f"{port}_wipe(&{name});" in code
 
 
 def test_the_generator_example():

@@ -123,6 +123,7 @@ status_t cipher_encrypt_shares(uint8_t shares[SHARED_BYTES])
     if (rng == NULL)
         return status_of(true);
     aes128_plaintext_from_shares(&plaintext, shares);
+    wipe(shares, SHARED_BYTES); /* or the ciphertext's shares would overwrite the plaintext's */
     bool failed = !encrypt_under_trigger(rng);
     if (!failed)
         aes128_ciphertext_to_shares(shares, &ciphertext);
