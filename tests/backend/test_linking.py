@@ -152,6 +152,7 @@ def complaints(toolchain, folder, built, *flags):
 @pytest.mark.parametrize(
     ("target", "flags", "words"),
     [
+        ("cortex-m4", ["-mcpu=arm7tdmi", "-marm", "-mfloat-abi=soft"], None),  # gcc's default
         ("cortex-m4", ["-mcpu=cortex-a8", "-marm"], None),
         ("cortex-m4", ["-mcpu=cortex-m0plus", "-mfloat-abi=soft"], "needs ARMv7-M"),
         ("cortex-m4", ["-mcpu=cortex-m23", "-mfloat-abi=soft"], "needs ARMv7-M"),
@@ -165,7 +166,6 @@ def complaints(toolchain, folder, built, *flags):
         ("rv32", ["-march=rv64i", "-mabi=lp64"], "32-bit RISC-V"),
         ("rv32", ["-march=rv32e", "-mabi=ilp32e"], "32 registers"),
         ("rv32", ["-mbig-endian"], "little-endian"),
-        ("cortex-m4", ["-mcpu=arm7tdmi"], "needs ARMv7-M"),
         ("cortex-m4", ["-mcpu=arm1176jzf-s"], "needs ARMv7-M"),
         ("cortex-m0plus", ["-mcpu=arm926ej-s"], "needs ARMv6-M"),
         ("neon", ["-mcpu=arm1176jzf-s"], "needs NEON"),
