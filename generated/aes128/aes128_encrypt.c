@@ -8,6 +8,6 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0xfdf74a79
+#if aes128_encrypt_H_INCLUDED != 0x39fda949
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif

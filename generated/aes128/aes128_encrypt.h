@@ -7,11 +7,17 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xfdf74a79 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x39fda949 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +27,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".fdf74a79")
+#define MASKC_SYMBOL(name) __asm__(#name ".39fda949")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -63,8 +69,8 @@ void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_c
 void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
- * 9220 cycles (modelled), 520 random bytes, 312 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 9634 cycles, 552 random bytes.
+ * 9035 cycles (modelled), 520 random bytes, 304 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 9459 cycles, 552 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

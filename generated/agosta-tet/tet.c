@@ -12,6 +12,6 @@
  */
 #include "tet.h"
 
-#if tet_H_INCLUDED != 0xe1ed91ca
+#if tet_H_INCLUDED != 0xdf596c0c
 #error "tet.h is of another build than this file: compile the circuit again"
 #endif

@@ -11,11 +11,17 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef tet_H_INCLUDED
-#define tet_H_INCLUDED 0xe1ed91ca /* by this, the build's C files know it */
+#define tet_H_INCLUDED 0xdf596c0c /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -25,7 +31,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91ca")
+#define MASKC_SYMBOL(name) __asm__(#name ".df596c0c")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -67,8 +73,8 @@ void tet_y_to_shares(uint8_t *shares, const tet_y_t *port) MASKC_SYMBOL(tet_y_to
 void tet_y_wipe(tet_y_t *port) MASKC_SYMBOL(tet_y_wipe);
 
 /*
- * 639 cycles (modelled), 80 random bytes, 88 bytes of stack.
- * With x_encode, y_decode: 1081 cycles, 96 random bytes.
+ * 641 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With x_encode, y_decode: 1085 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_transform(
@@ -78,8 +84,8 @@ MASKC_MUST_USE int tet_transform(
     maskc_rng *rng) MASKC_SYMBOL(tet_transform);
 
 /*
- * 639 cycles (modelled), 80 random bytes, 88 bytes of stack.
- * With y_encode, x_decode: 1081 cycles, 96 random bytes.
+ * 641 cycles (modelled), 80 random bytes, 88 bytes of stack.
+ * With y_encode, x_decode: 1085 cycles, 96 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int tet_inverse(

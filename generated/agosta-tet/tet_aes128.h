@@ -6,6 +6,12 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 1 such byte string(s), back to back.
  */

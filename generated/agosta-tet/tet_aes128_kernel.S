@@ -14,6 +14,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)

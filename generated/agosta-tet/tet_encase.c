@@ -12,7 +12,7 @@
  */
 #include "tet_encase.h"
 
-#if tet_encase_H_INCLUDED != 0xe1ed91caadb73614
+#if tet_encase_H_INCLUDED != 0xdf596c0cadb73614
 #error "tet_encase.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 
@@ -211,12 +211,19 @@ static int applyE(const tet_encase_t *context, Cipher *e, uint8_t *batch, size_t
     return failed ? TET_ENCASE_CIPHER_FAILED : 0;
 }
 
+static int overlapsInPart(const uint8_t *out, const uint8_t *in, size_t size)
+{
+    uintptr_t ahead = (uintptr_t)out - (uintptr_t)in;
+    return ahead != 0 && (ahead < size || 0 - ahead < size);
+}
+
 static int process(tet_encase_t *context, Transformation *t, Cipher *e, uint8_t *out, const uint8_t *in,
     size_t blocks, maskc_rng *rng)
 {
     uint8_t batch[Batch * BlockBytes];
     int status = 0;
-    if (blocks > SIZE_MAX / BlockBytes) /* no buffer is that long, so nothing is zeroed */
+    /* Nothing is zeroed here: no buffer is that long, or the input would be lost. */
+    if (blocks > SIZE_MAX / BlockBytes || overlapsInPart(out, in, blocks * BlockBytes))
         return wipeOnError(context, TET_ENCASE_REFUSED);
     if (!isReady(context, rng) || isMissing(out, blocks) || isMissing(in, blocks))
         status = TET_ENCASE_REFUSED;
@@ -255,7 +262,7 @@ int tet_encase_decrypt(tet_encase_t *context, uint8_t *out, const uint8_t *in, s
 
 /* The plain names too, for assembly and other languages. */
 #ifdef __GNUC__
-extern __typeof__(tet_encase_init_keys) plainInitKeys __asm__("tet_encase_init_keys") __attribute__((alias("tet_encase_init_keys.e1ed91caadb73614")));
-extern __typeof__(tet_encase_init_shares) plainInitShares __asm__("tet_encase_init_shares") __attribute__((alias("tet_encase_init_shares.e1ed91caadb73614")));
-extern __typeof__(tet_encase_init_legacy) plainInitLegacy __asm__("tet_encase_init_legacy") __attribute__((alias("tet_encase_init_legacy.e1ed91caadb73614")));
+extern __typeof__(tet_encase_init_keys) plainInitKeys __asm__("tet_encase_init_keys") __attribute__((alias("tet_encase_init_keys.df596c0cadb73614")));
+extern __typeof__(tet_encase_init_shares) plainInitShares __asm__("tet_encase_init_shares") __attribute__((alias("tet_encase_init_shares.df596c0cadb73614")));
+extern __typeof__(tet_encase_init_legacy) plainInitLegacy __asm__("tet_encase_init_legacy") __attribute__((alias("tet_encase_init_legacy.df596c0cadb73614")));
 #endif

@@ -18,10 +18,10 @@
  * A call checks all its arguments before it does any work on a secret.
  */
 #ifndef tet_encase_H_INCLUDED
-#define tet_encase_H_INCLUDED 0xe1ed91caadb73614
+#define tet_encase_H_INCLUDED 0xdf596c0cadb73614
 
 #include "tet.h"
-#if tet_H_INCLUDED != 0xe1ed91ca
+#if tet_H_INCLUDED != 0xdf596c0c
 #error "tet.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 #include "tet_aes128.h"
@@ -31,7 +31,7 @@
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".e1ed91caadb73614")
+#define MASKC_SYMBOL(name) __asm__(#name ".df596c0cadb73614")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -50,7 +50,7 @@ extern "C" {
 #define TET_ENCASE_REFRESH_BLOCKS 16
 
 #define TET_ENCASE_NO_RANDOMNESS 1
-#define TET_ENCASE_REFUSED 2       /* the context is not set up, a pointer is NULL, or a size is wrong */
+#define TET_ENCASE_REFUSED 2       /* the context is not set up, a pointer is NULL, a size is wrong, or texts overlap */
 #define TET_ENCASE_CIPHER_FAILED 3 /* or it lacks the function that was needed */
 
 /*
@@ -104,7 +104,7 @@ MASKC_MUST_USE int tet_encase_init_legacy(tet_encase_t *context, const tet_encas
 
 /*
  * Any number of blocks, each on its own, so a message still needs a mode of operation. T takes
- * 1 at a time. `out` may be `in`, but may not overlap it otherwise.
+ * 1 at a time. `out` may be `in`. Any other overlap is refused, and leaves both as they are.
  */
 MASKC_MUST_USE int tet_encase_encrypt(tet_encase_t *context, uint8_t *out, const uint8_t *in,
     size_t blocks, maskc_rng *rng);

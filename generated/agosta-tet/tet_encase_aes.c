@@ -5,7 +5,7 @@
  */
 #include "tet_encase.h"
 
-#if tet_encase_H_INCLUDED != 0xe1ed91caadb73614
+#if tet_encase_H_INCLUDED != 0xdf596c0cadb73614
 #error "tet_encase.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 
@@ -78,5 +78,5 @@ void tet_encase_use_aes(tet_encase_cipher_t *cipher, tet_encase_aes_t *aes)
 
 /* The plain names too, for assembly and other languages. */
 #ifdef __GNUC__
-extern __typeof__(tet_encase_use_aes) plainUseAes __asm__("tet_encase_use_aes") __attribute__((alias("tet_encase_use_aes.e1ed91caadb73614")));
+extern __typeof__(tet_encase_use_aes) plainUseAes __asm__("tet_encase_use_aes") __attribute__((alias("tet_encase_use_aes.df596c0cadb73614")));
 #endif

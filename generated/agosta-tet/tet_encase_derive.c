@@ -6,7 +6,7 @@
  */
 #include "tet_encase.h"
 
-#if tet_encase_H_INCLUDED != 0xe1ed91caadb73614
+#if tet_encase_H_INCLUDED != 0xdf596c0cadb73614
 #error "tet_encase.h is of another build than this file: compile the circuit again, with --mode"
 #endif
 
@@ -135,5 +135,5 @@ int tet_encase_init(tet_encase_t *context, const tet_encase_cipher_t *cipher,
 
 /* The plain names too, for assembly and other languages. */
 #ifdef __GNUC__
-extern __typeof__(tet_encase_init) plainInit __asm__("tet_encase_init") __attribute__((alias("tet_encase_init.e1ed91caadb73614")));
+extern __typeof__(tet_encase_init) plainInit __asm__("tet_encase_init") __attribute__((alias("tet_encase_init.df596c0cadb73614")));
 #endif

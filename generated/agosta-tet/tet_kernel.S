@@ -25,6 +25,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -40,10 +42,10 @@
 /* export transform of tet.mc:12 */
     .section .text.tet_transform, "ax", %progbits
     .balign 4
-    .global tet_transform.e1ed91ca
-    .type tet_transform.e1ed91ca, %function
+    .global tet_transform.df596c0c
+    .type tet_transform.df596c0c, %function
     .thumb_func
-tet_transform.e1ed91ca:
+tet_transform.df596c0c:
     .global tet_transform
     .type tet_transform, %function
     .thumb_func
@@ -68,20 +70,24 @@ tet_transform:
     str.n r1, [sp, #40]              /* input key_t */
     str.n r2, [sp, #44]              /* input x */
     str.n r3, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.n r3, #0
+    bne.w .Ltet_transform.given2
+    b.w tet_transform.fail
+.Ltet_transform.given2:
     ldr.n r6, [r3, #0]
     ldr.n r7, [r3, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
     /* fail if two secret inputs are one object */
     ldr.n r0, [sp, #40]              /* input key_t */
     ldr.n r1, [sp, #44]              /* input x */
     cmp.w r0, r1
-    bne.w .Ltet_transform.distinct3
-.Ltet_transform.same2:
+    bne.w .Ltet_transform.distinct4
+.Ltet_transform.same3:
     b.w tet_transform.fail
-.Ltet_transform.distinct3:
+.Ltet_transform.distinct4:
     /* 20 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -727,10 +733,10 @@ tet_transform.fail:
 /* export inverse of tet.mc:17 */
     .section .text.tet_inverse, "ax", %progbits
     .balign 4
-    .global tet_inverse.e1ed91ca
-    .type tet_inverse.e1ed91ca, %function
+    .global tet_inverse.df596c0c
+    .type tet_inverse.df596c0c, %function
     .thumb_func
-tet_inverse.e1ed91ca:
+tet_inverse.df596c0c:
     .global tet_inverse
     .type tet_inverse, %function
     .thumb_func
@@ -755,20 +761,24 @@ tet_inverse:
     str.n r1, [sp, #40]              /* input key_t */
     str.n r2, [sp, #44]              /* input y */
     str.n r3, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.n r3, #0
+    bne.w .Ltet_inverse.given2
+    b.w tet_inverse.fail
+.Ltet_inverse.given2:
     ldr.n r6, [r3, #0]
     ldr.n r7, [r3, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.w r0, [sp, #0]               /* zeros */
     /* fail if two secret inputs are one object */
     ldr.n r0, [sp, #40]              /* input key_t */
     ldr.n r1, [sp, #44]              /* input y */
     cmp.w r0, r1
-    bne.w .Ltet_inverse.distinct3
-.Ltet_inverse.same2:
+    bne.w .Ltet_inverse.distinct4
+.Ltet_inverse.same3:
     b.w tet_inverse.fail
-.Ltet_inverse.distinct3:
+.Ltet_inverse.distinct4:
     /* 20 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -1414,10 +1424,10 @@ tet_inverse.fail:
 /* encode of key_t */
     .section .text.tet_key_t_encode, "ax", %progbits
     .balign 4
-    .global tet_key_t_encode.e1ed91ca
-    .type tet_key_t_encode.e1ed91ca, %function
+    .global tet_key_t_encode.df596c0c
+    .type tet_key_t_encode.df596c0c, %function
     .thumb_func
-tet_key_t_encode.e1ed91ca:
+tet_key_t_encode.df596c0c:
     .global tet_key_t_encode
     .type tet_key_t_encode, %function
     .thumb_func
@@ -1441,12 +1451,16 @@ tet_key_t_encode:
     str.n r0, [sp, #44]              /* start of port */
     str.n r1, [sp, #40]              /* bytes */
     str.n r2, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.w r2, #0
+    bne.w .Ltet_key_t_encode.given4
+    b.w tet_key_t_encode.fail
+.Ltet_key_t_encode.given4:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.n r0, [sp, #0]               /* zeros */
     /* 12 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -1615,10 +1629,10 @@ tet_key_t_encode.fail:
 /* decode of key_t */
     .section .text.tet_key_t_decode, "ax", %progbits
     .balign 4
-    .global tet_key_t_decode.e1ed91ca
-    .type tet_key_t_decode.e1ed91ca, %function
+    .global tet_key_t_decode.df596c0c
+    .type tet_key_t_decode.df596c0c, %function
     .thumb_func
-tet_key_t_decode.e1ed91ca:
+tet_key_t_decode.df596c0c:
     .global tet_key_t_decode
     .type tet_key_t_decode, %function
     .thumb_func
@@ -1695,10 +1709,10 @@ tet_key_t_decode.leave:
 /* refresh of key_t */
     .section .text.tet_key_t_refresh, "ax", %progbits
     .balign 4
-    .global tet_key_t_refresh.e1ed91ca
-    .type tet_key_t_refresh.e1ed91ca, %function
+    .global tet_key_t_refresh.df596c0c
+    .type tet_key_t_refresh.df596c0c, %function
     .thumb_func
-tet_key_t_refresh.e1ed91ca:
+tet_key_t_refresh.df596c0c:
     .global tet_key_t_refresh
     .type tet_key_t_refresh, %function
     .thumb_func
@@ -1720,12 +1734,16 @@ tet_key_t_refresh:
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #36]              /* port */
     str.n r1, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.w r1, #0
+    bne.w .Ltet_key_t_refresh.given3
+    b.w tet_key_t_refresh.fail
+.Ltet_key_t_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.n r0, [sp, #0]               /* zeros */
     /* 12 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -1833,10 +1851,10 @@ tet_key_t_refresh.fail:
 /* from_shares of key_t */
     .section .text.tet_key_t_from_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_from_shares.e1ed91ca
-    .type tet_key_t_from_shares.e1ed91ca, %function
+    .global tet_key_t_from_shares.df596c0c
+    .type tet_key_t_from_shares.df596c0c, %function
     .thumb_func
-tet_key_t_from_shares.e1ed91ca:
+tet_key_t_from_shares.df596c0c:
     .global tet_key_t_from_shares
     .type tet_key_t_from_shares, %function
     .thumb_func
@@ -1935,10 +1953,10 @@ tet_key_t_from_shares.leave:
 /* to_shares of key_t */
     .section .text.tet_key_t_to_shares, "ax", %progbits
     .balign 4
-    .global tet_key_t_to_shares.e1ed91ca
-    .type tet_key_t_to_shares.e1ed91ca, %function
+    .global tet_key_t_to_shares.df596c0c
+    .type tet_key_t_to_shares.df596c0c, %function
     .thumb_func
-tet_key_t_to_shares.e1ed91ca:
+tet_key_t_to_shares.df596c0c:
     .global tet_key_t_to_shares
     .type tet_key_t_to_shares, %function
     .thumb_func
@@ -2037,10 +2055,10 @@ tet_key_t_to_shares.leave:
 /* wipe of key_t */
     .section .text.tet_key_t_wipe, "ax", %progbits
     .balign 4
-    .global tet_key_t_wipe.e1ed91ca
-    .type tet_key_t_wipe.e1ed91ca, %function
+    .global tet_key_t_wipe.df596c0c
+    .type tet_key_t_wipe.df596c0c, %function
     .thumb_func
-tet_key_t_wipe.e1ed91ca:
+tet_key_t_wipe.df596c0c:
     .global tet_key_t_wipe
     .type tet_key_t_wipe, %function
     .thumb_func
@@ -2116,18 +2134,18 @@ tet_key_t_wipe.leave:
 /* encode of x, y */
     .section .text.tet_x_encode, "ax", %progbits
     .balign 4
-    .global tet_y_encode.e1ed91ca
-    .type tet_y_encode.e1ed91ca, %function
+    .global tet_y_encode.df596c0c
+    .type tet_y_encode.df596c0c, %function
     .thumb_func
-tet_y_encode.e1ed91ca:
+tet_y_encode.df596c0c:
     .global tet_y_encode
     .type tet_y_encode, %function
     .thumb_func
 tet_y_encode:
-    .global tet_x_encode.e1ed91ca
-    .type tet_x_encode.e1ed91ca, %function
+    .global tet_x_encode.df596c0c
+    .type tet_x_encode.df596c0c, %function
     .thumb_func
-tet_x_encode.e1ed91ca:
+tet_x_encode.df596c0c:
     .global tet_x_encode
     .type tet_x_encode, %function
     .thumb_func
@@ -2151,12 +2169,16 @@ tet_x_encode:
     str.n r0, [sp, #44]              /* start of port */
     str.n r1, [sp, #40]              /* bytes */
     str.n r2, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.w r2, #0
+    bne.w .Ltet_x_encode.given2
+    b.w tet_x_encode.fail
+.Ltet_x_encode.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.n r0, [sp, #0]               /* zeros */
     /* 4 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -2280,18 +2302,18 @@ tet_x_encode.fail:
 /* decode of x, y */
     .section .text.tet_x_decode, "ax", %progbits
     .balign 4
-    .global tet_y_decode.e1ed91ca
-    .type tet_y_decode.e1ed91ca, %function
+    .global tet_y_decode.df596c0c
+    .type tet_y_decode.df596c0c, %function
     .thumb_func
-tet_y_decode.e1ed91ca:
+tet_y_decode.df596c0c:
     .global tet_y_decode
     .type tet_y_decode, %function
     .thumb_func
 tet_y_decode:
-    .global tet_x_decode.e1ed91ca
-    .type tet_x_decode.e1ed91ca, %function
+    .global tet_x_decode.df596c0c
+    .type tet_x_decode.df596c0c, %function
     .thumb_func
-tet_x_decode.e1ed91ca:
+tet_x_decode.df596c0c:
     .global tet_x_decode
     .type tet_x_decode, %function
     .thumb_func
@@ -2349,18 +2371,18 @@ tet_x_decode.leave:
 /* refresh of x, y */
     .section .text.tet_x_refresh, "ax", %progbits
     .balign 4
-    .global tet_y_refresh.e1ed91ca
-    .type tet_y_refresh.e1ed91ca, %function
+    .global tet_y_refresh.df596c0c
+    .type tet_y_refresh.df596c0c, %function
     .thumb_func
-tet_y_refresh.e1ed91ca:
+tet_y_refresh.df596c0c:
     .global tet_y_refresh
     .type tet_y_refresh, %function
     .thumb_func
 tet_y_refresh:
-    .global tet_x_refresh.e1ed91ca
-    .type tet_x_refresh.e1ed91ca, %function
+    .global tet_x_refresh.df596c0c
+    .type tet_x_refresh.df596c0c, %function
     .thumb_func
-tet_x_refresh.e1ed91ca:
+tet_x_refresh.df596c0c:
     .global tet_x_refresh
     .type tet_x_refresh, %function
     .thumb_func
@@ -2382,12 +2404,16 @@ tet_x_refresh:
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #36]              /* port */
     str.n r1, [sp, #16]              /* rng */
+    mov.w r0, #0x0
+    str.n r0, [sp, #0]               /* zeros */
+    cmp.w r1, #0
+    bne.w .Ltet_x_refresh.given3
+    b.w tet_x_refresh.fail
+.Ltet_x_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #8]               /* random */
     str.n r7, [sp, #12]              /* random end */
-    mov.w r0, #0x0
-    str.n r0, [sp, #0]               /* zeros */
     /* 4 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -2495,18 +2521,18 @@ tet_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.tet_x_from_shares, "ax", %progbits
     .balign 4
-    .global tet_y_from_shares.e1ed91ca
-    .type tet_y_from_shares.e1ed91ca, %function
+    .global tet_y_from_shares.df596c0c
+    .type tet_y_from_shares.df596c0c, %function
     .thumb_func
-tet_y_from_shares.e1ed91ca:
+tet_y_from_shares.df596c0c:
     .global tet_y_from_shares
     .type tet_y_from_shares, %function
     .thumb_func
 tet_y_from_shares:
-    .global tet_x_from_shares.e1ed91ca
-    .type tet_x_from_shares.e1ed91ca, %function
+    .global tet_x_from_shares.df596c0c
+    .type tet_x_from_shares.df596c0c, %function
     .thumb_func
-tet_x_from_shares.e1ed91ca:
+tet_x_from_shares.df596c0c:
     .global tet_x_from_shares
     .type tet_x_from_shares, %function
     .thumb_func
@@ -2573,18 +2599,18 @@ tet_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.tet_x_to_shares, "ax", %progbits
     .balign 4
-    .global tet_y_to_shares.e1ed91ca
-    .type tet_y_to_shares.e1ed91ca, %function
+    .global tet_y_to_shares.df596c0c
+    .type tet_y_to_shares.df596c0c, %function
     .thumb_func
-tet_y_to_shares.e1ed91ca:
+tet_y_to_shares.df596c0c:
     .global tet_y_to_shares
     .type tet_y_to_shares, %function
     .thumb_func
 tet_y_to_shares:
-    .global tet_x_to_shares.e1ed91ca
-    .type tet_x_to_shares.e1ed91ca, %function
+    .global tet_x_to_shares.df596c0c
+    .type tet_x_to_shares.df596c0c, %function
     .thumb_func
-tet_x_to_shares.e1ed91ca:
+tet_x_to_shares.df596c0c:
     .global tet_x_to_shares
     .type tet_x_to_shares, %function
     .thumb_func
@@ -2651,18 +2677,18 @@ tet_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.tet_x_wipe, "ax", %progbits
     .balign 4
-    .global tet_y_wipe.e1ed91ca
-    .type tet_y_wipe.e1ed91ca, %function
+    .global tet_y_wipe.df596c0c
+    .type tet_y_wipe.df596c0c, %function
     .thumb_func
-tet_y_wipe.e1ed91ca:
+tet_y_wipe.df596c0c:
     .global tet_y_wipe
     .type tet_y_wipe, %function
     .thumb_func
 tet_y_wipe:
-    .global tet_x_wipe.e1ed91ca
-    .type tet_x_wipe.e1ed91ca, %function
+    .global tet_x_wipe.df596c0c
+    .type tet_x_wipe.df596c0c, %function
     .thumb_func
-tet_x_wipe.e1ed91ca:
+tet_x_wipe.df596c0c:
     .global tet_x_wipe
     .type tet_x_wipe, %function
     .thumb_func

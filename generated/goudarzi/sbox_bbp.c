@@ -8,6 +8,6 @@
  */
 #include "sbox_bbp.h"
 
-#if sbox_bbp_H_INCLUDED != 0x7baa60f1
+#if sbox_bbp_H_INCLUDED != 0x053faf9e
 #error "sbox_bbp.h is of another build than this file: compile the circuit again"
 #endif

@@ -28,6 +28,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -43,10 +45,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bbp_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bbp_sbox.7baa60f1
-    .type sbox_bbp_sbox.7baa60f1, %function
+    .global sbox_bbp_sbox.053faf9e
+    .type sbox_bbp_sbox.053faf9e, %function
     .thumb_func
-sbox_bbp_sbox.7baa60f1:
+sbox_bbp_sbox.053faf9e:
     .global sbox_bbp_sbox
     .type sbox_bbp_sbox, %function
     .thumb_func
@@ -70,10 +72,14 @@ sbox_bbp_sbox:
     str.n r0, [sp, #40]              /* start of output y */
     str.n r1, [sp, #36]              /* input x */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bbp_sbox.given2
+    b.w sbox_bbp_sbox.fail
+.Lsbox_bbp_sbox.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 96 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1578,10 +1584,10 @@ sbox_bbp_sbox.leave:
     mov.w lr, #0x0
     addw r0, sp, #44
     mov.w r7, #0x5
-.Lsbox_bbp_sbox.clear2:
+.Lsbox_bbp_sbox.clear3:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lsbox_bbp_sbox.clear2
+    bne.w .Lsbox_bbp_sbox.clear3
     stmia.w r0!, {r1, r2, r3, r4, r5}
     addw sp, sp, #228
     .cfi_adjust_cfa_offset -228
@@ -1647,18 +1653,18 @@ sbox_bbp_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bbp_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_encode.7baa60f1
-    .type sbox_bbp_y_encode.7baa60f1, %function
+    .global sbox_bbp_y_encode.053faf9e
+    .type sbox_bbp_y_encode.053faf9e, %function
     .thumb_func
-sbox_bbp_y_encode.7baa60f1:
+sbox_bbp_y_encode.053faf9e:
     .global sbox_bbp_y_encode
     .type sbox_bbp_y_encode, %function
     .thumb_func
 sbox_bbp_y_encode:
-    .global sbox_bbp_x_encode.7baa60f1
-    .type sbox_bbp_x_encode.7baa60f1, %function
+    .global sbox_bbp_x_encode.053faf9e
+    .type sbox_bbp_x_encode.053faf9e, %function
     .thumb_func
-sbox_bbp_x_encode.7baa60f1:
+sbox_bbp_x_encode.053faf9e:
     .global sbox_bbp_x_encode
     .type sbox_bbp_x_encode, %function
     .thumb_func
@@ -1682,10 +1688,14 @@ sbox_bbp_x_encode:
     str.n r0, [sp, #40]              /* start of port */
     str.n r1, [sp, #36]              /* bytes */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bbp_x_encode.given2
+    b.w sbox_bbp_x_encode.fail
+.Lsbox_bbp_x_encode.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 24 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1869,18 +1879,18 @@ sbox_bbp_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bbp_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_decode.7baa60f1
-    .type sbox_bbp_y_decode.7baa60f1, %function
+    .global sbox_bbp_y_decode.053faf9e
+    .type sbox_bbp_y_decode.053faf9e, %function
     .thumb_func
-sbox_bbp_y_decode.7baa60f1:
+sbox_bbp_y_decode.053faf9e:
     .global sbox_bbp_y_decode
     .type sbox_bbp_y_decode, %function
     .thumb_func
 sbox_bbp_y_decode:
-    .global sbox_bbp_x_decode.7baa60f1
-    .type sbox_bbp_x_decode.7baa60f1, %function
+    .global sbox_bbp_x_decode.053faf9e
+    .type sbox_bbp_x_decode.053faf9e, %function
     .thumb_func
-sbox_bbp_x_decode.7baa60f1:
+sbox_bbp_x_decode.053faf9e:
     .global sbox_bbp_x_decode
     .type sbox_bbp_x_decode, %function
     .thumb_func
@@ -1937,18 +1947,18 @@ sbox_bbp_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bbp_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_refresh.7baa60f1
-    .type sbox_bbp_y_refresh.7baa60f1, %function
+    .global sbox_bbp_y_refresh.053faf9e
+    .type sbox_bbp_y_refresh.053faf9e, %function
     .thumb_func
-sbox_bbp_y_refresh.7baa60f1:
+sbox_bbp_y_refresh.053faf9e:
     .global sbox_bbp_y_refresh
     .type sbox_bbp_y_refresh, %function
     .thumb_func
 sbox_bbp_y_refresh:
-    .global sbox_bbp_x_refresh.7baa60f1
-    .type sbox_bbp_x_refresh.7baa60f1, %function
+    .global sbox_bbp_x_refresh.053faf9e
+    .type sbox_bbp_x_refresh.053faf9e, %function
     .thumb_func
-sbox_bbp_x_refresh.7baa60f1:
+sbox_bbp_x_refresh.053faf9e:
     .global sbox_bbp_x_refresh
     .type sbox_bbp_x_refresh, %function
     .thumb_func
@@ -1970,10 +1980,14 @@ sbox_bbp_x_refresh:
     .cfi_adjust_cfa_offset 44
     str.n r0, [sp, #32]              /* port */
     str.n r1, [sp, #12]              /* rng */
+    cmp.n r1, #0
+    bne.w .Lsbox_bbp_x_refresh.given3
+    b.w sbox_bbp_x_refresh.fail
+.Lsbox_bbp_x_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 48 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -2089,18 +2103,18 @@ sbox_bbp_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bbp_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_from_shares.7baa60f1
-    .type sbox_bbp_y_from_shares.7baa60f1, %function
+    .global sbox_bbp_y_from_shares.053faf9e
+    .type sbox_bbp_y_from_shares.053faf9e, %function
     .thumb_func
-sbox_bbp_y_from_shares.7baa60f1:
+sbox_bbp_y_from_shares.053faf9e:
     .global sbox_bbp_y_from_shares
     .type sbox_bbp_y_from_shares, %function
     .thumb_func
 sbox_bbp_y_from_shares:
-    .global sbox_bbp_x_from_shares.7baa60f1
-    .type sbox_bbp_x_from_shares.7baa60f1, %function
+    .global sbox_bbp_x_from_shares.053faf9e
+    .type sbox_bbp_x_from_shares.053faf9e, %function
     .thumb_func
-sbox_bbp_x_from_shares.7baa60f1:
+sbox_bbp_x_from_shares.053faf9e:
     .global sbox_bbp_x_from_shares
     .type sbox_bbp_x_from_shares, %function
     .thumb_func
@@ -2160,18 +2174,18 @@ sbox_bbp_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bbp_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_to_shares.7baa60f1
-    .type sbox_bbp_y_to_shares.7baa60f1, %function
+    .global sbox_bbp_y_to_shares.053faf9e
+    .type sbox_bbp_y_to_shares.053faf9e, %function
     .thumb_func
-sbox_bbp_y_to_shares.7baa60f1:
+sbox_bbp_y_to_shares.053faf9e:
     .global sbox_bbp_y_to_shares
     .type sbox_bbp_y_to_shares, %function
     .thumb_func
 sbox_bbp_y_to_shares:
-    .global sbox_bbp_x_to_shares.7baa60f1
-    .type sbox_bbp_x_to_shares.7baa60f1, %function
+    .global sbox_bbp_x_to_shares.053faf9e
+    .type sbox_bbp_x_to_shares.053faf9e, %function
     .thumb_func
-sbox_bbp_x_to_shares.7baa60f1:
+sbox_bbp_x_to_shares.053faf9e:
     .global sbox_bbp_x_to_shares
     .type sbox_bbp_x_to_shares, %function
     .thumb_func
@@ -2231,18 +2245,18 @@ sbox_bbp_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bbp_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bbp_y_wipe.7baa60f1
-    .type sbox_bbp_y_wipe.7baa60f1, %function
+    .global sbox_bbp_y_wipe.053faf9e
+    .type sbox_bbp_y_wipe.053faf9e, %function
     .thumb_func
-sbox_bbp_y_wipe.7baa60f1:
+sbox_bbp_y_wipe.053faf9e:
     .global sbox_bbp_y_wipe
     .type sbox_bbp_y_wipe, %function
     .thumb_func
 sbox_bbp_y_wipe:
-    .global sbox_bbp_x_wipe.7baa60f1
-    .type sbox_bbp_x_wipe.7baa60f1, %function
+    .global sbox_bbp_x_wipe.053faf9e
+    .type sbox_bbp_x_wipe.053faf9e, %function
     .thumb_func
-sbox_bbp_x_wipe.7baa60f1:
+sbox_bbp_x_wipe.053faf9e:
     .global sbox_bbp_x_wipe
     .type sbox_bbp_x_wipe, %function
     .thumb_func

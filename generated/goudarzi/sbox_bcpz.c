@@ -8,6 +8,6 @@
  */
 #include "sbox_bcpz.h"
 
-#if sbox_bcpz_H_INCLUDED != 0x8a39556a
+#if sbox_bcpz_H_INCLUDED != 0x5309841b
 #error "sbox_bcpz.h is of another build than this file: compile the circuit again"
 #endif

@@ -15,6 +15,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -30,10 +32,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bcpz_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_sbox.8a39556a
-    .type sbox_bcpz_sbox.8a39556a, %function
+    .global sbox_bcpz_sbox.5309841b
+    .type sbox_bcpz_sbox.5309841b, %function
     .thumb_func
-sbox_bcpz_sbox.8a39556a:
+sbox_bcpz_sbox.5309841b:
     .global sbox_bcpz_sbox
     .type sbox_bcpz_sbox, %function
     .thumb_func
@@ -57,10 +59,14 @@ sbox_bcpz_sbox:
     str.n r0, [sp, #40]              /* start of output y */
     str.n r1, [sp, #36]              /* input x */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bcpz_sbox.given2
+    b.w sbox_bcpz_sbox.fail
+.Lsbox_bcpz_sbox.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 60 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1494,10 +1500,10 @@ sbox_bcpz_sbox.leave:
     mov.w lr, #0x0
     addw r0, sp, #44
     mov.w r7, #0x5
-.Lsbox_bcpz_sbox.clear2:
+.Lsbox_bcpz_sbox.clear3:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lsbox_bcpz_sbox.clear2
+    bne.w .Lsbox_bcpz_sbox.clear3
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #236
     .cfi_adjust_cfa_offset -236
@@ -1563,18 +1569,18 @@ sbox_bcpz_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bcpz_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_encode.8a39556a
-    .type sbox_bcpz_y_encode.8a39556a, %function
+    .global sbox_bcpz_y_encode.5309841b
+    .type sbox_bcpz_y_encode.5309841b, %function
     .thumb_func
-sbox_bcpz_y_encode.8a39556a:
+sbox_bcpz_y_encode.5309841b:
     .global sbox_bcpz_y_encode
     .type sbox_bcpz_y_encode, %function
     .thumb_func
 sbox_bcpz_y_encode:
-    .global sbox_bcpz_x_encode.8a39556a
-    .type sbox_bcpz_x_encode.8a39556a, %function
+    .global sbox_bcpz_x_encode.5309841b
+    .type sbox_bcpz_x_encode.5309841b, %function
     .thumb_func
-sbox_bcpz_x_encode.8a39556a:
+sbox_bcpz_x_encode.5309841b:
     .global sbox_bcpz_x_encode
     .type sbox_bcpz_x_encode, %function
     .thumb_func
@@ -1598,10 +1604,14 @@ sbox_bcpz_x_encode:
     str.n r0, [sp, #40]              /* start of port */
     str.n r1, [sp, #36]              /* bytes */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bcpz_x_encode.given2
+    b.w sbox_bcpz_x_encode.fail
+.Lsbox_bcpz_x_encode.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 24 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1785,18 +1795,18 @@ sbox_bcpz_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bcpz_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_decode.8a39556a
-    .type sbox_bcpz_y_decode.8a39556a, %function
+    .global sbox_bcpz_y_decode.5309841b
+    .type sbox_bcpz_y_decode.5309841b, %function
     .thumb_func
-sbox_bcpz_y_decode.8a39556a:
+sbox_bcpz_y_decode.5309841b:
     .global sbox_bcpz_y_decode
     .type sbox_bcpz_y_decode, %function
     .thumb_func
 sbox_bcpz_y_decode:
-    .global sbox_bcpz_x_decode.8a39556a
-    .type sbox_bcpz_x_decode.8a39556a, %function
+    .global sbox_bcpz_x_decode.5309841b
+    .type sbox_bcpz_x_decode.5309841b, %function
     .thumb_func
-sbox_bcpz_x_decode.8a39556a:
+sbox_bcpz_x_decode.5309841b:
     .global sbox_bcpz_x_decode
     .type sbox_bcpz_x_decode, %function
     .thumb_func
@@ -1853,18 +1863,18 @@ sbox_bcpz_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bcpz_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_refresh.8a39556a
-    .type sbox_bcpz_y_refresh.8a39556a, %function
+    .global sbox_bcpz_y_refresh.5309841b
+    .type sbox_bcpz_y_refresh.5309841b, %function
     .thumb_func
-sbox_bcpz_y_refresh.8a39556a:
+sbox_bcpz_y_refresh.5309841b:
     .global sbox_bcpz_y_refresh
     .type sbox_bcpz_y_refresh, %function
     .thumb_func
 sbox_bcpz_y_refresh:
-    .global sbox_bcpz_x_refresh.8a39556a
-    .type sbox_bcpz_x_refresh.8a39556a, %function
+    .global sbox_bcpz_x_refresh.5309841b
+    .type sbox_bcpz_x_refresh.5309841b, %function
     .thumb_func
-sbox_bcpz_x_refresh.8a39556a:
+sbox_bcpz_x_refresh.5309841b:
     .global sbox_bcpz_x_refresh
     .type sbox_bcpz_x_refresh, %function
     .thumb_func
@@ -1886,10 +1896,14 @@ sbox_bcpz_x_refresh:
     .cfi_adjust_cfa_offset 44
     str.n r0, [sp, #32]              /* port */
     str.n r1, [sp, #12]              /* rng */
+    cmp.n r1, #0
+    bne.w .Lsbox_bcpz_x_refresh.given3
+    b.w sbox_bcpz_x_refresh.fail
+.Lsbox_bcpz_x_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 48 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -2005,18 +2019,18 @@ sbox_bcpz_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bcpz_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_from_shares.8a39556a
-    .type sbox_bcpz_y_from_shares.8a39556a, %function
+    .global sbox_bcpz_y_from_shares.5309841b
+    .type sbox_bcpz_y_from_shares.5309841b, %function
     .thumb_func
-sbox_bcpz_y_from_shares.8a39556a:
+sbox_bcpz_y_from_shares.5309841b:
     .global sbox_bcpz_y_from_shares
     .type sbox_bcpz_y_from_shares, %function
     .thumb_func
 sbox_bcpz_y_from_shares:
-    .global sbox_bcpz_x_from_shares.8a39556a
-    .type sbox_bcpz_x_from_shares.8a39556a, %function
+    .global sbox_bcpz_x_from_shares.5309841b
+    .type sbox_bcpz_x_from_shares.5309841b, %function
     .thumb_func
-sbox_bcpz_x_from_shares.8a39556a:
+sbox_bcpz_x_from_shares.5309841b:
     .global sbox_bcpz_x_from_shares
     .type sbox_bcpz_x_from_shares, %function
     .thumb_func
@@ -2076,18 +2090,18 @@ sbox_bcpz_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bcpz_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_to_shares.8a39556a
-    .type sbox_bcpz_y_to_shares.8a39556a, %function
+    .global sbox_bcpz_y_to_shares.5309841b
+    .type sbox_bcpz_y_to_shares.5309841b, %function
     .thumb_func
-sbox_bcpz_y_to_shares.8a39556a:
+sbox_bcpz_y_to_shares.5309841b:
     .global sbox_bcpz_y_to_shares
     .type sbox_bcpz_y_to_shares, %function
     .thumb_func
 sbox_bcpz_y_to_shares:
-    .global sbox_bcpz_x_to_shares.8a39556a
-    .type sbox_bcpz_x_to_shares.8a39556a, %function
+    .global sbox_bcpz_x_to_shares.5309841b
+    .type sbox_bcpz_x_to_shares.5309841b, %function
     .thumb_func
-sbox_bcpz_x_to_shares.8a39556a:
+sbox_bcpz_x_to_shares.5309841b:
     .global sbox_bcpz_x_to_shares
     .type sbox_bcpz_x_to_shares, %function
     .thumb_func
@@ -2147,18 +2161,18 @@ sbox_bcpz_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bcpz_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bcpz_y_wipe.8a39556a
-    .type sbox_bcpz_y_wipe.8a39556a, %function
+    .global sbox_bcpz_y_wipe.5309841b
+    .type sbox_bcpz_y_wipe.5309841b, %function
     .thumb_func
-sbox_bcpz_y_wipe.8a39556a:
+sbox_bcpz_y_wipe.5309841b:
     .global sbox_bcpz_y_wipe
     .type sbox_bcpz_y_wipe, %function
     .thumb_func
 sbox_bcpz_y_wipe:
-    .global sbox_bcpz_x_wipe.8a39556a
-    .type sbox_bcpz_x_wipe.8a39556a, %function
+    .global sbox_bcpz_x_wipe.5309841b
+    .type sbox_bcpz_x_wipe.5309841b, %function
     .thumb_func
-sbox_bcpz_x_wipe.8a39556a:
+sbox_bcpz_x_wipe.5309841b:
     .global sbox_bcpz_x_wipe
     .type sbox_bcpz_x_wipe, %function
     .thumb_func

@@ -8,6 +8,6 @@
  */
 #include "sbox_bdf.h"
 
-#if sbox_bdf_H_INCLUDED != 0x2e0ffa45
+#if sbox_bdf_H_INCLUDED != 0x80eb25e4
 #error "sbox_bdf.h is of another build than this file: compile the circuit again"
 #endif

@@ -7,11 +7,17 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_bdf_H_INCLUDED
-#define sbox_bdf_H_INCLUDED 0x2e0ffa45 /* by this, the build's C files know it */
+#define sbox_bdf_H_INCLUDED 0x80eb25e4 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +27,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".2e0ffa45")
+#define MASKC_SYMBOL(name) __asm__(#name ".80eb25e4")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +58,8 @@ void sbox_bdf_y_to_shares(uint8_t *shares, const sbox_bdf_y_t *port) MASKC_SYMBO
 void sbox_bdf_y_wipe(sbox_bdf_y_t *port) MASKC_SYMBOL(sbox_bdf_y_wipe);
 
 /*
- * 442 cycles (modelled), 80 random bytes, 112 bytes of stack.
- * With x_encode, y_decode: 747 cycles, 112 random bytes.
+ * 444 cycles (modelled), 80 random bytes, 112 bytes of stack.
+ * With x_encode, y_decode: 751 cycles, 112 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_bdf_sbox(

@@ -30,6 +30,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -45,10 +47,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_bdf_sbox, "ax", %progbits
     .balign 4
-    .global sbox_bdf_sbox.2e0ffa45
-    .type sbox_bdf_sbox.2e0ffa45, %function
+    .global sbox_bdf_sbox.80eb25e4
+    .type sbox_bdf_sbox.80eb25e4, %function
     .thumb_func
-sbox_bdf_sbox.2e0ffa45:
+sbox_bdf_sbox.80eb25e4:
     .global sbox_bdf_sbox
     .type sbox_bdf_sbox, %function
     .thumb_func
@@ -72,10 +74,14 @@ sbox_bdf_sbox:
     str.n r0, [sp, #40]              /* start of output y */
     str.n r1, [sp, #36]              /* input x */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bdf_sbox.given2
+    b.w sbox_bdf_sbox.fail
+.Lsbox_bdf_sbox.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 20 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -525,18 +531,18 @@ sbox_bdf_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_bdf_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_encode.2e0ffa45
-    .type sbox_bdf_y_encode.2e0ffa45, %function
+    .global sbox_bdf_y_encode.80eb25e4
+    .type sbox_bdf_y_encode.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_encode.2e0ffa45:
+sbox_bdf_y_encode.80eb25e4:
     .global sbox_bdf_y_encode
     .type sbox_bdf_y_encode, %function
     .thumb_func
 sbox_bdf_y_encode:
-    .global sbox_bdf_x_encode.2e0ffa45
-    .type sbox_bdf_x_encode.2e0ffa45, %function
+    .global sbox_bdf_x_encode.80eb25e4
+    .type sbox_bdf_x_encode.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_encode.2e0ffa45:
+sbox_bdf_x_encode.80eb25e4:
     .global sbox_bdf_x_encode
     .type sbox_bdf_x_encode, %function
     .thumb_func
@@ -560,10 +566,14 @@ sbox_bdf_x_encode:
     str.n r0, [sp, #40]              /* start of port */
     str.n r1, [sp, #36]              /* bytes */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_bdf_x_encode.given2
+    b.w sbox_bdf_x_encode.fail
+.Lsbox_bdf_x_encode.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 8 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -698,18 +708,18 @@ sbox_bdf_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_bdf_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_decode.2e0ffa45
-    .type sbox_bdf_y_decode.2e0ffa45, %function
+    .global sbox_bdf_y_decode.80eb25e4
+    .type sbox_bdf_y_decode.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_decode.2e0ffa45:
+sbox_bdf_y_decode.80eb25e4:
     .global sbox_bdf_y_decode
     .type sbox_bdf_y_decode, %function
     .thumb_func
 sbox_bdf_y_decode:
-    .global sbox_bdf_x_decode.2e0ffa45
-    .type sbox_bdf_x_decode.2e0ffa45, %function
+    .global sbox_bdf_x_decode.80eb25e4
+    .type sbox_bdf_x_decode.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_decode.2e0ffa45:
+sbox_bdf_x_decode.80eb25e4:
     .global sbox_bdf_x_decode
     .type sbox_bdf_x_decode, %function
     .thumb_func
@@ -768,18 +778,18 @@ sbox_bdf_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_bdf_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_refresh.2e0ffa45
-    .type sbox_bdf_y_refresh.2e0ffa45, %function
+    .global sbox_bdf_y_refresh.80eb25e4
+    .type sbox_bdf_y_refresh.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_refresh.2e0ffa45:
+sbox_bdf_y_refresh.80eb25e4:
     .global sbox_bdf_y_refresh
     .type sbox_bdf_y_refresh, %function
     .thumb_func
 sbox_bdf_y_refresh:
-    .global sbox_bdf_x_refresh.2e0ffa45
-    .type sbox_bdf_x_refresh.2e0ffa45, %function
+    .global sbox_bdf_x_refresh.80eb25e4
+    .type sbox_bdf_x_refresh.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_refresh.2e0ffa45:
+sbox_bdf_x_refresh.80eb25e4:
     .global sbox_bdf_x_refresh
     .type sbox_bdf_x_refresh, %function
     .thumb_func
@@ -801,10 +811,14 @@ sbox_bdf_x_refresh:
     .cfi_adjust_cfa_offset 44
     str.n r0, [sp, #32]              /* port */
     str.n r1, [sp, #12]              /* rng */
+    cmp.n r1, #0
+    bne.w .Lsbox_bdf_x_refresh.given3
+    b.w sbox_bdf_x_refresh.fail
+.Lsbox_bdf_x_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 8 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -899,18 +913,18 @@ sbox_bdf_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_bdf_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_from_shares.2e0ffa45
-    .type sbox_bdf_y_from_shares.2e0ffa45, %function
+    .global sbox_bdf_y_from_shares.80eb25e4
+    .type sbox_bdf_y_from_shares.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_from_shares.2e0ffa45:
+sbox_bdf_y_from_shares.80eb25e4:
     .global sbox_bdf_y_from_shares
     .type sbox_bdf_y_from_shares, %function
     .thumb_func
 sbox_bdf_y_from_shares:
-    .global sbox_bdf_x_from_shares.2e0ffa45
-    .type sbox_bdf_x_from_shares.2e0ffa45, %function
+    .global sbox_bdf_x_from_shares.80eb25e4
+    .type sbox_bdf_x_from_shares.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_from_shares.2e0ffa45:
+sbox_bdf_x_from_shares.80eb25e4:
     .global sbox_bdf_x_from_shares
     .type sbox_bdf_x_from_shares, %function
     .thumb_func
@@ -995,18 +1009,18 @@ sbox_bdf_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_bdf_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_to_shares.2e0ffa45
-    .type sbox_bdf_y_to_shares.2e0ffa45, %function
+    .global sbox_bdf_y_to_shares.80eb25e4
+    .type sbox_bdf_y_to_shares.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_to_shares.2e0ffa45:
+sbox_bdf_y_to_shares.80eb25e4:
     .global sbox_bdf_y_to_shares
     .type sbox_bdf_y_to_shares, %function
     .thumb_func
 sbox_bdf_y_to_shares:
-    .global sbox_bdf_x_to_shares.2e0ffa45
-    .type sbox_bdf_x_to_shares.2e0ffa45, %function
+    .global sbox_bdf_x_to_shares.80eb25e4
+    .type sbox_bdf_x_to_shares.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_to_shares.2e0ffa45:
+sbox_bdf_x_to_shares.80eb25e4:
     .global sbox_bdf_x_to_shares
     .type sbox_bdf_x_to_shares, %function
     .thumb_func
@@ -1083,18 +1097,18 @@ sbox_bdf_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_bdf_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_bdf_y_wipe.2e0ffa45
-    .type sbox_bdf_y_wipe.2e0ffa45, %function
+    .global sbox_bdf_y_wipe.80eb25e4
+    .type sbox_bdf_y_wipe.80eb25e4, %function
     .thumb_func
-sbox_bdf_y_wipe.2e0ffa45:
+sbox_bdf_y_wipe.80eb25e4:
     .global sbox_bdf_y_wipe
     .type sbox_bdf_y_wipe, %function
     .thumb_func
 sbox_bdf_y_wipe:
-    .global sbox_bdf_x_wipe.2e0ffa45
-    .type sbox_bdf_x_wipe.2e0ffa45, %function
+    .global sbox_bdf_x_wipe.80eb25e4
+    .type sbox_bdf_x_wipe.80eb25e4, %function
     .thumb_func
-sbox_bdf_x_wipe.2e0ffa45:
+sbox_bdf_x_wipe.80eb25e4:
     .global sbox_bdf_x_wipe
     .type sbox_bdf_x_wipe, %function
     .thumb_func

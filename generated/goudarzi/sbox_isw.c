@@ -8,6 +8,6 @@
  */
 #include "sbox_isw.h"
 
-#if sbox_isw_H_INCLUDED != 0x4b82faef
+#if sbox_isw_H_INCLUDED != 0x07917e88
 #error "sbox_isw.h is of another build than this file: compile the circuit again"
 #endif

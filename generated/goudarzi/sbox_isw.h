@@ -7,11 +7,17 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  */
 #ifndef sbox_isw_H_INCLUDED
-#define sbox_isw_H_INCLUDED 0x4b82faef /* by this, the build's C files know it */
+#define sbox_isw_H_INCLUDED 0x07917e88 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +27,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".4b82faef")
+#define MASKC_SYMBOL(name) __asm__(#name ".07917e88")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -52,8 +58,8 @@ void sbox_isw_y_to_shares(uint8_t *shares, const sbox_isw_y_t *port) MASKC_SYMBO
 void sbox_isw_y_wipe(sbox_isw_y_t *port) MASKC_SYMBOL(sbox_isw_y_wipe);
 
 /*
- * 1443 cycles (modelled), 144 random bytes, 256 bytes of stack.
- * With x_encode, y_decode: 1884 cycles, 240 random bytes.
+ * 1445 cycles (modelled), 144 random bytes, 256 bytes of stack.
+ * With x_encode, y_decode: 1888 cycles, 240 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int sbox_isw_sbox(

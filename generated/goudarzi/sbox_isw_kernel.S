@@ -15,6 +15,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -30,10 +32,10 @@
 /* export sbox of aes_sbox.mc:148 */
     .section .text.sbox_isw_sbox, "ax", %progbits
     .balign 4
-    .global sbox_isw_sbox.4b82faef
-    .type sbox_isw_sbox.4b82faef, %function
+    .global sbox_isw_sbox.07917e88
+    .type sbox_isw_sbox.07917e88, %function
     .thumb_func
-sbox_isw_sbox.4b82faef:
+sbox_isw_sbox.07917e88:
     .global sbox_isw_sbox
     .type sbox_isw_sbox, %function
     .thumb_func
@@ -57,10 +59,14 @@ sbox_isw_sbox:
     str.n r0, [sp, #40]              /* start of output y */
     str.n r1, [sp, #36]              /* input x */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_isw_sbox.given2
+    b.w sbox_isw_sbox.fail
+.Lsbox_isw_sbox.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 36 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1384,10 +1390,10 @@ sbox_isw_sbox.leave:
     mov.w lr, #0x0
     addw r0, sp, #44
     mov.w r7, #0x5
-.Lsbox_isw_sbox.clear2:
+.Lsbox_isw_sbox.clear3:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lsbox_isw_sbox.clear2
+    bne.w .Lsbox_isw_sbox.clear3
     stmia.w r0!, {r1, r2, r3, r4}
     addw sp, sp, #220
     .cfi_adjust_cfa_offset -220
@@ -1453,18 +1459,18 @@ sbox_isw_sbox.fail:
 /* encode of x, y */
     .section .text.sbox_isw_x_encode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_encode.4b82faef
-    .type sbox_isw_y_encode.4b82faef, %function
+    .global sbox_isw_y_encode.07917e88
+    .type sbox_isw_y_encode.07917e88, %function
     .thumb_func
-sbox_isw_y_encode.4b82faef:
+sbox_isw_y_encode.07917e88:
     .global sbox_isw_y_encode
     .type sbox_isw_y_encode, %function
     .thumb_func
 sbox_isw_y_encode:
-    .global sbox_isw_x_encode.4b82faef
-    .type sbox_isw_x_encode.4b82faef, %function
+    .global sbox_isw_x_encode.07917e88
+    .type sbox_isw_x_encode.07917e88, %function
     .thumb_func
-sbox_isw_x_encode.4b82faef:
+sbox_isw_x_encode.07917e88:
     .global sbox_isw_x_encode
     .type sbox_isw_x_encode, %function
     .thumb_func
@@ -1488,10 +1494,14 @@ sbox_isw_x_encode:
     str.n r0, [sp, #40]              /* start of port */
     str.n r1, [sp, #36]              /* bytes */
     str.n r2, [sp, #12]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lsbox_isw_x_encode.given2
+    b.w sbox_isw_x_encode.fail
+.Lsbox_isw_x_encode.given2:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 24 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1675,18 +1685,18 @@ sbox_isw_x_encode.fail:
 /* decode of x, y */
     .section .text.sbox_isw_x_decode, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_decode.4b82faef
-    .type sbox_isw_y_decode.4b82faef, %function
+    .global sbox_isw_y_decode.07917e88
+    .type sbox_isw_y_decode.07917e88, %function
     .thumb_func
-sbox_isw_y_decode.4b82faef:
+sbox_isw_y_decode.07917e88:
     .global sbox_isw_y_decode
     .type sbox_isw_y_decode, %function
     .thumb_func
 sbox_isw_y_decode:
-    .global sbox_isw_x_decode.4b82faef
-    .type sbox_isw_x_decode.4b82faef, %function
+    .global sbox_isw_x_decode.07917e88
+    .type sbox_isw_x_decode.07917e88, %function
     .thumb_func
-sbox_isw_x_decode.4b82faef:
+sbox_isw_x_decode.07917e88:
     .global sbox_isw_x_decode
     .type sbox_isw_x_decode, %function
     .thumb_func
@@ -1743,18 +1753,18 @@ sbox_isw_x_decode.leave:
 /* refresh of x, y */
     .section .text.sbox_isw_x_refresh, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_refresh.4b82faef
-    .type sbox_isw_y_refresh.4b82faef, %function
+    .global sbox_isw_y_refresh.07917e88
+    .type sbox_isw_y_refresh.07917e88, %function
     .thumb_func
-sbox_isw_y_refresh.4b82faef:
+sbox_isw_y_refresh.07917e88:
     .global sbox_isw_y_refresh
     .type sbox_isw_y_refresh, %function
     .thumb_func
 sbox_isw_y_refresh:
-    .global sbox_isw_x_refresh.4b82faef
-    .type sbox_isw_x_refresh.4b82faef, %function
+    .global sbox_isw_x_refresh.07917e88
+    .type sbox_isw_x_refresh.07917e88, %function
     .thumb_func
-sbox_isw_x_refresh.4b82faef:
+sbox_isw_x_refresh.07917e88:
     .global sbox_isw_x_refresh
     .type sbox_isw_x_refresh, %function
     .thumb_func
@@ -1776,10 +1786,14 @@ sbox_isw_x_refresh:
     .cfi_adjust_cfa_offset 44
     str.n r0, [sp, #32]              /* port */
     str.n r1, [sp, #12]              /* rng */
+    cmp.n r1, #0
+    bne.w .Lsbox_isw_x_refresh.given3
+    b.w sbox_isw_x_refresh.fail
+.Lsbox_isw_x_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #4]               /* random */
-    str.w r7, [sp, #8]               /* random end */
+    str.n r7, [sp, #8]               /* random end */
     /* 48 random word(s) must be left */
     ldr.n r0, [sp, #4]               /* random */
     ldr.n r1, [sp, #8]               /* random end */
@@ -1895,18 +1909,18 @@ sbox_isw_x_refresh.fail:
 /* from_shares of x, y */
     .section .text.sbox_isw_x_from_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_from_shares.4b82faef
-    .type sbox_isw_y_from_shares.4b82faef, %function
+    .global sbox_isw_y_from_shares.07917e88
+    .type sbox_isw_y_from_shares.07917e88, %function
     .thumb_func
-sbox_isw_y_from_shares.4b82faef:
+sbox_isw_y_from_shares.07917e88:
     .global sbox_isw_y_from_shares
     .type sbox_isw_y_from_shares, %function
     .thumb_func
 sbox_isw_y_from_shares:
-    .global sbox_isw_x_from_shares.4b82faef
-    .type sbox_isw_x_from_shares.4b82faef, %function
+    .global sbox_isw_x_from_shares.07917e88
+    .type sbox_isw_x_from_shares.07917e88, %function
     .thumb_func
-sbox_isw_x_from_shares.4b82faef:
+sbox_isw_x_from_shares.07917e88:
     .global sbox_isw_x_from_shares
     .type sbox_isw_x_from_shares, %function
     .thumb_func
@@ -1966,18 +1980,18 @@ sbox_isw_x_from_shares.leave:
 /* to_shares of x, y */
     .section .text.sbox_isw_x_to_shares, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_to_shares.4b82faef
-    .type sbox_isw_y_to_shares.4b82faef, %function
+    .global sbox_isw_y_to_shares.07917e88
+    .type sbox_isw_y_to_shares.07917e88, %function
     .thumb_func
-sbox_isw_y_to_shares.4b82faef:
+sbox_isw_y_to_shares.07917e88:
     .global sbox_isw_y_to_shares
     .type sbox_isw_y_to_shares, %function
     .thumb_func
 sbox_isw_y_to_shares:
-    .global sbox_isw_x_to_shares.4b82faef
-    .type sbox_isw_x_to_shares.4b82faef, %function
+    .global sbox_isw_x_to_shares.07917e88
+    .type sbox_isw_x_to_shares.07917e88, %function
     .thumb_func
-sbox_isw_x_to_shares.4b82faef:
+sbox_isw_x_to_shares.07917e88:
     .global sbox_isw_x_to_shares
     .type sbox_isw_x_to_shares, %function
     .thumb_func
@@ -2037,18 +2051,18 @@ sbox_isw_x_to_shares.leave:
 /* wipe of x, y */
     .section .text.sbox_isw_x_wipe, "ax", %progbits
     .balign 4
-    .global sbox_isw_y_wipe.4b82faef
-    .type sbox_isw_y_wipe.4b82faef, %function
+    .global sbox_isw_y_wipe.07917e88
+    .type sbox_isw_y_wipe.07917e88, %function
     .thumb_func
-sbox_isw_y_wipe.4b82faef:
+sbox_isw_y_wipe.07917e88:
     .global sbox_isw_y_wipe
     .type sbox_isw_y_wipe, %function
     .thumb_func
 sbox_isw_y_wipe:
-    .global sbox_isw_x_wipe.4b82faef
-    .type sbox_isw_x_wipe.4b82faef, %function
+    .global sbox_isw_x_wipe.07917e88
+    .type sbox_isw_x_wipe.07917e88, %function
     .thumb_func
-sbox_isw_x_wipe.4b82faef:
+sbox_isw_x_wipe.07917e88:
     .global sbox_isw_x_wipe
     .type sbox_isw_x_wipe, %function
     .thumb_func

@@ -16,6 +16,8 @@
 #error "this code is for little-endian cores"
 #elif __ARM_ARCH_PROFILE == 'M'
 #error "this code needs NEON, which no Cortex-M core has"
+#elif (__ARM_ARCH > 4 && __ARM_ARCH < 7) || (__ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R')
+#error "this code needs NEON, and so ARMv7-A or later: name your core with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)

@@ -8,6 +8,6 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0xce45a1ed
+#if aes128_encrypt_H_INCLUDED != 0x56191b22
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif

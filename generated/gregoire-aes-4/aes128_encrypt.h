@@ -7,13 +7,19 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 4 such byte string(s), back to back.
  *
  * Ports and random words must be 16-byte aligned, which malloc does not ensure on 32-bit ARM.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0xce45a1ed /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0x56191b22 /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -23,7 +29,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".ce45a1ed")
+#define MASKC_SYMBOL(name) __asm__(#name ".56191b22")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -65,8 +71,8 @@ void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_c
 void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
- * 4362 cycles (modelled), 5760 random bytes, 432 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 4692 cycles, 5824 random bytes.
+ * 4363 cycles (modelled), 5760 random bytes, 432 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 4694 cycles, 5824 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

@@ -52,6 +52,8 @@
 #error "this code is for little-endian cores"
 #elif __ARM_ARCH_PROFILE == 'M'
 #error "this code needs NEON, which no Cortex-M core has"
+#elif (__ARM_ARCH > 4 && __ARM_ARCH < 7) || (__ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R')
+#error "this code needs NEON, and so ARMv7-A or later: name your core with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -68,10 +70,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.ce45a1ed
-    .type aes128_encrypt_encrypt.ce45a1ed, %function
+    .global aes128_encrypt_encrypt.56191b22
+    .type aes128_encrypt_encrypt.56191b22, %function
     .thumb_func
-aes128_encrypt_encrypt.ce45a1ed:
+aes128_encrypt_encrypt.56191b22:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -111,22 +113,26 @@ aes128_encrypt_encrypt:
     str.w r1, [sp, #40]              /* input round_keys */
     str.w r2, [sp, #44]              /* input plaintext */
     str.w r3, [sp, #16]              /* rng */
+    cmp.w r3, #0
+    bne.w .Laes128_encrypt_encrypt.given3
+    b.w aes128_encrypt_encrypt.fail
+.Laes128_encrypt_encrypt.given3:
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_encrypt.aligned3
+    beq.w .Laes128_encrypt_encrypt.aligned4
     mov.w r7, r6
-.Laes128_encrypt_encrypt.aligned3:
+.Laes128_encrypt_encrypt.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* fail if two secret inputs are one object */
     ldr.w r0, [sp, #40]              /* input round_keys */
     ldr.w r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
-    bne.w .Laes128_encrypt_encrypt.distinct5
-.Laes128_encrypt_encrypt.same4:
+    bne.w .Laes128_encrypt_encrypt.distinct6
+.Laes128_encrypt_encrypt.same5:
     b.w aes128_encrypt_encrypt.fail
-.Laes128_encrypt_encrypt.distinct5:
+.Laes128_encrypt_encrypt.distinct6:
     /* encrypt.1: aes128.mc:118 */
     ldr.w r0, [sp, #44]              /* input plaintext */
     ldr.w r1, [sp, #40]              /* input round_keys */
@@ -687,9 +693,9 @@ aes128_encrypt_encrypt.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_encrypt.aligned6
+    beq.w .Laes128_encrypt_encrypt.aligned7
     mov.w r1, r0
-.Laes128_encrypt_encrypt.aligned6:
+.Laes128_encrypt_encrypt.aligned7:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -736,10 +742,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.ce45a1ed
-    .type aes128_encrypt_round_keys_encode.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_encode.56191b22
+    .type aes128_encrypt_round_keys_encode.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.ce45a1ed:
+aes128_encrypt_round_keys_encode.56191b22:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -778,12 +784,16 @@ aes128_encrypt_round_keys_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_round_keys_encode.given4
+    b.w aes128_encrypt_round_keys_encode.fail
+.Laes128_encrypt_round_keys_encode.given4:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_round_keys_encode.aligned4
+    beq.w .Laes128_encrypt_round_keys_encode.aligned5
     mov.w r7, r6
-.Laes128_encrypt_round_keys_encode.aligned4:
+.Laes128_encrypt_round_keys_encode.aligned5:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 176 random word(s) must be left */
@@ -1051,9 +1061,9 @@ aes128_encrypt_round_keys_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_round_keys_encode.aligned5
+    beq.w .Laes128_encrypt_round_keys_encode.aligned6
     mov.w r1, r0
-.Laes128_encrypt_round_keys_encode.aligned5:
+.Laes128_encrypt_round_keys_encode.aligned6:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1085,7 +1095,7 @@ aes128_encrypt_round_keys_encode.fail:
     vmov.i8 q15, #0x0
     ldr.w r0, [sp, #44]              /* start of port */
     mov.w r7, #0xb
-.Laes128_encrypt_round_keys_encode.clear6:
+.Laes128_encrypt_round_keys_encode.clear7:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -1095,7 +1105,7 @@ aes128_encrypt_round_keys_encode.fail:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     subs.w r7, r7, #1
-    bne.w .Laes128_encrypt_round_keys_encode.clear6
+    bne.w .Laes128_encrypt_round_keys_encode.clear7
     mov.w r8, #0x1
     b.w aes128_encrypt_round_keys_encode.leave
     .cfi_endproc
@@ -1104,10 +1114,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.ce45a1ed
-    .type aes128_encrypt_round_keys_decode.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_decode.56191b22
+    .type aes128_encrypt_round_keys_decode.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.ce45a1ed:
+aes128_encrypt_round_keys_decode.56191b22:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1307,10 +1317,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.ce45a1ed
-    .type aes128_encrypt_round_keys_refresh.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_refresh.56191b22
+    .type aes128_encrypt_round_keys_refresh.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.ce45a1ed:
+aes128_encrypt_round_keys_refresh.56191b22:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1347,12 +1357,16 @@ aes128_encrypt_round_keys_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_encrypt_round_keys_refresh.given3
+    b.w aes128_encrypt_round_keys_refresh.fail
+.Laes128_encrypt_round_keys_refresh.given3:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_round_keys_refresh.aligned3
+    beq.w .Laes128_encrypt_round_keys_refresh.aligned4
     mov.w r7, r6
-.Laes128_encrypt_round_keys_refresh.aligned3:
+.Laes128_encrypt_round_keys_refresh.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 176 random word(s) must be left */
@@ -1482,9 +1496,9 @@ aes128_encrypt_round_keys_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_round_keys_refresh.aligned4
+    beq.w .Laes128_encrypt_round_keys_refresh.aligned5
     mov.w r1, r0
-.Laes128_encrypt_round_keys_refresh.aligned4:
+.Laes128_encrypt_round_keys_refresh.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1502,10 +1516,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.ce45a1ed
-    .type aes128_encrypt_round_keys_from_shares.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_from_shares.56191b22
+    .type aes128_encrypt_round_keys_from_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.ce45a1ed:
+aes128_encrypt_round_keys_from_shares.56191b22:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1823,10 +1837,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.ce45a1ed
-    .type aes128_encrypt_round_keys_to_shares.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_to_shares.56191b22
+    .type aes128_encrypt_round_keys_to_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.ce45a1ed:
+aes128_encrypt_round_keys_to_shares.56191b22:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2149,10 +2163,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.ce45a1ed
-    .type aes128_encrypt_round_keys_wipe.ce45a1ed, %function
+    .global aes128_encrypt_round_keys_wipe.56191b22
+    .type aes128_encrypt_round_keys_wipe.56191b22, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.ce45a1ed:
+aes128_encrypt_round_keys_wipe.56191b22:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2273,10 +2287,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.ce45a1ed
-    .type aes128_encrypt_plaintext_encode.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_encode.56191b22
+    .type aes128_encrypt_plaintext_encode.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.ce45a1ed:
+aes128_encrypt_plaintext_encode.56191b22:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2315,12 +2329,16 @@ aes128_encrypt_plaintext_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_plaintext_encode.given2
+    b.w aes128_encrypt_plaintext_encode.fail
+.Laes128_encrypt_plaintext_encode.given2:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_plaintext_encode.aligned2
+    beq.w .Laes128_encrypt_plaintext_encode.aligned3
     mov.w r7, r6
-.Laes128_encrypt_plaintext_encode.aligned2:
+.Laes128_encrypt_plaintext_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 16 random word(s) must be left */
@@ -2476,9 +2494,9 @@ aes128_encrypt_plaintext_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_plaintext_encode.aligned3
+    beq.w .Laes128_encrypt_plaintext_encode.aligned4
     mov.w r1, r0
-.Laes128_encrypt_plaintext_encode.aligned3:
+.Laes128_encrypt_plaintext_encode.aligned4:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2525,10 +2543,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.ce45a1ed
-    .type aes128_encrypt_plaintext_decode.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_decode.56191b22
+    .type aes128_encrypt_plaintext_decode.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.ce45a1ed:
+aes128_encrypt_plaintext_decode.56191b22:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2624,18 +2642,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.ce45a1ed
-    .type aes128_encrypt_ciphertext_refresh.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_refresh.56191b22
+    .type aes128_encrypt_ciphertext_refresh.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.ce45a1ed:
+aes128_encrypt_ciphertext_refresh.56191b22:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.ce45a1ed
-    .type aes128_encrypt_plaintext_refresh.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_refresh.56191b22
+    .type aes128_encrypt_plaintext_refresh.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.ce45a1ed:
+aes128_encrypt_plaintext_refresh.56191b22:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2672,12 +2690,16 @@ aes128_encrypt_plaintext_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_encrypt_plaintext_refresh.given3
+    b.w aes128_encrypt_plaintext_refresh.fail
+.Laes128_encrypt_plaintext_refresh.given3:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_plaintext_refresh.aligned3
+    beq.w .Laes128_encrypt_plaintext_refresh.aligned4
     mov.w r7, r6
-.Laes128_encrypt_plaintext_refresh.aligned3:
+.Laes128_encrypt_plaintext_refresh.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 16 random word(s) must be left */
@@ -2807,9 +2829,9 @@ aes128_encrypt_plaintext_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_plaintext_refresh.aligned4
+    beq.w .Laes128_encrypt_plaintext_refresh.aligned5
     mov.w r1, r0
-.Laes128_encrypt_plaintext_refresh.aligned4:
+.Laes128_encrypt_plaintext_refresh.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2827,10 +2849,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.ce45a1ed
-    .type aes128_encrypt_plaintext_from_shares.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_from_shares.56191b22
+    .type aes128_encrypt_plaintext_from_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.ce45a1ed:
+aes128_encrypt_plaintext_from_shares.56191b22:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2951,10 +2973,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.ce45a1ed
-    .type aes128_encrypt_plaintext_to_shares.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_to_shares.56191b22
+    .type aes128_encrypt_plaintext_to_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.ce45a1ed:
+aes128_encrypt_plaintext_to_shares.56191b22:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -3071,18 +3093,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.ce45a1ed
-    .type aes128_encrypt_ciphertext_wipe.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_wipe.56191b22
+    .type aes128_encrypt_ciphertext_wipe.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.ce45a1ed:
+aes128_encrypt_ciphertext_wipe.56191b22:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.ce45a1ed
-    .type aes128_encrypt_plaintext_wipe.ce45a1ed, %function
+    .global aes128_encrypt_plaintext_wipe.56191b22
+    .type aes128_encrypt_plaintext_wipe.56191b22, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.ce45a1ed:
+aes128_encrypt_plaintext_wipe.56191b22:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3176,10 +3198,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.ce45a1ed
-    .type aes128_encrypt_ciphertext_encode.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_encode.56191b22
+    .type aes128_encrypt_ciphertext_encode.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.ce45a1ed:
+aes128_encrypt_ciphertext_encode.56191b22:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -3218,12 +3240,16 @@ aes128_encrypt_ciphertext_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_ciphertext_encode.given2
+    b.w aes128_encrypt_ciphertext_encode.fail
+.Laes128_encrypt_ciphertext_encode.given2:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_ciphertext_encode.aligned2
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned3
     mov.w r7, r6
-.Laes128_encrypt_ciphertext_encode.aligned2:
+.Laes128_encrypt_ciphertext_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 16 random word(s) must be left */
@@ -3379,9 +3405,9 @@ aes128_encrypt_ciphertext_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_ciphertext_encode.aligned3
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned4
     mov.w r1, r0
-.Laes128_encrypt_ciphertext_encode.aligned3:
+.Laes128_encrypt_ciphertext_encode.aligned4:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -3428,10 +3454,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.ce45a1ed
-    .type aes128_encrypt_ciphertext_decode.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_decode.56191b22
+    .type aes128_encrypt_ciphertext_decode.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.ce45a1ed:
+aes128_encrypt_ciphertext_decode.56191b22:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3527,10 +3553,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.ce45a1ed
-    .type aes128_encrypt_ciphertext_from_shares.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_from_shares.56191b22
+    .type aes128_encrypt_ciphertext_from_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.ce45a1ed:
+aes128_encrypt_ciphertext_from_shares.56191b22:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3651,10 +3677,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.ce45a1ed
-    .type aes128_encrypt_ciphertext_to_shares.ce45a1ed, %function
+    .global aes128_encrypt_ciphertext_to_shares.56191b22
+    .type aes128_encrypt_ciphertext_to_shares.56191b22, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.ce45a1ed:
+aes128_encrypt_ciphertext_to_shares.56191b22:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func

@@ -8,6 +8,6 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0xd0f7f626
+#if aes128_encrypt_H_INCLUDED != 0x4e163842
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif

@@ -51,6 +51,8 @@
 #error "this code is for little-endian cores"
 #elif __ARM_ARCH_PROFILE == 'M'
 #error "this code needs NEON, which no Cortex-M core has"
+#elif (__ARM_ARCH > 4 && __ARM_ARCH < 7) || (__ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R')
+#error "this code needs NEON, and so ARMv7-A or later: name your core with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -67,10 +69,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.d0f7f626
-    .type aes128_encrypt_encrypt.d0f7f626, %function
+    .global aes128_encrypt_encrypt.4e163842
+    .type aes128_encrypt_encrypt.4e163842, %function
     .thumb_func
-aes128_encrypt_encrypt.d0f7f626:
+aes128_encrypt_encrypt.4e163842:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -110,22 +112,26 @@ aes128_encrypt_encrypt:
     str.w r1, [sp, #40]              /* input round_keys */
     str.w r2, [sp, #44]              /* input plaintext */
     str.w r3, [sp, #16]              /* rng */
+    cmp.w r3, #0
+    bne.w .Laes128_encrypt_encrypt.given5
+    b.w aes128_encrypt_encrypt.fail
+.Laes128_encrypt_encrypt.given5:
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_encrypt.aligned5
+    beq.w .Laes128_encrypt_encrypt.aligned6
     mov.w r7, r6
-.Laes128_encrypt_encrypt.aligned5:
+.Laes128_encrypt_encrypt.aligned6:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* fail if two secret inputs are one object */
     ldr.w r0, [sp, #40]              /* input round_keys */
     ldr.w r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
-    bne.w .Laes128_encrypt_encrypt.distinct7
-.Laes128_encrypt_encrypt.same6:
+    bne.w .Laes128_encrypt_encrypt.distinct8
+.Laes128_encrypt_encrypt.same7:
     b.w aes128_encrypt_encrypt.fail
-.Laes128_encrypt_encrypt.distinct7:
+.Laes128_encrypt_encrypt.distinct8:
     /* encrypt.1: aes128.mc:118 */
     ldr.w r0, [sp, #44]              /* input plaintext */
     ldr.w r1, [sp, #40]              /* input round_keys */
@@ -628,7 +634,7 @@ aes128_encrypt_encrypt.leave:
     vmov.i8 q15, #0x0
     addw r0, sp, #64
     mov.w r7, #0x3
-.Laes128_encrypt_encrypt.clear8:
+.Laes128_encrypt_encrypt.clear9:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -638,7 +644,7 @@ aes128_encrypt_encrypt.leave:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     subs.w r7, r7, #1
-    bne.w .Laes128_encrypt_encrypt.clear8
+    bne.w .Laes128_encrypt_encrypt.clear9
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -707,9 +713,9 @@ aes128_encrypt_encrypt.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_encrypt.aligned9
+    beq.w .Laes128_encrypt_encrypt.aligned10
     mov.w r1, r0
-.Laes128_encrypt_encrypt.aligned9:
+.Laes128_encrypt_encrypt.aligned10:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -764,10 +770,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.d0f7f626
-    .type aes128_encrypt_round_keys_encode.d0f7f626, %function
+    .global aes128_encrypt_round_keys_encode.4e163842
+    .type aes128_encrypt_round_keys_encode.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.d0f7f626:
+aes128_encrypt_round_keys_encode.4e163842:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -806,12 +812,16 @@ aes128_encrypt_round_keys_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_round_keys_encode.given4
+    b.w aes128_encrypt_round_keys_encode.fail
+.Laes128_encrypt_round_keys_encode.given4:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_round_keys_encode.aligned4
+    beq.w .Laes128_encrypt_round_keys_encode.aligned5
     mov.w r7, r6
-.Laes128_encrypt_round_keys_encode.aligned4:
+.Laes128_encrypt_round_keys_encode.aligned5:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 352 random word(s) must be left */
@@ -1035,9 +1045,9 @@ aes128_encrypt_round_keys_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_round_keys_encode.aligned5
+    beq.w .Laes128_encrypt_round_keys_encode.aligned6
     mov.w r1, r0
-.Laes128_encrypt_round_keys_encode.aligned5:
+.Laes128_encrypt_round_keys_encode.aligned6:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1069,7 +1079,7 @@ aes128_encrypt_round_keys_encode.fail:
     vmov.i8 q15, #0x0
     ldr.w r0, [sp, #44]              /* start of port */
     mov.w r7, #0x16
-.Laes128_encrypt_round_keys_encode.clear6:
+.Laes128_encrypt_round_keys_encode.clear7:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -1079,7 +1089,7 @@ aes128_encrypt_round_keys_encode.fail:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     subs.w r7, r7, #1
-    bne.w .Laes128_encrypt_round_keys_encode.clear6
+    bne.w .Laes128_encrypt_round_keys_encode.clear7
     mov.w r8, #0x1
     b.w aes128_encrypt_round_keys_encode.leave
     .cfi_endproc
@@ -1088,10 +1098,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.d0f7f626
-    .type aes128_encrypt_round_keys_decode.d0f7f626, %function
+    .global aes128_encrypt_round_keys_decode.4e163842
+    .type aes128_encrypt_round_keys_decode.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.d0f7f626:
+aes128_encrypt_round_keys_decode.4e163842:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1263,10 +1273,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.d0f7f626
-    .type aes128_encrypt_round_keys_refresh.d0f7f626, %function
+    .global aes128_encrypt_round_keys_refresh.4e163842
+    .type aes128_encrypt_round_keys_refresh.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.d0f7f626:
+aes128_encrypt_round_keys_refresh.4e163842:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1303,12 +1313,16 @@ aes128_encrypt_round_keys_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_encrypt_round_keys_refresh.given3
+    b.w aes128_encrypt_round_keys_refresh.fail
+.Laes128_encrypt_round_keys_refresh.given3:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_round_keys_refresh.aligned3
+    beq.w .Laes128_encrypt_round_keys_refresh.aligned4
     mov.w r7, r6
-.Laes128_encrypt_round_keys_refresh.aligned3:
+.Laes128_encrypt_round_keys_refresh.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 704 random word(s) must be left */
@@ -1435,9 +1449,9 @@ aes128_encrypt_round_keys_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_round_keys_refresh.aligned4
+    beq.w .Laes128_encrypt_round_keys_refresh.aligned5
     mov.w r1, r0
-.Laes128_encrypt_round_keys_refresh.aligned4:
+.Laes128_encrypt_round_keys_refresh.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1455,10 +1469,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.d0f7f626
-    .type aes128_encrypt_round_keys_from_shares.d0f7f626, %function
+    .global aes128_encrypt_round_keys_from_shares.4e163842
+    .type aes128_encrypt_round_keys_from_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.d0f7f626:
+aes128_encrypt_round_keys_from_shares.4e163842:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1748,10 +1762,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.d0f7f626
-    .type aes128_encrypt_round_keys_to_shares.d0f7f626, %function
+    .global aes128_encrypt_round_keys_to_shares.4e163842
+    .type aes128_encrypt_round_keys_to_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.d0f7f626:
+aes128_encrypt_round_keys_to_shares.4e163842:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2029,10 +2043,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.d0f7f626
-    .type aes128_encrypt_round_keys_wipe.d0f7f626, %function
+    .global aes128_encrypt_round_keys_wipe.4e163842
+    .type aes128_encrypt_round_keys_wipe.4e163842, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.d0f7f626:
+aes128_encrypt_round_keys_wipe.4e163842:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2153,10 +2167,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.d0f7f626
-    .type aes128_encrypt_plaintext_encode.d0f7f626, %function
+    .global aes128_encrypt_plaintext_encode.4e163842
+    .type aes128_encrypt_plaintext_encode.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.d0f7f626:
+aes128_encrypt_plaintext_encode.4e163842:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2195,12 +2209,16 @@ aes128_encrypt_plaintext_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_plaintext_encode.given3
+    b.w aes128_encrypt_plaintext_encode.fail
+.Laes128_encrypt_plaintext_encode.given3:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_plaintext_encode.aligned3
+    beq.w .Laes128_encrypt_plaintext_encode.aligned4
     mov.w r7, r6
-.Laes128_encrypt_plaintext_encode.aligned3:
+.Laes128_encrypt_plaintext_encode.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 32 random word(s) must be left */
@@ -2344,9 +2362,9 @@ aes128_encrypt_plaintext_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_plaintext_encode.aligned4
+    beq.w .Laes128_encrypt_plaintext_encode.aligned5
     mov.w r1, r0
-.Laes128_encrypt_plaintext_encode.aligned4:
+.Laes128_encrypt_plaintext_encode.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2401,10 +2419,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.d0f7f626
-    .type aes128_encrypt_plaintext_decode.d0f7f626, %function
+    .global aes128_encrypt_plaintext_decode.4e163842
+    .type aes128_encrypt_plaintext_decode.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.d0f7f626:
+aes128_encrypt_plaintext_decode.4e163842:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2496,18 +2514,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.d0f7f626
-    .type aes128_encrypt_ciphertext_refresh.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_refresh.4e163842
+    .type aes128_encrypt_ciphertext_refresh.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.d0f7f626:
+aes128_encrypt_ciphertext_refresh.4e163842:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.d0f7f626
-    .type aes128_encrypt_plaintext_refresh.d0f7f626, %function
+    .global aes128_encrypt_plaintext_refresh.4e163842
+    .type aes128_encrypt_plaintext_refresh.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.d0f7f626:
+aes128_encrypt_plaintext_refresh.4e163842:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2544,12 +2562,16 @@ aes128_encrypt_plaintext_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_encrypt_plaintext_refresh.given3
+    b.w aes128_encrypt_plaintext_refresh.fail
+.Laes128_encrypt_plaintext_refresh.given3:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_plaintext_refresh.aligned3
+    beq.w .Laes128_encrypt_plaintext_refresh.aligned4
     mov.w r7, r6
-.Laes128_encrypt_plaintext_refresh.aligned3:
+.Laes128_encrypt_plaintext_refresh.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 64 random word(s) must be left */
@@ -2676,9 +2698,9 @@ aes128_encrypt_plaintext_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_plaintext_refresh.aligned4
+    beq.w .Laes128_encrypt_plaintext_refresh.aligned5
     mov.w r1, r0
-.Laes128_encrypt_plaintext_refresh.aligned4:
+.Laes128_encrypt_plaintext_refresh.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2696,10 +2718,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.d0f7f626
-    .type aes128_encrypt_plaintext_from_shares.d0f7f626, %function
+    .global aes128_encrypt_plaintext_from_shares.4e163842
+    .type aes128_encrypt_plaintext_from_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.d0f7f626:
+aes128_encrypt_plaintext_from_shares.4e163842:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2816,10 +2838,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.d0f7f626
-    .type aes128_encrypt_plaintext_to_shares.d0f7f626, %function
+    .global aes128_encrypt_plaintext_to_shares.4e163842
+    .type aes128_encrypt_plaintext_to_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.d0f7f626:
+aes128_encrypt_plaintext_to_shares.4e163842:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2933,18 +2955,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.d0f7f626
-    .type aes128_encrypt_ciphertext_wipe.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_wipe.4e163842
+    .type aes128_encrypt_ciphertext_wipe.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.d0f7f626:
+aes128_encrypt_ciphertext_wipe.4e163842:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.d0f7f626
-    .type aes128_encrypt_plaintext_wipe.d0f7f626, %function
+    .global aes128_encrypt_plaintext_wipe.4e163842
+    .type aes128_encrypt_plaintext_wipe.4e163842, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.d0f7f626:
+aes128_encrypt_plaintext_wipe.4e163842:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -3038,10 +3060,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.d0f7f626
-    .type aes128_encrypt_ciphertext_encode.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_encode.4e163842
+    .type aes128_encrypt_ciphertext_encode.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.d0f7f626:
+aes128_encrypt_ciphertext_encode.4e163842:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -3080,12 +3102,16 @@ aes128_encrypt_ciphertext_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_encrypt_ciphertext_encode.given3
+    b.w aes128_encrypt_ciphertext_encode.fail
+.Laes128_encrypt_ciphertext_encode.given3:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_encrypt_ciphertext_encode.aligned3
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned4
     mov.w r7, r6
-.Laes128_encrypt_ciphertext_encode.aligned3:
+.Laes128_encrypt_ciphertext_encode.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 32 random word(s) must be left */
@@ -3229,9 +3255,9 @@ aes128_encrypt_ciphertext_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_encrypt_ciphertext_encode.aligned4
+    beq.w .Laes128_encrypt_ciphertext_encode.aligned5
     mov.w r1, r0
-.Laes128_encrypt_ciphertext_encode.aligned4:
+.Laes128_encrypt_ciphertext_encode.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -3286,10 +3312,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.d0f7f626
-    .type aes128_encrypt_ciphertext_decode.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_decode.4e163842
+    .type aes128_encrypt_ciphertext_decode.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.d0f7f626:
+aes128_encrypt_ciphertext_decode.4e163842:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -3381,10 +3407,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.d0f7f626
-    .type aes128_encrypt_ciphertext_from_shares.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_from_shares.4e163842
+    .type aes128_encrypt_ciphertext_from_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.d0f7f626:
+aes128_encrypt_ciphertext_from_shares.4e163842:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3501,10 +3527,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.d0f7f626
-    .type aes128_encrypt_ciphertext_to_shares.d0f7f626, %function
+    .global aes128_encrypt_ciphertext_to_shares.4e163842
+    .type aes128_encrypt_ciphertext_to_shares.4e163842, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.d0f7f626:
+aes128_encrypt_ciphertext_to_shares.4e163842:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func

@@ -8,7 +8,7 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0x46a35bec
+#if aes128_encrypt_H_INCLUDED != 0xde925bca
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif
 

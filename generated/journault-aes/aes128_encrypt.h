@@ -7,6 +7,12 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * The exports and the refreshes read the stm32f4 generator at 0x50060800 themselves, and ignore
  * their maskc_rng, which may be NULL. Nothing else may read that generator during a call.
  *
@@ -14,7 +20,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x46a35bec /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0xde925bca /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -24,7 +30,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".46a35bec")
+#define MASKC_SYMBOL(name) __asm__(#name ".de925bca")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -86,7 +92,7 @@ void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYM
 
 /*
  * 3663300 cycles (modelled), 389124 random bytes, 3168 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 3668467 cycles, 389636 random bytes.
+ * With plaintext_encode, ciphertext_decode: 3668469 cycles, 389636 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

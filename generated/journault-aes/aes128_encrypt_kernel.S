@@ -49,6 +49,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -64,10 +66,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.46a35bec
-    .type aes128_encrypt_encrypt.46a35bec, %function
+    .global aes128_encrypt_encrypt.de925bca
+    .type aes128_encrypt_encrypt.de925bca, %function
     .thumb_func
-aes128_encrypt_encrypt.46a35bec:
+aes128_encrypt_encrypt.de925bca:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -2176,10 +2178,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.46a35bec
-    .type aes128_encrypt_round_keys_encode.46a35bec, %function
+    .global aes128_encrypt_round_keys_encode.de925bca
+    .type aes128_encrypt_round_keys_encode.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.46a35bec:
+aes128_encrypt_round_keys_encode.de925bca:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -2203,10 +2205,14 @@ aes128_encrypt_round_keys_encode:
     str.n r0, [sp, #60]              /* start of port */
     str.n r1, [sp, #56]              /* bytes */
     str.n r2, [sp, #32]              /* rng */
+    cmp.n r2, #0
+    bne.w .Laes128_encrypt_round_keys_encode.given5
+    b.w aes128_encrypt_round_keys_encode.fail
+.Laes128_encrypt_round_keys_encode.given5:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #24]              /* random */
-    str.w r7, [sp, #28]              /* random end */
+    str.n r7, [sp, #28]              /* random end */
     /* loop: 1408 times 1 words */
     mov.w r0, #0x580
     str.w r0, [sp, #48]              /* counter 0 */
@@ -2329,10 +2335,10 @@ aes128_encrypt_round_keys_encode.fail:
     mov.w lr, #0x0
     ldr.w r0, [sp, #60]              /* start of port */
     mov.w r7, #0xb0
-.Laes128_encrypt_round_keys_encode.clear5:
+.Laes128_encrypt_round_keys_encode.clear6:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Laes128_encrypt_round_keys_encode.clear5
+    bne.w .Laes128_encrypt_round_keys_encode.clear6
     mov.w r8, #0x1
     b.w aes128_encrypt_round_keys_encode.leave
     .cfi_endproc
@@ -2341,10 +2347,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.46a35bec
-    .type aes128_encrypt_round_keys_decode.46a35bec, %function
+    .global aes128_encrypt_round_keys_decode.de925bca
+    .type aes128_encrypt_round_keys_decode.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.46a35bec:
+aes128_encrypt_round_keys_decode.de925bca:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -2412,10 +2418,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.46a35bec
-    .type aes128_encrypt_round_keys_refresh.46a35bec, %function
+    .global aes128_encrypt_round_keys_refresh.de925bca
+    .type aes128_encrypt_round_keys_refresh.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.46a35bec:
+aes128_encrypt_round_keys_refresh.de925bca:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -2533,10 +2539,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.46a35bec
-    .type aes128_encrypt_round_keys_from_shares.46a35bec, %function
+    .global aes128_encrypt_round_keys_from_shares.de925bca
+    .type aes128_encrypt_round_keys_from_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.46a35bec:
+aes128_encrypt_round_keys_from_shares.de925bca:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -2647,10 +2653,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.46a35bec
-    .type aes128_encrypt_round_keys_to_shares.46a35bec, %function
+    .global aes128_encrypt_round_keys_to_shares.de925bca
+    .type aes128_encrypt_round_keys_to_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.46a35bec:
+aes128_encrypt_round_keys_to_shares.de925bca:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2737,10 +2743,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.46a35bec
-    .type aes128_encrypt_round_keys_wipe.46a35bec, %function
+    .global aes128_encrypt_round_keys_wipe.de925bca
+    .type aes128_encrypt_round_keys_wipe.de925bca, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.46a35bec:
+aes128_encrypt_round_keys_wipe.de925bca:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2810,18 +2816,18 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.46a35bec
-    .type aes128_encrypt_ciphertext_encode.46a35bec, %function
+    .global aes128_encrypt_ciphertext_encode.de925bca
+    .type aes128_encrypt_ciphertext_encode.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.46a35bec:
+aes128_encrypt_ciphertext_encode.de925bca:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
 aes128_encrypt_ciphertext_encode:
-    .global aes128_encrypt_plaintext_encode.46a35bec
-    .type aes128_encrypt_plaintext_encode.46a35bec, %function
+    .global aes128_encrypt_plaintext_encode.de925bca
+    .type aes128_encrypt_plaintext_encode.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.46a35bec:
+aes128_encrypt_plaintext_encode.de925bca:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2845,10 +2851,14 @@ aes128_encrypt_plaintext_encode:
     str.n r0, [sp, #60]              /* start of port */
     str.n r1, [sp, #56]              /* bytes */
     str.n r2, [sp, #32]              /* rng */
+    cmp.n r2, #0
+    bne.w .Laes128_encrypt_plaintext_encode.given4
+    b.w aes128_encrypt_plaintext_encode.fail
+.Laes128_encrypt_plaintext_encode.given4:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #24]              /* random */
-    str.w r7, [sp, #28]              /* random end */
+    str.n r7, [sp, #28]              /* random end */
     /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #48]              /* counter 0 */
@@ -2971,10 +2981,10 @@ aes128_encrypt_plaintext_encode.fail:
     mov.w lr, #0x0
     ldr.w r0, [sp, #60]              /* start of port */
     mov.w r7, #0x10
-.Laes128_encrypt_plaintext_encode.clear4:
+.Laes128_encrypt_plaintext_encode.clear5:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Laes128_encrypt_plaintext_encode.clear4
+    bne.w .Laes128_encrypt_plaintext_encode.clear5
     mov.w r8, #0x1
     b.w aes128_encrypt_plaintext_encode.leave
     .cfi_endproc
@@ -2983,18 +2993,18 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.46a35bec
-    .type aes128_encrypt_ciphertext_decode.46a35bec, %function
+    .global aes128_encrypt_ciphertext_decode.de925bca
+    .type aes128_encrypt_ciphertext_decode.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.46a35bec:
+aes128_encrypt_ciphertext_decode.de925bca:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
 aes128_encrypt_ciphertext_decode:
-    .global aes128_encrypt_plaintext_decode.46a35bec
-    .type aes128_encrypt_plaintext_decode.46a35bec, %function
+    .global aes128_encrypt_plaintext_decode.de925bca
+    .type aes128_encrypt_plaintext_decode.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.46a35bec:
+aes128_encrypt_plaintext_decode.de925bca:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -3062,18 +3072,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.46a35bec
-    .type aes128_encrypt_ciphertext_refresh.46a35bec, %function
+    .global aes128_encrypt_ciphertext_refresh.de925bca
+    .type aes128_encrypt_ciphertext_refresh.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.46a35bec:
+aes128_encrypt_ciphertext_refresh.de925bca:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.46a35bec
-    .type aes128_encrypt_plaintext_refresh.46a35bec, %function
+    .global aes128_encrypt_plaintext_refresh.de925bca
+    .type aes128_encrypt_plaintext_refresh.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.46a35bec:
+aes128_encrypt_plaintext_refresh.de925bca:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -3191,18 +3201,18 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.46a35bec
-    .type aes128_encrypt_ciphertext_from_shares.46a35bec, %function
+    .global aes128_encrypt_ciphertext_from_shares.de925bca
+    .type aes128_encrypt_ciphertext_from_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.46a35bec:
+aes128_encrypt_ciphertext_from_shares.de925bca:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_from_shares:
-    .global aes128_encrypt_plaintext_from_shares.46a35bec
-    .type aes128_encrypt_plaintext_from_shares.46a35bec, %function
+    .global aes128_encrypt_plaintext_from_shares.de925bca
+    .type aes128_encrypt_plaintext_from_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.46a35bec:
+aes128_encrypt_plaintext_from_shares.de925bca:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -3312,18 +3322,18 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.46a35bec
-    .type aes128_encrypt_ciphertext_to_shares.46a35bec, %function
+    .global aes128_encrypt_ciphertext_to_shares.de925bca
+    .type aes128_encrypt_ciphertext_to_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.46a35bec:
+aes128_encrypt_ciphertext_to_shares.de925bca:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
 aes128_encrypt_ciphertext_to_shares:
-    .global aes128_encrypt_plaintext_to_shares.46a35bec
-    .type aes128_encrypt_plaintext_to_shares.46a35bec, %function
+    .global aes128_encrypt_plaintext_to_shares.de925bca
+    .type aes128_encrypt_plaintext_to_shares.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.46a35bec:
+aes128_encrypt_plaintext_to_shares.de925bca:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -3409,18 +3419,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.46a35bec
-    .type aes128_encrypt_ciphertext_wipe.46a35bec, %function
+    .global aes128_encrypt_ciphertext_wipe.de925bca
+    .type aes128_encrypt_ciphertext_wipe.de925bca, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.46a35bec:
+aes128_encrypt_ciphertext_wipe.de925bca:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.46a35bec
-    .type aes128_encrypt_plaintext_wipe.46a35bec, %function
+    .global aes128_encrypt_plaintext_wipe.de925bca
+    .type aes128_encrypt_plaintext_wipe.de925bca, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.46a35bec:
+aes128_encrypt_plaintext_wipe.de925bca:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func

@@ -8,6 +8,6 @@
  */
 #include "fantomas_star_encrypt.h"
 
-#if fantomas_star_encrypt_H_INCLUDED != 0xc8a4eeb5
+#if fantomas_star_encrypt_H_INCLUDED != 0x8229ef9d
 #error "fantomas_star_encrypt.h is of another build than this file: compile the circuit again"
 #endif

@@ -7,11 +7,17 @@
  * Functions that take a maskc_rng return 0, or non-zero if randomness ran out or two secret inputs
  * are one object. Their outputs are then zeroed; a failed refresh keeps the port's value.
  *
+ * Nothing checks these rules, and breaking one leaks:
+ * - Refresh a zeroed or wiped secret port before it is an input, and a stored key between calls.
+ * - Wipe every port before it goes out of scope: no stale share may lie where an output or a stack
+ *   frame goes.
+ * - After to_shares, from_shares or any copy, refresh one side if the source stays in use.
+ *
  * Bytes are block after block; in a block, array elements in order; a word is little-endian, in
  * whole bytes. Byte pointers may be unaligned. Shares are 32 such byte string(s), back to back.
  */
 #ifndef fantomas_star_encrypt_H_INCLUDED
-#define fantomas_star_encrypt_H_INCLUDED 0xc8a4eeb5 /* by this, the build's C files know it */
+#define fantomas_star_encrypt_H_INCLUDED 0x8229ef9d /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -21,7 +27,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".c8a4eeb5")
+#define MASKC_SYMBOL(name) __asm__(#name ".8229ef9d")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -63,8 +69,8 @@ void fantomas_star_encrypt_ciphertext_to_shares(uint8_t *shares, const fantomas_
 void fantomas_star_encrypt_ciphertext_wipe(fantomas_star_encrypt_ciphertext_t *port) MASKC_SYMBOL(fantomas_star_encrypt_ciphertext_wipe);
 
 /*
- * 355565 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 359717 cycles, 161024 random bytes.
+ * 355567 cycles (modelled), 160512 random bytes, 1016 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 359721 cycles, 161024 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int fantomas_star_encrypt_encrypt(

@@ -24,6 +24,8 @@
 #error "this code is for 32-bit Arm cores, and for a toolchain that makes ELF files"
 #elif __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB < 2
 #error "this code needs ARMv7-M, which the Cortex-M0, M0+ and M23 do not have"
+#elif __ARM_ARCH > 4 && __ARM_ARCH < 7
+#error "this code needs ARMv7-M or another core with Thumb-2: name yours with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -39,10 +41,10 @@
 /* export encrypt of fantomas_star_encrypt.mc:5 */
     .section .text.fantomas_star_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_encrypt.c8a4eeb5
-    .type fantomas_star_encrypt_encrypt.c8a4eeb5, %function
+    .global fantomas_star_encrypt_encrypt.8229ef9d
+    .type fantomas_star_encrypt_encrypt.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_encrypt.c8a4eeb5:
+fantomas_star_encrypt_encrypt.8229ef9d:
     .global fantomas_star_encrypt_encrypt
     .type fantomas_star_encrypt_encrypt, %function
     .thumb_func
@@ -66,24 +68,28 @@ fantomas_star_encrypt_encrypt:
     str.n r0, [sp, #48]              /* start of output ciphertext */
     str.n r1, [sp, #40]              /* input key */
     str.n r2, [sp, #44]              /* input plaintext */
-    str.n r3, [sp, #16]              /* rng */
-    ldr.n r6, [r3, #0]
-    ldr.n r7, [r3, #4]
-    str.n r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.w r3, [sp, #16]              /* rng */
     movw r0, #:lower16:(fantomas_star_encrypt_encrypt.table - (. + 12))
     movt r0, #:upper16:(fantomas_star_encrypt_encrypt.table - (. + 8))
     add r0, pc
     nop.n
-    str.w r0, [sp, #28]              /* table */
+    str.n r0, [sp, #28]              /* table */
+    cmp.n r3, #0
+    bne.w .Lfantomas_star_encrypt_encrypt.given7
+    b.w fantomas_star_encrypt_encrypt.fail
+.Lfantomas_star_encrypt_encrypt.given7:
+    ldr.n r6, [r3, #0]
+    ldr.n r7, [r3, #4]
+    str.n r6, [sp, #8]               /* random */
+    str.n r7, [sp, #12]              /* random end */
     /* fail if two secret inputs are one object */
     ldr.n r0, [sp, #40]              /* input key */
     ldr.n r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
-    bne.w .Lfantomas_star_encrypt_encrypt.distinct8
-.Lfantomas_star_encrypt_encrypt.same7:
+    bne.w .Lfantomas_star_encrypt_encrypt.distinct9
+.Lfantomas_star_encrypt_encrypt.same8:
     b.w fantomas_star_encrypt_encrypt.fail
-.Lfantomas_star_encrypt_encrypt.distinct8:
+.Lfantomas_star_encrypt_encrypt.distinct9:
     /* encrypt.1: fantomas.mc:27-29 */
     ldr.n r0, [sp, #44]              /* input plaintext */
     ldr.n r1, [sp, #40]              /* input key */
@@ -2111,10 +2117,10 @@ fantomas_star_encrypt_encrypt.leave:
     mov.w lr, #0x0
     addw r0, sp, #52
     mov.w r7, #0x1c
-.Lfantomas_star_encrypt_encrypt.clear9:
+.Lfantomas_star_encrypt_encrypt.clear10:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lfantomas_star_encrypt_encrypt.clear9
+    bne.w .Lfantomas_star_encrypt_encrypt.clear10
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12}
     addw sp, sp, #980
     .cfi_adjust_cfa_offset -980
@@ -2169,10 +2175,10 @@ fantomas_star_encrypt_encrypt.fail:
     mov.w lr, #0x0
     ldr.w r0, [sp, #48]              /* start of output ciphertext */
     mov.w r7, #0x10
-.Lfantomas_star_encrypt_encrypt.clear10:
+.Lfantomas_star_encrypt_encrypt.clear11:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lfantomas_star_encrypt_encrypt.clear10
+    bne.w .Lfantomas_star_encrypt_encrypt.clear11
     mov.w r8, #0x1
     b.w fantomas_star_encrypt_encrypt.leave
     .cfi_endproc
@@ -2181,26 +2187,26 @@ fantomas_star_encrypt_encrypt.fail:
 /* encode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_encode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_encode.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_encode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_encode.8229ef9d
+    .type fantomas_star_encrypt_plaintext_encode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_encode.c8a4eeb5:
+fantomas_star_encrypt_plaintext_encode.8229ef9d:
     .global fantomas_star_encrypt_plaintext_encode
     .type fantomas_star_encrypt_plaintext_encode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_encode:
-    .global fantomas_star_encrypt_ciphertext_encode.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_encode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_encode.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_encode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_encode.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_encode.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_encode
     .type fantomas_star_encrypt_ciphertext_encode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_encode:
-    .global fantomas_star_encrypt_key_encode.c8a4eeb5
-    .type fantomas_star_encrypt_key_encode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_encode.8229ef9d
+    .type fantomas_star_encrypt_key_encode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_encode.c8a4eeb5:
+fantomas_star_encrypt_key_encode.8229ef9d:
     .global fantomas_star_encrypt_key_encode
     .type fantomas_star_encrypt_key_encode, %function
     .thumb_func
@@ -2224,10 +2230,14 @@ fantomas_star_encrypt_key_encode:
     str.n r0, [sp, #44]              /* start of port */
     str.n r1, [sp, #40]              /* bytes */
     str.n r2, [sp, #16]              /* rng */
+    cmp.n r2, #0
+    bne.w .Lfantomas_star_encrypt_key_encode.given5
+    b.w fantomas_star_encrypt_key_encode.fail
+.Lfantomas_star_encrypt_key_encode.given5:
     ldr.n r6, [r2, #0]
     ldr.n r7, [r2, #4]
     str.n r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.n r7, [sp, #12]              /* random end */
     /* 128 random word(s) must be left */
     ldr.n r0, [sp, #8]               /* random */
     ldr.n r1, [sp, #12]              /* random end */
@@ -2350,10 +2360,10 @@ fantomas_star_encrypt_key_encode.fail:
     mov.w lr, #0x0
     ldr.w r0, [sp, #44]              /* start of port */
     mov.w r7, #0x10
-.Lfantomas_star_encrypt_key_encode.clear5:
+.Lfantomas_star_encrypt_key_encode.clear6:
     stmia.w r0!, {r1, r2, r3, r4, r5, r6, r12, lr}
     subs.w r7, r7, #1
-    bne.w .Lfantomas_star_encrypt_key_encode.clear5
+    bne.w .Lfantomas_star_encrypt_key_encode.clear6
     mov.w r8, #0x1
     b.w fantomas_star_encrypt_key_encode.leave
     .cfi_endproc
@@ -2362,26 +2372,26 @@ fantomas_star_encrypt_key_encode.fail:
 /* decode of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_decode, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_decode.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_decode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_decode.8229ef9d
+    .type fantomas_star_encrypt_plaintext_decode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_decode.c8a4eeb5:
+fantomas_star_encrypt_plaintext_decode.8229ef9d:
     .global fantomas_star_encrypt_plaintext_decode
     .type fantomas_star_encrypt_plaintext_decode, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_decode:
-    .global fantomas_star_encrypt_ciphertext_decode.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_decode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_decode.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_decode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_decode.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_decode.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_decode
     .type fantomas_star_encrypt_ciphertext_decode, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_decode:
-    .global fantomas_star_encrypt_key_decode.c8a4eeb5
-    .type fantomas_star_encrypt_key_decode.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_decode.8229ef9d
+    .type fantomas_star_encrypt_key_decode.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_decode.c8a4eeb5:
+fantomas_star_encrypt_key_decode.8229ef9d:
     .global fantomas_star_encrypt_key_decode
     .type fantomas_star_encrypt_key_decode, %function
     .thumb_func
@@ -2449,26 +2459,26 @@ fantomas_star_encrypt_key_decode.leave:
 /* refresh of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_refresh, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_refresh.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_refresh.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_refresh.8229ef9d
+    .type fantomas_star_encrypt_plaintext_refresh.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_refresh.c8a4eeb5:
+fantomas_star_encrypt_plaintext_refresh.8229ef9d:
     .global fantomas_star_encrypt_plaintext_refresh
     .type fantomas_star_encrypt_plaintext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_refresh:
-    .global fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_refresh.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_refresh.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_refresh.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_refresh.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_refresh
     .type fantomas_star_encrypt_ciphertext_refresh, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_refresh:
-    .global fantomas_star_encrypt_key_refresh.c8a4eeb5
-    .type fantomas_star_encrypt_key_refresh.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_refresh.8229ef9d
+    .type fantomas_star_encrypt_key_refresh.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_refresh.c8a4eeb5:
+fantomas_star_encrypt_key_refresh.8229ef9d:
     .global fantomas_star_encrypt_key_refresh
     .type fantomas_star_encrypt_key_refresh, %function
     .thumb_func
@@ -2490,10 +2500,14 @@ fantomas_star_encrypt_key_refresh:
     .cfi_adjust_cfa_offset 52
     str.n r0, [sp, #36]              /* port */
     str.n r1, [sp, #16]              /* rng */
+    cmp.n r1, #0
+    bne.w .Lfantomas_star_encrypt_key_refresh.given3
+    b.w fantomas_star_encrypt_key_refresh.fail
+.Lfantomas_star_encrypt_key_refresh.given3:
     ldr.n r6, [r1, #0]
     ldr.n r7, [r1, #4]
     str.n r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
+    str.n r7, [sp, #12]              /* random end */
     /* loop: 128 times 1 words */
     mov.w r0, #0x80
     str.w r0, [sp, #32]              /* counter 0 */
@@ -2618,26 +2632,26 @@ fantomas_star_encrypt_key_refresh.fail:
 /* from_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_from_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_from_shares.8229ef9d
+    .type fantomas_star_encrypt_plaintext_from_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_from_shares.c8a4eeb5:
+fantomas_star_encrypt_plaintext_from_shares.8229ef9d:
     .global fantomas_star_encrypt_plaintext_from_shares
     .type fantomas_star_encrypt_plaintext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_from_shares:
-    .global fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_from_shares.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_from_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_from_shares.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_from_shares.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_from_shares
     .type fantomas_star_encrypt_ciphertext_from_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_from_shares:
-    .global fantomas_star_encrypt_key_from_shares.c8a4eeb5
-    .type fantomas_star_encrypt_key_from_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_from_shares.8229ef9d
+    .type fantomas_star_encrypt_key_from_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_from_shares.c8a4eeb5:
+fantomas_star_encrypt_key_from_shares.8229ef9d:
     .global fantomas_star_encrypt_key_from_shares
     .type fantomas_star_encrypt_key_from_shares, %function
     .thumb_func
@@ -2747,26 +2761,26 @@ fantomas_star_encrypt_key_from_shares.leave:
 /* to_shares of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_to_shares, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_to_shares.8229ef9d
+    .type fantomas_star_encrypt_plaintext_to_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_to_shares.c8a4eeb5:
+fantomas_star_encrypt_plaintext_to_shares.8229ef9d:
     .global fantomas_star_encrypt_plaintext_to_shares
     .type fantomas_star_encrypt_plaintext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_to_shares:
-    .global fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_to_shares.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_to_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_to_shares.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_to_shares.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_to_shares
     .type fantomas_star_encrypt_ciphertext_to_shares, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_to_shares:
-    .global fantomas_star_encrypt_key_to_shares.c8a4eeb5
-    .type fantomas_star_encrypt_key_to_shares.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_to_shares.8229ef9d
+    .type fantomas_star_encrypt_key_to_shares.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_to_shares.c8a4eeb5:
+fantomas_star_encrypt_key_to_shares.8229ef9d:
     .global fantomas_star_encrypt_key_to_shares
     .type fantomas_star_encrypt_key_to_shares, %function
     .thumb_func
@@ -2852,26 +2866,26 @@ fantomas_star_encrypt_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.fantomas_star_encrypt_key_wipe, "ax", %progbits
     .balign 4
-    .global fantomas_star_encrypt_plaintext_wipe.c8a4eeb5
-    .type fantomas_star_encrypt_plaintext_wipe.c8a4eeb5, %function
+    .global fantomas_star_encrypt_plaintext_wipe.8229ef9d
+    .type fantomas_star_encrypt_plaintext_wipe.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_plaintext_wipe.c8a4eeb5:
+fantomas_star_encrypt_plaintext_wipe.8229ef9d:
     .global fantomas_star_encrypt_plaintext_wipe
     .type fantomas_star_encrypt_plaintext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_plaintext_wipe:
-    .global fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5
-    .type fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5, %function
+    .global fantomas_star_encrypt_ciphertext_wipe.8229ef9d
+    .type fantomas_star_encrypt_ciphertext_wipe.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_ciphertext_wipe.c8a4eeb5:
+fantomas_star_encrypt_ciphertext_wipe.8229ef9d:
     .global fantomas_star_encrypt_ciphertext_wipe
     .type fantomas_star_encrypt_ciphertext_wipe, %function
     .thumb_func
 fantomas_star_encrypt_ciphertext_wipe:
-    .global fantomas_star_encrypt_key_wipe.c8a4eeb5
-    .type fantomas_star_encrypt_key_wipe.c8a4eeb5, %function
+    .global fantomas_star_encrypt_key_wipe.8229ef9d
+    .type fantomas_star_encrypt_key_wipe.8229ef9d, %function
     .thumb_func
-fantomas_star_encrypt_key_wipe.c8a4eeb5:
+fantomas_star_encrypt_key_wipe.8229ef9d:
     .global fantomas_star_encrypt_key_wipe
     .type fantomas_star_encrypt_key_wipe, %function
     .thumb_func

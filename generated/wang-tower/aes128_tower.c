@@ -8,6 +8,6 @@
  */
 #include "aes128_tower.h"
 
-#if aes128_tower_H_INCLUDED != 0x12025ce7
+#if aes128_tower_H_INCLUDED != 0x7ff5f0f8
 #error "aes128_tower.h is of another build than this file: compile the circuit again"
 #endif

@@ -23,6 +23,8 @@
 #error "this code is for little-endian cores"
 #elif __ARM_ARCH_PROFILE == 'M'
 #error "this code needs NEON, which no Cortex-M core has"
+#elif (__ARM_ARCH > 4 && __ARM_ARCH < 7) || (__ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R')
+#error "this code needs NEON, and so ARMv7-A or later: name your core with -mcpu"
 #elif defined(__FDPIC__)
 #error "this code calls refill by a plain pointer, which FDPIC does not have"
 #elif defined(__ARM_RWPI)
@@ -39,10 +41,10 @@
 /* export expand_key of aes128_tower.mc:34 */
     .section .text.aes128_tower_expand_key, "ax", %progbits
     .balign 4
-    .global aes128_tower_expand_key.12025ce7
-    .type aes128_tower_expand_key.12025ce7, %function
+    .global aes128_tower_expand_key.7ff5f0f8
+    .type aes128_tower_expand_key.7ff5f0f8, %function
     .thumb_func
-aes128_tower_expand_key.12025ce7:
+aes128_tower_expand_key.7ff5f0f8:
     .global aes128_tower_expand_key
     .type aes128_tower_expand_key, %function
     .thumb_func
@@ -81,19 +83,23 @@ aes128_tower_expand_key:
     str.w r0, [sp, #44]              /* start of output round_keys */
     str.w r1, [sp, #40]              /* input key */
     str.w r2, [sp, #16]              /* rng */
-    ldr.w r6, [r2, #0]
-    ldr.w r7, [r2, #4]
-    tst r6, #15
-    beq.w .Laes128_tower_expand_key.aligned3
-    mov.w r7, r6
-.Laes128_tower_expand_key.aligned3:
-    str.w r6, [sp, #8]               /* random */
-    str.w r7, [sp, #12]              /* random end */
     movw r0, #:lower16:(aes128_tower_expand_key.table - (. + 12))
     movt r0, #:upper16:(aes128_tower_expand_key.table - (. + 8))
     add r0, pc
     nop.n
     str.w r0, [sp, #28]              /* table */
+    cmp.w r2, #0
+    bne.w .Laes128_tower_expand_key.given3
+    b.w aes128_tower_expand_key.fail
+.Laes128_tower_expand_key.given3:
+    ldr.w r6, [r2, #0]
+    ldr.w r7, [r2, #4]
+    tst r6, #15
+    beq.w .Laes128_tower_expand_key.aligned4
+    mov.w r7, r6
+.Laes128_tower_expand_key.aligned4:
+    str.w r6, [sp, #8]               /* random */
+    str.w r7, [sp, #12]              /* random end */
     ldr.w r0, [sp, #36]              /* output round_keys */
     addw r1, r0, #64
     str.w r1, [sp, #36]              /* output round_keys */
@@ -1006,7 +1012,7 @@ aes128_tower_expand_key.leave:
     vmov.i8 q15, #0x0
     addw r0, sp, #64
     mov.w r7, #0x3
-.Laes128_tower_expand_key.clear4:
+.Laes128_tower_expand_key.clear5:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -1016,7 +1022,7 @@ aes128_tower_expand_key.leave:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     subs.w r7, r7, #1
-    bne.w .Laes128_tower_expand_key.clear4
+    bne.w .Laes128_tower_expand_key.clear5
     vst1.64 {q0}, [r0:128]!
     ldr.w r7, [sp, #0]               /* stack pointer before alignment */
     mov.w sp, r7
@@ -1081,9 +1087,9 @@ aes128_tower_expand_key.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_expand_key.aligned5
+    beq.w .Laes128_tower_expand_key.aligned6
     mov.w r1, r0
-.Laes128_tower_expand_key.aligned5:
+.Laes128_tower_expand_key.aligned6:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1115,7 +1121,7 @@ aes128_tower_expand_key.fail:
     vmov.i8 q15, #0x0
     ldr.w r0, [sp, #44]              /* start of output round_keys */
     mov.w r7, #0xb
-.Laes128_tower_expand_key.clear6:
+.Laes128_tower_expand_key.clear7:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -1125,7 +1131,7 @@ aes128_tower_expand_key.fail:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     subs.w r7, r7, #1
-    bne.w .Laes128_tower_expand_key.clear6
+    bne.w .Laes128_tower_expand_key.clear7
     mov.w r8, #0x1
     b.w aes128_tower_expand_key.leave
     .cfi_endproc
@@ -1134,10 +1140,10 @@ aes128_tower_expand_key.fail:
 /* export encrypt of aes128_tower.mc:42 */
     .section .text.aes128_tower_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_tower_encrypt.12025ce7
-    .type aes128_tower_encrypt.12025ce7, %function
+    .global aes128_tower_encrypt.7ff5f0f8
+    .type aes128_tower_encrypt.7ff5f0f8, %function
     .thumb_func
-aes128_tower_encrypt.12025ce7:
+aes128_tower_encrypt.7ff5f0f8:
     .global aes128_tower_encrypt
     .type aes128_tower_encrypt, %function
     .thumb_func
@@ -1177,22 +1183,26 @@ aes128_tower_encrypt:
     str.w r1, [sp, #40]              /* input round_keys */
     str.w r2, [sp, #44]              /* input plaintext */
     str.w r3, [sp, #16]              /* rng */
+    cmp.w r3, #0
+    bne.w .Laes128_tower_encrypt.given3
+    b.w aes128_tower_encrypt.fail
+.Laes128_tower_encrypt.given3:
     ldr.w r6, [r3, #0]
     ldr.w r7, [r3, #4]
     tst r6, #15
-    beq.w .Laes128_tower_encrypt.aligned3
+    beq.w .Laes128_tower_encrypt.aligned4
     mov.w r7, r6
-.Laes128_tower_encrypt.aligned3:
+.Laes128_tower_encrypt.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* fail if two secret inputs are one object */
     ldr.w r0, [sp, #40]              /* input round_keys */
     ldr.w r1, [sp, #44]              /* input plaintext */
     cmp.w r0, r1
-    bne.w .Laes128_tower_encrypt.distinct5
-.Laes128_tower_encrypt.same4:
+    bne.w .Laes128_tower_encrypt.distinct6
+.Laes128_tower_encrypt.same5:
     b.w aes128_tower_encrypt.fail
-.Laes128_tower_encrypt.distinct5:
+.Laes128_tower_encrypt.distinct6:
     /* encrypt.1: aes128_tower.mc:45 */
     ldr.w r0, [sp, #44]              /* input plaintext */
     ldr.w r1, [sp, #40]              /* input round_keys */
@@ -1482,9 +1492,9 @@ aes128_tower_encrypt.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_encrypt.aligned6
+    beq.w .Laes128_tower_encrypt.aligned7
     mov.w r1, r0
-.Laes128_tower_encrypt.aligned6:
+.Laes128_tower_encrypt.aligned7:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1531,26 +1541,26 @@ aes128_tower_encrypt.fail:
 /* encode of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_encode, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_encode.12025ce7
-    .type aes128_tower_plaintext_encode.12025ce7, %function
+    .global aes128_tower_plaintext_encode.7ff5f0f8
+    .type aes128_tower_plaintext_encode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_encode.12025ce7:
+aes128_tower_plaintext_encode.7ff5f0f8:
     .global aes128_tower_plaintext_encode
     .type aes128_tower_plaintext_encode, %function
     .thumb_func
 aes128_tower_plaintext_encode:
-    .global aes128_tower_ciphertext_encode.12025ce7
-    .type aes128_tower_ciphertext_encode.12025ce7, %function
+    .global aes128_tower_ciphertext_encode.7ff5f0f8
+    .type aes128_tower_ciphertext_encode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_encode.12025ce7:
+aes128_tower_ciphertext_encode.7ff5f0f8:
     .global aes128_tower_ciphertext_encode
     .type aes128_tower_ciphertext_encode, %function
     .thumb_func
 aes128_tower_ciphertext_encode:
-    .global aes128_tower_key_encode.12025ce7
-    .type aes128_tower_key_encode.12025ce7, %function
+    .global aes128_tower_key_encode.7ff5f0f8
+    .type aes128_tower_key_encode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_encode.12025ce7:
+aes128_tower_key_encode.7ff5f0f8:
     .global aes128_tower_key_encode
     .type aes128_tower_key_encode, %function
     .thumb_func
@@ -1589,12 +1599,16 @@ aes128_tower_key_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_tower_key_encode.given2
+    b.w aes128_tower_key_encode.fail
+.Laes128_tower_key_encode.given2:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_tower_key_encode.aligned2
+    beq.w .Laes128_tower_key_encode.aligned3
     mov.w r7, r6
-.Laes128_tower_key_encode.aligned2:
+.Laes128_tower_key_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 12 random word(s) must be left */
@@ -1724,9 +1738,9 @@ aes128_tower_key_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_key_encode.aligned3
+    beq.w .Laes128_tower_key_encode.aligned4
     mov.w r1, r0
-.Laes128_tower_key_encode.aligned3:
+.Laes128_tower_key_encode.aligned4:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -1773,26 +1787,26 @@ aes128_tower_key_encode.fail:
 /* decode of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_decode, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_decode.12025ce7
-    .type aes128_tower_plaintext_decode.12025ce7, %function
+    .global aes128_tower_plaintext_decode.7ff5f0f8
+    .type aes128_tower_plaintext_decode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_decode.12025ce7:
+aes128_tower_plaintext_decode.7ff5f0f8:
     .global aes128_tower_plaintext_decode
     .type aes128_tower_plaintext_decode, %function
     .thumb_func
 aes128_tower_plaintext_decode:
-    .global aes128_tower_ciphertext_decode.12025ce7
-    .type aes128_tower_ciphertext_decode.12025ce7, %function
+    .global aes128_tower_ciphertext_decode.7ff5f0f8
+    .type aes128_tower_ciphertext_decode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_decode.12025ce7:
+aes128_tower_ciphertext_decode.7ff5f0f8:
     .global aes128_tower_ciphertext_decode
     .type aes128_tower_ciphertext_decode, %function
     .thumb_func
 aes128_tower_ciphertext_decode:
-    .global aes128_tower_key_decode.12025ce7
-    .type aes128_tower_key_decode.12025ce7, %function
+    .global aes128_tower_key_decode.7ff5f0f8
+    .type aes128_tower_key_decode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_decode.12025ce7:
+aes128_tower_key_decode.7ff5f0f8:
     .global aes128_tower_key_decode
     .type aes128_tower_key_decode, %function
     .thumb_func
@@ -1884,26 +1898,26 @@ aes128_tower_key_decode.leave:
 /* refresh of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_refresh.12025ce7
-    .type aes128_tower_plaintext_refresh.12025ce7, %function
+    .global aes128_tower_plaintext_refresh.7ff5f0f8
+    .type aes128_tower_plaintext_refresh.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_refresh.12025ce7:
+aes128_tower_plaintext_refresh.7ff5f0f8:
     .global aes128_tower_plaintext_refresh
     .type aes128_tower_plaintext_refresh, %function
     .thumb_func
 aes128_tower_plaintext_refresh:
-    .global aes128_tower_ciphertext_refresh.12025ce7
-    .type aes128_tower_ciphertext_refresh.12025ce7, %function
+    .global aes128_tower_ciphertext_refresh.7ff5f0f8
+    .type aes128_tower_ciphertext_refresh.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_refresh.12025ce7:
+aes128_tower_ciphertext_refresh.7ff5f0f8:
     .global aes128_tower_ciphertext_refresh
     .type aes128_tower_ciphertext_refresh, %function
     .thumb_func
 aes128_tower_ciphertext_refresh:
-    .global aes128_tower_key_refresh.12025ce7
-    .type aes128_tower_key_refresh.12025ce7, %function
+    .global aes128_tower_key_refresh.7ff5f0f8
+    .type aes128_tower_key_refresh.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_refresh.12025ce7:
+aes128_tower_key_refresh.7ff5f0f8:
     .global aes128_tower_key_refresh
     .type aes128_tower_key_refresh, %function
     .thumb_func
@@ -1940,12 +1954,16 @@ aes128_tower_key_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_tower_key_refresh.given2
+    b.w aes128_tower_key_refresh.fail
+.Laes128_tower_key_refresh.given2:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_tower_key_refresh.aligned2
+    beq.w .Laes128_tower_key_refresh.aligned3
     mov.w r7, r6
-.Laes128_tower_key_refresh.aligned2:
+.Laes128_tower_key_refresh.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 24 random word(s) must be left */
@@ -2081,9 +2099,9 @@ aes128_tower_key_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_key_refresh.aligned3
+    beq.w .Laes128_tower_key_refresh.aligned4
     mov.w r1, r0
-.Laes128_tower_key_refresh.aligned3:
+.Laes128_tower_key_refresh.aligned4:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2101,26 +2119,26 @@ aes128_tower_key_refresh.fail:
 /* from_shares of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_from_shares.12025ce7
-    .type aes128_tower_plaintext_from_shares.12025ce7, %function
+    .global aes128_tower_plaintext_from_shares.7ff5f0f8
+    .type aes128_tower_plaintext_from_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_from_shares.12025ce7:
+aes128_tower_plaintext_from_shares.7ff5f0f8:
     .global aes128_tower_plaintext_from_shares
     .type aes128_tower_plaintext_from_shares, %function
     .thumb_func
 aes128_tower_plaintext_from_shares:
-    .global aes128_tower_ciphertext_from_shares.12025ce7
-    .type aes128_tower_ciphertext_from_shares.12025ce7, %function
+    .global aes128_tower_ciphertext_from_shares.7ff5f0f8
+    .type aes128_tower_ciphertext_from_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_from_shares.12025ce7:
+aes128_tower_ciphertext_from_shares.7ff5f0f8:
     .global aes128_tower_ciphertext_from_shares
     .type aes128_tower_ciphertext_from_shares, %function
     .thumb_func
 aes128_tower_ciphertext_from_shares:
-    .global aes128_tower_key_from_shares.12025ce7
-    .type aes128_tower_key_from_shares.12025ce7, %function
+    .global aes128_tower_key_from_shares.7ff5f0f8
+    .type aes128_tower_key_from_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_from_shares.12025ce7:
+aes128_tower_key_from_shares.7ff5f0f8:
     .global aes128_tower_key_from_shares
     .type aes128_tower_key_from_shares, %function
     .thumb_func
@@ -2221,26 +2239,26 @@ aes128_tower_key_from_shares.leave:
 /* to_shares of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_to_shares.12025ce7
-    .type aes128_tower_plaintext_to_shares.12025ce7, %function
+    .global aes128_tower_plaintext_to_shares.7ff5f0f8
+    .type aes128_tower_plaintext_to_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_to_shares.12025ce7:
+aes128_tower_plaintext_to_shares.7ff5f0f8:
     .global aes128_tower_plaintext_to_shares
     .type aes128_tower_plaintext_to_shares, %function
     .thumb_func
 aes128_tower_plaintext_to_shares:
-    .global aes128_tower_ciphertext_to_shares.12025ce7
-    .type aes128_tower_ciphertext_to_shares.12025ce7, %function
+    .global aes128_tower_ciphertext_to_shares.7ff5f0f8
+    .type aes128_tower_ciphertext_to_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_to_shares.12025ce7:
+aes128_tower_ciphertext_to_shares.7ff5f0f8:
     .global aes128_tower_ciphertext_to_shares
     .type aes128_tower_ciphertext_to_shares, %function
     .thumb_func
 aes128_tower_ciphertext_to_shares:
-    .global aes128_tower_key_to_shares.12025ce7
-    .type aes128_tower_key_to_shares.12025ce7, %function
+    .global aes128_tower_key_to_shares.7ff5f0f8
+    .type aes128_tower_key_to_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_to_shares.12025ce7:
+aes128_tower_key_to_shares.7ff5f0f8:
     .global aes128_tower_key_to_shares
     .type aes128_tower_key_to_shares, %function
     .thumb_func
@@ -2341,26 +2359,26 @@ aes128_tower_key_to_shares.leave:
 /* wipe of key, plaintext, ciphertext */
     .section .text.aes128_tower_key_wipe, "ax", %progbits
     .balign 4
-    .global aes128_tower_plaintext_wipe.12025ce7
-    .type aes128_tower_plaintext_wipe.12025ce7, %function
+    .global aes128_tower_plaintext_wipe.7ff5f0f8
+    .type aes128_tower_plaintext_wipe.7ff5f0f8, %function
     .thumb_func
-aes128_tower_plaintext_wipe.12025ce7:
+aes128_tower_plaintext_wipe.7ff5f0f8:
     .global aes128_tower_plaintext_wipe
     .type aes128_tower_plaintext_wipe, %function
     .thumb_func
 aes128_tower_plaintext_wipe:
-    .global aes128_tower_ciphertext_wipe.12025ce7
-    .type aes128_tower_ciphertext_wipe.12025ce7, %function
+    .global aes128_tower_ciphertext_wipe.7ff5f0f8
+    .type aes128_tower_ciphertext_wipe.7ff5f0f8, %function
     .thumb_func
-aes128_tower_ciphertext_wipe.12025ce7:
+aes128_tower_ciphertext_wipe.7ff5f0f8:
     .global aes128_tower_ciphertext_wipe
     .type aes128_tower_ciphertext_wipe, %function
     .thumb_func
 aes128_tower_ciphertext_wipe:
-    .global aes128_tower_key_wipe.12025ce7
-    .type aes128_tower_key_wipe.12025ce7, %function
+    .global aes128_tower_key_wipe.7ff5f0f8
+    .type aes128_tower_key_wipe.7ff5f0f8, %function
     .thumb_func
-aes128_tower_key_wipe.12025ce7:
+aes128_tower_key_wipe.7ff5f0f8:
     .global aes128_tower_key_wipe
     .type aes128_tower_key_wipe, %function
     .thumb_func
@@ -2450,10 +2468,10 @@ aes128_tower_key_wipe.leave:
 /* encode of round_keys */
     .section .text.aes128_tower_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_encode.12025ce7
-    .type aes128_tower_round_keys_encode.12025ce7, %function
+    .global aes128_tower_round_keys_encode.7ff5f0f8
+    .type aes128_tower_round_keys_encode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_encode.12025ce7:
+aes128_tower_round_keys_encode.7ff5f0f8:
     .global aes128_tower_round_keys_encode
     .type aes128_tower_round_keys_encode, %function
     .thumb_func
@@ -2492,12 +2510,16 @@ aes128_tower_round_keys_encode:
     str.w r0, [sp, #44]              /* start of port */
     str.w r1, [sp, #40]              /* bytes */
     str.w r2, [sp, #16]              /* rng */
+    cmp.w r2, #0
+    bne.w .Laes128_tower_round_keys_encode.given2
+    b.w aes128_tower_round_keys_encode.fail
+.Laes128_tower_round_keys_encode.given2:
     ldr.w r6, [r2, #0]
     ldr.w r7, [r2, #4]
     tst r6, #15
-    beq.w .Laes128_tower_round_keys_encode.aligned2
+    beq.w .Laes128_tower_round_keys_encode.aligned3
     mov.w r7, r6
-.Laes128_tower_round_keys_encode.aligned2:
+.Laes128_tower_round_keys_encode.aligned3:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 132 random word(s) must be left */
@@ -2681,7 +2703,7 @@ aes128_tower_round_keys_encode.leave:
     vmov.i8 q15, #0x0
     addw r0, sp, #64
     mov.w r7, #0x3
-.Laes128_tower_round_keys_encode.clear3:
+.Laes128_tower_round_keys_encode.clear4:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -2691,7 +2713,7 @@ aes128_tower_round_keys_encode.leave:
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     subs.w r7, r7, #1
-    bne.w .Laes128_tower_round_keys_encode.clear3
+    bne.w .Laes128_tower_round_keys_encode.clear4
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
     vst1.64 {q0}, [r0:128]!
@@ -2760,9 +2782,9 @@ aes128_tower_round_keys_encode.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_round_keys_encode.aligned4
+    beq.w .Laes128_tower_round_keys_encode.aligned5
     mov.w r1, r0
-.Laes128_tower_round_keys_encode.aligned4:
+.Laes128_tower_round_keys_encode.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -2794,7 +2816,7 @@ aes128_tower_round_keys_encode.fail:
     vmov.i8 q15, #0x0
     ldr.w r0, [sp, #44]              /* start of port */
     mov.w r7, #0xb
-.Laes128_tower_round_keys_encode.clear5:
+.Laes128_tower_round_keys_encode.clear6:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
@@ -2804,7 +2826,7 @@ aes128_tower_round_keys_encode.fail:
     vst1.64 {d0}, [r0:64]!
     vst1.64 {d0}, [r0:64]!
     subs.w r7, r7, #1
-    bne.w .Laes128_tower_round_keys_encode.clear5
+    bne.w .Laes128_tower_round_keys_encode.clear6
     mov.w r8, #0x1
     b.w aes128_tower_round_keys_encode.leave
     .cfi_endproc
@@ -2813,10 +2835,10 @@ aes128_tower_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_tower_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_decode.12025ce7
-    .type aes128_tower_round_keys_decode.12025ce7, %function
+    .global aes128_tower_round_keys_decode.7ff5f0f8
+    .type aes128_tower_round_keys_decode.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_decode.12025ce7:
+aes128_tower_round_keys_decode.7ff5f0f8:
     .global aes128_tower_round_keys_decode
     .type aes128_tower_round_keys_decode, %function
     .thumb_func
@@ -2936,10 +2958,10 @@ aes128_tower_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_tower_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_refresh.12025ce7
-    .type aes128_tower_round_keys_refresh.12025ce7, %function
+    .global aes128_tower_round_keys_refresh.7ff5f0f8
+    .type aes128_tower_round_keys_refresh.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_refresh.12025ce7:
+aes128_tower_round_keys_refresh.7ff5f0f8:
     .global aes128_tower_round_keys_refresh
     .type aes128_tower_round_keys_refresh, %function
     .thumb_func
@@ -2976,12 +2998,16 @@ aes128_tower_round_keys_refresh:
     .cfi_escape 0xf, 0x6, 0x7d, 0x0, 0x6, 0x23, 0xe4, 0x0
     str.w r0, [sp, #36]              /* port */
     str.w r1, [sp, #16]              /* rng */
+    cmp.w r1, #0
+    bne.w .Laes128_tower_round_keys_refresh.given3
+    b.w aes128_tower_round_keys_refresh.fail
+.Laes128_tower_round_keys_refresh.given3:
     ldr.w r6, [r1, #0]
     ldr.w r7, [r1, #4]
     tst r6, #15
-    beq.w .Laes128_tower_round_keys_refresh.aligned3
+    beq.w .Laes128_tower_round_keys_refresh.aligned4
     mov.w r7, r6
-.Laes128_tower_round_keys_refresh.aligned3:
+.Laes128_tower_round_keys_refresh.aligned4:
     str.w r6, [sp, #8]               /* random */
     str.w r7, [sp, #12]              /* random end */
     /* 264 random word(s) must be left */
@@ -3125,9 +3151,9 @@ aes128_tower_round_keys_refresh.refill:
     ldr.w r0, [r2, #0]
     ldr.w r1, [r2, #4]
     tst r0, #15
-    beq.w .Laes128_tower_round_keys_refresh.aligned4
+    beq.w .Laes128_tower_round_keys_refresh.aligned5
     mov.w r1, r0
-.Laes128_tower_round_keys_refresh.aligned4:
+.Laes128_tower_round_keys_refresh.aligned5:
     str.w r0, [sp, #8]               /* random */
     str.w r1, [sp, #12]              /* random end */
     addw r2, r4, #0
@@ -3145,10 +3171,10 @@ aes128_tower_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_tower_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_from_shares.12025ce7
-    .type aes128_tower_round_keys_from_shares.12025ce7, %function
+    .global aes128_tower_round_keys_from_shares.7ff5f0f8
+    .type aes128_tower_round_keys_from_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_from_shares.12025ce7:
+aes128_tower_round_keys_from_shares.7ff5f0f8:
     .global aes128_tower_round_keys_from_shares
     .type aes128_tower_round_keys_from_shares, %function
     .thumb_func
@@ -3272,10 +3298,10 @@ aes128_tower_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_tower_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_to_shares.12025ce7
-    .type aes128_tower_round_keys_to_shares.12025ce7, %function
+    .global aes128_tower_round_keys_to_shares.7ff5f0f8
+    .type aes128_tower_round_keys_to_shares.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_to_shares.12025ce7:
+aes128_tower_round_keys_to_shares.7ff5f0f8:
     .global aes128_tower_round_keys_to_shares
     .type aes128_tower_round_keys_to_shares, %function
     .thumb_func
@@ -3399,10 +3425,10 @@ aes128_tower_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_tower_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_tower_round_keys_wipe.12025ce7
-    .type aes128_tower_round_keys_wipe.12025ce7, %function
+    .global aes128_tower_round_keys_wipe.7ff5f0f8
+    .type aes128_tower_round_keys_wipe.7ff5f0f8, %function
     .thumb_func
-aes128_tower_round_keys_wipe.12025ce7:
+aes128_tower_round_keys_wipe.7ff5f0f8:
     .global aes128_tower_round_keys_wipe
     .type aes128_tower_round_keys_wipe, %function
     .thumb_func
