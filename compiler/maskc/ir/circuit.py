@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from math import prod
 from operator import xor
 from typing import NamedTuple
@@ -30,6 +30,7 @@ _INDEX_BITS = 20
 MAX_WIDTH = 1 << _INDEX_BITS
 
 
+@lru_cache(maxsize=4096)  # passes ask for those of the same gates again and again
 def bits_of(node: int, width: int) -> Bits:
     first = (node + 1) << _INDEX_BITS
     return tuple(range(first, first + width))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from maskc.backend.code import Form, Op, Unit
@@ -96,7 +97,7 @@ class Clearer:
             raise CheckError("the operands of an instruction leak together")
         choices = list(op.sources[:1]) if op.opcode.two_address else dirtiest
         fitting = [None] if op.result is None else self._fitting(op, choices)
-        ops = next(filter(self._is_safe, self._as_it_is(op, fitting)), None)
+        ops = next(filter(self._is_safe, ([replace(op, result=r)] for r in fitting)), None)
         ops = ops or self._cheapest(self._with_clears(op, fitting, dirtiest))
         if ops and len(ops) > 2 and op.result is not None:  # another register may need one clear
             others = (self._with_clears(op, [], [register]) for register in dirtiest[1:])
@@ -144,12 +145,10 @@ class Clearer:
         return self._guard.may_compare(previous, word)
 
     def _fitting(self, op: Op, registers: list[int]) -> list[int | None]:
-        held = self._state.held
-        return [r for r in registers if self._guard.may_take(op, r, held)]
-
-    def _as_it_is(self, op: Op, fitting: Sequence[int | None]) -> Iterator[list[Op]]:
-        matters = self._guard.model.reads_old_value(op.form)
-        return ([replace(op, result=r)] for r in (fitting if matters else fitting[:1]))
+        """Only the first, unless it matters to a latch what the result overwrites."""
+        guard, held = self._guard, self._state.held
+        fitting = (r for r in registers if guard.may_take(op, r, held))
+        return list(fitting if guard.model.reads_old_value(op.form) else islice(fitting, 1))
 
     def _with_clears(
         self, op: Op, fitting: Sequence[int | None], dirtiest: list[int]

@@ -78,11 +78,11 @@ class Axes:
                     budget.spend(2 * len(found))
                     axes = self.of[distinct[member]] = tuple(members[n] for n in found)
                     related.union(*axes)
-        self._roots = {axis: related[axis] for axis in list(related)}
+        roots = {axis: related[axis] for axis in list(related)}
+        self._parts = {vector: roots.get(axes[0], axes[0]) for vector, axes in self.of.items()}
 
     def part_of(self, vector: Vector) -> int:
-        axis = self.of[vector][0]
-        return self._roots.get(axis, axis)
+        return self._parts[vector]
 
     def parts(self, products: Iterable[Product]) -> list[Part]:
         """The distinct parts, each with the ANDs that have both operands in it."""

@@ -116,7 +116,7 @@ class _Search:
             for stretch in candidates:
                 uses = uses or self._uses_after(start, stop)
                 current = current or self._simulate(order[start:stop], stop, uses)
-                if self._simulate(stretch, stop, uses) < current:
+                if self._simulate(stretch, stop, uses, most=current.transfers) < current:
                     order[start:stop] = stretch
                     for position, index in enumerate(stretch, start):
                         self._position[index] = position
@@ -168,8 +168,10 @@ class _Search:
         stop: int,
         uses_after: _Uses,
         reloads: list[tuple[int, int]] | None = None,
+        most: int = _NEVER,
     ) -> _Trial:
-        """Run a stretch from empty registers. `reloads` gathers the users around each reload."""
+        """Run a stretch from empty registers, but stop beyond `most` transfers. `reloads` gathers
+        the users around each reload."""
         self._effort -= len(stretch)
         nodes, registers = self._nodes, self._registers
         upcoming = dict(uses_after)
@@ -203,7 +205,8 @@ class _Search:
                 if value not in live:
                     if len(live) >= registers:
                         transfers += evict(now, needs)
-                    transfers += 1
+                    if (transfers := transfers + 1) > most:
+                        return _Trial(transfers, occupancy)
                     live[value] = now
                     if reloads is not None and value in latest:
                         reloads.append((latest[value], index))
