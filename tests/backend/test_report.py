@@ -170,7 +170,6 @@ def test_the_scheduler_saves_modelled_cycles(monkeypatch):
 
     scheduled = cycles()
     monkeypatch.setattr("maskc.backend.targets.cortex_m4.schedule._WINDOW", 1)
-    monkeypatch.setattr("maskc.backend.targets.scalar.schedule._WINDOW", 1)
     assert scheduled < 0.95 * cycles()
 
 

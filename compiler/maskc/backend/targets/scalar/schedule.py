@@ -14,9 +14,9 @@ from dataclasses import replace
 from operator import itemgetter
 
 from maskc.backend.code import Op, Spilled, Unit
+from maskc.backend.hardening.effects import Effects, swapped_operands
 from maskc.backend.hardening.guard import Guard, Latches, after
-from maskc.backend.hardening.sequence import Effects, swapped_operands
-from maskc.backend.steps.list_scheduling import Dependences
+from maskc.backend.steps.dependences import Dependences
 
 Stall = Callable[[Op, Op], int]
 """The cycles that the second instruction loses, or saves if negative, by following the first."""

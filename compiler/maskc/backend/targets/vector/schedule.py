@@ -9,9 +9,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from maskc.backend.code import Op, Spilled
+from maskc.backend.hardening.effects import Effects
 from maskc.backend.hardening.guard import Guard
-from maskc.backend.hardening.sequence import Effects, Sequence
-from maskc.backend.steps.list_scheduling import Dependences
+from maskc.backend.steps.dependences import Dependences
+from maskc.backend.targets.vector.latches import LatchHistory
+from maskc.backend.targets.vector.list_scheduling import in_order
 from maskc.backend.targets.vector.pipes import Demand, IssueStage, demand_of
 
 _WINDOWS, _HARDENED_WINDOWS = (16, 32), (8, 16)
@@ -25,9 +27,9 @@ def schedule(block: Spilled, guard: Guard | None, _: int) -> Spilled:
     demands = list(map(demand_of, block.ops))
 
     def attempt(window: int) -> tuple[int, list[int], list[Op]]:
-        pipes = _Pipes(demands, Sequence(effects) if effects else None)
-        order = graph.order(pipes, window)
-        return pipes.stage.last, order, pipes.sequence.ops() if pipes.sequence else block.ops
+        pipes = _Pipes(demands, LatchHistory(effects) if effects else None)
+        order = in_order(graph, pipes, window)
+        return pipes.stage.last, order, pipes.latches.ops() if pipes.latches else block.ops
 
     _, order, ops = min(
         map(attempt, _HARDENED_WINDOWS if guard else _WINDOWS), key=lambda each: each[:2]
@@ -36,16 +38,16 @@ def schedule(block: Spilled, guard: Guard | None, _: int) -> Spilled:
 
 
 class _Pipes:
-    def __init__(self, demands: list[Demand], sequence: Sequence | None) -> None:
+    def __init__(self, demands: list[Demand], latches: LatchHistory | None) -> None:
         self.stage = IssueStage()
-        self.sequence = sequence
+        self.latches = latches
         self._demands = demands
         self._ready_at = [0] * len(demands)
 
     def release(self, index: int) -> None:
         self._ready_at[index] = self.stage.operands_ready(self._demands[index])
 
-    def rank(self, index: int, first: int) -> int:
+    def rank(self, index: int) -> int:
         """How long the instruction would wait if it came next, in half cycles."""
         last, unpaired, demand = self.stage.last, self.stage.unpaired, self._demands[index]
         can_pair = unpaired and unpaired.pipe != demand.pipe
@@ -53,12 +55,12 @@ class _Pipes:
         rank = 2 * (start - (last if unpaired else last + 1))
         if demand.cycles > 1 and start > last:
             rank += 1  # a long instruction that opens a cycle keeps the other pipe out of it
-        if self.sequence and self.sequence.is_avoidable(index):
+        if self.latches and self.latches.is_avoidable(index):
             rank += 3
         return rank
 
     def issue(self, index: int) -> None:
         demand = self._demands[index]
-        if self.sequence and self.sequence.issue(index):
+        if self.latches and self.latches.issue(index):
             self.stage.issue(Demand(demand.pipe), 0)
         self.stage.issue(demand, self._ready_at[index])

@@ -6,46 +6,15 @@ kept open, each with the choices that led to it, until one of them spares a clea
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from maskc.backend.code import Op, Unit
-from maskc.backend.hardening.contents import Known
-from maskc.backend.hardening.guard import Effect, Guard, Inputs, Latches, Memory, after, results
+from maskc.backend.code import Op
+from maskc.backend.hardening.effects import Effects, swapped_operands
+from maskc.backend.hardening.guard import Latches, after
 
 _Swaps = tuple[int, "_Swaps"] | None
 """The instructions whose operands change places, latest first."""
 
 
-class Effects:
-    """What each instruction puts into the latches, which no reordering changes."""
-
-    def __init__(self, ops: list[Op], guard: Guard) -> None:
-        self.ops = ops
-        self.guard = guard
-        self.ways: list[list[Effect]] = []
-        self.cleared: set[int] = set()
-        """Stores that need a clearing one anyway, for the memory that they overwrite."""
-        held: dict[int, Known] = {}
-        memory: Memory = {}
-        reached: dict[Unit, set[int]] = {unit: set() for unit in Unit}
-        for index, op in enumerate(ops):
-            may_swap = op.opcode.commutes and not op.opcode.two_address
-            ways = (op, swapped_operands(op)) if may_swap else (op,)
-            self.ways.append([guard.effect(way, held) for way in ways])
-            reached[op.opcode.unit].update(part // 2 for part, _ in self.ways[-1][0].writes)
-            held.update(results(op))
-            if op.opcode.unit is Unit.STORE:
-                if not guard.may_store(stored := guard.stored(op, held), memory):
-                    self.cleared.add(index)
-                memory.update(stored)
-        self.clears: dict[Unit, Inputs] = {
-            unit: tuple((2 * latch + half, None) for latch in latches for half in (0, 1))
-            for unit, latches in reached.items()
-        }
-        """What a clear of each unit does. It is taken to reach every latch that its unit does."""
-
-
-class Sequence:
+class LatchHistory:
     def __init__(self, effects: Effects) -> None:
         self._effects = effects
         self._admits = effects.guard.admits
@@ -80,7 +49,3 @@ class Sequence:
             index, swaps = swaps
             ops[index] = swapped_operands(ops[index])
         return ops
-
-
-def swapped_operands(op: Op) -> Op:
-    return replace(op, sources=op.sources[::-1])
