@@ -27,9 +27,9 @@ from maskc.ir.shares import (
 from maskc.options import Options
 from maskc.passes.ports import sharing
 from maskc.passes.ports.chunks import Chunk, Shape, cut_into_chunks
-from maskc.passes.ports.networks import Network
 from maskc.passes.ports.residues import ResiduePort
 from maskc.passes.ports.sharing import PORT, Run
+from maskc.passes.ports.transfers import Transfer
 from maskc.passes.shares.modular_code import work_areas
 from maskc.passes.shares.randomness import Reserver, request_words, stream_if_drawn
 from maskc.passes.shares.reroll import repeated, reroll
@@ -42,7 +42,7 @@ _REGISTERS_A_ROUTINE = 32
 _REFRESHED_A_TURN = 4
 """At two shares, a loop's control takes as long as the refresh of a word."""
 _MOST_SPREAD_OUT = 64
-"""Staged rows lie as in the port, so that one network serves both, up to so many registers."""
+"""Staged rows lie as in the port, so that one transfer serves both, up to so many registers."""
 _MOST_ALIGNED_FORMS = 2
 """A port with more shapes, such as round keys, is seldom moved, and gets no form for words."""
 
@@ -137,7 +137,7 @@ class _PortCode:
         self._stages_as_public = options.optimize == "size" and any(
             program.words.port_layouts[name] == self._layout for name in public
         )
-        """Whether encode and decode take the network of a public port."""
+        """Whether encode and decode take the transfer of a public port."""
         self._chunks = cache(self._cut)
         self._is_regular = cache(self._has_few_shapes)
         self._staged = 0
@@ -348,8 +348,8 @@ class _PortCode:
     def _move(
         self, shape: Shape, inward: bool, offsets: tuple[int, ...], rows: Place, string: int = 0
     ) -> Call:
-        network = Network(shape, inward, offsets, self._geometry.register_bits, self._registers)
-        routine = network.routine(self._options.optimize == "speed" and self._is_regular(inward))
+        transfer = Transfer(shape, inward, offsets, self._geometry.register_bits, self._registers)
+        routine = transfer.routine(self._options.optimize == "speed" and self._is_regular(inward))
         return Call(routine, (Place(STRING, string * self._string_bytes, STRING), rows))
 
     def _stage(self, shape: Shape) -> tuple[int, ...]:

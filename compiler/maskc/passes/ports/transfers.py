@@ -9,7 +9,6 @@ word accesses, for strings that are aligned. A vector unit moves whole registers
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import NamedTuple
@@ -23,16 +22,15 @@ from maskc.passes.shares.word_order import order_unmasked
 from maskc.passes.words.swap_moves import Move, Route, follow_moves, gather_cost, plan_route
 from maskc.passes.words.wiring import Stored
 from maskc.passes.words.word_builder import WordBuilder
-from maskc.support.source import Source, Span
+from maskc.support.source import NOWHERE
 
 _STRING, _ROWS = parameter(0), parameter(1)
-_NOWHERE = Span(Source("", "", ""), 0, 0)
 
 _Seats = dict[int, int]
 """For each offset in the string: the byte of the numbered registers that holds it."""
 
 
-class Network(NamedTuple):
+class Transfer(NamedTuple):
     shape: Shape
     inward: bool
     row_offsets: tuple[int, ...]
@@ -45,13 +43,13 @@ class Network(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _routine(network: Network, with_words: bool) -> Routine:
-    name, what = ("inward", "from") if network.inward else ("outward", "to")
-    purpose = f"moves one share of {len(network.shape.rows)} register(s) {what} a byte string"
-    if with_words and len(network.shape.offsets) >= network.bits // 8:
-        body, bytewise = (_Writer(network, whole=True).block(),), _routine(network, False)
+def _routine(transfer: Transfer, with_words: bool) -> Routine:
+    name, what = ("inward", "from") if transfer.inward else ("outward", "to")
+    purpose = f"moves one share of {len(transfer.shape.rows)} register(s) {what} a byte string"
+    if with_words and len(transfer.shape.offsets) >= transfer.bits // 8:
+        body, bytewise = (_Writer(transfer, whole=True).block(),), _routine(transfer, False)
         return Routine(f"{name}_aligned", purpose, body, 2, if_misaligned=bytewise)
-    return Routine(name, purpose, (_Writer(network, Register(network.bits).vector).block(),), 2)
+    return Routine(name, purpose, (_Writer(transfer, Register(transfer.bits).vector).block(),), 2)
 
 
 @lru_cache(maxsize=64)
@@ -94,14 +92,14 @@ def _by_destination(shape: Shape, end: list[int], size: int) -> _Seats:
 
 
 class _Writer:
-    def __init__(self, network: Network, whole: bool) -> None:
+    def __init__(self, transfer: Transfer, whole: bool) -> None:
         """With `whole`, a register that is full of consecutive bytes moves in one access."""
-        self._network = network
-        self._geometry = Geometry(network.bits, 1, True, network.bits)
+        self._transfer = transfer
+        self._geometry = Geometry(transfer.bits, 1, True, transfer.bits)
         self._register = self._geometry.register
-        self._words = WordBuilder(self._geometry, _NOWHERE)
+        self._words = WordBuilder(self._geometry, NOWHERE)
         self._loads: dict[int, Place] = {}
-        seats, (self._moves, _) = _plan(network.shape, network.bits, whole)
+        seats, (self._moves, _) = _plan(transfer.shape, transfer.bits, whole)
         size = self._register.bytes
         filled = Counter(seat // size for seat in seats.values())
         self._pieces: dict[int, dict[int, Place]] = {number: {} for number in sorted(filled)}
@@ -113,10 +111,10 @@ class _Writer:
             elif byte == 0:
                 unaligned = size if self._register.vector else 0
                 self._pieces[number][0] = Place(_STRING, offset, _STRING, unaligned)
-        self._rows = [Place(_ROWS, offset, _ROWS) for offset in network.row_offsets]
+        self._rows = [Place(_ROWS, offset, _ROWS) for offset in transfer.row_offsets]
 
     def block(self) -> Block:
-        stores = self._inward() if self._network.inward else self._outward()
+        stores = self._inward() if self._transfer.inward else self._outward()
         builder = BlockBuilder(1, self._register)
         builder.origin = Origin(None, "one share")
         words = _needed(self._words.words, [word for word, _ in stores])
@@ -125,8 +123,8 @@ class _Writer:
         def step(word: int) -> int:
             return builder.load(self._loads[word]) if word in self._loads else steps[word]
 
-        for index in order_unmasked(words, self._network.registers):
-            steps[index] = _as_step(builder, words[index], step)
+        for index in order_unmasked(words, self._transfer.registers):
+            steps[index] = builder.operation(words[index], [*map(step, words[index].operands)])
         for word, place in stores:
             builder.add(ShareOp.STORE, step(word), place=place)
         return replace(builder.finish(), kind=BlockKind.ONE_SHARE)
@@ -172,18 +170,5 @@ def _needed(words: list[Word], results: list[int]) -> list[Word]:
     for index in reversed(range(len(words))):
         if index in live:
             live.update(words[index].operands)
-    unused = Word(WordOp.INPUT, (), 0, False, _NOWHERE)
+    unused = Word(WordOp.INPUT, (), 0, False, NOWHERE)
     return [word if index in live else unused for index, word in enumerate(words)]
-
-
-def _as_step(builder: BlockBuilder, word: Word, step: Callable[[int], int]) -> int:
-    first, *others = map(step, word.operands)
-    match word.op:
-        case WordOp.MASK:
-            return builder.add(ShareOp.AND, first, builder.constant(word.value))
-        case WordOp.ROTATE:
-            return builder.rotate(first, word.value)
-        case WordOp.SHUFFLE:
-            return builder.shuffle_shares(first, word.value)
-    assert word.op is WordOp.XOR
-    return builder.add(ShareOp.XOR, first, *others)
