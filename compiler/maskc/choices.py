@@ -11,13 +11,13 @@ from maskc.backend.link import link
 from maskc.backend.targets import target_for
 from maskc.ir.circuit import Circuit, Gate
 from maskc.ir.words import WordOp, WordProgram
-from maskc.options import Options
+from maskc.options import Options, usual_scheme
 from maskc.output.build import Build
 from maskc.passes.fields.lower import NothingQuadraticError
 from maskc.passes.products.choose import prices_for
 from maskc.passes.products.prices import Prices
 from maskc.pipeline import Compilation, Progress
-from maskc.security.schemes import candidates
+from maskc.security.schemes import preferred_design
 from maskc.support.deep_stack import deep_stack
 
 _CLEARLY_DEARER = 1.3
@@ -55,12 +55,12 @@ def best_compilation(circuit: Circuit, options: Options, progress: Progress | No
 
 
 def _usual(circuit: Circuit, options: Options) -> Options:
-    scheme = options.scheme
-    if scheme == "auto":
-        scheme = "pini" if circuit.has_residues else "isw"
-    candidates(scheme, options.shares, options.refresh)[0].for_circuit(circuit)  # which may refuse
+    needs_pini = options.scheme == "auto" and circuit.has_residues
+    scheme = "pini" if needs_pini else usual_scheme(options.scheme)
     quadratic = "refresh" if options.quadratic == "auto" else options.quadratic
-    return replace(options, scheme=scheme, quadratic=quadratic)
+    usual = replace(options, scheme=scheme, quadratic=quadratic)
+    preferred_design(usual).for_circuit(circuit)  # which may refuse
+    return usual
 
 
 def _alternatives(

@@ -151,8 +151,13 @@ SHARE_COUNTS: dict[str, Sequence[int]] = {
 _PACKED = "bdf", "gpss"
 
 
+def usual_scheme(scheme: str) -> str:
+    """The scheme that stands for `auto` until `choices` has compared it with another."""
+    return "isw" if scheme == "auto" else scheme
+
+
 def _counts(scheme: str) -> Sequence[int]:
-    return SHARE_COUNTS["isw" if scheme == "auto" else scheme]
+    return SHARE_COUNTS[usual_scheme(scheme)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,7 +24,7 @@ from maskc.ir import printer as show_ir
 from maskc.ir.circuit import Circuit, Export
 from maskc.ir.shares import ShareProgram
 from maskc.ir.words import Geometry, Word, WordProgram
-from maskc.options import Options
+from maskc.options import Options, usual_scheme
 from maskc.passes import printer as show_plan
 from maskc.passes.arithmetic.lower import lower_sums
 from maskc.passes.by_packing import choose_layouts, choose_state
@@ -45,7 +45,7 @@ from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
 from maskc.security.composition.check import check_composition
-from maskc.security.schemes import candidates
+from maskc.security.schemes import preferred_design
 from maskc.support.deep_stack import deep_stack
 from maskc.support.errors import MaskcError, suggest
 
@@ -73,11 +73,9 @@ def blocks_per_register(circuit: Circuit, options: Options) -> int:
 
 def _machine(options: Options) -> tuple[RegisterFile, int, int]:
     """The registers, how many shares one holds, and the number of blocks."""
-    scheme = "isw" if options.scheme == "auto" else options.scheme
-    design = candidates(scheme, options.shares, options.refresh)[0]
-    file = target_for(options).file
+    design, file = preferred_design(options), target_for(options).file
     # Of the gadgets, only ISW is proved for products other than the AND.
-    file = file._replace(multiplies=file.multiplies and scheme == "isw")
+    file = file._replace(multiplies=file.multiplies and usual_scheme(options.scheme) == "isw")
     return file, design.shares if design.packed else 1, options.blocks
 
 
@@ -85,7 +83,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     """`options` leave nothing to `auto` but the refresh policy: see `choices`."""
     target = target_for(options)
     registers, small = target.file.size, options.optimize == "size"
-    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    design = preferred_design(options)
     machine = _machine(options)
 
     def geometry(circuit: Circuit, exports: Iterable[Export]) -> Geometry:

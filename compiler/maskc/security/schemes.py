@@ -14,7 +14,7 @@ from functools import cache
 from maskc.hardware.registers import Register
 from maskc.ir.circuit import Circuit, Export
 from maskc.ir.words import WordOp, WordProgram
-from maskc.options import SHARE_COUNTS, Options
+from maskc.options import SHARE_COUNTS, Options, usual_scheme
 from maskc.security.gadgets import evidence
 from maskc.security.gadgets.catalogue import BILINEAR, GADGETS, Gadget
 from maskc.security.gadgets.cells import has_cells
@@ -155,6 +155,11 @@ def applied_design(options: Options, program: WordProgram) -> Design:
             raise CheckError("the gadget for bilinear maps is not sound in this design")
         chosen = bilinear
     return replace(chosen.for_circuit(program.circuit), register=program.geometry.register)
+
+
+def preferred_design(options: Options) -> Design:
+    """The design to plan with, before the refresh pass has settled the policy."""
+    return candidates(usual_scheme(options.scheme), options.shares, options.refresh)[0]
 
 
 def candidates(scheme: str, shares: int, policy: str) -> list[Design]:

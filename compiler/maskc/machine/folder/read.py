@@ -21,7 +21,7 @@ from maskc.machine.stored_build import (
     StoredBuild,
 )
 from maskc.options import Options
-from maskc.security.schemes import ISOLATED, UNNEEDED, Design, candidates
+from maskc.security.schemes import ISOLATED, UNNEEDED, Design, preferred_design
 from maskc.support.documents import Mistake, Natural, Structure, damaged, read_json
 from maskc.support.errors import MaskcError
 
@@ -169,7 +169,7 @@ def _design(report: StoredReport) -> tuple[Options, Design]:
         options = Options(**given)
         if "auto" in (report.scheme, report.refresh):
             raise MaskcError("it names no scheme, or no refresh policy", "")
-        chosen = candidates(options.scheme, options.shares, options.refresh)[0]
+        chosen = preferred_design(options)
         if "bilinear" not in report.gadgets:
             return options, chosen
         if not (with_bilinear := chosen.with_bilinear()):

@@ -10,7 +10,7 @@ from maskc.passes.products.bilinear import merge_products
 from maskc.passes.products.fill import fill_words
 from maskc.passes.products.prices import Prices
 from maskc.passes.refresh.insert import insert_refreshes
-from maskc.security.schemes import UNNEEDED, candidates
+from maskc.security.schemes import UNNEEDED, preferred_design
 
 _REFRESHED_IN_ADDERS = 0.6
 _WIRING_AN_AND = 7
@@ -22,7 +22,7 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     if options.shares == 1 or program.circuit.has_residues:
         return [program]
     prices = prices_for(program.geometry, options, registers)
-    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    design = preferred_design(options)
     found = [program]
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
     if filled is not program:
@@ -50,7 +50,7 @@ def _with_bilinear_fields(program: WordProgram, options: Options, registers: int
 
 def _may_be_bilinear(options: Options) -> bool:
     """Not under `precharge` or `none`, whose claims rest on published proofs alone."""
-    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    design = preferred_design(options)
     is_wanted = options.optimize == "speed" and options.hardens_by_rule
     return is_wanted and design.with_bilinear() is not None
 
@@ -79,13 +79,13 @@ def cheapest_with_refreshes(
 def adder_prices(geometry: Geometry, options: Options, registers: int) -> tuple[float, float]:
     """What an adder pays for an AND, of which most need a refresh, and for a linear operation."""
     prices = prices_for(geometry, options, registers)
-    policy = candidates(options.scheme, options.shares, options.refresh)[0].policy
+    policy = preferred_design(options).policy
     refreshes = 0 if policy in (UNNEEDED, "none") else _REFRESHED_IN_ADDERS
     product = prices.product + refreshes * prices.refresh if options.shares > 1 else prices.linear
     return product, prices.linear
 
 
 def prices_for(geometry: Geometry, options: Options, registers: int) -> Prices:
-    design = candidates(options.scheme, options.shares, options.refresh)[0]
+    design = preferred_design(options)
     design = replace(design, register=geometry.register)
     return Prices(design, geometry, options, registers)
