@@ -14,7 +14,6 @@ from maskc.ir.words import WordOp, WordProgram
 from maskc.options import Options, usual_scheme
 from maskc.output.build import Build
 from maskc.passes.fields.lower import NothingQuadraticError
-from maskc.passes.products.choose import prices_for
 from maskc.passes.products.prices import Prices
 from maskc.pipeline import Compilation, Progress
 from maskc.security.schemes import preferred_design
@@ -97,7 +96,7 @@ def _may_gain_by_pini(isw: Compilation) -> bool:
 
 
 def _prices(words: WordProgram, options: Options) -> Prices:
-    return prices_for(words.geometry, options, target_for(options).file.size)
+    return Prices(words.geometry, options, target_for(options).file.size)
 
 
 def _estimate(compilation: Compilation) -> float:

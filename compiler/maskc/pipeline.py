@@ -23,7 +23,7 @@ from maskc.hardware.registers import RegisterFile
 from maskc.ir import printer as show_ir
 from maskc.ir.circuit import Circuit, Export
 from maskc.ir.shares import ShareProgram
-from maskc.ir.words import Geometry, Word, WordProgram
+from maskc.ir.words import Geometry, WordProgram
 from maskc.options import Options, usual_scheme
 from maskc.passes import printer as show_plan
 from maskc.passes.arithmetic.lower import lower_sums
@@ -34,13 +34,8 @@ from maskc.passes.gates.widen import widen
 from maskc.passes.layout.geometry import choose_geometry, free_slots, slots_for_sums
 from maskc.passes.pairing.pair_products import pair_products
 from maskc.passes.ports.functions import add_port_functions
-from maskc.passes.products.choose import (
-    adder_prices,
-    cheapest_with_refreshes,
-    favours_whole_products,
-    prices_for,
-    variants,
-)
+from maskc.passes.products.choose import cheapest_with_refreshes, favours_whole_products, variants
+from maskc.passes.products.prices import Prices
 from maskc.passes.regions import Plan, plan_regions
 from maskc.passes.shares.share import share
 from maskc.passes.words.pack import pack
@@ -107,24 +102,22 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         exports = (outline.export for outline in wide.outlines.values())
         return replace(wide, geometry=geometry(plan.circuit, exports))
 
-    def price(plan: Plan) -> Callable[[Word], float]:
-        return prices_for(plan.geometry, options, registers).word
+    def prices(plan: Plan) -> Prices:
+        return Prices(plan.geometry, options, registers)
 
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
         Pass("regions", plan, show_plan.regions),
         Pass("fields", fields, show_plan.gates),
         Pass("simplify", simplify, show_plan.gates),
-        Pass(
-            "sums",
-            lambda plan: lower_sums(plan, *adder_prices(plan.geometry, options, registers)),
-            show_plan.gates,
-        ),
+        Pass("sums", lambda plan: lower_sums(plan, *prices(plan).in_adders()), show_plan.gates),
         Pass("widen", fill_words, show_plan.gates),
         Pass(
-            "state", lambda plan: choose_state(plan, options.blocks, price(plan)), show_plan.gates
+            "state",
+            lambda plan: choose_state(plan, options.blocks, prices(plan).word),
+            show_plan.gates,
         ),
-        Pass("layout", lambda plan: choose_layouts(plan, price(plan)), show_plan.layout),
+        Pass("layout", lambda plan: choose_layouts(plan, prices(plan).word), show_plan.layout),
         Pass("words", pack, show_ir.words),
         Pass(
             "products",  # the last to merge operations

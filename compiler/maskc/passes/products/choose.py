@@ -10,9 +10,8 @@ from maskc.passes.products.bilinear import merge_products
 from maskc.passes.products.fill import fill_words
 from maskc.passes.products.prices import Prices
 from maskc.passes.refresh.insert import insert_refreshes
-from maskc.security.schemes import UNNEEDED, preferred_design
+from maskc.security.schemes import preferred_design
 
-_REFRESHED_IN_ADDERS = 0.6
 _WIRING_AN_AND = 7
 """The linear operations in such a product, for each of its ANDs."""
 
@@ -21,7 +20,7 @@ def variants(program: WordProgram, options: Options, registers: int) -> list[Wor
     """Programs that compute the same, from the most promising to the one that was given."""
     if options.shares == 1 or program.circuit.has_residues:
         return [program]
-    prices = prices_for(program.geometry, options, registers)
+    prices = Prices(program.geometry, options, registers)
     design = preferred_design(options)
     found = [program]
     filled = fill_words(program, options.blocks, prices, design.policy in ("tight", "typed"))
@@ -43,7 +42,7 @@ def _with_bilinear_fields(program: WordProgram, options: Options, registers: int
     apart = {name: f for name, f in program.functions.items() if exports[name].has_large_fields}
     if not (apart and _may_be_bilinear(options)):
         return program
-    prices = prices_for(program.geometry, replace(options, scheme="isw"), registers)
+    prices = Prices(program.geometry, replace(options, scheme="isw"), registers)
     merged = merge_products(replace(program, functions=apart), prices, in_part=False)
     return replace(program, functions=program.functions | merged.functions)
 
@@ -59,7 +58,7 @@ def favours_whole_products(geometry: Geometry, options: Options, registers: int)
     """Whether a product in a large field is cheaper as one bilinear gadget than as its ANDs."""
     if not _may_be_bilinear(options):
         return False
-    prices = prices_for(geometry, replace(options, scheme="isw"), registers)
+    prices = Prices(geometry, replace(options, scheme="isw"), registers)
     return (
         options.shares**2 * (1 + _WIRING_AN_AND) < prices.product + _WIRING_AN_AND * prices.linear
     )
@@ -68,24 +67,9 @@ def favours_whole_products(geometry: Geometry, options: Options, registers: int)
 def cheapest_with_refreshes(
     programs: list[WordProgram], options: Options, registers: int
 ) -> WordProgram:
-    prices = prices_for(programs[-1].geometry, options, registers)
+    prices = Prices(programs[-1].geometry, options, registers)
     best = insert_refreshes(programs[0], options)
     for program in programs[1:]:
         if prices.of(program) < prices.of(best):  # refreshes can only add to that
             best = min(best, insert_refreshes(program, options), key=prices.of)
     return best
-
-
-def adder_prices(geometry: Geometry, options: Options, registers: int) -> tuple[float, float]:
-    """What an adder pays for an AND, of which most need a refresh, and for a linear operation."""
-    prices = prices_for(geometry, options, registers)
-    policy = preferred_design(options).policy
-    refreshes = 0 if policy in (UNNEEDED, "none") else _REFRESHED_IN_ADDERS
-    product = prices.product + refreshes * prices.refresh if options.shares > 1 else prices.linear
-    return product, prices.linear
-
-
-def prices_for(geometry: Geometry, options: Options, registers: int) -> Prices:
-    design = preferred_design(options)
-    design = replace(design, register=geometry.register)
-    return Prices(design, geometry, options, registers)

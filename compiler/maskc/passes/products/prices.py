@@ -5,13 +5,15 @@ These are estimates, made before any code exists. Their factors were read off co
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from maskc.ir.words import BilinearMap, Geometry, Word, WordOp, WordProgram
 from maskc.options import Options
 from maskc.passes.shares.bilinear_code import is_inlined, random_words
 from maskc.passes.shares.gadget_code import GadgetCode, gadget_routine
 from maskc.passes.shares.unrolling import instructions
 from maskc.security.gadgets.catalogue import Gadget
-from maskc.security.schemes import Design
+from maskc.security.schemes import UNNEEDED, preferred_design
 
 _LINEAR = 1.5
 """The cycles of an operation on one share, with its part of the loads, stores and clears."""
@@ -21,13 +23,12 @@ _POOLED_AND, _CORRECTION = 10.5, 2.5
 """Six operations and three tabled words; and one of each, to put a word under another mask."""
 _CALLED, _CALLED_A_RESULT = 30, 10
 """What a cell costs more if it is a call."""
+_REFRESHED_IN_ADDERS = 0.6
 
 
 class Prices:
-    def __init__(
-        self, design: Design, geometry: Geometry, options: Options, registers: int
-    ) -> None:
-        self._design = design
+    def __init__(self, geometry: Geometry, options: Options, registers: int) -> None:
+        self._design = design = replace(preferred_design(options), register=geometry.register)
         self._registers = registers
         self._random_cost = options.random_cost
         # With two shares, few of a gadget's wires have to be kept apart.
@@ -52,6 +53,13 @@ class Prices:
     def _gadget(self, gadget: Gadget) -> float:
         routine = gadget_routine(GadgetCode(self._design, gadget, self._registers))
         return self._clears * instructions(routine) + self._random_cost * routine.random_words
+
+    def in_adders(self) -> tuple[float, float]:
+        """What an adder pays for an AND, of which most need a refresh, and for a linear step."""
+        if self._design.shares == 1:
+            return self.linear, self.linear
+        refreshes = 0 if self._design.policy in (UNNEEDED, "none") else _REFRESHED_IN_ADDERS
+        return self.product + refreshes * self.refresh, self.linear
 
     def bilinear(self, found: BilinearMap) -> float:
         shares, results = self._design.shares, len(found.results)
