@@ -220,6 +220,12 @@ class WordFunction:
             if region >= 0:
                 yield region, list(dict.fromkeys(read)), made
 
+    def renumbered(self, read: list[int], made: list[int], region: int) -> list[Word]:
+        """The words that a region makes, in a numbering that starts with those that it reads."""
+        local = {word: number for number, word in enumerate(read + made)}.__getitem__
+        own = map(self.words.__getitem__, made)
+        return [Word(w.op, tuple(map(local, w.operands)), *w[2:5], region, *w[6:]) for w in own]
+
     def units(self) -> list[tuple[int, ...]]:
         """The indices of all words in order, grouped so that a pair of gadgets is one unit."""
         units: list[tuple[int, ...]] = []

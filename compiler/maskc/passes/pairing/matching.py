@@ -47,7 +47,7 @@ def with_pairs(function: WordFunction, pairs: Iterable[Pair]) -> WordFunction:
     units: dict[int, tuple[int, ...]] = {}
     for pair in pairs:
         sides = list(sides_of(words, pair))
-        words[pair.high] = words[pair.high]._replace(operands=tuple(b for _, b in sides))
+        words[pair.high] = words[pair.high].with_operands(b for _, b in sides)
         joined: list[tuple[int, ...]] = [side for side in sides if is_own_refresh(words, side[0])]
         joined.append((pair.low, pair.high))
         if pair.low in results:

@@ -118,12 +118,10 @@ def _regions(function: WordFunction) -> Iterator[tuple[_Shape, list[int]]]:
     for _, read, made in function.regions():
         if sum(words[index].op is WordOp.PRODUCT for index in made) < 2:
             continue
-        local = {word: number for number, word in enumerate(read + made)}
         shape = [Word(WordOp.INPUT, (), 0, words[i].secret, words[made[0]].span) for i in read]
-        for index in made:
-            op, operands, value, secret, span, *_ = words[index]
+        for op, operands, value, secret, span, *_ in function.renumbered(read, made, 0):
             value = 0 if op in (WordOp.FLIP, WordOp.CONSTANT) else value
-            shape.append(Word(op, tuple(local[o] for o in operands), value, secret, span, 0))
+            shape.append(Word(op, operands, value, secret, span, 0))
         yield tuple(shape), read + made
 
 

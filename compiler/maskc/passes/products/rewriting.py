@@ -123,15 +123,11 @@ def _regions(program: WordProgram, function: WordFunction) -> list[tuple[int, li
     leaving.update(o for word in words for o in word.operands if words[o].region != word.region)
     regions = []
     for number, read, made in function.regions():
-        local = {word: n for n, word in enumerate(read + made)}
         own = [Word(WordOp.INPUT, (), 0, words[i].secret, words[made[0]].span) for i in read]
-        own += (
-            words[i]._replace(operands=tuple(local[o] for o in words[i].operands), region=0)
-            for i in made
-        )
-        needed = {local[index] for index in made if index in leaving}
+        own += function.renumbered(read, made, 0)
+        needed = {local for local, index in enumerate(made, len(read)) if index in leaving}
         geometry = program.geometry_of(function.name)
-        region = Region(geometry, own, [occupied[index] for index in local], needed)
+        region = Region(geometry, own, [occupied[index] for index in read + made], needed)
         regions.append((number, read + made, region))
     return regions
 

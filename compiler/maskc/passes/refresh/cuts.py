@@ -67,7 +67,7 @@ def _with_fresh_inputs(function: WordFunction, span: Span) -> WordFunction:
     words = list(function.words)
     inputs = [index for index, word in enumerate(words) if word.op is WordOp.INPUT]
     fresh = {n: len(words) + rank for rank, n in enumerate(n for n in inputs if words[n].secret)}
-    words = [w._replace(operands=tuple(fresh.get(o, o) for o in w.operands)) for w in words]
+    words = [w.with_operands(fresh.get(o, o) for o in w.operands) for w in words]
     words = [w._replace(region=w.region + 1) if w.region >= 0 else w for w in words]
     words += (Word(WordOp.REFRESH, (index,), Side.INPUT, True, span, 0) for index in fresh)
     changed = replace(
@@ -99,6 +99,6 @@ def _with_cuts(function: WordFunction) -> WordFunction:
             words.append(Word(WordOp.REFRESH, (word,), Side.REGION, True, products[0].span, region))
         for index in made:
             operands = tuple(fresh.get(operand, operand) for operand in words[index].operands)
-            words[index] = words[index]._replace(operands=operands)
+            words[index] = words[index].with_operands(operands)
         order += (*fresh.values(), *made)
     return replace(function, words=tuple(words)).reordered(order)

@@ -227,7 +227,7 @@ def _before_reveals(function: WordFunction) -> WordFunction:
     refreshes = {index: len(words) + number for number, index in enumerate(reveals)}
     for index, refresh in refreshes.items():
         words.append(words[index]._replace(op=WordOp.REFRESH, value=Side.REVEAL, secret=True))
-        words[index] = words[index]._replace(operands=(refresh,))
+        words[index] = words[index].with_operands((refresh,))
     order = (n for index in range(len(function.words)) for n in (refreshes.get(index), index))
     changed = replace(function, words=tuple(words))
     return changed.reordered(n for n in order if n is not None) if reveals else function
@@ -256,7 +256,7 @@ def _refreshed(function: WordFunction, sites: Collection[Site], shared: bool) ->
     for index, word in enumerate(function.words):
         sides = enumerate(word.sides())
         operands = tuple(refresh(renamed[o], index, Side(n)) for n, side in sides for o in side)
-        words.append(word._replace(operands=operands))
+        words.append(word.with_operands(operands))
         renamed.append(refresh(len(words) - 1, index, Side.RESULT))
     outputs = {name: tuple(renamed[w] for w in port) for name, port in function.outputs.items()}
     return replace(function, words=tuple(words), outputs=outputs)

@@ -109,15 +109,10 @@ class Grouping:
     ) -> tuple[Member, tuple[Word, ...]]:
         words = self._function.words
         readers = {o: index for index in reversed(made) for o in words[index].operands}
-        local = {word: number for number, word in enumerate(inputs + made)}
         shape = [Word(WordOp.INPUT, (), 0, words[i].secret, words[readers[i]].span) for i in inputs]
-        for index in made:
-            word = words[index]
+        for index, word in zip(made, self._function.renumbered(inputs, made, -1), strict=True):
             is_free = word.op in _WITH_CONSTANT and index not in self._lane_guards
-            operands = tuple(local[operand] for operand in word.operands)
-            shape.append(
-                word._replace(operands=operands, value=0 if is_free else word.value, region=-1)
-            )
+            shape.append(word._replace(value=0) if is_free else word)
         return Member(region, inputs + made), tuple(shape)
 
     def _note_accesses(self, member: Member, destinations: dict[int, list[PortWord]]) -> None:
