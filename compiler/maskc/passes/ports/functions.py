@@ -32,7 +32,7 @@ from maskc.passes.ports.sharing import PORT, Run
 from maskc.passes.ports.transfers import Transfer
 from maskc.passes.shares.modular_code import work_areas
 from maskc.passes.shares.randomness import Reserver, request_words, stream_if_drawn
-from maskc.passes.shares.reroll import repeated, reroll
+from maskc.passes.shares.reroll import advance, repeated, reroll
 from maskc.security.schemes import applied_design
 
 STRING = "bytes"
@@ -79,11 +79,8 @@ def add_port_functions(program: ShareProgram, options: Options, registers: int) 
     return replace(program, functions=functions)
 
 
-@cache
 def _advance(port: int, string: int) -> Body:
-    """Equal moves are one object, so that `reroll` sees them repeat."""
-    moves = tuple(move for move in ((PORT, port), (STRING, string)) if move[1])
-    return (Block((), moves),) if moves else ()
+    return advance(tuple(move for move in ((PORT, port), (STRING, string)) if move[1]))
 
 
 def _in_groups(count: int, most: int, code: Callable[[int], Statement], unit: str) -> Body:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from maskc.ir.circuit import Port
 from maskc.ir.modular import Kind, Operation
-from maskc.ir.shares import STAGED, Block, BlockKind, Body, Call, Origin, Place, ShareOp
+from maskc.ir.shares import STAGED, Block, BlockKind, Body, Call, Origin, Place
 from maskc.ir.words import Geometry
 from maskc.passes.ports.sharing import PORT
 from maskc.passes.shares.block_builder import BlockBuilder
@@ -122,10 +122,6 @@ class ResiduePort:
     ) -> Block:
         builder = BlockBuilder(self._design.shares, self._design.register)
         builder.origin = Origin(None, "copy")
-        for source, target in moves:
-            value = builder.load(source)
-            if used:
-                value = builder.add(ShareOp.AND, value, builder.constant(used))
-            builder.add(ShareOp.STORE, value, place=target)
+        builder.copy(moves, used)
         block = replace(builder.finish(), kind=kind)
         return self._blocks.setdefault((block.steps, kind), block)

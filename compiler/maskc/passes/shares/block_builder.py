@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import chain
 
@@ -61,6 +61,14 @@ class BlockBuilder:
         if place not in self._known:
             self._known[place] = self.add(ShareOp.LOAD, place=place)
         return self._known[place]
+
+    def copy(self, moves: Iterable[tuple[Place | None, Place]], mask: int = 0) -> None:
+        """Copy each first place to the second, under `mask` if it is set. None stands for zero."""
+        for source, target in moves:
+            value = self.load(source) if source else self.constant(0)
+            if mask:
+                value = self.add(ShareOp.AND, value, self.constant(mask))
+            self.add(ShareOp.STORE, value, place=target)
 
     def was_loaded(self, step: int, place: Place) -> bool:
         return self._known.get(place) == step

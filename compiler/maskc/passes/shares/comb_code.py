@@ -87,9 +87,7 @@ def _finished(builder: BlockBuilder, *advances: tuple[str, int]) -> Block:
 
 def _copying(moves: list[tuple[Place | None, Place]], origin: Origin) -> Block:
     builder = _builder(origin)
-    for source, target in moves:
-        value = builder.load(source) if source else builder.constant(0)
-        builder.add(ShareOp.STORE, value, place=target)
+    builder.copy(moves)
     return _finished(builder)
 
 

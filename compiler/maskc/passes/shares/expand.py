@@ -68,17 +68,15 @@ def _call(task: Task, staging: Staging, style: Style, group: list[int]) -> Call:
 
 
 def _call_bilinear(task: Task, staging: Staging, style: Style, group: list[int]) -> Body:
-    word, results = task.words[group[0]], group[1:]
+    word, results, design = task.words[group[0]], group[1:], style.design
     assert word.map
-    gadget = called_gadget(word.map, style.design, style.registers)
+    gadget = called_gadget(word.map, design, style.registers)
 
     def copying(moves: list[tuple[Location, Location]]) -> Block:
-        builder = BlockBuilder(style.design.shares, style.design.register)
-        for share in range(style.design.shares):
+        builder = BlockBuilder(design.shares, design.register)
+        for share in range(design.shares):
             builder.origin = Origin(word.span, f"copy share {share}")
-            for source, target in moves:
-                value = builder.load(source.place(style.design, share))
-                builder.add(ShareOp.STORE, value, place=target.place(style.design, share))
+            builder.copy((at.place(design, share), to.place(design, share)) for at, to in moves)
         return builder.finish()
 
     given = [staging.read_from[operand] for operand in word.operands]

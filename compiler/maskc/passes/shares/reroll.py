@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from maskc.ir.shares import Body, Loop, Statement
+from functools import cache
+
+from maskc.ir.shares import Block, Body, Loop, Statement
 
 _LONGEST_PERIOD = 128
 
@@ -15,6 +17,12 @@ def reroll(body: Body) -> Body:
 
 def repeated(turns: int, body: Body, unit: str) -> Body:
     return (Loop(turns, body, f"{turns} {unit}"),) if turns > 1 else body * turns
+
+
+@cache
+def advance(moves: tuple[tuple[str, int], ...]) -> Body:
+    """Move cursors. Equal moves are one object, so that `reroll` sees them repeat."""
+    return (Block((), moves),) if moves else ()
 
 
 def _roll_once(body: Body) -> Body:

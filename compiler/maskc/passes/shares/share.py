@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -42,7 +41,7 @@ from maskc.passes.shares.frame_slots import Task, TaskRun, plan_tasks
 from maskc.passes.shares.modular_code import work_areas
 from maskc.passes.shares.pool.plan import PooledExport
 from maskc.passes.shares.randomness import Reserver, request_words, stream_if_drawn
-from maskc.passes.shares.reroll import reroll
+from maskc.passes.shares.reroll import advance, reroll
 from maskc.passes.shares.stages import Staging, Style
 from maskc.passes.shares.unrolling import choose_style, seldom_run
 from maskc.passes.words.strips import in_strips
@@ -103,11 +102,11 @@ class _Sharer:
         for run, moves in zip(runs, after_each, strict=True):
             following[run.task].add(moves)
         routines = {task: self._routine(task, bodies[task], following[task]) for task in tasks}
-        statements = list(_advance(opening))
+        statements = list(advance(opening))
         for run, moves in zip(runs, after_each, strict=True):
             made = routines[run.task]
-            statements += Call(made.routine), *_advance(() if made.moves_on else moves)
-        body = reroll((*statements, *_advance(closing)))
+            statements += Call(made.routine), *advance(() if made.moves_on else moves)
+        body = reroll((*statements, *advance(closing)))
         if self._passes > 1:
             lanes = self._program.geometry.lanes
             body = (Loop(self._passes, body, f"{self._passes} passes of {lanes} block(s)"),)
@@ -237,12 +236,6 @@ def _cursor_steps(uses: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], i
     # The last step is free to choose. Repeating an earlier one keeps the last turn in its loop.
     step = step_from.get(position, step) if len(uses) > 1 else 0
     return [*steps, (run, step)], position + step
-
-
-@cache
-def _advance(moves: _Moves) -> Body:
-    """Equal moves are one object, so that `reroll` sees them repeat."""
-    return (Block((), moves),) if moves else ()
 
 
 def _describe(task: Task) -> str:
