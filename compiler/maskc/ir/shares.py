@@ -138,6 +138,10 @@ class ShareOp(Enum):
     two in a row tell the verifier what is meant."""
 
 
+_MONOTONE = (ShareOp.AND, ShareOp.ROTATE, ShareOp.CONSTANT, ShareOp.TURN, ShareOp.SHUFFLE)
+"""A bit that is set in an operand of these clears none in the result."""
+
+
 class Step(NamedTuple):
     """One operation of a block. Operands are indices of earlier steps."""
 
@@ -239,6 +243,19 @@ class Block:
     def constant_at(self, index: int) -> int | None:
         step = self.steps[index]
         return step.value if step.op is ShareOp.CONSTANT else None
+
+    def possible_bits(self) -> list[int]:
+        """For each step, the bits that may be set."""
+        bits: list[int] = []
+        for step in self.steps:
+            given = [bits[operand] for operand in step.operands]
+            if step.op is ShareOp.XOR:
+                bits.append(given[0] | given[1])
+            elif step.op in _MONOTONE:
+                bits.append(step.compute(given, self.register))
+            else:
+                bits.append(self.register.ones)
+        return bits
 
     @cached_property
     def partial_reveals(self) -> set[int]:

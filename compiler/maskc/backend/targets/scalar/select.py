@@ -58,7 +58,7 @@ class _Selector:
         self._steps: dict[_Operand, int] = {}
         self._held: dict[int, tuple[int, int]] = {}
         """For a value: the step that it holds, and its right rotation."""
-        self._possible = _possible_bits(block)
+        self._possible = block.possible_bits()
         self._applied: dict[_Operand, int] = {}
         self._constants: dict[int, int] = {}
         self._inverse_of: dict[int, int] = {}
@@ -272,17 +272,3 @@ class _Selector:
         amount = (b.amount - a.amount) % 32
         opcode = self._core.shifted[name, b.shift] if amount else self._core.logic[name]
         return _Operand(self._emit(opcode, a.value, b.value, immediate=amount), a.amount)
-
-
-def _possible_bits(block: Block) -> list[int]:
-    """For each step, the bits that may be set."""
-    bits: list[int] = []
-    for step in block.steps:
-        given = [bits[operand] for operand in step.operands]
-        if step.op is ShareOp.XOR:
-            bits.append(given[0] | given[1])
-        elif step.op in (ShareOp.AND, ShareOp.ROTATE, ShareOp.CONSTANT):
-            bits.append(step.compute(given, block.register))
-        else:
-            bits.append(ONES)
-    return bits

@@ -18,7 +18,7 @@ from maskc.backend.targets.vector.values import Values
 from maskc.hardware.multipliers import LOW_NIBBLES, REVERSAL, Multiplier, nibble_table
 from maskc.hardware.registers import WORD_BYTES
 from maskc.ir.shares import RANDOM, Block, BlockKind, ShareOp, Step
-from maskc.logic.bits import rotate_lanes, shuffle
+from maskc.logic.bits import rotate_lanes
 
 _ROTATIONS = (ShareOp.ROTATE, ShareOp.TURN)
 _LOGIC = (ShareOp.XOR, ShareOp.AND)
@@ -63,10 +63,7 @@ class _Selector:
         """The verifier accepts an operand of two values' halves only in builds that multiply."""
         self._made: dict[int, int] = {}
         self._uses = Counter(operand for step in block.steps for operand in step.operands)
-        self._possible: list[int] = []
-        """For each step, the bits that may be set."""
-        for step in block.steps:
-            self._possible.append(self._possible_bits(step))
+        self._possible = block.possible_bits()
 
     def run(self) -> Selected:
         values = self._values
@@ -85,21 +82,6 @@ class _Selector:
                 if step.op is ShareOp.ROTATE and index in in_gadgets:
                     values.label_pieces(index, step.value)
         return values.finish()
-
-    def _possible_bits(self, step: Step) -> int:
-        given, bits = [self._possible[operand] for operand in step.operands], self._register.bits
-        match step.op:
-            case ShareOp.CONSTANT:
-                return step.value
-            case ShareOp.AND:
-                return given[0] & given[1]
-            case ShareOp.XOR:
-                return given[0] | given[1]
-            case ShareOp.ROTATE | ShareOp.TURN:
-                return rotate_lanes(given[0], step.value, self._element(step), bits)
-            case ShareOp.SHUFFLE:
-                return shuffle(given[0], step.value, bits)
-        return self._register.ones
 
     def _element(self, step: Step) -> int:
         return self._register.lane_bits if step.op is ShareOp.TURN else self._register.bits
