@@ -64,20 +64,20 @@ def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
             operands = {2}  # the revealed value and the third share
         if step.op is ShareOp.RANDOM or _INSIDE in operands or len(operands) > 1:
             what = " and ".join(sorted(map(_name, operands))) or "a random word"
-            raise _violation(step, f"{what} in {step.op.value}, outside a gadget")
+            raise step.violation(f"{what} in {step.op.value}, outside a gadget")
         if step.op is ShareOp.DECLASSIFY:  # `check_composition` sees to its refresh
             operands.clear()
         if step.op is ShareOp.ADD and operands:
-            raise _violation(step, "the processor adds a share")
+            raise step.violation("the processor adds a share")
         if block.register.packed and operands and _leaves_its_lane(block, step):
-            raise _violation(step, "bits move into the lane of another share")
+            raise step.violation("bits move into the lane of another share")
         kind = operands.pop() if operands else _PUBLIC
         if step.place is not None:
             public = step.place.area in public_areas
             share = step.place.offset // block.register.bytes % registers
             stored, kind = kind, _PUBLIC if public else share
             if stored not in (_PUBLIC, kind):
-                raise _violation(step, f"{_name(stored)} is stored as {_name(kind)}")
+                raise step.violation(f"{_name(stored)} is stored as {_name(kind)}")
         kinds.append(kind)
     _check_gadget_inputs(block, kinds)
 
@@ -108,7 +108,7 @@ def _check_gadget_inputs(block: Block, kinds: list[_Kind]) -> None:
         for share, index in (pair for operand in use.operands for pair in enumerate(operand)):
             if kinds[index] not in (share, _PUBLIC):
                 what = f"{use.name} takes {_name(kinds[index])} as share {share}"
-                raise _violation(steps[0], what)
+                raise steps[0].violation(what)
         readable = {step for operand in use.operands for step in operand}.union(use.steps)
         drawn: dict[int, int] = {}
         for step in steps:
@@ -116,10 +116,10 @@ def _check_gadget_inputs(block: Block, kinds: list[_Kind]) -> None:
                 if block.steps[operand].op is ShareOp.RANDOM:
                     drawn[operand] = drawn.get(operand, 0) | _kept_bits(block, step)
                 elif operand not in readable and kinds[operand] != _PUBLIC:
-                    raise _violation(step, f"{use.name} reads a value that it was not given")
+                    raise step.violation(f"{use.name} reads a value that it was not given")
         for operand, bits in drawn.items():
             if spent.get(operand, 0) & bits:
-                raise _violation(steps[0], f"{use.name} takes random bits that have been used")
+                raise steps[0].violation(f"{use.name} takes random bits that have been used")
             spent[operand] = spent.get(operand, 0) | bits
 
 
@@ -142,7 +142,3 @@ def _unused_after(body: Body, reserved: int) -> int:
 
 def _name(kind: _Kind) -> str:
     return f"share {kind}" if isinstance(kind, int) else kind
-
-
-def _violation(step: Step, what: str) -> CheckError:
-    return CheckError(f"{what} ({step.origin.span or step.origin.role})")

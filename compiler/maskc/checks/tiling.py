@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import count
 
-from maskc.ir.shares import Block, Body, Call, Loop, Routine, ShareOp, parameter
+from maskc.ir.shares import Block, Routine, ShareOp, blocks_in_turn, parameter
 from maskc.support.errors import CheckError
 
 _Address = tuple[int, int]
@@ -40,16 +40,8 @@ class _Run:
         self._draws = count()
         names = routine.cursors or [(parameter(number),) for number in range(routine.parameters)]
         self._cursors = {name: (number, 0) for number, each in enumerate(names) for name in each}
-        self._run(routine.body)
-
-    def _run(self, body: Body) -> None:
-        for statement in body:
-            if isinstance(statement, Loop):
-                self._run(statement.body * statement.count)
-            elif isinstance(statement, Call):
-                self._run(statement.routine.body)
-            elif isinstance(statement, Block):
-                self._block(statement)
+        for block in blocks_in_turn(routine.body):
+            self._block(block)
 
     def _wire(self, label: Hashable, operands: tuple[int, ...] = (), draw: int = 0) -> int:
         number = self._numbers.setdefault((label, operands, draw), len(self.wires))

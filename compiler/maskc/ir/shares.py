@@ -19,6 +19,7 @@ from maskc.hardware.registers import WORD_BYTES, Register
 from maskc.ir.modular import Operation
 from maskc.ir.words import WordProgram
 from maskc.logic.bits import rotate_lanes, rotate_right, shuffle
+from maskc.support.errors import CheckError
 from maskc.support.source import Span
 
 MAX_REQUEST_WORDS = 4096
@@ -173,6 +174,10 @@ class Step(NamedTuple):
             case ShareOp.ADD:
                 return a + b & register.ones
         return a
+
+    def violation(self, what: str) -> CheckError:
+        """A checker's complaint about this step."""
+        return CheckError(f"{what} ({self.origin.span or self.origin.role})")
 
 
 class GadgetUse(NamedTuple):
@@ -360,6 +365,18 @@ def block_runs(body: Body, times: int = 1) -> Counter[Block]:
         elif isinstance(statement, Call):
             runs.update(block_runs(statement.routine.body, times * count))
     return runs
+
+
+def blocks_in_turn(body: Body) -> Iterator[Block]:
+    """The blocks as they run, with loops unrolled and calls followed."""
+    for statement in body:
+        if isinstance(statement, Block):
+            yield statement
+        elif isinstance(statement, Call):
+            yield from blocks_in_turn(statement.routine.body)
+        elif isinstance(statement, Loop):
+            for _ in range(statement.count):
+                yield from blocks_in_turn(statement.body)
 
 
 def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:

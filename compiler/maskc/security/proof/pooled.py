@@ -15,14 +15,12 @@ from maskc.ir.shares import (
     POOL,
     Block,
     BlockKind,
-    Body,
-    Call,
     Function,
-    Loop,
     Place,
     ShareOp,
     ShareProgram,
     Step,
+    blocks_in_turn,
     port_area,
 )
 from maskc.logic.gf2 import Space, set_bits
@@ -76,7 +74,7 @@ class PooledProgram:
             for each in evaluations:
                 for step, word in zip(block.steps, each.words, strict=True):
                     if step.op is not ShareOp.STORE and not each.symbols.is_harmless(word):
-                        raise _violation(step, f"a secret may show in {step.op.value}")
+                        raise step.violation(f"a secret may show in {step.op.value}")
 
     def words_drawn(self, export: str) -> int:
         tables = (block for block, _ in self.runs[export] if block.kind is BlockKind.MASKS)
@@ -95,7 +93,7 @@ class PooledProgram:
     def _run(self, function: Function) -> Iterator[tuple[Block, Evaluation]]:
         frame: dict[_Cell, Word] = {}
         cursors, given_out, drawn = Counter[str | None](), Space(), 0
-        for block in _in_turn(function.body):
+        for block in blocks_in_turn(function.body):
             accesses = {n: step.place for n, step in enumerate(block.steps) if step.place}
             given = {n: self._given(block.steps[n], frame, cursors) for n in accesses}
             first = drawn if block.kind is BlockKind.MASKS else 0
@@ -121,7 +119,7 @@ class PooledProgram:
         if step.op is ShareOp.STORE or step.place.area in self._program.public_areas:
             return None
         if step.place.cell not in frame:
-            raise _violation(step, f"{step.place} is read before it is set")
+            raise step.violation(f"{step.place} is read before it is set")
         return frame[step.place.cell]
 
     def _check_in_step(self, block: Block, cursors: Counter[str | None]) -> None:
@@ -131,7 +129,7 @@ class PooledProgram:
             if step.place and step.place.area in self._used:
                 position = cursors[step.place.cursor]
                 if positions.setdefault(step.place.area, position) != position:
-                    raise _violation(step, "a port is read and written at different positions")
+                    raise step.violation("a port is read and written at different positions")
 
 
 class _Evaluator:
@@ -156,7 +154,7 @@ class _Evaluator:
             word = self._word(index, step)
             if index in revealed:
                 if not symbols.algebra.is_unmasked(word):
-                    raise _violation(step, "a mask is revealed")
+                    raise step.violation("a mask is revealed")
                 word = symbols.public()
             words.append(word)
         for cell, shares in self._outputs.items():
@@ -183,7 +181,7 @@ class _Evaluator:
         if place.area == POOL and isinstance(given, Word):
             return given
         if self._block.kind is BlockKind.MASKS:
-            raise _violation(step, "the table depends on more than the pool")
+            raise step.violation("the table depends on more than the pool")
         if isinstance(given, int):
             cell, share = self._word_of(place)
             if cell not in self._sharings:
@@ -199,18 +197,18 @@ class _Evaluator:
         step, symbols = self._block.steps[index], self._symbols
         if place.area in self._public_areas:
             if not symbols.algebra.is_unmasked(word):
-                raise _violation(step, "a mask is stored as a public value")
+                raise step.violation("a mask is stored as a public value")
         elif self._given[index] is not None:
             cell, share = self._word_of(place)
             self._outputs[cell][share] = index
         elif (place.area == POOL) != (self._block.kind is BlockKind.MASKS):
-            raise _violation(step, "the table is written out of turn")
+            raise step.violation("the table is written out of turn")
         elif place.area == POOL:
             self._result.left[place.cell] = word
         elif word.is_linear and not symbols.masks_of(word)[1]:
             self._result.left[place.cell] = Word(word.masks, symbols.algebra.zeros)
         else:
-            raise _violation(step, "a word is left under a mask that is no sum of the pool's")
+            raise step.violation("a word is left under a mask that is no sum of the pool's")
 
     def _check_output(self, cell: _Cell, shares: dict[int, int]) -> None:
         """The second share is the input's of the same word, or a new word, or from the pool."""
@@ -218,27 +216,12 @@ class _Evaluator:
         step, used = self._block.steps[index], self._given[index]
         words = [self._result.words[shares[share]] for share in sorted(shares)]
         if len(words) != 2 or not symbols.algebra.is_unmasked(symbols.algebra.plus(*words)):
-            raise _violation(step, "the shares of an output do not add up")
+            raise step.violation("the shares of an output do not add up")
         second = words[1]
         if second in self._unspent:
             self._unspent.remove(second)
         elif second not in self._sharings.get(cell, ())[1:]:
             assert isinstance(used, int)
             if not second.is_linear or any(second.rests) or symbols.masks_of(second)[1]:
-                raise _violation(step, "the mask of an output is related to an input")
+                raise step.violation("the mask of an output is related to an input")
             self._result.output_masks += (second.masks[n] for n in set_bits(used | second.lanes))
-
-
-def _in_turn(body: Body) -> Iterator[Block]:
-    for statement in body:
-        if isinstance(statement, Block):
-            yield statement
-        elif isinstance(statement, Call):
-            yield from _in_turn(statement.routine.body)
-        elif isinstance(statement, Loop):
-            for _ in range(statement.count):
-                yield from _in_turn(statement.body)
-
-
-def _violation(step: Step, what: str) -> CheckError:
-    return CheckError(f"{what} ({step.origin.span or step.origin.role})")
