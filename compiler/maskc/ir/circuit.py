@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache, reduce
+from itertools import chain
 from math import prod
 from operator import xor
 from typing import NamedTuple
@@ -62,6 +63,10 @@ def is_secret(bits: Bits, nodes: Sequence[Node]) -> bool:
 
 def multiplies_secrets(node: Node, nodes: Sequence[Node]) -> bool:
     return node.gate.multiplies and all(is_secret(bits, nodes) for bits in node.operands)
+
+
+def interleaved(rows: Iterable[Bits]) -> Bits:
+    return tuple(chain.from_iterable(zip(*rows, strict=True)))
 
 
 def is_uniform(bits: Bits) -> bool:

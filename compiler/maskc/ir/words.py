@@ -169,6 +169,11 @@ class Word(NamedTuple):
         """Three times as fast as `_replace`."""
         return Word(self.op, tuple(operands), *self[2:])
 
+    @property
+    def refreshes_operand(self) -> bool:
+        """Whether it is a refresh that was inserted for the AND that reads it."""
+        return self.op is WordOp.REFRESH and self.value in (Side.LEFT, Side.RIGHT)
+
     def sides(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The left and the right operands of a product or of a bilinear gadget."""
         lefts = self.map.lefts if self.map else 1

@@ -11,6 +11,11 @@ def repeated(value: int, period: int, bits: int) -> int:
     return value * (((1 << bits) - 1) // ((1 << period) - 1))
 
 
+def shift_left(value: int, amount: int) -> int:
+    """A negative amount shifts to the right."""
+    return value << amount if amount >= 0 else value >> -amount
+
+
 def rotate_right(value: int, amount: int, bits: int) -> int:
     amount %= bits
     return (value >> amount | value << bits - amount) & ((1 << bits) - 1)

@@ -7,10 +7,9 @@ So an export decides by its source how many blocks its words hold.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from maskc.frontend.language.graph import Graph
-from maskc.ir.circuit import ONE, Bits, Gate, Node, Scope, Version, index_of, node_of
+from maskc.ir.circuit import ONE, Bits, Gate, Node, Scope, Version, index_of, interleaved, node_of
 
 
 class Copies:
@@ -35,7 +34,7 @@ class Copies:
             if stay_apart or node.field:
                 results = [self._gate(node, own) for own in zip(*operands, strict=True)]
             else:
-                wide, count = self._gate(node, list(map(_interleaved, operands))), len(self._bits)
+                wide, count = self._gate(node, list(map(interleaved, operands))), len(self._bits)
                 results = [wide[copy::count] for copy in range(count)]
             for known, result in zip(self._bits, results, strict=True):
                 known.append(result)
@@ -65,12 +64,8 @@ class Copies:
         for kind, name, nodes, children, versions in scopes:
             if own := range(self._starts[nodes.start], self._starts[nodes.stop]):
                 wide = tuple(
-                    Version(_interleaved(self.of(bits)), self._starts[count], is_last)
+                    Version(interleaved(self.of(bits)), self._starts[count], is_last)
                     for bits, count, is_last in versions
                 )
                 made.append(Scope(kind, name, own, tuple(self._scopes(children)), wide))
         return made
-
-
-def _interleaved(copies: Sequence[Bits]) -> Bits:
-    return tuple(chain.from_iterable(zip(*copies, strict=True)))

@@ -9,10 +9,10 @@ from __future__ import annotations
 from itertools import chain
 
 from maskc.hardware.multipliers import COMB_TEETH, WORD_LIMB
-from maskc.ir.circuit import Bits, Gate
+from maskc.ir.circuit import Bits, Gate, interleaved
 from maskc.ir.words import Geometry
 from maskc.logic.binary_fields import Field
-from maskc.passes.fields.gates import Factors, Gates, interleaved, map_rows, padded, pieces
+from maskc.passes.fields.gates import Factors, Gates, map_rows, padded, pieces
 
 
 def has_combs(geometry: Geometry, shares: int) -> bool:
@@ -39,7 +39,7 @@ def _comb(gates: Gates, products: list[list[Bits]]) -> Bits:
     rebuilder, size = gates.rebuilder, len(products[0][0])
     unused = [[products[0][0], padded((), size)]] * (COMB_TEETH - len(products))
     secrets, publics = zip(*products, *unused, strict=True)
-    wires = tuple(chain(*secrets, interleaved(list(publics))))
+    wires = tuple(chain(*secrets, interleaved(publics)))
     operands = list(map(gates.copy, pieces(wires, 2 * size)))
     rebuilder.begin_region("comb")
     total = rebuilder.add(Gate.COMB, operands, gates.span)

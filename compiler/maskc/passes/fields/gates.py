@@ -81,10 +81,6 @@ def pieces(bits: Bits, size: int) -> list[Bits]:
     return [bits[start : start + size] for start in range(0, len(bits), size)]
 
 
-def interleaved(planes: list[Bits]) -> Bits:
-    return tuple(bit for element in zip(*planes, strict=True) for bit in element)
-
-
 def map_rows(images: Sequence[int], bits: Sequence[int], width: int) -> list[list[int]]:
     """For each bit of a linear map's result, the wires that it sums. Bit i adds `images[i]`."""
     rows: list[list[int]] = [[] for _ in range(width)]

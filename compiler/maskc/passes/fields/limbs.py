@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from itertools import groupby, product
 
 from maskc.hardware.multipliers import VECTOR_BITS, VECTOR_LIMB, WORD_LIMB, Multiplier, Product
-from maskc.ir.circuit import Bits, constant_bits
+from maskc.ir.circuit import Bits, constant_bits, interleaved
 from maskc.logic.binary_fields import Field, PartialProduct, karatsuba
-from maskc.passes.fields.gates import Factors, Gates, interleaved, map_rows, padded, pieces
+from maskc.passes.fields.gates import Factors, Gates, map_rows, padded, pieces
 from maskc.support.source import Span
 
 _Rows = list[list[int]]

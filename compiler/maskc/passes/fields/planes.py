@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import reduce
 from operator import xor
 
-from maskc.ir.circuit import Bits, Gate
+from maskc.ir.circuit import Bits, Gate, interleaved
 from maskc.logic.binary_fields import Field, karatsuba
-from maskc.passes.fields.gates import Factors, Gates, interleaved
+from maskc.passes.fields.gates import Factors, Gates
 
 
 def product_in_planes(gates: Gates, field: Field, factors: Factors) -> Bits:

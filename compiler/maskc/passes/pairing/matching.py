@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from maskc.ir.words import Side, Word, WordFunction, WordOp
@@ -24,11 +23,6 @@ class Pair(NamedTuple):
     high: int
     crossed: bool
     """The operands of the upper AND change sides."""
-
-
-def is_own_refresh(words: Sequence[Word], operand: int) -> bool:
-    """Whether the operand is a refresh that was inserted for the AND that reads it."""
-    return words[operand].op is WordOp.REFRESH and words[operand].value in (Side.LEFT, Side.RIGHT)
 
 
 def result_refreshes(words: Sequence[Word]) -> dict[int, int]:
@@ -48,7 +42,7 @@ def with_pairs(function: WordFunction, pairs: Iterable[Pair]) -> WordFunction:
     for pair in pairs:
         sides = list(sides_of(words, pair))
         words[pair.high] = words[pair.high].with_operands(b for _, b in sides)
-        joined: list[tuple[int, ...]] = [side for side in sides if is_own_refresh(words, side[0])]
+        joined: list[tuple[int, ...]] = [(a, b) for a, b in sides if words[a].refreshes_operand]
         joined.append((pair.low, pair.high))
         if pair.low in results:
             joined.append((results[pair.low], results[pair.high]))
@@ -96,8 +90,8 @@ class Matcher:
 
     def _alike(self, pair: Pair) -> bool:
         """Whether every refresh around the two has a partner."""
-        refreshed = partial(is_own_refresh, self._words)
-        operands = all(refreshed(a) == refreshed(b) for a, b in sides_of(self._words, pair))
+        words, sides = self._words, sides_of(self._words, pair)
+        operands = all(words[a].refreshes_operand == words[b].refreshes_operand for a, b in sides)
         return operands and (pair.low in self._results) == (pair.high in self._results)
 
     def _joins(self, pair: Pair) -> Iterator[tuple[int, int]]:
@@ -105,7 +99,9 @@ class Matcher:
         words = self._words
         for a, b in sides_of(words, pair):
             yield (
-                (words[a].operands[0], words[b].operands[0]) if is_own_refresh(words, a) else (a, b)
+                (words[a].operands[0], words[b].operands[0])
+                if words[a].refreshes_operand
+                else (a, b)
             )
 
     def _copies(self, pair: Pair) -> int:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from maskc.ir.words import WordOp, WordProgram
+from maskc.logic.bits import shift_left
 from maskc.passes.products.grouping import Group, Packed, Seat, added, group_products
 from maskc.passes.products.prices import Prices
 from maskc.passes.products.rewriting import Plan, Region, Rewriter, rewrite
@@ -91,7 +92,7 @@ class _Filler(Rewriter):
             product = self._product(group)
             builder.span = word.span
             if not self._rotates_freely:
-                mask = _shifted(occupied[index], seat.shift)
+                mask = shift_left(occupied[index], seat.shift)
                 return builder.rotate(builder.mask(product, mask), seat.shift)
             self._in_place[index] = builder.rotate(product, seat.shift)
         else:
@@ -129,7 +130,3 @@ class _Filler(Rewriter):
         if shift and not self._rotates_freely:  # the mask lets a shift do, and keeps lanes apart
             value = self.builder.mask(value, self.region.occupied[operand])
         return self.builder.rotate(value, -shift)
-
-
-def _shifted(bits: int, shift: int) -> int:
-    return bits << shift if shift >= 0 else bits >> -shift

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from maskc.ir.words import Geometry
+from maskc.logic.bits import shift_left
 from maskc.logic.gf2 import Space
 from maskc.passes.products.prices import Prices
 from maskc.passes.products.rewriting import Region
@@ -66,7 +67,7 @@ def _shifts(occupied: int, geometry: Geometry) -> list[int]:
     lowest = (occupied & -occupied).bit_length() - 1
     room = geometry.word_bits - occupied.bit_length()
     for shift in (*range(0, room + 1, geometry.lanes), *range(0, -lowest - 1, -geometry.lanes)):
-        moved = occupied << shift if shift >= 0 else occupied >> -shift
+        moved = shift_left(occupied, shift)
         if not moved & taken and occupied:
             shifts.append(shift)
             taken |= moved

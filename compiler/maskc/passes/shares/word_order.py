@@ -99,7 +99,7 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
             products[level - 1][word.operands[0]].append(index)
         elif word.op in (WordOp.BILINEAR, WordOp.MODULAR):
             for refresh in sorted(
-                {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
+                {o for o in word.operands if words[o].refreshes_operand} - refreshed
             ):
                 refreshed.add(refresh)
                 depth[refresh] = level
@@ -107,7 +107,7 @@ def _by_level(words: Sequence[Word], strand: list[int], registers: int) -> list[
             products[level][index] = [index]
             depth[index] += 1
         elif word.op in (WordOp.PRODUCT, WordOp.QUADRATIC):
-            before = {o for o in word.operands if _refreshes_operand(words[o])} - refreshed
+            before = {o for o in word.operands if words[o].refreshes_operand} - refreshed
             refreshed |= before
             for refresh in before:  # others that share it come no earlier
                 depth[refresh] = level
@@ -142,10 +142,6 @@ def _best_order(words: Sequence[Word], run: list[int], registers: int) -> list[i
 
 def _first_of_unit(words: Sequence[Word], index: int) -> int:
     return index - 1 if words[index].paired else index
-
-
-def _refreshes_operand(word: Word) -> bool:
-    return word.op is WordOp.REFRESH and word.value in (Side.LEFT, Side.RIGHT)
 
 
 def _depth_first(words: Sequence[Word], run: list[int]) -> list[int]:
