@@ -57,9 +57,10 @@ class CoreLinkage(ABC):
         return self._core.saved_bytes + self._frame.size
 
     def function(self, body: list[Item]) -> Procedure:
-        items = [*self._prologue(), *self._refuse_aliased_inputs(), *body, *self._epilogue()]
+        entry = self._shortened(self._prologue()) + self._shortened(self._refuse_aliased_inputs())
+        items = [*entry, *body, *self._shortened(self._epilogue())]
         refill = self._refill() if self._stream else []
-        cold = refill + self._failure() if self._can_fail else []
+        cold = refill + self._shortened(self._failure()) if self._can_fail else []
         prefix = self._symbol.removesuffix(self._function.name)
         aliases = tuple(prefix + alias for alias in self._function.aliases)
         return Procedure(self._symbol, self._function.purpose, items, cold, True, aliases)
@@ -134,13 +135,14 @@ class CoreLinkage(ABC):
         core, enough = self._core, self._label("enough")
         ask = core.load_constant(1, words), Op(core.call, label=f"{self._symbol}.refill")
         unread = self._load(0, RANDOM), self._load(1, slots.RANDOM_END)
-        return [
+        items: list[Item] = [
             Note(f"{words} random word(s) must be left"),
             *self._protected([*unread, core.load_constant(2, WORD_BYTES * words)]),
             *self._compare_unread(),
             Skip(core.branch(core.if_not_less, enough, 1, 2), list(ask)),
             Label(enough),
         ]
+        return self._shortened(items)
 
     def release(self, words: int) -> list[Item]:
         return []
@@ -224,6 +226,10 @@ class CoreLinkage(ABC):
     def _protected(self, ops: list[Op]) -> list[Op]:
         """Harden straight code that writes registers in which a block may have left shares."""
         return ops
+
+    def _shortened(self, items: list[Item]) -> list[Item]:
+        """Pick shorter encodings, on a core that has a choice."""
+        return items
 
     def _before_call(self) -> list[Op]:
         return []

@@ -32,23 +32,11 @@ class ThumbLinkage(CoreLinkage):
             Jump(Op(thumb.CALL_DRAW, label=draw.symbol), draw),
         ]
 
-    def reserve(self, words: int) -> list[Item]:
-        return shorten_runs(super().reserve(words))
-
-    def _prologue(self) -> list[Item]:
-        return shorten_runs(super()._prologue())
-
-    def _refuse_aliased_inputs(self) -> list[Item]:
-        return shorten_runs(super()._refuse_aliased_inputs())
-
-    def _epilogue(self) -> list[Item]:
-        return shorten_runs(super()._epilogue())
+    def _shortened(self, items: list[Item]) -> list[Item]:
+        return shorten_runs(items)
 
     def _refill(self) -> list[Item]:
         return shorten_all(super()._refill())
-
-    def _failure(self) -> list[Item]:
-        return shorten_runs(super()._failure())
 
     def _zero_registers(self, registers: tuple[int, ...], leaving: bool) -> list[Op]:
         """Those that `pop` restores are zeroed only for `_clear`."""
