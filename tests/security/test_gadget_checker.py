@@ -235,7 +235,7 @@ def test_single_sums_agree_with_trying_all_sets(shares, operands):
     gadgets = [random_gadget(seed, shares, operands) for seed in range(1, 30)]
     gadgets += [g for g in GADGETS.values() if shares in g.shares and g.operands == operands]
     for wires in (wires_of(gadget, shares) for gadget in gadgets):
-        if wires.added_randoms == wires.random_variables and len(wires.all) < 30 * operands:
+        if wires.is_additive and len(wires.all) < 30 * operands:
             assert holds(wires, properties=NAMES) == holds(
                 wires, properties=NAMES, single_sums=False
             )

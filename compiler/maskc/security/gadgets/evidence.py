@@ -65,7 +65,7 @@ def verdict(gadget: Gadget, shares: int, name: str) -> bool | None:
 def tabulated_shares(gadget: Gadget) -> list[int]:
     def affordable(shares: int) -> bool:
         wires = wires_of(gadget, shares)
-        return shares <= _MOST_IF_MULTIPLIED or wires.added_randoms == wires.random_variables
+        return shares <= _MOST_IF_MULTIPLIED or wires.is_additive
 
     return [d for d in gadget.shares if 2 <= d <= _MOST_SHARES and affordable(d)]
 

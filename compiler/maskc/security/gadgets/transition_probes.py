@@ -16,7 +16,12 @@ from pathlib import Path
 
 from maskc.security.gadgets.catalogue import Gadget
 from maskc.security.gadgets.cells import Cell, cells_of, has_cells
-from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, variables
+from maskc.security.gadgets.checker.polynomials import (
+    Polynomial,
+    multiplied_variables,
+    multiply,
+    variables,
+)
 from maskc.security.gadgets.checker.properties import find_breach
 from maskc.security.gadgets.checker.wires import Wires
 from maskc.security.gadgets.evidence import read_table
@@ -48,8 +53,7 @@ class TransitionProbes:
     def checkable(self) -> bool:
         if (shares := self.netlist.shares) > MOST_SHARES:
             return False
-        additive = self._wires.added_randoms == self._wires.random_variables
-        return additive or shares <= _MOST_IF_MULTIPLIED
+        return self._wires.is_additive or shares <= _MOST_IF_MULTIPLIED
 
     @cached_property
     def cells(self) -> dict[int, frozenset[Cell]]:
@@ -95,7 +99,7 @@ class TransitionProbes:
     def is_blinded(self, wire: int) -> bool:
         """Whether a random word is added to the wire, and occurs in none of its products."""
         polynomial = self._polynomials[wire][0]
-        multiplied = variables(frozenset(m for m in polynomial if m.bit_count() > 1))
+        multiplied = multiplied_variables(polynomial)
         return bool(variables(polynomial) & self._wires.random_variables & ~multiplied)
 
     def exists(self, pair: Pair) -> bool:

@@ -24,6 +24,10 @@ def variables(f: Polynomial) -> int:
     return reduce(or_, f, 0)
 
 
+def multiplied_variables(monomials: Iterable[int]) -> int:
+    return reduce(or_, (monomial for monomial in monomials if monomial.bit_count() > 1), 0)
+
+
 def split(f: Polynomial, variable: int) -> tuple[Polynomial, Polynomial]:
     """A and C such that f = variable * A + C. The variable is a mask of one bit."""
     holding = {monomial for monomial in f if monomial & variable}

@@ -47,7 +47,7 @@ class Encoding:
         self._tick = tick
         self.wires = wires
         self.shares = wires.shares
-        self.additive = wires.added_randoms == wires.random_variables
+        self.additive = wires.is_additive
         added = wires.added_randoms
         self._monomials = sorted({m for wire in wires.all for m in wire if not m & added})
         self._bit = {m: 1 << self.shares + n for n, m in enumerate(self._monomials)}

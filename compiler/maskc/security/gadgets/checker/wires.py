@@ -6,9 +6,14 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from maskc.logic.gf2 import set_bits
-from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, variables
+from maskc.security.gadgets.checker.polynomials import (
+    Polynomial,
+    multiplied_variables,
+    multiply,
+)
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,12 @@ class Wires:
     @cached_property
     def added_randoms(self) -> int:
         """The randoms that never enter a product. A sum that has one of them is uniform."""
-        products = frozenset(m for wire in self.all for m in wire if m.bit_count() > 1)
-        return self.random_variables & ~variables(products)
+        return self.random_variables & ~multiplied_variables(chain.from_iterable(self.all))
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether all randoms are only added, which makes checks far quicker."""
+        return self.added_randoms == self.random_variables
 
     @cached_property
     def fingerprint(self) -> str:
