@@ -11,6 +11,7 @@ from maskc.hardware.generators import GENERATORS, Generator
 from maskc.support.errors import MaskcError, plural
 
 MAX_SHARES = 32
+POWERS_OF_TWO = tuple(1 << n for n in range(MAX_SHARES.bit_length()))
 MAX_BLOCKS = 128
 MAX_RNG_PERIOD = 10_000
 _DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
@@ -142,9 +143,9 @@ CHOICES: dict[str, dict[str, str]] = {
 
 SHARE_COUNTS: dict[str, Sequence[int]] = {
     **dict.fromkeys(("isw", "pini", "bbp"), range(1, MAX_SHARES + 1)),
-    "bcpz": (1, 2, 4, 8, 16, 32),
+    "bcpz": POWERS_OF_TWO,
     "ti": (3, 5),
-    "bdf": (2, 4, 8, 16, 32),
+    "bdf": POWERS_OF_TWO[1:],
     "gpss": (4, 8),
     "pool": (2,),
 }

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from maskc.explore.question import Question
 from maskc.explore.trial import Trial
 from maskc.options import CHOICES, Options
-from maskc.output.report import REPORTED_BASES
 from maskc.security.claim import REGISTER_PROBING, Guarantee
-from maskc.security.gadgets.evidence import CONJECTURED
+from maskc.security.gadgets.evidence import CONJECTURED, REPORTED_BASES
 
 
 class Excess(NamedTuple):

@@ -14,7 +14,7 @@ from maskc.ir.modular import WorkArea
 from maskc.ir.words import Cone, Geometry, Layout, SumShape
 from maskc.machine.architectures import AARCH32
 from maskc.options import Options
-from maskc.output.report import REPORTED_BASES
+from maskc.security.gadgets.evidence import REPORTED_BASES
 from maskc.security.schemes import Design
 from maskc.security.storage import GENERIC, MODELS, covered
 from maskc.support.documents import Natural, Structure, one_of

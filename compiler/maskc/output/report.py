@@ -6,10 +6,6 @@ import json
 from typing import NotRequired, TypedDict
 
 from maskc.security.claim import Security
-from maskc.security.gadgets.evidence import BASES
-
-REPORTED_BASES = (*BASES, "none")
-"""Strongest first. The last is that of no claim."""
 
 
 class Place(TypedDict):

@@ -16,8 +16,9 @@ from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import AfterValidator
 
-from maskc.support.documents import JSON_FORMAT, Mistake, Structure, damaged, read_json
+from maskc.support.documents import Mistake, Structure, damaged, read_json
 from maskc.support.errors import MaskcError
+from maskc.support.version import JSON_FORMAT
 
 MANIFEST = "maskc.manifest.json"
 _Stored = TypeVar("_Stored")

@@ -14,8 +14,8 @@ import pydantic
 from pydantic import AfterValidator, BaseModel, Field, Strict
 
 from maskc.support.errors import MaskcError, suggest
+from maskc.support.version import JSON_FORMAT
 
-JSON_FORMAT = 1
 _EXPECTED: dict[str, type] = {
     "string_type": str,
     "int_type": int,

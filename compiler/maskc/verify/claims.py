@@ -7,8 +7,8 @@ from math import inf
 
 from maskc.machine.stored_build import Claim, StoredBuild
 from maskc.machine.symbolic.core import StorageUse
-from maskc.output.report import REPORTED_BASES
 from maskc.security.claim import Guarantee, security_claim, transition_basis
+from maskc.security.gadgets.evidence import REPORTED_BASES
 from maskc.security.storage import HAMMING_DISTANCE, MODELS
 from maskc.verify.transitions.verdicts import SECURE
 

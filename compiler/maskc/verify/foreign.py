@@ -41,9 +41,9 @@ from maskc.verify.proof.subject import (
     value_probe,
 )
 from maskc.verify.proof.wording import describe, witness_data
-from maskc.verify.results import Finding
+from maskc.verify.results import VALUES, Finding
 
-AGAINST = TRANSITIONS, VALUES = TRANSITIONS, "values"
+AGAINST = TRANSITIONS, VALUES
 _STATUS_OF = {True: PASSED, None: UNFINISHED, False: FAILED}
 
 

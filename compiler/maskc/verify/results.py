@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from maskc.machine.objections import PASSED, STATUSES, UNFINISHED, Location, Objection
 
+VALUES = "values"
+"""What a verdict is against, if not against transitions."""
 AS_CLAIMED = "transitions_as_claimed"
 """A further key of `first_order`, for a build that claims less storage than the model has."""
 

@@ -35,7 +35,7 @@ from maskc.verify.masking.exports import Exports
 from maskc.verify.pooled import judgement_of
 from maskc.verify.ports.c_functions import check_c_functions
 from maskc.verify.ports.check import check_port_function
-from maskc.verify.results import AS_CLAIMED, Checks, Finding, Verification
+from maskc.verify.results import AS_CLAIMED, VALUES, Checks, Finding, Verification
 from maskc.verify.second_proof import ShownLeak, contradictions
 from maskc.verify.transitions.exhaustive import Exhaustive, is_small
 from maskc.verify.transitions.first_order import FirstOrder
@@ -216,7 +216,7 @@ class _Verifier:
         if not (proof := examination.proof):
             return
         if self._build.options.shares == 2:
-            verdicts = {"values": proof.verdict(values_only=True), TRANSITIONS: proof.verdict()}
+            verdicts = {VALUES: proof.verdict(values_only=True), TRANSITIONS: proof.verdict()}
             if self._build.required not in ((), self._build.storage):  # the proof saw only those
                 verdicts[AS_CLAIMED] = verdicts[TRANSITIONS]
                 if verdicts[TRANSITIONS] == SECURE:

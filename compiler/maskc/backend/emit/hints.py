@@ -27,13 +27,14 @@ from maskc.backend.link import Kernel
 from maskc.hardware.multipliers import limb_bits
 from maskc.ir.circuit import Gate
 from maskc.ir.words import SumShape
+from maskc.support.version import JSON_FORMAT
 
 
 def make_hints(kernel: Kernel) -> dict[str, object]:
     program, small = kernel.machine.shares.words, kernel.machine.shares.small
     sources = zip(program.circuit.sources, program.circuit.imports, strict=True)
     hints: dict[str, object] = {
-        "format": 1,
+        "format": JSON_FORMAT,
         "sources": [{"file": s.label, "text": s.text, "imports": named} for s, named in sources],
         "define": program.circuit.define,
         "register_bits": program.geometry.register_bits,

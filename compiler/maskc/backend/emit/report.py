@@ -33,7 +33,7 @@ from maskc.security.claim import security_claim
 from maskc.security.gadgets.catalogue import BILINEAR
 from maskc.security.schemes import applied_design
 from maskc.support.source import Span
-from maskc.support.version import __version__
+from maskc.support.version import JSON_FORMAT, __version__
 
 _UNUSED_WORDS = (
     "Up to every other word of the generator is read and left unused, so that the test for repeats "
@@ -130,7 +130,7 @@ def make_report(kernel: Kernel, options: Options, build_id: str) -> Report:
     extension, lanes = program.circuit.extension, program.geometry.lanes + program.lanes_given_up
     largest = max((1, *requests))  # at least 1, to size a C array
     return Report(
-        format=1,
+        format=JSON_FORMAT,
         compiler=f"maskc {__version__}",
         circuit=program.circuit.name,
         define=program.circuit.define,

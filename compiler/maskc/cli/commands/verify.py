@@ -16,9 +16,9 @@ from maskc.machine.foreign.description import is_description, read_description
 from maskc.machine.objections import CHECKS, FAILED, IMAGE, PASSED, TRANSITIONS, UNFINISHED
 from maskc.support.errors import MaskcError, plural, printable
 from maskc.support.write_files import locked
-from maskc.verify.foreign import VALUES, FunctionVerification, verify_functions
+from maskc.verify.foreign import FunctionVerification, verify_functions
 from maskc.verify.proof.subject import VERDICTS as PROOF_VERDICTS
-from maskc.verify.results import AS_CLAIMED, Finding, Verification
+from maskc.verify.results import AS_CLAIMED, VALUES, Finding, Verification
 from maskc.verify.transitions.verdicts import SECURE, VERDICTS
 from maskc.verify.verifier import verify
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from maskc.options import MAX_SHARES, POWERS_OF_TWO
 from maskc.security.gadgets import counterexamples, packed, separate
 
-ANY = range(1, 33)
-_TWO_OR_MORE = range(2, 33)
-POWERS_OF_TWO = (1, 2, 4, 8, 16, 32)
+ANY = range(1, MAX_SHARES + 1)
+_TWO_OR_MORE = range(2, MAX_SHARES + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +78,14 @@ GADGETS = {gadget.name: gadget for gadget in (
     _in_place("gpss-refresh-in-place", "gpss-refresh, summed onto the shares", packed.gpss_offsets,
               (4, 8)),
     _in_place("bdf-refresh-short", "flawed: bdf-refresh-in-place with one random word fewer",
-              lambda shares: packed.bdf_offsets(shares)[1:], range(5, 33)),
+              lambda shares: packed.bdf_offsets(shares)[1:], range(5, MAX_SHARES + 1)),
     Gadget("linear-refresh", "flawed: the refresh of Rivain and Prouff",
            counterexamples.linear_refresh, ANY, 1),
     _packed("g8bad", "flawed: the trick of g4 at 8 shares", packed.bdf_broadcast_and, (8,)),
     _packed("bdf-reversed", "flawed: bdf with its random words turned the other way",
             partial(packed.bdf_and, direction=-1), _TWO_OR_MORE),
     Gadget("bbp-printed", "flawed: bbp as listed by Goudarzi et al.",
-           counterexamples.bbp_printed_and, range(2, 33, 2)),
+           counterexamples.bbp_printed_and, _TWO_OR_MORE[::2]),
 )}
 # fmt: on
 

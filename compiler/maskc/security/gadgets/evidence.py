@@ -15,6 +15,8 @@ from maskc.support.errors import CheckError
 
 PROVED, CHECKED, CONJECTURED = BASES = ("proved", "checked", "conjectured")
 """Strongest first."""
+REPORTED_BASES = (*BASES, "none")
+"""The last is that of no claim."""
 TABLE = Path(__file__).with_name("verdicts.json")
 PROOFS = Path(__file__).with_name("proofs.json")
 """Is edited by hand: a fingerprint goes in once a definition has been compared with its paper."""
