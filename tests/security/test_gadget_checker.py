@@ -13,6 +13,7 @@ from maskc.security.gadgets.catalogue import GADGETS, Gadget
 from maskc.security.gadgets.checker.properties import check_gadget
 from maskc.security.gadgets.trace import wires_of
 from maskc.support.errors import CheckError
+from verdicts import compute_row, tabulated_shares
 
 NAMES = ("ni", "sni", "free_sni", "pini")
 # From the literature, from IronMask and from another exact checker: gadget, share counts, and
@@ -80,8 +81,8 @@ def test_out_of_time_is_neither_yes_nor_no(name, shares, key, seconds):
 def test_the_table_is_what_the_checker_finds(name):
     gadget, table = GADGETS[name], json.loads(evidence.TABLE.read_text())
     recorded = {key: row for key, row in table.items() if key.split()[0] == name}
-    counts = evidence.tabulated_shares(gadget)
-    assert recorded == {f"{name} {d}": evidence.compute_row(gadget, d) for d in counts}
+    counts = tabulated_shares(gadget)
+    assert recorded == {f"{name} {d}": compute_row(gadget, d) for d in counts}
     for row in recorded.values():
         assert all(row[key] for key in (*gadget.proved, *gadget.conjectured))
 

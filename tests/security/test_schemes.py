@@ -1,6 +1,5 @@
 """What each pairing of scheme and policy claims, and how the typed rule places refreshes."""
 
-import runpy
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from helpers.sources import function, outputs
 from maskc.options import SHARE_COUNTS, order_of, shares_for
 from maskc.passes.refresh import search as refresh_search
 from maskc.security.schemes import SCHEMES, Scheme, candidates
+from verdicts import basis_table
 
 pytestmark = pytest.mark.usefixtures("as_written")
 
@@ -89,8 +89,7 @@ def test_auto_takes_the_cheaper_gadget_only_where_it_saves_randomness():
 
 
 def test_the_manual_s_table_is_current():
-    table = runpy.run_path(str(ROOT / "tools" / "verdicts.py"))["basis_table"]()
-    assert table in (ROOT / "docs" / "security.md").read_text(encoding="utf-8")
+    assert basis_table() in (ROOT / "docs" / "security.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

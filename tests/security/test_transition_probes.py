@@ -6,17 +6,18 @@ from dataclasses import replace
 import pytest
 
 from maskc.backend.code import Content
-from maskc.backend.hardening.rule import Rule, tabulated
+from maskc.backend.hardening.rule import Rule
 from maskc.hardware.registers import Register
 from maskc.security.gadgets import transition_probes
 from maskc.security.gadgets.catalogue import GADGETS
 from maskc.security.gadgets.checker.properties import check_gadget
 from maskc.security.gadgets.netlist import AND
-from maskc.security.gadgets.order_search import search_order
 from maskc.security.gadgets.trace import wires_of
 from maskc.security.gadgets.transition_probes import TransitionProbes
 from maskc.security.schemes import design
 from maskc.support.errors import CheckError
+from order_search import search_order, search_pairs
+from verdicts import tabulated
 
 ROWS = {probes.key: probes for probes in tabulated()}
 
@@ -57,7 +58,7 @@ def test_small_rows_also_pass_when_every_set_of_probes_is_tried(key):
 
 def test_the_search_gives_the_row_again():
     key = "isw-refresh 4 sni"
-    assert ROWS[key].search() == transition_probes_row(key)
+    assert search_pairs(ROWS[key]) == transition_probes_row(key)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_the_search_gives_the_row_again():
 def test_the_search_gives_the_order_again(key):
     found = search_order(ROWS[key])
     assert tuple(found.order) == ROWS[key].order
-    assert ROWS[key].search(found.pairs).items() <= transition_probes_row(key).items()
+    assert search_pairs(ROWS[key], found.pairs).items() <= transition_probes_row(key).items()
 
 
 def transition_probes_row(key):
@@ -85,7 +86,7 @@ def test_one_cross_product_may_not_overwrite_the_other(shares):
 
 def test_probes_that_are_harmless_alone_need_not_be_so_together():
     probes = ROWS["isw 3 sni"]
-    left_out = [pair for pair in probes._candidates() if pair not in probes.recorded]
+    left_out = [pair for pair in probes.candidates() if pair not in probes.recorded]
     harmless = [pair for pair in left_out if not probes.breach([pair])]
     assert harmless
     assert all(probes.breach([*probes.recorded, pair]) for pair in harmless)

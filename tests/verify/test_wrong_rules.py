@@ -90,9 +90,7 @@ def pini_counts_by_operand(patch):
 
 
 def every_further_probe_is_recorded(patch):
-    patch.setattr(
-        TransitionProbes, "recorded", property(lambda self: frozenset(self._candidates()))
-    )
+    patch.setattr(TransitionProbes, "recorded", property(lambda self: frozenset(self.candidates())))
 
 
 def any_mask_hides(patch):

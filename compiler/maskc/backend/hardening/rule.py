@@ -15,15 +15,8 @@ from collections.abc import Iterator
 
 from maskc.backend.code import Content, Role
 from maskc.hardware.registers import Register
-from maskc.security.gadgets.transition_probes import MOST_SHARES, Pair, TransitionProbes
-from maskc.security.schemes import Design, sound_designs
-
-
-def tabulated() -> list[TransitionProbes]:
-    """The gadgets that have a row in the table of transition probes."""
-    designs = (design for design in sound_designs() if 1 < design.shares <= MOST_SHARES)
-    every = (d.transition_probes(gadget) for d in designs for gadget in (d.product, d.refresh))
-    return [each for each in dict.fromkeys(every) if each.checkable]
+from maskc.security.gadgets.transition_probes import Pair, TransitionProbes
+from maskc.security.schemes import Design
 
 
 class Rule:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from maskc.security.gadgets.catalogue import Gadget
-from maskc.security.gadgets.checker.properties import PROPERTIES, check_gadget
 from maskc.security.gadgets.netlist import netlist
 from maskc.security.gadgets.trace import wires_of
 from maskc.support.errors import CheckError
@@ -21,10 +20,8 @@ TABLE = Path(__file__).with_name("verdicts.json")
 PROOFS = Path(__file__).with_name("proofs.json")
 """Is edited by hand: a fingerprint goes in once a definition has been compared with its paper."""
 
-_MOST_SHARES, _MOST_IF_MULTIPLIED = 8, 4
-"""The most shares in the table. It is fewer if randoms enter products, where checks are slow."""
-
-Row = dict[str, bool | str | None]
+MOST_SHARES = 8
+"""The most shares in the table."""
 
 
 def basis(gadget: Gadget, shares: int, name: str) -> str | None:
@@ -37,7 +34,7 @@ def basis(gadget: Gadget, shares: int, name: str) -> str | None:
     if name not in gadget.conjectured:
         return None
     # A conjecture is about the definition that has passed with fewer shares.
-    return CONJECTURED if verdict(gadget, _MOST_SHARES, name) else None
+    return CONJECTURED if verdict(gadget, MOST_SHARES, name) else None
 
 
 def proved(gadget: Gadget, shares: int) -> tuple[str, ...]:
@@ -62,20 +59,6 @@ def verdict(gadget: Gadget, shares: int, name: str) -> bool | None:
     if row["wires"] != wires_of(gadget, shares).fingerprint:
         raise CheckError(f"the gadget '{gadget.name}' has changed since `make verdicts` was run")
     return bool(row[name])
-
-
-def tabulated_shares(gadget: Gadget) -> list[int]:
-    def affordable(shares: int) -> bool:
-        wires = wires_of(gadget, shares)
-        return shares <= _MOST_IF_MULTIPLIED or wires.is_additive
-
-    return [d for d in gadget.shares if 2 <= d <= _MOST_SHARES and affordable(d)]
-
-
-def compute_row(gadget: Gadget, shares: int) -> Row:
-    wires = wires_of(gadget, shares)
-    verdicts = check_gadget(wires, [name for name in PROPERTIES if name != "probing"])
-    return {"wires": wires.fingerprint} | {name: found.holds for name, found in verdicts.items()}
 
 
 @cache

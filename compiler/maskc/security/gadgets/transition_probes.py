@@ -8,7 +8,7 @@ which the gadget keeps its properties, and to which nothing can be added. `make 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, count, product
@@ -106,15 +106,19 @@ class TransitionProbes:
         """Whether the sum is itself a wire of the gadget."""
         return pair in self._existing
 
+    @property
+    def fingerprint(self) -> str:
+        return self._wires.fingerprint
+
     @cached_property
     def recorded(self) -> frozenset[Pair]:
         """The pairs that the table allows."""
         if (row := read_table(TABLE).get(self.key)) is None:
             return frozenset()
-        if row["wires"] != self._wires.fingerprint:
+        if row["wires"] != self.fingerprint:
             raise CheckError(f"'{self.key}' has changed since `make verdicts` was run")
         bits = int(row["pairs"], 16)
-        return frozenset(pair for n, pair in enumerate(self._candidates()) if bits >> n & 1)
+        return frozenset(pair for n, pair in enumerate(self.candidates()) if bits >> n & 1)
 
     def breach(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Some pairs that together break a property, or none if the checker passes them all."""
@@ -133,19 +137,8 @@ class TransitionProbes:
         row = read_table(TABLE).get(self.key, {}) if self.recorded else {}
         return tuple((wire, turn) for wire, turn in row.get("order", ()))
 
-    def search(self, first: Sequence[Pair] = ()) -> dict[str, object]:
-        """Compute this gadget's pairs. After `first` come close wires, as they meet often."""
-        candidates = list(self._candidates())
-        distances = self._distances()
-        waiting = sorted(candidates, key=lambda p: (p not in first, distances[p[0]][p[1]]))
-        admitted: list[Pair] = []
-        for pair in waiting:
-            if not self.breach([pair]) and not self.breach([*admitted, pair]):
-                admitted.append(pair)
-        bits = sum(1 << candidates.index(pair) for pair in admitted)
-        return {"wires": self._wires.fingerprint, "pairs": f"{bits:x}"}
-
-    def _candidates(self) -> Iterator[Pair]:
+    def candidates(self) -> Iterator[Pair]:
+        """The pairs that only the checker can allow, in the order of the table's bits."""
         wires = combinations_with_replacement(range(ONES + 1, len(self.netlist.ops)), 2)
         for (u, v), turn in product(wires, range(self.netlist.lanes)):
             pair = self.pair((u, 0), (v, turn))
@@ -153,15 +146,6 @@ class TransitionProbes:
                 self.exists(pair) or self.costs_one_probe((u, 0), (v, turn))
             ):
                 yield pair
-
-    def _distances(self) -> list[dict[int, float]]:
-        import networkx as nx  # only the table's maker should wait for it
-
-        edges = self.netlist.edges
-        graph: nx.Graph[int] = nx.Graph()
-        graph.add_edges_from((wire, other) for wire, each in enumerate(edges) for other, _ in each)
-        graph.add_node(ONES)
-        return [nx.shortest_path_length(graph, wire) for wire in range(len(edges))]
 
     def _find_supports(self) -> list[tuple[int, ...] | None]:
         operands = self.netlist.operands

@@ -13,8 +13,10 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
+import networkx as nx
+
 from maskc.logic.stable_random import StableRandom
-from maskc.security.gadgets.netlist import ONES, Edge
+from maskc.security.gadgets.netlist import ONES, Edge, Netlist
 from maskc.security.gadgets.transition_probes import Pair, TransitionProbes
 
 _ROUNDS, _MOVES_AN_OPERATION = 16, 400
@@ -50,6 +52,25 @@ def search_order(probes: TransitionProbes) -> Found:
             Found(search.cost(order, search.allowing(admitted.__contains__)), order, admitted)
         )
     return min(found, key=lambda each: each.clears)
+
+
+def search_pairs(probes: TransitionProbes, first: Sequence[Pair] = ()) -> dict[str, object]:
+    """A gadget's row in the table. After `first` come close wires, as they meet often."""
+    candidates, distances = list(probes.candidates()), _distances(probes.netlist)
+    waiting = sorted(candidates, key=lambda p: (p not in first, distances[p[0]][p[1]]))
+    admitted: list[Pair] = []
+    for pair in waiting:
+        if not probes.breach([pair]) and not probes.breach([*admitted, pair]):
+            admitted.append(pair)
+    bits = sum(1 << candidates.index(pair) for pair in admitted)
+    return {"wires": probes.fingerprint, "pairs": f"{bits:x}"}
+
+
+def _distances(net: Netlist) -> list[dict[int, float]]:
+    graph: nx.Graph[int] = nx.Graph()
+    graph.add_edges_from((wire, other) for wire, each in enumerate(net.edges) for other, _ in each)
+    graph.add_node(ONES)
+    return [nx.shortest_path_length(graph, wire) for wire in range(len(net.edges))]
 
 
 class _Search:
