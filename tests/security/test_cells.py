@@ -36,7 +36,7 @@ def test_the_properties_hold(name, shares):
 def test_no_probe_may_see_two_cells(name, first, second):
     net = netlist(GADGETS[name], 3)
     cells = cells_of(net)
-    assert next(breaches(net, cells | {first: cells[first] | cells[second]})).lost == "sni"
+    assert next(breaches(net, cells | {first: cells[first] | cells[second]})) == "sni"
 
 
 def test_a_random_word_may_not_serve_two_pairs():
@@ -52,7 +52,7 @@ def test_outputs_must_stay_free():
     """A probe that saw every random word would leave no output uniform."""
     net = netlist(GADGETS["bilinear"], 4)
     randoms = frozenset(net.periods)
-    assert "free_sni" in {breach.lost for breach in breaches(net, {(0, 1): randoms})}
+    assert "free_sni" in breaches(net, {(0, 1): randoms})
 
 
 def test_other_gadgets_have_no_cells():

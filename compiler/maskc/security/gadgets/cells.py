@@ -14,7 +14,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import combinations, product
-from typing import NamedTuple
 
 from maskc.logic.gf2 import Space, set_bits
 from maskc.security.gadgets.netlist import AND, XOR, Netlist
@@ -64,24 +63,18 @@ def has_cells(net: Netlist) -> bool:
     return net.shares > MOST_CHECKED or not next(breaches(net, cells_of(net)), None)
 
 
-class Breach(NamedTuple):
-    lost: str
-    """The property that does not hold."""
-    cells: tuple[Cell, ...]
-
-
-def breaches(net: Netlist, cells: Mapping[Cell, frozenset[int]]) -> Iterator[Breach]:
-    """Each set of probes under which the gadget is not SNI, and so perhaps not NI, or free SNI."""
+def breaches(net: Netlist, cells: Mapping[Cell, frozenset[int]]) -> Iterator[str]:
+    """The property that each harmful set of probes breaks: SNI, and so perhaps NI, or free SNI."""
     wires, shares = _Wires(net), range(net.shares)
     for size in range(1, net.shares):
         for probes in combinations(cells, size):
             seen = frozenset().union(*(cells[cell] for cell in probes))
             for outputs in combinations(net.outputs, net.shares - 1 - size):
                 if max(map(len, wires.needs((*seen, *outputs)))) > size:
-                    yield Breach("sni", probes)
+                    yield "sni"
             given = product(combinations(shares, size), repeat=2)
             if size < net.shares - 1 and not any(wires.is_free(seen, {*i}, {*j}) for i, j in given):
-                yield Breach("free_sni", probes)
+                yield "free_sni"
 
 
 class _Wires:
