@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import inf
 
 from maskc.machine.stored_build import Claim, StoredBuild
-from maskc.machine.symbolic.core import StorageUse
+from maskc.machine.symbolic.transitions import StorageUse
 from maskc.security.claim import Guarantee, security_claim, transition_basis
 from maskc.security.gadgets.evidence import REPORTED_BASES
 from maskc.security.storage import HAMMING_DISTANCE, MODELS

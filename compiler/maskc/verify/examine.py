@@ -12,8 +12,8 @@ from maskc.machine.calls.program import Program
 from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection, Undecided, Unrecognised
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.core import StorageUse
 from maskc.machine.symbolic.patterns import PatternLibrary
+from maskc.machine.symbolic.transitions import StorageUse
 from maskc.security.gadgets import transition_probes
 from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree

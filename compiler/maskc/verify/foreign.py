@@ -24,9 +24,9 @@ from maskc.machine.objections import (
     Undecided,
     Where,
 )
-from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import Graph, PortWord, Value
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import MEMORY, MODELS, REGISTERS, RESULT
 from maskc.support.errors import MaskcError, suggest
 from maskc.verify.proof.first_order import prove_first_order

@@ -25,8 +25,8 @@ from maskc.machine.objections import (
     Undecided,
 )
 from maskc.machine.stored_build import ENCODE, StoredBuild
-from maskc.machine.symbolic.core import StorageUse
 from maskc.machine.symbolic.patterns import library_for
+from maskc.machine.symbolic.transitions import StorageUse
 from maskc.support.errors import plural
 from maskc.verify.claims import derive, overstatements
 from maskc.verify.examine import Examination, Examiner, needs_first_order

@@ -19,9 +19,10 @@ from maskc.machine.decoders import thumb as decoder
 from maskc.machine.decoders.operands import Disassembled, split
 from maskc.machine.objections import NotModelled
 from maskc.machine.symbolic.byte_memory import ByteMemory
-from maskc.machine.symbolic.core import Core, Transitions
+from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import SHARE, Graph
 from maskc.machine.symbolic.memory import Region
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import BRANCH_SHADOW, CROSS, FLAGS, MEMORY, REGISTERS, STORAGE
 
 only_m4 = pytest.mark.parametrize("target", ["cortex-m4"])

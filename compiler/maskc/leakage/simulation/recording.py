@@ -10,7 +10,6 @@ from typing import NamedTuple
 from maskc.leakage.simulation.residues import Acceptance
 from maskc.machine.calls.execution import blaming
 from maskc.machine.objections import Where
-from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import (
     MULTIPLIERS,
     SHARE,
@@ -20,6 +19,7 @@ from maskc.machine.symbolic.graph import (
     Value,
 )
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import GENERIC, LOAD_BUS, OPERAND_A, OPERAND_B, REGISTERS, STORE_BUS
 
 

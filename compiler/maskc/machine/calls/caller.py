@@ -11,9 +11,10 @@ from maskc.machine.calls.stream import RNG
 from maskc.machine.image import Image
 from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.core import ONES, Core, Transitions, describe
+from maskc.machine.symbolic.core import ONES, Core, describe
 from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
 from maskc.machine.symbolic.memory import EarlierShare, Held, Memory, Region
+from maskc.machine.symbolic.transitions import Transitions
 
 RETURN = 0x0700_0000
 _CODE, PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000

@@ -14,9 +14,10 @@ from maskc.machine.calls.stream import Stream
 from maskc.machine.image import check_second_name
 from maskc.machine.objections import SAFETY, NotModelled, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, PortFunction
-from maskc.machine.symbolic.core import Change, Core, Probe, StorageUse, SuspectedLeak, Terms
+from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import Graph, PortWord, Symbol, Value
 from maskc.machine.symbolic.patterns import Instance
+from maskc.machine.symbolic.transitions import Change, Probe, StorageUse, SuspectedLeak, Terms
 
 Tick = Callable[[int], None]
 """A callback for progress, which is told how many more instructions have run."""

@@ -9,9 +9,10 @@ from maskc.machine.calls.draw_routine import COMPARED_IN, DrawExaminer, Effects
 from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, Objection, Where
-from maskc.machine.symbolic.core import Core, SuspectedLeak
+from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import LEFTOVER, RANDOM, Draw, Leftover, Symbol, Value
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import SuspectedLeak
 
 LATEST = Leftover()
 """Marks the place in the frame where the subroutine keeps its copy of the latest word."""

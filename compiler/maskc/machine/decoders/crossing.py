@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import CROSS, OPERAND_A, OPERAND_B
 
 A, B = (OPERAND_A, 0), (OPERAND_B, 0)

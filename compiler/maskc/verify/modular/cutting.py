@@ -12,7 +12,6 @@ from dataclasses import replace
 from maskc.machine.calls.execution import Trace
 from maskc.machine.calls.operations import Use
 from maskc.machine.objections import MASKING, Objection
-from maskc.machine.symbolic.core import Terms
 from maskc.machine.symbolic.graph import (
     LEFTOVER,
     SHARE,
@@ -24,6 +23,7 @@ from maskc.machine.symbolic.graph import (
     Value,
 )
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Terms
 from maskc.verify.modular.matching import Label, match
 
 ANY_USE = -1

@@ -11,9 +11,10 @@ from maskc.machine.calls.execution import Call, Tick, Trace, blaming
 from maskc.machine.calls.program import Program
 from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
-from maskc.machine.symbolic.core import Step, Terms, Transitions
+from maskc.machine.symbolic.core import Step
 from maskc.machine.symbolic.graph import Graph
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Terms, Transitions
 from maskc.security.storage import REGISTERS
 from maskc.verify.modular.cutting import without_operations
 from maskc.verify.ports.bit_sums import BitSums, Sum

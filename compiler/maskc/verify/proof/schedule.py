@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, groupby, permutations
 
-from maskc.machine.symbolic.core import Terms
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph, PortWord, nodes_in
+from maskc.machine.symbolic.transitions import Terms
 from maskc.verify.proof.subject import Probe, Subject
 
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from maskc.machine.objections import VALUE, Where
-from maskc.machine.symbolic.core import Change, Terms
 from maskc.machine.symbolic.graph import Graph, PortWord, Value, nodes_in
+from maskc.machine.symbolic.transitions import Change, Terms
 
 SECURE, UNFINISHED, MAY_LEAK, LEAKS = VERDICTS = ("secure", "unfinished", "may leak", "leaks")
 """From best to worst."""

@@ -19,7 +19,7 @@ from maskc.machine.calls.program import Program
 from maskc.machine.calls.stream import Stream
 from maskc.machine.objections import CALLER_SHIFT, SAFETY, NotModelled, Objection
 from maskc.machine.recognition.account import Recognition, recognise
-from maskc.machine.symbolic.core import Core, Probe, SuspectedLeak, Transitions
+from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import (
     LEFTOVER,
     SHARE,
@@ -31,6 +31,7 @@ from maskc.machine.symbolic.graph import (
 )
 from maskc.machine.symbolic.memory import Held, Region
 from maskc.machine.symbolic.patterns import Instance, PatternLibrary
+from maskc.machine.symbolic.transitions import Probe, SuspectedLeak, Transitions
 from maskc.security.storage import MEMORY, READ_PORTS
 from maskc.verify.safety import sandbox
 from maskc.verify.safety.sandbox import Callee, Pointer, Sandbox

@@ -9,10 +9,10 @@ from itertools import combinations
 
 from maskc.logic.gf2 import set_bits
 from maskc.logic.routing import NONE, Routing, by_lanes, mask, rotation
-from maskc.machine.symbolic.core import Change, Probe, SuspectedLeak, Terms
 from maskc.machine.symbolic.graph import LEAF, XOR, Symbol, nodes_in
 from maskc.machine.symbolic.memory import Held
 from maskc.machine.symbolic.patterns import Instance
+from maskc.machine.symbolic.transitions import Change, Probe, SuspectedLeak, Terms
 from maskc.security.gadgets.transition_probes import Pair, TransitionProbes
 from maskc.security.schemes import Design
 from maskc.security.storage import MEMORY

@@ -20,9 +20,9 @@ from maskc.logic.routing import NONE, by_slots
 from maskc.machine.calls.execution import Trace
 from maskc.machine.objections import VALUE
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.core import Probe, Terms
 from maskc.machine.symbolic.graph import LEAF, XOR, Draw, PortWord
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Probe, Terms
 from maskc.support.budget import Budget
 
 MOST_BITS, MOST_SLOTS = 20, 4

@@ -21,9 +21,9 @@ from maskc.logic.gf2 import Space, all_sums, set_bits
 from maskc.logic.routing import NONE, Routing, by_lanes
 from maskc.machine.objections import VALUE, Undecided
 from maskc.machine.stored_build import StoredBuild
-from maskc.machine.symbolic.core import Change, Probe, SuspectedLeak, Terms
 from maskc.machine.symbolic.graph import XOR, Symbol
 from maskc.machine.symbolic.patterns import Instance, PatternLibrary
+from maskc.machine.symbolic.transitions import Change, Probe, SuspectedLeak, Terms
 from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, variables
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.masking.exports import Origin

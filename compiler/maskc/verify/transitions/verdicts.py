@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from maskc.machine.objections import MASKING, PLACES, TRANSITIONS, Objection, Undecided, name_shares
-from maskc.machine.symbolic.core import Probe, SuspectedLeak
+from maskc.machine.symbolic.transitions import Probe, SuspectedLeak
 from maskc.security.storage import MEMORY
 from maskc.support.budget import BudgetExhaustedError
 from maskc.support.errors import plural

@@ -17,9 +17,10 @@ from maskc.hardware.registers import Register
 from maskc.logic.routing import mask, shift
 from maskc.machine.architectures import SP
 from maskc.machine.symbolic.byte_memory import ByteMemory
-from maskc.machine.symbolic.core import Core, Transitions
+from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import SHARE, Graph
 from maskc.machine.symbolic.memory import Region
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.machine.targets import TARGETS
 from maskc.options import Options
 from maskc.security.storage import CROSS, MEMORY, MODELS, REGISTERS
