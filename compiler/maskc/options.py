@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from maskc.hardware.generators import GENERATORS, Generator
+from maskc.hardware.targets import TARGETS, either_target, is_timed
 from maskc.support.errors import MaskcError, plural
 
 MAX_SHARES = 32
@@ -17,59 +18,6 @@ MAX_RNG_PERIOD = 10_000
 _DEVICE_MEMORY = range(0x4000_0000, 0x6000_0000), range(0xA000_0000, 0xE000_0000)
 """In the ARMv7-M address map. Elsewhere a core may merge, reorder or cache reads."""
 
-
-class TargetFacts(NamedTuple):
-    summary: str
-    is_timed: bool = False
-    has_vectors: bool = False
-    extension: str = "none"
-    """The one that it may have."""
-    has_generators: bool = False
-    has_r9: bool = True
-    has_strict: bool = False
-    """Whether effects beyond the default model have been published for it."""
-    has_precharge: bool = True
-    """Whether a result can always go to a register that holds no operand."""
-    packs_shares: bool = True
-    rotation: int = 0
-    """The instructions of a rotation in a core register. A barrel shifter needs none."""
-
-
-TARGETS = {
-    "cortex-m4": TargetFacts(
-        "plain ARMv7-M, so also M3, M7 and M33; timed as an M4",
-        is_timed=True,
-        has_generators=True,
-        has_strict=True,
-    ),
-    "cortex-m0plus": TargetFacts(
-        "ARMv6-M, so also M0 and M23; timed as an M0+",
-        is_timed=True,
-        has_precharge=False,
-        packs_shares=False,
-        rotation=2,
-    ),
-    "rv32": TargetFacts(
-        "RV32I under ilp32; timed as an Ibex",
-        is_timed=True,
-        extension="zbb",
-        has_r9=False,
-        packs_shares=False,
-        rotation=3,
-    ),
-    "neon": TargetFacts(
-        "ARMv7-A with NEON, bare-metal or under Linux; timed as a Cortex-A8",
-        is_timed=True,
-        has_vectors=True,
-        extension="crypto",
-    ),
-    "neon64": TargetFacts(
-        "AArch64, bare-metal or under Linux; instructions are counted, and not timed",
-        has_vectors=True,
-        extension="crypto",
-        has_r9=False,
-    ),
-}
 
 CHOICES: dict[str, dict[str, str]] = {
     "target": {name: target.summary for name, target in TARGETS.items()},
@@ -290,15 +238,6 @@ def schemes_of(target: str) -> list[str]:
     return [each for each in SHARE_COUNTS if TARGETS[target].packs_shares or each not in _PACKED]
 
 
-def either_target(suits: Callable[[TargetFacts], bool]) -> str:
-    return " or ".join(f"--target {name}" for name, target in TARGETS.items() if suits(target))
-
-
-def is_timed(target: str, extension: str) -> bool:
-    """Whether there is a timing model. No modelled core has an extension."""
-    return TARGETS[target].is_timed and extension == "none"
-
-
 def check_rng_period(period: int, options: Options) -> None:
     if not is_timed(options.target, options.extension):
         chosen = f"--target {options.target}"
@@ -307,10 +246,6 @@ def check_rng_period(period: int, options: Options) -> None:
         hint = f"remove it, or use {either_target(lambda t: t.is_timed)} and no extension"
         raise MaskcError(f"--rng-period is in cycles, but {chosen} has no timing model", hint)
     _check_range("rng-period", period, 0, MAX_RNG_PERIOD)
-
-
-def describe_target(target: str, extension: str) -> str:
-    return target if extension == "none" else f"{target}+{extension}"
 
 
 def order_of(scheme: str, shares: int) -> int:

@@ -5,8 +5,9 @@ from maskc.backend.emit.text import instruction_text
 from maskc.backend.targets import target_for
 from maskc.backend.targets.scalar.instructions import ScalarSet
 from maskc.backend.targets.vector.instructions import Arithmetic, VectorSet
+from maskc.hardware.targets import TARGETS
 from maskc.machine.emulator.emulator import Emulator
-from maskc.options import TARGETS, Options
+from maskc.options import Options
 
 _HEADS = {
     "cortex-m4": [".syntax unified", ".thumb"],

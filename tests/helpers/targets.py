@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from maskc.options import TARGETS
+from maskc.hardware.targets import TARGETS
 
 SMALL_CORES = "cortex-m0plus", "rv32"
 PACKED = "bdf", "gpss"

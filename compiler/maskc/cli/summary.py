@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TypedDict
 
 from maskc.cli.table import table
-from maskc.options import describe_target, is_timed
+from maskc.hardware.targets import describe_target, is_timed
 from maskc.output.report import Place, RefreshSite, Report, duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.security.storage import MODELS

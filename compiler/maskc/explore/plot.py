@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
-from maskc.options import SHARE_COUNTS, describe_target
+from maskc.hardware.targets import describe_target
+from maskc.options import SHARE_COUNTS
 from maskc.output.marks import is_plot
 from maskc.security.claim import REGISTER_PROBING
 from maskc.security.gadgets.evidence import CONJECTURED

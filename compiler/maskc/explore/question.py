@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from maskc.options import MAX_SHARES, Options, is_timed, schemes_of, shares_for
+from maskc.hardware.targets import is_timed
+from maskc.options import MAX_SHARES, Options, schemes_of, shares_for
 from maskc.support.errors import MaskcError
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from maskc.frontend.extend import PREFIX
-from maskc.options import Options, describe_target, is_timed
+from maskc.hardware.targets import describe_target, is_timed
+from maskc.options import Options
 from maskc.output.report import Report
 from maskc.project.document import Entry
 from maskc.project.keys import EXPORT_KEYS, MODE_KEYS, TOTAL_KEYS

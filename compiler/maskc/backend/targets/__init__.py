@@ -15,7 +15,8 @@ from maskc.backend.targets.cortex_m4 import cortex_m4_target
 from maskc.backend.targets.neon import neon_target
 from maskc.backend.targets.neon64 import NEON64
 from maskc.backend.targets.rv32 import rv32_target
-from maskc.options import Options, is_timed
+from maskc.hardware.targets import is_timed
+from maskc.options import Options
 
 _TARGETS: dict[str, Callable[[Options], Target]] = {
     "cortex-m4": cortex_m4_target,

@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import chain
 
 from maskc.hardware.multipliers import is_sliced
+from maskc.hardware.targets import either_target
 from maskc.ir.circuit import Bits, Gate, Node, multiplies_secrets, nodes_of, whole_node
 from maskc.ir.words import Geometry
 from maskc.logic.binary_fields import Field
-from maskc.options import Options, either_target
+from maskc.options import Options
 from maskc.passes.fields.bytewise import Term, product_in_bytes
 from maskc.passes.fields.comb import has_combs, product_by_combs
 from maskc.passes.fields.gates import Factors, Gates, composed

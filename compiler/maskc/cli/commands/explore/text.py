@@ -12,7 +12,8 @@ from maskc.cli.table import table
 from maskc.explore.ranking import Row
 from maskc.explore.search import Exploration
 from maskc.explore.trial import Trial, candidate_arguments
-from maskc.options import CircuitChoice, Options, describe_target
+from maskc.hardware.targets import describe_target
+from maskc.options import CircuitChoice, Options
 from maskc.output.report import duration
 from maskc.security.claim import BOUNDED_MOMENT
 from maskc.support.errors import plural
