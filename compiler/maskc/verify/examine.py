@@ -16,7 +16,8 @@ from maskc.machine.symbolic.patterns import PatternLibrary
 from maskc.machine.symbolic.transitions import StorageUse
 from maskc.security.gadgets import transition_probes
 from maskc.verify.function.counterexample import find_counterexample
-from maskc.verify.function.equivalence import Difference, check_function, check_shares_agree
+from maskc.verify.function.equivalence import Difference, check_function
+from maskc.verify.masking.agreement import check_shares_agree
 from maskc.verify.masking.halves import check_halves
 from maskc.verify.masking.residues import check_residues
 from maskc.verify.masking.word_program import word_functions

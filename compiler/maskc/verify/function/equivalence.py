@@ -21,16 +21,16 @@ from maskc.ir.circuit import (
 )
 from maskc.ir.modular import Kind
 from maskc.logic.binary_fields import multiply_bits
-from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where, name_shares
+from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import LEAF, Plane, PortWord, Symbol, Value, nodes_in
+from maskc.machine.symbolic.graph import Plane, PortWord, Symbol, Value, nodes_in
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.function.algebra import Algebra, Evaluator, Forms
 from maskc.verify.function.cones import holds, leaf_bits, root_forms
 from maskc.verify.function.residue_forms import Residues
 from maskc.verify.function.solver import find_nonzero
 from maskc.verify.function.sums import Sum, usable_shapes
-from maskc.verify.unmasking import REVEALED_SHARE, Disagreement, Unmasked
+from maskc.verify.unmasking import REVEALED_SHARE, Unmasked
 
 Inputs = dict[str, list[int]]
 """The bits of each port, for one block."""
@@ -42,36 +42,6 @@ class Difference(Objection):
     def __init__(self, inputs: Inputs, *places: Where) -> None:
         super().__init__(FUNCTION, "the outputs differ from the source's", *places)
         self.inputs = inputs
-
-
-def check_shares_agree(build: StoredBuild, unmasked: Unmasked) -> None:
-    """All shares of a word must be the same function, with gadgets' results as the variables."""
-    words, slots = unmasked.words, build.geometry.slots
-    algebra = Algebra()
-    evaluator = Evaluator(
-        words, build.geometry.lanes, algebra, lambda _: [algebra.variable() for _ in range(slots)]
-    )
-    for disagreement in unmasked.disagreements:
-        forms = {share: tuple(evaluator.forms(v)) for share, v in disagreement.versions.items()}
-        [(usual, _), *others] = Counter(forms.values()).most_common()
-        if others:
-            right, wrong = (next(s for s in forms if forms[s] == f) for f in (usual, others[0][0]))
-            message = f"{name_shares((wrong, right))} of a word are not the same function"
-            places = _first_differences(unmasked, disagreement, wrong, right)
-            raise Objection(MASKING, message, *places, shares=(wrong, right))
-
-
-def _first_differences(
-    unmasked: Unmasked, found: Disagreement, wrong: int, right: int
-) -> list[Where]:
-    """The first instructions that differ. Of two shares either may be wrong, so both count."""
-    words = unmasked.words
-    ours, theirs = (words.cone(nodes_in([found.versions[share]])) for share in (wrong, right))
-    sides = [ours - theirs]
-    if len(found.versions) <= 2 or not sides[0]:
-        sides.append(theirs - ours)
-    firsts = (min((n for n in side if words.ops[n] != LEAF), default=None) for side in sides)
-    return [words.made_at[node] for node in firsts if node is not None] or [found.where]
 
 
 def check_function(build: StoredBuild, function: CFunction, unmasked: Unmasked) -> None:
