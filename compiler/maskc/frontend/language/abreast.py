@@ -6,10 +6,35 @@ So an export decides by its source how many blocks its words hold.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from maskc.frontend.language.graph import Graph
-from maskc.ir.circuit import ONE, Bits, Gate, Node, Scope, Version, index_of, interleaved, node_of
+from maskc.frontend.language.values import (
+    Array,
+    Located,
+    Tuple,
+    Type,
+    Value,
+    check_size,
+    flatten,
+    of_type,
+    results_in,
+    type_of,
+)
+from maskc.ir.circuit import (
+    ONE,
+    Bits,
+    Gate,
+    Node,
+    Scope,
+    ScopeKind,
+    Version,
+    index_of,
+    interleaved,
+    node_of,
+)
+from maskc.support.errors import SourceError
+from maskc.support.source import Span
 
 
 class Copies:
@@ -69,3 +94,51 @@ class Copies:
                 )
                 made.append(Scope(kind, name, own, tuple(self._scopes(children)), wide))
         return made
+
+
+def each(
+    graph: Graph,
+    name: str,
+    arguments: list[Located],
+    span: Span,
+    call_in: Callable[[Graph, list[Located]], Value],
+) -> Value:
+    """The built-in `each`. `call_in` runs the named function once, in a graph of its own."""
+    own = Graph(graph.tables)
+    items, inputs = _one_of_each(arguments, graph, own, span)
+    own.caller = graph.caller
+    with own.scope(ScopeKind.CALL, name):
+        result = call_in(own, items)
+    graph.callers.update(own.callers)
+    copies = Copies(graph, inputs)
+    copies.add(own.nodes, own.scopes)
+    arrays = []
+    for part in results_in(result):
+        if (kind := type_of(part, span)).width is None:
+            message = f"'{name}' gives an int, which has no gates to put side by side"
+            raise SourceError(span, message, "call it in a loop")
+        check_size(Type(kind.width, (len(inputs), *kind.shape)), span)
+        made = (of_type(bits, kind) for bits in copies.of(flatten(part)))
+        arrays.append(Array(tuple(made)))
+    return arrays[0] if len(arrays) == 1 else Tuple(tuple(arrays))
+
+
+def _one_of_each(
+    arguments: list[Located], outer: Graph, own: Graph, span: Span
+) -> tuple[list[Located], list[tuple[Bits, ...]]]:
+    """Inputs of `own` that stand for one item of each array, and their bits for all items."""
+    items: list[Located] = []
+    arrays: list[list[Bits]] = []
+    for value, at in arguments:
+        if (kind := type_of(value, at)).width is None:
+            items.append((value, at))
+            continue
+        if not isinstance(value, Array) or (arrays and len(arrays[0]) != len(value.items)):
+            message = f"each() takes arrays of one length, and ints, but this is a {kind}"
+            raise SourceError(at, message, "to give x to all N calls, write [x; N]")
+        arrays.append(list(map(flatten, value.items)))
+        bits = own.input("item of each()", len(arrays[-1][0]), outer.is_secret(flatten(value)), at)
+        items.append((of_type(bits, kind._replace(shape=kind.shape[1:])), at))
+    if not arrays:
+        raise SourceError(span, "each() has no array of words", "call the function itself")
+    return items, list(zip(*arrays, strict=True))

@@ -9,7 +9,7 @@ from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import partial
 
-from maskc.frontend.language.abreast import Copies
+from maskc.frontend.language.abreast import Copies, each
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.loop_counts import least_iterations
 from maskc.frontend.language.loop_state import TURNS, LoopState
@@ -20,6 +20,7 @@ from maskc.frontend.language.operations.field_operators import checked_field
 from maskc.frontend.language.values import (
     UNSET,
     Array,
+    Located,
     Tuple,
     Type,
     Value,
@@ -36,12 +37,11 @@ from maskc.frontend.language.values import (
 )
 from maskc.frontend.limits import MAX_CALL_DEPTH
 from maskc.frontend.syntax import tree as syntax
-from maskc.ir.circuit import Bits, Export, ScopeKind, is_constant
+from maskc.ir.circuit import Export, ScopeKind, is_constant
 from maskc.logic.binary_fields import Field
 from maskc.support.errors import SourceError
 from maskc.support.source import Span
 
-Located = tuple[Value, Span]
 _SELECT = "`if` chooses at compile time; at run time, write select(condition, a, b)"
 
 
@@ -438,47 +438,16 @@ class Elaborator:
         function, *rest = call.arguments
         assert isinstance(function, syntax.Name)
         arguments = [(self._value(argument, env), argument.span) for argument in rest]
-        graph, own = self._graph, Graph(self._graph.tables)
-        items, inputs = _one_of_each(arguments, graph, own, call.span)
-        self._graph, own.caller = own, graph.caller
-        try:
-            with own.scope(ScopeKind.CALL, function.text):
-                result = self.call(env.module.names[function.text], items, call.span)
-        finally:
-            self._graph = graph
-        graph.callers.update(own.callers)
-        copies = Copies(graph, inputs)
-        copies.add(own.nodes, own.scopes)
-        arrays = []
-        for part in results_in(result):
-            if (kind := type_of(part, call.span)).width is None:
-                message = f"'{function.text}' gives an int, which has no gates to put side by side"
-                raise SourceError(call.span, message, "call it in a loop")
-            check_size(Type(kind.width, (len(inputs), *kind.shape)), call.span)
-            made = (of_type(bits, kind) for bits in copies.of(flatten(part)))
-            arrays.append(Array(tuple(made)))
-        return arrays[0] if len(arrays) == 1 else Tuple(tuple(arrays))
+        graph = self._graph
 
+        def call_in(own: Graph, items: list[Located]) -> Value:
+            self._graph = own
+            try:
+                return self.call(env.module.names[function.text], items, call.span)
+            finally:
+                self._graph = graph
 
-def _one_of_each(
-    arguments: list[Located], outer: Graph, own: Graph, span: Span
-) -> tuple[list[Located], list[tuple[Bits, ...]]]:
-    """Inputs of `own` that stand for one item of each array, and their bits for all items."""
-    items: list[Located] = []
-    arrays: list[list[Bits]] = []
-    for value, at in arguments:
-        if (kind := type_of(value, at)).width is None:
-            items.append((value, at))
-            continue
-        if not isinstance(value, Array) or (arrays and len(arrays[0]) != len(value.items)):
-            message = f"each() takes arrays of one length, and ints, but this is a {kind}"
-            raise SourceError(at, message, "to give x to all N calls, write [x; N]")
-        arrays.append(list(map(flatten, value.items)))
-        bits = own.input("item of each()", len(arrays[-1][0]), outer.is_secret(flatten(value)), at)
-        items.append((of_type(bits, kind._replace(shape=kind.shape[1:])), at))
-    if not arrays:
-        raise SourceError(span, "each() has no array of words", "call the function itself")
-    return items, list(zip(*arrays, strict=True))
+        return each(graph, function.text, arguments, call.span, call_in)
 
 
 def _literal(name: syntax.Name, env: Environment) -> int | None:

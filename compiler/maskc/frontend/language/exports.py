@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from maskc.frontend.language.assertions import prove
-from maskc.frontend.language.elaborate import Elaborator, Environment, Located
+from maskc.frontend.language.elaborate import Elaborator, Environment
 from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.modules import Definition, Loader, Module
-from maskc.frontend.language.values import Type, flatten, results_in, unflatten
+from maskc.frontend.language.values import Located, Type, flatten, results_in, unflatten
 from maskc.frontend.limits import MAX_PORTS
 from maskc.frontend.syntax import tree as syntax
 from maskc.frontend.table_cache import DraftTableCache, TableCache

@@ -43,6 +43,7 @@ class Tuple:
 
 
 Value = int | Word | Array | Tuple
+Located = tuple[Value, Span]
 
 
 class Type(NamedTuple):
