@@ -7,7 +7,7 @@ import pytest
 
 from maskc.logic.gf2 import Space
 from maskc.logic.network import Network, all_ones, input_columns
-from maskc.logic.straight_line import Operation, schedule
+from maskc.logic.straight_line import Operation, straight_line
 from maskc.logic.synthesis import tables as synthesis
 from maskc.logic.synthesis.factors import assemble, checked
 from maskc.logic.synthesis.fewest_ands import fewer_ands
@@ -44,7 +44,7 @@ def run(program):
 )
 def test_four_bit_boxes_are_minimal(columns, ands, xors):
     network, minimal = synthesise(4, columns)
-    program = schedule(network)
+    program = straight_line(network)
     assert (run(program), program.gates(Operation.AND), minimal) == (columns, ands, True)
     assert program.gates(Operation.XOR) <= xors
 
@@ -52,7 +52,7 @@ def test_four_bit_boxes_are_minimal(columns, ands, xors):
 def test_affine_and_constant_tables_need_no_and():
     columns = columns_of([x ^ x >> 1 ^ 0x105 for x in range(256)], 10)
     network, minimal = synthesise(8, columns)
-    assert (run(schedule(network)), network.products, minimal) == (columns, (), True)
+    assert (run(straight_line(network)), network.products, minimal) == (columns, (), True)
 
 
 def test_structure_is_found_in_eight_bits():
@@ -77,17 +77,17 @@ def test_boxes_side_by_side_cost_their_sum():
 def test_random_tables(inputs, outputs, most):
     columns = random_columns(inputs, outputs)
     network, minimal = synthesise(inputs, columns)
-    assert run(schedule(network)) == columns
+    assert run(straight_line(network)) == columns
     assert len(network.products) <= most and not minimal
 
 
 @pytest.mark.parametrize("inputs", range(1, 9))
-def test_quick_networks_and_their_schedules_are_right(inputs):
+def test_quick_networks_and_their_programs_are_right(inputs):
     for seed, outputs in enumerate([1, 2, 3, 8] * (5 if inputs < 6 else 1)):
         columns = random_columns(inputs, outputs, seed)
         columns += (columns[0] ^ all_ones(inputs), columns[-1], 0, all_ones(inputs))
         network = fewer_ands(inputs, columns, 70)
-        program = schedule(network)
+        program = straight_line(network)
         assert network.columns() == run(program) == columns
         assert program.gates(Operation.AND) == len(network.products)
 

@@ -29,7 +29,7 @@ class Step(NamedTuple):
     """`ONE_SIGNAL` in a NOT, which can therefore be read as an XOR."""
 
 
-class Schedule(NamedTuple):
+class StraightLine(NamedTuple):
     """Signals are numbered: the constants 0 and 1, the inputs, then the result of each step."""
 
     inputs: int
@@ -46,11 +46,11 @@ class Schedule(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def schedule(network: Network) -> Schedule:
+def straight_line(network: Network) -> StraightLine:
     """The cheaper result of two heuristics. Its ANDs are the network's products, in order."""
     found = [_by_pairs(network)]
     if network.inputs + len(network.products) <= _MOST_TERMS_TO_CANCEL:
-        found.append(schedule_with_cancellation(network))
+        found.append(with_cancellation(network))
     return min(found, key=lambda each: each.linear_cost)
 
 
@@ -85,9 +85,9 @@ class _Program:
         self.known[term] = term
         self._emit(Operation.AND, self._signal(left), self._signal(right), term)
 
-    def finish(self) -> Schedule:
+    def finish(self) -> StraightLine:
         outputs = tuple(map(self._signal, self._network.outputs))
-        return Schedule(self._network.inputs, tuple(self._steps), outputs)
+        return StraightLine(self._network.inputs, tuple(self._steps), outputs)
 
     def _signal(self, chosen: Sum) -> int:
         if chosen not in self.signals:
@@ -105,7 +105,7 @@ def _wanted(network: Network) -> dict[Sum, Sum]:
     return {chosen & ~1: chosen for chosen in sums}
 
 
-def _by_pairs(network: Network) -> Schedule:
+def _by_pairs(network: Network) -> StraightLine:
     """Paar's heuristic, which shares common pairs of terms and never lets terms cancel."""
     wanted = _wanted(network)
     size = 1 + network.inputs + len(network.products)
@@ -133,7 +133,7 @@ def _by_pairs(network: Network) -> Schedule:
     return program.finish()
 
 
-def schedule_with_cancellation(network: Network) -> Schedule:
+def with_cancellation(network: Network) -> StraightLine:
     """After Boyar and Peralta (2010): terms may cancel, and sums one XOR away are made first."""
     program, wanted = _Program(network), _wanted(network)
     known = program.known

@@ -29,7 +29,7 @@ def test_high_registers_save_cycles_and_are_given_back(monkeypatch):
     assert kept.changed() == []
     assert high_registers(built) == {8, 9, 10, 11}
     assert_verified(built)
-    monkeypatch.setattr("maskc.backend.targets.small.parking._FEWEST_TRANSFERS", 1 << 30)
+    monkeypatch.setattr("maskc.backend.targets.small.register_spills._FEWEST_TRANSFERS", 1 << 30)
     plain = build("aes_sbox", target=TARGET)
     assert high_registers(plain) == set()
     assert built.report["exports"]["sbox"]["cycles"] < plain.report["exports"]["sbox"]["cycles"]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from maskc.logic.gf2 import Space, all_sums
 from maskc.logic.network import Column, Network, affine_terms
 from maskc.logic.stable_random import StableRandom
-from maskc.logic.straight_line import schedule, schedule_with_cancellation
+from maskc.logic.straight_line import straight_line, with_cancellation
 from maskc.logic.synthesis.factors import Factors, Terms, factors_of
 from maskc.logic.synthesis.truth_tables import without_constant
 
@@ -25,14 +25,14 @@ def polish(network: Network) -> Network:
     if not factors or size > _MOST_TERMS:
         return network
     rng, best = StableRandom(), network
-    cost = lowest = schedule(network).linear_cost
+    cost = lowest = straight_line(network).linear_cost
     costs: dict[Network, int] = {}
     for _ in range(min(_STEPS_PER_AND * len(factors), _WORK // (cost + 10) ** 2)):
         moved = _move(inputs, factors, rng)
         if (candidate := _as_network(inputs, moved, columns)) is None:
             continue
         if candidate not in costs:
-            costs[candidate] = schedule_with_cancellation(candidate).linear_cost
+            costs[candidate] = with_cancellation(candidate).linear_cost
         # Now and then go uphill, to leave a local minimum.
         if costs[candidate] <= cost + rng.choice((0, 0, 0, 0, 0, 1, 2, 4)):
             factors, cost = moved, costs[candidate]

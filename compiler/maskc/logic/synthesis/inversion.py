@@ -16,7 +16,7 @@ from itertools import product
 from maskc.logic.binary_fields import Field
 from maskc.logic.gf2 import all_sums
 from maskc.logic.network import Column, Network, add_up
-from maskc.logic.straight_line import schedule
+from maskc.logic.straight_line import straight_line
 from maskc.logic.synthesis.factors import weight
 
 _BITS, _SIZE = 8, 256
@@ -41,7 +41,7 @@ _INVERSION = Network(
     ),
 )
 # fmt: on
-_SCHEDULED = 12
+_SPELT_OUT = 12
 """Of the 2,040 pairs of maps, so many of the lightest have their XORs counted."""
 
 _Map = dict[int, int]
@@ -61,8 +61,8 @@ def as_inversion(inputs: int, columns: Sequence[Column]) -> Network | None:
         return None
     maps = _equivalents([first[1 << bit] for bit in range(_BITS)])
     networks = (_between(images, origin, table, len(columns)) for images in maps)
-    lightest = nsmallest(_SCHEDULED, networks, key=weight)
-    best = min(lightest, key=lambda network: schedule(network).linear_cost)
+    lightest = nsmallest(_SPELT_OUT, networks, key=weight)
+    best = min(lightest, key=lambda network: straight_line(network).linear_cost)
     return best if best.columns() == tuple(columns) else None
 
 

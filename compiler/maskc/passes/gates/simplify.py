@@ -19,7 +19,7 @@ from maskc.ir.circuit import (
     whole_node,
 )
 from maskc.ir.words import Cone, Simplified
-from maskc.logic.straight_line import Operation, schedule
+from maskc.logic.straight_line import Operation, straight_line
 from maskc.passes.gates.cuts import FALSE, TRUE, Improvement, Signal, improvements
 from maskc.passes.gates.folding import AndFolder
 from maskc.passes.gates.rebuild import Rebuilder
@@ -134,7 +134,7 @@ class _Simplifier:
         nodes, rebuilder = self._nodes, self._rebuilder
         root = nodes[cone.roots[0]]
         spans = (nodes[gate].span for gate in ands)
-        program = schedule(cone.network)
+        program = straight_line(cone.network)
         values = [(ZERO,) * root.width, (ONE,) * root.width]
         values += [rebuilder.translate(nodes[gate].operands[side]) for gate, side in cone.leaves]
         for operation, left, right in program.steps:

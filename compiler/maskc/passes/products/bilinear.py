@@ -19,7 +19,7 @@ from maskc.hardware.multipliers import WORD_LIMB
 from maskc.ir.words import BilinearMap, Word, WordOp, WordProgram
 from maskc.logic.gf2 import Space, all_sums, set_bits
 from maskc.logic.network import Network
-from maskc.logic.straight_line import FIRST_INPUT, Schedule, schedule
+from maskc.logic.straight_line import FIRST_INPUT, StraightLine, straight_line
 from maskc.passes.products.grouping import Seat, sides_meet
 from maskc.passes.products.prices import Prices
 from maskc.passes.products.rewriting import Plan, Region, Rewriter, rewrite
@@ -54,7 +54,7 @@ class _Level(NamedTuple):
     """A basis of the sums that are needed."""
     terms: list[tuple[int, int]]
     """The inputs of `wiring`: the number of a sum, and its rotation."""
-    wiring: Schedule
+    wiring: StraightLine
     exits: list[int]
     """The words that the outputs of `wiring` replace."""
 
@@ -115,7 +115,7 @@ def _whole_region(region: Region, prices: Prices) -> _Level | None:
     if not (is_large and is_of_limbs) and price >= as_ands:
         return None
     results = range(len(exits))
-    as_they_are = schedule(Network(len(exits), (), tuple(2 << n for n in results)))
+    as_they_are = straight_line(Network(len(exits), (), tuple(2 << n for n in results)))
     return _Level([made[index] for index in exits], [(n, 0) for n in results], as_they_are, exits)
 
 
@@ -193,7 +193,7 @@ def _lightest(basis: list[int]) -> list[int]:
 
 def _from_basis(
     basis: list[int], wanted: list[dict[int, int]]
-) -> tuple[list[tuple[int, int]], Schedule]:
+) -> tuple[list[tuple[int, int]], StraightLine]:
     space, size = Space(), len(basis)
     space.extend((vector << size | 1 << n for n, vector in enumerate(basis)), size)
     rows = [
@@ -202,7 +202,7 @@ def _from_basis(
     ]
     terms = sorted({term for row in rows for term in row})
     outputs = tuple(sum(2 << terms.index(term) for term in row) for row in rows)
-    return terms, schedule(Network(len(terms), (), outputs))
+    return terms, straight_line(Network(len(terms), (), outputs))
 
 
 def _summed(region: Region, products: list[int], sums: list[list[int]]) -> _Gadget | None:
@@ -219,7 +219,7 @@ def _summed(region: Region, products: list[int], sums: list[list[int]]) -> _Gadg
         return None
     body = _Body(region, seats, _not_derived(region, seats))
     outputs = tuple(sum(2 << products.index(product) for product in each) for each in sums)
-    program = schedule(Network(len(products), (), outputs))
+    program = straight_line(Network(len(products), (), outputs))
     signals = [*[-1] * FIRST_INPUT, *map(body.copy, products)]
     for _, a, b in program.steps:
         signals.append(body.builder.xor(signals[a], signals[b]))

@@ -14,7 +14,7 @@ from itertools import chain
 from maskc.logic.gf2 import Space, set_bits
 from maskc.logic.network import add_up
 from maskc.security.proof.bits import bits_of, unnamed
-from maskc.security.proof.tables import Difference, Tables, View
+from maskc.security.proof.tables import Difference, Parity, Tables
 from maskc.security.proof.words import ONE, Algebra, Form, Word
 
 
@@ -25,12 +25,12 @@ class Judge:
 
     def suspect(self, words: Sequence[Word]) -> Difference | bool:
         """False if the words tell nothing. True if that is not known, and else how they tell."""
-        if not (views := self.doubtful(words)):
+        if not (parities := self.doubtful(words)):
             return False
-        written_out = [View(unnamed(self._algebra, bit), places) for bit, places in views]
+        written_out = [Parity(unnamed(self._algebra, bit), places) for bit, places in parities]
         return self._tables.suspect(written_out)
 
-    def doubtful(self, words: Sequence[Word]) -> list[View]:
+    def doubtful(self, words: Sequence[Word]) -> list[Parity]:
         """The sums of bits that only truth tables could show harmless."""
         if not any(word.variables & self._algebra.secrets for word in words):
             return []
@@ -39,15 +39,15 @@ class Judge:
             return []
         if self._tell_nothing(_all_forms(words)):
             return []
-        views = self._unmasked(words)
-        return [] if self._tell_nothing(_forms(views)) else views
+        parities = self._unmasked(words)
+        return [] if self._tell_nothing(_forms(parities)) else parities
 
     def are_uniform(self, words: Sequence[Word]) -> bool | None:
         """Whether all bits that are not constant are uniform together. None if it is not known."""
-        views = self._unmasked(words)
-        if any(view.bit.is_linear and not view.bit.masks for view in views):
+        parities = self._unmasked(words)
+        if any(parity.bit.is_linear and not parity.bit.masks for parity in parities):
             return False
-        return self._tables.are_uniform(views)
+        return self._tables.are_uniform(parities)
 
     def _are_blinded(self, words: Sequence[Word]) -> bool:
         """Whether all bits are set aside at the first attempt, as most are."""
@@ -80,26 +80,28 @@ class Judge:
             add_up(tag, rests) & algebra.secrets for tag in Space().extend(tagged, count)
         )
 
-    def _unmasked(self, words: Sequence[Word]) -> list[View]:
+    def _unmasked(self, words: Sequence[Word]) -> list[Parity]:
         """Sums of the words' bits. All others are uniform, and independent of these."""
         lanes = self._algebra.lanes
         bits = chain.from_iterable(map(bits_of, words))
-        views = [
-            View(bit, 1 << place)
+        parities = [
+            Parity(bit, 1 << place)
             for place, bit in enumerate(bits)
             if bit.masks or bit.rest > ONE or not bit.is_linear
         ]
         self._algebra.spend(4 * lanes * sum(1 + word.factors for word in words))
-        while views:
-            count = len(views)
-            inner = [masks for view in views for masks, _ in view.bit.inner_forms()]
+        while parities:
+            count = len(parities)
+            inner = [masks for parity in parities for masks, _ in parity.bit.inner_forms()]
             self._algebra.spend(3 * (count + len(inner)))
             space = Space(masks << count for masks in inner)
-            tags = space.extend((v.bit.masks << count | 1 << n for n, v in enumerate(views)), count)
+            tags = space.extend(
+                (p.bit.masks << count | 1 << n for n, p in enumerate(parities)), count
+            )
             if len(tags) == count:
                 break
-            views = [reduce(View.plus, (views[n] for n in set_bits(tag))) for tag in tags]
-        return views
+            parities = [reduce(Parity.plus, (parities[n] for n in set_bits(tag))) for tag in tags]
+        return parities
 
 
 def _all_forms(words: Sequence[Word]) -> Collection[Form]:
@@ -116,5 +118,5 @@ def _all_forms(words: Sequence[Word]) -> Collection[Form]:
     return forms
 
 
-def _forms(views: Iterable[View]) -> set[Form]:
-    return {form for view in views for form in view.bit.forms() if form[0] or form[1] > ONE}
+def _forms(parities: Iterable[Parity]) -> set[Form]:
+    return {form for parity in parities for form in parity.bit.forms() if form[0] or form[1] > ONE}

@@ -25,17 +25,17 @@ _MOST_PAIRED = 64
 """In a larger group, a witness is sought only in single bits."""
 
 
-class View(NamedTuple):
+class Parity(NamedTuple):
     """An XOR of the bits that the probes see. `places` marks those."""
 
     bit: Bit
     places: int
 
-    def plus(self, other: View) -> View:
+    def plus(self, other: Parity) -> Parity:
         a, b = self.bit, other.bit
         unknown = b.unknown if a.unknown is None else a.unknown.union(b.unknown or ())
         total = Bit(a.masks ^ b.masks, a.rest ^ b.rest, a.products + b.products, unknown)
-        return View(total, self.places ^ other.places)
+        return Parity(total, self.places ^ other.places)
 
 
 class Difference(NamedTuple):
@@ -92,11 +92,11 @@ class Tables:
         self._algebra = algebra
         self._counts = cache(self._count)
 
-    def suspect(self, views: Sequence[View]) -> Difference | bool:
+    def suspect(self, parities: Sequence[Parity]) -> Difference | bool:
         """As `Judge.suspect`."""
         is_open = False
-        for group in self._groups(views):
-            local = _Local(self._algebra, [view.bit for view in group])
+        for group in self._groups(parities):
+            local = _Local(self._algebra, [parity.bit for parity in group])
             if local.public == len(local.rests):
                 continue
             if (counts := self._all_counts(group, local)) is not None:
@@ -108,33 +108,33 @@ class Tables:
             is_open = True
         return is_open
 
-    def are_uniform(self, views: Sequence[View]) -> bool | None:
-        for group in self._groups(views):
-            local = _Local(self._algebra, [view.bit for view in group])
+    def are_uniform(self, parities: Sequence[Parity]) -> bool | None:
+        for group in self._groups(parities):
+            local = _Local(self._algebra, [parity.bit for parity in group])
             counts = self._all_counts(group, local)
             if counts is None or any(2 * n != 1 << local.uniform for each in counts for n in each):
-                chances = (self._chances(view).values() for view in _sums(group))
+                chances = (self._chances(parity).values() for parity in _sums(group))
                 return False if any(2 * p != 1 for each in chances for p in each) else None
         return True
 
-    def _groups(self, views: Sequence[View]) -> list[list[View]]:
-        local = _Local(self._algebra, [view.bit for view in views])
-        groups: list[tuple[int, list[View]]] = []
-        for view in views:
-            masks = local.masks_in(view.bit)
+    def _groups(self, parities: Sequence[Parity]) -> list[list[Parity]]:
+        local = _Local(self._algebra, [parity.bit for parity in parities])
+        groups: list[tuple[int, list[Parity]]] = []
+        for parity in parities:
+            masks = local.masks_in(parity.bit)
             joined = [group for group in groups if group[0] & masks]
             groups = [group for group in groups if not group[0] & masks]
             members = [member for _, each in joined for member in each]
-            groups.append((reduce(or_, (each for each, _ in joined), masks), [*members, view]))
+            groups.append((reduce(or_, (each for each, _ in joined), masks), [*members, parity]))
         return [members for _, members in groups]
 
-    def _all_counts(self, group: list[View], local: _Local) -> list[list[int]] | None:
+    def _all_counts(self, group: list[Parity], local: _Local) -> list[list[int]] | None:
         """For each XOR of the bits and each value of the rests: how often it is 1."""
         rests = len(local.rests)
         is_small = rests <= _MOST_RESTS and local.uniform + rests <= _MOST_VARIABLES
         if not is_small or len(group) > _MOST_BITS or not all(v.bit.is_known for v in group):
             return None
-        return self._counts(tuple(local.term(view.bit) for view in group), local.uniform, rests)
+        return self._counts(tuple(local.term(parity.bit) for parity in group), local.uniform, rests)
 
     def _count(self, terms: tuple[_Term, ...], uniform: int, rests: int) -> list[list[int]]:
         ones = all_ones(uniform)
@@ -150,19 +150,19 @@ class Tables:
             rows.append([table.bit_count() for table in tables[1:]])
         return [list(column) for column in zip(*rows, strict=True)]
 
-    def _difference(self, view: View) -> Difference | None:
-        chances = self._chances(view)
+    def _difference(self, parity: Parity) -> Difference | None:
+        chances = self._chances(parity)
         for sample, chance in chances.items():
             if chance != chances[first := sample - sample % GROUP_SIZE]:
-                return Difference(view.places, {first: chances[first], sample: chance})
+                return Difference(parity.places, {first: chances[first], sample: chance})
         return None
 
-    def _chances(self, view: View) -> dict[int, Fraction]:
+    def _chances(self, parity: Parity) -> dict[int, Fraction]:
         """The exact chance of a 1 in each sample case, if it can be counted."""
-        local = _Local(self._algebra, [view.bit])
-        if local.uniform > _MOST_VARIABLES or not view.bit.is_known:
+        local = _Local(self._algebra, [parity.bit])
+        if local.uniform > _MOST_VARIABLES or not parity.bit.is_known:
             return {}
-        term, ones = local.term(view.bit), all_ones(local.uniform)
+        term, ones = local.term(parity.bit), all_ones(local.uniform)
 
         @cache
         def chance(values: tuple[int, ...]) -> Fraction:
@@ -173,11 +173,11 @@ class Tables:
         return {n: chance(tuple(rest >> n & 1 for rest in local.rests)) for n in range(SAMPLES)}
 
 
-def _sums(group: list[View]) -> Iterator[View]:
+def _sums(group: list[Parity]) -> Iterator[Parity]:
     """The XORs that are tried for a witness, the shortest first."""
     longest = len(group) if len(group) <= _MOST_BITS else 2 if len(group) <= _MOST_PAIRED else 1
     for size in range(1, longest + 1):
-        yield from (reduce(View.plus, chosen) for chosen in combinations(group, size))
+        yield from (reduce(Parity.plus, chosen) for chosen in combinations(group, size))
 
 
 def _table(term: _Term, columns: Sequence[int]) -> int:

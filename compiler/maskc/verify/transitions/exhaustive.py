@@ -32,7 +32,7 @@ _WORK, _WORK_FOR_A_CLAIM = 2_000_000, 100_000_000
 """
 
 
-class _View(NamedTuple):
+class _Parity(NamedTuple):
     """One XOR of bits that a probe sees. `added` marks its random bits that are only ever added."""
 
     probe: Probe
@@ -69,7 +69,7 @@ class Exhaustive:
         self._positions = trace.graph.bits // self._blocks
         self._usual_budget = self._budget = Budget(_WORK)
         self._hard_budget = Budget(_WORK_FOR_A_CLAIM if build.claims_hardening else _WORK)
-        self._known_views: dict[frozenset[str], list[_View]] = {}
+        self._known_parities: dict[frozenset[str], list[_Parity]] = {}
         sizes = self._count_variables()
         self._free, self._secrets, self._publics = sizes
         self._ones, self._variables = all_ones(sum(sizes)), input_columns(sum(sizes))
@@ -92,24 +92,26 @@ class Exhaustive:
         `hard` allows more work, for when nothing else can settle a claim.
         """
         self._budget = self._hard_budget if hard else self._usual_budget
-        if (kinds := frozenset(storage)) not in self._known_views:
-            self._known_views[kinds] = self._views(kinds)
-        views = self._known_views[kinds]
+        if (kinds := frozenset(storage)) not in self._known_parities:
+            self._known_parities[kinds] = self._parities(kinds)
+        parities = self._known_parities[kinds]
         by_added: dict[int, list[int]] = {}
-        for number, view in enumerate(views):
-            by_added.setdefault(view.added, []).append(number)
+        for number, parity in enumerate(parities):
+            by_added.setdefault(parity.added, []).append(number)
         cost = max(1, (1 << self._free) // 4096) << self._secrets + self._publics
-        self._budget.spend(4 * comb(len(views), order - 1))
-        for first in combinations(range(len(views)), order - 1):
-            added = reduce(xor, (views[number].added for number in first), 0)
+        self._budget.spend(4 * comb(len(parities), order - 1))
+        for first in combinations(range(len(parities)), order - 1):
+            added = reduce(xor, (parities[number].added for number in first), 0)
             lasts = [n for n in by_added.get(added, ()) if not first or n > first[-1]]
             self._budget.spend(cost * (len(lasts) + order) if lasts else 0)
             if lasts:
-                columns = zip(*(views[n].tables for n in first), strict=True)
-                sums = [reduce(xor, column) for column in columns] or [0] * len(views[0].tables)
+                columns = zip(*(parities[n].tables for n in first), strict=True)
+                sums = [reduce(xor, column) for column in columns] or [0] * len(parities[0].tables)
                 for last in lasts:
-                    if self._differs(list(map(int.bit_count, map(xor, sums, views[last].tables)))):
-                        return tuple(views[number].probe for number in (*first, last))
+                    if self._differs(
+                        list(map(int.bit_count, map(xor, sums, parities[last].tables)))
+                    ):
+                        return tuple(parities[number].probe for number in (*first, last))
         return None
 
     def _differs(self, counts: list[int]) -> bool:
@@ -166,7 +168,7 @@ class Exhaustive:
             if kind in storage:
                 yield Probe(kind, where), terms
 
-    def _views(self, storage: frozenset[str]) -> list[_View]:
+    def _parities(self, storage: frozenset[str]) -> list[_Parity]:
         sums: dict[int, Probe] = {}
         for probe, terms in self._probes(storage):
             bits = [reduce(xor, column) for column in zip(*map(self._bits, terms), strict=True)]
@@ -185,6 +187,6 @@ class Exhaustive:
         size, count = 1 << self._free, 1 << self._secrets + self._publics
         ones = (1 << size) - 1
         return [
-            _View(probe, added[table], tuple(table >> n * size & ones for n in range(count)))
+            _Parity(probe, added[table], tuple(table >> n * size & ones for n in range(count)))
             for table, probe in sums.items()
         ]

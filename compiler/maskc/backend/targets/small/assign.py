@@ -9,7 +9,7 @@ from maskc.backend.hardening.guard import Guard
 from maskc.backend.targets.scalar.assign import Assigner
 from maskc.backend.targets.small.clears import SmallClears
 from maskc.backend.targets.small.core import SmallCore
-from maskc.backend.targets.small.parking import worth_parking
+from maskc.backend.targets.small.register_spills import spills_to_registers
 
 _PAYS_FOR_CLEARING = 3
 """The reloads that save what it takes to clear a spill register."""
@@ -32,22 +32,23 @@ class _SmallAssigner(Assigner):
         self._core = core
         self._taken = set(self._register.values())
         self._idle = list(core.spill_registers)
-        self._parkable = worth_parking(block.ops, len(self._idle)) if self._idle else {}
-        self._parked: dict[Op, tuple[int, bool]] = {}
+        self._reloads = spills_to_registers(block.ops, len(self._idle)) if self._idle else {}
+        """For each spill that is worth a register."""
+        self._waiting: dict[Op, tuple[int, bool]] = {}
         """For a reload: the register that its value waits in, and whether it is the last."""
 
     def _on_registers(self, op: Op) -> Op:
         placed = super()._on_registers(op)
-        if op in self._parked:
-            register, is_last = self._parked.pop(op)
+        if op in self._waiting:
+            register, is_last = self._waiting.pop(op)
             if is_last:
                 self._idle.append(register)
             return Op(self._core.copy, op.result, (register,), origin=op.origin)
-        if op in self._parkable:
-            return self._park(placed.sources[0], self._parkable[op]) or placed
+        if op in self._reloads:
+            return self._spill_to_register(placed.sources[0], self._reloads[op]) or placed
         return placed
 
-    def _park(self, source: int, reloads: list[Op]) -> Op | None:
+    def _spill_to_register(self, source: int, reloads: list[Op]) -> Op | None:
         """A register is cleared for it only if that pays, or if no value has been there yet."""
         suited = self._clearer.suited(source, self._idle) if self._clearer else self._idle
         unused = [register for register in self._idle if register not in self._taken]
@@ -55,13 +56,13 @@ class _SmallAssigner(Assigner):
         if not (choices := suited or unused or dear):
             return None
         self._idle.remove(register := choices[0])
-        self._parked.update((each, (register, each is reloads[-1])) for each in reloads)
+        self._waiting.update((each, (register, each is reloads[-1])) for each in reloads)
         return Op(self._core.copy, register, (source,))
 
     def _choices(self, op: Op) -> list[int]:
         """A register that has not been used yet must be cleared, and perhaps be saved."""
-        if op in self._parkable and (parked := self._parked.get(self._parkable[op][0])):
-            return [parked[0]]
+        if op in self._reloads and (waiting := self._waiting.get(self._reloads[op][0])):
+            return [waiting[0]]
         choices = sorted(self._free & self._taken)
         read = {self._register[source] for source in op.sources}
         if len(set(choices) - read) < 2 or op.opcode.two_address:

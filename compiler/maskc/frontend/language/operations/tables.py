@@ -8,7 +8,7 @@ from maskc.frontend.language.graph import Graph
 from maskc.frontend.language.values import Array, Value, Word, flatten, show, type_of, unwrapped
 from maskc.frontend.limits import MAX_ENTRY_BITS, MAX_INDEX_BITS
 from maskc.ir.circuit import ONE, ZERO, Bits, constant_value, is_constant
-from maskc.logic.straight_line import Operation, schedule
+from maskc.logic.straight_line import Operation, straight_line
 from maskc.support.errors import SourceError, plural
 from maskc.support.source import Span
 
@@ -22,7 +22,7 @@ def lookup(
     if all(map(is_constant, planes)):
         entries = [table[constant_value(index)] for index in zip(*planes, strict=True)]
         return [tuple(entry >> bit & 1 for entry in entries) for bit in range(output_bits)]
-    program = schedule(graph.tables.network(tuple(table), output_bits, span))
+    program = straight_line(graph.tables.network(tuple(table), output_bits, span))
     width = len(planes[0])
     graph.spend(span, wires=width * len(program.steps))
     signals = [(ZERO,) * width, (ONE,) * width, *planes]

@@ -9,7 +9,7 @@ _FEWEST_TRANSFERS = 8
 """A block must save so many transfers for each register, which its function has to save."""
 
 
-def worth_parking(ops: list[Op], registers: int) -> dict[Op, list[Op]]:
+def spills_to_registers(ops: list[Op], registers: int) -> dict[Op, list[Op]]:
     """The reloads of each chosen spill. Those with the most transfers for their length go first."""
     spans: list[list[int]] = []
     latest: dict[Place, list[int]] = {}
