@@ -15,7 +15,7 @@ from maskc import verify_build
 from maskc.machine.foreign.description import read_description
 from maskc.verify import examine
 from maskc.verify.foreign import verify_functions
-from maskc.verify.transitions.verdicts import Judge, Judgement
+from maskc.verify.transitions.verdicts import Judgement, TransitionJudge
 
 OPERATIONS = {
     "eor": lambda a, b: a ^ b,
@@ -147,7 +147,7 @@ def test_it_finds_the_transitions_of_unhardened_code_and_fails_nothing():
 
 
 def test_it_fails_a_build_that_all_other_checks_would_pass(monkeypatch):
-    monkeypatch.setattr(Judge, "judge", lambda *_: Judgement({1: "secure"}))
+    monkeypatch.setattr(TransitionJudge, "judge", lambda *_: Judgement({1: "secure"}))
     edited = Edited(build(MIXED))
     for index in edited.find(r"/\* clear"):
         edited.set(index, "")

@@ -69,7 +69,7 @@ def random_circuit(seed, width):
 @pytest.mark.sampled(quick=1)
 def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, width, monkeypatch):
     """Each transition that it calls harmless is, by truth tables; and each sure leak is one."""
-    judged, judge, model = [], verifier.Judge, default_model(target)
+    judged, judge, model = [], verifier.TransitionJudge, default_model(target)
 
     def compare(value_order, rule_check=None, first_order=None, exhaustive=None, fresh=False):
         if first_order and exhaustive:
@@ -87,7 +87,7 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
             judged.append((len(everything), len(suspects)))
         return judge(value_order)
 
-    monkeypatch.setattr(verifier, "Judge", compare)
+    monkeypatch.setattr(verifier, "TransitionJudge", compare)
     for seed in range(6):
         options = {"target": target, "scheme": scheme, "shares": shares, "harden": "none"}
         maskc.verify_build(build(random_circuit(seed, width), **options))
@@ -101,7 +101,7 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
 @pytest.mark.sampled(quick=2)
 def test_what_the_rule_admits_leaves_the_order(scheme, shares, monkeypatch):
     """Unhardened code has all kinds of transitions. Truth tables judge those the rule allows."""
-    counts, judge, model = [], verifier.Judge, default_model("cortex-m4")
+    counts, judge, model = [], verifier.TransitionJudge, default_model("cortex-m4")
 
     def compare(value_order, rule_check=None, first_order=None, exhaustive=None, fresh=False):
         if exhaustive:
@@ -112,7 +112,7 @@ def test_what_the_rule_admits_leaves_the_order(scheme, shares, monkeypatch):
             counts.append((len(trace.transitions), len(suspects)))
         return judge(value_order)
 
-    monkeypatch.setattr(verifier, "Judge", compare)
+    monkeypatch.setattr(verifier, "TransitionJudge", compare)
     for seed in range(4 if shares == 3 else 2):
         built = build(small_circuit(seed), scheme=scheme, shares=shares, harden="none")
         Edited(built).claim(transition_order=shares - 1).verify()

@@ -67,7 +67,7 @@ def overstatements(build: StoredBuild, derived: Derived, storage_use: StorageUse
 
 
 def _excesses(build: StoredBuild, derived: Derived, rests_on: str) -> Iterator[tuple[str, str]]:
-    """What is claimed, and what is found. `Judge` checks the order against transitions itself."""
+    """What is claimed, and what is found. The order against transitions is judged apart."""
     claim, known = build.claim, MODELS[build.options.target].strict
     order = derived["order"]
     weakness = REPORTED_BASES.index

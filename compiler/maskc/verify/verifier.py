@@ -39,7 +39,7 @@ from maskc.verify.results import AS_CLAIMED, VALUES, Checks, Finding, Verificati
 from maskc.verify.second_proof import ShownLeak, contradictions
 from maskc.verify.transitions.exhaustive import Exhaustive, is_small
 from maskc.verify.transitions.first_order import FirstOrder
-from maskc.verify.transitions.verdicts import SECURE, UNCHECKED, VERDICTS, Judge
+from maskc.verify.transitions.verdicts import SECURE, UNCHECKED, VERDICTS, TransitionJudge
 
 Progress = Callable[[str, float], None]
 """A callback that takes what is being checked, and the fraction of the work that is done."""
@@ -179,7 +179,9 @@ class _Verifier:
             name, done, most = function.name, marks[number], marks[number + 1]
             yield examiner.examine(function, tick)
 
-    def _judge_transitions(self, examination: Examination, judge: Judge, masked: bool) -> None:
+    def _judge_transitions(
+        self, examination: Examination, judge: TransitionJudge, masked: bool
+    ) -> None:
         build, claim, name = self._build, self._build.claim, examination.function.name
         # A build with no claim is still told about the first order.
         orders = max(
@@ -225,11 +227,13 @@ class _Verifier:
         if not examination.is_pooled:
             examination.objections += contradictions(self._build, proof)
 
-    def _judge(self, examination: Examination, exports: Exports, value_order: int) -> Judge:
+    def _judge(
+        self, examination: Examination, exports: Exports, value_order: int
+    ) -> TransitionJudge:
         build, trace, function = self._build, examination.trace, examination.function
         # Beside the rule, all means follow only XOR and AND, and only Boolean shares.
         if trace is None or build.geometry.bytewise or build.circuit.has_residues:
-            return Judge(value_order, examination.rule_check)
+            return TransitionJudge(value_order, examination.rule_check)
         origins = exports.origins(function.inputs)
         first_order = None
         if examination.unmasked and needs_first_order(build):
@@ -237,7 +241,7 @@ class _Verifier:
         exhaustive = Exhaustive(build, trace) if is_small(build, function, trace) else None
         made = {port for export in build.circuit.exports.values() for port in export.outputs}
         fresh = origins == [{}] or made.isdisjoint(function.inputs)
-        return Judge(value_order, examination.rule_check, first_order, exhaustive, fresh)
+        return TransitionJudge(value_order, examination.rule_check, first_order, exhaustive, fresh)
 
     def _check_claim(
         self, masked: bool, upheld: bool, chain_limit: int, storage_use: StorageUse

@@ -21,7 +21,7 @@ from maskc.machine.objections import NotModelled
 from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import SHARE, Graph
-from maskc.machine.symbolic.memory import Region
+from maskc.machine.symbolic.memory import MemoryRegion
 from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import BRANCH_SHADOW, CROSS, FLAGS, MEMORY, REGISTERS, STORAGE
 
@@ -65,8 +65,8 @@ def by_verifier(emulator, number, ops):
     graph = Graph(32, 32)
     transitions = Transitions(graph, set(STORAGE) - {REGISTERS, MEMORY})
     core = Core(graph, memory := ByteMemory(graph, TOP), transitions)
-    memory.add_input(Region(TOP, TOP + 4 * WORDS, "the bytes to load"), SHARE)
-    memory.add_output(Region(TOP + 4 * WORDS, TOP + 8 * WORDS, "the bytes to store", True))
+    memory.add_input(MemoryRegion(TOP, TOP + 4 * WORDS, "the bytes to load"), SHARE)
+    memory.add_output(MemoryRegion(TOP + 4 * WORDS, TOP + 8 * WORDS, "the bytes to store", True))
     core.sp = core.r[thumb.SP] = TOP - 4 * WORDS
     core.r[:5] = *(graph.leaf(n, SHARE) for n in range(4)), 7
     for word in range(WORDS):

@@ -13,7 +13,7 @@ from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.core import ONES, Core, describe
 from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
-from maskc.machine.symbolic.memory import EarlierShare, Held, Memory, Region
+from maskc.machine.symbolic.memory import EarlierShare, Held, Memory, MemoryRegion
 from maskc.machine.symbolic.transitions import Transitions
 
 RETURN = 0x0700_0000
@@ -21,13 +21,13 @@ _CODE, PORTS, _STACK_TOP = 0x0800_0000, 0x1000_0000, 0x7000_0000
 _GAP = 0x1_0000
 
 
-def constants(image: Image) -> Region:
+def constants(image: Image) -> MemoryRegion:
     def read(address: int, size: int) -> Held:
         if len(data := image.read(address, size)) < size:
             raise Objection(SAFETY, "it reads outside the build's constants")
         return int.from_bytes(data, "little")
 
-    return Region(_CODE, PORTS, "constants", read=read)
+    return MemoryRegion(_CODE, PORTS, "constants", read=read)
 
 
 class Caller:
@@ -72,7 +72,7 @@ class Caller:
                 self._objects[port, output] = address
                 end = address + self._build.object_bytes(port)
                 name = f"the {'output' if output else 'input'} '{port}'"
-                self.core.memory.map(Region(address, end, name, output))
+                self.core.memory.map(MemoryRegion(address, end, name, output))
                 address = end + _GAP
         for port in function.outputs:
             is_input_too = in_place and port in function.inputs
@@ -112,7 +112,9 @@ class Caller:
         core.r[: len(passed)] = passed
         for number, argument in enumerate(stacked):
             core.memory.poke(self._top + size * number, size, argument)
-        core.memory.map(Region(self._top, self._top + size * len(stacked), "the caller's stack"))
+        core.memory.map(
+            MemoryRegion(self._top, self._top + size * len(stacked), "the caller's stack")
+        )
         core.set(SP, self._top)
         core.set(LR, core.code_pointer(RETURN))
 

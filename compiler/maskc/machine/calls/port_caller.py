@@ -21,7 +21,7 @@ from maskc.machine.stored_build import (
 from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import SHARE, Graph, PortWord, Value
-from maskc.machine.symbolic.memory import Memory, Region
+from maskc.machine.symbolic.memory import Memory, MemoryRegion
 
 _STRING = 0x4000_0000
 
@@ -44,8 +44,8 @@ class PortCaller(Caller):
         size = strings * build.options.blocks * build.circuit.ports[port].bytes
         start = _STRING + function.misalignment
         objects = [
-            Region(PORTS, PORTS + build.object_bytes(port), f"the port '{port}'"),
-            Region(start, start + size, "the byte string"),
+            MemoryRegion(PORTS, PORTS + build.object_bytes(port), f"the port '{port}'"),
+            MemoryRegion(start, start + size, "the byte string"),
         ]
         written, self._read = objects[::-1] if kind in (DECODE, TO_SHARES) else objects
         self._region = written._replace(writable=True)

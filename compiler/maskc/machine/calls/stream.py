@@ -6,7 +6,7 @@ from maskc.logic.routing import mask
 from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import RANDOM, Draw, Graph, Symbol
-from maskc.machine.symbolic.memory import STREAM, Held, Memory, Region
+from maskc.machine.symbolic.memory import STREAM, Held, Memory, MemoryRegion
 
 RNG = 0x7100_0000
 _TOP = 0xF000_0000
@@ -34,8 +34,8 @@ class Stream:
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
         self.lay_out(memory, size, misalignment)
         second, end = RNG + self._pointer, RNG + 3 * self._pointer
-        memory.map(Region(RNG, second, "the field `next`", writable=True))
-        memory.map(Region(second, end, "the fields `end` and `refill`"))
+        memory.map(MemoryRegion(RNG, second, "the field `next`", writable=True))
+        memory.map(MemoryRegion(second, end, "the fields `end` and `refill`"))
         self._set_fields(memory, self.buffer.start, self.buffer.stop, refill)
 
     def _set_fields(self, memory: Memory, *values: int) -> None:
@@ -50,7 +50,7 @@ class Stream:
         start = self._read_to = (self.buffer.start - size - _GAP & -_GAP) + misalignment
         self.buffer = range(start, start + size)
         self._draws, self._covered = {}, set()
-        memory.map(Region(start, start + size, STREAM, read=self._read))
+        memory.map(MemoryRegion(start, start + size, STREAM, read=self._read))
 
     @property
     def bytes_read(self) -> int:
@@ -68,7 +68,7 @@ class Stream:
 
     def offer(self, memory: Memory, size: int, misalignment: int) -> int:
         """Set a buffer that must not be read, as after a bad refill. Gives the new `next`."""
-        memory.map(Region(0, 0, STREAM))
+        memory.map(MemoryRegion(0, 0, STREAM))
         self._set_fields(memory, _TOP + misalignment, _TOP + misalignment + size)
         return _TOP + misalignment
 

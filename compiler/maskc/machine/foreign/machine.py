@@ -17,7 +17,7 @@ from maskc.machine.foreign.memory import FirmwareMemory
 from maskc.machine.objections import EXECUTION, NotModelled, Objection, Undecided
 from maskc.machine.symbolic.core import Core, Step
 from maskc.machine.symbolic.graph import RANDOM, Draw, Graph, Value
-from maskc.machine.symbolic.memory import Held, Region
+from maskc.machine.symbolic.memory import Held, MemoryRegion
 from maskc.machine.targets import TARGETS
 from maskc.security.storage import READ_PORTS
 
@@ -50,7 +50,7 @@ class Machine:
     def allocate(self, name: str, size: int, is_random: bool = False) -> int:
         start, read = self._free, self._random_word if is_random else None
         self._free += (size // _GAP + 2) * _GAP
-        self.memory.map(Region(start, start + size, f"'{name}'", True, read))
+        self.memory.map(MemoryRegion(start, start + size, f"'{name}'", True, read))
         return start
 
     def write(self, address: int, data: bytes) -> None:
@@ -67,7 +67,9 @@ class Machine:
         in_registers = core.architecture.arguments
         passed, stacked = arguments[:in_registers], arguments[in_registers:]
         self.memory.map(
-            Region(_STACK_TOP - _STACK_BYTES, _STACK_TOP + 4 * len(stacked), "the stack", True)
+            MemoryRegion(
+                _STACK_TOP - _STACK_BYTES, _STACK_TOP + 4 * len(stacked), "the stack", True
+            )
         )
         for number, argument in enumerate(stacked):
             self.memory.write(_STACK_TOP + 4 * number, 4, argument)

@@ -8,7 +8,7 @@ from maskc.logic.routing import mask, shift
 from maskc.machine.firmware import Firmware
 from maskc.machine.objections import EXECUTION, Objection, Undecided
 from maskc.machine.symbolic.graph import Graph, Value
-from maskc.machine.symbolic.memory import Held, Memory, Region
+from maskc.machine.symbolic.memory import Held, Memory, MemoryRegion
 
 _BYTE = mask(32, 0xFF)
 _DOWN = [shift(32, 8 * n).then(_BYTE) for n in range(4)]
@@ -102,7 +102,7 @@ class FirmwareMemory(Memory):
     def _joined(self, parts: list[Value]) -> Value:
         return self._graph.sum(map(self._graph.route, parts, _UP))
 
-    def _region_at(self, address: int, size: int) -> Region | None:
+    def _region_at(self, address: int, size: int) -> MemoryRegion | None:
         return next((r for r in self._regions if r.start <= address <= r.end - size), None)
 
     def _initial(self, address: int) -> Value:

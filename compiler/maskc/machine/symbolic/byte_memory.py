@@ -10,7 +10,7 @@ from typing import NamedTuple
 from maskc.logic.routing import Routing, mask, shift
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
-from maskc.machine.symbolic.memory import UNSET, Held, Memory, Region
+from maskc.machine.symbolic.memory import UNSET, Held, Memory, MemoryRegion
 
 
 class Piece(NamedTuple):
@@ -26,7 +26,7 @@ class ByteMemory(Memory):
     def __init__(self, graph: Graph, stack_top: int) -> None:
         super().__init__(stack_top, min(graph.bits // 8, 8))
         self._graph = graph
-        self._objects: list[Region] = []
+        self._objects: list[MemoryRegion] = []
         self._bytes: dict[int, tuple[Held, int]] = {}
         """For each address: the value that was stored over it, and the address of that store."""
 
@@ -35,18 +35,18 @@ class ByteMemory(Memory):
         other.cells, other._bytes = {**self.cells}, {**self._bytes}
         return other
 
-    def add_output(self, region: Region) -> None:
+    def add_output(self, region: MemoryRegion) -> None:
         self.map(region)
         self._objects.append(region)
 
-    def add_input(self, region: Region, taint: int) -> None:
+    def add_input(self, region: MemoryRegion, taint: int) -> None:
         self.add_output(region)
         for start in range(region.start, region.end, self._symbol_bytes):
             size = min(self._symbol_bytes, region.end - start)
             leaf = self._graph.leaf(Piece(start - region.start, size), taint)
             self._bytes.update(dict.fromkeys(range(start, start + size), (leaf, start)))
 
-    def _object_at(self, address: int, size: int) -> Region | None:
+    def _object_at(self, address: int, size: int) -> MemoryRegion | None:
         return next((o for o in self._objects if o.start <= address <= o.end - size), None)
 
     def old(self, address: int, size: int) -> Held:

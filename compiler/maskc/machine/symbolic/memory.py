@@ -28,7 +28,7 @@ class EarlierShare(str):
         return made
 
 
-class Region(NamedTuple):
+class MemoryRegion(NamedTuple):
     start: int
     end: int
     name: str
@@ -44,7 +44,7 @@ class Memory:
         self.cells: dict[int, Held] = {}
         self.stack_top = stack_top
         self._symbol_bytes = symbol_bytes
-        self._regions: list[Region] = []
+        self._regions: list[MemoryRegion] = []
         self._starts: list[int] = []
 
     def copy(self) -> Memory:
@@ -52,7 +52,7 @@ class Memory:
         other.cells, other._regions, other._starts = {**self.cells}, self._regions, self._starts
         return other
 
-    def map(self, region: Region) -> None:
+    def map(self, region: MemoryRegion) -> None:
         """Add a region, in place of any other with its name."""
         others = (other for other in self._regions if other.name != region.name)
         self._regions = sorted([*others, region], key=lambda each: each.start)
@@ -126,7 +126,7 @@ class Memory:
         addresses = range(max(start, end - _LARGEST_FRAME) & ~3, min(end, self.stack_top), 4)
         return [self.cells.pop(address, UNSET) for address in addresses]
 
-    def _region(self, address: int, size: int, sp: int, verb: str) -> Region | None:
+    def _region(self, address: int, size: int, sp: int, verb: str) -> MemoryRegion | None:
         """The region of an access, or None for the frame. An access outside both is a fault."""
         if address % min(size, 4):
             raise Objection(SAFETY, f"it {verb} {size} bytes at an address that is not aligned")

@@ -29,7 +29,7 @@ from maskc.machine.symbolic.graph import (
     SkippedResult,
     Symbol,
 )
-from maskc.machine.symbolic.memory import Held, Region
+from maskc.machine.symbolic.memory import Held, MemoryRegion
 from maskc.machine.symbolic.patterns import Instance, PatternLibrary
 from maskc.machine.symbolic.transitions import Probe, SuspectedLeak, Transitions
 from maskc.security.storage import MEMORY, READ_PORTS
@@ -218,7 +218,9 @@ class Summaries:
     def _fill(self, core: Core, number: int, start: int) -> Iterator[tuple[int, _Place]]:
         name = f"argument {number}"
         size = self._register.bytes
-        core.memory.map(Region(int(start), int(start) + self._word_bytes, name, writable=True))
+        core.memory.map(
+            MemoryRegion(int(start), int(start) + self._word_bytes, name, writable=True)
+        )
         for share, offset in enumerate(range(0, self._word_bytes, size)):
             value = core.graph.leaf(PortWord(name, 0, share), SHARE)
             core.put(int(start) + offset, value)

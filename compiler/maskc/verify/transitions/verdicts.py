@@ -37,7 +37,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Judge:
+class TransitionJudge:
     value_order: int
     """The order against values that the masking check has established."""
     rule_check: RuleCheck | None = None

@@ -19,7 +19,7 @@ from maskc.machine.architectures import SP
 from maskc.machine.symbolic.byte_memory import ByteMemory
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import SHARE, Graph
-from maskc.machine.symbolic.memory import Region
+from maskc.machine.symbolic.memory import MemoryRegion
 from maskc.machine.symbolic.transitions import Transitions
 from maskc.machine.targets import TARGETS
 from maskc.options import Options
@@ -77,8 +77,8 @@ class Verifier:
             Transitions(self.graph, kinds),
         )
         memory = ByteMemory(self.graph, TOP)
-        memory.add_input(Region(TOP, TOP + WORDS, "the bytes to load"), SHARE)
-        memory.add_output(Region(TOP + WORDS, TOP + 2 * WORDS, "the bytes to store", True))
+        memory.add_input(MemoryRegion(TOP, TOP + WORDS, "the bytes to load"), SHARE)
+        memory.add_output(MemoryRegion(TOP + WORDS, TOP + 2 * WORDS, "the bytes to store", True))
         self._core = Core(self.graph, memory, self._transitions, self._target.architecture)
         self._core.sp = self._core.r[SP] = TOP - 4 * WORDS
         self.start = {register: self.graph.leaf(register, SHARE) for register in SECRET}
