@@ -1,9 +1,9 @@
 """Check the discipline of a share program.
 
-Outside gadgets, no value depends on two share indices, and in packed words no bit leaves its lane.
-A gadget is given its operands' shares in order, and only its results are used after it. Random bits
-belong to one gadget each, and are reserved before they are drawn. What happens inside a gadget is
-for the checker in `security/gadgets/` to judge.
+Outside gadgets, no value depends on two share indices, except as three shares are added up to be
+revealed. In packed words no bit leaves its lane. A gadget is given its operands' shares in order,
+and only its results are used after it. Random bits belong to one gadget each, and are reserved
+before they are drawn. What happens inside a gadget is for the checker in `security/gadgets/`.
 """
 
 from __future__ import annotations
@@ -65,7 +65,7 @@ def check_block(block: Block, registers: int, public_areas: set[str]) -> None:
         if step.op is ShareOp.RANDOM or _INSIDE in operands or len(operands) > 1:
             what = " and ".join(sorted(map(_name, operands))) or "a random word"
             raise step.violation(f"{what} in {step.op.value}, outside a gadget")
-        if step.op is ShareOp.DECLASSIFY:  # `check_composition` sees to its refresh
+        if step.op is ShareOp.DECLASSIFY:  # `check_composition` sees to any refresh it needs
             operands.clear()
         if step.op is ShareOp.ADD and operands:
             raise step.violation("the processor adds a share")

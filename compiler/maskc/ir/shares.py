@@ -135,8 +135,8 @@ class ShareOp(Enum):
     """Looks up each byte in the table in `value`."""
     ADD = "add"
     DECLASSIFY = "declassify"
-    """A share of what is revealed, from here on public. It is an AND of a value with itself, and
-    two in a row tell the verifier what is meant."""
+    """A share of what is revealed, or with three shares their sum, from here on public. It is an
+    AND of a value with itself, and two in a row tell the verifier what is meant."""
 
 
 _MONOTONE = (ShareOp.AND, ShareOp.ROTATE, ShareOp.CONSTANT, ShareOp.TURN, ShareOp.SHUFFLE)

@@ -127,7 +127,8 @@ class WordOp(Enum):
     ADD = "add"
     """The processor's sum of two public words, each of one block."""
     REVEAL = "reveal"
-    """The sum of the shares of a word, which is public. With several, it reads a refresh."""
+    """The sum of the shares of a word, which is public. It reads a refresh, unless there are one or
+    three shares: see `security.schemes.SUMMED_SHARES`."""
 
     @property
     def is_gadget(self) -> bool:

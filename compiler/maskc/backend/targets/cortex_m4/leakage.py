@@ -7,9 +7,8 @@ registers. Where the two models differ, each has a latch of its own, and code ha
 
 The rows were read in their simulators, cryptolu/maps and sca-research/uELMO. Both give `operand-a`
 and `operand-b`; `data-bus` and `alu-out` are GOP's. What a 32-bit `ldr`, `mov`, `movw` or `movt`
-puts into B is from MAPS alone, and is inferred for 12-bit offsets. Where the models differ, each
-has a latch of its own, so an instruction clears only where both agree: `push`, `pop`, `ldm`, `stm`
-and branches clear neither A nor `alu-out`.
+puts into B is from MAPS alone, and is inferred for 12-bit offsets. An instruction clears only where
+both agree: `push`, `pop`, `ldm`, `stm` and branches clear neither A nor `alu-out`.
 
 Of the effects under `strict`: a read port gets a register's old value if the previous instruction
 wrote it, an immediate does not clear the shifter, and any secret may lie behind a jump, since the
