@@ -13,6 +13,7 @@ from maskc.security.gadgets.catalogue import GADGETS, Gadget
 from maskc.security.gadgets.checker.properties import check_gadget
 from maskc.security.gadgets.trace import wires_of
 from maskc.support.errors import CheckError
+from verdicts import compute_row, tabulated_shares
 
 NAMES = ("ni", "sni", "free_sni", "pini")
 # From the literature, from IronMask and from another exact checker: gadget, share counts, and
@@ -80,8 +81,8 @@ def test_out_of_time_is_neither_yes_nor_no(name, shares, key, seconds):
 def test_the_table_is_what_the_checker_finds(name):
     gadget, table = GADGETS[name], json.loads(evidence.TABLE.read_text())
     recorded = {key: row for key, row in table.items() if key.split()[0] == name}
-    counts = evidence.tabulated_shares(gadget)
-    assert recorded == {f"{name} {d}": evidence.compute_row(gadget, d) for d in counts}
+    counts = tabulated_shares(gadget)
+    assert recorded == {f"{name} {d}": compute_row(gadget, d) for d in counts}
     for row in recorded.values():
         assert all(row[key] for key in (*gadget.proved, *gadget.conjectured))
 
@@ -235,7 +236,7 @@ def test_single_sums_agree_with_trying_all_sets(shares, operands):
     gadgets = [random_gadget(seed, shares, operands) for seed in range(1, 30)]
     gadgets += [g for g in GADGETS.values() if shares in g.shares and g.operands == operands]
     for wires in (wires_of(gadget, shares) for gadget in gadgets):
-        if wires.added_randoms == wires.random_variables and len(wires.all) < 30 * operands:
+        if wires.is_additive and len(wires.all) < 30 * operands:
             assert holds(wires, properties=NAMES) == holds(
                 wires, properties=NAMES, single_sums=False
             )

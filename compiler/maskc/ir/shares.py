@@ -19,6 +19,7 @@ from maskc.hardware.registers import WORD_BYTES, Register
 from maskc.ir.modular import Operation
 from maskc.ir.words import WordProgram
 from maskc.logic.bits import rotate_lanes, rotate_right, shuffle
+from maskc.support.errors import CheckError
 from maskc.support.source import Span
 
 MAX_REQUEST_WORDS = 4096
@@ -134,8 +135,12 @@ class ShareOp(Enum):
     """Looks up each byte in the table in `value`."""
     ADD = "add"
     DECLASSIFY = "declassify"
-    """A share of what is revealed, from here on public. It is an AND of a value with itself, and
-    two in a row tell the verifier what is meant."""
+    """A share of what is revealed, or with three shares their sum, from here on public. It is an
+    AND of a value with itself, and two in a row tell the verifier what is meant."""
+
+
+_MONOTONE = (ShareOp.AND, ShareOp.ROTATE, ShareOp.CONSTANT, ShareOp.TURN, ShareOp.SHUFFLE)
+"""A bit that is set in an operand of these clears none in the result."""
 
 
 class Step(NamedTuple):
@@ -169,6 +174,10 @@ class Step(NamedTuple):
             case ShareOp.ADD:
                 return a + b & register.ones
         return a
+
+    def violation(self, what: str) -> CheckError:
+        """A checker's complaint about this step."""
+        return CheckError(f"{what} ({self.origin.span or self.origin.role})")
 
 
 class GadgetUse(NamedTuple):
@@ -239,6 +248,19 @@ class Block:
     def constant_at(self, index: int) -> int | None:
         step = self.steps[index]
         return step.value if step.op is ShareOp.CONSTANT else None
+
+    def possible_bits(self) -> list[int]:
+        """For each step, the bits that may be set."""
+        bits: list[int] = []
+        for step in self.steps:
+            given = [bits[operand] for operand in step.operands]
+            if step.op is ShareOp.XOR:
+                bits.append(given[0] | given[1])
+            elif step.op in _MONOTONE:
+                bits.append(step.compute(given, self.register))
+            else:
+                bits.append(self.register.ones)
+        return bits
 
     @cached_property
     def partial_reveals(self) -> set[int]:
@@ -343,6 +365,18 @@ def block_runs(body: Body, times: int = 1) -> Counter[Block]:
         elif isinstance(statement, Call):
             runs.update(block_runs(statement.routine.body, times * count))
     return runs
+
+
+def blocks_in_turn(body: Body) -> Iterator[Block]:
+    """The blocks as they run, with loops unrolled and calls followed."""
+    for statement in body:
+        if isinstance(statement, Block):
+            yield statement
+        elif isinstance(statement, Call):
+            yield from blocks_in_turn(statement.routine.body)
+        elif isinstance(statement, Loop):
+            for _ in range(statement.count):
+                yield from blocks_in_turn(statement.body)
 
 
 def walk(body: Body, seen: set[Routine] | None = None) -> Iterator[Statement]:

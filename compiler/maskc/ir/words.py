@@ -127,7 +127,8 @@ class WordOp(Enum):
     ADD = "add"
     """The processor's sum of two public words, each of one block."""
     REVEAL = "reveal"
-    """The sum of the shares of a word, which is public. With several, it reads a refresh."""
+    """The sum of the shares of a word, which is public. It reads a refresh, unless there are one or
+    three shares: see `security.schemes.SUMMED_SHARES`."""
 
     @property
     def is_gadget(self) -> bool:
@@ -168,6 +169,11 @@ class Word(NamedTuple):
     def with_operands(self, operands: Iterable[int]) -> Word:
         """Three times as fast as `_replace`."""
         return Word(self.op, tuple(operands), *self[2:])
+
+    @property
+    def refreshes_operand(self) -> bool:
+        """Whether it is a refresh that was inserted for the AND that reads it."""
+        return self.op is WordOp.REFRESH and self.value in (Side.LEFT, Side.RIGHT)
 
     def sides(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The left and the right operands of a product or of a bilinear gadget."""
@@ -219,6 +225,12 @@ class WordFunction:
             read = (operand for i in made for operand in words[i].operands if operand < made[0])
             if region >= 0:
                 yield region, list(dict.fromkeys(read)), made
+
+    def renumbered(self, read: list[int], made: list[int], region: int) -> list[Word]:
+        """The words that a region makes, in a numbering that starts with those that it reads."""
+        local = {word: number for number, word in enumerate(read + made)}.__getitem__
+        own = map(self.words.__getitem__, made)
+        return [Word(w.op, tuple(map(local, w.operands)), *w[2:5], region, *w[6:]) for w in own]
 
     def units(self) -> list[tuple[int, ...]]:
         """The indices of all words in order, grouped so that a pair of gadgets is one unit."""

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from math import inf
 
 from maskc.machine.stored_build import Claim, StoredBuild
-from maskc.machine.symbolic.core import StorageUse
-from maskc.output.report import REPORTED_BASES
+from maskc.machine.symbolic.transitions import StorageUse
 from maskc.security.claim import Guarantee, security_claim, transition_basis
+from maskc.security.gadgets.evidence import REPORTED_BASES
 from maskc.security.storage import HAMMING_DISTANCE, MODELS
 from maskc.verify.transitions.verdicts import SECURE
 
@@ -67,7 +67,7 @@ def overstatements(build: StoredBuild, derived: Derived, storage_use: StorageUse
 
 
 def _excesses(build: StoredBuild, derived: Derived, rests_on: str) -> Iterator[tuple[str, str]]:
-    """What is claimed, and what is found. `Judge` checks the order against transitions itself."""
+    """What is claimed, and what is found. The order against transitions is judged apart."""
     claim, known = build.claim, MODELS[build.options.target].strict
     order = derived["order"]
     weakness = REPORTED_BASES.index

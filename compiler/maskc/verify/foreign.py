@@ -24,9 +24,9 @@ from maskc.machine.objections import (
     Undecided,
     Where,
 )
-from maskc.machine.symbolic.core import Transitions
 from maskc.machine.symbolic.graph import Graph, PortWord, Value
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Transitions
 from maskc.security.storage import MEMORY, MODELS, REGISTERS, RESULT
 from maskc.support.errors import MaskcError, suggest
 from maskc.verify.proof.first_order import prove_first_order
@@ -41,9 +41,9 @@ from maskc.verify.proof.subject import (
     value_probe,
 )
 from maskc.verify.proof.wording import describe, witness_data
-from maskc.verify.results import Finding
+from maskc.verify.results import VALUES, Finding
 
-AGAINST = TRANSITIONS, VALUES = TRANSITIONS, "values"
+AGAINST = TRANSITIONS, VALUES
 _STATUS_OF = {True: PASSED, None: UNFINISHED, False: FAILED}
 
 

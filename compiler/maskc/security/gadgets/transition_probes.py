@@ -8,7 +8,7 @@ which the gadget keeps its properties, and to which nothing can be added. `make 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, count, product
@@ -16,7 +16,12 @@ from pathlib import Path
 
 from maskc.security.gadgets.catalogue import Gadget
 from maskc.security.gadgets.cells import Cell, cells_of, has_cells
-from maskc.security.gadgets.checker.polynomials import Polynomial, multiply, variables
+from maskc.security.gadgets.checker.polynomials import (
+    Polynomial,
+    multiplied_variables,
+    multiply,
+    variables,
+)
 from maskc.security.gadgets.checker.properties import find_breach
 from maskc.security.gadgets.checker.wires import Wires
 from maskc.security.gadgets.evidence import read_table
@@ -48,8 +53,7 @@ class TransitionProbes:
     def checkable(self) -> bool:
         if (shares := self.netlist.shares) > MOST_SHARES:
             return False
-        additive = self._wires.added_randoms == self._wires.random_variables
-        return additive or shares <= _MOST_IF_MULTIPLIED
+        return self._wires.is_additive or shares <= _MOST_IF_MULTIPLIED
 
     @cached_property
     def cells(self) -> dict[int, frozenset[Cell]]:
@@ -95,22 +99,26 @@ class TransitionProbes:
     def is_blinded(self, wire: int) -> bool:
         """Whether a random word is added to the wire, and occurs in none of its products."""
         polynomial = self._polynomials[wire][0]
-        multiplied = variables(frozenset(m for m in polynomial if m.bit_count() > 1))
+        multiplied = multiplied_variables(polynomial)
         return bool(variables(polynomial) & self._wires.random_variables & ~multiplied)
 
     def exists(self, pair: Pair) -> bool:
         """Whether the sum is itself a wire of the gadget."""
         return pair in self._existing
 
+    @property
+    def fingerprint(self) -> str:
+        return self._wires.fingerprint
+
     @cached_property
     def recorded(self) -> frozenset[Pair]:
         """The pairs that the table allows."""
         if (row := read_table(TABLE).get(self.key)) is None:
             return frozenset()
-        if row["wires"] != self._wires.fingerprint:
+        if row["wires"] != self.fingerprint:
             raise CheckError(f"'{self.key}' has changed since `make verdicts` was run")
         bits = int(row["pairs"], 16)
-        return frozenset(pair for n, pair in enumerate(self._candidates()) if bits >> n & 1)
+        return frozenset(pair for n, pair in enumerate(self.candidates()) if bits >> n & 1)
 
     def breach(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Some pairs that together break a property, or none if the checker passes them all."""
@@ -129,19 +137,8 @@ class TransitionProbes:
         row = read_table(TABLE).get(self.key, {}) if self.recorded else {}
         return tuple((wire, turn) for wire, turn in row.get("order", ()))
 
-    def search(self, first: Sequence[Pair] = ()) -> dict[str, object]:
-        """Compute this gadget's pairs. After `first` come close wires, as they meet often."""
-        candidates = list(self._candidates())
-        distances = self._distances()
-        waiting = sorted(candidates, key=lambda p: (p not in first, distances[p[0]][p[1]]))
-        admitted: list[Pair] = []
-        for pair in waiting:
-            if not self.breach([pair]) and not self.breach([*admitted, pair]):
-                admitted.append(pair)
-        bits = sum(1 << candidates.index(pair) for pair in admitted)
-        return {"wires": self._wires.fingerprint, "pairs": f"{bits:x}"}
-
-    def _candidates(self) -> Iterator[Pair]:
+    def candidates(self) -> Iterator[Pair]:
+        """The pairs that only the checker can allow, in the order of the table's bits."""
         wires = combinations_with_replacement(range(ONES + 1, len(self.netlist.ops)), 2)
         for (u, v), turn in product(wires, range(self.netlist.lanes)):
             pair = self.pair((u, 0), (v, turn))
@@ -149,15 +146,6 @@ class TransitionProbes:
                 self.exists(pair) or self.costs_one_probe((u, 0), (v, turn))
             ):
                 yield pair
-
-    def _distances(self) -> list[dict[int, float]]:
-        import networkx as nx  # only the table's maker should wait for it
-
-        edges = self.netlist.edges
-        graph: nx.Graph[int] = nx.Graph()
-        graph.add_edges_from((wire, other) for wire, each in enumerate(edges) for other, _ in each)
-        graph.add_node(ONES)
-        return [nx.shortest_path_length(graph, wire) for wire in range(len(edges))]
 
     def _find_supports(self) -> list[tuple[int, ...] | None]:
         operands = self.netlist.operands

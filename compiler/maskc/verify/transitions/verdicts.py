@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from maskc.machine.objections import MASKING, PLACES, TRANSITIONS, Objection, Undecided, name_shares
-from maskc.machine.symbolic.core import Probe, SuspectedLeak
+from maskc.machine.symbolic.transitions import Probe, SuspectedLeak
 from maskc.security.storage import MEMORY
 from maskc.support.budget import BudgetExhaustedError
 from maskc.support.errors import plural
@@ -37,7 +37,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Judge:
+class TransitionJudge:
     value_order: int
     """The order against values that the masking check has established."""
     rule_check: RuleCheck | None = None
