@@ -3,15 +3,19 @@
 import argparse
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks import page
+from benchmarks import builds, page
 from benchmarks.tables import Pieces
 
 
-def measure(sections: Iterable[str], jobs: int | None) -> Pieces:
+def measure(sections: Iterable[str], jobs: int | None, folder: Path) -> Pieces:
     pieces: Pieces = {}
     # A new process for each section: a command's peak memory counts that of its parent.
-    pool = ProcessPoolExecutor(jobs, max_tasks_per_child=1)
+    pool = ProcessPoolExecutor(
+        jobs, initializer=builds.share_through, initargs=(folder,), max_tasks_per_child=1
+    )
     try:
         running = {name: pool.submit(page.SECTIONS[name]) for name in sections}
         for name, future in running.items():
@@ -30,10 +34,11 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.jobs is not None and arguments.jobs < 1:
         parser.error("--jobs must be at least 1")
-    if arguments.section:
-        measure([arguments.section], arguments.jobs)
-    else:
-        page.write(measure(page.SECTIONS, arguments.jobs))
+    with TemporaryDirectory() as folder:
+        if arguments.section:
+            measure([arguments.section], arguments.jobs, Path(folder))
+        else:
+            page.write(measure(page.SECTIONS, arguments.jobs, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,9 @@ from itertools import product
 from typing import Any
 
 from benchmarks import peers
+from benchmarks.builds import report_of
 from benchmarks.peers import Peer, Rival
-from benchmarks.tables import Costs, Pieces, costs, report_of, table
+from benchmarks.tables import Costs, Pieces, costs, table
 
 M4 = {"target": "cortex-m4", "blocks": 2}
 NEON_GPSS = {"target": "neon", "scheme": "gpss", "blocks": 1}

@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import maskc
-from benchmarks.tables import Pieces, report_of, table
+from benchmarks.builds import build_of, report_of
+from benchmarks.tables import Pieces, table
 
 JOBS = [
     ("aes128", "encrypt", {"blocks": 2}),
@@ -38,7 +38,7 @@ def loss() -> Pieces:
     with TemporaryDirectory() as temporary:
         folders = {scheme: Path(temporary, scheme) for scheme in ("isw", "pool")}
         for scheme, folder in folders.items():
-            maskc.compile("aes128", maskc.Options(scheme=scheme, blocks=2)).write(folder)
+            build_of("aes128", scheme=scheme, blocks=2).write(folder)
         rows = []
         for snr, count in TRACES.items():
             isw, pool = (_traces_needed(folder, snr, count) for folder in folders.values())

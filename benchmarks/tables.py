@@ -1,10 +1,9 @@
 """Tables in Markdown, and the costs of builds that fill them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-import maskc
+from benchmarks.builds import report_of
 
 Pieces = dict[str, str]
 """Markdown, by its name in the template."""
@@ -34,15 +33,6 @@ def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
         stack_bytes=call["stack_bytes"],
         security=report["security"],
     )
-
-
-def report_of(circuit: str, **options: Any) -> Any:
-    return _report(circuit, maskc.Options(**options))
-
-
-@cache
-def _report(circuit: str, options: maskc.Options) -> Any:
-    return maskc.compile(circuit, options).report
 
 
 def table(headings: str, rows: Iterable[Sequence[object]]) -> str:
