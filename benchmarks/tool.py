@@ -15,7 +15,7 @@ NETLIST_ROUNDS = 4
 
 
 def times() -> Pieces:
-    rows = []
+    rows = [("`list`", None, None, *_timed("list"))]
     with tempfile.TemporaryDirectory() as folder:
         for shares in (2, 32):
             build = Path(folder, str(shares))
@@ -31,7 +31,7 @@ def times() -> Pieces:
     return {"times": table("Command|Circuit|Shares|Seconds|MiB", rows), "machine": _machine()}
 
 
-def _timed(*arguments: object) -> tuple[int, int]:
+def _timed(*arguments: object) -> tuple[float, int]:
     """The seconds and the peak MiB of a command of maskc, with the programs that it runs."""
     command = [sys.executable, "-m", "maskc", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
@@ -39,7 +39,7 @@ def _timed(*arguments: object) -> tuple[int, int]:
     if status:
         raise RuntimeError(f"{' '.join(command)} failed")
     peak_bytes = usage.ru_maxrss if sys.platform == "darwin" else usage.ru_maxrss * 1024
-    return round(usage.ru_utime + usage.ru_stime), peak_bytes >> 20
+    return usage.ru_utime + usage.ru_stime, peak_bytes >> 20
 
 
 def _write_keccak(path: Path, rounds: int) -> int:
