@@ -1,6 +1,5 @@
 """How long maskc's own commands take, in processor time, which a busy machine disturbs least."""
 
-import os
 import platform
 import re
 import subprocess
@@ -12,6 +11,13 @@ from pathlib import Path
 from benchmarks.tables import Pieces, table
 
 NETLIST_ROUNDS = 4
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+"""A command's peak memory counts that of its parent, so a small process starts it."""
 
 
 def times() -> Pieces:
@@ -34,12 +40,9 @@ def times() -> Pieces:
 def _timed(*arguments: object) -> tuple[float, int]:
     """The seconds and the peak MiB of a command of maskc, with the programs that it runs."""
     command = [sys.executable, "-m", "maskc", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)} failed")
-    peak_bytes = usage.ru_maxrss if sys.platform == "darwin" else usage.ru_maxrss * 1024
-    return usage.ru_utime + usage.ru_stime, peak_bytes >> 20
+    report = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *command])
+    seconds, peak = report.split()
+    return float(seconds), int(peak) >> (20 if sys.platform == "darwin" else 10)
 
 
 def _write_keccak(path: Path, rounds: int) -> int:
