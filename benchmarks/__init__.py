@@ -1,4 +1,4 @@
-"""Measures maskc, and writes docs/performance.md and the README's table of speeds.
+"""Measures maskc, and writes docs/performance.md, its plot and the README's table of speeds.
 
 `make bench` runs it all; `python -m benchmarks SECTION` prints one section and writes nothing.
 A section is a function that returns pieces of Markdown by name. `page.py` lists the sections, and

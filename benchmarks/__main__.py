@@ -1,4 +1,4 @@
-"""Run the benchmarks. With no section named, write the performance page and the README's table."""
+"""Run the benchmarks. With no section named, write the page, its plot and the README's table."""
 
 import argparse
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from benchmarks.tables import Pieces
 
 def measure(sections: Iterable[str], jobs: int | None, folder: Path) -> Pieces:
     pieces: Pieces = {}
-    # A new process for each section: a command's peak memory counts that of its parent.
+    # A new process for each section, so that the builds which it has loaded are freed.
     pool = ProcessPoolExecutor(
         jobs, initializer=builds.share_through, initargs=(folder,), max_tasks_per_child=1
     )
@@ -20,7 +20,8 @@ def measure(sections: Iterable[str], jobs: int | None, folder: Path) -> Pieces:
         running = {name: pool.submit(page.SECTIONS[name]) for name in sections}
         for name, future in running.items():
             found = future.result()
-            print(f"## {name}", *found.values(), "", sep="\n\n", end="", flush=True)
+            shown = (text for piece, text in found.items() if piece not in page.OFF_THE_PAGE)
+            print(f"## {name}", *shown, "", sep="\n\n", end="", flush=True)
             pieces |= found
     finally:
         pool.shutdown(cancel_futures=True)

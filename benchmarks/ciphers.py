@@ -1,52 +1,22 @@
 """What the built-in ciphers cost, by target, share count, scheme, hardening and optimisation."""
 
-from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.builds import report_of
-from benchmarks.peers import Peer, Rival
+from benchmarks.peers import Peer
 from benchmarks.tables import Costs, Pieces, costs, table
 
 M4 = {"target": "cortex-m4", "blocks": 2}
 NEON_GPSS = {"target": "neon", "scheme": "gpss", "blocks": 1}
 NEON_ISW = {"target": "neon", "scheme": "isw", "blocks": 8}
 BYTES = "Random bytes|Code bytes|Stack bytes"
-
-HEADLINE = [
-    ("One block", "encrypt", {"shares": 2}, peers.BLOCK[2]),
-    ("One block", "encrypt", {"shares": 3}, peers.BLOCK[3]),
-    ("One block", "encrypt", {"shares": 4}, peers.BLOCK[4]),
-    ("Two blocks", "encrypt", {"shares": 2, "blocks": 2}, peers.TWO_BLOCKS),
-    ("Two blocks, `pool`", "encrypt", {"blocks": 2, "scheme": "pool"}, peers.TWO_BLOCKS),
-    ("Key set-up", "expand_key", {"shares": 2}, peers.KEY_SETUP),
-    ("One block, NEON, `gpss`", "encrypt", {"shares": 4, **NEON_GPSS}, ()),
-]
+ABSORBED_BYTES = 128
+"""What one call of GHASH's `absorb` takes."""
 
 
 def aes() -> Pieces:
-    return {"m4": _aes_on_m4(), "neon": _aes_on_neon(), "headline": headline()}
-
-
-def headline() -> str:
-    """The table of the README, and the first of the page."""
-    headings = f"Job|Shares|Cycles|Random words|Cost, at {peers.RANDOM_COST} a word"
-    return table(f"{headings}|Peers' cost", (headline_row(*job) for job in HEADLINE))
-
-
-def headline_row(
-    job: str, export: str, options: dict[str, Any], rivals: Sequence[Rival]
-) -> tuple[object, ...]:
-    report = report_of("aes128", random_cost=peers.RANDOM_COST, **options)
-    total = report["exports"][export]["total"]
-    others = "; ".join(_rival_text(rival, total["cost"]) for rival in rivals)
-    return job, report["shares"], total["cycles"], total["random_bytes"] // 4, total["cost"], others
-
-
-def _rival_text(rival: Rival, our_cost: int) -> str:
-    text = f"{rival.name}{'†' if rival.unhardened else ''} {rival.cost:,}"
-    return f"**{text}**" if rival.cost < our_cost else text
+    return {"m4": _aes_on_m4(), "neon": _aes_on_neon()}
 
 
 def _aes_on_m4() -> str:
@@ -127,51 +97,31 @@ def other_ciphers() -> Pieces:
     return {"ciphers": ciphers, "other_peers": _beside_other_peers()}
 
 
-def small_cores() -> Pieces:
-    jobs = [("aes128", "encrypt", "isw", 2), ("aes128", "encrypt", "isw", 4)]
-    jobs += [("aes128", "encrypt", "pool", 2), ("ascon", "p12", "pool", 2)]
-    rows = []
-    for target, (circuit, export, scheme, shares) in product(("cortex-m0plus", "rv32"), jobs):
-        blocks = 2 if circuit == "aes128" else 1
-        report = report_of(circuit, target=target, scheme=scheme, shares=shares, blocks=blocks)
-        total = report["exports"][export]["total"]
-        peer = peers.SMALL_CORES.get((target, shares), "") if circuit == "aes128" else ""
-        build = f"`{target}`", f"`{circuit}`", f"`{scheme}`", shares
-        rows.append((*build, total["cycles"], total["random_bytes"] // 4, total["cost"], peer))
-    headings = "Target|Circuit|Scheme|Shares|Cycles|Random words|Cost|Peer's cost"
-    return {"small_cores": table(headings, rows)}
-
-
 def additions() -> Pieces:
-    jobs = [("speck64_128", "encrypt"), ("chacha20", "block"), ("sha256", "compress")]
+    exports = [("speck64_128", "encrypt"), ("chacha20", "block"), ("sha256", "compress")]
     rows = []
-    for (circuit, export), shares in product(jobs, (2, 3)):
-        report = report_of(circuit, shares=shares)
-        call = report["exports"][export]
-        build = f"`{circuit}`", f"`{export}`", shares, f"`{report['scheme']}`"
-        total = call["total"]
-        figures = total["cycles"], total["random_bytes"] // 4, total["cost"], call["code_bytes"]
-        rows.append((*build, *figures))
-    headings = "Circuit|Export|Shares|Scheme|Cycles|Random words|Cost|Code bytes"
-    return {"additions": table(headings, rows)}
+    for (circuit, export), shares in product(exports, (2, 3)):
+        build = costs(circuit, export, scheme="auto", shares=shares)
+        choice = f"`{circuit}`", f"`{export}`", shares, f"`{build.scheme}`"
+        rows.append((*choice, build.cycles, *_bytes(build)))
+    return {"additions": table(f"Circuit|Export|Shares|Scheme|Cycles|{BYTES}", rows)}
 
 
-def mlkem() -> Pieces:
+def ghash() -> Pieces:
+    def absorb(target: str, shares: int, extension: str = "none"):
+        return costs("ghash", "absorb", target=target, shares=shares, extension=extension)
+
     rows = []
-    for export, shares in product(("to_message", "from_message", "noise", "compare768"), (2, 3)):
-        report = report_of("mlkem", shares=shares)
-        calls = [call := report["exports"][export]]
-        for names, secret, public in (
-            (call["inputs"], "from_shares", "encode"),
-            (call["outputs"], "to_shares", "decode"),
-        ):
-            ports = (report["ports"][name] for name in names)
-            calls += (port[secret if port["secret"] else public] for port in ports)
-        cycles = sum(each["cycles"] for each in calls)
-        words = sum(each["random_bytes"] for each in calls) // 4
-        cost = cycles + peers.RANDOM_COST * words
-        rows.append((f"`{export}`", shares, cycles, words, cost, peers.MLKEM.get((export, shares))))
-    return {"mlkem": table("Export|Shares|Cycles|Random words|Cost|Peer's cost", rows)}
+    for shares in (1, 2, 4):
+        totals = (
+            absorb("cortex-m4", shares).cycles,
+            absorb("neon", shares).cycles,
+            absorb("neon64", shares).instructions,
+            absorb("neon64", shares, "crypto").instructions,
+        )
+        rows.append((shares, *(total / ABSORBED_BYTES for total in totals)))
+    headings = "`cortex-m4` cycles|`neon` cycles|`neon64` instructions|With `--extension crypto`"
+    return {"ghash": table(f"Shares|{headings}", rows)}
 
 
 def _beside_other_peers() -> str:

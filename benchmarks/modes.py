@@ -1,87 +1,95 @@
-"""What a message costs in each mode, and a byte in GHASH alone.
+"""What one message costs in a mode.
 
-A driver is C, whose cycles the reports do not model, so its instructions are counted in the
-emulator. Refills run outside the emulator, so making random numbers is not counted.
+The report's `per_message` and `per_kib` describe long messages. So the message runs in the
+emulator, and each call that the driver makes to the kernel is priced from the report. The driver
+is C, which has no modelled cycles: only its instructions are counted.
 """
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import capstone
 import unicorn
 
 import maskc
-from benchmarks.tables import Pieces, costs, table
 from maskc.machine.emulator.device import Device
 from maskc.modes.catalogue import plan_job
 
-ABSORBED_BYTES = 128
-"""What one call of GHASH's `absorb` takes."""
-MODES = {
-    "aes128": ("ctr", "cbc", "cmac", "ccm", "gcm"),
-    "ascon": ("aead",),
-    "keccak": ("shake256", "kmac256"),
-    "sha256": ("hmac",),
-    "chacha20": ("stream",),
-}
-KIB = 16
-"""The length of a long message."""
+PORT_FUNCTIONS = ("encode", "decode", "refresh", "from_shares", "to_shares", "wipe")
+SHAKE_OUTPUT_BYTES = 128
+KMAC_TAG_BYTES = 32
 
 
-def all_modes() -> Pieces:
-    rows = []
-    for circuit, modes in MODES.items():
-        build = maskc.compile(circuit, maskc.Options(mode=",".join(modes)))
-        counter = Counter(build)
-        for mode in modes:
-            message, kib = (build.report["modes"][mode][key] for key in ("per_message", "per_kib"))
-            whole = counter.run(mode, 1024 * KIB) - counter.run(mode, 0)
-            driver = f"{1 - KIB * kib['instructions'] / whole:.0%}"
-            figures = message["cost"], kib["cycles"], kib["random_bytes"] // 4, kib["cost"]
-            rows.append((f"`{mode}`", *figures, driver))
-    headings = "Mode|Cost of a message|Cycles a KiB|Random words a KiB|Cost a KiB|Driver"
-    return {"modes": table(headings, rows)}
+class Message(NamedTuple):
+    calls: list[Any]
+    """The report's costs of each call to the kernel."""
+    driver: float
+    """The driver's part of all instructions."""
 
 
-def ghash() -> Pieces:
-    def absorb(target: str, shares: int, extension: str = "none"):
-        return costs("ghash", "absorb", target=target, shares=shares, extension=extension)
-
-    rows = []
-    for shares in (1, 2, 4):
-        totals = (
-            absorb("cortex-m4", shares).cycles,
-            absorb("neon", shares).cycles,
-            absorb("neon64", shares).instructions,
-            absorb("neon64", shares, "crypto").instructions,
-        )
-        rows.append((shares, *(total / ABSORBED_BYTES for total in totals)))
-    headings = "`cortex-m4` cycles|`neon` cycles|`neon64` instructions|With `--extension crypto`"
-    return {"ghash": table(f"Shares|{headings}", rows)}
+def run_message(build: maskc.Build, size: int) -> Message:
+    """Encrypts, authenticates or hashes `size` bytes. Setting the key is not counted."""
+    mode = build.report["mode"]
+    job = plan_job((mode,), build.circuit, 1, _inputs(mode, size), None)
+    device = Device(build)
+    tracer = _Tracer(device, job.function)
+    job.run(device)
+    device.emulator.close()
+    in_kernel = sum(call["instructions"] for call in tracer.calls)
+    return Message(tracer.calls, tracer.in_driver / (tracer.in_driver + in_kernel))
 
 
-class Counter:
-    """Runs messages through a build's mode, and counts the instructions."""
+def _inputs(mode: str, size: int) -> dict[str, bytes]:
+    text = bytes(size)
+    match mode:
+        case "shake256":
+            return {"message": text, "size": bytes([SHAKE_OUTPUT_BYTES])}
+        case "kmac256":
+            return {"key": bytes(32), "message": text, "size": bytes([KMAC_TAG_BYTES])}
+        case "cmac" | "hmac":
+            return {"key": bytes(32 if mode == "hmac" else 16), "message": text}
+    key, iv = 32 if mode == "stream" else 16, 12 if mode in ("ccm", "gcm") else 16
+    return {"key": bytes(key), "iv": bytes(iv), "plaintext": text}
 
-    def __init__(self, build: maskc.Build) -> None:
-        self._device = Device(build)
-        self._count = 0
-        self._block_lengths: dict[tuple[int, int], int] = {}
-        self._device.emulator.core.hook_add(unicorn.UC_HOOK_BLOCK, self._enter_block)
 
-    def run(self, mode: str, size: int) -> int:
-        inputs = {"message": bytes(size)}
-        if mode in ("ctr", "cbc", "ccm", "gcm", "aead", "stream"):
-            inputs = {"plaintext": bytes(size), "iv": bytes(12 if mode in ("ccm", "gcm") else 16)}
-        if mode != "shake256":
-            inputs["key"] = bytes(32 if mode == "stream" else 16)
-        job = plan_job((mode,), self._device.build.circuit, 1, inputs, None)
-        self._count = 0
-        job.run(self._device)
-        return self._count
+def _functions(report: Any) -> Iterator[tuple[str, Any]]:
+    """The kernel's functions, with their costs."""
+    yield from report["exports"].items()
+    for name, port in report["ports"].items():
+        yield from ((f"{name}_{kind}", port[kind]) for kind in PORT_FUNCTIONS if port[kind])
+
+
+class _Tracer:
+    """Follows a 32-bit core from the start of `function`, and tells the kernel from the driver."""
+
+    def __init__(self, device: Device, function: str) -> None:
+        self.calls: list[Any] = []
+        self.in_driver = 0
+        self._emulator, build = device.emulator, device.build
+
+        def address(name: str) -> int:
+            return self._emulator.symbols[f"{build.name}_{name}"] & ~1
+
+        self._start = address(function)
+        self._costs = {address(name): cost for name, cost in _functions(build.report)}
+        self._returns_to: int | None = None
+        self._emulator.core.hook_add(unicorn.UC_HOOK_BLOCK, self._enter_block)
 
     def _enter_block(self, core: unicorn.Uc, address: int, size: int, _: object) -> None:
-        if (address, size) not in self._block_lengths:
-            thumb = core.query(unicorn.UC_QUERY_MODE) & unicorn.UC_MODE_THUMB
-            mode = capstone.CS_MODE_THUMB if thumb else capstone.CS_MODE_ARM
-            code = self._device.emulator.read(address, size)
-            listing = capstone.Cs(capstone.CS_ARCH_ARM, mode).disasm_lite(code, address)
-            self._block_lengths[address, size] = len(list(listing))
-        self._count += self._block_lengths[address, size]
+        # Up to the return nothing is a new call, though a function starts again after a refill.
+        if self._returns_to not in (None, address):
+            return
+        self._returns_to = None
+        if address == self._start:
+            self.calls, self.in_driver = [], 0
+        if address in self._costs:
+            self.calls.append(self._costs[address])
+            self._returns_to = core.reg_read(self._emulator.architecture.lr) & ~1
+        else:
+            self.in_driver += self._instructions(address, size)
+
+    def _instructions(self, address: int, size: int) -> int:
+        if not self._emulator.architecture.convention.thumb_bit:
+            return size // 4
+        decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
+        return len(list(decoder.disasm_lite(self._emulator.read(address, size), address)))

@@ -12,17 +12,22 @@ RANDOM_COST = 20
 
 
 class Rival(NamedTuple):
-    """A whole job of AES-128 on the Cortex-M4."""
+    """A whole job, on the Cortex-M4 unless a target is named."""
 
     name: str
     cost: int
     """Modelled cycles, with those for its random words."""
     unhardened: bool = True
+    """Whether it is known to have no hardening."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}{'†' if self.unhardened else ''}"
 
 
-# ANSSI's SecAESSTM32 is unrolled here, and takes new masks for the block. The masked table is
-# CENSUS's. Adomnicai and Peyrin always compute two blocks. The C is two-block fixsliced ISW whose
-# order of XORs is pinned, written for this comparison and built by gcc 12.2: only its kernel
+# AES-128. ANSSI's SecAESSTM32 is unrolled here, and takes new masks for the block. The masked table
+# is CENSUS's. Adomnicai and Peyrin always compute two blocks. The C is two-block fixsliced ISW
+# whose order of XORs is pinned, written for this comparison and built by gcc 12.2: only its kernel
 # counts.
 _TWO_RANDOM_BITS = Rival("Adomnicai and Peyrin", 6_272)
 BLOCK = {
@@ -32,9 +37,43 @@ BLOCK = {
 }
 """By shares."""
 TWO_BLOCKS = (_TWO_RANDOM_BITS, Rival("C kernel", 21_840))
-SMALL_CORES = {("cortex-m0plus", 2): 29_426, ("rv32", 2): 27_746, ("rv32", 4): 127_154}
-"""The same C kernel, by target and shares."""
-KEY_SETUP = (Rival("ANSSI", 6_711, unhardened=False),)
+SMALL_AES = {
+    "cortex-m0plus": {2: (Rival("C kernel", 29_426),), 4: ()},
+    "rv32": {2: (Rival("C kernel", 27_746),), 4: (Rival("C kernel", 127_154),)},
+}
+"""Two blocks, by target and shares."""
+KEY_SETUP = Rival("ANSSI", 6_711, unhardened=False)
+
+# A block of Speck64/128 at 2 shares, by the code that comes with the simulator MAPS.
+SPECK = Rival("Biryukov et al.", 4_140, unhardened=False)
+
+# Ascon's authenticated encryption of 1 KiB by protected_bi32_armv6_leveled, set to mask all of it:
+# by shares, and at 2 shares by target. For those targets, C stands in for the assembly.
+AEAD = {
+    2: Rival("Ascon's designers", 213_817, unhardened=False),
+    3: Rival("Ascon's designers", 410_549, unhardened=False),
+}
+SMALL_AEAD = {
+    "cortex-m0plus": Rival("Ascon's designers", 446_822),
+    "rv32": Rival("Ascon's designers", 461_710),
+}
+
+# Bronchain and Cassiers' pqm4_masked, its C built with -flto. The sponge is at 2 shares, for input
+# and output that fit one block.
+SPONGE = Rival("pqm4_masked", 99_188)
+MLKEM = {
+    ("to_message", 2): (Rival("pqm4_masked", 118_353),),
+    ("to_message", 3): (Rival("pqm4_masked", 190_729),),
+    ("noise", 2): (Rival("pqm4_masked", 85_912),),
+}
+"""By function and shares."""
+
+# One Keccak-f[1600] of the first order, with no sponge around it.
+KECCAK_F = Rival("mkm4", 71_958, unhardened=False)
+
+# Four blocks of ChaCha20 that start and end as 2 shares. The adder is Jungk et al.'s, and the
+# assembly was written for this comparison. Their own figure is about 60,600 a block.
+CHACHA20 = Rival("Jungk et al.", 159_028)
 
 
 class Peer(NamedTuple):
@@ -80,9 +119,6 @@ ASCON = {2: Peer("Ascon's designers", 3_757), 4: Peer("Ascon's designers", 12_59
 
 # The C that the Tornado compiler makes of GIFT-128 at 4 shares, compiled like PLAIN_C.
 TORNADO = Peer("Tornado", 196_576)
-
-# Bronchain and Cassiers' pqm4_masked, its C built with -flto: the cost, by function and shares.
-MLKEM = {("to_message", 2): 118_353, ("to_message", 3): 190_729, ("noise", 2): 85_912}
 
 
 def model_error() -> Pieces:

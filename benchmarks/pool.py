@@ -1,4 +1,4 @@
-"""What `--scheme pool` saves, and how many fewer traces a second-order test needs against it."""
+"""Kernels under `--scheme pool`, and how many fewer traces a second-order test needs."""
 
 import json
 import subprocess
@@ -8,30 +8,28 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.builds import build_of, report_of
-from benchmarks.tables import Pieces, table
+from benchmarks.tables import Pieces, costs, table
 
-JOBS = [
-    ("aes128", "encrypt", {"blocks": 2}),
-    ("ascon", "p12", {}),
-    ("keccak", "f1600", {}),
-    ("speck64_128", "encrypt", {}),
-    ("present80", "encrypt", {}),
+KERNELS = [
+    ("aes128", "encrypt", 2),
+    ("ascon", "p12", 1),
+    ("keccak", "f1600", 1),
+    ("speck64_128", "encrypt", 1),
+    ("present80", "encrypt", 2),
 ]
+"""With their blocks, which are as in the other tables of kernels."""
 TRACES = {1: 20_000, 0.1: 50_000, 0.01: 600_000}
 """By SNR: enough for both schemes to leak well above the threshold."""
 
 
-def savings() -> Pieces:
+def kernels() -> Pieces:
     rows = []
-    for circuit, export, options in JOBS:
-        usual, pooled = (
-            report_of(circuit, scheme=scheme, **options)["exports"][export]
-            for scheme in ("auto", "pool")
-        )
-        total, use = pooled["total"], pooled["pool"]
-        figures = total["cost"], usual["total"]["cost"], use["words"], use["mask_uses"]
-        rows.append((f"`{circuit}`", options.get("blocks", 1), *figures))
-    return {"pool": table("Circuit|Blocks|Cost|By default|Pool words|Uses of a mask", rows)}
+    for circuit, export, blocks in KERNELS:
+        options = {"scheme": "pool", "blocks": blocks}
+        use = report_of(circuit, **options)["exports"][export]["pool"]
+        cycles = costs(circuit, export, **options).cycles
+        rows.append((f"`{circuit}`", blocks, cycles, use["words"], use["mask_uses"]))
+    return {"pool": table("Circuit|Blocks|Cycles|Pool words|Uses of a mask", rows)}
 
 
 def loss() -> Pieces:

@@ -6,7 +6,6 @@ from benchmarks.tables import Pieces, costs, table
 from maskc.machine.emulator.toolchain import find_toolchain
 
 BLOCKS = 2
-REFILL_WORDS = 512
 STM32F4_PERIODS = {24: 20, 168: 140}
 """The core's cycles for each word of the generator, by the core's clock in MHz."""
 
@@ -26,11 +25,7 @@ def sources() -> Pieces:
         seeded = (stream.cycles + refill // BLOCKS for refill in refills)
         rows.append((shares, stream.cycles, *seeded, *(call // BLOCKS for call in paced)))
     clocks = "|".join(f"STM32F4, {clock} MHz" for clock in STM32F4_PERIODS)
-    a_word = {
-        f"chacha{rounds}_word": str(round(chacha.refill_cycles(image, REFILL_WORDS) / REFILL_WORDS))
-        for rounds, image in images.items()
-    }
-    return a_word | {
+    return {
         "randomness": table(f"Shares|Full buffer|ChaCha8|ChaCha20|{clocks}", rows),
         "toolchain": toolchain.name,
     }

@@ -18,6 +18,7 @@ class Costs(NamedTuple):
     random_bytes: int
     code_bytes: int
     stack_bytes: int
+    scheme: str
     security: dict[str, Any]
 
 
@@ -31,6 +32,7 @@ def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
         random_bytes=round(call["random_bytes"] / blocks),
         code_bytes=call["code_bytes"],
         stack_bytes=call["stack_bytes"],
+        scheme=report["scheme"],
         security=report["security"],
     )
 

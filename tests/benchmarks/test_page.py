@@ -1,14 +1,15 @@
-"""The performance page and the README's table are what `make bench` would write."""
+"""The performance page, its plot and the README's table are what `make bench` would write."""
 
 import re
 
 import pytest
 
-from benchmarks import ciphers, page, peers, tables
+from benchmarks import jobs, page, peers, tables
 
 PAGE = page.PAGE.read_text(encoding="utf-8")
 README = page.README.read_text(encoding="utf-8")
 STALE = "run `make bench`"
+HEADLINE = [job for each in jobs.TABLES.values() for job in each if job.in_readme]
 
 
 def pieces_of(text):
@@ -25,6 +26,11 @@ def pieces_of(text):
 def rows_of(markdown):
     lines = [line.strip("|") for line in markdown.strip().splitlines()[2:]]
     return [[cell.strip() for cell in line.split("|")] for line in lines]
+
+
+def records_of(markdown):
+    headings, _, *rows = (line[1:-1].split("|") for line in markdown.strip().splitlines())
+    return [dict(zip(headings, row, strict=True)) for row in rows]
 
 
 def readme_rows():
@@ -44,13 +50,28 @@ def test_an_edit_to_the_prose_is_noticed(old, new):
 
 
 def test_default_aes_costs_what_the_readme_says():
-    row = ciphers.headline_row(*ciphers.HEADLINE[0])
-    assert readme_rows()[:1] == rows_of(tables.table("", [row])), STALE
+    assert readme_rows()[:1] == rows_of(jobs.headline([jobs.measure(HEADLINE[0])])), STALE
+
+
+def jobs_on_the_page():
+    pieces = pieces_of(PAGE)
+    assert pieces, STALE
+    return [row for name in jobs.TABLES for row in records_of(pieces[name])]
 
 
 def test_the_readme_agrees_with_the_page():
-    pieces = pieces_of(PAGE)
-    assert pieces and readme_rows() == rows_of(pieces["headline"]), STALE
+    [markdown] = page.README_TABLE.findall(README)
+    on_page = jobs_on_the_page()
+    for row in records_of(markdown):
+        assert any(row.items() <= each.items() for each in on_page), STALE
+
+
+def test_the_plot_agrees_with_the_page():
+    compared = [row for row in jobs_on_the_page() if row["Peers' cost"]]
+    plot = page.PLOT.read_text(encoding="utf-8")
+    for row in compared:
+        for cost in (row["Cost"], *re.findall(r" (\d[\d,]+)", row["Peers' cost"])):
+            assert f">{cost}<" in plot, STALE
 
 
 def test_the_page_has_the_recorded_error_of_the_models():
@@ -59,7 +80,7 @@ def test_the_page_has_the_recorded_error_of_the_models():
 
 @pytest.mark.thorough
 def test_the_whole_table_of_the_readme_is_current():
-    assert readme_rows() == rows_of(ciphers.headline()), STALE
+    assert readme_rows() == rows_of(jobs.headline(map(jobs.measure, HEADLINE))), STALE
 
 
 def test_only_the_marked_table_of_the_readme_is_replaced():
