@@ -1,10 +1,9 @@
 """Tables in Markdown, and the costs of builds that fill them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-import maskc
+from benchmarks.builds import report_of
 
 Pieces = dict[str, str]
 """Markdown, by its name in the template."""
@@ -19,6 +18,7 @@ class Costs(NamedTuple):
     random_bytes: int
     code_bytes: int
     stack_bytes: int
+    scheme: str
     security: dict[str, Any]
 
 
@@ -32,17 +32,9 @@ def costs(circuit: str, export: str = "encrypt", **options: Any) -> Costs:
         random_bytes=round(call["random_bytes"] / blocks),
         code_bytes=call["code_bytes"],
         stack_bytes=call["stack_bytes"],
+        scheme=report["scheme"],
         security=report["security"],
     )
-
-
-def report_of(circuit: str, **options: Any) -> Any:
-    return _report(circuit, maskc.Options(**options))
-
-
-@cache
-def _report(circuit: str, options: maskc.Options) -> Any:
-    return maskc.compile(circuit, options).report
 
 
 def table(headings: str, rows: Iterable[Sequence[object]]) -> str:
