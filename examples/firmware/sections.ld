@@ -1,7 +1,8 @@
 /* For every board. Its memory.ld, which the linker reads first, gives CODE and RAM. */
 ENTRY(reset)
 
-/* The kernel's need comes from its report. The rest is for the C code around it. */
+/* The kernel's need comes from its report, through kernel_facts.py.
+   The rest is for the C code around it. */
 STACK_BYTES = ALIGN(KERNEL_STACK_BYTES + 2K, 8);
 
 SECTIONS

@@ -126,6 +126,15 @@ def test_a_word_is_revealed_where_the_source_reveals_one_bit_of_it(shares):
     edited.finding("masking", "reveals a value that the source does not")
 
 
+def test_no_order_is_derived_for_code_that_reveals_other_bits():
+    source = "export fn f(secret x: u32) -> (x: u32, y: u8) { x ^= x <<< 5; y = reveal(x[0..8]); }"
+    edited = Edited(build(source, shares=3))
+    for line in edited.find("and.*#0xff"):
+        edited.sub(line, "#0xff", "#0x1fe")
+    result = edited.verify()
+    assert (result.passed, result.security["order"]) == (False, 0)
+
+
 def test_a_secret_is_revealed_in_a_build_whose_source_reveals_nothing():
     source = "export fn f(secret x: u8) -> (y: u8) { y = x ^ reveal(x) ^ reveal(x); }"
     edited = Edited(build(source)).replace(".hints.json", " ^ reveal(x) ^ reveal(x)", "")

@@ -190,8 +190,11 @@ NOT = "export fn f(secret a: u32) -> (o: u32) { o = ~a; }"
 
 def test_an_output_may_hold_the_shares_of_an_earlier_call():
     edited = Edited(build(NOT))
-    [clear] = edited.find(r"str.w sp, \[r2, #0\].*clear")
-    edited.before(clear, "str.w r1, [r2, #0]")  # share 1, in the place of share 0
+    [clear] = edited.find(r"str.w sp, \[r\d, #0\].*clear")
+    [other] = edited.find(r"port o\+4")
+    place = ", ".join(edited.operands(clear)[1:])
+    assert other < clear  # and so its register still has share 1
+    edited.before(clear, f"str.w {edited.operands(other)[0]}, {place}")
     edited.claim(transition_model=["memory"])
     edited.finding("transitions", "the memory that it overwrites", "unfinished")
 

@@ -9,7 +9,15 @@ from maskc.ir.words import WordFunction, WordOp
 from maskc.machine.calls.execution import Tick, Trace
 from maskc.machine.calls.peripheral import DrawRoutine
 from maskc.machine.calls.program import Program
-from maskc.machine.objections import FUNCTION, MASKING, SAFETY, Objection, Undecided, Unrecognised
+from maskc.machine.objections import (
+    FUNCTION,
+    MASKING,
+    PASSED,
+    SAFETY,
+    Objection,
+    Undecided,
+    Unrecognised,
+)
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.patterns import PatternLibrary
@@ -176,3 +184,6 @@ def _compare_with_source(build: StoredBuild, trace: Trace, result: Examination) 
         del result.objections[before:]
         places = (objection or result.objections[0]).places
         result.objections.append(Objection(FUNCTION, example, *places))
+    if result.unmasked and result.unmasked.revealed and result.status(MASKING) == PASSED:
+        message = "what it reveals is judged only together with its function"
+        result.objections.append(Undecided(MASKING, message))

@@ -193,7 +193,7 @@ class _Verifier:
         self._result.transitions[name] = judgement.verdicts
         self._result.leaks += (self._finding(name, leak) for leak in judgement.leaks)
         if judge.first_order and judge.first_order.is_exhausted:
-            note = f"In {name}, the first-order analysis ran out of work before its end."
+            note = f"In {name}, the linear algebra that tests the rule ran out of work."
             self._result.notes.append(note)
         claimed = min(claim.transition_order, orders)
         if masked:  # otherwise the check stays unfinished, and the masking check says why

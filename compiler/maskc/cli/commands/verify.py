@@ -19,7 +19,7 @@ from maskc.support.write_files import locked
 from maskc.verify.foreign import FunctionVerification, verify_functions
 from maskc.verify.proof.subject import VERDICTS as PROOF_VERDICTS
 from maskc.verify.results import AS_CLAIMED, VALUES, Finding, Verification
-from maskc.verify.transitions.verdicts import SECURE, VERDICTS
+from maskc.verify.transitions.verdicts import MAY_LEAK, SECURE, VERDICTS
 from maskc.verify.verifier import verify
 
 _LEAKS_SHOWN = 5
@@ -95,17 +95,24 @@ def verification_lines(result: Verification, folder: Path) -> Iterator[str]:
         chains = f", for chains of {claim['chain_limit']} calls" if claim["chain_limit"] else ""
         yield "derived: order {order} in the {model} model ({basis})".format(**claim) + chains
     elif result.status == UNFINISHED:
-        yield "derived: nothing, since a check could not finish"
+        yield "derived: nothing, since a check is unfinished"
     else:
         yield "derived: no security"
     yield from _transitions(result, folder)
     if result.first_order:
         yield f"order 1 by the proof that knows no gadget: {_second_verdicts(result)}"
+        if result.passed and (undecided := _undecided_by_second_proof(result)):
+            yield f"  it decides nothing in {', '.join(undecided)}; no claim rests on it"
     yield from (f"note: {note}" for note in result.notes)
     caveat = ""
     if result.passed and result.in_todays_model:
         caveat = f" only in an older model (in today's: {result.in_todays_model}); compile it again"
     yield _conclusion(result.name, result.status) + caveat
+
+
+def _undecided_by_second_proof(result: Verification) -> list[str]:
+    verdicts = result.first_order.items()
+    return [name for name, each in verdicts if {MAY_LEAK, UNFINISHED} & set(each.values())]
 
 
 def _second_verdicts(result: Verification) -> str:
@@ -125,7 +132,7 @@ def _second_verdicts(result: Verification) -> str:
 
 def _conclusion(name: str, status: str) -> str:
     verdicts = {PASSED: "verified", FAILED: "FAILED"}
-    return f"{name}: {verdicts.get(status, 'NOT VERIFIED: a check could not finish')}"
+    return f"{name}: {verdicts.get(status, 'NOT VERIFIED: a fault was not ruled out')}"
 
 
 def _spans(verdicts: Mapping[int, str]) -> str:

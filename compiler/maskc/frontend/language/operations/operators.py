@@ -234,7 +234,7 @@ def _shift(graph: Graph, op: Operator, value: Value, amount: int, amount_span: S
         raise SourceError(
             op.span,
             f"'{op.symbol}' needs a word, found {type_of(value, op.span)}",
-            "give a number a width with resize(n, 32); move array items with permute()",
+            "give a number a width with resize(n, 32); for an array, use each() or permute()",
         )
     bits, width = value.bits, len(value.bits)
     graph.spend(op.span, wires=width)
