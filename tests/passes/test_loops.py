@@ -140,4 +140,4 @@ def test_many_words_that_are_treated_alike_become_a_loop():
         Bench(built := build(source)).check("f")
         return built.report["exports"]["f"]["code_bytes"]
 
-    assert code_bytes(128) == code_bytes(64)
+    assert code_bytes(128) <= code_bytes(64) + 8  # constants may take longer encodings

@@ -291,7 +291,7 @@ def test_the_command(tmp_path):
     path, toolchain = firmware(tmp_path, "cortex-m4"), find_toolchain("cortex-m4")
     done = run(path)
     assert done.exit_code == 0 and "image" in done.stdout
-    address = read_firmware(path, "cortex-m4").symbols["circuit_f"] + 21
+    address = read_firmware(path, "cortex-m4").symbols["circuit_f"] + 3  # after the `push`
     done = run(patched(path, address, b"\xa5"), "--json")
     [finding] = json.loads(done.stdout)["builds"][0]["findings"]
     assert (done.exit_code, finding["check"], finding["address"]) == (1, "image", address)
