@@ -23,6 +23,7 @@ def cost(built):
         (outputs("x + y", width=32), {"blocks": 32}, "isw"),
     ],
 )
+@pytest.mark.sampled(quick=0, more=2)
 def test_the_cheaper_scheme_is_taken(source, options, scheme):
     builds = {each: build(source, scheme=each, **options) for each in ("auto", "isw", "pini")}
     assert builds["auto"].report["scheme"] == scheme

@@ -30,7 +30,7 @@ CIRCUITS = blocks("mc") + [path.read_text() for path in sorted(ROOT.glob("exampl
 
 
 @pytest.mark.parametrize("source", CIRCUITS, ids=range(len(CIRCUITS)))
-@pytest.mark.sampled(quick=6, more=2)
+@pytest.mark.sampled(quick=0, more=4)
 def test_circuits_pass_their_tests(source):
     built = build(source, shares=3, scheme="auto")
     assert built.circuit.tests
@@ -69,6 +69,7 @@ def test_examples_wipe_their_local_ports():
             assert f"{port}_wipe(&{name});" in code
 
 
+@pytest.mark.thorough
 def test_the_generator_example():
     [code] = [code for code in blocks("c") if "aes128_trng_recover" in code]
     board = Board(build("aes128", rng="stm32f4"), extra={"caller.c": code}, flags=["-Werror"])
@@ -81,6 +82,7 @@ def test_the_generator_example():
     assert board.emulator.call("start", key) != 0
 
 
+@pytest.mark.thorough
 def test_the_encase_example():
     [code] = [code for code in blocks("c") if "tet_encase.h" in code]
     bench = Bench(build("tet", mode="encase"), extra={"caller.c": code}, flags=["-Wall", "-Werror"])

@@ -74,7 +74,7 @@ def test_large_fields(target, modulus):
 
 
 @pytest.mark.parametrize("modulus", LARGE_MODULI, ids=hex)
-@pytest.mark.sampled(quick=1, more=1)
+@pytest.mark.sampled(quick=0, more=2)
 def test_large_fields_in_small_code(modulus):
     program = RandomFieldProgram(modulus, [modulus], [1], 1)
     check(program, modulus, shares=2, blocks=1, refresh="auto", optimize="size")

@@ -38,19 +38,19 @@ def check(target, seed, shares, scheme="isw", kind=RandomProgram):
 
 
 @pytest.mark.parametrize("seed", range(60))
-@pytest.mark.sampled(quick=8, more=3)
+@pytest.mark.sampled(quick=2, more=5)
 def test_machine_code_matches_the_evaluator(target, seed):
     check(target, seed, [1, 2, 2, 3, 4, 5, 7, 12])
 
 
 @pytest.mark.parametrize("seed", range(1000, 1060))
-@pytest.mark.sampled(quick=9, more=7)
+@pytest.mark.sampled(quick=2, more=9)
 def test_with_routines_share_loops_and_moves(target, seed, compact):
     check(target, seed, [2, 2, 3, 4, 5, 9])
 
 
 @pytest.mark.parametrize("seed", range(3000, 3072))
-@pytest.mark.sampled(quick=8, more=12)
+@pytest.mark.sampled(quick=2, more=14)
 def test_other_schemes(target, seed, request):
     if seed % 5 == 0:
         request.getfixturevalue("compact")
@@ -95,7 +95,7 @@ def test_evaluator_matches_plain_python(seed):
 
 
 @pytest.mark.parametrize("seed", range(4000, 4064))
-@pytest.mark.sampled(quick=4, more=8)
+@pytest.mark.sampled(quick=0, more=10)
 def test_sums_comparisons_choices_and_reveals(target, seed):
     schemes = ("auto", *schemes_of(target))[:8]
     scheme = schemes[seed % len(schemes)]

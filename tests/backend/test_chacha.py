@@ -201,7 +201,7 @@ def test_the_oracle_agrees_with_openssl_and_with_the_known_answer_of_chacha8():
 
 @pytest.mark.parametrize("path", ["", PORTABLE], ids=["assembly", "portable"])
 @pytest.mark.parametrize("level", ["-O0", "-Og", "-O1", "-Os", "-O2", "-O3"])
-@pytest.mark.sampled(quick=6, more=12, small=(2, 4))
+@pytest.mark.sampled(quick=2, more=14, small=(0, 5))
 def test_the_words_are_right_and_no_secret_is_left(each_toolchain, target, level, path):
     bench = bench_of(target, each_toolchain, f"{level} {path}")
     for rounds in (8, 20):
@@ -448,7 +448,7 @@ def test_no_branch_or_address_depends_on_the_seed(each_toolchain, target):
 @pytest.mark.parametrize(
     "options", [{"shares": 3}, {"scheme": "gpss", "shares": 4}], ids=["isw", "gpss"]
 )
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_it_feeds_a_build_from_the_smallest_buffer(target, options):
     bench = Bench(build("aes_sbox", target=target, blocks=40, **options), extra={"a.c": CALLER})
     [export], words = bench.report["exports"], bench.report["max_request_words"]

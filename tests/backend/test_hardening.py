@@ -87,6 +87,7 @@ def test_cortex_m_code_is_right_and_keeps_its_order_in_all_that_it_claims(option
 
 
 @pytest.mark.parametrize("kind", UNSETTLED)
+@pytest.mark.sampled(quick=0, more=2)
 def test_the_default_does_not_cover_what_strict_does(kind):
     edited = Edited(build(SIMON, shares=6, optimize="size"))
     assert not edited.claim(transition_model=[kind]).verify().passed
@@ -272,6 +273,7 @@ def is_first_order_secure(built):
 
 
 @pytest.mark.usefixtures("as_written")
+@pytest.mark.thorough
 def test_neither_of_those_tests_takes_the_word_of_the_rule(monkeypatch):
     """Not even if the compiler and the verifier have the same wrong one."""
     monkeypatch.setattr(

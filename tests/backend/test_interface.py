@@ -304,7 +304,7 @@ def test_a_caller_s_stack_that_is_only_8_byte_aligned(target):
     assert bench.stack_pointer() == bench.emulator.stack_top
 
 
-@pytest.mark.sampled(small=(0, 2))
+@pytest.mark.sampled(quick=0, small=(0, 2))
 def test_a_frame_over_4_kib(target):
     bench = Bench(built("frame", target))
     assert bench.report["exports"]["f"]["stack_bytes"] > 4096
@@ -368,7 +368,7 @@ class TestPorts:
         assert xor_all(first) == xor_all(second) == value
         assert len({value, *first, *second}) == 33
 
-    @pytest.mark.sampled(quick=1, more=0)
+    @pytest.mark.sampled(quick=0, more=1)
     def test_shares_pass_through_unchanged(self, bench):
         shares, port = [bench.random_value("b") for _ in range(16)], bench.port("b")
         bench.call("b_from_shares", port, bench.unaligned(b"".join(shares)))

@@ -39,6 +39,7 @@ def pass_veneers(bench):
 
 
 @with_veneers
+@pytest.mark.sampled(quick=2)
 def test_subroutines_are_right_under_veneers(target):
     bench = Bench(build(SIMON, target=target, shares=6, optimize="size"))
     calls = pass_veneers(bench)
@@ -84,6 +85,7 @@ def test_verify_finds_a_register_that_a_veneer_would_change(target):
 
 
 @pytest.mark.parametrize("is_cleared", [True, False])
+@pytest.mark.thorough
 def test_verify_finds_a_share_that_a_veneer_would_read(is_cleared):
     """One share is in r12, and the other in the operand register B."""
     edited = Edited(build(AND, rng="stm32f4"))
@@ -96,6 +98,7 @@ def test_verify_finds_a_share_that_a_veneer_would_read(is_cleared):
 
 @only_aarch32
 @pytest.mark.parametrize("reserve", ["none", "r9"])
+@pytest.mark.sampled(quick=2)
 def test_refill_sees_the_r9_of_the_caller(target, reserve):
     bench, seen = Bench(build(SIMON, target=target, shares=4, reserve=reserve)), []
     values, ports = bench.prepare("encrypt")
@@ -116,7 +119,7 @@ def test_verify_finds_a_refill_that_does_not(target):
 @pytest.mark.parametrize(
     "options", [{"shares": 4}, {"target": "neon"}, {"rng": "sam4c"}, {"mode": "gcm"}], ids=str
 )
-@pytest.mark.sampled(quick=2)
+@pytest.mark.sampled(quick=0)
 def test_a_reserved_r9_is_named_by_no_instruction(options):
     source = TOY if "mode" in options else "aes_sbox"
     built = build(source, reserve="r9", **options)
@@ -189,7 +192,7 @@ def test_with_r9_reserved_it_assembles_where_that_is_the_static_base(gcc, target
     ("target", "rng"),
     [*((each, "stream") for each in ("cortex-m4", *SMALL_CORES)), ("cortex-m4", "stm32f4")],
 )
-@pytest.mark.sampled(small=(0, 2))
+@pytest.mark.sampled(quick=0, small=(0, 2))
 def test_a_kernel_has_no_absolute_address(each_toolchain, target, rng, tmp_path):
     built = build("ascon", target=target, rng=rng)
     assert ".table" in built.files["ascon_kernel.S"]
@@ -241,8 +244,8 @@ def test_files_of_two_builds_do_not_link(each_toolchain, target, other, stray, t
 
 @pytest.mark.parametrize("stray", ["the bare build", "header", "caller.o"])
 @pytest.mark.parametrize("mode", ["ctr", "gcm", "encase"])
-@pytest.mark.sampled(quick=5, more=4)
 @only_m4
+@pytest.mark.sampled(quick=0, more=6)
 def test_nor_do_those_of_two_builds_of_a_mode(gcc, target, mode, stray, tmp_path):
     source = "tet" if mode == "encase" else TOY
     ours, theirs = (build(source, mode=mode, name="n", shares=shares) for shares in (2, 3))

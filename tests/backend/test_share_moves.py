@@ -141,7 +141,7 @@ def test_verify_misses_no_clear_that_the_recorder_needs(target, options, routine
     ],
     ids=["unmasked", "narrow lanes", "a pass that is not full"],
 )
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_layouts_at_their_limits(target, options):
     assert_verified(build(SOURCE, target=target, **options))
 
@@ -202,7 +202,7 @@ def test_every_bit_goes_to_its_place_and_back(each_toolchain, target, options):
 
 @pytest.mark.parametrize("machine", ["cortex-m4", "neon64", *SMALL_CORES])
 @pytest.mark.parametrize("words", [9, 2050], ids=["short", "long"])
-@pytest.mark.sampled(quick=2, more=1)
+@pytest.mark.sampled(quick=0, more=3)
 def test_a_port_of_many_words(machine, words):
     source = f"export fn f(secret x: u32[{words}]) -> (y: u32) {{ y = x[0] & x[{words - 1}]; }}"
     bench, size = Bench(build(source, target=machine)), 4 * words

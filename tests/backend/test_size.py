@@ -30,6 +30,7 @@ def code_bytes(built):
     return sum(export["code_bytes"] for export in built.report["exports"].values())
 
 
+@pytest.mark.thorough
 def test_aes_at_8_shares_takes_8_kib():
     built = small(AES, shares=8, blocks=2, harden="none")
     assert code_bytes(built) <= 8 * 1024
@@ -40,7 +41,7 @@ def test_aes_at_8_shares_takes_8_kib():
     "shares",
     [pytest.param(d, marks=() if d in (11, 31) else pytest.mark.slow) for d in range(1, 33)],
 )
-@pytest.mark.sampled(quick=1, more=3)
+@pytest.mark.sampled(quick=0, more=4)
 def test_aes_takes_16_kib_at_any_share_count(target, shares):
     """The largest are the last with a whole gadget, and the last with tiles of every shape."""
     built = small(AES, target=target, shares=shares)
@@ -49,6 +50,7 @@ def test_aes_takes_16_kib_at_any_share_count(target, shares):
 
 
 @pytest.mark.parametrize("shares", [2, 4, 9])
+@pytest.mark.sampled(quick=0)
 def test_the_claim_and_the_randomness_stay(shares):
     ours, theirs = small(SIMON, shares=shares), build(SIMON, shares=shares)
     assert code_bytes(ours) <= code_bytes(theirs)
@@ -67,7 +69,7 @@ def test_the_claim_and_the_randomness_stay(shares):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=3)
+@pytest.mark.sampled(quick=0)
 def test_tiles_are_right_and_verify(target, options):
     built = small(REFRESHED, target=target, **options)
     assert "refresh_4_with_4" in built.files["circuit_kernel.S"]
@@ -75,6 +77,7 @@ def test_tiles_are_right_and_verify(target, options):
     assert_verified(built)
 
 
+@pytest.mark.thorough
 def test_tiles_of_products_in_a_field():
     built = small(in_field("x * y"), target="neon", shares=FEWEST_SHARES)
     assert "4_with_4" in built.files["circuit_kernel.S"]
@@ -82,6 +85,7 @@ def test_tiles_of_products_in_a_field():
     assert_verified(built)
 
 
+@pytest.mark.thorough
 def test_tiles_that_read_a_generator():
     built = small(REFRESHED, shares=FEWEST_SHARES, rng="stm32f4")
     Board(built).check("f")

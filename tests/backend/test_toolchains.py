@@ -155,7 +155,7 @@ SHORT_BRANCHES = {
 
 
 @pytest.mark.parametrize("distance", [-2048, 2048])
-@pytest.mark.sampled(quick=1, more=4, small=(0, 4))
+@pytest.mark.sampled(quick=0, more=5, small=(0, 4))
 def test_a_loop_on_either_side_of_a_conditional_branch_s_range(
     each_toolchain, target, monkeypatch, distance
 ):

@@ -94,6 +94,7 @@ def test_flash_is_what_the_assembler_gives(target, source, options, tmp_path):
     assert built.report["flash_bytes"] == sum(size + -size % 4 for size in sizes)
 
 
+@pytest.mark.thorough
 def test_a_companion_has_the_same_price(monkeypatch):
     class CompiledError(Exception):
         """Spares the slow compile."""

@@ -185,6 +185,7 @@ def allocated(source, export, **options):
     return code, check
 
 
+@pytest.mark.thorough
 def test_allocation_rejects_every_dropped_or_altered_instruction():
     code, check = allocated(outputs("(x & y) ^ (z <<< 3)", "y & z"), "f", shares=6)
     assert any(op.place and op.place.area == "spill" for op in code)

@@ -22,7 +22,7 @@ def device_for(name, **options):
     return device
 
 
-@pytest.mark.sampled(quick=1, more=1)
+@pytest.mark.sampled(quick=0, more=2)
 def test_speck(target):
     device = device_for("speck64_128", target=target)
     for key, text in zip(samples(16), samples(8), strict=True):

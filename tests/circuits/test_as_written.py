@@ -24,6 +24,7 @@ def with_refreshes(circuit):
     return Compilation(maskc.load(circuit), options, None).after("refresh")
 
 
+@pytest.mark.thorough
 def test_skinny_cell_by_cell():
     costs = (built := compiled("skinny64")).report["exports"]["encrypt"]
     assert costs["cycles"] <= 12_000

@@ -9,11 +9,8 @@ from maskc.choices import show_stage
 from maskc.options import SHARE_COUNTS
 
 SAMPLE = {
-    "aes128": [("pini", 3), ("bbp", 4), ("bcpz", 8), ("ti", 5), ("bdf", 32), ("gpss", 4)],
-    "fantomas_star": [
-        *(("isw", 3), ("pini", 9), ("bbp", 7), ("bcpz", 32), ("ti", 3)),
-        *(("bdf", 2), ("bdf", 16), ("gpss", 8)),
-    ],
+    "aes128": [("gpss", 4), ("bbp", 4)],
+    "fantomas_star": [("isw", 2), ("pini", 9), ("bbp", 7), ("ti", 3), ("bdf", 16), ("gpss", 8)],
 }
 ALL = [
     pytest.param(name, scheme, d, marks=() if (scheme, d) in sample else pytest.mark.slow)
@@ -25,22 +22,11 @@ ALL = [
 
 @pytest.mark.parametrize(("name", "scheme", "shares"), ALL)
 @pytest.mark.sampled(quick=0, more=2)
-def test_vectors(target, name, scheme, shares):
+def test_a_cipher_gives_its_vectors_and_verifies(target, name, scheme, shares):
     built = build(name, target=target, scheme=scheme, shares=shares)
     for test in built.circuit.tests:
         assert maskc.run(built, test.inputs, test.export) == test.expected
-
-
-QUICK = {("aes128", "gpss", 4), ("aes128", "isw", 4), ("fantomas_star", "isw", 2)}
-
-
-@pytest.mark.parametrize(
-    ("name", "scheme", "shares"),
-    [pytest.param(*c.values, marks=() if c.values in QUICK else pytest.mark.slow) for c in ALL],
-)
-@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
-def test_ciphers_verify(target, name, scheme, shares):
-    assert_verified(build(name, target=target, scheme=scheme, shares=shares))
+    assert_verified(built)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_keccak_makes_shake128(target, options):
         pytest.param("gift128", 16, 16, oracles.gift_round_keys, oracles.gift, id="gift"),
     ],
 )
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_block_ciphers(target, options, name, key_bytes, block_bytes, expand_key, encrypt):
     device = device_with_its_tests_passed(name, target, options)
     for key, plaintext in zip(samples(key_bytes), reversed(samples(block_bytes)), strict=True):

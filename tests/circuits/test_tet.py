@@ -14,7 +14,7 @@ DESIGNS = [("isw", 2), *(pytest.param(*case, marks=pytest.mark.slow) for case in
 
 
 @pytest.mark.parametrize(("scheme", "shares"), DESIGNS)
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_t_gives_the_vectors_and_verifies(target, scheme, shares):
     built = build("tet", target=target, scheme=scheme, shares=shares)
     run = Device(built).run

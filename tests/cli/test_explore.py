@@ -240,6 +240,7 @@ def test_lists_and_sizes():
     assert [size("--max-flash", text) for text in texts] == [0, 100, 32768, 32768, 1 << 20, 32768]
 
 
+@pytest.mark.thorough
 def test_a_terminal_shows_progress_and_ctrl_c_ends_all():
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "maskc", "explore", "step.mc", "--order", "1-31", "--json"]

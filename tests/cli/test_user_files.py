@@ -151,6 +151,7 @@ def test_stored_builds_are_known_again():
         pytest.param("cost.svg", is_plot, marks=pytest.mark.thorough),
     ],
 )
+@pytest.mark.thorough
 def test_a_second_run_replaces_the_file_of_the_first(file, mark, builds):
     builds[0].write("built")
     command(WRITERS[file])
@@ -202,6 +203,7 @@ def test_two_names_of_one_folder_are_one_lock():
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])
+@pytest.mark.thorough
 def test_a_failure_at_any_step_changes_nothing(call, builds, monkeypatch):
     builds[0].write("out")
     Path("out/gate.c").unlink()
@@ -225,6 +227,7 @@ def test_a_failure_at_any_step_changes_nothing(call, builds, monkeypatch):
     assert step > 4
 
 
+@pytest.mark.thorough
 def test_a_kill_leaves_no_old_file_beside_a_new_one(builds):
     old, new = map(encoded, builds)
     for step in count(1):

@@ -94,6 +94,7 @@ def image_of(tmp_path_factory):
 
 
 @each_board
+@pytest.mark.thorough
 def test_one_round(image_of, name):
     with image_of(name).booted() as line:
         assert keyed(line).encrypt(PLAINTEXT) == ONE_ROUND

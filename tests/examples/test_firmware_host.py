@@ -35,6 +35,7 @@ def test_the_host_script_refuses_an_impossible_timeout(timeout, capsys):
     assert "more than 0 seconds" in capsys.readouterr().err
 
 
+@pytest.mark.thorough
 def test_the_check_of_the_host_script(image):
     status, log = run(sys.executable, "-B", SOURCE / "host" / "drive.py", "check", "--qemu", image)
     assert status == 0

@@ -56,6 +56,7 @@ def test_it_describes_itself(line):
     assert Target(line).info() == Info(2, 1, 10, masks_on=True, masks_made_ahead=True)
 
 
+@pytest.mark.thorough
 def test_each_bad_packet_gets_one_status_and_changes_nothing(line):
     firmware, good = keyed(line), request("k", b"\x11" * 16)
     cases = [

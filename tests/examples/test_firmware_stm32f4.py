@@ -23,6 +23,7 @@ from target import Info, Target, share
 pytestmark = needs_tools
 
 
+@pytest.mark.thorough
 def test_shares_of_a_key_are_refreshed_before_they_are_expanded(chip):
     masks = []
     chip.at("aes128_expand_key", lambda: masks.append(chip.words(chip.arguments()[1], 16)[1::2]))
@@ -123,6 +124,7 @@ def test_a_fault_of_the_generator_is_reported_and_passes(chip, fault):
     assert chip.generator.violations == []
 
 
+@pytest.mark.thorough
 def test_a_pll_that_does_not_lock_is_reported(stm32f4_image, in_kernel_image):
     for image in (stm32f4_image, in_kernel_image):
         assert refusal(stm32f4.Chip(image, pll_locks=False), "k", KEY) == Status.NO_RANDOMNESS

@@ -111,6 +111,7 @@ def test_a_mistake_in_the_circuit_or_in_maskc_is_fatal(monkeypatch, error, text)
         explored()
 
 
+@pytest.mark.thorough
 def test_processes_give_the_same_result_and_progress_is_told():
     question, told = Question(orders=(1,), schemes=("isw", "bcpz", "bdf")), []
     with worker_pool(2) as pool:

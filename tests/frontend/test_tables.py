@@ -190,6 +190,7 @@ def test_refutations(result, words):
         maskc.parse(f"{TABLE}{VALID}fn g(x: u4) -> u4 {{ return {result}; }} assert g == S;")
 
 
+@pytest.mark.thorough
 def test_the_command_line(tmp_path):
     path, box = tmp_path / "box.mc", "fn g(x: u4) -> u4 { return lookup(x, S); }\n"
     path.write_text(LAYER + box + "assert g == S;")

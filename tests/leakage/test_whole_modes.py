@@ -23,6 +23,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "target", ["cortex-m4", *(pytest.param(t, marks=pytest.mark.slow) for t in SMALL_CORES)]
 )
+@pytest.mark.thorough
 def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks(target):
     mode_build(TOY, "ctr", target=target).write("out")
     data = found("out", *INPUTS, *BRIEF)
@@ -53,6 +54,7 @@ def test_a_pooled_mode_passes():
     assert data["verdict"] == "none-found" and data["control"]["leaks"]
 
 
+@pytest.mark.thorough
 def test_the_refill_is_recorded():
     mode_build(TOY, "ctr").write("out")
     fixed = dict(each.split("=") for each in INPUTS[:3])
@@ -66,6 +68,7 @@ def test_the_refill_is_recorded():
     assert files >= {"maskc_chacha8.h", "circuit_kernel.S"}
 
 
+@pytest.mark.thorough
 def test_what_cannot_be_simulated_is_refused():
     mode_build(TOY, "ctr", target="neon").write("out")
     assert "only for a core with no vectors" in run("out", *INPUTS).output

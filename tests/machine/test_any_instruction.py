@@ -157,6 +157,7 @@ def assert_agree(texts, choose, symbolic):
 
 
 @pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.sampled(quick=0)
 def test_instructions_that_compute(group):
     choose = random.Random(group)
     texts = random_instructions(group, choose)

@@ -130,6 +130,7 @@ def assert_agrees_with_libraries(circuit, **options):
 
 
 @pytest.mark.parametrize("circuit", ON_THE_M4)
+@pytest.mark.thorough
 def test_random_messages_agree_with_libraries(circuit):
     assert_agrees_with_libraries(circuit)
 
@@ -148,7 +149,7 @@ def test_the_built_in_circuits_are_right_and_verified(circuit, target, shares):
     [{}, {"shares": 1}, {"shares": 3, "optimize": "size"}, {"shares": 4, "scheme": "bdf"}],
     ids=str,
 )
-@pytest.mark.sampled(quick=2, more=6, small=(0, 0))
+@pytest.mark.sampled(quick=0, more=8, small=(0, 0))
 def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, options):
     for mode in CIRCUITS[circuit]:
         usual, other = keyed(toy_caller(mode), 150), toy_caller(mode, target=target, **options)
@@ -161,7 +162,7 @@ def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, 
 
 
 @pytest.mark.parametrize("mode", DISTINCT)
-@pytest.mark.sampled(quick=1, more=1)
+@pytest.mark.sampled(quick=0, more=2)
 def test_one_share_needs_no_random_source(mode):
     usual, plain = keyed(toy_caller(mode), 40), toy_caller(mode, shares=1)
     plain.rng = 0
@@ -408,7 +409,7 @@ def driver_reads(built, mode, seed):
 
 
 @pytest.mark.parametrize("mode", DISTINCT)
-@pytest.mark.sampled(quick=6, more=12)
+@pytest.mark.sampled(quick=0, more=14)
 def test_no_instruction_of_a_driver_reads_a_share(mode, target):
     built = family_build(mode, TOYS[CIRCUIT_OF[mode]], target=target)
     first, second = (driver_reads(built, mode, seed) for seed in (1, 2))
@@ -434,6 +435,7 @@ def test_drivers_need_no_c_library(each_toolchain, target, circuit, level, tmp_p
     assert [name for name in needed if re.match(r"(__aeabi_)?mem", name)] == []
 
 
+@pytest.mark.thorough
 def test_a_driver_that_reads_a_share_is_noticed():
     built = family_build("cmac", TOYS["aes128"])
     careless = built.files["circuit_cmac.c"].replace("copyOne(to + ", "(void)copyOne; copy(to + ")

@@ -70,12 +70,14 @@ def test_published_tags(name, target):
         assert run(inputs | sealed) == {"plaintext": plaintext}
 
 
+@pytest.mark.thorough
 def test_run_prints_the_ciphertext_of_ctr(toy):
     result = command("run", toy, "--mode", "ctr", key=KEY, iv=IV, plaintext=TEXT)
     wanted = ctr(block_function(build(TOY), KEY), IV, TEXT)
     assert (result.exit_code, result.stdout) == (0, f"ciphertext={wanted.hex()}\n")
 
 
+@pytest.mark.thorough
 def test_run_prints_a_tag_and_fails_on_a_wrong_one(toy):
     run = "run", toy, "--mode", "gcm", "--target", "neon", "--shares", 1
     ciphertext, tag = gcm(block_function(build(TOY), KEY), IV, b"", TEXT)
@@ -158,6 +160,7 @@ def test_bad_inputs_are_refused(toy, mode, ports, reason):
 
 
 @pytest.mark.parametrize("target", ["cortex-m4", pytest.param("neon", marks=pytest.mark.thorough)])
+@pytest.mark.thorough
 def test_one_build_has_one_claim_and_its_report_lists_what_is_revealed(tmp_path, target):
     mode_build(TOY, "gcm", target=target, blocks=3).write(tmp_path)
     verdicts = json.loads(command("verify", tmp_path, "--json").stdout)
@@ -190,6 +193,7 @@ def test_the_manual_s_duplex():
     assert_verified(built)
 
 
+@pytest.mark.thorough
 def test_run_picks_one_of_several_modes(toy):
     run = "run", toy, "--mode", "ctr", "--mode", "cmac", "--shares", 1
     assert "pick one with --entry" in command(*run, key=KEY, message=TEXT).stderr

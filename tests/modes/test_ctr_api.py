@@ -58,6 +58,7 @@ def test_random_messages_agree_with_cryptography(name, target):
         assert caller.stream("update", pieces(bench.random, wanted)) == text
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_a_message_may_be_split_anywhere_and_refreshed_there(caller):
     wanted = expected(caller, TEXT)
     for cut in range(len(TEXT) + 1):

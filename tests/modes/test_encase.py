@@ -43,6 +43,7 @@ def test_every_mode_is_an_option_and_is_listed():
     assert list(json.loads(command("list", "--json").stdout)["options"]["mode"])[2:] == [*MODES]
 
 
+@pytest.mark.thorough
 def test_there_is_no_mode_by_default():
     plain = build("tet")
     assert plain.report["mode"] == "none"
@@ -50,6 +51,7 @@ def test_there_is_no_mode_by_default():
     assert plain.files["tet_kernel.S"] == encased().files["tet_kernel.S"]
 
 
+@pytest.mark.thorough
 def test_run_encrypts_with_two_keys():
     result = command("run", "tet", "--mode", "encase", *ports("key_e", "key_t", "plaintext"))
     assert (result.exit_code, result.stdout.split()) == (0, ports("ciphertext"))
@@ -67,6 +69,7 @@ def test_run_decrypts_with_a_master_key():
     )
 
 
+@pytest.mark.thorough
 def test_the_pass_through_is_plain_aes_and_claims_nothing():
     inputs = [f"legacy_key={V['key_e'].hex()}", f"plaintext={V['t'].hex()}"]
     result = command("run", "tet", "--mode", "encase", *inputs)
@@ -110,6 +113,7 @@ def test_python_verifies_both_builds(target):
     assert [(each.name, each.passed) for each in results] == [("tet", True), ("tet_aes128", True)]
 
 
+@pytest.mark.thorough
 def test_any_circuit_of_the_right_shape_fits():
     key_e, key_t = tet.derive(V["master_key"])
 

@@ -130,7 +130,7 @@ def caller(target):
 
 @pytest.mark.parametrize("blocks", [0, 1, 3, 7])
 @pytest.mark.parametrize("in_place", [False, True])
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_any_number_of_blocks_around_a_cipher_of_the_user(caller, blocks, in_place):
     text = caller.bench.random.randbytes(16 * blocks)
     expected = encased_toy(V["key_e"], V["key_t"], text)
@@ -176,6 +176,7 @@ def test_key_t_may_come_as_shares_of_one_key(caller):
     assert caller.process("encrypt", text) == (0, encased_toy(V["key_e"], V["key_t"], text))
 
 
+@pytest.mark.sampled(quick=0)
 def test_c_holds_nothing_of_one_share_of_key_t_when_it_takes_the_next(target):
     bench = Bench(encased(target, blocks=3), extra={"toy.c": TOY})
     caller, key_e = Caller(bench), bench.unaligned(V["key_e"])

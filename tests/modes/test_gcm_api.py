@@ -98,6 +98,7 @@ def test_the_reference_agrees_with_cryptography():
         assert b"".join(gcm(aes(KEY), iv, AAD, TEXT)) == AESGCM(KEY).encrypt(iv, TEXT, AAD)
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_a_hashed_counter_wraps_in_its_last_four_bytes(caller):
     h = block_function(caller.bench.build, KEY)(bytes(16))
     iv = iv_that_hashes_to(h, TEXT[:11] + b"\xff\xff\xff\xff\xfd")
@@ -261,6 +262,7 @@ def test_arguments_are_checked_before_any_work_on_a_secret():
 
 
 @pytest.mark.parametrize("long", ["iv", "aad", "text"])
+@pytest.mark.sampled(quick=0, more=2)
 def test_a_long_message_refreshes_the_key_and_the_powers_as_often_as_stated(watched, long):
     for_key = macro(watched.bench.build, "REFRESH_BLOCKS")
     for_powers = macro(watched.bench.build, "HASH_REFRESH_BLOCKS")
@@ -410,6 +412,7 @@ def test_a_hardware_generator_serves_the_mode_and_may_stop():
     assert caller.is_wiped()
 
 
+@pytest.mark.thorough
 def test_a_cipher_with_a_public_block_takes_any_iv():
     built = mode_build(TOY.replace("secret text", "public text"), "gcm", target="neon", shares=1)
     assert_round_trips(Caller(mode_bench(built), KEY))
@@ -425,6 +428,7 @@ def test_every_scheme(target, scheme, shares):
     assert_round_trips(Caller(mode_bench(built), KEY))
 
 
+@pytest.mark.thorough
 def test_small_code_hashes_one_block_at_a_time():
     built = mode_build(TOY, "gcm", optimize="size")
     assert "mode_powers" not in built.report["ports"]

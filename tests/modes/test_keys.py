@@ -29,7 +29,7 @@ def split(bench):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=3)
+@pytest.mark.sampled(quick=0)
 def test_shares_are_of_one_key_whatever_the_blocks(options):
     caller = Caller(mode_bench(mode_build(TOY, "ctr", **options)))
     shares = split(caller.bench)
@@ -43,6 +43,7 @@ def test_shares_are_of_one_key_whatever_the_blocks(options):
         assert caller.is_wiped()
 
 
+@pytest.mark.thorough
 def test_a_caller_that_gives_no_size_does_not_compile():
     built = mode_build(TOY, "ctr", blocks=2)
 
@@ -71,7 +72,7 @@ def shares_held(built, toolchain=None, flags=()):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "-Os"])
-@pytest.mark.sampled(quick=2, more=4)
+@pytest.mark.sampled(quick=0, more=6)
 def test_c_holds_nothing_of_one_share_when_it_takes_the_next(each_toolchain, target, level):
     held = shares_held(mode_build(TOY, "ctr", target=target, blocks=2), each_toolchain, [level])
     assert {0} in held and {1} in held

@@ -66,16 +66,19 @@ def masks_in_encrypt(name):
     return words.split("export encrypt")[1].split("export decrypt")[0].count("= mask")
 
 
+@pytest.mark.thorough
 def test_shift_rows_stays_pending():
     """Were it applied, each plane of each round would take seven masks."""
     assert masks_in_encrypt("aes128") <= 3 * 8 * 9
 
 
+@pytest.mark.thorough
 def test_of_several_permutations_the_one_with_the_shortest_period_stays_pending():
     """Were they applied, each of the four would take about 30 masks in each of 40 rounds."""
     assert masks_in_encrypt("gift128") <= 6 * 40
 
 
+@pytest.mark.thorough
 def test_bits_from_several_words_move_together():
     """One mask for each pair of planes, and not one for each bit."""
     assert masks_in_encrypt("present80") <= 16 * 31
@@ -131,6 +134,7 @@ def test_a_mask_that_guards_a_lane_stays_a_constant(target):
     ).check("f")
 
 
+@pytest.mark.thorough
 def test_many_words_that_are_treated_alike_become_a_loop():
     def code_bytes(words):
         kind = f"u{32 * words}"

@@ -168,6 +168,7 @@ def test_many_pairs_under_register_pressure(seed):
     assert paired(source, scheme=scheme, shares=shares, refresh=refresh) > 0
 
 
+@pytest.mark.thorough
 def test_the_turns_of_a_loop_get_the_same_pairs():
     def cost(rounds):
         source = long_simon(rounds).replace("f(l) ^", "f(l) ^ (r & key[1]) ^")

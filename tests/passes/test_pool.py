@@ -38,7 +38,7 @@ def test_built_in_circuits_give_their_vectors_and_verify(name, target):
 
 
 @pytest.mark.parametrize("seed", range(100))
-@pytest.mark.sampled(quick=6, more=9)
+@pytest.mark.sampled(quick=0, more=11)
 def test_random_programs(target, seed, request):
     if seed % 3 == 0:
         request.getfixturevalue("compact")
@@ -69,6 +69,7 @@ def test_an_xor_may_be_revealed_where_its_operands_meet(target, revealed):
     assert_verified(built)
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_a_call_draws_one_word_for_each_of_the_state_whatever_its_rounds(target):
     built = pooled(CHI, target=target)
     Bench(built).check("f")
@@ -81,6 +82,7 @@ def test_a_call_draws_one_word_for_each_of_the_state_whatever_its_rounds(target)
     assert "and" not in built.report["gadgets"]
 
 
+@pytest.mark.thorough
 def test_the_uses_of_a_mask_grow_with_the_rounds():
     short, long = (
         pooled(CHI.replace("0..12", rounds)).report["exports"]["f"]["pool"]["mask_uses"]
@@ -137,7 +139,7 @@ def test_more_slots_than_words_and_a_table_in_several_blocks(monkeypatch):
     assert_verified(built)
 
 
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_an_export_in_a_large_field_keeps_its_gadgets(target):
     source = """field gf = 0x10000008d;
         export fn f(secret h: gf, secret k: gf) -> (h: gf) { h *= k; }
@@ -152,6 +154,7 @@ def test_an_export_in_a_large_field_keeps_its_gadgets(target):
 
 
 @pytest.mark.parametrize("rng", ["stm32f4", "sam4c"])
+@pytest.mark.thorough
 def test_a_hardware_generator_feeds_it(rng):
     built = pooled(CHI, rng=rng)
     board = Board(built)

@@ -53,6 +53,7 @@ def test_ands_stay_apart_if_refreshes_would_cost_more():
     assert (found["bilinear_gadgets"], found["refreshes"]) == (0, 0)
 
 
+@pytest.mark.thorough
 def test_free_random_words_are_not_saved_at_a_price():
     dear, free = (facts(sboxes(16), blocks=2, random_cost=cost) for cost in (20, 0))
     assert (dear["random_bytes"], free["random_bytes"]) == (4 * 17, 4 * 32)

@@ -83,6 +83,7 @@ def test_a_refresh_that_one_export_needs_goes_into_no_other():
     assert (exports["f"]["refreshes"], exports["g"]["refreshes"]) == (0, 1)
 
 
+@pytest.mark.thorough
 def test_an_export_that_is_too_large_is_cut_between_its_regions(monkeypatch):
     source = function("o[0] = x; for i in 0..8 { o[0] += (o[0] <<< 3) ^ y; }", width=32)
     monkeypatch.setattr(maskc.passes.refresh.insert, "MOST_ANDS", (1,))
@@ -148,6 +149,7 @@ def test_an_output_is_refreshed_only_if_its_feedback_has_no_end():
     assert refreshed_outputs(f"export fn f(secret s: u8[4]) -> (s: u8[4]) {{ s = {chi}; }}") == {}
 
 
+@pytest.mark.thorough
 def test_one_refresh_breaks_a_cycle_of_two_exports():
     assert refreshed_outputs("fantomas") == {"decrypt": 8}
 

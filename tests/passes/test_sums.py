@@ -37,7 +37,7 @@ def check_long_carries(width, **options):
 
 
 @pytest.mark.parametrize(("scheme", "shares"), SCHEMES)
-@pytest.mark.sampled(quick=3, more=6)
+@pytest.mark.sampled(quick=0, more=8)
 def test_long_carries(target, scheme, shares):
     check_long_carries(32, target=target, scheme=scheme, shares=shares)
 
@@ -57,7 +57,7 @@ def test_long_carries(target, scheme, shares):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=4, more=5)
+@pytest.mark.sampled(quick=0, more=7)
 def test_other_widths_and_options(width, options):
     check_long_carries(width, **{"scheme": "auto"} | options)
 
@@ -77,6 +77,7 @@ def test_the_adder_follows_the_price_of_an_and():
     assert (gadgets(source), gadgets(source, random_cost=500)) == (7, 6)
 
 
+@pytest.mark.thorough
 def test_independent_additions_go_side_by_side():
     source = "export fn f(secret a: u32[4], secret b: u32[4]) -> (y: u32[4]) { y = a + b; }"
     assert gadgets(source) == 15

@@ -36,7 +36,7 @@ def kernel(built):
 
 
 @pytest.mark.parametrize("shares", [1, 2, 4, pytest.param(8, marks=pytest.mark.slow)])
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_ghash(target, shares):
     built = build("ghash", target=target, shares=shares, extension="crypto")
     device, generator = Device(built), random.Random(shares)
@@ -70,7 +70,7 @@ def test_bits_are_reversed_by_one_instruction_or_not_at_all():
 
 
 @pytest.mark.parametrize("modulus", [*MODULI[9:], *LARGE_MODULI, LONG_TAIL], ids=hex)
-@pytest.mark.sampled(quick=2, more=3)
+@pytest.mark.sampled(quick=0, more=5)
 def test_random_programs(target, modulus):
     program = RandomFieldProgram(modulus + 1, [modulus], [1, 2], 2)
     harden = random.Random(modulus).choice(["transitions", "precharge", "none"])
@@ -131,6 +131,7 @@ def test_no_cycles_are_promised():
         built.paced_cycles("f", 40)
 
 
+@pytest.mark.thorough
 def test_gcm_takes_the_extension_for_its_hash(target):
     built = mode_build(TOY, "gcm", target=target, extension="crypto")
     assert re.search(WIDE[target], kernel(built))

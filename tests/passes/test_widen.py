@@ -34,6 +34,7 @@ def test_blocks_come_first_and_ands_take_the_rest(blocks, gadgets):
     Bench(built).check("f")
 
 
+@pytest.mark.thorough
 def test_ands_that_share_a_word_are_refreshed_as_one():
     """No AND alone has related operands, but one probe sees x[1] on both sides of the word."""
     source = bits("\n".join(f"o[{n}] = x[{n}] & x[{n + 1}];" for n in range(4)), results=4)

@@ -153,6 +153,7 @@ def test_a_string_does_not_allow_a_conjecture():
 
 
 @pytest.mark.parametrize("key", ["max_cost_per_kib", "modes.cmac.max_random_bytes_per_message"])
+@pytest.mark.thorough
 def test_a_mode_may_reach_its_limit(key):
     Path("toy.mc").write_text(TOY)
     settings = {"circuit": "toy.mc", "mode": "ctr,cmac"}

@@ -211,6 +211,7 @@ def test_a_folder_has_one_project(built):
 
 
 @pytest.mark.parametrize("file", ["../mine", "..\\mine", "..", "{here}/mine", "", MANIFEST, 3])
+@pytest.mark.sampled(quick=2)
 def test_a_manifest_names_nothing_outside_its_folder(built, file, tmp_path):
     Path("mine").write_text("mine")
     file = file.format(here=tmp_path) if isinstance(file, str) else file

@@ -94,7 +94,7 @@ def restore(files):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_an_interruption_at_each_step(number, compiled_once):
     configure(OLD)
     build()
@@ -162,6 +162,7 @@ if __name__ == "__main__":
         ("worker", signal.SIGKILL, 2, "error: a worker process died"),
     ],
 )
+@pytest.mark.sampled(quick=0)
 def test_a_signal_while_compiling(victim, number, status, words, tmp_path_factory):
     configure(OLD)
     (script := tmp_path_factory.mktemp("script") / "stalled.py").write_text(STALLED)

@@ -21,6 +21,7 @@ def verdicts():
     return cases
 
 
+@pytest.mark.thorough
 def test_verify_says_what_it_verified():
     configure(table())
     checked = build("--check", "--verify")

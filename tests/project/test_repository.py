@@ -4,6 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from helpers.projects import build, problems, tree
 from maskc.project.config import read_project
 
@@ -13,6 +15,7 @@ PATH_OR_DATE = re.compile(
 )
 
 
+@pytest.mark.thorough
 def test_the_example_of_the_manual():
     [example] = re.findall("```toml\n(.*?)```", (ROOT / "docs/build.md").read_text("utf-8"), re.S)
     Path("maskc.toml").write_text(example)

@@ -16,6 +16,7 @@ export fn times(secret a: gf, secret b: gf, public p: gf) -> (a: gf, x: u32) {
 }"""
 
 
+@pytest.mark.thorough
 def test_the_other_exports_keep_the_tight_rule():
     built = build(BOTH, harden="none")
     exports = built.report["exports"]

@@ -64,6 +64,7 @@ def test_the_search_gives_the_row_again():
 @pytest.mark.parametrize(
     "key", ["isw 2 sni", pytest.param("isw 3 ni+free_sni", marks=pytest.mark.slow)]
 )
+@pytest.mark.thorough
 def test_the_search_gives_the_order_again(key):
     found = search_order(ROWS[key])
     assert tuple(found.order) == ROWS[key].order

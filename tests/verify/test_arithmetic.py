@@ -30,6 +30,7 @@ def unchecked(monkeypatch):
     monkeypatch.setattr(pipeline, "check_composition", lambda _: None)
 
 
+@pytest.mark.thorough
 def test_an_adder_that_loses_only_the_longest_carry(monkeypatch, unchecked):
     """The verifier takes the same design, so only its proof of that stands in the way."""
 

@@ -129,6 +129,7 @@ def clears(made):
     return made.files["circuit_kernel.S"].count("/* clear */")
 
 
+@pytest.mark.thorough
 def test_contracts_spare_clears_and_must_be_kept(monkeypatch):
     usual = build(ROUNDS, shares=3)
     with monkeypatch.context() as patch:

@@ -84,7 +84,7 @@ def test_a_gadget_whose_operands_lie_in_one_register(target, scheme, shares):
     assert_verified(build(outputs("x & ~x", "x | ~x"), target=target, scheme=scheme, shares=shares))
 
 
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_a_refresh_that_may_fail_after_some_of_its_words(target):
     source = "export fn f(secret x: u128[90]) -> (y: u128) { y = x[0] & x[89]; }"
     refresh = build(source, target=target, shares=4).report["ports"]["x"]["refresh"]
@@ -101,6 +101,7 @@ def test_hints_that_lie_about_a_layout():
     edited.finding("ports", "does not lay out")
 
 
+@pytest.mark.thorough
 def test_the_folder_needs_nothing_outside_it(tmp_path):
     """Two of the sources have one name."""
     (tmp_path / "aes_sbox.mc").write_text("fn twist(x: u8) -> u8 { return x & (x <<< 1); }")

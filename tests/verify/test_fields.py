@@ -51,6 +51,7 @@ def test_a_missing_refresh():
     edited.finding("masking", "a refresh is missing")
 
 
+@pytest.mark.thorough
 def test_a_refresh_is_missing_though_a_public_factor_lies_between():
     edited = edit(in_field("x * (x * p)", public="p"), "neon", refresh="none")
     edited.replace(".json", '"refresh": "none"', '"refresh": "typed"')
@@ -66,6 +67,7 @@ def test_the_tight_rule_cannot_be_claimed():
     assert not edited.verify().passed
 
 
+@pytest.mark.thorough
 def test_a_product_of_the_wrong_half():
     edited = edit(PRODUCT, "neon")
     index = edited.find("vmull")[0]
@@ -74,6 +76,7 @@ def test_a_product_of_the_wrong_half():
     edited.finding("function", "the source gives")
 
 
+@pytest.mark.thorough
 def test_a_wrong_constant_of_the_reduction():
     edited = edit(PRODUCT, "neon")
     for index in edited.find("#0x1b"):
@@ -94,6 +97,7 @@ def test_a_table_that_is_not_linear():
     edited.finding("masking", "no linear map")
 
 
+@pytest.mark.thorough
 def test_sech_with_another_map_for_its_random_word():
     """The result stays right, but a product then sees a share that nothing masks."""
     edited = edit(CUBE, "neon", quadratic="sech")

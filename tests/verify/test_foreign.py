@@ -233,6 +233,7 @@ def in_place(words):
         ("add", [*AND_ARGUMENTS[:3], 'name = "r", kind = "random", bytes = 8']),
     ],
 )
+@pytest.mark.sampled(quick=2)
 def test_constructions_from_the_literature(tmp_path, name, arguments):
     compiled(tmp_path, "code.c", Path(__file__).with_name("literature.c").read_text(), ["-O2"])
     (path := tmp_path / "code.toml").write_text(description({name: arguments}))
@@ -254,6 +255,7 @@ def test_the_optimiser_breaks_the_example(tmp_path, each_toolchain, level, verdi
 
 
 @M4
+@pytest.mark.thorough
 def test_the_commands_of_the_manual(tmp_path, monkeypatch, gcc):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path / "masked_c")
@@ -281,6 +283,7 @@ def test_a_linked_file_with_no_line_numbers(tmp_path):
 
 
 @pytest.mark.parametrize(("between", "status"), [("", 1), ("clear", 0)])
+@pytest.mark.thorough
 def test_leakage_agrees(tmp_path, between, status):
     path = described(tmp_path, dom(2, between))
     options = "-n", 5000, "-o", tmp_path / "page.html", "--json"
@@ -291,6 +294,7 @@ def test_leakage_agrees(tmp_path, between, status):
     assert "needs 4 bytes" in maskc("leakage", path, "a=00").output
 
 
+@pytest.mark.thorough
 def test_leakage_computes_arithmetic(tmp_path):
     body = "ldr r2, [r0]; ldr r3, [r0, #4]; mov.w r1, #3; umull r1, r0, r2, r1; {}; bx lr"
     options = "-n", 5000, "--model", "hw", "-o", tmp_path / "page.html"

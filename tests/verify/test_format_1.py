@@ -31,6 +31,7 @@ def claiming(name, tmp_path, **security):
 
 
 @pytest.mark.parametrize(("name", "order"), [("feedback", 1), ("polling", 2)])
+@pytest.mark.thorough
 def test_it_passes_for_what_it_claims_and_its_other_leaks_are_listed(name, order):
     result = verified(FOLDERS / name)
     assert result.passed
@@ -59,6 +60,7 @@ def test_a_simulation_says_what_it_left_out(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["feedback", "polling"])
+@pytest.mark.thorough
 def test_it_cannot_claim_the_wider_model(name, tmp_path):
     assert not verified(claiming(name, tmp_path, transition_model=GENERIC + PUBLISHED)).passed
 

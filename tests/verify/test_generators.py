@@ -49,7 +49,7 @@ def edit_draw(old, new, **options):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_sound_builds_verify(options):
     assert_verified(build(SIMON, **{"rng": "stm32f4"} | options))
 
@@ -103,6 +103,7 @@ def test_a_zero_test_that_has_no_exact_model_is_not_taken_for_one(test):
     assert not edit_draw(r"cmp\.w r10, #0", test).verify().passed
 
 
+@pytest.mark.thorough
 def test_error_flags_count_at_later_polls_too():
     loop = "ldr.w r10, [r12, #4]; and r10, r10, #1; cmp.w r10, #1; bne.w .Lcircuit.draw.again"
     edited = edit_draw(r"(ble\.w \S+)", rf"\1; {loop}; b.w 7f")
@@ -110,6 +111,7 @@ def test_error_flags_count_at_later_polls_too():
     edited.sub(read, "ldr", "7: ldr").finding("safety", "no poll has found|in spite of")
 
 
+@pytest.mark.thorough
 def test_a_zero_word_may_not_hide_a_repeat():
     edited = edit_draw(r"cmp\.w r10, #0", "cmp.w sp, #0")
     test = "mov.w r12, sp; cmp.w sp, #0; cmp.w r10, #0; beq.w .Lcircuit.draw.reject"
@@ -117,14 +119,17 @@ def test_a_zero_word_may_not_hide_a_repeat():
     edited.finding("safety", "does not give the first word that")
 
 
+@pytest.mark.thorough
 def test_a_function_with_no_frame_leaves_no_share_on_the_store_bus():
     assert_verified(build(outputs("x ^ y", inputs="x y"), rng="sam4c"))
 
 
+@pytest.mark.thorough
 def test_a_register_that_the_subroutine_destroys_is_followed():
     edit_draw("bx lr", "mov.w r0, #0; mov.w r1, #0; bx lr").finding("safety", "has left")
 
 
+@pytest.mark.thorough
 def test_a_read_that_bypasses_the_subroutine():
     edited = Edited(built())
     edited.set(
@@ -133,6 +138,7 @@ def test_a_read_that_bypasses_the_subroutine():
     edited.finding("safety", "outside the ports")
 
 
+@pytest.mark.thorough
 def test_a_word_that_serves_twice():
     edited = Edited(built(harden="none"))
     last = edited.find("bl circuit.draw")[-1]
@@ -140,6 +146,7 @@ def test_a_word_that_serves_twice():
     edited.finding("masking")
 
 
+@pytest.mark.thorough
 def test_the_first_word_may_not_be_used():
     edited = Edited(built(2))
     edited.set(edited.find("bl circuit.draw")[0], "")
@@ -158,6 +165,7 @@ def test_the_latest_word_must_be_kept_and_then_cleared():
     edited.finding("safety", "overwritten the word that the next is compared with")
 
 
+@pytest.mark.thorough
 def test_a_failure_must_zero_the_outputs():
     edited = Edited(built())
     edited.sub(edited.find(r"\.fail \+ 1")[0], r"\.fail", ".leave").finding("safety")
@@ -212,6 +220,7 @@ def test_probes_on_transitions_by_brute_force(shares, harden, leaks):
 
 
 @pytest.mark.parametrize("shares", [2, 3])
+@pytest.mark.thorough
 def test_two_unknown_secrets_are_not_taken_for_one(shares):
     """A failing generator may leave a secret in A, and any code may lie behind the last jump."""
     original = built(shares, harden="strict")

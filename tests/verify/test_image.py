@@ -111,6 +111,7 @@ def test_a_faithful_link_passes(tmp_path, target, each_toolchain, how):
         assert ("x_decode" in result.checks) == ("-Wl,--no-gc-sections" in how["flags"])
 
 
+@pytest.mark.sampled(quick=1, more=2)
 def test_any_changed_byte_fails_with_its_address(tmp_path, target):
     path = firmware(tmp_path, target, flags=["-Wl,--gc-sections"], moved=SUBROUTINES)
     image, choose = read_firmware(path, target), random.Random(0)
@@ -261,6 +262,7 @@ def test_another_build_or_none_fails(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["feedback", "polling"])
+@pytest.mark.thorough
 def test_folders_of_the_first_release(tmp_path, name):
     folder = Path(__file__).parents[1] / "format1" / name
     [stored] = read_folder(folder)
@@ -274,6 +276,7 @@ def test_folders_of_the_first_release(tmp_path, name):
     assert all(result.checks[each.name]["image"] == "passed" for each in stored.functions)
 
 
+@pytest.mark.thorough
 def test_a_hardware_generator(tmp_path):
     own = built("cortex-m4", rng="stm32f4")
     path = link(

@@ -316,7 +316,7 @@ def test_a_linear_sum_regrouped_in_one_share_passes():
     assert edited.verify().passed
 
 
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_both_assemblers_give_the_line(each_toolchain, target, monkeypatch):
     monkeypatch.setenv("MASKC_TOOLCHAIN", "zig" if "zig" in each_toolchain.name else "gcc")
     assert find_toolchain(target).name == each_toolchain.name

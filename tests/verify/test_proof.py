@@ -92,6 +92,7 @@ class Program:
 
 @pytest.mark.parametrize("against", ["values", "transitions"])
 @pytest.mark.parametrize(("shares", "bits", "count"), [(2, 2, 200), (3, 1, 30)])
+@pytest.mark.sampled(quick=0, more=2)
 def test_it_never_contradicts_exhaustive_probing(tmp_path, against, shares, bits, count):
     programs = {f"f{seed}": Program(seed, shares, bits) for seed in range(count)}
     compiled(tmp_path, "code.S", assembly(**{name: each.text for name, each in programs.items()}))
@@ -120,6 +121,7 @@ SECURE = {"values": "secure", "transitions": "secure"}
 
 
 @pytest.mark.parametrize("scheme", ["isw", "pini", "bbp", "bcpz", "bdf"])
+@pytest.mark.sampled(quick=2, more=2)
 def test_it_proves_builds_of_any_scheme(target, scheme):
     [result] = verify_build(build(MIXED, target=target, scheme=scheme))
     assert result.passed
@@ -134,6 +136,7 @@ def test_it_proves_builds_of_any_scheme(target, scheme):
         pytest.param("keccak", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.thorough
 def test_it_proves_the_built_in_circuits(circuit):
     [result] = verify_build(maskc.compile(circuit))
     assert all(verdicts == SECURE for verdicts in result.first_order.values())

@@ -99,6 +99,7 @@ def test_a_draw_that_is_never_rejected():
     assert kernel.finding("masking", "may have no random value below the modulus")
 
 
+@pytest.mark.sampled(quick=2)
 def test_hardening_that_lets_all_wires_meet(monkeypatch, target):
     monkeypatch.setattr(modular_contents.ModularContents, "is_harmless", lambda *_: True)
     result = Edited(build(TO_WORD, scheme="auto", target=target)).verify()

@@ -296,7 +296,7 @@ class TestSummaries:
         ("inserted", "check"),
         [("adds r1, #4", "safety|masking"), ("mov r1, r2", "function|masking")],
     )
-    @pytest.mark.sampled(quick=1, more=1)
+    @pytest.mark.sampled(quick=0, more=2)
     def test_a_call_with_other_pointers(self, target, edited, inserted, check):
         edited.before(edited.find(r"(bl|call) .*do_isw_and\b")[1], spelt(target, inserted))
         assert any(re.fullmatch(check, finding.check) for finding in edited.verify().findings)

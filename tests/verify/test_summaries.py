@@ -54,7 +54,7 @@ def subroutine(edited, pattern, name="do_isw_and"):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, taken, monkeypatch):
     built = build(SOURCE, target=target, **options)
     [quick] = maskc.verify_build(built)
@@ -71,6 +71,7 @@ def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, take
     )
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_a_fault_in_the_subroutine(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
     index = subroutine(edited, XOR)[9]
@@ -78,6 +79,7 @@ def test_a_fault_in_the_subroutine(target, taken):
     assert finding.locations[0].line == index + 1
 
 
+@pytest.mark.sampled(quick=2)
 def test_a_transition_in_the_subroutine(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
     pattern = "lw" if target == "rv32" else "v?and|v?add|cmp"
@@ -86,6 +88,7 @@ def test_a_transition_in_the_subroutine(target, taken):
     assert finding.locations[0].line > index and finding.locations[0].source and any(taken)
 
 
+@pytest.mark.sampled(quick=1)
 def test_a_subroutine_that_does_not_move_on_in_the_random_words(target, taken):
     edited = Edited(build(SOURCE, target=target, shares=6))
     assert not edited.set(subroutine(edited, r"(str|sw).*/\* random \*/")[0], "").verify().passed
@@ -101,6 +104,7 @@ def test_a_call_with_other_pointers(inserted, check, taken):
     assert any(re.fullmatch(check, finding.check) for finding in edited.verify().findings)
 
 
+@pytest.mark.thorough
 def test_shares_that_a_call_gets_in_the_wrong_order(taken):
     edited = Edited(build(SOURCE, shares=6, harden="none"))
     swap = "ldr r4, [r1]; ldr r5, [r1, #4]; str r5, [r1]; str r4, [r1, #4]"
@@ -165,6 +169,7 @@ def test_random_words_in_the_frame_must_be_there(collected):
     assert not collected.set(store, "add r0, r0, #16").verify().passed
 
 
+@pytest.mark.thorough
 def test_random_words_in_the_frame_serve_once(collected):
     """The last part is not copied, so the second AND finds what the first has used."""
     clear, store, *_ = collected.find(COPY, collected.find("collect.*:")[-1])
@@ -200,6 +205,7 @@ def test_what_would_not_show_in_a_run_alone(machine, inserted):
     assert not edited.before(subroutine(edited, "^ +")[0], inserted).verify().passed
 
 
+@pytest.mark.thorough
 def test_a_generator_fails_while_a_gadget_is_half_done():
     """A share waits in a control word, which only the gadget's end clears."""
     edited = with_calls(rng="stm32f4")

@@ -66,7 +66,7 @@ def random_circuit(seed, width):
 @pytest.mark.parametrize(
     ("scheme", "shares", "width"), [("isw", 2, 2), ("pini", 2, 1), ("bdf", 2, 1), ("ti", 3, 1)]
 )
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, width, monkeypatch):
     """Each transition that it calls harmless is, by truth tables; and each sure leak is one."""
     judged, judge, model = [], verifier.TransitionJudge, default_model(target)

@@ -116,7 +116,7 @@ def any_mask_hides(patch):
     ],
     ids=lambda value: getattr(value, "__name__", str(value) if isinstance(value, dict) else ""),
 )
-@pytest.mark.sampled(quick=5)
+@pytest.mark.sampled(quick=1)
 def test_a_wrong_condition_of_the_rule_on_transitions(monkeypatch, change, source, options):
     assert not failed_checks(source, **options)
     change(monkeypatch)
@@ -162,7 +162,7 @@ TABLE_CHANGES = {
 
 
 @pytest.mark.parametrize("name", TABLE_CHANGES)
-@pytest.mark.sampled(quick=3)
+@pytest.mark.sampled(quick=1)
 def test_a_wrong_row_of_the_table_of_leakage(monkeypatch, name):
     change, harden = TABLE_CHANGES[name]
     change(monkeypatch)

@@ -15,6 +15,7 @@ WIDE_AND = outputs("x & y", inputs="x y", width=8)
 PACKED = {"scheme": "bdf", "shares": 32, "harden": "none"}
 
 
+@pytest.mark.thorough
 def test_reordering_saves_spills_and_keeps_the_result(monkeypatch):
     def spills(built):
         return built.files["ascon_kernel.S"].count("spill+")

@@ -95,6 +95,7 @@ def test_a_failure_asks_no_more_alignment_of_a_port_than_a_success(tmp_path, tar
 
 
 @each_target
+@pytest.mark.sampled(quick=0, more=2)
 def test_as_a_shared_library(linux):
     linux.link("libaes.so", "-fPIC", "-shared", *KERNEL)
     linux.link("example", "-fPIE", "-pie", EXAMPLE, "-L.", "-laes", "-Wl,-rpath,$ORIGIN")

@@ -94,7 +94,7 @@ def with_frame_beyond(target, reach):
 
 
 @pytest.mark.parametrize(("target", "reach"), FRAMES)
-@pytest.mark.sampled(quick=1)
+@pytest.mark.sampled(quick=0)
 def test_a_frame_beyond_each_reach(target, reach):
     check_with_the_stack(Bench(with_frame_beyond(target, reach)))
 

@@ -65,6 +65,7 @@ class TestControls:
         assert (data["orders"]["1"]["leaks"], data["verdict"] == "failed") == (leaks, leaks)
 
     @pytest.mark.parametrize("harden", ["transitions", "strict"])
+    @pytest.mark.thorough
     def test_effects_that_only_strict_covers(self, harden):
         options = "--model", "hd", "--storage", ",".join(UNSETTLED)
         data = simulated("aes_sbox", *options, harden=harden)
@@ -108,7 +109,7 @@ class TestControls:
         assert data["headline"] == "Passed: no leak was found at order 1, as required."
 
     @pytest.mark.parametrize("scheme", ["gpss", "bdf"])
-    @pytest.mark.sampled(quick=1)
+    @pytest.mark.sampled(quick=0)
     def test_four_packed_shares_leak_at_the_fourth_order_and_not_below(self, scheme):
         data = simulated(NARROW, "--snr", "100", count=600_000, scheme=scheme, shares=4)
         assert (leaking(data), data["bivariate"]["leaks"]) == ([4], False)
@@ -187,6 +188,7 @@ class TestControls:
         assert (origin["line"], origin["instruction"][:3]) == (last + 1, "eor")
         assert (origin["source"], origin["source_text"]) == ("circuit.mc:2", "o[0] = (x & y) ^ x;")
 
+    @pytest.mark.thorough
     def test_the_seed_decides_and_the_jobs_do_not(self, monkeypatch):
         monkeypatch.setattr(command, "_FEWEST_VALUES_FOR_WORKERS", 0)
         first = simulated(AND, count=3000)
