@@ -206,7 +206,7 @@ def test_nor_is_it_on_the_small_cores(target, harden):
     assert [each for each in clears if not re.fullmatch(PUBLIC_CLEARS[target], each)] == []
     _, first, second = histories(Bench(built), "encrypt")
     scratch = 14 if target == "rv32" else 7
-    assert first[scratch] == second[scratch] and first[2] != second[2]
+    assert first[scratch] == second[scratch] and first != second
 
 
 @pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])

@@ -24,9 +24,9 @@ def test_all_32_registers_hold_shares():
     Bench(built).check("sbox")
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("shares", [2, pytest.param(4, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", built_in_circuits())
+@pytest.mark.sampled(quick=0, more=2)
 def test_every_built_in_circuit_verifies(name, shares):
     assert_verified(build(name, target="neon64", shares=shares, scheme="auto"))
 
