@@ -8,6 +8,6 @@
  */
 #include "aes128_encrypt.h"
 
-#if aes128_encrypt_H_INCLUDED != 0x39fda949
+#if aes128_encrypt_H_INCLUDED != 0xd00ef99f
 #error "aes128_encrypt.h is of another build than this file: compile the circuit again"
 #endif

@@ -17,7 +17,7 @@
  * whole bytes. Byte pointers may be unaligned. Shares are 2 such byte string(s), back to back.
  */
 #ifndef aes128_encrypt_H_INCLUDED
-#define aes128_encrypt_H_INCLUDED 0x39fda949 /* by this, the build's C files know it */
+#define aes128_encrypt_H_INCLUDED 0xd00ef99f /* by this, the build's C files know it */
 
 #include "maskc.h"
 
@@ -27,7 +27,7 @@ extern "C" {
 
 /* Callers use names that only this build has, so that no other links with them. */
 #ifdef __GNUC__
-#define MASKC_SYMBOL(name) __asm__(#name ".39fda949")
+#define MASKC_SYMBOL(name) __asm__(#name ".d00ef99f")
 #else
 #define MASKC_SYMBOL(name)
 #endif
@@ -69,8 +69,8 @@ void aes128_encrypt_ciphertext_to_shares(uint8_t *shares, const aes128_encrypt_c
 void aes128_encrypt_ciphertext_wipe(aes128_encrypt_ciphertext_t *port) MASKC_SYMBOL(aes128_encrypt_ciphertext_wipe);
 
 /*
- * 9035 cycles (modelled), 520 random bytes, 304 bytes of stack.
- * With plaintext_encode, ciphertext_decode: 9459 cycles, 552 random bytes.
+ * 9055 cycles (modelled), 520 random bytes, 304 bytes of stack.
+ * With plaintext_encode, ciphertext_decode: 9481 cycles, 552 random bytes.
  * An output may be the same object as an input of its type.
  */
 MASKC_MUST_USE int aes128_encrypt_encrypt(

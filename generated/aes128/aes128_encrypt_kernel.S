@@ -32,10 +32,10 @@
 /* export encrypt of aes128_encrypt.mc:6 */
     .section .text.aes128_encrypt_encrypt, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_encrypt.39fda949
-    .type aes128_encrypt_encrypt.39fda949, %function
+    .global aes128_encrypt_encrypt.d00ef99f
+    .type aes128_encrypt_encrypt.d00ef99f, %function
     .thumb_func
-aes128_encrypt_encrypt.39fda949:
+aes128_encrypt_encrypt.d00ef99f:
     .global aes128_encrypt_encrypt
     .type aes128_encrypt_encrypt, %function
     .thumb_func
@@ -209,63 +209,63 @@ aes128_encrypt_encrypt:
     and r7, r4, #0xf0f0f0f0
     eor.w r10, r10, r7, ror #8
     eor.w r12, r12, r10, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r2, [sp, #264]             /* state+60 */
-    ldr.n r6, [r0, #20]              /* port round_keys+20 */
     eor.w r10, r4, r10, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r12, r12, r10, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r4, r12, r5                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.w r4, [sp, #216]             /* state+12 */
+    eor.w r2, r12, r5                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    str.n r2, [sp, #216]             /* state+12 */
+    ldr.n r2, [sp, #264]             /* state+60 */
+    ldr.n r4, [r0, #20]              /* port round_keys+20 */
+    ldr.n r5, [sp, #240]             /* state+36 */
     and r12, r2, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and r7, r2, #0xf0f0f0f0
     eor.w r12, r12, r7, ror #8
     eor.w r10, r10, r12, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r2, r12, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r12, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r10, r6                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r2, r10, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.w r2, [sp, #224]             /* state+20 */
     eor.w r12, r12, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    and r10, r3, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
-    and r7, r3, #0xf0f0f0f0
-    ldr.n r2, [sp, #240]             /* state+36 */
-    ldr.n r4, [r0, #28]              /* port round_keys+28 */
-    and r6, r2, #0xf0f0f0f
-    and r5, r2, #0xf0f0f0f0
-    eor.w r6, r6, r5, ror #8
-    eor.w r12, r12, r6, ror #4       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r6, r2, r6, ror #4         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r12, r6, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r12, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r2, [sp, #232]             /* state+28 */
-    eor.w r12, r6, r8                /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r2, [r0, #36]              /* port round_keys+36 */
-    ldr.w r4, [sp, #256]             /* state+52 */
-    eor.w r10, r10, r7, ror #8       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    and r10, r5, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    and r7, r5, #0xf0f0f0f0
+    eor.w r10, r10, r7, ror #8
     eor.w r12, r12, r10, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r3, r10, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r5, r10, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r12, r12, r10, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r10, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    and r7, r3, #0xf0f0f0f           /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    and r6, r3, #0xf0f0f0f0
+    ldr.n r2, [r0, #28]              /* port round_keys+28 */
+    ldr.n r4, [r0, #36]              /* port round_keys+36 */
+    ldr.n r5, [sp, #256]             /* state+52 */
     eor.w r2, r12, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    str.n r2, [sp, #232]             /* state+28 */
+    eor.w r12, r7, r6, ror #8        /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r10, r12, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r3, r12, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r10, r12, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r10, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r2, [sp, #240]             /* state+36 */
-    and r12, r4, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    and r10, r5, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     ldr.n r2, [r0, #44]              /* port round_keys+44 */
     ldr.w r3, [sp, #248]             /* state+44 */
-    and r7, r4, #0xf0f0f0f0
-    eor.w r12, r12, r7, ror #8
-    eor.w r10, r10, r12, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r12, r4, r12, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
-    eor.w r10, r10, r12, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r10, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    and r7, r5, #0xf0f0f0f0
+    eor.w r10, r10, r7, ror #8
+    eor.w r12, r12, r10, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r5, r10, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r12, r12, r10, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r12, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r2, [sp, #248]             /* state+44 */
-    and r10, r3, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    and r12, r3, #0xf0f0f0f          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     ldr.n r2, [r0, #52]              /* port round_keys+52 */
     ldr.w r4, [r0, #60]              /* port round_keys+60 */
     and r7, r3, #0xf0f0f0f0
-    eor.w r10, r10, r7, ror #8
-    eor.w r12, r12, r10, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r3, r10, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
-    eor.w r12, r12, r10, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r12, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r12, r12, r7, ror #8
+    eor.w r10, r10, r12, ror #4      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r3, r12, ror #4       /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r10, r12, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r2, r10, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.w r2, [sp, #256]             /* state+52 */
-    eor.w r12, r10, r9, ror #4       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r12, r9, ror #4       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r12, r12, r8, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r2, r12, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     ldr.n r3, [sp, #0]               /* clear */
@@ -325,23 +325,24 @@ aes128_encrypt_encrypt:
     eor.w r11, r11, r9, ror #16      /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r9, r10                /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r8, r3, #0xf0f0f0f           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r7, r3, #0xf0f0f0f0
     ldr.n r1, [r0, #24]              /* port round_keys+24 */
     ldr.n r2, [r0, #32]              /* port round_keys+32 */
-    ldr.n r7, [sp, #252]             /* state+48 */
+    and.w r4, r0, r0                 /* clear */
+    ldr.n r4, [sp, #252]             /* state+48 */
     eor.w r1, r11, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.n r1, [sp, #228]             /* state+24 */
-    and r11, r3, #0xf0f0f0f0         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r8, r11, ror #8
+    eor.w r11, r8, r7, ror #8        /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r11, ror #4        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r11, r3, r11, ror #4       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r9, r9, r11, ror #16       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r1, r9, r2                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.w r1, [sp, #236]             /* state+32 */
-    and r9, r7, #0xf0f0f0f           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r8, r7, #0xf0f0f0f0
+    and r9, r4, #0xf0f0f0f           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r8, r4, #0xf0f0f0f0
     eor.w r9, r9, r8, ror #8
     eor.w r11, r11, r9, ror #4       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r7, r9, ror #4         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r9, r4, r9, ror #4         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     ldr.n r1, [r0, #40]              /* port round_keys+40 */
     ldr.n r2, [sp, #244]             /* state+40 */
     ldr.n r3, [r0, #48]              /* port round_keys+48 */
@@ -363,7 +364,6 @@ aes128_encrypt_encrypt:
     ldr.n r2, [r0, #56]              /* port round_keys+56 */
     eor.w r2, r12, r2                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.w r2, [sp, #260]             /* state+56 */
-    mov.w r4, #0x0                   /* clear */
     mov.w r5, #0x0                   /* clear */
     mov.w r6, #0x0                   /* clear */
     mov.w lr, #0x0                   /* clear */
@@ -418,12 +418,12 @@ aes128_encrypt_encrypt:
     and r6, r12, #0xf0f0f0f0
     eor.w r7, r7, r6, ror #8
     eor.w r10, r10, r7, ror #12
+    eor.w r12, r12, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     ldr.n r0, [r3, #20]              /* port round_keys+20 */
     ldr.n r2, [sp, #240]             /* state+36 */
     ldr.n r5, [r3, #28]              /* port round_keys+28 */
     eor.w r0, r10, r0                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r0, [sp, #224]             /* state+20 */
-    eor.w r12, r12, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r10, r2, #0x3f3f3f3f         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and r7, r2, #0xc0c0c0c0
     eor.w r10, r10, r7, ror #8
@@ -502,6 +502,7 @@ aes128_encrypt_encrypt:
     and r9, r10, #0xf0f0f0f0
     eor.w r9, r2, r9, ror #8
     eor.w r9, r1, r9, ror #12
+    eor.w r10, r10, r11              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     str.w sp, [sp, #20]              /* clear */
     ldr.n r1, [r3, #0]               /* port round_keys+0 */
     ldr.n r2, [sp, #204]             /* state+0 */
@@ -509,83 +510,83 @@ aes128_encrypt_encrypt:
     ldr.n r0, [sp, #228]             /* state+24 */
     eor.w r1, r9, r1                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.n r1, [sp, #204]             /* state+0 */
-    eor.w r10, r10, r11              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r0, #0x3f3f3f3f          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r1, r0, #0xc0c0c0c0
     eor.w r9, r9, r1, ror #8
     eor.w r10, r10, r9, ror #6       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r0, r9, ror #6         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r1, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r0, r9, #0xf0f0f0f0
-    eor.w r1, r1, r0, ror #8
-    eor.w r10, r10, r1, ror #12
     ldr.n r0, [r3, #8]               /* port round_keys+8 */
-    ldr.n r1, [sp, #260]             /* state+56 */
     and.w r4, r3, r3                 /* clear */
-    ldr.n r4, [r3, #16]              /* port round_keys+16 */
+    ldr.n r4, [sp, #260]             /* state+56 */
+    and.w r8, r3, r3                 /* clear */
+    and r8, r9, #0xf0f0f0f0
+    eor.w r8, r1, r8, ror #8
+    eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r0                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r0, [sp, #212]             /* state+8 */
-    and r10, r1, #0x3f3f3f3f         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r0, r1, #0xc0c0c0c0
-    eor.w r10, r10, r0, ror #8
+    str.w r0, [sp, #212]             /* state+8 */
+    and r10, r4, #0x3f3f3f3f         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r8, r4, #0xc0c0c0c0
+    eor.w r10, r10, r8, ror #8
     eor.w r9, r9, r10, ror #6        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r1, r10, ror #6       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r1, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r0, r10, #0xf0f0f0f0
-    eor.w r1, r1, r0, ror #8
-    eor.w r9, r9, r1, ror #12
-    eor.w r0, r9, r4                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r0, [sp, #220]             /* state+16 */
+    eor.w r10, r4, r10, ror #6       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r8, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r4, r10, #0xf0f0f0f0
+    eor.w r8, r8, r4, ror #8
+    eor.w r9, r9, r8, ror #12
     eor.w r10, r10, r11              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r0, [sp, #236]             /* state+32 */
-    ldr.w r1, [r3, #24]              /* port round_keys+24 */
-    and r9, r0, #0x3f3f3f3f          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r0, #0xc0c0c0c0
-    eor.w r9, r9, r4, ror #8
+    ldr.n r0, [r3, #16]              /* port round_keys+16 */
+    ldr.n r1, [sp, #236]             /* state+32 */
+    ldr.n r4, [r3, #24]              /* port round_keys+24 */
+    eor.w r0, r9, r0                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #220]             /* state+16 */
+    and r9, r1, #0x3f3f3f3f          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r8, r1, #0xc0c0c0c0
+    eor.w r9, r9, r8, ror #8
     eor.w r10, r10, r9, ror #6       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r0, r9, ror #6         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r0, r9, #0xf0f0f0f0
-    eor.w r4, r4, r0, ror #8
-    eor.w r10, r10, r4, ror #12
-    eor.w r0, r10, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r9, r1, r9, ror #6         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r8, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r1, r9, #0xf0f0f0f0
+    eor.w r8, r8, r1, ror #8
+    eor.w r10, r10, r8, ror #12
+    eor.w r0, r10, r4                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.w r0, [sp, #228]             /* state+24 */
     eor.w r10, r9, r11               /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r9, r2, #0x3f3f3f3f          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r2, #0xc0c0c0c0
-    eor.w r9, r9, r4, ror #8
+    and r8, r2, #0xc0c0c0c0
+    eor.w r9, r9, r8, ror #8
     eor.w r10, r10, r9, ror #6       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r2, r9, ror #6         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r2, r9, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r10, r10, r4, ror #12
+    and r8, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r0, [r3, #32]              /* port round_keys+32 */
     ldr.n r1, [sp, #252]             /* state+48 */
-    ldr.n r2, [r3, #40]              /* port round_keys+40 */
+    and r4, r9, #0xf0f0f0f0
+    eor.w r8, r8, r4, ror #8
+    eor.w r10, r10, r8, ror #12
     eor.w r0, r10, r0                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r0, [sp, #236]             /* state+32 */
+    str.w r0, [sp, #236]             /* state+32 */
     and r10, r1, #0x3f3f3f3f         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r1, #0xc0c0c0c0
-    eor.w r10, r10, r4, ror #8
+    and r8, r1, #0xc0c0c0c0
+    eor.w r10, r10, r8, ror #8
     eor.w r9, r9, r10, ror #6        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r10, r1, r10, ror #6       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r10, #0xf0f0f0f0
-    eor.w r4, r4, r1, ror #8
-    eor.w r9, r9, r4, ror #12
-    eor.w r0, r9, r2                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    and r8, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r0, [r3, #40]              /* port round_keys+40 */
     ldr.n r1, [sp, #244]             /* state+40 */
-    str.n r0, [sp, #244]             /* state+40 */
+    and r4, r10, #0xf0f0f0f0
+    eor.w r8, r8, r4, ror #8
+    eor.w r9, r9, r8, ror #12
+    eor.w r0, r9, r0                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.w r0, [sp, #244]             /* state+40 */
     and r9, r1, #0x3f3f3f3f          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r1, #0xc0c0c0c0
-    eor.w r9, r9, r4, ror #8
+    and r8, r1, #0xc0c0c0c0
+    eor.w r9, r9, r8, ror #8
     eor.w r10, r10, r9, ror #6       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r1, r9, ror #6         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r2, r9, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r10, r10, r4, ror #12
+    and r8, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r4, r9, #0xf0f0f0f0
+    eor.w r8, r8, r4, ror #8
+    eor.w r10, r10, r8, ror #12
     eor.w r12, r9, r12, ror #6       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r9, r11, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     addw r0, r3, #64                 /* move on */
@@ -602,7 +603,6 @@ aes128_encrypt_encrypt:
     mov.w r5, #0x0                   /* clear */
     mov.w r6, #0x0                   /* clear */
     mov.w r7, #0x0                   /* clear */
-    mov.w r8, #0x0                   /* clear */
     mov.w lr, #0x0                   /* clear */
     mov.w r12, #0x0                  /* clear */
     bl aes128_encrypt_encrypt.do_sub_planes.1
@@ -636,34 +636,34 @@ aes128_encrypt_encrypt:
     eor.w r9, r4, r4, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r10, r6                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.n r3, [sp, #224]             /* state+20 */
+    str.w r3, [sp, #224]             /* state+20 */
     eor.w r10, r9, r12               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r3, [r0, #28]              /* port round_keys+28 */
-    ldr.n r4, [r0, #36]              /* port round_keys+36 */
-    ldr.n r6, [sp, #256]             /* state+52 */
     eor.w r10, r10, r7, ror #8       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r7, r7, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r9, r12                /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    eor.w r9, r9, r5, ror #8         /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r8, r5, r5, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    ldr.n r3, [r0, #28]              /* port round_keys+28 */
+    ldr.n r4, [r0, #36]              /* port round_keys+36 */
+    ldr.n r5, [sp, #256]             /* state+52 */
+    ldr.n r6, [r0, #44]              /* port round_keys+44 */
     eor.w r3, r10, r3                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.w r3, [sp, #232]             /* state+28 */
-    eor.w r10, r9, r12               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    eor.w r10, r10, r5, ror #8       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r5, r5, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
-    eor.w r10, r10, r9, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    str.n r3, [sp, #232]             /* state+28 */
+    eor.w r10, r9, r8, ror #16       /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r3, r10, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r3, [sp, #240]             /* state+36 */
-    eor.w r10, r9, r6, ror #8        /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    ldr.n r3, [r0, #44]              /* port round_keys+44 */
-    ldr.n r4, [sp, #248]             /* state+44 */
-    ldr.n r5, [r0, #52]              /* port round_keys+52 */
-    eor.w r9, r6, r6, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r10, r8, r5, ror #8        /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r3, [sp, #248]             /* state+44 */
+    ldr.n r4, [r0, #52]              /* port round_keys+52 */
+    eor.w r9, r5, r5, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r10, r3                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
-    str.w r3, [sp, #248]             /* state+44 */
-    eor.w r10, r9, r4, ror #8        /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r4, r4, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
+    eor.w r5, r10, r6                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    str.w r5, [sp, #248]             /* state+44 */
+    eor.w r10, r9, r3, ror #8        /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r3, r3, ror #8         /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     eor.w r10, r10, r9, ror #16      /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r10, r5                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    eor.w r3, r10, r4                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r3, [sp, #256]             /* state+52 */
     eor.w r10, r9, r2, ror #8        /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     ldr.n r2, [r0, #60]              /* port round_keys+60 */
@@ -675,8 +675,10 @@ aes128_encrypt_encrypt:
     ldr.w r4, [sp, #204]             /* state+0 */
     eor.w r12, r10, r12, ror #16     /* aes128.mc:47, share 1: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r2, r12, r2                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
+    and.w r5, r0, r0                 /* clear */
+    ldr.n r5, [sp, #228]             /* state+24 */
     str.w sp, [sp, #264]             /* clear */
-    str.w r2, [sp, #264]             /* state+60 */
+    str.n r2, [sp, #264]             /* state+60 */
     and.w r12, r0, r0                /* clear */
     eor.w r12, r1, r1, ror #8        /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and.w r10, r0, r0                /* clear */
@@ -687,21 +689,19 @@ aes128_encrypt_encrypt:
     str.w sp, [sp, #204]             /* clear */
     str.w r10, [sp, #204]            /* state+0 */
     eor.w r11, r3, r12               /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r3, [sp, #228]             /* state+24 */
-    ldr.w r10, [r0, #8]              /* port round_keys+8 */
+    ldr.n r3, [r0, #8]               /* port round_keys+8 */
+    ldr.w r10, [sp, #260]            /* state+56 */
     and.w r2, r0, r0                 /* clear */
-    ldr.n r2, [sp, #260]             /* state+56 */
-    ldr.w r5, [sp, #0]               /* clear */
-    ldr.w r5, [r0, #16]              /* port round_keys+16 */
-    eor.w r11, r11, r3, ror #8       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r3, r3, r3, ror #8         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    eor.w r11, r11, r3, ror #16      /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r11, r10              /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r10, [sp, #212]            /* state+8 */
-    eor.w r11, r3, r2, ror #8        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r2, r2, ror #8        /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    ldr.n r2, [r0, #16]              /* port round_keys+16 */
+    eor.w r11, r11, r5, ror #8       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r5, r5, r5, ror #8         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    eor.w r11, r11, r5, ror #16      /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r3, r11, r3                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.w r3, [sp, #212]             /* state+8 */
+    eor.w r11, r5, r10, ror #8       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r10, r10, r10, ror #8      /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     eor.w r11, r11, r10, ror #16     /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r2, r11, r5                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    eor.w r2, r11, r2                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.n r2, [sp, #220]             /* state+16 */
     eor.w r11, r10, r12              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     ldr.n r2, [sp, #236]             /* state+32 */
@@ -920,10 +920,10 @@ aes128_encrypt_encrypt.fail:
 /* encode of round_keys */
     .section .text.aes128_encrypt_round_keys_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_encode.39fda949
-    .type aes128_encrypt_round_keys_encode.39fda949, %function
+    .global aes128_encrypt_round_keys_encode.d00ef99f
+    .type aes128_encrypt_round_keys_encode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_encode.39fda949:
+aes128_encrypt_round_keys_encode.d00ef99f:
     .global aes128_encrypt_round_keys_encode
     .type aes128_encrypt_round_keys_encode, %function
     .thumb_func
@@ -976,56 +976,56 @@ aes128_encrypt_round_keys_encode:
     ldr.n r1, [sp, #36]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
     str.n r2, [r1, #4]               /* port+4 */
-    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r2, [r1, #0]               /* port+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r3, [r1, #12]              /* port+12 */
-    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r3, [r1, #8]               /* port+8 */
+    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r4, [r1, #20]              /* port+20 */
-    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r4, [r1, #16]              /* port+16 */
+    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r5, [r1, #28]              /* port+28 */
-    ldr.n r6, [r0, #16]              /* random+16 */
     str.n r5, [r1, #24]              /* port+24 */
+    ldr.n r6, [r0, #16]              /* random+16 */
     str.n r6, [r1, #36]              /* port+36 */
-    ldr.n r7, [r0, #20]              /* random+20 */
     str.n r6, [r1, #32]              /* port+32 */
+    ldr.n r7, [r0, #20]              /* random+20 */
     str.n r7, [r1, #44]              /* port+44 */
-    ldr.w r8, [r0, #24]              /* random+24 */
     str.n r7, [r1, #40]              /* port+40 */
+    ldr.w r8, [r0, #24]              /* random+24 */
     str.w r8, [r1, #52]              /* port+52 */
-    ldr.w r9, [r0, #28]              /* random+28 */
     str.w r8, [r1, #48]              /* port+48 */
+    ldr.w r9, [r0, #28]              /* random+28 */
     str.w r9, [r1, #60]              /* port+60 */
-    ldr.w r10, [r0, #32]             /* random+32 */
     str.w r9, [r1, #56]              /* port+56 */
+    ldr.w r10, [r0, #32]             /* random+32 */
     str.w r10, [r1, #68]             /* port+68 */
-    ldr.w r11, [r0, #36]             /* random+36 */
     str.w r10, [r1, #64]             /* port+64 */
+    ldr.w r11, [r0, #36]             /* random+36 */
     str.w r11, [r1, #76]             /* port+76 */
-    ldr.w r12, [r0, #40]             /* random+40 */
     str.w r11, [r1, #72]             /* port+72 */
+    ldr.w r12, [r0, #40]             /* random+40 */
     str.w r12, [r1, #84]             /* port+84 */
-    ldr.w lr, [r0, #44]              /* random+44 */
     str.w r12, [r1, #80]             /* port+80 */
+    ldr.w lr, [r0, #44]              /* random+44 */
     str.w lr, [r1, #92]              /* port+92 */
     str.w lr, [r1, #88]              /* port+88 */
     addw r2, r0, #64                 /* move on */
-    ldr.n r3, [r0, #48]              /* random+48 */
-    str.n r3, [r1, #100]             /* port+100 */
-    str.n r3, [r1, #96]              /* port+96 */
     str.n r2, [sp, #8]               /* random */
+    ldr.n r2, [r0, #48]              /* random+48 */
+    str.n r2, [r1, #100]             /* port+100 */
+    str.n r2, [r1, #96]              /* port+96 */
     addw r2, r1, #128
-    ldr.n r3, [r0, #52]              /* random+52 */
-    str.n r3, [r1, #108]             /* port+108 */
-    str.n r3, [r1, #104]             /* port+104 */
-    ldr.n r3, [r0, #56]              /* random+56 */
-    str.n r3, [r1, #116]             /* port+116 */
-    str.n r3, [r1, #112]             /* port+112 */
+    str.n r2, [sp, #36]              /* port */
+    ldr.n r2, [r0, #52]              /* random+52 */
+    str.n r2, [r1, #108]             /* port+108 */
+    str.n r2, [r1, #104]             /* port+104 */
+    ldr.n r2, [r0, #56]              /* random+56 */
+    str.n r2, [r1, #116]             /* port+116 */
+    str.n r2, [r1, #112]             /* port+112 */
     ldr.n r0, [r0, #60]              /* random+60 */
     str.n r0, [r1, #124]             /* port+124 */
     str.n r0, [r1, #120]             /* port+120 */
-    str.n r2, [sp, #36]              /* port */
     ldr.n r0, [sp, #32]              /* counter 0 */
     subs.n r0, #1
     str.w r0, [sp, #32]              /* counter 0 */
@@ -1035,22 +1035,23 @@ aes128_encrypt_round_keys_encode:
     ldr.n r1, [sp, #36]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
     str.n r2, [r1, #4]               /* port+4 */
-    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r2, [r1, #0]               /* port+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r3, [r1, #12]              /* port+12 */
-    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r3, [r1, #8]               /* port+8 */
+    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r4, [r1, #20]              /* port+20 */
-    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r4, [r1, #16]              /* port+16 */
+    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r5, [r1, #28]              /* port+28 */
     str.n r5, [r1, #24]              /* port+24 */
     addw r6, r0, #32
+    str.n r6, [sp, #8]               /* random */
     ldr.n r7, [r0, #16]              /* random+16 */
     str.n r7, [r1, #36]              /* port+36 */
     str.n r7, [r1, #32]              /* port+32 */
-    str.n r6, [sp, #8]               /* random */
     addw r8, r1, #64
+    str.w r8, [sp, #36]              /* port */
     ldr.w r9, [r0, #20]              /* random+20 */
     str.w r9, [r1, #44]              /* port+44 */
     str.w r9, [r1, #40]              /* port+40 */
@@ -1060,7 +1061,6 @@ aes128_encrypt_round_keys_encode:
     ldr.w r11, [r0, #28]             /* random+28 */
     str.w r11, [r1, #60]             /* port+60 */
     str.w r11, [r1, #56]             /* port+56 */
-    str.w r8, [sp, #36]              /* port */
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
     subw r2, r0, #704
@@ -1256,10 +1256,10 @@ aes128_encrypt_round_keys_encode.fail:
 /* decode of round_keys */
     .section .text.aes128_encrypt_round_keys_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_decode.39fda949
-    .type aes128_encrypt_round_keys_decode.39fda949, %function
+    .global aes128_encrypt_round_keys_decode.d00ef99f
+    .type aes128_encrypt_round_keys_decode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_decode.39fda949:
+aes128_encrypt_round_keys_decode.d00ef99f:
     .global aes128_encrypt_round_keys_decode
     .type aes128_encrypt_round_keys_decode, %function
     .thumb_func
@@ -1416,10 +1416,10 @@ aes128_encrypt_round_keys_decode.leave:
 /* refresh of round_keys */
     .section .text.aes128_encrypt_round_keys_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_refresh.39fda949
-    .type aes128_encrypt_round_keys_refresh.39fda949, %function
+    .global aes128_encrypt_round_keys_refresh.d00ef99f
+    .type aes128_encrypt_round_keys_refresh.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_refresh.39fda949:
+aes128_encrypt_round_keys_refresh.d00ef99f:
     .global aes128_encrypt_round_keys_refresh
     .type aes128_encrypt_round_keys_refresh, %function
     .thumb_func
@@ -1489,21 +1489,21 @@ aes128_encrypt_round_keys_refresh:
     eor.w r3, r3, r2                 /* isw-refresh */
     str.w sp, [r1, #0]               /* clear */
     str.n r3, [r1, #0]               /* port+0 */
-    eor.w r3, r4, r8
+    eor.w r3, r8, r4
     str.n r3, [r1, #8]               /* port+8 */
-    eor.w r2, r5, r2
+    eor.w r2, r2, r5
     str.n r2, [r1, #4]               /* port+4 */
-    eor.w r4, r4, r6
+    eor.w r4, r6, r4
     str.n r4, [r1, #12]              /* port+12 */
-    eor.w r2, r9, r7
+    eor.w r2, r7, r9
     str.w r2, [r1, #16]              /* port+16 */
     addw r11, r0, #16                /* move on */
     str.w r11, [sp, #8]              /* random */
     addw r12, r1, #32
+    str.w r12, [sp, #36]             /* port */
     ldr.n r2, [r0, #12]              /* random+12 */
     ldr.n r3, [r1, #20]              /* port+20 */
     ldr.n r5, [r1, #28]              /* port+28 */
-    str.w r12, [sp, #36]             /* port */
     eor.w r7, r3, r7                 /* isw-refresh */
     str.n r7, [r1, #20]              /* port+20 */
     eor.w r3, r5, r2
@@ -1583,10 +1583,10 @@ aes128_encrypt_round_keys_refresh.fail:
 /* from_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_from_shares.39fda949
-    .type aes128_encrypt_round_keys_from_shares.39fda949, %function
+    .global aes128_encrypt_round_keys_from_shares.d00ef99f
+    .type aes128_encrypt_round_keys_from_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_from_shares.39fda949:
+aes128_encrypt_round_keys_from_shares.d00ef99f:
     .global aes128_encrypt_round_keys_from_shares
     .type aes128_encrypt_round_keys_from_shares, %function
     .thumb_func
@@ -1814,10 +1814,10 @@ aes128_encrypt_round_keys_from_shares.leave:
 /* to_shares of round_keys */
     .section .text.aes128_encrypt_round_keys_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_to_shares.39fda949
-    .type aes128_encrypt_round_keys_to_shares.39fda949, %function
+    .global aes128_encrypt_round_keys_to_shares.d00ef99f
+    .type aes128_encrypt_round_keys_to_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_to_shares.39fda949:
+aes128_encrypt_round_keys_to_shares.d00ef99f:
     .global aes128_encrypt_round_keys_to_shares
     .type aes128_encrypt_round_keys_to_shares, %function
     .thumb_func
@@ -2045,10 +2045,10 @@ aes128_encrypt_round_keys_to_shares.leave:
 /* wipe of round_keys */
     .section .text.aes128_encrypt_round_keys_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_round_keys_wipe.39fda949
-    .type aes128_encrypt_round_keys_wipe.39fda949, %function
+    .global aes128_encrypt_round_keys_wipe.d00ef99f
+    .type aes128_encrypt_round_keys_wipe.d00ef99f, %function
     .thumb_func
-aes128_encrypt_round_keys_wipe.39fda949:
+aes128_encrypt_round_keys_wipe.d00ef99f:
     .global aes128_encrypt_round_keys_wipe
     .type aes128_encrypt_round_keys_wipe, %function
     .thumb_func
@@ -2120,10 +2120,10 @@ aes128_encrypt_round_keys_wipe.leave:
 /* encode of plaintext */
     .section .text.aes128_encrypt_plaintext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_encode.39fda949
-    .type aes128_encrypt_plaintext_encode.39fda949, %function
+    .global aes128_encrypt_plaintext_encode.d00ef99f
+    .type aes128_encrypt_plaintext_encode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_encode.39fda949:
+aes128_encrypt_plaintext_encode.d00ef99f:
     .global aes128_encrypt_plaintext_encode
     .type aes128_encrypt_plaintext_encode, %function
     .thumb_func
@@ -2172,22 +2172,23 @@ aes128_encrypt_plaintext_encode:
     ldr.n r1, [sp, #36]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
     str.n r2, [r1, #4]               /* port+4 */
-    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r2, [r1, #0]               /* port+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r3, [r1, #12]              /* port+12 */
-    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r3, [r1, #8]               /* port+8 */
+    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r4, [r1, #20]              /* port+20 */
-    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r4, [r1, #16]              /* port+16 */
+    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r5, [r1, #28]              /* port+28 */
     str.n r5, [r1, #24]              /* port+24 */
     addw r6, r0, #32                 /* move on */
+    str.n r6, [sp, #8]               /* random */
     ldr.n r7, [r0, #16]              /* random+16 */
     str.n r7, [r1, #36]              /* port+36 */
     str.n r7, [r1, #32]              /* port+32 */
-    str.n r6, [sp, #8]               /* random */
     addw r8, r1, #64
+    str.w r8, [sp, #36]              /* port */
     ldr.w r9, [r0, #20]              /* random+20 */
     str.w r9, [r1, #44]              /* port+44 */
     str.w r9, [r1, #40]              /* port+40 */
@@ -2197,7 +2198,6 @@ aes128_encrypt_plaintext_encode:
     ldr.w r11, [r0, #28]             /* random+28 */
     str.w r11, [r1, #60]             /* port+60 */
     str.w r11, [r1, #56]             /* port+56 */
-    str.w r8, [sp, #36]              /* port */
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
     subw r2, r0, #64
@@ -2292,10 +2292,10 @@ aes128_encrypt_plaintext_encode.fail:
 /* decode of plaintext */
     .section .text.aes128_encrypt_plaintext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_decode.39fda949
-    .type aes128_encrypt_plaintext_decode.39fda949, %function
+    .global aes128_encrypt_plaintext_decode.d00ef99f
+    .type aes128_encrypt_plaintext_decode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_decode.39fda949:
+aes128_encrypt_plaintext_decode.d00ef99f:
     .global aes128_encrypt_plaintext_decode
     .type aes128_encrypt_plaintext_decode, %function
     .thumb_func
@@ -2354,18 +2354,18 @@ aes128_encrypt_plaintext_decode.leave:
 /* refresh of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_refresh, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_refresh.39fda949
-    .type aes128_encrypt_ciphertext_refresh.39fda949, %function
+    .global aes128_encrypt_ciphertext_refresh.d00ef99f
+    .type aes128_encrypt_ciphertext_refresh.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_refresh.39fda949:
+aes128_encrypt_ciphertext_refresh.d00ef99f:
     .global aes128_encrypt_ciphertext_refresh
     .type aes128_encrypt_ciphertext_refresh, %function
     .thumb_func
 aes128_encrypt_ciphertext_refresh:
-    .global aes128_encrypt_plaintext_refresh.39fda949
-    .type aes128_encrypt_plaintext_refresh.39fda949, %function
+    .global aes128_encrypt_plaintext_refresh.d00ef99f
+    .type aes128_encrypt_plaintext_refresh.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_refresh.39fda949:
+aes128_encrypt_plaintext_refresh.d00ef99f:
     .global aes128_encrypt_plaintext_refresh
     .type aes128_encrypt_plaintext_refresh, %function
     .thumb_func
@@ -2424,9 +2424,10 @@ aes128_encrypt_plaintext_refresh:
     eor.w r3, r3, r2                 /* isw-refresh */
     str.n r3, [r1, #0]               /* port+0 */
     addw r5, r1, #8                  /* move on */
-    ldr.n r3, [sp, #0]               /* clear */
-    ldr.n r3, [r1, #4]               /* port+4 */
     str.n r5, [sp, #36]              /* port */
+    mov.w r6, sp                     /* clear */
+    ldr.n r6, [sp, #0]               /* clear */
+    ldr.n r3, [r1, #4]               /* port+4 */
     eor.w r2, r3, r2                 /* isw-refresh */
     str.w r2, [r1, #4]               /* port+4 */
     ldr.n r0, [sp, #32]              /* counter 0 */
@@ -2497,10 +2498,10 @@ aes128_encrypt_plaintext_refresh.fail:
 /* from_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_from_shares.39fda949
-    .type aes128_encrypt_plaintext_from_shares.39fda949, %function
+    .global aes128_encrypt_plaintext_from_shares.d00ef99f
+    .type aes128_encrypt_plaintext_from_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_from_shares.39fda949:
+aes128_encrypt_plaintext_from_shares.d00ef99f:
     .global aes128_encrypt_plaintext_from_shares
     .type aes128_encrypt_plaintext_from_shares, %function
     .thumb_func
@@ -2564,10 +2565,10 @@ aes128_encrypt_plaintext_from_shares.leave:
 /* to_shares of plaintext */
     .section .text.aes128_encrypt_plaintext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_plaintext_to_shares.39fda949
-    .type aes128_encrypt_plaintext_to_shares.39fda949, %function
+    .global aes128_encrypt_plaintext_to_shares.d00ef99f
+    .type aes128_encrypt_plaintext_to_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_to_shares.39fda949:
+aes128_encrypt_plaintext_to_shares.d00ef99f:
     .global aes128_encrypt_plaintext_to_shares
     .type aes128_encrypt_plaintext_to_shares, %function
     .thumb_func
@@ -2631,18 +2632,18 @@ aes128_encrypt_plaintext_to_shares.leave:
 /* wipe of plaintext, ciphertext */
     .section .text.aes128_encrypt_plaintext_wipe, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_wipe.39fda949
-    .type aes128_encrypt_ciphertext_wipe.39fda949, %function
+    .global aes128_encrypt_ciphertext_wipe.d00ef99f
+    .type aes128_encrypt_ciphertext_wipe.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_wipe.39fda949:
+aes128_encrypt_ciphertext_wipe.d00ef99f:
     .global aes128_encrypt_ciphertext_wipe
     .type aes128_encrypt_ciphertext_wipe, %function
     .thumb_func
 aes128_encrypt_ciphertext_wipe:
-    .global aes128_encrypt_plaintext_wipe.39fda949
-    .type aes128_encrypt_plaintext_wipe.39fda949, %function
+    .global aes128_encrypt_plaintext_wipe.d00ef99f
+    .type aes128_encrypt_plaintext_wipe.d00ef99f, %function
     .thumb_func
-aes128_encrypt_plaintext_wipe.39fda949:
+aes128_encrypt_plaintext_wipe.d00ef99f:
     .global aes128_encrypt_plaintext_wipe
     .type aes128_encrypt_plaintext_wipe, %function
     .thumb_func
@@ -2706,10 +2707,10 @@ aes128_encrypt_plaintext_wipe.leave:
 /* encode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_encode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_encode.39fda949
-    .type aes128_encrypt_ciphertext_encode.39fda949, %function
+    .global aes128_encrypt_ciphertext_encode.d00ef99f
+    .type aes128_encrypt_ciphertext_encode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_encode.39fda949:
+aes128_encrypt_ciphertext_encode.d00ef99f:
     .global aes128_encrypt_ciphertext_encode
     .type aes128_encrypt_ciphertext_encode, %function
     .thumb_func
@@ -2758,22 +2759,23 @@ aes128_encrypt_ciphertext_encode:
     ldr.n r1, [sp, #36]              /* port */
     ldr.n r2, [r0, #0]               /* random+0 */
     str.n r2, [r1, #4]               /* port+4 */
-    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r2, [r1, #0]               /* port+0 */
+    ldr.n r3, [r0, #4]               /* random+4 */
     str.n r3, [r1, #12]              /* port+12 */
-    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r3, [r1, #8]               /* port+8 */
+    ldr.n r4, [r0, #8]               /* random+8 */
     str.n r4, [r1, #20]              /* port+20 */
-    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r4, [r1, #16]              /* port+16 */
+    ldr.n r5, [r0, #12]              /* random+12 */
     str.n r5, [r1, #28]              /* port+28 */
     str.n r5, [r1, #24]              /* port+24 */
     addw r6, r0, #32                 /* move on */
+    str.n r6, [sp, #8]               /* random */
     ldr.n r7, [r0, #16]              /* random+16 */
     str.n r7, [r1, #36]              /* port+36 */
     str.n r7, [r1, #32]              /* port+32 */
-    str.n r6, [sp, #8]               /* random */
     addw r8, r1, #64
+    str.w r8, [sp, #36]              /* port */
     ldr.w r9, [r0, #20]              /* random+20 */
     str.w r9, [r1, #44]              /* port+44 */
     str.w r9, [r1, #40]              /* port+40 */
@@ -2783,7 +2785,6 @@ aes128_encrypt_ciphertext_encode:
     ldr.w r11, [r0, #28]             /* random+28 */
     str.w r11, [r1, #60]             /* port+60 */
     str.w r11, [r1, #56]             /* port+56 */
-    str.w r8, [sp, #36]              /* port */
     mov.w r1, sp                     /* clear */
     ldr.n r0, [sp, #36]              /* port */
     subw r2, r0, #64
@@ -2878,10 +2879,10 @@ aes128_encrypt_ciphertext_encode.fail:
 /* decode of ciphertext */
     .section .text.aes128_encrypt_ciphertext_decode, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_decode.39fda949
-    .type aes128_encrypt_ciphertext_decode.39fda949, %function
+    .global aes128_encrypt_ciphertext_decode.d00ef99f
+    .type aes128_encrypt_ciphertext_decode.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_decode.39fda949:
+aes128_encrypt_ciphertext_decode.d00ef99f:
     .global aes128_encrypt_ciphertext_decode
     .type aes128_encrypt_ciphertext_decode, %function
     .thumb_func
@@ -2940,10 +2941,10 @@ aes128_encrypt_ciphertext_decode.leave:
 /* from_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_from_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_from_shares.39fda949
-    .type aes128_encrypt_ciphertext_from_shares.39fda949, %function
+    .global aes128_encrypt_ciphertext_from_shares.d00ef99f
+    .type aes128_encrypt_ciphertext_from_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_from_shares.39fda949:
+aes128_encrypt_ciphertext_from_shares.d00ef99f:
     .global aes128_encrypt_ciphertext_from_shares
     .type aes128_encrypt_ciphertext_from_shares, %function
     .thumb_func
@@ -3007,10 +3008,10 @@ aes128_encrypt_ciphertext_from_shares.leave:
 /* to_shares of ciphertext */
     .section .text.aes128_encrypt_ciphertext_to_shares, "ax", %progbits
     .balign 4
-    .global aes128_encrypt_ciphertext_to_shares.39fda949
-    .type aes128_encrypt_ciphertext_to_shares.39fda949, %function
+    .global aes128_encrypt_ciphertext_to_shares.d00ef99f
+    .type aes128_encrypt_ciphertext_to_shares.d00ef99f, %function
     .thumb_func
-aes128_encrypt_ciphertext_to_shares.39fda949:
+aes128_encrypt_ciphertext_to_shares.d00ef99f:
     .global aes128_encrypt_ciphertext_to_shares
     .type aes128_encrypt_ciphertext_to_shares, %function
     .thumb_func
@@ -3177,547 +3178,546 @@ aes128_encrypt_encrypt.do_sub_planes.1:
     eor.w r1, r11, r4                /* aes_sbox.mc:34, share 1: let t23 = x0 ^ t21; */
     str.n r1, [sp, #132]             /* share spill+36 */
     eor.w r11, r8, r10, ror #31      /* aes_sbox.mc:37, share 1: let t24 = t8 & t13; */
-    ldr.w r1, [sp, #208]             /* state+4 */
-    eor.w r5, r5, r1                 /* aes_sbox.mc:17, share 1: let t6 = t5 ^ x7; */
-    eor.w r3, r5, r0                 /* aes_sbox.mc:21, share 1: let t10 = t6 ^ x6; */
-    eor.w r2, r3, r2                 /* aes_sbox.mc:22, share 1: let t11 = t10 ^ t4; */
-    eor.w r0, r2, r3, ror #31        /* aes_sbox.mc:38, share 1: let t25 = t11 & t15; */
-    eor.w r3, r5, r3, ror #31        /* aes_sbox.mc:85, share 1: let t72 = t62 & t6; */
-    str.n r3, [sp, #148]             /* share spill+52 */
-    eor.w r3, r7, r8, ror #31        /* aes_sbox.mc:81, share 1: let t68 = t66 & t13; */
-    str.n r3, [sp, #156]             /* share spill+60 */
-    eor.w r3, r4, r10, ror #31       /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
-    str.n r3, [sp, #172]             /* share spill+76 */
-    eor.w r10, r7, r1                /* aes_sbox.mc:26, share 1: let t15 = t13 ^ x7; */
-    eor.w r1, r10, r2, ror #31       /* aes_sbox.mc:82, share 1: let t69 = t59 & t15; */
-    str.n r1, [sp, #164]             /* share spill+68 */
-    eor.w r8, r7, r4, ror #31        /* aes_sbox.mc:37, share 1: let t24 = t8 & t13; */
-    ldr.n r1, [sp, #8]               /* random */
-    ldr.n r2, [sp, #0]               /* clear */
-    ldr.n r2, [sp, #120]             /* share spill+24 */
-    ldr.n r3, [r1, #0]               /* random+0 */
-    ldr.n r4, [sp, #0]               /* clear */
-    ldr.n r4, [sp, #144]             /* share spill+48 */
-    eor.w r10, r10, r5, ror #31      /* aes_sbox.mc:38, share 1: let t25 = t11 & t15; */
+    eor.w r1, r7, r8, ror #31        /* aes_sbox.mc:81, share 1: let t68 = t66 & t13; */
+    str.n r1, [sp, #156]             /* share spill+60 */
     eor.w r9, r6, r9, ror #31        /* aes_sbox.mc:47, share 1: let t34 = t3 & t17; */
-    and.w r7, r1, r1                 /* clear */
-    and.w r7, r2, r8                 /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
-    eor.w r7, r7, r3
-    and.w lr, r2, r4
-    and.w r6, r1, r1                 /* clear */
-    eor.w r6, r4, r12                /* aes_sbox.mc:40, share 0: let t27 = t7 & x7; */
-    eor.w r3, r3, lr                 /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
-    and.w r4, r11, r4
-    eor.w r7, r4, r7
-    and.w r5, r11, r8
-    eor.w r4, r5, r7
-    str.n r4, [sp, #180]             /* share spill+84 */
-    eor.w r7, r11, r0                /* aes_sbox.mc:40, share 1: let t27 = t7 & x7; */
-    ldr.n r4, [sp, #136]             /* share spill+40 */
-    ldr.w r5, [r1, #4]               /* random+4 */
-    eor.w r11, r8, r10
-    and.w lr, r1, r1                 /* clear */
-    and.w lr, r4, r10                /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
-    eor.w lr, r5, lr
-    eor.w r2, r2, r4                 /* aes_sbox.mc:40, share 0: let t27 = t7 & x7; */
-    and.w r4, r4, r12                /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
-    eor.w r5, r5, r4
-    and.w r12, r0, r12
+    ldr.n r1, [sp, #208]             /* state+4 */
+    eor.w r8, r5, r1                 /* aes_sbox.mc:17, share 1: let t6 = t5 ^ x7; */
+    eor.w r6, r8, r0                 /* aes_sbox.mc:21, share 1: let t10 = t6 ^ x6; */
+    eor.w r0, r8, r6, ror #31        /* aes_sbox.mc:85, share 1: let t72 = t62 & t6; */
+    str.n r0, [sp, #148]             /* share spill+52 */
+    eor.w r0, r4, r10, ror #31       /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
+    str.n r0, [sp, #172]             /* share spill+76 */
+    eor.w r10, r6, r2                /* aes_sbox.mc:22, share 1: let t11 = t10 ^ t4; */
+    eor.w r5, r7, r1                 /* aes_sbox.mc:26, share 1: let t15 = t13 ^ x7; */
+    eor.w r0, r5, r10, ror #31       /* aes_sbox.mc:82, share 1: let t69 = t59 & t15; */
+    str.n r0, [sp, #164]             /* share spill+68 */
+    eor.w r10, r10, r6, ror #31      /* aes_sbox.mc:38, share 1: let t25 = t11 & t15; */
+    eor.w r7, r7, r4, ror #31        /* aes_sbox.mc:37, share 1: let t24 = t8 & t13; */
+    ldr.n r0, [sp, #8]               /* random */
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r1, [sp, #120]             /* share spill+24 */
+    ldr.n r2, [r0, #0]               /* random+0 */
+    ldr.n r3, [sp, #0]               /* clear */
+    ldr.w r3, [sp, #144]             /* share spill+48 */
+    eor.w r8, r5, r8, ror #31        /* aes_sbox.mc:38, share 1: let t25 = t11 & t15; */
+    and.w r6, r0, r0                 /* clear */
+    and.w r6, r1, r7                 /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
+    eor.w r6, r6, r2
+    and.w lr, r1, r3
+    and.w r5, r0, r0                 /* clear */
+    eor.w r5, r3, r12                /* aes_sbox.mc:40, share 0: let t27 = t7 & x7; */
+    eor.w r2, r2, lr                 /* aes_sbox.mc:37, isw AND: let t24 = t8 & t13; */
+    and.w r3, r11, r3
+    eor.w r6, r3, r6
+    and.w r4, r11, r7
+    eor.w r3, r4, r6
+    str.n r3, [sp, #180]             /* share spill+84 */
+    eor.w r6, r11, r10               /* aes_sbox.mc:40, share 1: let t27 = t7 & x7; */
+    ldr.n r3, [sp, #136]             /* share spill+40 */
+    ldr.w r4, [r0, #4]               /* random+4 */
+    eor.w r11, r7, r8
+    and.w lr, r0, r0                 /* clear */
+    and.w lr, r3, r8                 /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    eor.w lr, r4, lr
+    eor.w r1, r1, r3                 /* aes_sbox.mc:40, share 0: let t27 = t7 & x7; */
+    and.w r3, r3, r12                /* aes_sbox.mc:38, isw AND: let t25 = t11 & t15; */
+    eor.w r4, r4, r3
+    and.w r12, r10, r12
     eor.w r12, r12, lr
-    and.w lr, r0, r10
+    and.w lr, r10, r8
     eor.w r12, r12, lr
-    and.w r4, r1, r1                 /* clear */
-    and.w r4, r2, r11                /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
-    ldr.w lr, [r1, #8]               /* random+8 */
-    ldr.n r0, [sp, #0]               /* clear */
-    ldr.n r0, [sp, #152]             /* share spill+56 */
+    and.w r3, r0, r0                 /* clear */
+    and.w r3, r1, r11                /* aes_sbox.mc:40, isw AND: let t27 = t7 & x7; */
+    ldr.w lr, [r0, #8]               /* random+8 */
+    ldr.n r7, [sp, #0]               /* clear */
+    ldr.n r7, [sp, #152]             /* share spill+56 */
     ldr.w r8, [sp, #0]               /* clear */
     ldr.w r8, [sp, #168]             /* share spill+72 */
-    eor.w r4, r4, lr
-    and.w r2, r2, r6
-    eor.w r2, lr, r2
-    and.w lr, r7, r6
-    eor.w r4, lr, r4
-    and.w r11, r7, r11
-    eor.w r4, r11, r4
-    str.w r4, [sp, #188]             /* share spill+92 */
-    and.w r4, r9, r8                 /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
-    ldr.w r6, [r1, #12]              /* random+12 */
-    ldr.w r7, [sp, #116]             /* share spill+20 */
+    eor.w r3, r3, lr
+    and.w r1, r1, r5
+    eor.w r1, lr, r1
+    and.w lr, r6, r5
+    eor.w r3, lr, r3
+    and.w r11, r6, r11
+    eor.w r3, r11, r3
+    str.w r3, [sp, #188]             /* share spill+92 */
+    and.w r3, r9, r8                 /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
+    ldr.w r5, [r0, #12]              /* random+12 */
+    ldr.w r6, [sp, #116]             /* share spill+20 */
     ldr.w r11, [sp, #100]            /* share spill+4 */
-    and.w lr, r1, r1                 /* clear */
-    eor.w r10, r11, r7               /* aes_sbox.mc:30, share 1: let t19 = t16 ^ t17; */
-    eor.w r10, r7, r10, ror #31      /* aes_sbox.mc:47, share 1: let t34 = t3 & t17; */
+    and.w lr, r0, r0                 /* clear */
+    eor.w r10, r11, r6               /* aes_sbox.mc:30, share 1: let t19 = t16 ^ t17; */
+    eor.w r10, r6, r10, ror #31      /* aes_sbox.mc:47, share 1: let t34 = t3 & t17; */
     and.w r9, r9, r10                /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
-    and.w r7, r1, r1                 /* clear */
-    and.w r10, r0, r10
-    eor.w r10, r10, r6
-    eor.w r10, r10, r4
-    and.w r8, r0, r8
-    eor.w r8, r8, r6
-    ldr.n r6, [sp, #128]             /* share spill+32 */
-    ldr.n r4, [r1, #16]              /* random+16 */
-    ldr.n r1, [sp, #140]             /* share spill+44 */
-    ldr.n r0, [sp, #160]             /* share spill+64 */
+    and.w r6, r0, r0                 /* clear */
+    and.w r10, r7, r10
+    eor.w r10, r10, r5
+    eor.w r10, r10, r3
+    and.w r8, r7, r8
+    eor.w r8, r8, r5
+    ldr.n r5, [sp, #128]             /* share spill+32 */
+    ldr.n r3, [r0, #16]              /* random+16 */
+    ldr.n r0, [sp, #140]             /* share spill+44 */
+    ldr.n r7, [sp, #160]             /* share spill+64 */
     str.w sp, [sp, #20]              /* clear */
-    and.w r7, r6, r11                /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
+    and.w r6, r5, r11                /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
     eor.w r10, r10, r9               /* aes_sbox.mc:47, isw AND: let t34 = t3 & t17; */
-    eor.w r9, r7, r4                 /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    and.w lr, r6, r0
-    eor.w r7, r4, lr
-    and.w r4, r1, r0
-    eor.w r9, r4, r9
-    addw r4, sp, #0                  /* clear */
-    and.w r4, r1, r11
-    eor.w r11, r11, r1               /* aes_sbox.mc:31, share 1: let t20 = t16 ^ t4; */
-    eor.w r9, r4, r9                 /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
-    eor.w r4, r5, r3                 /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
-    eor.w lr, r2, r3                 /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
+    eor.w r9, r6, r3                 /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
+    and.w lr, r5, r7
+    eor.w r6, r3, lr
+    and.w r3, r0, r7
+    eor.w r9, r3, r9
+    addw r3, sp, #0                  /* clear */
+    and.w r3, r0, r11
+    eor.w r11, r11, r0               /* aes_sbox.mc:31, share 1: let t20 = t16 ^ t4; */
+    eor.w r9, r3, r9                 /* aes_sbox.mc:50, isw AND: let t37 = t4 & t16; */
+    eor.w r3, r4, r2                 /* aes_sbox.mc:39, share 0: let t26 = t25 ^ t24; */
+    eor.w lr, r1, r2                 /* aes_sbox.mc:41, share 0: let t28 = t27 ^ t24; */
     and lr, lr, #0x55555555
-    eor.w r5, r5, r3                 /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
-    eor.w r3, r2, r3                 /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
-    and r3, r3, #0xaaaaaaaa
-    and r2, r8, #0x55555555          /* aes_sbox.mc:47, share 0: let t34 = t3 & t17; */
-    eor.w r8, r8, r8, ror #1         /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
-    eor.w r7, r7, r2                 /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
-    eor.w r4, r4, r8                 /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
-    and r4, r4, #0x55555555
-    eor.w r2, lr, r7                 /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
-    eor.w r8, r8, r5, ror #1         /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
-    and r8, r8, #0x55555555
-    eor.w r7, r7, r3, ror #1         /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
-    eor.w r6, r0, r6                 /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
-    ldr.n r0, [sp, #96]              /* share spill+0 */
-    ldr.n r3, [sp, #104]             /* share spill+8 */
-    ldr.w r5, [sp, #112]             /* share spill+16 */
-    ldr.w r1, [sp, #180]             /* share spill+84 */
-    str.w sp, [sp, #20]              /* clear */
-    eor.w r4, r4, r0                 /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
-    eor.w r6, r2, r6                 /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
-    eor.w r8, r8, r3                 /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
-    eor.w r0, r4, r6                 /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
-    eor.w r7, r7, r5                 /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
-    eor.w r5, r12, r1                /* aes_sbox.mc:39, share 1: let t26 = t25 ^ t24; */
-    ldr.w r2, [sp, #188]             /* share spill+92 */
-    eor.w r3, r2, r1                 /* aes_sbox.mc:41, share 1: let t28 = t27 ^ t24; */
-    and r3, r3, #0x55555555
-    eor.w r12, r12, r1               /* aes_sbox.mc:44, share 1: let t31 = t30 ^ t29; */
-    eor.w r2, r2, r1                 /* aes_sbox.mc:46, share 1: let t33 = t32 ^ t29; */
+    eor.w r4, r4, r2                 /* aes_sbox.mc:44, share 0: let t31 = t30 ^ t29; */
+    eor.w r2, r1, r2                 /* aes_sbox.mc:46, share 0: let t33 = t32 ^ t29; */
     and r2, r2, #0xaaaaaaaa
-    and r1, r10, #0x55555555         /* aes_sbox.mc:47, share 1: let t34 = t3 & t17; */
+    and r1, r8, #0x55555555          /* aes_sbox.mc:47, share 0: let t34 = t3 & t17; */
+    eor.w r8, r8, r8, ror #1         /* aes_sbox.mc:49, share 0: let t36 = t35 ^ t34; */
+    eor.w r6, r6, r1                 /* aes_sbox.mc:51, share 0: let t38 = t37 ^ t34; */
+    eor.w r3, r3, r8                 /* aes_sbox.mc:52, share 0: let t39 = t26 ^ t36; */
+    and r3, r3, #0x55555555
+    eor.w r1, lr, r6                 /* aes_sbox.mc:53, share 0: let t40 = t28 ^ t38; */
+    eor.w r8, r8, r4, ror #1         /* aes_sbox.mc:54, share 0: let t41 = t31 ^ t36; */
+    and r8, r8, #0x55555555
+    ldr.w r4, [sp, #96]              /* share spill+0 */
+    ldr.w lr, [sp, #104]             /* share spill+8 */
+    eor.w r6, r6, r2, ror #1         /* aes_sbox.mc:55, share 0: let t42 = t33 ^ t38; */
+    eor.w r4, r3, r4                 /* aes_sbox.mc:56, share 0: let t43 = t39 ^ t14; */
+    eor.w r7, r7, r5                 /* aes_sbox.mc:31, share 0: let t20 = t16 ^ t4; */
+    eor.w r7, r1, r7                 /* aes_sbox.mc:57, share 0: let t44 = t40 ^ t20; */
+    ldr.w r1, [sp, #112]             /* share spill+16 */
+    ldr.n r0, [sp, #180]             /* share spill+84 */
+    mov.w r2, sp                     /* clear */
+    ldr.n r3, [sp, #188]             /* share spill+92 */
+    eor.w r8, r8, lr                 /* aes_sbox.mc:58, share 0: let t45 = t41 ^ t22; */
+    eor.w r5, r4, r7                 /* aes_sbox.mc:60, share 0: let t47 = t43 ^ t44; */
+    eor.w r6, r6, r1                 /* aes_sbox.mc:59, share 0: let t46 = t42 ^ t23; */
+    eor.w r1, r12, r0                /* aes_sbox.mc:39, share 1: let t26 = t25 ^ t24; */
+    eor.w lr, r3, r0                 /* aes_sbox.mc:41, share 1: let t28 = t27 ^ t24; */
+    and lr, lr, #0x55555555
+    eor.w r12, r12, r0               /* aes_sbox.mc:44, share 1: let t31 = t30 ^ t29; */
+    eor.w r3, r3, r0                 /* aes_sbox.mc:46, share 1: let t33 = t32 ^ t29; */
+    and r3, r3, #0xaaaaaaaa
+    and r0, r10, #0x55555555         /* aes_sbox.mc:47, share 1: let t34 = t3 & t17; */
     eor.w r10, r10, r10, ror #1      /* aes_sbox.mc:49, share 1: let t36 = t35 ^ t34; */
-    eor.w r9, r9, r1                 /* aes_sbox.mc:51, share 1: let t38 = t37 ^ t34; */
-    eor.w r5, r5, r10                /* aes_sbox.mc:52, share 1: let t39 = t26 ^ t36; */
-    and r5, r5, #0x55555555
-    eor.w r3, r3, r9                 /* aes_sbox.mc:53, share 1: let t40 = t28 ^ t38; */
+    eor.w r9, r9, r0                 /* aes_sbox.mc:51, share 1: let t38 = t37 ^ t34; */
+    eor.w r1, r1, r10                /* aes_sbox.mc:52, share 1: let t39 = t26 ^ t36; */
+    and r1, r1, #0x55555555
+    eor.w r0, lr, r9                 /* aes_sbox.mc:53, share 1: let t40 = t28 ^ t38; */
     eor.w r12, r10, r12, ror #1      /* aes_sbox.mc:54, share 1: let t41 = t31 ^ t36; */
     and r12, r12, #0x55555555
-    eor.w r10, r9, r2, ror #1        /* aes_sbox.mc:55, share 1: let t42 = t33 ^ t38; */
-    eor.w r11, r3, r11               /* aes_sbox.mc:57, share 1: let t44 = t40 ^ t20; */
-    ldr.n r1, [sp, #108]             /* share spill+12 */
-    ldr.n r2, [sp, #124]             /* share spill+28 */
-    ldr.w r3, [sp, #8]               /* random */
-    ldr.w r9, [sp, #132]             /* share spill+36 */
-    ldr.w lr, [r3, #20]              /* random+20 */
+    eor.w r10, r9, r3, ror #1        /* aes_sbox.mc:55, share 1: let t42 = t33 ^ t38; */
+    ldr.w r3, [sp, #108]             /* share spill+12 */
+    ldr.w r9, [sp, #124]             /* share spill+28 */
+    ldr.w lr, [sp, #132]             /* share spill+36 */
+    eor.w r3, r1, r3                 /* aes_sbox.mc:56, share 1: let t43 = t39 ^ t14; */
+    eor.w r12, r12, r9               /* aes_sbox.mc:58, share 1: let t45 = t41 ^ t22; */
+    eor.w r11, r11, r0               /* aes_sbox.mc:57, share 1: let t44 = t40 ^ t20; */
+    and.w r0, r12, r4                /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    eor.w r1, r3, r11                /* aes_sbox.mc:60, share 1: let t47 = t43 ^ t44; */
+    str.w r1, [sp, #100]             /* share spill+4 */
+    and.w r2, r3, r8                 /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    eor.w r10, lr, r10               /* aes_sbox.mc:59, share 1: let t46 = t42 ^ t23; */
+    ldr.w r9, [sp, #8]               /* random */
+    ldr.w lr, [r9, #20]              /* random+20 */
     str.w sp, [sp, #20]              /* clear */
-    eor.w r5, r5, r1                 /* aes_sbox.mc:56, share 1: let t43 = t39 ^ t14; */
-    eor.w r12, r12, r2               /* aes_sbox.mc:58, share 1: let t45 = t41 ^ t22; */
-    eor.w r1, r5, r11                /* aes_sbox.mc:60, share 1: let t47 = t43 ^ t44; */
-    str.w r1, [sp, #100]             /* share spill+4 */
-    and.w r3, r8, r5                 /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w r10, r10, r9               /* aes_sbox.mc:59, share 1: let t46 = t42 ^ t23; */
-    addw r9, sp, #0                  /* clear */
-    and.w r9, r4, r12                /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w r9, lr, r9
+    eor.w r0, lr, r0                 /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
     and.w r4, r8, r4
-    eor.w r9, r3, r9
-    and.w r5, r5, r12
-    eor.w r9, r5, r9
-    eor.w r5, r11, r9                /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
-    eor.w r3, r1, r5, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
-    eor.w r5, r12, r10               /* aes_sbox.mc:65, share 1: let t52 = t45 ^ t46; */
-    eor.w r4, lr, r4                 /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
-    eor.w r9, r10, r9                /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
-    eor.w r5, r9, r5, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
-    eor.w r2, r7, r4                 /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
-    eor.w r4, r6, r4                 /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
-    str.w sp, [sp, #96]              /* clear */
-    str.w r0, [sp, #96]              /* share spill+0 */
-    eor.w lr, r8, r7                 /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
-    eor.w r1, r2, lr, ror #31        /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
-    eor.w r4, r0, r4, ror #31
-    addw r0, sp, #0                  /* clear */
-    and.w r0, r4, r5                 /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
-    mov.w lr, sp                     /* clear */
-    and.w r4, r4, r1
-    and.w lr, lr, lr                 /* clear */
-    and.w r1, r3, r1
-    and.w lr, lr, lr                 /* clear */
-    and.w r5, r5, r3
-    ldr.n r3, [sp, #8]               /* random */
-    ldr.n r3, [r3, #24]              /* random+24 */
-    eor.w r0, r0, r3
-    eor.w r1, r0, r1
-    eor.w r5, r5, r1
-    and.w r1, lr, lr                 /* clear */
-    eor.w r4, r4, r3
-    and r1, r4, #0x55555555          /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
-    eor.w r6, r1, r6                 /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
-    and r4, r4, #0xaaaaaaaa          /* aes_sbox.mc:67, share 0: let t54 = t53 & t52; */
-    eor.w r4, r7, r4, ror #1         /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
-    eor.w r1, r2, r4                 /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
-    and.w lr, r7, r1                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r8, r8, r4                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
-    addw r3, sp, #0                  /* clear */
-    and r3, r5, #0x55555555          /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
-    and.w r1, r10, r1                /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r3, r3, r11                /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
-    ldr.n r0, [sp, #8]               /* random */
-    str.w sp, [sp, #108]             /* clear */
-    str.n r3, [sp, #108]             /* share spill+12 */
-    and r11, r5, #0xaaaaaaaa         /* aes_sbox.mc:67, share 1: let t54 = t53 & t52; */
-    ldr.n r3, [r0, #28]              /* random+28 */
-    ldr.n r5, [r0, #32]              /* random+32 */
-    eor.w r11, r10, r11, ror #1      /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
-    eor.w r12, r12, r11              /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
-    eor.w lr, lr, r3                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r8, lr, r8                 /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
-    eor.w r2, lr, r2                 /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
-    eor.w lr, r9, r11                /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
-    and.w r7, r7, lr                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r4, r4, r8                 /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
-    eor.w r4, r4, r4, ror #31        /* aes_sbox.mc:81, share 0: let t68 = t66 & t13; */
-    and.w r10, lr, r10               /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
-    eor.w r7, r7, r3
-    eor.w r7, r7, r1
-    eor.w r10, r10, r7
-    eor.w r1, r10, r12               /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
-    eor.w r12, r1, r1, ror #31       /* aes_sbox.mc:82, share 1: let t69 = t59 & t15; */
-    str.w r12, [sp, #124]            /* share spill+28 */
-    eor.w r12, r11, r1               /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
-    eor.w r1, r12, r12, ror #31      /* aes_sbox.mc:81, share 1: let t68 = t66 & t13; */
-    str.w r1, [sp, #116]             /* share spill+20 */
-    eor.w r12, r9, r10               /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
-    eor.w r11, r8, r8, ror #31       /* aes_sbox.mc:82, share 0: let t69 = t59 & t15; */
-    and.w r10, r6, r12               /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
-    eor.w r10, r10, r5
-    and.w r9, r6, r2
-    ldr.w r1, [sp, #108]             /* share spill+12 */
-    ldr.w r8, [sp, #100]             /* share spill+4 */
-    eor.w r9, r5, r9
-    and.w r5, r1, r2
-    eor.w r10, r5, r10
-    and.w r12, r1, r12
-    ldr.w lr, [sp, #176]             /* share spill+80 */
-    ldr.w r3, [sp, #96]              /* share spill+0 */
-    eor.w r12, r12, r10
-    eor.w r7, r8, r12                /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
-    eor.w r5, r7, r7, ror #31        /* aes_sbox.mc:85, share 1: let t72 = t62 & t6; */
-    str.w r5, [sp, #108]             /* share spill+12 */
-    eor.w r12, r9, r3                /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
-    eor.w r8, r1, r7                 /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
-    eor.w r1, r8, r8, ror #31        /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
-    str.w r1, [sp, #100]             /* share spill+4 */
-    eor.w r9, r6, r12                /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
-    eor.w r9, r9, r9, ror #31        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
-    eor.w r12, r12, r12, ror #31     /* aes_sbox.mc:85, share 0: let t72 = t62 & t6; */
-    and.w r0, r4, lr                 /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
-    addw r10, sp, #0                 /* clear */
-    eor.w r10, r4, r11
-    ldr.w r2, [sp, #184]             /* share spill+88 */
-    ldr.w r1, [sp, #200]             /* share spill+104 */
-    ldr.w r3, [sp, #192]             /* share spill+96 */
-    addw r8, sp, #0                  /* clear */
-    eor.w r8, r11, r12
-    addw r7, sp, #0                  /* clear */
-    eor.w r7, r2, r1
-    and.w r8, r8, r7
-    eor.w r7, lr, r3
-    eor.w r1, r3, r1
-    addw r6, sp, #0                  /* clear */
-    eor.w r6, r4, r9
-    and.w r7, r6, r7
-    eor.w r6, lr, r2
-    and.w lr, r10, r6
-    eor.w lr, r0, lr
-    eor.w r6, r6, r1
-    and.w r2, r11, r2
+    eor.w r2, r2, r0
+    and.w r0, r3, r12
     eor.w r2, r0, r2
-    eor.w r0, r9, r12
-    eor.w r10, r10, r0
-    and.w r1, r0, r1
-    and.w r10, r10, r6
-    eor.w r8, r10, r8
-    eor.w r0, r8, lr
-    and.w r8, r9, r3
-    eor.w r6, r8, r1
-    eor.w r1, r6, lr
-    eor.w r10, r10, r7
-    eor.w r6, r10, r2
-    str.w sp, [sp, #52]              /* clear */
-    str.n r0, [sp, #52]              /* spill+0 */
-    str.w sp, [sp, #56]              /* clear */
-    str.n r1, [sp, #56]              /* spill+4 */
-    str.w sp, [sp, #60]              /* clear */
-    str.n r6, [sp, #60]              /* spill+8 */
+    eor.w r0, r11, r2                /* aes_sbox.mc:66, share 1: let t53 = t44 ^ t48; */
+    eor.w r3, r1, r0, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r1, r12, r10               /* aes_sbox.mc:65, share 1: let t52 = t45 ^ t46; */
+    eor.w r4, lr, r4                 /* aes_sbox.mc:61, isw AND: let t48 = t43 & t45; */
+    eor.w r2, r10, r2                /* aes_sbox.mc:62, share 1: let t49 = t46 ^ t48; */
+    eor.w r1, r2, r1, ror #31        /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    eor.w r9, r6, r4                 /* aes_sbox.mc:62, share 0: let t49 = t46 ^ t48; */
+    eor.w r4, r7, r4                 /* aes_sbox.mc:66, share 0: let t53 = t44 ^ t48; */
+    str.w r5, [sp, #96]              /* share spill+0 */
+    eor.w lr, r8, r6                 /* aes_sbox.mc:65, share 0: let t52 = t45 ^ t46; */
+    eor.w r0, r9, lr, ror #31        /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r5, r5, r4, ror #31
+    addw r4, sp, #0                  /* clear */
+    and.w r4, r5, r1                 /* aes_sbox.mc:63, isw AND: let t50 = t47 & t49; */
+    mov.w lr, sp                     /* clear */
+    and.w r5, r5, r0
+    and.w lr, lr, lr                 /* clear */
+    and.w r0, r3, r0
+    and.w lr, lr, lr                 /* clear */
+    and.w r3, r1, r3
+    ldr.n r1, [sp, #8]               /* random */
+    ldr.n r1, [r1, #24]              /* random+24 */
+    eor.w r4, r4, r1
+    eor.w r4, r4, r0
+    eor.w r4, r3, r4
+    and.w r3, lr, lr                 /* clear */
+    eor.w r5, r5, r1
+    and r3, r5, #0x55555555          /* aes_sbox.mc:63, share 0: let t50 = t47 & t49; */
+    eor.w r7, r3, r7                 /* aes_sbox.mc:64, share 0: let t51 = t50 ^ t44; */
+    and r5, r5, #0xaaaaaaaa          /* aes_sbox.mc:67, share 0: let t54 = t53 & t52; */
+    eor.w r5, r6, r5, ror #1         /* aes_sbox.mc:68, share 0: let t55 = t54 ^ t46; */
+    eor.w r3, r9, r5                 /* aes_sbox.mc:70, share 0: let t57 = t49 ^ t55; */
+    and.w lr, r6, r3                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r8, r8, r5                 /* aes_sbox.mc:69, share 0: let t56 = t45 ^ t55; */
+    addw r1, sp, #0                  /* clear */
+    and r1, r4, #0x55555555          /* aes_sbox.mc:63, share 1: let t50 = t47 & t49; */
+    and.w r3, r10, r3                /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r1, r1, r11                /* aes_sbox.mc:64, share 1: let t51 = t50 ^ t44; */
+    str.w sp, [sp, #108]             /* clear */
+    str.n r1, [sp, #108]             /* share spill+12 */
+    and r11, r4, #0xaaaaaaaa         /* aes_sbox.mc:67, share 1: let t54 = t53 & t52; */
+    eor.w r11, r10, r11, ror #1      /* aes_sbox.mc:68, share 1: let t55 = t54 ^ t46; */
+    ldr.n r1, [sp, #8]               /* random */
+    ldr.w r4, [r1, #28]              /* random+28 */
+    ldr.w r0, [r1, #32]              /* random+32 */
+    str.w sp, [sp, #20]              /* clear */
+    eor.w r12, r12, r11              /* aes_sbox.mc:69, share 1: let t56 = t45 ^ t55; */
+    eor.w lr, lr, r4                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r8, lr, r8                 /* aes_sbox.mc:72, share 0: let t59 = t58 ^ t56; */
+    eor.w r9, lr, r9                 /* aes_sbox.mc:73, share 0: let t60 = t49 ^ t58; */
+    eor.w lr, r2, r11                /* aes_sbox.mc:70, share 1: let t57 = t49 ^ t55; */
+    and.w r6, r6, lr                 /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r5, r5, r8                 /* aes_sbox.mc:79, share 0: let t66 = t55 ^ t59; */
+    eor.w r5, r5, r5, ror #31        /* aes_sbox.mc:81, share 0: let t68 = t66 & t13; */
+    and.w r10, lr, r10               /* aes_sbox.mc:71, isw AND: let t58 = t46 & t57; */
+    eor.w r6, r6, r4
+    eor.w r6, r6, r3
+    eor.w r10, r10, r6
+    eor.w r3, r2, r10                /* aes_sbox.mc:73, share 1: let t60 = t49 ^ t58; */
+    eor.w r8, r8, r8, ror #31        /* aes_sbox.mc:82, share 0: let t69 = t59 & t15; */
+    and.w r2, r7, r3                 /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
+    eor.w r12, r10, r12              /* aes_sbox.mc:72, share 1: let t59 = t58 ^ t56; */
+    eor.w r11, r11, r12              /* aes_sbox.mc:79, share 1: let t66 = t55 ^ t59; */
+    eor.w r10, r11, r11, ror #31     /* aes_sbox.mc:81, share 1: let t68 = t66 & t13; */
+    str.w r10, [sp, #116]            /* share spill+20 */
+    eor.w r10, r12, r12, ror #31     /* aes_sbox.mc:82, share 1: let t69 = t59 & t15; */
+    str.w r10, [sp, #124]            /* share spill+28 */
+    eor.w r6, r2, r0                 /* aes_sbox.mc:74, isw AND: let t61 = t51 & t60; */
+    and.w r12, r7, r9
+    ldr.w r10, [sp, #108]            /* share spill+12 */
+    ldr.w r11, [sp, #100]            /* share spill+4 */
+    eor.w r12, r0, r12
+    and.w r0, r10, r9
+    eor.w r6, r0, r6
+    and.w r3, r10, r3
+    ldr.w r2, [sp, #176]             /* share spill+80 */
+    ldr.w lr, [sp, #96]              /* share spill+0 */
+    eor.w r6, r6, r3
+    eor.w r4, lr, r12                /* aes_sbox.mc:75, share 0: let t62 = t47 ^ t61; */
+    eor.w r3, r7, r4                 /* aes_sbox.mc:78, share 0: let t65 = t51 ^ t62; */
+    eor.w r0, r3, r3, ror #31        /* aes_sbox.mc:84, share 0: let t71 = t65 & t21; */
+    and.w r1, r5, r2                 /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
+    eor.w r12, r4, r4, ror #31       /* aes_sbox.mc:85, share 0: let t72 = t62 & t6; */
+    eor.w r11, r11, r6               /* aes_sbox.mc:75, share 1: let t62 = t47 ^ t61; */
+    eor.w r3, r11, r11, ror #31      /* aes_sbox.mc:85, share 1: let t72 = t62 & t6; */
+    str.n r3, [sp, #108]             /* share spill+12 */
+    eor.w r11, r10, r11              /* aes_sbox.mc:78, share 1: let t65 = t51 ^ t62; */
+    ldr.w r3, [sp, #184]             /* share spill+88 */
+    ldr.n r4, [sp, #200]             /* share spill+104 */
+    ldr.n r6, [sp, #192]             /* share spill+96 */
+    eor.w r7, r11, r11, ror #31      /* aes_sbox.mc:84, share 1: let t71 = t65 & t21; */
+    str.n r7, [sp, #100]             /* share spill+4 */
+    mov.w r11, sp                    /* clear */
+    eor.w r11, r5, r8                /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
     addw r10, sp, #0                 /* clear */
-    eor.w r10, r4, r9
+    eor.w r10, r8, r12
+    addw r9, sp, #0                  /* clear */
+    eor.w r9, r3, r4
+    and.w r10, r10, r9
+    eor.w r9, r2, r6
+    eor.w r4, r6, r4
+    addw r7, sp, #0                  /* clear */
+    eor.w r7, r5, r0
+    and.w r9, r7, r9
+    eor.w r7, r2, r3
+    and.w r2, r11, r7
+    eor.w r2, r1, r2
+    eor.w r7, r7, r4
+    and.w r3, r8, r3
+    eor.w r3, r1, r3
+    eor.w r1, r0, r12
+    eor.w r11, r11, r1
+    and.w r4, r1, r4
+    and.w r11, r11, r7
+    eor.w r10, r11, r10
+    eor.w r1, r10, r2
+    and.w r10, r0, r6
+    eor.w r7, r10, r4
+    eor.w r2, r7, r2
+    eor.w r11, r11, r9
+    eor.w r4, r11, r3
+    str.w sp, [sp, #52]              /* clear */
+    str.n r1, [sp, #52]              /* spill+0 */
+    str.w sp, [sp, #56]              /* clear */
+    str.n r2, [sp, #56]              /* spill+4 */
+    str.w sp, [sp, #60]              /* clear */
+    str.w r4, [sp, #60]              /* spill+8 */
+    addw r11, sp, #0                 /* clear */
+    eor.w r11, r5, r0
+    addw r9, sp, #0                  /* clear */
+    eor.w r9, r0, r12
+    ldr.n r1, [sp, #200]             /* share spill+104 */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.n r2, [sp, #172]             /* share spill+76 */
+    ldr.w lr, [sp, #164]             /* share spill+68 */
+    add.n r4, sp, #0                 /* clear */
+    ldr.n r4, [sp, #148]             /* share spill+52 */
+    and.w r0, r0, r2
     add.n r7, sp, #0                 /* clear */
-    eor.w r7, r9, r12
-    ldr.n r0, [sp, #200]             /* share spill+104 */
-    ldr.n r1, [sp, #0]               /* clear */
-    ldr.w r1, [sp, #172]             /* share spill+76 */
-    ldr.n r5, [sp, #164]             /* share spill+68 */
-    add.n r6, sp, #0                 /* clear */
-    ldr.w r6, [sp, #148]             /* share spill+52 */
-    and.w r9, r9, r1
-    addw lr, sp, #0                  /* clear */
-    and.w lr, r12, r6
-    eor.w lr, r9, lr
-    mov.w r3, sp                     /* clear */
-    and.w r3, r12, r0
-    eor.w r8, r8, r3
-    eor.w r2, r8, r2
-    mov.w r8, sp                     /* clear */
-    and.w r8, r11, r5
-    addw r3, sp, #0                  /* clear */
-    eor.w r3, r4, r11
-    eor.w r12, r11, r12
-    eor.w r11, r5, r6
-    and.w r12, r12, r11
-    ldr.w r11, [sp, #156]            /* share spill+60 */
+    and.w r7, r8, lr
+    mov.w r6, sp                     /* clear */
+    and.w r6, r12, r1
+    eor.w r10, r10, r6
+    eor.w r3, r10, r3
+    mov.w r10, sp                    /* clear */
+    and.w r10, r12, r4
+    eor.w r10, r0, r10
+    addw r6, sp, #0                  /* clear */
+    eor.w r6, r5, r8
+    eor.w r12, r8, r12
+    eor.w r8, lr, r4
+    and.w r12, r12, r8
+    ldr.w r8, [sp, #156]             /* share spill+60 */
     str.w sp, [sp, #64]              /* clear */
-    str.w r2, [sp, #64]              /* spill+12 */
-    mov.w r2, sp                     /* clear */
-    eor.w r2, r3, r7
-    and.w r4, r4, r11
-    eor.w r8, r4, r8
-    eor.w lr, lr, r8
-    eor.w r5, r11, r5
-    and.w r3, r3, r5
-    eor.w r4, r4, r3
-    eor.w r3, r1, r6
-    eor.w r5, r5, r3
-    and.w r7, r7, r3
-    eor.w r3, r11, r1
+    str.w r3, [sp, #64]              /* spill+12 */
+    mov.w r3, sp                     /* clear */
+    eor.w r3, r6, r9
+    and.w r5, r5, r8
+    eor.w r7, r5, r7
+    eor.w r10, r10, r7
+    eor.w lr, r8, lr
+    and.w r6, r6, lr
+    eor.w r6, r5, r6
+    eor.w r5, r2, r4
+    eor.w lr, lr, r5
+    and.w r9, r9, r5
+    eor.w r5, r8, r2
+    and.w r3, r3, lr
     str.w sp, [sp, #68]              /* clear */
-    str.w lr, [sp, #68]              /* spill+16 */
-    and.w r5, r2, r5
-    ldr.n r2, [sp, #8]               /* random */
-    str.n r2, [sp, #72]              /* spill+20 */
-    addw lr, r2, #52                 /* move on */
-    str.w lr, [sp, #8]               /* random */
-    and.w r10, r10, r3               /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
-    eor.w r10, r5, r10
-    eor.w r10, r10, r8
-    eor.w r12, r5, r12
-    eor.w r12, r12, r4
-    ldr.n r3, [r2, #36]              /* random+36 */
-    ldr.n r5, [r2, #40]              /* random+40 */
-    ldr.w r8, [r2, #44]              /* random+44 */
+    str.w r10, [sp, #68]             /* spill+16 */
+    and.w r11, r11, r5
+    eor.w r11, r3, r11
+    eor.w r11, r11, r7
+    eor.w r12, r3, r12
+    eor.w r12, r12, r6
+    ldr.n r3, [sp, #8]               /* random */
+    str.n r3, [sp, #72]              /* spill+20 */
+    eor.w r10, r0, r9
+    ldr.n r0, [r3, #36]              /* random+36 */
+    ldr.n r5, [r3, #40]              /* random+40 */
+    ldr.n r7, [r3, #44]              /* random+44 */
     str.w sp, [sp, #80]              /* clear */
-    str.w r3, [sp, #80]              /* spill+28 */
-    eor.w r9, r9, r7
-    eor.w r9, r9, r4
-    eor.w r3, r9, r3
-    eor.w r4, r10, r5
-    eor.w r12, r12, r8
+    str.n r0, [sp, #80]              /* spill+28 */
+    addw r9, r3, #52                 /* move on */
+    str.w r9, [sp, #8]               /* random */
+    eor.w r10, r10, r6               /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
+    eor.w r0, r10, r0
+    eor.w r6, r11, r5
+    eor.w r12, r12, r7
     str.w sp, [sp, #76]              /* clear */
-    str.n r3, [sp, #76]              /* spill+24 */
+    str.n r0, [sp, #76]              /* spill+24 */
     str.w sp, [sp, #84]              /* clear */
-    str.n r4, [sp, #84]              /* spill+32 */
+    str.n r6, [sp, #84]              /* spill+32 */
     str.w sp, [sp, #88]              /* clear */
     str.n r5, [sp, #88]              /* spill+36 */
     ldr.n r5, [sp, #116]             /* share spill+20 */
-    ldr.n r0, [sp, #124]             /* share spill+28 */
-    ldr.n r2, [sp, #100]             /* share spill+4 */
-    ldr.w lr, [sp, #108]             /* share spill+12 */
+    ldr.n r1, [sp, #124]             /* share spill+28 */
+    ldr.n r3, [sp, #100]             /* share spill+4 */
+    ldr.w r9, [sp, #108]             /* share spill+12 */
     str.w sp, [sp, #92]              /* clear */
-    str.w r8, [sp, #92]              /* spill+40 */
+    str.w r7, [sp, #92]              /* spill+40 */
+    addw r11, sp, #0                 /* clear */
+    and.w r11, r5, r8
     addw r10, sp, #0                 /* clear */
-    and.w r10, r5, r11
-    addw r9, sp, #0                  /* clear */
-    eor.w r9, r5, r0
-    addw r8, sp, #0                  /* clear */
-    and.w r8, r2, r1
-    eor.w r0, r0, lr
-    mov.w r4, sp                     /* clear */
-    ldr.n r3, [sp, #164]             /* share spill+68 */
-    ldr.n r7, [sp, #0]               /* clear */
-    ldr.w r4, [sp, #52]              /* spill+0 */
-    and.w r7, r7, r7                 /* clear */
-    eor.w r4, r4, r12
+    eor.w r10, r5, r1
+    addw r7, sp, #0                  /* clear */
+    and.w r7, r3, r2
+    eor.w r1, r1, r9
+    mov.w r6, sp                     /* clear */
+    ldr.n r0, [sp, #164]             /* share spill+68 */
+    ldr.w lr, [sp, #0]               /* clear */
+    ldr.n r6, [sp, #52]              /* spill+0 */
+    and.w lr, lr, lr                 /* clear */
+    eor.w r6, r6, r12
     str.w sp, [sp, #96]              /* clear */
-    str.w r4, [sp, #96]              /* share spill+0 */
-    and.w r12, r7, r7                /* clear */
-    and.w r7, lr, r6
-    eor.w r7, r8, r7
-    eor.w r12, r3, r6
-    and.w r12, r0, r12
-    eor.w r0, r11, r3
-    and.w r3, r9, r0
-    eor.w r3, r10, r3
-    eor.w r11, r11, r1
-    eor.w r6, r1, r6
-    eor.w r0, r0, r6
-    eor.w r1, r5, r2
-    and.w r11, r1, r11
-    eor.w r1, r2, lr
-    eor.w r9, r9, r1
-    and.w r6, r1, r6
-    and.w r9, r9, r0
-    eor.w r12, r9, r12
-    eor.w r0, r12, r3
-    eor.w r12, r8, r6
-    eor.w r12, r12, r3
+    str.w r6, [sp, #96]              /* share spill+0 */
+    and.w r12, lr, lr                /* clear */
+    and.w lr, r9, r4
+    eor.w lr, r7, lr
+    eor.w r12, r0, r4
+    and.w r12, r1, r12
+    eor.w r1, r8, r0
+    and.w r0, r10, r1
+    eor.w r0, r11, r0
+    eor.w r8, r8, r2
+    eor.w r4, r2, r4
+    eor.w r1, r1, r4
+    eor.w r2, r5, r3
+    and.w r8, r2, r8
+    eor.w r2, r3, r9
+    eor.w r10, r10, r2
+    and.w r4, r2, r4
+    and.w r10, r10, r1
+    eor.w r12, r10, r12
+    eor.w r1, r12, r0
+    eor.w r12, r7, r4
+    eor.w r12, r12, r0
     str.w sp, [sp, #52]              /* clear */
-    str.n r0, [sp, #52]              /* spill+0 */
-    eor.w r11, r9, r11
+    str.n r1, [sp, #52]              /* spill+0 */
+    eor.w r10, r10, r8
     ldr.n r1, [sp, #0]               /* clear */
     ldr.n r0, [sp, #124]             /* share spill+28 */
-    ldr.n r3, [sp, #164]             /* share spill+68 */
-    ldr.n r6, [sp, #0]               /* clear */
-    ldr.w r6, [sp, #184]             /* share spill+88 */
-    ldr.n r4, [sp, #200]             /* share spill+104 */
-    and.w r9, r0, r3
-    eor.w r10, r10, r9
-    eor.w r9, r7, r10
-    eor.w r11, r11, r10
+    ldr.n r2, [sp, #164]             /* share spill+68 */
+    ldr.n r4, [sp, #0]               /* clear */
+    ldr.w r4, [sp, #184]             /* share spill+88 */
+    ldr.n r6, [sp, #200]             /* share spill+104 */
+    and.w r8, r0, r2
+    eor.w r11, r11, r8
+    eor.w r8, lr, r11
+    eor.w r11, r10, r11
     and.w r10, r1, r1                /* clear */
-    eor.w r1, r5, r2
-    eor.w r2, r2, lr
+    eor.w r1, r5, r3
+    eor.w r3, r3, r9
     eor.w r10, r5, r0
-    addw r8, sp, #0                  /* clear */
-    eor.w r8, r10, r2
-    eor.w lr, r0, lr
-    and.w r0, r0, r6
     addw r7, sp, #0                  /* clear */
-    eor.w r7, r6, r4
-    and.w r7, lr, r7
+    eor.w r7, r10, r3
+    eor.w r9, r0, r9
+    and.w r0, r0, r4
+    addw lr, sp, #0                  /* clear */
+    eor.w lr, r4, r6
+    and.w r9, r9, lr
     ldr.w lr, [sp, #176]             /* share spill+80 */
     and.w r5, r5, lr
     eor.w r0, r5, r0
-    eor.w r6, lr, r6
-    and.w r10, r10, r6
+    eor.w r4, lr, r4
+    and.w r10, r10, r4
     eor.w r10, r5, r10
     ldr.w r5, [sp, #192]             /* share spill+96 */
     eor.w lr, lr, r5
-    eor.w r4, r5, r4
-    eor.w r6, r6, r4
-    and.w r4, r2, r4
-    and.w r8, r8, r6
-    and.w r6, r1, lr
-    eor.w r6, r8, r6
-    ldr.n r1, [sp, #100]             /* share spill+4 */
-    ldr.n r2, [sp, #108]             /* share spill+12 */
-    ldr.w lr, [sp, #200]             /* share spill+104 */
-    eor.w r6, r6, r0
-    eor.w r8, r8, r7
-    eor.w r8, r8, r10
-    and.w r7, r1, r5
+    eor.w r6, r5, r6
+    eor.w r4, r4, r6
+    and.w r6, r3, r6
+    and.w r7, r7, r4
+    and.w r4, r1, lr
     eor.w r4, r7, r4
-    eor.w r10, r4, r10
-    and.w r4, r2, lr
-    ldr.w r1, [sp, #72]              /* spill+20 */
-    ldr.n r3, [sp, #68]              /* spill+16 */
-    ldr.w r2, [r1, #48]              /* random+48 */
-    ldr.n r5, [sp, #80]              /* spill+28 */
-    ldr.w lr, [sp, #88]              /* spill+36 */
-    eor.w r7, r7, r4
+    eor.w r4, r4, r0
+    ldr.n r1, [sp, #100]             /* share spill+4 */
+    ldr.n r3, [sp, #72]              /* spill+20 */
+    ldr.w lr, [sp, #108]             /* share spill+12 */
+    ldr.w r3, [r3, #48]              /* random+48 */
+    eor.w r9, r7, r9
+    eor.w r9, r9, r10
+    and.w r7, r1, r5
+    eor.w r6, r7, r6
+    eor.w r10, r6, r10
+    ldr.n r6, [sp, #200]             /* share spill+104 */
+    ldr.w r1, [sp, #80]              /* spill+28 */
+    ldr.n r2, [sp, #68]              /* spill+16 */
+    str.w sp, [sp, #20]              /* clear */
+    and.w r6, lr, r6
+    eor.w r7, r7, r6
     eor.w r7, r7, r0
-    eor.w r7, r7, r2
-    eor.w r10, r10, r5
-    eor.w r6, r6, lr
-    and.w r4, r1, r1                 /* clear */
-    eor.w r5, r3, r2
-    ldr.n r0, [sp, #92]              /* spill+40 */
-    ldr.n r2, [sp, #84]              /* spill+32 */
-    ldr.n r1, [sp, #64]              /* spill+12 */
-    ldr.n r4, [sp, #60]              /* spill+8 */
-    addw r3, sp, #0                  /* clear */
-    eor.w r9, r9, r7
+    eor.w r7, r7, r3
+    eor.w r10, r10, r1
+    ldr.n r0, [sp, #88]              /* spill+36 */
+    ldr.n r1, [sp, #92]              /* spill+40 */
+    eor.w r6, r4, r0
+    eor.w r9, r9, r1
+    addw r4, sp, #0                  /* clear */
+    eor.w r8, r8, r7
     eor.w r12, r12, r10
+    and.w r10, r4, r4                /* clear */
+    eor.w r3, r2, r3
+    ldr.n r0, [sp, #84]              /* spill+32 */
+    ldr.n r5, [sp, #64]              /* spill+12 */
+    ldr.n r4, [sp, #60]              /* spill+8 */
+    ldr.w r10, [sp, #56]             /* spill+4 */
+    ldr.n r1, [sp, #76]              /* spill+24 */
+    ldr.n r2, [sp, #0]               /* clear */
+    ldr.w r2, [sp, #52]              /* spill+0 */
+    add.n r7, sp, #0                 /* clear */
     eor.w r11, r11, r6
-    and.w r7, r3, r3                 /* clear */
-    eor.w r10, r8, r0
-    ldr.n r3, [sp, #56]              /* spill+4 */
-    ldr.n r0, [sp, #76]              /* spill+24 */
-    and.w r8, r7, r7                 /* clear */
-    eor.w r5, r1, r5
-    eor.w r4, r4, r2
-    eor.w r3, r3, r0
-    eor.w r8, r5, r4, ror #1         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
-    and r7, r8, #0x55555555
-    ldr.n r0, [sp, #0]               /* clear */
-    ldr.n r0, [sp, #52]              /* spill+0 */
+    eor.w r9, r2, r9
+    and.w r6, r7, r7                 /* clear */
+    eor.w r5, r5, r3
+    eor.w r4, r4, r0
+    eor.w r10, r10, r1
+    eor.w lr, r5, r4, ror #1         /* aes_sbox.mc:115, share 0: let s3 = t88 ^ t96; */
+    and r6, lr, #0x55555555
     str.w sp, [sp, #204]             /* clear */
-    str.w r7, [sp, #204]             /* state+0 */
-    eor.w r7, r3, r5, ror #1         /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
-    eor.w r5, r7, r4, ror #1
-    mov.w r6, sp                     /* clear */
-    cmp.w sp, #0                     /* clear */
-    eor.w r10, r0, r10               /* aes_sbox.mc:81, bilinear gadget: let t68 = t66 & t13; */
-    and.w r2, r6, r6                 /* clear */
-    and r5, r5, #0x55555555          /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    str.w r6, [sp, #204]             /* state+0 */
+    eor.w r6, r10, r5, ror #1        /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
+    eor.w r5, r6, r4, ror #1
+    and r5, r5, #0x55555555
     eor r5, r5, #0x55555555          /* aes_sbox.mc:119, share 0: let s7 = ~(t80 ^ t102); */
     str.n r5, [sp, #212]             /* state+8 */
-    eor.w r5, r4, r8                 /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
-    and r2, r5, #0x55555555
-    str.n r2, [sp, #220]             /* state+16 */
-    eor.w r8, r3, r8                 /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
-    and r2, r8, #0x55555555
-    str.n r2, [sp, #236]             /* state+32 */
-    eor.w r8, r4, r4, ror #1         /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    ldr.n r1, [sp, #0]               /* clear */
-    ldr.w r1, [sp, #96]              /* share spill+0 */
-    eor.w r4, r1, r5                 /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    eor.w r7, r4, r7
+    eor.w r5, r4, lr                 /* aes_sbox.mc:122, share 0: let s0 = t88 ^ t100; */
+    and r7, r5, #0x55555555
+    str.n r7, [sp, #220]             /* state+16 */
+    eor.w r7, r10, lr                /* aes_sbox.mc:124, share 0: let s4 = t99 ^ s3; */
     and r7, r7, #0x55555555
-    eor r2, r7, #0x55555555          /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
-    str.n r2, [sp, #228]             /* state+24 */
-    and r8, r8, #0x55555555          /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    eor r2, r8, #0x55555555          /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
-    str.n r2, [sp, #244]             /* state+40 */
-    eor.w r8, r1, r3, ror #1         /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    eor.w r7, r5, r8                 /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
-    and r2, r7, #0x55555555
-    str.w r2, [sp, #260]             /* state+56 */
-    eor.w r8, r8, r1, ror #1         /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    and r8, r8, #0x55555555
-    eor r1, r8, #0x55555555          /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
-    str.w r1, [sp, #252]             /* state+48 */
-    eor.w r8, r9, r11, ror #1        /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
-    and r3, r8, #0x55555555
+    eor.w r4, r4, r4, ror #1         /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    and r4, r4, #0x55555555
+    ldr.n r1, [sp, #0]               /* clear */
+    ldr.n r0, [sp, #96]              /* share spill+0 */
+    str.w sp, [sp, #236]             /* clear */
+    str.w r7, [sp, #236]             /* state+32 */
+    eor.w r7, r0, r5                 /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    eor.w r7, r7, r6
+    and r7, r7, #0x55555555
+    eor r6, r7, #0x55555555          /* aes_sbox.mc:123, share 0: let s6 = ~(t95 ^ t102); */
+    str.n r6, [sp, #228]             /* state+24 */
+    eor r4, r4, #0x55555555          /* aes_sbox.mc:125, share 0: let s1 = ~(s3 ^ t100); */
+    str.n r4, [sp, #244]             /* state+40 */
+    eor.w r10, r0, r10, ror #1       /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    eor.w r7, r5, r10                /* aes_sbox.mc:128, share 0: let s5 = t104 ^ t101; */
+    and r4, r7, #0x55555555
+    str.w r4, [sp, #260]             /* state+56 */
+    eor.w r10, r10, r0, ror #1       /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    and r10, r10, #0x55555555
+    eor r0, r10, #0x55555555         /* aes_sbox.mc:127, share 0: let s2 = ~(t105 ^ t85); */
+    str.w r0, [sp, #252]             /* state+48 */
+    eor.w r10, r8, r11, ror #1       /* aes_sbox.mc:115, share 1: let s3 = t88 ^ t96; */
+    and r7, r10, #0x55555555
     str.w sp, [sp, #208]             /* clear */
-    str.w r3, [sp, #208]             /* state+4 */
-    eor.w r9, r12, r9, ror #1        /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
-    eor.w r7, r9, r11, ror #1
-    and r3, r7, #0x55555555
-    str.n r3, [sp, #216]             /* state+12 */
-    eor.w r7, r11, r8                /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
-    and r3, r7, #0x55555555
-    str.n r3, [sp, #224]             /* state+20 */
-    eor.w r5, r10, r7                /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
-    eor.w r9, r5, r9
-    and r3, r9, #0x55555555
-    str.n r3, [sp, #232]             /* state+28 */
-    eor.w r9, r12, r8                /* aes_sbox.mc:124, share 1: let s4 = t99 ^ s3; */
-    and r3, r9, #0x55555555
-    str.n r3, [sp, #240]             /* state+36 */
+    str.w r7, [sp, #208]             /* state+4 */
+    eor.w r8, r12, r8, ror #1        /* aes_sbox.mc:119, share 1: let s7 = ~(t80 ^ t102); */
+    eor.w r7, r8, r11, ror #1
+    and r7, r7, #0x55555555
+    str.n r7, [sp, #216]             /* state+12 */
+    eor.w r7, r11, r10               /* aes_sbox.mc:122, share 1: let s0 = t88 ^ t100; */
+    and r1, r7, #0x55555555
+    str.n r1, [sp, #224]             /* state+20 */
+    eor.w r5, r9, r7                 /* aes_sbox.mc:123, share 1: let s6 = ~(t95 ^ t102); */
+    eor.w r8, r5, r8
+    and r1, r8, #0x55555555
+    str.n r1, [sp, #232]             /* state+28 */
+    eor.w r10, r12, r10              /* aes_sbox.mc:124, share 1: let s4 = t99 ^ s3; */
+    and r1, r10, #0x55555555
+    str.n r1, [sp, #240]             /* state+36 */
     eor.w r11, r11, r11, ror #1      /* aes_sbox.mc:125, share 1: let s1 = ~(s3 ^ t100); */
-    and r3, r11, #0x55555555
-    str.w r3, [sp, #248]             /* state+44 */
-    eor.w r12, r10, r12, ror #1      /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
-    eor.w r11, r12, r10, ror #1
-    and r3, r11, #0x55555555
-    str.n r3, [sp, #256]             /* state+52 */
+    and r1, r11, #0x55555555
+    str.w r1, [sp, #248]             /* state+44 */
+    eor.w r12, r9, r12, ror #1       /* aes_sbox.mc:127, share 1: let s2 = ~(t105 ^ t85); */
+    eor.w r11, r12, r9, ror #1
+    and r1, r11, #0x55555555
+    str.n r1, [sp, #256]             /* state+52 */
     eor.w r12, r7, r12               /* aes_sbox.mc:128, share 1: let s5 = t104 ^ t101; */
-    and r3, r12, #0x55555555
-    str.n r3, [sp, #264]             /* state+60 */
+    and r1, r12, #0x55555555
+    str.n r1, [sp, #264]             /* state+60 */
     mov.w r0, #0x0                   /* clear */
-    mov.w r1, #0x0                   /* clear */
     mov.w r2, #0x0                   /* clear */
+    mov.w r3, #0x0                   /* clear */
     mov.w r4, #0x0                   /* clear */
+    mov.w r6, #0x0                   /* clear */
     mov.w lr, #0x0                   /* clear */
     ldr.w pc, [sp, #4]
     .cfi_endproc
@@ -3780,12 +3780,12 @@ aes128_encrypt_encrypt.do_encrypt.2:
     and r6, r12, #0xf0f0f0f0
     eor.w r7, r7, r6, ror #8
     eor.w r10, r10, r7, ror #12
-    eor.w r12, r12, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     ldr.n r0, [r3, #20]              /* port round_keys+20 */
     ldr.n r2, [sp, #240]             /* state+36 */
     ldr.n r5, [r3, #28]              /* port round_keys+28 */
     eor.w r0, r10, r0                /* aes128.mc:125, share 1: state ^= to_state(round_keys[round]); */
     str.n r0, [sp, #224]             /* state+20 */
+    eor.w r12, r12, r8               /* aes128.mc:33, share 1: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
     and r10, r2, #0x3030303          /* aes128.mc:46, share 1: let t = s ^ rows_below(s, 1); */
     and r7, r2, #0xfcfcfcfc
     eor.w r10, r10, r7, ror #8
@@ -3863,61 +3863,61 @@ aes128_encrypt_encrypt.do_encrypt.2:
     and.w r9, r3, r3                 /* clear */
     and r9, r10, #0xf0f0f0f0
     eor.w r9, r2, r9, ror #8
-    str.w sp, [sp, #20]              /* clear */
-    ldr.n r2, [r3, #0]               /* port round_keys+0 */
-    and.w r0, r3, r3                 /* clear */
-    ldr.n r0, [sp, #204]             /* state+0 */
-    ldr.w r4, [sp, #0]               /* clear */
-    ldr.w r4, [sp, #228]             /* state+24 */
     eor.w r9, r1, r9, ror #12
-    eor.w r1, r9, r2                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r1, [sp, #204]             /* state+0 */
+    str.w sp, [sp, #20]              /* clear */
+    ldr.n r1, [r3, #0]               /* port round_keys+0 */
+    ldr.n r2, [sp, #204]             /* state+0 */
+    and.w r0, r3, r3                 /* clear */
+    ldr.n r0, [sp, #228]             /* state+24 */
+    eor.w r1, r9, r1                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r1, [sp, #204]             /* state+0 */
     eor.w r10, r10, r11              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    and r9, r4, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r2, r4, #0xfcfcfcfc
-    eor.w r9, r9, r2, ror #8
+    and r9, r0, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r1, r0, #0xfcfcfcfc
+    eor.w r9, r9, r1, ror #8
     eor.w r10, r10, r9, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r4, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r2, r9, #0xf0f0f0f0
-    eor.w r4, r4, r2, ror #8
-    eor.w r10, r10, r4, ror #12
-    ldr.n r1, [r3, #8]               /* port round_keys+8 */
-    ldr.n r2, [sp, #260]             /* state+56 */
+    eor.w r9, r0, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r1, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r0, r9, #0xf0f0f0f0
+    eor.w r1, r1, r0, ror #8
+    eor.w r10, r10, r1, ror #12
+    ldr.n r0, [r3, #8]               /* port round_keys+8 */
+    ldr.n r1, [sp, #260]             /* state+56 */
+    and.w r4, r3, r3                 /* clear */
     ldr.n r4, [r3, #16]              /* port round_keys+16 */
-    eor.w r1, r10, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r1, [sp, #212]             /* state+8 */
-    and r10, r2, #0x3030303          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r1, r2, #0xfcfcfcfc
-    eor.w r10, r10, r1, ror #8
+    eor.w r0, r10, r0                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #212]             /* state+8 */
+    and r10, r1, #0x3030303          /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r0, r1, #0xfcfcfcfc
+    eor.w r10, r10, r0, ror #8
     eor.w r9, r9, r10, ror #2        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r10, r2, r10, ror #2       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r2, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r10, #0xf0f0f0f0
-    eor.w r2, r2, r1, ror #8
-    eor.w r9, r9, r2, ror #12
-    eor.w r1, r9, r4                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.n r1, [sp, #220]             /* state+16 */
+    eor.w r10, r1, r10, ror #2       /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r1, r10, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r0, r10, #0xf0f0f0f0
+    eor.w r1, r1, r0, ror #8
+    eor.w r9, r9, r1, ror #12
+    eor.w r0, r9, r4                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r0, [sp, #220]             /* state+16 */
     eor.w r10, r10, r11              /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
-    ldr.n r1, [sp, #236]             /* state+32 */
-    ldr.w r2, [r3, #24]              /* port round_keys+24 */
-    and r9, r1, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r1, #0xfcfcfcfc
-    eor.w r9, r9, r4, ror #8
-    eor.w r10, r10, r9, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    eor.w r9, r1, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
-    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r9, #0xf0f0f0f0
-    eor.w r4, r4, r1, ror #8
-    eor.w r10, r10, r4, ror #12
-    eor.w r1, r10, r2                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r1, [sp, #228]             /* state+24 */
-    eor.w r10, r9, r11               /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    ldr.n r0, [sp, #236]             /* state+32 */
+    ldr.w r1, [r3, #24]              /* port round_keys+24 */
     and r9, r0, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r0, #0xfcfcfcfc
     eor.w r9, r9, r4, ror #8
     eor.w r10, r10, r9, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r0, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    and r0, r9, #0xf0f0f0f0
+    eor.w r4, r4, r0, ror #8
+    eor.w r10, r10, r4, ror #12
+    eor.w r0, r10, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.w r0, [sp, #228]             /* state+24 */
+    eor.w r10, r9, r11               /* aes128.mc:33, share 0: return [a[7], a[0] ^ a[7], a[1], a[2] ^ a[7], a[3] ^ a[7], a */
+    and r9, r2, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
+    and r4, r2, #0xfcfcfcfc
+    eor.w r9, r9, r4, ror #8
+    eor.w r10, r10, r9, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r9, r2, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     and r2, r9, #0xf0f0f0f0
     eor.w r4, r4, r2, ror #8
@@ -3938,28 +3938,28 @@ aes128_encrypt_encrypt.do_encrypt.2:
     eor.w r9, r9, r4, ror #12
     eor.w r0, r9, r2                 /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     ldr.n r1, [sp, #244]             /* state+40 */
-    ldr.n r2, [r3, #48]              /* port round_keys+48 */
-    str.w r0, [sp, #244]             /* state+40 */
+    str.n r0, [sp, #244]             /* state+40 */
     and r9, r1, #0x3030303           /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r1, #0xfcfcfcfc
     eor.w r9, r9, r4, ror #8
     eor.w r10, r10, r9, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     eor.w r9, r1, r9, ror #2         /* aes128.mc:46, share 0: let t = s ^ rows_below(s, 1); */
     and r4, r9, #0xf0f0f0f           /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r1, r9, #0xf0f0f0f0
-    eor.w r4, r4, r1, ror #8
+    and r2, r9, #0xf0f0f0f0
+    eor.w r4, r4, r2, ror #8
     eor.w r10, r10, r4, ror #12
-    eor.w r0, r10, r2                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
-    str.w r0, [sp, #252]             /* state+48 */
     eor.w r12, r9, r12, ror #2       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r10, r11, #0xf0f0f0f         /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
-    and r11, r11, #0xf0f0f0f0
-    eor.w r11, r10, r11, ror #8
-    eor.w r12, r12, r11, ror #12
+    and r9, r11, #0xf0f0f0f          /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
     addw r0, r3, #64                 /* move on */
-    ldr.n r1, [r3, #56]              /* port round_keys+56 */
     str.n r0, [sp, #40]              /* input round_keys */
-    eor.w r1, r12, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    and r11, r11, #0xf0f0f0f0        /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    ldr.n r1, [r3, #48]              /* port round_keys+48 */
+    ldr.n r2, [r3, #56]              /* port round_keys+56 */
+    eor.w r1, r10, r1                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
+    str.n r1, [sp, #252]             /* state+48 */
+    eor.w r11, r9, r11, ror #8       /* aes128.mc:47, share 0: return xtime(t) ^ rows_below(s, 1) ^ rows_below(t, 2); */
+    eor.w r12, r12, r11, ror #12
+    eor.w r1, r12, r2                /* aes128.mc:125, share 0: state ^= to_state(round_keys[round]); */
     str.w r1, [sp, #260]             /* state+56 */
     mov.w r5, #0x0                   /* clear */
     mov.w r6, #0x0                   /* clear */
@@ -4473,16 +4473,16 @@ aes128_encrypt_round_keys_decode.do_outward:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r2, r4, r3
@@ -4572,16 +4572,16 @@ aes128_encrypt_round_keys_decode.do_outward.2:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r2, r4, r3
@@ -4671,16 +4671,16 @@ aes128_encrypt_round_keys_decode.do_outward.3:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r2, r4, r3
@@ -4770,16 +4770,16 @@ aes128_encrypt_round_keys_decode.do_outward.4:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r2, r4, r3
@@ -4945,16 +4945,16 @@ aes128_encrypt_plaintext_decode.do_outward_aligned:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r2, r4, r3
@@ -5098,16 +5098,16 @@ aes128_encrypt_ciphertext_decode.do_outward_aligned:
     eor.w r6, r3, r7, ror #28
     and r6, r6, #0xf0f0f0f0
     eor.w r4, r3, r6
+    eor.w r7, r7, r6, ror #4
     ldr.n r2, [r1, #48]              /* argument 1+48 */
     ldr.n r3, [r1, #56]              /* argument 1+56 */
-    and r2, r2, #0x55555555
+    and r6, r2, #0x55555555
     and r3, r3, #0x55555555
-    eor.w r3, r2, r3, ror #31
-    eor.w r7, r7, r6, ror #4
-    eor.w r6, r5, r3, ror #28
-    and r6, r6, #0xf0f0f0f0
-    eor.w r5, r5, r6
-    eor.w r6, r3, r6, ror #4
+    eor.w r6, r6, r3, ror #31
+    eor.w r3, r5, r6, ror #28
+    and r3, r3, #0xf0f0f0f0
+    eor.w r5, r5, r3
+    eor.w r6, r6, r3, ror #4
     eor.w r3, r4, r5, ror #30
     and r3, r3, #0xcccccccc
     eor.w r4, r4, r3

@@ -39,9 +39,9 @@ from maskc.security.storage import covered
 _EFFORT_A_RUN, _MOST_EFFORT = 50_000, 800_000
 """The work that reordering may take: for each further run of a block, and for a whole build. The
 second is about a second."""
-_SEARCH_EFFORT, _SEARCH_EFFORT_AT_TWO = 200_000, 16_000
+_SEARCH_EFFORT, _SEARCH_EFFORT_AT_TWO = 200_000, 12_000
 """Likewise for scheduling, in instructions times orders. Two shares leave few clears to save."""
-_NARROWEST, _WIDTH_A_RUN, _WIDEST = 2, 8, 256
+_WIDTH_A_RUN, _WIDEST = 8, 256
 _MOST_INDICES = 4
 _BY_INDEX = BlockKind.SHARES, BlockKind.MODULAR
 _REORDERED = BlockKind.SHARES, BlockKind.POOLED
@@ -159,7 +159,7 @@ def schedule_all(program: MachineProgram) -> MachineProgram:
     executed = sum(runs[block] * len(code.ops) for block, code in program.spilled.items()) or 1
     for block, code in program.spilled.items():
         width = min(effort * runs[block] // executed, _WIDTH_A_RUN * runs[block], _WIDEST)
-        scheduled[block] = place_draws(schedule(code, guards.get(block), max(width, _NARROWEST)))
+        scheduled[block] = place_draws(schedule(code, guards.get(block), max(width, 1)))
     return replace(program, spilled=scheduled)
 
 

@@ -124,6 +124,8 @@ class GadgetContents(Contents):
         return indices and rotate_right(indices, -turn, self._shares)
 
     def _rotated(self, dependence: Cover, rotation: int) -> Cover:
+        if not rotation:
+            return dependence
         turn, within = divmod(rotation, self._register.lane_bits)
 
         def moved(share: Share) -> Share:

@@ -144,6 +144,8 @@ class Guard:
         return op.opcode.is_xor or self.contents.gates_are_safe or self.allows(first, second)
 
     def may_overwrite(self, operand: int, new: Sequence[Known], held: Held) -> bool:
+        if not operand & PAIR and not self._takes_pairs:
+            return self.allows(held.get(operand, UNKNOWN), new[0])
         old = [held.get(cell, UNKNOWN) for cell in cells_of(operand)]
         if self._takes_pairs and not is_pair(operand):
             return self.allows(*self._parts(operand, old), *self._parts(operand, new))

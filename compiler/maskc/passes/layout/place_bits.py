@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import heappop, heappush
 from itertools import product
 from typing import NamedTuple
 
@@ -87,10 +88,18 @@ def placements(plan: Plan) -> Iterator[Placement]:
     ]
     for name, solver in product(natural, solvers):
         solver.lay_out_naturally(plan.outlines[name].export)
-    for (name, weight, is_light), solver in product(_by_importance(plan.circuit), solvers):
-        if name in others:
-            solver.lay_out(others[name], to_follow[name], widest[name], weight, is_light)
-    return (solver.placement() for solver in sorted(solvers, key=lambda solver: solver.cost))
+    exports = [each for each in _by_importance(plan.circuit) if each[0] in others]
+    # Costs only grow, so a strategy goes on to its next export only while it is the cheapest.
+    waiting = [(solver.cost, number, 0) for number, solver in enumerate(solvers)]
+    while waiting:
+        _, number, done = heappop(waiting)
+        solver = solvers[number]
+        if done == len(exports):
+            yield solver.placement()
+            continue
+        name, weight, is_light = exports[done]
+        solver.lay_out(others[name], to_follow[name], widest[name], weight, is_light)
+        heappush(waiting, (solver.cost, number, done + 1))
 
 
 @lru_cache(maxsize=256)

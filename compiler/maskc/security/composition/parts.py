@@ -111,10 +111,17 @@ def _linked(vectors: list[Vector]) -> list[list[int]]:
                 users[term].discard(number)
                 if len(users[term]) == 1:
                     lone.append(term)
-    linked: UnionFind[int] = UnionFind()
-    for found in set(map(frozenset, filter(None, users.values()))):  # many terms have the same
-        linked.union(*found)
-    return sorted(map(sorted, linked.to_sets()))
+    groups = []
+    while users:  # a search by whole sets, which is several times as fast as union-find here
+        group = users.popitem()[1]
+        pending = set(group)
+        while pending:
+            for term in vectors[pending.pop()]:
+                if term in users:
+                    pending |= (found := users.pop(term)) - group
+                    group |= found
+        groups.append(sorted(group))
+    return sorted(filter(None, groups))
 
 
 def _coordinates(vectors: Basis, budget: Budget) -> list[Vector]:

@@ -140,10 +140,15 @@ class _Pressure:
                 continue
             others = self._other_users[index]
             if not self._needs[index] & waiting:
-                growth = self._made[index] - sum([not users & waiting for users in others])
+                growth = self._made[index]
+                for users in others:
+                    growth -= not users & waiting
                 if index == first or most_taken + growth <= free:
                     found.append((index, growth))
             later ^= 1 << index
-            taken += self._made[index] - sum([not users & later for users in others])
-            most_taken = max(most_taken, taken)
+            taken += self._made[index]
+            for users in others:
+                taken -= not users & later
+            if taken > most_taken:
+                most_taken = taken
         return found

@@ -73,6 +73,10 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
+    a, b = _variable_bits(left), _variable_bits(right)
+    if a and len(a) == len(b) and op.symbol in _GATES:  # as most are, which spares the cases below
+        graph.spend(op.span, wires=len(a))
+        return Word(_ON_WORDS[op.symbol](graph, a, b, op.span))
     if residues.are_among((left, right), op.span):
         return residues.binary(graph, op, left, right)
     if op.symbol in SYMBOLS and any(type_of(each, op.span).field for each in (left, right)):
@@ -83,6 +87,13 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
         role = "the rotation amount" if len(op.symbol) == 3 else "the shift amount"
         return _shift(graph, op, left, graph.integer(right, role, right_span), right_span)
     return _arithmetic(graph, op, number(graph, op, left), number(graph, op, right))
+
+
+def _variable_bits(value: Value) -> Bits:
+    """Empty unless it is a word that is no constant, no element of a field and no residue."""
+    if not isinstance(value, Word) or value.field or value.modulus or is_constant(value.bits):
+        return ()
+    return value.bits
 
 
 def unary(graph: Graph, op: Operator, value: Value) -> Value:
