@@ -16,6 +16,7 @@ export fn g(secret x: u64[5]) -> (x: u64[5]) { x = permutation(x, %d); }"""
 def test_a_wider_beam_finds_faster_code_that_still_verifies(monkeypatch):
     wide = build(ROUNDS % 6)
     monkeypatch.setattr(blocks, "_WIDEST", 1)
+    monkeypatch.setattr(blocks, "_WIDTH_IF_HOT", 1)
     greedy = build(ROUNDS % 6)
     assert duration(wide.report["exports"]["f"]) < duration(greedy.report["exports"]["f"])
     assert_verified(wide)

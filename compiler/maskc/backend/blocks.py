@@ -42,6 +42,8 @@ second is about a second."""
 _SEARCH_EFFORT, _SEARCH_EFFORT_AT_TWO = 200_000, 12_000
 """Likewise for scheduling, in instructions times orders. Two shares leave few clears to save."""
 _WIDTH_A_RUN, _WIDEST = 8, 256
+_WIDTH_IF_HOT = 24
+"""A block that runs often gets up to so many orders, however large the build."""
 _MOST_INDICES = 4
 _BY_INDEX = BlockKind.SHARES, BlockKind.MODULAR
 _REORDERED = BlockKind.SHARES, BlockKind.POOLED
@@ -158,8 +160,9 @@ def schedule_all(program: MachineProgram) -> MachineProgram:
     effort = _SEARCH_EFFORT if program.shares.registers > 2 else _SEARCH_EFFORT_AT_TWO
     executed = sum(runs[block] * len(code.ops) for block, code in program.spilled.items()) or 1
     for block, code in program.spilled.items():
-        width = min(effort * runs[block] // executed, _WIDTH_A_RUN * runs[block], _WIDEST)
-        scheduled[block] = place_draws(schedule(code, guards.get(block), max(width, 1)))
+        share = min(effort * runs[block] // executed, _WIDTH_A_RUN * runs[block], _WIDEST)
+        width = max(share, min(runs[block] // 2, _WIDTH_IF_HOT), 1)
+        scheduled[block] = place_draws(schedule(code, guards.get(block), width))
     return replace(program, spilled=scheduled)
 
 
