@@ -118,6 +118,7 @@ def test_c_is_clean(each_toolchain, target, tmp_path, standard, scheme, shares):
 
 
 @pytest.mark.usefixtures("with_cpp")
+@pytest.mark.sampled(quick=2)
 def test_usable_from_cpp(gcc, target, tmp_path):
     files = build(SIMON, target=target).files
     flags = ["-x", "c++", "-std=c++11", "-fno-exceptions", *STRICT]

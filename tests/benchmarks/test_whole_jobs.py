@@ -52,6 +52,7 @@ def test_the_plot_is_reproducible_and_has_the_costs():
 
 
 @pytest.mark.parametrize("target", ["cortex-m4", pytest.param("rv32", marks=pytest.mark.thorough)])
+@pytest.mark.thorough
 def test_a_message_accounts_for_what_the_core_runs(target, monkeypatch):
     """The difference of two lengths leaves out the setting of the key."""
     executed = []

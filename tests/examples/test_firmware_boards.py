@@ -184,6 +184,7 @@ def test_the_microbit_has_other_masks_after_each_boot(image_of):
     assert len({mask(), mask(), bytes(16)}) == 3
 
 
+@pytest.mark.thorough
 def test_the_riscv_machine_needs_a_seed(image_of):
     with image_of("rv32i").booted() as line:
         assert refusal(line, "p", PLAINTEXT) == refusal(line, "k", KEY) == Status.NO_RANDOMNESS

@@ -43,6 +43,7 @@ def test_the_check_of_the_host_script(image):
 
 
 @pytest.mark.parametrize("control", [[], ["--masks-off"]], ids=["masked", "control"])
+@pytest.mark.thorough
 def test_the_campaign_of_the_host_script(image, capsys, control):
     options = ["--count", "20", "--seed", "1", "--key", KEY.hex(), "--plaintext", PLAINTEXT.hex()]
     assert drive.main(["campaign", "--qemu", str(image), *options, *control]) == 0

@@ -130,6 +130,7 @@ def test_a_pll_that_does_not_lock_is_reported(stm32f4_image, in_kernel_image):
         assert refusal(stm32f4.Chip(image, pll_locks=False), "k", KEY) == Status.NO_RANDOMNESS
 
 
+@pytest.mark.thorough
 def test_a_kernel_that_reads_the_generator_itself(in_kernel_image):
     chip = keyed_chip(in_kernel_image)
     firmware = Target(chip)

@@ -198,6 +198,7 @@ def test_the_built_in_circuits_are_right_and_verified_under_a_pool(circuit, targ
 @pytest.mark.parametrize(
     ("mode", "options"), [*((mode, {}) for mode in DISTINCT), ("gcm", POOL)], ids=str
 )
+@pytest.mark.sampled(quick=2)
 def test_the_source_may_fail_at_every_request(mode, options, shared):
     sender = keyed(caller := toy_caller(mode, **options), 70, shared)
     _, ciphertext, tag = sender.whole()

@@ -108,6 +108,7 @@ export fn encrypt(secret state: u8[16], secret subkeys: u8[16]) -> (state: u8[16
     ],
     ids=["key last", "public block", "fantomas", "gift128"],
 )
+@pytest.mark.thorough
 def test_any_cipher_of_the_right_shape_fits(source, key, options):
     built = build(source, mode="ctr", **options)
     found = maskc.run(built, {"key": key, "iv": IV, "ciphertext": TEXT})

@@ -79,6 +79,7 @@ def test_the_width_suits_the_message(size, wanted):
     assert calls == [f"mode_encrypt_{each}" for each in wanted]
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_each_message_refreshes_the_key_and_leaves_no_keystream(caller):
     size = caller.bench.object_bytes("mode_keys")
     before = caller.stored()

@@ -77,6 +77,7 @@ def test_the_pass_through_is_plain_aes_and_claims_nothing():
     assert result.stderr.startswith("security: none")
 
 
+@pytest.mark.thorough
 def test_python_runs_the_mode_and_the_exports():
     assert maskc.run(encased(), pick("master_key", "ciphertext")) == pick("plaintext")
     inputs = {"key_t": V["key_t"], "x": V["plaintext"]}

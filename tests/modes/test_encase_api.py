@@ -140,6 +140,7 @@ def test_any_number_of_blocks_around_a_cipher_of_the_user(caller, blocks, in_pla
 
 
 @pytest.mark.parametrize("size", [16, 32, 102, 103, 104, 207, 300])
+@pytest.mark.sampled(quick=1, small=(0, 4))
 def test_key_derivation_is_sha3_384(caller, size):
     """With its prefix, a key of 103 bytes fills the hash's block."""
     master = caller.bench.random.randbytes(size)

@@ -106,6 +106,7 @@ def test_a_hashed_counter_wraps_in_its_last_four_bytes(caller):
     assert caller.seal(iv, b"", 2 * TEXT) == (0, *sealed(caller, iv, b"", 2 * TEXT))
 
 
+@pytest.mark.sampled(quick=0, more=2)
 def test_the_last_run_of_the_hash_may_have_any_length(caller):
     for blocks in range(GHASH_STRIDE - 2, 2 * GHASH_STRIDE):
         aad = caller.bench.random.randbytes(16 * blocks - 3)

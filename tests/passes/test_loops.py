@@ -121,6 +121,7 @@ def test_block_counts(target, blocks):
 
 
 @pytest.mark.not_on()  # only packed shares have lanes
+@pytest.mark.sampled(quick=0)
 def test_a_mask_that_guards_a_lane_stays_a_constant(target):
     """From a table, nothing would show that the shift after it keeps bits in their lanes."""
     body = "for i in 0..40 { x = (x & y) ^ ((x & (6 << i / 2 % 3)) >> 1); } o[0] = x;"

@@ -143,7 +143,7 @@ def layered(seed):
 
 
 @pytest.mark.parametrize("seed", range(60))
-@pytest.mark.sampled(quick=4, more=8)
+@pytest.mark.sampled(quick=2, more=10)
 def test_random_layers_are_right_and_verify(target, seed):
     choose = random.Random(seed).choice
     designs = [*(("isw", d) for d in (2, 2, 3, 4, 5)), ("gpss", 4), ("pini", 2), ("bbp", 3)]

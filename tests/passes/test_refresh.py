@@ -169,6 +169,7 @@ export fn step(secret a: u32[10], secret b: u32[10], secret x: u32)
 
 
 @pytest.mark.parametrize("policy", ["auto", "tight"])
+@pytest.mark.thorough
 def test_operands_that_meet_on_the_eleventh_call_are_not_one_sharing(policy):
     """Or else a[0] & b[1] would be zero whenever x is all ones, and a product would show that."""
     built = build(DELAY_LINES, refresh=policy)

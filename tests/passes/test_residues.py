@@ -23,7 +23,7 @@ def round_trip(modulus, count, **options):
 
 
 @pytest.mark.parametrize("seed", range(60))
-@pytest.mark.sampled(quick=3, more=9)
+@pytest.mark.sampled(quick=0, more=11)
 def test_random_programs(target, seed, request):
     if seed % 4 == 0:
         request.getfixturevalue("compact")

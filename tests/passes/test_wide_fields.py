@@ -62,6 +62,7 @@ def test_the_default_runs_on_any_core(target):
     assert re.search(WIDE[target], kernel(build(PRODUCT, target=target, extension="crypto")))
 
 
+@pytest.mark.thorough
 def test_bits_are_reversed_by_one_instruction_or_not_at_all():
     for target, reversals, first in (("neon64", True, 0), ("neon", False, 127)):
         built = build("ghash", target=target, shares=1, extension="crypto")

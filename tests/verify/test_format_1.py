@@ -42,6 +42,7 @@ def test_it_passes_for_what_it_claims_and_its_other_leaks_are_listed(name, order
     } == {False}
 
 
+@pytest.mark.thorough
 def test_no_line_calls_it_secure_in_the_wider_model():
     done = verify_command(FOLDERS / "feedback")
     [data] = done.data["builds"]

@@ -111,7 +111,7 @@ def test_a_faithful_link_passes(tmp_path, target, each_toolchain, how):
         assert ("x_decode" in result.checks) == ("-Wl,--no-gc-sections" in how["flags"])
 
 
-@pytest.mark.sampled(quick=1, more=2)
+@pytest.mark.sampled(quick=0, more=3)
 def test_any_changed_byte_fails_with_its_address(tmp_path, target):
     path = firmware(tmp_path, target, flags=["-Wl,--gc-sections"], moved=SUBROUTINES)
     image, choose = read_firmware(path, target), random.Random(0)

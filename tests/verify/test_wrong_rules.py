@@ -215,7 +215,7 @@ def tight_follows_one_call(patch):
 def isw_is_taken_to_compose(patch):
     unneeded = replace(schemes.design("isw", 2, "tight"), policy=schemes.UNNEEDED)
     patch.setattr(schemes, "design", lambda *_: unneeded)
-    patch.setattr("maskc.machine.folder.read.candidates", lambda *_: [unneeded])
+    patch.setattr("maskc.machine.folder.read.preferred_design", lambda _: unneeded)
 
 
 ROTATED = outputs("x & (x <<< 1)", inputs="x", width=32)

@@ -153,6 +153,7 @@ def test_the_extension_on_a_core_that_has_it(tmp_path, target):
     assert linux.run() == (0, ghash(given, given, bytes(16)).hex())
 
 
+@pytest.mark.thorough
 def test_a_library_keeps_branch_target_identification_and_signed_returns(tmp_path):
     linux = Linux(tmp_path, aes("neon64", "isw", 2))
     guarded = ["-mbranch-protection=standard", "-nostartfiles", "-Wl,-z,force-bti"]

@@ -67,7 +67,7 @@ IN_LANES, BY_BLOCKS = {"scheme": "gpss", "shares": 4}, {"shares": 1}
         (f"permute(y, {NIBBLES})", IN_LANES, {"vshl": 1, "vshr": 1, "vbit": 1, "vmov": 1}),
     ],
 )
-@pytest.mark.sampled(quick=4, more=3)
+@pytest.mark.sampled(quick=2, more=5)
 def test_wiring_is_lowered_to_few_instructions(expression, options, expected):
     # The other outputs fix the layouts, or the wiring would move into encode.
     source = outputs("x ^ y", "y ^ z", "x ^ z", f"x ^ ({expression})", width=16)

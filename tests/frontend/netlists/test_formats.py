@@ -197,6 +197,7 @@ def test_gates_keep_their_order_where_it_is_valid():
     assert lines == [4, 5, 6, 7, 9, 10, 8]
 
 
+@pytest.mark.thorough
 def test_a_deep_netlist_listed_backwards():
     depth = 20_001
     gates = "".join(f"2 1 0 {n} {n + 1} XOR\n" for n in range(depth, 0, -1))
