@@ -58,7 +58,10 @@ def whole_node(bits: Bits, nodes: Sequence[Node]) -> int | None:
 
 
 def is_secret(bits: Bits, nodes: Sequence[Node]) -> bool:
-    return any(nodes[node].secret for node in nodes_of(bits))
+    for bit in bits:  # noqa: SIM110, as the first bit mostly decides, and `any` is slow to start
+        if bit > ONE and nodes[node_of(bit)].secret:
+            return True
+    return False
 
 
 def multiplies_secrets(node: Node, nodes: Sequence[Node]) -> bool:
@@ -75,7 +78,7 @@ def is_uniform(bits: Bits) -> bool:
 
 
 def is_constant(bits: Bits) -> bool:
-    return max(bits) <= ONE
+    return bits[0] <= ONE and max(bits) <= ONE  # the first bit mostly decides
 
 
 def constant_bits(value: int, width: int) -> Bits:

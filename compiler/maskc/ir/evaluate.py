@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import random
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from operator import and_, xor
 
 from maskc.ir.circuit import ONE, Bits, Circuit, Gate, Node, Port, index_of, node_of
@@ -58,8 +57,10 @@ def evaluate_gates(nodes: Sequence[Node], inputs: list[list[int]], one: int = 1)
         if node.gate.is_sum:
             values.append(_sum(operands[0], operands[1], one * (node.gate is Gate.SUBTRACT)))
             continue
-        columns = zip(*operands, strict=True)
-        values.append([reduce(and_ if node.gate is Gate.AND else xor, each) for each in columns])
+        combine, bits = and_ if node.gate is Gate.AND else xor, operands[0]
+        for operand in operands[1:]:
+            bits = list(map(combine, bits, operand))
+        values.append(bits)
     return values
 
 

@@ -5,7 +5,6 @@ Assumes that `check_names` has passed, so every name is defined and every target
 
 from __future__ import annotations
 
-from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -54,10 +53,11 @@ class _Variable:
 @dataclass
 class Environment:
     module: Module
-    variables: ChainMap[str, _Variable] = field(default_factory=ChainMap)
+    variables: dict[str, _Variable] = field(default_factory=dict)
 
     def nested(self) -> Environment:
-        return Environment(self.module, self.variables.new_child())
+        """It shares the variables that exist, and keeps new ones to itself."""
+        return Environment(self.module, self.variables.copy())
 
 
 class Elaborator:
@@ -372,18 +372,18 @@ class Elaborator:
         self, expression: syntax.Name | syntax.Selection, env: Environment, type_only: bool = False
     ) -> Value:
         base, parts = self._path(expression, env)
+        maybe_unset = False
         if not isinstance(base, syntax.Name):
-            variable = _Variable(self._value(base, env))
+            value = self._value(base, env)
         elif (local := env.variables.get(base.text)) is not None:
-            variable = local
+            value, maybe_unset = local.value, local.maybe_unset
         elif (known := env.module.names.get(base.text)) and isinstance(known.item, syntax.Constant):
-            variable = _Variable(self.constant(known, base.span))
+            value = self.constant(known, base.span)
         else:  # a port's type that names another port
             raise SourceError(base.span, f"'{base.text}' is not a constant", "use a `const` here")
-        value = variable.value
         for part in parts:
             value = subscripts.select(value, part)
-        if variable.maybe_unset and not type_only and UNSET in flatten(value):
+        if maybe_unset and not type_only and UNSET in flatten(value):
             raise SourceError(expression.span, "this is read before it is set", "assign it first")
         return value
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from typing import NamedTuple
 
@@ -238,7 +239,9 @@ def words_in(value: Value) -> Iterator[Word]:
 
 
 def flatten(value: Value) -> Bits:
-    return tuple(bit for word in words_in(value) for bit in word.bits)
+    if isinstance(value, Word):
+        return value.bits
+    return tuple(chain.from_iterable(word.bits for word in words_in(value)))
 
 
 def unflatten(

@@ -73,10 +73,11 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Span) -> Value:
-    a, b = _variable_bits(left), _variable_bits(right)
-    if a and len(a) == len(b) and op.symbol in _GATES:  # as most are, which spares the cases below
-        graph.spend(op.span, wires=len(a))
-        return Word(_ON_WORDS[op.symbol](graph, a, b, op.span))
+    # Most operations are of the first two kinds, and so are spared the cases below.
+    if isinstance(left, int) and isinstance(right, int) and op.symbol not in _SHIFTS:
+        return _arithmetic(graph, op, left, right)
+    if gate := _plain_gate(graph, op, left, right):
+        return gate
     if residues.are_among((left, right), op.span):
         return residues.binary(graph, op, left, right)
     if op.symbol in SYMBOLS and any(type_of(each, op.span).field for each in (left, right)):
@@ -87,6 +88,15 @@ def binary(graph: Graph, op: Operator, left: Value, right: Value, right_span: Sp
         role = "the rotation amount" if len(op.symbol) == 3 else "the shift amount"
         return _shift(graph, op, left, graph.integer(right, role, right_span), right_span)
     return _arithmetic(graph, op, number(graph, op, left), number(graph, op, right))
+
+
+def _plain_gate(graph: Graph, op: Operator, left: Value, right: Value) -> Word | None:
+    """The result of a Boolean operator on two variable words of one width, if this is such."""
+    a, b = _variable_bits(left), _variable_bits(right)
+    if not (a and len(a) == len(b) and op.symbol in _GATES):
+        return None
+    graph.spend(op.span, wires=len(a))
+    return Word(_GATES[op.symbol](graph, a, b, op.span))
 
 
 def _variable_bits(value: Value) -> Bits:
@@ -156,6 +166,8 @@ def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
 
 def _on_words(graph: Graph, op: Operator, left: Value, right: Value) -> Value:
     """Apply an operator to two words of one width, or to two arrays of such."""
+    if gate := _plain_gate(graph, op, left, right):
+        return gate
     numbers, are_numbers = list(map(_constant, (left, right))), is_number(left) and is_number(right)
     if _are_ints(op, left, right):
         return _arithmetic(graph, op, *(number(graph, op, each) for each in (left, right)))

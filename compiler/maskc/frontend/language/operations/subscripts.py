@@ -66,15 +66,18 @@ def _replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Va
 
 
 def _checked_slice(value: Value, part: Subscript) -> slice:
-    kind = type_of(value, part.span)
-    size = kind.shape[0] if kind.shape else kind.width
-    if size is None:
-        raise SourceError(part.span, "an int has no bits to select", "use resize(n, width) first")
-    if kind.modulus and not kind.shape:
+    if isinstance(value, Array):
+        size = len(value.items)
+    elif isinstance(value, Word) and not value.modulus:
+        size = len(value.bits)
+    elif (kind := type_of(value, part.span)).modulus:
         raise SourceError(part.span, f"a {kind} has no bits to select", "use to_word(x) first")
+    else:
+        raise SourceError(part.span, "an int has no bits to select", "use resize(n, width) first")
     stop = part.start + 1 if part.stop is None else part.stop
     if 0 <= part.start < stop <= size:
         return slice(part.start, stop)
+    kind = type_of(value, part.span)
     if part.stop is None:
         message = f"index {show(part.start)} is out of range for a {kind}"
         raise SourceError(part.span, message, f"indices run from 0 to {size - 1}")
