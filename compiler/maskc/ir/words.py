@@ -170,6 +170,9 @@ class Word(NamedTuple):
         """Three times as fast as `_replace`."""
         return Word(self.op, tuple(operands), *self[2:])
 
+    def in_region(self, region: int, operands: Iterable[int]) -> Word:
+        return Word(self.op, tuple(operands), *self[2:5], region, *self[6:])
+
     @property
     def refreshes_operand(self) -> bool:
         """Whether it is a refresh that was inserted for the AND that reads it."""
@@ -184,6 +187,8 @@ class Word(NamedTuple):
         """The bits that may be set, given those of the operands. An AND has those of either."""
         either = reduce(or_, operands, 0)
         match self.op:
+            case WordOp.XOR:  # most words, and so first
+                return either
             case WordOp.CONSTANT | WordOp.FLIP:
                 return either | self.value
             case WordOp.MASK:
@@ -230,7 +235,7 @@ class WordFunction:
         """The words that a region makes, in a numbering that starts with those that it reads."""
         local = {word: number for number, word in enumerate(read + made)}.__getitem__
         own = map(self.words.__getitem__, made)
-        return [Word(w.op, tuple(map(local, w.operands)), *w[2:5], region, *w[6:]) for w in own]
+        return [word.in_region(region, map(local, word.operands)) for word in own]
 
     def units(self) -> list[tuple[int, ...]]:
         """The indices of all words in order, grouped so that a pair of gadgets is one unit."""

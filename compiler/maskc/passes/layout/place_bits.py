@@ -318,7 +318,9 @@ class _Solver:
             return _inherited_layout(self._pattern(followed), geometry) or plain
         # On a tie the latest layout wins, which keeps the words of one state alike.
         inherited = (_inherited_layout(pattern, geometry) for pattern in patterns)
-        candidates = filter(None, (latest, plain, *inherited))
+        candidates = list(dict.fromkeys(filter(None, (latest, plain, *inherited))))
+        if len(candidates) == 1:
+            return candidates[0]
         return min(candidates, key=lambda layout: _wiring_cost(patterns, layout, geometry))
 
     def _adopt(

@@ -40,7 +40,7 @@ class WordBuilder:
         self.span = word.span
         if word.op is WordOp.XOR:
             return self.xor(*operands)
-        self.words.append(word._replace(operands=operands, region=self._region))
+        self.words.append(word.in_region(self._region, operands))
         return len(self.words) - 1
 
     def constant(self, value: int) -> int:

@@ -66,19 +66,22 @@ class Axes:
         budget.spend(sum(8 + 2 * len(vector) for vector in distinct))
         self.of: dict[Vector, Vector] = {vector: (n,) for n, vector in enumerate(distinct)}
         """Each vector as a sum of axes."""
-        related: UnionFind[int] = UnionFind()
-        known: dict[Basis, list[Vector]] = {}
+        roots: dict[int, int] = {}
+        known: dict[tuple[Vector, ...], tuple[list[Vector], list[set[int]]]] = {}
         for members in _linked(distinct):
-            local = {t: n for n, t in enumerate(sorted({t for m in members for t in distinct[m]}))}
-            dense = tuple(sum(1 << local[term] for term in distinct[m]) for m in members)
-            if dense not in known:
-                known[dense] = _coordinates(dense, budget)
-            for member, found in zip(members, known[dense], strict=True):
+            group = [distinct[member] for member in members]
+            local = {term: n for n, term in enumerate(sorted(set().union(*group)))}
+            shape = tuple(tuple(map(local.__getitem__, vector)) for vector in group)
+            if shape not in known:
+                sums = _coordinates(tuple(sum(1 << n for n in each) for each in shape), budget)
+                known[shape] = sums, _related(sums)
+            sums, parts = known[shape]
+            for vector, found in zip(group, sums, strict=True):
                 if len(found) > 1:
                     budget.spend(2 * len(found))
-                    axes = self.of[distinct[member]] = tuple(members[n] for n in found)
-                    related.union(*axes)
-        roots = {axis: related[axis] for axis in list(related)}
+                    self.of[vector] = tuple(map(members.__getitem__, found))
+            for part in parts:
+                roots.update(dict.fromkeys(map(members.__getitem__, part), members[min(part)]))
         self._parts = {vector: roots.get(axes[0], axes[0]) for vector, axes in self.of.items()}
 
     def part_of(self, vector: Vector) -> int:
@@ -96,6 +99,14 @@ class Axes:
                 if left and right:
                     found[part].append(Product(product.site, left, right))
         return list(dict.fromkeys(map(_in_own_numbers, found.values())))
+
+
+def _related(sums: list[Vector]) -> list[set[int]]:
+    """The sets of axes that these sums tie together."""
+    related: UnionFind[int] = UnionFind()
+    for axes in sums:
+        related.union(*axes)
+    return list(related.to_sets())
 
 
 def _linked(vectors: list[Vector]) -> list[list[int]]:
@@ -116,10 +127,9 @@ def _linked(vectors: list[Vector]) -> list[list[int]]:
         group = users.popitem()[1]
         pending = set(group)
         while pending:
-            for term in vectors[pending.pop()]:
-                if term in users:
-                    pending |= (found := users.pop(term)) - group
-                    group |= found
+            for term in users.keys() & vectors[pending.pop()]:
+                pending |= (found := users.pop(term)) - group
+                group |= found
         groups.append(sorted(group))
     return sorted(filter(None, groups))
 
