@@ -69,6 +69,19 @@ class Space:
         return Space(common).canonical() if any(common) else ()
 
 
+def tags_of_zero_sums(tagged: Iterable[tuple[int, int]]) -> Iterator[int]:
+    """What `Space.extend` returns, less the zeros, for long tags that lie beside their vectors."""
+    rows: dict[int, tuple[int, int]] = {}
+    for vector, tag in tagged:
+        while row := rows.get(length := vector.bit_length()):
+            vector ^= row[0]
+            tag ^= row[1]
+        if vector:
+            rows[length] = vector, tag
+        elif tag:
+            yield tag
+
+
 def set_bits(vector: int) -> Iterator[int]:
     """The positions of the bits that are 1, from the highest down."""
     while vector:

@@ -21,5 +21,5 @@ class Budget:
 
     def spend(self, units: int) -> None:
         self.spent += units
-        if self.exhausted:
+        if self.spent > self._units:
             raise BudgetExhaustedError

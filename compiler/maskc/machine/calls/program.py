@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from maskc.machine.decoders.operand_paths import MAPS
 from maskc.machine.image import Image
 from maskc.machine.objections import SAFETY, Objection
@@ -20,16 +22,17 @@ class Program:
         self.image = image
         self.steps: dict[int, tuple[Step, int]] = {}
         self.mnemonics: dict[int, str] = {}
+        self._disassemble = lru_cache(maxsize=2)(image.disassemble)  # also as the one that follows
 
     def decode(self, address: int) -> tuple[Step, int]:
-        if (found := self.image.disassemble(address)) is None:
+        if (found := self._disassemble(address)) is None:
             raise Objection(SAFETY, "execution reaches something that is no instruction")
         target, size = self.image.target, found.size
         step = target.decode(found, self.build.geometry.register_bits)
         if self.build.options.extension == "none" and (needed := target.extension(found)):
             raise Objection(SAFETY, f"it needs the {needed} extension, and reports none")
         if target.watched:
-            step = target.watched(step, found, self.image.disassemble(address + size))
+            step = target.watched(step, found, self._disassemble(address + size))
         if self.image.may_have_veneer(found):
             step = _through_veneer(step, is_call=found.name == "bl")
         self.steps[address] = (step, size)

@@ -11,8 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from itertools import chain
 
-from maskc.logic.gf2 import Space, set_bits
-from maskc.logic.network import add_up
+from maskc.logic.gf2 import Space, set_bits, tags_of_zero_sums
 from maskc.security.proof.bits import bits_of, unnamed
 from maskc.security.proof.tables import Difference, Parity, Tables
 from maskc.security.proof.words import ONE, Algebra, Form, Word
@@ -32,7 +31,7 @@ class Judge:
 
     def doubtful(self, words: Sequence[Word]) -> list[Parity]:
         """The sums of bits that only truth tables could show harmless."""
-        if not any(word.variables & self._algebra.secrets for word in words):
+        if not any(word.depends_on(self._algebra.secrets) for word in words):
             return []
         # Of linear words, the second test shows all that the first does.
         if not all(word.is_linear for word in words) and self._are_blinded(words):
@@ -69,16 +68,9 @@ class Judge:
 
     def _tell_nothing(self, forms: Collection[Form]) -> bool:
         """Whether no sum of the forms is a secret with no mask."""
-        algebra, count = self._algebra, len(forms)
-        algebra.spend(2 * count)
-        tops = {masks.bit_length() for masks, _ in forms}
-        if len(tops) == count and 0 not in tops:
-            return True
-        tagged = [masks << count | 1 << number for number, (masks, _) in enumerate(forms)]
-        rests = [rest for _, rest in forms]
-        return not any(
-            add_up(tag, rests) & algebra.secrets for tag in Space().extend(tagged, count)
-        )
+        algebra = self._algebra
+        algebra.spend(2 * len(forms))
+        return not any(rest & algebra.secrets for rest in tags_of_zero_sums(forms))
 
     def _unmasked(self, words: Sequence[Word]) -> list[Parity]:
         """Sums of the words' bits. All others are uniform, and independent of these."""
@@ -112,7 +104,7 @@ def _all_forms(words: Sequence[Word]) -> Collection[Form]:
     while pending:
         if id(word := pending.pop()) not in parts:
             parts.add(id(word))
-            forms += word.linear.forms()
+            forms += word.linear_forms()
             forms += word.unknown.forms if word.unknown else ()
             pending += chain.from_iterable(word.products)
     return forms

@@ -109,12 +109,13 @@ class Word:
         forms = self.unknown.forms if self.unknown else ()
         return max((0, *inner, *(masks.bit_length() for masks, _ in forms)))
 
-    @cached_property
-    def variables(self) -> int:
-        """All that its rests, and those inside it, depend on."""
-        inner = (factor.variables for product in self.products for factor in product)
-        forms = self.unknown.forms if self.unknown else ()
-        return reduce(or_, (*self.rests, *inner, *(rest for _, rest in forms)))
+    def depends_on(self, variables: int) -> bool:
+        """Whether one of its rests, or of those inside it, has any of these."""
+        return (
+            any(map(variables.__and__, self.rests))
+            or any(factor.depends_on(variables) for pair in self.products for factor in pair)
+            or bool(self.unknown and any(rest & variables for _, rest in self.unknown.forms))
+        )
 
     @cached_property
     def support(self) -> int:
@@ -128,14 +129,13 @@ class Word:
             forms += a.forms() + b.forms()
         return forms
 
+    def linear_forms(self) -> list[Form]:
+        """Those of its linear part that are not constant."""
+        forms = list(zip(self.masks, self.rests, strict=True))
+        return forms if all(self.masks) else [form for form in forms if form[0] or form[1] > ONE]
+
     def forms(self) -> list[Form]:
-        if self.is_linear:
-            return [
-                form
-                for form in zip(self.masks, self.rests, strict=True)
-                if form[0] or form[1] > ONE
-            ]
-        return self.inner_forms() + self.linear.forms()
+        return self.linear_forms() if self.is_linear else self.inner_forms() + self.linear_forms()
 
 
 class Algebra:

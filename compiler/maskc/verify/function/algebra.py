@@ -93,7 +93,7 @@ class Evaluator:
         self.known: dict[int, Forms] = {}
 
     def forms(self, value: Value) -> Forms:
-        if not isinstance(value, int):
+        if not isinstance(value, int) and value[0] not in self.known:
             for node in self._words.in_order([value[0]], self._needs, self.known):
                 self.compute(node)
         return self._routed(value)

@@ -55,8 +55,10 @@ class Schedule:
                 self.unknown.append(probe)
                 continue
             terms = _cancelled(subject.graph, probe.terms)
-            if odd := frozenset(term for term in terms if terms.count(term) % 2):
-                distinct.setdefault(odd, probe._replace(terms=terms))
+            if len(odd := frozenset(terms)) < len(terms):
+                odd = frozenset(term for term in terms if terms.count(term) % 2)
+            if odd and odd not in distinct:
+                distinct[odd] = Probe(probe.storage, terms, probe.places)
         return list(distinct.values())
 
 
