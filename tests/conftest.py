@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from helpers.targets import applies
-from helpers.tiers import mark_samples
+from helpers.tiers import mark_other_targets, mark_samples
 from maskc.machine.emulator import toolchain
 from maskc.options import CHOICES
 from maskc.passes import regions
@@ -73,6 +73,7 @@ def as_written(monkeypatch):
 def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if applies(item)]
     mark_samples(items)
+    mark_other_targets(items)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -46,6 +46,7 @@ def test_the_python_example(tmp_path, monkeypatch):
     assert (tmp_path / "out" / "aes128.h").is_file()
 
 
+@pytest.mark.thorough
 def test_the_firmware_example():
     generator = """
         #include <stdint.h>

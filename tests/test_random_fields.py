@@ -60,7 +60,7 @@ def test_small_fields_on_boolean_gates(seed):
 
 
 @pytest.mark.parametrize("modulus", MODULI[9:] + LARGE_MODULI, ids=hex)
-@pytest.mark.sampled(quick=2, more=2)
+@pytest.mark.sampled(quick=2, more=1)
 def test_large_fields(target, modulus):
     program = RandomFieldProgram(modulus, [modulus], [1, 1, 2], 1)
     check(

@@ -44,13 +44,13 @@ def test_machine_code_matches_the_evaluator(target, seed):
 
 
 @pytest.mark.parametrize("seed", range(1000, 1060))
-@pytest.mark.sampled(quick=2, more=9)
+@pytest.mark.sampled(quick=2, more=4)
 def test_with_routines_share_loops_and_moves(target, seed, compact):
     check(target, seed, [2, 2, 3, 4, 5, 9])
 
 
 @pytest.mark.parametrize("seed", range(3000, 3072))
-@pytest.mark.sampled(quick=2, more=14)
+@pytest.mark.sampled(quick=2, more=8)
 def test_other_schemes(target, seed, request):
     if seed % 5 == 0:
         request.getfixturevalue("compact")
@@ -62,7 +62,7 @@ def test_other_schemes(target, seed, request):
 
 @only_small
 @pytest.mark.parametrize("seed", range(5000, 5100))
-@pytest.mark.sampled(quick=0, more=4)
+@pytest.mark.sampled(quick=0, more=2)
 def test_small_cores_are_right_under_both_toolchains_and_verify(target, seed):
     program = RandomProgram(seed)
     options = {"shares": 1 + seed % 8, "blocks": (1, 1, 2, 5, 32)[seed % 5]}
@@ -95,7 +95,7 @@ def test_evaluator_matches_plain_python(seed):
 
 
 @pytest.mark.parametrize("seed", range(4000, 4064))
-@pytest.mark.sampled(quick=0, more=10)
+@pytest.mark.sampled(quick=0, more=3)
 def test_sums_comparisons_choices_and_reveals(target, seed):
     schemes = ("auto", *schemes_of(target))[:8]
     scheme = schemes[seed % len(schemes)]

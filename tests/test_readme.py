@@ -1,4 +1,4 @@
-"""Every command that the README shows is run: here, or by `.ci/run` if it sets up or tests."""
+"""Every command that the README shows is run: here, or by `.ci/run` if it needs the checkout."""
 
 import re
 import shlex
@@ -12,25 +12,21 @@ import pytest
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)
 COMMANDS = [shlex.split(line, comments=True) for block in BLOCKS for line in block.splitlines()]
+IN_THE_CHECKOUT = [words for words in COMMANDS if words[0] != "maskc" or words[1] == "build"]
 
 
-def test_ci_runs_those_that_are_not_maskc():
-    script = (ROOT / ".ci/run").read_text(encoding="utf-8")
-    others = [" ".join(words) for words in COMMANDS if words[0] != "maskc"]
-    assert others
-    assert [
-        each for each in others if not re.search(rf"^(\w+=\w+ )?{each}($| \|)", script, re.M)
-    ] == []
+def test_ci_runs_those_that_need_the_checkout():
+    script = (ROOT / ".ci/run").read_text(encoding="utf-8").replace(".venv/bin/", "")
+    assert IN_THE_CHECKOUT
+    for each in map(" ".join, IN_THE_CHECKOUT):
+        assert re.search(rf"^(\w+=\w+ )?{each}($| \|)", script, re.M), each
 
 
 @pytest.mark.thorough
 def test_the_others_succeed_in_their_order(tmp_path):
-    for folder in ("examples", "generated"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    for file in ("maskc.toml", "maskc.outputs.json"):
-        shutil.copy(ROOT / file, tmp_path)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     printed = {}
-    for words in (words for words in COMMANDS if words[0] == "maskc"):
+    for words in (words for words in COMMANDS if words not in IN_THE_CHECKOUT):
         command = [sys.executable, "-m", *words]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert done.returncode == 0, (words, done.stdout, done.stderr)

@@ -15,6 +15,8 @@ from helpers.bench import Bench, build, xor_all
 from helpers.conventions import Kept
 from helpers.sources import outputs
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Wcast-align", "-Werror"]
 PORTABLE = "-DPORTABLE"
 """Makes the header take the machine for one that it has no assembly for."""

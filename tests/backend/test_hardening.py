@@ -260,7 +260,7 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
     "name",
     [pytest.param(n, marks=[pytest.mark.slow] * (n not in SMALL)) for n in BUILT_IN],
 )
-@pytest.mark.sampled(quick=0, more=15)
+@pytest.mark.sampled(quick=0, more=8)
 def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
     assert is_first_order_secure(build(name, target=target, scheme=scheme, shares=shares))
 

@@ -43,6 +43,7 @@ CASES = {
     "few": (MANY_PORTS, "f", {"shares": 3, "refresh": "every"}),
 }
 QUICK = "loop", "halves"
+LARGEST = "bcpz", "frame"
 SMALL_IN_CI = {"few": (), "loop": pytest.mark.thorough, "frame": pytest.mark.thorough}
 
 
@@ -61,6 +62,8 @@ def applies(case, target):
 def tier(case, target):
     if target in SMALL_CORES:
         return SMALL_IN_CI.get(case, pytest.mark.slow)
+    if case in LARGEST and target != "cortex-m4":
+        return pytest.mark.slow
     return () if case in QUICK else pytest.mark.thorough
 
 

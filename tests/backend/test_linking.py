@@ -16,6 +16,8 @@ from helpers.sources import SIMON, outputs
 from helpers.targets import SMALL_CORES
 from maskc.machine.emulator.emulator import Emulator
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 only_aarch32 = pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0plus", "neon"])
 only_m4 = pytest.mark.parametrize("target", ["cortex-m4"])
 AND = outputs("x & y", inputs="x y", width=32)
@@ -245,7 +247,7 @@ def test_files_of_two_builds_do_not_link(each_toolchain, target, other, stray, t
 @pytest.mark.parametrize("stray", ["the bare build", "header", "caller.o"])
 @pytest.mark.parametrize("mode", ["ctr", "gcm", "encase"])
 @only_m4
-@pytest.mark.sampled(quick=0, more=6)
+@pytest.mark.sampled(quick=0, more=1)
 def test_nor_do_those_of_two_builds_of_a_mode(gcc, target, mode, stray, tmp_path):
     source = "tet" if mode == "encase" else TOY
     ours, theirs = (build(source, mode=mode, name="n", shares=shares) for shares in (2, 3))

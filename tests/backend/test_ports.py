@@ -173,7 +173,7 @@ def random_build(monkeypatch, target, seed, most_bits):
 
 
 @pytest.mark.parametrize("seed", range(40))
-@pytest.mark.sampled(quick=3, more=15)
+@pytest.mark.sampled(quick=3, more=8)
 def test_a_random_port(monkeypatch, target, seed):
     bench = PortBench(random_build(monkeypatch, target, seed, 1500))
     for name in "xp":

@@ -41,7 +41,7 @@ def test_aes_at_8_shares_takes_8_kib():
     "shares",
     [pytest.param(d, marks=() if d in (11, 31) else pytest.mark.slow) for d in range(1, 33)],
 )
-@pytest.mark.sampled(quick=0, more=4)
+@pytest.mark.sampled(quick=0, more=1)
 def test_aes_takes_16_kib_at_any_share_count(target, shares):
     """The largest are the last with a whole gadget, and the last with tiles of every shape."""
     built = small(AES, target=target, shares=shares)
@@ -69,7 +69,7 @@ def test_the_claim_and_the_randomness_stay(shares):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=5)
 def test_tiles_are_right_and_verify(target, options):
     built = small(REFRESHED, target=target, **options)
     assert "refresh_4_with_4" in built.files["circuit_kernel.S"]

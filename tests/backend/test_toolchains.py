@@ -16,6 +16,8 @@ from maskc.backend.targets.neon64.convention import AARCH64
 from maskc.backend.targets.rv32.linkage import ILP32
 from maskc.backend.targets.thumb.convention import THUMB
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
 only_aarch32 = pytest.mark.parametrize("target", ["cortex-m4", "neon"])
 CALLER = """

@@ -8,6 +8,8 @@ from helpers.sources import SIMON, long_simon
 from maskc.machine.emulator.toolchain import find_toolchain
 from maskc.modes.encase import emit as encase
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 
 def circuit(*signatures):
     """From signatures such as `f key x -> y`. A port that starts with `+` is public."""

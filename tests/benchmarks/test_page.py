@@ -49,6 +49,7 @@ def test_an_edit_to_the_prose_is_noticed(old, new):
     assert pieces_of(PAGE.replace(old, new, 1)) is None
 
 
+@pytest.mark.thorough
 def test_default_aes_costs_what_the_readme_says():
     assert readme_rows()[:1] == rows_of(jobs.headline([jobs.measure(HEADLINE[0])])), STALE
 

@@ -92,7 +92,7 @@ def test_sbox_and_its_inverse_on_all_bytes():
 
 
 @pytest.mark.parametrize("shares", range(1, 33))
-@pytest.mark.sampled(quick=1, more=7)
+@pytest.mark.sampled(quick=1, more=3)
 def test_sbox_at_every_share_count(target, shares):
     refresh = "every" if shares % 2 else "auto"
     built = build("aes_sbox", target=target, shares=shares, blocks=32, refresh=refresh)

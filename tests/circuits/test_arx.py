@@ -55,7 +55,7 @@ def test_sha256(target):
     ("name", "scheme"),
     [
         pytest.param("speck64_128", "auto", marks=pytest.mark.thorough),
-        pytest.param("sha256", "pini", marks=pytest.mark.thorough),
+        pytest.param("sha256", "pini", marks=pytest.mark.slow),
         pytest.param("sha256", "isw", marks=pytest.mark.slow),
         pytest.param("chacha20", "auto", marks=pytest.mark.slow),
     ],

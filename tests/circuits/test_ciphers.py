@@ -21,7 +21,7 @@ ALL = [
 
 
 @pytest.mark.parametrize(("name", "scheme", "shares"), ALL)
-@pytest.mark.sampled(quick=0, more=2)
+@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_a_cipher_gives_its_vectors_and_verifies(target, name, scheme, shares):
     built = build(name, target=target, scheme=scheme, shares=shares)
     for test in built.circuit.tests:

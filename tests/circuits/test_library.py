@@ -35,6 +35,7 @@ def device_with_its_tests_passed(name, target, options):
 
 
 @SETTINGS
+@pytest.mark.sampled(quick=2)
 def test_ascon(target, options):
     device = device_with_its_tests_passed("ascon", target, options)
     for state in samples(40):
@@ -98,6 +99,6 @@ def test_s_boxes_take_four_ands_both_ways(name, function, table):
         *(pytest.param(n, marks=pytest.mark.slow) for n in ("gift128", "keccak", "present80")),
     ],
 )
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=2)
 def test_they_verify_with_the_default_options(target, name):
     assert_verified(build(name, target=target))

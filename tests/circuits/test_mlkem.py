@@ -83,7 +83,7 @@ def check_comparison(bench, generator, size):
 @pytest.mark.parametrize(
     "shares", [2, *(pytest.param(d, marks=pytest.mark.slow) for d in (3, 4, 5, 8))]
 )
-@pytest.mark.sampled(quick=0, more=2, small=(0, 0))
+@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_every_export(target, shares):
     bench, generator = Bench(built(target, shares)), random.Random(shares)
     check_to_message(bench, generator)

@@ -53,6 +53,7 @@ def explored(*arguments):
         ("gates.blif", "--public p --rename a=k --reverse b --top m", "--reverse b --rename a=k"),
     ],
 )
+@pytest.mark.sampled(quick=2)
 def test_each_command_gives_its_row(circuit, options, shown):
     found = explored("--order", "1", "--scheme", "isw,bdf", *options.split(), "--", circuit)
     assert len(found["candidates"]) > 2

@@ -54,6 +54,7 @@ def test_the_campaign_of_the_host_script(image, capsys, control):
     assert len(list(itertools.groupby(row[0] for row in rows))) > 4  # the groups are mixed
 
 
+@pytest.mark.thorough
 def test_the_host_script_on_a_serial_port(chip, monkeypatch, capsys):
     class Serial:
         write, read = chip.write, chip.read

@@ -42,6 +42,7 @@ def test_aes_by_each_stock_command(line):
         assert evaluated == {"ciphertext": expected}
 
 
+@pytest.mark.thorough
 def test_the_packets_in_the_documentation_of_the_protocol(line):
     documented = bytes.fromhex("02 61 06 03 01 03 FF B9 00")
     assert request("a", bytes.fromhex("01 03 FF")) == documented

@@ -37,6 +37,15 @@ def mark_samples(items):
         _mark(cases, quick, more)
 
 
+def mark_other_targets(items):
+    """Under `quick_on`, the cases for other targets are thorough."""
+    for item in items:
+        if mark := item.get_closest_marker("quick_on"):
+            targets = _TARGET.findall(item.name.partition("[")[2])
+            if targets and targets[0] not in mark.args:
+                item.add_marker(pytest.mark.thorough)
+
+
 def _is_on_a_small_core(name):
     return any(target in SMALL_CORES for target in _TARGET.findall(name)[:1])
 

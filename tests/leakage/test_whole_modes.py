@@ -40,7 +40,7 @@ def test_it_passes_with_the_generator_in_the_trace_and_fails_if_the_driver_leaks
 
 
 @only_small
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=1)
 def test_it_passes_on_a_small_core(target):
     mode_build(TOY, "ctr", target=target).write("out")
     data = found("out", *INPUTS, "-n", "400", "--max-order", "1", "--pairs", "none")

@@ -130,7 +130,7 @@ def assert_agrees_with_libraries(circuit, **options):
 
 
 @pytest.mark.parametrize("circuit", ON_THE_M4)
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=3)
 def test_random_messages_agree_with_libraries(circuit):
     assert_agrees_with_libraries(circuit)
 
@@ -149,7 +149,7 @@ def test_the_built_in_circuits_are_right_and_verified(circuit, target, shares):
     [{}, {"shares": 1}, {"shares": 3, "optimize": "size"}, {"shares": 4, "scheme": "bdf"}],
     ids=str,
 )
-@pytest.mark.sampled(quick=0, more=8, small=(0, 0))
+@pytest.mark.sampled(quick=0, more=3, small=(0, 0))
 def test_any_build_is_verified_and_gives_what_the_default_does(circuit, target, options):
     for mode in CIRCUITS[circuit]:
         usual, other = keyed(toy_caller(mode), 150), toy_caller(mode, target=target, **options)
@@ -198,7 +198,7 @@ def test_the_built_in_circuits_are_right_and_verified_under_a_pool(circuit, targ
 @pytest.mark.parametrize(
     ("mode", "options"), [*((mode, {}) for mode in DISTINCT), ("gcm", POOL)], ids=str
 )
-@pytest.mark.sampled(quick=2)
+@pytest.mark.sampled(quick=0)
 def test_the_source_may_fail_at_every_request(mode, options, shared):
     sender = keyed(caller := toy_caller(mode, **options), 70, shared)
     _, ciphertext, tag = sender.whole()
@@ -222,6 +222,7 @@ def test_the_source_may_fail_at_every_request(mode, options, shared):
 
 
 @pytest.mark.parametrize("mode", [mode for mode in TAGGED if mode in DISTINCT])
+@pytest.mark.thorough
 def test_every_byte_of_a_tag_counts_and_a_forgery_gives_nothing(mode):
     sender = keyed(toy_caller(mode), shared=mode == "ccm")
     _, ciphertext, tag = sender.whole()
@@ -248,6 +249,7 @@ def test_a_right_tag_fixes_the_length_and_a_wrong_one_does_not(mode):
 
 
 @pytest.mark.parametrize("mode", [mode for mode in KEYED if mode in DISTINCT])
+@pytest.mark.thorough
 def test_two_messages_may_be_open_under_one_key(mode):
     first = keyed(toy_caller(mode))
     second = Sender(Caller(first.caller.bench), first.message)
@@ -410,7 +412,7 @@ def driver_reads(built, mode, seed):
 
 
 @pytest.mark.parametrize("mode", DISTINCT)
-@pytest.mark.sampled(quick=0, more=14)
+@pytest.mark.sampled(quick=0, more=6)
 def test_no_instruction_of_a_driver_reads_a_share(mode, target):
     built = family_build(mode, TOYS[CIRCUIT_OF[mode]], target=target)
     first, second = (driver_reads(built, mode, seed) for seed in (1, 2))
@@ -445,6 +447,7 @@ def test_a_driver_that_reads_a_share_is_noticed():
 
 
 @pytest.mark.parametrize("mode", DISTINCT)
+@pytest.mark.thorough
 def test_the_report_has_the_random_bytes_of_a_message(mode):
     """The key is refreshed in whole steps, and the report spreads those over all blocks."""
     sender = keyed(caller := toy_caller(mode))

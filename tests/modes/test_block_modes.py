@@ -54,7 +54,7 @@ def toy(tmp_path):
         for t in CHOICES["target"]
     ],
 )
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_published_tags(name, target):
     """A tag covers the ciphertext too."""
     device = Device(mode_build(name, "gcm", target=target))

@@ -20,6 +20,8 @@ from helpers.modes import (
     pieces,
 )
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 KEY, IV, TEXT = bytes(range(16)), bytes(range(16, 32)), bytes(range(1, 71))
 
 

@@ -14,6 +14,8 @@ from helpers.mode_watch import SharesHeld, blocks_by_sharing, meet, record_calls
 from helpers.modes import macro
 from maskc.options import CHOICES
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"]
 NO_RANDOMNESS, REFUSED, CIPHER_FAILED = 1, 2, 3
 V = tet.VECTORS[0]
@@ -140,7 +142,7 @@ def test_any_number_of_blocks_around_a_cipher_of_the_user(caller, blocks, in_pla
 
 
 @pytest.mark.parametrize("size", [16, 32, 102, 103, 104, 207, 300])
-@pytest.mark.sampled(quick=1, small=(0, 4))
+@pytest.mark.sampled(quick=0, small=(0, 2))
 def test_key_derivation_is_sha3_384(caller, size):
     """With its prefix, a key of 103 bytes fills the hash's block."""
     master = caller.bench.random.randbytes(size)

@@ -32,6 +32,8 @@ from helpers.modes import (
 from maskc.modes.families import GHASH_STRIDE
 from maskc.options import SHARE_COUNTS
 
+pytestmark = pytest.mark.quick_on("cortex-m4")
+
 KEY, IV, LONG_IV = bytes(range(16)), bytes(range(20, 32)), bytes(range(40, 57))
 AAD, TEXT = bytes(range(100, 190)), bytes(range(1, 54))
 BOTH_IVS = pytest.mark.parametrize("iv", [IV, LONG_IV], ids=["clear", "hashed"])
@@ -263,7 +265,7 @@ def test_arguments_are_checked_before_any_work_on_a_secret():
 
 
 @pytest.mark.parametrize("long", ["iv", "aad", "text"])
-@pytest.mark.sampled(quick=0, more=2)
+@pytest.mark.sampled(quick=0, more=1)
 def test_a_long_message_refreshes_the_key_and_the_powers_as_often_as_stated(watched, long):
     for_key = macro(watched.bench.build, "REFRESH_BLOCKS")
     for_powers = macro(watched.bench.build, "HASH_REFRESH_BLOCKS")

@@ -35,7 +35,7 @@ SMALLEST = sum_of_products(0x20009, 4)
         (LARGE_MODULI[-1], 4, {"scheme": "pini", "harden": "none"}),
     ],
 )
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=3)
 def test_a_sum_of_products_is_right_and_verified(modulus, count, options):
     built = build(sum_of_products(modulus, count, secret_too=count == 3), **options)
     assert re.search(INDEXING, built.files["circuit_kernel.S"])

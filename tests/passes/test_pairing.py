@@ -187,6 +187,7 @@ def test_without_a_budget_nothing_is_paired(monkeypatch):
     assert "work limit" in build(source, **HALVES).report["notes"][0]
 
 
+@pytest.mark.thorough
 def test_flaws_are_not_searched_for_one_by_one(monkeypatch):
     """Every proposal for these leaks, and halving would take two checks for each."""
     checks, flaws = [], pairing._Search._flaws

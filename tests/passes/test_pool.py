@@ -29,7 +29,7 @@ def pooled(source, **options):
 @pytest.mark.parametrize(
     "name", ["aes_sbox", "present80", "ascon", "speck64_128", "aes128", "keccak", "gift128", "tet"]
 )
-@pytest.mark.sampled(quick=0, more=5)
+@pytest.mark.sampled(quick=0, more=2)
 def test_built_in_circuits_give_their_vectors_and_verify(name, target):
     built = pooled(name, target=target)
     for test in built_in(name).tests:
@@ -38,7 +38,7 @@ def test_built_in_circuits_give_their_vectors_and_verify(name, target):
 
 
 @pytest.mark.parametrize("seed", range(100))
-@pytest.mark.sampled(quick=0, more=11)
+@pytest.mark.sampled(quick=0, more=6)
 def test_random_programs(target, seed, request):
     if seed % 3 == 0:
         request.getfixturevalue("compact")

@@ -23,7 +23,7 @@ def round_trip(modulus, count, **options):
 
 
 @pytest.mark.parametrize("seed", range(60))
-@pytest.mark.sampled(quick=0, more=11)
+@pytest.mark.sampled(quick=0, more=5)
 def test_random_programs(target, seed, request):
     if seed % 4 == 0:
         request.getfixturevalue("compact")
@@ -58,7 +58,7 @@ def shares_of(bench, name, port, modulus):
     ("modulus", "count", "shares", "blocks"),
     [(3329, 40, 2, 1), (5, 3, 3, 3), (2**17 + 1, 5, 2, 2), (2**32, 4, 2, 1), (13, 32, 8, 1)],
 )
-@pytest.mark.sampled(quick=0, more=5)
+@pytest.mark.sampled(quick=0, more=2)
 def test_ports_hold_shares_that_add_up(target, modulus, count, shares, blocks):
     bench = Bench(round_trip(modulus, count, shares=shares, blocks=blocks, target=target))
     size, value = element_bytes(modulus), bench.random_value("x")

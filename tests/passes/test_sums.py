@@ -37,7 +37,7 @@ def check_long_carries(width, **options):
 
 
 @pytest.mark.parametrize(("scheme", "shares"), SCHEMES)
-@pytest.mark.sampled(quick=0, more=8)
+@pytest.mark.sampled(quick=0, more=3)
 def test_long_carries(target, scheme, shares):
     check_long_carries(32, target=target, scheme=scheme, shares=shares)
 
@@ -57,7 +57,7 @@ def test_long_carries(target, scheme, shares):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=0, more=7)
+@pytest.mark.sampled(quick=0, more=1)
 def test_other_widths_and_options(width, options):
     check_long_carries(width, **{"scheme": "auto"} | options)
 

@@ -36,7 +36,7 @@ def kernel(built):
 
 
 @pytest.mark.parametrize("shares", [1, 2, 4, pytest.param(8, marks=pytest.mark.slow)])
-@pytest.mark.sampled(quick=0, more=3)
+@pytest.mark.sampled(quick=0, more=1)
 def test_ghash(target, shares):
     built = build("ghash", target=target, shares=shares, extension="crypto")
     device, generator = Device(built), random.Random(shares)
@@ -84,7 +84,7 @@ def test_random_programs(target, modulus):
 
 
 @pytest.mark.parametrize("modulus", [GCM, LONG_TAIL, LARGE_MODULI[-1]], ids=hex)
-@pytest.mark.sampled(quick=2, more=1)
+@pytest.mark.sampled(quick=1, more=2)
 def test_reflected_factors(target, modulus):
     built = build(REFLECTED.format(modulus=modulus), target=target, extension="crypto")
     device, generator = Device(built), random.Random(0)

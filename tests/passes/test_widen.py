@@ -27,6 +27,7 @@ INDEPENDENT = bits("\n".join(f"o[{n}] = x[{n}] & y[{(5 * n + 1) % 32}];" for n i
 
 
 @pytest.mark.parametrize(("blocks", "gadgets"), [(1, 1), (2, 2), (3, 4), (8, 8), (32, 32)])
+@pytest.mark.sampled(quick=3)
 def test_blocks_come_first_and_ands_take_the_rest(blocks, gadgets):
     built = build(INDEPENDENT, blocks=blocks)
     assert built.report["exports"]["f"]["and_gadgets"] == gadgets
@@ -83,7 +84,7 @@ def test_groups_that_wait_for_each_other_are_split():
 
 
 @pytest.mark.parametrize("seed", range(14))
-@pytest.mark.sampled(quick=0, more=5)
+@pytest.mark.sampled(quick=0, more=3)
 def test_random_logic(target, seed, monkeypatch):
     choose = random.Random(seed).choice
     if seed % 2:

@@ -187,6 +187,7 @@ def test_no_source_is_overwritten():
     assert refused("would overwrite the source 'gate.json'", "--config", "gate.json")
 
 
+@pytest.mark.thorough
 def test_some_builds_leave_the_others_alone():
     others = table("b", name="b"), table("c", output="far")
     configure(table("a"), *others)

@@ -94,7 +94,7 @@ def restore(files):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=1)
 def test_an_interruption_at_each_step(number, compiled_once):
     configure(OLD)
     build()

@@ -216,6 +216,7 @@ def test_agrees_with_truth_tables_on_random_gadgets(shares, operands, count):
 
 
 @pytest.mark.parametrize("name", ["isw", "pini", "bbp", "ti", "bbp-small", "linear-refresh"])
+@pytest.mark.sampled(quick=3)
 def test_agrees_with_truth_tables_on_real_gadgets(name):
     wires = wires_of(GADGETS[name], 3)
     assert holds(wires) == Definitions(wires).verdicts()

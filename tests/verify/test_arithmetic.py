@@ -68,6 +68,7 @@ def test_a_public_sum_that_is_an_xor():
 
 
 @pytest.mark.parametrize("shares", [2, 4])
+@pytest.mark.sampled(quick=2, small=(0, 4))
 def test_a_reveal_with_no_refresh(target, shares, monkeypatch, unchecked):
     assert_verified(build(REVEAL, target=target, shares=shares))
     monkeypatch.setattr(insert, "_before_reveals", lambda function: function)

@@ -80,11 +80,12 @@ def test_a_header_that_promises_smaller_requests():
 
 
 @pytest.mark.parametrize(("scheme", "shares"), [("pini", 2), ("ti", 3)])
+@pytest.mark.sampled(quick=2)
 def test_a_gadget_whose_operands_lie_in_one_register(target, scheme, shares):
     assert_verified(build(outputs("x & ~x", "x | ~x"), target=target, scheme=scheme, shares=shares))
 
 
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=1)
 def test_a_refresh_that_may_fail_after_some_of_its_words(target):
     source = "export fn f(secret x: u128[90]) -> (y: u128) { y = x[0] & x[89]; }"
     refresh = build(source, target=target, shares=4).report["ports"]["x"]["refresh"]

@@ -49,7 +49,7 @@ def edit_draw(old, new, **options):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=3)
 def test_sound_builds_verify(options):
     assert_verified(build(SIMON, **{"rng": "stm32f4"} | options))
 

@@ -51,7 +51,7 @@ def test_a_changed_opcode_is_named_with_a_counterexample(target):
     [{"shares": 2}, {"shares": 3, "scheme": "pini"}, {"shares": 4, "scheme": "gpss"}],
     ids=str,
 )
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=5)
 def test_changed_opcodes_operands_and_dropped_instructions(target, options):
     choose, original = random.Random(0), edit(MIXED, target, **options)
     harmless = 0
@@ -284,6 +284,7 @@ def test_code_that_cannot_be_followed_is_never_passed(inserted, message):
 
 
 @pytest.mark.parametrize("options", [{"shares": 3}, {"scheme": "gpss", "shares": 4}], ids=str)
+@pytest.mark.sampled(quick=3)
 def test_harmless_edits_pass(target, options):
     edited, swapped = edit(MIXED, target, **options), 0
     # On the M0+ nearly every gate needs the one before it, so copies take part.
@@ -316,7 +317,7 @@ def test_a_linear_sum_regrouped_in_one_share_passes():
     assert edited.verify().passed
 
 
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=3)
 def test_both_assemblers_give_the_line(each_toolchain, target, monkeypatch):
     monkeypatch.setenv("MASKC_TOOLCHAIN", "zig" if "zig" in each_toolchain.name else "gcc")
     assert find_toolchain(target).name == each_toolchain.name

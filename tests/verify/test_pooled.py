@@ -82,7 +82,7 @@ def test_verify_catches_it_if_the_compiler_does_not(fault, _, message, monkeypat
     assert any(re.search(message, each.message) for each in result.findings), result.findings
 
 
-@pytest.mark.sampled(quick=2)
+@pytest.mark.sampled(quick=1)
 def test_hardening_that_lets_all_values_meet(monkeypatch, target):
     monkeypatch.setattr(PooledContents, "is_harmless", lambda *_: True)
     built = build(SOURCE, scheme="pool", target=target)

@@ -136,7 +136,7 @@ def test_it_proves_builds_of_any_scheme(target, scheme):
         pytest.param("keccak", marks=pytest.mark.slow),
     ],
 )
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=1)
 def test_it_proves_the_built_in_circuits(circuit):
     [result] = verify_build(maskc.compile(circuit))
     assert all(verdicts == SECURE for verdicts in result.first_order.values())

@@ -54,7 +54,7 @@ def subroutine(edited, pattern, name="do_isw_and"):
     ],
     ids=str,
 )
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=6)
 def test_the_verdict_is_that_of_a_run_of_every_instruction(target, options, taken, monkeypatch):
     built = build(SOURCE, target=target, **options)
     [quick] = maskc.verify_build(built)
@@ -98,6 +98,7 @@ def test_a_subroutine_that_does_not_move_on_in_the_random_words(target, taken):
     ("inserted", "check"),
     [("add r1, r1, #4", "safety|masking"), ("mov r1, r2", "function"), ("mov r0, r1", "safety")],
 )
+@pytest.mark.sampled(quick=1)
 def test_a_call_with_other_pointers(inserted, check, taken):
     edited = Edited(build(SOURCE, shares=6))
     edited.before(edited.find(r"bl .*do_isw_and\b")[1], inserted)
@@ -199,6 +200,7 @@ def with_calls(**options):
     ],
     ids=["branch on lr", "sum with lr", "lost lr", "sp", "branch on x30", "branch on a pointer"],
 )
+@pytest.mark.sampled(quick=3)
 def test_what_would_not_show_in_a_run_alone(machine, inserted):
     edited = with_calls(target=machine)
     assert edited.verify().passed

@@ -34,7 +34,7 @@ def small_circuit(seed):
     )
 
 
-@pytest.mark.thorough
+@pytest.mark.sampled(quick=0, more=2)
 def test_first_and_second_order_agree_with_brute_force(target):
     seen = set()
     cases = [(0, 2), (1, 2), (2, 2), (0, 3), (1, 3)]
@@ -66,7 +66,7 @@ def random_circuit(seed, width):
 @pytest.mark.parametrize(
     ("scheme", "shares", "width"), [("isw", 2, 2), ("pini", 2, 1), ("bdf", 2, 1), ("ti", 3, 1)]
 )
-@pytest.mark.sampled(quick=0)
+@pytest.mark.sampled(quick=0, more=6)
 def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, width, monkeypatch):
     """Each transition that it calls harmless is, by truth tables; and each sure leak is one."""
     judged, judge, model = [], verifier.TransitionJudge, default_model(target)
@@ -239,6 +239,7 @@ def test_the_masks_of_inputs_with_too_many_origins_hide_nothing(monkeypatch):
 
 
 @pytest.mark.parametrize("shares", [2, 3])
+@pytest.mark.sampled(quick=2, small=(0, 4))
 def test_a_share_less_itself_is_public(target, shares):
     source = outputs("~~x ^ x ^ p", "(x ^ 0) ^ x ^ p", inputs="x p", width=32)
     assert_verified(build(source, target=target, shares=shares))

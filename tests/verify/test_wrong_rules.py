@@ -252,6 +252,7 @@ export fn use(secret a: u32, secret b: u32) -> (o: u32) { o = a & b; }"""
     ],
     ids=lambda value: getattr(value, "__name__", str(value) if isinstance(value, dict) else ""),
 )
+@pytest.mark.sampled(quick=3)
 def test_a_wrong_composition_rule(monkeypatch, change, source, options):
     assert not failed_checks(source, **options)
     change(monkeypatch)

@@ -38,6 +38,7 @@ def test_a_core_without_zbb_traps_on_such_a_build(target):
         bench.check("encrypt")
 
 
+@pytest.mark.thorough
 def test_no_flag_changes_the_code(each_toolchain, target):
     """A compressed or relaxed instruction would be one that was neither verified nor timed."""
     built = build(long_simon(20), target=target, optimize="size")

@@ -99,7 +99,7 @@ def test_through_subroutines_refills_and_failures(each_toolchain, target, has_wo
 
 
 @only_small
-@pytest.mark.sampled(quick=0, more=2)
+@pytest.mark.sampled(quick=0, more=1)
 def test_through_a_frame_that_takes_several_steps_to_open(each_toolchain, target):
     """It also has so many values that the callee-saved registers are used."""
     source = outputs("(x ^ y) & (x <<< 33)", inputs="x y", width=2560)
