@@ -158,7 +158,7 @@ class FirstOrder:
                 ways = [self._as_sum(instance, how, self._revealed_by(polynomial), ())]
             choices.append(ways)
         totals = [_joined((plain, *choice)) for choice in product(*choices)]
-        if any(map(analysis.is_harmless, totals)):
+        if analysis.is_harmless(totals):
             return None
         met = {share for total in totals for share, _ in (*total.linear, *total.support)}
         certain = not inner and self._all_cases.surely_leaks(plain)

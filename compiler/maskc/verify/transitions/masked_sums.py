@@ -154,7 +154,14 @@ class MaskAnalysis:
         first = (max(nodes_in(values), default=0) // _RECENT - 1) * _RECENT
         return self._lately(first) if first > 0 else None
 
-    def is_harmless(self, total: MaskedSum) -> bool:
+    def is_harmless(self, ways: Sequence[MaskedSum]) -> bool:
+        """`ways` are ways to write one transition, so one that is hidden is enough.
+
+        The recent masks are asked about all of them first, since the whole trace takes far more.
+        """
+        return any(map(self._is_hidden_lately, ways)) or any(map(self._is_hidden_at_all, ways))
+
+    def _is_hidden_lately(self, total: MaskedSum) -> bool:
         items = (*total.linear, *total.support)
         if len({share for share, _ in items}) < self._shares:
             return True
@@ -163,7 +170,11 @@ class MaskAnalysis:
             older = self._present(values, recent) & recent.of_ports
             if self._is_hidden(total, recent, ignored=older):
                 self._verdicts[total] = True
+        return self._verdicts.get(total, False)
+
+    def _is_hidden_at_all(self, total: MaskedSum) -> bool:
         if total not in self._verdicts:
+            values = [value for _, value in (*total.linear, *total.support)]
             of_ports = self._present(values, self._fresh) & self._fresh.of_ports
             # What the masks of gadgets hide alone is hidden wherever the ports came from.
             hidden = self._is_hidden(total, self._fresh, ignored=of_ports)
