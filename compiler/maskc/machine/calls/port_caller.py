@@ -92,5 +92,6 @@ class PortCaller(Caller):
         return values
 
     def _is_zeroed(self, core: Core, port: str) -> bool:
-        addresses = range(self._region.start, self._region.end)
-        return all(core.memory.load(address, 1, core.sp) == 0 for address in addresses)
+        start, end = self._region.start, self._region.end
+        words = (core.memory.load(at, min(4, end - at), core.sp) for at in range(start, end, 4))
+        return all(word == 0 for word in words)
