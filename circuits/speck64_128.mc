@@ -37,7 +37,11 @@ export fn decrypt(secret round_keys: u32[ROUNDS], secret ciphertext: u32[2]) -> 
     plaintext = [y, x];
 }
 
-// The paper's appendix C.
+// The paper's appendix C, and the round keys of its key.
+test expand_key(key = "0001020308090a0b1011121318191a1b") -> (round_keys = "
+    0001020309031d13530dd8bbf34d330d6535a47f55cee667d2b38ce9bd6cc7aac851597fc282fa03ad3335318208f7df
+    937c489e28b934a9f5de2edd8d38e68b896b701ff8aa872b176cd7126ccdac6e12b91a6aca6bbc1032dd576081b3c9d3
+    3d8147b3353c118c3a526bfe");
 test encrypt(key = "0001020308090a0b1011121318191a1b", plaintext = "2d4375747465723b")
     -> (ciphertext = "8b024e4548a56f8c");
 test decrypt(key = "0001020308090a0b1011121318191a1b", ciphertext = "8b024e4548a56f8c")

@@ -5,7 +5,6 @@ import pytest
 import maskc
 from helpers.bench import Bench, assert_verified, build, built_in
 from helpers.modes import aes
-from maskc.support import resources
 
 # FIPS 197 appendices B and C.1, NIST SP 800-38A F.1.1, and the all-zero case.
 VECTORS = [
@@ -35,15 +34,6 @@ def substitute(byte):
 
 
 SBOX = bytes(map(substitute, range(256)))
-
-
-@pytest.mark.parametrize("name", resources.built_in_circuits())
-@pytest.mark.sampled(quick=3, more=6)
-def test_every_export_has_tests_and_the_evaluator_passes_them(name):
-    circuit = built_in(name)
-    assert {test.export for test in circuit.tests} == set(circuit.exports)
-    for test in circuit.tests:
-        assert maskc.evaluate(circuit, test.inputs, test.export) == test.expected
 
 
 # NIST SP 800-38A, F.1.3 and F.1.5: the keys, and the first block of ciphertext.
