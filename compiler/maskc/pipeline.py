@@ -27,7 +27,7 @@ from maskc.ir.words import Geometry, WordProgram
 from maskc.options import Options, usual_scheme
 from maskc.passes import printer as show_plan
 from maskc.passes.arithmetic.lower import lower_sums
-from maskc.passes.by_packing import choose_layouts, choose_state
+from maskc.passes.by_packing import choose_lanes, choose_layouts, choose_state
 from maskc.passes.fields.lower import lower_fields
 from maskc.passes.gates.simplify import simplify
 from maskc.passes.gates.widen import widen
@@ -105,6 +105,10 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
     def prices(plan: Plan) -> Prices:
         return Prices(plan.geometry, options, registers)
 
+    def state(plan: Plan) -> Plan:
+        price = prices(plan).word
+        return choose_state(choose_lanes(plan, options.blocks, price), options.blocks, price)
+
     return (
         Pass("circuit", lambda circuit: circuit, show_ir.circuit, check_netlist_size),
         Pass("regions", plan, show_plan.regions),
@@ -112,11 +116,7 @@ def passes(options: Options, name: str) -> tuple[Pass, ...]:
         Pass("simplify", simplify, show_plan.gates),
         Pass("sums", lambda plan: lower_sums(plan, *prices(plan).in_adders()), show_plan.gates),
         Pass("widen", fill_words, show_plan.gates),
-        Pass(
-            "state",
-            lambda plan: choose_state(plan, options.blocks, prices(plan).word),
-            show_plan.gates,
-        ),
+        Pass("state", state, show_plan.gates),
         Pass("layout", lambda plan: choose_layouts(plan, prices(plan).word), show_plan.layout),
         Pass("words", pack, show_ir.words),
         Pass(

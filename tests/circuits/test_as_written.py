@@ -43,8 +43,8 @@ def test_it_stays_a_loop(options):
 @pytest.mark.thorough
 def test_sm4_from_its_table():
     costs = compiled("sm4").report["exports"]["encrypt"]
-    assert costs["cycles"] <= 60_000
-    assert costs["random_bytes"] <= 4 * 1_100
+    assert costs["cycles"] <= 24_000
+    assert costs["random_bytes"] <= 4 * 350
 
 
 @pytest.mark.thorough

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from maskc.ir.words import Word, WordProgram
+from maskc.ir.words import Geometry, Word, WordProgram
 from maskc.passes.gates.state import loops_to_keep, with_state_in_words
 from maskc.passes.layout.place_bits import Placement, placements
 from maskc.passes.regions import Plan
@@ -28,6 +28,17 @@ def choose_layouts(plan: Plan, price: Callable[[Word], float]) -> Placement:
     return min(placements(plan), key=cost) if plan.small else next(placements(plan))
 
 
+def choose_lanes(plan: Plan, blocks: int, price: Callable[[Word], float]) -> Plan:
+    """Decide whether the lanes that no block uses go to linear gates wider than the ANDs."""
+    # The bits of residues may share no word with others.
+    if plan.geometry.natural or plan.circuit.has_residues:
+        return plan
+    wide = replace(plan, geometry=_with_fewest_lanes(plan.geometry, blocks))
+    if _operations(wide) >= _CLEAR_GAIN * _operations(plan):
+        return plan
+    return min(plan, wide, key=lambda each: sum(_costs(each, price).values()))
+
+
 def choose_state(plan: Plan, blocks: int, price: Callable[[Word], float]) -> Plan:
     """Decide for each export whether to keep the state of its loops in whole words."""
     loops = {
@@ -39,26 +50,39 @@ def choose_state(plan: Plan, blocks: int, price: Callable[[Word], float]) -> Pla
     }
     if not loops:
         return plan
-
-    def costs(plan: Plan) -> dict[str, float]:
-        program = pack(next(placements(plan)))
-        weight = _CODE_WEIGHT_FOR_SIZE if plan.small else _CODE_WEIGHT
-        return {name: _cost(program, name, weight, price) for name in program.functions}
-
     kept = {name: with_state_in_words(plan.outlines[name], loops[name]) for name in loops}
-    best, before = plan, costs(plan)
+    best, before = plan, _costs(plan, price)
     least = _CLEAR_GAIN * sum(before.values())
     # Lanes that no block uses let a word hold more of the state.
-    lanes = min(plan.geometry.lanes, 1 << (blocks - 1).bit_length())
-    for geometry in dict.fromkeys((plan.geometry, plan.geometry._replace(lanes=lanes))):
+    for geometry in dict.fromkeys((plan.geometry, _with_fewest_lanes(plan.geometry, blocks))):
         other = replace(plan, geometry=geometry, outlines=plan.outlines | kept)
-        after = costs(other)
+        after = _costs(other, price)
         if dearer := {name: plan.outlines[name] for name in kept if after[name] > before[name]}:
             other = replace(other, outlines=other.outlines | dearer)
-            after = costs(other) if len(dearer) < len(kept) else before
+            after = _costs(other, price) if len(dearer) < len(kept) else before
         if (total := sum(after.values())) < least:
             best, least = other, total
     return best
+
+
+def _with_fewest_lanes(geometry: Geometry, blocks: int) -> Geometry:
+    return geometry._replace(lanes=min(geometry.lanes, 1 << (blocks - 1).bit_length()))
+
+
+def _operations(plan: Plan) -> int:
+    """Those on secret words, without the rewiring that only packing shows."""
+    return sum(
+        plan.geometry.words_for(node.width) * max(1, len(node.operands) - 1)
+        for outline in plan.outlines.values()
+        for node in outline.export.live_gates.values()
+        if node.secret
+    )
+
+
+def _costs(plan: Plan, price: Callable[[Word], float]) -> dict[str, float]:
+    program = pack(next(placements(plan)))
+    weight = _CODE_WEIGHT_FOR_SIZE if plan.small else _CODE_WEIGHT
+    return {name: _cost(program, name, weight, price) for name in program.functions}
 
 
 def _cost(program: WordProgram, name: str, weight: int, price: Callable[[Word], float]) -> float:
