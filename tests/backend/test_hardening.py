@@ -210,7 +210,7 @@ def test_nor_is_it_on_the_small_cores(target, harden):
 
 
 @pytest.mark.parametrize(("shares", "most"), [(2, 1.3), (4, 1.6)])
-@pytest.mark.sampled(quick=1)
+@pytest.mark.thorough
 def test_choices_spare_most_clearing_instructions(shares, most):
     plain, hardened, precharged = (
         build("aes_sbox", shares=shares, harden=kind).report["exports"]["sbox"]["cycles"]

@@ -24,10 +24,9 @@ from helpers.bench import built_in, xor_all
 from simpleserial import Status, call, frame, request
 from target import Info, Target, share
 
-pytestmark = needs_tools
+pytestmark = [needs_tools, pytest.mark.thorough]
 
 
-@pytest.mark.thorough
 def test_aes_by_each_stock_command(line):
     firmware, dice = keyed(line), random.Random(1)
     assert firmware.encrypt(PLAINTEXT) == CIPHERTEXT
@@ -42,7 +41,6 @@ def test_aes_by_each_stock_command(line):
         assert evaluated == {"ciphertext": expected}
 
 
-@pytest.mark.thorough
 def test_the_packets_in_the_documentation_of_the_protocol(line):
     documented = bytes.fromhex("02 61 06 03 01 03 FF B9 00")
     assert request("a", bytes.fromhex("01 03 FF")) == documented
@@ -57,7 +55,6 @@ def test_it_describes_itself(line):
     assert Target(line).info() == Info(2, 1, 10, masks_on=True, masks_made_ahead=True)
 
 
-@pytest.mark.thorough
 def test_each_bad_packet_gets_one_status_and_changes_nothing(line):
     firmware, good = keyed(line), request("k", b"\x11" * 16)
     cases = [

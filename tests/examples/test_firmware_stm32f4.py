@@ -20,10 +20,9 @@ from helpers import generators, stm32f4
 from simpleserial import RefusalError, Status
 from target import Info, Target, share
 
-pytestmark = needs_tools
+pytestmark = [needs_tools, pytest.mark.thorough]
 
 
-@pytest.mark.thorough
 def test_shares_of_a_key_are_refreshed_before_they_are_expanded(chip):
     masks = []
     chip.at("aes128_expand_key", lambda: masks.append(chip.words(chip.arguments()[1], 16)[1::2]))
@@ -124,13 +123,11 @@ def test_a_fault_of_the_generator_is_reported_and_passes(chip, fault):
     assert chip.generator.violations == []
 
 
-@pytest.mark.thorough
 def test_a_pll_that_does_not_lock_is_reported(stm32f4_image, in_kernel_image):
     for image in (stm32f4_image, in_kernel_image):
         assert refusal(stm32f4.Chip(image, pll_locks=False), "k", KEY) == Status.NO_RANDOMNESS
 
 
-@pytest.mark.thorough
 def test_a_kernel_that_reads_the_generator_itself(in_kernel_image):
     chip = keyed_chip(in_kernel_image)
     firmware = Target(chip)

@@ -38,6 +38,7 @@ def value(body, result="u8", before="", a=0, b=0, c=0, v=(0, 0)):
 
 @pytest.mark.parametrize("symbol", OPERATORS)
 @pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.sampled(quick=4)
 def test_secret_public_and_constant_operands_agree(symbol, width):
     ones, is_sum = (1 << width) - 1, symbol in "+-"
     for a, b in product(range(ones + 1), repeat=2):

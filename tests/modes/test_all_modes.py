@@ -234,6 +234,7 @@ def test_every_byte_of_a_tag_counts_and_a_forgery_gives_nothing(mode):
 
 
 @pytest.mark.parametrize("mode", [mode for mode in TAGGED if mode in DISTINCT])
+@pytest.mark.thorough
 def test_a_right_tag_fixes_the_length_and_a_wrong_one_does_not(mode):
     caller = toy_caller(mode)
     message = keyed(caller, length=1).message
@@ -286,6 +287,7 @@ BEYOND_LIMITS = {
 
 
 @pytest.mark.parametrize("mode", BEYOND_LIMITS)
+@pytest.mark.thorough
 def test_a_standard_s_limits_are_enforced_before_any_work(mode):
     caller = toy_caller(mode)
     usual, work = keyed(caller).message, record_work(caller.bench)
@@ -297,6 +299,7 @@ def test_a_standard_s_limits_are_enforced_before_any_work(mode):
 
 
 @pytest.mark.parametrize("mode", ["cbc", "ccm", "gcm", "aead"])
+@pytest.mark.thorough
 def test_shares_may_be_encrypted_in_place(mode):
     sender = keyed(toy_caller(mode), shared=True)
     assert len({sender.whole() for _ in range(8)}) == 1

@@ -73,6 +73,7 @@ def test_a_message_may_be_split_anywhere_and_refreshed_there(caller):
 @pytest.mark.parametrize(
     ("size", "wanted"), [(16, ["first"]), (17, ["all"]), (80, ["all", "first"]), (128, ["all"] * 2)]
 )
+@pytest.mark.thorough
 def test_the_width_suits_the_message(size, wanted):
     narrow = TOY.replace("u32[4]", "u8[16]")
     caller = Caller(mode_bench(mode_build(narrow, "ctr")), KEY)

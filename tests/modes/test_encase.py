@@ -183,6 +183,7 @@ def test_bad_inputs_are_refused(arguments, reason):
     [("00" * 16, "not bytes"), (bytes(1 << 21), "at most")],
     ids=["text", "huge"],
 )
+@pytest.mark.thorough
 def test_python_inputs_are_checked(text, reason):
     with pytest.raises(maskc.MaskcError, match=reason):
         maskc.run(encased(), pick("master_key") | {"plaintext": text})

@@ -131,6 +131,7 @@ def test_an_iv_may_have_any_length(caller, size):
     assert caller.seal(iv, b"", TEXT) == (0, *sealed(caller, iv, b""))
 
 
+@pytest.mark.thorough
 def test_whole_runs_are_hashed_however_the_stream_is_split(watched):
     calls = record_calls(watched.bench, lambda name: name.endswith(("carry", "add_products")))
     stream(watched, "encrypt", IV, [bytes(7)] * 40, [bytes(12)] * 12)
@@ -139,6 +140,7 @@ def test_whole_runs_are_hashed_however_the_stream_is_split(watched):
     assert calls == 6 * ["mode_add_products"] + ["mode_carry", "mode_add_products"]
 
 
+@pytest.mark.thorough
 def test_no_secret_is_ever_stored_in_the_clear(watched):
     encrypt = block_function(watched.bench.build, KEY)
     h, (ciphertext, tag) = encrypt(bytes(16)), sealed(watched, LONG_IV)
@@ -158,6 +160,7 @@ def test_no_secret_is_ever_stored_in_the_clear(watched):
     assert not seen & {secret[at : at + 4] for secret in secrets for at in range(0, 16, 4)}
 
 
+@pytest.mark.thorough
 def test_the_path_does_not_depend_on_where_a_tag_is_wrong(watched):
     _, tag = sealed(watched, IV, b"", b"")
     path, paths = [], []
@@ -230,6 +233,7 @@ def test_a_key_keeps_to_its_first_length_of_tag(first, size, other):
     assert caller.open(IV, AAD, ciphertext, tag[:other]) == (0, TEXT)
 
 
+@pytest.mark.thorough
 def test_arguments_are_checked_before_any_work_on_a_secret():
     caller = Caller(toy_bench.__wrapped__("neon64"), KEY)
     work, source = record_work(caller.bench), caller.rng

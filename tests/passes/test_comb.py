@@ -67,6 +67,7 @@ def edited_at(pattern):
     return edited, [n for n, line in enumerate(edited.lines) if re.search(pattern, line)]
 
 
+@pytest.mark.thorough
 def test_an_index_that_is_a_share_fails():
     edited, (_, _, index, *_) = edited_at(INDEXING)
     loads = (n for n in edited_at(r"ldr.*comb\+0 ")[1] if n < index)

@@ -140,6 +140,7 @@ class TestACheckInALoop:
     def test_an_old_end_kept_after_a_refill(self, edited):
         edited.set(edited.find(r"str.*random end")[-1], "").finding("safety", "reads outside")
 
+    @pytest.mark.thorough
     def test_a_failure_that_zeroes_from_a_pointer_that_has_moved(self, edited):
         [index] = edited.find(r"ldr.*start of output")
         edited.sub(index, r"\[.*\]", edited.slot("output o")).finding("safety", "writes outside")

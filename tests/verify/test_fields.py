@@ -26,6 +26,7 @@ def after(edited, index, text):
     ],
     ids=["operand in halves", "unshared halves", "g is the identity", "g is a mask"],
 )
+@pytest.mark.thorough
 def test_sound_builds_pass(source, options):
     assert_verified(build(source, target="neon", **options))
 

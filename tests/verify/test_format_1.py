@@ -67,6 +67,7 @@ def test_it_cannot_claim_the_wider_model(name, tmp_path):
 
 
 @pytest.mark.parametrize("limit", [None, 99])
+@pytest.mark.thorough
 def test_its_limit_on_feedback_may_not_be_dropped(limit, tmp_path):
     assert verified(FOLDERS / "feedback").security["chain_limit"] == 8
     [finding] = verified(claiming("feedback", tmp_path, chain_limit=limit)).findings

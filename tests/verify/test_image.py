@@ -103,6 +103,7 @@ def patched(path, address, data):
     ],
     ids=["plain", "lto", "veneers, and no local symbols", "in ram"],
 )
+@pytest.mark.sampled(quick=6, small=(2, 16))
 def test_a_faithful_link_passes(tmp_path, target, each_toolchain, how):
     result = compared(target, firmware(tmp_path, target, each_toolchain, **how))
     assert result.passed, result.findings

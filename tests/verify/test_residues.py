@@ -107,6 +107,7 @@ def test_hardening_that_lets_all_wires_meet(monkeypatch, target):
     assert "transitions" in {finding.check for finding in result.findings}
 
 
+@pytest.mark.thorough
 def test_the_xor_of_two_arithmetic_shares():
     kernel = edited(TO_WORD)
     cursor = kernel.slot("input x")

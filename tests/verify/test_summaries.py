@@ -98,7 +98,7 @@ def test_a_subroutine_that_does_not_move_on_in_the_random_words(target, taken):
     ("inserted", "check"),
     [("add r1, r1, #4", "safety|masking"), ("mov r1, r2", "function"), ("mov r0, r1", "safety")],
 )
-@pytest.mark.sampled(quick=1)
+@pytest.mark.thorough
 def test_a_call_with_other_pointers(inserted, check, taken):
     edited = Edited(build(SOURCE, shares=6))
     edited.before(edited.find(r"bl .*do_isw_and\b")[1], inserted)

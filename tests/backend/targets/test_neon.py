@@ -151,6 +151,7 @@ def test_the_timing_model_on_the_manual_s_rules(ops, cycles):
     assert CortexA8().run(CortexA8.start, ops, taken=False)[0] == cycles
 
 
+@pytest.mark.thorough
 def test_interleaving_fills_the_data_pipe(monkeypatch):
     def measure():
         built = build("aes_sbox", target="neon", shares=4, blocks=128, harden="none")

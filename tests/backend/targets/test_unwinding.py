@@ -120,7 +120,7 @@ def test_through_the_reading_of_a_generator():
     assert Unwinder(board).check("key_refresh", board.port("key"), 0) == 0
 
 
-@pytest.mark.sampled(quick=2)
+@pytest.mark.sampled(quick=0)
 def test_through_the_moving_of_shares(target):
     bench = Bench(build("export fn f(secret x: u2) -> (y: u2) { y = x; }", target=target))
     Unwinder(bench).check("x_to_shares", bench.emulator.allocate(bytes(2)), bench.port("x"))

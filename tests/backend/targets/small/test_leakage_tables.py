@@ -178,6 +178,7 @@ def test_the_same_values_meet_in_both(each_toolchain, target):
 
 
 @pytest.mark.parametrize("target", [target for target, forms in CAUTIOUS.items() if forms])
+@pytest.mark.thorough
 def test_where_they_differ_the_back_end_is_more_cautious(gcc, target):
     found = meetings(gcc, target, set())
     for text, ours, theirs in found:
