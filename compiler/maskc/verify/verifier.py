@@ -99,8 +99,8 @@ class _Verifier:
                     judge.check_values()
         if not (masked := masked and all(each.status(MASKING) == PASSED for each in examinations)):
             judges = [replace(judge, value_order=0) for judge in judges]
-        for each, judge in zip(examinations, judges, strict=True):
-            self._judge_transitions(each, judge, masked)
+        for each in examinations:
+            self._judge_transitions(each, judges.pop(0), masked)  # and free what it has worked out
             self._add_second_verdict(each)
             self._record(each.function.name, each, SAFETY, FUNCTION, MASKING, TRANSITIONS)
         self._judge_older_model()

@@ -90,21 +90,7 @@ def _as_form(algebra: Algebra, bit: Bit) -> Form | None:
     count = len(mask_bases)
     sums = (masks | rests << count for masks, rests in zip(by_masks, by_rests, strict=True))
     linear = dict(zip(forms, sums, strict=True))
-
-    def polynomial(products: tuple[tuple[Bit, Bit], ...], total: Polynomial) -> Polynomial | None:
-        for product in products:
-            own = (
-                frozenset(1 << n for n in set_bits(linear[each.masks, each.rest]))
-                for each in product
-            )
-            a, b = map(polynomial, (each.products for each in product), own)
-            if a is None or b is None or len(a) * len(b) > _MOST_MONOMIALS:
-                return None
-            algebra.spend(len(a) * len(b))
-            total ^= multiply(a, b)
-        return total
-
-    monomials = polynomial(bit.products, frozenset())
+    monomials = _polynomial(algebra, linear, bit.products, frozenset())
     if monomials is None or any(m % (1 << count) and m.bit_count() > 1 for m in monomials):
         return None
     masks, rest = bit.masks, bit.rest
@@ -116,3 +102,23 @@ def _as_form(algebra: Algebra, bit: Bit) -> Form | None:
         else:
             masks ^= forms[mask_bases[monomial.bit_length() - 1]][0]
     return masks, rest
+
+
+def _polynomial(
+    algebra: Algebra,
+    linear: dict[Form, int],
+    products: tuple[tuple[Bit, Bit], ...],
+    total: Polynomial,
+) -> Polynomial | None:
+    """`total` plus the products, in the variables that `linear` gives for each form."""
+    for product in products:
+        factors = []
+        for each in product:
+            own = frozenset(1 << n for n in set_bits(linear[each.masks, each.rest]))
+            factors.append(_polynomial(algebra, linear, each.products, own))
+        a, b = factors
+        if a is None or b is None or len(a) * len(b) > _MOST_MONOMIALS:
+            return None
+        algebra.spend(len(a) * len(b))
+        total ^= multiply(a, b)
+    return total

@@ -90,7 +90,7 @@ class _Local:
 class Tables:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
-        self._counts = cache(self._count)
+        self._counts: dict[tuple[tuple[_Term, ...], int, int], list[list[int]]] = {}
 
     def suspect(self, parities: Sequence[Parity]) -> Difference | bool:
         """As `Judge.suspect`."""
@@ -134,7 +134,10 @@ class Tables:
         is_small = rests <= _MOST_RESTS and local.uniform + rests <= _MOST_VARIABLES
         if not is_small or len(group) > _MOST_BITS or not all(v.bit.is_known for v in group):
             return None
-        return self._counts(tuple(local.term(parity.bit) for parity in group), local.uniform, rests)
+        key = tuple(local.term(parity.bit) for parity in group), local.uniform, rests
+        if key not in self._counts:
+            self._counts[key] = self._count(*key)
+        return self._counts[key]
 
     def _count(self, terms: tuple[_Term, ...], uniform: int, rests: int) -> list[list[int]]:
         ones = all_ones(uniform)

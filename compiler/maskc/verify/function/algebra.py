@@ -7,9 +7,10 @@ rewires and regroups sums has the very forms of its source, so most comparisons 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import xor
+from typing import NamedTuple
 
 from maskc.hardware.multipliers import bit_products
 from maskc.logic.adders import Rows, ripple
@@ -21,17 +22,59 @@ from maskc.verify.words import WordGraph
 Forms = Sequence[int]
 """The forms of a word: one for each slot."""
 MOST_BYTES = 2 << 30
+_OLDEST = (1 << 2048) - 2
+
+
+class _Stored(NamedTuple):
+    """A form without the zeros below its first variable. In an adder, those are nearly all."""
+
+    bits: int
+    zeros: int = 0
+    constant: int = 0
+
+    @staticmethod
+    def of(form: int) -> _Stored:
+        if form & _OLDEST:  # as it is, it may be shared with other products
+            return _Stored(form)
+        variables = form & ~1
+        zeros = (variables & -variables).bit_length() - 1
+        return _Stored(form >> zeros, zeros, form & 1)
+
+    @property
+    def form(self) -> int:
+        return self.bits << self.zeros | self.constant if self.zeros else self.bits
+
+
+class Product(NamedTuple):
+    variable: int
+    left: _Stored
+    right: _Stored
+
+    @property
+    def factors(self) -> tuple[int, int]:
+        return self.left.form, self.right.form
+
+
+class Room:
+    """The memory that is left for forms. Several algebras may share it."""
+
+    def __init__(self, size: int = MOST_BYTES) -> None:
+        self._left = size
+
+    def take(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise Undecided(FUNCTION, "the normal forms outgrow their limit of 2 GiB")
 
 
 class Algebra:
-    def __init__(self, taken: int = 1, room: int = MOST_BYTES) -> None:
+    def __init__(self, taken: int = 1, room: Room | None = None) -> None:
         """Variables below `taken` are the caller's."""
         self.size = taken
-        self.products: dict[tuple[int, int], int] = {}
-        """The number of the variable for each AND of two forms."""
-        self._planes: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
+        self.products: list[Product] = []
+        self._planes: dict[tuple[int, int], list[Product]] = defaultdict(list)
         """The first AND of any two of a, b and a + b, by their hash. The others follow from it."""
-        self._room = room
+        self._room = room or Room()
 
     def variable(self) -> int:
         self.size += 1
@@ -41,24 +84,24 @@ class Algebra:
         a, b = (a, b) if a < b else (b, a)
         if a <= 1 or a ^ b <= 1:
             return b if a in (1, b) else 0
-        if (a, b) not in self.products:
-            plane = {a | 1, b | 1, a ^ b | 1}
-            # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
-            alike = self._planes[hash(frozenset(plane)), b.bit_length()]
-            for x, y in alike:
-                if plane == {x | 1, y | 1, x ^ y | 1}:
-                    return 1 << self.products[x, y] ^ _linear_part(a, b, x, y)
-            alike.append((a, b))
-            self.products[a, b] = self.variable().bit_length() - 1
-            self._room -= (a.bit_length() + b.bit_length()) // 8
-            self.hold(0)
-        return 1 << self.products[a, b]
+        # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
+        plane = {a | 1, b | 1, a ^ b | 1}
+        alike = self._planes[hash(frozenset(plane)), b.bit_length()]
+        for product in alike:
+            x, y = product.factors
+            if (x, y) == (a, b):
+                return 1 << product.variable
+            if plane == {x | 1, y | 1, x ^ y | 1}:
+                return 1 << product.variable ^ _linear_part(a, b, x, y)
+        product = Product(self.size, _Stored.of(a), _Stored.of(b))
+        alike.append(product)
+        self.products.append(product)
+        self._room.take((product.left.bits.bit_length() + product.right.bits.bit_length()) // 8)
+        return self.variable()
 
     def hold(self, forms: int) -> None:
         """Count this many more forms (if negative, fewer) against the limit on memory."""
-        self._room -= forms * (self.size // 8)
-        if self._room < 0:
-            raise Undecided(FUNCTION, "the normal forms outgrow their limit of 2 GiB")
+        self._room.take(forms * (self.size // 8))
 
 
 def _linear_part(a: int, b: int, x: int, y: int) -> int:
@@ -75,22 +118,17 @@ def _linear_part(a: int, b: int, x: int, y: int) -> int:
 class Evaluator:
     """Computes the forms of words for one block. The code must treat all blocks of a word alike."""
 
-    def __init__(
-        self,
-        words: WordGraph,
-        blocks: int,
-        algebra: Algebra,
-        leaf: Callable[[int], Forms | None],
-        first: int = 0,
-    ) -> None:
-        """Where `leaf` gives nothing, the node is a gadget that is to be looked through. It is
-        also asked for all nodes before `first`."""
-        self._first = first
+    def __init__(self, words: WordGraph, blocks: int, algebra: Algebra, first: int = 0) -> None:
+        """All nodes before `first` count as leaves."""
+        self.first = first
+        self.algebra = algebra
+        self.known: dict[int, Forms] = {}
         self._words = words
         self._blocks = blocks
-        self._algebra = algebra
-        self._leaf = leaf
-        self.known: dict[int, Forms] = {}
+
+    def leaf(self, node: int) -> Forms | None:
+        """New variables. A subclass gives None for a gadget that is to be looked through."""
+        return [self.algebra.variable() for _ in range(self._words.bits // self._blocks)]
 
     def forms(self, value: Value) -> Forms:
         if not isinstance(value, int) and value[0] not in self.known:
@@ -107,11 +145,11 @@ class Evaluator:
                 raise Undecided(FUNCTION, "its carries cross between blocks", words.made_at[node])
             op = words.patterns[node].product if node in words.patterns else words.ops[node]
             self.known[node] = self._combined(op, a, b[0]) if b else a
-            self._algebra.hold(len(a))
+            self.algebra.hold(len(a))
         return self.known[node]
 
     def _combined(self, op: int, a: Forms, b: Forms) -> Forms:
-        and_ = self._algebra.and_
+        and_ = self.algebra.and_
         if op in (XOR, AND):
             return list(map(xor if op == XOR else and_, a, b))
         if op == ADD:
@@ -120,12 +158,12 @@ class Evaluator:
         return [reduce(xor, (and_(a[i], b[j]) for i, j in pairs), 0) for pairs in sums]
 
     def forget(self, node: int) -> None:
-        self._algebra.hold(-len(self.known.pop(node)))
+        self.algebra.hold(-len(self.known.pop(node)))
 
     def _is_given(self, node: int) -> bool:
-        if self._words.ops[node] != LEAF and node >= self._first:
+        if self._words.ops[node] != LEAF and node >= self.first:
             return False
-        if (given := self._leaf(node)) is not None:
+        if (given := self.leaf(node)) is not None:
             self.known[node] = given
         return given is not None
 

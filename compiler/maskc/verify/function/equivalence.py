@@ -23,14 +23,14 @@ from maskc.ir.modular import Kind
 from maskc.logic.binary_fields import multiply_bits
 from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, StoredBuild
-from maskc.machine.symbolic.graph import Plane, PortWord, Symbol, Value, nodes_in
+from maskc.machine.symbolic.graph import PortWord, Symbol, Value, nodes_in
 from maskc.support.budget import BudgetExhaustedError
-from maskc.verify.function.algebra import Algebra, Evaluator, Forms
+from maskc.verify.function.algebra import Algebra, Forms
+from maskc.verify.function.code_forms import CodeForms, in_words
 from maskc.verify.function.cones import holds, leaf_bits, root_forms
 from maskc.verify.function.residue_forms import Residues
-from maskc.verify.function.solver import find_nonzero
 from maskc.verify.function.sums import Sum, usable_shapes
-from maskc.verify.unmasking import REVEALED_SHARE, Unmasked
+from maskc.verify.unmasking import Unmasked
 
 Inputs = dict[str, list[int]]
 """The bits of each port, for one block."""
@@ -47,8 +47,7 @@ class Difference(Objection):
 def check_function(build: StoredBuild, function: CFunction, unmasked: Unmasked) -> None:
     reduced: set[int] = set()
     for number in range(build.passes):
-        (comparison := _Comparison(build, function, unmasked, number)).run()
-        reduced |= comparison.reduced
+        reduced |= _Comparison(build, function, unmasked, number).run()
     # `to_mod` unmasks its word less some random residues, which hide only what is below Q.
     for number, use in enumerate(unmasked.trace.operations):
         if use.operation.kind is Kind.TO_MOD and number not in reduced:
@@ -69,59 +68,29 @@ class _Comparison:
             port: [self._algebra.variable() for _ in build.layouts[port]]
             for port in function.inputs
         }
-        self._given = {port: self._in_words(port, forms) for port, forms in self._inputs.items()}
-        self._evaluator = Evaluator(unmasked.words, build.geometry.lanes, self._algebra, self._leaf)
+        self._residues = Residues(self._algebra)
+        self._evaluator = CodeForms(
+            build, unmasked, number, self._inputs, self._algebra, self._residues
+        )
         self._in_source = {0, 1, *(hash(form) for forms in self._inputs.values() for form in forms)}
         """Hashes of the source's forms. They serve only to find an instruction to blame."""
         self._not_in_source: set[int] = set()
-        self._residues = Residues(self._algebra)
-        self._planes: dict[int, list[Forms]] = {}
-        """The results of each operation of the code."""
-        self.reduced: set[int] = set()
-        """The operations whose every slot holds zero, or an operand that the source has."""
         self._revealed = {1}
         """The forms that the source reveals, each with its constant set."""
 
-    def _in_words(self, port: str, bits: Forms) -> list[Forms]:
-        """Arrange the forms of a port's bits as its words. Unused slots hold zero."""
-        slots = self._build.geometry.slots
-        flat = [0] * (slots * self._build.words(port))
-        for form, position in zip(bits, self._build.layouts[port], strict=True):
-            flat[position] = form
-        return [flat[start : start + slots] for start in range(0, len(flat), slots)]
+    def run(self) -> set[int]:
+        """Gives the operations on residues whose operands are known to be reduced."""
+        self._compare()
+        return self._evaluator.reduced
 
-    def _leaf(self, node: int) -> Forms | None:
-        leaf = self._unmasked.words.leaves[node]
-        if leaf is REVEALED_SHARE:
-            return [self._algebra.variable() for _ in range(self._build.geometry.slots)]
-        if isinstance(leaf, Plane):
-            if leaf.use not in self._planes:
-                given = list(map(self._evaluator.forms, self._unmasked.words.gadgets[node]))
-                operation = self._unmasked.trace.operations[leaf.use].operation
-                if not given:
-                    raise Undecided(FUNCTION, f"the source has no {operation.name}")
-                items = zip(*given, strict=True)
-                if all(self._residues.is_reduced(operation, item) for item in items):
-                    self.reduced.add(leaf.use)
-                self._planes[leaf.use] = self._residues.in_code(operation, given)
-            return self._planes[leaf.use][leaf.number]
-        if not isinstance(leaf, PortWord):
-            return None
-        number, word = divmod(leaf.word, self._build.words(leaf.port))
-        if number != self._number:
-            where = self._unmasked.words.made_at[node]
-            places = [where] if where else []
-            raise Undecided(FUNCTION, f"it takes '{leaf.port}' from other blocks", *places)
-        return self._given[leaf.port][word]
-
-    def run(self) -> None:
+    def _compare(self) -> None:
         build, function = self._build, self._function
         export = None if function.is_refresh else build.circuit.exports[function.name]
         expected = self._source(export) if export else self._inputs
         wanted = [
             (self._unmasked.outputs[port, self._number * build.words(port) + n], forms)
             for port in function.outputs
-            for n, forms in enumerate(self._in_words(port, expected[port]))
+            for n, forms in enumerate(in_words(build, port, expected[port]))
         ]
         shown = self._shown()
         self._evaluate([*shown, *(value for value, _ in wanted)])
@@ -137,6 +106,8 @@ class _Comparison:
         places = self._blame(wrong[0][0])
         if build.circuit.has_residues:  # z3 would know nothing of the operations
             raise Undecided(FUNCTION, "it computes otherwise than the source", *places)
+        from maskc.verify.function.solver import find_nonzero  # z3 is large, and seldom needed
+
         try:
             ones = find_nonzero(differences, self._algebra)
         except BudgetExhaustedError:

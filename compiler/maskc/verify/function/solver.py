@@ -22,11 +22,12 @@ def find_nonzero(forms: list[int], algebra: Algebra) -> int | None:
     needed = reduce(or_, forms)
     terms = sum(form.bit_count() for form in forms)
     products = []
-    for operands, variable in reversed(algebra.products.items()):
-        if needed >> variable & 1:
-            products.append((variable, operands))
-            needed |= operands[0] | operands[1]
-            terms += operands[0].bit_count() + operands[1].bit_count()
+    for product in reversed(algebra.products):
+        if needed >> product.variable & 1 and terms <= _MOST_TERMS:
+            a, b = product.factors
+            products.append((product.variable, (a, b)))
+            needed |= a | b
+            terms += a.bit_count() + b.bit_count()
     if terms > _MOST_TERMS:
         raise BudgetExhaustedError
     inputs = set(set_bits(needed)) - {0, *(variable for variable, _ in products)}

@@ -13,11 +13,7 @@ from maskc.verify.unmasking import Disagreement, Unmasked
 
 def check_shares_agree(build: StoredBuild, unmasked: Unmasked) -> None:
     """All shares of a word must be the same function, with gadgets' results as the variables."""
-    words, slots = unmasked.words, build.geometry.slots
-    algebra = Algebra()
-    evaluator = Evaluator(
-        words, build.geometry.lanes, algebra, lambda _: [algebra.variable() for _ in range(slots)]
-    )
+    evaluator = Evaluator(unmasked.words, build.geometry.lanes, Algebra())
     for disagreement in unmasked.disagreements:
         forms = {share: tuple(evaluator.forms(v)) for share, v in disagreement.versions.items()}
         [(usual, _), *others] = Counter(forms.values()).most_common()

@@ -82,8 +82,4 @@ class CellProbes:
     @cached_property
     def _evaluator(self) -> Evaluator:
         """Words as sums of the slots of ports and of gadgets' results."""
-        algebra, words = Algebra(), self._unmasked.words
-        slots = range(words.bits // self._blocks)
-        return Evaluator(
-            words, self._blocks, algebra, lambda _: [algebra.variable() for _ in slots]
-        )
+        return Evaluator(self._unmasked.words, self._blocks, Algebra())

@@ -7,7 +7,7 @@ reveal nothing. Both are questions of linear algebra, over all bits of the words
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, reduce
 from operator import or_, xor
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from maskc.logic.gf2 import Space
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import AND, PortWord, Value, nodes_in
 from maskc.support.budget import Budget
-from maskc.verify.function.algebra import MOST_BYTES, Algebra, Evaluator, Forms
+from maskc.verify.function.algebra import MOST_BYTES, Algebra, Evaluator, Forms, Room
 from maskc.verify.masking.exports import Origin, Sharings
 from maskc.verify.words import WordGraph
 
@@ -50,7 +50,7 @@ class _PublicOnes(Algebra):
         return b if a == 1 else a if b else 0
 
 
-class _Masks:
+class _Masks(Evaluator):
     """Words as sums of the variables that mask them, for one choice of the inputs' origins."""
 
     def __init__(
@@ -58,28 +58,26 @@ class _Masks:
         build: StoredBuild,
         words: WordGraph,
         sharings: Sharings,
-        room: int,
+        room: Room,
         exact: bool,
         first: int = 0,
     ) -> None:
         """Words before the node `first` are taken for ports, of which nothing is known."""
-        self.first = first
         self._public_ones = exact
         self._build = build
-        self._words = words
         self._sharings = sharings
         given = [form for forms in sharings.values() for form in forms]
         widths = (vector.bit_length() for form in given for vector in form.generators())
         algebra = _PublicOnes if exact else _Variables
-        self.algebra = algebra(1 + max(widths, default=0), room)
-        self.forms = Evaluator(words, build.geometry.lanes, self.algebra, self._leaf, first).forms
+        taken = 1 + max(widths, default=0)
+        super().__init__(words, build.geometry.lanes, algebra(taken, room), first)
         self.of_ports = 0
         self.of_zeros = 0
         """The variables for the empty slots of gadgets' results: they mask, but hide no secret."""
         self._optional = reduce(or_, (v << 1 for form in given for v in form.all_optional()), 0)
         self._unreliable: dict[int, int] = {}
 
-    def _leaf(self, node: int) -> Forms:
+    def leaf(self, node: int) -> Forms:
         leaf = self._words.leaves.get(node)
         geometry = self._build.geometry
         if node < self.first:
@@ -129,14 +127,17 @@ class MaskAnalysis:
     ) -> None:
         """`exact` keeps to the origins that are known, with all ones in every public word."""
         self._shares = build.options.shares
-        self._identity = words.identity
+        self._words = words
         known = [origin for origin in origins if origin is not None]
-        room = (_TESTING_BYTES if exact else MOST_BYTES) // len(known)
+        size = _TESTING_BYTES if exact else MOST_BYTES
+        room = Room(size)  # for all origins, since most questions need only the first
         self._origins = [_Masks(build, words, origin, room, exact) for origin in known]
         self._knows_all = exact or len(known) == len(origins)
         self._is_exact = exact
         self._fresh = self._origins[0]
-        self._lately = lru_cache(maxsize=2)(partial(_Masks, build, words, {}, room, False))
+        self._lately = lru_cache(maxsize=2)(
+            lambda first: _Masks(build, words, {}, Room(size), False, first)
+        )
         self._budget = Budget(_WORK)
         self._verdicts: dict[MaskedSum, bool] = {}
 
@@ -144,9 +145,13 @@ class MaskAnalysis:
         self._budget.add(_WORK_A_TRANSITION * transitions)
 
     def depends_on(self, values: Iterable[Value], word: int) -> bool:
-        given, own = list(values), list[Value]([(word, self._identity)])
-        masks = self._recent(given + own)
-        masks = masks if masks and masks.first <= word else self._fresh
+        """Whether values may have a part of a gadget's result."""
+        given, own = list(values), list[Value]([(word, self._words.identity)])
+        masks = self._recent(given + own) or self._fresh
+        if word < masks.first:
+            if word not in self._words.cone(nodes_in(given), lambda node: node <= word):
+                return False  # with no need for the forms of the whole trace, which may not fit
+            masks = self._fresh
         return bool(self._present(given, masks) & self._present(own, masks))
 
     def _recent(self, values: Sequence[Value]) -> _Masks | None:
