@@ -7,17 +7,18 @@ import pytest
 from helpers.bench import assert_verified, build
 from maskc.machine.objections import Undecided
 from maskc.security.proof import words
-from maskc.verify.function.algebra import Algebra, Room
+from maskc.verify.function.algebra import Algebra
+from maskc.verify.function.storage import Room
 
 
 @pytest.mark.parametrize("constant", [0, 1])
-@pytest.mark.parametrize("first", [1, 2047, 2048, 5000])
+@pytest.mark.parametrize("first", [1, 7, 8, 5000])
 def test_a_product_is_found_again_wherever_its_variables_lie(first, constant):
     algebra, a, b = Algebra(6000), 0b101 << first | constant, 0b110 << first
     product = algebra.and_(a, b)
     assert algebra.and_(b, a) == product
     assert algebra.and_(a ^ b, b) == product ^ b
-    assert [each.factors for each in algebra.products] == [(a, b)]
+    assert list(map(algebra.factors, algebra.products)) == [(a, b)]
 
 
 def test_factors_of_new_variables_take_little_room():

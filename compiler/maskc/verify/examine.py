@@ -122,10 +122,12 @@ class Examiner:
             if has_masks and function.is_refresh and build.circuit.ports[function.inputs[0]].secret:
                 for each in result.words:
                     _check_refresh(each, trace)
-            result.rule_check = (
-                RuleCheck(build.design, unmasked, build.geometry.lanes) if watch else None
-            )
         unrecognised = [each for each in result.objections if isinstance(each, Unrecognised)]
+        is_understood = MASKING in result.passed
+        _compare_with_source(build, trace, result)  # first, since it takes the most memory
+        if watch and is_understood:
+            with result.checking(MASKING):
+                result.rule_check = RuleCheck(build.design, unmasked, build.geometry.lanes)
         is_wanted = build.options.shares == 2 or (
             unrecognised and build.design.order and not summaries
         )
@@ -138,7 +140,6 @@ class Examiner:
                 else each
                 for each in result.objections
             ]
-        _compare_with_source(build, trace, result)
         if not (small or needs_first_order(build)):
             trace.discard()
             result.trace = result.unmasked = None

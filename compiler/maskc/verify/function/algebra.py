@@ -10,71 +10,29 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import xor
-from typing import NamedTuple
 
 from maskc.hardware.multipliers import bit_products
 from maskc.logic.adders import Rows, ripple
 from maskc.logic.routing import NONE, by_slots
 from maskc.machine.objections import FUNCTION, Undecided
 from maskc.machine.symbolic.graph import ADD, AND, LEAF, MULTIPLIERS, XOR, Value
+from maskc.verify.function.storage import Room, Store, Stored
 from maskc.verify.words import WordGraph
 
 Forms = Sequence[int]
 """The forms of a word: one for each slot."""
-MOST_BYTES = 2 << 30
-_OLDEST = (1 << 2048) - 2
-
-
-class _Stored(NamedTuple):
-    """A form without the zeros below its first variable. In an adder, those are nearly all."""
-
-    bits: int
-    zeros: int = 0
-    constant: int = 0
-
-    @staticmethod
-    def of(form: int) -> _Stored:
-        if form & _OLDEST:  # as it is, it may be shared with other products
-            return _Stored(form)
-        variables = form & ~1
-        zeros = (variables & -variables).bit_length() - 1
-        return _Stored(form >> zeros, zeros, form & 1)
-
-    @property
-    def form(self) -> int:
-        return self.bits << self.zeros | self.constant if self.zeros else self.bits
-
-
-class Product(NamedTuple):
-    variable: int
-    left: _Stored
-    right: _Stored
-
-    @property
-    def factors(self) -> tuple[int, int]:
-        return self.left.form, self.right.form
-
-
-class Room:
-    """The memory that is left for forms. Several algebras may share it."""
-
-    def __init__(self, size: int = MOST_BYTES) -> None:
-        self._left = size
-
-    def take(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
-            raise Undecided(FUNCTION, "the normal forms outgrow their limit of 2 GiB")
 
 
 class Algebra:
     def __init__(self, taken: int = 1, room: Room | None = None) -> None:
         """Variables below `taken` are the caller's."""
         self.size = taken
-        self.products: list[Product] = []
-        self._planes: dict[tuple[int, int], list[Product]] = defaultdict(list)
+        self.products: dict[int, tuple[Stored, Stored]] = {}
+        """The factors of each variable that is an AND."""
+        self._planes: dict[tuple[int, int], list[int]] = defaultdict(list)
         """The first AND of any two of a, b and a + b, by their hash. The others follow from it."""
         self._room = room or Room()
+        self._store = Store(self._room)
 
     def variable(self) -> int:
         self.size += 1
@@ -87,17 +45,19 @@ class Algebra:
         # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
         plane = {a | 1, b | 1, a ^ b | 1}
         alike = self._planes[hash(frozenset(plane)), b.bit_length()]
-        for product in alike:
-            x, y = product.factors
+        for variable in alike:
+            x, y = self.factors(variable)
             if (x, y) == (a, b):
-                return 1 << product.variable
+                return 1 << variable
             if plane == {x | 1, y | 1, x ^ y | 1}:
-                return 1 << product.variable ^ _linear_part(a, b, x, y)
-        product = Product(self.size, _Stored.of(a), _Stored.of(b))
-        alike.append(product)
-        self.products.append(product)
-        self._room.take((product.left.bits.bit_length() + product.right.bits.bit_length()) // 8)
+                return 1 << variable ^ _linear_part(a, b, x, y)
+        alike.append(self.size)
+        self.products[self.size] = self._store.add(a), self._store.add(b)
         return self.variable()
+
+    def factors(self, variable: int) -> tuple[int, int]:
+        left, right = self.products[variable]
+        return self._store.get(left), self._store.get(right)
 
     def hold(self, forms: int) -> None:
         """Count this many more forms (if negative, fewer) against the limit on memory."""

@@ -209,7 +209,8 @@ class _Comparison:
         """Compute the forms of all words, and keep only those of the outputs."""
         words, evaluator = self._unmasked.words, self._evaluator
         roots = nodes_in(outputs)
-        order = list(words.in_order(roots))
+        # In about the order of execution, few more words are live than the machine itself holds.
+        order = list(words.in_order(sorted(words.in_order(roots))))
         uses = Counter([*roots, *(read for node in order for read in words.inputs_of(node))])
         for node in order:
             if not self._in_source.issuperset(map(hash, evaluator.compute(node))):

@@ -22,10 +22,10 @@ def find_nonzero(forms: list[int], algebra: Algebra) -> int | None:
     needed = reduce(or_, forms)
     terms = sum(form.bit_count() for form in forms)
     products = []
-    for product in reversed(algebra.products):
-        if needed >> product.variable & 1 and terms <= _MOST_TERMS:
-            a, b = product.factors
-            products.append((product.variable, (a, b)))
+    for variable in reversed(algebra.products):
+        if needed >> variable & 1 and terms <= _MOST_TERMS:
+            a, b = algebra.factors(variable)
+            products.append((variable, (a, b)))
             needed |= a | b
             terms += a.bit_count() + b.bit_count()
     if terms > _MOST_TERMS:

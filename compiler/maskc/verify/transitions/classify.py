@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 from maskc.logic.gf2 import set_bits
 from maskc.logic.routing import NONE, Routing, by_lanes, mask, rotation
@@ -20,6 +21,16 @@ from maskc.verify.transitions.cells import CellProbes
 from maskc.verify.transitions.rule import GadgetProbe, Rule, ValueFacts, Wire, structure
 from maskc.verify.unmasking import Unmasked
 
+GadgetProbes = tuple[GadgetProbe, ...]
+
+
+class Unresolved(NamedTuple):
+    probe: Probe
+    shares: tuple[int, ...]
+    """Those that meet."""
+    as_probes: GadgetProbes | None
+    """The transition as transition probes of gadgets, if it can be such."""
+
 
 class RuleCheck:
     """The transitions of a trace that the rule does not allow outright."""
@@ -27,14 +38,15 @@ class RuleCheck:
     def __init__(self, design: Design, unmasked: Unmasked, lanes: int) -> None:
         trace = unmasked.trace
         classifier = _Classifier(design, unmasked, lanes)
-        self.unresolved: dict[Change, tuple[Probe, tuple[int, ...], list[GadgetProbe] | None]] = {}
-        """Each with the shares that meet, and as transition probes of gadgets if it can be such."""
+        self.unresolved: dict[Change, Unresolved] = {}
         for probe, suspect in trace.suspects.items():
-            self.unresolved[probe.storage, (probe.where,)] = probe, suspect.shares, None
+            self.unresolved[probe.storage, (probe.where,)] = Unresolved(probe, suspect.shares, None)
         classify = cache(classifier.classify)  # one pair of values meets in many kinds of storage
-        for (storage, terms), where in trace.transitions.items():
+        unresolved = cache(Unresolved)  # the turns of a loop share one record
+        for change, where in trace.transitions.items():
+            storage, terms = change
             if found := classify(terms):
-                self.unresolved[storage, terms] = Probe(storage, where), *found
+                self.unresolved[change] = unresolved(Probe(storage, where), *found)
         self.output_overwrites = {
             Probe(MEMORY, where): SuspectedLeak()
             for (share, terms), where in trace.output_overwrites.items()
@@ -108,8 +120,8 @@ class _Classifier:
                 case (int(source), Routing() as first), int() if graph.ops[node] == XOR:
                     self._wires[source] += [(i, w, first.then(h)) for i, w, h in self._wires[node]]
 
-    def classify(self, terms: Terms) -> tuple[tuple[int, ...], list[GadgetProbe] | None] | None:
-        """None if the rule allows a transition outright, else as in `RuleCheck.unresolved`."""
+    def classify(self, terms: Terms) -> tuple[tuple[int, ...], GadgetProbes | None] | None:
+        """None if the rule allows a transition outright, else the last two of `Unresolved`."""
         meetings = [
             two for two in combinations(terms, 2) if self._lanes(two[0]) & self._lanes(two[1])
         ]
@@ -128,7 +140,7 @@ class _Classifier:
                 if crowded or not (ways := self._rule.transition_probes(old, new)):
                     return tuple(sorted({*(old.indices or ()), *(new.indices or ())})), None
                 as_probes.append(max(ways, key=lambda way: way[1] in way[0].recorded))
-        return ((), as_probes) if as_probes else None
+        return ((), tuple(as_probes)) if as_probes else None
 
     def _in_one_cell(self, first: Held, second: Held) -> bool:
         if not (isinstance(first, tuple) and isinstance(second, tuple)):

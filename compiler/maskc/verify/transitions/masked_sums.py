@@ -15,7 +15,8 @@ from maskc.logic.gf2 import Space
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import AND, PortWord, Value, nodes_in
 from maskc.support.budget import Budget
-from maskc.verify.function.algebra import MOST_BYTES, Algebra, Evaluator, Forms, Room
+from maskc.verify.function.algebra import Algebra, Evaluator, Forms
+from maskc.verify.function.storage import MOST_BYTES, Room
 from maskc.verify.masking.exports import Origin, Sharings
 from maskc.verify.words import WordGraph
 
