@@ -77,7 +77,7 @@ class Firmware(Elf):
         ]
         if not (best := next(iter(inside), best)):
             return f"{address:#x}"
-        offset = 0 if self.is_absent(address) else address - (best.value & ~best.is_function)
+        offset = 0 if self.is_absent(address) else address - (best.value & ~int(best.is_function))
         return f"{best.name}+{offset:#x}" if offset else best.name
 
     def is_absent(self, address: int) -> bool:
