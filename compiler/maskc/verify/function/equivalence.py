@@ -47,7 +47,9 @@ class Difference(Objection):
 def check_function(build: StoredBuild, function: CFunction, unmasked: Unmasked) -> None:
     reduced: set[int] = set()
     for number in range(build.passes):
-        reduced |= _Comparison(build, function, unmasked, number).run()
+        comparison = _Comparison(build, function, unmasked, number)
+        comparison.run()
+        reduced |= comparison.code.reduced
     # `to_mod` unmasks its word less some random residues, which hide only what is below Q.
     for number, use in enumerate(unmasked.trace.operations):
         if use.operation.kind is Kind.TO_MOD and number not in reduced:
@@ -69,21 +71,14 @@ class _Comparison:
             for port in function.inputs
         }
         self._residues = Residues(self._algebra)
-        self._evaluator = CodeForms(
-            build, unmasked, number, self._inputs, self._algebra, self._residues
-        )
+        self.code = CodeForms(build, unmasked, number, self._inputs, self._algebra, self._residues)
         self._in_source = {0, 1, *(hash(form) for forms in self._inputs.values() for form in forms)}
         """Hashes of the source's forms. They serve only to find an instruction to blame."""
         self._not_in_source: set[int] = set()
         self._revealed = {1}
         """The forms that the source reveals, each with its constant set."""
 
-    def run(self) -> set[int]:
-        """Gives the operations on residues whose operands are known to be reduced."""
-        self._compare()
-        return self._evaluator.reduced
-
-    def _compare(self) -> None:
+    def run(self) -> None:
         build, function = self._build, self._function
         export = None if function.is_refresh else build.circuit.exports[function.name]
         expected = self._source(export) if export else self._inputs
@@ -95,7 +90,7 @@ class _Comparison:
         shown = self._shown()
         self._evaluate([*shown, *(value for value, _ in wanted)])
         for value in shown:
-            if any(form | 1 not in self._revealed for form in self._evaluator.forms(value)):
+            if any(form | 1 not in self._revealed for form in self.code.forms(value)):
                 where = self._unmasked.words.made_at[value[0]]
                 raise Objection(MASKING, "it reveals a value that the source does not", where)
         found = (forms for port in function.outputs for forms in self._found(port))
@@ -121,7 +116,7 @@ class _Comparison:
         """The forms of the words of an output, with its value in place of each residue."""
         build, count = self._build, self._build.words(port)
         values = (self._unmasked.outputs[port, self._number * count + n] for n in range(count))
-        flat = [form for value in values for form in self._evaluator.forms(value)]
+        flat = [form for value in values for form in self.code.forms(value)]
         layout, declared, slots = (
             build.layouts[port],
             build.circuit.ports[port],
@@ -207,18 +202,18 @@ class _Comparison:
 
     def _evaluate(self, outputs: list[Value]) -> None:
         """Compute the forms of all words, and keep only those of the outputs."""
-        words, evaluator = self._unmasked.words, self._evaluator
+        words = self._unmasked.words
         roots = nodes_in(outputs)
         # In about the order of execution, few more words are live than the machine itself holds.
         order = list(words.in_order(sorted(words.in_order(roots))))
         uses = Counter([*roots, *(read for node in order for read in words.inputs_of(node))])
         for node in order:
-            if not self._in_source.issuperset(map(hash, evaluator.compute(node))):
+            if not self._in_source.issuperset(map(hash, self.code.compute(node))):
                 self._not_in_source.add(node)
             for read in words.inputs_of(node):
                 uses[read] -= 1
                 if not uses[read]:
-                    evaluator.forget(read)
+                    self.code.forget(read)
 
     def _blame(self, output: Value) -> list[Where]:
         """The earliest word that leads to `output` only through words that the source lacks."""
