@@ -1,5 +1,6 @@
 import os
 import pickle
+import sys
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 
@@ -136,8 +137,9 @@ def test_deeply_nested_scopes_reach_a_worker():
     ends = "fn f0(x: u8) -> u8 { return x & (x <<< 1); }"
     ends += "export fn g(secret x: u8) -> (y: u8) { y = f60(x); }"
     circuit = maskc.parse(ends + "".join(steps))
-    with pytest.raises(RecursionError):
-        pickle.dumps(circuit)
+    if sys.version_info < (3, 12):  # later, Python's recursion limit does not bind `pickle`
+        with pytest.raises(RecursionError):
+            pickle.dumps(circuit)
     assert pickle.loads(trial.pickled(circuit)).exports["g"].outputs == circuit.exports["g"].outputs
 
 
