@@ -308,6 +308,7 @@ def test_one_object_as_two_secret_inputs_is_refused(target, first, second):
     [{}, {"rng": "stm32f4"}, *({"target": each} for each in ("neon64", *SMALL_CORES))],
     ids=str,
 )
+@pytest.mark.thorough
 def test_verify_finds_an_export_that_does_not_refuse_it(options):
     edited = Edited(build(THREE, **options))
     edited.set(edited.find(r"b\.?eq.* \.L\w+\.same")[1], "")

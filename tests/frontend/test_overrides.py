@@ -38,6 +38,7 @@ def test_one_round_of_aes_is_its_last():
     assert maskc.run(built, ports) == {"ciphertext": expected.to_bytes(16, "big")}
 
 
+@pytest.mark.thorough
 def test_the_build_says_so_and_verifies():
     built = maskc.compile(maskc.parse(SIMON.replace("u32[ROUNDS]", "u32[6]"), define={"ROUNDS": 2}))
     assert built.report["define"] == {"ROUNDS": 2} and built.circuit.tests == ()

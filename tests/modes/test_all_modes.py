@@ -306,7 +306,7 @@ def test_shares_may_be_encrypted_in_place(mode):
 
 
 @pytest.mark.parametrize("mode", ["ctr", "cbc", "ccm", "gcm", "aead", "stream"])
-@pytest.mark.sampled(quick=2)
+@pytest.mark.sampled(quick=0)
 def test_texts_that_overlap_in_part_are_refused_and_left_as_they_are(mode):
     sender = keyed(toy_caller(mode), length=16)
     caller, (_, _, iv, _, _, tag_size) = sender.caller, sender.message
@@ -335,6 +335,7 @@ def test_texts_that_overlap_in_part_are_refused_and_left_as_they_are(mode):
                 assert (statuses, work, read()) == ({REFUSED}, [], contents), (verb, ahead)
 
 
+@pytest.mark.thorough
 def test_an_impossible_size_is_refused_and_nothing_is_written():
     caller = keyed(toy_caller("ccm")).caller
     (out, read), nonce = caller.buffer(b"kept" * 8), (bytes(7), 7)
@@ -357,6 +358,7 @@ def test_a_duplex_must_absorb_where_it_encrypts():
         maskc.compile(maskc.parse(source), maskc.Options(mode="aead"))
 
 
+@pytest.mark.thorough
 def test_the_last_block_of_chacha20_may_be_used():
     sender = keyed(toy_caller("stream"))
     sender.message = sender.message._replace(iv=b"\xff" * 16, text=bytes(64))

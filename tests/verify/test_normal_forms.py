@@ -37,6 +37,7 @@ def test_algebras_share_a_room():
         second.hold(1)
 
 
+@pytest.mark.thorough
 def test_no_reference_cycle_keeps_forms_alive():
     built = build("export fn f(secret a: u8, secret b: u8) -> (y: u8) { y = (a + b) & a; }")
     gc.collect()

@@ -178,6 +178,7 @@ def test_an_overwritten_word_of_memory():
     )
 
 
+@pytest.mark.thorough
 def test_the_third_order_of_a_four_share_and():
     source = outputs("x & y", inputs="x y", width=1)
     [result] = maskc.verify_build(build(source, shares=4, harden="none"))
