@@ -92,7 +92,8 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
         options = {"target": target, "scheme": scheme, "shares": shares, "harden": "none"}
         maskc.verify_build(build(random_circuit(seed, width), **options))
     transitions, suspects = map(sum, zip(*judged, strict=True))
-    assert 0 < suspects < transitions / 3
+    assert suspects < transitions / 3
+    assert suspects or scheme == "ti"  # in which two of the three shares may meet
 
 
 @pytest.mark.parametrize(
