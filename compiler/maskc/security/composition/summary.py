@@ -147,8 +147,7 @@ class _Run:
         self._geometry = geometry
         self._budget = budget
         self._uses = function.uses()
-        self._variables: list[int] = []
-        """Their numbers. Sparse vectors share these objects, of which there would be millions."""
+        self._variables = 0
         self._forms: dict[int, Form] = {}
         self._zero = Form((0,) * geometry.slots)
         self._private: set[int] = set()
@@ -157,8 +156,8 @@ class _Run:
     def give(self, word: int, occupied: Iterable[object]) -> dict[int, int]:
         """Make a word an independent sharing. Gives the variable of each occupied slot."""
         slots = [slot for slot, used in enumerate(occupied) if used]
-        own = {slot: number for number, slot in enumerate(slots, len(self._variables))}
-        self._variables += own.values()
+        own = {slot: self._variables + number for number, slot in enumerate(slots)}
+        self._variables += len(own)
         vectors = (1 << own[slot] if slot in own else 0 for slot in range(self._geometry.slots))
         self._forms[word] = Form(tuple(vectors))
         return own
@@ -192,7 +191,7 @@ class _Run:
     def _compute(self, index: int, word: Word) -> tuple[Form, Form]:
         """Set the form of a word, and give those of its two sides."""
         forms, slots, lanes = self._forms, self._geometry.slots, self._geometry.lanes
-        self._budget.spend(8 + slots * (1 + len(self._variables) // BITS_PER_UNIT) // 2)
+        self._budget.spend(8 + slots * (1 + self._variables // BITS_PER_UNIT) // 2)
         if word.op is WordOp.BILINEAR:
             a, b = (side_by_side([forms[o] for o in side]) for side in word.sides())
             return a, b
@@ -219,8 +218,8 @@ class _Run:
         return a, b
 
     def _sparse(self, vector: int) -> Vector:
-        self._budget.spend(vector.bit_count() * (1 + len(self._variables) // BITS_PER_UNIT))
-        return tuple(map(self._variables.__getitem__, set_bits(vector)))
+        self._budget.spend(vector.bit_count() * (1 + self._variables // BITS_PER_UNIT))
+        return tuple(set_bits(vector))
 
 
 def _absorbed(private: Form, other: Form) -> Form:

@@ -44,7 +44,8 @@ class Store:
         if (stored := self._by_hash.get(key)) and self.get(stored) == form:
             return stored
         variables = form >> 1
-        zeros = (variables & -variables).bit_length()
+        # Subtracting 1 sets the trailing zeros. `v & -v` would hold memory, as `set_bits` explains.
+        zeros = (variables - 1).bit_count() - variables.bit_count() + 2
         size = (form.bit_length() - zeros + 7) // 8
         self._room.take(size)
         start = len(self._buffer)
