@@ -258,7 +258,11 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
 @pytest.mark.parametrize(("scheme", "shares"), [("isw", 2), ("ti", 3)])
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n not in SMALL)) for n in BUILT_IN],
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name not in SMALL))
+        for name in BUILT_IN
+        if name != "mlkem"  # residues need pini
+    ],
 )
 @pytest.mark.sampled(quick=0, more=8)
 def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
