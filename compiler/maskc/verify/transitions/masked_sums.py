@@ -28,8 +28,9 @@ _WORK_A_TRANSITION = 16_000
 """Further work for each transition on which a claim rests. A 128-bit word takes nearly so much."""
 _TESTING_BYTES = 256 << 20
 """The memory for the exact cases, which only test the rules and decide no claim."""
-_RECENT = 512
-"""The masks of the last so many words, or of up to twice as many, are tried first."""
+_RECENT_WORDS, _RECENT_SLOTS = 512, 16_384
+"""The masks of the latest words are tried first: at most so many, or up to twice as many. Their
+memory grows as the square of their slots."""
 
 
 class MaskedSum(NamedTuple):
@@ -129,6 +130,7 @@ class MaskAnalysis:
         """`exact` keeps to the origins that are known, with all ones in every public word."""
         self._shares = build.options.shares
         self._words = words
+        self._window = min(_RECENT_WORDS, _RECENT_SLOTS // build.geometry.slots)
         known = [origin for origin in origins if origin is not None]
         size = _TESTING_BYTES if exact else MOST_BYTES
         room = Room(size)  # for all origins, since most questions need only the first
@@ -157,7 +159,7 @@ class MaskAnalysis:
 
     def _recent(self, values: Sequence[Value]) -> _Masks | None:
         """The masks of the latest gadgets alone. In a long trace, they keep the vectors short."""
-        first = (max(nodes_in(values), default=0) // _RECENT - 1) * _RECENT
+        first = (max(nodes_in(values), default=0) // self._window - 1) * self._window
         return self._lately(first) if first > 0 else None
 
     def is_harmless(self, ways: Sequence[MaskedSum]) -> bool:
