@@ -265,7 +265,9 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
     ],
 )
 @pytest.mark.sampled(quick=0, more=8)
-def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares):
+def test_no_built_in_circuit_has_a_first_order_leak(target, name, scheme, shares, monkeypatch):
+    # The usual limit stops the test of the rule early on SHA-256 for NEON, and `verify` says so.
+    monkeypatch.setattr("maskc.verify.transitions.masked_sums._WORK", 10**9)
     assert is_first_order_secure(build(name, target=target, scheme=scheme, shares=shares))
 
 
