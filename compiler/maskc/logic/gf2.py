@@ -87,8 +87,11 @@ def set_bits(vector: int) -> Iterator[int]:
     while vector:
         top = vector.bit_length() - 1
         yield top
-        # Python 3.14 keeps the memory of a long result that is zero, and reuses it for a small one.
-        vector = vector ^ bit if (bit := 1 << top) != vector else 0
+        bit = 1 << top
+        # Python 3.14 would keep the memory of a long XOR that gives zero, for a small integer.
+        if bit == vector:
+            return
+        vector ^= bit
 
 
 def all_sums(vectors: Iterable[int]) -> list[int]:
