@@ -93,7 +93,7 @@ def test_the_analysis_for_whole_ciphers_passes_no_leak(target, scheme, shares, w
         maskc.verify_build(build(random_circuit(seed, width), **options))
     transitions, suspects = map(sum, zip(*judged, strict=True))
     assert suspects < transitions / 3
-    assert suspects or scheme == "ti"  # in which two of the three shares may meet
+    assert suspects or (target, scheme) == ("rv32", "ti")  # which has no leak even unhardened
 
 
 @pytest.mark.parametrize(
