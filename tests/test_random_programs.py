@@ -97,7 +97,7 @@ def test_evaluator_matches_plain_python(seed):
 @pytest.mark.parametrize("seed", range(4000, 4064))
 @pytest.mark.sampled(quick=0, more=3)
 def test_sums_comparisons_choices_and_reveals(target, seed):
-    schemes = ("auto", *schemes_of(target))[:8]
+    schemes = [each for each in ("auto", *schemes_of(target)) if each != "pool"]  # see test_pool
     scheme = schemes[seed % len(schemes)]
     shares = [d for d in SHARE_COUNTS.get(scheme, (1, 2, 2, 3)) if d < 6]
     check(target, seed, shares, scheme, RandomArithmetic)
