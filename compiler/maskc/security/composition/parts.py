@@ -111,24 +111,28 @@ def _related(sums: list[Vector]) -> list[set[int]]:
 
 def _linked(vectors: list[Vector]) -> list[list[int]]:
     """Group the vectors by their common terms, less those that are surely in no relation."""
-    users = defaultdict(set)
+    users = defaultdict(list)  # there may be millions of entries, for which sets are too large
     for number, vector in enumerate(vectors):
         for term in vector:
-            users[term].add(number)
-    lone = [term for term, found in users.items() if len(found) == 1]
+            users[term].append(number)
+    left = set(range(len(vectors)))
+    counts = {term: len(found) for term, found in users.items()}
+    lone = [term for term, count in counts.items() if count == 1]
     while lone:
-        for number in list(users[lone.pop()]):
+        for number in left.intersection(users[lone.pop()]):
+            left.remove(number)
             for term in vectors[number]:
-                users[term].discard(number)
-                if len(users[term]) == 1:
+                counts[term] -= 1
+                if counts[term] == 1:
                     lone.append(term)
     groups = []
     while users:  # a search by whole sets, which is several times as fast as union-find here
-        group = users.popitem()[1]
+        group = left.intersection(users.popitem()[1])
         pending = set(group)
         while pending:
             for term in users.keys() & vectors[pending.pop()]:
-                pending |= (found := users.pop(term)) - group
+                found = left.intersection(users.pop(term))
+                pending |= found - group
                 group |= found
         groups.append(sorted(group))
     return sorted(filter(None, groups))
