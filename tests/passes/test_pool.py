@@ -69,6 +69,14 @@ def test_an_xor_may_be_revealed_where_its_operands_meet(target, revealed):
     assert_verified(built)
 
 
+def test_an_and_may_write_over_its_operand():
+    """Under one mask, each AND of these factors is harmless, but not its XOR with an operand."""
+    source = "export fn f(secret x: u32) -> (x: u32) { x = (x >> 16) & x; }"
+    built = pooled(source, target="cortex-m0plus")
+    Bench(built).check("f")
+    assert_verified(built)
+
+
 @pytest.mark.sampled(quick=0, more=2)
 def test_a_call_draws_one_word_for_each_of_the_state_whatever_its_rounds(target):
     built = pooled(CHI, target=target)

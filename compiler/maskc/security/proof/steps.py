@@ -25,9 +25,9 @@ class Symbols:
         self._judge = Judge(self.algebra)
         self._own_masks = count(1, 2)
 
-    def is_harmless(self, word: Word) -> bool:
-        """Truth tables would pass a few more, in far more time."""
-        return not self._judge.doubtful([word])
+    def is_harmless(self, *words: Word) -> bool:
+        """Of the words seen together. Truth tables would pass a few more, in far more time."""
+        return not self._judge.doubtful(words)
 
     def pool_word(self, number: int) -> Word:
         return _uniform(self._bits, 2 * number)

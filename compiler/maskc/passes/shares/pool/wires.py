@@ -210,11 +210,14 @@ class Wires:
         return a, next(each for each in others if self._may_multiply(a, each))
 
     def _may_multiply(self, a: Wire, b: Wire) -> bool:
-        """If the masks lie in different bits, a term is zero, and the proof cannot cancel it."""
+        """The operands of an AND must tell nothing together: a core may show their XOR, or write
+        the result over one of them."""
         builder, terms = self._builder, self._terms(a, b)
-        return builder.are_harmless(*terms) and (
-            all(builder.words[term].lanes for term in terms) or self._cancel(a, b, terms)
-        )
+        operands = ([builder.words[step] for step in pair] for pair in self._pairs(a, b))
+        if not all(builder.symbols.is_harmless(*words) for words in operands):
+            return False
+        # If the masks lie in different bits, a term is zero, and the proof cannot cancel it.
+        return all(builder.words[term].lanes for term in terms) or self._cancel(a, b, terms)
 
     def _cancel(self, a: Wire, b: Wire, terms: list[int]) -> bool:
         assert a.mask and b.mask
@@ -223,6 +226,8 @@ class Wires:
         return self._builder.symbols.algebra.sum((stale, *words)).is_linear
 
     def _terms(self, a: Wire, b: Wire) -> list[int]:
+        return [self._builder.add(ShareOp.AND, *pair) for pair in self._pairs(a, b)]
+
+    def _pairs(self, a: Wire, b: Wire) -> list[tuple[int, int]]:
         """In this order, neighbours in a latch have a factor in common and tell nothing."""
-        pairs = (a.step, self.second(b)), (a.step, b.step), (b.step, self.second(a))
-        return [self._builder.add(ShareOp.AND, *pair) for pair in pairs]
+        return [(a.step, self.second(b)), (a.step, b.step), (b.step, self.second(a))]
