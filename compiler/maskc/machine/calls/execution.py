@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -156,19 +156,19 @@ class Call:
         check_second_name(self._build, self._program.image, symbol)
         return entry - thumb_bit
 
-    def _run(self, core: Core, address: int) -> int:
-        """Execute until the function returns or calls `refill`. Gives `RETURN` or `REFILL`."""
+    def _run(self, core: Core, address: int, until: Iterable[int] = ()) -> int:
+        """Execute up to `RETURN` or `REFILL`, or on a fork also up to `until`. Gives which."""
         graph, steps, decode = self._graph, self._program.steps, self._program.decode
-        stops = self._operations.stops
+        ends = {RETURN, REFILL, *until}
+        stops = self._operations.stops if core is self._core else ends
         while self._left > 0:
             for count in range(_TICK):
                 if address in stops:
-                    if address in (RETURN, REFILL):
+                    if address in ends:
                         self._left -= count
                         self._tick(count)
                         return address
-                    if core is self._core:
-                        self._operations.reach(address)
+                    self._operations.reach(address)
                 graph.now = address | core.caller
                 step, size = steps.get(address) or decode(address)
                 address = step(core) or address + size

@@ -10,6 +10,7 @@ from maskc.machine.symbolic.memory import STREAM, Held, Memory, MemoryRegion
 
 RNG = 0x7100_0000
 _TOP = 0xF000_0000
+_NEXT, _OTHER_FIELDS = "the field `next`", "the fields `end` and `refill`"
 _GAP = 64
 """Each buffer lies just below the one before, so that an old `end` would seem to be good."""
 
@@ -34,8 +35,8 @@ class Stream:
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
         self.lay_out(memory, size, misalignment)
         second, end = RNG + self._pointer, RNG + 3 * self._pointer
-        memory.map(MemoryRegion(RNG, second, "the field `next`", writable=True))
-        memory.map(MemoryRegion(second, end, "the fields `end` and `refill`"))
+        memory.map(MemoryRegion(RNG, second, _NEXT, writable=True))
+        memory.map(MemoryRegion(second, end, _OTHER_FIELDS))
         self._set_fields(memory, self.buffer.start, self.buffer.stop, refill)
 
     def _set_fields(self, memory: Memory, *values: int) -> None:
@@ -66,15 +67,20 @@ class Stream:
         self._covered.update(pairs)
         self._read_to = max(self._read_to, address + size)
 
-    def offer(self, memory: Memory, size: int, misalignment: int) -> int:
-        """Set a buffer that must not be read, as after a bad refill. Gives the new `next`."""
+    def offer(self, memory: Memory, size: int, misalignment: int) -> None:
+        """Set a buffer that must not be read, as after a bad refill."""
         memory.map(MemoryRegion(0, 0, STREAM))
         self._set_fields(memory, _TOP + misalignment, _TOP + misalignment + size)
-        return _TOP + misalignment
+
+    def withdraw(self, memory: Memory) -> None:
+        """Make any access to the `maskc_rng` a fault, so that its contents do not matter."""
+        for name in (_NEXT, _OTHER_FIELDS):
+            memory.map(MemoryRegion(0, 0, name))
+        self._set_fields(memory, 0, 0)
 
     def close(self, core: Core) -> int:
         """Check the `next` that the code has written back, and give the bytes taken so far."""
-        following = core.number(self.following(core.memory), "the field `next`")
+        following = core.number(self.following(core.memory), _NEXT)
         if not self._read_to <= following <= self.buffer.stop:
             message = "`next` is not just past the words used, so some may serve twice"
             raise Objection(SAFETY, message)

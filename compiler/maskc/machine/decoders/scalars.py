@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from maskc.logic.routing import mask, shift
 from maskc.machine.architectures import LR
@@ -71,7 +72,13 @@ def holds(core: Core, condition: str) -> bool:
     if not isinstance(core.flags, list):
         core.number(core.flags, "a branch")
     assert isinstance(core.flags, list)
-    n, z, c, v = core.flags
+    return _outcome(condition, *core.flags)
+
+
+@cache
+def _outcome(
+    condition: str, n: bool | None, z: bool | None, c: bool | None, v: bool | None
+) -> bool:
     unknown = [(c, v)] if c is not None else [(False, False), (False, True), (True, False)]
     cases = ({"n": bool(n), "z": bool(z), "c": bool(c), "v": bool(v)} for c, v in unknown)
     if len(outcomes := {flags_meet(condition, case.__getitem__) for case in cases}) > 1:

@@ -146,8 +146,9 @@ class Core:
             return [(half,) for half in halves]
         low, high = halves
         if not isinstance(high, tuple):
-            upper = HALF_UP.apply(high) if isinstance(high, int) else high
-            return [(low,) if low == high == LEFTOVER else (low, upper)]
+            if low == high and low in (0, LEFTOVER):
+                return [(low,)]
+            return [(low, HALF_UP.apply(high) if isinstance(high, int) else high)]
         if isinstance(low, tuple) and low[0] == high[0]:
             return [((low[0], side_by_side(low[1], high[1])),)]
         return [(low, (high[0], high[1].then(HALF_UP)))]

@@ -8,7 +8,9 @@ draws residues, one more run has them rejected.
 
 from __future__ import annotations
 
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial, reduce
 
 from maskc.ir.shares import MAX_REQUEST_WORDS
 from maskc.machine.calls.execution import REFILL, Call, Tick, Trace, blaming
@@ -18,6 +20,7 @@ from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import CFunction
 from maskc.machine.symbolic.core import ONES, Core
 from maskc.machine.symbolic.graph import PortWord, Value
+from maskc.machine.symbolic.merging import merged
 from maskc.verify.modular.cutting import without_operations
 from maskc.verify.safety.summaries import Summaries
 
@@ -124,13 +127,38 @@ class _StreamCall(Call):
 
     def _fail(self, before: Core, back: int, size: int) -> None:
         """Run on from a `refill` that returns an error, a word too few, or a misaligned buffer."""
+        try:
+            self._fail_together(self._bad_refills(before, size), back)
+        except Objection:  # which may be due to merging alone
+            for core in self._bad_refills(before, size):
+                self._finish_failure(core, back)
+
+    def _bad_refills(self, before: Core, size: int) -> Iterator[Core]:
         misaligned = ((0, size, offset) for offset in range(4, self._unit, 4))
         for status, given, offset in ((1, size, 0), (ONES, size, 0), (0, size - 4, 0), *misaligned):
             core = before.fork()
             core.r[0] = status
-            following = self._stream.offer(core.memory, given, offset)
-            if self._run(core, back) == REFILL:
-                raise Objection(SAFETY, "it calls refill again after that has failed")
-            self._caller.check_failure(core, self._success)
-            if self._stream.following(core.memory) != following:
-                raise Objection(SAFETY, "it moves `next` after refill has failed")
+            self._stream.offer(core.memory, given, offset)
+            yield core
+
+    def _fail_together(self, cores: Iterable[Core], back: int) -> None:
+        """All paths lead to the code that wipes the frame. That is long, so it runs only once."""
+        wipes = {at for name, at in self._program.image.locals.items() if name.endswith(".fail")}
+        arrived = defaultdict(list)
+        for core in cores:
+            following = self._stream.following(core.memory)
+            address = self._run(core, back, until=wipes)
+            if address not in wipes or self._stream.following(core.memory) != following:
+                raise Objection(SAFETY, "it fails in another way")
+            self._stream.withdraw(core.memory)
+            arrived[address].append(core)
+        for address, together in arrived.items():
+            self._finish_failure(reduce(merged, together), address)
+
+    def _finish_failure(self, core: Core, address: int) -> None:
+        following = self._stream.following(core.memory)
+        if self._run(core, address) == REFILL:
+            raise Objection(SAFETY, "it calls refill again after that has failed")
+        self._caller.check_failure(core, self._success)
+        if self._stream.following(core.memory) != following:
+            raise Objection(SAFETY, "it moves `next` after refill has failed")

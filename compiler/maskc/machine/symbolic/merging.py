@@ -1,0 +1,40 @@
+"""One state of a core that stands for two paths, so that the code after both runs only once."""
+
+from __future__ import annotations
+
+from maskc.machine.objections import SAFETY, Undecided
+from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.memory import Held
+
+_EITHER = "a value that differs between two paths"
+
+
+def merged(first: Core, second: Core) -> Core:
+    """The two may differ only in public values. Code may overwrite those, but not use them."""
+    ours, theirs = first.memory.cells, second.memory.cells
+    changed = [at for at in ours.keys() | theirs.keys() if ours.get(at) is not theirs.get(at)]
+    contents = (cells.get(at) for at in changed for cells in (ours, theirs))
+    are_numbers = all(type(held) is int or held is _EITHER for held in contents)
+    if not are_numbers or first.sp != second.sp or _secrets(first) != _secrets(second):
+        raise Undecided(SAFETY, "two paths differ in more than public values")
+    core = first.fork()
+    core.r, core.d = list(map(_either, first.r, second.r)), list(map(_either, first.d, second.d))
+    core.carry = _either(first.carry, second.carry)
+    core.flags = first.flags if first.flags == second.flags else _EITHER
+    core.lowest_sp = min(first.lowest_sp, second.lowest_sp)
+    core.memory.cells.update({at: _either(ours[at], theirs[at]) for at in changed})
+    return core
+
+
+def _either(first: Held, second: Held) -> Held:
+    return first if first == second else _EITHER
+
+
+def _secrets(core: Core) -> dict[object, object]:
+    """Those outside memory, by where they are."""
+    held: dict[object, object] = dict(enumerate((*core.r, *core.d, core.flags, core.carry)))
+    if watched := core.transitions:
+        held.update({("overwritten", number): old for number, old in watched.overwritten.items()})
+        for latch, terms in watched.latches.items():
+            held.update({(latch, number): term for number, term in enumerate(terms)})
+    return {place: value for place, value in held.items() if core.graph.taint(value)}

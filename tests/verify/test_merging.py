@@ -1,0 +1,50 @@
+"""The ways in which `refill` may fail share one run of the wipe. That must hide no fault."""
+
+import pytest
+
+from helpers.bench import assert_verified, build
+from helpers.mutants import AND, edit
+from maskc.verify.safety import refills
+
+
+def after_failure(code):
+    """Here r0 is the status of `refill`, or else the `next` that it has given."""
+    edited = edit(AND, "cortex-m4")
+    edited.lines = [line.replace(".n ", " ") for line in edited.lines]
+    slots = {"end": edited.slot("random end"), "rng": edited.slot("rng")}
+    return edited.before(edited.find(r"\.fail:")[0] + 1, code.format(**slots))
+
+
+@pytest.mark.parametrize(
+    "in_one_way",
+    [
+        "cmn r0, #1; bne 1f",
+        "bpl 1f; cmn r0, #1; bne 1f",
+        "ldr r1, {end}; cmp r1, #0xf0000000; bne 1f",
+        "ldr r1, {rng}; ldr r1, [r1]; cmp r1, r0; bne 1f",
+    ],
+    ids=["register", "flags", "frame", "rng"],
+)
+def test_a_fault_that_the_first_way_does_not_show(in_one_way):
+    edited = after_failure(f"{in_one_way}; mov r8, #1; b circuit_f.leave; 1:")
+    edited.finding("safety", "does not zero 'o'")
+
+
+def test_a_failure_that_moves_next():
+    after_failure("ldr r1, {rng}; str r0, [r1]").finding("safety", "moves `next`")
+
+
+def test_a_failure_may_use_what_differs_between_the_ways():
+    assert after_failure("cmp r0, #1; beq 1f; nop; 1:").verify().passed
+
+
+def test_emitted_code_needs_only_one_wipe_for_all_ways(target, monkeypatch):
+    starts, finish = set(), refills._StreamCall._finish_failure
+
+    def noted(call, core, address):
+        starts.add(address in call._program.image.locals.values())
+        finish(call, core, address)
+
+    monkeypatch.setattr(refills._StreamCall, "_finish_failure", noted)
+    assert_verified(build(AND, target=target))
+    assert starts == {True}
