@@ -76,10 +76,9 @@ class Transitions:
     def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
         if storage not in self.kinds:
             return
-        taint = self.graph.taint
-        if not (after := tuple(filter(taint, new))) and len(old) < 2:
+        if not (after := self._secrets(new)) and len(old) < 2:
             return
-        before = tuple(filter(taint, old))
+        before = self._secrets(old)
         if len(before) + len(after) > 1 and (change := (storage, before + after)) not in self.seen:
             self.seen[change] = self.graph.now
             if self.earlier is not None:
@@ -92,6 +91,13 @@ class Transitions:
                 self.storage_use.back_to_back.add(storage)
         if before and after:
             self.storage_use.back_to_back.add(storage)
+
+    def _secrets(self, values: Sequence[Held]) -> Terms:
+        found: Terms = ()
+        for value in values:  # most are numbers, on which `filter` would spend a call each
+            if type(value) is not int and self.graph.taint(value):
+                found += (value,)
+        return found
 
     def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
         """Write a latch or a bus. `which` tells apart several of one kind of storage."""
