@@ -155,8 +155,9 @@ class Core:
 
     def overwrite(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
         if self.transitions:
-            for before, after in zip(self.probed(old), self.probed(new), strict=True):
-                self.transitions.change(storage, before, after)
+            before = self.probed(old)
+            for part, after in enumerate(self.probed(new)):
+                self.transitions.change(storage, before[part], after)
 
     def value(self, held: Held) -> Value:
         if isinstance(held, str):

@@ -12,10 +12,11 @@ _EITHER = "a value that differs between two paths"
 def merged(first: Core, second: Core) -> Core:
     """The two may differ only in public values. Code may overwrite those, but not use them."""
     ours, theirs = first.memory.cells, second.memory.cells
-    changed = [at for at in ours.keys() | theirs.keys() if ours.get(at) is not theirs.get(at)]
+    changed = [at for at, held in ours.items() if held is not theirs.get(at)]
     contents = (cells.get(at) for at in changed for cells in (ours, theirs))
     are_numbers = all(type(held) is int or held is _EITHER for held in contents)
-    if not are_numbers or first.sp != second.sp or _secrets(first) != _secrets(second):
+    is_alike = (first.sp, len(ours), _secrets(first)) == (second.sp, len(theirs), _secrets(second))
+    if not (are_numbers and is_alike):
         raise Undecided(SAFETY, "two paths differ in more than public values")
     core = first.fork()
     core.r, core.d = list(map(_either, first.r, second.r)), list(map(_either, first.d, second.d))
