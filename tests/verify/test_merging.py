@@ -4,6 +4,14 @@ import pytest
 
 from helpers.bench import assert_verified, build
 from helpers.mutants import AND, edit
+from maskc.machine.objections import Undecided
+from maskc.machine.symbolic.byte_memory import ByteMemory
+from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.graph import SHARE, Graph
+from maskc.machine.symbolic.memory import MemoryRegion
+from maskc.machine.symbolic.merging import merged
+from maskc.machine.symbolic.transitions import Transitions
+from maskc.security.storage import LOAD_BUS
 from maskc.verify.safety import refills
 
 
@@ -36,6 +44,30 @@ def test_a_failure_that_moves_next():
 
 def test_a_failure_may_use_what_differs_between_the_ways():
     assert after_failure("cmp r0, #1; beq 1f; nop; 1:").verify().passed
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda core, share: core.set(0, share),
+        lambda core, share: core.transitions.latch(LOAD_BUS, 0, (share,)),
+        lambda core, share: core.memory.poke(0x800, 4, share),
+        lambda core, share: core.memory.poke(0x804, 4, share),
+        lambda core, _: core.memory.store(0x100, 1, 0, 0),
+    ],
+    ids=["register", "latch", "cell", "new cell", "byte of an object"],
+)
+def test_paths_that_cannot_be_merged(change):
+    graph = Graph(32, 32)
+    first = Core(graph, ByteMemory(graph, 0x1000), Transitions(graph, [LOAD_BUS]))
+    first.memory.add_output(MemoryRegion(0x100, 0x110, "an output", writable=True))
+    first.memory.poke(0x800, 4, 0)
+    second = first.fork()
+    assert merged(first, second).r == first.r
+    change(second, graph.leaf("x", SHARE))
+    for pair in ((first, second), (second, first)):
+        with pytest.raises(Undecided):
+            merged(*pair)
 
 
 def test_emitted_code_needs_only_one_wipe_for_all_ways(target, monkeypatch):

@@ -25,6 +25,7 @@ SOURCE = """export fn f(secret x: u32[3], secret k: u32) -> (x: u32[3], twice: u
 
 def unjudged(monkeypatch):
     monkeypatch.setattr(PoolBuilder, "are_harmless", lambda *_: True)
+    monkeypatch.setattr(Wires, "_may_multiply", lambda *_: True)
 
 
 def a_product_takes_the_mask_of_its_operand(monkeypatch):

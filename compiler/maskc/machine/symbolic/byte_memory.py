@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from maskc.logic.routing import Routing, mask, shift
 from maskc.machine.objections import SAFETY, Objection
@@ -34,6 +34,9 @@ class ByteMemory(Memory):
         other = copy(self)
         other.cells, other._bytes = {**self.cells}, {**self._bytes}
         return other
+
+    def is_like(self, other: Self) -> bool:
+        return super().is_like(other) and self._bytes == other._bytes
 
     def add_output(self, region: MemoryRegion) -> None:
         self.map(region)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from maskc.machine.objections import SAFETY, Objection, Undecided
 from maskc.machine.symbolic.graph import Value
@@ -51,6 +51,10 @@ class Memory:
         other = Memory(self.stack_top, self._symbol_bytes)
         other.cells, other._regions, other._starts = {**self.cells}, self._regions, self._starts
         return other
+
+    def is_like(self, other: Self) -> bool:
+        """Whether the two differ at most in the contents of their cells."""
+        return self.cells.keys() == other.cells.keys() and self._regions == other._regions
 
     def map(self, region: MemoryRegion) -> None:
         """Add a region, in place of any other with its name."""

@@ -15,8 +15,8 @@ def merged(first: Core, second: Core) -> Core:
     changed = [at for at, held in ours.items() if held is not theirs.get(at)]
     contents = (cells.get(at) for at in changed for cells in (ours, theirs))
     are_numbers = all(type(held) is int or held is _EITHER for held in contents)
-    is_alike = (first.sp, len(ours), _secrets(first)) == (second.sp, len(theirs), _secrets(second))
-    if not (are_numbers and is_alike):
+    are_alike = first.sp == second.sp and first.memory.is_like(second.memory)
+    if not (are_numbers and are_alike and _secrets(first) == _secrets(second)):
         raise Undecided(SAFETY, "two paths differ in more than public values")
     core = first.fork()
     core.r, core.d = list(map(_either, first.r, second.r)), list(map(_either, first.d, second.d))
