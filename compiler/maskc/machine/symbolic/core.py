@@ -155,9 +155,8 @@ class Core:
 
     def overwrite(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
         if self.transitions:
-            before = self.probed(old)
-            for part, after in enumerate(self.probed(new)):
-                self.transitions.change(storage, before[part], after)
+            for before, after in zip(self.probed(old), self.probed(new), strict=True):
+                self.transitions.change(storage, before, after)
 
     def value(self, held: Held) -> Value:
         if isinstance(held, str):
