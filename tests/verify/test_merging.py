@@ -38,6 +38,16 @@ def test_a_fault_that_the_first_way_does_not_show(in_one_way):
     edited.finding("safety", "does not zero 'o'")
 
 
+def test_a_signed_address_that_differs_between_the_ways():
+    edited = edit(AND, "neon64")
+    saved = "[sp, #168]"  # where the prologue has put x30
+    edited.before(edited.find("hint #25")[0] + 1, "mov x9, x30")
+    forged = "cmn w0, #1; b.ne 1f; mov x30, #0; hint #25; 1: mov x9, x30"
+    edited.before(edited.find("blr x3")[0] + 1, f"ldr x30, {saved}; {forged}")
+    edited.before(edited.find(r"\.fail:")[0] + 1, f"str x9, {saved}")
+    edited.finding("safety", "authenticates an address")
+
+
 def test_a_failure_that_moves_next():
     after_failure("ldr r1, {rng}; str r0, [r1]").finding("safety", "moves `next`")
 

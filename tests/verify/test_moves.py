@@ -364,7 +364,7 @@ class TestFormat1:
                 "an earlier secret meet in the memory",
             ),
             (FROM, r"add\.n sp", "ldr two, [r0]; {}", "returns with a share"),
-            (FROM, r"str\.n zero, \[r0, entry", "nop", "memory that has not been set"),
+            (FROM, r"str\.n zero, \[r0, entry", "nop", "output that it has not set"),
             (TO, r"mov\.n place, field", "movs place, #0", "does not read"),
             (FROM, r"orr\.w three", "orr three, two, one, ror #1", "does not lay out"),
             (FROM, r"mov\.w field", "ldrb two, [r1, #-1]; mov field, #0", "reads outside"),

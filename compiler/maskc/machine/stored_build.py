@@ -90,7 +90,7 @@ class StoredBuild:
     """For the symbol of each operation on residues, the hint on what it is and where it works."""
     build_id: str | None
     """None in a folder of the first release, which promised nothing of veneers, of r9 in
-    `refill`, or of one object as two inputs."""
+    `refill`, of a NULL `rng`, or of one object as two inputs."""
 
     @property
     def claims_hardening(self) -> bool:

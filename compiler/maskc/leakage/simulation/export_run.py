@@ -50,7 +50,7 @@ class ExportRun(Call):
             self._graph.now = address | core.caller
             step, size = program.steps.get(address) or program.decode(address)
             address = step(core) or address + size
-            if core.escaped_at:
+            if self._graph.escaped_at:
                 raise Undecided(SAFETY, "it takes a secret into the flags, or out of a vector")
             yield
         raise Undecided(SAFETY, "it runs far longer than its report says")

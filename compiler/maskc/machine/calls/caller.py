@@ -51,6 +51,7 @@ class Caller:
         self.core.reserved = build.reserved
         self._objects: dict[tuple[str, bool], int] = {}
         """The address of each port's object, by the port and whether it is an output."""
+        self._rng = RNG
         self._lay_out_ports(in_place=worst_case or function.is_refresh)
         self._pass_arguments()
         self._entry = self.core.fork()
@@ -98,12 +99,17 @@ class Caller:
         self._pass_arguments()
         self._entry = self.core.fork()
 
+    def pass_null_rng(self) -> None:
+        self._rng = 0
+        self._pass_arguments()
+        self._entry = self.core.fork()
+
     def _arguments(self) -> list[int]:
         function = self._function
         arguments = [self._objects[port, True] for port in function.outputs]
         if not function.is_refresh:
             arguments += [self._objects[port, False] for port in function.inputs]
-        return [*arguments, RNG]
+        return [*arguments, self._rng]
 
     def _pass_arguments(self) -> None:
         core, arguments = self.core, self._arguments()

@@ -61,11 +61,25 @@ class Trace:
     def absorb(self, second: Trace) -> None:
         """Check that a second run has computed the same values, and add what only it recorded."""
         if self._computation() != second._computation():
-            nodes = zip(self.graph.operands, second.graph.operands, strict=False)
-            node = next((n for n, (a, b) in enumerate(nodes) if a != b), None)
-            where = second.written_at if node is None else second.graph.made_at[node]
             message = "its values differ after a refill, or if an output is an input's object"
-            raise Objection(SAFETY, message, where)
+            raise Objection(SAFETY, message, self._first_difference(second) or second.written_at)
+        self._add_records(second)
+
+    def absorb_failure(self, failed: Trace) -> None:
+        """The same for a run that ends early, and so computes only the first of the values."""
+        if where := self._first_difference(failed):
+            raise Objection(SAFETY, "it computes other values if it lacks random words", where)
+        self._add_records(failed)
+
+    def _first_difference(self, second: Trace) -> Where | None:
+        """The instruction that made the first node of `second` that is not the same here."""
+        ours, theirs = self.graph, second.graph
+        for node, made in enumerate(zip(theirs.ops, theirs.operands, strict=True)):
+            if node == len(ours.ops) or made != (ours.ops[node], ours.operands[node]):
+                return theirs.made_at[node]
+        return None
+
+    def _add_records(self, second: Trace) -> None:
         if second.transitions is not self.transitions:
             self.transitions = second.transitions | self.transitions
         self.earlier = second.earlier | self.earlier
@@ -124,12 +138,16 @@ class Call:
 
     def _trace(self, outputs: dict[PortWord, Value], random_bytes: int) -> Trace:
         """The trace of the call, once it has returned."""
-        core, graph = self._core, self._graph
         self._operations.check_closed()
         if random_bytes != (reported := self._function.random_bytes) and not self._retrying:
             raise Objection(SAFETY, f"it takes {random_bytes} random bytes, and reports {reported}")
-        trace = Trace(graph, outputs, graph.now, core.half_pairs, core.escaped_at, {}, core.gadgets)
-        trace.frame_randoms, trace.operations = core.frame_randoms, self._operations.uses
+        return self._recorded(outputs)
+
+    def _recorded(self, outputs: dict[PortWord, Value]) -> Trace:
+        core, graph = self._core, self._graph
+        trace = Trace(graph, outputs, graph.now, core.half_pairs, graph.escaped_at)
+        trace.gadgets, trace.frame_randoms = core.gadgets, core.frame_randoms
+        trace.operations = self._operations.uses
         if watched := core.transitions:
             trace.transitions, trace.suspects = watched.seen, watched.suspects
             trace.output_overwrites = watched.output_overwrites

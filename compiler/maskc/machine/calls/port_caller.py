@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from maskc.machine.calls.caller import PORTS, Caller
 from maskc.machine.calls.program import SingleRunCore
-from maskc.machine.calls.stream import RNG
 from maskc.machine.image import Image
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.stored_build import (
@@ -67,7 +66,7 @@ class PortCaller(Caller):
     def _arguments(self) -> list[int]:
         if self._port_function.kind == WIPE:
             return [self._region.start]
-        rng = [RNG] if self._function.random_bytes else []
+        rng = [self._rng] if self._function.random_bytes else []
         return [self._region.start, self._read.start, *rng]
 
     def outputs(self) -> dict[PortWord, Value]:
@@ -84,7 +83,7 @@ class PortCaller(Caller):
             size = registers * build.geometry.register.bytes
         values = {}
         for offset in range(size):
-            held = core.memory.load(self._region.start + offset, 1, core.sp)
+            held = core.memory.peek(self._region.start + offset, 1)
             if isinstance(held, str):
                 message = f"it returns without having set byte {offset} of {self._region.name}"
                 raise Objection(SAFETY, message)
@@ -93,5 +92,5 @@ class PortCaller(Caller):
 
     def _is_zeroed(self, core: Core, port: str) -> bool:
         start, end = self._region.start, self._region.end
-        words = (core.memory.load(at, min(4, end - at), core.sp) for at in range(start, end, 4))
+        words = (core.memory.peek(at, min(4, end - at)) for at in range(start, end, 4))
         return all(word == 0 for word in words)

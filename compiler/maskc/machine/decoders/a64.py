@@ -20,7 +20,7 @@ from maskc.machine.decoders.scalars import CONDITIONS, call, holds, load, set_fl
 from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.symbolic.core import ONES, Core, Step
 from maskc.machine.symbolic.graph import Value
-from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.memory import Held, part_of
 from maskc.security.storage import OPERANDS, RESULT
 
 _Read = Callable[[Core], Held]
@@ -116,6 +116,8 @@ def _reader(text: str) -> _Read:
 
 
 def _low_word(held: Held) -> Held:
+    if isinstance(held, str):
+        return part_of(held)
     return _Narrow(_no_address(held) & ONES) if isinstance(held, int) else held
 
 

@@ -45,7 +45,7 @@ def set_flags(
     if not isinstance(result, int):
         core.flags = result
         if core.graph.taint(result) and not core.architecture.is_v6m:
-            core.escaped_at = core.escaped_at or core.graph.now
+            core.graph.note_escape()
         return
     if type(result) is not int:
         core.flags = "the value of a pointer"

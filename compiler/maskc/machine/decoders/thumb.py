@@ -111,6 +111,8 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
             result = Indexed(a.base + b & ONES, a.offset)
         elif target is None and (isinstance(a, str) or isinstance(b, str)):
             result = a if isinstance(a, str) else b  # refused later, if a branch reads the flags
+            if core.graph.taint(a) or core.graph.taint(b):
+                result = LEFTOVER
         elif name == "mov" and not how:
             result = b
         elif twice and name == "and" and not core.graph.taint(b):
@@ -126,7 +128,7 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
             # The carry takes a bit that is shifted out, so that the result need not show it.
             seen = unshifted if how and core.graph.taint(unshifted) else result
             if target is None and core.graph.taint(seen):  # no gadget compares
-                core.escaped_at = core.escaped_at or core.graph.now
+                core.graph.note_escape()
             is_proxy = seen is not result or not (logic or b == 0)
             if core.decide and is_proxy and isinstance(seen, tuple):
                 # It tells what the flags depend on, but not their values.

@@ -67,7 +67,7 @@ def to_core(targets: list[int], cell: int) -> Step:
             raise NotModelled
         for target in targets:
             core.set(target, f"{describe(taint)} that has left its vector register")
-        core.escaped_at = core.escaped_at or core.graph.now
+        core.graph.note_escape()
 
     return step
 

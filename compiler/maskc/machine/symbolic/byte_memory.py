@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from maskc.logic.routing import Routing, mask, shift
 from maskc.machine.objections import SAFETY, Objection
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
-from maskc.machine.symbolic.memory import UNSET, Held, Memory, MemoryRegion
+from maskc.machine.symbolic.memory import READS_OUTPUT, UNSET, Held, Memory, MemoryRegion
 
 
 class Piece(NamedTuple):
@@ -55,12 +55,20 @@ class ByteMemory(Memory):
     def old(self, address: int, size: int) -> Held:
         if not self._object_at(address, size):
             return super().old(address, size)
-        held = self.load(address, size, 0)
+        held = self.peek(address, size)
         return LEFTOVER if isinstance(held, str) else held
 
     def load(self, address: int, size: int, sp: int) -> Held:
         if not self._object_at(address, size):
             return super().load(address, size, sp)
+        if isinstance(held := self.peek(address, size), str):
+            raise Objection(SAFETY, READS_OUTPUT)
+        return held
+
+    def peek(self, address: int, size: int) -> Held:
+        """In an object, a `str` unless the function has made all of the bytes."""
+        if not self._object_at(address, size):
+            return super().peek(address, size)
         parts: list[Value] = []
         stored = (self._bytes.get(at, (UNSET, 0)) for at in range(address, address + size))
         done = 0

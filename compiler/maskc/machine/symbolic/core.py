@@ -49,8 +49,6 @@ class Core:
         self.has_veneers = False
         """Whether every branch between functions is taken to go through a linker's veneer."""
         self.reserved: int | None = None
-        self.escaped_at: Where | None = None
-        """The first instruction that took a secret into the flags, or out of a vector register."""
         self.half_pairs: dict[tuple[int, int], Where] = {}
         """Pairs of secret nodes that have been the two halves of one Q register."""
         self.gadgets: list[Instance] = []
@@ -63,12 +61,12 @@ class Core:
         """Gives the flags for a symbolic result. Set only where branches may test random words."""
 
     def fork(self) -> Core:
+        """A copy for another path. What that records is judged with the records of this one."""
         other = copy(self)
         other.r = list(self.r)
         other.d = list(self.d)
         other.memory = self.memory.copy()
         other.transitions = self.transitions and self.transitions.fork()
-        other.half_pairs = {}
         other.replace_call = None
         return other
 

@@ -109,8 +109,13 @@ class Graph:
         self.leaves: dict[int, object] = {}
         self.crossing: tuple[Where, Routing] | None = None
         """The first routing that brings bits of two lanes into one, and its instruction."""
+        self.escaped_at: Where | None = None
+        """The first instruction that took a secret into the flags, or out of a vector register."""
         self._possible: list[int] = []
         self._known: dict[tuple[int, Value, Value], Symbol] = {}
+
+    def note_escape(self) -> None:
+        self.escaped_at = self.escaped_at or self.now
 
     def leaf(self, name: object, taint: int, possible: int | None = None) -> Symbol:
         self.leaves[len(self.ops)] = name

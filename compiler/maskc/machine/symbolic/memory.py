@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from maskc.machine.objections import SAFETY, Objection, Undecided
-from maskc.machine.symbolic.graph import Value
+from maskc.machine.symbolic.graph import LEFTOVER, Leftover, Value
 
 Held = Value | str
 """What storage holds. A `str` describes a value that the code did not make and may not use."""
 UNSET = "memory that has not been set"
 STREAM = "the random words"
+READS_OUTPUT = "it reads an output that it has not set, which may hold a share of an earlier value"
 _LARGEST_FRAME = 1 << 26
 _UPPER = "the upper half of a double word"
 
@@ -26,6 +27,11 @@ class EarlierShare(str):
         made = super().__new__(cls, UNSET)
         made.share = share
         return made
+
+
+def part_of(held: str) -> str:
+    """What is left of a value that is cut short: as secret as it was, but no longer the same."""
+    return LEFTOVER if isinstance(held, Leftover) else f"a part of {held}"
 
 
 class MemoryRegion(NamedTuple):
@@ -81,7 +87,9 @@ class Memory:
         region = self._region(address, size, sp, "reads")
         if region and region.read:
             return region.read(address, size)
-        return self.peek(address, size)
+        if type(held := self.peek(address, size)) is EarlierShare:
+            raise Objection(SAFETY, READS_OUTPUT)
+        return held
 
     def load_whole(self, address: int, bits: int) -> Value | None:
         """Load 16 random bytes as one value. None elsewhere, or unless values have 128 bits."""
@@ -100,8 +108,9 @@ class Memory:
             return low
         if size == 8 and isinstance(low, int) and isinstance(high, int):
             return low | high << 32 if high else low
-        if size >= 4 and UNSET in (low, high) and _UPPER not in (low, high):
-            return UNSET
+        is_symbolic = any(isinstance(half, tuple | Leftover) for half in (low, high))
+        if size == 8 and UNSET in (low, high) and _UPPER not in (low, high) and not is_symbolic:
+            return next((half for half in (low, high) if type(half) is EarlierShare), UNSET)
         raise Undecided(SAFETY, "it reads a part of what was stored, which has no model here")
 
     def store(self, address: int, size: int, value: Held, sp: int) -> None:

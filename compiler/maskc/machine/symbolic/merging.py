@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from maskc.machine.objections import SAFETY, Undecided
 from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.graph import Leftover
 from maskc.machine.symbolic.memory import Held
 
 _EITHER = "a value that differs between two paths"
@@ -28,14 +29,17 @@ def merged(first: Core, second: Core) -> Core:
 
 
 def _either(first: Held, second: Held) -> Held:
-    return first if first == second else _EITHER
+    # Any other type, such as that of a signed address, holds more than `==` compares.
+    is_plain = type(first) is type(second) and type(first) in (int, tuple, str, Leftover)
+    return first if first is second or (is_plain and first == second) else _EITHER
 
 
 def _secrets(core: Core) -> dict[object, object]:
     """Those outside memory, by where they are."""
     held: dict[object, object] = dict(enumerate((*core.r, *core.d, core.flags, core.carry)))
     if watched := core.transitions:
-        held.update({("overwritten", number): old for number, old in watched.overwritten.items()})
+        for number, value in enumerate(core.r):
+            held["stale", number] = watched.overwritten.get(number, value)
         for latch, terms in watched.latches.items():
             held.update({(latch, number): term for number, term in enumerate(terms)})
     return {place: value for place, value in held.items() if core.graph.taint(value)}

@@ -20,7 +20,7 @@ def check_aliases(program: Program, function: CFunction) -> None:
         return
     ports = [port for port in function.inputs if build.circuit.ports[port].secret]
     for pair in dict.fromkeys([*islice(combinations(ports, 2), _MOST_PAIRS), *pairwise(ports)]):
-        _AliasedCall(program, function, lambda _: None, {}).run(*pair)
+        _AliasedCall(program, function, lambda _: None, {}, watch=True).run(*pair)
 
 
 class _AliasedCall(Call):
@@ -29,6 +29,7 @@ class _AliasedCall(Call):
         core = self._core
         self._caller.pass_as_both(first, second)
         self._stream.open(core.memory, 0, core.code_pointer(REFILL))
+        nodes = len(self._graph.ops)
         objection = Objection(SAFETY, f"it takes one object as both '{first}' and '{second}'")
         with blaming(self._graph):
             try:
@@ -38,3 +39,7 @@ class _AliasedCall(Call):
             if not is_refused:
                 raise objection
             self._caller.check_failure(core, self._success)
+        trace = self._recorded({})
+        if self._graph.ops[nodes:] or trace.transitions or trace.half_pairs or trace.escaped_at:
+            message = f"it handles shares before it refuses one object as '{first}' and '{second}'"
+            raise Objection(SAFETY, message)

@@ -2,8 +2,8 @@
 
 Its path may depend only on that source, and these runs cover it: just enough words at hand; a
 refill at every check; from the first and the last time at each check, a refill that goes wrong;
-slightly too few words at each check, and no `refill` at the last; and a misaligned buffer. If it
-draws residues, one more run has them rejected.
+slightly too few words at each check, and no `refill` at the last; no words and no `refill` at
+all; a misaligned buffer; and a NULL `rng`. If it draws residues, one more run has them rejected.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from maskc.ir.shares import MAX_REQUEST_WORDS
 from maskc.machine.calls.execution import REFILL, Call, Tick, Trace, blaming
 from maskc.machine.calls.program import Program
 from maskc.machine.calls.stream import RNG
-from maskc.machine.objections import SAFETY, Objection
+from maskc.machine.objections import SAFETY, NotModelled, Objection
 from maskc.machine.stored_build import CFunction
 from maskc.machine.symbolic.core import ONES, Core
 from maskc.machine.symbolic.graph import PortWord, Value
@@ -34,10 +34,20 @@ def trace_with_stream(
     refilled = call(trace.outputs, worst_case=True, watch=watch)
     refilled.add_to(trace)
     trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
+
+    def failing() -> _StreamCall:
+        made = call(trace.outputs, watch=watch)
+        made.add_to(trace)
+        return made
+
     if refilled.requests:
-        call(trace.outputs).run_short(refilled.requests)
-        for offset in range(4, program.build.geometry.register.alignment, 4):
-            call(trace.outputs).run_misaligned(offset)
+        trace.absorb_failure(call(trace.outputs).run_short(refilled.requests))
+        unit = program.build.geometry.register.alignment
+        misaligned = ((function.random_bytes + unit, offset) for offset in range(4, unit, 4))
+        for at_hand, offset in ((0, 0), *misaligned):
+            trace.absorb_failure(failing().run_without_refill(at_hand, offset))
+        if program.build.build_id:
+            trace.absorb_failure(failing().run_without_rng())
 
     def retried() -> Trace:
         return call({}, watch=watch, retrying=True).succeed(0, refill)
@@ -61,6 +71,7 @@ class _StreamCall(Call):
         self._unit = self._build.geometry.register.alignment
         self.requests: list[int] = []
         """The bytes that each call of `refill` has asked for."""
+        self._wipes = {at for name, at in program.image.locals.items() if name.endswith(".fail")}
         if summaries:
             take = partial(summaries.take, self._core, self._stream)
             self._core.replace_call = partial(self._skip, take)
@@ -84,7 +95,7 @@ class _StreamCall(Call):
             graph.now = returned_at
             return self._trace(self._caller.outputs(), self._stream.close(core))
 
-    def run_short(self, requests: list[int]) -> None:
+    def run_short(self, requests: list[int]) -> Trace:
         """Each check finds almost enough words. Code that accepts that reads beyond the buffer."""
         core = self._core
         refills = [core.code_pointer(REFILL)] * (len(requests) - 1) + [0]
@@ -97,13 +108,21 @@ class _StreamCall(Call):
                     address = self._leave_refill(back, size + following - self._unit, refill)
             self._caller.check_failure(core, self._success)
             self._stream.close(core)
-        self._graph.discard()
+        return self._recorded({})
 
-    def run_misaligned(self, offset: int) -> None:
-        self._stream.open(self._core.memory, self._function.random_bytes + self._unit, 0, offset)
+    def run_without_refill(self, at_hand: int, misalignment: int) -> Trace:
+        self._stream.open(self._core.memory, at_hand, 0, misalignment)
+        return self._run_to_failure()
+
+    def run_without_rng(self) -> Trace:
+        self._caller.pass_null_rng()
+        return self._run_to_failure()
+
+    def _run_to_failure(self) -> Trace:
         with blaming(self._graph):
             self._run(self._core, self._entry())
             self._caller.check_failure(self._core, self._success)
+        return self._recorded({})
 
     def _enter_refill(self) -> tuple[int, int]:
         """Check a call of `refill`. Gives the return address, and the bytes asked for."""
@@ -129,7 +148,7 @@ class _StreamCall(Call):
         """Run on from a `refill` that returns an error, a word too few, or a misaligned buffer."""
         try:
             self._fail_together(self._bad_refills(before, size), back)
-        except Objection:  # which may be due to merging alone
+        except (Objection, NotModelled):  # which may be due to merging alone
             for core in self._bad_refills(before, size):
                 self._finish_failure(core, back)
 
@@ -143,12 +162,11 @@ class _StreamCall(Call):
 
     def _fail_together(self, cores: Iterable[Core], back: int) -> None:
         """All paths lead to the code that wipes the frame. That is long, so it runs only once."""
-        wipes = {at for name, at in self._program.image.locals.items() if name.endswith(".fail")}
         arrived = defaultdict(list)
         for core in cores:
             following = self._stream.following(core.memory)
-            address = self._run(core, back, until=wipes)
-            if address not in wipes or self._stream.following(core.memory) != following:
+            address = self._run(core, back, until=self._wipes)
+            if address not in self._wipes or self._stream.following(core.memory) != following:
                 raise Objection(SAFETY, "it fails in another way")
             self._stream.withdraw(core.memory)
             arrived[address].append(core)

@@ -152,7 +152,7 @@ class Summaries:
         instructions = self._run(core, key.entry, peripheral)
         if peripheral:
             peripheral.close(core, (), self._program.build.design.order)
-        trace = Trace(graph, {}, 0, core.half_pairs, core.escaped_at, transitions.seen)
+        trace = Trace(graph, {}, 0, core.half_pairs, graph.escaped_at, transitions.seen)
         recognition = recognise(trace, self._library, self._watch)
         instances = sorted(recognition.instances, key=lambda each: each.results[0][0])
         made = {node for each in instances for node, _ in each.results}

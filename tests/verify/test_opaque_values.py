@@ -1,0 +1,47 @@
+"""Code may hold values that it must not use, such as its caller's. They must hide nothing."""
+
+import pytest
+
+from helpers.mutants import AND, edit
+from maskc.machine.objections import Undecided
+from maskc.machine.symbolic.graph import SHARE, Graph
+from maskc.machine.symbolic.memory import Memory
+
+
+def before_return(target, code):
+    edited = edit(AND, target)
+    slots = {"x": edited.slot("input x"), "o": edited.slot("output o")}
+    return edited.before(edited.find("clear the frame and the")[0] + 1, code.format(**slots))
+
+
+@pytest.mark.parametrize("operands", ["r2, r1", "r1, r2"])
+def test_a_share_compared_with_the_callers_register(operands):
+    code = f"ldr r2, [sp, #52]; ldr r1, {{x}}; ldr r1, [r1]; cmp {operands}"
+    before_return("cortex-m4", code).finding("masking", "flags that depend on a share")
+
+
+@pytest.mark.parametrize("code", ["mov w20, w20", "str w20, [sp]; ldr w20, [sp]"])
+def test_the_callers_register_cut_short(code):
+    before_return("neon64", code).finding("safety", "does not give x20 back")
+
+
+def test_a_load_of_the_shares_that_an_output_held_before():
+    edited = edit(AND, "cortex-m4")
+    code = f"ldr r1, {edited.slot('output o')}; ldr r2, [r1]; ldr r2, [r1, #4]"
+    edited.before(edited.find(r"\.enough\d+:")[0] + 1, code)
+    edited.finding("safety", "reads an output that it has not set")
+
+
+def test_a_secret_byte_loaded_beside_the_callers():
+    edited = edit(AND, "cortex-m4")
+    [index, *_] = edited.find(r"sub\S* sp", function="x_encode")
+    edited.before(index, "ldrb r12, [r1]; str r12, [r0]; strb r4, [r0, #1]; ldr r12, [r0]")
+    edited.finding("ports", "reads an output that it has not set")
+
+
+@pytest.mark.parametrize("offset", [0, 4])
+def test_a_share_loaded_beside_unset_memory(offset):
+    memory = Memory(0x1000, 4)
+    memory.poke(0x800 + offset, 4, Graph(32, 32).leaf("x", SHARE))
+    with pytest.raises(Undecided):
+        memory.peek(0x800, 8)
