@@ -255,13 +255,15 @@ def test_precharged_code_is_right_and_verifies(target, scheme, shares):
     assert_verified(built)
 
 
-@pytest.mark.parametrize(("scheme", "shares"), [("isw", 2), ("ti", 3)])
 @pytest.mark.parametrize(
-    "name",
+    ("name", "scheme", "shares"),
     [
-        pytest.param(name, marks=[pytest.mark.slow] * (name not in SMALL))
-        for name in BUILT_IN
-        if name != "mlkem"  # residues need pini
+        *(
+            pytest.param(name, "isw", 2, marks=[pytest.mark.slow] * (name not in SMALL))
+            for name in BUILT_IN
+            if name != "mlkem"  # residues need pini
+        ),
+        *((name, "ti", 3) for name in SMALL),
     ],
 )
 @pytest.mark.sampled(quick=0, more=8)

@@ -3,7 +3,7 @@
 import pytest
 
 import maskc
-from helpers.bench import assert_verified, build, built_in
+from helpers.bench import Bench, assert_verified, build, built_in
 from helpers.sources import long_simon
 from maskc.choices import show_stage
 from maskc.options import SHARE_COUNTS
@@ -45,7 +45,9 @@ def test_a_cipher_gives_its_vectors_and_verifies(target, name, scheme, shares):
 def test_every_scheme_verifies_on_a_small_cipher(target, scheme, shares):
     source = long_simon(2).replace("u32", "u8").replace("<<< 8", "<<< 4")
     source = source[source.index("fn f") : source.index("test encrypt")]
-    assert_verified(build(source, target=target, scheme=scheme, shares=shares))
+    built = build(source, target=target, scheme=scheme, shares=shares)
+    Bench(built).check("encrypt")
+    assert_verified(built)
 
 
 @pytest.mark.parametrize(

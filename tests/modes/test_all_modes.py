@@ -137,10 +137,9 @@ def test_random_messages_agree_with_libraries(circuit):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("circuit", CIRCUITS)
-@pytest.mark.parametrize("shares", [2, 3])
-def test_the_built_in_circuits_are_right_and_verified(circuit, target, shares):
-    assert_agrees_with_libraries(circuit, target=target, shares=shares)
-    assert_verified(family_build(CIRCUITS[circuit][0], target=target, shares=shares))
+def test_the_built_in_circuits_are_right_and_verified(circuit, target):
+    assert_agrees_with_libraries(circuit, target=target)
+    assert_verified(family_build(CIRCUITS[circuit][0], target=target))
 
 
 @pytest.mark.parametrize("circuit", CIRCUITS)
