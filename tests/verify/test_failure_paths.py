@@ -1,8 +1,11 @@
 """Code that runs only when a call fails is held to the same rules as the rest."""
 
+import re
+
 import pytest
 
 from helpers.mutants import AND, edit
+from helpers.sources import outputs
 from maskc import Options
 
 BRANCHES = {
@@ -50,3 +53,59 @@ def test_a_share_that_leaves_its_vector(cause):
 def test_a_null_rng_that_is_read():
     edited = edit(AND, "cortex-m4")
     edited.set(edited.find(r"b\S* circuit_f.fail")[0], "").finding("safety", "reads outside")
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [(AND, {"rng": "stm32f4"}), (outputs("x ^ y", inputs="x y", width=32), {})],
+    ids=["a generator", "no random words"],
+)
+def test_a_null_rng_that_is_allowed_and_refused(source, options):
+    edited = edit(source, "cortex-m4", **options)
+    edited.before(edited.find(r"input y \*/")[0], "cbnz r3, 9f; ldr r4, [r3]; 9:")
+    edited.finding("safety", "reads outside")
+
+
+@pytest.mark.parametrize("cause", ["one object twice", "no refill"])
+def test_a_refusal_that_rewinds_the_random_words(cause):
+    rng = edit(AND, "cortex-m4").slot("rng")
+    code = f"ldr r2, {rng}; ldr r3, [r2]; sub r3, #64; str r3, [r2]"
+    failing_for(cause, code).finding("safety", "`next`")
+
+
+@pytest.mark.parametrize("options", [{}, {"rng": "stm32f4"}], ids=str)
+def test_a_failure_that_zeroes_the_input_for_the_output(options):
+    edited = edit(
+        "export fn f(secret x: u32) -> (x: u32) { x &= x <<< 1; }", "cortex-m4", **options
+    )
+    edited.set(edited.find(r"ldr.*start of output")[0], f"ldr r0, {edited.slot('input x')}")
+    edited.finding("safety", "writes to the input 'x'")
+
+
+@pytest.mark.thorough
+def test_shares_that_meet_only_if_a_later_check_finds_no_refill():
+    source = (
+        "export fn f(secret x: u32, secret y: u32) -> (x: u32) { for i in 0..4400 { x &= y; } }"
+    )
+    edited = edit(source, "cortex-m4", harden=Options().harden)
+    left = f"ldr r0, {edited.slot('random')}; ldr r1, {edited.slot('random end')}; subs r1, r0"
+    early = f"{left}; cmp r1, #4; bge 8f; mov r1, #1; bl circuit_f.refill; 8: nop"
+    edited.set(edited.find(r"/\* move.1")[0], early)
+    edited.sub(edited.find(r"beq\S* circuit_f.fail")[0], r"\.n circuit_f\.fail", ".w 9f")
+    state = "9: ldr r2, [sp, #52]; ldr r2, [sp, #56]; mov r2, #0; ldr r2, [sp]; and r2, r2, r2"
+    edited.before(edited.find(r"\.fail:")[0], state).finding("transitions", "shares 0 and 1 meet")
+
+
+def test_a_rejected_draw_whose_own_refill_is_trusted():
+    source = "export fn f(secret x: u2) -> (o: mod<5>) { o = to_mod<5>(x); }"
+    edited = edit(source, "cortex-m4", scheme="pini")
+    rng, start, end = map(edited.slot, ("rng", "random", "random end"))
+    [frame] = (edited.operands(n)[2] for n in edited.find(r"addw r9, sp"))
+    zeros = "; ".join(f"mov r{n}, #0" for n in (2, 4, 5, 6, 7, 8, 10, 11, 12))
+    code = f"""beq.w 7f; ldr r0, {rng}; ldr r2, {start}; str r2, [r0]; {zeros}
+        ldr r9, [sp, {frame} + 20]; ldr r3, [r0, #8]; mov r1, #21; blx r3
+        ldr r2, {rng}; ldrd r0, r1, [r2]; str r0, {start}; str r1, {end}
+        b.w .Lcircuit_f.enough1; 7:"""
+    draw = edited.lines.index("circuit_f.do_random_5_share_0:")
+    retry = next(n for n, line in enumerate(edited.lines) if n > draw and re.match(" +bne", line))
+    edited.set(retry, code).finding("safety", "reads outside")

@@ -45,3 +45,23 @@ def test_a_share_loaded_beside_unset_memory(offset):
     memory.poke(0x800 + offset, 4, Graph(32, 32).leaf("x", SHARE))
     with pytest.raises(Undecided):
         memory.peek(0x800, 8)
+
+
+@pytest.mark.parametrize(
+    ("target", "code", "message", "status"),
+    [
+        ("cortex-m4", "ldrd r1, r2, [r0]; cmp r1, r2; cmp r0, #0", "into the flags", "failed"),
+        ("neon", "vld1.64 {d0}, [r0]; vmov r12, s0", "out of a vector", "failed"),
+        (
+            "neon",
+            "vld1.64 {d30}, [r0]; add r0, #16; vld1.64 {d31}, [r0]",
+            "halves of a register",
+            "unfinished",
+        ),
+    ],
+)
+def test_what_the_proof_of_a_pool_does_not_see(target, code, message, status):
+    edited = edit(AND, target, scheme="pool")
+    code = f"ldr r0, {edited.slot('input x')}; {code}"
+    edited.before(edited.find("hand back the unread")[0] + 1, code)
+    edited.finding("masking", message, status)

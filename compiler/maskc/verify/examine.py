@@ -150,6 +150,10 @@ def _examine_pooled(build: StoredBuild, trace: Trace, result: Examination) -> No
     result.proof, objections = prove_pooled(build, trace)
     result.objections += objections
     with result.checking(MASKING):
+        trace.check_nothing_escaped()
+        if trace.half_pairs:
+            message = "two secrets lie in the halves of a register, which the proof does not judge"
+            raise Undecided(MASKING, message, min(trace.half_pairs.values()))
         # Leaks do not keep the function from being checked, but masks that may not cancel do.
         if result.proof.uniform:
             result.unmasked = without_masks(trace)

@@ -12,7 +12,7 @@ from maskc.machine.calls.port_caller import PortCaller
 from maskc.machine.calls.program import Program
 from maskc.machine.calls.stream import Stream
 from maskc.machine.image import check_second_name
-from maskc.machine.objections import SAFETY, NotModelled, Objection, Undecided, Where
+from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, PortFunction
 from maskc.machine.symbolic.core import Core
 from maskc.machine.symbolic.graph import Graph, PortWord, Symbol, Value
@@ -61,7 +61,7 @@ class Trace:
     def absorb(self, second: Trace) -> None:
         """Check that a second run has computed the same values, and add what only it recorded."""
         if self._computation() != second._computation():
-            message = "its values differ after a refill, or if an output is an input's object"
+            message = "its values differ after a refill, in place, or with a NULL rng"
             raise Objection(SAFETY, message, self._first_difference(second) or second.written_at)
         self._add_records(second)
 
@@ -90,6 +90,11 @@ class Trace:
         self.escaped_at = self.escaped_at or second.escaped_at
         self.graph.crossing = self.graph.crossing or second.graph.crossing
         second.graph.discard()
+
+    def check_nothing_escaped(self) -> None:
+        if self.escaped_at:
+            message = "it takes a secret into the flags or out of a vector, which no gadget does"
+            raise Objection(MASKING, message, self.escaped_at)
 
     def discard(self) -> None:
         self.graph.discard()
@@ -130,6 +135,11 @@ class Call:
         self._stream = Stream(self._graph, alignment, self._core.architecture.pointer_bytes)
         self._operations = OperationWatch(self._build, program.image, self._core, retrying)
         self._operations.stops.update((RETURN, REFILL))
+
+    def pass_null_rng(self) -> None:
+        """Unless the build is of the first release, which promised nothing of that."""
+        if self._build.build_id:
+            self._caller.pass_null_rng()
 
     def add_to(self, first: Trace) -> None:
         """Record transitions with those of an earlier run, which has nearly all of them."""

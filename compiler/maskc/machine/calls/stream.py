@@ -78,6 +78,10 @@ class Stream:
             memory.map(MemoryRegion(0, 0, name))
         self._set_fields(memory, 0, 0)
 
+    def check_unmoved(self, memory: Memory) -> None:
+        if self.following(memory) != self.buffer.start:
+            raise Objection(SAFETY, "it moves `next` in a call that it refuses")
+
     def close(self, core: Core) -> int:
         """Check the `next` that the code has written back, and give the bytes taken so far."""
         following = core.number(self.following(core.memory), _NEXT)

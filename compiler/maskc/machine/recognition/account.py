@@ -48,9 +48,7 @@ class _Group:
 
 def recognise(trace: Trace, library: PatternLibrary, detailed: bool) -> Recognition:
     """Find all gadgets in a trace. Unless `detailed`, the instances do not list their wires."""
-    if trace.escaped_at:
-        message = "it takes a secret into the flags or out of a vector, which no gadget does"
-        raise Objection(MASKING, message, trace.escaped_at)
+    trace.check_nothing_escaped()
     if trace.graph.crossing:
         where, how = trace.graph.crossing
         width = trace.graph.lane_bits

@@ -39,7 +39,9 @@ class _AliasedCall(Call):
             if not is_refused:
                 raise objection
             self._caller.check_failure(core, self._success)
+        self._stream.check_unmoved(core.memory)
         trace = self._recorded({})
-        if self._graph.ops[nodes:] or trace.transitions or trace.half_pairs or trace.escaped_at:
+        meetings = trace.transitions or trace.output_overwrites or trace.half_pairs
+        if self._graph.ops[nodes:] or meetings or trace.escaped_at or self._graph.crossing:
             message = f"it handles shares before it refuses one object as '{first}' and '{second}'"
             raise Objection(SAFETY, message)

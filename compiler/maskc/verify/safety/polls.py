@@ -1,7 +1,8 @@
 """Run a function that reads a hardware generator.
 
-It runs twice, the second time with its outputs in place of its inputs. In the second run, the
-generator is also made to fail, the first two times that each call for a word is reached.
+It runs twice, the second time with its outputs in place of its inputs and a NULL `rng`. The
+generator is also made to fail: in the first run at its first word, and in the second the first two
+times that each call for a word is reached.
 """
 
 from __future__ import annotations
@@ -29,6 +30,8 @@ def trace_with_generator(
 
     def run(success: dict[PortWord, Value], worst_case: bool, retrying: bool = False) -> Trace:
         call = _PollingCall(draw.program, function, tick, success, worst_case, watch, retrying)
+        if worst_case:
+            call.pass_null_rng()
         return call.run(draw.peripheral(), skipping, failing=worst_case)
 
     trace = run({}, False)
@@ -54,6 +57,8 @@ class _PollingCall(Call):
                 visits[site := graph.now % (1 << CALLER_SHIFT)] += 1
                 if visits[site] <= _FAILURES_AT_A_CALL:
                     self._fail(peripheral)
+            elif peripheral.words and not words and not self._function.is_refresh:
+                self._fail(peripheral)  # a refresh is always in place
             return instructions
 
         core.replace_call = partial(self._skip, called)

@@ -33,6 +33,8 @@ def trace_with_stream(
     trace = call({}, watch=watch).succeed(function.random_bytes, 0)
     refilled = call(trace.outputs, worst_case=True, watch=watch)
     refilled.add_to(trace)
+    if not function.random_bytes:
+        refilled.pass_null_rng()
     trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
 
     def failing() -> _StreamCall:
@@ -41,7 +43,7 @@ def trace_with_stream(
         return made
 
     if refilled.requests:
-        trace.absorb_failure(call(trace.outputs).run_short(refilled.requests))
+        trace.absorb_failure(failing().run_short(refilled.requests))
         unit = program.build.geometry.register.alignment
         misaligned = ((function.random_bytes + unit, offset) for offset in range(4, unit, 4))
         for at_hand, offset in ((0, 0), *misaligned):
@@ -84,27 +86,32 @@ class _StreamCall(Call):
             address = self._run(core, self._entry())
             while address == REFILL:
                 back, size = self._enter_refill()
-                if not self._retrying:
-                    if core.caller not in latest:
-                        self._fail(core, back, size)
-                    latest[core.caller] = core.fork(), back, size
+                if core.caller not in latest and not self._retrying:
+                    self._fail(core, back, size)
+                latest[core.caller] = core.fork(), back, size
                 address = self._leave_refill(back, size, refill)
-            returned_at = graph.now
+            returned_at, outputs = graph.now, self._caller.outputs()
+            if self._retrying:  # whose nodes have other numbers
+                self._success = outputs
             for state in latest.values():
                 self._fail(*state)
             graph.now = returned_at
-            return self._trace(self._caller.outputs(), self._stream.close(core))
+            return self._trace(outputs, self._stream.close(core))
 
     def run_short(self, requests: list[int]) -> Trace:
         """Each check finds almost enough words. Code that accepts that reads beyond the buffer."""
         core = self._core
         refills = [core.code_pointer(REFILL)] * (len(requests) - 1) + [0]
         self._stream.open(core.memory, requests[0] - self._unit, refills[0])
+        # Up to the last call of `refill`, the transitions are those of the run that succeeded.
+        watched = core.transitions
+        core.transitions = None if refills[0] else watched
         with blaming(self._graph):
             address = self._run(core, self._entry())
             for following, refill in zip(requests[1:], refills[1:], strict=True):
                 if address == REFILL:
                     back, size = self._enter_refill()
+                    core.transitions = None if refill else watched
                     address = self._leave_refill(back, size + following - self._unit, refill)
             self._caller.check_failure(core, self._success)
             self._stream.close(core)
@@ -112,10 +119,12 @@ class _StreamCall(Call):
 
     def run_without_refill(self, at_hand: int, misalignment: int) -> Trace:
         self._stream.open(self._core.memory, at_hand, 0, misalignment)
-        return self._run_to_failure()
+        trace = self._run_to_failure()
+        self._stream.check_unmoved(self._core.memory)
+        return trace
 
     def run_without_rng(self) -> Trace:
-        self._caller.pass_null_rng()
+        self.pass_null_rng()
         return self._run_to_failure()
 
     def _run_to_failure(self) -> Trace:

@@ -311,7 +311,7 @@ class Summaries:
         for file, changes in zip((core.r, core.d), summary.registers, strict=True):
             for number, held in changes.items():
                 file[number] = held
-        core.flags = _SPENT
+        core.flags = LEFTOVER if core.architecture.is_v6m else _SPENT  # there, logic sets them
         if core.transitions:
             core.transitions.latches.update(summary.latches)
             core.transitions.storage_use.back_to_back |= summary.back_to_back
