@@ -61,7 +61,10 @@ class Trace:
     def absorb(self, second: Trace) -> None:
         """Check that a second run has computed the same values, and add what only it recorded."""
         if self._computation() != second._computation():
-            message = "its values differ after a refill, in place, or with a NULL rng"
+            message = (
+                "its values differ after a refill, with a NULL rng, "
+                "or if an output is an input's object"
+            )
             raise Objection(SAFETY, message, self._first_difference(second) or second.written_at)
         self._add_records(second)
 
