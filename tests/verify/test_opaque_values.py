@@ -10,8 +10,8 @@ from maskc.machine.symbolic.memory import Memory
 
 def before_return(target, code):
     edited = edit(AND, target)
-    slots = {"x": edited.slot("input x"), "o": edited.slot("output o")}
-    return edited.before(edited.find("clear the frame and the")[0] + 1, code.format(**slots))
+    code = code.format(x=edited.slot("input x"))
+    return edited.before(edited.find("clear the frame and the")[0] + 1, code)
 
 
 @pytest.mark.parametrize("operands", ["r2, r1", "r1, r2"])
