@@ -3,8 +3,11 @@
 import pytest
 
 from helpers.mutants import AND, edit
-from maskc.machine.objections import Undecided
-from maskc.machine.symbolic.graph import SHARE, Graph
+from maskc.machine.architectures import AARCH64, LR
+from maskc.machine.decoders import a64
+from maskc.machine.objections import Objection, Undecided
+from maskc.machine.symbolic.core import Core
+from maskc.machine.symbolic.graph import LEFTOVER, SHARE, Graph
 from maskc.machine.symbolic.memory import Memory
 
 
@@ -23,6 +26,13 @@ def test_a_share_compared_with_the_callers_register(operands):
 @pytest.mark.parametrize("code", ["mov w20, w20", "str w20, [sp]; ldr w20, [sp]"])
 def test_the_callers_register_cut_short(code):
     before_return("neon64", code).finding("safety", "does not give x20 back")
+
+
+def test_what_a_gadget_has_left_signed_as_a_return_address():
+    core = Core(Graph(128, 128), Memory(0x1000, 16), None, AARCH64)
+    core.r[LR] = LEFTOVER
+    with pytest.raises(Objection, match="signs a secret"):
+        a64.decode("paciasp", [], 0)(core)
 
 
 def test_a_load_of_the_shares_that_an_output_held_before():

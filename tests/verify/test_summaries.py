@@ -38,6 +38,20 @@ def test_an_operand_that_is_inverted_after_the_first_result_is_done(taken):
     assert any(taken)
 
 
+def test_a_skipped_gadget_leaves_a_secret_in_the_flags_of_the_m0(compact, monkeypatch):
+    are_secret, take = [], summaries.Summaries.take
+
+    def watched(self, core, *arguments):
+        if skipped := take(self, core, *arguments):
+            are_secret.append(core.graph.taint(core.flags))
+        return skipped
+
+    monkeypatch.setattr(summaries.Summaries, "take", watched)
+    assert maskc.verify_build(build(SOURCE, target="cortex-m0plus", shares=6))[0].passed
+    assert are_secret
+    assert all(are_secret)
+
+
 def subroutine(edited, pattern, name="do_isw_and"):
     start = next(n for n, line in enumerate(edited.lines) if line.endswith(f"{name}:"))
     end = next(n for n in range(start, len(edited.lines)) if ".size" in edited.lines[n])

@@ -31,6 +31,7 @@ class Image(Elf):
         self.target = TARGETS[build.options.target]
         self.architecture = self.target.architecture
         super().__init__(linked, self.target.disassembler)
+        self.failure_exits = {at for name, at in self.locals.items() if name.endswith(".fail")}
         self._contents = [
             (section["sh_addr"], section.data())
             for section in self.file.iter_sections()

@@ -94,6 +94,11 @@ class Trace:
         self.graph.crossing = self.graph.crossing or second.graph.crossing
         second.graph.discard()
 
+    def has_records(self) -> bool:
+        """Whether there is anything that `absorb` would add to another run's trace."""
+        meetings = self.transitions or self.suspects or self.output_overwrites or self.half_pairs
+        return bool(meetings or self.escaped_at or self.graph.crossing)
+
     def check_nothing_escaped(self) -> None:
         if self.escaped_at:
             message = "it takes a secret into the flags or out of a vector, which no gadget does"

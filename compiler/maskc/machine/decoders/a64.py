@@ -76,6 +76,8 @@ class _Signed(str):
 
 
 def _sign(core: Core) -> None:
+    if core.graph.taint(core.r[LR]):
+        raise Objection(SAFETY, "it signs a secret as if it were a return address")
     core.r[LR] = _Signed(core.r[LR], core.sp)
 
 

@@ -40,8 +40,6 @@ class _AliasedCall(Call):
                 raise objection
             self._caller.check_failure(core, self._success)
         self._stream.check_unmoved(core.memory)
-        trace = self._recorded({})
-        meetings = trace.transitions or trace.output_overwrites or trace.half_pairs
-        if self._graph.ops[nodes:] or meetings or trace.escaped_at or self._graph.crossing:
+        if self._graph.ops[nodes:] or self._recorded({}).has_records():
             message = f"it handles shares before it refuses one object as '{first}' and '{second}'"
             raise Objection(SAFETY, message)

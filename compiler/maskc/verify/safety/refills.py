@@ -37,19 +37,20 @@ def trace_with_stream(
         refilled.pass_null_rng()
     trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
 
-    def failing() -> _StreamCall:
-        made = call(trace.outputs, watch=watch)
+    def failing(worst_case: bool = False) -> _StreamCall:
+        made = call(trace.outputs, worst_case, watch)
         made.add_to(trace)
         return made
 
     if refilled.requests:
         trace.absorb_failure(failing().run_short(refilled.requests))
         unit = program.build.geometry.register.alignment
-        misaligned = ((function.random_bytes + unit, offset) for offset in range(4, unit, 4))
-        for at_hand, offset in ((0, 0), *misaligned):
-            trace.absorb_failure(failing().run_without_refill(at_hand, offset))
-        if program.build.build_id:
-            trace.absorb_failure(failing().run_without_rng())
+        misaligned = [(function.random_bytes + unit, offset) for offset in range(4, unit, 4)]
+        for worst_case in (False, True):
+            for at_hand, offset in ((0, 0), *misaligned):
+                trace.absorb_failure(failing(worst_case).run_without_refill(at_hand, offset))
+            if program.build.build_id:  # the first release promised nothing of a NULL rng
+                trace.absorb_failure(failing(worst_case).run_without_rng())
 
     def retried() -> Trace:
         return call({}, watch=watch, retrying=True).succeed(0, refill)
@@ -73,7 +74,6 @@ class _StreamCall(Call):
         self._unit = self._build.geometry.register.alignment
         self.requests: list[int] = []
         """The bytes that each call of `refill` has asked for."""
-        self._wipes = {at for name, at in program.image.locals.items() if name.endswith(".fail")}
         if summaries:
             take = partial(summaries.take, self._core, self._stream)
             self._core.replace_call = partial(self._skip, take)
@@ -124,7 +124,7 @@ class _StreamCall(Call):
         return trace
 
     def run_without_rng(self) -> Trace:
-        self.pass_null_rng()
+        self._caller.pass_null_rng()
         return self._run_to_failure()
 
     def _run_to_failure(self) -> Trace:
@@ -171,11 +171,11 @@ class _StreamCall(Call):
 
     def _fail_together(self, cores: Iterable[Core], back: int) -> None:
         """All paths lead to the code that wipes the frame. That is long, so it runs only once."""
-        arrived = defaultdict(list)
+        arrived, wipes = defaultdict(list), self._program.image.failure_exits
         for core in cores:
             following = self._stream.following(core.memory)
-            address = self._run(core, back, until=self._wipes)
-            if address not in self._wipes or self._stream.following(core.memory) != following:
+            address = self._run(core, back, until=wipes)
+            if address not in wipes or self._stream.following(core.memory) != following:
                 raise Objection(SAFETY, "it fails in another way")
             self._stream.withdraw(core.memory)
             arrived[address].append(core)
