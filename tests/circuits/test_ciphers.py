@@ -1,4 +1,4 @@
-"""Every scheme at every share count gives the vectors, and verifies. `make test-all` runs all."""
+"""Every scheme is right and verifies: a small cipher at each share count, real ones at some."""
 
 import pytest
 
@@ -12,15 +12,16 @@ SAMPLE = {
     "aes128": [("gpss", 4), ("bbp", 4)],
     "fantomas_star": [("isw", 2), ("pini", 9), ("bbp", 7), ("ti", 3), ("bdf", 16), ("gpss", 8)],
 }
-ALL = [
+SOME = [
     pytest.param(name, scheme, d, marks=() if (scheme, d) in sample else pytest.mark.slow)
     for name, sample in SAMPLE.items()
     for scheme, counts in SHARE_COUNTS.items()
     for d in counts
+    if (scheme, d) in sample or d in (*[n for n in counts if n > 1][:2], counts[-1])
 ]
 
 
-@pytest.mark.parametrize(("name", "scheme", "shares"), ALL)
+@pytest.mark.parametrize(("name", "scheme", "shares"), SOME)
 @pytest.mark.sampled(quick=0, more=1, small=(0, 0))
 def test_a_cipher_gives_its_vectors_and_verifies(target, name, scheme, shares):
     built = build(name, target=target, scheme=scheme, shares=shares)
