@@ -20,7 +20,8 @@ def check_aliases(program: Program, function: CFunction) -> None:
         return
     ports = [port for port in function.inputs if build.circuit.ports[port].secret]
     for pair in dict.fromkeys([*islice(combinations(ports, 2), _MOST_PAIRS), *pairwise(ports)]):
-        _AliasedCall(program, function, lambda _: None, {}, watch=True).run(*pair)
+        for worst_case in (False, True):
+            _AliasedCall(program, function, lambda _: None, {}, worst_case, watch=True).run(*pair)
 
 
 class _AliasedCall(Call):
