@@ -50,7 +50,7 @@ def test_a_share_that_leaves_its_vector(cause):
     assert "out of a vector" in finding.message or "handles shares" in finding.message
 
 
-@pytest.mark.parametrize("cause", ["a null rng", "no refill", "an error"])
+@pytest.mark.parametrize("cause", BRANCHES)
 @pytest.mark.parametrize(("register", "passes"), [("r3", True), ("r12", False)])
 def test_a_pointer_that_a_veneer_may_overwrite(cause, register, passes):
     edited = failing_for(cause, f"mov {register}, sp; bl far; ldr r2, [{register}, #12]")
@@ -62,6 +62,13 @@ def test_a_share_stored_before_one_object_is_refused():
     output = edit(AND, "cortex-m4").slot("output o")
     edited = failing_for("one object twice", f"ldr r2, [r1]; ldr r3, {output}; str r2, [r3, #4]")
     edited.finding("safety", "handles shares")
+
+
+@pytest.mark.parametrize("test", ["tst r0, #1", "lsls r0, #16", "lsrs r0, #1"])
+def test_an_error_of_refill_that_is_read_only_in_part(test):
+    edited = edit(AND, "cortex-m4")
+    edited.set(edited.find(r"bne\S* circuit_f.fail")[0] - 1, test)
+    edited.finding("safety", "reads outside")
 
 
 def test_a_null_rng_that_is_read():

@@ -50,7 +50,7 @@ _FIRST_RELEASE = (
     "This build is of the first release. It was not checked under a linker's veneers, for r9 in "
     "refill, or with one object as two inputs, and may fail there: compile it again."
 )
-_RUNS = 3
+_RUNS = 4
 """How often a function is run in full, at most."""
 
 

@@ -62,7 +62,7 @@ class Trace:
         """Check that a second run has computed the same values, and add what only it recorded."""
         if self._computation() != second._computation():
             message = (
-                "its values differ after a refill, with a NULL rng, "
+                "its values differ after a refill, with words to spare, with a NULL rng, "
                 "or if an output is an input's object"
             )
             raise Objection(SAFETY, message, self._first_difference(second) or second.written_at)
@@ -80,7 +80,8 @@ class Trace:
         for node, made in enumerate(zip(theirs.ops, theirs.operands, strict=True)):
             if node == len(ours.ops) or made != (ours.ops[node], ours.operands[node]):
                 return theirs.made_at[node]
-        return None
+        others = (node for node, leaf in theirs.leaves.items() if leaf != ours.leaves[node])
+        return next((theirs.made_at[node] for node in others), None)
 
     def _add_records(self, second: Trace) -> None:
         if second.transitions is not self.transitions:

@@ -1,9 +1,9 @@
 """Run a function that takes its random words from a `maskc_rng`.
 
-Its path may depend only on that source, and these runs cover it: just enough words at hand; a
-refill at every check; from the first and the last time at each check, a refill that goes wrong;
-slightly too few words at each check, and no `refill` at the last; no words and no `refill` at
-all; a misaligned buffer; and a NULL `rng`. If it draws residues, one more run has them rejected.
+Its path may depend only on that source, and these runs cover it: words to spare, and just enough,
+both at hand and from `refill`; from the first and the last time at each check, a refill that goes
+wrong; slightly too few words at each check, and no `refill` at the last; no words and no `refill`
+at all; a misaligned buffer; and a NULL `rng`. If it draws residues, one more run has them rejected.
 """
 
 from __future__ import annotations
@@ -24,13 +24,18 @@ from maskc.machine.symbolic.merging import merged
 from maskc.verify.modular.cutting import without_operations
 from maskc.verify.safety.summaries import Summaries
 
+_SPARE_BYTES = 1028
+"""No multiple of a vector's size, since a buffer may end at any word."""
+_ERRORS = 1, 0xFFFF_0000
+"""Results of a `refill` that fails. They differ in sign, and have no bit in common."""
+
 
 def trace_with_stream(
     program: Program, function: CFunction, watch: bool, tick: Tick, summaries: Summaries | None
 ) -> Trace:
     """With `watch`, transitions are recorded."""
     call = partial(_StreamCall, program, function, tick, summaries)
-    trace = call({}, watch=watch).succeed(function.random_bytes, 0)
+    trace = call({}, watch=watch).succeed(function.random_bytes + _SPARE_BYTES, 0)
     refilled = call(trace.outputs, worst_case=True, watch=watch)
     refilled.add_to(trace)
     if not function.random_bytes:
@@ -43,8 +48,12 @@ def trace_with_stream(
         return made
 
     if refilled.requests:
-        trace.absorb_failure(failing().run_short(refilled.requests))
         unit = program.build.geometry.register.alignment
+        # These two take paths whose transitions the runs above have recorded.
+        trace.absorb(call(trace.outputs).succeed(function.random_bytes, 0, offset=unit))
+        if max(refilled.requests[1:], default=0) <= unit:  # or `run_short` has words to spare
+            trace.absorb(call(trace.outputs).succeed(0, refill, spare=_SPARE_BYTES))
+        trace.absorb_failure(failing().run_short(refilled.requests))
         misaligned = [(function.random_bytes + unit, offset) for offset in range(4, unit, 4)]
         for worst_case in (False, True):
             for at_hand, offset in ((0, 0), *misaligned):
@@ -78,18 +87,23 @@ class _StreamCall(Call):
             take = partial(summaries.take, self._core, self._stream)
             self._core.replace_call = partial(self._skip, take)
 
-    def succeed(self, at_hand: int, refill: int) -> Trace:
+    def succeed(self, at_hand: int, refill: int, spare: int = 0, offset: int = 0) -> Trace:
+        """Each refill gives `spare` bytes more than it is asked for.
+
+        The words at hand lie `offset` bytes past a round address.
+        """
         core, graph = self._core, self._graph
         latest: dict[int, tuple[Core, int, int]] = {}
-        self._stream.open(core.memory, at_hand, refill)
+        self._stream.open(core.memory, at_hand, refill, offset)
         with blaming(self._graph):
             address = self._run(core, self._entry())
             while address == REFILL:
                 back, size = self._enter_refill()
-                if core.caller not in latest and not self._retrying:
-                    self._fail(core, back, size)
-                latest[core.caller] = core.fork(), back, size
-                address = self._leave_refill(back, size, refill)
+                if not spare:
+                    if core.caller not in latest and not self._retrying:
+                        self._fail(core, back, size)
+                    latest[core.caller] = core.fork(), back, size
+                address = self._leave_refill(back, size + spare, refill)
             returned_at, outputs = graph.now, self._caller.outputs()
             if self._retrying:  # whose nodes have other numbers
                 self._success = outputs
@@ -114,6 +128,8 @@ class _StreamCall(Call):
                     core.transitions = None if refill else watched
                     address = self._leave_refill(back, size + following - self._unit, refill)
             self._caller.check_failure(core, self._success)
+            if len(self.requests) < len(requests) - 1:
+                raise Objection(SAFETY, "it fails, though refill gives the words that it asks for")
             self._stream.close(core)
         return self._recorded({})
 
@@ -163,7 +179,8 @@ class _StreamCall(Call):
 
     def _bad_refills(self, before: Core, size: int) -> Iterator[Core]:
         misaligned = ((0, size, offset) for offset in range(4, self._unit, 4))
-        for status, given, offset in ((1, size, 0), (ONES, size, 0), (0, size - 4, 0), *misaligned):
+        errors = ((status, size, 0) for status in _ERRORS)
+        for status, given, offset in (*errors, (0, size - 4, 0), *misaligned):
             core = before.fork()
             core.r[0] = status
             self._stream.offer(core.memory, given, offset)

@@ -1,0 +1,45 @@
+"""Firmware has more random words than a call needs, so their end is not that of the buffer."""
+
+import pytest
+
+from helpers.mutants import AND, RANDOM, destination, edit
+
+
+@pytest.mark.parametrize(("function", "check"), [("f", "safety"), ("x_encode", "ports")])
+def test_a_mask_from_the_end_of_the_buffer_which_every_call_would_take(function, check):
+    edited = edit(AND, "cortex-m4")
+    index = edited.find(RANDOM, function=function)[0]
+    mask, end = destination(edited, index), edited.slot("random end", function)
+    edited.set(index, f"ldr {mask}, {end}; ldr {mask}, [{mask}, #-4]")
+    edited.finding(check, "may serve twice")
+
+
+def test_a_call_that_throws_away_the_rest_of_the_buffer():
+    edited = edit(AND, "cortex-m4")
+    index = edited.find(r"ldr.*/\* random \*/", edited.find("hand back")[0])[0]
+    edited.sub(index, r"\[.*\]", edited.slot("random end")).finding("safety", "and reports 4")
+
+
+def test_spare_words_at_hand_that_are_refused():
+    edited = edit(AND, "cortex-m4")
+    edited.sub(edited.find("bge.w")[0], "bge", "beq").finding("safety", "fails, though")
+
+
+@pytest.mark.parametrize("options", [{}, {"blocks": 10, "shares": 12}], ids=["one check", "many"])
+@pytest.mark.parametrize("condition", ["bne", "ble"])
+def test_a_good_refill_that_is_refused(options, condition):
+    edited = edit(AND, "cortex-m4", **options)
+    edited.sub(edited.find("blt.*fail")[0], "blt", condition).finding("safety", "fails, though")
+
+
+def test_spare_words_that_are_skipped_before_a_refill():
+    edited = edit(AND, "cortex-m4", blocks=10, shares=12)
+    index = edited.find(r"ldr.*/\* random \*/", edited.find(r"\.refill:")[0])[0]
+    edited.sub(index, r"\[.*\]", edited.slot("random end"))
+    edited.finding("safety", "other values|`next`")
+
+
+def test_a_pointer_that_is_rounded_down_to_a_word_of_the_call_before():
+    edited = edit(AND, "cortex-m4")
+    index = edited.find(r"str.*/\* random \*/")[0]
+    edited.before(index, f"bic {destination(edited, index)}, #7").finding("safety", "reads outside")
