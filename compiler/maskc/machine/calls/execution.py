@@ -84,7 +84,7 @@ class Trace:
         return next((theirs.made_at[node] for node in others), None)
 
     def _add_records(self, second: Trace) -> None:
-        if second.transitions is not self.transitions:
+        if second.transitions and second.transitions is not self.transitions:
             self.transitions = second.transitions | self.transitions
         self.earlier = second.earlier | self.earlier
         self.suspects = second.suspects | self.suspects
@@ -94,6 +94,8 @@ class Trace:
         self.escaped_at = self.escaped_at or second.escaped_at
         self.graph.crossing = self.graph.crossing or second.graph.crossing
         second.graph.discard()
+        second.gadgets.clear()
+        second.frame_randoms.clear()
 
     def has_records(self) -> bool:
         """Whether there is anything that `absorb` would add to another run's trace."""

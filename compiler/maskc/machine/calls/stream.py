@@ -91,6 +91,7 @@ class Stream:
         if following % self._alignment:
             raise Objection(SAFETY, f"it leaves `next` at no multiple of {self._alignment}")
         self._used += following - self.buffer.start
+        self._draws, self._covered = {}, set()  # they are large, and a finished run may linger
         return self._used
 
     def _read(self, address: int, size: int) -> Symbol:

@@ -218,6 +218,7 @@ class Graph:
             column.clear()
         self.leaves.clear()
         self.remembered.clear()
+        self._known.clear()
 
     def symbols(self, node: int) -> Iterator[Symbol]:
         return (operand for operand in self.operands[node] if not isinstance(operand, int))
