@@ -30,6 +30,10 @@ def times() -> Pieces:
             rows.append(("`verify`", "`aes128`", shares, *_timed("verify", build)))
         testing = _timed("leakage", Path(folder, "2"), "--jobs", 1, "-o", Path(folder, "page.html"))
         rows.append(("`leakage`", "`aes128`", 2, *testing))
+        stream, name = Path(folder, "stream"), "`chacha20 --mode stream`"
+        compiling = _timed("compile", "chacha20", "--mode", "stream", "-o", stream)
+        rows.append(("`compile`", name, 2, *compiling))
+        rows.append(("`verify`", name, 2, *_timed("verify", stream)))
         netlist = Path(folder, "keccak_rounds.txt")
         gates = _write_keccak(netlist, NETLIST_ROUNDS)
         compiling = _timed("compile", netlist, "-o", Path(folder, "netlist"))
