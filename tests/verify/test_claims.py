@@ -63,7 +63,7 @@ def test_a_gadget_other_than_the_scheme_s():
 
 
 @pytest.mark.parametrize(
-    ("key", "message"), [("random_bytes", "random bytes that it"), ("stack_bytes", "stack, and")]
+    ("key", "message"), [("random_bytes", "random bytes, and"), ("stack_bytes", "stack, and")]
 )
 def test_costs_that_a_caller_relies_on(key, message):
     edited = Edited(built(shares=3))

@@ -125,7 +125,7 @@ def test_a_check_that_is_content_with_too_few_words(target):
     edited.sub(index, r"#0x\w+", "#4").finding("safety", "reads outside")
 
 
-@pytest.mark.parametrize(("which", "bits"), [(0, "#16"), (0, "#8"), (1, "#16")])
+@pytest.mark.parametrize(("which", "bits"), [(0, "#32"), (0, "#8"), (1, "#16")])
 @pytest.mark.parametrize("target", ["neon", "neon64"])
 def test_a_misaligned_buffer_that_is_not_refused(target, which, bits):
     edited = edit(AND, target)

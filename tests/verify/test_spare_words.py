@@ -32,6 +32,7 @@ def test_a_good_refill_that_is_refused(options, condition):
     edited.sub(edited.find("blt.*fail")[0], "blt", condition).finding("safety", "fails, though")
 
 
+@pytest.mark.thorough
 def test_spare_words_that_are_skipped_before_a_refill():
     edited = edit(AND, "cortex-m4", blocks=10, shares=12)
     index = edited.find(r"ldr.*/\* random \*/", edited.find(r"\.refill:")[0])[0]

@@ -26,8 +26,8 @@ from maskc.verify.safety.summaries import Summaries
 
 _SPARE_BYTES = 1028
 """No multiple of a vector's size, since a buffer may end at any word."""
-_ERRORS = 1, 0xFFFF_0000
-"""Results of a `refill` that fails. They differ in sign, and have no bit in common."""
+_ERRORS = 1, ONES, 0xFFFF_0000
+"""Results of a `refill` that fails. They have both signs, and no bit is set in all of them."""
 
 
 def trace_with_stream(
