@@ -366,6 +366,7 @@ def test_the_last_block_of_chacha20_may_be_used():
 
 
 @pytest.mark.parametrize(("aad", "text"), [(1, 0), (-1, 0), (0, 1), (0, -1)])
+@pytest.mark.thorough
 def test_the_pieces_of_ccm_must_add_up_to_what_was_announced(aad, text):
     caller = keyed(toy_caller("ccm")).caller
     assert caller.call("start", bytes(12), 12, 5, 5, 8) == 0

@@ -173,6 +173,7 @@ def test_the_path_does_not_depend_on_where_a_tag_is_wrong(watched):
     assert paths[0] == paths[1]
 
 
+@pytest.mark.thorough
 def test_every_bit_of_a_tag_counts():
     caller = Caller(toy_bench("neon"), KEY)
     _, tag = sealed(caller, IV, b"", b"")
@@ -307,6 +308,7 @@ def test_lengths_are_limited(caller):
 
 
 @pytest.mark.parametrize("excess", [1, 2**32, 2**63])
+@pytest.mark.thorough
 def test_a_size_of_64_bits_is_refused_before_its_buffer_is_touched(excess):
     caller = Caller(toy_bench("neon64"), KEY)
     (out, read), tag = caller.buffer(TEXT), bytes(16)
