@@ -3,6 +3,7 @@
 import pytest
 
 from helpers.mutants import AND, RANDOM, destination, edit
+from maskc import Options
 
 
 @pytest.mark.parametrize(("function", "check"), [("f", "safety"), ("x_encode", "ports")])
@@ -44,3 +45,13 @@ def test_a_pointer_that_is_rounded_down_to_a_word_of_the_call_before():
     edited = edit(AND, "cortex-m4")
     index = edited.find(r"str.*/\* random \*/")[0]
     edited.before(index, f"bic {destination(edited, index)}, #7").finding("safety", "reads outside")
+
+
+@pytest.mark.parametrize("skip", ["beq", "bne"], ids=["words to spare", "just enough"])
+def test_shares_that_meet_for_one_size_of_the_buffer(skip):
+    edited = edit(AND, "cortex-m4", harden=Options().harden)
+    edited.lines = [line.replace(".n ", " ") for line in edited.lines]
+    meet = f"ldr r4, {edited.slot('input x')}; ldr r5, [r4]; ldr r5, [r4, #4]"
+    clear = "mov r5, #0; ldr r5, [sp]; and r5, r5, r5"
+    edited.before(edited.find("bge.w")[0], f"{skip} 9f; {meet}; {clear}; 9:")
+    edited.finding("transitions", "shares 0 and 1 meet")

@@ -84,7 +84,7 @@ class Trace:
         return next((theirs.made_at[node] for node in others), None)
 
     def _add_records(self, second: Trace) -> None:
-        if second.transitions and second.transitions is not self.transitions:
+        if second.transitions is not self.transitions:
             self.transitions = second.transitions | self.transitions
         self.earlier = second.earlier | self.earlier
         self.suspects = second.suspects | self.suspects

@@ -50,7 +50,6 @@ class Stream:
     def lay_out(self, memory: Memory, size: int, misalignment: int = 0) -> None:
         start = self._read_to = (self.buffer.start - size - _GAP & -_GAP) + misalignment
         self.buffer = range(start, start + size)
-        self._draws, self._covered = {}, set()
         memory.map(MemoryRegion(start, start + size, STREAM, read=self._read))
 
     @property

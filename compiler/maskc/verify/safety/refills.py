@@ -36,30 +36,29 @@ def trace_with_stream(
     """With `watch`, transitions are recorded."""
     call = partial(_StreamCall, program, function, tick, summaries)
     trace = call({}, watch=watch).succeed(function.random_bytes + _SPARE_BYTES, 0)
-    refilled = call(trace.outputs, worst_case=True, watch=watch)
-    refilled.add_to(trace)
-    if not function.random_bytes:
-        refilled.pass_null_rng()
-    trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
 
-    def failing(worst_case: bool = False) -> _StreamCall:
+    def again(worst_case: bool = False) -> _StreamCall:
         made = call(trace.outputs, worst_case, watch)
         made.add_to(trace)
         return made
 
+    refilled = again(worst_case=True)
+    if not function.random_bytes:
+        refilled.pass_null_rng()
+    trace.absorb(refilled.succeed(0, refill := REFILL | program.image.architecture.thumb_bit))
+
     if refilled.requests:
         unit = program.build.geometry.register.alignment
-        # These two take paths whose transitions the runs above have recorded.
-        trace.absorb(call(trace.outputs).succeed(function.random_bytes, 0, offset=unit))
+        trace.absorb(again().succeed(function.random_bytes, 0, offset=unit))
         if max(refilled.requests[1:], default=0) <= unit:  # or `run_short` has words to spare
-            trace.absorb(call(trace.outputs).succeed(0, refill, spare=_SPARE_BYTES))
-        trace.absorb_failure(failing().run_short(refilled.requests))
+            trace.absorb(again().succeed(0, refill, spare=_SPARE_BYTES))
+        trace.absorb_failure(again().run_short(refilled.requests))
         misaligned = [(function.random_bytes + unit, offset) for offset in range(4, unit, 4)]
         for worst_case in (False, True):
             for at_hand, offset in ((0, 0), *misaligned):
-                trace.absorb_failure(failing(worst_case).run_without_refill(at_hand, offset))
+                trace.absorb_failure(again(worst_case).run_without_refill(at_hand, offset))
             if program.build.build_id:  # the first release promised nothing of a NULL rng
-                trace.absorb_failure(failing(worst_case).run_without_rng())
+                trace.absorb_failure(again(worst_case).run_without_rng())
 
     def retried() -> Trace:
         return call({}, watch=watch, retrying=True).succeed(0, refill)
