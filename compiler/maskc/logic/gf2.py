@@ -69,9 +69,10 @@ class Space:
         return Space(common).canonical() if any(common) else ()
 
 
-def tags_of_zero_sums(tagged: Iterable[tuple[int, int]]) -> Iterator[int]:
-    """What `Space.extend` returns, less the zeros, for long tags that lie beside their vectors."""
-    rows: dict[int, tuple[int, int]] = {}
+def tags_of_zero_sums(
+    tagged: Iterable[tuple[int, int]], rows: dict[int, tuple[int, int]]
+) -> Iterator[int]:
+    """`Space.extend` for long tags that lie beside their vectors. It leaves out tags of zero."""
     for vector, tag in tagged:
         while row := rows.get(length := vector.bit_length()):
             vector ^= row[0]

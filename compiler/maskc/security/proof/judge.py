@@ -17,6 +17,24 @@ from maskc.security.proof.tables import Difference, Parity, Tables
 from maskc.security.proof.words import ONE, Algebra, Form, Word
 
 
+class HarmlessForms:
+    """Forms that tell nothing together: no sum of them is a secret with no mask."""
+
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
+        self.rows: dict[int, Form] = {}
+
+    def add(self, forms: Collection[Form]) -> bool:
+        """Add all the forms if they leave it harmless, and else none."""
+        self._algebra.spend(2 * len(forms))
+        before, secrets = len(self.rows), self._algebra.secrets
+        if not any(rest & secrets for rest in tags_of_zero_sums(forms, self.rows)):
+            return True
+        while len(self.rows) > before:
+            self.rows.popitem()
+        return False
+
+
 class Judge:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
@@ -67,10 +85,7 @@ class Judge:
         return not Space(inner).extend(own)
 
     def _tell_nothing(self, forms: Collection[Form]) -> bool:
-        """Whether no sum of the forms is a secret with no mask."""
-        algebra = self._algebra
-        algebra.spend(2 * len(forms))
-        return not any(rest & algebra.secrets for rest in tags_of_zero_sums(forms))
+        return HarmlessForms(self._algebra).add(forms)
 
     def _unmasked(self, words: Sequence[Word]) -> list[Parity]:
         """Sums of the words' bits. All others are uniform, and independent of these."""

@@ -13,6 +13,7 @@ from maskc.security.proof.tables import Difference
 from maskc.security.proof.words import Algebra, Word
 from maskc.support.budget import Budget, BudgetExhaustedError
 from maskc.verify.proof.evaluation import Evaluation
+from maskc.verify.proof.groups import Groups
 from maskc.verify.proof.masks import Masks
 from maskc.verify.proof.schedule import Schedule
 from maskc.verify.proof.subject import MAY_LEAK, Case, Leak, Probe, Proof, Subject, Witness
@@ -61,10 +62,12 @@ class Walk:
 
     def _take(self, level: list[int]) -> None:
         schedule, words = self._schedule, self._evaluation.words
+        groups = Groups(self._subject.graph, self._algebra, words)
         for node in level:
             self._compute(node)
-            for probe in schedule.due.pop(node, ()):
-                self._examine(probe)
+            for probe, seen in schedule.due.pop(node, ()):
+                if not groups.admit(set(seen)):
+                    self._examine(probe)
             for done in schedule.dying.pop(node, ()):
                 del words[done]
         if self._is_brief and self._proof.verdict() == MAY_LEAK:

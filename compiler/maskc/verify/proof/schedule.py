@@ -7,12 +7,15 @@ used. Only then are the variables changed.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain, groupby, permutations
+from collections.abc import Mapping
+from itertools import groupby
 
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph, PortWord, nodes_in
 from maskc.machine.symbolic.transitions import Terms
 from maskc.verify.proof.subject import Probe, Subject
+
+_Reads = Mapping[int, list[int]]
+"""Nodes in the order of execution, each with the nodes that it reads."""
 
 
 class Schedule:
@@ -21,23 +24,26 @@ class Schedule:
         self.unknown: list[Probe] = []
         """Probes on a secret that other code has left, of which nothing is known."""
         probes = self._distinct(subject)
+        seen = [probe.nodes for probe in probes]
         outputs = nodes_in(share for shares, _ in subject.outputs for share in shares)
-        nodes = sorted(graph.cone(chain(outputs, *(probe.nodes for probe in probes))))
-        self.complete = _complete_sums(graph, nodes).union(outputs)
-        depths = _depths(graph, nodes, self.complete)
+        nodes = sorted(graph.cone(set(outputs).union(*seen)))
+        reads = {node: graph.reads(node) for node in nodes}
+        self.complete = _complete_sums(graph, reads).union(outputs)
+        depths = _depths(graph, reads, self.complete)
         nodes.sort(key=depths.__getitem__)
         self.levels = [list(level) for _, level in groupby(nodes, depths.__getitem__)]
         self.position = {node: position for position, node in enumerate(nodes)}
-        self.last_read = {read: at for at, node in enumerate(nodes) for read in graph.reads(node)}
+        self.last_read = {read: at for at, node in enumerate(nodes) for read in reads[node]}
         self.last_read |= dict.fromkeys(outputs, len(nodes))
         last_use = self.position | self.last_read
-        self.due: dict[int, list[Probe]] = defaultdict(list)
-        for probe in probes:
-            seen = probe.nodes
-            at = max(map(self.position.__getitem__, seen))
-            self.due[nodes[at]].append(probe)
-            for node in seen:
-                last_use[node] = max(last_use[node], at)
+        self.due: dict[int, list[tuple[Probe, list[int]]]] = defaultdict(list)
+        """The probes that can be judged once a node is computed, each with its nodes."""
+        for probe, own in zip(probes, seen, strict=True):
+            at = max(map(self.position.__getitem__, own))
+            self.due[nodes[at]].append((probe, own))
+            for node in own:
+                if last_use[node] < at:
+                    last_use[node] = at
         self.dying: dict[int, list[int]] = defaultdict(list)
         for node, at in last_use.items():
             if at < len(nodes):
@@ -45,34 +51,31 @@ class Schedule:
 
     def _distinct(self, subject: Subject) -> list[Probe]:
         """Of probes that see the same, the first is kept, so that those on values win."""
-        given: set[Terms] = set()
-        distinct: dict[object, Probe] = {}
+        distinct: dict[Terms, Probe] = {}
         for probe in subject.probes:
-            if probe.terms in given:
-                continue
-            given.add(probe.terms)
-            if not all(isinstance(term, tuple) for term in probe.terms):
+            if set(map(type, probe.terms)) != {tuple}:
                 self.unknown.append(probe)
                 continue
             terms = _cancelled(subject.graph, probe.terms)
-            if len(odd := frozenset(terms)) < len(terms):
-                odd = frozenset(term for term in terms if terms.count(term) % 2)
-            if odd and odd not in distinct:
-                distinct[odd] = Probe(probe.storage, terms, probe.places)
+            if terms and terms not in distinct and terms[::-1] not in distinct:
+                distinct[terms] = probe if terms is probe.terms else probe._replace(terms=terms)
         return list(distinct.values())
 
 
 def _cancelled(graph: Graph, terms: Terms) -> Terms:
-    """Where a sum follows one of its own operands, the probe sees just the other."""
-    for old, new in permutations(terms) if len(terms) == 2 else ():
-        if isinstance(new, tuple) and graph.ops[new[0]] == XOR:
-            for a, b in permutations(graph.operands[new[0]]):
-                if isinstance(a, tuple) and (a[0], a[1].then(new[1])) == old:
+    """Equal terms cancel. Where a sum follows one of its operands, the probe sees the other."""
+    if len(set(terms)) < len(terms):
+        return tuple(term for term in dict.fromkeys(terms) if terms.count(term) % 2)
+    for old, new in (terms, terms[::-1]) if len(terms) == 2 else ():
+        if isinstance(old, tuple) and isinstance(new, tuple) and graph.ops[new[0]] == XOR:
+            operands = graph.operands[new[0]]
+            for a, b in (operands, operands[::-1]):
+                if isinstance(a, tuple) and a[0] == old[0] and a[1].then(new[1]) is old[1]:
                     return ((b[0], b[1].then(new[1])),) if isinstance(b, tuple) else ()
     return terms
 
 
-def _complete_sums(graph: Graph, nodes: Sequence[int]) -> set[int]:
+def _complete_sums(graph: Graph, nodes: _Reads) -> set[int]:
     """The nodes that are used otherwise than by adding more products to them.
 
     Only those are made linear, which spares changes of variables that the next would undo.
@@ -80,8 +83,8 @@ def _complete_sums(graph: Graph, nodes: Sequence[int]) -> set[int]:
     products: set[int] = set()
     complete: set[int] = set()
     terms: Counter[int] = Counter()
-    for node in nodes:
-        reads, is_sum = graph.reads(node), graph.ops[node] == XOR
+    for node, reads in nodes.items():
+        is_sum = graph.ops[node] == XOR
         if graph.ops[node] == AND or (is_sum and products.issuperset(reads)):
             products.add(node)
         if not is_sum:
@@ -93,23 +96,19 @@ def _complete_sums(graph: Graph, nodes: Sequence[int]) -> set[int]:
     return {node for node in complete if graph.ops[node] != AND}
 
 
-def _depths(graph: Graph, nodes: Sequence[int], complete: set[int]) -> dict[int, int]:
+def _depths(graph: Graph, nodes: _Reads, complete: set[int]) -> dict[int, int]:
     """A leaf has the depth of its first reader, so that its masks are made no sooner."""
     depths: dict[int, int] = {}
     has_products: set[int] = set()
-    for node in nodes:
-        reads = graph.reads(node)
-        ended = (read in has_products and read in complete for read in reads)
-        depths[node] = max(
-            map(sum, zip(map(depths.__getitem__, reads), ended, strict=True)), default=0
-        )
-        is_open = any(read in has_products and read not in complete for read in reads)
-        if is_open or graph.ops[node] not in (LEAF, XOR):
-            has_products.add(node)
     first: dict[int, int] = {}
-    for node in nodes:
-        for leaf in (read for read in graph.reads(node) if graph.ops[read] == LEAF):
-            first[leaf] = min(first.get(leaf, depths[node]), depths[node])
+    for node, reads in nodes.items():
+        ended = has_products.intersection(reads) & complete
+        depth = depths[node] = max([depths[read] + (read in ended) for read in reads], default=0)
+        if has_products.intersection(reads) - ended or graph.ops[node] not in (LEAF, XOR):
+            has_products.add(node)
+        for read in reads:
+            if graph.ops[read] == LEAF:
+                first[read] = min(first.get(read, depth), depth)
     depths |= first
     # A change of variables reaches only words that exist, so a word's shares are made together.
     sharings: dict[object, list[int]] = defaultdict(list)

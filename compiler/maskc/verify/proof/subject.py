@@ -96,8 +96,11 @@ def value_probe(graph: Graph, value: Value, where: Where) -> Probe:
 def transition_probes(
     seen: Mapping[Change, Where], earlier: Mapping[Change, Where], kinds: Sequence[str]
 ) -> list[Probe]:
-    return [
-        Probe(*change, tuple(filter(None, (where, earlier.get(change)))))
-        for change, where in seen.items()
-        if change[0] in kinds
-    ]
+    """The same values often meet in several kinds of storage. One probe stands for all those."""
+    probes: dict[Terms, Probe] = {}
+    for change, where in seen.items():
+        storage, terms = change
+        if storage in kinds and terms not in probes:
+            places = tuple(filter(None, (where, earlier.get(change))))
+            probes[terms] = Probe(storage, terms, places)
+    return list(probes.values())
