@@ -23,6 +23,7 @@ class CellProbes:
         self._seen: dict[int, dict[BilinearUse, set[Cell]]] = defaultdict(lambda: defaultdict(set))
         """For each node within a gadget, the cells whose probe sees it."""
         self._spans: dict[tuple[BilinearUse, int, int], Space] = {}
+        self._answers: dict[tuple[Symbol, BilinearUse, int], bool] = {}
         for use in unmasked.bilinear:
             for node, cell in use.cells.items():
                 self._seen[node][use].add(cell)
@@ -74,7 +75,9 @@ class CellProbes:
         if (key := (use, side, share)) not in self._spans:
             given = dict.fromkeys(self._unmasked.bilinear[use].given[side, share])
             self._spans[key] = Space(form for each in given for form in self._forms(each))
-        return not any(map(self._spans[key].reduce, self._forms(value)))
+        if (asked := (value, use, side)) not in self._answers:
+            self._answers[asked] = not any(map(self._spans[key].reduce, self._forms(value)))
+        return self._answers[asked]
 
     def _forms(self, value: Symbol) -> Forms:
         return self._evaluator.forms(self._unmasked.lanes_of(value)[0].linear)

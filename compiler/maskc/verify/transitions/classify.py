@@ -98,6 +98,11 @@ class _Classifier:
         self._shares = design.shares
         self._unmasked = unmasked
         self._contents: dict[Symbol, ValueFacts] = {}
+        self._public = {
+            node
+            for node, lanes in unmasked.lanes.items()
+            if all(lane.share is None for lane in lanes)
+        }
         self._leaves: dict[int, frozenset[int]] = {}
         self._wires: dict[int, list[tuple[Instance, int, Routing]]] = defaultdict(list)
         for instance in (each for each in unmasked.instances if not each.terms):
@@ -122,18 +127,16 @@ class _Classifier:
 
     def classify(self, terms: Terms) -> tuple[tuple[int, ...], GadgetProbes | None] | None:
         """None if the rule allows a transition outright, else the last two of `Unresolved`."""
-        meetings = [
-            two for two in combinations(terms, 2) if self._lanes(two[0]) & self._lanes(two[1])
-        ]
-        crowded = any(
-            self._lanes(a) & self._lanes(b) & self._lanes(c) for a, b, c in combinations(terms, 3)
-        )
+        lanes = list(map(self._lanes, terms))
+        crowded = len(terms) > 2 and any(a & b & c for a, b, c in combinations(lanes, 3))
         as_probes: list[GadgetProbe] = []
-        for first, second in meetings:
+        for (first, ours), (second, theirs) in combinations(zip(terms, lanes, strict=True), 2):
+            if not ours & theirs:
+                continue
             # A value may follow itself. Two leftovers look equal, but can be different secrets.
             if first == second and isinstance(first, tuple) and not crowded:
                 continue
-            if frozenset((first, second)) in self._summed and not crowded:
+            if self._summed and frozenset((first, second)) in self._summed and not crowded:
                 continue
             old, new = self._describe(first), self._describe(second)
             if crowded or not (self._rule.allows(old, new) or self._in_one_cell(first, second)):
@@ -157,10 +160,7 @@ class _Classifier:
         """The mask of the lanes in which a term has secret bits. An unknown secret has them all."""
         if not isinstance(term, tuple):
             return -1
-        lanes = self._unmasked.lanes.get(term[0])
-        if lanes and all(lane.share is None for lane in lanes):
-            return 0
-        return _occupied(term[1], self._graph.lane_bits)
+        return 0 if term[0] in self._public else _occupied(term[1], self._graph.lane_bits)
 
     def _describe(self, term: Held) -> ValueFacts:
         if not isinstance(term, tuple):

@@ -54,6 +54,12 @@ class FirstOrder:
             for node in (*use.cells, *(wire for result in use.results for wire in result.wires))
         } - unmasked.lanes.keys()
         """Only the rule judges these."""
+        self._all_shares = (1 << self._shares) - 1
+        self._shares_in = {
+            node: sum({1 << lane.share for lane in lanes if lane.share is not None})
+            for node, lanes in unmasked.lanes.items()
+        }
+        """A bit for each share that a linear node has in some lane."""
         self._all_cases = MaskAnalysis(build, unmasked.words, origins, exact=False)
         self._exact_cases = MaskAnalysis(build, unmasked.words, origins, exact=True)
         self._verdicts: dict[tuple[Terms, bool], SuspectedLeak | None] = {}
@@ -79,10 +85,11 @@ class FirstOrder:
         found: dict[Probe, SuspectedLeak] = {}
         for change, where in changes:
             is_ruled = unruled is not None and change not in unruled
-            probe = Probe(change[0], where)
+            if found and Probe(change[0], where) in found:
+                continue
             try:
-                if probe not in found and (suspect := self._judge(change[1], is_ruled)):
-                    found[probe] = suspect
+                if suspect := self._judge(change[1], is_ruled):
+                    found[Probe(change[0], where)] = suspect
             except (BudgetExhaustedError, Undecided):
                 self.is_exhausted = True
                 return found, is_ruled
@@ -98,8 +105,14 @@ class FirstOrder:
             self.is_exhausted = True
 
     def _judge(self, terms: Terms, is_ruled: bool) -> SuspectedLeak | None:
-        if any(isinstance(term, tuple) and term[0] in self._in_bilinear for term in terms):
-            return None if is_ruled else SuspectedLeak()
+        shares = 0
+        for term in terms:
+            node = term[0] if isinstance(term, tuple) else NONE
+            if node in self._in_bilinear:
+                return None if is_ruled else SuspectedLeak()
+            shares |= self._shares_in.get(node, self._all_shares)
+        if shares != self._all_shares:  # as in most transitions
+            return None
         if (terms, is_ruled) not in self._verdicts:
             analysis = self._exact_cases if is_ruled else self._all_cases
             suspects = (self._suspect(terms, lane, analysis) for lane in range(self._count))
