@@ -25,8 +25,7 @@ from maskc.machine.objections import (
     Where,
 )
 from maskc.machine.symbolic.graph import Graph, PortWord, Value
-from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.transitions import Transitions
+from maskc.machine.symbolic.transitions import Latch, Terms, Transitions
 from maskc.security.storage import MEMORY, MODELS, REGISTERS, RESULT
 from maskc.support.errors import MaskcError, suggest
 from maskc.verify.proof.first_order import prove_first_order
@@ -80,8 +79,8 @@ class _Watcher(Transitions):
         self.earlier = {}
         self.values: dict[Value, Where] = {}
 
-    def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
-        super().change(storage, old, new)
+    def change(self, storage: str, old: Terms, new: Terms, latch: Latch | None = None) -> None:
+        super().change(storage, old, new, latch)
         for value in (each for each in new if isinstance(each, tuple) and self.graph.taint(each)):
             if storage in (REGISTERS, RESULT, MEMORY):
                 self.values.setdefault(value, self.graph.now)
@@ -92,7 +91,7 @@ class _Watcher(Transitions):
             and not any(map(self.graph.taint, new))
             and any(map(self.graph.taint, old))
         ):
-            self.seen.setdefault((storage, tuple(old)), self.graph.now)
+            self.seen.setdefault((storage, old), self.graph.now)
 
 
 def verify_functions(description: Description, against: str) -> Iterator[FunctionVerification]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -18,8 +18,7 @@ from maskc.machine.symbolic.graph import (
     Graph,
     Value,
 )
-from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.transitions import Transitions
+from maskc.machine.symbolic.transitions import Latch, Terms, Transitions
 from maskc.security.storage import GENERIC, LOAD_BUS, OPERAND_A, OPERAND_B, REGISTERS, STORE_BUS
 
 
@@ -92,7 +91,7 @@ class Watcher(Transitions):
         self.transferred: set[int] = set()
         self._storage = storage
 
-    def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+    def change(self, storage: str, old: Terms, new: Terms, latch: Latch | None = None) -> None:
         if storage in (LOAD_BUS, STORE_BUS):
             self.transferred.update(term[0] for term in new if isinstance(term, tuple))
         if self._storage is None:

@@ -17,12 +17,11 @@ from maskc.machine.calls.caller import RETURN, constants
 from maskc.machine.calls.execution import blaming
 from maskc.machine.calls.program import Program
 from maskc.machine.decoders.cortex_m import LATCHES
-from maskc.machine.decoders.operand_paths import Latch
 from maskc.machine.objections import MASKING, SAFETY, Objection
 from maskc.machine.symbolic.core import ONES, Core, describe
 from maskc.machine.symbolic.graph import LEAF, LEFTOVER, RANDOM, XOR, Graph, Symbol, Value
 from maskc.machine.symbolic.memory import Held, Memory
-from maskc.machine.symbolic.transitions import Probe, Transitions
+from maskc.machine.symbolic.transitions import Latch, Probe, Transitions
 from maskc.security.storage import ALU_OUT, OPERAND_B, READ_PORTS, RESULT
 from maskc.support.errors import plural
 

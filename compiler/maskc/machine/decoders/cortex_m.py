@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from maskc.machine.architectures import PC
 from maskc.machine.decoders import operand_paths
-from maskc.machine.decoders.operand_paths import GOP, Latch, Read, encoding, first_reads, reads
+from maskc.machine.decoders.operand_paths import GOP, Read, encoding, first_reads, reads
 from maskc.machine.decoders.operands import Disassembled
 from maskc.machine.objections import NotModelled
 from maskc.machine.symbolic.core import Core, Step
 from maskc.machine.symbolic.graph import LEFTOVER
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Latch
 from maskc.security import storage
 from maskc.security.storage import BRANCH_SHADOW, CROSS, OPERAND_A, OPERAND_B, READ_PORTS
 
@@ -90,14 +91,16 @@ def watched(step: Step, found: Disassembled, following: Disassembled | None) -> 
         if transitions.is_strict:
             _glitch(core, glitches)
             if operands:
-                transitions.change(CROSS, *((_value(core, each),) for each in operands))
+                first, second = (_value(core, each) for each in operands)
+                transitions.change(CROSS, (first,), (second,))
             # The previous result is forwarded, so a port still reads what that overwrites.
             stale, transitions.overwritten = transitions.overwritten, {}
             for latch, register, _ in ported:
                 transitions.latch(*latch, (stale.get(register, _value(core, register)),))
-        for latch, register, clears in latched:
-            if clears or core.graph.taint(_value(core, register)):
-                transitions.latch(*latch, (_value(core, register),))
+        for (kind, which), register, clears in latched:
+            value = 0 if register == PC else core.r[register]
+            if clears or core.graph.taint(value):
+                transitions.latch(kind, which, (value,))
         target = step(core)
         if target is not None and transitions.is_strict:
             _glitch(core, if_taken)

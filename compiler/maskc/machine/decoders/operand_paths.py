@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -16,10 +17,9 @@ from maskc.machine.architectures import PC
 from maskc.machine.decoders import operands as parse
 from maskc.machine.decoders.scalars import CONDITIONS
 from maskc.machine.objections import NotModelled
+from maskc.machine.symbolic.transitions import Latch
 from maskc.security.storage import OPERAND_A, OPERAND_B, READ_PORTS
 
-Latch = tuple[str, object]
-"""A kind of storage, and which latch of that kind."""
 GOP, MAPS = "GOP", "MAPS"
 EVERY_READ, LAST_READ = "every read", "last read"
 """Two guesses at which reads of a multi-cycle instruction use the ports; nothing is published."""
@@ -136,6 +136,7 @@ def _other(name: str, registers: list[int], width: str) -> Encoding:
     raise NotModelled
 
 
+@cache
 def reads(found: Encoding) -> list[Read]:
     """An instruction's reads, in order. The register file's ports are taken to follow MAPS."""
     columns = _TABLE[found.form]

@@ -13,7 +13,7 @@ from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection, Un
 from maskc.machine.symbolic.graph import ADD, LEFTOVER, RANDOM, Draw, Graph, Leftover, Symbol, Value
 from maskc.machine.symbolic.memory import Held, Memory
 from maskc.machine.symbolic.patterns import Instance
-from maskc.machine.symbolic.transitions import Transitions
+from maskc.machine.symbolic.transitions import Terms, Transitions
 from maskc.security.storage import REGISTERS, WRITE_BACK
 
 ONES = 0xFFFF_FFFF
@@ -138,7 +138,7 @@ class Core:
         whole = self.symbol_at(address)
         return whole if whole and whole[1] is self.graph.identity else None
 
-    def probed(self, halves: Sequence[Held]) -> list[Sequence[Held]]:
+    def probed(self, halves: Sequence[Held]) -> list[Terms]:
         """Group halves by what one probe sees: each alone, or both if the build has Q registers."""
         if self.graph.bits < 128 or len(halves) == 1:
             return [(half,) for half in halves]

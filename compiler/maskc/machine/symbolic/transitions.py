@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,6 +16,8 @@ Terms = tuple[Held, ...]
 """Values whose XOR is the difference between the old and the new contents of some storage."""
 Change = tuple[str, Terms]
 """A transition: the kind of storage, and the values that meet there."""
+Latch = tuple[str, object]
+"""A kind of storage, and which latch of that kind."""
 
 
 class Probe(NamedTuple):
@@ -47,7 +49,7 @@ class StorageUse:
 class Transitions:
     """The record of each distinct change of storage in which two secret values meet."""
 
-    def __init__(self, graph: Graph, kinds: Collection[str], initial: Sequence[Held] = ()) -> None:
+    def __init__(self, graph: Graph, kinds: Collection[str], initial: Terms = ()) -> None:
         """`initial` is what latches hold at first: by default, nothing related to secrets."""
         self.kinds = frozenset(kinds)
         self.is_strict = not self.kinds.isdisjoint(UNSETTLED)
@@ -59,13 +61,14 @@ class Transitions:
         self.output_overwrites: dict[tuple[int, Terms], Where] = {}
         """The first stores to secret outputs, each with the index of the share it overwrites."""
         self.storage_use = StorageUse()
-        self.latches: dict[tuple[str, object], Sequence[Held]] = {}
+        self.latches: dict[Latch, Terms] = {}
         self.suspects: dict[Probe, SuspectedLeak] = {}
         """Suspected leaks within subroutines that were skipped."""
         self.graph = graph
         self._initial = initial
         self._recorded: set[int] = set()
-        self._written: dict[Change, Where] = {}
+        self._written: dict[Latch | Change, Where] = {}
+        """The latest instruction to write each latch, or each value to other storage."""
 
     def fork(self) -> Transitions:
         """A copy for another path. It has its own latches, but records into the same tables."""
@@ -73,18 +76,26 @@ class Transitions:
         other.latches, other.overwritten = dict(self.latches), dict(self.overwritten)
         return other
 
-    def change(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+    def change(self, storage: str, old: Terms, new: Terms, latch: Latch | None = None) -> None:
         if storage not in self.kinds:
             return
-        if not (after := self._secrets(new)) and len(old) < 2:
+        if len(old) != 1 or len(new) != 1:
+            self._record(storage, old, new, latch)
+        elif type(new[0]) is int:
             return
-        before = self._secrets(old)
+        elif type(old[0]) is tuple and (storage, old + new) in self.seen:  # as in most later runs
+            self.storage_use.back_to_back.add(storage)
+        elif type(old[0]) is not int:
+            self._record(storage, old, new, latch)
+        if self.earlier is not None:
+            self._written[latch or (storage, new)] = self.graph.now
+
+    def _record(self, storage: str, old: Terms, new: Terms, latch: Latch | None) -> None:
+        before, after = self._secrets(old), self._secrets(new)
         if len(before) + len(after) > 1 and (change := (storage, before + after)) not in self.seen:
             self.seen[change] = self.graph.now
             if self.earlier is not None:
-                self.earlier[change] = self._written.get((storage, before), 0)
-        if after and self.earlier is not None:
-            self._written[storage, after] = self.graph.now
+                self.earlier[change] = self._written.get(latch or (storage, old), 0)
         if after and storage == MEMORY:
             for share in (each.share for each in old if isinstance(each, EarlierShare)):
                 self.output_overwrites.setdefault((share, after), self.graph.now)
@@ -92,20 +103,19 @@ class Transitions:
         if before and after:
             self.storage_use.back_to_back.add(storage)
 
-    def _secrets(self, values: Sequence[Held]) -> Terms:
-        found: Terms = ()
-        for value in values:  # most are numbers, on which `filter` would spend a call each
-            if type(value) is not int and self.graph.taint(value):
-                found += (value,)
-        return found
+    def _secrets(self, values: Terms) -> Terms:
+        if len(values) == 1:
+            return values if self.graph.taint(values[0]) else ()
+        return tuple(filter(self.graph.taint, values))
 
-    def latch(self, storage: str, which: object, new: Sequence[Held]) -> None:
+    def latch(self, storage: str, which: object, new: Terms) -> None:
         """Write a latch or a bus. `which` tells apart several of one kind of storage."""
         if storage in self.kinds:
-            self.change(storage, self.latches.get(latch := (storage, which), self._initial), new)
+            latch = storage, which
+            self.change(storage, self.latches.get(latch, self._initial), new, latch)
             self.latches[latch] = new
 
-    def held(self, latch: tuple[str, object]) -> Sequence[Held]:
+    def held(self, latch: Latch) -> Terms:
         return self.latches.get(latch, self._initial)
 
     def add_suspects(self, summary: int, suspects: dict[Probe, SuspectedLeak], call: Where) -> None:

@@ -13,8 +13,7 @@ from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided,
 from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
 from maskc.machine.symbolic.core import Step
 from maskc.machine.symbolic.graph import Graph
-from maskc.machine.symbolic.memory import Held
-from maskc.machine.symbolic.transitions import Terms, Transitions
+from maskc.machine.symbolic.transitions import Latch, Terms, Transitions
 from maskc.security.storage import REGISTERS
 from maskc.verify.modular.cutting import without_operations
 from maskc.verify.ports.bit_sums import BitSums, Sum
@@ -97,8 +96,8 @@ class _WithValues(Transitions):
         super().__init__(graph, tuple(kinds))
         self._values = values
 
-    def change(self, storage: str, old: Iterable[Held], new: Iterable[Held]) -> None:
-        super().change(storage, tuple(old), new := tuple(new))
+    def change(self, storage: str, old: Terms, new: Terms, latch: Latch | None = None) -> None:
+        super().change(storage, old, new, latch)
         if storage == REGISTERS:
             self._values.setdefault(tuple(filter(self.graph.taint, new)), self.graph.now)
 
