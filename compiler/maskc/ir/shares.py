@@ -19,6 +19,7 @@ from maskc.hardware.registers import WORD_BYTES, Register
 from maskc.ir.modular import Operation
 from maskc.ir.words import WordProgram
 from maskc.logic.bits import rotate_lanes, rotate_right, shuffle
+from maskc.support.enums import Key
 from maskc.support.errors import CheckError
 from maskc.support.source import Span
 
@@ -114,7 +115,7 @@ class Origin(NamedTuple):
     role: str
 
 
-class ShareOp(Enum):
+class ShareOp(Key):
     LOAD = "load"
     """Gives what the place held when the block began, whatever has been stored since. With an
     operand, which is public, the place's cursor points so many bytes above the stack pointer."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, IntEnum
+from enum import IntEnum
 from functools import reduce
 from itertools import groupby
 from operator import or_
@@ -17,6 +17,7 @@ from maskc.ir.modular import Operation
 from maskc.logic.adders import Adder
 from maskc.logic.bits import rotate_right, shuffle
 from maskc.logic.network import Network
+from maskc.support.enums import Key
 from maskc.support.source import Span
 
 Layout = tuple[int, ...]
@@ -88,13 +89,13 @@ class Geometry(NamedTuple):
 
     def occupancy(self, layout: Layout) -> list[int]:
         """The set of slots that a layout uses in each word. The others always hold zero."""
-        used = [0] * self.words_in(layout)
+        used, slots = [0] * self.words_in(layout), self.slots
         for position in layout:
-            used[position // self.slots] |= 1 << position % self.slots
+            used[position // slots] |= 1 << position % slots
         return used
 
 
-class WordOp(Enum):
+class WordOp(Key):
     INPUT = "input"
     CONSTANT = "constant"
     XOR = "xor"

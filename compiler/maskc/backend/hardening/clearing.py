@@ -97,7 +97,7 @@ class Clearer:
             raise CheckError("the operands of an instruction leak together")
         choices = list(op.sources[:1]) if op.opcode.two_address else dirtiest
         fitting = [None] if op.result is None else self._fitting(op, choices)
-        ops = next(filter(self._is_safe, ([replace(op, result=r)] for r in fitting)), None)
+        ops = next(filter(self._is_safe, ([op.on(r, op.sources)] for r in fitting)), None)
         ops = ops or self._cheapest(self._with_clears(op, fitting, dirtiest))
         if ops and len(ops) > 2 and op.result is not None:  # another register may need one clear
             others = (self._with_clears(op, [], [register]) for register in dirtiest[1:])
@@ -165,7 +165,7 @@ class Clearer:
         readable = (r for r in public if r != self._clears.zeros and r not in self._state.stale)
         source = next(readable, None)
         for register, spare in choices:
-            placed = replace(op, result=register)
+            placed = op.on(register, op.sources)
             yield from ([*clears, placed] for clears in self._clears.ways(placed, spare, source))
 
     def _cheapest(self, plans: Iterable[list[Op]]) -> list[Op] | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from maskc.backend.code import Op, Unit
 from maskc.backend.hardening.contents import Known
 from maskc.backend.hardening.guard import Effect, Guard, Inputs, Memory, results
@@ -39,4 +37,4 @@ class Effects:
 
 
 def swapped_operands(op: Op) -> Op:
-    return replace(op, sources=op.sources[::-1])
+    return op.on(op.result, op.sources[::-1])

@@ -26,8 +26,8 @@ Held = Mapping[int, Known]
 Memory = dict[tuple[Place, int], Known]
 """What each half of a place holds, for the places that the block has written."""
 
-_SOURCES = {Feed.FIRST: 0, Feed.SECOND: 1, Feed.THIRD: 2}
 _STALE_SOURCES = {Feed.STALE_FIRST: 0, Feed.STALE_SECOND: 1}
+_SOURCES = {Feed.FIRST: 0, Feed.SECOND: 1, Feed.THIRD: 2, **_STALE_SOURCES}
 
 
 class Effect(NamedTuple):
@@ -84,7 +84,8 @@ class Guard:
 
         Without `stale`, registers are not assigned yet, and what a result overwrites is left out.
         """
-        form, fed = op.form, dict[Feed, Sequence[Known]]()
+        form = op.form
+        fed: dict[Feed, Sequence[Known]] = {}
         rows = []
         for feeds in (self.model.writes[form], self.model.glitches[form]):
             inputs: list[tuple[int, Known]] = []
@@ -98,10 +99,19 @@ class Guard:
             return Effect(writes, writes)
         meeting = writes
         if cleared := self.model.cleared_first[form]:
-            meeting = tuple(each for each in writes if each[0] // 2 not in cleared)
-        return Effect(writes, tuple(each for each in meeting + glitches if each[1] is not None))
+            meeting = tuple([each for each in writes if each[0] // 2 not in cleared])
+        return Effect(writes, tuple([each for each in meeting + glitches if each[1] is not None]))
 
     def _fed(self, feed: Feed, op: Op, held: Held, stale: Held | None) -> Sequence[Known]:
+        if feed in _SOURCES:
+            if (number := _SOURCES[feed]) >= len(op.sources):
+                return ()
+            source = op.sources[number]
+            if stale and source in stale and feed in _STALE_SOURCES:
+                return (stale[source],)
+            return (
+                self._parts(source, _read(source, held)) if source & PAIR else (held.get(source),)
+            )
         if feed is Feed.PUBLIC:
             return (None,)
         if feed is Feed.ANY:
@@ -113,19 +123,11 @@ class Guard:
             # The rule knows a part of a linear value, but a gadget's wire only as a whole.
             is_wire = whole and whole is not ZERO and whole.heads is None
             return (UNKNOWN if is_wire else self.contents.half(whole, False),)
-        if feed in (Feed.OLD, Feed.STALE_OLD):
-            assert op.result is not None
-            if stale is None:
-                return ()
-            old = held.get(op.result, UNKNOWN)
-            return (stale.get(op.result, old) if feed is Feed.STALE_OLD else old,)
-        number = _SOURCES[feed] if feed in _SOURCES else _STALE_SOURCES[feed]
-        if number >= len(op.sources):
+        assert feed in (Feed.OLD, Feed.STALE_OLD) and op.result is not None
+        if stale is None:
             return ()
-        source = op.sources[number]
-        if stale and source in stale and feed in _STALE_SOURCES:
-            return (stale[source],)
-        return self._parts(source, _read(source, held))
+        old = held.get(op.result, UNKNOWN)
+        return (stale.get(op.result, old) if feed is Feed.STALE_OLD else old,)
 
     def may_take(self, op: Op, register: int, held: Held) -> bool:
         """Whether the result of `op` may go to a register."""

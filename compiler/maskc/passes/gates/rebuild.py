@@ -6,7 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from maskc.ir.circuit import ONE, ZERO, Bits, GateList, bits_of, index_of, node_of, nodes_of
+from maskc.ir.circuit import (
+    ONE,
+    ZERO,
+    Bits,
+    GateList,
+    bits_of,
+    index_of,
+    node_of,
+    nodes_of,
+    whole_node,
+)
 from maskc.passes.regions import Carried, Outline, Region
 
 
@@ -45,6 +55,8 @@ class Rebuilder(GateList):
 
     def translate(self, bits: Bits) -> Bits:
         new = self.new_bits
+        if bits and (whole := whole_node(bits, self._outline.export.nodes)) is not None:
+            return new[whole]
         return tuple([bit if bit <= ONE else new[node_of(bit)][index_of(bit)] for bit in bits])
 
     def copy(self, index: int) -> None:

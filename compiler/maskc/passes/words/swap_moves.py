@@ -32,9 +32,10 @@ class Swap(NamedTuple):
     inverts: bool
     """Whether both bits are inverted too, as a reflected layout needs."""
 
-    def apply(self, position: int) -> int:
-        differ = (position >> self.low ^ position >> self.high) & 1 == 1
-        return position ^ (1 << self.low | 1 << self.high) if differ != self.inverts else position
+    def apply(self, positions: Positions) -> list[int]:
+        both = 1 << self.low | 1 << self.high
+        moving = (0, both) if self.inverts else (1 << self.low, 1 << self.high)
+        return [each ^ both if each & both in moving else each for each in positions]
 
 
 class Move(NamedTuple):
@@ -68,11 +69,11 @@ def plan_route(start: Positions, end: Positions, geometry: Geometry) -> Route:
         swap = min(
             _swaps(start, bits),
             key=lambda swap: (
-                gather_cost(list(map(swap.apply, now)), goals, geometry)
+                gather_cost(swap.apply(now), goals, geometry)
                 + sampled_words * _cost_a_word(swap, geometry)
             ),
         )
-        after = list(map(swap.apply, start))
+        after = swap.apply(start)
         cost, rest = words * _cost_a_word(swap, geometry), gather_cost(after, end, geometry)
         if cost + rest >= left:
             return Route([*moves, Move(start, end)], spent + left)
@@ -95,7 +96,9 @@ def _cost_a_word(swap: Swap, geometry: Geometry) -> int:
 
 def gather_cost(start: Positions, end: Positions, geometry: Geometry) -> int:
     bits = geometry.word_bits
-    terms = Counter((a // bits, b // bits, (a - b) % bits) for a, b in zip(start, end, strict=True))
+    terms = Counter(
+        [(a // bits, b // bits, (a - b) % bits) for a, b in zip(start, end, strict=True)]
+    )
     uses = Counter(source for source, _, _ in terms)
     masks = sum(count for count in uses.values() if count > 1)
     cost = masks + len(terms) - len({target for _, target, _ in terms})
@@ -148,8 +151,9 @@ def _swap_move(
     other_word = (1 << swap.high) // bits
     for number in sorted({each & ~other_word for each in words}):
         first = bits * number
-        rising = [p for p in range(first, first + bits) if swap.apply(p) > p]
-        partner, place = divmod(swap.apply(rising[0]), bits)
+        moved = swap.apply(range(first, first + bits))
+        rising = [before for before, after in enumerate(moved, first) if after > before]
+        partner, place = divmod(moved[rising[0] - first], bits)
         distance = (place - rising[0]) % bits
         mask = sum(1 << position - first for position in rising)
         ours, theirs = (made.get(each) for each in (number, partner))

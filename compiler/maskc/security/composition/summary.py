@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from maskc.ir.words import Geometry, Word, WordFunction, WordOp, WordProgram
@@ -29,6 +30,8 @@ from maskc.support.errors import CheckError
 from maskc.support.source import Span
 
 _MOVES = (WordOp.ROTATE, WordOp.MASK, WordOp.FLIP)
+_RECENT_VECTORS = 1024
+"""The terms of so many are remembered, since neighbouring ANDs share operands."""
 
 
 class NoTightRuleError(CheckError):
@@ -150,6 +153,7 @@ class _Run:
         self._variables = 0
         self._forms: dict[int, Form] = {}
         self._zero = Form((0,) * geometry.slots)
+        self._terms = lru_cache(_RECENT_VECTORS)(lambda vector: tuple(set_bits(vector)))
         self._private: set[int] = set()
         """Words with one reader, each slot of which is a variable that nothing else has."""
 
@@ -219,7 +223,7 @@ class _Run:
 
     def _sparse(self, vector: int) -> Vector:
         self._budget.spend(vector.bit_count() * (1 + self._variables // BITS_PER_UNIT))
-        return tuple(set_bits(vector))
+        return self._terms(vector)
 
 
 def _absorbed(private: Form, other: Form) -> Form:

@@ -54,7 +54,7 @@ class Assigner(ABC):
         """Point `far` at a multiple of an instruction's reach from `base`."""
 
     def _on_registers(self, op: Op) -> Op:
-        return replace(op, sources=tuple(self._register[source] for source in op.sources))
+        return op.on(op.result, tuple(map(self._register.__getitem__, op.sources)))
 
     def _assign(self, op: Op) -> None:
         placed = self._on_registers(op)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from maskc.backend.code import Selected
@@ -68,6 +68,9 @@ class _Search:
     def __init__(self, nodes: Sequence[_Node], registers: int, effort: int, store: int) -> None:
         """`store` is for how many transfers the store of a spill counts."""
         self._nodes = nodes
+        self._plain = [(n.needs, n.needs[::-1], n.result, n.saved) for n in nodes]
+        """As plain tuples, which unpack twice as fast."""
+        self._touched = [(*node.needs, node.result) for node in nodes]
         self._store = store
         self._registers = registers
         self._effort = effort
@@ -138,7 +141,7 @@ class _Search:
             return index in inside and moved.issuperset(inside.intersection(needed[index]))
 
         def with_moved_first() -> list[int]:
-            return sorted(stretch, key=lambda index: index not in moved)
+            return sorted(stretch, key=moved.__contains__, reverse=True)
 
         stores = [i for index in moved for i in needing[index] if self._nodes[i].cell]
         moved.update(filter(may_follow, sorted(stores)))
@@ -154,8 +157,8 @@ class _Search:
     def _uses_after(self, start: int, stop: int) -> _Uses:
         """For each value that a stretch of the order touches, its first use beyond the stretch."""
         position = self._position
-        nodes = (self._nodes[index] for index in self._order[start:stop])
-        uses: _Uses = {value: _NEVER for node in nodes for value in (*node.needs, node.result)}
+        nodes = map(self._touched.__getitem__, self._order[start:stop])
+        uses: _Uses = dict.fromkeys(chain.from_iterable(nodes), _NEVER)
         for value in uses:
             for user in self._users[value]:
                 if stop <= position[user] < uses[value]:
@@ -173,18 +176,18 @@ class _Search:
         """Run a stretch from empty registers, but stop beyond `most` transfers. `reloads` gathers
         the users around each reload."""
         self._effort -= len(stretch)
-        nodes, registers = self._nodes, self._registers
+        nodes, registers = self._plain, self._registers
         upcoming = dict(uses_after)
         uses = []  # a stack with the next use of each operand and result, the first on top
         for now, index in zip(count(stop - 1, -1), reversed(stretch)):
-            needs, result, _, _ = nodes[index]
+            _, backwards, result, _ = nodes[index]
             uses.append(upcoming[result])
-            for value in reversed(needs):
+            for value in backwards:
                 uses.append(upcoming[value])
                 upcoming[value] = now
         live: dict[int, int] = {}
         unsaved: set[int] = set()
-        latest: dict[int, int] = {}
+        latest: _Uses = {}
         transfers = occupancy = 0
 
         def evict(now: int, held: Sequence[int]) -> int:
@@ -200,7 +203,7 @@ class _Search:
             return stores
 
         for now, index in enumerate(stretch, stop - len(stretch)):
-            needs, result, _, saved = nodes[index]
+            needs, _, result, saved = nodes[index]
             for value in needs:
                 if value not in live:
                     if len(live) >= registers:
@@ -210,8 +213,9 @@ class _Search:
                     live[value] = now
                     if reloads is not None and value in latest:
                         reloads.append((latest[value], index))
+            if reloads is not None:
+                latest.update(dict.fromkeys(self._touched[index], index))
             for value in needs:
-                latest[value] = index
                 if (use := uses.pop()) == _NEVER:
                     del live[value]
                 else:
@@ -219,7 +223,7 @@ class _Search:
             if (use := uses.pop()) != _NEVER and result is not None:
                 if len(live) >= registers:
                     transfers += evict(now, ())
-                latest[result], live[result] = index, use
+                live[result] = use
                 unsaved.add(result)
             elif saved is not None:
                 unsaved.discard(saved)

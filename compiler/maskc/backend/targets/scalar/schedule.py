@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from operator import itemgetter
+from functools import cache
 
 from maskc.backend.code import Op, Spilled, Unit
 from maskc.backend.hardening.effects import Effects, swapped_operands
@@ -50,7 +50,8 @@ def with_few_clears(
 class _Beam:
     def __init__(self, block: Spilled, guard: Guard, stall: Stall) -> None:
         self._ops = block.ops
-        self._stall = stall
+        self._stall = cache(stall)
+        self._costs = [_LATENESS * index - _usual_cost(op) for index, op in enumerate(block.ops)]
         self._effects = Effects(block.ops, guard)
         self._pressure = _Pressure(block)
         self._latches = [guard.dirty]
@@ -75,10 +76,9 @@ class _Beam:
                     ways = self._ways.get((latches, index)) or self._find_ways(latches, index)
                     for swaps, more, left in ways:
                         state = now_done, left, units[index]
-                        if state not in following or start + more < following[state][0]:
+                        if (best := following.get(state)) is None or start + more < best[0]:
                             following[state] = start + more, free - growth, (index, swaps, path)
-            costs = ((best[0], state) for state, best in following.items())
-            beam = [(s, following[s]) for _, s in sorted(costs, key=itemgetter(0))[:width]]
+            beam = sorted(following.items(), key=lambda each: each[1][0])[:width]
         order, path = [], beam[0][1][2]
         while path:
             index, swaps, path = path
@@ -88,13 +88,12 @@ class _Beam:
     def _find_ways(self, latches: int, index: int) -> list[tuple[int, int, int]]:
         """For each order of the operands: whether it is the other, its cost, and the latches."""
         effects, op, before = self._effects, self._ops[index], self._latches[latches]
-        usual = _USUAL_COST.get(op.opcode.unit, _USUAL_IN_A_GADGET if _is_in_a_gadget(op) else 0)
         found = self._ways[latches, index] = []
         for swaps, way in enumerate(effects.ways[index]):
-            cost, left = _LATENESS * index - usual, before
+            cost, writes = self._costs[index], way.writes
             if index in effects.cleared or not effects.guard.admits(before, way):
-                cost, left = cost + _CYCLE, after(before, effects.clears[op.opcode.unit])
-            found.append((swaps, cost, self._number(after(left, way.writes))))
+                cost, writes = cost + _CYCLE, effects.clears[op.opcode.unit] + writes
+            found.append((swaps, cost, self._number(after(before, writes))))
         return found
 
     def _number(self, latches: Latches) -> int:
@@ -104,8 +103,9 @@ class _Beam:
         return number
 
 
-def _is_in_a_gadget(op: Op) -> bool:
-    return any(content and content.heads is None for content in op.contents)
+def _usual_cost(op: Op) -> int:
+    is_in_a_gadget = any(content and content.heads is None for content in op.contents)
+    return _USUAL_COST.get(op.opcode.unit, _USUAL_IN_A_GADGET if is_in_a_gadget else 0)
 
 
 class _Pressure:
