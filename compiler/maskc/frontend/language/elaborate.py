@@ -160,7 +160,7 @@ class Elaborator:
         generics = [name.text for name in function.generics]
         pairs = list(zip(function.parameters, arguments, strict=True))
         # A sum of constants can stand for any width, so its own counts only where no other does.
-        as_ints = [(parameter, (unwrapped(value, None), at)) for parameter, (value, at) in pairs]
+        as_ints = ((parameter, (unwrapped(value, None), at)) for parameter, (value, at) in pairs)
         for parameter, (value, at) in (*as_ints, *pairs) if generics else pairs:
             env.variables[parameter.name.text] = _Variable(value)
             found, declared = type_of(value, at), parameter.type
@@ -274,6 +274,9 @@ class Elaborator:
             env.variables[names[0].text] = _unset(kind, declaration.type.span)
             return
         value = self._typed(declaration.value, declaration.type, env)
+        if len(names) == 1 and not isinstance(value, Tuple):
+            env.variables[names[0].text] = _Variable(value)
+            return
         parts = _unpack((value, declaration.value.span), len(names))
         for name, part in zip(names, parts, strict=True):
             env.variables[name.text] = _Variable(part)
@@ -335,13 +338,17 @@ class Elaborator:
         return self._graph.integer(self._value(expression, env), role, expression.span)
 
     def _value(self, expression: syntax.Expression, env: Environment) -> Value:
+        # Most expressions are variables that are surely set, and so are spared the cases below.
+        if isinstance(expression, syntax.Name):
+            local = env.variables.get(expression.text)
+            return local.value if local and not local.maybe_unset else self._read(expression, env)
         match expression:
-            case syntax.Name() | syntax.Selection():
-                return self._read(expression, env)
-            case syntax.Number(_, number):
-                return number
             case syntax.Chain():
                 return self._chain(expression, env)
+            case syntax.Number():
+                return expression.value
+            case syntax.Selection():
+                return self._read(expression, env)
             case syntax.Unary(_, prefixes, operand):
                 value = self._value(operand, env)
                 for operator in reversed(prefixes):
@@ -361,9 +368,10 @@ class Elaborator:
             return expression, []
         parts = []
         for subscript in expression.subscripts:
-            index = self._value(subscript.start, env)
-            hint = None if isinstance(index, int) else _lookup_hint(expression.base, env)
-            start = self._graph.integer(index, "the index", subscript.start.span, hint)
+            start = self._value(subscript.start, env)
+            if not isinstance(start, int):
+                hint = _lookup_hint(expression.base, env)
+                start = self._graph.integer(start, "the index", subscript.start.span, hint)
             stop = self._integer(subscript.stop, "the index", env) if subscript.stop else None
             parts.append(subscripts.Subscript(start, stop, subscript.span))
         return expression.base, parts

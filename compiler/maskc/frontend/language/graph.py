@@ -46,7 +46,8 @@ class Graph(GateList):
         if node.gate is not Gate.INPUT:
             self.spend(node.span, steps=1)
         if self.caller:
-            self.callers.setdefault(node.span._replace(part=0), self.caller)
+            whole = node.span._replace(part=0) if node.span.part else node.span
+            self.callers.setdefault(whole, self.caller)
         return super().append(node)
 
     def xor(self, a: Bits, b: Bits, span: Span, field: Field | None = None) -> Bits:
@@ -92,13 +93,13 @@ class Graph(GateList):
         """Count work against the limits on one export."""
         self._steps += steps
         self._wires += wires
-        self.expect(span, 0)
+        if self._steps > MAX_STEPS or self._wires > MAX_WIRES:
+            raise _too_large(span)
 
     def expect(self, span: Span, steps: int) -> None:
         """Refuse the circuit already if `steps` more steps would exceed the limits."""
         if self._steps + steps > MAX_STEPS or self._wires > MAX_WIRES:
-            hint = f"the limits are {MAX_STEPS:,} steps and {MAX_WIRES:,} bits; check loop bounds"
-            raise SourceError(span, "the circuit is too large once its loops are unrolled", hint)
+            raise _too_large(span)
 
     @contextmanager
     def scope(
@@ -111,3 +112,8 @@ class Graph(GateList):
             nodes = range(start, len(self.nodes))
             outer.append(Scope(kind, name, nodes, tuple(self.scopes), versions()))
         self.scopes = outer
+
+
+def _too_large(span: Span) -> SourceError:
+    hint = f"the limits are {MAX_STEPS:,} steps and {MAX_WIRES:,} bits; check loop bounds"
+    return SourceError(span, "the circuit is too large once its loops are unrolled", hint)

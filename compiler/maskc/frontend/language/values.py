@@ -81,6 +81,19 @@ def type_of(value: Value, span: Span) -> Type:
     return Type(len(value.bits), tuple(shape), value.field, value.modulus)
 
 
+def are_alike(a: Value, b: Value) -> bool:
+    """Whether both are words of one type, and neither is a sum of constants.
+
+    Most words that meet are such, and need no `convert`."""
+    return (
+        isinstance(a, Word)
+        and isinstance(b, Word)
+        and (len(a.bits), a.field, a.modulus) == (len(b.bits), b.field, b.modulus)
+        and a.exact is None
+        and b.exact is None
+    )
+
+
 def check_size(kind: Type, span: Span) -> Type:
     if (kind.width is not None and kind.width < 1) or any(size < 1 for size in kind.shape):
         raise SourceError(span, f"a {kind} would be empty", "widths and lengths start at 1")
@@ -149,7 +162,9 @@ def unwrapped(value: Value, width: int | None) -> Value:
 
 def is_number(value: Value) -> bool:
     """Whether it can stand as an `int`, or as an array of them."""
-    return all(word.exact is not None for word in words_in(value))
+    if isinstance(value, Word):
+        return value.exact is not None
+    return isinstance(value, int) or all(map(is_number, value.items))
 
 
 def common_width(numbers: Iterable[Value]) -> int | None:
@@ -216,6 +231,9 @@ def _to_words(value: Value, width: int, span: Span) -> Value:
 
 def make_array(items: list[Value], spans: list[Span], span: Span) -> Array:
     """Integers among words take the type of the words, and words that of a field."""
+    if all(are_alike(items[0], item) for item in items):
+        check_size(Type(len(flatten(items[0])), (len(items),)), span)
+        return Array(tuple(items))
     types = [type_of(item, at) for item, at in zip(items, spans, strict=True)]
     typed = [kind for kind, item in zip(types, items, strict=True) if not is_number(item)]
     common = max(typed or types, key=lambda k: (k.modulus, bool(k.field), bool(k.width)))

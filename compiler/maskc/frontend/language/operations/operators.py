@@ -153,7 +153,11 @@ def _arithmetic(graph: Graph, op: Operator, left: int, right: int) -> int:
         raise SourceError(op.span, "division by zero", "check the divisor")
     if op.symbol == "**" and right < 0:
         raise SourceError(op.span, f"the exponent is negative: {show(right)}", "use 0 or more")
-    growth = {"<<": right, "**": right * max(left.bit_length() - 1, 1)}.get(op.symbol, 0)
+    growth = 0
+    if op.symbol == "<<":
+        growth = right
+    elif op.symbol == "**":
+        growth = right * max(left.bit_length() - 1, 1)
     if growth <= MAX_WIDTH:
         if op.symbol in ("*", "/", "%"):  # quadratic in the size of the numbers
             graph.spend(op.span, wires=left.bit_length() * right.bit_length() >> 14)

@@ -9,6 +9,7 @@ from maskc.frontend.language.values import (
     Array,
     Value,
     Word,
+    are_alike,
     as_sums,
     common_width,
     convert,
@@ -31,11 +32,13 @@ class Subscript(NamedTuple):
 
 def select(value: Value, part: Subscript) -> Value:
     """An item or slice of an array, or a bit or slice of a word."""
+    if isinstance(value, Array) and part.stop is None and 0 <= part.start < len(value.items):
+        return value.items[part.start]
     chosen = _checked_slice(value, part)
     if isinstance(value, Word):
         return Word(value.bits[chosen])
     assert isinstance(value, Array)
-    return value.items[part.start] if part.stop is None else Array(value.items[chosen])
+    return Array(value.items[chosen])
 
 
 def assign(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
@@ -50,6 +53,8 @@ def assign(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Valu
 
 def _replace(whole: Value, parts: list[Subscript], new: Value, span: Span) -> Value:
     if not parts:
+        if are_alike(whole, new):
+            return new
         kind = type_of(whole, span)
         converted = convert(new, kind, span)
         return as_sums(new, kind.width) if is_number(whole) and is_number(new) else converted
