@@ -11,6 +11,7 @@ from maskc.hardware.multipliers import bit_products
 from maskc.logic.routing import NONE, Routing, routing, shift
 from maskc.machine.symbolic.graph import ADD, AND, LEAF, MULTIPLIERS, XOR, Draw, PortWord
 from maskc.machine.symbolic.memory import Held
+from maskc.security.proof.shortening import Shortening
 from maskc.security.proof.words import Algebra, Form, Word
 from maskc.verify.proof.subject import Subject
 
@@ -51,6 +52,12 @@ class Evaluation:
         assert isinstance(value, tuple)
         word, how = self.words[value[0]], value[1]
         return word if how is self._graph.identity else self.algebra.routed(word, how)
+
+    def shorten(self, shortening: Shortening) -> None:
+        """All shares of a word must have been computed, if one has."""
+        self.words.update({node: shortening.word(word) for node, word in self.words.items()})
+        self.drawn = shortening.recent(self.drawn)
+        self._sharings = {key: [] for key in self._sharings}
 
     def inputs(self, sample: int) -> dict[str, list[int]]:
         """The unmasked words of the inputs in one of the sample cases."""

@@ -9,6 +9,7 @@ from maskc.logic.gf2 import set_bits
 from maskc.machine.objections import VALUE
 from maskc.security.proof.bits import multiplied_out
 from maskc.security.proof.judge import Judge
+from maskc.security.proof.shortening import Shortening
 from maskc.security.proof.tables import Difference
 from maskc.security.proof.words import Algebra, Word
 from maskc.support.budget import Budget, BudgetExhaustedError
@@ -20,6 +21,8 @@ from maskc.verify.proof.subject import MAY_LEAK, Case, Leak, Probe, Proof, Subje
 
 WORK = 250_000_000
 """In operations on one short form. That is about a minute."""
+_FEW_VARIABLES = 1 << 14
+"""With no more masks and rests than these, forms are short enough."""
 MOST_LEAKS = 100
 """Of each verdict, among values and among transitions."""
 
@@ -46,6 +49,7 @@ class Walk:
         self._judge = Judge(self._algebra)
         self._schedule = Schedule(subject)
         self._masks = Masks(self._evaluation, self._schedule.last_read)
+        self._most_variables = _FEW_VARIABLES
         self._found: dict[tuple[bool, bool], set[tuple[int, ...]]] = defaultdict(set)
         """The places of leaks: by whether they are of values, and whether they are certain."""
 
@@ -55,6 +59,7 @@ class Walk:
                 self._note(Leak([probe], None))
             for level in self._schedule.levels:
                 self._take(level)
+                self._shorten()
             self._proof.uniform = self._are_uniform()
         except BudgetExhaustedError:
             self._proof.is_finished = False
@@ -65,8 +70,8 @@ class Walk:
         groups = Groups(self._subject.graph, self._algebra, words)
         for node in level:
             self._compute(node)
-            for probe, seen in schedule.due.pop(node, ()):
-                if not groups.admit(set(seen)):
+            for probe in schedule.due.pop(node, ()):
+                if not groups.admit(set(probe.nodes)):
                     self._examine(probe)
             for done in schedule.dying.pop(node, ()):
                 del words[done]
@@ -76,6 +81,14 @@ class Walk:
             if node in schedule.complete and node in words and not words[node].is_linear:
                 words[node] = multiplied_out(self._algebra, words[node])
                 self._make_linear(node, schedule.position[level[-1]])
+
+    def _shorten(self) -> None:
+        algebra, evaluation = self._algebra, self._evaluation
+        if algebra.mask_count + algebra.rest_bits > self._most_variables:
+            shortening = Shortening(algebra, evaluation.words.values())
+            evaluation.shorten(shortening)
+            self._masks.taken = shortening.recent(self._masks.taken)
+            self._most_variables = 2 * (algebra.mask_count + algebra.rest_bits) + _FEW_VARIABLES
 
     def _compute(self, node: int) -> None:
         self._evaluation.compute(node)

@@ -37,6 +37,9 @@ class PooledWalk(Walk):
     def _make_linear(self, node: int, now: int) -> None:
         """The products of a pool's masks all cancel, and a change of variables would hide that."""
 
+    def _shorten(self) -> None:
+        """`_are_uniform` has to know where each mask has come from."""
+
     def _are_uniform(self) -> bool:
         """Each bit of a second share is one of new random words, or of the masks that the input of
         its own name has, and all are independent. Ports of different names so stay independent."""

@@ -24,9 +24,8 @@ class Schedule:
         self.unknown: list[Probe] = []
         """Probes on a secret that other code has left, of which nothing is known."""
         probes = self._distinct(subject)
-        seen = [probe.nodes for probe in probes]
         outputs = nodes_in(share for shares, _ in subject.outputs for share in shares)
-        nodes = sorted(graph.cone(set(outputs).union(*seen)))
+        nodes = sorted(graph.cone({*outputs, *(node for probe in probes for node in probe.nodes)}))
         reads = {node: graph.reads(node) for node in nodes}
         self.complete = _complete_sums(graph, reads).union(outputs)
         depths = _depths(graph, reads, self.complete)
@@ -36,11 +35,11 @@ class Schedule:
         self.last_read = {read: at for at, node in enumerate(nodes) for read in reads[node]}
         self.last_read |= dict.fromkeys(outputs, len(nodes))
         last_use = self.position | self.last_read
-        self.due: dict[int, list[tuple[Probe, list[int]]]] = defaultdict(list)
-        """The probes that can be judged once a node is computed, each with its nodes."""
-        for probe, own in zip(probes, seen, strict=True):
+        self.due: dict[int, list[Probe]] = defaultdict(list)
+        for probe in probes:
+            own = probe.nodes
             at = max(map(self.position.__getitem__, own))
-            self.due[nodes[at]].append((probe, own))
+            self.due[nodes[at]].append(probe)
             for node in own:
                 if last_use[node] < at:
                     last_use[node] = at

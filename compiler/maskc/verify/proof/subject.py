@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from maskc.machine.objections import VALUE, Where
@@ -98,9 +99,9 @@ def transition_probes(
 ) -> list[Probe]:
     """The same values often meet in several kinds of storage. One probe stands for all those."""
     probes: dict[Terms, Probe] = {}
+    places = cache(lambda *both: tuple(filter(None, both)))  # the turns of a loop share them
     for change, where in seen.items():
         storage, terms = change
         if storage in kinds and terms not in probes:
-            places = tuple(filter(None, (where, earlier.get(change))))
-            probes[terms] = Probe(storage, terms, places)
+            probes[terms] = Probe(storage, terms, places(where, earlier.get(change)))
     return list(probes.values())
