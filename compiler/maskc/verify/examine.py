@@ -17,11 +17,12 @@ from maskc.machine.objections import (
     Objection,
     Undecided,
     Unrecognised,
+    Where,
 )
 from maskc.machine.recognition.account import recognise
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.patterns import PatternLibrary
-from maskc.machine.symbolic.transitions import StorageUse
+from maskc.machine.symbolic.transitions import Change, StorageUse
 from maskc.security.gadgets import transition_probes
 from maskc.verify.function.counterexample import find_counterexample
 from maskc.verify.function.equivalence import Difference, check_function
@@ -39,6 +40,7 @@ from maskc.verify.safety.summaries import Summaries
 from maskc.verify.second_proof import prove_trace
 from maskc.verify.transitions.classify import RuleCheck
 from maskc.verify.transitions.exhaustive import MOST_BITS, input_bits
+from maskc.verify.transitions.first_order import with_all_shares
 from maskc.verify.unmasking import Unmasked, unmask
 
 _FIRST_ORDER_SHARES = 3
@@ -56,6 +58,8 @@ class Examination(Checks):
     trace: Trace | None = None
     """This and `unmasked` are kept only if more than the rule may judge the transitions."""
     unmasked: Unmasked | None = None
+    transitions: dict[Change, Where] = field(default_factory=dict)
+    """Those that `FirstOrder` has to judge."""
 
 
 def needs_first_order(build: StoredBuild) -> bool:
@@ -140,10 +144,21 @@ class Examiner:
                 else each
                 for each in result.objections
             ]
-        if not (small or needs_first_order(build)):
-            trace.discard()
-            result.trace = result.unmasked = None
+        _keep_for_later(build, trace, result, small)
         return result
+
+
+def _keep_for_later(build: StoredBuild, trace: Trace, result: Examination, small: bool) -> None:
+    """Free all but what it takes to judge the transitions, once all functions are examined."""
+    if result.unmasked and needs_first_order(build):
+        result.transitions = with_all_shares(result.unmasked, build.options.shares)
+    if small:
+        return
+    trace.transitions.clear()
+    trace.earlier.clear()
+    if not needs_first_order(build):
+        trace.discard()
+        result.trace = result.unmasked = None
 
 
 def _examine_pooled(build: StoredBuild, trace: Trace, result: Examination) -> None:

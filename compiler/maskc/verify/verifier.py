@@ -237,7 +237,8 @@ class _Verifier:
         origins = exports.origins(function.inputs)
         first_order = None
         if examination.unmasked and needs_first_order(build):
-            first_order = FirstOrder(build, self._library, examination.unmasked, origins)
+            unmasked, transitions = examination.unmasked, examination.transitions
+            first_order = FirstOrder(build, self._library, unmasked, transitions, origins)
         exhaustive = Exhaustive(build, trace) if is_small(build, function, trace) else None
         made = {port for export in build.circuit.exports.values() for port in export.outputs}
         fresh = origins == [{}] or made.isdisjoint(function.inputs)

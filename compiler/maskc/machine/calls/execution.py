@@ -86,7 +86,7 @@ class Trace:
     def _add_records(self, second: Trace) -> None:
         if second.transitions is not self.transitions:
             self.transitions = second.transitions | self.transitions
-        self.earlier = second.earlier | self.earlier
+            self.earlier = second.earlier | self.earlier
         self.suspects = second.suspects | self.suspects
         self.output_overwrites = second.output_overwrites | self.output_overwrites
         self.storage_use.add(second.storage_use)
@@ -110,6 +110,7 @@ class Trace:
     def discard(self) -> None:
         self.graph.discard()
         self.transitions.clear()
+        self.earlier.clear()
 
 
 class Call:
@@ -154,8 +155,10 @@ class Call:
 
     def add_to(self, first: Trace) -> None:
         """Record transitions with those of an earlier run, which has nearly all of them."""
-        if self._core.transitions:
-            self._core.transitions.seen = first.transitions
+        if watched := self._core.transitions:
+            watched.seen = first.transitions
+            if watched.earlier is not None:
+                watched.earlier = first.earlier
 
     def _trace(self, outputs: dict[PortWord, Value], random_bytes: int) -> Trace:
         """The trace of the call, once it has returned."""
@@ -173,6 +176,7 @@ class Call:
             trace.transitions, trace.suspects = watched.seen, watched.suspects
             trace.output_overwrites = watched.output_overwrites
             trace.storage_use, trace.earlier = watched.storage_use, watched.earlier or {}
+            watched.forget_writers()
         return trace
 
     def _skip(self, skipper: Callable[[int], int], entry: int) -> int | None:

@@ -115,6 +115,10 @@ class Transitions:
             self.change(storage, self.latches.get(latch, self._initial), new, latch)
             self.latches[latch] = new
 
+    def forget_writers(self) -> None:
+        """Once the run is over, since a reference cycle may keep this alive."""
+        self._written.clear()
+
     def held(self, latch: Latch) -> Terms:
         return self.latches.get(latch, self._initial)
 

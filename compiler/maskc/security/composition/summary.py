@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from maskc.ir.words import Geometry, Word, WordFunction, WordOp, WordProgram
@@ -153,7 +153,9 @@ class _Run:
         self._variables = 0
         self._forms: dict[int, Form] = {}
         self._zero = Form((0,) * geometry.slots)
-        self._terms = lru_cache(_RECENT_VECTORS)(lambda vector: tuple(set_bits(vector)))
+        self._numbers: list[int] = []
+        """One object for each variable's number, since vectors may have millions of terms."""
+        self._terms = lru_cache(_RECENT_VECTORS)(partial(_terms, self._numbers))
         self._private: set[int] = set()
         """Words with one reader, each slot of which is a variable that nothing else has."""
 
@@ -162,6 +164,7 @@ class _Run:
         slots = [slot for slot, used in enumerate(occupied) if used]
         own = {slot: self._variables + number for number, slot in enumerate(slots)}
         self._variables += len(own)
+        self._numbers += own.values()
         vectors = (1 << own[slot] if slot in own else 0 for slot in range(self._geometry.slots))
         self._forms[word] = Form(tuple(vectors))
         return own
@@ -224,6 +227,10 @@ class _Run:
     def _sparse(self, vector: int) -> Vector:
         self._budget.spend(vector.bit_count() * (1 + self._variables // BITS_PER_UNIT))
         return self._terms(vector)
+
+
+def _terms(numbers: list[int], vector: int) -> Vector:
+    return tuple(map(numbers.__getitem__, set_bits(vector)))
 
 
 def _absorbed(private: Form, other: Form) -> Form:

@@ -12,14 +12,14 @@ feedback, the inputs' masks are taken to hide nothing.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import xor
 
 from maskc.logic.gf2 import Space, all_sums, set_bits
 from maskc.logic.routing import NONE, Routing, by_lanes
-from maskc.machine.objections import VALUE, Undecided
+from maskc.machine.objections import VALUE, Undecided, Where
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import XOR, Symbol
 from maskc.machine.symbolic.patterns import Instance, PatternLibrary
@@ -32,18 +32,37 @@ from maskc.verify.unmasking import Unmasked
 from maskc.verify.words import Lane
 
 
+def with_all_shares(unmasked: Unmasked, shares: int) -> dict[Change, Where]:
+    """All transitions but those of linear values that lack some share in every lane."""
+    every = (1 << shares) - 1
+    shares_in = {
+        node: sum({1 << lane.share for lane in lanes if lane.share is not None})
+        for node, lanes in unmasked.lanes.items()
+    }
+    kept = {}
+    for change, where in unmasked.trace.transitions.items():
+        met = 0
+        for term in change[1]:
+            met |= shares_in.get(term[0], every) if isinstance(term, tuple) else every
+        if met == every:
+            kept[change] = where
+    return kept
+
+
 class FirstOrder:
     def __init__(
         self,
         build: StoredBuild,
         library: PatternLibrary,
         unmasked: Unmasked,
+        transitions: Mapping[Change, Where],
         origins: Sequence[Origin],
     ) -> None:
+        """Of `transitions`, it needs only those `with_all_shares`."""
         self._shares = build.options.shares
         self._library = library
         self._graph = unmasked.trace.graph
-        self._transitions = unmasked.trace.transitions
+        self._transitions = transitions
         self._unmasked = unmasked
         self._owners = {
             n: each for each in unmasked.instances if not each.terms for n in each.wires
@@ -54,12 +73,6 @@ class FirstOrder:
             for node in (*use.cells, *(wire for result in use.results for wire in result.wires))
         } - unmasked.lanes.keys()
         """Only the rule judges these."""
-        self._all_shares = (1 << self._shares) - 1
-        self._shares_in = {
-            node: sum({1 << lane.share for lane in lanes if lane.share is not None})
-            for node, lanes in unmasked.lanes.items()
-        }
-        """A bit for each share that a linear node has in some lane."""
         self._all_cases = MaskAnalysis(build, unmasked.words, origins, exact=False)
         self._exact_cases = MaskAnalysis(build, unmasked.words, origins, exact=True)
         self._verdicts: dict[tuple[Terms, bool], SuspectedLeak | None] = {}
@@ -105,14 +118,8 @@ class FirstOrder:
             self.is_exhausted = True
 
     def _judge(self, terms: Terms, is_ruled: bool) -> SuspectedLeak | None:
-        shares = 0
-        for term in terms:
-            node = term[0] if isinstance(term, tuple) else NONE
-            if node in self._in_bilinear:
-                return None if is_ruled else SuspectedLeak()
-            shares |= self._shares_in.get(node, self._all_shares)
-        if shares != self._all_shares:  # as in most transitions
-            return None
+        if any(isinstance(term, tuple) and term[0] in self._in_bilinear for term in terms):
+            return None if is_ruled else SuspectedLeak()
         if (terms, is_ruled) not in self._verdicts:
             analysis = self._exact_cases if is_ruled else self._all_cases
             suspects = (self._suspect(terms, lane, analysis) for lane in range(self._count))
