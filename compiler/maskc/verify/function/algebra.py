@@ -6,9 +6,10 @@ rewires and regroups sums has the very forms of its source, so most comparisons 
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 from operator import xor
 
 from maskc.hardware.multipliers import bit_products
@@ -21,6 +22,11 @@ from maskc.verify.words import WordGraph
 
 Forms = Sequence[int]
 """The forms of a word: one for each slot."""
+Leader = Iterator[object]
+"""The remaining steps of another computation, which is expected to make the same ANDs."""
+_Key = tuple[int, int]
+_RECENT_BITS = 100_000_000
+"""Of the ANDs that have been matched with a leader's, as many are kept as forms fit in this."""
 
 
 class Algebra:
@@ -29,8 +35,9 @@ class Algebra:
         self.size = taken
         self.products: dict[int, tuple[Stored, Stored]] = {}
         """The factors of each variable that is an AND."""
-        self._planes: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._planes: dict[_Key, list[int]] = defaultdict(list)
         """The first AND of any two of a, b and a + b, by their hash. The others follow from it."""
+        self._matched: OrderedDict[int, _Key] = OrderedDict()
         self._room = room or Room()
         self._store = Store(self._room)
 
@@ -39,29 +46,57 @@ class Algebra:
         return 1 << self.size - 1
 
     def and_(self, a: int, b: int) -> int:
+        return self.and_after(None, a, b)
+
+    def and_after(self, leader: Leader | None, a: int, b: int) -> int:
+        """The leader is advanced until it has made this AND, which is forgotten some time later.
+
+        Then one AND may come to have two variables. Equal forms still have equal values.
+        """
         a, b = (a, b) if a < b else (b, a)
         if a <= 1 or a ^ b <= 1:
             return b if a in (1, b) else 0
         # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
-        plane = {a | 1, b | 1, a ^ b | 1}
-        alike = self._planes[hash(frozenset(plane)), b.bit_length()]
-        for variable in alike:
-            x, y = self.factors(variable)
-            if (x, y) == (a, b):
-                return 1 << variable
-            if plane == {x | 1, y | 1, x ^ y | 1}:
-                return 1 << variable ^ _linear_part(a, b, x, y)
+        key = hash(frozenset(_plane(a, b))), b.bit_length()
+        alike = self._planes[key]
+        for _ in chain([None], leader or ()):
+            for variable in alike:
+                if (product := self._in_terms_of(variable, a, b)) is not None:
+                    if leader:
+                        self._matched[variable] = key
+                        self._forget_oldest()
+                    return product
         alike.append(self.size)
         self.products[self.size] = self._store.add(a), self._store.add(b)
         return self.variable()
 
+    def _in_terms_of(self, variable: int, a: int, b: int) -> int | None:
+        """The form of ab, if it follows from this AND."""
+        x, y = self.factors(variable)
+        if (x, y) == (a, b):
+            return 1 << variable
+        return 1 << variable ^ _linear_part(a, b, x, y) if _plane(x, y) == _plane(a, b) else None
+
+    def _forget_oldest(self) -> None:
+        while len(self._matched) * self.size > _RECENT_BITS:
+            variable, key = self._matched.popitem(last=False)
+            for factor in self.products.pop(variable):
+                self._store.release(factor)
+            self._planes[key].remove(variable)
+            if not self._planes[key]:
+                del self._planes[key]
+
     def factors(self, variable: int) -> tuple[int, int]:
         left, right = self.products[variable]
-        return self._store.get(left), self._store.get(right)
+        return left.form(), right.form()
 
     def hold(self, forms: int) -> None:
         """Count this many more forms (if negative, fewer) against the limit on memory."""
         self._room.take(forms * (self.size // 8))
+
+
+def _plane(a: int, b: int) -> set[int]:
+    return {a | 1, b | 1, a ^ b | 1}
 
 
 def _linear_part(a: int, b: int, x: int, y: int) -> int:
@@ -82,6 +117,7 @@ class Evaluator:
         """All nodes before `first` count as leaves."""
         self.first = first
         self.algebra = algebra
+        self.and_: Callable[[int, int], int] = algebra.and_
         self.known: dict[int, Forms] = {}
         self._words = words
         self._blocks = blocks
@@ -109,7 +145,7 @@ class Evaluator:
         return self.known[node]
 
     def _combined(self, op: int, a: Forms, b: Forms) -> Forms:
-        and_ = self.algebra.and_
+        and_ = self.and_
         if op in (XOR, AND):
             return list(map(xor if op == XOR else and_, a, b))
         if op == ADD:

@@ -3,33 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from operator import xor
 
-from maskc.ir.circuit import (
-    ONE,
-    Bits,
-    Export,
-    Gate,
-    Node,
-    index_of,
-    is_secret,
-    node_of,
-    nodes_of,
-    whole_node,
-)
 from maskc.ir.modular import Kind
-from maskc.logic.binary_fields import multiply_bits
 from maskc.machine.objections import FUNCTION, MASKING, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, StoredBuild
 from maskc.machine.symbolic.graph import PortWord, Symbol, Value, nodes_in
 from maskc.support.budget import BudgetExhaustedError
 from maskc.verify.function.algebra import Algebra, Forms
 from maskc.verify.function.code_forms import CodeForms, in_words
-from maskc.verify.function.cones import holds, leaf_bits, root_forms
 from maskc.verify.function.residue_forms import Residues
-from maskc.verify.function.sums import Sum, usable_shapes
+from maskc.verify.function.source_forms import SourceForms
 from maskc.verify.unmasking import Unmasked
 
 Inputs = dict[str, list[int]]
@@ -47,6 +35,11 @@ class Difference(Objection):
 def check_function(build: StoredBuild, function: CFunction, unmasked: Unmasked) -> None:
     reduced: set[int] = set()
     for number in range(build.passes):
+        # What is known of an operation on residues depends on all of the source.
+        if not unmasked.trace.operations:
+            with suppress(Objection):
+                if _Comparison(build, function, unmasked, number).agrees_in_step():
+                    continue
         comparison = _Comparison(build, function, unmasked, number)
         comparison.run()
         reduced |= comparison.code.reduced
@@ -72,33 +65,36 @@ class _Comparison:
         }
         self._residues = Residues(self._algebra)
         self.code = CodeForms(build, unmasked, number, self._inputs, self._algebra, self._residues)
-        self._in_source = {0, 1, *(hash(form) for forms in self._inputs.values() for form in forms)}
-        """Hashes of the source's forms. They serve only to find an instruction to blame."""
-        self._not_in_source: set[int] = set()
-        self._revealed = {1}
-        """The forms that the source reveals, each with its constant set."""
+        has_tables = bool(unmasked.trace.graph.tables)
+        self._source = SourceForms(
+            build, function, self._inputs, self._algebra, self._residues, has_tables
+        )
+        self._shown = self._revealed_words()
+
+    def agrees_in_step(self) -> bool:
+        """Whether the forms are the same, with the source computed only as the code needs it.
+
+        That holds few ANDs at a time, of which `run` holds all. So it cannot look into a mismatch.
+        """
+        steps = self._source.steps()
+        self.code.and_ = partial(self._algebra.and_after, steps)
+        for _ in chain(self._evaluate(), steps):
+            pass
+        self._check_revealed()
+        return not self._mismatches()
 
     def run(self) -> None:
-        build, function = self._build, self._function
-        export = None if function.is_refresh else build.circuit.exports[function.name]
-        expected = self._source(export) if export else self._inputs
-        wanted = [
-            (self._unmasked.outputs[port, self._number * build.words(port) + n], forms)
-            for port in function.outputs
-            for n, forms in enumerate(in_words(build, port, expected[port]))
-        ]
-        shown = self._shown()
-        self._evaluate([*shown, *(value for value, _ in wanted)])
-        for value in shown:
-            if any(form | 1 not in self._revealed for form in self.code.forms(value)):
-                where = self._unmasked.words.made_at[value[0]]
-                raise Objection(MASKING, "it reveals a value that the source does not", where)
-        found = (forms for port in function.outputs for forms in self._found(port))
-        wrong = [(v, ours, f) for (v, f), ours in zip(wanted, found, strict=True) if ours != f]
+        build = self._build
+        # These hashes serve only to find an instruction to blame.
+        every = chain([(0, 1)], self._inputs.values(), self._source.steps())
+        in_source = {hash(form) for forms in every for form in forms}
+        foreign = {n for n, forms in self._evaluate() if not in_source.issuperset(map(hash, forms))}
+        self._check_revealed()
+        wrong = self._mismatches()
         if not wrong:
             return
         differences = [d for _, ours, theirs in wrong for d in map(xor, ours, theirs) if d]
-        places = self._blame(wrong[0][0])
+        places = self._blame(wrong[0][0], foreign)
         if build.circuit.has_residues:  # z3 would know nothing of the operations
             raise Undecided(FUNCTION, "it computes otherwise than the source", *places)
         from maskc.verify.function.solver import find_nonzero  # z3 is large, and seldom needed
@@ -112,11 +108,29 @@ class _Comparison:
             inputs = {p: [int(bool(form & ones)) for form in f] for p, f in self._inputs.items()}
             raise Difference(inputs, *places)
 
+    def _check_revealed(self) -> None:
+        for value in self._shown:
+            if any(form | 1 not in self._source.revealed for form in self.code.forms(value)):
+                where = self._unmasked.words.made_at[value[0]]
+                raise Objection(MASKING, "it reveals a value that the source does not", where)
+
+    def _mismatches(self) -> list[tuple[Value, Forms, Forms]]:
+        """Each word of an output whose forms are not the source's, with the two."""
+        wrong = []
+        for port in self._function.outputs:
+            wanted = in_words(self._build, port, self._source.outputs[port])
+            words = zip(self._output(port), self._found(port), wanted, strict=True)
+            wrong += [(value, ours, theirs) for value, ours, theirs in words if ours != theirs]
+        return wrong
+
+    def _output(self, port: str) -> list[Value]:
+        count = self._build.words(port)
+        return [self._unmasked.outputs[port, self._number * count + n] for n in range(count)]
+
     def _found(self, port: str) -> list[Forms]:
         """The forms of the words of an output, with its value in place of each residue."""
-        build, count = self._build, self._build.words(port)
-        values = (self._unmasked.outputs[port, self._number * count + n] for n in range(count))
-        flat = [form for value in values for form in self.code.forms(value)]
+        build = self._build
+        flat = [form for value in self._output(port) for form in self.code.forms(value)]
         layout, declared, slots = (
             build.layouts[port],
             build.circuit.ports[port],
@@ -129,7 +143,7 @@ class _Comparison:
                 flat[place] = form
         return [flat[start : start + slots] for start in range(0, len(flat), slots)]
 
-    def _shown(self) -> list[Symbol]:
+    def _revealed_words(self) -> list[Symbol]:
         """The words that this pass reveals."""
         words, shown = self._unmasked.words, []
         for value in self._unmasked.revealed:
@@ -140,88 +154,25 @@ class _Comparison:
                 shown.append(value)
         return shown
 
-    def _source(self, export: Export) -> dict[str, Forms]:
-        nodes: dict[int, Forms] = dict(enumerate(self._inputs.values()))
-        reads = [set().union(*map(nodes_of, node.operands)) for node in export.nodes]
-        cones = {c.roots[0]: c for c in self._build.cones[export.name] if holds(c, export)}
-        for first, cone in cones.items():
-            reads[first].update(*map(nodes_of, leaf_bits(cone, export)))
-        last_use = {read: index for index, each in enumerate(reads) for read in each}
-        last_use.update((n, len(reads)) for bits in export.outputs.values() for n in nodes_of(bits))
-
-        def read(bits: Bits) -> Forms:
-            return [bit if bit <= ONE else nodes[node_of(bit)][index_of(bit)] for bit in bits]
-
-        def as_sum(bits: Bits) -> Sum:
-            held = unfinished.get(whole_node(bits, export.nodes))
-            return held or Sum([(read(bits), is_secret(bits, export.nodes))])
-
-        rewritten: dict[int, Forms] = {}
-        results: dict[int, list[Forms]] = {}
-        shapes = usable_shapes(export, self._build.sums.get(export.name, {}))
-        unfinished: dict[int | None, Sum] = {}
-        for index in range(len(nodes), len(export.nodes)):
-            node = export.nodes[index]
-            if index in cones:
-                leaves = list(map(read, leaf_bits(cones[index], export)))
-                rewritten |= root_forms(cones[index], leaves, self._algebra)
-            if node.gate is Gate.PLANE:
-                nodes[index] = results[node_of(node.operands[0][0])][node.plane]
-            elif node.operation:
-                planes = list(map(read, node.operands))
-                results[index], nodes[index] = self._residues.in_source(node.operation, planes), ()
-            elif node.gate.is_sum:
-                total = Sum.of(node, *map(as_sum, node.operands))
-                total.shorten(shapes[index], self._algebra)
-                if shapes[index].terms != 1:
-                    unfinished[index] = total
-                nodes[index] = total.terms[0][0]
-            else:
-                secrets = (is_secret(bits, export.nodes) for bits in node.operands)
-                nodes[index] = rewritten.pop(index, ()) or self._gate(
-                    node, secrets, *map(read, node.operands)
-                )
-            if node.gate is Gate.REVEAL and index in export.live_gates:
-                self._revealed.update(form | 1 for form in nodes[index])
-            self._in_source.update(map(hash, nodes[index]))
-            for done in (*reads[index], index):
-                if last_use.get(done, index) == index:
-                    del nodes[done]
-                    unfinished.pop(done, None)
-        return {port: read(bits) for port, bits in export.outputs.items()}
-
-    def _gate(self, node: Node, secrets: Iterable[bool], *operands: Forms) -> Forms:
-        if node.gate is Gate.FIELD and node.field:
-            # Any size of limb gives the same product. The right one gives the code's normal forms.
-            limb = self._build.limbs.get(node.field.degree, node.field.degree)
-            if self._unmasked.trace.graph.tables and sum(secrets) == 1:
-                limb = node.field.degree
-            return multiply_bits(node.field, operands[0], operands[1], self._algebra.and_, limb)
-        combine = self._algebra.and_ if node.gate is Gate.AND else xor
-        return [reduce(combine, column) for column in zip(*operands, strict=True)]
-
-    def _evaluate(self, outputs: list[Value]) -> None:
-        """Compute the forms of all words, and keep only those of the outputs."""
+    def _evaluate(self) -> Iterator[tuple[int, Forms]]:
+        """Compute the forms of all words, and keep only those that are revealed or outputs."""
         words = self._unmasked.words
-        roots = nodes_in(outputs)
+        roots = nodes_in(chain(self._shown, *map(self._output, self._function.outputs)))
         # In about the order of execution, few more words are live than the machine itself holds.
         order = list(words.in_order(sorted(words.in_order(roots))))
         uses = Counter([*roots, *(read for node in order for read in words.inputs_of(node))])
         for node in order:
-            if not self._in_source.issuperset(map(hash, self.code.compute(node))):
-                self._not_in_source.add(node)
+            yield node, self.code.compute(node)
             for read in words.inputs_of(node):
                 uses[read] -= 1
                 if not uses[read]:
                     self.code.forget(read)
 
-    def _blame(self, output: Value) -> list[Where]:
+    def _blame(self, output: Value, foreign: set[int]) -> list[Where]:
         """The earliest word that leads to `output` only through words that the source lacks."""
         if isinstance(output, int):
             return []
-        words, foreign = self._unmasked.words, self._not_in_source
-        chain = words.in_order(
-            [output[0]], lambda node: foreign.intersection(words.inputs_of(node))
-        )
-        where = words.made_at[min(chain)]
+        words = self._unmasked.words
+        path = words.in_order([output[0]], lambda node: foreign.intersection(words.inputs_of(node)))
+        where = words.made_at[min(path)]
         return [where] if where else []

@@ -22,37 +22,37 @@ class Room:
 
 
 class Stored(NamedTuple):
-    """Where a form lies, without the zeros below its first variable: in an adder, nearly all."""
+    """A form without the zeros below its first variable: in an adder, nearly all."""
 
-    start: int
-    end: int
+    bits: int
     zeros: int
     constant: int
+    key: int
+    """A hash of the form."""
+
+    def form(self) -> int:
+        return self.bits << self.zeros | self.constant
 
 
 class Store:
-    """Forms in one buffer, which is denser than integers and goes back to the system whole."""
+    """Lets the products that have a factor in common share it."""
 
     def __init__(self, room: Room) -> None:
         self._room = room
-        self._buffer = bytearray()
         self._by_hash: dict[int, Stored] = {}
 
     def add(self, form: int) -> Stored:
         """The form must have a variable."""
         key = hash((form, form.bit_length()))
-        if (stored := self._by_hash.get(key)) and self.get(stored) == form:
+        if (stored := self._by_hash.get(key)) and stored.form() == form:
             return stored
         variables = form >> 1
         # Subtracting 1 sets the trailing zeros. `v & -v` would hold memory, as `set_bits` explains.
         zeros = (variables - 1).bit_count() - variables.bit_count() + 2
-        size = (form.bit_length() - zeros + 7) // 8
-        self._room.take(size)
-        start = len(self._buffer)
-        self._buffer += (form >> zeros).to_bytes(size, "little")
-        stored = self._by_hash[key] = Stored(start, start + size, zeros, form & 1)
+        self._room.take((form.bit_length() - zeros + 7) // 8)
+        stored = self._by_hash[key] = Stored(form >> zeros, zeros, form & 1, key)
         return stored
 
-    def get(self, stored: Stored) -> int:
-        start, end, zeros, constant = stored
-        return int.from_bytes(self._buffer[start:end], "little") << zeros | constant
+    def release(self, stored: Stored) -> None:
+        """Let it go with its last product. Its room stays taken, so that also limits the work."""
+        self._by_hash.pop(stored.key, None)
