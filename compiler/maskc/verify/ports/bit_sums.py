@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from maskc.logic.gf2 import set_bits
 from maskc.machine.objections import PORTS, Undecided
@@ -20,18 +20,28 @@ Bit = frozenset[tuple[int, int]]
 
 
 class BitSums:
-    def __init__(self, graph: Graph, share_at: Callable[[int], int]) -> None:
-        """`share_at` gives the share that a bit of the input belongs to."""
+    def __init__(self, graph: Graph, share_at: Callable[[int], int], kept: Container[int]) -> None:
+        """`share_at` gives the share that a bit of the input belongs to.
+
+        Only the `kept` nodes may be asked about. The sum of any other goes with its last reader.
+        """
         self._graph = graph
         self._share_at = share_at
-        self._nodes: list[Sum] = []
+        self._nodes: dict[int, Sum] = {}
+        self._next = 0
+        self._last_reader = {
+            read: node
+            for node in range(len(graph.ops))
+            for read in graph.reads(node)
+            if read not in kept
+        }
 
     def of(self, value: Value) -> Sum:
         if isinstance(value, int):
             return {(CONSTANT, 0): value} if value else {}
         node, how = value
-        while len(self._nodes) <= node:
-            self._nodes.append(self._of_node(len(self._nodes)))
+        while self._next <= node:
+            self._add_next()
         if how is self._graph.identity:
             return self._nodes[node]
         return _added(
@@ -59,6 +69,14 @@ class BitSums:
             (source, number + at) for (source, at), bits in terms if bits >> number & 1
         )
 
+    def _add_next(self) -> None:
+        node = self._next
+        self._nodes[node] = self._of_node(node)
+        self._next += 1
+        for read in self._graph.reads(node):
+            if self._last_reader.get(read) == node:
+                self._nodes.pop(read, None)
+
     def _of_node(self, node: int) -> Sum:
         graph = self._graph
         if graph.ops[node] == XOR:
@@ -79,6 +97,9 @@ class BitSums:
 def _added(sums: Iterable[Sum]) -> Sum:
     total: Sum = {}
     for each in sums:
+        if not total:
+            total = each.copy()
+            continue
         for key, bits in each.items():
             if rest := total.pop(key, 0) ^ bits:
                 total[key] = rest

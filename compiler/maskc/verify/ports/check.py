@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 
 from maskc.machine.calls.caller import RETURN
 from maskc.machine.calls.execution import Call, Tick, Trace, blaming
@@ -12,7 +13,7 @@ from maskc.machine.calls.program import Program
 from maskc.machine.objections import PLACES, PORTS, VALUE, Objection, Undecided, Where, name_shares
 from maskc.machine.stored_build import FROM_SHARES, TO_SHARES, WIPE, PortFunction
 from maskc.machine.symbolic.core import Step
-from maskc.machine.symbolic.graph import Graph
+from maskc.machine.symbolic.graph import Graph, nodes_in
 from maskc.machine.symbolic.transitions import Latch, Terms, Transitions
 from maskc.security.storage import REGISTERS
 from maskc.verify.modular.cutting import without_operations
@@ -27,8 +28,9 @@ def check_port_function(program: Program, function: PortFunction, tick: Tick) ->
     layout = PortLayout(program.build, function)
     leaks: list[Objection] = []
     paths = []
+    own = Program(program.build, program.image)  # its steps are many, and serve no other function
     for misalignment in range(function.word_bits // 8):
-        run = _Visited(program)
+        run = _Visited(own)
         try:
             leaks += _examine(run, replace(function, misalignment=misalignment), layout, tick)
         except Objection as objection:
@@ -73,7 +75,7 @@ def _examine(
     if trace.escaped_at:
         message = "it takes a secret into the flags or out of a vector"
         raise Objection(PORTS, message, trace.escaped_at)
-    sums = BitSums(trace.graph, layout.share_at)
+    sums = BitSums(trace.graph, layout.share_at, _judged_nodes(trace, keeps_shares_apart))
     leaks = []
     if keeps_shares_apart:
         lane_bits = min(build.geometry.word_bits, function.word_bits)
@@ -87,6 +89,13 @@ def _examine(
     else:
         layout.check(written)
     return [Undecided(PORTS, each.message, *each.places, shares=each.shares) for each in leaks]
+
+
+def _judged_nodes(trace: Trace, is_probed: bool) -> Container[int]:
+    if is_probed:
+        return range(len(trace.graph.ops))
+    operands = (plane for use in trace.operations for plane in use.operands)
+    return set(nodes_in(chain(trace.outputs.values(), *operands)))
 
 
 class _WithValues(Transitions):
@@ -120,22 +129,22 @@ def _meetings(
 ) -> Iterator[tuple[str, Objection]]:
     """The first probe on each kind of storage that sees two shares in one lane."""
 
-    @cache
+    @lru_cache  # one instruction makes the same values meet in several kinds of storage
     def shares_in(terms: Terms) -> tuple[int, ...] | None:
         """The shares that meet in the sum of the terms, or None if one is an unknown secret."""
         symbols = [term for term in terms if isinstance(term, tuple)]
         return _met(sums.total(symbols), lane_bits) if len(symbols) == len(terms) else None
 
     identity = trace.graph.identity
-    probes = [
-        *(((VALUE, terms), where) for terms, where in values.items()),
-        *(
+    probes = chain(
+        (((VALUE, terms), where) for terms, where in values.items()),
+        (
             ((VALUE, ((low, identity), (high, identity))), where)
             for (low, high), where in trace.half_pairs.items()
             if lane_bits == trace.graph.bits
         ),
-        *trace.transitions.items(),
-    ]
+        trace.transitions.items(),
+    )
     reported = set()
     for (kind, terms), where in probes:
         if kind not in reported and (shares := shares_in(terms)) != ():
