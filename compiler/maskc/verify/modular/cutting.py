@@ -43,15 +43,24 @@ def without_operations(
     return result
 
 
+def _in_use(label: Label, number: int) -> Label:
+    """Only the view of a share's index means the same in every run of an operation."""
+    views = (view if isinstance(view, int) else (number, view) for view in label.views)
+    return Label(label.share, frozenset(views))
+
+
 class _Cutter:
     def __init__(self, trace: Trace, shares: int) -> None:
         self._trace, self._old = trace, (old := trace.graph)
-        self._inside = {node for use in trace.operations for node in use.nodes}
-        self._labels: dict[int, Label] = {}
+        self._inside = [False] * len(old.ops)
+        self._labels: list[Label | None] = [None] * len(old.ops)
         for number, use in enumerate(trace.operations):
-            for node, (share, views) in match(old, use, shares).items():
-                own = (view if isinstance(view, int) else (number, view) for view in views)
-                self._labels[node] = Label(share, frozenset(own))
+            for node in use.nodes:
+                self._inside[node] = True
+            labels = match(old, use, shares)
+            own = {label: _in_use(label, number) for label in set(labels.values())}
+            for node, label in labels.items():
+                self._labels[node] = own[label]
         self._new = new = Graph(old.bits, old.lane_bits)
         new.tables, new.crossing = old.tables, old.crossing
         self._any = [new.leaf(Plane(ANY_USE, 0, share), SHARE)[0] for share in range(shares)]
@@ -59,7 +68,7 @@ class _Cutter:
 
     def run(self) -> Trace:
         trace, old = self._trace, self._old
-        for node in (node for node in range(len(old.ops)) if node not in self._inside):
+        for node in (node for node in range(len(old.ops)) if not self._inside[node]):
             self._copy(node)
         result = replace(
             trace,
@@ -83,7 +92,7 @@ class _Cutter:
                 if not (isinstance(low, tuple) and isinstance(high, tuple)):
                     raise Objection(MASKING, "a cell's wire shares a register with another", where)
                 result.half_pairs[low[0], high[0]] = where
-        old.discard()
+        trace.discard()  # the caller holds it while the function runs again
         return result
 
     def _copy(self, node: int) -> None:
@@ -111,17 +120,17 @@ class _Cutter:
         return value if isinstance(value, int) else self._symbol(value)
 
     def _symbol(self, value: Symbol) -> Symbol:
-        if value[0] in self._inside:
+        if self._inside[value[0]]:
             message = "it uses a value from within an operation on residues"
             raise Objection(MASKING, message, self._new.now, self._old.made_at[value[0]])
         return self._numbers[value[0]], value[1]
 
     def _is_spare(self, term: Held) -> bool:
-        return isinstance(term, tuple) and term[0] in self._inside and term[0] not in self._labels
+        return isinstance(term, tuple) and self._inside[term[0]] and not self._labels[term[0]]
 
     def _may_matter(self, terms: Terms) -> bool:
         kept = [term for term in terms if not self._is_spare(term)]
-        labels = [self._labels.get(term[0]) if isinstance(term, tuple) else None for term in kept]
+        labels = [self._labels[term[0]] if isinstance(term, tuple) else None for term in kept]
         if len(kept) < 2 or not all(labels):
             return len(kept) > 1
         return not frozenset.intersection(*(label.views for label in labels if label))
@@ -132,7 +141,8 @@ class _Cutter:
     def _term(self, term: Held) -> Held:
         if not isinstance(term, tuple):
             return term
-        if term[0] not in self._inside:
+        if not self._inside[term[0]]:
             return self._symbol(term)
-        share = self._labels[term[0]].share
-        return LEFTOVER if share is None else (self._any[share], term[1])
+        label = self._labels[term[0]]
+        assert label
+        return LEFTOVER if label.share is None else (self._any[label.share], term[1])
