@@ -45,6 +45,11 @@ class Algebra:
         self.size += 1
         return 1 << self.size - 1
 
+    def variables(self, count: int) -> Sequence[int]:
+        """The numbers of new variables."""
+        self.size += count
+        return range(self.size - count, self.size)
+
     def and_(self, a: int, b: int) -> int:
         return self.and_after(None, a, b)
 

@@ -8,7 +8,7 @@ from maskc.machine.objections import FUNCTION, Undecided
 from maskc.machine.stored_build import StoredBuild
 from maskc.machine.symbolic.graph import Plane, PortWord
 from maskc.verify.function.algebra import Algebra, Evaluator, Forms
-from maskc.verify.function.residue_forms import Residues
+from maskc.verify.function.residue_forms import Residues, Variables, forms_of
 from maskc.verify.unmasking import REVEALED_SHARE, Unmasked
 
 
@@ -39,7 +39,7 @@ class CodeForms(Evaluator):
         self._number = number
         self._given = {port: in_words(build, port, forms) for port, forms in inputs.items()}
         self._residues = residues
-        self._planes: dict[int, list[Forms]] = {}
+        self._planes: dict[int, list[Variables]] = {}
         """The results of each operation of the code."""
 
     def leaf(self, node: int) -> Forms | None:
@@ -49,7 +49,7 @@ class CodeForms(Evaluator):
         if isinstance(leaf, Plane):
             if leaf.use not in self._planes:
                 self._planes[leaf.use] = self._results(leaf.use, node)
-            return self._planes[leaf.use][leaf.number]
+            return list(forms_of(self._planes[leaf.use][leaf.number]))
         if not isinstance(leaf, PortWord):
             return None
         number, word = divmod(leaf.word, self._build.words(leaf.port))
@@ -59,7 +59,7 @@ class CodeForms(Evaluator):
             raise Undecided(FUNCTION, f"it takes '{leaf.port}' from other blocks", *places)
         return self._given[leaf.port][word]
 
-    def _results(self, use: int, node: int) -> list[Forms]:
+    def _results(self, use: int, node: int) -> list[Variables]:
         given = list(map(self.forms, self._words.gadgets[node]))
         operation = self._operations[use].operation
         if not given:

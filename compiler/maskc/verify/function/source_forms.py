@@ -98,6 +98,7 @@ class SourceForms:
             for done in (*reads[index], index):
                 if last_use.get(done, index) == index:
                     del nodes[done]
+                    results.pop(done, None)
                     unfinished.pop(done, None)
         self.outputs = {port: read(bits) for port, bits in export.outputs.items()}
 
