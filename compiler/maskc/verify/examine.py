@@ -107,6 +107,7 @@ class Examiner:
         with result.checking(SAFETY):
             result.trace = self._trace(function, watch, tick, summaries)
             check_aliases(self._program, function)
+        self._program.trim()
         if (trace := result.trace) is None:
             return result
         result.storage_use = trace.storage_use

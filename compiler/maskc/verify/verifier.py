@@ -80,7 +80,8 @@ class _Verifier:
             self._result.notes.append(overrides.note(define))
         if not self._build.build_id:
             self._result.notes.append(_FIRST_RELEASE)
-        examinations = list(self._examine_all())
+        examined = {each.function.name: each for each in self._examine_all()}
+        examinations = [examined[function.name] for function in self._build.functions]
         self._progress("composition", _COMPOSING)
         words = [e.words for e in examinations if not (e.function.is_refresh or e.is_pooled)]
         exports = Exports(self._build, zip(*words, strict=False))
@@ -165,8 +166,9 @@ class _Verifier:
             self._record(f"{name}_encode", checks, PORTS)
 
     def _examine_all(self) -> Iterator[Examination]:
+        """The longest comes first, while nothing is held of the others."""
         examiner = Examiner(self._program, self._library)
-        functions = self._build.functions
+        functions = sorted(self._build.functions, key=lambda each: -each.instructions)
         marks = list(accumulate((_RUNS * each.instructions for each in functions), initial=0))
         name, done, most = "", 0, 0
 

@@ -13,6 +13,8 @@ from maskc.machine.symbolic.graph import Leftover
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import OPERAND_B
 
+_FEW_STEPS = 4096
+
 
 class Program:
     """An image whose instructions are decoded when they are first reached."""
@@ -38,6 +40,11 @@ class Program:
         self.steps[address] = (step, size)
         self.mnemonics[address] = found.name
         return step, size
+
+    def trim(self) -> None:
+        """Between functions: forget the steps if they are many, as each takes some kilobytes."""
+        if len(self.steps) > _FEW_STEPS:
+            self.steps.clear()
 
 
 class SingleRunCore(Core):

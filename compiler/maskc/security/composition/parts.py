@@ -6,6 +6,7 @@ get the same numbers: the 160 S-boxes of AES are one small problem.
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -111,7 +112,7 @@ def _related(sums: list[Vector]) -> list[set[int]]:
 
 def _linked(vectors: list[Vector]) -> list[list[int]]:
     """Group the vectors by their common terms, less those that are surely in no relation."""
-    users = defaultdict(list)  # there may be millions of entries, for which sets are too large
+    users: dict[int, array[int]] = defaultdict(lambda: array("I"))  # of millions of entries
     for number, vector in enumerate(vectors):
         for term in vector:
             users[term].append(number)

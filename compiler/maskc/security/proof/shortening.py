@@ -15,7 +15,7 @@ from maskc.security.proof.words import ONE, SAMPLES, Algebra, Form, Unknown, Wor
 
 _RECENT = 1 << 10
 """So many of the latest masks and rests stay variables of their own."""
-_ROWS_A_UNIT = 32
+_ROWS_A_UNIT = 128
 
 
 class _Basis:

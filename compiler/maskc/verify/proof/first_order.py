@@ -88,7 +88,8 @@ class Walk:
             shortening = Shortening(algebra, evaluation.words.values())
             evaluation.shorten(shortening)
             self._masks.taken = shortening.recent(self._masks.taken)
-            self._most_variables = 2 * (algebra.mask_count + algebra.rest_bits) + _FEW_VARIABLES
+            left = algebra.mask_count + algebra.rest_bits
+            self._most_variables = left + max(left, _FEW_VARIABLES)
 
     def _compute(self, node: int) -> None:
         self._evaluation.compute(node)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from maskc.verify.transitions.rule import GadgetProbe, Rule, ValueFacts, Wire, s
 from maskc.verify.unmasking import Unmasked
 
 GadgetProbes = tuple[GadgetProbe, ...]
+_RECENT_PAIRS = 4096
 
 
 class Unresolved(NamedTuple):
@@ -41,7 +42,8 @@ class RuleCheck:
         self.unresolved: dict[Change, Unresolved] = {}
         for probe, suspect in trace.suspects.items():
             self.unresolved[probe.storage, (probe.where,)] = Unresolved(probe, suspect.shares, None)
-        classify = cache(classifier.classify)  # one pair of values meets in many kinds of storage
+        # One pair of values meets in many kinds of storage, within a few instructions.
+        classify = lru_cache(_RECENT_PAIRS)(classifier.classify)
         unresolved = cache(Unresolved)  # the turns of a loop share one record
         for change, where in trace.transitions.items():
             storage, terms = change

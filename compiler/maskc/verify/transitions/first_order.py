@@ -91,12 +91,13 @@ class FirstOrder:
         `unruled` has the transitions that the rule does not allow. The others are examined too, but
         only in the exact cases of `MaskAnalysis`, as a test of the rule.
         """
-        changes = [each for each in self._transitions.items() if each[0][0] in kinds]
+        changes = [change for change in self._transitions if change[0] in kinds]
         if unruled is not None:  # they have no other judge, so they get the work first
-            changes.sort(key=lambda each: each[0] not in unruled)
+            changes.sort(key=lambda change: change not in unruled)
             self._all_cases.allow_for(len({terms for _, terms in unruled}))
         found: dict[Probe, SuspectedLeak] = {}
-        for change, where in changes:
+        for change in changes:
+            where = self._transitions[change]
             is_ruled = unruled is not None and change not in unruled
             if found and Probe(change[0], where) in found:
                 continue
