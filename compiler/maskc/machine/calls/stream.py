@@ -30,7 +30,8 @@ class Stream:
         """The bytes that were taken from earlier buffers."""
         self._read_to = 0
         self._draws: dict[int, tuple[Symbol, int]] = {}
-        self._covered: set[int] = set()
+        self._covered = bytearray()
+        """For each pair of bytes in the buffer, whether it has been read."""
 
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
         self.lay_out(memory, size, misalignment)
@@ -49,7 +50,7 @@ class Stream:
 
     def lay_out(self, memory: Memory, size: int, misalignment: int = 0) -> None:
         start = self._read_to = (self.buffer.start - size - _GAP & -_GAP) + misalignment
-        self.buffer = range(start, start + size)
+        self.buffer, self._covered = range(start, start + size), bytearray(size // 2 + 1)
         memory.map(MemoryRegion(start, start + size, STREAM, read=self._read))
 
     @property
@@ -60,10 +61,11 @@ class Stream:
     def spend(self, address: int, size: int) -> None:
         if not self.buffer.start <= address <= self.buffer.stop - size:
             raise Objection(SAFETY, "it reads beyond the random words")
-        pairs = range(address & ~1, address + size, 2)
-        if not self._covered.isdisjoint(pairs):
+        offset = address - self.buffer.start
+        first, end = offset // 2, (offset + size + 1) // 2
+        if 1 in self._covered[first:end]:
             raise Objection(MASKING, "it reads random bytes again, as a part of another word")
-        self._covered.update(pairs)
+        self._covered[first:end] = b"\1" * (end - first)
         self._read_to = max(self._read_to, address + size)
 
     def offer(self, memory: Memory, size: int, misalignment: int) -> None:
@@ -90,7 +92,7 @@ class Stream:
         if following % self._alignment:
             raise Objection(SAFETY, f"it leaves `next` at no multiple of {self._alignment}")
         self._used += following - self.buffer.start
-        self._draws, self._covered = {}, set()  # they are large, and a finished run may linger
+        self._draws = {}  # they are many, and a finished run may linger
         return self._used
 
     def _read(self, address: int, size: int) -> Symbol:

@@ -59,17 +59,19 @@ def _transfer(name: str, datatype: str, operands: list[str]) -> Step:
     stride = parse.register(operands[2]) if operands[2:] else None
     size = element if is_lane or "[]" in operands[0] else 8 * len(cells)
     groups = [cells] if size < 8 else [cells[n : n + 2] for n in range(0, len(cells), 2)]
+    if len(groups[0]) > 2:
+        raise NotModelled
+    move = vectors.load if name in ("vld1", "vpop") else vectors.store
+    moves = [(group, 16 * number) for number, group in enumerate(groups)]
+    alignment = max(place.alignment, element)
 
     def step(core: Core) -> None:
         start = core.number(core.r[place.base], "an address")
         if name == "vpush":
             core.set(SP, start := start - size)
-        check_alignment(start, max(place.alignment, element))
-        for number, group in enumerate(groups):
-            if name in ("vld1", "vpop"):
-                vectors.load(core, group, start + 16 * number, size)
-            else:
-                vectors.store(core, group, start + 16 * number, size)
+        check_alignment(start, alignment)
+        for group, offset in moves:
+            move(core, group, start + offset, size)
         if stride is not None:
             core.set(place.base, start + core.number(core.r[stride], "an address") & ONES)
         elif place.writeback and name != "vpush":

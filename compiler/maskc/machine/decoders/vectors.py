@@ -16,6 +16,7 @@ from maskc.machine.objections import MASKING, NotModelled, Objection
 from maskc.machine.symbolic.core import HALF_UP, Core, Step, describe, side_by_side, split_halves
 from maskc.machine.symbolic.graph import LEFTOVER, Graph, Value
 from maskc.machine.symbolic.memory import Held
+from maskc.machine.symbolic.transitions import Terms
 from maskc.security.gadgets.netlist import PRODUCTS
 from maskc.security.storage import LOAD_BUS, MEMORY, OPERANDS, REGISTERS, RESULT, STORE_BUS
 
@@ -229,14 +230,14 @@ def _refuse(core: Core, given: list[list[Value]]) -> list[Value]:
 
 def _instruction(target: Cells, sources: list[Cells], compute: _Compute | None) -> Step:
     """With no `compute`, the instruction clears its target whatever the sources hold."""
-    if any(len(source) > 2 for source in sources):
+    if any(len(cells) > 2 for cells in (target, *sources)):
         raise NotModelled
 
     def step(core: Core) -> None:
-        if compute:
+        if compute and core.graph.bytewise:
             for source in sources:
                 _unite(core, source)
-        held: list[Sequence[Held]] = [[core.d[cell] for cell in source] for source in sources]
+        held = [_held(core, source) for source in sources]
         results: Sequence[Held]
         if compute is None:
             results = list(map(core.cleared, held[0]))
@@ -249,9 +250,8 @@ def _instruction(target: Cells, sources: list[Cells], compute: _Compute | None) 
             results = split_halves(whole)[: len(target)]
         if core.transitions:
             for position, halves in enumerate(held):
-                _latch(core, OPERANDS, position, halves)
-            _latch(core, RESULT, 0, results)
-        _write(core, target, results)
+                _latch(core, OPERANDS, position, core.probed(halves))
+        _write(core, target, results, RESULT)
 
     return step
 
@@ -262,28 +262,35 @@ def _joined(core: Core, low: Held, high: Held = 0) -> Value:
     return core.graph.xor(core.value(low), core.graph.route(core.value(high), HALF_UP))
 
 
-def _latch(core: Core, storage: str, position: int, halves: Sequence[Held]) -> None:
+def _held(core: Core, cells: Cells) -> Sequence[Held]:
+    return (core.d[cells[0]], core.d[cells[1]]) if len(cells) == 2 else (core.d[cells[0]],)
+
+
+def _latch(core: Core, storage: str, position: int, probed: list[Terms]) -> None:
     assert core.transitions
-    for part, terms in enumerate(core.probed(halves)):
+    for part, terms in enumerate(probed):
         core.transitions.latch(storage, ("neon", position, part), terms)
 
 
 def _note_pair(core: Core, halves: Sequence[Held]) -> None:
     """Record two secret nodes that lie in one Q register, for the masking check to judge."""
     low, high = halves[0], halves[-1]
-    if LEFTOVER in (low, high) and core.graph.taint(low) and core.graph.taint(high):
+    if isinstance(low, tuple) and isinstance(high, tuple):
+        if low[0] != high[0] and core.graph.taint(low) and core.graph.taint(high):
+            core.half_pairs.setdefault((low[0], high[0]), core.graph.now)
+    elif core.graph.taint(low) and core.graph.taint(high):
         raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
-    if not (isinstance(low, tuple) and isinstance(high, tuple)) or low[0] == high[0]:
-        return
-    if core.graph.taint(low) and core.graph.taint(high):
-        core.half_pairs.setdefault((low[0], high[0]), core.graph.now)
 
 
-def _write(core: Core, cells: Cells, values: Sequence[Held]) -> None:
+def _write(core: Core, cells: Cells, values: Sequence[Held], through: str) -> None:
+    """The values pass the latch or bus `through` on their way."""
+    if core.transitions:
+        _latch(core, through, 0, probed := core.probed(values))
     if len(cells) == 1 and core.architecture.zeroes_upper:
         cells, values = (cells[0], cells[0] + 1), (values[0], 0)
+        probed = core.probed(values)
     if core.transitions:
-        core.overwrite(REGISTERS, [core.d[cell] for cell in cells], values)
+        core.overwrite(REGISTERS, _held(core, cells), probed)
     first, last = cells[0], cells[-1]
     core.d[first], core.d[last] = values[0], values[-1]
     if core.graph.lane_bits == Q:  # a probe sees both halves, however they came to be there
@@ -299,26 +306,30 @@ def _broadcast(bits: int, period: int) -> Routing:
 
 def load(core: Core, cells: Cells, address: int, size: int) -> None:
     """Load `size` bytes, repeated if the cells take more."""
-    values: Sequence[Held]
+    values: list[Held]
     if size < 8 * len(cells):
         element = core.value(core.memory.load(address, size, core.sp))
         values = [core.graph.route(element, _broadcast(core.graph.bits, 8 * size))] * len(cells)
     elif len(cells) == 2 and (whole := core.memory.load_whole(address, core.graph.bits)):
-        values = split_halves(whole)
+        values = [*split_halves(whole)]
     else:
-        values = [core.memory.load(address + 8 * n, 8, core.sp) for n in range(len(cells))]
-    if core.transitions:
-        _latch(core, LOAD_BUS, 0, values)
-    _write(core, cells, values)
+        values = [core.memory.load(address, 8, core.sp)]
+        if len(cells) == 2:
+            values.append(core.memory.load(address + 8, 8, core.sp))
+    _write(core, cells, values, LOAD_BUS)
 
 
 def store(core: Core, cells: Cells, address: int, size: int) -> None:
     """Store the first `size` bytes. A lone element is taken to bring its half onto the bus."""
-    _unite(core, cells)
-    values = [core.d[cell] for cell in cells]
+    if core.graph.bytewise:
+        _unite(core, cells)
+    values, memory, size = _held(core, cells), core.memory, size if size < 8 else 8
     if core.transitions:
-        _latch(core, STORE_BUS, 0, values)
-        old = [core.memory.old(address + 8 * n, min(size, 8)) for n in range(len(cells))]
-        core.overwrite(MEMORY, old, values)
-    for number, value in enumerate(values):
-        core.memory.store(address + 8 * number, min(size, 8), value, core.sp)
+        _latch(core, STORE_BUS, 0, probed := core.probed(values))
+        old = [memory.old(address, size)]
+        if len(cells) == 2:
+            old.append(memory.old(address + 8, size))
+        core.overwrite(MEMORY, old, probed)
+    for value in values:
+        memory.store(address, size, value, core.sp)
+        address += 8

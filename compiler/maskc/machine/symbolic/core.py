@@ -140,21 +140,23 @@ class Core:
 
     def probed(self, halves: Sequence[Held]) -> list[Terms]:
         """Group halves by what one probe sees: each alone, or both if the build has Q registers."""
-        if self.graph.bits < 128 or len(halves) == 1:
-            return [(half,) for half in halves]
+        if len(halves) == 1 or self.graph.bits < 128:
+            return list(zip(halves))
         low, high = halves
-        if not isinstance(high, tuple):
-            if low == high and low in (0, LEFTOVER):
-                return [(low,)]
-            return [(low, HALF_UP.apply(high) if isinstance(high, int) else high)]
-        if isinstance(low, tuple) and low[0] == high[0]:
-            return [((low[0], side_by_side(low[1], high[1])),)]
-        return [(low, (high[0], high[1].then(HALF_UP)))]
+        if isinstance(high, tuple):
+            if isinstance(low, tuple) and low[0] == high[0]:
+                return [((low[0], side_by_side(low[1], high[1])),)]
+            return [(low, (high[0], high[1].then(HALF_UP)))]
+        if low == high and low in (0, LEFTOVER):
+            return [(low,)]
+        return [(low, HALF_UP.apply(high) if isinstance(high, int) else high)]
 
-    def overwrite(self, storage: str, old: Sequence[Held], new: Sequence[Held]) -> None:
+    def overwrite(self, storage: str, old: Sequence[Held], new: list[Terms]) -> None:
+        """`old` has halves, and `new` what `probed` makes of as many."""
         if self.transitions:
-            for before, after in zip(self.probed(old), self.probed(new), strict=True):
-                self.transitions.change(storage, before, after)
+            before = self.probed(old)
+            for part, after in enumerate(new):
+                self.transitions.change(storage, before[part], after)
 
     def value(self, held: Held) -> Value:
         if isinstance(held, str):

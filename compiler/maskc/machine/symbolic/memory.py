@@ -122,7 +122,7 @@ class Memory:
     def poke(self, address: int, size: int, value: Held) -> None:
         cells = self.cells
         split = cells.get(address) is _UPPER or cells.get(address + size) is _UPPER
-        if size < 4 or split or (isinstance(value, tuple) and size != self._symbol_bytes):
+        if size < 4 or split or (size != self._symbol_bytes and isinstance(value, tuple)):
             message = "it writes a part of a register's worth, which has no model here"
             raise Undecided(SAFETY, message)
         if size == 4:
@@ -141,7 +141,7 @@ class Memory:
 
     def _region(self, address: int, size: int, sp: int, verb: str) -> MemoryRegion | None:
         """The region of an access, or None for the frame. An access outside both is a fault."""
-        if address % min(size, 4):
+        if address % (size if size < 4 else 4):
             raise Objection(SAFETY, f"it {verb} {size} bytes at an address that is not aligned")
         if sp <= address <= self.stack_top - size:
             return None

@@ -301,7 +301,7 @@ class Summaries:
             new = [(values[cell[0]][0], cell[1]) for cell in cells if isinstance(cell, tuple)]
             if meets:
                 old = [memory.old(address + size * n, size) for n in range(len(new))]
-                core.overwrite(MEMORY, old, new)
+                core.overwrite(MEMORY, old, core.probed(new))
             for half, value in enumerate(new):
                 memory.store(address + size * half, size, value, core.sp)
         core.carry = summary.carry
