@@ -13,8 +13,10 @@ from helpers.foreign import assembly, compiled, described, description, judged
 from helpers.mutants import AND, MIXED, edit
 from maskc import verify_build
 from maskc.machine.foreign.description import read_description
+from maskc.security.proof import shortening
 from maskc.verify import examine
 from maskc.verify.foreign import verify_functions
+from maskc.verify.proof.first_order import Walk
 from maskc.verify.transitions.verdicts import Judgement, TransitionJudge
 
 OPERATIONS = {
@@ -94,6 +96,23 @@ class Program:
 @pytest.mark.parametrize(("shares", "bits", "count"), [(2, 2, 200), (3, 1, 30)])
 @pytest.mark.sampled(quick=0, more=2)
 def test_it_never_contradicts_exhaustive_probing(tmp_path, against, shares, bits, count):
+    compare_with_exhaustive_probing(tmp_path, against, shares, bits, count)
+
+
+@pytest.mark.thorough
+def test_nor_if_it_shortens_its_forms_after_every_level(tmp_path, monkeypatch):
+    shorten = Walk._shorten
+
+    def always(walk):
+        walk._most_variables = 0
+        shorten(walk)
+
+    monkeypatch.setattr(Walk, "_shorten", always)
+    monkeypatch.setattr(shortening, "_RECENT", 2)
+    compare_with_exhaustive_probing(tmp_path, "transitions", 2, 2, 200)
+
+
+def compare_with_exhaustive_probing(tmp_path, against, shares, bits, count):
     programs = {f"f{seed}": Program(seed, shares, bits) for seed in range(count)}
     compiled(tmp_path, "code.S", assembly(**{name: each.text for name, each in programs.items()}))
     (path := tmp_path / "code.toml").write_text(
