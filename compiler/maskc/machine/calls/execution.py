@@ -154,11 +154,12 @@ class Call:
             self._caller.pass_null_rng()
 
     def add_to(self, first: Trace) -> None:
-        """Record transitions with those of an earlier run, which has nearly all of them."""
+        """Record transitions with those of an earlier run, which has nearly all of them.
+
+        A new one is located only by its own instruction, which spares noting all writers again.
+        """
         if watched := self._core.transitions:
-            watched.seen = first.transitions
-            if watched.earlier is not None:
-                watched.earlier = first.earlier
+            watched.seen, watched.earlier = first.transitions, None
 
     def _trace(self, outputs: dict[PortWord, Value], random_bytes: int) -> Trace:
         """The trace of the call, once it has returned."""

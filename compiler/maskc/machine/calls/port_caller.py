@@ -50,6 +50,9 @@ class PortCaller(Caller):
         self._region = written._replace(writable=True)
         self._port_function = function
         super().__init__(build, image, replace(function, outputs=(port,)), worst_case, watch)
+        # The others handle the plain value, so it matters only what they leave in latches.
+        if self.core.transitions and kind not in (FROM_SHARES, TO_SHARES):
+            self.core.transitions.recorded = frozenset()
 
     def _new_memory(self) -> tuple[Graph, Memory]:
         """Values have no lanes here, since a word of a string is all of one share."""

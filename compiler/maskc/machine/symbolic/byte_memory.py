@@ -50,7 +50,10 @@ class ByteMemory(Memory):
             self._bytes.update(dict.fromkeys(range(start, start + size), (leaf, start)))
 
     def _object_at(self, address: int, size: int) -> MemoryRegion | None:
-        return next((o for o in self._objects if o.start <= address <= o.end - size), None)
+        for each in self._objects:
+            if each.start <= address <= each.end - size:
+                return each
+        return None
 
     def old(self, address: int, size: int) -> Held:
         if not self._object_at(address, size):
@@ -70,7 +73,7 @@ class ByteMemory(Memory):
         if not self._object_at(address, size):
             return super().peek(address, size)
         parts: list[Value] = []
-        stored = (self._bytes.get(at, (UNSET, 0)) for at in range(address, address + size))
+        stored = [self._bytes.get(at, (UNSET, 0)) for at in range(address, address + size)]
         done = 0
         for (value, start), group in groupby(stored):
             if isinstance(value, str):

@@ -52,6 +52,8 @@ class Transitions:
     def __init__(self, graph: Graph, kinds: Collection[str], initial: Terms = ()) -> None:
         """`initial` is what latches hold at first: by default, nothing related to secrets."""
         self.kinds = frozenset(kinds)
+        self.recorded = self.kinds
+        """The kinds whose changes are recorded. The latches of all `kinds` are followed."""
         self.is_strict = not self.kinds.isdisjoint(UNSETTLED)
         self.overwritten: dict[int, Held] = {}
         """The old contents of the registers that the latest instruction has written."""
@@ -66,7 +68,7 @@ class Transitions:
         """Suspected leaks within subroutines that were skipped."""
         self.graph = graph
         self._initial = initial
-        self._recorded: set[int] = set()
+        self._summaries: set[int] = set()
         self._written: dict[Latch | Change, Where] = {}
         """The latest instruction to write each latch, or each value to other storage."""
 
@@ -77,7 +79,7 @@ class Transitions:
         return other
 
     def change(self, storage: str, old: Terms, new: Terms, latch: Latch | None = None) -> None:
-        if storage not in self.kinds:
+        if storage not in self.recorded:
             return
         if len(old) != 1 or len(new) != 1:
             self._record(storage, old, new, latch)
@@ -124,7 +126,7 @@ class Transitions:
 
     def add_suspects(self, summary: int, suspects: dict[Probe, SuspectedLeak], call: Where) -> None:
         """Record a summary's suspected leaks, but only at its first call."""
-        if summary not in self._recorded:
-            self._recorded.add(summary)
+        if summary not in self._summaries:
+            self._summaries.add(summary)
             for (kind, at), suspect in suspects.items():
                 self.suspects[Probe(kind, at | call)] = suspect

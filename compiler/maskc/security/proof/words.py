@@ -84,6 +84,8 @@ class Word:
 
     @cached_property
     def constant(self) -> int:
+        if not any(map(CONSTANT.__and__, self.rests)):
+            return 0
         return sum(1 << lane for lane, rest in enumerate(self.rests) if rest & CONSTANT)
 
     @cached_property
@@ -94,6 +96,8 @@ class Word:
     @cached_property
     def lanes(self) -> int:
         """The bits that may be set."""
+        if all(self.masks):
+            return (1 << len(self.masks)) - 1
         forms = enumerate(zip(self.masks, self.rests, strict=True))
         return self.nonlinear_lanes | sum(1 << lane for lane, (m, r) in forms if m or r)
 

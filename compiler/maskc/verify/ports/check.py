@@ -116,7 +116,7 @@ class _PlainCall(Call):
 
     def run(self, values: dict[Terms, Where]) -> Trace:
         core = self._core
-        if core.transitions:
+        if core.transitions and core.transitions.recorded:
             core.transitions = _WithValues(self._graph, core.transitions.kinds, values)
         with blaming(self._graph):
             if self._run(core, self._entry()) != RETURN:

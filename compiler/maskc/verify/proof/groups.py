@@ -7,6 +7,7 @@ of one share, and so need no elimination of their own.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 
 from maskc.machine.symbolic.graph import Graph
 from maskc.security.proof.judge import HarmlessForms
@@ -31,6 +32,7 @@ class Groups:
         self._graph = graph
         self._algebra = algebra
         self._words = words
+        self._most_rows = _MOST_ROWS_A_LANE * algebra.lanes
         self._groups: list[_Group] = []
         """The newest comes first."""
         self._unfit: set[int] = set()
@@ -51,12 +53,14 @@ class Groups:
         reads = {node: self._graph.reads(node) for node in nodes}
         choices = []
         for group in self._groups:
-            has = group.nodes
-            missing = [n for n in nodes - has if not (reads[n] and has.issuperset(reads[n]))]
+            has, missing = group.nodes, []
+            for node in nodes - has:
+                if not (reads[node] and has.issuperset(reads[node])):
+                    missing.append(node)
             if not missing:
                 has |= nodes
                 return True
-            if len(group.forms.rows) < _MOST_ROWS_A_LANE * self._algebra.lanes:
+            if len(group.forms.rows) < self._most_rows:
                 choices.append((missing, group))
         if any(map(_hides_products, map(self._words.__getitem__, nodes))):
             return False
@@ -64,7 +68,7 @@ class Groups:
         choices.sort(key=lambda choice: (len(choice[0]), -len(near & choice[1].nodes)))
         for missing, group in (*choices[:_TRIED], (list(nodes), _Group(self._algebra))):
             added = set(self._sources(missing, group)) - group.nodes
-            if group.forms.add([form for node in added for form in self._words[node].forms()]):
+            if group.forms.add([*chain.from_iterable(self._words[node].forms() for node in added)]):
                 if not group.nodes:
                     self._groups = [group, *self._groups[: _KEPT - 1]]
                 group.nodes |= nodes | added

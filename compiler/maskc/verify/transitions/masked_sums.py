@@ -78,6 +78,7 @@ class _Masks(Evaluator):
         """The variables for the empty slots of gadgets' results: they mask, but hide no secret."""
         self._optional = reduce(or_, (v << 1 for form in given for v in form.all_optional()), 0)
         self._unreliable: dict[int, int] = {}
+        self._present: dict[Value, int] = {}
 
     def leaf(self, node: int) -> Forms:
         leaf = self._words.leaves.get(node)
@@ -104,6 +105,15 @@ class _Masks(Evaluator):
         forms = [self.algebra.variable() * (used >> slot & 1) for slot in range(geometry.slots)]
         self.of_ports = reduce(or_, forms, self.of_ports)
         return forms
+
+    def present(self, values: Sequence[Value]) -> int:
+        """All variables that the values may have."""
+        found = self.unreliable(values)
+        for value in values:
+            if value not in self._present:
+                self._present[value] = reduce(or_, self.forms(value))
+            found |= self._present[value]
+        return found
 
     def unreliable(self, values: Iterable[Value]) -> int:
         """The variables that a public value may clear, so that they do not count as masks."""
@@ -155,7 +165,7 @@ class MaskAnalysis:
             if word not in self._words.cone(nodes_in(given), lambda node: node <= word):
                 return False  # with no need for the forms of the whole trace, which may not fit
             masks = self._fresh
-        return bool(self._present(given, masks) & self._present(own, masks))
+        return bool(masks.present(given) & masks.present(own))
 
     def _recent(self, values: Sequence[Value]) -> _Masks | None:
         """The masks of the latest gadgets alone. In a long trace, they keep the vectors short."""
@@ -175,7 +185,7 @@ class MaskAnalysis:
             return True
         values = [value for _, value in items]
         if total not in self._verdicts and (recent := self._recent(values)):
-            older = self._present(values, recent) & recent.of_ports
+            older = recent.present(values) & recent.of_ports
             if self._is_hidden(total, recent, ignored=older):
                 self._verdicts[total] = True
         return self._verdicts.get(total, False)
@@ -183,7 +193,7 @@ class MaskAnalysis:
     def _is_hidden_at_all(self, total: MaskedSum) -> bool:
         if total not in self._verdicts:
             values = [value for _, value in (*total.linear, *total.support)]
-            of_ports = self._present(values, self._fresh) & self._fresh.of_ports
+            of_ports = self._fresh.present(values) & self._fresh.of_ports
             # What the masks of gadgets hide alone is hidden wherever the ports came from.
             hidden = self._is_hidden(total, self._fresh, ignored=of_ports)
             if of_ports and self._knows_all and not hidden:
@@ -195,11 +205,6 @@ class MaskAnalysis:
         """Whether a sum with no support leaks on fresh inputs, whatever the public values."""
         plain = not self._fresh.unreliable(value for _, value in total.linear)
         return plain and not self._is_hidden(total, self._fresh)
-
-    @staticmethod
-    def _present(values: list[Value], masks: _Masks) -> int:
-        forms = (form for value in values for form in masks.forms(value))
-        return reduce(or_, forms, masks.unreliable(values))
 
     def _is_hidden(self, total: MaskedSum, masks: _Masks, ignored: int = 0) -> bool:
         """Try each share as the carrier of the secret. One is enough if all masks count."""
@@ -221,15 +226,13 @@ class MaskAnalysis:
             shifts = [
                 secret_bits + mask_bits * n for n, s in enumerate(others) if share in (s, carrier)
             ]
-            slots = [0] * len(of_masks)
-            for shift in shifts:
-                slots = [
-                    slot | (mask & reliable) << shift
-                    for slot, mask in zip(slots, of_masks, strict=True)
-                ]
+            first, *more = shifts
+            slots = [(mask & reliable) << first for mask in of_masks]
+            for shift in more:
+                pairs = zip(slots, of_masks, strict=True)
+                slots = [slot | (mask & reliable) << shift for slot, mask in pairs]
             if share == carrier:
-                hidden = (secret & ~secrets.of_zeros for secret in of_secrets)
-                slots = list(map(or_, slots, hidden))
+                slots = list(map(or_, slots, map((~secrets.of_zeros).__and__, of_secrets)))
             vectors.append(slots)
         linear = [reduce(xor, slot) for slot in zip(*vectors[: len(total.linear)], strict=True)]
         support = [vector for each in vectors[len(total.linear) :] for vector in each]
