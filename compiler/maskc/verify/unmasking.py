@@ -8,8 +8,9 @@ not depend on the number of shares.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from maskc.logic.routing import NONE, Routing, by_lanes
@@ -76,8 +77,12 @@ class Unmasked:
         return [self.routed(lanes[n], how) if n != NONE else Lane(None, 0, 0) for n, how in moves]
 
     def routed(self, lane: Lane, how: Routing) -> Lane:
-        route = self.words.route
-        return Lane(lane.share, route(lane.linear, how), route(lane.whole, how))
+        return Lane(lane.share, self._route(lane.linear, how), self._route(lane.whole, how))
+
+    @cached_property
+    def _route(self) -> Callable[[Value, Routing], Value]:
+        """The lanes of a register are mostly of one word, and so can share one object."""
+        return lru_cache(2)(self.words.route)
 
 
 def unmask(build: StoredBuild, trace: Trace, recognition: Recognition) -> Unmasked:
@@ -91,6 +96,7 @@ class _Unmasker:
         self._graph = trace.graph
         self._recognition = recognition
         self._words = WordGraph(trace.graph.lane_bits)
+        self._xor = lru_cache(2)(self._words.xor)  # as in `Unmasked._route`
         self._result = Unmasked(trace, recognition.instances, self._words)
         self._count = trace.graph.bits // trace.graph.lane_bits
         self._public_shares: dict[Symbol, list[Value]] = {}
@@ -250,9 +256,9 @@ class _Unmasker:
         if (op := self._graph.ops[node]) == XOR:
             if total := self._all_three(node):
                 return total
-            linear = words.xor(a.linear, b.linear)
+            linear = self._xor(a.linear, b.linear)
             plain = a.whole == a.linear and b.whole == b.linear
-            return Lane(a.share, linear, linear if plain else words.xor(a.whole, b.whole))
+            return Lane(a.share, linear, linear if plain else self._xor(a.whole, b.whole))
         if op == ADD:
             return Lane(None, 0, words.arithmetic(ADD, a.whole, b.whole))
         linear = words.multiply(op, a.linear, b.whole)

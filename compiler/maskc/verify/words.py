@@ -66,8 +66,8 @@ class WordGraph(Graph):
         done: Container[int] = (),
     ) -> Iterator[int]:
         """The roots and all that they need, if not `done`, each after the nodes that it needs."""
+        pending = [root for root in roots if root not in done][::-1]
         follow = follow or self.inputs_of
-        pending = list(roots)[::-1]
         opened, finished = set(), set()
         while pending:
             if (node := pending[-1]) in finished or node in done:

@@ -13,7 +13,7 @@ from maskc.machine.symbolic.graph import Leftover
 from maskc.machine.symbolic.memory import Held
 from maskc.security.storage import OPERAND_B
 
-_FEW_STEPS = 4096
+_FEW_STEPS = 8192
 
 
 class Program:

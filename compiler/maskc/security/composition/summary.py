@@ -155,7 +155,7 @@ class _Run:
         self._zero = Form((0,) * geometry.slots)
         self._numbers: list[int] = []
         """One object for each variable's number, since vectors may have millions of terms."""
-        self._terms = lru_cache(_RECENT_VECTORS)(partial(_terms, self._numbers))
+        self._recent_terms = lru_cache(_RECENT_VECTORS)(partial(_terms, self._numbers))
         self._private: set[int] = set()
         """Words with one reader, each slot of which is a variable that nothing else has."""
 
@@ -226,7 +226,9 @@ class _Run:
 
     def _sparse(self, vector: int) -> Vector:
         self._budget.spend(vector.bit_count() * (1 + self._variables // BITS_PER_UNIT))
-        return self._terms(vector)
+        if self._variables > BITS_PER_UNIT:  # the cache would take much memory
+            return _terms(self._numbers, vector)
+        return self._recent_terms(vector)
 
 
 def _terms(numbers: list[int], vector: int) -> Vector:

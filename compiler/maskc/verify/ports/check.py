@@ -28,9 +28,9 @@ def check_port_function(program: Program, function: PortFunction, tick: Tick) ->
     layout = PortLayout(program.build, function)
     leaks: list[Objection] = []
     paths = []
-    own = Program(program.build, program.image)  # its steps are many, and serve no other function
+    program.trim()
     for misalignment in range(function.word_bits // 8):
-        run = _Visited(own)
+        run = _Visited(program)
         try:
             leaks += _examine(run, replace(function, misalignment=misalignment), layout, tick)
         except Objection as objection:

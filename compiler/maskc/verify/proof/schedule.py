@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import chain, groupby
 
 from maskc.machine.symbolic.graph import AND, LEAF, XOR, Graph, PortWord, nodes_in
 from maskc.machine.symbolic.transitions import Terms
@@ -25,7 +25,8 @@ class Schedule:
         """Probes on a secret that other code has left, of which nothing is known."""
         probes = self._distinct(subject)
         outputs = nodes_in(share for shares, _ in subject.outputs for share in shares)
-        nodes = sorted(graph.cone({*outputs, *(node for probe in probes for node in probe.nodes)}))
+        terms = set(chain.from_iterable(probe.terms for probe in probes))
+        nodes = sorted(graph.cone(outputs + [term[0] for term in terms if isinstance(term, tuple)]))
         reads = {node: graph.reads(node) for node in nodes}
         self.complete = _complete_sums(graph, reads).union(outputs)
         depths = _depths(graph, reads, self.complete)
@@ -57,21 +58,24 @@ class Schedule:
                 continue
             terms = _cancelled(subject.graph, probe.terms)
             if terms and terms not in distinct and terms[::-1] not in distinct:
-                distinct[terms] = probe if terms is probe.terms else probe._replace(terms=terms)
+                distinct[terms] = probe if terms == probe.terms else probe._replace(terms=terms)
         return list(distinct.values())
 
 
 def _cancelled(graph: Graph, terms: Terms) -> Terms:
     """Equal terms cancel. Where a sum follows one of its operands, the probe sees the other."""
-    if len(set(terms)) < len(terms):
+    if len(terms) != 2:
         return tuple(term for term in dict.fromkeys(terms) if terms.count(term) % 2)
-    for old, new in (terms, terms[::-1]) if len(terms) == 2 else ():
-        if isinstance(old, tuple) and isinstance(new, tuple) and graph.ops[new[0]] == XOR:
-            operands = graph.operands[new[0]]
-            for a, b in (operands, operands[::-1]):
-                if isinstance(a, tuple) and a[0] == old[0] and a[1].then(new[1]) is old[1]:
-                    return ((b[0], b[1].then(new[1])),) if isinstance(b, tuple) else ()
-    return terms
+    old, new = terms
+    assert isinstance(old, tuple) and isinstance(new, tuple)
+    if old[0] > new[0]:
+        old, new = new, old
+    if graph.ops[new[0]] == XOR:
+        first, second = graph.operands[new[0]]
+        for a, b in ((first, second), (second, first)):
+            if isinstance(a, tuple) and a[0] == old[0] and a[1].then(new[1]) is old[1]:
+                return ((b[0], b[1].then(new[1])),) if isinstance(b, tuple) else ()
+    return () if old == new else terms
 
 
 def _complete_sums(graph: Graph, nodes: _Reads) -> set[int]:

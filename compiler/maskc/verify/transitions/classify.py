@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
-from functools import cache, lru_cache
-from itertools import combinations
+from functools import cache, lru_cache, reduce
+from itertools import combinations, count
+from operator import or_
 from typing import NamedTuple
 
 from maskc.logic.gf2 import set_bits
@@ -105,7 +106,8 @@ class _Classifier:
             for node, lanes in unmasked.lanes.items()
             if all(lane.share is None for lane in lanes)
         }
-        self._leaves: dict[int, frozenset[int]] = {}
+        self._leaves: dict[int, int] = {}
+        self._leaf_numbers = count()
         self._wires: dict[int, list[tuple[Instance, int, Routing]]] = defaultdict(list)
         for instance in (each for each in unmasked.instances if not each.terms):
             pattern = instance.pattern
@@ -129,11 +131,12 @@ class _Classifier:
 
     def classify(self, terms: Terms) -> tuple[tuple[int, ...], GadgetProbes | None] | None:
         """None if the rule allows a transition outright, else the last two of `Unresolved`."""
-        lanes = list(map(self._lanes, terms))
-        crowded = len(terms) > 2 and any(a & b & c for a, b, c in combinations(lanes, 3))
+        lanes = self._lanes
+        threes = combinations(map(lanes, terms), 3) if len(terms) > 2 else None
+        crowded = threes and any(a & b & c for a, b, c in threes)
         as_probes: list[GadgetProbe] = []
-        for (first, ours), (second, theirs) in combinations(zip(terms, lanes, strict=True), 2):
-            if not ours & theirs:
+        for first, second in combinations(terms, 2):
+            if not lanes(first) & lanes(second):
                 continue
             # A value may follow itself. Two leftovers look equal, but can be different secrets.
             if first == second and isinstance(first, tuple) and not crowded:
@@ -167,7 +170,7 @@ class _Classifier:
     def _describe(self, term: Held) -> ValueFacts:
         if not isinstance(term, tuple):
             return ValueFacts()
-        if term not in self._contents:
+        if (facts := self._contents.get(term)) is None:
             wires: dict[Hashable, list[Wire]] = defaultdict(list)
             indices, leaves = None, None
             graph = self._graph
@@ -183,8 +186,8 @@ class _Classifier:
                 index = self._linear_index(term)
                 leaves = self._linear_leaves(term)
                 indices = None if index is None else frozenset({index})
-            self._contents[term] = ValueFacts(indices, leaves, dict(wires))
-        return self._contents[term]
+            facts = self._contents[term] = ValueFacts(indices, leaves, dict(wires))
+        return facts
 
     def _linear_index(self, term: Symbol) -> int | None:
         """The share index in lane 0, if the indices in the other lanes count on from it."""
@@ -194,14 +197,15 @@ class _Classifier:
         turns = {(share - n) % self._shares for n, share in shares if share is not None}
         return turns.pop() if len(turns) == 1 else None
 
-    def _linear_leaves(self, term: Symbol) -> frozenset[int] | None:
+    def _linear_leaves(self, term: Symbol) -> int | None:
         if not self._rule.needs_leaves:
             return None
         nodes = set(nodes_in(lane.linear for lane in self._unmasked.lanes[term[0]]))
         words, leaves = self._unmasked.words, self._leaves
         for node in words.in_order(nodes, words.reads, leaves):
-            own = [node] if words.ops[node] == LEAF and words.taints[node] else []
-            leaves[node] = frozenset(own).union(*map(leaves.__getitem__, words.reads(node)))
+            is_secret_leaf = words.ops[node] == LEAF and words.taints[node]
+            own = 1 << next(self._leaf_numbers) if is_secret_leaf else 0
+            leaves[node] = reduce(or_, map(leaves.__getitem__, words.reads(node)), own)
         versions = {leaves[node] for node in nodes}
         return versions.pop() if len(versions) == 1 else None
 

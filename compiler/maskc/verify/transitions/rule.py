@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from maskc.security.gadgets.netlist import AND, ONES, XOR, Edge, Netlist
@@ -33,8 +33,8 @@ class ValueFacts(NamedTuple):
 
     indices: frozenset[int] | None = None
     """If it is a function of linear values alone: their share indices, in lane 0."""
-    leaves: frozenset[int] | None = None
-    """If it is linear: the port words and gadget results that reach it."""
+    leaves: int | None = None
+    """If it is linear: the port words and gadget results that reach it, a bit for each."""
     wires: Mapping[Hashable, list[Wire]] = {}
     """The wires that it is, in each use of a gadget."""
 
@@ -50,8 +50,9 @@ class Rule:
 
     def allows(self, old: ValueFacts, new: ValueFacts) -> bool:
         """Whether `new` may follow `old` at any share count, whatever the other transitions."""
-        pairs = _in_one_gadget(old, new)
-        return self._is_linear_probe(old, new) or any(self._is_paid_for(*two) for two in pairs)
+        if self._is_linear_probe(old, new):
+            return True
+        return any(starmap(self._is_paid_for, _in_one_gadget(old, new)))
 
     def transition_probes(self, old: ValueFacts, new: ValueFacts) -> list[GadgetProbe]:
         """The ways to put a transition to the gadget checker, as a probe on two wires' sum."""
@@ -74,7 +75,7 @@ class Rule:
             return True
         if old.leaves is None or new.leaves is None:
             return False
-        return old.leaves <= new.leaves or new.leaves <= old.leaves
+        return old.leaves | new.leaves in (old.leaves, new.leaves)
 
     def _is_paid_for(self, first: Wire, second: Wire) -> bool:
         """Whether two wires of one gadget together cost a simulator no more than one probe."""
