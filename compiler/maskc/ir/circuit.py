@@ -291,7 +291,7 @@ class Export:
     def has_operations(self) -> bool:
         return any(node.operation for node in self.live_gates.values())
 
-    @property
+    @cached_property
     def reveals(self) -> list[Node]:
         return [node for node in self.live_gates.values() if node.gate is Gate.REVEAL]
 

@@ -94,13 +94,13 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
     def step(core: Core) -> None:
         a = 0 if unary else read_first(core)
         b = read_second(core)
-        if core.transitions:
+        if watched := core.transitions:
             if latches_first:
-                core.transitions.latch(OPERANDS, 0, (a,))
-            core.transitions.latch(OPERANDS, 1, (b,))
-            if shifts and core.transitions.is_strict:
+                watched.latch(OPERANDS, 0, (a,))
+            watched.latch(OPERANDS, 1, (b,))
+            if shifts and watched.is_strict:
                 shifted = core.graph.route(b, how) if how and not isinstance(b, str) else b
-                core.transitions.latch(SHIFTER, 0, (shifted,))
+                watched.latch(SHIFTER, 0, (shifted,))
         result: Held
         unshifted = b
         if twice and name == "eor":
@@ -134,9 +134,9 @@ def _data(name: str, sets_flags: bool, operands: list[str], at: int) -> Step:
                 # It tells what the flags depend on, but not their values.
                 seen = LEFTOVER if core.graph.taint(seen) else "a public input"
             set_flags(core, seen, None if logic else (a, b, name == "sub"))
-        if core.transitions:
-            core.transitions.latch(RESULT, 0, (result,))
-            core.transitions.latch(ALU_OUT, 0, (result,))
+        if watched:
+            watched.latch(RESULT, 0, (result,))
+            watched.latch(ALU_OUT, 0, (result,))
         if target is not None:
             core.set(target, result)
 

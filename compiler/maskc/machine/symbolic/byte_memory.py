@@ -82,7 +82,7 @@ class ByteMemory(Memory):
             how = _moving(self._graph.bits, address + done - start, done, count)
             parts.append(self._graph.route(value, how))
             done += count
-        return self._graph.sum(parts)
+        return parts[0] if len(parts) == 1 else self._graph.sum(parts)
 
     def store(self, address: int, size: int, value: Held, sp: int) -> None:
         if not (region := self._object_at(address, size)):

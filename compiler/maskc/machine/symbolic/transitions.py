@@ -82,18 +82,21 @@ class Transitions:
         if storage not in self.recorded:
             return
         if len(old) != 1 or len(new) != 1:
-            self._record(storage, old, new, latch)
+            taint = self.graph.taint
+            self._record(storage, old, tuple(filter(taint, old)), tuple(filter(taint, new)), latch)
         elif type(new[0]) is int:
             return
         elif type(old[0]) is tuple and (storage, old + new) in self.seen:  # as in most later runs
             self.storage_use.back_to_back.add(storage)
-        elif type(old[0]) is not int:
-            self._record(storage, old, new, latch)
+        elif type(old[0]) is not int and self.graph.taint(new[0]):
+            self._record(storage, old, old if self.graph.taint(old[0]) else (), new, latch)
         if self.earlier is not None:
             self._written[latch or (storage, new)] = self.graph.now
 
-    def _record(self, storage: str, old: Terms, new: Terms, latch: Latch | None) -> None:
-        before, after = self._secrets(old), self._secrets(new)
+    def _record(
+        self, storage: str, old: Terms, before: Terms, after: Terms, latch: Latch | None
+    ) -> None:
+        """`before` and `after` are the secrets among the old and the new values."""
         if len(before) + len(after) > 1 and (change := (storage, before + after)) not in self.seen:
             self.seen[change] = self.graph.now
             if self.earlier is not None:
@@ -104,11 +107,6 @@ class Transitions:
                 self.storage_use.back_to_back.add(storage)
         if before and after:
             self.storage_use.back_to_back.add(storage)
-
-    def _secrets(self, values: Terms) -> Terms:
-        if len(values) == 1:
-            return values if self.graph.taint(values[0]) else ()
-        return tuple(filter(self.graph.taint, values))
 
     def latch(self, storage: str, which: object, new: Terms) -> None:
         """Write a latch or a bus. `which` tells apart several of one kind of storage."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -30,14 +29,15 @@ class Bit:
     def is_known(self) -> bool:
         return self.unknown is None and all(a.is_known and b.is_known for a, b in self.products)
 
-    def inner_forms(self) -> Iterator[Form]:
-        yield from self.unknown or ()
+    def inner_forms(self) -> list[Form]:
+        forms = list(self.unknown or ())
         for a, b in self.products:
-            yield from (*a.forms(), *b.forms())
+            forms += a.forms() + b.forms()
+        return forms
 
-    def forms(self) -> Iterator[Form]:
-        yield from self.inner_forms()
-        yield self.masks, self.rest
+    def forms(self) -> list[Form]:
+        own = [(self.masks, self.rest)]
+        return self.inner_forms() + own if self.products or self.unknown else own
 
 
 def bits_of(word: Word) -> list[Bit]:
@@ -84,7 +84,7 @@ def multiplied_out(algebra: Algebra, word: Word) -> Word:
 def _as_form(algebra: Algebra, bit: Bit) -> Form | None:
     if not bit.is_known:
         return None
-    forms = list(bit.inner_forms())
+    forms = bit.inner_forms()
     algebra.spend(16 * len(forms))
     (mask_bases, by_masks), (rest_bases, by_rests) = map(in_basis, zip(*forms, strict=True))
     count = len(mask_bases)

@@ -13,7 +13,7 @@ from maskc.machine.symbolic.graph import Graph
 from maskc.security.proof.judge import HarmlessForms
 from maskc.security.proof.words import Algebra, Word
 
-_KEPT, _TRIED = 8, 3
+_KEPT, _TRIED = 4, 2
 _MOST_ROWS_A_LANE = 64
 """A larger group takes no more forms, since each would take many steps to eliminate."""
 
