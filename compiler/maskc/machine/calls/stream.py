@@ -29,7 +29,8 @@ class Stream:
         self._used = 0
         """The bytes that were taken from earlier buffers."""
         self._read_to = 0
-        self._draws: dict[int, tuple[Symbol, int]] = {}
+        self._draws: dict[int, int] = {}
+        """The leaf that each address has given."""
         self._covered = bytearray()
         """For each pair of bytes in the buffer, whether it has been read."""
 
@@ -96,11 +97,9 @@ class Stream:
         return self._used
 
     def _read(self, address: int, size: int) -> Symbol:
-        value, known_size = self._draws.get(address, (None, 0))
-        if value is None or known_size != size:
+        node = self._draws.get(address)
+        draw = Draw(self._used + address - self.buffer.start, size)
+        if node is None or self._graph.leaves[node] != draw:
             self.spend(address, size)
-            draw = Draw(self._used + address - self.buffer.start, size)
-            node, _ = self._graph.leaf(draw, RANDOM)
-            value = node, mask(self._graph.bits, (1 << 8 * size) - 1)
-            self._draws[address] = value, size
-        return value
+            node = self._draws[address] = self._graph.leaf(draw, RANDOM)[0]
+        return node, mask(self._graph.bits, (1 << 8 * size) - 1)

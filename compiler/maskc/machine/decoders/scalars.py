@@ -54,7 +54,7 @@ def set_flags(
     sign = ones ^ ones >> 1
     carry = overflow = None
     if summed:
-        a, b = (core.number(operand, "a sum") for operand in summed[:2])
+        a, b = core.number(summed[0], "a sum"), core.number(summed[1], "a sum")
         carry_in = 0
         if summed[2]:  # a - b is a + ~b + 1
             b, carry_in = b ^ ones, 1 - borrow

@@ -30,6 +30,8 @@ _Plan = tuple[tuple[tuple[int, int, Routing], ...], ...]
 _Origin = tuple[int, int] | None
 """An operand and one of its bits."""
 
+_LATCHES = [(f"neon {position} low", f"neon {position} high") for position in range(3)]
+"""Of one kind of storage: for each operand, one for each part that a probe sees."""
 _LOGIC: dict[str, Callable[..., Value]] = {
     "eor": lambda graph, ones, a, b: graph.xor(a, b),
     "and": lambda graph, ones, a, b: graph.and_(a, b),
@@ -230,7 +232,7 @@ def _refuse(core: Core, given: list[list[Value]]) -> list[Value]:
 
 def _instruction(target: Cells, sources: list[Cells], compute: _Compute | None) -> Step:
     """With no `compute`, the instruction clears its target whatever the sources hold."""
-    if any(len(cells) > 2 for cells in (target, *sources)):
+    if len(sources) > len(_LATCHES) or any(len(cells) > 2 for cells in (target, *sources)):
         raise NotModelled
 
     def step(core: Core) -> None:
@@ -244,7 +246,7 @@ def _instruction(target: Cells, sources: list[Cells], compute: _Compute | None) 
         elif core.graph.bits == D:
             results = compute(core, [list(map(core.value, halves)) for halves in held])
             for halves in (*held, results):
-                _note_pair(core, halves)
+                _note_pair(core, halves[0], halves[-1])
         else:
             [whole] = compute(core, [[_joined(core, *halves)] for halves in held])
             results = split_halves(whole)[: len(target)]
@@ -268,17 +270,18 @@ def _held(core: Core, cells: Cells) -> Sequence[Held]:
 
 def _latch(core: Core, storage: str, position: int, probed: list[Terms]) -> None:
     assert core.transitions
-    for part, terms in enumerate(probed):
-        core.transitions.latch(storage, ("neon", position, part), terms)
+    low, high = _LATCHES[position]
+    core.transitions.latch(storage, low, probed[0])
+    if len(probed) == 2:
+        core.transitions.latch(storage, high, probed[1])
 
 
-def _note_pair(core: Core, halves: Sequence[Held]) -> None:
+def _note_pair(core: Core, low: Held, high: Held) -> None:
     """Record two secret nodes that lie in one Q register, for the masking check to judge."""
-    low, high = halves[0], halves[-1]
     if isinstance(low, tuple) and isinstance(high, tuple):
         if low[0] != high[0] and core.graph.taint(low) and core.graph.taint(high):
             core.half_pairs.setdefault((low[0], high[0]), core.graph.now)
-    elif core.graph.taint(low) and core.graph.taint(high):
+    elif low and core.graph.taint(low) and core.graph.taint(high):
         raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
 
 
@@ -294,9 +297,9 @@ def _write(core: Core, cells: Cells, values: Sequence[Held], through: str) -> No
     first, last = cells[0], cells[-1]
     core.d[first], core.d[last] = values[0], values[-1]
     if core.graph.lane_bits == Q:  # a probe sees both halves, however they came to be there
-        _note_pair(core, core.d[first & ~1 : (first | 1) + 1])
+        _note_pair(core, core.d[first & ~1], core.d[first | 1])
         if last > first | 1:
-            _note_pair(core, core.d[last & ~1 : (last | 1) + 1])
+            _note_pair(core, core.d[last & ~1], core.d[last | 1])
 
 
 @cache

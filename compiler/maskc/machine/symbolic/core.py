@@ -127,8 +127,8 @@ class Core:
 
     def symbol_at(self, address: int) -> Symbol | None:
         """The register-wide symbol in memory at an address, or None if there is no single one."""
-        [whole, *others] = self.probed(self.memory.cells_of(address, self.graph.bits // 8))[0]
-        return whole if isinstance(whole, tuple) and not others else None
+        terms = self.probed(self.memory.cells_of(address, self.graph.bits // 8))[0]
+        return terms[0] if len(terms) == 1 and isinstance(terms[0], tuple) else None
 
     def random_at(self, address: int) -> Symbol | None:
         """The random word in memory at an address, if it is whole and as it was drawn."""
@@ -140,9 +140,11 @@ class Core:
 
     def probed(self, halves: Sequence[Held]) -> list[Terms]:
         """Group halves by what one probe sees: each alone, or both if the build has Q registers."""
-        if len(halves) == 1 or self.graph.bits < 128:
-            return list(zip(halves))
+        if len(halves) == 1:
+            return [(halves[0],)]
         low, high = halves
+        if self.graph.bits < 128:
+            return [(low,), (high,)]
         if isinstance(high, tuple):
             if isinstance(low, tuple) and low[0] == high[0]:
                 return [((low[0], side_by_side(low[1], high[1])),)]
@@ -155,8 +157,9 @@ class Core:
         """`old` has halves, and `new` what `probed` makes of as many."""
         if self.transitions:
             before = self.probed(old)
-            for part, after in enumerate(new):
-                self.transitions.change(storage, before[part], after)
+            self.transitions.change(storage, before[0], new[0])
+            if len(new) == 2:
+                self.transitions.change(storage, before[1], new[1])
 
     def value(self, held: Held) -> Value:
         if isinstance(held, str):

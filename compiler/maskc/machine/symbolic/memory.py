@@ -81,7 +81,10 @@ class Memory:
         return self.cells.get(address, UNSET)
 
     def cells_of(self, address: int, size: int) -> list[Held]:
-        return [self.peek(address + start, min(size, 8)) for start in range(0, size, 8)]
+        """Those of a register of up to 16 bytes."""
+        if size <= 8:
+            return [self.peek(address, size)]
+        return [self.peek(address, 8), self.peek(address + 8, 8)]
 
     def load(self, address: int, size: int, sp: int) -> Held:
         region = self._region(address, size, sp, "reads")
