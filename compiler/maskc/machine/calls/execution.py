@@ -15,7 +15,7 @@ from maskc.machine.image import check_second_name
 from maskc.machine.objections import MASKING, SAFETY, NotModelled, Objection, Undecided, Where
 from maskc.machine.stored_build import CFunction, PortFunction
 from maskc.machine.symbolic.core import Core
-from maskc.machine.symbolic.graph import Graph, PortWord, Symbol, Value
+from maskc.machine.symbolic.graph import Graph, PortWord, Value
 from maskc.machine.symbolic.patterns import Instance
 from maskc.machine.symbolic.transitions import Change, Probe, StorageUse, SuspectedLeak, Terms
 
@@ -38,7 +38,7 @@ class Trace:
     transitions: dict[Change, Where] = field(default_factory=dict)
     gadgets: list[Instance] = field(default_factory=list)
     suspects: dict[Probe, SuspectedLeak] = field(default_factory=dict)
-    frame_randoms: list[Symbol] = field(default_factory=list)
+    frame_randoms: list[int] = field(default_factory=list)
     output_overwrites: dict[tuple[int, Terms], Where] = field(default_factory=dict)
     storage_use: StorageUse = field(default_factory=StorageUse)
     earlier: dict[Change, Where] = field(default_factory=dict)

@@ -90,7 +90,8 @@ class Peripheral:
         """
         graph, watched = core.graph, core.transitions
         changes = (term for _, terms in watched.seen for term in terms) if watched else ()
-        values = chain(outputs, core.frame_randoms, chain.from_iterable(graph.operands), changes)
+        in_frame = ((node, graph.identity) for node in core.frame_randoms)
+        values = chain(outputs, in_frame, chain.from_iterable(graph.operands), changes)
         used = {value[0] for value in values if isinstance(value, tuple)}
         for previous, word, where in self._compared:
             if word[0] not in used:

@@ -92,7 +92,7 @@ class _Recogniser:
         for instance in self._trace.gadgets:
             self._adopt(instance)
         for random in self._trace.frame_randoms:
-            self._spend(random, 0)
+            self._spend((random, graph.identity), 0)
         for word, value in self._trace.outputs.items():
             if isinstance(value, int):
                 continue

@@ -53,8 +53,8 @@ class Core:
         """Pairs of secret nodes that have been the two halves of one Q register."""
         self.gadgets: list[Instance] = []
         """The gadgets in the subroutines that were skipped."""
-        self.frame_randoms: list[Symbol] = []
-        """The random words that those gadgets took from the frame."""
+        self.frame_randoms: list[int] = []
+        """The leaves of the random words that those gadgets took from the frame."""
         self.replace_call: Callable[[int], int | None] | None = None
         """Is offered each direct call. If it replaces the call, it gives the return address."""
         self.decide: Callable[[Symbol], list[bool | None]] | None = None

@@ -67,16 +67,16 @@ class PortLayout:
 
     def _check_masks(self, bits: list[Bit]) -> None:
         """The masks of all shares but one must be independent, wherever a slot holds anything."""
-        rows: dict[int, frozenset[int]] = {}
+        rows: dict[int, tuple[int, ...]] = {}  # a set takes four times the memory
         for _, fields in self._slots(bits):
             for field in fields[1:] if any(fields) else ():
                 mask = frozenset(position for source, position in field if source == RANDOM)
                 while mask and max(mask) in rows:
-                    mask ^= rows[max(mask)]
+                    mask = mask.symmetric_difference(rows[max(mask)])
                 if not mask:
                     message = f"it does not mask '{self._port.name}': a mask is missing or reused"
                     raise Objection(PORTS, message)
-                rows[max(mask)] = mask
+                rows[max(mask)] = tuple(mask)
 
     def _strings(self, size: int) -> list[Bit]:
         expected = [_ZERO] * size

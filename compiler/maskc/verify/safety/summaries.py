@@ -279,7 +279,7 @@ class Summaries:
         randoms = list(map(core.random_at, range(start, end, self._register.bytes)))
         if not all(randoms):
             return False
-        core.frame_randoms += filter(None, randoms)
+        core.frame_randoms += (node for node, _ in filter(None, randoms))
         return True
 
     def _apply(self, summary: _Summary, core: Core, values: dict[int, Symbol]) -> None:
