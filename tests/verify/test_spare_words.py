@@ -1,9 +1,15 @@
 """Firmware has more random words than a call needs, so their end is not that of the buffer."""
 
+import json
+
 import pytest
 
 from helpers.mutants import AND, RANDOM, destination, edit
 from maskc import Options
+from maskc.machine.calls.stream import Stream
+from maskc.machine.objections import Objection
+from maskc.machine.symbolic.graph import Graph
+from maskc.machine.symbolic.memory import Memory
 
 
 @pytest.mark.parametrize(("function", "check"), [("f", "safety"), ("x_encode", "ports")])
@@ -55,3 +61,28 @@ def test_shares_that_meet_for_one_size_of_the_buffer(skip):
     clear = "mov r5, #0; ldr r5, [sp]; and r5, r5, r5"
     edited.before(edited.find("bge.w")[0], f"{skip} 9f; {meet}; {clear}; 9:")
     edited.finding("transitions", "shares 0 and 1 meet")
+
+
+def test_a_refill_that_asks_for_less_than_a_register():
+    edited = edit(AND, "neon")
+    index = edited.find(r"bl circuit_f.refill")[0] - 1
+    edited.before(index, "mov.w r1, #1; bl circuit_f.refill").finding("safety", "not just past")
+
+
+def test_a_report_of_more_random_bytes_than_any_memory_holds():
+    edited = edit(AND, "cortex-m4")
+    report = json.loads(edited.files["circuit.json"])
+    report["exports"]["f"]["random_bytes"] = 1 << 70
+    edited.files["circuit.json"] = json.dumps(report)
+    assert edited.verify().status == "failed"
+
+
+@pytest.mark.parametrize("offset", [4, 508, 511, 512, 1024, 2003])
+def test_a_byte_of_a_long_stretch_that_is_read_again(offset):
+    stream = Stream(Graph(32, 32), 4, 4)
+    stream.lay_out(Memory(0, 4), 4096)
+    start = stream.buffer.start
+    for used, size in ((4, 2000), (0, 4), (2004, 4)):
+        stream.spend(start + used, size)
+    with pytest.raises(Objection, match="again"):
+        stream.spend(start + offset, 1)

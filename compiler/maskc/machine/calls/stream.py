@@ -13,6 +13,7 @@ _TOP = 0xF000_0000
 _NEXT, _OTHER_FIELDS = "the field `next`", "the fields `end` and `refill`"
 _GAP = 64
 """Each buffer lies just below the one before, so that an old `end` would seem to be good."""
+_PAIRS_A_PAGE = 256
 
 
 def is_stream_address(value: Held) -> bool:
@@ -31,8 +32,8 @@ class Stream:
         self._read_to = 0
         self._draws: dict[int, int] = {}
         """The leaf that each address has given."""
-        self._covered = bytearray()
-        """For each pair of bytes in the buffer, whether it has been read."""
+        self._covered: dict[int, int] = {}
+        """The pairs of bytes that have been read: a bit for each, by the first pair of a page."""
 
     def open(self, memory: Memory, size: int, refill: int, misalignment: int = 0) -> None:
         self.lay_out(memory, size, misalignment)
@@ -51,7 +52,7 @@ class Stream:
 
     def lay_out(self, memory: Memory, size: int, misalignment: int = 0) -> None:
         start = self._read_to = (self.buffer.start - size - _GAP & -_GAP) + misalignment
-        self.buffer, self._covered = range(start, start + size), bytearray(size // 2 + 1)
+        self.buffer = range(start, start + size)
         memory.map(MemoryRegion(start, start + size, STREAM, read=self._read))
 
     @property
@@ -62,11 +63,12 @@ class Stream:
     def spend(self, address: int, size: int) -> None:
         if not self.buffer.start <= address <= self.buffer.stop - size:
             raise Objection(SAFETY, "it reads beyond the random words")
-        offset = address - self.buffer.start
-        first, end = offset // 2, (offset + size + 1) // 2
-        if 1 in self._covered[first:end]:
-            raise Objection(MASKING, "it reads random bytes again, as a part of another word")
-        self._covered[first:end] = b"\1" * (end - first)
+        first, end = address // 2, (address + size + 1) // 2
+        for page in range(first - first % _PAIRS_A_PAGE, end, _PAIRS_A_PAGE):
+            pairs = (1 << min(end - page, _PAIRS_A_PAGE)) - (1 << max(first - page, 0))
+            if (before := self._covered.get(page, 0)) & pairs:
+                raise Objection(MASKING, "it reads random bytes again, as a part of another word")
+            self._covered[page] = before | pairs
         self._read_to = max(self._read_to, address + size)
 
     def offer(self, memory: Memory, size: int, misalignment: int) -> None:
@@ -93,7 +95,7 @@ class Stream:
         if following % self._alignment:
             raise Objection(SAFETY, f"it leaves `next` at no multiple of {self._alignment}")
         self._used += following - self.buffer.start
-        self._draws = {}  # they are many, and a finished run may linger
+        self._draws, self._covered = {}, {}  # they are large, and a finished run may linger
         return self._used
 
     def _read(self, address: int, size: int) -> Symbol:

@@ -281,14 +281,15 @@ def _note_pair(core: Core, low: Held, high: Held) -> None:
     if isinstance(low, tuple) and isinstance(high, tuple):
         if low[0] != high[0] and core.graph.taint(low) and core.graph.taint(high):
             core.half_pairs.setdefault((low[0], high[0]), core.graph.now)
-    elif low and core.graph.taint(low) and core.graph.taint(high):
+    elif low and core.graph.taint(low) and core.graph.taint(high):  # one is a `Leftover`
         raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
 
 
 def _write(core: Core, cells: Cells, values: Sequence[Held], through: str) -> None:
     """The values pass the latch or bus `through` on their way."""
-    if core.transitions:
-        _latch(core, through, 0, probed := core.probed(values))
+    probed = core.probed(values) if core.transitions else []
+    if probed:
+        _latch(core, through, 0, probed)
     if len(cells) == 1 and core.architecture.zeroes_upper:
         cells, values = (cells[0], cells[0] + 1), (values[0], 0)
         probed = core.probed(values)

@@ -34,10 +34,7 @@ class _Basis:
 
 
 class Shortening:
-    """Changes the algebra's variables. After that, only words from `word` are valid.
-
-    It takes any rest to depend on padding, if one did.
-    """
+    """Changes the algebra's variables. After that, only words from `word` are valid."""
 
     def __init__(self, algebra: Algebra, words: Iterable[Word]) -> None:
         self._algebra = algebra
@@ -63,7 +60,7 @@ class Shortening:
         algebra.rest_bits += self._recent_from - self._first_rest
         old_secrets = (1 << self._recent_from) - (1 << self._secrets_from)
         algebra.secrets = algebra.secrets >> self._first_rest << self._recent_from | old_secrets
-        algebra.padding = (1 << algebra.rest_bits) - 1 & ~ONE if algebra.padding else 0
+        algebra.padding = (1 << algebra.rest_bits) - 1 & ~ONE  # as it is not followed, any may be
         algebra.names = OrderedDict()
         for a, b, name in names:
             algebra.names.setdefault(self._rest(a), {})[self._rest(b)] = self._rest(name)

@@ -64,7 +64,7 @@ class Algebra:
         # Forms whose variables lie 61 apart have equal hashes, so one hash has many planes.
         key = hash(frozenset(_plane(a, b))), b.bit_length()
         alike = self._planes[key]
-        for _ in chain([None], leader or ()):
+        for _ in chain([None], leader or ()):  # each step of the leader may add to `alike`
             for variable in alike:
                 if (product := self._in_terms_of(variable, a, b)) is not None:
                     if leader:

@@ -54,5 +54,5 @@ class Store:
         return stored
 
     def release(self, stored: Stored) -> None:
-        """Let it go with its last product. Its room stays taken, so that also limits the work."""
+        """Share it no more. Its room stays taken, so that also limits the work."""
         self._by_hash.pop(stored.key, None)

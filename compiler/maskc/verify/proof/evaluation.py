@@ -54,10 +54,10 @@ class Evaluation:
         return word if how is self._graph.identity else self.algebra.routed(word, how)
 
     def shorten(self, shortening: Shortening) -> None:
-        """All shares of a word must have been computed, if one has."""
+        """Only between levels, of which none has just some of the shares of a word."""
         self.words.update({node: shortening.word(word) for node, word in self.words.items()})
         self.drawn = shortening.recent(self.drawn)
-        self._sharings = {key: [] for key in self._sharings}
+        self._sharings = {key: [] for key in self._sharings}  # no share may be made anew
 
     def inputs(self, sample: int) -> dict[str, list[int]]:
         """The unmasked words of the inputs in one of the sample cases."""
