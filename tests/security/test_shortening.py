@@ -46,9 +46,9 @@ def test_words_tell_what_they_told(monkeypatch, recent):
     for seed in range(15):
         algebra, words = some_words(seed)
         before = what_shows(algebra, words)
-        shorter = list(map(shortening.Shortening(algebra, words).word, words))
+        shorter = list(map(shortening.Shortening(algebra, words, 0x5555).word, words))
         assert what_shows(algebra, shorter) == before
-        assert algebra.mask_count <= 3 + recent
+        assert algebra.mask_count <= 2 * 3 + recent
         assert algebra.new_mask() > max(word.support for word in shorter)
         assert algebra.new_public() > max(rest for word in shorter for _, rest in word.forms())
         verdicts += before[2]
@@ -60,7 +60,7 @@ def test_a_recent_product_keeps_its_name(monkeypatch):
     algebra = Algebra(1, Budget(10**9))
     a, b, _ = (Word((0,), (algebra.new_secret(0) ^ algebra.new_secret(0),)) for _ in range(3))
     words = [a, b, algebra.times(a, b)]
-    a, b, product = map(shortening.Shortening(algebra, words).word, words)
+    a, b, product = map(shortening.Shortening(algebra, words, 0).word, words)
     assert algebra.times(a, b) == product
 
 

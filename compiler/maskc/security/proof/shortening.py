@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 from maskc.logic.gf2 import in_basis
-from maskc.security.proof.words import ONE, SAMPLES, Algebra, Form, Unknown, Word
+from maskc.security.proof.words import ONE, SAMPLES, Algebra, Unknown, Word
 
 _RECENT = 1 << 10
 """So many of the latest masks and rests stay variables of their own."""
@@ -22,7 +23,7 @@ class _Basis:
     """New variables for what some vectors have of the variables in `old`."""
 
     def __init__(self, algebra: Algebra, vectors: Collection[int], old: int) -> None:
-        parts = list(dict.fromkeys(vector & old for vector in vectors))
+        parts = list(dict.fromkeys([0, *(vector & old for vector in vectors)]))
         bases, coordinates = in_basis(parts)
         algebra.spend(len(parts) * (1 + len(bases) // _ROWS_A_UNIT))
         self.size = len(bases)
@@ -33,59 +34,65 @@ class _Basis:
         return self._coordinates[vector & self._old]
 
 
+class _Variables:
+    """The new masks, or the new rests. Old ones that are `marked` are not mixed with others."""
+
+    def __init__(
+        self, algebra: Algebra, vectors: Collection[int], first: int, end: int, marked: int
+    ) -> None:
+        """Bits below `first` are no variables, and stay as they are."""
+        self._first = first
+        self._recent = max(end - _RECENT, first)
+        old = (1 << self._recent) - (1 << first)
+        self._plain = _Basis(algebra, vectors, old & ~marked)
+        self._marked = _Basis(algebra, vectors, old & marked)
+        self._marked_from = first + self._plain.size
+        self._recent_from = self._marked_from + self._marked.size
+        self.end = self._recent_from + end - self._recent
+        self.marked = self._moved(marked) | (1 << self._marked.size) - 1 << self._marked_from
+
+    def of(self, vector: int) -> int:
+        old = self._marked.of(vector) << self._marked_from | self._plain.of(vector) << self._first
+        return self._moved(vector) | old | vector & (1 << self._first) - 1
+
+    def _moved(self, vector: int) -> int:
+        return vector >> self._recent << self._recent_from
+
+
 class Shortening:
     """Changes the algebra's variables. After that, only words from `word` are valid."""
 
-    def __init__(self, algebra: Algebra, words: Iterable[Word]) -> None:
-        self._algebra = algebra
-        self._first_mask = max(algebra.mask_count - _RECENT, 0)
-        self._first_rest = max(algebra.rest_bits - _RECENT, SAMPLES + 1)
+    def __init__(self, algebra: Algebra, words: Iterable[Word], free: int) -> None:
+        """`free` is some set of masks, which is kept apart from the others."""
+        self._zeros = algebra.zeros
         names = [
             (a, b, name)
             for a, others in algebra.names.items()
             for b, name in others.items()
-            if name.bit_length() > self._first_rest
+            if name.bit_length() > algebra.rest_bits - _RECENT
         ]
         forms = [form for word in words for form in word.forms()]
-        rests = [*(rest for _, rest in forms), *(rest for each in names for rest in each), 0]
-        old_rests = (1 << self._first_rest) - 1 & ~ONE
-        self._masks = _Basis(algebra, [*(m for m, _ in forms), 0], (1 << self._first_mask) - 1)
-        self._public = _Basis(algebra, rests, old_rests & ~algebra.secrets)
-        self._secret = _Basis(algebra, rests, old_rests & algebra.secrets)
-        self._secrets_from = SAMPLES + 1 + self._public.size
-        self._recent_from = self._secrets_from + self._secret.size
+        masks = _Variables(algebra, [masks for masks, _ in forms], 0, algebra.mask_count, free)
+        given = [*(rest for _, rest in forms), *chain.from_iterable(names)]
+        rests = _Variables(algebra, given, SAMPLES + 1, algebra.rest_bits, algebra.secrets)
+        self.free = masks.marked
+        self._masks, self._rest = masks.of, rests.of
         self._words: dict[int, tuple[Word, Word]] = {}
 
-        algebra.mask_count += self._masks.size - self._first_mask
-        algebra.rest_bits += self._recent_from - self._first_rest
-        old_secrets = (1 << self._recent_from) - (1 << self._secrets_from)
-        algebra.secrets = algebra.secrets >> self._first_rest << self._recent_from | old_secrets
-        algebra.padding = (1 << algebra.rest_bits) - 1 & ~ONE  # as it is not followed, any may be
+        algebra.mask_count, algebra.rest_bits, algebra.secrets = masks.end, rests.end, rests.marked
+        algebra.padding = (1 << rests.end) - 1 & ~ONE  # as it is not followed, any may be
         algebra.names = OrderedDict()
         for a, b, name in names:
-            algebra.names.setdefault(self._rest(a), {})[self._rest(b)] = self._rest(name)
-
-    def recent(self, masks: int) -> int:
-        """Those of a set of masks that are still variables of their own."""
-        return masks >> self._first_mask << self._masks.size
+            algebra.names.setdefault(rests.of(a), {})[rests.of(b)] = rests.of(name)
 
     def word(self, word: Word) -> Word:
         if id(word) not in self._words:
-            zeros, unknown = self._algebra.zeros, word.unknown
-            masks = word.masks if word.masks is zeros else tuple(map(self._sum, word.masks))
+            zeros, unknown = self._zeros, word.unknown
+            masks = word.masks if word.masks is zeros else tuple(map(self._masks, word.masks))
             rests = word.rests if word.rests is zeros else tuple(map(self._rest, word.rests))
             products = tuple((self.word(a), self.word(b)) for a, b in word.products)
             if unknown:
-                unknown = Unknown(unknown.lanes, frozenset(map(self._form, unknown.forms)))
+                forms = ((self._masks(masks), self._rest(rest)) for masks, rest in unknown.forms)
+                unknown = Unknown(unknown.lanes, frozenset(forms))
             self._words[id(word)] = word, Word(masks, rests, products, unknown)
         return self._words[id(word)][1]
-
-    def _form(self, form: Form) -> Form:
-        return self._sum(form[0]), self._rest(form[1])
-
-    def _sum(self, masks: int) -> int:
-        return self.recent(masks) | self._masks.of(masks)
-
-    def _rest(self, rest: int) -> int:
-        old = self._secret.of(rest) << self._secrets_from | self._public.of(rest) << SAMPLES + 1
-        return rest >> self._first_rest << self._recent_from | old | rest & ONE

@@ -83,6 +83,7 @@ def _examine(
             if kind == VALUE or kind in build.required:
                 raise objection
             leaks.append(objection)
+        trace.transitions.clear()  # to make room for the bits
     written = [bit for byte in trace.outputs.values() for bit in sums.byte(byte)]
     if computes(build, function):
         ResidueLayout(build, function, trace, sums).check(written)

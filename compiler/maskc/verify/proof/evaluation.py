@@ -53,10 +53,14 @@ class Evaluation:
         word, how = self.words[value[0]], value[1]
         return word if how is self._graph.identity else self.algebra.routed(word, how)
 
-    def shorten(self, shortening: Shortening) -> None:
-        """Only between levels, of which none has just some of the shares of a word."""
+    def shorten(self, free: int) -> None:
+        """Only between levels, of which none has just some of the shares of a word.
+
+        What becomes of the `free` masks is all that then counts as `drawn`.
+        """
+        shortening = Shortening(self.algebra, self.words.values(), free)
         self.words.update({node: shortening.word(word) for node, word in self.words.items()})
-        self.drawn = shortening.recent(self.drawn)
+        self.drawn = shortening.free
         self._sharings = {key: [] for key in self._sharings}  # no share may be made anew
 
     def inputs(self, sample: int) -> dict[str, list[int]]:

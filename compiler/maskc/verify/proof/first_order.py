@@ -9,7 +9,6 @@ from maskc.logic.gf2 import set_bits
 from maskc.machine.objections import VALUE
 from maskc.security.proof.bits import multiplied_out
 from maskc.security.proof.judge import Judge
-from maskc.security.proof.shortening import Shortening
 from maskc.security.proof.tables import Difference
 from maskc.security.proof.words import Algebra, Word
 from maskc.support.budget import Budget, BudgetExhaustedError
@@ -83,11 +82,9 @@ class Walk:
                 self._make_linear(node, schedule.position[level[-1]])
 
     def _shorten(self) -> None:
-        algebra, evaluation = self._algebra, self._evaluation
+        algebra = self._algebra
         if algebra.mask_count + algebra.rest_bits > self._most_variables:
-            shortening = Shortening(algebra, evaluation.words.values())
-            evaluation.shorten(shortening)
-            self._masks.taken = shortening.recent(self._masks.taken)
+            self._masks.shorten()
             left = algebra.mask_count + algebra.rest_bits
             self._most_variables = left + max(left, _FEW_VARIABLES)
 

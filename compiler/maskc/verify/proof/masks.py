@@ -25,7 +25,7 @@ class Masks:
     def __init__(self, evaluation: Evaluation, last_read: Mapping[int, int]) -> None:
         self._evaluation = evaluation
         self._last_read = last_read
-        self.taken = 0
+        self._taken = 0
         """The random bits that a word has taken over."""
 
     def make_linear(self, node: int, now: int) -> None:
@@ -49,13 +49,17 @@ class Masks:
             return -change.lanes.bit_count(), max(ends, default=0)
 
         best = min(changes, key=harm)
-        self.taken |= fresh
+        self._taken |= fresh
         words.update({other: best.applied(words[other]) for other in words if other != node})
         words[node] = best.result()
 
+    def shorten(self) -> None:
+        self._evaluation.shorten(free=self._evaluation.drawn & ~self._taken)
+        self._taken = 0
+
     def _fresh(self, word: Word, inner: list[int]) -> int:
         """A new random bit for each nonlinear lane, or 0. Few words can have those yet."""
-        free = self._evaluation.drawn & ~self.taken & ~reduce(or_, inner, 0)
+        free = self._evaluation.drawn & ~self._taken & ~reduce(or_, inner, 0)
         newest = [(word.masks[lane] & free).bit_length() for lane in set_bits(word.nonlinear_lanes)]
         return reduce(or_, (1 << length - 1 for length in newest if length), 0)
 
