@@ -64,6 +64,15 @@ def test_a_recent_product_keeps_its_name(monkeypatch):
     assert algebra.times(a, b) == product
 
 
+def test_an_old_random_bit_that_is_free_stays_apart_from_other_masks(monkeypatch):
+    monkeypatch.setattr(shortening, "_RECENT", 0)
+    algebra = Algebra(1, Budget(100))
+    free, taken = algebra.new_mask(), algebra.new_mask()
+    words = [Word((free ^ taken,), (0,)), Word((taken,), (0,))]
+    change = shortening.Shortening(algebra, words, free)
+    assert [bool(change.word(word).support & change.free) for word in words] == [True, False]
+
+
 def test_forms_that_are_refused_leave_nothing_behind():
     algebra = Algebra(1, Budget(100))
     first, second, secret = algebra.new_mask(), algebra.new_mask(), algebra.new_secret(0)

@@ -152,7 +152,7 @@ def test_it_proves_builds_of_any_scheme(target, scheme):
     [
         "ascon",
         *(pytest.param(each, marks=pytest.mark.thorough) for each in ("aes128", "speck64_128")),
-        pytest.param("keccak", marks=pytest.mark.slow),
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("keccak", "sha256")),
     ],
 )
 @pytest.mark.sampled(quick=0, more=1)
