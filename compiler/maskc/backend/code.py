@@ -162,7 +162,7 @@ class Op:
     """Directives of call frame information, which follow it."""
 
     def on(self, result: int | None, sources: tuple[int, ...]) -> Op:
-        """A copy with other operands. It is five times as fast as `replace`."""
+        """A copy with other operands. `replace` would inspect the fields each time."""
         return Op(self.opcode, result, sources, *_AFTER_OPERANDS(self))
 
     @property

@@ -17,7 +17,7 @@ def is_pair(operand: int) -> bool:
 
 def cells(operand: int) -> tuple[int, ...]:
     """The halves of a pair, or else the operand itself. A cell is a register that has no parts."""
-    return (operand ^ HIGH, operand ^ LOW) if operand & PAIR == PAIR else (operand,)
+    return (operand ^ HIGH, operand ^ LOW) if is_pair(operand) else (operand,)
 
 
 def room(operand: int) -> int:

@@ -4,6 +4,6 @@ from enum import Enum
 
 
 class Key(Enum):
-    """`Enum` hashes a member's name in Python code, which takes ten times as long."""
+    """`Enum` hashes a member's name in Python code, which is slow."""
 
     __hash__ = object.__hash__

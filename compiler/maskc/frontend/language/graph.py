@@ -93,13 +93,13 @@ class Graph(GateList):
         """Count work against the limits on one export."""
         self._steps += steps
         self._wires += wires
-        if self._steps > MAX_STEPS or self._wires > MAX_WIRES:
-            raise _too_large(span)
+        self.expect(span, 0)
 
     def expect(self, span: Span, steps: int) -> None:
         """Refuse the circuit already if `steps` more steps would exceed the limits."""
         if self._steps + steps > MAX_STEPS or self._wires > MAX_WIRES:
-            raise _too_large(span)
+            hint = f"the limits are {MAX_STEPS:,} steps and {MAX_WIRES:,} bits; check loop bounds"
+            raise SourceError(span, "the circuit is too large once its loops are unrolled", hint)
 
     @contextmanager
     def scope(
@@ -112,8 +112,3 @@ class Graph(GateList):
             nodes = range(start, len(self.nodes))
             outer.append(Scope(kind, name, nodes, tuple(self.scopes), versions()))
         self.scopes = outer
-
-
-def _too_large(span: Span) -> SourceError:
-    hint = f"the limits are {MAX_STEPS:,} steps and {MAX_WIRES:,} bits; check loop bounds"
-    return SourceError(span, "the circuit is too large once its loops are unrolled", hint)

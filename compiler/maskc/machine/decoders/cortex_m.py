@@ -98,7 +98,7 @@ def watched(step: Step, found: Disassembled, following: Disassembled | None) -> 
             for latch, register, _ in ported:
                 transitions.latch(*latch, (stale.get(register, _value(core, register)),))
         for (kind, which), register, clears in latched:
-            value = 0 if register == PC else core.r[register]
+            value = _value(core, register)
             if clears or core.graph.taint(value):
                 transitions.latch(kind, which, (value,))
         target = step(core)

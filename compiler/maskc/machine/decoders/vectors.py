@@ -281,7 +281,7 @@ def _note_pair(core: Core, low: Held, high: Held) -> None:
     if isinstance(low, tuple) and isinstance(high, tuple):
         if low[0] != high[0] and core.graph.taint(low) and core.graph.taint(high):
             core.half_pairs.setdefault((low[0], high[0]), core.graph.now)
-    elif low and core.graph.taint(low) and core.graph.taint(high):  # one is a `Leftover`
+    elif core.graph.taint(low) and core.graph.taint(high):  # one is a `Leftover`
         raise Objection(MASKING, f"it puts a share beside {LEFTOVER}")
 
 
@@ -327,7 +327,7 @@ def store(core: Core, cells: Cells, address: int, size: int) -> None:
     """Store the first `size` bytes. A lone element is taken to bring its half onto the bus."""
     if core.graph.bytewise:
         _unite(core, cells)
-    values, memory, size = _held(core, cells), core.memory, size if size < 8 else 8
+    values, memory, size = _held(core, cells), core.memory, min(size, 8)
     if core.transitions:
         _latch(core, STORE_BUS, 0, probed := core.probed(values))
         old = [memory.old(address, size)]

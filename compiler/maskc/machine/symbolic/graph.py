@@ -225,7 +225,7 @@ class Graph:
 
     def reads(self, node: int) -> list[int]:
         """The nodes among a node's operands."""
-        return [operand[0] for operand in self.operands[node] if not isinstance(operand, int)]
+        return nodes_in(self.operands[node])
 
     def cone(self, nodes: Iterable[int], stop: Callable[[int], bool] = lambda _: False) -> set[int]:
         """These nodes and all that they are computed from, but nothing behind a `stop`."""

@@ -144,7 +144,7 @@ class Memory:
 
     def _region(self, address: int, size: int, sp: int, verb: str) -> MemoryRegion | None:
         """The region of an access, or None for the frame. An access outside both is a fault."""
-        if address % (size if size < 4 else 4):
+        if address % min(size, 4):
             raise Objection(SAFETY, f"it {verb} {size} bytes at an address that is not aligned")
         if sp <= address <= self.stack_top - size:
             return None

@@ -67,7 +67,7 @@ class PortLayout:
 
     def _check_masks(self, bits: list[Bit]) -> None:
         """The masks of all shares but one must be independent, wherever a slot holds anything."""
-        rows: dict[int, tuple[int, ...]] = {}  # a set takes four times the memory
+        rows: dict[int, tuple[int, ...]] = {}  # sets would take far more memory
         for _, fields in self._slots(bits):
             for field in fields[1:] if any(fields) else ():
                 mask = frozenset(position for source, position in field if source == RANDOM)

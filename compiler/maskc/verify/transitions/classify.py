@@ -132,8 +132,9 @@ class _Classifier:
     def classify(self, terms: Terms) -> tuple[tuple[int, ...], GadgetProbes | None] | None:
         """None if the rule allows a transition outright, else the last two of `Unresolved`."""
         lanes = self._lanes
-        threes = combinations(map(lanes, terms), 3) if len(terms) > 2 else None
-        crowded = threes and any(a & b & c for a, b, c in threes)
+        crowded = len(terms) > 2 and any(
+            a & b & c for a, b, c in combinations(map(lanes, terms), 3)
+        )
         as_probes: list[GadgetProbe] = []
         for first, second in combinations(terms, 2):
             if not lanes(first) & lanes(second):

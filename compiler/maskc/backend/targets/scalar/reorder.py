@@ -69,7 +69,7 @@ class _Search:
         """`store` is for how many transfers the store of a spill counts."""
         self._nodes = nodes
         self._plain = [(n.needs, n.needs[::-1], n.result, n.saved) for n in nodes]
-        """As plain tuples, which unpack twice as fast."""
+        """As plain tuples, which unpack faster."""
         self._touched = [(*node.needs, node.result) for node in nodes]
         self._store = store
         self._registers = registers
